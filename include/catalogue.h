@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the counters' names mean. The kernel gives only names and values. */
+#ifndef CATALOGUE_H
+#define CATALOGUE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Who defines a name. Drivers reuse names with other widths, so a name alone is not enough. */
+enum counter_family {
+	FAMILY_UNKNOWN,
+	FAMILY_MLX5,
+	FAMILY_EFA,
+	FAMILY_IRDMA,
+	FAMILY_BNXT_RE,
+	FAMILY_RXE,
+	FAMILY_HNS,
+	FAMILY_ERDMA,
+	FAMILY_MANA,
+	FAMILY_PORT,   /* the standard set in sysfs, ports/N/counters */
+	FAMILY_NETDEV, /* ethtool statistics of the link's netdev */
+};
+
+enum counter_kind {
+	KIND_COUNTER,
+	KIND_GAUGE,
+};
+
+enum counter_unit {
+	UNIT_EVENTS,
+	UNIT_PACKETS,
+	UNIT_BYTES,
+	UNIT_WORDS, /* of 4 bytes */
+	UNIT_BITS,
+	UNIT_MICROSECONDS,
+	UNIT_TICKS,
+	UNIT_OBJECTS,
+	UNIT_NONE,
+};
+
+/* In rising order of concern. */
+enum counter_class {
+	CLASS_RESOURCE, /* objects in use and settings: says nothing about health */
+	CLASS_TRAFFIC,
+	CLASS_CONGESTION,
+	CLASS_RETRY,
+	CLASS_ERROR,
+};
+
+/* The vendor-neutral total that a counter is part of. A family's parts of one total add up. */
+enum counter_role {
+	ROLE_NONE,
+	ROLE_RX_BYTES,
+	ROLE_TX_BYTES,
+	ROLE_RX_PACKETS,
+	ROLE_TX_PACKETS,
+};
+
+enum counter_flag {
+	COUNTER_PORT_ONLY = 1 << 0, /* listed in QP counters too, where it always reads 0 */
+	COUNTER_SATURATES = 1 << 1, /* stops at its maximum instead of wrapping */
+	COUNTER_ROUTINE = 1 << 2,   /* grows on a healthy host too, so growth alone is no fault */
+	COUNTER_OPTIONAL = 1 << 3,  /* off until enabled, and absent from sysfs */
+	COUNTER_CRITICAL = 1 << 4,  /* one event is serious, as when the link drops */
+};
+
+struct counter_info {
+	const char *name; /* '#' stands for a priority's or a lane's digit */
+	enum counter_family family;
+	enum counter_kind kind;
+	enum counter_unit unit;
+	enum counter_class class;
+	enum counter_role role;
+	uint8_t bits;
+	uint8_t flags;
+	const char *meaning; /* one sentence */
+	const char *cause;   /* why it usually grows; NULL where that would be a guess */
+	const char *next;    /* what to check then; NULL where there is nothing to advise */
+};
+
+extern const struct counter_info catalogue[];
+extern const size_t catalogue_size;
+
+/*
+ * Returns NULL for a name that the family does not define. An mlx5 representor's "vport_"
+ * prefix is ignored.
+ */
+const struct counter_info *catalogue_find(enum counter_family family, const char *name);
+
+/*
+ * The driver whose names these are. Netlink does not name a device's driver, and udev renames
+ * devices, so the names are the one clue that always exists. FAMILY_UNKNOWN when too few match.
+ */
+enum counter_family catalogue_family_of(const char *const *names, size_t count);
+
+const char *counter_family_name(enum counter_family family);
+const char *counter_kind_name(enum counter_kind kind);
+const char *counter_unit_name(enum counter_unit unit);
+const char *counter_class_name(enum counter_class class);
+const char *counter_role_name(enum counter_role role); /* "rx_bytes" and so on */
+
+#endif
