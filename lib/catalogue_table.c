@@ -1,0 +1,741 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The counter catalogue's one table.
+ *
+ * Rows are in the order of enum counter_family, which the look-up relies on.
+ *
+ * In a position-independent executable the loader relocates every pointer here at each start,
+ * used or not. A NULL costs nothing, so a row has a cause and a next step only where they help.
+ */
+#include "catalogue.h"
+
+/* A row ends in its texts: the meaning, then optionally the cause and the next step. */
+#define ROW(family_, name_, kind_, unit_, class_, role_, bits_, flags_, ...)         \
+	{                                                                            \
+		.name = name_, .family = FAMILY_##family_, .kind = KIND_##kind_,     \
+		.unit = UNIT_##unit_, .class = CLASS_##class_, .role = ROLE_##role_, \
+		.bits = bits_, .flags = flags_, .meaning = __VA_ARGS__               \
+	}
+
+/* Traffic that makes up a vendor-neutral total. */
+#define TOTAL(family, name, unit, bits, flags, role, ...) \
+	ROW(family, name, COUNTER, unit, TRAFFIC, role, bits, flags, __VA_ARGS__)
+/* Traffic that a total already holds, or that belongs to none. */
+#define TRAFFIC(family, name, unit, bits, flags, ...) \
+	ROW(family, name, COUNTER, unit, TRAFFIC, NONE, bits, flags, __VA_ARGS__)
+#define CONGESTION(family, name, unit, bits, flags, ...) \
+	ROW(family, name, COUNTER, unit, CONGESTION, NONE, bits, flags, __VA_ARGS__)
+#define RETRY(family, name, unit, bits, flags, ...) \
+	ROW(family, name, COUNTER, unit, RETRY, NONE, bits, flags, __VA_ARGS__)
+#define ERROR(family, name, unit, bits, flags, ...) \
+	ROW(family, name, COUNTER, unit, ERROR, NONE, bits, flags, __VA_ARGS__)
+#define RESOURCE(family, name, unit, bits, flags, ...) \
+	ROW(family, name, COUNTER, unit, RESOURCE, NONE, bits, flags, __VA_ARGS__)
+#define GAUGE(family, name, unit, bits, ...) \
+	ROW(family, name, GAUGE, unit, RESOURCE, NONE, bits, 0, __VA_ARGS__)
+
+/* One counter that kernels report under either of two names. */
+#define RENAMED(row, family, old, new, ...) \
+	row(family, old, __VA_ARGS__), row(family, new, __VA_ARGS__)
+
+#define PORT_ONLY COUNTER_PORT_ONLY
+#define SATURATES COUNTER_SATURATES
+#define ROUTINE COUNTER_ROUTINE
+#define OPTIONAL COUNTER_OPTIONAL
+#define CRITICAL COUNTER_CRITICAL
+
+/* A cause and a next step that several rows share. */
+#define WHY_LOSS                                                                        \
+	"Packets are lost or reordered on the path, through congestion or a bad link.", \
+		"Look for discards and CRC errors on both hosts and the switches between them."
+#define WHY_TIMEOUT                                                                            \
+	"A packet or its acknowledgement was lost or held up, or the peer is gone.",           \
+		"Check that the peer is alive, then look for discards and long pauses on the " \
+		"path."
+#define WHY_DUPLICATE                                                            \
+	"The peer sent again because an acknowledgement was lost or came late.", \
+		"Look at the peer's timeout counters, and for discards on the path back to it."
+#define WHY_PEER_GONE                                                                            \
+	"The peer died or closed its QP, or the path to it drops everything.",                   \
+		"Check the peer's process and link first, then addresses, routes and MTU along " \
+		"the path."
+#define WHY_NO_BUFFER                                                                              \
+	"An application on this host posts receive buffers more slowly than messages arrive.",     \
+		"Give the receiving process a deeper receive queue, or check that it gets enough " \
+		"CPU."
+#define WHY_PEER_NO_BUFFER                                                                        \
+	"The application on the peer posts receive buffers too slowly.",                          \
+		"Look at the receiving process on the peer: its receive queue depth and its CPU " \
+		"time."
+#define WHY_RNR_EXHAUSTED                                                                \
+	"The peer posted no receive buffer for as long as the QP was set to wait.",      \
+		"Check whether the peer's process is stuck, and the QPs' rnr_retry and " \
+		"min_rnr_timer."
+#define WHY_BAD_KEY                                                                                \
+	"The requester used a stale or wrong rkey, or went beyond the region's bounds or rights.", \
+		"Check how the application shares rkeys, and whether it deregisters memory still " \
+		"in use."
+#define WHY_BAD_REQUEST                                                                           \
+	"The peer's QP does not allow the operation, or the message exceeds its receive buffer.", \
+		"Compare both ends' message sizes, QP access flags and limits on outstanding "    \
+		"reads."
+#define WHY_TOO_LONG                                                                      \
+	"The sender's message is larger than the receive buffer that was posted for it.", \
+		"Compare the message and buffer sizes that the two ends are set to use."
+#define WHY_BAD_LOCAL_KEY                                                                   \
+	"The application posted a buffer with a wrong lkey, or outside its memory region.", \
+		"Look for a local protection error in the application's log."
+#define WHY_FAILED_WORK \
+	NULL, "Find the status of the first failed completion in the application's log."
+#define WHY_FLUSH                                                                                \
+	"A QP was closed or failed with work still posted, as is usual when a connection ends.", \
+		"If no job or connection ended then, look for another error counter that grew "  \
+		"with it."
+#define WHY_INBOUND_CONGESTION                                                                 \
+	"Traffic towards this host queues up on the way, often as many senders send at once.", \
+		"If throughput is low, look for an overloaded switch port and check its ECN "  \
+		"thresholds."
+#define WHY_OUTBOUND_CONGESTION                                                                    \
+	"Traffic from this host meets congestion on the way to its receivers.",                    \
+		"If throughput is low, find the receivers that see ECN marks and check the paths " \
+		"to them."
+#define WHY_CNP_IGNORED                                                                \
+	"Congestion control is probably off on this adapter for the priority in use.", \
+		"Enable ECN on the adapter for the priority that carries RoCE."
+#define WHY_ICRC                                                                             \
+	"Packets were damaged or rewritten somewhere between the two adapters.",             \
+		"Look for CRC errors along the path, and for a device that rewrites packet " \
+		"headers."
+#define WHY_BAD_SIGNAL                                                                           \
+	"The signal is poor: a bad or loose cable, a dirty connector or a failing transceiver.", \
+		"Reseat, clean or replace the cable and transceivers, and check the switch "     \
+		"port's errors."
+#define WHY_LINK_DOWN                                                                         \
+	"A cable or transceiver failed or was pulled, or one end of the link was reset.",     \
+		"Read the kernel and switch logs for that time, and replace the cable if it " \
+		"repeats."
+#define WHY_PAUSED                                                                               \
+	"The switch cannot pass this host's traffic on as fast as it arrives.",                  \
+		"If the port is paused much of the time, follow the pauses to the slow port or " \
+		"receiver."
+#define WHY_PAUSING                                                               \
+	"This host takes packets from the adapter more slowly than they arrive.", \
+		"Check the adapter's PCIe width and speed, NUMA placement and the load on memory."
+#define WHY_STALL                                                          \
+	"The adapter could not hand packets to the host for a long time.", \
+		"Look in the kernel log for PCIe errors, firmware errors or a host that hung."
+#define WHY_PORT_BUFFER                                                                        \
+	"Packets arrived faster than the host took them, and flow control did not stop them.", \
+		"Check that PFC covers the RDMA priority on both adapter and switch, and the " \
+		"PCIe speed."
+#define WHY_CANNOT_SEND                                                                \
+	"The link was down, or was blocked for so long that waiting packets expired.", \
+		"Check whether the link dropped, and how long the port was paused or waiting."
+#define WHY_PARTITION                                                                     \
+	"The packet's partition key is usually not one that the port is allowed to use.", \
+		"Compare the job's partition key with the subnet manager's partition settings."
+#define WHY_RATE_LIMIT                                              \
+	"Traffic went over the limit that is set for this device.", \
+		"Compare the traffic with the limits of the instance type."
+#define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors."
+
+/* Transport events that most adapters count, each under its own name. */
+#define IS_NO_BUFFER "Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER
+#define IS_OUT_OF_SEQUENCE "Packets that arrived ahead of the one expected.", WHY_LOSS
+#define IS_DUPLICATE "Requests received again after they had been carried out.", WHY_DUPLICATE
+#define IS_RNR_RECEIVED \
+	"Times a peer answered that it had no receive buffer (RNR NAK).", WHY_PEER_NO_BUFFER
+#define IS_RNR_SENT \
+	"Times a peer was told that no receive buffer was posted (RNR NAK).", WHY_NO_BUFFER
+#define IS_SEQUENCE_NAK "Times a peer reported a gap in the packets sent to it.", WHY_LOSS
+#define IS_IMPLIED_NAK "Times a later reply showed that an earlier response was missing.", WHY_LOSS
+#define IS_TIMEOUT "Times the wait for an acknowledgement ran out.", WHY_TIMEOUT
+#define IS_RETRIES_EXCEEDED "Requests that failed after using up their retries.", WHY_PEER_GONE
+#define IS_RNR_EXCEEDED                                                                \
+	"Requests that failed after waiting too often for the peer's receive buffer.", \
+		WHY_RNR_EXHAUSTED
+#define IS_REMOTE_INVALID "Requests that a peer refused as invalid.", WHY_BAD_REQUEST
+#define IS_REMOTE_ACCESS "Requests to which a peer denied access to its memory.", WHY_BAD_KEY
+#define IS_ACCESS_DENIED "Incoming requests that were denied access to memory.", WHY_BAD_KEY
+#define IS_BAD_LENGTH "Incoming messages that failed a length check.", WHY_TOO_LONG
+#define IS_LOCAL_PROTECTION \
+	"Requests whose local buffer failed a protection check.", WHY_BAD_LOCAL_KEY
+#define IS_ECN_MARKED "Packets received with an ECN congestion mark.", WHY_INBOUND_CONGESTION
+#define IS_CNP_SENT \
+	"Congestion notifications sent to make a sender slow down.", WHY_INBOUND_CONGESTION
+#define IS_CNP_RECEIVED "Congestion notifications received.", WHY_OUTBOUND_CONGESTION
+#define IS_CNP_HANDLED \
+	"Congestion notifications that the adapter obeyed by slowing down.", WHY_OUTBOUND_CONGESTION
+#define IS_CNP_IGNORED "Congestion notifications that the adapter did not act on.", WHY_CNP_IGNORED
+#define IS_BAD_ICRC "RoCE packets received with a wrong end-to-end checksum (ICRC).", WHY_ICRC
+
+#define BNXT_RE_OBJECTS(name, objects)                                           \
+	GAUGE(BNXT_RE, "active_" name, OBJECTS, 32, objects " that exist now."), \
+		GAUGE(BNXT_RE, "watermark_" name, OBJECTS, 64,                   \
+		      objects " that existed at the busiest moment.")
+
+#define IRDMA_IP(v)                                                                               \
+	TOTAL(IRDMA, "ip" v "InOctets", BYTES, 64, 0, RX_BYTES, "Bytes received over IPv" v "."), \
+		TOTAL(IRDMA, "ip" v "OutOctets", BYTES, 64, 0, TX_BYTES,                          \
+		      "Bytes sent over IPv" v "."),                                               \
+		TOTAL(IRDMA, "ip" v "InPkts", PACKETS, 64, 0, RX_PACKETS,                         \
+		      "IPv" v " packets received."),                                              \
+		TOTAL(IRDMA, "ip" v "OutPkts", PACKETS, 64, 0, TX_PACKETS,                        \
+		      "IPv" v " packets sent."),                                                  \
+		TRAFFIC(IRDMA, "ip" v "InMcastOctets", BYTES, 64, 0,                              \
+			"IPv" v " multicast bytes received."),                                    \
+		TRAFFIC(IRDMA, "ip" v "OutMcastOctets", BYTES, 64, 0,                             \
+			"IPv" v " multicast bytes sent."),                                        \
+		TRAFFIC(IRDMA, "ip" v "InMcastPkts", PACKETS, 64, 0,                              \
+			"IPv" v " multicast packets received."),                                  \
+		TRAFFIC(IRDMA, "ip" v "OutMcastPkts", PACKETS, 64, 0,                             \
+			"IPv" v " multicast packets sent."),                                      \
+		TRAFFIC(IRDMA, "ip" v "InReasmRqd", PACKETS, 64, 0,                               \
+			"IPv" v " fragments received."),                                          \
+		TRAFFIC(IRDMA, "ip" v "OutSegRqd", PACKETS, 64, 0, "IPv" v " fragments sent."),   \
+		ERROR(IRDMA, "ip" v "InDiscards", PACKETS, 64, 0,                                 \
+		      "Incoming IPv" v " packets discarded."),                                    \
+		ERROR(IRDMA, "ip" v "InTruncatedPkts", PACKETS, 64, 0,                            \
+		      "IPv" v " packets that arrived cut short."),                                \
+		ERROR(IRDMA, "ip" v "OutNoRoutes", PACKETS, 64, 0,                                \
+		      "Outgoing IPv" v " packets dropped for want of a route.", NULL,             \
+		      "Check the route and the neighbour entry for the peer.")
+
+const struct counter_info catalogue[] = {
+	/* mlx5's queue counters: 32 bits in the firmware, and the driver does not extend them. */
+	TRAFFIC(MLX5, "rx_write_requests", EVENTS, 32, 0, "RDMA write requests received."),
+	TRAFFIC(MLX5, "rx_read_requests", EVENTS, 32, 0, "RDMA read requests received."),
+	TRAFFIC(MLX5, "rx_atomic_requests", EVENTS, 32, 0, "Atomic requests received."),
+	TRAFFIC(MLX5, "rx_dct_connect", EVENTS, 32, 0,
+		"Connection requests received by dynamically connected (DC) targets."),
+	ERROR(MLX5, "out_of_buffer", PACKETS, 32, 0, IS_NO_BUFFER),
+	RETRY(MLX5, "out_of_sequence", PACKETS, 32, 0, IS_OUT_OF_SEQUENCE),
+	RETRY(MLX5, "duplicate_request", PACKETS, 32, 0, IS_DUPLICATE),
+	RETRY(MLX5, "rnr_nak_retry_err", EVENTS, 32, 0, IS_RNR_RECEIVED),
+	RETRY(MLX5, "packet_seq_err", EVENTS, 32, 0, IS_SEQUENCE_NAK),
+	RETRY(MLX5, "implied_nak_seq_err", EVENTS, 32, 0, IS_IMPLIED_NAK),
+	RETRY(MLX5, "local_ack_timeout_err", EVENTS, 32, 0, IS_TIMEOUT),
+	ERROR(MLX5, "resp_local_length_error", EVENTS, 32, 0, IS_BAD_LENGTH),
+	/* A flush is a completion in error too, and nearly every QP closes with receives posted. */
+	ERROR(MLX5, "resp_cqe_error", EVENTS, 32, ROUTINE, "Receives that completed with an error.",
+	      "Receives are flushed when a QP closes; anything beyond those is a real failure.",
+	      "If it outgrows resp_cqe_flush_error, find the failed completion in the "
+	      "application's log."),
+	ERROR(MLX5, "req_cqe_error", EVENTS, 32, 0, "Requests that completed with an error.",
+	      WHY_FAILED_WORK),
+	ERROR(MLX5, "req_remote_invalid_request", EVENTS, 32, 0, IS_REMOTE_INVALID),
+	ERROR(MLX5, "req_remote_access_errors", EVENTS, 32, 0, IS_REMOTE_ACCESS),
+	ERROR(MLX5, "resp_remote_access_errors", EVENTS, 32, 0, IS_ACCESS_DENIED),
+	ERROR(MLX5, "resp_cqe_flush_error", EVENTS, 32, ROUTINE,
+	      "Posted receives cancelled because their QP entered the error state.", WHY_FLUSH),
+	ERROR(MLX5, "req_cqe_flush_error", EVENTS, 32, ROUTINE,
+	      "Posted requests cancelled because their QP entered the error state.", WHY_FLUSH),
+	ERROR(MLX5, "req_transport_retries_exceeded", EVENTS, 32, 0, IS_RETRIES_EXCEEDED),
+	ERROR(MLX5, "req_rnr_retries_exceeded", EVENTS, 32, 0, IS_RNR_EXCEEDED),
+	RETRY(MLX5, "roce_adp_retrans", EVENTS, 32, ROUTINE,
+	      "Times the adapter's adaptive timer made it send RoCE packets again.",
+	      "An acknowledgement took longer than usual, through loss or queueing.",
+	      "If it grows fast, look for discards and long pauses on the path."),
+	RETRY(MLX5, "roce_adp_retrans_to", EVENTS, 32, 0,
+	      "Times adaptive retransmission ended in a timeout.", WHY_TIMEOUT),
+	CONGESTION(MLX5, "roce_slow_restart", EVENTS, 32, ROUTINE,
+		   "Times RoCE traffic resumed at a reduced rate (slow restart)."),
+	CONGESTION(MLX5, "roce_slow_restart_cnps", EVENTS, 32, ROUTINE,
+		   "Congestion notifications that slow restart generated."),
+	CONGESTION(MLX5, "roce_slow_restart_trans", EVENTS, 32, ROUTINE,
+		   "Times the adapter entered the slow restart state."),
+
+	/* Separate firmware commands read these, and a QP counter's query skips them. */
+	CONGESTION(MLX5, "rp_cnp_ignored", PACKETS, 64, PORT_ONLY, IS_CNP_IGNORED),
+	CONGESTION(MLX5, "rp_cnp_handled", PACKETS, 64, PORT_ONLY | ROUTINE, IS_CNP_HANDLED),
+	CONGESTION(MLX5, "np_ecn_marked_roce_packets", PACKETS, 64, PORT_ONLY | ROUTINE,
+		   IS_ECN_MARKED),
+	CONGESTION(MLX5, "np_cnp_sent", PACKETS, 64, PORT_ONLY | ROUTINE, IS_CNP_SENT),
+	ERROR(MLX5, "rx_icrc_encapsulated", PACKETS, 64, PORT_ONLY, IS_BAD_ICRC),
+
+	/* Flow counters. From Linux 6.15 a QP counter can have them too. */
+	CONGESTION(MLX5, "cc_rx_ce_pkts", PACKETS, 64, OPTIONAL | ROUTINE, IS_ECN_MARKED),
+	CONGESTION(MLX5, "cc_rx_cnp_pkts", PACKETS, 64, OPTIONAL | ROUTINE, IS_CNP_RECEIVED),
+	CONGESTION(MLX5, "cc_tx_cnp_pkts", PACKETS, 64, OPTIONAL | ROUTINE, IS_CNP_SENT),
+	TOTAL(MLX5, "rdma_tx_packets", PACKETS, 64, OPTIONAL, TX_PACKETS, "RDMA packets sent."),
+	TOTAL(MLX5, "rdma_tx_bytes", BYTES, 64, OPTIONAL, TX_BYTES, "RDMA bytes sent."),
+	TOTAL(MLX5, "rdma_rx_packets", PACKETS, 64, OPTIONAL, RX_PACKETS, "RDMA packets received."),
+	TOTAL(MLX5, "rdma_rx_bytes", BYTES, 64, OPTIONAL, RX_BYTES, "RDMA bytes received."),
+
+	/* Per on-demand-paging MR. They count pages, not the faults that each bring in several. */
+	RESOURCE(MLX5, "page_faults", EVENTS, 64, 0,
+		 "Pages mapped on demand while the adapter waited for them.",
+		 "Memory was used for the first time, or again after an invalidation.",
+		 "If it keeps growing, prefetch with ibv_advise_mr or register the memory pinned."),
+	RESOURCE(MLX5, "page_invalidations", EVENTS, 64, 0,
+		 "Pages that the kernel took away from the adapter.",
+		 "The memory was unmapped, moved or swapped out.",
+		 "Check for memory pressure, NUMA balancing and buffers that are freed and "
+		 "allocated again."),
+	RESOURCE(MLX5, "page_prefetch", EVENTS, 64, 0,
+		 "Pages mapped ahead of use at the application's request."),
+
+	TOTAL(EFA, "tx_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
+	TOTAL(EFA, "tx_pkts", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	TOTAL(EFA, "rx_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
+	TOTAL(EFA, "rx_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	ERROR(EFA, "rx_drops", PACKETS, 64, 0,
+	      "Packets that the adapter received and then dropped."),
+	TRAFFIC(EFA, "send_bytes", BYTES, 64, 0, "Bytes sent by send operations."),
+	TRAFFIC(EFA, "send_wrs", EVENTS, 64, 0, "Send operations carried out."),
+	TRAFFIC(EFA, "recv_bytes", BYTES, 64, 0, "Bytes placed in receive buffers."),
+	TRAFFIC(EFA, "recv_wrs", EVENTS, 64, 0, "Receive operations completed."),
+	TRAFFIC(EFA, "rdma_read_wrs", EVENTS, 64, 0, "RDMA reads completed."),
+	TRAFFIC(EFA, "rdma_read_bytes", BYTES, 64, 0, "Bytes fetched from peers by RDMA reads."),
+	ERROR(EFA, "rdma_read_wr_err", EVENTS, 64, 0, "RDMA reads that failed at either end.",
+	      WHY_FAILED_WORK),
+	TRAFFIC(EFA, "rdma_read_resp_bytes", BYTES, 64, 0,
+		"Bytes sent in answer to peers' RDMA reads."),
+	TRAFFIC(EFA, "rdma_write_wrs", EVENTS, 64, 0, "RDMA writes completed."),
+	TRAFFIC(EFA, "rdma_write_bytes", BYTES, 64, 0, "Bytes sent to peers by RDMA writes."),
+	ERROR(EFA, "rdma_write_wr_err", EVENTS, 64, 0, "RDMA writes that failed at either end.",
+	      WHY_FAILED_WORK),
+	TRAFFIC(EFA, "rdma_write_recv_bytes", BYTES, 64, 0,
+		"Bytes received from peers' RDMA writes."),
+	/* SRD is built for a lossy network, so some retransmission is normal. */
+	RETRY(EFA, "retrans_bytes", BYTES, 64, ROUTINE, "Bytes that the SRD transport sent again.",
+	      "Packets were lost or delayed in the network.",
+	      "Compare it with tx_bytes, and see whether retrans_timeout_events grows too."),
+	RETRY(EFA, "retrans_pkts", PACKETS, 64, ROUTINE,
+	      "Packets that the SRD transport sent again.",
+	      "Packets were lost or delayed in the network.",
+	      "Compare it with tx_pkts, and see whether retrans_timeout_events grows too."),
+	RETRY(EFA, "retrans_timeout_events", EVENTS, 64, 0,
+	      "Times SRD moved to another network path after a timeout.",
+	      "A path or a peer stopped delivering packets.",
+	      "See whether it grows on one instance or on all, and whether a peer is "
+	      "unresponsive."),
+	ERROR(EFA, "unresponsive_remote_events", EVENTS, 64, 0, "Times a peer stopped answering.",
+	      "The peer is down or cannot be reached.",
+	      "Check the job's other instances, and that the security group allows all traffic "
+	      "within itself."),
+	ERROR(EFA, "impaired_remote_conn_events", EVENTS, 64, 0,
+	      "Times a connection was judged impaired and had its rate limited.", NULL,
+	      "Compare the job's instances to find one that the affected connections have in "
+	      "common."),
+
+	/* irdma adds its narrow hardware counters up in software. */
+	IRDMA_IP("4"),
+	IRDMA_IP("6"),
+	ERROR(IRDMA, "rxVlanErrors", PACKETS, 64, 0, "Packets received with a wrong VLAN tag.",
+	      NULL, "Compare the VLAN settings of this host, the switch port and the peer."),
+	TRAFFIC(IRDMA, "RxUDP", PACKETS, 64, 0, "UDP packets received, which carry RoCEv2."),
+	TRAFFIC(IRDMA, "TxUDP", PACKETS, 64, 0, "UDP packets sent, which carry RoCEv2."),
+	CONGESTION(IRDMA, "cnpHandled", PACKETS, 64, ROUTINE, IS_CNP_HANDLED),
+	CONGESTION(IRDMA, "cnpIgnored", PACKETS, 64, 0, IS_CNP_IGNORED),
+	CONGESTION(IRDMA, "cnpSent", PACKETS, 64, ROUTINE, IS_CNP_SENT),
+	CONGESTION(IRDMA, "RxECNMrkd", PACKETS, 64, ROUTINE, IS_ECN_MARKED),
+	/* The driver dropped these prefixes when it gained the third generation of devices. */
+	RENAMED(TRAFFIC, IRDMA, "tcpInSegs", "InSegs", PACKETS, 64, 0,
+		"Transport segments received."),
+	RENAMED(TRAFFIC, IRDMA, "tcpOutSegs", "OutSegs", PACKETS, 64, 0,
+		"Transport segments sent."),
+	RENAMED(RETRY, IRDMA, "tcpRetransSegs", "RetransSegs", PACKETS, 64, 0,
+		"Transport segments sent again.", WHY_LOSS),
+	RENAMED(ERROR, IRDMA, "tcpInOptErrors", "InOptErrors", PACKETS, 64, 0,
+		"Segments received with unusable TCP options."),
+	RENAMED(ERROR, IRDMA, "tcpInProtoErrors", "InProtoErrors", PACKETS, 64, 0,
+		"Segments received that broke the transport protocol."),
+	RENAMED(TRAFFIC, IRDMA, "iwInRdmaReads", "InRdmaReads", EVENTS, 64, 0,
+		"RDMA read requests received."),
+	RENAMED(TRAFFIC, IRDMA, "iwInRdmaSends", "InRdmaSends", EVENTS, 64, 0,
+		"Send requests received."),
+	RENAMED(TRAFFIC, IRDMA, "iwInRdmaWrites", "InRdmaWrites", EVENTS, 64, 0,
+		"RDMA write requests received."),
+	RENAMED(TRAFFIC, IRDMA, "iwOutRdmaReads", "OutRdmaReads", EVENTS, 64, 0,
+		"RDMA read requests sent."),
+	RENAMED(TRAFFIC, IRDMA, "iwOutRdmaSends", "OutRdmaSends", EVENTS, 64, 0,
+		"Send requests sent."),
+	RENAMED(TRAFFIC, IRDMA, "iwOutRdmaWrites", "OutRdmaWrites", EVENTS, 64, 0,
+		"RDMA write requests sent."),
+	RENAMED(RESOURCE, IRDMA, "iwRdmaBnd", "RdmaBnd", EVENTS, 64, 0,
+		"Memory window binds carried out."),
+	RENAMED(RESOURCE, IRDMA, "iwRdmaInv", "RdmaInv", EVENTS, 64, 0,
+		"Memory key invalidations carried out."),
+	RETRY(IRDMA, "RNR sent", EVENTS, 64, 0, IS_RNR_SENT),
+	RETRY(IRDMA, "RNR received", EVENTS, 64, 0, IS_RNR_RECEIVED),
+	CONGESTION(IRDMA, "ord limit count", EVENTS, 64, ROUTINE,
+		   "Times a QP reached its limit of outstanding outbound reads."),
+	CONGESTION(IRDMA, "ird limit count", EVENTS, 64, ROUTINE,
+		   "Times a QP reached its limit of outstanding inbound reads."),
+	RENAMED(TRAFFIC, IRDMA, "Rx ATS", "Rx atomics", EVENTS, 64, 0, "Atomic requests received."),
+	RENAMED(TRAFFIC, IRDMA, "Tx ATS", "Tx atomics", EVENTS, 64, 0, "Atomic requests sent."),
+	RETRY(IRDMA, "Nak Sequence Error", EVENTS, 64, 0,
+	      "Negative acknowledgements of a gap in the packet sequence.", WHY_LOSS),
+	RETRY(IRDMA, "Nak Sequence Error Implied", EVENTS, 64, 0, IS_IMPLIED_NAK),
+	RETRY(IRDMA, "RTO", EVENTS, 64, 0, IS_TIMEOUT),
+	RETRY(IRDMA, "Rcvd Out of order packets", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
+	ERROR(IRDMA, "CRC errors", PACKETS, 64, 0, IS_BAD_ICRC),
+
+	/* Later versions of bnxt_re give many counters the name that mlx5 uses, at 64 bits. */
+	BNXT_RE_OBJECTS("pds", "Protection domains"),
+	BNXT_RE_OBJECTS("ahs", "Address handles"),
+	BNXT_RE_OBJECTS("qps", "QPs"),
+	BNXT_RE_OBJECTS("rc_qps", "RC QPs"),
+	BNXT_RE_OBJECTS("ud_qps", "UD QPs"),
+	BNXT_RE_OBJECTS("srqs", "Shared receive queues"),
+	BNXT_RE_OBJECTS("cqs", "Completion queues"),
+	BNXT_RE_OBJECTS("mrs", "Memory regions"),
+	BNXT_RE_OBJECTS("mws", "Memory windows"),
+	RESOURCE(BNXT_RE, "resize_cq_cnt", EVENTS, 32, 0, "Times a completion queue was resized."),
+	TOTAL(BNXT_RE, "rx_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	TOTAL(BNXT_RE, "rx_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
+	TOTAL(BNXT_RE, "tx_pkts", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	TOTAL(BNXT_RE, "tx_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
+	RETRY(BNXT_RE, "recoverable_errors", EVENTS, 64, 0,
+	      "Errors that the firmware overcame without ending the connection."),
+	ERROR(BNXT_RE, "tx_roce_errors", PACKETS, 64, 0,
+	      "Outgoing RoCE packets that met an error."),
+	ERROR(BNXT_RE, "tx_roce_discards", PACKETS, 64, 0, "Outgoing RoCE packets discarded."),
+	ERROR(BNXT_RE, "rx_roce_errors", PACKETS, 64, 0,
+	      "Incoming RoCE packets that had an error."),
+	ERROR(BNXT_RE, "rx_roce_discards", PACKETS, 64, 0, "Incoming RoCE packets discarded."),
+	RENAMED(RETRY, BNXT_RE, "to_retransmits", "local_ack_timeout_err", EVENTS, 64, 0,
+		IS_TIMEOUT),
+	RENAMED(RETRY, BNXT_RE, "seq_err_naks_rcvd", "packet_seq_err", EVENTS, 64, 0,
+		IS_SEQUENCE_NAK),
+	ERROR(BNXT_RE, "max_retry_exceeded", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
+	RENAMED(RETRY, BNXT_RE, "rnr_naks_rcvd", "rnr_nak_retry_err", EVENTS, 64, 0,
+		IS_RNR_RECEIVED),
+	RENAMED(RETRY, BNXT_RE, "missing_resp", "implied_nak_seq_err", EVENTS, 64, 0,
+		IS_IMPLIED_NAK),
+	ERROR(BNXT_RE, "unrecoverable_err", EVENTS, 64, 0,
+	      "Errors that the adapter could not overcome.", WHY_ADAPTER),
+	ERROR(BNXT_RE, "bad_resp_err", EVENTS, 64, 0, "Responses that did not fit their request."),
+	ERROR(BNXT_RE, "local_qp_op_err", EVENTS, 64, 0,
+	      "Requests that the local QP could not carry out.", WHY_FAILED_WORK),
+	ERROR(BNXT_RE, "local_protection_err", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
+	ERROR(BNXT_RE, "mem_mgmt_op_err", EVENTS, 64, 0,
+	      "Memory binds, fast registrations and invalidations that were refused.",
+	      WHY_FAILED_WORK),
+	RENAMED(ERROR, BNXT_RE, "remote_invalid_req_err", "req_remote_invalid_request", EVENTS, 64,
+		0, IS_REMOTE_INVALID),
+	RENAMED(ERROR, BNXT_RE, "remote_access_err", "req_remote_access_errors", EVENTS, 64, 0,
+		IS_REMOTE_ACCESS),
+	ERROR(BNXT_RE, "remote_op_err", EVENTS, 64, 0,
+	      "Requests that a peer could not finish because of a fault at its end.", NULL,
+	      "Look at the peer's error counters and logs."),
+	RENAMED(RETRY, BNXT_RE, "dup_req", "duplicate_request", PACKETS, 64, 0, IS_DUPLICATE),
+	ERROR(BNXT_RE, "res_exceed_max", EVENTS, 64, 0,
+	      "Incoming messages longer than the adapter supports."),
+	RENAMED(ERROR, BNXT_RE, "res_length_mismatch", "resp_local_length_error", EVENTS, 64, 0,
+		"Incoming RDMA writes that carried another length than they announced."),
+	ERROR(BNXT_RE, "res_exceeds_wqe", EVENTS, 64, 0,
+	      "Incoming sends that did not fit their receive buffer.", WHY_TOO_LONG),
+	ERROR(BNXT_RE, "res_opcode_err", EVENTS, 64, 0,
+	      "Incoming packets whose opcode could not follow the one before."),
+	/* rx and tx give the direction of the data: a peer's read makes this adapter transmit. */
+	ERROR(BNXT_RE, "res_rx_invalid_rkey", EVENTS, 64, 0,
+	      "Incoming requests with an unknown rkey.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_rx_domain_err", EVENTS, 64, 0,
+	      "Incoming requests with an rkey of another protection domain.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_rx_no_perm", EVENTS, 64, 0,
+	      "Incoming RDMA writes to memory that does not allow them.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_rx_range_err", EVENTS, 64, 0,
+	      "Incoming RDMA writes that reached outside their memory region.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_tx_invalid_rkey", EVENTS, 64, 0,
+	      "Incoming RDMA reads with an unknown rkey.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_tx_domain_err", EVENTS, 64, 0,
+	      "Incoming RDMA reads with an rkey of another protection domain.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_tx_no_perm", EVENTS, 64, 0,
+	      "Incoming RDMA reads of memory that does not allow them.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_tx_range_err", EVENTS, 64, 0,
+	      "Incoming RDMA reads that reached outside their memory region.", WHY_BAD_KEY),
+	ERROR(BNXT_RE, "res_irrq_oflow", EVENTS, 64, 0,
+	      "Times a peer had too many reads and atomics outstanding.",
+	      "The two QPs were set up with limits that disagree.",
+	      "Keep the peer's max_rd_atomic within this QP's max_dest_rd_atomic."),
+	ERROR(BNXT_RE, "res_unsup_opcode", EVENTS, 64, 0,
+	      "Incoming requests of a kind that the QP does not support."),
+	ERROR(BNXT_RE, "res_unaligned_atomic", EVENTS, 64, 0,
+	      "Incoming atomic requests for a misaligned address.",
+	      "The peer's application used an address that is not a multiple of 8."),
+	ERROR(BNXT_RE, "res_rem_inv_err", EVENTS, 64, 0,
+	      "Incoming sends that named an rkey which could not be invalidated."),
+	ERROR(BNXT_RE, "res_mem_err", EVENTS, 64, 0,
+	      "Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY),
+	ERROR(BNXT_RE, "res_srq_err", EVENTS, 64, 0,
+	      "QPs that failed because their shared receive queue had failed."),
+	ERROR(BNXT_RE, "res_cmp_err", EVENTS, 64, 0,
+	      "Completions that found their queue full or unusable.",
+	      "The completion queue is too small, or is polled too rarely.",
+	      "Size the completion queue for all the work that its QPs can have posted."),
+	ERROR(BNXT_RE, "res_invalid_dup_rkey", EVENTS, 64, 0,
+	      "Repeated RDMA reads whose rkey was not valid."),
+	ERROR(BNXT_RE, "res_wqe_format_err", EVENTS, 64, 0,
+	      "Malformed entries found in a receive queue."),
+	ERROR(BNXT_RE, "res_cq_load_err", EVENTS, 64, 0,
+	      "Failures to load the state of a completion queue.", WHY_ADAPTER),
+	ERROR(BNXT_RE, "res_srq_load_err", EVENTS, 64, 0,
+	      "Failures to load the state of a shared receive queue.", WHY_ADAPTER),
+	ERROR(BNXT_RE, "res_tx_pci_err", EVENTS, 64, 0, "PCIe errors while sending a response.",
+	      WHY_ADAPTER),
+	ERROR(BNXT_RE, "res_rx_pci_err", EVENTS, 64, 0, "PCIe errors while receiving a request.",
+	      WHY_ADAPTER),
+	RENAMED(RETRY, BNXT_RE, "oos_drop_count", "out_of_sequence", PACKETS, 64, 0,
+		IS_OUT_OF_SEQUENCE),
+	TRAFFIC(BNXT_RE, "tx_atomic_req", EVENTS, 64, 0, "Atomic requests sent."),
+	TRAFFIC(BNXT_RE, "tx_read_req", EVENTS, 64, 0, "RDMA read requests sent."),
+	TRAFFIC(BNXT_RE, "tx_read_resp", EVENTS, 64, 0, "RDMA read responses sent."),
+	TRAFFIC(BNXT_RE, "tx_write_req", EVENTS, 64, 0, "RDMA write requests sent."),
+	TRAFFIC(BNXT_RE, "tx_send_req", EVENTS, 64, 0, "Send requests sent."),
+	TRAFFIC(BNXT_RE, "tx_roce_only_pkts", PACKETS, 64, 0, "RoCE packets sent."),
+	TRAFFIC(BNXT_RE, "tx_roce_only_bytes", BYTES, 64, 0, "RoCE bytes sent."),
+	RENAMED(TRAFFIC, BNXT_RE, "rx_atomic_req", "rx_atomic_requests", EVENTS, 64, 0,
+		"Atomic requests received."),
+	RENAMED(TRAFFIC, BNXT_RE, "rx_read_req", "rx_read_requests", EVENTS, 64, 0,
+		"RDMA read requests received."),
+	TRAFFIC(BNXT_RE, "rx_read_resp", EVENTS, 64, 0, "RDMA read responses received."),
+	RENAMED(TRAFFIC, BNXT_RE, "rx_write_req", "rx_write_requests", EVENTS, 64, 0,
+		"RDMA write requests received."),
+	TRAFFIC(BNXT_RE, "rx_send_req", EVENTS, 64, 0, "Send requests received."),
+	TRAFFIC(BNXT_RE, "rx_roce_only_pkts", PACKETS, 64, 0, "RoCE packets received."),
+	TRAFFIC(BNXT_RE, "rx_roce_only_bytes", BYTES, 64, 0, "RoCE bytes received."),
+	TRAFFIC(BNXT_RE, "rx_roce_good_pkts", PACKETS, 64, 0,
+		"RoCE packets received without error."),
+	TRAFFIC(BNXT_RE, "rx_roce_good_bytes", BYTES, 64, 0, "RoCE bytes received without error."),
+	RENAMED(ERROR, BNXT_RE, "rx_out_of_buffer", "out_of_buffer", PACKETS, 64, 0, IS_NO_BUFFER),
+	RENAMED(CONGESTION, BNXT_RE, "tx_cnp_pkts", "np_cnp_pkts", PACKETS, 64, ROUTINE,
+		IS_CNP_SENT),
+	RENAMED(CONGESTION, BNXT_RE, "rx_cnp_pkts", "rp_cnp_handled", PACKETS, 64, ROUTINE,
+		IS_CNP_RECEIVED),
+	RENAMED(CONGESTION, BNXT_RE, "rx_ecn_marked_pkts", "np_ecn_marked_roce_packets", PACKETS,
+		64, ROUTINE, IS_ECN_MARKED),
+	CONGESTION(BNXT_RE, "pacing_reschedule", EVENTS, 64, ROUTINE,
+		   "Times doorbell pacing had to go on for another round."),
+	CONGESTION(BNXT_RE, "pacing_complete", EVENTS, 64, ROUTINE, "Times doorbell pacing ended."),
+	CONGESTION(BNXT_RE, "pacing_alerts", EVENTS, 64, ROUTINE,
+		   "Times an application reported that the doorbell queue was filling up.",
+		   "Work is posted faster than the adapter takes notice of it.",
+		   "If the message rate suffers, post several work requests in each call."),
+	GAUGE(BNXT_RE, "db_fifo_register", NONE, 32, "Raw value of the doorbell queue's register."),
+	/* The driver sums these from counters above. Unlike mlx5's, they hold no flushes. */
+	ERROR(BNXT_RE, "req_cqe_error", EVENTS, 64, 0, "Requests that completed with an error.",
+	      WHY_FAILED_WORK),
+	ERROR(BNXT_RE, "resp_cqe_error", EVENTS, 64, 0,
+	      "Receives whose completion could not be delivered.", NULL,
+	      "See whether res_cmp_err or res_cq_load_err grew."),
+	ERROR(BNXT_RE, "resp_remote_access_errors", EVENTS, 64, 0, IS_ACCESS_DENIED),
+
+	TOTAL(RXE, "sent_pkts", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	TOTAL(RXE, "rcvd_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	RETRY(RXE, "duplicate_request", PACKETS, 64, 0, IS_DUPLICATE),
+	RETRY(RXE, "out_of_seq_request", EVENTS, 64, 0,
+	      "Gaps found in the sequence of incoming requests.", WHY_LOSS),
+	RETRY(RXE, "rcvd_rnr_err", EVENTS, 64, 0, IS_RNR_RECEIVED),
+	RETRY(RXE, "send_rnr_err", EVENTS, 64, 0, IS_RNR_SENT),
+	RETRY(RXE, "rcvd_seq_err", EVENTS, 64, 0, IS_SEQUENCE_NAK),
+	/* Despite its name, it grows with every response. */
+	TRAFFIC(RXE, "ack_deferred", PACKETS, 64, 0,
+		"Acknowledgements and responses queued for the sending task."),
+	ERROR(RXE, "retry_exceeded_err", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
+	ERROR(RXE, "retry_rnr_exceeded_err", EVENTS, 64, 0, IS_RNR_EXCEEDED),
+	RETRY(RXE, "completer_retry_err", EVENTS, 64, 0,
+	      "Times a QP went back to send unacknowledged requests again.", WHY_TIMEOUT),
+	ERROR(RXE, "send_err", PACKETS, 64, 0, "Packets that the network stack would not send.",
+	      NULL,
+	      "Check the netdev's state and queue drops, the route to the peer and the firewall."),
+	ERROR(RXE, "link_downed", EVENTS, 64, CRITICAL, "Times the link went down.",
+	      "The netdev underneath lost its carrier or was taken down.",
+	      "Read the kernel log for that netdev."),
+	TRAFFIC(RXE, "rdma_sends", EVENTS, 64, 0, "Send operations completed."),
+	TRAFFIC(RXE, "rdma_recvs", EVENTS, 64, 0, "Receive operations completed."),
+	TOTAL(RXE, "sent_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
+	TOTAL(RXE, "rcvd_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
+
+	/* hns also counts internal events that nothing documents. Those are left out. */
+	TRAFFIC(HNS, "rx_rc_pkt", PACKETS, 64, 0, "RC packets received."),
+	TRAFFIC(HNS, "rx_uc_pkt", PACKETS, 64, 0, "UC packets received."),
+	TRAFFIC(HNS, "rx_ud_pkt", PACKETS, 64, 0, "UD packets received."),
+	TRAFFIC(HNS, "rx_xrc_pkt", PACKETS, 64, 0, "XRC packets received."),
+	TOTAL(HNS, "rx_pkt", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	ERROR(HNS, "rx_err_pkt", PACKETS, 64, 0, "Incoming packets that had an error."),
+	CONGESTION(HNS, "rx_cnp_pkt", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
+	TRAFFIC(HNS, "tx_rc_pkt", PACKETS, 64, 0, "RC packets sent."),
+	TRAFFIC(HNS, "tx_uc_pkt", PACKETS, 64, 0, "UC packets sent."),
+	TRAFFIC(HNS, "tx_ud_pkt", PACKETS, 64, 0, "UD packets sent."),
+	TRAFFIC(HNS, "tx_xrc_pkt", PACKETS, 64, 0, "XRC packets sent."),
+	TOTAL(HNS, "tx_pkt", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	ERROR(HNS, "tx_err_pkt", PACKETS, 64, 0, "Outgoing packets that met an error."),
+	CONGESTION(HNS, "tx_cnp_pkt", PACKETS, 64, ROUTINE, IS_CNP_SENT),
+
+	TRAFFIC(ERDMA, "tx_reqs_cnt", EVENTS, 64, 0, "Requests sent."),
+	TOTAL(ERDMA, "tx_packets_cnt", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	TOTAL(ERDMA, "tx_bytes_cnt", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
+	ERROR(ERDMA, "tx_disable_drop_cnt", PACKETS, 64, 0,
+	      "Outgoing packets dropped other than by a rate limit."),
+	CONGESTION(ERDMA, "tx_bps_limit_drop_cnt", PACKETS, 64, 0,
+		   "Outgoing packets dropped by the bandwidth limit.", WHY_RATE_LIMIT),
+	CONGESTION(ERDMA, "tx_pps_limit_drop_cnt", PACKETS, 64, 0,
+		   "Outgoing packets dropped by the packet rate limit.", WHY_RATE_LIMIT),
+	TOTAL(ERDMA, "rx_packets_cnt", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	TOTAL(ERDMA, "rx_bytes_cnt", BYTES, 64, 0, RX_BYTES, "Bytes received."),
+	ERROR(ERDMA, "rx_disable_drop_cnt", PACKETS, 64, 0,
+	      "Incoming packets dropped other than by a rate limit."),
+	CONGESTION(ERDMA, "rx_bps_limit_drop_cnt", PACKETS, 64, 0,
+		   "Incoming packets dropped by the bandwidth limit.", WHY_RATE_LIMIT),
+	CONGESTION(ERDMA, "rx_pps_limit_drop_cnt", PACKETS, 64, 0,
+		   "Incoming packets dropped by the packet rate limit.", WHY_RATE_LIMIT),
+
+	/* mana documents none of its counters, so the meanings and the gauges go by the names. */
+	RETRY(MANA, "requester_timeout", EVENTS, 64, 0, IS_TIMEOUT),
+	RETRY(MANA, "requester_oos_nak", EVENTS, 64, 0, IS_SEQUENCE_NAK),
+	RETRY(MANA, "requester_rnr_nak", EVENTS, 64, 0, IS_RNR_RECEIVED),
+	RETRY(MANA, "responder_rnr_nak", EVENTS, 64, 0, IS_RNR_SENT),
+	RETRY(MANA, "responder_oos", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
+	RETRY(MANA, "responder_dup_request", PACKETS, 64, 0, IS_DUPLICATE),
+	RETRY(MANA, "requester_implicit_nak", EVENTS, 64, 0, IS_IMPLIED_NAK),
+	RETRY(MANA, "requester_readresp_psn_mismatch", PACKETS, 64, 0,
+	      "RDMA read responses with an unexpected sequence number."),
+	ERROR(MANA, "nak_inv_req", EVENTS, 64, 0, "Requests refused as invalid."),
+	ERROR(MANA, "nak_access_error", EVENTS, 64, 0, "Requests refused with an access error."),
+	ERROR(MANA, "nak_opp_error", EVENTS, 64, 0, "Requests refused with an operational error."),
+	ERROR(MANA, "nak_inv_read", EVENTS, 64, 0, "Read requests refused as invalid."),
+	ERROR(MANA, "responder_local_len_error", EVENTS, 64, 0, IS_BAD_LENGTH),
+	ERROR(MANA, "requestor_local_prot_error", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
+	ERROR(MANA, "responder_rem_access_error", EVENTS, 64, 0, IS_ACCESS_DENIED),
+	ERROR(MANA, "responder_local_qp_error", EVENTS, 64, 0,
+	      "Incoming requests that met an error in the local QP."),
+	ERROR(MANA, "responder_malformed_wqe", EVENTS, 64, 0,
+	      "Malformed entries found in a receive queue."),
+	ERROR(MANA, "general_hw_error", EVENTS, 64, 0, "Hardware errors of no particular kind."),
+	ERROR(MANA, "requester_rnr_nak_retries_exceeded", EVENTS, 64, 0, IS_RNR_EXCEEDED),
+	ERROR(MANA, "requester_retries_exceeded", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
+	ERROR(MANA, "total_fatal_error", EVENTS, 64, 0, "Fatal errors of all kinds."),
+	CONGESTION(MANA, "received_cnps", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
+	GAUGE(MANA, "num_qps_congested", OBJECTS, 64, "QPs slowed down by congestion control."),
+	CONGESTION(MANA, "rate_inc_events", EVENTS, 64, ROUTINE,
+		   "Times congestion control raised a sending rate."),
+	CONGESTION(MANA, "num_qps_recovered", EVENTS, 64, ROUTINE,
+		   "QPs that recovered from congestion."),
+	GAUGE(MANA, "current_rate", NONE, 64, "Current sending rate, in the device's own unit."),
+	RETRY(MANA, "dup_rx_requests", PACKETS, 64, 0, IS_DUPLICATE),
+	TOTAL(MANA, "tx_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
+	TOTAL(MANA, "rx_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
+	TRAFFIC(MANA, "rx_send_requests", EVENTS, 64, 0, "Send requests received."),
+	TRAFFIC(MANA, "rx_write_requests", EVENTS, 64, 0, "RDMA write requests received."),
+	TRAFFIC(MANA, "rx_read_requests", EVENTS, 64, 0, "RDMA read requests received."),
+	TOTAL(MANA, "tx_packets", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
+	TOTAL(MANA, "rx_packets", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+
+	/*
+	 * The widths are those of InfiniBand's PortCounters and PortCountersExtended. A device
+	 * without the latter has 32-bit totals under the same names.
+	 */
+	TOTAL(PORT, "port_xmit_data", WORDS, 64, SATURATES, TX_BYTES,
+	      "Data sent, in words of 4 bytes."),
+	TOTAL(PORT, "port_rcv_data", WORDS, 64, SATURATES, RX_BYTES,
+	      "Data received, in words of 4 bytes."),
+	TOTAL(PORT, "port_xmit_packets", PACKETS, 64, SATURATES, TX_PACKETS, "Packets sent."),
+	TOTAL(PORT, "port_rcv_packets", PACKETS, 64, SATURATES, RX_PACKETS, "Packets received."),
+	TRAFFIC(PORT, "unicast_xmit_packets", PACKETS, 64, SATURATES, "Unicast packets sent."),
+	TRAFFIC(PORT, "unicast_rcv_packets", PACKETS, 64, SATURATES, "Unicast packets received."),
+	TRAFFIC(PORT, "multicast_xmit_packets", PACKETS, 64, SATURATES, "Multicast packets sent."),
+	TRAFFIC(PORT, "multicast_rcv_packets", PACKETS, 64, SATURATES,
+		"Multicast packets received."),
+	CONGESTION(PORT, "port_xmit_wait", TICKS, 32, SATURATES | ROUTINE,
+		   "Clock ticks that the port spent unable to send waiting data.",
+		   "The next hop gave no credits, because it or something beyond it is congested.",
+		   "If throughput is low, follow this counter through the switches to the slow "
+		   "link or receiver."),
+	ERROR(PORT, "symbol_error", EVENTS, 16, SATURATES,
+	      "Coding errors seen on the link's lanes.", WHY_BAD_SIGNAL),
+	ERROR(PORT, "link_error_recovery", EVENTS, 8, SATURATES,
+	      "Times the link retrained after errors and stayed up.", WHY_BAD_SIGNAL),
+	ERROR(PORT, "link_downed", EVENTS, 8, SATURATES | CRITICAL, "Times the link went down.",
+	      WHY_LINK_DOWN),
+	ERROR(PORT, "port_rcv_errors", PACKETS, 16, SATURATES,
+	      "Packets that arrived damaged or malformed.", WHY_BAD_SIGNAL),
+	ERROR(PORT, "port_rcv_remote_physical_errors", PACKETS, 16, SATURATES,
+	      "Packets that an earlier hop had marked as bad.",
+	      "Another link on the path damaged them, not this one.",
+	      "Look for the switch port whose port_rcv_errors grows."),
+	ERROR(PORT, "port_rcv_switch_relay_errors", PACKETS, 16, SATURATES,
+	      "Packets that a switch port received but could not forward.", NULL,
+	      "Check the subnet manager's routes."),
+	ERROR(PORT, "port_xmit_discards", PACKETS, 16, SATURATES,
+	      "Outgoing packets that the port dropped.", WHY_CANNOT_SEND),
+	ERROR(PORT, "port_xmit_constraint_errors", PACKETS, 8, SATURATES,
+	      "Outgoing packets stopped by a partition check or a filter.", WHY_PARTITION),
+	ERROR(PORT, "port_rcv_constraint_errors", PACKETS, 8, SATURATES,
+	      "Incoming packets stopped by a partition check or a filter.", WHY_PARTITION),
+	ERROR(PORT, "local_link_integrity_errors", EVENTS, 4, SATURATES,
+	      "Times physical errors came more often than the port tolerates.", WHY_BAD_SIGNAL),
+	ERROR(PORT, "excessive_buffer_overrun_errors", EVENTS, 4, SATURATES,
+	      "Times the port's receive buffer kept overflowing.",
+	      "The two ends of the link are set up differently, or the signal is very poor.",
+	      "Compare MTU and virtual lane settings at both ends, then check the cable."),
+	ERROR(PORT, "VL15_dropped", PACKETS, 16, SATURATES | ROUTINE,
+	      "Subnet management packets dropped for want of a buffer.",
+	      "Management packets have no flow control, so a burst such as a fabric scan loses "
+	      "some.",
+	      "If it grows all the time, find the tool or subnet manager that sends so many."),
+
+	/* These are mlx5's ethtool names. A name listed here gets sampled, so traffic is not. */
+	CONGESTION(NETDEV, "rx_prio#_pause", PACKETS, 64, ROUTINE,
+		   "Pause frames received for a priority.", WHY_PAUSED),
+	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
+		   "Time for which this port was told not to send on a priority.", WHY_PAUSED),
+	CONGESTION(NETDEV, "rx_prio#_pause_transition", EVENTS, 64, ROUTINE,
+		   "Times a priority resumed sending after a pause.", WHY_PAUSED),
+	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, ROUTINE,
+		   "Pause frames sent for a priority.", WHY_PAUSING),
+	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
+		   "Time for which this port told the switch not to send on a priority.",
+		   WHY_PAUSING),
+	CONGESTION(NETDEV, "rx_global_pause", PACKETS, 64, ROUTINE,
+		   "Pause frames received for the whole link.", WHY_PAUSED),
+	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
+		   "Time for which this port was told not to send at all.", WHY_PAUSED),
+	CONGESTION(NETDEV, "rx_global_pause_transition", EVENTS, 64, ROUTINE,
+		   "Times the whole link resumed sending after a pause.", WHY_PAUSED),
+	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, ROUTINE,
+		   "Pause frames sent for the whole link.", WHY_PAUSING),
+	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
+		   "Time for which this port told the switch not to send at all.", WHY_PAUSING),
+	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+		   "Pause frames received by the physical port.", WHY_PAUSED),
+	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+		   "Pause frames sent by the physical port.", WHY_PAUSING),
+	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, 0,
+		   "Times this port paused the switch for unusually long.", WHY_STALL),
+	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, 0,
+	      "Times this port paused the switch for so long that it gave up pausing.", WHY_STALL),
+	ERROR(NETDEV, "rx_prio#_discards", PACKETS, 64, 0,
+	      "Packets of a priority dropped because the port's buffer was full.", WHY_PORT_BUFFER),
+	ERROR(NETDEV, "rx_prio#_buf_discard", PACKETS, 64, 0,
+	      "Packets of a priority dropped because this host's share of the buffer was full.",
+	      WHY_PORT_BUFFER),
+	ERROR(NETDEV, "rx_prio#_cong_discard", PACKETS, 64, 0,
+	      "Packets of a priority dropped early because this host was congested.", WHY_PAUSING),
+	CONGESTION(NETDEV, "rx_prio#_marked", PACKETS, 64, ROUTINE,
+		   "Packets of a priority given an ECN mark because this host was congested.",
+		   WHY_PAUSING),
+	ERROR(NETDEV, "rx_discards_phy", PACKETS, 64, 0,
+	      "Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER),
+	ERROR(NETDEV, "tx_discards_phy", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
+	      WHY_CANNOT_SEND),
+	ERROR(NETDEV, "rx_crc_errors_phy", PACKETS, 64, 0,
+	      "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL),
+	ERROR(NETDEV, "rx_symbol_err_phy", PACKETS, 64, 0,
+	      "Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL),
+	ERROR(NETDEV, "rx_pcs_symbol_err_phy", EVENTS, 64, 0,
+	      "Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL),
+	ERROR(NETDEV, "rx_corrected_bits_phy", BITS, 64, ROUTINE,
+	      "Bits that forward error correction repaired.",
+	      "Fast links always have some bit errors; a rising rate means a weakening signal.",
+	      "Compare the rate with similar links, and see whether rx_pcs_symbol_err_phy grows."),
+	ERROR(NETDEV, "rx_err_lane_#_phy", BITS, 64, ROUTINE,
+	      "Bit errors on a lane before forward error correction.",
+	      "Fast links always have some bit errors; a rising rate means a weakening signal.",
+	      "If one lane is far worse than the others, clean or replace the cable."),
+	ERROR(NETDEV, "link_down_events_phy", EVENTS, 32, CRITICAL,
+	      "Times the physical link went down.", WHY_LINK_DOWN),
+};
+
+const size_t catalogue_size = sizeof(catalogue) / sizeof(catalogue[0]);
