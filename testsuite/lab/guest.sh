@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# Functions for scripts in the guest. Starting a process there is slow, so most start none.
+
+# labctl WORDS...: one command to the devices. Prints its answer, and leaves it in LAB_REPLY.
+labctl() {
+	local IFS=$'\t' status=0
+	LAB_REPLY='labhca is not loaded, or this is not root'
+	if [ -w /proc/labhca ]; then
+		{
+			printf '%s\n' "$*" >&3 2>/dev/null || status=1
+			IFS= read -r LAB_REPLY <&3 || true
+		} 3<>/proc/labhca || status=1
+	else
+		status=1
+	fi
+	if ((status)); then
+		printf 'labctl: %s\n' "$LAB_REPLY" >&2
+	elif [ -n "$LAB_REPLY" ]; then
+		printf '%s\n' "$LAB_REPLY"
+	fi
+	return $status
+}
+
+# inject DEV QPN NAME AMOUNT, where a bare number N stands for mlx5_N.
+inject() {
+	case $1 in
+	*[!0-9]*) labctl inject "$@" ;;
+	*) labctl inject "mlx5_$1" "${@:2}" ;;
+	esac
+}
+
+lab_modprobe() { /usr/sbin/modprobe -d "$LAB_KERNEL" -a "$@"; }
+
+lab_sleep() { read -rt "$1" _ <>/run/never || true; }
+
+# lab_release PID...: kills holders, and returns when the kernel has freed what they held.
+lab_release() {
+	local pid
+	kill -KILL "$@" || return
+	for pid; do
+		while [ -e "/proc/$pid" ]; do lab_sleep 0.01; done
+	done
+}
+
+# lab_signal_holder SIGNAL PID: returns when that holdqp has acted on the signal.
+lab_signal_holder() {
+	local before now
+	read -r before <"/run/holdqp/$2" && kill "-$1" "$2" || return
+	while read -r now <"/run/holdqp/$2" && [ "$now" = "$before" ]; do
+		[ -e "/proc/$2" ] || return
+		lab_sleep 0.01
+	done
+}
+
+holdqp_more() { lab_signal_holder USR1 "$1"; }
+holdqp_fewer() { lab_signal_holder USR2 "$1"; }
+
+export -f labctl inject lab_modprobe lab_sleep lab_release lab_signal_holder holdqp_more \
+	holdqp_fewer

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The personalities: what each vendor's device is called, has and counts. */
+#include "labhca.h"
+
+/* clang-format off */
+#define OPTIONAL(name) { name, IB_STAT_FLAG_OPTIONAL }
+
+static const struct rdma_stat_desc mlx5_stats[] = {
+	/* 24 queue counters */
+	{ "rx_write_requests" }, { "rx_read_requests" }, { "rx_atomic_requests" },
+	{ "rx_dct_connect" }, { "out_of_buffer" }, { "out_of_sequence" },
+	{ "duplicate_request" }, { "rnr_nak_retry_err" }, { "packet_seq_err" },
+	{ "implied_nak_seq_err" }, { "local_ack_timeout_err" }, { "resp_local_length_error" },
+	{ "resp_cqe_error" }, { "req_cqe_error" }, { "req_remote_invalid_request" },
+	{ "req_remote_access_errors" }, { "resp_remote_access_errors" },
+	{ "resp_cqe_flush_error" }, { "req_cqe_flush_error" }, { "roce_adp_retrans" },
+	{ "roce_adp_retrans_to" }, { "roce_slow_restart" }, { "roce_slow_restart_cnps" },
+	{ "roce_slow_restart_trans" },
+	/* kept by the port only */
+	{ "rp_cnp_ignored" }, { "rp_cnp_handled" }, { "np_ecn_marked_roce_packets" },
+	{ "np_cnp_sent" }, { "rx_icrc_encapsulated" },
+	OPTIONAL("cc_rx_ce_pkts"), OPTIONAL("cc_rx_cnp_pkts"), OPTIONAL("cc_tx_cnp_pkts"),
+	/* 4 from Linux 6.15 */
+	OPTIONAL("rdma_tx_packets"), OPTIONAL("rdma_tx_bytes"),
+	OPTIONAL("rdma_rx_packets"), OPTIONAL("rdma_rx_bytes"),
+};
+
+static const struct rdma_stat_desc efa_stats[] = {
+	{ "tx_bytes" }, { "tx_pkts" }, { "rx_bytes" }, { "rx_pkts" }, { "rx_drops" },
+	{ "send_bytes" }, { "send_wrs" }, { "recv_bytes" }, { "recv_wrs" }, { "rdma_read_wrs" },
+	{ "rdma_read_bytes" }, { "rdma_read_wr_err" }, { "rdma_read_resp_bytes" },
+	{ "rdma_write_wrs" }, { "rdma_write_bytes" }, { "rdma_write_wr_err" },
+	{ "rdma_write_recv_bytes" },
+};
+
+static const struct rdma_stat_desc bnxt_re_stats[] = {
+	{ "active_pds" }, { "active_ahs" }, { "active_qps" }, { "active_rc_qps" },
+	{ "active_ud_qps" }, { "active_srqs" }, { "active_cqs" }, { "active_mrs" },
+	{ "active_mws" }, { "watermark_pds" }, { "watermark_ahs" }, { "watermark_qps" },
+	{ "watermark_rc_qps" }, { "watermark_ud_qps" }, { "watermark_srqs" }, { "watermark_cqs" },
+	{ "watermark_mrs" }, { "watermark_mws" }, { "resize_cq_cnt" }, { "rx_pkts" },
+	{ "rx_bytes" }, { "tx_pkts" }, { "tx_bytes" }, { "recoverable_errors" },
+	{ "tx_roce_errors" }, { "tx_roce_discards" }, { "rx_roce_errors" }, { "rx_roce_discards" },
+	{ "to_retransmits" }, { "seq_err_naks_rcvd" }, { "max_retry_exceeded" },
+	{ "rnr_naks_rcvd" }, { "missing_resp" }, { "unrecoverable_err" }, { "bad_resp_err" },
+	{ "local_qp_op_err" }, { "local_protection_err" }, { "mem_mgmt_op_err" },
+	{ "remote_invalid_req_err" }, { "remote_access_err" }, { "remote_op_err" }, { "dup_req" },
+	{ "res_exceed_max" }, { "res_length_mismatch" }, { "res_exceeds_wqe" },
+	{ "res_opcode_err" }, { "res_rx_invalid_rkey" }, { "res_rx_domain_err" },
+	{ "res_rx_no_perm" }, { "res_rx_range_err" }, { "res_tx_invalid_rkey" },
+	{ "res_tx_domain_err" }, { "res_tx_no_perm" }, { "res_tx_range_err" }, { "res_irrq_oflow" },
+	{ "res_unsup_opcode" }, { "res_unaligned_atomic" }, { "res_rem_inv_err" },
+	{ "res_mem_err" }, { "res_srq_err" }, { "res_cmp_err" }, { "res_invalid_dup_rkey" },
+	{ "res_wqe_format_err" }, { "res_cq_load_err" }, { "res_srq_load_err" },
+	{ "res_tx_pci_err" }, { "res_rx_pci_err" }, { "oos_drop_count" }, { "tx_atomic_req" },
+	{ "tx_read_req" }, { "tx_read_resp" }, { "tx_write_req" }, { "tx_send_req" },
+	{ "tx_roce_only_pkts" }, { "tx_roce_only_bytes" }, { "rx_atomic_req" }, { "rx_read_req" },
+	{ "rx_read_resp" }, { "rx_write_req" }, { "rx_send_req" }, { "rx_roce_only_pkts" },
+	{ "rx_roce_only_bytes" }, { "rx_roce_good_pkts" }, { "rx_roce_good_bytes" },
+	{ "rx_out_of_buffer" }, { "tx_cnp_pkts" }, { "rx_cnp_pkts" }, { "rx_ecn_marked_pkts" },
+	{ "pacing_reschedule" }, { "pacing_complete" }, { "pacing_alerts" }, { "db_fifo_register" },
+};
+
+/* The last four are those of third-generation devices. */
+static const struct rdma_stat_desc irdma_stats[] = {
+	{ "ip4InDiscards" }, { "ip4InTruncatedPkts" }, { "ip4OutNoRoutes" }, { "ip6InDiscards" },
+	{ "ip6InTruncatedPkts" }, { "ip6OutNoRoutes" }, { "tcpRetransSegs" }, { "tcpInOptErrors" },
+	{ "tcpInProtoErrors" }, { "rxVlanErrors" }, { "ip4InOctets" }, { "ip4InPkts" },
+	{ "ip4InReasmRqd" }, { "ip4InMcastPkts" }, { "ip4OutOctets" }, { "ip4OutPkts" },
+	{ "ip4OutSegRqd" }, { "ip4OutMcastPkts" }, { "ip6InOctets" }, { "ip6InPkts" },
+	{ "ip6InReasmRqd" }, { "ip6InMcastPkts" }, { "ip6OutOctets" }, { "ip6OutPkts" },
+	{ "ip6OutSegRqd" }, { "ip6OutMcastPkts" }, { "tcpInSegs" }, { "tcpOutSegs" },
+	{ "iwInRdmaReads" }, { "iwInRdmaSends" }, { "iwInRdmaWrites" }, { "iwOutRdmaReads" },
+	{ "iwOutRdmaSends" }, { "iwOutRdmaWrites" }, { "iwRdmaBnd" }, { "iwRdmaInv" },
+	{ "cnpHandled" }, { "cnpIgnored" }, { "cnpSent" }, { "ip4InMcastOctets" },
+	{ "ip4OutMcastOctets" }, { "ip6InMcastOctets" }, { "ip6OutMcastOctets" }, { "RxUDP" },
+	{ "TxUDP" }, { "RxECNMrkd" }, { "RNR sent" }, { "Nak Sequence Error" },
+	{ "Rcvd Out of order packets" }, { "CRC errors" },
+};
+
+/* Names that no catalogue knows, and that break careless text, JSON or Prometheus output. */
+static const struct rdma_stat_desc odd_stats[] = {
+	{ "plain_unknown" }, { "say \"hi\"" }, { "it's" }, { "back\\slash" }, { "2nd_try" },
+	{ "RxFoo" }, { "rxfoo" }, { "tx-bar" }, { "tx.bar" }, { "tx_bar" }, { "port" },
+	{ "ifname" }, { "100%s" }, { "glob*[a]" }, { "already_total" }, { "caf\xc3\xa9" },
+};
+/* clang-format on */
+
+#define STATS(table) .stats = table, .num_stats = ARRAY_SIZE(table)
+#define MLX5                                                                                     \
+	.dev_name = "mlx5_%d", .fw_ver = "22.39.1002", STATS(mlx5_stats), .num_queue_stats = 24, \
+	.num_traffic_stats = 4
+#define BNXT_RE .dev_name = "bnxt_re%d", .fw_ver = "229.0.141.0", STATS(bnxt_re_stats)
+#define ETHERNET .link_layer = IB_LINK_LAYER_ETHERNET
+
+static_assert(ARRAY_SIZE(bnxt_re_stats) <= LAB_MAX_STATS, "the longest list must fit");
+
+static const struct lab_kind kinds[] = {
+	{ "mlx5", MLX5, ETHERNET, .features = LAB_MLX5 | LAB_PMA },
+	{ "mlx5-ib", MLX5, .link_layer = IB_LINK_LAYER_INFINIBAND, .features = LAB_MLX5 | LAB_PMA },
+	{ "mlx5-nopma", MLX5, ETHERNET, .features = LAB_MLX5 | LAB_PMA_MISSING },
+	{ "efa", "efa_%d", "0.0.0.0", STATS(efa_stats) },
+	{ "bnxt_re", BNXT_RE, ETHERNET },
+	{ "both", BNXT_RE, ETHERNET, .features = LAB_PMA },
+	{ "irdma", "irdma%d", "1.72", STATS(irdma_stats), ETHERNET },
+	{ "siw", "siw%d", "0.0", ETHERNET },
+	{ "odd", "odd%d", "1.0 \"beta\\\"", STATS(odd_stats), ETHERNET },
+};
+
+const struct lab_kind *lab_find_kind(const char *name)
+{
+	for (int i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(kinds[i].name, name))
+			return &kinds[i];
+	return NULL;
+}

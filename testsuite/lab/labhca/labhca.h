@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A stand-in for RDMA drivers and firmware, and for nothing above them.
+ *
+ * Its devices are accepted by the stock ib_core, ib_uverbs, libibverbs and libmlx5, so QPs,
+ * counter binding, netlink replies and sysfs run through the code that runs on a real host.
+ */
+#ifndef LABHCA_H
+#define LABHCA_H
+
+#include <linux/module.h>
+#include <rdma/ib_verbs.h>
+
+#define LAB_MAX_PORTS 2
+#define LAB_MAX_STATS 96
+#define LAB_PMA_STATS 21
+#define LAB_ETH_STATS 160
+
+enum lab_feature {
+	LAB_MLX5 = 1 << 0,	  /* QP counters, optional counters, MR statistics, flows */
+	LAB_PMA = 1 << 1,	  /* ports/N/counters */
+	LAB_PMA_MISSING = 1 << 2, /* the same files, holding no numbers */
+};
+
+/* A personality. */
+struct lab_kind {
+	const char *name, *dev_name, *fw_ver;
+	enum rdma_link_layer link_layer;
+	unsigned int features;
+	const struct rdma_stat_desc *stats;
+	unsigned int num_stats;
+	unsigned int num_queue_stats;	/* the first ones: 32 bits wide, and kept per QP counter */
+	unsigned int num_traffic_stats; /* the last ones: present only with traffic=1 */
+};
+
+/* Each fault is 0 when off, and otherwise LAB_ALWAYS or a number. */
+enum lab_fault {
+	FAULT_STATS,
+	FAULT_COUNTER,
+	FAULT_MAD,
+	FAULT_ETHTOOL,
+	FAULT_QP_QUERY,
+	FAULT_BIND,
+	FAULT_UNBIND,
+	FAULT_BIND_DELAY,
+	FAULT_STATS_DELAY,
+	FAULT_OPTIONAL, /* the counter's index plus 1 */
+	NUM_FAULTS
+};
+#define LAB_ALWAYS U32_MAX
+
+struct lab_port {
+	struct lab_dev *dev;
+	u32 num;
+	enum ib_port_state state;
+	u8 width;
+	u16 speed;
+	u32 gbps;
+	struct net_device *netdev;
+	DECLARE_BITMAP(enabled, LAB_MAX_STATS); /* optional counters */
+	u64 hw[LAB_MAX_STATS], pma[LAB_PMA_STATS], eth[LAB_ETH_STATS];
+};
+
+struct lab_dev {
+	struct ib_device ib;
+	const struct lab_kind *kind;
+	u32 slot;
+	unsigned int num_stats;
+	u32 fault[NUM_FAULTS];
+	struct mutex lock; /* keeps the entries of qps, sets and mrs alive */
+	struct xarray qps, sets;
+	struct list_head mrs;
+	u32 next_qpn;
+	struct list_head kernel_qps; /* under lab_lock */
+	struct lab_port port[LAB_MAX_PORTS];
+};
+
+struct lab_qp {
+	struct ib_qp ib;
+	enum ib_qp_state state;
+	u32 dest_qpn;
+	u32 set_id; /* 0 while unbound */
+	struct list_head kernel_node;
+};
+
+static inline struct lab_dev *to_lab(struct ib_device *ib)
+{
+	return container_of(ib, struct lab_dev, ib);
+}
+
+static inline struct lab_port *to_lab_port(struct ib_device *ib, u32 port)
+{
+	return &to_lab(ib)->port[port - 1];
+}
+
+static inline struct lab_qp *to_lab_qp(struct ib_qp *ib)
+{
+	return container_of(ib, struct lab_qp, ib);
+}
+
+static inline bool lab_fault_hits(struct lab_dev *dev, enum lab_fault fault, u32 number)
+{
+	u32 value = READ_ONCE(dev->fault[fault]);
+
+	return value == LAB_ALWAYS || value == number;
+}
+
+/* A number in /sys/module/labhca/parameters, which root may overwrite. */
+extern const struct kernel_param_ops lab_tally_ops;
+#define LAB_TALLY(name)            \
+	static atomic_long_t name; \
+	module_param_cb(name, &lab_tally_ops, &name, 0644)
+
+/* control.c */
+int lab_control_init(void);
+void lab_control_exit(void);
+
+/* device.c; lab_lock is held for every command, and so keeps devices from vanishing under it */
+extern struct mutex lab_lock;
+extern bool lab_traffic;
+struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned int num_ports);
+void lab_unplug(struct lab_dev *dev);
+struct lab_dev *lab_find_dev(const char *name);
+void lab_set_state(struct lab_port *port, enum ib_port_state state);
+int lab_set_speed(struct lab_port *port, u32 gbps);
+
+/* kinds.c */
+const struct lab_kind *lab_find_kind(const char *name);
+
+/* netdev.c */
+void lab_eth_init(void);
+int lab_eth_index(const char *name);
+int lab_netdev_add(struct lab_port *port);
+
+/* pma.c */
+extern const struct ib_device_ops lab_pma_ops, lab_pma_missing_ops;
+void lab_pma_init(void);
+int lab_pma_index(const char *name);
+
+/* stats.c */
+extern const struct ib_device_ops lab_port_stats_ops, lab_qp_stats_ops;
+int lab_stat_index(struct lab_dev *dev, const char *name);
+int lab_inject(struct lab_dev *dev, u32 qpn, unsigned int index, u64 amount);
+void lab_reset_stats(struct lab_dev *dev);
+
+/* verbs.c */
+extern const struct ib_device_ops lab_verbs_ops, lab_mr_stats_ops;
+int lab_verbs_init(void);
+void lab_verbs_exit(void);
+int lab_set_mr_stats(struct lab_dev *dev, u32 mrn, const u64 value[3]);
+int lab_create_kernel_qp(struct lab_port *port);
+int lab_destroy_kernel_qps(struct lab_dev *dev, u32 qpn);
+
+#endif
