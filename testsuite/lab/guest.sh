@@ -56,5 +56,31 @@ lab_signal_holder() {
 holdqp_more() { lab_signal_holder USR1 "$1"; }
 holdqp_fewer() { lab_signal_holder USR2 "$1"; }
 
+# lab_wire DEV/PORT [NAME]: a veth pair. What is sent on NAME, that port receives on NAME-rx.
+lab_wire() {
+	local tx=${2:-wire} rx=${2:-wire}-rx
+	[ -d /sys/module/veth ] || lab_modprobe veth || return
+	ip link add "$tx" address 02:00:00:ff:00:01 mtu 9000 type veth \
+		peer name "$rx" address 02:00:00:ff:00:02 mtu 9000 || return
+	# The sending end must say nothing of its own, or counts would not be exact.
+	echo 1 >"/proc/sys/net/ipv6/conf/$tx/disable_ipv6"
+	ip -batch - <<-COMMANDS && labctl attach "$1" "$rx"
+		link set $tx arp off up
+		link set $rx up
+		address add 192.0.2.2/24 dev $rx
+		address add 2001:db8::2/64 dev $rx nodad
+	COMMANDS
+}
+
+# udpsink_ready PORT: waits, for 20 s at most, until a udpsink in the background listens.
+udpsink_ready() {
+	local pattern tries=2000
+	printf -v pattern ': %032d:%04X ' 0 "$1"
+	until [[ $(</proc/net/udp6) = *"$pattern"* ]]; do
+		((--tries)) || return
+		lab_sleep 0.01
+	done
+}
+
 export -f labctl inject lab_modprobe lab_sleep lab_release lab_signal_holder holdqp_more \
-	holdqp_fewer
+	holdqp_fewer lab_wire udpsink_ready

@@ -4,6 +4,7 @@
  * reason for its failure. Words are split at tabs, or at spaces if there is no tab.
  */
 #include <linux/proc_fs.h>
+#include <linux/rtnetlink.h>
 
 #include "labhca.h"
 
@@ -154,6 +155,9 @@ static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_BIND_DELAY] = "bind-delay",
 	[FAULT_STATS_DELAY] = "stats-delay",
 	[FAULT_OPTIONAL] = "optional",
+	[FAULT_DONT_TRAP] = "dont-trap",
+	[FAULT_FLOW_COUNTERS] = "flow-counters",
+	[FAULT_CREATE_FLOW] = "create-flow",
 };
 
 static int parse_fault(struct request *req, enum lab_fault fault, const char *word, u64 *value)
@@ -225,6 +229,24 @@ static int cmd_mr(struct request *req)
 	return 0;
 }
 
+static int cmd_attach(struct request *req)
+{
+	int err;
+
+	rtnl_lock();
+	err = lab_attach(req->port, req->word[0]);
+	rtnl_unlock();
+	return err == -ENODEV ? answer(req, err, "no Ethernet netdev %s", req->word[0]) : err;
+}
+
+static int cmd_detach(struct request *req)
+{
+	rtnl_lock();
+	lab_detach(req->port);
+	rtnl_unlock();
+	return 0;
+}
+
 enum target {
 	NOTHING,
 	DEVICE,
@@ -250,6 +272,8 @@ static const struct command {
 	{ "kqp-create", cmd_kqp_create, PORT, 0, 0, "DEV/PORT" },
 	{ "kqp-destroy", cmd_kqp_destroy, DEVICE, 1, 1, "DEV QPN" },
 	{ "mr", cmd_mr, DEVICE, 4, 4, "DEV MRN FAULTS INVALIDATIONS PREFETCHES" },
+	{ "attach", cmd_attach, PORT, 1, 1, "DEV/PORT NETDEV" },
+	{ "detach", cmd_detach, PORT, 0, 0, "DEV/PORT" },
 };
 
 static int find_target(struct request *req, enum target target, char *word)

@@ -173,6 +173,7 @@ static void set_ops(struct lab_dev *dev)
 	if (features & LAB_MLX5) {
 		ib_set_device_ops(&dev->ib, &lab_qp_stats_ops);
 		ib_set_device_ops(&dev->ib, &lab_mr_stats_ops);
+		ib_set_device_ops(&dev->ib, &lab_flow_ops);
 	}
 	if (features & LAB_PMA)
 		ib_set_device_ops(&dev->ib, &lab_pma_ops);
@@ -187,6 +188,7 @@ static void free_dev(struct lab_dev *dev)
 
 	rtnl_lock();
 	for (port = dev->port; port < dev->port + dev->ib.phys_port_cnt; port++) {
+		lab_detach(port);
 		if (!port->netdev)
 			continue;
 		ib_device_set_netdev(&dev->ib, NULL, port->num);
@@ -232,6 +234,8 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 		port->num = port - dev->port + 1;
 		port->state = IB_PORT_ACTIVE;
 		lab_set_speed(port, 100);
+		for (int i = 0; i < LAB_FLOW_TABLES; i++)
+			INIT_LIST_HEAD(&port->flow_tables[i]);
 		if (!err && kind->link_layer == IB_LINK_LAYER_ETHERNET)
 			err = lab_netdev_add(port);
 	}
@@ -268,6 +272,7 @@ static void remove_all(void)
 
 	xa_for_each(&devices, slot, dev)
 		lab_unplug(dev);
+	unregister_netdevice_notifier(&lab_netdev_notifier);
 	lab_verbs_exit();
 }
 
@@ -283,6 +288,7 @@ static int __init lab_init(void)
 	err = lab_verbs_init();
 	if (err)
 		return err;
+	err = register_netdevice_notifier(&lab_netdev_notifier);
 	for (int i = 0; i < devs && !err; i++)
 		err = PTR_ERR_OR_ZERO(lab_plug(lab_find_kind("mlx5"), NULL, 0));
 	err = err ?: lab_control_init();

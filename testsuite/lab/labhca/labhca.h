@@ -9,12 +9,16 @@
 #define LABHCA_H
 
 #include <linux/module.h>
+#include <linux/netfilter.h>
 #include <rdma/ib_verbs.h>
 
 #define LAB_MAX_PORTS 2
 #define LAB_MAX_STATS 96
 #define LAB_PMA_STATS 21
 #define LAB_ETH_STATS 160
+#define LAB_FLOW_PRIORITIES 16
+/* For each priority one for don't-trap rules and one for the others; last, one for multicast. */
+#define LAB_FLOW_TABLES (2 * LAB_FLOW_PRIORITIES + 1)
 
 enum lab_feature {
 	LAB_MLX5 = 1 << 0,	  /* QP counters, optional counters, MR statistics, flows */
@@ -45,6 +49,9 @@ enum lab_fault {
 	FAULT_BIND_DELAY,
 	FAULT_STATS_DELAY,
 	FAULT_OPTIONAL, /* the counter's index plus 1 */
+	FAULT_DONT_TRAP,
+	FAULT_FLOW_COUNTERS,
+	FAULT_CREATE_FLOW, /* counts down */
 	NUM_FAULTS
 };
 #define LAB_ALWAYS U32_MAX
@@ -59,6 +66,9 @@ struct lab_port {
 	struct net_device *netdev;
 	DECLARE_BITMAP(enabled, LAB_MAX_STATS); /* optional counters */
 	u64 hw[LAB_MAX_STATS], pma[LAB_PMA_STATS], eth[LAB_ETH_STATS];
+	struct list_head flow_tables[LAB_FLOW_TABLES];
+	struct nf_hook_ops hook; /* its dev is the netdev whose frames the port receives */
+	struct list_head attached_node;
 };
 
 struct lab_dev {
@@ -124,6 +134,9 @@ struct lab_dev *lab_find_dev(const char *name);
 void lab_set_state(struct lab_port *port, enum ib_port_state state);
 int lab_set_speed(struct lab_port *port, u32 gbps);
 
+/* flow.c */
+extern const struct ib_device_ops lab_flow_ops;
+
 /* kinds.c */
 const struct lab_kind *lab_find_kind(const char *name);
 
@@ -142,6 +155,11 @@ extern const struct ib_device_ops lab_port_stats_ops, lab_qp_stats_ops;
 int lab_stat_index(struct lab_dev *dev, const char *name);
 int lab_inject(struct lab_dev *dev, u32 qpn, unsigned int index, u64 amount);
 void lab_reset_stats(struct lab_dev *dev);
+
+/* steer.c; both need the RTNL */
+extern struct notifier_block lab_netdev_notifier;
+int lab_attach(struct lab_port *port, const char *name);
+void lab_detach(struct lab_port *port);
 
 /* verbs.c */
 extern const struct ib_device_ops lab_verbs_ops, lab_mr_stats_ops;

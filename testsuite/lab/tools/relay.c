@@ -8,7 +8,6 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "tool.h"
 
@@ -27,7 +26,7 @@ static void copy(int from)
 int main(int argc, char **argv)
 {
 	struct pollfd wait_for[2] = { { .events = POLLIN }, { .events = POLLIN } };
-	int output[2], status;
+	int output[2];
 	pid_t child;
 
 	if (argc < 2)
@@ -48,6 +47,5 @@ int main(int argc, char **argv)
 		poll(wait_for, 2, -1);
 		copy(output[0]);
 	}
-	MUST(waitpid(child, &status, 0) == child);
-	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+	return exit_status(child);
 }

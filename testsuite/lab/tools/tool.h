@@ -6,10 +6,12 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
@@ -37,6 +39,41 @@ static inline int choice(const char *word, const char *const *list)
 		if (!strcmp(word, list[i]))
 			return i;
 	errx(2, "unknown word %s", word);
+}
+
+/* Ends the arguments at "--", and returns the command after it, or NULL. */
+static inline char **split_command(int *argc, char **argv)
+{
+	for (int i = 1; i < *argc - 1; i++) {
+		if (!strcmp(argv[i], "--")) {
+			argv[ *argc = i] = NULL;
+			return argv + i + 1;
+		}
+	}
+	return NULL;
+}
+
+static inline pid_t spawn(char **command)
+{
+	pid_t child = fork();
+	sigset_t none;
+
+	MUST(child >= 0);
+	if (child)
+		return child;
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	execvp(command[0], command);
+	err(127, "%s", command[0]);
+}
+
+/* Waits for a child, and returns its status as a shell would. */
+static inline int exit_status(pid_t child)
+{
+	int status;
+
+	MUST(waitpid(child, &status, 0) == child);
+	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 /* Goes on in a child. The parent exits once that calls announce(), or fails if it dies first. */
