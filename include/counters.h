@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reading QP counters, at any size. Lists come back sorted by port and id, with each counter
+ * once; one that the kernel cannot report is there too, marked as oversized. After an error the
+ * list holds what was read, and the caller still frees it.
+ */
+#ifndef COUNTERS_H
+#define COUNTERS_H
+
+#include "links.h"
+#include "numbers.h"
+
+/* mlx5, the one driver that binds counters, has 8-bit ids. */
+#define CNTN_PROBE_MAX 255
+
+/* What one counter may hold so that iproute2, with its 4 KiB buffer, can still list it. */
+#define COUNTER_QPS_SAFE 150
+
+/* Costs about one firmware command for each counter. */
+int counters_read(struct host *host, const struct link *link, counter_list *counters,
+		  struct stat_error *err);
+/* Those of every port of the link's device. */
+int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
+			 struct stat_error *err);
+/* Those with the given ids, or all if there are none. Reads no other counter if it can. */
+int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
+		       counter_list *counters, struct stat_error *err);
+/* One request, and its errno: -ENOENT, -EAGAIN on another port, -EMSGSIZE above about 200 QPs. */
+int counter_ask(struct host *host, const struct link *link, uint32_t id,
+		struct qp_counter *counter);
+void counters_free(counter_list *counters);
+
+/* The most QPs that the kernel can report on a counter with these names. */
+size_t counter_capacity(const struct schema *schema);
+/* Names the link's oversized counters and says how to split them. Returns 0 if it has none. */
+int counters_oversized_error(const struct link *link, const counter_list *counters,
+			     struct stat_error *err);
+
+/* Which counter holds which QP. */
+struct holding {
+	uint32_t lqpn, cntn;
+};
+
+typedef VEC(struct holding) holding_list;
+
+/* Replaces the list's contents. */
+void holdings_index(const counter_list *counters, holding_list *holdings);
+const struct holding *holdings_find(const holding_list *holdings, uint32_t lqpn);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Replies to structs. Each decoder returns 0, or -EBADMSG if an attribute is cut short, has the
+ * wrong size or is missing; then it has allocated nothing. Unknown attributes are not errors,
+ * because newer kernels add them.
+ */
+#ifndef DECODE_H
+#define DECODE_H
+
+#include "nldev.h"
+
+/* A run of attributes: a message's payload, or a nest's. */
+struct span {
+	const char *at, *end;
+};
+
+struct span span_of_message(const struct nlmsghdr *message);
+
+int decode_device(struct span span, struct device *device);
+int decode_port_state(struct span span, struct port_state *state);
+int decode_qp_mode(struct span span, struct qp_mode *mode);
+int decode_qp(struct span span, struct qp *qp);
+/* The id in the reply to a bind. */
+int decode_cntn(struct span span, uint32_t *cntn);
+/* The number of QPs in the reply to RES_GET. */
+int decode_qp_total(struct span span, uint64_t *total);
+
+int decode_port_values(struct span span, struct schema_pool *pool, struct values *values);
+int decode_statistics(struct span span, struct schema_pool *pool, statistic_list *statistics);
+int decode_counter(struct span span, struct schema_pool *pool, struct qp_counter *counter);
+int decode_mr(struct span span, struct schema_pool *pool, struct mr *mr);
+
+/* Hands `take` each entry of the table of type `table`, until it returns an error. */
+int decode_table(struct span span, uint16_t table, int (*take)(void *context, struct span entry),
+		 void *context);
+
+#endif

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Links: the ports of RDMA devices, and choosing among them. */
+#ifndef LINKS_H
+#define LINKS_H
+
+#include "globs.h"
+#include "host.h"
+
+struct link {
+	uint32_t dev, port;
+	uint32_t ports; /* of the device */
+	bool named;	/* the user spelt out its device, so skipping it quietly would be wrong */
+	char name[DEVICE_NAME_SIZE]; /* of the device */
+};
+
+#define LINK_FMT "%s/%u"
+#define LINK_ARG(link) (link)->name, (link)->port
+
+/* Sorted by device index, then port. */
+typedef VEC(struct link) link_list;
+
+struct link_pattern {
+	char *device;  /* a name or a glob */
+	uint32_t port; /* 0 for every port */
+};
+
+typedef VEC(struct link_pattern) link_patterns;
+
+/* With nothing to include, it includes every link. */
+struct link_selector {
+	link_patterns include, exclude;
+};
+
+/* Appends "DEV[/PORT],...". */
+int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_error *err);
+void link_selector_free(struct link_selector *selector);
+
+/*
+ * Fills in the selected links. A pattern that selects nothing adds to `problems`, as does a
+ * failure to list the devices; only that failure gives an error.
+ */
+int links_select(struct host *host, const struct link_selector *selector, link_list *links,
+		 error_list *problems);
+
+/* How many links from links->at[first] on belong to one device. */
+size_t links_of_device(const link_list *links, size_t first);
+int link_compare(const void *a, const void *b);
+
+bool link_is_gone(struct host *host, const struct link *link);
+/*
+ * Explains a failed request as "cannot ACTION DEV/PORT: CAUSE" and returns its negative errno,
+ * which is -ENODEV if the device has been removed.
+ */
+int link_error(struct host *host, const struct link *link, int ret, const char *action,
+	       struct stat_error *err);
+
+#endif

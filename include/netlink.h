@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The NETLINK_RDMA socket. The kernel answers while it is being asked, so the socket never waits:
+ * a reply that is not there is lost, and is reported as -ENOBUFS.
+ *
+ * Functions return 0 or a negative errno. A reply lives until the next call.
+ */
+#ifndef NETLINK_H
+#define NETLINK_H
+
+#include <linux/netlink.h>
+
+#include "stat_error.h"
+
+/* Room for any request but the list of optional counters. */
+struct nl_request {
+	struct nlmsghdr header;
+	char attributes[112];
+};
+
+struct nl {
+	struct mnl_socket *socket;
+	uint32_t seq;
+	size_t window; /* how many replies the receive queue holds */
+	char *buffer;
+	size_t next, end; /* the part of the buffer not handed out yet */
+};
+
+/* Does nothing if the socket is open. */
+int nl_open(struct nl *nl, struct stat_error *err);
+void nl_close(struct nl *nl);
+/* For ioctls, which any socket serves; negative if it cannot be opened. */
+int nl_fd(struct nl *nl);
+
+/* One request and its one reply; `reply` may be NULL. */
+int nl_ask(struct nl *nl, struct nlmsghdr *request, const struct nlmsghdr **reply);
+
+/* Many such requests, several to a system call. The callbacks must not use the socket. */
+struct nl_batch {
+	size_t count;
+	void (*build)(void *context, size_t i, struct nl_request *request);
+	/* Called once for each request, in order; `reply` is NULL if `error` is not 0. */
+	void (*answer)(void *context, size_t i, int error, const struct nlmsghdr *reply);
+	void *context;
+};
+
+void nl_ask_all(struct nl *nl, const struct nl_batch *batch);
+
+/*
+ * Hands each message of a dump to `take`. If that returns an error the dump is abandoned, which
+ * costs the socket, since the kernel cannot cancel a dump; the next request opens another.
+ */
+int nl_dump(struct nl *nl, struct nlmsghdr *request,
+	    int (*take)(void *context, const struct nlmsghdr *message), void *context);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Reading QPs. Each QP that is read costs a firmware command. Lists come back sorted by number,
+ * with each QP once. After an error the list holds what was read.
+ */
+#ifndef QPS_H
+#define QPS_H
+
+#include "links.h"
+
+int qps_read(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
+/* Those of every port of the link's device, and those that are on no port yet. */
+int qps_read_device(struct host *host, const struct link *link, qp_list *qps,
+		    struct stat_error *err);
+/*
+ * Adds the given QPs. One that exists but is on another port, or on none, goes to `elsewhere`
+ * instead, which may be NULL.
+ */
+int qps_read_some(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
+		  id_list *elsewhere, struct stat_error *err);
+/* One request, and its errno: -ENOENT, or -EAGAIN if it is not on this port. */
+int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp);
+/* How many QPs the device has. Costs the firmware nothing. */
+int qps_total(struct host *host, const struct link *link, uint64_t *total);
+
+const struct qp *qps_find(const qp_list *qps, uint32_t lqpn);
+int qp_missing_error(const struct link *link, uint32_t lqpn, struct stat_error *err);
+
+#endif

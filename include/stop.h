@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Ctrl-C and its kin as a request to stop, and waiting that such a request ends. */
+#ifndef STOP_H
+#define STOP_H
+
+#include "util.h"
+
+/* Until stop_release(), SIGINT, SIGTERM, SIGQUIT and SIGHUP only make stop_requested() true. */
+void stop_catch(void);
+void stop_release(void);
+/* For a caller that takes the signals itself. */
+void stop_request(void);
+/* Stays true after stop_release(), so that a batch ends too. */
+bool stop_requested(void);
+
+/* Sleeps until a time on monotonic_ns()'s clock. Returns false if a stop came first. */
+bool stop_wait_until(int64_t deadline_ns);
+
+/* The first tick after now. Ticks keep to their grid, so late ones are dropped, not caught up. */
+int64_t tick_next(int64_t start_ns, int64_t interval_ns, int64_t now_ns);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How fast a counter may grow before a health check objects. */
+#ifndef THRESHOLDS_H
+#define THRESHOLDS_H
+
+#include "catalogue.h"
+#include "stat_error.h"
+
+/* The exit statuses of a monitoring plugin. */
+enum health {
+	HEALTH_OK,
+	HEALTH_WARNING,
+	HEALTH_CRITICAL,
+	HEALTH_UNKNOWN,
+};
+
+struct threshold {
+	char *what; /* a group's name, or a glob of counter names */
+	enum health level;
+	double rate; /* a second; for pause-time, a percentage; infinite for "off" */
+};
+
+typedef VEC(struct threshold) threshold_list;
+
+/* Appends "WHAT=RATE,...". */
+int thresholds_parse(const char *text, enum health level, threshold_list *thresholds,
+		     struct stat_error *err);
+void thresholds_free(threshold_list *thresholds);
+bool threshold_is_group(const struct threshold *threshold);
+
+/* Judges a counter that grew at `rate` a second. A name's threshold beats its group's. */
+enum health thresholds_judge(const threshold_list *thresholds, const char *name,
+			     const struct counter_info *info, double rate);
+
+const char *health_name(enum health health);
+
+#endif

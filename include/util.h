@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Memory, growing arrays and clocks. */
+#ifndef UTIL_H
+#define UTIL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+/* These end the program when memory runs out, so they never return NULL. */
+void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
+void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
+
+/* A growing array. All zeros is the empty one. A push may move the elements. */
+#define VEC(type)                   \
+	struct {                    \
+		type *at;           \
+		size_t count, room; \
+	}
+
+void *vec_grow(void *at, size_t *room, size_t size) __attribute__((returns_nonnull));
+void array_sort(void *at, size_t count, size_t size, int (*compare)(const void *, const void *));
+void *array_find(const void *key, const void *at, size_t count, size_t size,
+		 int (*compare)(const void *, const void *));
+/* Sorts, keeps one of each run of equal elements and returns how many are left. */
+size_t array_unique(void *at, size_t count, size_t size,
+		    int (*compare)(const void *, const void *));
+
+#define vec_push(vec, ...)                                                                 \
+	do {                                                                               \
+		if ((vec)->count == (vec)->room)                                           \
+			(vec)->at = vec_grow((vec)->at, &(vec)->room, sizeof(*(vec)->at)); \
+		(vec)->at[(vec)->count] = (__VA_ARGS__);                                   \
+		(vec)->count++;                                                            \
+	} while (0)
+#define vec_for_each(item, vec)                                                                 \
+	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; \
+	     item++)
+#define vec_last(vec) (&(vec)->at[(vec)->count - 1])
+#define vec_sort(vec, compare) array_sort((vec)->at, (vec)->count, sizeof(*(vec)->at), compare)
+#define vec_unique(vec, compare) \
+	((vec)->count = array_unique((vec)->at, (vec)->count, sizeof(*(vec)->at), compare))
+#define vec_find(vec, key, compare)                                                             \
+	((__typeof__(*(vec)->at) *)array_find(key, (vec)->at, (vec)->count, sizeof(*(vec)->at), \
+					      compare))
+#define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->room = 0)
+
+typedef VEC(uint32_t) id_list;
+typedef VEC(char *) word_list;
+
+int id_compare(const void *a, const void *b);
+/* The list must be sorted. */
+bool id_list_has(const id_list *ids, uint32_t id);
+
+int64_t monotonic_ns(void);
+int64_t realtime_ns(void);
+
+static inline double ns_to_seconds(int64_t ns)
+{
+	return (double)ns / (double)NS_PER_S;
+}
+
+static inline const char *plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "counters.h"
+
+#include "table.h"
+
+struct reading {
+	struct host *host;
+	uint32_t dev, port; /* port 0 is every port */
+	const id_list *ids;
+	counter_list *counters;
+	int error;
+};
+
+static int counter_compare(const void *a, const void *b)
+{
+	const struct qp_counter *left = a, *right = b;
+
+	return left->port != right->port ? COMPARE(left->port, right->port)
+					 : COMPARE(left->id, right->id);
+}
+
+/* A dump repeats an entry when an earlier one is added meanwhile. */
+static void counters_settle(counter_list *counters)
+{
+	size_t kept = 0;
+
+	vec_sort(counters, counter_compare);
+	vec_for_each(counter, counters) {
+		struct qp_counter *last = kept ? &counters->at[kept - 1] : NULL;
+
+		if (!last || counter_compare(last, counter) != 0)
+			counters->at[kept++] = *counter;
+		else if (last->oversized)
+			*last = *counter;
+		else
+			qp_counter_free(counter);
+	}
+	counters->count = kept;
+}
+
+static int take_counter(void *context, struct span entry, uint32_t *id)
+{
+	struct reading *reading = context;
+	struct qp_counter counter;
+	const int ret = decode_counter(entry, &reading->host->schemas, &counter);
+
+	if (ret)
+		return ret;
+	*id = counter.id;
+	/* One with no QP is in the middle of being freed. */
+	if (counter.lqpns.count)
+		vec_push(reading->counters, counter);
+	else
+		qp_counter_free(&counter);
+	return 0;
+}
+
+static void build_probe(void *context, size_t i, struct nl_request *request)
+{
+	const struct reading *reading = context;
+
+	request_counter(request, reading->dev, reading->port, reading->ids->at[i]);
+}
+
+static void answer_probe(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	struct reading *reading = context;
+	uint32_t id = reading->ids->at[i];
+
+	if (!error)
+		error = take_counter(reading, span_of_message(reply), &id);
+	if (error == -EMSGSIZE)
+		vec_push(reading->counters,
+			 (struct qp_counter){ .port = reading->port, .id = id, .oversized = true });
+	else if (error && error != -ENOENT && error != -EAGAIN)
+		reading->error = error;
+}
+
+static int probe(struct host *host, uint32_t dev, uint32_t port, const id_list *ids,
+		 counter_list *counters)
+{
+	struct reading reading = { host, dev, port, ids, counters, 0 };
+
+	nl_ask_all(&host->nl,
+		   &(struct nl_batch){ ids->count, build_probe, answer_probe, &reading });
+	return reading.error;
+}
+
+static int dump(struct host *host, const struct link *link, uint32_t port, counter_list *counters)
+{
+	struct reading reading = { .host = host, .counters = counters };
+	struct table_dump table = {
+		RDMA_NLDEV_ATTR_STAT_COUNTER, take_counter, &reading, CNTN_PROBE_MAX, { 0 }
+	};
+	struct nl_request request;
+	int ret = table_dump(&host->nl, request_counters(&request, link->dev, port), &table);
+
+	for (uint32_t each = 1; !ret && each <= link->ports; each++)
+		if (!port || each == port)
+			ret = probe(host, link->dev, each, &table.doubtful, counters);
+	vec_free(&table.doubtful);
+	return ret;
+}
+
+/* A dump never gets past a counter that fits in no message, so the rest are asked for by id. */
+static int read_port(struct host *host, const struct link *link, uint32_t port,
+		     counter_list *counters)
+{
+	int ret = dump(host, link, port, counters);
+	id_list ids = { 0 };
+
+	if (ret != -EMSGSIZE)
+		return ret;
+	counters_settle(counters);
+	for (uint32_t id = 0; id <= CNTN_PROBE_MAX; id++) {
+		const struct qp_counter key = { .port = port, .id = id };
+
+		if (!vec_find(counters, &key, counter_compare))
+			vec_push(&ids, id);
+	}
+	ret = probe(host, link->dev, port, &ids, counters);
+	vec_free(&ids);
+	return ret;
+}
+
+static int finish(struct host *host, const struct link *link, int ret, counter_list *counters,
+		  struct stat_error *err)
+{
+	counters_settle(counters);
+	return ret ? link_error(host, link, ret, "read the QP counters of", err) : 0;
+}
+
+int counters_read(struct host *host, const struct link *link, counter_list *counters,
+		  struct stat_error *err)
+{
+	return finish(host, link, read_port(host, link, link->port, counters), counters, err);
+}
+
+int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
+			 struct stat_error *err)
+{
+	int ret = link->ports > 1 ? dump(host, link, 0, counters) : -EMSGSIZE;
+
+	/* Port by port, an oversized counter stalls the dump of its own port only. */
+	if (ret == -EMSGSIZE) {
+		ret = 0;
+		for (uint32_t port = 1; !ret && port <= link->ports; port++)
+			ret = read_port(host, link, port, counters);
+	}
+	return finish(host, link, ret, counters, err);
+}
+
+static bool any_oversized(const counter_list *counters)
+{
+	vec_for_each(counter, counters)
+		if (counter->oversized)
+			return true;
+	return false;
+}
+
+int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
+		       counter_list *counters, struct stat_error *err)
+{
+	const bool few = ids->count && ranges_size(ids) <= CNTN_PROBE_MAX + 1;
+	id_list each = { 0 };
+	size_t kept = 0;
+	int ret = 0;
+
+	if (few) {
+		ranges_expand(ids, &each);
+		ret = probe(host, link->dev, link->port, &each, counters);
+		vec_free(&each);
+	}
+	/* A dump's messages are nine times the size of a single reply. */
+	if (!few || (!ret && any_oversized(counters))) {
+		counters_free(counters);
+		ret = read_port(host, link, link->port, counters);
+	}
+	vec_for_each(counter, counters) {
+		if (ranges_allow(ids, counter->id))
+			counters->at[kept++] = *counter;
+		else
+			qp_counter_free(counter);
+	}
+	counters->count = kept;
+	return finish(host, link, ret, counters, err);
+}
+
+int counter_ask(struct host *host, const struct link *link, uint32_t id, struct qp_counter *counter)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret =
+		nl_ask(&host->nl, request_counter(&request, link->dev, link->port, id), &reply);
+
+	*counter = (struct qp_counter){ 0 };
+	return ret ? ret : decode_counter(span_of_message(reply), &host->schemas, counter);
+}
+
+void counters_free(counter_list *counters)
+{
+	vec_for_each(counter, counters)
+		qp_counter_free(counter);
+	vec_free(counters);
+}
+
+size_t counter_capacity(const struct schema *schema)
+{
+	/* 32 KiB, less the kernel's bookkeeping in its largest configuration and the headers. */
+	size_t room = 32768 - 768 - 160;
+	const size_t qp_bytes = 12, value_bytes = 20;
+
+	for (size_t i = 0; i < schema->count; i++) {
+		const size_t bytes = value_bytes + NLMSG_ALIGN(schema->name[i].length + 1);
+
+		room -= bytes < room ? bytes : room;
+	}
+	return room / qp_bytes;
+}
+
+int counters_oversized_error(const struct link *link, const counter_list *counters,
+			     struct stat_error *err)
+{
+	id_list ids = { 0 };
+	int ret = 0;
+
+	vec_for_each(counter, counters)
+		if (counter->oversized && counter->port == link->port)
+			vec_push(&ids, counter->id);
+	if (ids.count) {
+		const struct phrase list = phrase_of_ids(&ids);
+
+		error_set(err, EMSGSIZE,
+			  LINK_FMT ": counter%s %s %s too many QPs for the kernel to report",
+			  LINK_ARG(link), plural(ids.count), list.text,
+			  ids.count == 1 ? "has" : "have");
+		ret = error_hint(err,
+				 "to split, turn auto mode off if it is on, run \"rdma statistic "
+				 "qp unbind link " LINK_FMT
+				 " cntn %s\", then \"rdma statistic qp bind link " LINK_FMT
+				 " all\"",
+				 LINK_ARG(link), list.text, LINK_ARG(link));
+	}
+	vec_free(&ids);
+	return ret;
+}
+
+void holdings_index(const counter_list *counters, holding_list *holdings)
+{
+	holdings->count = 0;
+	vec_for_each(counter, counters)
+		vec_for_each(lqpn, &counter->lqpns)
+			vec_push(holdings, (struct holding){ *lqpn, counter->id });
+	vec_sort(holdings, id_compare); /* the QP's number comes first in a holding */
+}
+
+const struct holding *holdings_find(const holding_list *holdings, uint32_t lqpn)
+{
+	return vec_find(holdings, &lqpn, id_compare);
+}

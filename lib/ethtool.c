@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ethtool.h"
+
+#include <bsd/string.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+/*
+ * The kernel writes as many entries as the netdev has at that moment, whatever room there is. So
+ * the buffer is vast, costs only the pages that are touched, and ends in a guard that gives EFAULT.
+ */
+#define BUFFER_BYTES (8U << 20)
+#define GUARD_BYTES (64U << 10)
+
+static int ask(struct host *host, struct ethtool *ethtool, const char *netdev, const void *header,
+	       size_t size)
+{
+	struct ifreq request = { 0 };
+
+	if (!ethtool->buffer) {
+		char *buffer = mmap(NULL, BUFFER_BYTES + GUARD_BYTES, PROT_READ | PROT_WRITE,
+				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+		if (buffer == MAP_FAILED)
+			return -errno;
+		mprotect(buffer + BUFFER_BYTES, GUARD_BYTES, PROT_NONE);
+		madvise(buffer, BUFFER_BYTES, MADV_NOHUGEPAGE);
+		ethtool->buffer = buffer;
+	}
+	memcpy(ethtool->buffer, header, size);
+	strlcpy(request.ifr_name, netdev, sizeof(request.ifr_name));
+	request.ifr_data = ethtool->buffer;
+	return ioctl(nl_fd(&host->nl), SIOCETHTOOL, &request) ? -errno : 0;
+}
+
+static int read_names(struct host *host, struct ethtool *ethtool, const char *netdev,
+		      struct netdev_counters *counters)
+{
+	static const struct ethtool_gstrings header = { .cmd = ETHTOOL_GSTRINGS,
+							.string_set = ETH_SS_STATS };
+	const int ret = ask(host, ethtool, netdev, &header, sizeof(header));
+	const struct ethtool_gstrings *strings = ethtool->buffer;
+	glob_list names = { 0 };
+
+	if (ret && ret != -EOPNOTSUPP)
+		return ret;
+	strlcpy(counters->netdev, netdev, sizeof(counters->netdev));
+	counters->total = ret ? 0 : strings->len;
+	counters->index.count = 0;
+	for (uint32_t i = 0; i < counters->total; i++) {
+		char name[ETH_GSTRING_LEN + 1] = "";
+
+		memcpy(name, strings->data + (size_t)i * ETH_GSTRING_LEN, ETH_GSTRING_LEN);
+		if (catalogue_find(FAMILY_NETDEV, name)) {
+			vec_push(&names, xstrndup(name, sizeof(name)));
+			vec_push(&counters->index, i);
+		}
+	}
+	counters->schema = names.count ? schema_intern(&host->schemas, FAMILY_NETDEV,
+						       (const char *const *)names.at, names.count)
+				       : NULL;
+	globs_free(&names);
+	return 0;
+}
+
+static bool any_wanted(const struct schema *schema, const glob_list *globs)
+{
+	for (size_t i = 0; schema && i < schema->count; i++)
+		if (globs_allow(globs, schema->name[i].text))
+			return true;
+	return false;
+}
+
+/* Changing the channels or the pause settings changes the list, which shows in its length. */
+int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
+		 struct netdev_counters *counters, const glob_list *globs, struct values *values)
+{
+	static const struct ethtool_stats header = { .cmd = ETHTOOL_GSTATS };
+
+	for (int tries = 0; tries < 2; tries++) {
+		const struct ethtool_stats *stats;
+		int ret = strcmp(counters->netdev, netdev) != 0
+				  ? read_names(host, ethtool, netdev, counters)
+				  : 0;
+
+		if (ret || !any_wanted(counters->schema, globs))
+			return ret;
+		ret = ask(host, ethtool, netdev, &header, sizeof(header));
+		if (ret)
+			return ret;
+		stats = ethtool->buffer;
+		if (stats->n_stats == counters->total) {
+			values_reset(values, counters->schema, VALUE_KNOWN);
+			for (size_t i = 0; i < counters->index.count; i++)
+				values->value[i] = stats->data[counters->index.at[i]];
+			return 0;
+		}
+		counters->netdev[0] = '\0';
+	}
+	return -EAGAIN;
+}
+
+void ethtool_close(struct ethtool *ethtool)
+{
+	if (ethtool->buffer)
+		munmap(ethtool->buffer, BUFFER_BYTES + GUARD_BYTES);
+	ethtool->buffer = NULL;
+}

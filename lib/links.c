@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "links.h"
+
+#include <ctype.h>
+
+#include "decode.h"
+#include "numbers.h"
+
+/* A dump skips a device when an earlier one goes meanwhile, so a miss is looked for again. */
+#define LISTING_TRIES 3
+
+typedef VEC(struct device) device_list;
+
+static int pattern_parse(const char *text, struct link_pattern *pattern, struct stat_error *err)
+{
+	const size_t length = strcspn(text, "/");
+	const char *port = text + length + 1;
+	uint64_t number = 0;
+
+	if (!length)
+		return error_set(err, EINVAL, "\"%.80s\" names no device", text);
+	if (text[length] && strcmp(port, "*") != 0 &&
+	    number_parse(port, strlen(port), 1, UINT16_MAX, &number, err))
+		return error_prefix(err, "the port in \"%.80s\"", text);
+	*pattern = (struct link_pattern){ xstrndup(text, length), (uint32_t)number };
+	return 0;
+}
+
+int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_error *err)
+{
+	glob_list parts = { 0 };
+	int ret = globs_parse(text, &parts, err);
+
+	for (size_t i = 0; !ret && i < parts.count; i++) {
+		struct link_pattern pattern = { 0 };
+
+		ret = pattern_parse(parts.at[i], &pattern, err);
+		if (!ret)
+			vec_push(patterns, pattern);
+	}
+	globs_free(&parts);
+	return ret;
+}
+
+static void patterns_free(link_patterns *patterns)
+{
+	vec_for_each(pattern, patterns)
+		free(pattern->device);
+	vec_free(patterns);
+}
+
+void link_selector_free(struct link_selector *selector)
+{
+	patterns_free(&selector->include);
+	patterns_free(&selector->exclude);
+}
+
+static int device_get(struct host *host, uint32_t index, struct device *device)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret =
+		nl_ask(&host->nl, request_for(&request, RDMA_NLDEV_CMD_GET, index, 0), &reply);
+
+	return ret ? ret : decode_device(span_of_message(reply), device);
+}
+
+/*
+ * Listing costs a system call for each device on the host. Devices are usually numbered in the
+ * order of their indexes, so one request finds a single named device most of the time.
+ */
+static bool device_guess(struct host *host, const link_patterns *include, device_list *devices)
+{
+	const char *name = include->count == 1 ? include->at[0].device : "*";
+	const char *digits = name + strlen(name);
+	struct device device;
+
+	while (digits > name && isdigit((unsigned char)digits[-1]))
+		digits--;
+	if (!*digits || !glob_is_literal(name) ||
+	    device_get(host, (uint32_t)strtoul(digits, NULL, 10), &device) ||
+	    strcmp(device.name, name) != 0)
+		return false;
+	vec_push(devices, device);
+	return true;
+}
+
+static int take_device(void *context, const struct nlmsghdr *message)
+{
+	struct device device;
+	const int ret = decode_device(span_of_message(message), &device);
+
+	if (!ret)
+		vec_push((device_list *)context, device);
+	return ret;
+}
+
+static int device_compare(const void *a, const void *b)
+{
+	return COMPARE(((const struct device *)a)->index, ((const struct device *)b)->index);
+}
+
+static bool pattern_matches(const struct link_pattern *pattern, const char *device, uint32_t port)
+{
+	return (!pattern->port || pattern->port == port) && glob_match(pattern->device, device);
+}
+
+/* The first device that the pattern's name matches, preferring one that has its port. */
+static const struct device *pattern_device(const struct link_pattern *pattern,
+					   const device_list *devices)
+{
+	const struct device *found = NULL;
+
+	vec_for_each(device, devices) {
+		if (!glob_match(pattern->device, device->name))
+			continue;
+		if (device->ports && pattern->port <= device->ports)
+			return device;
+		found = device;
+	}
+	return found;
+}
+
+static bool devices_cover(const device_list *devices, const link_patterns *patterns)
+{
+	vec_for_each(pattern, patterns)
+		if (!pattern_device(pattern, devices))
+			return false;
+	return true;
+}
+
+static int devices_list(struct host *host, const link_patterns *include, device_list *devices)
+{
+	if (device_guess(host, include, devices))
+		return 0;
+	for (int tries = 0; tries < LISTING_TRIES; tries++) {
+		struct nl_request request;
+		int ret;
+
+		devices->count = 0;
+		ret = nl_dump(&host->nl, request_devices(&request), take_device, devices);
+		if (ret)
+			return ret;
+		if (devices_cover(devices, include))
+			break;
+	}
+	vec_unique(devices, device_compare);
+	return 0;
+}
+
+static int pattern_check(const struct link_pattern *pattern, const device_list *devices,
+			 struct stat_error *err)
+{
+	const struct device *found = pattern_device(pattern, devices);
+	struct phrase names = { "" };
+
+	if (found && !found->ports)
+		return error_set(err, ENODEV, "%s is a switch, which has no links", found->name);
+	if (found && pattern->port > found->ports) {
+		error_set(err, ENODEV, "%s has no port %u", found->name, pattern->port);
+		return found->ports == 1 ? error_hint(err, "its only port is 1")
+					 : error_hint(err, "its ports are 1 to %u", found->ports);
+	}
+	if (found)
+		return 0;
+	error_set(err, ENODEV, "no RDMA device %s \"%s\"",
+		  glob_is_literal(pattern->device) ? "is named" : "matches", pattern->device);
+	vec_for_each(device, devices)
+		phrase_add(&names, "%s", device->name);
+	return devices->count ? error_hint(err, "this host has %s", names.text)
+			      : error_hint(err, "this host has none; is the NIC's driver loaded?");
+}
+
+static void select_port(const struct link_selector *selector, const struct device *device,
+			uint32_t port, link_list *links)
+{
+	struct link link = { .dev = device->index, .port = port, .ports = device->ports };
+	bool included = !selector->include.count;
+
+	vec_for_each(pattern, &selector->exclude)
+		if (pattern_matches(pattern, device->name, port))
+			return;
+	vec_for_each(pattern, &selector->include) {
+		if (pattern_matches(pattern, device->name, port)) {
+			included = true;
+			link.named |= glob_is_literal(pattern->device);
+		}
+	}
+	if (included) {
+		memcpy(link.name, device->name, sizeof(link.name));
+		vec_push(links, link);
+	}
+}
+
+int links_select(struct host *host, const struct link_selector *selector, link_list *links,
+		 error_list *problems)
+{
+	device_list devices = { 0 };
+	struct stat_error err;
+	int ret = nl_open(&host->nl, &err);
+
+	if (!ret && (ret = devices_list(host, &selector->include, &devices)) != 0)
+		error_system(&err, -ret, "cannot list the RDMA devices");
+	if (ret) {
+		vec_push(problems, err);
+		vec_free(&devices);
+		return ret;
+	}
+	vec_for_each(pattern, &selector->include)
+		if (pattern_check(pattern, &devices, &err))
+			vec_push(problems, err);
+	vec_for_each(device, &devices)
+		for (uint32_t port = 1; port <= device->ports; port++)
+			select_port(selector, device, port, links);
+	vec_free(&devices);
+	return 0;
+}
+
+size_t links_of_device(const link_list *links, size_t first)
+{
+	size_t end = first;
+
+	while (end < links->count && links->at[end].dev == links->at[first].dev)
+		end++;
+	return end - first;
+}
+
+int link_compare(const void *a, const void *b)
+{
+	const struct link *left = a, *right = b;
+
+	return left->dev != right->dev ? COMPARE(left->dev, right->dev)
+				       : COMPARE(left->port, right->port);
+}
+
+bool link_is_gone(struct host *host, const struct link *link)
+{
+	struct device device;
+
+	return device_get(host, link->dev, &device) == -EINVAL;
+}
+
+int link_error(struct host *host, const struct link *link, int ret, const char *action,
+	       struct stat_error *err)
+{
+	if (link_is_gone(host, link))
+		return error_set(err, ENODEV, "cannot %s " LINK_FMT ": the device was removed",
+				 action, LINK_ARG(link));
+	if (ret == -EPERM) {
+		error_set(err, EPERM, "cannot %s " LINK_FMT ": this needs CAP_NET_ADMIN", action,
+			  LINK_ARG(link));
+		return error_hint(err, "run it as root, outside any user namespace");
+	}
+	error_system(err, -ret, "cannot %s " LINK_FMT, action, LINK_ARG(link));
+	/* Callers take ENODEV to mean removed, which this device is not. */
+	if (ret == -ENODEV)
+		err->cause = EIO;
+	return -err->cause;
+}

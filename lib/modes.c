@@ -1,0 +1,251 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "modes.h"
+
+#include <stdio.h>
+
+#include "counters.h"
+#include "decode.h"
+#include "ports.h"
+
+#define MODE_TRIES 8
+
+int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(&host->nl, request_mode(&request, link->dev, link->port), &reply);
+
+	*mode = (struct qp_mode){ 0 };
+	return ret ? ret : decode_qp_mode(span_of_message(reply), mode);
+}
+
+/* The kernel keeps this answer in static variables that concurrent queries share. */
+int mode_read(struct host *host, const struct link *link, struct qp_mode *mode,
+	      struct stat_error *err)
+{
+	int ret = mode_peek(host, link, mode);
+
+	for (int tries = 1; !ret && tries < MODE_TRIES; tries++) {
+		const struct qp_mode last = *mode;
+
+		ret = mode_peek(host, link, mode);
+		if (mode->mode == last.mode && mode->mask == last.mask)
+			break;
+	}
+	if (ret)
+		ret = link_error(host, link, ret, "read the counter mode of", err);
+	return ret == -EINVAL ? error_hint(err, "QP counters need Linux 5.3") : ret;
+}
+
+struct phrase mode_phrase(const struct qp_mode *mode)
+{
+	const bool type = mode->mask & AUTO_BY_TYPE, pid = mode->mask & AUTO_BY_PID;
+	const char *optional = mode->optional ? " optional-counters on" : " optional-counters off";
+	struct phrase phrase = { "qp auto off" };
+
+	if (mode->mode == RDMA_COUNTER_MODE_AUTO && mode->mask)
+		snprintf(phrase.text, sizeof(phrase.text), "qp auto %s%s%s on%s",
+			 type ? "type" : "", type && pid ? "," : "", pid ? "pid" : "",
+			 mode->has_optional ? optional : "");
+	return phrase;
+}
+
+int mode_auto_error(const struct link *link, const char *verb, struct stat_error *err)
+{
+	error_set(err, EBUSY, LINK_FMT " is in auto mode, in which the kernel refuses to %s QPs",
+		  LINK_ARG(link), verb);
+	return error_hint(err,
+			  "\"rdma statistic qp set link " LINK_FMT
+			  " auto off\" allows it and keeps the counters, "
+			  "but auto mode cannot be turned on again while any counter exists",
+			  LINK_ARG(link));
+}
+
+static int busy_error(struct host *host, const struct link *link, const struct qp_mode *was,
+		      struct stat_error *err)
+{
+	counter_list counters = { 0 };
+	const int ret = counters_read(host, link, &counters, err);
+	const size_t count = counters.count;
+
+	counters_free(&counters);
+	if (ret)
+		return ret;
+	if (!count) {
+		error_set(err, EBUSY,
+			  "cannot set auto mode on " LINK_FMT
+			  ": the kernel believes that it has counters, but lists none",
+			  LINK_ARG(link));
+		return error_hint(
+			err,
+			"a failed bind does this on older kernels; reloading the driver clears it");
+	}
+	error_set(err, EBUSY, "cannot set auto mode on " LINK_FMT " while it has %zu counter%s",
+		  LINK_ARG(link), count, plural(count));
+	return error_hint(err,
+			  "wait until their QPs are gone, or %sfree them with \"rdma statistic qp "
+			  "unbind link " LINK_FMT " all\"",
+			  was->mode == RDMA_COUNTER_MODE_AUTO ? "set \"auto off\" and " : "",
+			  LINK_ARG(link));
+}
+
+static int set_error(struct host *host, const struct link *link, const struct qp_mode *mode,
+		     const struct qp_mode *was, int ret, struct stat_error *err)
+{
+	if (ret == -EBUSY)
+		return busy_error(host, link, was, err);
+	if (ret == -EOPNOTSUPP)
+		return error_set(err, EOPNOTSUPP,
+				 "cannot set auto mode on " LINK_FMT
+				 ": its driver has no statistics",
+				 LINK_ARG(link));
+	ret = link_error(host, link, ret, "set auto mode on", err);
+	if (ret == -EINVAL && mode->optional) {
+		error_set(err, EINVAL,
+			  "this kernel cannot give QP counters the optional counters: that needs "
+			  "Linux 6.15");
+		return error_hint(err, "leave out \"optional-counters on\"");
+	}
+	if (ret == -EINVAL && (mode->mask & AUTO_BY_PID))
+		return error_set(err, EINVAL,
+				 "this kernel cannot group QPs by pid: that needs Linux 5.9");
+	return ret;
+}
+
+static int mode_send(struct host *host, const struct link *link, const struct qp_mode *mode)
+{
+	struct nl_request request;
+
+	return nl_ask(&host->nl, request_set_mode(&request, link->dev, link->port, mode), NULL);
+}
+
+int modes_set(struct host *host, const link_list *links, const struct qp_mode *mode,
+	      struct stat_error *err)
+{
+	struct qp_mode *was = xcalloc(links->count, sizeof(*was));
+	size_t done = 0;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < links->count; i++)
+		ret = mode_read(host, &links->at[i], &was[i], err);
+	while (!ret && done < links->count) {
+		ret = mode_send(host, &links->at[done], mode);
+		if (ret)
+			ret = set_error(host, &links->at[done], mode, &was[done], ret, err);
+		else
+			done++;
+	}
+	for (size_t i = 0; ret && i < done; i++)
+		if (mode_send(host, &links->at[i], &was[i]))
+			error_hint(err,
+				   LINK_FMT
+				   " was changed before that, and could not be changed back",
+				   LINK_ARG(&links->at[i]));
+	free(was);
+	return ret;
+}
+
+int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(
+		&host->nl, request_for(&request, NLDEV_CMD_STAT_GET_STATUS, link->dev, link->port),
+		&reply);
+
+	*statistics = (statistic_list){ 0 };
+	return ret ? ret : decode_statistics(span_of_message(reply), &host->schemas, statistics);
+}
+
+int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,
+		    struct stat_error *err)
+{
+	int ret = statistics_ask(host, link, statistics);
+
+	if (ret)
+		ret = link_error(host, link, ret, "list the counters of", err);
+	if (ret != -EINVAL)
+		return ret;
+	if (port_has_statistics(host, link))
+		return error_set(err, ENOSYS,
+				 "this kernel has no optional counters: they need Linux 5.16");
+	return port_no_statistics_error(link, err);
+}
+
+static int optional_send(struct host *host, const struct link *link,
+			 const statistic_list *statistics)
+{
+	struct nlmsghdr *request = request_set_optional(link->dev, link->port, statistics);
+	const int ret = nl_ask(&host->nl, request, NULL);
+
+	free(request);
+	return ret;
+}
+
+static int optional_enable(const struct link *link, statistic_list *statistics, const char *name,
+			   struct stat_error *err)
+{
+	struct phrase supported = { "" };
+
+	vec_for_each(statistic, statistics) {
+		if (statistic->optional && strcmp(statistic->name, name) == 0) {
+			statistic->enabled = true;
+			return 0;
+		}
+		if (statistic->optional)
+			phrase_add(&supported, "%s", statistic->name);
+	}
+	error_set(err, ENOENT, LINK_FMT " has no optional counter \"%.80s\"", LINK_ARG(link), name);
+	return supported.text[0] ? error_hint(err, "it supports %s", supported.text)
+				 : error_hint(err, "its driver supports none");
+}
+
+struct optional_change {
+	statistic_list before, after;
+};
+
+static int optional_plan(struct host *host, const struct link *link, const word_list *names,
+			 struct optional_change *change, struct stat_error *err)
+{
+	int ret = statistics_read(host, link, &change->before, err);
+
+	vec_for_each(statistic, &change->before) {
+		vec_push(&change->after, *statistic);
+		vec_last(&change->after)->enabled = false;
+	}
+	for (size_t i = 0; !ret && i < names->count; i++)
+		ret = optional_enable(link, &change->after, names->at[i], err);
+	return ret;
+}
+
+int optional_counters_set(struct host *host, const link_list *links, const word_list *names,
+			  struct stat_error *err)
+{
+	struct optional_change *changes = xcalloc(links->count, sizeof(*changes));
+	size_t tried = 0;
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < links->count; i++)
+		ret = optional_plan(host, &links->at[i], names, &changes[i], err);
+	for (; !ret && tried < links->count; tried++) {
+		ret = optional_send(host, &links->at[tried], &changes[tried].after);
+		if (ret)
+			ret = link_error(host, &links->at[tried], ret,
+					 "switch the optional counters of", err);
+	}
+	if (ret == -EOPNOTSUPP && tried)
+		error_hint(err, "the driver refused; mlx5 does so in switchdev mode");
+	/* The kernel switches them one by one, and leaves a failed change half done. */
+	for (size_t i = 0; ret && ret != -EPERM && ret != -ENODEV && i < tried; i++)
+		if (optional_send(host, &links->at[i], &changes[i].before))
+			error_hint(err,
+				   LINK_FMT " could not be changed back; \"rdma statistic mode\" "
+					    "shows its state",
+				   LINK_ARG(&links->at[i]));
+	for (size_t i = 0; i < links->count; i++) {
+		vec_free(&changes[i].before);
+		vec_free(&changes[i].after);
+	}
+	free(changes);
+	return ret;
+}

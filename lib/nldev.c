@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "nldev.h"
+
+#include <libmnl/libmnl.h>
+#include <strings.h>
+
+#define QP_TYPE_DRIVER 0xff
+#define NAME_OF(names, i) ((i) < ARRAY_SIZE(names) && (names)[i] ? (names)[i] : "UNKNOWN")
+
+static const char *const qp_types[] = {
+	"SMI",		 "GSI", "RC",	      "UC",	 "UD",	    "RAW_IPV6",
+	"RAW_ETHERTYPE", NULL,	"RAW_PACKET", "XRC_INI", "XRC_TGT",
+};
+
+void qp_counter_free(struct qp_counter *counter)
+{
+	vec_free(&counter->lqpns);
+	values_free(&counter->values);
+}
+
+const char *qp_type_name(uint8_t type)
+{
+	return type == QP_TYPE_DRIVER ? "DRIVER" : NAME_OF(qp_types, type);
+}
+
+int qp_type_by_name(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(qp_types); i++)
+		if (qp_types[i] && strcasecmp(name, qp_types[i]) == 0)
+			return (int)i;
+	return strcasecmp(name, "DRIVER") == 0 ? QP_TYPE_DRIVER : -1;
+}
+
+const char *qp_state_name(uint8_t state)
+{
+	static const char *const names[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
+
+	return NAME_OF(names, state);
+}
+
+const char *port_state_name(uint8_t state)
+{
+	static const char *const names[] = { "NOP",   "DOWN",	"INIT",
+					     "ARMED", "ACTIVE", "ACTIVE_DEFER" };
+
+	return NAME_OF(names, state);
+}
+
+const char *port_physical_state_name(uint8_t state)
+{
+	static const char *const names[] = {
+		"NOP",
+		"SLEEP",
+		"POLLING",
+		"DISABLED",
+		"PORT_CONFIGURATION_TRAINING",
+		"LINK_UP",
+		"LINK_ERROR_RECOVERY",
+		"PHY_TEST",
+	};
+
+	return NAME_OF(names, state);
+}
+
+static struct nlmsghdr *put_header(void *buffer, int command)
+{
+	struct nlmsghdr *header = mnl_nlmsg_put_header(buffer);
+
+	header->nlmsg_type = (uint16_t)RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command);
+	header->nlmsg_flags = NLM_F_REQUEST;
+	return header;
+}
+
+static struct nlmsghdr *with(struct nlmsghdr *header, uint16_t type, uint32_t value)
+{
+	mnl_attr_put_u32(header, type, value);
+	return header;
+}
+
+static struct nlmsghdr *put_link(void *buffer, int command, uint32_t dev, uint32_t port)
+{
+	struct nlmsghdr *header = with(put_header(buffer, command), RDMA_NLDEV_ATTR_DEV_INDEX, dev);
+
+	return port ? with(header, RDMA_NLDEV_ATTR_PORT_INDEX, port) : header;
+}
+
+static struct nlmsghdr *put_qp_statistic(void *buffer, int command, uint32_t dev, uint32_t port)
+{
+	return with(put_link(buffer, command, dev, port), RDMA_NLDEV_ATTR_STAT_RES,
+		    RDMA_NLDEV_ATTR_RES_QP);
+}
+
+struct nlmsghdr *request_devices(struct nl_request *request)
+{
+	return put_header(request, RDMA_NLDEV_CMD_GET);
+}
+
+struct nlmsghdr *request_for(struct nl_request *request, int command, uint32_t dev, uint32_t port)
+{
+	return put_link(request, command, dev, port);
+}
+
+struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn)
+{
+	return with(put_link(request, RDMA_NLDEV_CMD_RES_QP_GET, dev, port),
+		    RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+}
+
+struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev)
+{
+	return with(put_link(request, RDMA_NLDEV_CMD_STAT_GET, dev, 0), RDMA_NLDEV_ATTR_STAT_RES,
+		    RDMA_NLDEV_ATTR_RES_MR);
+}
+
+struct nlmsghdr *request_mr(struct nl_request *request, uint32_t dev, uint32_t mrn)
+{
+	return with(request_mrs(request, dev), RDMA_NLDEV_ATTR_RES_MRN, mrn);
+}
+
+struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return put_qp_statistic(request, RDMA_NLDEV_CMD_STAT_GET, dev, port);
+}
+
+struct nlmsghdr *request_counter(struct nl_request *request, uint32_t dev, uint32_t port,
+				 uint32_t cntn)
+{
+	return with(request_counters(request, dev, port), RDMA_NLDEV_ATTR_STAT_COUNTER_ID, cntn);
+}
+
+/* It is the attribute's presence that asks for the mode; its value is not read. */
+struct nlmsghdr *request_mode(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return with(request_counters(request, dev, port), RDMA_NLDEV_ATTR_STAT_MODE,
+		    RDMA_COUNTER_MODE_MANUAL);
+}
+
+struct nlmsghdr *request_set_mode(struct nl_request *request, uint32_t dev, uint32_t port,
+				  const struct qp_mode *mode)
+{
+	struct nlmsghdr *header = put_qp_statistic(request, RDMA_NLDEV_CMD_STAT_SET, dev, port);
+
+	with(header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_AUTO);
+	with(header, RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK, mode->mask);
+	/* Off is the default, and a kernel that does not know the attribute refuses it. */
+	if (mode->optional) {
+		memset(mnl_nlmsg_get_payload_tail(header), 0, MNL_ATTR_HDRLEN + MNL_ALIGNTO);
+		mnl_attr_put_u8(header, NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, 1);
+	}
+	return header;
+}
+
+static struct nlmsghdr *put_binding(void *buffer, int command, uint32_t dev, uint32_t port,
+				    uint32_t lqpn, uint32_t cntn)
+{
+	struct nlmsghdr *header = put_qp_statistic(buffer, command, dev, port);
+
+	with(header, RDMA_NLDEV_ATTR_STAT_MODE, RDMA_COUNTER_MODE_MANUAL);
+	with(header, RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+	return cntn == CNTN_NEW ? header : with(header, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, cntn);
+}
+
+struct nlmsghdr *request_bind(struct nl_request *request, uint32_t dev, uint32_t port,
+			      uint32_t lqpn, uint32_t cntn)
+{
+	return put_binding(request, RDMA_NLDEV_CMD_STAT_SET, dev, port, lqpn, cntn);
+}
+
+struct nlmsghdr *request_unbind(struct nl_request *request, uint32_t dev, uint32_t port,
+				uint32_t lqpn, uint32_t cntn)
+{
+	return put_binding(request, RDMA_NLDEV_CMD_STAT_DEL, dev, port, lqpn, cntn);
+}
+
+struct nlmsghdr *request_set_optional(uint32_t dev, uint32_t port, const statistic_list *statistics)
+{
+	const size_t index_bytes = MNL_ATTR_HDRLEN + sizeof(uint32_t);
+	void *buffer = xcalloc(sizeof(struct nl_request) + statistics->count * index_bytes, 1);
+	struct nlmsghdr *header = put_link(buffer, RDMA_NLDEV_CMD_STAT_SET, dev, port);
+	struct nlattr *nest = mnl_attr_nest_start(header, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS);
+
+	vec_for_each(statistic, statistics)
+		if (statistic->optional && statistic->enabled)
+			with(header, NLDEV_ATTR_STAT_HWCOUNTER_INDEX, statistic->index);
+	mnl_attr_nest_end(header, nest);
+	return header;
+}

@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "ports.h"
+
+#include "decode.h"
+#include "modes.h"
+#include "sysfs.h"
+#include "throughput.h"
+
+/* The kernel's 10 ms, rounded up to the coarsest tick. Beyond it, someone asked for stale files. */
+#define LIFESPAN_MS_MAX 20
+
+struct batch {
+	struct host *host;
+	const struct link *links;
+	struct port_reading *readings;
+};
+
+static void build_port(void *context, size_t i, struct nl_request *request)
+{
+	const struct link *link = &((const struct batch *)context)->links[i];
+
+	request_for(request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port);
+}
+
+static void answer_port(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	const struct batch *batch = context;
+	struct port_reading *reading = &batch->readings[i];
+
+	*reading = (struct port_reading){ .error = error };
+	if (!error)
+		reading->error = decode_port_values(span_of_message(reply), &batch->host->schemas,
+						    &reading->values);
+}
+
+void ports_read(struct host *host, const struct link *links, size_t count,
+		struct port_reading *readings)
+{
+	struct batch batch = { host, links, readings };
+
+	nl_ask_all(&host->nl, &(struct nl_batch){ count, build_port, answer_port, &batch });
+}
+
+/* Marks as unknown the names to be read, and counts them. Fails if sysfs lacks one. */
+static bool plan_files(struct host *host, const statistic_list *statistics, const glob_list *globs,
+		       struct values *values, size_t *needed)
+{
+	VEC(const char *) names = { 0 };
+	bool possible = true;
+	size_t i = 0;
+
+	vec_for_each(statistic, statistics)
+		if (statistic->enabled)
+			vec_push(&names, statistic->name);
+	values_reset(values, schema_intern(&host->schemas, FAMILY_UNKNOWN, names.at, names.count),
+		     VALUE_SKIPPED);
+	vec_free(&names);
+	vec_for_each(statistic, statistics) {
+		if (!statistic->enabled)
+			continue;
+		if (counter_is_needed(globs, values->schema, i)) {
+			values->state[i] = VALUE_UNKNOWN;
+			possible &= !statistic->optional;
+			++*needed;
+		}
+		i++;
+	}
+	return possible;
+}
+
+/* With no QP counter on the port, one request reads every name for the price of one file. */
+static bool files_are_cheaper(struct host *host, const struct link *link)
+{
+	struct qp_mode mode;
+	uint64_t lifespan;
+
+	return !mode_peek(host, link, &mode) && mode.mode != RDMA_COUNTER_MODE_NONE &&
+	       !sysfs_port_number(link, "hw_counters", "lifespan", &lifespan) &&
+	       lifespan <= LIFESPAN_MS_MAX;
+}
+
+static bool read_files(struct host *host, const struct link *link, const glob_list *globs,
+		       struct values *values)
+{
+	statistic_list statistics;
+	size_t needed = 0;
+	const bool possible = !statistics_ask(host, link, &statistics) &&
+			      plan_files(host, &statistics, globs, values, &needed);
+
+	vec_free(&statistics);
+	if (!possible ||
+	    (needed && (needed == values_count(values) || !files_are_cheaper(host, link))))
+		return false;
+	for (size_t i = 0; i < values_count(values); i++) {
+		if (values->state[i] == VALUE_SKIPPED)
+			continue;
+		if (sysfs_port_number(link, "hw_counters", values->schema->name[i].text,
+				      &values->value[i]))
+			return false;
+		values->state[i] = VALUE_KNOWN;
+	}
+	return true;
+}
+
+void port_read_some(struct host *host, const struct link *link, const glob_list *globs,
+		    struct port_reading *reading)
+{
+	*reading = (struct port_reading){ 0 };
+	if (globs && globs->count && read_files(host, link, globs, &reading->values))
+		return;
+	values_free(&reading->values);
+	ports_read(host, link, 1, reading);
+}
+
+bool port_has_statistics(struct host *host, const struct link *link)
+{
+	statistic_list statistics;
+	const int ret = statistics_ask(host, link, &statistics);
+
+	vec_free(&statistics);
+	/* Before Linux 5.16 that request fails on every port. */
+	return !ret || sysfs_port_has(link, "hw_counters");
+}
+
+int port_no_statistics_error(const struct link *link, struct stat_error *err)
+{
+	return error_set(err, EOPNOTSUPP,
+			 LINK_FMT " has no counters: its driver keeps no statistics",
+			 LINK_ARG(link));
+}
+
+int port_error(struct host *host, const struct link *link, int ret, struct stat_error *err)
+{
+	const bool has_statistics = ret != -EINVAL || port_has_statistics(host, link);
+
+	ret = link_error(host, link, ret, "read the counters of", err);
+	if (ret != -EINVAL)
+		return ret;
+	if (!has_statistics)
+		return port_no_statistics_error(link, err);
+	error_set(err, EIO, "cannot read the counters of " LINK_FMT ": the device failed the query",
+		  LINK_ARG(link));
+	return error_hint(
+		err, "the kernel log (dmesg) may say why; before Linux 5.3, no port can be read");
+}
+
+int port_state_ask(struct host *host, const struct link *link, struct port_state *state)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(
+		&host->nl, request_for(&request, RDMA_NLDEV_CMD_PORT_GET, link->dev, link->port),
+		&reply);
+
+	return ret ? ret : decode_port_state(span_of_message(reply), state);
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "qps.h"
+
+#include "table.h"
+
+struct lookup {
+	uint32_t dev, port;
+	const id_list *lqpns;
+	qp_list *qps;
+	id_list *elsewhere;
+	int error;
+};
+
+static int qp_compare(const void *a, const void *b)
+{
+	const struct qp *left = a, *right = b;
+
+	if (left->lqpn != right->lqpn)
+		return COMPARE(left->lqpn, right->lqpn);
+	/* Each port has management QPs 0 and 1 of its own. */
+	return left->lqpn <= 1 ? COMPARE(left->port, right->port) : 0;
+}
+
+static int take_qp(void *context, struct span entry, uint32_t *id)
+{
+	struct qp qp;
+	const int ret = decode_qp(entry, &qp);
+
+	if (ret)
+		return ret;
+	vec_push((qp_list *)context, qp);
+	/* The kernel files the management QPs behind all others. */
+	*id = qp.lqpn <= 1 ? LQPN_MAX + 1 : qp.lqpn;
+	return 0;
+}
+
+static void build_lookup(void *context, size_t i, struct nl_request *request)
+{
+	const struct lookup *lookup = context;
+
+	request_qp(request, lookup->dev, lookup->port, lookup->lqpns->at[i]);
+}
+
+static void answer_lookup(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	struct lookup *lookup = context;
+	uint32_t id;
+
+	if (!error)
+		error = take_qp(lookup->qps, span_of_message(reply), &id);
+	if (error == -EAGAIN && lookup->elsewhere)
+		vec_push(lookup->elsewhere, lookup->lqpns->at[i]);
+	else if (error && error != -ENOENT && error != -EAGAIN)
+		lookup->error = error;
+}
+
+static int look_up(struct host *host, struct lookup lookup)
+{
+	nl_ask_all(&host->nl,
+		   &(struct nl_batch){ lookup.lqpns->count, build_lookup, answer_lookup, &lookup });
+	return lookup.error;
+}
+
+static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
+		  struct stat_error *err)
+{
+	vec_unique(qps, qp_compare);
+	return ret ? link_error(host, link, ret, "query the QPs of", err) : 0;
+}
+
+static int dump(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
+{
+	struct table_dump table = { RDMA_NLDEV_ATTR_RES_QP, take_qp, qps, LQPN_MAX, { 0 } };
+	struct nl_request request;
+	int ret = table_dump(&host->nl,
+			     request_for(&request, RDMA_NLDEV_CMD_RES_QP_GET, link->dev, port),
+			     &table);
+
+	for (uint32_t each = 1; !ret && each <= link->ports; each++)
+		if (!port || each == port)
+			ret = look_up(host, (struct lookup){ link->dev, each, &table.doubtful, qps,
+							     NULL, 0 });
+	vec_free(&table.doubtful);
+	return ret;
+}
+
+int qps_read(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err)
+{
+	return finish(host, link, dump(host, link, link->port, qps), qps, err);
+}
+
+int qps_read_device(struct host *host, const struct link *link, qp_list *qps,
+		    struct stat_error *err)
+{
+	return finish(host, link, dump(host, link, 0, qps), qps, err);
+}
+
+int qps_read_some(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
+		  id_list *elsewhere, struct stat_error *err)
+{
+	const int ret =
+		look_up(host, (struct lookup){ link->dev, link->port, lqpns, qps, elsewhere, 0 });
+
+	return finish(host, link, ret, qps, err);
+}
+
+int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret =
+		nl_ask(&host->nl, request_qp(&request, link->dev, link->port, lqpn), &reply);
+
+	*qp = (struct qp){ 0 };
+	return ret ? ret : decode_qp(span_of_message(reply), qp);
+}
+
+int qps_total(struct host *host, const struct link *link, uint64_t *total)
+{
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(&host->nl,
+			       request_for(&request, RDMA_NLDEV_CMD_RES_GET, link->dev, 0), &reply);
+
+	return ret ? ret : decode_qp_total(span_of_message(reply), total);
+}
+
+const struct qp *qps_find(const qp_list *qps, uint32_t lqpn)
+{
+	return vec_find(qps, &lqpn, id_compare); /* the number comes first in a QP */
+}
+
+int qp_missing_error(const struct link *link, uint32_t lqpn, struct stat_error *err)
+{
+	if (lqpn <= 1)
+		return error_set(err, ENOENT, "QP %u is for management, and cannot have a counter",
+				 lqpn);
+	error_set(err, ENOENT, "%s has no QP %u", link->name, lqpn);
+	return error_hint(err,
+			  "\"rdma statistic qp map link %s\" lists its QPs; the kernel does not "
+			  "track RSS, DCT and DEVX QPs",
+			  link->name);
+}

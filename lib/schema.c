@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "schema.h"
+
+static bool schema_is(const struct schema *schema, enum counter_family source,
+		      const char *const *names, size_t count)
+{
+	if (schema->source != source || schema->count != count)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(schema->name[i].text, names[i]) != 0)
+			return false;
+	return true;
+}
+
+const struct schema *schema_intern(struct schema_pool *pool, enum counter_family source,
+				   const char *const *names, size_t count)
+{
+	struct schema *schema;
+
+	vec_for_each(known, &pool->all)
+		if (schema_is(*known, source, names, count))
+			return *known;
+	schema = xcalloc(1, sizeof(*schema));
+	schema->count = count;
+	schema->source = source;
+	schema->name = xcalloc(count, sizeof(*schema->name));
+	schema->info = xcalloc(count, sizeof(const struct counter_info *));
+	for (size_t i = 0; i < count; i++) {
+		schema->name[i].length = strlen(names[i]);
+		schema->name[i].text = xstrndup(names[i], schema->name[i].length);
+	}
+	vec_push(&pool->all, schema);
+	return schema;
+}
+
+void schema_pool_free(struct schema_pool *pool)
+{
+	vec_for_each(schema, &pool->all) {
+		for (size_t i = 0; i < (*schema)->count; i++)
+			free((char *)(*schema)->name[i].text);
+		free((*schema)->name);
+		free((*schema)->info);
+		free(*schema);
+	}
+	vec_free(&pool->all);
+	pool->recent = NULL;
+}
+
+/* A driver that the catalogue does not know still has throughput if it uses the common names. */
+static const struct counter_info *info_of_unknown(const char *name, bool unknown_driver)
+{
+	static const struct counter_info rows[] = {
+		[ROLE_NONE] = { .bits = 64, .unit = UNIT_NONE },
+		{ .bits = 64, .class = CLASS_TRAFFIC, .unit = UNIT_BYTES, .role = ROLE_RX_BYTES },
+		{ .bits = 64, .class = CLASS_TRAFFIC, .unit = UNIT_BYTES, .role = ROLE_TX_BYTES },
+		{ .bits = 64,
+		  .class = CLASS_TRAFFIC,
+		  .unit = UNIT_PACKETS,
+		  .role = ROLE_RX_PACKETS },
+		{ .bits = 64,
+		  .class = CLASS_TRAFFIC,
+		  .unit = UNIT_PACKETS,
+		  .role = ROLE_TX_PACKETS },
+	};
+
+	for (size_t i = 1; unknown_driver && i < ARRAY_SIZE(rows); i++)
+		if (strcmp(name, counter_role_name(rows[i].role)) == 0)
+			return &rows[i];
+	return &rows[ROLE_NONE];
+}
+
+static const char **names_of(const struct schema *schema, size_t spare)
+{
+	const char **names = xcalloc(schema->count + spare, sizeof(*names));
+
+	for (size_t i = 0; i < schema->count; i++)
+		names[i] = schema->name[i].text;
+	return names;
+}
+
+/* Looked up on first use: "show", which scripts poll, never needs it. */
+const struct counter_info *const *schema_info(const struct schema *schema)
+{
+	enum counter_family family = schema->source;
+	const char **names;
+
+	if (schema->info[0])
+		return schema->info;
+	names = names_of(schema, 0);
+	if (family == FAMILY_UNKNOWN)
+		family = catalogue_family_of(names, schema->count);
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct counter_info *info = catalogue_find(family, names[i]);
+
+		schema->info[i] = info ? info : info_of_unknown(names[i], family == FAMILY_UNKNOWN);
+	}
+	free(names);
+	return schema->info;
+}
+
+size_t schema_find(const struct schema *schema, const char *name)
+{
+	size_t i = 0;
+
+	while (i < schema->count && strcmp(schema->name[i].text, name) != 0)
+		i++;
+	return i;
+}
+
+const struct schema *schema_union(struct schema_pool *pool, const struct schema *a,
+				  const struct schema *b)
+{
+	const struct schema *both;
+	const char **names;
+	size_t count;
+
+	if (!a || a == b)
+		return b;
+	names = names_of(a, b->count);
+	count = a->count;
+	for (size_t i = 0; i < b->count; i++)
+		if (schema_find(a, b->name[i].text) == a->count)
+			names[count++] = b->name[i].text;
+	both = schema_intern(pool, a->source, names, count);
+	free(names);
+	return both;
+}
+
+void values_reset(struct values *values, const struct schema *schema, enum value_state state)
+{
+	values_free(values);
+	values->schema = schema;
+	values->value = xcalloc(schema->count, sizeof(*values->value));
+	if (state != VALUE_KNOWN) {
+		values->state = xcalloc(schema->count, sizeof(*values->state));
+		memset(values->state, state, schema->count);
+	}
+}
+
+void values_add(struct schema_pool *pool, struct values *sum, const struct values *part)
+{
+	const size_t had = values_count(sum);
+
+	if (!part->schema)
+		return;
+	sum->schema = schema_union(pool, sum->schema, part->schema);
+	sum->value = xreallocarray(sum->value, sum->schema->count, sizeof(*sum->value));
+	for (size_t i = had; i < sum->schema->count; i++)
+		sum->value[i] = 0;
+	for (size_t i = 0; i < part->schema->count; i++) {
+		const size_t to = sum->schema == part->schema
+					  ? i
+					  : schema_find(sum->schema, part->schema->name[i].text);
+
+		sum->value[to] += part->value[i];
+	}
+}
+
+void values_free(struct values *values)
+{
+	free(values->value);
+	free(values->state);
+	*values = (struct values){ 0 };
+}

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "stop.h"
+
+#include <poll.h>
+#include <signal.h>
+
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP };
+static struct sigaction earlier[ARRAY_SIZE(stop_signals)];
+static volatile sig_atomic_t requested;
+
+static void on_stop(int number)
+{
+	(void)number;
+	requested = 1;
+}
+
+void stop_catch(void)
+{
+	/* No SA_RESTART: a write to a stalled pipe must end as well. */
+	const struct sigaction action = { .sa_handler = on_stop };
+
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++) {
+		sigaction(stop_signals[i], &action, &earlier[i]);
+		if (stop_signals[i] == SIGHUP && earlier[i].sa_handler == SIG_IGN)
+			sigaction(SIGHUP, &earlier[i], NULL); /* nohup */
+	}
+}
+
+void stop_release(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
+		sigaction(stop_signals[i], &earlier[i], NULL);
+}
+
+void stop_request(void)
+{
+	requested = 1;
+}
+
+bool stop_requested(void)
+{
+	return requested;
+}
+
+bool stop_wait_until(int64_t deadline_ns)
+{
+	sigset_t stops, usual;
+	int64_t left;
+
+	/* Blocked outside ppoll(), a signal cannot slip in between the check and the sleep. */
+	sigemptyset(&stops);
+	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
+		sigaddset(&stops, stop_signals[i]);
+	sigprocmask(SIG_BLOCK, &stops, &usual);
+	while (!requested && (left = deadline_ns - monotonic_ns()) > 0) {
+		const struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
+
+		ppoll(NULL, 0, &timeout, &usual);
+	}
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return !requested;
+}
+
+int64_t tick_next(int64_t start_ns, int64_t interval_ns, int64_t now_ns)
+{
+	return start_ns + ((now_ns - start_ns) / interval_ns + 1) * interval_ns;
+}

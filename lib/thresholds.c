@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "thresholds.h"
+
+#include <math.h>
+
+#include "globs.h"
+#include "numbers.h"
+
+enum {
+	GROUP_ERROR,
+	GROUP_RETRY,
+	GROUP_CONGESTION,
+	GROUP_PAUSE,
+	GROUP_PAUSE_TIME
+};
+
+static const struct group {
+	const char *name;
+	double warning, critical;
+} groups[] = {
+	[GROUP_ERROR] = { "error", 0, 100 },
+	[GROUP_RETRY] = { "retry", 1, 1000 },
+	[GROUP_CONGESTION] = { "congestion", 10000, INFINITY },
+	[GROUP_PAUSE] = { "pause", 1000, 100000 },
+	[GROUP_PAUSE_TIME] = { "pause-time", 5, 50 },
+};
+
+int thresholds_parse(const char *text, enum health level, threshold_list *thresholds,
+		     struct stat_error *err)
+{
+	glob_list parts = { 0 };
+	int ret = globs_parse(text, &parts, err);
+
+	for (size_t i = 0; !ret && i < parts.count; i++) {
+		const char *part = parts.at[i], *equals = strrchr(part, '=');
+		double rate = INFINITY;
+
+		if (!equals || equals == part)
+			ret = error_set(err, EINVAL, "\"%.80s\" is not WHAT=RATE, as in retry=50",
+					part);
+		else if (strcmp(equals + 1, "off") != 0)
+			ret = decimal_parse(equals + 1, strlen(equals + 1), &rate, err);
+		if (!ret)
+			vec_push(thresholds,
+				 (struct threshold){ xstrndup(part, (size_t)(equals - part)), level,
+						     rate });
+	}
+	globs_free(&parts);
+	return ret;
+}
+
+void thresholds_free(threshold_list *thresholds)
+{
+	vec_for_each(threshold, thresholds)
+		free(threshold->what);
+	vec_free(thresholds);
+}
+
+bool threshold_is_group(const struct threshold *threshold)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		if (strcmp(threshold->what, groups[i].name) == 0)
+			return true;
+	return false;
+}
+
+/* NULL for a counter whose growth means nothing by itself. */
+static const struct group *group_of(const char *name, const struct counter_info *info)
+{
+	const bool pause = info->class == CLASS_CONGESTION && strstr(name, "pause");
+
+	if (pause)
+		return &groups[info->unit == UNIT_MICROSECONDS ? GROUP_PAUSE_TIME : GROUP_PAUSE];
+	/* A tick's length depends on the hardware. */
+	if (info->class == CLASS_CONGESTION)
+		return info->unit == UNIT_TICKS ? NULL : &groups[GROUP_CONGESTION];
+	if (info->flags & COUNTER_ROUTINE)
+		return NULL;
+	if (info->class == CLASS_RETRY)
+		return &groups[GROUP_RETRY];
+	return info->class == CLASS_ERROR ? &groups[GROUP_ERROR] : NULL;
+}
+
+static double limit_of(const threshold_list *thresholds, enum health level, const char *name,
+		       const struct counter_info *info, const struct group *group)
+{
+	double limit = !group			 ? INFINITY
+		       : level == HEALTH_WARNING ? group->warning
+						 : group->critical;
+
+	vec_for_each(threshold, thresholds)
+		if (threshold->level == level && group && strcmp(threshold->what, group->name) == 0)
+			limit = threshold->rate;
+	if (info->flags & COUNTER_CRITICAL)
+		limit = 0;
+	vec_for_each(threshold, thresholds)
+		if (threshold->level == level && !threshold_is_group(threshold) &&
+		    glob_match(threshold->what, name))
+			limit = threshold->rate;
+	return limit;
+}
+
+enum health thresholds_judge(const threshold_list *thresholds, const char *name,
+			     const struct counter_info *info, double rate)
+{
+	const struct group *group = group_of(name, info);
+
+	if (group == &groups[GROUP_PAUSE_TIME])
+		rate /= 1e4; /* microseconds a second, as a percentage */
+	if (rate > limit_of(thresholds, HEALTH_CRITICAL, name, info, group))
+		return HEALTH_CRITICAL;
+	return rate > limit_of(thresholds, HEALTH_WARNING, name, info, group) ? HEALTH_WARNING
+									      : HEALTH_OK;
+}
+
+const char *health_name(enum health health)
+{
+	static const char *const names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
+
+	return names[health];
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "util.h"
+
+#include <stdio.h>
+#include <time.h>
+
+static void *or_exit(void *memory)
+{
+	if (!memory) {
+		fputs("rdmastat: out of memory\n", stderr);
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *xcalloc(size_t count, size_t size)
+{
+	return or_exit(calloc(count ? count : 1, size));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return or_exit(reallocarray(old, count ? count : 1, size));
+}
+
+char *xstrndup(const char *text, size_t length)
+{
+	return or_exit(strndup(text, length));
+}
+
+void *vec_grow(void *at, size_t *room, size_t size)
+{
+	*room = *room ? *room * 2 : 8;
+	return xreallocarray(at, *room, size);
+}
+
+/* The kernel lists nearly everything in order, so checking first usually saves the sort. */
+void array_sort(void *at, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	const char *bytes = at;
+
+	for (size_t i = 1; i < count; i++) {
+		if (compare(bytes + (i - 1) * size, bytes + i * size) > 0) {
+			qsort(at, count, size, compare);
+			return;
+		}
+	}
+}
+
+void *array_find(const void *key, const void *at, size_t count, size_t size,
+		 int (*compare)(const void *, const void *))
+{
+	return count ? bsearch(key, at, count, size, compare) : NULL;
+}
+
+size_t array_unique(void *at, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	char *bytes = at;
+	size_t kept = 0;
+
+	array_sort(at, count, size, compare);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && compare(bytes + (kept - 1) * size, bytes + i * size) == 0)
+			continue;
+		if (kept != i)
+			memcpy(bytes + kept * size, bytes + i * size, size);
+		kept++;
+	}
+	return kept;
+}
+
+int id_compare(const void *a, const void *b)
+{
+	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+bool id_list_has(const id_list *ids, uint32_t id)
+{
+	return vec_find(ids, &id, id_compare) != NULL;
+}
+
+static int64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+int64_t monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+int64_t realtime_ns(void)
+{
+	return clock_ns(CLOCK_REALTIME);
+}
