@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "dispatch.h"
+#include "grammar.h"
+#include "lines.h"
+#include "stop.h"
+
+/* Under rdmastat a line may be a bare command, but files written for rdma work too. */
+static enum scope scope_of(const word_list *words, enum scope usual, size_t *skip)
+{
+	const char *first = words->at[0];
+
+	*skip = strcmp(first, "rdma") == 0 || strcmp(first, "rdmastat") == 0;
+	if (*skip)
+		return strcmp(first, "rdma") == 0 ? SCOPE_OBJECT : SCOPE_STATISTIC;
+	vec_for_each(word, words)
+		if ((*word)[0] != '-')
+			return command_child(&statistic_command, *word) ? usual : SCOPE_OBJECT;
+	return usual;
+}
+
+static int run_lines(struct cli *cli, struct line_reader *reader, enum scope scope)
+{
+	const bool force = cli_option(cli, OPT_FORCE);
+	int status = EXIT_SUCCESS;
+	struct stat_error err;
+	enum line_result result;
+
+	while ((result = line_read(reader, &err)) != LINE_END) {
+		int line_status;
+		size_t skip = 0;
+
+		cli->line = reader->number;
+		cli->failed = false;
+		if (result == LINE_WORDS) {
+			const enum scope line_scope = scope_of(&reader->words, scope, &skip);
+
+			line_status = dispatch(cli, line_scope, reader->words.at + skip,
+					       reader->words.count - skip);
+		} else {
+			line_status = cli_refuse(cli, NULL, &err);
+		}
+		/* Another program cannot know where it was called from. */
+		if (line_status && !cli->failed)
+			cli_note(cli, "the command ended with status %d", line_status);
+		if (line_status && !force)
+			return line_status;
+		if (line_status)
+			status = EXIT_FAILURE;
+		if (result == LINE_BROKEN || cli->out.error || stop_requested())
+			return EXIT_FAILURE;
+	}
+	return status;
+}
+
+int batch_run(struct cli *cli, enum scope scope)
+{
+	const char *path = cli->options.batch;
+	const bool is_stdin = strcmp(path, "-") == 0;
+	struct line_reader reader = { .file = is_stdin ? stdin : fopen(path, "re") };
+	struct stat_error err;
+	int status;
+
+	if (!reader.file) {
+		error_system(&err, errno, "cannot open the batch file \"%s\"", path);
+		return cli_refuse(cli, NULL, &err);
+	}
+	cli->options.batch = NULL;
+	cli->options.times[OPT_BATCH] = 0;
+	cli->file = path;
+	status = run_lines(cli, &reader, scope);
+	cli->file = NULL;
+	line_reader_free(&reader);
+	if (!is_stdin)
+		fclose(reader.file);
+	return status;
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "grammar.h"
+
+#ifndef DEFAULT_LAYOUT
+#define DEFAULT_LAYOUT LAYOUT_LINE
+#endif
+
+void cli_init(struct cli *cli, const char *argv0)
+{
+	const char *slash = argv0 ? strrchr(argv0, '/') : NULL;
+	const char *name = slash ? slash + 1 : argv0;
+
+	*cli = (struct cli){ .out.fd = STDOUT_FILENO };
+	cli->name = name && abbreviates("rdmastat", name) ? "rdmastat" : "rdma";
+}
+
+void cli_free(struct cli *cli)
+{
+	out_free(&cli->out);
+	host_close(&cli->host);
+}
+
+static void say(struct cli *cli, const char *what, const char *hint)
+{
+	struct out errors = { .fd = STDERR_FILENO };
+
+	/* Keep the order on a shared terminal, but never cut into a JSON document. */
+	if (!cli->json.depth)
+		out_flush(&cli->out);
+	out_format(&errors, "%s: ", cli->name);
+	if (cli->file) {
+		out_text(&errors, cli->file);
+		out_format(&errors, ":%lu: ", cli->line);
+	}
+	out_text(&errors, what);
+	out_char(&errors, '\n');
+	if (hint[0]) {
+		out_string(&errors, "hint: ");
+		out_text(&errors, hint);
+		out_char(&errors, '\n');
+	}
+	out_flush(&errors);
+	out_free(&errors);
+}
+
+int cli_fail(struct cli *cli, const struct stat_error *err)
+{
+	say(cli, err->what, err->hint);
+	cli->failed = true;
+	return EXIT_FAILURE;
+}
+
+void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_error *err)
+{
+	if (err->cause == ENODEV && !link->named)
+		cli_note(cli, "note: " LINK_FMT " was removed meanwhile", LINK_ARG(link));
+	else if (err->cause != EOPNOTSUPP || link->named)
+		cli_fail(cli, err);
+}
+
+void cli_fail_all(struct cli *cli, error_list *problems)
+{
+	vec_for_each(problem, problems)
+		cli_fail(cli, problem);
+	vec_free(problems);
+}
+
+void cli_note(struct cli *cli, const char *format, ...)
+{
+	char text[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	say(cli, text, "");
+}
+
+link_list cli_links(struct cli *cli, const struct request *request)
+{
+	error_list problems = { 0 };
+	link_list links = { 0 };
+
+	links_select(&cli->host, &request->links, &links, &problems);
+	cli_fail_all(cli, &problems);
+	return links;
+}
+
+void cli_check_counters(struct cli *cli, const struct key_cache *keys)
+{
+	struct phrase globs = { "" };
+	struct stat_error err;
+
+	if (!keys_all_refused(keys))
+		return;
+	vec_for_each(glob, keys->globs)
+		phrase_add(&globs, "\"%s\"", *glob);
+	error_set(&err, ENOENT, "no counter's name matches %s", globs.text);
+	error_hint(&err, "leave out \"counters\" to see the names");
+	cli_fail(cli, &err);
+}
+
+bool cli_flush(struct cli *cli)
+{
+	struct stat_error err;
+
+	if (!out_flush(&cli->out))
+		return true;
+	if (!cli->out_reported) {
+		cli->out_reported = true;
+		error_system(&err, cli->out.error, "cannot write the output");
+		cli_fail(cli, &err);
+	}
+	return false;
+}
+
+static void print_empty_array(struct cli *cli)
+{
+	cli->json = (struct json){ .out = &cli->out, .pretty = cli_option(cli, OPT_PRETTY) };
+	json_array_open(&cli->json, NULL);
+	json_array_close(&cli->json);
+}
+
+static enum layout layout_of(const struct cli *cli)
+{
+	if (cli_option(cli, OPT_ONELINE))
+		return LAYOUT_ONELINE;
+	return cli_option(cli, OPT_PRETTY) ? LAYOUT_INDENTED : DEFAULT_LAYOUT;
+}
+
+int cli_run(struct cli *cli, const struct request *request,
+	    int (*run)(struct cli *cli, const struct request *request))
+{
+	const bool json = cli_option(cli, OPT_JSON);
+	const bool wrapped = json && !(request->command->flags & COMMAND_OWN_OUTPUT);
+	const size_t printed = out_total(&cli->out);
+	int status;
+
+	cli->failed = false;
+	cli->json =
+		(struct json){ .out = &cli->out, .pretty = wrapped && cli_option(cli, OPT_PRETTY) };
+	rows_init(&cli->rows, &cli->out, json ? &cli->json : NULL, layout_of(cli),
+		  &request->counters);
+	cli->rows.nonzero = request_has(request, KW_NONZERO);
+	if (wrapped)
+		json_array_open(&cli->json, NULL);
+	status = run(cli, request);
+	if (wrapped)
+		json_array_close(&cli->json);
+	else if (json && cli->failed && !request->command->refuse &&
+		 out_total(&cli->out) == printed)
+		print_empty_array(cli);
+	rows_free(&cli->rows);
+	procs_forget(&cli->host.procs);
+	if (request->command->refuse)
+		return status;
+	return (!cli_flush(cli) || cli->failed) && !status ? EXIT_FAILURE : status;
+}
+
+int cli_refuse(struct cli *cli, const struct command *command, const struct stat_error *err)
+{
+	if (command && command->refuse)
+		return command->refuse(cli, err);
+	cli_fail(cli, err);
+	if (cli_option(cli, OPT_JSON))
+		print_empty_array(cli);
+	cli_flush(cli);
+	return EXIT_FAILURE;
+}

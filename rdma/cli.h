@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a command runs in: the host, its options, its output, and the one way to report. */
+#ifndef CLI_H
+#define CLI_H
+
+#include "request.h"
+#include "rows.h"
+
+struct cli {
+	const char *name; /* "rdma" or "rdmastat", as it was called */
+	struct options options;
+	struct host host;
+	struct out out;
+	struct json json;   /* on `out` */
+	struct rows rows;   /* likewise */
+	bool failed;	    /* the current command reported an error */
+	bool out_reported;  /* a failed write has been */
+	const char *file;   /* the batch file, or NULL */
+	unsigned long line; /* in it */
+};
+
+void cli_init(struct cli *cli, const char *argv0);
+void cli_free(struct cli *cli);
+
+static inline bool cli_option(const struct cli *cli, enum option_id id)
+{
+	return cli->options.times[id] > 0;
+}
+
+/* Prints the error and its hint on stderr, and makes the command fail. Returns EXIT_FAILURE. */
+int cli_fail(struct cli *cli, const struct stat_error *err);
+/* The same, but unless it was named, a removed device is noted, and one without counters skipped.
+ */
+void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_error *err);
+/* Prints the errors and frees the list. */
+void cli_fail_all(struct cli *cli, error_list *problems);
+/* A line on stderr that is no failure. */
+void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* The request's links. Reports those that do not exist, and gives the others all the same. */
+link_list cli_links(struct cli *cli, const struct request *request);
+/* Fails if the "counters" keyword matched none of the names that `keys` has seen. */
+void cli_check_counters(struct cli *cli, const struct key_cache *keys);
+
+/*
+ * Runs a parsed command: sets up `rows`, wraps the output in its JSON array, and turns a reported
+ * error or a failed write into the exit status. A command that has its own output still prints
+ * "[]" under -j if it fails before printing anything.
+ */
+int cli_run(struct cli *cli, const struct request *request,
+	    int (*run)(struct cli *cli, const struct request *request));
+/* Reports a bad command line, as that command does. `command` may be NULL. */
+int cli_refuse(struct cli *cli, const struct command *command, const struct stat_error *err);
+/* Flushes stdout, and reports a failed write once. Returns whether all was written. */
+bool cli_flush(struct cli *cli);
+
+#endif

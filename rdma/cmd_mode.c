@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic mode, set and unset: the optional counters */
+#include "commands.h"
+#include "modes.h"
+
+static void print_optional(struct rows *rows, const struct link *link,
+			   const statistic_list *statistics, bool supported)
+{
+	const char *key = supported ? "supported optional-counters" : "optional-counters";
+	size_t printed = 0;
+
+	vec_for_each(statistic, statistics) {
+		if (!statistic->optional || !(supported || statistic->enabled))
+			continue;
+		if (!printed++) {
+			row_open(rows, link, link->port, false);
+			if (rows->json)
+				json_array_open(rows->json, key);
+			else
+				out_format(rows->out, "%s ", key);
+		}
+		if (rows->json) {
+			json_string(rows->json, NULL, statistic->name);
+			continue;
+		}
+		if (printed > 1)
+			out_char(rows->out, ',');
+		row_indent(rows);
+		out_text(rows->out, statistic->name);
+	}
+	if (printed && rows->json)
+		json_array_close(rows->json);
+	if (printed)
+		row_close(rows);
+}
+
+int cmd_mode(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+
+	vec_for_each(link, &links) {
+		statistic_list statistics;
+		struct stat_error err;
+		const int ret = statistics_read(&cli->host, link, &statistics, &err);
+
+		if (ret)
+			cli_fail_link(cli, link, &err);
+		print_optional(&cli->rows, link, &statistics, request_has(request, KW_SUPPORTED));
+		vec_free(&statistics);
+		if (ret == -ENOSYS)
+			break;
+	}
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}
+
+int check_set(const struct request *request, struct stat_error *err)
+{
+	if (require_link(request, "it says which port to change", err))
+		return -err->cause;
+	if (!request_has(request, KW_OPTIONAL_NAMES) && !request_has(request, KW_OPTIONAL_ALL))
+		return error_set(err, EINVAL, "\"optional-counters\" is missing");
+	return 0;
+}
+
+/* "unset" is "set" with no names. */
+int cmd_set(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+	struct stat_error err;
+
+	if (optional_counters_set(&cli->host, &links, &request->optional_counters, &err))
+		cli_fail(cli, &err);
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic mr */
+#include "commands.h"
+#include "mrs.h"
+
+/* MRs belong to a device, so any of its links selects all of them. */
+int cmd_mr(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+
+	for (size_t i = 0; i < links.count; i += links_of_device(&links, i)) {
+		const struct link *link = &links.at[i];
+		struct stat_error err;
+		mr_list mrs = { 0 };
+
+		if (mrs_read(&cli->host, link, &request->mrn, &mrs, &err))
+			cli_fail_link(cli, link, &err);
+		vec_for_each(mr, &mrs) {
+			row_open_device(&cli->rows, link);
+			row_number(&cli->rows, "mrn", mr->mrn);
+			row_values(&cli->rows, &mr->values);
+			row_close(&cli->rows);
+		}
+		mrs_free(&mrs);
+	}
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}

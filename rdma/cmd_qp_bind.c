@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic qp bind */
+#include <unistd.h>
+
+#include "bind.h"
+#include "commands.h"
+#include "stop.h"
+
+/* Above this many counters on a port, one read of its totals costs about 2,000 commands. */
+#define MANY_COUNTERS 64
+#define NAMES_PER_PORT 31
+
+int check_qp_bind(const struct request *request, struct stat_error *err)
+{
+	const int selections = count_selections(request, err);
+
+	if (selections < 0 || forbid_pair(request, KW_CNTN, KW_EACH, err))
+		return -err->cause;
+	if (!selections)
+		return error_set(
+			err, EINVAL,
+			"the QPs to bind are missing: give %slqpn, pid, comm, cgroup or all",
+			request->links.include.count ? "" : "link and ");
+	if (ranges_size(&request->filter.cntn) > 1)
+		return error_set(err, EINVAL, "cntn: QPs go on one counter, not on a list");
+	if (request_has(request, KW_LQPN) || request_has(request, KW_CNTN))
+		return require_link(request, "each device numbers its QPs and counters itself",
+				    err);
+	return 0;
+}
+
+static void echo(struct rows *rows, struct binding *binding)
+{
+	vec_for_each(lqpn, &binding->present)
+		vec_push(&binding->bound, *lqpn);
+	vec_sort(&binding->bound, id_compare);
+	if (!binding->bound.count)
+		return;
+	row_open(rows, &binding->link, binding->link.port, false);
+	row_number(rows, "cntn", binding->cntn);
+	if (rows->json) {
+		json_ids(rows->json, "lqpn", &binding->bound);
+	} else {
+		out_string(rows->out, "lqpn ");
+		out_ids(rows->out, &binding->bound);
+	}
+	row_close(rows);
+}
+
+static void warn_of_sizes(struct cli *cli, const struct bind *bind)
+{
+	size_t made = 0;
+
+	vec_for_each(binding, &bind->bindings) {
+		const size_t qps = binding->qps_before + binding->bound.count;
+		const bool ends_link = binding == vec_last(&bind->bindings) ||
+				       link_compare(&binding->link, &binding[1].link) != 0;
+
+		if (binding->bound.count && qps > COUNTER_QPS_SAFE)
+			cli_note(cli,
+				 "warning: counter %u of " LINK_FMT
+				 " now has %zu QPs; iproute2's rdma hangs on a counter that has "
+				 "many more than %d",
+				 binding->cntn, LINK_ARG(&binding->link), qps, COUNTER_QPS_SAFE);
+		made += bind->cntn == CNTN_NEW && binding->bound.count;
+		if (ends_link && made && binding->neighbours + made > MANY_COUNTERS)
+			cli_note(cli,
+				 "warning: " LINK_FMT " now has %zu counters, so each read of its "
+						      "totals costs about %zu firmware commands",
+				 LINK_ARG(&binding->link), binding->neighbours + made,
+				 (binding->neighbours + made) * NAMES_PER_PORT);
+		if (ends_link)
+			made = 0;
+	}
+}
+
+static void count_skips(struct cli *cli, const struct bind_skips *skipped, size_t bound)
+{
+	const struct {
+		size_t count;
+		const char *why;
+	} kinds[] = {
+		{ skipped->bound, "already bound" },
+		{ skipped->portless, "not on a port yet" },
+		{ skipped->gone, "gone meanwhile" },
+		{ skipped->other_port, "on another port than the counter" },
+		{ skipped->unsupported, "on a device that cannot bind" },
+	};
+	struct phrase list = { "" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (kinds[i].count)
+			phrase_add(&list, "%zu %s", kinds[i].count, kinds[i].why);
+	if (list.text[0])
+		cli_note(cli, "bound %zu QP%s; skipped %s", bound, plural(bound), list.text);
+	else if (!bound)
+		cli_note(cli, "there is no QP to bind");
+}
+
+static void report(struct cli *cli, const struct request *request, struct bind *bind)
+{
+	struct stat_error err;
+	size_t bound = 0;
+
+	vec_for_each(binding, &bind->bindings)
+		bound += binding->bound.count;
+	warn_of_sizes(cli, bind);
+	if (!request_has(request, KW_LQPN))
+		count_skips(cli, &bind->skipped, bound);
+	if (!bound && !bind->skipped.bound && bind->skipped.unsupported) {
+		error_set(&err, EOPNOTSUPP, "the driver of these QPs cannot bind them to counters");
+		error_hint(&err, "only mlx5 can; \"rdma statistic show\" has each port's totals");
+		cli_fail(cli, &err);
+	}
+	if (cli_option(cli, OPT_ECHO) || isatty(STDOUT_FILENO))
+		vec_for_each(binding, &bind->bindings)
+			echo(&cli->rows, binding);
+	if (bound && bind->waits_for_rts && isatty(STDERR_FILENO))
+		cli_note(cli, "note: for a QP in INIT or RTR, counting starts when it reaches RTS");
+}
+
+int cmd_qp_bind(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+	struct bind bind = {
+		.links = &links,
+		.filter = &request->filter,
+		.cntn = request->filter.cntn.count ? request->filter.cntn.at[0].first : CNTN_NEW,
+		.each = request_has(request, KW_EACH),
+	};
+	struct stat_error err;
+	int ret;
+
+	if (!cli->failed) {
+		stop_catch();
+		ret = bind_plan(&cli->host, &bind, &err);
+		if (!ret)
+			ret = bind_apply(&cli->host, &bind, &err);
+		stop_release();
+		if (ret)
+			cli_fail(cli, &err);
+		else
+			report(cli, request, &bind);
+	}
+	bind_free(&bind);
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic qp mode and qp set: auto mode */
+#include "commands.h"
+#include "modes.h"
+
+int cmd_qp_mode(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+
+	vec_for_each(link, &links) {
+		struct stat_error err;
+		struct qp_mode mode;
+
+		if (mode_read(&cli->host, link, &mode, &err)) {
+			cli_fail_link(cli, link, &err);
+			continue;
+		}
+		row_open(&cli->rows, link, link->port, true);
+		row_string(&cli->rows, "mode", mode_phrase(&mode).text);
+		row_close(&cli->rows);
+	}
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}
+
+int check_qp_set(const struct request *request, struct stat_error *err)
+{
+	const bool has_more =
+		request_has(request, KW_ON) || request_has(request, KW_OPTIONAL_SWITCH);
+
+	if (require_link(request, "it says which port to change", err))
+		return -err->cause;
+	if (!request_has(request, KW_AUTO) && has_more)
+		return error_set(err, EINVAL, "\"auto\" is missing");
+	if (request->mode.mask && !request_has(request, KW_ON))
+		return error_set(err, EINVAL, "\"on\" is missing after the grouping");
+	if (!request->mode.mask && has_more)
+		return error_set(err, EINVAL, "\"auto off\" takes nothing more");
+	return 0;
+}
+
+int cmd_qp_set(struct cli *cli, const struct request *request)
+{
+	struct stat_error err;
+	link_list links;
+
+	/* With nothing to set, iproute2 prints the mode. */
+	if (!request_has(request, KW_AUTO))
+		return cmd_qp_mode(cli, request);
+	links = cli_links(cli, request);
+	if (modes_set(&cli->host, &links, &request->mode, &err))
+		cli_fail(cli, &err);
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic qp unbind */
+#include "commands.h"
+#include "unbind.h"
+
+int check_qp_unbind(const struct request *request, struct stat_error *err)
+{
+	const int selections = count_selections(request, err);
+
+	if (selections < 0)
+		return selections;
+	if (!selections && !request_has(request, KW_CNTN))
+		return error_set(
+			err, EINVAL,
+			"the QPs to unbind are missing: give cntn, lqpn, pid, comm, cgroup or all");
+	if (request_has(request, KW_LQPN) || request_has(request, KW_CNTN))
+		return require_link(request, "each device numbers its QPs and counters itself",
+				    err);
+	return 0;
+}
+
+int cmd_qp_unbind(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+	struct unbind unbind = { &links, &request->filter, cli_option(cli, OPT_ECHO), { 0 }, 0,
+				 { 0 } };
+
+	if (!cli->failed)
+		unbind_run(&cli->host, &unbind);
+	vec_for_each(freed, &unbind.freed) {
+		const uint32_t tid = freed->counter.creator.tid;
+
+		row_counter(&cli->rows, &freed->link, &freed->counter,
+			    tid ? thread_name(&cli->host.procs, tid) : "");
+	}
+	cli_fail_all(cli, &unbind.problems);
+	/* A job's epilogue may run this whether or not the job still has counters. */
+	if (!cli->failed && !unbind.unbound && !request->filter.user_only)
+		cli_note(cli, "no bound QP matches \"%s\"",
+			 qp_filter_phrase(&request->filter).text);
+	unbind_free(&unbind);
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}

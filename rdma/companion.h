@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Commands that need more libraries run in programs of their own, so that the others start fast. */
+#ifndef COMPANION_H
+#define COMPANION_H
+
+#include "cli.h"
+
+/* Runs the named program on the line's words from `first` on. */
+int companion_run(struct cli *cli, const char *name, const struct command_line *line, size_t first);
+
+/* A companion's main(): parses the line as the dispatcher did, and gives it to `run`. */
+int companion_main(const char *name, int argc, char **argv,
+		   int (*run)(struct cli *cli, const struct request *request));
+
+#endif

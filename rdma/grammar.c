@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Scripts abbreviate and the first match wins, so iproute2's words keep iproute2's order and new
+ * ones go last: in the lists of commands, and in each list of keywords.
+ */
+#include "commands.h"
+
+#define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
+#define QP_FILTERS KW_LINK, KW_CNTN, KW_LQPN, KW_PID, KW_QP_TYPE, KW_DEV, KW_COMM, KW_CGROUP
+#define SOME_LINKS KW_LINK, KW_DEV, KW_EXCLUDE
+
+static const char *in_flow(const struct request *request)
+{
+	(void)request;
+	return "rdmastat-flow";
+}
+
+static const char *in_top(const struct request *request)
+{
+	(void)request;
+	return "rdmastat-top";
+}
+
+static const char *in_serve(const struct request *request)
+{
+	return request->listen ? "rdmastat-serve" : NULL;
+}
+
+/* clang-format off */
+#define SHOW \
+	.usage = "[show] [link L] [all] [counters GLOB,...] [nonzero]", \
+	.summary = "print each link's counters", \
+	.keywords = KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_NONZERO, KW_ALL_COUNTERS), \
+	.run = cmd_show
+#define MR \
+	.usage = "[show] mr [link L] [mrn LIST]", \
+	.summary = "print the page faults of memory regions", \
+	.keywords = KEYWORDS(KW_DEV, KW_MRN, KW_LINK, KW_EXCLUDE), \
+	.run = cmd_mr
+#define MODE \
+	.usage = "mode [supported] [link L]", \
+	.summary = "list the optional counters that are enabled", \
+	.keywords = KEYWORDS(KW_LINK, KW_SUPPORTED, KW_DEV, KW_EXCLUDE), \
+	.run = cmd_mode
+#define QP_SHOW \
+	.usage = "qp [show] [link L] [FILTER...] [by pid] [counters GLOB,...] [nonzero]", \
+	.summary = "print QP counters", \
+	.keywords = KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNTERS, KW_NONZERO), \
+	.run = cmd_qp_show
+
+static const struct command show_commands[] = {
+	{ "mr", MR, .flags = COMMAND_ALIAS },
+	{ 0 },
+};
+
+static const struct command mode_commands[] = {
+	{ "show", MODE, .flags = COMMAND_BARE_LINK | COMMAND_ALIAS },
+	{ 0 },
+};
+
+static const struct command qp_commands[] = {
+	{ "show", QP_SHOW, .flags = COMMAND_BARE_LINK },
+	{ "list", QP_SHOW, .flags = COMMAND_BARE_LINK | COMMAND_ALIAS },
+	{ "mode", "qp mode [link L]", "print whether new QPs get counters automatically",
+	  KEYWORDS(SOME_LINKS), .flags = COMMAND_BARE_LINK, .run = cmd_qp_mode },
+	{ "set", "qp set link L auto { {type|pid|type,pid} on [optional-counters on|off] | off }",
+	  "give new QPs counters automatically",
+	  KEYWORDS(KW_LINK, KW_AUTO, KW_ON, KW_OPTIONAL_SWITCH, KW_DEV),
+	  .flags = COMMAND_CHANGES, .check = check_qp_set, .run = cmd_qp_set },
+	{ "bind", "qp bind [link L] { lqpn LIST | pid LIST | comm NAME | cgroup PATH | all } "
+	  "[qp-type T] [cntn C | each]", "count these QPs, on one new counter for each process and port",
+	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, KW_EACH),
+	  .flags = COMMAND_CHANGES, .check = check_qp_bind, .run = cmd_qp_bind },
+	{ "unbind", "qp unbind [link L] [cntn C] [lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
+	  "all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
+	  KEYWORDS(QP_FILTERS, KW_ALL_QPS),
+	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
+	{ "map", "qp map [link L] [FILTER...]", "list each QP with its process and its counter",
+	  KEYWORDS(QP_FILTERS, KW_EXCLUDE), .run = cmd_qp_map },
+	{ "watch", "qp watch [link L] [FILTER...] [by pid] [counters GLOB,...] [interval S] [count N]",
+	  "print what moves in QP counters, again and again",
+	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL,
+		   KW_BUDGET), .flags = COMMAND_OWN_OUTPUT, .run = cmd_qp_watch },
+	{ 0 },
+};
+
+static const struct command flow_commands[] = {
+	{ "count", "flow count link L { [name N] [MATCH...] | rules FILE } [priority N] "
+	  "[duration S] [interval S] [count N] [dry-run]",
+	  "count the incoming Ethernet frames that match, in the NIC",
+	  KEYWORDS(KW_LINK, KW_NAME, KW_RULES, KW_PRIORITY, KW_DURATION, KW_INTERVAL, KW_COUNT,
+		   KW_DRY_RUN, KW_DEV),
+	  .flags = COMMAND_CHANGES | COMMAND_OWN_OUTPUT | COMMAND_MATCHES, .companion = in_flow },
+	{ "supported", "flow supported [link L]", "say which links can count flows, or why not",
+	  KEYWORDS(SOME_LINKS), .companion = in_flow },
+	{ 0 },
+};
+
+static const struct command commands[] = {
+	{ "show", SHOW, .children = show_commands, .flags = COMMAND_BARE_LINK },
+	{ "list", SHOW, .children = show_commands, .flags = COMMAND_BARE_LINK | COMMAND_ALIAS },
+	{ "qp", QP_SHOW, .children = qp_commands, .flags = COMMAND_ALIAS },
+	{ "mr", MR },
+	{ "mode", MODE, .children = mode_commands, .flags = COMMAND_BARE_LINK },
+	{ "set", "set link L optional-counters NAME,...", "enable optional counters",
+	  KEYWORDS(KW_LINK, KW_OPTIONAL_NAMES, KW_DEV),
+	  .flags = COMMAND_CHANGES, .check = check_set, .run = cmd_set },
+	{ "unset", "unset link L optional-counters", "disable the optional counters",
+	  KEYWORDS(KW_LINK, KW_OPTIONAL_ALL, KW_DEV),
+	  .flags = COMMAND_CHANGES, .check = check_set, .run = cmd_set },
+	{ "flow", .children = flow_commands, .flags = COMMAND_ALIAS },
+	{ "watch", "watch [link L] [counters GLOB,...] [interval S] [count N]",
+	  "print each link's throughput and what else moves, again and again",
+	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET),
+	  .flags = COMMAND_OWN_OUTPUT, .run = cmd_watch },
+	{ "top", "top [link L] [interval S]", "show links, processes and QP counters on a full screen",
+	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET),
+	  .flags = COMMAND_OWN_OUTPUT, .companion = in_top },
+	{ "run", "run [link L] [output FILE] -- COMMAND...",
+	  "run a command, and then report what moved meanwhile",
+	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_BUDGET),
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_ARGV, .run = cmd_run, .refuse = refuse_run },
+	{ "check", "check [link L] [duration S] [warning WHAT=RATE,...] [critical WHAT=RATE,...]",
+	  "say what is wrong, and exit as a monitoring plugin does",
+	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET),
+	  .flags = COMMAND_OWN_OUTPUT, .run = cmd_check, .refuse = refuse_check },
+	{ "explain", "explain [NAME...]", "say what counters mean",
+	  .flags = COMMAND_NAMES, .run = cmd_explain },
+	{ "export", "export [link L] [exclude GLOB] [output FILE | listen [ADDR]:PORT]",
+	  "print or serve Prometheus metrics",
+	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_LISTEN, KW_MIN_AGE, KW_MAX_SERIES, KW_BUDGET),
+	  .flags = COMMAND_OWN_OUTPUT, .check = check_export, .run = cmd_export,
+	  .companion = in_serve },
+	{ 0 },
+};
+
+const struct command statistic_command = {
+	"statistic", SHOW, .children = commands, .flags = COMMAND_ALIAS,
+};
+/* clang-format on */
+
+const struct command *command_child(const struct command *command, const char *word)
+{
+	for (const struct command *child = command->children; child && child->name; child++)
+		if (abbreviates(word, child->name))
+			return child;
+	return NULL;
+}
+
+enum keyword_id command_keyword(const struct command *command, const char *word, uint64_t given)
+{
+	enum keyword_id repeated = KW_END;
+
+	for (const uint8_t *id = command->keywords; id && *id; id++) {
+		if (!abbreviates(word, keywords[*id].name))
+			continue;
+		if (!(given >> *id & 1) || strcmp(word, keywords[*id].name) == 0)
+			return *id;
+		if (!repeated)
+			repeated = *id;
+	}
+	return repeated;
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The keywords, and how each reads its value. */
+#include "grammar.h"
+
+#define SECONDS_MIN 0.01
+#define SECONDS_MAX 31536000.0
+#define PID_MAX 0x7fffffffU
+
+static int parse_link(struct request *request, const char *value, struct stat_error *err)
+{
+	return link_patterns_parse(value, &request->links.include, err);
+}
+
+static int parse_exclude(struct request *request, const char *value, struct stat_error *err)
+{
+	return link_patterns_parse(value, &request->links.exclude, err);
+}
+
+static int parse_cntn(struct request *request, const char *value, struct stat_error *err)
+{
+	return ranges_parse(value, 0, CNTN_NEW - 1, &request->filter.cntn, err);
+}
+
+static int parse_lqpn(struct request *request, const char *value, struct stat_error *err)
+{
+	return ranges_parse(value, 0, LQPN_MAX, &request->filter.lqpn, err);
+}
+
+static int parse_pid(struct request *request, const char *value, struct stat_error *err)
+{
+	return ranges_parse(value, 0, PID_MAX, &request->filter.pid, err);
+}
+
+static int parse_mrn(struct request *request, const char *value, struct stat_error *err)
+{
+	return ranges_parse(value, 0, UINT32_MAX, &request->mrn, err);
+}
+
+static int parse_qp_type(struct request *request, const char *value, struct stat_error *err)
+{
+	glob_list names = { 0 };
+	int ret = globs_parse(value, &names, err);
+
+	for (size_t i = 0; !ret && i < names.count; i++) {
+		const int type = qp_type_by_name(names.at[i]);
+
+		if (type < 0) {
+			error_set(err, EINVAL, "\"%.80s\" is no QP type", names.at[i]);
+			ret = error_hint(err, "the types are %s", keywords[KW_QP_TYPE].choices);
+		} else {
+			vec_push(&request->filter.types, (uint32_t)type);
+		}
+	}
+	vec_unique(&request->filter.types, id_compare);
+	globs_free(&names);
+	return ret;
+}
+
+static int parse_all_qps(struct request *request, const char *value, struct stat_error *err)
+{
+	(void)value;
+	(void)err;
+	request->filter.user_only = true;
+	return 0;
+}
+
+static int parse_counters(struct request *request, const char *value, struct stat_error *err)
+{
+	return globs_parse(value, &request->counters, err);
+}
+
+static int parse_by(struct request *request, const char *value, struct stat_error *err)
+{
+	(void)request;
+	return abbreviates(value, "pid")
+		       ? 0
+		       : error_set(err, EINVAL, "rows can be summed by \"pid\", not by \"%.80s\"",
+				   value);
+}
+
+static int parse_optional_names(struct request *request, const char *value, struct stat_error *err)
+{
+	return globs_parse(value, &request->optional_counters, err);
+}
+
+static int parse_optional_switch(struct request *request, const char *value, struct stat_error *err)
+{
+	request->mode.optional = abbreviates(value, "on");
+	if (request->mode.optional || abbreviates(value, "off"))
+		return 0;
+	return error_set(err, EINVAL, "\"%.80s\" is neither \"on\" nor \"off\"", value);
+}
+
+static int parse_auto(struct request *request, const char *value, struct stat_error *err)
+{
+	glob_list names = { 0 };
+	int ret = abbreviates(value, "off") ? 0 : globs_parse(value, &names, err);
+
+	for (size_t i = 0; !ret && i < names.count; i++) {
+		if (strcmp(names.at[i], "type") == 0)
+			request->mode.mask |= AUTO_BY_TYPE;
+		else if (strcmp(names.at[i], "pid") == 0)
+			request->mode.mask |= AUTO_BY_PID;
+		else
+			ret = error_set(err, EINVAL,
+					"QPs can be grouped by \"type\", \"pid\" or \"type,pid\", "
+					"not by \"%.80s\"",
+					names.at[i]);
+	}
+	globs_free(&names);
+	return ret;
+}
+
+static int parse_seconds(const char *value, double least, int64_t *ns, struct stat_error *err)
+{
+	double seconds = 0;
+
+	if (decimal_parse(value, strlen(value), &seconds, err))
+		return -err->cause;
+	if (seconds < least || seconds > SECONDS_MAX)
+		return error_set(err, ERANGE, "%.80s is out of range (%g to %.0f seconds)", value,
+				 least, SECONDS_MAX);
+	*ns = (int64_t)(seconds * (double)NS_PER_S + 0.5);
+	return 0;
+}
+
+static int parse_warning(struct request *request, const char *value, struct stat_error *err)
+{
+	return thresholds_parse(value, HEALTH_WARNING, &request->thresholds, err);
+}
+
+static int parse_critical(struct request *request, const char *value, struct stat_error *err)
+{
+	return thresholds_parse(value, HEALTH_CRITICAL, &request->thresholds, err);
+}
+
+#define PARSER(field, body)                                                  \
+	static int parse_##field(struct request *request, const char *value, \
+				 struct stat_error *err)                     \
+	{                                                                    \
+		return body;                                                 \
+	}
+#define SECONDS(field, least) PARSER(field, parse_seconds(value, least, &request->field##_ns, err))
+#define NUMBER(field, min, max) \
+	PARSER(field, number_parse(value, strlen(value), min, max, &request->field, err))
+#define TEXT(field, member) PARSER(field, ((void)err, request->member = value, 0))
+
+SECONDS(interval, SECONDS_MIN)
+SECONDS(duration, SECONDS_MIN)
+SECONDS(min_age, 0)
+NUMBER(count, 1, UINT32_MAX)
+NUMBER(budget, 1, 1000000000)
+NUMBER(priority, 0, 15)
+NUMBER(max_series, 0, 100000000)
+TEXT(comm, filter.comm)
+TEXT(cgroup, filter.cgroup)
+TEXT(output, output)
+TEXT(name, name)
+TEXT(rules, rules)
+TEXT(listen, listen)
+
+/* clang-format off */
+const struct keyword keywords[KEYWORD_COUNT] = {
+	[KW_LINK] = { "link", "DEV[/PORT]", "one port, or every port of a device",
+		parse_link, OFFER_LINKS, NULL },
+	[KW_DEV] = { "dev", "DEV", "every port of a device", parse_link, OFFER_DEVICES, NULL },
+	[KW_EXCLUDE] = { "exclude", "GLOB,...", "never read these devices or links",
+		parse_exclude, OFFER_LINKS, NULL },
+	[KW_CNTN] = { "cntn", "LIST", "counter ids", parse_cntn, OFFER_NOTHING, NULL },
+	[KW_LQPN] = { "lqpn", "LIST", "QP numbers, as in 178,180-190 or 0xb2",
+		parse_lqpn, OFFER_NOTHING, NULL },
+	[KW_PID] = { "pid", "LIST", "the QPs of these processes", parse_pid, OFFER_NOTHING, NULL },
+	[KW_QP_TYPE] = { "qp-type", "TYPE,...", "only QPs of these types", parse_qp_type,
+		OFFER_CHOICES, "RC UC UD RAW_PACKET XRC_INI XRC_TGT SMI GSI DRIVER" },
+	[KW_COMM] = { "comm", "NAME", "the QPs of the processes with this name",
+		parse_comm, OFFER_NOTHING, NULL },
+	[KW_CGROUP] = { "cgroup", "PATH", "the QPs of the processes in or below this cgroup",
+		parse_cgroup, OFFER_FILES, NULL },
+	[KW_ALL_QPS] = { "all", NULL, "every QP but the kernel's own",
+		parse_all_qps, OFFER_NOTHING, NULL },
+	[KW_EACH] = { "each", NULL, "a counter for each QP", NULL, OFFER_NOTHING, NULL },
+	[KW_MRN] = { "mrn", "LIST", "memory region numbers", parse_mrn, OFFER_NOTHING, NULL },
+	[KW_COUNTERS] = { "counters", "GLOB,...", "only the counters with these names",
+		parse_counters, OFFER_COUNTERS, NULL },
+	[KW_NONZERO] = { "nonzero", NULL, "leave out zeros, and rows with nothing else",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_ALL_COUNTERS] = { "all", NULL, "add the standard port counters and throughput",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_BY] = { "by", "pid", "one row for each process and link",
+		parse_by, OFFER_CHOICES, "pid" },
+	[KW_SUPPORTED] = { "supported", NULL, "those that can be enabled, not those that are",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_OPTIONAL_NAMES] = { "optional-counters", "NAME,...", "enable these, and no others",
+		parse_optional_names, OFFER_OPTIONAL_COUNTERS, NULL },
+	[KW_OPTIONAL_ALL] = { "optional-counters", NULL, "disable all of them",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_OPTIONAL_SWITCH] = { "optional-counters", "on|off",
+		"count the port's optional counters for QPs too (Linux 6.15)",
+		parse_optional_switch, OFFER_CHOICES, "on off" },
+	[KW_AUTO] = { "auto", "type|pid|type,pid|off", "how to group new QPs",
+		parse_auto, OFFER_CHOICES, "type pid type,pid off" },
+	[KW_ON] = { "on", NULL, "follows the grouping", NULL, OFFER_NOTHING, NULL },
+	[KW_INTERVAL] = { "interval", "SECONDS", "time between samples, from 0.01",
+		parse_interval, OFFER_NOTHING, NULL },
+	[KW_DURATION] = { "duration", "SECONDS", "how long to look",
+		parse_duration, OFFER_NOTHING, NULL },
+	[KW_COUNT] = { "count", "N", "stop after N samples", parse_count, OFFER_NOTHING, NULL },
+	[KW_BUDGET] = { "budget", "N", "firmware commands a second for a link's totals, and for "
+		"a device's QP list (1000)", parse_budget, OFFER_NOTHING, NULL },
+	[KW_OUTPUT] = { "output", "FILE", "write to this file", parse_output, OFFER_FILES, NULL },
+	[KW_WARNING] = { "warning", "WHAT=RATE,...", "warn above RATE a second, or never if it is "
+		"\"off\"; WHAT is error, retry, congestion, pause, pause-time or a counter's name",
+		parse_warning, OFFER_NOTHING, NULL },
+	[KW_CRITICAL] = { "critical", "WHAT=RATE,...", "likewise, for critical",
+		parse_critical, OFFER_NOTHING, NULL },
+	[KW_NAME] = { "name", "NAME", "the counter's label", parse_name, OFFER_NOTHING, NULL },
+	[KW_RULES] = { "rules", "FILE", "read one \"name NAME MATCH...\" from each line",
+		parse_rules, OFFER_FILES, NULL },
+	[KW_PRIORITY] = { "priority", "N", "the first steering priority to use, 0 to 15",
+		parse_priority, OFFER_NOTHING, NULL },
+	[KW_DRY_RUN] = { "dry-run", NULL, "print the flows, and install nothing",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_LISTEN] = { "listen", "[ADDR]:PORT", "serve /metrics; on loopback without ADDR",
+		parse_listen, OFFER_NOTHING, NULL },
+	[KW_MIN_AGE] = { "min-age", "SECONDS", "serve a sample again until it is this old (1)",
+		parse_min_age, OFFER_NOTHING, NULL },
+	[KW_MAX_SERIES] = { "max-series", "N", "the cap on QP and process series",
+		parse_max_series, OFFER_NOTHING, NULL },
+};
+/* clang-format on */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "out.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "stop.h"
+#include "utf8.h"
+
+#define BUFFER_BYTES 32768
+#define COLUMNS 79
+
+int out_flush(struct out *out)
+{
+	size_t done = 0;
+
+	if (out->fd == OUT_MEMORY)
+		return 0;
+	while (done < out->used && !out->error) {
+		const ssize_t length = write(out->fd, out->at + done, out->used - done);
+
+		if (length >= 0)
+			done += (size_t)length;
+		else if (errno == EAGAIN && !stop_requested())
+			poll(&(struct pollfd){ .fd = out->fd, .events = POLLOUT }, 1, -1);
+		else if (errno != EINTR || stop_requested())
+			out->error = errno;
+	}
+	out->flushed += out->used;
+	out->used = 0;
+	return out->error;
+}
+
+void out_make_room(struct out *out, size_t length)
+{
+	size_t room = out->room ? out->room : out->fd == OUT_MEMORY ? 256 : BUFFER_BYTES;
+
+	out_flush(out);
+	while (length >= room - out->used)
+		room *= 2;
+	if (room != out->room)
+		out->at = xreallocarray(out->at, room, 1);
+	out->room = room;
+}
+
+void out_digits(struct out *out, uint64_t number)
+{
+	char digits[20];
+	size_t first = sizeof(digits);
+
+	do {
+		digits[--first] = (char)('0' + number % 10);
+		number /= 10;
+	} while (number);
+	out_bytes(out, digits + first, sizeof(digits) - first);
+}
+
+void out_decimal(struct out *out, double number, unsigned int decimals)
+{
+	static const uint64_t scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
+	uint64_t scale = scales[decimals], scaled;
+
+	if (number >= 1e12) {
+		out_format(out, "%.0f", number);
+		return;
+	}
+	scaled = (uint64_t)(number * (double)scale + 0.5);
+	out_u64(out, scaled / scale);
+	scaled %= scale;
+	if (scaled)
+		out_char(out, '.');
+	while (scaled) {
+		scale /= 10;
+		out_char(out, (char)('0' + scaled / scale));
+		scaled %= scale;
+	}
+}
+
+void out_format(struct out *out, const char *format, ...)
+{
+	size_t length = 0;
+
+	do {
+		va_list args;
+		int needed;
+
+		if (length >= out->room - out->used)
+			out_make_room(out, length);
+		va_start(args, format);
+		needed = vsnprintf(out->at + out->used, out->room - out->used, format, args);
+		va_end(args);
+		length = needed > 0 ? (size_t)needed : 0;
+	} while (length >= out->room - out->used);
+	out->used += length;
+}
+
+void out_text(struct out *out, const char *text)
+{
+	while (*text) {
+		uint32_t code = (unsigned char)*text;
+		const size_t length = code < 0x80 ? 1 : utf8_decode(text, &code);
+
+		if (code >= ' ' && code <= '~' && length == 1) {
+			out_char(out, *text++);
+		} else if (length && !utf8_is_control(code)) {
+			out_bytes(out, text, length);
+			text += length;
+		} else {
+			out_format(out, "\\x%02x", (unsigned char)*text++);
+		}
+	}
+}
+
+void out_wrapped(struct out *out, const char *text, size_t indent)
+{
+	size_t column = indent;
+
+	while (*text) {
+		const size_t length = strcspn(text, " ");
+
+		if (column > indent && column + 1 + length > COLUMNS) {
+			out_format(out, "\n%*s", (int)indent, "");
+			column = indent;
+		} else if (column > indent) {
+			out_char(out, ' ');
+			column++;
+		}
+		for (size_t i = 0; i < length; i++)
+			out_char(out, (char)(text[i] >= ' ' && text[i] <= '~' ? text[i] : '?'));
+		column += length;
+		text += length + strspn(text + length, " ");
+	}
+	out_char(out, '\n');
+}
+
+void out_free(struct out *out)
+{
+	free(out->at);
+	*out = (struct out){ .fd = out->fd };
+}

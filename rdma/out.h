@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Buffered output that remembers a failed write. */
+#ifndef OUT_H
+#define OUT_H
+
+#include "util.h"
+
+#define OUT_MEMORY (-1)
+
+struct out {
+	int fd;	   /* or OUT_MEMORY, to collect everything in `at` */
+	int error; /* the first write's errno; later output is dropped */
+	char *at;
+	size_t used, room;
+	size_t flushed;
+};
+
+/* How many bytes have been printed so far. */
+static inline size_t out_total(const struct out *out)
+{
+	return out->flushed + out->used;
+}
+
+void out_make_room(struct out *out, size_t length);
+
+static inline void out_bytes(struct out *out, const char *bytes, size_t length)
+{
+	if (length >= out->room - out->used)
+		out_make_room(out, length);
+	memcpy(out->at + out->used, bytes, length);
+	out->used += length;
+}
+
+static inline void out_char(struct out *out, char c)
+{
+	if (out->used == out->room)
+		out_make_room(out, 1);
+	out->at[out->used++] = c;
+}
+
+static inline void out_string(struct out *out, const char *text)
+{
+	out_bytes(out, text, strlen(text));
+}
+
+void out_digits(struct out *out, uint64_t number);
+
+/* Most counters read 0. */
+static inline void out_u64(struct out *out, uint64_t number)
+{
+	if (number < 10)
+		out_char(out, (char)('0' + number));
+	else
+		out_digits(out, number);
+}
+
+/* At most `decimals` (up to 6) after the point, with no trailing zeros. Not for negatives. */
+void out_decimal(struct out *out, double number, unsigned int decimals);
+void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Text from elsewhere, made harmless: control characters and invalid UTF-8 become \xNN. */
+void out_text(struct out *out, const char *text);
+/* Plain ASCII text as lines of at most 79 columns; the first goes on from column `indent`. */
+void out_wrapped(struct out *out, const char *text, size_t indent);
+/* Returns 0, or the errno of any write so far. */
+int out_flush(struct out *out);
+void out_free(struct out *out);
+
+#endif

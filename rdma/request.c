@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "commands.h"
+#include "flow_words.h"
+
+/* How many slips of the finger a suggestion may be away. */
+#define TYPOS_MAX 2
+#define WORD_MAX 32
+
+struct suggestion {
+	const char *word, *best;
+	size_t typos;
+};
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* Insertions, deletions, changes and swaps of neighbours. Both are shorter than WORD_MAX. */
+static size_t typos_between(const char *a, const char *b)
+{
+	const size_t rows = strlen(a), columns = strlen(b);
+	size_t cost[WORD_MAX][WORD_MAX] = { { 0 } };
+
+	for (size_t i = 0; i <= rows; i++) {
+		for (size_t j = 0; j <= columns; j++) {
+			if (!i || !j) {
+				cost[i][j] = i + j;
+				continue;
+			}
+			cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
+					   cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+				cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+		}
+	}
+	return cost[rows][columns];
+}
+
+static void suggest(struct suggestion *suggestion, const char *name)
+{
+	const size_t length = strlen(suggestion->word);
+	const size_t typos = length < WORD_MAX ? typos_between(suggestion->word, name) : SIZE_MAX;
+
+	if (typos < suggestion->typos && typos < length)
+		*suggestion = (struct suggestion){ suggestion->word, name, typos };
+}
+
+static int hint_usage(const struct command *command, struct stat_error *err)
+{
+	if (command->children && (command->flags & COMMAND_ALIAS))
+		return error_hint(err, "\"rdma statistic help\" lists the commands");
+	return error_hint(err, "usage: rdma statistic %s", command->usage);
+}
+
+static int unknown_word(const struct request *request, const char *word, struct stat_error *err)
+{
+	const struct command *command = request->command;
+	const struct command *children = request->given ? NULL : command->children;
+	struct suggestion suggestion = { word, NULL, TYPOS_MAX + 1 };
+
+	for (const struct command *child = children; child && child->name; child++)
+		suggest(&suggestion, child->name);
+	for (const uint8_t *id = command->keywords; id && *id; id++)
+		suggest(&suggestion, keywords[*id].name);
+	for (size_t i = 0; (command->flags & COMMAND_MATCHES) && i < FLOW_WORD_COUNT; i++)
+		suggest(&suggestion, flow_words[i].name);
+	error_set(err, EINVAL, "unknown %s \"%.80s\"", children ? "command" : "keyword", word);
+	if (suggestion.best && !(command->flags & COMMAND_ARGV))
+		return error_hint(err, "did you mean \"%s\"?", suggestion.best);
+	return hint_usage(command, err);
+}
+
+/* The words that are left. */
+struct cursor {
+	char *const *at, *const *end;
+};
+
+static int missing_value(const char *name, const char *placeholder, struct stat_error *err)
+{
+	return error_set(err, EINVAL, "\"%s\" needs a value: %s %s", name, name, placeholder);
+}
+
+static int take_match(struct request *request, const struct flow_word *match, struct cursor *cursor,
+		      struct stat_error *err)
+{
+	vec_push(&request->words, *cursor->at);
+	cursor->at++;
+	if (!match->value)
+		return 0;
+	if (cursor->at == cursor->end)
+		return missing_value(match->name, match->value, err);
+	vec_push(&request->words, *cursor->at);
+	cursor->at++;
+	return 0;
+}
+
+static int take_keyword(struct request *request, enum keyword_id id, struct cursor *cursor,
+			struct stat_error *err)
+{
+	const struct keyword *keyword = &keywords[id];
+	const char *value = NULL;
+
+	if (request_has(request, id))
+		return error_set(err, EINVAL, "\"%s\" is given twice", keyword->name);
+	cursor->at++;
+	if (id == KW_LINK && cursor->at == cursor->end &&
+	    (request->command->flags & COMMAND_BARE_LINK))
+		return 0;
+	request->given |= UINT64_C(1) << id;
+	if (keyword->value && (cursor->at == cursor->end || !**cursor->at))
+		return missing_value(keyword->name, keyword->value, err);
+	if (keyword->value)
+		value = *cursor->at++;
+	if (keyword->parse && keyword->parse(request, value, err))
+		return error_prefix(err, "%s", keyword->name);
+	return 0;
+}
+
+static int take_word(struct request *request, struct cursor *cursor, struct stat_error *err)
+{
+	const struct command *command = request->command;
+	const char *word = *cursor->at;
+	const struct flow_word *match =
+		command->flags & COMMAND_MATCHES ? flow_word_find(word) : NULL;
+	const enum keyword_id id = command_keyword(command, word, request->given);
+
+	if (match)
+		return take_match(request, match, cursor, err);
+	if (id)
+		return take_keyword(request, id, cursor, err);
+	if (abbreviates(word, "help"))
+		request->help = true;
+	else if (command->flags & COMMAND_NAMES)
+		vec_push(&request->words, *cursor->at);
+	else
+		return unknown_word(request, word, err);
+	cursor->at++;
+	return 0;
+}
+
+static int check_links(const struct request *request, struct stat_error *err)
+{
+	const link_patterns *include = &request->links.include;
+
+	if (forbid_pair(request, KW_LINK, KW_DEV, err))
+		return -err->cause;
+	if (!(request->command->flags & COMMAND_CHANGES) || !include->count ||
+	    (include->count == 1 && glob_is_literal(include->at[0].device)))
+		return 0;
+	return error_set(
+		err, EINVAL,
+		"a command that changes a device takes one DEV or DEV/PORT, not a list or a glob");
+}
+
+static int check_request(const struct request *request, struct stat_error *err)
+{
+	const struct command *command = request->command;
+	struct phrase children = { "" };
+
+	if (!command->run && !command->companion) {
+		for (const struct command *child = command->children; child->name; child++)
+			phrase_add(&children, "%s", child->name);
+		error_set(err, EINVAL, "\"%s\" needs one of these commands: %s", command->name,
+			  children.text);
+	} else if ((command->flags & COMMAND_ARGV) && !request->words.count) {
+		error_set(err, EINVAL, "\"%s\" needs a command after --", command->name);
+	} else if (!check_links(request, err) &&
+		   (!command->check || !command->check(request, err))) {
+		return 0;
+	}
+	return err->hint[0] ? -err->cause : hint_usage(command, err);
+}
+
+int request_parse(const struct command_line *line, size_t first, struct request *request,
+		  struct stat_error *err)
+{
+	const size_t count = line->words.count;
+	const struct command *child;
+	struct cursor cursor = { 0 };
+	size_t end = count;
+
+	*request = (struct request){ .command = &statistic_command,
+				     .help = line->options.times[OPT_HELP] };
+	while (first < count && (child = command_child(request->command, line->words.at[first]))) {
+		request->command = child;
+		first++;
+	}
+	if ((request->command->flags & COMMAND_ARGV) && line->before_dashes < count)
+		end = line->before_dashes > first ? line->before_dashes : first;
+	for (size_t i = end; i < count; i++)
+		vec_push(&request->words, line->words.at[i]);
+	if (first < end)
+		cursor = (struct cursor){ line->words.at + first, line->words.at + end };
+	while (cursor.at != cursor.end && !request->help)
+		if (take_word(request, &cursor, err))
+			return -err->cause;
+	return request->help ? 0 : check_request(request, err);
+}
+
+void request_free(struct request *request)
+{
+	link_selector_free(&request->links);
+	qp_filter_free(&request->filter);
+	vec_free(&request->mrn);
+	globs_free(&request->counters);
+	globs_free(&request->optional_counters);
+	thresholds_free(&request->thresholds);
+	vec_free(&request->words);
+}
+
+int require_link(const struct request *request, const char *why, struct stat_error *err)
+{
+	if (request->links.include.count)
+		return 0;
+	return error_set(err, EINVAL, "\"link DEV/PORT\" or \"dev DEV\" is missing: %s", why);
+}
+
+int forbid_pair(const struct request *request, enum keyword_id a, enum keyword_id b,
+		struct stat_error *err)
+{
+	if (!request_has(request, a) || !request_has(request, b))
+		return 0;
+	return error_set(err, EINVAL, "\"%s\" and \"%s\" cannot be used together", keywords[a].name,
+			 keywords[b].name);
+}
+
+int count_selections(const struct request *request, struct stat_error *err)
+{
+	static const enum keyword_id selections[] = { KW_LQPN, KW_PID, KW_COMM, KW_CGROUP,
+						      KW_ALL_QPS };
+	enum keyword_id first = KW_END;
+
+	for (size_t i = 0; i < ARRAY_SIZE(selections); i++) {
+		if (first && forbid_pair(request, first, selections[i], err))
+			return -err->cause;
+		if (request_has(request, selections[i]))
+			first = selections[i];
+	}
+	return first != KW_END;
+}

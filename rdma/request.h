@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A command line, parsed and checked. Making one touches neither the kernel nor any file. */
+#ifndef REQUEST_H
+#define REQUEST_H
+
+#include "members.h"
+#include "options.h"
+#include "thresholds.h"
+
+/* Rows of the keyword table. Two commands that read one word differently have a row each. */
+enum keyword_id {
+	KW_END,
+	KW_LINK,
+	KW_DEV,
+	KW_EXCLUDE,
+	KW_CNTN,
+	KW_LQPN,
+	KW_PID,
+	KW_QP_TYPE,
+	KW_COMM,
+	KW_CGROUP,
+	KW_ALL_QPS,
+	KW_EACH,
+	KW_MRN,
+	KW_COUNTERS,
+	KW_NONZERO,
+	KW_ALL_COUNTERS,
+	KW_BY,
+	KW_SUPPORTED,
+	KW_OPTIONAL_NAMES,
+	KW_OPTIONAL_ALL,
+	KW_OPTIONAL_SWITCH,
+	KW_AUTO,
+	KW_ON,
+	KW_INTERVAL,
+	KW_DURATION,
+	KW_COUNT,
+	KW_BUDGET,
+	KW_OUTPUT,
+	KW_WARNING,
+	KW_CRITICAL,
+	KW_NAME,
+	KW_RULES,
+	KW_PRIORITY,
+	KW_DRY_RUN,
+	KW_LISTEN,
+	KW_MIN_AGE,
+	KW_MAX_SERIES,
+	KEYWORD_COUNT,
+};
+
+/* Strings that it does not own point into the command line. */
+struct request {
+	const struct command *command;
+	bool help;
+	uint64_t given; /* a bit for each enum keyword_id */
+
+	struct link_selector links;
+	struct qp_filter filter;
+	range_list mrn;
+	glob_list counters;
+	glob_list optional_counters;
+	struct qp_mode mode;
+
+	int64_t interval_ns, duration_ns, min_age_ns;
+	uint64_t count, budget, priority, max_series;
+	threshold_list thresholds;
+	const char *output, *name, *rules, *listen;
+
+	/* The match words of "flow count", the names for "explain", or the command for "run". */
+	word_list words;
+};
+
+/*
+ * Parses the words after "statistic", from line->words.at[first] on. `command` is set even after
+ * an error, to the deepest one recognised. Free the request either way.
+ */
+int request_parse(const struct command_line *line, size_t first, struct request *request,
+		  struct stat_error *err);
+void request_free(struct request *request);
+
+static inline bool request_has(const struct request *request, enum keyword_id id)
+{
+	return request->given >> id & 1;
+}
+
+#endif
