@@ -1,0 +1,67 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The command lines that scripts rely on give iproute2's output, byte for byte.
+. testsuite/tap.sh
+
+# block FILE COMMAND: a command's part of a transcript.
+block() { awk -v start="\$ $2" '$0 == start { on = 1 } on { print } on && /^\[exit/ { exit }' "$1"; }
+
+# Where 6.1 does not know -o, the transcript of 7.1 takes over.
+expected=$(<testsuite/compat/iproute2-6.1.txt)
+for command in 'rdma -o statistic show link mlx5_2/1' 'rdma -o statistic qp show'; do
+	old=$(block testsuite/compat/iproute2-6.1.txt "$command")
+	expected=${expected/"$old"/"$(block testsuite/compat/iproute2-7.1.txt "$command")"}
+done
+bash testsuite/compat/commands >/tmp/transcript 2>&1
+run diff /tmp/transcript - <<<"$expected"
+is 'every recorded command' "$status" 0
+
+replug devs=2 ports=2
+for kind in efa bnxt_re irdma; do must labctl plug $kind; done
+must holdqp mlx5_0 1 rc 3
+must holdmr mlx5_0 odp 2 pinned 1
+must labctl mr mlx5_0 1 5 6 7
+must rdma statistic qp set link mlx5_1/2 auto type,pid on
+must holdqp mlx5_1 2 ud 2 --threads 2
+must rdma statistic qp bind link mlx5_0/1 lqpn 178,180
+must rdma statistic set link mlx5_1/1 optional-counters cc_rx_cnp_pkts
+inject 0 178 out_of_buffer 123456
+
+cat >/tmp/reads <<'LINES'
+statistic
+st l
+stat s l mlx5_0
+statistic show link
+statistic m
+statistic show mr mrn 1
+statistic mo
+statistic mode show
+statistic mode su l mlx5_1/1
+statistic q
+statistic qp l
+statistic qp s l mlx5_0/1 c 4
+statistic qp show link mlx5_0/1 l 178-180
+statistic qp show link mlx5_1 q UD
+statistic qp m
+statistic qp set link mlx5_1/2
+LINES
+for format in '' -p -j -jp; do
+	run /usr/bin/rdma ${format:+"$format"} -b /tmp/reads
+	theirs=$status:$out
+	run rdma ${format:+"$format"} -b /tmp/reads
+	is "abbreviations, MRs and other vendors match the installed iproute2: ${format:-text}" \
+		"$status:$out" "$theirs"
+done
+like 'and that comparison had something to compare' "$theirs" '0:*page_faults*worker-1*'
+
+run /usr/bin/rdma -j resource show qp
+theirs=$(jq -c 'map({ifindex, ifname, port, lqpn, type, state})' <<<"$out")
+run rdma -j statistic qp map
+json 'qp map has the keys of resource show qp' 'map({ifindex, ifname, port, lqpn, type, state})' "$theirs"
+
+run /usr/bin/rdma -d link show mlx5_0/1
+theirs=$out
+run rdma -d link show mlx5_0/1
+is "another object is iproute2's" "$status:$out" "0:$theirs"
+
+finish

@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash
+# Assertions that print TAP. Starting a process in the lab is slow, so they start as few as they can.
+# "run" leaves a command's stdout in $out, its stderr in $err and its exit status in $status.
+
+tap_count=0
+out='' err='' status=0 ran=''
+tap_scratch=$(mktemp -d)
+export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+
+pass() { echo "ok $((++tap_count)) - $1"; }
+skip() { echo "ok $((++tap_count)) - $1 # SKIP $2"; }
+
+# fail NAME [DETAIL...]
+fail() {
+	local detail
+	echo "not ok $((++tap_count)) - $1"
+	shift
+	for detail in "$@" "last run: $ran" "status: $status" "stdout: ${out:0:1500}" \
+		"stderr: ${err:0:3000}"; do
+		echo "#   ${detail//$'\n'/$'\n'#   }"
+	done
+}
+
+# The last line of every test file. A file that ends without it has failed.
+finish() {
+	rm -rf "$tap_scratch"
+	echo "1..$tap_count"
+}
+
+# run COMMAND...: a sanitizer's report fails the file, whatever the test goes on to assert.
+run() {
+	ran=$* status=0
+	"$@" >"$tap_scratch/out" 2>"$tap_scratch/err" || status=$?
+	IFS= read -rd '' out <"$tap_scratch/out"
+	IFS= read -rd '' err <"$tap_scratch/err"
+	out=${out%$'\n'} err=${err%$'\n'}
+	[[ $err != *Sanitizer* && $err != *'runtime error:'* ]] || fail "sanitizer report from $1"
+}
+
+# is NAME GOT WANTED
+is() {
+	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "got:    ${2:0:1500}" "wanted: ${3:0:1500}"; fi
+}
+
+# like NAME GOT PATTERN, and unlike: a shell pattern for the whole text.
+like() {
+	# shellcheck disable=SC2053
+	if [[ $2 == $3 ]]; then pass "$1"; else fail "$1" "got:    ${2:0:1500}" "wanted: $3"; fi
+}
+
+unlike() {
+	# shellcheck disable=SC2053
+	if [[ $2 != $3 ]]; then pass "$1"; else fail "$1" "got:      ${2:0:1500}" "unwanted: $3"; fi
+}
+
+# holds NAME ARITHMETIC
+holds() {
+	if (($2)); then pass "$1"; else fail "$1" "false: $2"; fi
+}
+
+# works NAME COMMAND...: it exits 0 and says nothing on stderr.
+works() {
+	run "${@:2}"
+	is "$1" "$status:$err" 0:
+}
+
+# prints NAME PATTERN COMMAND...: it works, and its whole stdout matches.
+prints() {
+	run "${@:3}"
+	like "$1" "$status:$err:$out" "0::$2"
+}
+
+# refuses NAME PATTERN COMMAND...: it exits 1, and the pattern is somewhere in its stderr.
+refuses() {
+	run "${@:3}"
+	like "$1" "$status:$err" "1:*$2*"
+}
+
+# json NAME FILTER WANTED: of the last run's stdout. $all is every document, as an array.
+json() {
+	is "$1" "$(jq -ncr "[inputs] as \$all | \$all[0] | ($2)" "$tap_scratch/out" 2>&1)" "$3"
+}
+
+# must COMMAND...: a step of the set-up, which is no test unless it fails.
+must() {
+	"$@" >"$tap_scratch/must" 2>&1 || fail "set-up: $*" "$(<"$tap_scratch/must")"
+}
+
+# await COMMAND...: tries it until it succeeds, for about a minute.
+await() {
+	local deadline=$((SECONDS + 60))
+	until "$@"; do
+		((SECONDS < deadline)) || { fail "waiting for: $*" && return 1; }
+		if [ -p /run/never ]; then lab_sleep 0.05; else sleep 0.05; fi
+	done
+}
+
+# The rest is for the lab.
+
+# replug MODULE_ARGS...: fresh devices, with QPNs from 178 and counter ids from 4.
+replug() {
+	must rmmod labhca
+	must insmod "$LAB_KO" "$@"
+}
+
+# tally NAME: gives a tally of the lab's in $tally, and starts it again.
+tally() {
+	# shellcheck disable=SC2034
+	read -r tally <"/sys/module/labhca/parameters/$1"
+	echo 0 >"/sys/module/labhca/parameters/$1"
+}
+
+as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=-all "$@"; }
+without_cap() { setpriv --bounding-set="-$1" --inh-caps="-$1" "${@:2}"; }

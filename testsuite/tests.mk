@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tests, fuzzers, benchmark and linters. testsuite/README.md describes them.
+
+SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/unit/*_test.c))
+FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/fuzz/*_fuzz.c))
+# Programs that tests and the benchmark run in the lab.
+TOOLS = $(patsubst testsuite/tools/%.c,build/tools/%,$(wildcard testsuite/tools/*.c))
+FUZZ_SECONDS = 600
+
+.PHONY: check tools sanitized units fuzzers fuzz-programs fuzz bench demo lab lint strict format
+
+$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(ARCHIVE)
+	$(call say,LD) $(LINK) -o $@ $^ $(cmocka_LIBS) $(LIBS)
+
+$(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(ARCHIVE)
+	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+# A floor must load what the program loads, so it keeps libraries that it does not call.
+$(TOOLS): build/tools/%: $(BUILD)/testsuite/tools/%.o
+	@mkdir -p $(@D)
+	$(call say,LD) $(LINK) -o $@ $^ -Wl,--no-as-needed $(LIBS) -Wl,--as-needed $($*_LIBS)
+
+tools: $(TOOLS)
+units: $(UNIT_TESTS)
+fuzz-programs: $(FUZZERS)
+
+sanitized:
+	@$(MAKE) --no-print-directory BUILD=build/asan BIN=build/asan/bin CFLAGS='$(SANITIZE)' all units
+
+fuzzers:
+	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
+
+check: all tools sanitized fuzzers
+	testsuite/run $(TESTS)
+
+fuzz: fuzzers
+	testsuite/fuzz/run -max_total_time=$(FUZZ_SECONDS)
+
+bench: all tools
+	testsuite/bench/run $(BENCHES)
+
+demo: all
+	testsuite/lab/run -p rdma -m 'devs=3 ports=1' testsuite/demo
+
+lab: all
+	testsuite/lab/run -p rdma -p build/tools -i
+
+strict:
+	@$(MAKE) --no-print-directory BUILD=build/gcc BIN=build/gcc/bin CC=gcc \
+		EXTRA_CFLAGS='-Werror -fanalyzer' all
+	@$(MAKE) --no-print-directory BUILD=build/clang BIN=build/clang/bin CC=clang \
+		EXTRA_CFLAGS=-Werror all units
+
+lint:
+	testsuite/lint $(ALL_CPPFLAGS) $(foreach name,$(COMPANIONS),$($(name)_CFLAGS))
+
+format:
+	find include lib rdma testsuite -name '*.[ch]' -exec clang-format -i {} +
