@@ -33,6 +33,8 @@ LIBS = $(mnl_LIBS) $(bsd_LIBS)
 
 ifeq ($(V),1)
 say =
+else ifneq ($(findstring s,$(firstword -$(MAKEFLAGS))),)
+say = @
 else
 say = @echo '  $(1)	$@';
 endif

@@ -162,6 +162,8 @@ static void ask_window(struct nl *nl, const struct nl_batch *batch, size_t first
 	size_t length = 0;
 	int sent;
 
+	if (!count)
+		return;
 	for (size_t i = 0; i < count; i++) {
 		struct nl_request request;
 

@@ -4,6 +4,7 @@
 #include "grammar.h"
 
 #define SUMMARY_COLUMN 26
+#define COMMAND_SUMMARY_COLUMN 10
 
 static const char *prefix_of(const struct cli *cli)
 {
@@ -35,14 +36,22 @@ static void print_options(struct out *out)
 	}
 }
 
+/* Further lines hang under the second word. */
+static void print_usage(struct out *out, const char *usage, int indent)
+{
+	const int first = (int)strcspn(usage, " ") + 1;
+
+	out_format(out, "%*s%.*s", indent, "", first, usage);
+	out_wrapped(out, usage + first, (size_t)indent + (size_t)first);
+}
+
 static void print_command(struct out *out, const struct command *command)
 {
 	if (command->flags & COMMAND_ALIAS)
 		return;
-	out_string(out, "  ");
-	out_wrapped(out, command->usage, 2);
-	out_string(out, "      ");
-	out_wrapped(out, command->summary, 6);
+	print_usage(out, command->usage, 2);
+	out_format(out, "%*s", COMMAND_SUMMARY_COLUMN, "");
+	out_wrapped(out, command->summary, COMMAND_SUMMARY_COLUMN);
 }
 
 static void print_group(struct cli *cli, const struct command *group)
@@ -68,8 +77,8 @@ static void print_leaf(struct cli *cli, const struct command *command)
 {
 	struct out *out = &cli->out;
 
-	out_format(out, "Usage: %s\n       ", prefix_of(cli));
-	out_wrapped(out, command->usage, 7);
+	out_format(out, "Usage: %s\n", prefix_of(cli));
+	print_usage(out, command->usage, 7);
 	out_string(out, "\n  ");
 	out_wrapped(out, command->summary, 2);
 	if (command->keywords)

@@ -114,12 +114,25 @@ void out_text(struct out *out, const char *text)
 	}
 }
 
+/* In a synopsis, brackets hold their words together, and a brace stays with what it encloses. */
+static size_t unbroken_length(const char *text)
+{
+	size_t length = 0;
+
+	for (int depth = 0; text[length]; length++) {
+		depth += (text[length] == '[') - (text[length] == ']');
+		if (text[length] == ' ' && depth <= 0 && text[length + 1] != '}')
+			break;
+	}
+	return length;
+}
+
 void out_wrapped(struct out *out, const char *text, size_t indent)
 {
 	size_t column = indent;
 
 	while (*text) {
-		const size_t length = strcspn(text, " ");
+		const size_t length = unbroken_length(text);
 
 		if (column > indent && column + 1 + length > COLUMNS) {
 			out_format(out, "\n%*s", (int)indent, "");
