@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Gives the input to every decoder, as a reply's attributes. */
+#include "decode.h"
+#include "fuzz.h"
+
+static void check_values(const struct values *values)
+{
+	for (size_t i = 0; i < values_count(values); i++)
+		require(strlen(values->schema->name[i].text) == values->schema->name[i].length);
+}
+
+static int decode_as_anything(void *context, struct span span)
+{
+	struct schema_pool *pool = context;
+	statistic_list statistics;
+	struct qp_counter counter;
+	struct port_state state;
+	struct device device;
+	struct values values;
+	struct qp_mode mode;
+	uint64_t total;
+	struct qp qp;
+	struct mr mr;
+
+	require(decode_device(span, &device) || strlen(device.name) < sizeof(device.name));
+	require(decode_port_state(span, &state) || strlen(state.netdev) < sizeof(state.netdev));
+	require(decode_qp(span, &qp) || qp_type_name(qp.type));
+	decode_qp_mode(span, &mode);
+	decode_qp_total(span, &total);
+	/* Only a success is freed, so that the leak checker sees what a failure leaves. */
+	if (!decode_port_values(span, pool, &values)) {
+		check_values(&values);
+		values_free(&values);
+	}
+	if (!decode_counter(span, pool, &counter)) {
+		check_values(&counter.values);
+		qp_counter_free(&counter);
+	}
+	if (!decode_mr(span, pool, &mr))
+		values_free(&mr.values);
+	if (!decode_statistics(span, pool, &statistics))
+		vec_free(&statistics);
+	return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct span span = { (const char *)data, (const char *)data + size };
+	struct schema_pool pool = { 0 };
+
+	decode_as_anything(&pool, span);
+	decode_table(span, RDMA_NLDEV_ATTR_STAT_COUNTER, decode_as_anything, &pool);
+	schema_pool_free(&pool);
+	return 0;
+}
