@@ -5,9 +5,13 @@
 
 #include "members.h"
 
-struct freed_counter {
+/* The QPs to take off one counter. */
+struct unbind_job {
 	struct link link;
-	struct qp_counter counter; /* with its last values, and the QPs that were taken off it */
+	struct qp_counter counter;
+	id_list lqpns; /* sorted; for an oversized counter, those that it might hold */
+	/* Only with keep_values. `counter` then has its last values, and the QPs taken off it. */
+	bool freed;
 };
 
 struct unbind {
@@ -16,12 +20,19 @@ struct unbind {
 	const struct qp_filter *filter; /* with `lqpn` or `cntn` set, the links are of one device */
 	bool keep_values;
 	/* out */
-	VEC(struct freed_counter) freed; /* only with keep_values */
+	VEC(struct unbind_job) jobs;
 	size_t unbound;
 	error_list problems; /* why nothing was done, or what remains bound */
 };
 
-void unbind_run(struct host *host, struct unbind *unbind);
+/* Only reads. Returns false if something that was named is wrong, so nothing may be done. */
+bool unbind_plan(struct host *host, struct unbind *unbind);
+/* Goes on past failures. */
+void unbind_apply(struct host *host, struct unbind *unbind);
 void unbind_free(struct unbind *unbind);
+
+/* Explains the first named QP that is not in `known`, which this sorts. */
+int unbind_check_qps(struct host *host, struct unbind *unbind, id_list *known,
+		     struct stat_error *err);
 
 #endif

@@ -66,7 +66,7 @@ static void warn_of_sizes(struct cli *cli, const struct bind *bind)
 		if (ends_link && made && binding->neighbours + made > MANY_COUNTERS)
 			cli_note(cli,
 				 "warning: " LINK_FMT " now has %zu counters, so each read of its "
-						      "totals costs about %zu firmware commands",
+				 "totals costs about %zu firmware commands",
 				 LINK_ARG(&binding->link), binding->neighbours + made,
 				 (binding->neighbours + made) * NAMES_PER_PORT);
 		if (ends_link)

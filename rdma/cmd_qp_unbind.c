@@ -22,16 +22,18 @@ int check_qp_unbind(const struct request *request, struct stat_error *err)
 int cmd_qp_unbind(struct cli *cli, const struct request *request)
 {
 	link_list links = cli_links(cli, request);
-	struct unbind unbind = { &links, &request->filter, cli_option(cli, OPT_ECHO), { 0 }, 0,
-				 { 0 } };
+	struct unbind unbind = { .links = &links,
+				 .filter = &request->filter,
+				 .keep_values = cli_option(cli, OPT_ECHO) };
 
-	if (!cli->failed)
-		unbind_run(&cli->host, &unbind);
-	vec_for_each(freed, &unbind.freed) {
-		const uint32_t tid = freed->counter.creator.tid;
+	if (!cli->failed && unbind_plan(&cli->host, &unbind))
+		unbind_apply(&cli->host, &unbind);
+	vec_for_each(job, &unbind.jobs) {
+		const uint32_t tid = job->counter.creator.tid;
 
-		row_counter(&cli->rows, &freed->link, &freed->counter,
-			    tid ? thread_name(&cli->host.procs, tid) : "");
+		if (job->freed)
+			row_counter(&cli->rows, &job->link, &job->counter,
+				    tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);
 	/* A job's epilogue may run this whether or not the job still has counters. */
