@@ -27,6 +27,7 @@ must rdma statistic qp bind link mlx5_0/1 lqpn 178,180
 must rdma statistic set link mlx5_1/1 optional-counters cc_rx_cnp_pkts
 inject 0 178 out_of_buffer 123456
 
+# iproute2 keeps a line's filters for the rest of a batch, so later lines must pass them too.
 cat >/tmp/reads <<'LINES'
 statistic
 st l
@@ -39,7 +40,7 @@ statistic mode show
 statistic mode su l mlx5_1/1
 statistic q
 statistic qp l
-statistic qp s l mlx5_0/1 c 4
+statistic qp s l mlx5_0/1 c 4-5
 statistic qp show link mlx5_0/1 l 178-180
 statistic qp show link mlx5_1 q UD
 statistic qp m
@@ -49,8 +50,9 @@ for format in '' -p -j -jp; do
 	run /usr/bin/rdma ${format:+"$format"} -b /tmp/reads
 	theirs=$status:$out
 	run rdma ${format:+"$format"} -b /tmp/reads
+	run diff <(echo "$theirs") <(echo "$status:$out")
 	is "abbreviations, MRs and other vendors match the installed iproute2: ${format:-text}" \
-		"$status:$out" "$theirs"
+		"$status" 0
 done
 like 'and that comparison had something to compare' "$theirs" '0:*page_faults*worker-1*'
 

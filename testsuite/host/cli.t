@@ -1,0 +1,112 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What needs no RDMA: help, batch files, other objects, completion.
+. testsuite/tap.sh
+
+ours=$(dirname "$(command -v rdma)")
+rdma=$ours/rdma
+work=$tap_scratch
+
+prints 'version' 'rdma utility, rdmastat-[0-9]*' rdma -V
+prints 'help' 'Usage: rdma *statistic*-batch FILE*' rdma help
+prints 'help for statistic' '*qp bind*watch*export*' rdma statistic help
+prints 'help for a group' '*qp bind*qp map*' rdmastat qp help
+prints 'help for a command, after its keywords' '*qp bind*Keywords:*each*' rdmastat qp bind link x/1 help
+prints '-h' '*qp unbind*Keywords:*' rdma -h statistic qp unbind
+refuses 'help to a full disk' 'cannot write' bash -c 'rdma help >/dev/full'
+refuses 'a typo' 'unknown command "bnid"*did you mean "bind"' rdma -j statistic qp bnid
+is 'leaves valid JSON' "$out" '[]'
+refuses 'errors quote harmlessly' '"\\x1b\[2J"' rdmastat $'\e[2J'
+run rdmastat check bogus
+like 'a bad line is unknown to check' "$status:$out" '3:RDMA UNKNOWN - unknown keyword*'
+run rdmastat -j check --bogus
+is 'a bad option too' "$status" 3
+json 'as JSON' 'map(.status)' '["UNKNOWN"]'
+run rdmastat run true
+is 'and 125 to run' "$status" 125
+
+prints 'explain' 'out_of_buffer (mlx5): error counter, 32 bits*Means:*Cause:*Next:*' rdmastat explain out_of_buffer
+run rdmastat -j explain rx_prio3_pause tx_bytes
+json 'knows patterns, and the parts of a total' '[.[0].name, any(.name == "port_xmit_data")]' '["rx_prio#_pause",true]'
+refuses 'and says what it does not know' 'no counter "bogus"' rdmastat explain bogus
+
+run rdmastat show
+if [ -d /sys/class/infiniband ]; then
+	skip 'a kernel with no RDMA' 'this one has it'
+else
+	like 'a kernel with no RDMA' "$status:$err" '1:*the kernel has no RDMA support loaded*modprobe*'
+	run rdmastat check
+	is 'is unknown to check' "$status" 3
+fi
+
+mkdir "$work"/{next,link,copy,wrapper,alone}
+cat >"$work/next/rdma" <<'SCRIPT'
+#!/bin/sh
+printf '<%s>' "$@"
+echo
+[ "$2" != read ] || cat
+[ "$2" != fail ] || exit 3
+SCRIPT
+printf '#!/bin/sh\nexec %s "$@"\n' "$rdma" >"$work/wrapper/rdma"
+chmod +x "$work"/{next,wrapper}/rdma
+ln -s "$rdma" "$work/link/rdma"
+cp "$rdma" "$work/copy/rdma"
+twice=$ours:$work/link:$work/copy:$work/wrapper
+chain() { PATH=$twice:$work/next:$PATH "$rdma" "$@"; }
+
+prints 'another object gets its arguments, past our copies and wrappers' '<-d><link><a b><--new><-j>' \
+	chain -d link 'a b' --new -j
+prints '"s" is system' '<s>' chain s
+run chain dev fail
+is 'its status is kept' "$status" 3
+refuses 'no other rdma' 'no other rdma on PATH to run "link"*iproute2' env PATH="$twice" "$rdma" link
+
+printf '%s\n' 'link one' 'statistic explain link_downed' 'rdma -d res read' 'dev last' >"$work/mixed"
+prints 'a batch keeps the order, passes options on, and shields its input' \
+	$'<-j><link><one>\n\\[{"name":"link_downed"*\n<-j><-d><res><read>\n<-j><dev><last>' chain -j -b - <"$work/mixed"
+printf '%s\n' 'dev one' '' 'statistic qp bnid' 'dev fail' "dev 'open" '-b x' 'dev two' >"$work/bad"
+refuses 'an error names its file and line' "rdma: $work/bad:3: unknown command" chain -b "$work/bad"
+is 'and ends the batch' "$out" '<dev><one>'
+refuses '-f goes on, and still fails' ':3: *:4: the command ended with status 3*:5: a quote*:6: *cannot run another' \
+	chain -f -b "$work/bad"
+like 'to the end' "$out" '*<dev><two>'
+run chain -b - <<<'dev fail'
+is "without it, another rdma's status is kept" "$status" 3
+prints 'rdmastat takes bare commands and whole ones' '*link_downed*symbol_error*VL15_dropped*' \
+	rdmastat -b - <<<$'explain link_downed\nstatistic explain symbol_error\nrdmastat explain VL15_dropped'
+refuses 'an endless line is refused at once' ':1: the line is longer than 65536 bytes' \
+	bash -c "tr '\\0' x </dev/zero | rdma -f -b -"
+refuses 'no such batch file' 'cannot open the batch file*No such file' rdma -b "$work/none"
+refuses 'a folder' 'cannot read: Is a directory' rdma -b "$work"
+
+cp "$rdma" "$work/alone/rdmastat"
+refuses 'a missing companion is named, and not sought on PATH' 'needs the program rdmastat-top' "$work/alone/rdmastat" top
+run bash -c "readelf -d rdma/rdma | sed -n 's/.*NEEDED.*\\[\\(.*\\)\\.so.*/\\1/p' | sort | xargs"
+is 'the program links three libraries' "$out" 'libbsd libc libmnl'
+
+complete_in_bash() {
+	# shellcheck disable=SC2016
+	bash -c '. packaging/completion.bash; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+		_rdmastat; echo "${COMPREPLY[*]}"' - "$@"
+}
+prints 'bash completes objects' statistic complete_in_bash rdma st
+prints 'commands' 'mode map' complete_in_bash rdma -j statistic qp m
+prints 'keywords not yet given' 'lqpn' complete_in_bash rdmastat qp bind link x/1 l
+prints 'values' 'UC UD' complete_in_bash rdmastat qp show qp-type U
+prints 'options' '-json' complete_in_bash rdmastat qp -j
+# shellcheck disable=SC2016
+prints 'zsh completes too' 'mode map' zsh -fc 'compadd() { shift; echo "$@"; }
+	words=(rdmastat qp m) CURRENT=3 PREFIX=m; complete() { . packaging/completion.zsh; }; complete'
+
+manual=$(mandoc -T ascii -O width=400 man/*.8 | col -b)
+undocumented=()
+for group in '' qp flow; do
+	for command in $(rdmastat --complete $group ''); do
+		[ "$command" != explain ] || continue
+		for word in "$command" $(rdmastat --complete $group "$command" '' | grep -vE '^[A-Z_0-9]+$'); do
+			[[ $manual == *"$word"* ]] || undocumented+=("$word")
+		done
+	done
+done
+is 'the manual has every word of the grammar' "${undocumented[*]}" ''
+finish
