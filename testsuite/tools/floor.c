@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * floor RECORDING
+ *
+ * The least that a command could cost: it makes the recorded requests and discards the replies.
+ */
+#include <fcntl.h>
+#include <libmnl/libmnl.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recording.h"
+
+static char reply[1 << 20];
+static int fds[RECORDED_FDS];
+
+static void ask_ethtool(int fd, const struct ethtool_step *step)
+{
+	struct ifreq request = { .ifr_data = reply };
+
+	memcpy(request.ifr_name, step->netdev, sizeof(step->netdev));
+	memcpy(reply, step->header, sizeof(step->header));
+	ioctl(fd, SIOCETHTOOL, &request);
+}
+
+/* A missing reply would mean that this is not the work that was recorded. */
+static int replay(struct mnl_socket *socket, const struct step *step)
+{
+	const void *data = step + 1;
+
+	switch (step->kind) {
+	case STEP_SEND:
+		return mnl_socket_sendto(socket, data, step->length) < 0;
+	case STEP_RECEIVE:
+		return mnl_socket_recvfrom(socket, reply, 32768) < 0;
+	case STEP_OPEN:
+		fds[step->fd] = open(data, O_RDONLY);
+		return fds[step->fd] < 0;
+	case STEP_READ:
+		return pread(fds[step->fd], reply, 4096, 0) < 0;
+	case STEP_CLOSE:
+		return close(fds[step->fd]);
+	case STEP_ETHTOOL:
+		ask_ethtool(mnl_socket_get_fd(socket), data);
+		return 0;
+	default:
+		return nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+	}
+}
+
+int main(int argc, char **argv)
+{
+	struct mnl_socket *socket = mnl_socket_open2(NETLINK_RDMA, SOCK_NONBLOCK);
+	const int fd = argc == 2 ? open(argv[1], O_RDONLY) : -1;
+	const char *recording;
+	struct stat file;
+
+	if (!socket || fd < 0 || fstat(fd, &file))
+		return 2;
+	recording = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	if (recording == MAP_FAILED)
+		return 2;
+	for (const char *at = recording; at < recording + file.st_size;) {
+		const struct step *step = (const struct step *)at;
+
+		if (replay(socket, step))
+			return 1;
+		at += sizeof(*step) + step->length;
+	}
+	return 0;
+}

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * measure ROUNDS RESET COMMAND... [:: COMMAND...]...
+ *
+ * Runs the commands in turn, ROUNDS times, with the shell command RESET before each. For each it
+ * prints: median wall and CPU microseconds, system calls, the lab's three tallies, and peak KiB.
+ * System calls and memory come from one more run, which is traced. That of the first command
+ * writes /tmp/recording for "floor".
+ */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "recording.h"
+
+#define COMMANDS_MAX 8
+#define ROUNDS_MAX 1000
+#define TALLIES 3
+
+struct command {
+	char **argv;
+	long wall_us[ROUNDS_MAX], cpu_us[ROUNDS_MAX];
+	long calls, peak_kib, tally[TALLIES];
+};
+
+struct tracer {
+	pid_t pid;
+	FILE *recording; /* or NULL */
+	struct __ptrace_syscall_info entry;
+	bool is_kernel_file[RECORDED_FDS];
+};
+
+static long number_after(const char *path, const char *label)
+{
+	const int fd = open(path, O_RDONLY);
+	char text[4096] = "";
+	const char *at;
+
+	if (fd < 0 || read(fd, text, sizeof(text) - 1) < 0 || !(at = strstr(text, label)))
+		err(1, "%s", path);
+	close(fd);
+	return strtol(at + strlen(label), NULL, 10);
+}
+
+static long tally(int i)
+{
+	static const char *const paths[TALLIES] = {
+		"/sys/module/labhca/parameters/fw_queries",
+		"/sys/module/labhca/parameters/qp_queries",
+		"/sys/module/labhca/parameters/mad_queries",
+	};
+
+	return number_after(paths[i], "");
+}
+
+static pid_t start(char **argv, bool traced)
+{
+	const pid_t pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (pid > 0)
+		return pid;
+	if (!freopen("/dev/null", "w", stdout) || !freopen("/tmp/measure.err", "w", stderr) ||
+	    (traced && ptrace(PTRACE_TRACEME, 0, NULL, NULL)))
+		_exit(126);
+	execvp(argv[0], argv);
+	_exit(127);
+}
+
+static void require_success(char **argv, int status)
+{
+	if (status)
+		errx(1, "%s failed with wait status %d; see /tmp/measure.err", argv[0], status);
+}
+
+static void reset(char *script)
+{
+	char *argv[] = { "bash", "-c", script, NULL };
+	int status = 0;
+
+	if (*script)
+		waitpid(start(argv, false), &status, 0);
+	require_success(argv, status);
+}
+
+static void fetch(const struct tracer *tracer, uint64_t address, void *to, size_t size)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address in another process */
+	const struct iovec local = { to, size }, remote = { (void *)(uintptr_t)address, size };
+
+	if (process_vm_readv(tracer->pid, &local, 1, &remote, 1, 0) <= 0)
+		err(1, "process_vm_readv");
+}
+
+static void note(const struct tracer *tracer, enum step_kind kind, uint64_t fd, const void *data,
+		 size_t length)
+{
+	const struct step step = { (uint16_t)kind, (uint16_t)fd, (uint32_t)length };
+
+	fwrite(&step, sizeof(step), 1, tracer->recording);
+	fwrite(data, 1, length, tracer->recording);
+}
+
+static void record(struct tracer *tracer, int64_t result)
+{
+	const uint64_t call = tracer->entry.entry.nr, *args = tracer->entry.entry.args;
+	const bool on_kernel_file = args[0] < RECORDED_FDS && tracer->is_kernel_file[args[0]];
+	struct ethtool_step ethtool;
+	struct ifreq request;
+	char bytes[8192] = "";
+
+	if (call == SYS_sendto && args[2] <= sizeof(bytes)) {
+		fetch(tracer, args[1], bytes, args[2]);
+		note(tracer, STEP_SEND, 0, bytes, args[2]);
+	} else if (call == SYS_recvmsg) {
+		note(tracer, STEP_RECEIVE, 0, "", 0);
+	} else if (call == SYS_openat && result < RECORDED_FDS) {
+		fetch(tracer, args[1], bytes, 256);
+		tracer->is_kernel_file[result] =
+			strncmp(bytes, "/sys/", 5) == 0 || strncmp(bytes, "/proc/", 6) == 0;
+		if (tracer->is_kernel_file[result])
+			note(tracer, STEP_OPEN, (uint64_t)result, bytes, strlen(bytes) / 4 * 4 + 4);
+	} else if ((call == SYS_read || call == SYS_pread64 || call == SYS_close) &&
+		   on_kernel_file) {
+		note(tracer, call == SYS_close ? STEP_CLOSE : STEP_READ, args[0], "", 0);
+		tracer->is_kernel_file[args[0]] = call != SYS_close;
+	} else if (call == SYS_ioctl && args[1] == SIOCETHTOOL) {
+		fetch(tracer, args[2], &request, sizeof(request));
+		memcpy(ethtool.netdev, request.ifr_name, sizeof(ethtool.netdev));
+		fetch(tracer, (uintptr_t)request.ifr_data, ethtool.header, sizeof(ethtool.header));
+		ethtool.header[2] = 0;
+		note(tracer, STEP_ETHTOOL, 0, &ethtool, sizeof(ethtool));
+	} else if (call == SYS_ppoll) {
+		note(tracer, STEP_SLEEP, 0, "", 0);
+	}
+}
+
+static void on_call(struct tracer *tracer, struct command *command)
+{
+	struct __ptrace_syscall_info info = { 0 };
+	char path[32];
+
+	ptrace(PTRACE_GET_SYSCALL_INFO, tracer->pid, sizeof(info), &info);
+	if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracer->recording && !info.exit.is_error)
+		record(tracer, info.exit.rval);
+	if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
+		return;
+	tracer->entry = info;
+	command->calls++;
+	if (info.entry.nr == SYS_exit_group) {
+		snprintf(path, sizeof(path), "/proc/%d/status", tracer->pid);
+		command->peak_kib = number_after(path, "VmHWM:");
+	}
+}
+
+static void trace(struct command *command, bool recorded)
+{
+	struct tracer tracer = { .recording = recorded ? fopen("/tmp/recording", "we") : NULL };
+	int status;
+
+	tracer.pid = start(command->argv, true);
+	waitpid(tracer.pid, &status, 0);
+	ptrace(PTRACE_SETOPTIONS, tracer.pid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL);
+	while (WIFSTOPPED(status)) {
+		const int stop = WSTOPSIG(status);
+
+		if (stop == (SIGTRAP | 0x80))
+			on_call(&tracer, command);
+		ptrace(PTRACE_SYSCALL, tracer.pid, NULL, (stop & 0x7f) == SIGTRAP ? 0 : stop);
+		waitpid(tracer.pid, &status, 0);
+	}
+	require_success(command->argv, status);
+	if (tracer.recording)
+		fclose(tracer.recording);
+}
+
+static long now_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static void time_once(struct command *command, long round)
+{
+	struct rusage usage;
+	int status;
+
+	for (int i = 0; i < TALLIES; i++)
+		command->tally[i] = -tally(i);
+	command->wall_us[round] = -now_us();
+	wait4(start(command->argv, false), &status, 0, &usage);
+	command->wall_us[round] += now_us();
+	command->cpu_us[round] = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 +
+				 usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+	for (int i = 0; i < TALLIES; i++)
+		command->tally[i] += tally(i);
+	require_success(command->argv, status);
+}
+
+static int long_compare(const void *a, const void *b)
+{
+	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
+}
+
+static long median(long *numbers, long count)
+{
+	qsort(numbers, (size_t)count, sizeof(*numbers), long_compare);
+	return numbers[count / 2];
+}
+
+int main(int argc, char **argv)
+{
+	static struct command commands[COMMANDS_MAX];
+	const long rounds = argc > 3 ? strtol(argv[1], NULL, 10) : 0;
+	size_t count = 0;
+
+	if (rounds < 1 || rounds > ROUNDS_MAX)
+		errx(2, "usage: measure ROUNDS RESET COMMAND... [:: COMMAND...]...");
+	for (int i = 3; i < argc && count < COMMANDS_MAX; i++) {
+		commands[count++].argv = &argv[i];
+		while (i < argc && strcmp(argv[i], "::") != 0)
+			i++;
+		argv[i] = NULL;
+	}
+	for (size_t i = 0; i < count; i++) {
+		reset(argv[2]);
+		trace(&commands[i], i == 0);
+	}
+	/* Each round starts with another command, so that none always follows the same one. */
+	for (long round = 0; round < rounds; round++) {
+		for (size_t i = 0; i < count; i++) {
+			reset(argv[2]);
+			time_once(&commands[(i + (size_t)round) % count], round);
+		}
+	}
+	for (struct command *command = commands; command < commands + count; command++)
+		printf("%ld %ld %ld %ld %ld %ld %ld\n", median(command->wall_us, rounds),
+		       median(command->cpu_us, rounds), command->calls, command->tally[0],
+		       command->tally[1], command->tally[2], command->peak_kib);
+	return 0;
+}
