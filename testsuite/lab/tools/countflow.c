@@ -109,18 +109,6 @@ static void create_flow(struct ibv_qp *qp, struct ibv_counters *counters)
 		err(1, "cannot create the flow");
 }
 
-static struct ibv_qp *create_raw_qp(struct ibv_pd *pd, int port)
-{
-	struct ibv_qp_init_attr init = { .cap = { 1, 1, 1, 1, 0 }, .qp_type = IBV_QPT_RAW_PACKET };
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = port };
-	struct ibv_qp *qp;
-
-	MUST(init.send_cq = init.recv_cq = ibv_create_cq(pd->context, 1, NULL, NULL, 0));
-	MUST(qp = ibv_create_qp(pd, &init));
-	MUST(!(errno = ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PORT)));
-	return qp;
-}
-
 static struct ibv_counters *create_counters(struct ibv_context *context)
 {
 	struct ibv_counter_attach_attr packets = { IBV_COUNTER_PACKETS, 0, 0 };
