@@ -28,6 +28,9 @@ enum flow_word_id {
 	FLOW_WORD_COUNT,
 };
 
+/* This word and all after it match only IP packets. */
+#define FLOW_FIRST_IP_WORD FLOW_SRC_IP
+
 extern const struct flow_word flow_words[FLOW_WORD_COUNT];
 
 /* By its whole name, in any case; NULL if there is none. */

@@ -4,14 +4,14 @@
 #include <strings.h>
 
 const struct flow_word flow_words[FLOW_WORD_COUNT] = {
-	[FLOW_SRC_MAC] = { "src_mac", "MAC", "match the Ethernet source" },
-	[FLOW_DST_MAC] = { "dst_mac", "MAC", "match the Ethernet destination" },
+	[FLOW_SRC_MAC] = { "src_mac", "MAC[/MASK]", "match the Ethernet source" },
+	[FLOW_DST_MAC] = { "dst_mac", "MAC[/MASK]", "match the Ethernet destination" },
 	[FLOW_VLAN_ID] = { "vlan_id", "N", "match the VLAN id" },
 	[FLOW_ETHERTYPE] = { "ethertype", "TYPE", "match the EtherType" },
 	[FLOW_SRC_IP] = { "src_ip", "ADDR[/LEN]", "match the IPv4 or IPv6 source" },
 	[FLOW_DST_IP] = { "dst_ip", "ADDR[/LEN]", "match the IPv4 or IPv6 destination" },
 	[FLOW_TOS] = { "tos", "N", "match the type of service or traffic class" },
-	[FLOW_DSCP] = { "dscp", "N", "match its upper six bits" },
+	[FLOW_DSCP] = { "dscp", "N", "match its upper six bits, by number or name" },
 	[FLOW_TCP] = { "tcp", NULL, "match TCP" },
 	[FLOW_UDP] = { "udp", NULL, "match UDP" },
 	[FLOW_SPORT] = { "sport", "PORT[-PORT]", "match the source port" },

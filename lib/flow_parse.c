@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* From match words to a match, and the contradictions among them. */
+#include <linux/if_ether.h>
+#include <netinet/in.h>
+
+#include "flow_match.h"
+#include "flow_values.h"
+#include "flow_words.h"
+
+#define VLAN_ID_MASK 0xfff
+#define VNI_MASK 0xffffff
+#define DSCP_SHIFT 2
+#define VXLAN_PORT 4789
+
+#define SET_NUMBER(fields, member, number, bits)                                             \
+	(flow_number_put((uint8_t *)&(fields)->value.member, sizeof((fields)->value.member), \
+			 (uint32_t)(number)),                                                \
+	 flow_number_put((uint8_t *)&(fields)->mask.member, sizeof((fields)->mask.member), bits))
+
+struct parser {
+	struct flow_match *match;
+	const char *text[FLOW_WORD_COUNT]; /* each given word's value, or the word itself */
+	int version[FLOW_WORD_COUNT];	   /* the IP version that it demands, or 0 */
+};
+
+static int unknown_word(const char *word, struct stat_error *err)
+{
+	struct phrase names = { "" };
+
+	for (size_t i = 0; i < FLOW_WORD_COUNT; i++)
+		phrase_add(&names, "%s", flow_words[i].name);
+	error_set(err, EINVAL, "unknown keyword \"%.80s\"", word);
+	return error_hint(err, "a rule takes name, %s", names.text);
+}
+
+static int collect_words(struct parser *parser, char *const *words, size_t count,
+			 struct stat_error *err)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct flow_word *word = flow_word_find(words[i]);
+
+		if (!word)
+			return unknown_word(words[i], err);
+		if (parser->text[word - flow_words])
+			return error_set(err, EINVAL, "\"%s\" is given twice", word->name);
+		if (word->value && ++i == count)
+			return error_set(err, EINVAL, "\"%s\" needs a value: %s %s", word->name,
+					 word->name, word->value);
+		parser->text[word - flow_words] = words[i];
+	}
+	return 0;
+}
+
+/* Returns the IP version that the word demands, or 0. */
+static int parse_word(struct flow_match *match, enum flow_word_id id, const char *text,
+		      struct stat_error *err)
+{
+	struct flow_masked *fields = &match->fields;
+	uint64_t number = 0;
+	int ret = 0;
+
+	switch (id) {
+	case FLOW_SRC_MAC:
+		return flow_mac_parse(text, fields->value.src_mac, fields->mask.src_mac, err);
+	case FLOW_DST_MAC:
+		return flow_mac_parse(text, fields->value.dst_mac, fields->mask.dst_mac, err);
+	case FLOW_SRC_IP:
+		return flow_prefix_parse(text, fields->value.src_ip, fields->mask.src_ip, err);
+	case FLOW_DST_IP:
+		return flow_prefix_parse(text, fields->value.dst_ip, fields->mask.dst_ip, err);
+	case FLOW_SPORT:
+		return flow_ports_parse(text, &match->sport, err);
+	case FLOW_DPORT:
+		return flow_ports_parse(text, &match->dport, err);
+	case FLOW_VLAN_ID:
+		ret = number_parse(text, strlen(text), 0, VLAN_ID_MASK, &number, err);
+		SET_NUMBER(fields, vlan_tag, number, VLAN_ID_MASK);
+		break;
+	case FLOW_ETHERTYPE:
+		ret = flow_ethertype_parse(text, &number, err);
+		SET_NUMBER(fields, ethertype, number, UINT16_MAX);
+		if (!ret && (number == ETH_P_IP || number == ETH_P_IPV6))
+			ret = number == ETH_P_IP ? 4 : 6;
+		break;
+	case FLOW_TOS:
+		ret = number_parse(text, strlen(text), 0, UINT8_MAX, &number, err);
+		SET_NUMBER(fields, tos, number, UINT8_MAX);
+		break;
+	case FLOW_DSCP:
+		ret = flow_dscp_parse(text, &number, err);
+		SET_NUMBER(fields, tos, number << DSCP_SHIFT, UINT8_MAX << DSCP_SHIFT);
+		break;
+	case FLOW_TCP:
+	case FLOW_UDP:
+		SET_NUMBER(fields, protocol, id == FLOW_TCP ? IPPROTO_TCP : IPPROTO_UDP, UINT8_MAX);
+		break;
+	case FLOW_VNI:
+		ret = number_parse(text, strlen(text), 0, VNI_MASK, &number, err);
+		SET_NUMBER(fields, vni, number, VNI_MASK);
+		break;
+	case FLOW_WORD_COUNT:
+		break;
+	}
+	return ret;
+}
+
+static int check_pairs(const struct parser *parser, struct stat_error *err)
+{
+	static const struct {
+		enum flow_word_id a, b;
+		const char *hint;
+	} exclusive[] = {
+		{ FLOW_TCP, FLOW_UDP, "two lines of a rules file with the same name count both" },
+		{ FLOW_TOS, FLOW_DSCP, "dscp is the upper six bits of tos; give one of them" },
+		{ FLOW_TCP, FLOW_VNI, "VXLAN runs over UDP" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(exclusive); i++) {
+		if (!parser->text[exclusive[i].a] || !parser->text[exclusive[i].b])
+			continue;
+		error_set(err, EINVAL, "\"%s\" and \"%s\" cannot be used together",
+			  flow_words[exclusive[i].a].name, flow_words[exclusive[i].b].name);
+		return error_hint(err, "%s", exclusive[i].hint);
+	}
+	return 0;
+}
+
+static int settle_transport(const struct parser *parser, struct stat_error *err)
+{
+	struct flow_match *match = parser->match;
+
+	/* The VXLAN spec alone would take every other frame for one with VNI 0. */
+	if (parser->text[FLOW_VNI]) {
+		SET_NUMBER(&match->fields, protocol, IPPROTO_UDP, UINT8_MAX);
+		if (!parser->text[FLOW_DPORT])
+			match->dport = (struct range){ VXLAN_PORT, VXLAN_PORT };
+	}
+	if (match->fields.mask.protocol || (!parser->text[FLOW_SPORT] && !parser->text[FLOW_DPORT]))
+		return 0;
+	return error_set(err, EINVAL, "\"%s\" needs a protocol: add \"tcp\" or \"udp\"",
+			 flow_words[parser->text[FLOW_SPORT] ? FLOW_SPORT : FLOW_DPORT].name);
+}
+
+static int settle_version(const struct parser *parser, struct stat_error *err)
+{
+	struct flow_masked *fields = &parser->match->fields;
+	int first = -1;
+
+	for (int id = 0; id < FLOW_WORD_COUNT; id++) {
+		if (!parser->version[id])
+			continue;
+		if (first < 0)
+			first = id;
+		if (parser->version[id] != parser->version[first])
+			return error_set(
+				err, EINVAL, "\"%s %.60s\" is IPv%d, but \"%s %.60s\" is IPv%d",
+				flow_words[first].name, parser->text[first], parser->version[first],
+				flow_words[id].name, parser->text[id], parser->version[id]);
+	}
+	if (first >= 0)
+		SET_NUMBER(fields, network,
+			   FLOW_IS_IP | (parser->version[first] == 6 ? FLOW_IS_IPV6 : 0),
+			   FLOW_IS_IP | FLOW_IS_IPV6);
+	else if (fields->mask.tos || fields->mask.protocol)
+		SET_NUMBER(fields, network, FLOW_IS_IP, FLOW_IS_IP);
+	return 0;
+}
+
+static int settle_other_ethertype(const struct parser *parser, struct stat_error *err)
+{
+	struct flow_masked *fields = &parser->match->fields;
+	const uint32_t type = flow_number_get(fields->value.ethertype, 2);
+
+	if (!parser->text[FLOW_ETHERTYPE] || parser->version[FLOW_ETHERTYPE])
+		return 0;
+	for (int id = FLOW_FIRST_IP_WORD; id < FLOW_WORD_COUNT; id++)
+		if (parser->text[id])
+			return error_set(err, EINVAL,
+					 "\"%s\" needs IP, which \"ethertype %.60s\" is not",
+					 flow_words[id].name, parser->text[FLOW_ETHERTYPE]);
+	/* mlx5 can find IP behind MPLS labels, so such a frame may match an IP rule as well. */
+	if (type != ETH_P_MPLS_UC && type != ETH_P_MPLS_MC)
+		SET_NUMBER(fields, network, 0, FLOW_IS_IP);
+	return 0;
+}
+
+int flow_match_parse(char *const *words, size_t count, struct flow_match *match,
+		     struct stat_error *err)
+{
+	struct parser parser = { .match = match };
+
+	*match = (struct flow_match){ .sport.last = FLOW_PORT_MAX, .dport.last = FLOW_PORT_MAX };
+	if (collect_words(&parser, words, count, err))
+		return -err->cause;
+	for (enum flow_word_id id = 0; id < FLOW_WORD_COUNT; id++) {
+		if (parser.text[id])
+			parser.version[id] = parse_word(match, id, parser.text[id], err);
+		if (parser.version[id] < 0)
+			return error_prefix(err, "%s", flow_words[id].name);
+	}
+	if (check_pairs(&parser, err) || settle_transport(&parser, err) ||
+	    settle_version(&parser, err))
+		return -err->cause;
+	return settle_other_ethertype(&parser, err);
+}
