@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic flow supported */
+#include "flow.h"
+#include "tap.h"
+
+/* `obstacle` is NULL for a link that can count. */
+static void print_verdict(struct rows *rows, const struct link *link,
+			  const struct obstacle *obstacle)
+{
+	const char *hint = obstacle && obstacle->err.hint[0] ? obstacle->err.hint : NULL;
+
+	row_open(rows, link, link->port, false);
+	if (rows->json) {
+		json_bool(rows->json, "supported", !obstacle);
+		json_string(rows->json, "cause", obstacle ? obstacle->cause : NULL);
+		json_string(rows->json, "reason", obstacle ? obstacle->err.what : NULL);
+		json_string(rows->json, "hint", hint);
+	} else {
+		out_string(rows->out, obstacle ? "supported no: " : "supported yes");
+		if (obstacle)
+			out_text(rows->out, obstacle->err.what);
+		if (hint)
+			out_format(rows->out, " (%s)", hint);
+	}
+	row_close(rows);
+}
+
+int cmd_flow_supported(struct cli *cli, const struct request *request)
+{
+	link_list links = cli_links(cli, request);
+
+	vec_for_each(link, &links) {
+		struct obstacle obstacle;
+		struct tap tap;
+		const bool blocked = tap_open(&tap, link, &obstacle) || tap_probe(&tap, &obstacle);
+
+		tap_close(&tap);
+		if (blocked)
+			obstacle_check_removal(&cli->host, link, &obstacle);
+		print_verdict(&cli->rows, link, blocked ? &obstacle : NULL);
+	}
+	if (!links.count && !cli->failed)
+		cli_note(cli, "note: there is no RDMA link to ask");
+	vec_free(&links);
+	return EXIT_SUCCESS;
+}
