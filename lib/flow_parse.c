@@ -30,7 +30,8 @@ static int unknown_word(const char *word, struct stat_error *err)
 	for (size_t i = 0; i < FLOW_WORD_COUNT; i++)
 		phrase_add(&names, "%s", flow_words[i].name);
 	error_set(err, EINVAL, "unknown keyword \"%.80s\"", word);
-	return error_hint(err, "a rule takes name, %s", names.text);
+	return error_hint(err, "the match words are %s; a name with spaces needs quotes",
+			  names.text);
 }
 
 static int collect_words(struct parser *parser, char *const *words, size_t count,

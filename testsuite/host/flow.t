@@ -95,6 +95,7 @@ name "" udp|"name" needs a value
 name a name b|"name" is given twice
 name a udp dst_port 1|unknown keyword "dst_port"
 name a udp dport|"dport" needs a value
+name two words udp|unknown keyword "words"*needs quotes
 name "a udp|a quote is not closed
 name $(printf '%0129d' 0)|the name is longer than 128 bytes
 CASES
