@@ -136,8 +136,10 @@ static void print_line(const struct report *report, const struct line *line, str
 static void print_table(struct report *report, const line_list *lines)
 {
 	struct out cell = { .fd = OUT_MEMORY };
-	const bool titles = widen(report, lines, &cell);
+	bool titles;
 
+	out_make_room(&cell, FLOW_NAME_MAX);
+	titles = widen(report, lines, &cell);
 	vec_for_each(line, lines)
 		if (line->tap || titles)
 			print_line(report, line, &cell);

@@ -198,7 +198,7 @@ prints 'count ends it, and the titles come once' \
 	rdma "${count[@]}" interval 0.01 count 2
 before=${EPOCHREALTIME/./}
 prints 'count alone samples' '\[{*"packets_per_second":0,*}\]' rdma -j "${count[@]}" count 1
-holds 'each second' "${EPOCHREALTIME/./} - before >= 1000000"
+holds 'each second' "${EPOCHREALTIME/./} - $before >= 1000000"
 tally flow_queries
 prints 'duration ends it' '\[{"ifname":"mlx5_2","port":1,"name":"all","packets":0,"bytes":0}\]' \
 	rdma -j "${count[@]}" duration 0.05
