@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Binding QPs to counters: a plan that only reads, and then its execution, whole or not at all. */
+/* Binding QPs to counters: a plan that leaves all as it is, and then its execution, whole or not at
+ * all. */
 #ifndef BIND_H
 #define BIND_H
 

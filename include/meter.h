@@ -34,7 +34,8 @@ struct tally {
 	bool has_sum;
 	bool was_reset; /* in this tick, which makes its delta unknown */
 	bool ever_reset;
-	bool saturated; /* stuck at its maximum */
+	bool gauge_moved; /* in this tick */
+	bool saturated;	  /* stuck at its maximum */
 };
 
 /* A set of counters over time. All zeros is one that has never been read. */

@@ -217,7 +217,7 @@ static inline int decode_named_value(struct span span, uint16_t name_type, uint1
 	struct reader reader = { .rest = span };
 	bool has_value = false;
 
-	*pair = (struct named_value){ 0 };
+	*pair = (struct named_value){ .name = "" };
 	attr_for_each(&reader) {
 		if (reader.type == name_type) {
 			pair->name = get_string(&reader);
@@ -226,7 +226,7 @@ static inline int decode_named_value(struct span span, uint16_t name_type, uint1
 			has_value = get(&reader, &pair->value);
 		}
 	}
-	return verdict(&reader, pair->name && has_value);
+	return verdict(&reader, pair->size && has_value);
 }
 
 static int take_summary(void *context, struct span entry)

@@ -77,6 +77,7 @@ static void tally_update(struct tally *tally, const struct counter_info *info, u
 	const bool saturated = is_saturated(info, value);
 	enum change change = CHANGE_RESET;
 
+	tally->gauge_moved = info->kind == KIND_GAUGE && tally->has_total && value != tally->value;
 	if (!tally->has_total || info->kind == KIND_GAUGE) {
 		tally->total = value;
 		tally->first_ns = now_ns;
@@ -104,7 +105,7 @@ static void tally_update(struct tally *tally, const struct counter_info *info, u
 static void tally_fail(struct tally *tally)
 {
 	tally->has_value = tally->has_delta = tally->has_rate = tally->saturated = false;
-	tally->was_reset = false;
+	tally->was_reset = tally->gauge_moved = false;
 	tally->delta = 0;
 	tally->rate = 0;
 }
@@ -132,20 +133,23 @@ void meter_update(struct meter *meter, const struct values *values, unsigned int
 
 void meter_start_at_zero(struct meter *meter, const struct schema *schema, int64_t since_ns)
 {
-	meter_free(meter);
-	adopt_schema(meter, schema);
-	meter->read_ns = since_ns;
+	struct tally *tallies = xcalloc(schema->count, sizeof(*tallies));
+
 	for (size_t i = 0; i < schema->count; i++)
-		meter->at[i] = (struct tally){ .first_ns = since_ns,
-					       .read_ns = since_ns,
-					       .has_total = true };
+		tallies[i] = (struct tally){ .first_ns = since_ns,
+					     .read_ns = since_ns,
+					     .has_total = true };
+	free(meter->at);
+	*meter = (struct meter){ schema, schema_info(schema), tallies, since_ns };
 }
 
 void meter_idle(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++) {
-		meter->at[i].has_delta = meter->at[i].was_reset = false;
-		meter->at[i].delta = 0;
+		struct tally *tally = &meter->at[i];
+
+		tally->has_delta = tally->was_reset = tally->gauge_moved = false;
+		tally->delta = 0;
 	}
 }
 

@@ -66,6 +66,7 @@ static int transmit(struct nl *nl, const void *bytes, size_t length)
 /* Finds the next message without consuming it. */
 static int peek(struct nl *nl, const struct nlmsghdr **message)
 {
+	*message = (const struct nlmsghdr *)nl->buffer;
 	while (nl->next >= nl->end) {
 		const ssize_t length = mnl_socket_recvfrom(nl->socket, nl->buffer, RECEIVE_BYTES);
 

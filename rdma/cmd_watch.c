@@ -77,6 +77,8 @@ static void print_moved(struct rows *rows, const char *name, const struct tally 
 	if (tally->delta)
 		out_format(rows->out, " +%" PRIu64 " (%s/s)", tally->delta,
 			   amount_count(tally->rate).text);
+	else if (tally->gauge_moved)
+		out_format(rows->out, " now %" PRIu64, tally->value);
 	else if (!tally->saturated)
 		out_string(rows->out, " reset");
 	out_string(rows->out, tally->saturated ? " saturated " : " ");
@@ -97,8 +99,9 @@ static void print_text(struct watch *watch, const struct moves *moves)
 			const struct tally *tally = &meter->at[i];
 
 			if (keys->key[i].length &&
-			    (tally->saturated || ((tally->delta || tally->was_reset) &&
-						  !moves_hide(moves, meter->info[i]))))
+			    (tally->saturated ||
+			     ((tally->delta || tally->was_reset || tally->gauge_moved) &&
+			      !moves_hide(moves, meter->info[i]))))
 				print_moved(rows, meter->schema->name[i].text, tally);
 		}
 	}

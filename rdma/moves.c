@@ -53,7 +53,7 @@ bool moves_any(const struct moves *moves, struct key_cache *keys)
 		const struct key_set *set = keys_for(keys, meter->schema);
 
 		for (size_t i = 0; i < meter->schema->count; i++)
-			if (set->key[i].length && meter->at[i].delta)
+			if (set->key[i].length && (meter->at[i].delta || meter->at[i].gauge_moved))
 				return true;
 	}
 	return false;

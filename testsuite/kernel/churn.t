@@ -3,6 +3,7 @@
 # Several writers and readers at once, while QPs and devices come and go.
 # passes: asan
 # cpus: 2
+# shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 
 rounds=25

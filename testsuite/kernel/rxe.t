@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Soft-RoCE: a stock driver, with real traffic.
 # module: devs=0
+# shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 
 must lab_modprobe rdma_rxe dummy crc32_generic

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # watch and qp watch find exactly what is injected, and read no more than they must.
 # module: devs=2 ports=2 traffic=1
+# shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 
 printed() { local lines && mapfile -t lines </tmp/watch && ((${#lines[@]} >= $1)); }
@@ -20,7 +21,7 @@ stop() {
 	local ended=$?
 	run cat /tmp/watch
 	err=$(</tmp/watch.err)
-	is 'Ctrl-C ends it' $ended "${1:-0}"
+	is 'Ctrl-C ends it' $ended 0
 }
 # sums NAME KEY WANTED: what moved in all ticks together, for each value of the jq expression KEY.
 sums() {
@@ -79,11 +80,13 @@ sums 'a reset, a failed read and a replug give no spike' "$link" \
 json 'the reset is unknown, not 0' '[$all[][] | select(.delta.duplicate_request == null)] | length > 0' true
 like 'the removal is noted' "$err" '*mlx5_1/1 was removed*'
 
-start watch link mlx5_0/2
+start watch link mlx5_0/2,bnxt_re0
+must labctl set bnxt_re0/1 hw active_qps 4
 must labctl add mlx5_0/2 hw rnr_nak_retry_err 7
 stop
 like 'text shows only what moved' "$out" \
 	'??:??:??.??? link mlx5_0/2 rx     0 b/s     0 pkt/s tx     0 b/s     0 pkt/s *rnr_nak_retry_err +7 (*/s) *'
+like 'a gauge shows its new value' "$out" '* active_qps now 4 *'
 unlike 'and nothing else' "$out" '*out_of_buffer*'
 
 start -j qp watch link mlx5_0/1

@@ -74,7 +74,8 @@ static pid_t start(char **argv, bool traced)
 		err(1, "fork");
 	if (pid > 0)
 		return pid;
-	if (!freopen("/dev/null", "w", stdout) || !freopen("/tmp/measure.err", "w", stderr) ||
+	if (!argv[0] || !freopen("/dev/null", "w", stdout) ||
+	    !freopen("/tmp/measure.err", "w", stderr) ||
 	    (traced && ptrace(PTRACE_TRACEME, 0, NULL, NULL)))
 		_exit(126);
 	execvp(argv[0], argv);

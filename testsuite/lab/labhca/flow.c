@@ -75,7 +75,7 @@ static int load_points(struct lab_counters *counters, struct ib_udata *udata)
 		return counters->num_points ? 0 : -EINVAL;
 	if (counters->num_points || !cmd.data.ncounters || cmd.data.ncounters > MAX_POINTS)
 		return -EINVAL;
-	if (copy_from_user(counters->point, cmd.data.counters_data,
+	if (copy_from_user(counters->point, u64_to_user_ptr(cmd.data.counters_data),
 			   cmd.data.ncounters * sizeof(*counters->point)))
 		return -EFAULT;
 	counters->num_points = cmd.data.ncounters;

@@ -16,7 +16,7 @@ int main(int argc, char **argv)
 	for (char **pair = argv + 2; *pair; pair += 2) {
 		unsigned int access = choice(pair[0], kinds) ? IBV_ACCESS_ON_DEMAND : 0;
 
-		for (int n = number(pair[1], 1 << 18); n > 0; n--)
+		for (unsigned long n = number(pair[1], 1 << 18); n > 0; n--)
 			MUST(ibv_reg_mr(pd, memory, sizeof(memory), access));
 	}
 	announce(ready);

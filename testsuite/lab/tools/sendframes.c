@@ -105,8 +105,8 @@ static void put_transport(int protocol, unsigned long address_sum)
 
 static void build_frame(void)
 {
-	int type = value_or(ETHERTYPE, fields.ip_version == 6 ? ETH_P_IPV6 : ETH_P_IP);
-	int protocol = value_or(PROTO, IPPROTO_UDP);
+	int type = (int)value_or(ETHERTYPE, fields.ip_version == 6 ? ETH_P_IPV6 : ETH_P_IP);
+	int protocol = (int)value_or(PROTO, IPPROTO_UDP);
 
 	put_address(DST_MAC, "02:00:00:ff:00:02", ETH_ALEN);
 	put_address(SRC_MAC, "02:00:00:ff:00:01", ETH_ALEN);

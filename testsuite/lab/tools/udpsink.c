@@ -21,7 +21,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: udpsink PORT [QUIET_SECONDS | -- COMMAND...]");
 	address.sin6_port = htons(number(argv[1], 65535));
 	if (argc == 3)
-		quiet_ms = number(argv[2], 86400) * 1000;
+		quiet_ms = (int)number(argv[2], 86400) * 1000;
 	sigemptyset(&signals);
 	sigaddset(&signals, SIGTERM);
 	sigaddset(&signals, SIGCHLD);
