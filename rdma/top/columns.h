@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Each view's columns, as one table, and how they share the screen's width. */
+#ifndef TOP_COLUMNS_H
+#define TOP_COLUMNS_H
+
+#include "row.h"
+
+#define COLUMNS_MAX 20
+
+enum column_flag {
+	COLUMN_NAME = 1 << 0,	/* says which row it is: highlighted, and sorted upwards first */
+	COLUMN_LEFT = 1 << 1,	/* aligned to the left */
+	COLUMN_FITS = 1 << 2,	/* as wide as its cells, within its limits */
+	COLUMN_WHOLE = 1 << 3,	/* a count, not a rate */
+	COLUMN_SPARSE = 1 << 4, /* left out while no row has its figure */
+	COLUMN_ALARM = 1 << 5,	/* takes the look of its row's concern */
+	COLUMN_BAR = 1 << 6,
+	COLUMN_HISTORY = 1 << 7,
+	COLUMN_FIRST_SORT = 1 << 8,
+};
+
+/* When a column gets its room. */
+enum column_rank {
+	RANK_ALWAYS,
+	RANK_NARROW,
+	RANK_STANDARD, /* these still fit into 80 columns */
+	RANK_WIDE,
+	RANK_WIDER,
+	RANK_COUNT,
+};
+
+struct column {
+	const char *title; /* NULL ends a table */
+	enum column_rank rank;
+	enum figure_id figure;			      /* what it sorts by, if not by its text */
+	struct phrase (*text)(const struct row *row); /* what it shows, if not its figure */
+	unsigned int flags;
+	int least, good, most; /* widths; 0 for the one before */
+};
+
+const struct column *columns_of(enum view_id view);
+struct phrase column_text(const struct column *column, const struct row *row);
+/* Rows without a value come last in both directions. */
+int column_compare(const struct column *column, bool descending, const struct row *a,
+		   const struct row *b);
+/* Gives each column its width, or 0 if it is left out. A gap of one follows each. */
+void columns_lay_out(const struct column *columns, const row_list *rows, int room,
+		     int widths[COLUMNS_MAX]);
+
+#endif

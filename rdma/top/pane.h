@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The lines below the table, which say in full what the selected row has no room for. */
+#ifndef TOP_PANE_H
+#define TOP_PANE_H
+
+#include "paint.h"
+#include "row.h"
+
+enum style style_of_concern(enum concern concern);
+void pane_draw(struct area area, const struct row *row);
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "screen.h"
+
+#include <curses.h>
+#include <time.h>
+
+#include "grid.h"
+#include "pane.h"
+#include "wording.h"
+
+/* With its title. The most is what the longest explanation takes in 80 columns. */
+#define PANE_LEAST 5
+#define PANE_MOST 9
+/* Fewer lines than these are better spent on rows alone. */
+#define PANE_NEEDS 10
+
+static const char *const help[][2] = {
+	{ "Keys", NULL },
+	{ "1 2 3  Tab", "links, processes, QP counters" },
+	{ "Up Down  k j", "select a row; also PgUp, PgDn, Home or g, End or G" },
+	{ "Enter", "open the row: all of its counters, and what they mean" },
+	{ "Esc", "clear the filter, or close the row" },
+	{ "Left Right  s", "sort by another column; r reverses the order" },
+	{ "/", "filter by name, pid or status; Enter keeps it" },
+	{ "Space  p", "pause: nothing is read" },
+	{ "< >  - +", "a shorter or a longer interval" },
+	{ "q", "quit" },
+	{ "Marks", NULL },
+	{ "!", "an error counter grew in the last minute, or a rate is critical" },
+	{ "*", "many retries, congestion, a link that is down, or a failed read" },
+	{ "?  -  12+", "unknown; no such counter; 12 and an unknown part" },
+	{ "Columns", NULL },
+	{ "LOAD  HISTORY", "against the link's speed; the history is the busier direction" },
+	{ "ERRORS", "of a link: since top began; of QPs: since they were bound" },
+	{ "REQ/s  PAUSE%", "requests received; time that the worst priority was paused" },
+	{ "GROWTH", "since top first read the counter" },
+	{ "", "" },
+	{ "A link's figures include its processes'. The manual is rdmastat-top(8).", NULL },
+};
+
+static void draw_help(struct area area, struct top *top)
+{
+	const int hidden = (int)ARRAY_SIZE(help) - area.height;
+
+	if (top->help_first > hidden)
+		top->help_first = hidden;
+	if (top->help_first < 0)
+		top->help_first = 0;
+	for (size_t i = (size_t)top->help_first; i < ARRAY_SIZE(help); i++) {
+		struct area line = area_take_lines(&area, 1);
+
+		if (help[i][1])
+			paint_format(&line, STYLE_PLAIN, " %-16s%s", help[i][0], help[i][1]);
+		else
+			paint_text(&line, STYLE_STRONG, help[i][0]);
+	}
+}
+
+/* The sample's time, not the present: it stands still in a pause. */
+static struct phrase clock_of(const struct sampler *sampler)
+{
+	const time_t seconds = sampler->wall_ns / NS_PER_S;
+	struct phrase clock = { "" };
+	struct tm local;
+
+	if (sampler->ticks && localtime_r(&seconds, &local))
+		strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
+	return clock;
+}
+
+static void draw_title(struct area line, const struct top *top)
+{
+	static const char *const tabs[] = { "Links", "Processes", "QP counters" };
+	const struct sampler *sampler = top_sampler(top);
+	struct phrase pace = say("every %gs", ns_to_seconds(top->interval_ns));
+	const bool roomy = line.width >= 64;
+
+	/* After a pause or another view, the rates are means over the whole gap. */
+	if (sampler->interval_ns > top->interval_ns * 2 && sampler->interval_ns > NS_PER_S)
+		pace = say("mean of %s, %s", say_duration(sampler->interval_ns).text, pace.text);
+	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
+		if (id == top->tab)
+			paint_format(&line, STYLE_SELECTED, "[%u %s]", id + 1, tabs[id]);
+		else if (roomy)
+			paint_format(&line, STYLE_PLAIN, " %u %s ", id + 1, tabs[id]);
+	}
+	area_take_columns(&line, 1);
+	if (top->paused)
+		paint_text(&line, STYLE_ERROR, "PAUSED ");
+	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, clock_of(sampler).text).text);
+}
+
+static void draw_subject(struct area line, const struct top *top)
+{
+	const struct row *subject = top_subject(top);
+
+	paint_format(&line, STYLE_STRONG, "%s  ", top->subject_name.text);
+	if (subject)
+		paint_text(&line, style_of_concern(subject->concern), say_status(subject).text);
+}
+
+/* What concerns the view as a whole: a link that cannot be read may have no row to say so. */
+static void draw_notices(struct area *area, const struct top *top)
+{
+	const struct sampled_link *first = NULL;
+	size_t failed = 0;
+	struct area line;
+
+	vec_for_each(link, &top_sampler(top)->links)
+		if ((*link)->problem.cause && !failed++)
+			first = *link;
+	if (first && top->tab != VIEW_LINKS) {
+		line = area_take_lines(area, 1);
+		if (failed > 1)
+			paint_format(&line, STYLE_WARNING, "%zu links failed; ", failed);
+		paint_text(&line, STYLE_WARNING, first->problem.what);
+	}
+	if (top->removed.text[0]) {
+		line = area_take_lines(area, 1);
+		paint_format(&line, STYLE_ERROR, "Removed: %s", top->removed.text);
+	}
+	if (top->paused && top_is_behind(top)) {
+		line = area_take_lines(area, 1);
+		paint_text(&line, STYLE_WARNING, "This view is not up to date; Space resumes.");
+	}
+}
+
+static const char *why_empty(const struct top *top, const struct view *view)
+{
+	if (view->rows.count)
+		return "No row matches the filter; Esc clears it.";
+	if (top->opened)
+		return top_subject(top) ? "It has no counters." : "It is gone; Esc goes back.";
+	if (top_is_behind(top))
+		return NULL;
+	if (!top_sampler(top)->links.count)
+		return "There are no RDMA links.";
+	if (top->tab == VIEW_PROCESSES)
+		return "No process has a QP on these links.";
+	return "There are no QP counters; \"rdma statistic qp bind all\" makes them.";
+}
+
+/* The pane takes the lines that the rows leave, and an explanation is worth some rows. */
+static int pane_height(const struct top *top, const struct view *view, int height)
+{
+	const int spare = height - 1 - (int)view->shown.count;
+	const int least = top->opened && height >= 2 * PANE_MOST ? PANE_MOST - 1 : PANE_LEAST;
+
+	if (height < PANE_NEEDS)
+		return 0;
+	return spare < least ? least : spare < PANE_MOST ? spare : PANE_MOST;
+}
+
+static void draw_body(struct area area, struct top *top)
+{
+	struct view *view = top_view(top);
+	const struct row *row = view_selected(view);
+	struct area table;
+
+	if (top->opened)
+		draw_subject(area_take_lines(&area, 1), top);
+	draw_notices(&area, top);
+	if (row) {
+		table = area_take_lines(&area, area.height - pane_height(top, view, area.height));
+		grid_draw(table, view);
+		pane_draw(area, row);
+		return;
+	}
+	grid_draw(area_take_lines(&area, 2), view);
+	paint_paragraph(&area, STYLE_PLAIN, "   ", why_empty(top, view));
+	area_take_lines(&area, 1);
+	if (top->opened && !view->rows.count && top_subject(top))
+		pane_draw(area, top_subject(top));
+}
+
+static void draw_footer(struct area line, struct top *top)
+{
+	static const char *const hints[][2] = {
+		{ "h", "help" }, { "q", "quit" },   { "Tab", "view" },	  { "Enter", "open" },
+		{ "s", "sort" }, { "/", "filter" }, { "Space", "pause" }, { "<>", "interval" },
+	};
+	const struct view *view = top_view(top);
+	struct phrase place = { "" };
+	struct area left;
+
+	if (top->helping) {
+		paint_text(&line, STYLE_FAINT, "Up and Down scroll; any other key goes back.");
+		return;
+	}
+	if (view->shown.count > view->page)
+		place = say(" %zu/%zu", view->cursor + 1, view->shown.count);
+	left = area_take_columns(&line, line.width - paint_width(place.text));
+	paint_text(&line, STYLE_PLAIN, place.text);
+	if (top->typing || view->filter[0]) {
+		paint_format(&left, STYLE_STRONG, "Filter: %s", view->filter);
+		paint_format(&left, STYLE_PLAIN, "%s  (%zu of %zu; %sEsc clears)",
+			     top->typing ? "_" : "", view->shown.count, view->rows.count,
+			     top->typing ? "Enter keeps, " : "");
+		return;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(hints); i++) {
+		const bool back = top->opened && strcmp(hints[i][0], "Enter") == 0;
+		const char *key = back ? "Esc" : hints[i][0], *action = back ? "back" : hints[i][1];
+
+		if (paint_width(key) + 1 + paint_width(action) > left.width)
+			break;
+		paint_text(&left, STYLE_STRONG, key);
+		area_take_columns(&left, 1);
+		paint_text(&left, STYLE_FAINT, action);
+		area_take_columns(&left, 2);
+	}
+}
+
+void screen_draw(struct top *top)
+{
+	struct area area = { .height = LINES, .width = COLS };
+	struct area body;
+
+	erase();
+	draw_title(area_take_lines(&area, 1), top);
+	body = area_take_lines(&area, area.height > 3 ? area.height - 1 : area.height);
+	if (top->helping)
+		draw_help(body, top);
+	else
+		draw_body(body, top);
+	draw_footer(area, top);
+	refresh();
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Taking the terminal, waiting for its keys, and giving it back however the program ends. */
+#ifndef TOP_TERMINAL_H
+#define TOP_TERMINAL_H
+
+#include "stat_error.h"
+
+enum {
+	TERMINAL_NO_KEY = -1,
+	TERMINAL_LOST = -2,
+};
+
+/* Whether there is a terminal that can show a full screen. Leaves it untouched. */
+int terminal_check(struct stat_error *err);
+/* Until terminal_close(), Ctrl-C and its kin only make stop_requested() true. */
+int terminal_open(struct stat_error *err);
+void terminal_close(void);
+
+/* The next curses key. A signal, or the deadline on monotonic_ns()'s clock, ends the wait. */
+int terminal_key(int64_t deadline_ns);
+
+#endif

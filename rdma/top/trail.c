@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "trail.h"
+
+static void follow_throughput(struct trail *trail, const struct moves *moves)
+{
+	const struct tally *rx = &moves->throughput[ROLE_RX_BYTES];
+	const struct tally *tx = &moves->throughput[ROLE_TX_BYTES];
+	const bool known = rx->has_rate && tx->has_rate;
+
+	if (!known && !trail->history_count)
+		return;
+	memmove(trail->history + 1, trail->history, sizeof(trail->history) - sizeof(double));
+	trail->history[0] = !known ? HISTORY_UNKNOWN : rx->rate > tx->rate ? rx->rate : tx->rate;
+	trail->history_count += trail->history_count < HISTORY_LENGTH;
+}
+
+static enum concern concern_of(const char *name, const struct counter_info *info, double rate)
+{
+	static const threshold_list defaults;
+	const enum health health = thresholds_judge(&defaults, name, info, rate);
+
+	if (health == HEALTH_OK)
+		return CONCERN_NONE;
+	return health == HEALTH_CRITICAL || info->class == CLASS_ERROR ? CONCERN_ERROR
+								       : CONCERN_WARNING;
+}
+
+static size_t trouble_index(const struct trail *trail, const char *name)
+{
+	size_t i = 0;
+
+	while (i < trail->troubles.count && strcmp(trail->troubles.at[i].name, name) != 0)
+		i++;
+	return i;
+}
+
+const struct trouble *trail_trouble(const struct trail *trail, const char *name)
+{
+	const size_t i = trouble_index(trail, name);
+
+	return i < trail->troubles.count ? &trail->troubles.at[i] : NULL;
+}
+
+static void follow_counter(struct trail *trail, const char *name, const struct counter_info *info,
+			   const struct tally *tally)
+{
+	const enum concern concern = concern_of(name, info, tally->rate);
+	struct trouble *trouble;
+	size_t i;
+
+	if (!concern)
+		return;
+	i = trouble_index(trail, name);
+	if (i >= trail->troubles.count)
+		vec_push(&trail->troubles, (struct trouble){ .name = name, .info = info });
+	trouble = &trail->troubles.at[i];
+	trouble->concern = concern;
+	trouble->growth += tally->delta;
+	trouble->growing = true;
+	trouble->seen_ns = tally->read_ns;
+}
+
+static int trouble_compare(const void *a, const void *b)
+{
+	const struct trouble *left = a, *right = b;
+
+	if (left->concern != right->concern)
+		return COMPARE(right->concern, left->concern);
+	if (left->age_ns != right->age_ns)
+		return COMPARE(left->age_ns, right->age_ns);
+	return strcmp(left->name, right->name);
+}
+
+void trail_follow(struct trail *trail, const struct moves *moves, int64_t now_ns)
+{
+	size_t kept = 0;
+
+	follow_throughput(trail, moves);
+	vec_for_each(trouble, &trail->troubles)
+		trouble->growing = false;
+	for (size_t each = 0; each < moves->count; each++) {
+		const struct meter *meter = moves->meters[each];
+
+		for (size_t i = 0; i < meter_count(meter); i++)
+			if (meter->at[i].rate > 0)
+				follow_counter(trail, meter->schema->name[i].text, meter->info[i],
+					       &meter->at[i]);
+	}
+	vec_for_each(trouble, &trail->troubles) {
+		trouble->age_ns = trouble->growing ? 0 : now_ns - trouble->seen_ns;
+		if (trouble->age_ns < TROUBLE_NS)
+			trail->troubles.at[kept++] = *trouble;
+	}
+	trail->troubles.count = kept;
+	vec_sort(&trail->troubles, trouble_compare);
+}
+
+void trail_free(struct trail *trail)
+{
+	vec_free(&trail->troubles);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What a row remembers from tick to tick: its recent throughput, and its recent troubles. */
+#ifndef TOP_TRAIL_H
+#define TOP_TRAIL_H
+
+#include "moves.h"
+
+#define HISTORY_LENGTH 40
+#define HISTORY_UNKNOWN (-1.0)
+/* How long a trouble stays in sight after its counter last grew. */
+#define TROUBLE_NS (60 * NS_PER_S)
+
+enum concern {
+	CONCERN_NONE,
+	CONCERN_WARNING,
+	CONCERN_ERROR,
+};
+
+/* A counter that grew faster than "check" allows by default. */
+struct trouble {
+	const char *name; /* in the host's schema pool */
+	const struct counter_info *info;
+	enum concern concern;
+	uint64_t growth; /* while it has been a trouble */
+	int64_t age_ns;
+	bool growing; /* at its last reading */
+	/* private */
+	int64_t seen_ns;
+};
+
+/* All zeros is that of a new row. */
+struct trail {
+	double history[HISTORY_LENGTH]; /* bytes a second in the busier direction, newest first */
+	size_t history_count;
+	VEC(struct trouble) troubles; /* worst first */
+};
+
+/* Call it once for each tick. */
+void trail_follow(struct trail *trail, const struct moves *moves, int64_t now_ns);
+const struct trouble *trail_trouble(const struct trail *trail, const char *name);
+void trail_free(struct trail *trail);
+
+#endif

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "view.h"
+
+#include "wording.h"
+
+static void sort_by(struct view *view, size_t index)
+{
+	const struct column *column = &view->columns[index];
+
+	view->sort = index;
+	view->descending = column->figure && !(column->flags & COLUMN_NAME);
+}
+
+void view_init(struct view *view, enum view_id id)
+{
+	*view = (struct view){ .columns = columns_of(id) };
+	for (size_t i = 0; view->columns[i].title; i++)
+		if (view->columns[i].flags & COLUMN_FIRST_SORT)
+			sort_by(view, i);
+}
+
+void view_free(struct view *view)
+{
+	row_list_free(&view->rows);
+	vec_free(&view->shown);
+}
+
+/* Amounts and ages are not searched, or rows would come and go as their digits change. */
+static bool matches(const struct view *view, const struct row *row)
+{
+	for (const struct column *column = view->columns; column->title; column++)
+		if (column->text && !(column->flags & COLUMN_ALARM) &&
+		    column->figure != FIG_TOTAL && strcasestr(column->text(row).text, view->filter))
+			return true;
+	vec_for_each(trouble, &row->trail.troubles)
+		if (strcasestr(trouble->name, view->filter))
+			return true;
+	return row->condition && strcasestr(row->condition, view->filter);
+}
+
+static int shown_compare(const void *a, const void *b, void *context)
+{
+	const struct row *left = *(const struct row *const *)a;
+	const struct row *right = *(const struct row *const *)b;
+	const struct view *view = context;
+	const int order = column_compare(&view->columns[view->sort], view->descending, left, right);
+
+	return order ? order : row_key_compare(&left->key, &right->key);
+}
+
+const struct row *view_selected(const struct view *view)
+{
+	return view->cursor < view->shown.count ? view->shown.at[view->cursor] : NULL;
+}
+
+void view_move(struct view *view, long rows)
+{
+	const long last = (long)view->shown.count - 1, wanted = (long)view->cursor + rows;
+
+	if (!view->shown.count)
+		return;
+	view->cursor = (size_t)(wanted < 0 ? 0 : wanted > last ? last : wanted);
+	view->selected = view->shown.at[view->cursor]->key;
+	view->has_selected = true;
+}
+
+void view_arrange(struct view *view)
+{
+	view->shown.count = 0;
+	vec_for_each(row, &view->rows)
+		if (!view->filter[0] || matches(view, row))
+			vec_push(&view->shown, row);
+	if (view->shown.count)
+		qsort_r(view->shown.at, view->shown.count, sizeof(*view->shown.at), shown_compare,
+			view);
+	for (size_t i = 0; view->has_selected && i < view->shown.count; i++)
+		if (row_key_compare(&view->shown.at[i]->key, &view->selected) == 0)
+			view->cursor = i;
+	/* If the selected row has gone, the one that took its place takes over. */
+	view_move(view, 0);
+}
+
+void view_sort_next(struct view *view, int step)
+{
+	size_t index = view->sort;
+
+	for (size_t tries = 0; tries < COLUMNS_MAX; tries++) {
+		index = (index + (size_t)(COLUMNS_MAX + step)) % COLUMNS_MAX;
+		if (view->widths[index]) {
+			sort_by(view, index);
+			break;
+		}
+	}
+	view_arrange(view);
+}
+
+void view_reverse(struct view *view)
+{
+	view->descending = !view->descending;
+	view_arrange(view);
+}
+
+void view_scroll(struct view *view, size_t page)
+{
+	view->page = page ? page : 1;
+	if (view->cursor < view->first)
+		view->first = view->cursor;
+	if (view->cursor >= view->first + view->page)
+		view->first = view->cursor + 1 - view->page;
+	if (view->first + view->page > view->shown.count)
+		view->first = view->shown.count > view->page ? view->shown.count - view->page : 0;
+}
