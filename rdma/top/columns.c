@@ -5,6 +5,7 @@
 #include "wording.h"
 
 #define LABEL (COLUMN_LEFT | COLUMN_FITS)
+#define BAR (COLUMN_BAR | COLUMN_LEFT | COLUMN_TWIN)
 
 /* clang-format off */
 #define LINK \
@@ -13,11 +14,11 @@
 	{ "PID",     RANK_NARROW,   FIG_PID,        say_pid,     COLUMN_FITS | COLUMN_NAME, 5, 0, 7 }, \
 	{ "COMMAND", RANK_ALWAYS,   FIG_NONE,       say_command, LABEL | COLUMN_NAME, 8, 0, 15 }
 #define PACKETS \
-	{ "RX p/s",  RANK_WIDER,    FIG_RX_PACKETS, NULL, COLUMN_SPARSE, 6 }, \
-	{ "TX p/s",  RANK_WIDER,    FIG_TX_PACKETS, NULL, COLUMN_SPARSE, 6 }
+	{ "RX p/s",  RANK_WIDER,    FIG_RX_PACKETS, NULL, COLUMN_SPARSE | COLUMN_TWIN, 6 }, \
+	{ "TX p/s",  RANK_WIDER,    FIG_TX_PACKETS, NULL, COLUMN_SPARSE | COLUMN_TWIN, 6 }
 #define QP_TRAFFIC \
-	{ "RX b/s",  RANK_STANDARD, FIG_RX_BITS,    NULL, COLUMN_SPARSE, 6 }, \
-	{ "TX b/s",  RANK_STANDARD, FIG_TX_BITS,    NULL, COLUMN_SPARSE, 6 }, \
+	{ "RX b/s",  RANK_STANDARD, FIG_RX_BITS,    NULL, COLUMN_SPARSE | COLUMN_TWIN, 6 }, \
+	{ "TX b/s",  RANK_STANDARD, FIG_TX_BITS,    NULL, COLUMN_SPARSE | COLUMN_TWIN, 6 }, \
 	PACKETS, \
 	{ "HISTORY", RANK_WIDER,    FIG_HISTORY,    NULL, COLUMN_SPARSE | COLUMN_HISTORY, 10, 0, 20 }, \
 	{ "REQ/s",   RANK_WIDE,     FIG_REQUESTS,   NULL, COLUMN_SPARSE, 6 }
@@ -33,9 +34,9 @@ static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 		{ "NETDEV",  RANK_WIDER,    FIG_NONE,    say_netdev, LABEL, 6, 0, 15 },
 		{ "SPEED",   RANK_STANDARD, FIG_SPEED,   NULL, 0, 5 },
 		{ "RX b/s",  RANK_ALWAYS,   FIG_RX_BITS, NULL, 0, 6 },
-		{ "RX LOAD", RANK_STANDARD, FIG_RX_LOAD, NULL, COLUMN_BAR | COLUMN_LEFT, 7, 10, 25 },
+		{ "RX LOAD", RANK_STANDARD, FIG_RX_LOAD, NULL, BAR, 7, 10, 25 },
 		{ "TX b/s",  RANK_ALWAYS,   FIG_TX_BITS, NULL, 0, 6 },
-		{ "TX LOAD", RANK_STANDARD, FIG_TX_LOAD, NULL, COLUMN_BAR | COLUMN_LEFT, 7, 10, 25 },
+		{ "TX LOAD", RANK_STANDARD, FIG_TX_LOAD, NULL, BAR, 7, 10, 25 },
 		PACKETS,
 		{ "HISTORY", RANK_STANDARD, FIG_HISTORY, NULL, COLUMN_HISTORY, 7, 10, HISTORY_LENGTH },
 		{ "PAUSE%",  RANK_WIDE,     FIG_PAUSED,  NULL, COLUMN_SPARSE, 6 },
@@ -60,14 +61,14 @@ static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 		FAULTS(COLUMN_FIRST_SORT),
 	},
 	[VIEW_DETAIL] = {
-		{ "COUNTER", RANK_ALWAYS,   FIG_NONE,    say_name, LABEL | COLUMN_NAME, 12, 0, 31 },
+		{ "COUNTER", RANK_ALWAYS,   FIG_NONE,    say_name, COLUMN_LEFT | COLUMN_NAME, 16, 31, 40 },
 		{ "SOURCE",  RANK_WIDER,    FIG_NONE,    say_source, COLUMN_LEFT, 6 },
 		{ "CLASS",   RANK_WIDE,     FIG_NONE,    say_class, COLUMN_LEFT, 10 },
 		{ "TOTAL",   RANK_ALWAYS,   FIG_TOTAL,   say_total, COLUMN_FITS, 8, 0, 20 },
 		{ "GROWTH",  RANK_STANDARD, FIG_GROWTH,  say_growth, COLUMN_FITS | COLUMN_ALARM, 8, 0, 20 },
 		{ "RATE/s",  RANK_NARROW,   FIG_RATE,    NULL, COLUMN_ALARM, 6 },
 		{ "STATUS",  RANK_NARROW,   FIG_URGENCY, say_status,
-		  COLUMN_ALARM | COLUMN_LEFT | COLUMN_FIRST_SORT, 9, 0, 20 },
+		  COLUMN_ALARM | COLUMN_LEFT | COLUMN_FIRST_SORT, 10, 0, 20 },
 	},
 };
 /* clang-format on */
@@ -120,10 +121,15 @@ static int width_needed(const struct column *column, const row_list *rows)
 static int admit(const struct column *columns, const row_list *rows, enum column_rank rank,
 		 int room, int *widths)
 {
+	bool has_twin = false;
+
 	for (size_t i = 0; columns[i].title; i++) {
 		const int width = columns[i].rank == rank ? width_needed(&columns[i], rows) : 0;
+		const bool is_twin = columns[i].flags & COLUMN_TWIN;
+		const int needed = (width + 1) * (is_twin && !has_twin ? 2 : 1);
 
-		if (width && (width < room || rank == RANK_ALWAYS)) {
+		if (width && (needed <= room || rank == RANK_ALWAYS)) {
+			has_twin |= is_twin;
 			widths[i] = width;
 			room -= width + 1;
 		}

@@ -17,6 +17,7 @@ enum column_flag {
 	COLUMN_BAR = 1 << 6,
 	COLUMN_HISTORY = 1 << 7,
 	COLUMN_FIRST_SORT = 1 << 8,
+	COLUMN_TWIN = 1 << 9, /* the two of one rank are shown together or not at all */
 };
 
 /* When a column gets its room. */
@@ -35,7 +36,7 @@ struct column {
 	enum figure_id figure;			      /* what it sorts by, if not by its text */
 	struct phrase (*text)(const struct row *row); /* what it shows, if not its figure */
 	unsigned int flags;
-	int least, good, most; /* widths; 0 for the one before */
+	int least, good, most; /* widths: to be shown, before wider ranks are, and at last */
 };
 
 const struct column *columns_of(enum view_id view);

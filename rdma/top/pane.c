@@ -112,7 +112,7 @@ void pane_draw(struct area area, const struct row *row)
 	if (link_is_down(row->link))
 		paint_paragraph(
 			&area, STYLE_WARNING, "",
-			"The link is down. Check the cable, the switch port and the netdev.");
+			"The link is not up. Check the cable, the switch port and the netdev.");
 	draw_owners(&area, row);
 	if (row->stale_ns)
 		paint_paragraph(

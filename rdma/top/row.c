@@ -77,7 +77,8 @@ static void add_counter(struct row *row, const char *name, const struct counter_
 		if (!figure[FIG_PAUSED].certainty || paused.value > figure[FIG_PAUSED].value)
 			figure[FIG_PAUSED] = paused;
 	}
-	if (tally->saturated && !row->condition)
+	/* It may have been so for years, and must not crowd out what is happening now. */
+	if (tally->saturated && !row->trail.troubles.count)
 		row->condition = "saturated";
 }
 

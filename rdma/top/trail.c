@@ -57,7 +57,6 @@ static void follow_counter(struct trail *trail, const char *name, const struct c
 	trouble->concern = concern;
 	trouble->growth += tally->delta;
 	trouble->growing = true;
-	trouble->seen_ns = tally->read_ns;
 }
 
 static int trouble_compare(const void *a, const void *b)
@@ -87,7 +86,9 @@ void trail_follow(struct trail *trail, const struct moves *moves, int64_t now_ns
 					       &meter->at[i]);
 	}
 	vec_for_each(trouble, &trail->troubles) {
-		trouble->age_ns = trouble->growing ? 0 : now_ns - trouble->seen_ns;
+		if (trouble->growing)
+			trouble->seen_ns = now_ns;
+		trouble->age_ns = now_ns - trouble->seen_ns;
 		if (trouble->age_ns < TROUBLE_NS)
 			trail->troubles.at[kept++] = *trouble;
 	}
