@@ -64,7 +64,7 @@ static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 		{ "COUNTER", RANK_ALWAYS,   FIG_NONE,    say_name, COLUMN_LEFT | COLUMN_NAME, 16, 31, 40 },
 		{ "SOURCE",  RANK_WIDER,    FIG_NONE,    say_source, COLUMN_LEFT, 6 },
 		{ "CLASS",   RANK_WIDE,     FIG_NONE,    say_class, COLUMN_LEFT, 10 },
-		{ "TOTAL",   RANK_ALWAYS,   FIG_TOTAL,   say_total, COLUMN_FITS, 8, 0, 20 },
+		{ "TOTAL",   RANK_ALWAYS,   FIG_TOTAL,   say_total, COLUMN_FITS, 7, 0, 20 },
 		{ "GROWTH",  RANK_STANDARD, FIG_GROWTH,  say_growth, COLUMN_FITS | COLUMN_ALARM, 8, 0, 20 },
 		{ "RATE/s",  RANK_NARROW,   FIG_RATE,    NULL, COLUMN_ALARM, 6 },
 		{ "STATUS",  RANK_NARROW,   FIG_URGENCY, say_status,

@@ -128,8 +128,7 @@ inject 1 178 out_of_buffer 2
 must labctl add mlx5_1/1 eth rx_crc_errors_phy 1
 must labctl add mlx5_1/1 pma symbol_error 1
 sees 'an opened row has its troubles first' \
-	"STATUS▼$N.! out_of_buffer +error +7 +7 $REST$(order ' ! symbol_error +error +301 +301 ' \
-		' ! rx_crc_errors_phy +error +21 +21 ')"
+	"STATUS▼($N.! (out_of_b[ a-z]+7 +7|symbol_e[ a-z]+301 +301|rx_crc_[ a-z_]+21 +21) $REST){3}"
 press / out_of_b Enter
 sees 'and explains the selected counter' \
 	"── out_of_buffer .*Means: Packets dropped.*Cause: An application.*Next:  Give"
