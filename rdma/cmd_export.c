@@ -1,17 +1,94 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* statistic export */
+/* statistic export, but for "listen", which is in serve/ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "commands.h"
+#include "metrics.h"
+#include "stop.h"
 
 int check_export(const struct request *request, struct stat_error *err)
 {
+	if (request_has(request, KW_MIN_AGE) && !request->listen)
+		return error_set(err, EINVAL, "\"min-age\" applies only with \"listen\"");
 	return forbid_pair(request, KW_OUTPUT, KW_LISTEN, err);
+}
+
+/* A rename would put a file in the place of /dev/null, or of the link /dev/stdout. */
+static int check_replaceable(const char *path, struct stat_error *err)
+{
+	struct stat status;
+
+	if (lstat(path, &status) || S_ISREG(status.st_mode))
+		return 0;
+	error_set(err, EINVAL, "cannot replace %.200s: it is %s", path,
+		  S_ISLNK(status.st_mode) ? "a symbolic link" : "not a regular file");
+	return error_hint(err, "name a regular file, or leave out \"output\" to print the metrics");
+}
+
+/* Closes the file, and returns an errno. */
+static int fill(struct metrics *metrics, int fd)
+{
+	const mode_t mask = umask(0);
+	struct out out = { .fd = fd };
+	int cause;
+
+	umask(mask);
+	metrics_print(metrics, &out);
+	cause = out_flush(&out);
+	out_free(&out);
+	if (!cause && fchmod(fd, 0644 & ~mask))
+		cause = errno;
+	return close(fd) && !cause ? errno : cause;
+}
+
+/* The temporary file is in the same folder, under a name that no textfile collector reads. */
+static int replace_file(struct metrics *metrics, const char *path, struct stat_error *err)
+{
+	const char *slash = strrchr(path, '/');
+	struct out temporary = { .fd = OUT_MEMORY };
+	void (*on_limit)(int);
+	int fd, cause;
+
+	out_format(&temporary, "%.*s.rdmastat-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+	/* No signal may leave it behind. */
+	stop_catch();
+	on_limit = signal(SIGXFSZ, SIG_IGN);
+	fd = mkostemp(temporary.at, O_CLOEXEC);
+	cause = fd < 0 ? errno : fill(metrics, fd);
+	if (!cause && rename(temporary.at, path))
+		cause = errno;
+	if (cause && fd >= 0)
+		unlink(temporary.at);
+	signal(SIGXFSZ, on_limit);
+	stop_release();
+	out_free(&temporary);
+	if (!cause)
+		return 0;
+	error_system(err, cause, "cannot write %.200s", path);
+	return cause == EACCES ? error_hint(err, "replacing a file needs the right to write to "
+						 "its folder")
+			       : -cause;
 }
 
 int cmd_export(struct cli *cli, const struct request *request)
 {
+	error_list problems = { 0 };
+	struct metrics metrics;
 	struct stat_error err;
 
-	(void)request;
-	error_set(&err, ENOSYS, "export is not implemented");
-	return cli_fail(cli, &err);
+	if (metrics_init(&metrics, cli, request, &err) ||
+	    (request->output && check_replaceable(request->output, &err)))
+		return cli_fail(cli, &err);
+	metrics_sample(&metrics, PARTS_ALL, &problems);
+	if (!request->output)
+		metrics_print(&metrics, &cli->out);
+	else if (replace_file(&metrics, request->output, &err))
+		vec_push(&problems, err);
+	cli_fail_all(cli, &problems);
+	metrics_free(&metrics);
+	return EXIT_SUCCESS;
 }

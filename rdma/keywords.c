@@ -134,6 +134,44 @@ static int parse_critical(struct request *request, const char *value, struct sta
 	return thresholds_parse(value, HEALTH_CRITICAL, &request->thresholds, err);
 }
 
+static int parse_listen(struct request *request, const char *value, struct stat_error *err)
+{
+	request->listen = value;
+	return address_parse(value, &request->address, err);
+}
+
+/* The bit for a word's place among the choices, or 0 if it is none of them. */
+static unsigned int choice_bit(const char *choices, const char *word)
+{
+	for (unsigned int bit = 1; *choices; bit <<= 1) {
+		const size_t length = strcspn(choices, " ");
+
+		if (length == strlen(word) && memcmp(choices, word, length) == 0)
+			return bit;
+		choices += length + (choices[length] == ' ');
+	}
+	return 0;
+}
+
+static int parse_parts(struct request *request, const char *value, struct stat_error *err)
+{
+	const char *choices = keywords[KW_PARTS].choices;
+	glob_list names = { 0 };
+	int ret = globs_parse(value, &names, err);
+
+	for (size_t i = 0; !ret && i < names.count; i++) {
+		const unsigned int part = choice_bit(choices, names.at[i]);
+
+		request->parts |= part;
+		if (!part) {
+			error_set(err, EINVAL, "\"%.80s\" is no part of the export", names.at[i]);
+			ret = error_hint(err, "the parts are %s", choices);
+		}
+	}
+	globs_free(&names);
+	return ret;
+}
+
 #define PARSER(field, body)                                                  \
 	static int parse_##field(struct request *request, const char *value, \
 				 struct stat_error *err)                     \
@@ -157,7 +195,6 @@ TEXT(cgroup, filter.cgroup)
 TEXT(output, output)
 TEXT(name, name)
 TEXT(rules, rules)
-TEXT(listen, listen)
 
 /* clang-format off */
 const struct keyword keywords[KEYWORD_COUNT] = {
@@ -224,7 +261,10 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		parse_listen, OFFER_NOTHING, NULL },
 	[KW_MIN_AGE] = { "min-age", "SECONDS", "serve a sample again until it is this old (1)",
 		parse_min_age, OFFER_NOTHING, NULL },
-	[KW_MAX_SERIES] = { "max-series", "N", "the cap on QP and process series",
+	[KW_MAX_SERIES] = { "max-series", "N", "the cap on QP and process series (100000)",
 		parse_max_series, OFFER_NOTHING, NULL },
+	[KW_PARTS] = { "parts", "PART,...", "read and export only these of state, info, port, "
+		"driver, netdev, modes, qp and process",
+		parse_parts, OFFER_CHOICES, "state info port driver netdev modes qp process" },
 };
 /* clang-format on */

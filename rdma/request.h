@@ -3,6 +3,7 @@
 #ifndef REQUEST_H
 #define REQUEST_H
 
+#include "address.h"
 #include "members.h"
 #include "options.h"
 #include "thresholds.h"
@@ -46,6 +47,7 @@ enum keyword_id {
 	KW_LISTEN,
 	KW_MIN_AGE,
 	KW_MAX_SERIES,
+	KW_PARTS,
 	KEYWORD_COUNT,
 };
 
@@ -66,6 +68,8 @@ struct request {
 	uint64_t count, budget, priority, max_series;
 	threshold_list thresholds;
 	const char *output, *name, *rules, *listen;
+	union address address; /* what `listen` says */
+	unsigned int parts;    /* a bit for each of that keyword's choices */
 
 	/* The match words of "flow count", the names for "explain", or the command for "run". */
 	word_list words;

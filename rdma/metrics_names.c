@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "metrics_names.h"
+
+#include <stdio.h>
+
+#include "out.h"
+
+#define HASH_DIGITS 8
+
+static const char *const scope_prefixes[] = {
+	[METRICS_OF_LINK] = "rdma_",
+	[METRICS_OF_NETDEV] = "rdma_netdev_",
+	[METRICS_OF_QP] = "rdma_qp_",
+	[METRICS_OF_PROCESS] = "rdma_process_",
+};
+
+/* Every counter but a link's own is named with one of these. Gauges differ by having no _total. */
+static const char *const reserved_prefixes[] = {
+	"netdev_", "optional_", "phy_", "process_", "qp_", "roce_pfc_", "scrape_", "throughput_",
+};
+
+/* clang-format off */
+/* rdma_exporter's names, by the catalogue's. The label `digit` takes the place of '#'. */
+static const struct netdev_name {
+	const char *pattern, *name, *digit, *label, *value;
+} netdev_names[] = {
+	{ "rx_prio#_pause", "roce_pfc_pause_frames", "priority", "direction", "rx" },
+	{ "tx_prio#_pause", "roce_pfc_pause_frames", "priority", "direction", "tx" },
+	{ "rx_prio#_pause_duration", "roce_pfc_pause_duration", "priority", "direction", "rx" },
+	{ "tx_prio#_pause_duration", "roce_pfc_pause_duration", "priority", "direction", "tx" },
+	{ "rx_prio#_pause_transition", "roce_pfc_pause_transitions", "priority", "direction", "rx" },
+	{ "rx_global_pause", "netdev_global_pause_frames", NULL, "direction", "rx" },
+	{ "tx_global_pause", "netdev_global_pause_frames", NULL, "direction", "tx" },
+	{ "rx_global_pause_duration", "netdev_global_pause_duration", NULL, "direction", "rx" },
+	{ "tx_global_pause_duration", "netdev_global_pause_duration", NULL, "direction", "tx" },
+	{ "rx_global_pause_transition", "netdev_global_pause_transitions", NULL, "direction", "rx" },
+	{ "tx_pause_storm_warning_events", "netdev_pause_storm_events", NULL, "severity", "warning" },
+	{ "tx_pause_storm_error_events", "netdev_pause_storm_events", NULL, "severity", "error" },
+	{ "rx_prio#_discards", "netdev_prio_discards", "priority" },
+	{ "rx_prio#_buf_discard", "netdev_prio_buf_discard", "priority" },
+	{ "rx_prio#_cong_discard", "netdev_prio_cong_discard", "priority" },
+	{ "rx_prio#_marked", "netdev_prio_ecn_marked", "priority" },
+	{ "rx_crc_errors_phy", "phy_rx_crc_errors" },
+	{ "rx_symbol_err_phy", "phy_rx_symbol_err" },
+	{ "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err" },
+	{ "rx_corrected_bits_phy", "phy_rx_corrected_bit_errors" }, /* promtool refuses "bits" */
+	{ "rx_err_lane_#_phy", "phy_rx_err_lane", "lane" },
+	{ "link_down_events_phy", "phy_link_down_events" },
+};
+
+/* What promtool takes for a metric type, an abbreviated unit, or a unit that is no base unit. */
+static const char refused_words[] =
+	" counter gauge summary histogram s ms us ns sec b kb mb gb tb pb m h d ";
+static const char derived_units[] =
+	" minutes hours days weeks kelvins fahrenheit rankine inches yards miles bits calories"
+	" pounds ounces ";
+static const char base_units[] =
+	" amperes bytes celsius grams joules kelvin meters metres seconds volts ";
+static const char *const unit_prefixes[] = {
+	"pico", "nano", "micro", "milli", "centi", "deci", "deca", "hecto", "kilo", "kibi", "mega",
+	"mibi", "mebi", "giga", "gibi", "tera", "tebi", "peta", "pebi",
+};
+/* clang-format on */
+
+static bool is_listed(const char *list, const char *word, size_t length)
+{
+	for (const char *at = list + 1; *at; at += strcspn(at, " ") + 1)
+		if (strncmp(at, word, length) == 0 && at[length] == ' ')
+			return true;
+	return false;
+}
+
+static bool is_refused(const char *word, size_t length)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(unit_prefixes); i++) {
+		const size_t skip = strlen(unit_prefixes[i]);
+
+		if (skip < length && memcmp(word, unit_prefixes[i], skip) == 0)
+			return is_listed(base_units, word + skip, length - skip) ||
+			       is_listed(derived_units, word + skip, length - skip);
+	}
+	return is_listed(refused_words, word, length) || is_listed(derived_units, word, length);
+}
+
+static char plain_character(char c)
+{
+	if (c >= 'A' && c <= 'Z')
+		return (char)(c - 'A' + 'a');
+	return (char)((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') ? c : '_');
+}
+
+/* Lower case with underscores, and an x after each word that promtool refuses. */
+static char *stem_of(const char *name)
+{
+	char *stem = xcalloc(strlen(name) + 1, 2);
+	size_t used = 0, word = 0;
+
+	do {
+		const char c = plain_character(*name);
+
+		if (c == '_' && is_refused(stem + word, used - word))
+			stem[used++] = 'x';
+		if (*name)
+			stem[used++] = c;
+		if (c == '_')
+			word = used;
+	} while (*name++);
+	return stem;
+}
+
+/* mlx5's optional rdma_rx_bytes and its kin, which rdma_exporter renames. */
+static bool is_optional_traffic(const struct counter_info *info)
+{
+	return (info->flags & COUNTER_OPTIONAL) && info->role != ROLE_NONE;
+}
+
+static char **stems_of(const struct schema *schema)
+{
+	char **stems = xcalloc(schema ? schema->count + 1 : 1, sizeof(*stems));
+
+	for (size_t i = 0; schema && i < schema->count; i++)
+		stems[i] = stem_of(schema->name[i].text);
+	return stems;
+}
+
+static void stems_free(char **stems)
+{
+	for (char **stem = stems; *stem; stem++)
+		free(*stem);
+	free(stems);
+}
+
+static size_t times_among(char *const *stems, const char *stem)
+{
+	size_t times = 0;
+
+	for (; *stems; stems++)
+		times += strcmp(*stems, stem) == 0;
+	return times;
+}
+
+static bool is_reserved(enum metric_scope scope, const char *stem)
+{
+	const char *last_word = strrchr(stem, '_');
+
+	/* So that no name can pass for another one with its hash. */
+	if (last_word && strlen(last_word + 1) == HASH_DIGITS &&
+	    strspn(last_word + 1, "0123456789abcdef") == HASH_DIGITS)
+		return true;
+	for (size_t i = 0; scope == METRICS_OF_LINK && i < ARRAY_SIZE(reserved_prefixes); i++)
+		if (strncmp(stem, reserved_prefixes[i], strlen(reserved_prefixes[i])) == 0)
+			return true;
+	return false;
+}
+
+/* FNV-1a. Dashboards hold these hashes, so the function must never change. */
+static uint32_t hash_of(const char *text)
+{
+	uint32_t hash = 2166136261U;
+
+	for (; *text; text++)
+		hash = (uint32_t)((hash ^ (unsigned char)*text) * UINT64_C(16777619));
+	return hash;
+}
+
+static const struct netdev_name *netdev_name_of(const struct counter_info *info)
+{
+	for (size_t i = 0; info->family == FAMILY_NETDEV && i < ARRAY_SIZE(netdev_names); i++)
+		if (strcmp(netdev_names[i].pattern, info->name) == 0)
+			return &netdev_names[i];
+	return NULL;
+}
+
+static void take_labels(struct metric_name *name, const struct netdev_name *row, const char *kernel)
+{
+	size_t used = 0;
+
+	name->variant = row->value;
+	if (row->label)
+		used = (size_t)snprintf(name->labels, sizeof(name->labels), ",%s=\"%s\"",
+					row->label, row->value);
+	if (row->digit)
+		snprintf(name->labels + used, sizeof(name->labels) - used, ",%s=\"%c\"", row->digit,
+			 kernel[strcspn(row->pattern, "#")]);
+}
+
+static struct metric_name name_of(enum metric_scope scope, const struct counter_info *info,
+				  const char *kernel, const char *stem, bool clashes)
+{
+	const struct netdev_name *row = netdev_name_of(info);
+	struct out text = { .fd = OUT_MEMORY };
+	struct metric_name name = { 0 };
+
+	out_string(&text, scope_prefixes[row ? METRICS_OF_LINK : scope]);
+	if (row) {
+		out_string(&text, row->name);
+		take_labels(&name, row, kernel);
+	} else if (is_optional_traffic(info) && !clashes) {
+		out_string(&text, scope == METRICS_OF_LINK ? "optional_" : "");
+		out_string(&text, counter_role_name(info->role));
+	} else {
+		out_string(&text, stem);
+		if (clashes || is_reserved(scope, stem))
+			out_format(&text, "_%0*x", HASH_DIGITS, hash_of(kernel));
+	}
+	if (info->kind == KIND_COUNTER)
+		out_string(&text, "_total");
+	name.text = xstrndup(text.at, text.used);
+	out_free(&text);
+	return name;
+}
+
+struct metric_name *metric_names(enum metric_scope scope, const struct schema *schema,
+				 const struct schema *beside)
+{
+	const struct counter_info *const *info = schema_info(schema);
+	struct metric_name *names = xcalloc(schema->count, sizeof(*names));
+	char **stems = stems_of(schema), **taken = stems_of(beside);
+
+	for (size_t i = 0; stems[i]; i++) {
+		const char *kernel = schema->name[i].text;
+		/* Of those with one stem, the one that is spelt that way keeps it. */
+		bool clashes = times_among(taken, stems[i]) ||
+			       (strcmp(stems[i], kernel) != 0 && times_among(stems, stems[i]) > 1);
+
+		if (is_optional_traffic(info[i]))
+			clashes |= times_among(stems, counter_role_name(info[i]->role)) ||
+				   strcmp(kernel, info[i]->name) != 0;
+		if (schema_find(schema, kernel) == i)
+			names[i] = name_of(scope, info[i], kernel, stems[i], clashes);
+	}
+	stems_free(stems);
+	stems_free(taken);
+	return names;
+}
+
+void metric_names_free(struct metric_name *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		free(names[i].text);
+	free(names);
+}

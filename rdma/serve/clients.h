@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The limits on connections that libevent's HTTP server lacks. Its own timeout starts again with
+ * each byte, and it takes any number of connections.
+ */
+#ifndef SERVE_CLIENTS_H
+#define SERVE_CLIENTS_H
+
+#include <event2/http.h>
+#include <event2/listener.h>
+
+#include "util.h"
+
+#define CLIENTS_MAX 64
+#define REQUEST_BYTES 8192
+#define REQUEST_SECONDS 5 /* from connecting, or from a later request's first byte */
+#define REPLY_SECONDS 20
+#define IDLE_SECONDS 20
+
+struct clients {
+	struct evconnlistener *listener;
+	VEC(struct client *) all;
+};
+
+/* evhttp_free() ends the connections; clients_free() comes after it. */
+void clients_watch(struct clients *clients, struct evhttp *http, struct evconnlistener *listener);
+void clients_free(struct clients *clients);
+
+/* A whole request has come. Its connection stays until clients_answer(), however long that is. */
+void clients_hold(struct clients *clients, struct evhttp_request *request);
+/* Its reply is about to be sent. */
+void clients_answer(struct clients *clients, struct evhttp_request *request);
+/* Drops the client that has been reading a reply for longest. Returns false if none is. */
+bool clients_drop_slowest(struct clients *clients);
+
+#endif
