@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Prometheus alert rules for "rdmastat export". The thresholds are starting points.
+# Vendors name one event differently, so a rule lists each name. "rdmastat explain" describes them.
+groups:
+  - name: rdmastat
+    rules:
+      # Uncabled ports are common, so only a link that was up within a day counts.
+      - alert: RdmaLinkDown
+        expr: rdma_port_state_id < 4 and max_over_time(rdma_port_state_id[1d]) >= 4
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is down"
+          action: Check the cable, the switch port and the subnet manager.
+
+      - alert: RdmaLinkGone
+        expr: |
+          (max_over_time(rdma_port_state_id[1h]) >= 4 unless rdma_scrape_link_success)
+          and on (job, instance) rdma_scrape_success
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has vanished"
+          action: Read the kernel log for a reset of the device or its driver.
+
+      # The counters see flaps between scrapes; the state covers devices that have neither.
+      - alert: RdmaLinkFlapping
+        expr: |
+          increase(rdma_link_downed_total[15m]) > 2.5
+          or max without (netdev) (increase(rdma_phy_link_down_events_total[15m])) > 2.5
+          or changes(rdma_port_state_id[15m]) >= 6
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} keeps going down"
+          action: Reseat or replace the cable and the transceivers.
+
+      - alert: RdmaRetryStorm
+        expr: |
+          rate(rdma_local_ack_timeout_err_total[5m]) > 100
+          or rate(rdma_packet_seq_err_total[5m]) > 100
+          or rate(rdma_implied_nak_seq_err_total[5m]) > 100
+          or rate(rdma_rnr_nak_retry_err_total[5m]) > 100
+          or rate(rdma_to_retransmits_total[5m]) > 100
+          or rate(rdma_seq_err_naks_rcvd_total[5m]) > 100
+          or rate(rdma_retrans_timeout_events_total[5m]) > 100
+          or rate(rdma_tcpretranssegs_total[5m]) > 100
+          or rate(rdma_retranssegs_total[5m]) > 100
+          or rate(rdma_requester_timeout_total[5m]) > 100
+          or rate(rdma_completer_retry_err_total[5m]) > 100
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} keeps sending again"
+          action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
+
+      # The durations are in microseconds, so this is more than half of the time.
+      - alert: RdmaPauseStorm
+        expr: |
+          rate(rdma_roce_pfc_pause_duration_total[5m]) / 1e6 > 0.5
+          or rate(rdma_netdev_global_pause_duration_total[5m]) / 1e6 > 0.5
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is mostly paused ({{ $labels.direction }})"
+          action: For rx, look at the switch and beyond; for tx, at this host's PCIe and memory.
+
+      - alert: RdmaPauseWatchdog
+        expr: sum without (severity) (increase(rdma_netdev_pause_storm_events_total{severity="error"}[10m])) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} stalled and gave up pausing"
+          action: Look for a hung host, or a PCIe or IOMMU fault, in the kernel log.
+
+      - alert: RdmaReceiveBuffersRunOut
+        expr: |
+          rate(rdma_out_of_buffer_total[5m]) > 1
+          or rate(rdma_rx_out_of_buffer_total[5m]) > 1
+          or rate(rdma_rnr_sent_total[5m]) > 1
+          or rate(rdma_responder_rnr_nak_total[5m]) > 1
+          or rate(rdma_send_rnr_err_total[5m]) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "A receiver on {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} runs out of buffers"
+          action: Find it in rdma_process_out_of_buffer_total, and deepen its receive queue.
+
+      - alert: RdmaPortBufferDiscards
+        expr: rate(rdma_netdev_rx_discards_phy_total[5m]) > 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} drops packets for lack of buffer"
+          action: Check that flow control is on for the priority, at both ends.
+
+      # Some notifications are how congestion control works; this is many, for long.
+      - alert: RdmaCongestion
+        expr: |
+          rate(rdma_rp_cnp_handled_total[5m]) > 10000
+          or rate(rdma_np_ecn_marked_roce_packets_total[5m]) > 10000
+          or rate(rdma_rx_cnp_pkts_total[5m]) > 10000
+          or rate(rdma_rx_cnp_pkt_total[5m]) > 10000
+          or rate(rdma_cnphandled_total[5m]) > 10000
+          or rate(rdma_received_cnps_total[5m]) > 10000
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is congested"
+          action: Look for many senders to one receiver, or an overloaded uplink.
+
+      - alert: RdmaLinkUnreadable
+        expr: rdma_scrape_link_success == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} cannot be read in full"
+          action: Read the exporter's log, or exclude the device.
+
+      - alert: RdmaSeriesDropped
+        expr: rdma_scrape_dropped_series > 0
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: "The exporter on {{ $labels.instance }} leaves out QP or process series"
+          action: Raise max-series, or leave qp out of parts.

@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# For "promtool test rules". In each test, the devices named bad* fire the alert and the others do not.
+rule_files: [alerts.yml]
+evaluation_interval: 1m
+tests:
+  - name: a link that goes down, beside one that never was up and one that comes back
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1"}', values: 4x4 1x10}
+      - {series: 'rdma_port_state_id{instance="h",device="uncabled",port="1"}', values: 1x15}
+      - {series: 'rdma_port_state_id{instance="h",device="back",port="1"}', values: 4x4 1 4x9}
+    alert_rule_test:
+      - {alertname: RdmaLinkDown, eval_time: 6m}
+      - alertname: RdmaLinkDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: critical}
+            exp_annotations:
+              summary: bad/1 on h is down
+              action: Check the cable, the switch port and the subnet manager.
+      - {alertname: RdmaLinkFlapping, eval_time: 14m}
+
+  - name: a device that vanishes, beside a host that does
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1"}', values: 4x4 stale}
+      - {series: 'rdma_scrape_link_success{instance="h",device="bad",port="1"}', values: 1x4 stale}
+      - {series: 'rdma_scrape_success{instance="h"}', values: 1x15}
+      - {series: 'rdma_port_state_id{instance="h",device="good",port="1"}', values: 4x15}
+      - {series: 'rdma_scrape_link_success{instance="h",device="good",port="1"}', values: 1x15}
+      - {series: 'rdma_port_state_id{instance="off",device="good",port="1"}', values: 4x4 stale}
+    alert_rule_test:
+      - {alertname: RdmaLinkGone, eval_time: 8m}
+      - alertname: RdmaLinkGone
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h has vanished
+              action: Read the kernel log for a reset of the device or its driver.
+
+  - name: flapping, by each of its three signs
+    interval: 1m
+    input_series:
+      - {series: 'rdma_link_downed_total{instance="h",device="bad",port="1"}', values: 0x5 1 2 3x10}
+      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0x5 1 2 3x10}
+      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad_phy",port="1",netdev="e1"}', values: 0x5 1 2 3x10}
+      - {series: 'rdma_link_downed_total{instance="h",device="bad_ib",port="1"}', values: 0x5 1 2 3x10}
+      - {series: 'rdma_port_state_id{instance="h",device="bad_state",port="1"}', values: 4x4 1 4 1 4 1 4x8}
+      - {series: 'rdma_link_downed_total{instance="h",device="once",port="1"}', values: 7x5 8x12}
+    alert_rule_test:
+      - {alertname: RdmaLinkFlapping, eval_time: 5m}
+      - alertname: RdmaLinkFlapping
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h keeps going down
+              action: Reseat or replace the cable and the transceivers.
+          - exp_labels: {instance: h, device: bad_phy, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_phy/1 on h keeps going down
+              action: Reseat or replace the cable and the transceivers.
+          - exp_labels: {instance: h, device: bad_ib, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_ib/1 on h keeps going down
+              action: Reseat or replace the cable and the transceivers.
+          - exp_labels: {instance: h, device: bad_state, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_state/1 on h keeps going down
+              action: Reseat or replace the cable and the transceivers.
+
+  - name: retries on two vendors, beside a trickle and a restart of the exporter
+    interval: 1m
+    input_series:
+      - {series: 'rdma_packet_seq_err_total{instance="h",device="bad",port="1"}', values: 0+12000x15}
+      - {series: 'rdma_local_ack_timeout_err_total{instance="h",device="bad",port="1"}', values: 0+12000x15}
+      - {series: 'rdma_to_retransmits_total{instance="h",device="bad_bnxt",port="1"}', values: 0+12000x15}
+      - {series: 'rdma_packet_seq_err_total{instance="h",device="trickle",port="1"}', values: 0+600x15}
+      - {series: 'rdma_packet_seq_err_total{instance="h",device="restart",port="1"}', values: 5000000000x5 9x10}
+    alert_rule_test:
+      - {alertname: RdmaRetryStorm, eval_time: 4m}
+      - alertname: RdmaRetryStorm
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h keeps sending again
+              action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
+          - exp_labels: {instance: h, device: bad_bnxt, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_bnxt/1 on h keeps sending again
+              action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
+
+  - name: paused for 80% of the time, beside 10%
+    interval: 1m
+    input_series:
+      - {series: 'rdma_roce_pfc_pause_duration_total{instance="h",device="bad",port="1",direction="rx",priority="3"}', values: 0+48000000x15}
+      - {series: 'rdma_netdev_global_pause_duration_total{instance="h",device="bad",port="1",direction="tx"}', values: 0+48000000x15}
+      - {series: 'rdma_roce_pfc_pause_duration_total{instance="h",device="good",port="1",direction="rx",priority="3"}', values: 0+6000000x15}
+    alert_rule_test:
+      - {alertname: RdmaPauseStorm, eval_time: 4m}
+      - alertname: RdmaPauseStorm
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", direction: rx, priority: "3", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h is mostly paused (rx)
+              action: For rx, look at the switch and beyond; for tx, at this host's PCIe and memory.
+          - exp_labels: {instance: h, device: bad, port: "1", direction: tx, severity: warning}
+            exp_annotations:
+              summary: bad/1 on h is mostly paused (tx)
+              action: For rx, look at the switch and beyond; for tx, at this host's PCIe and memory.
+
+  - name: the watchdog gives up, beside one that only warns
+    interval: 1m
+    input_series:
+      - {series: 'rdma_netdev_pause_storm_events_total{instance="h",device="bad",port="1",severity="error"}', values: 0x4 1x20}
+      - {series: 'rdma_netdev_pause_storm_events_total{instance="h",device="good",port="1",severity="warning"}', values: 0x4 1x20}
+    alert_rule_test:
+      - alertname: RdmaPauseWatchdog
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: critical}
+            exp_annotations:
+              summary: bad/1 on h stalled and gave up pausing
+              action: Look for a hung host, or a PCIe or IOMMU fault, in the kernel log.
+      - {alertname: RdmaPauseWatchdog, eval_time: 20m}
+
+  - name: buffers that keep running out, beside a few drops
+    interval: 1m
+    input_series:
+      - {series: 'rdma_out_of_buffer_total{instance="h",device="bad",port="1"}', values: 0+600x15}
+      - {series: 'rdma_out_of_buffer_total{instance="h",device="good",port="1"}', values: 0x4 50x10}
+      - {series: 'rdma_netdev_rx_discards_phy_total{instance="h",device="bad",port="1"}', values: 0+600x15}
+      - {series: 'rdma_netdev_rx_discards_phy_total{instance="h",device="good",port="1"}', values: 0x4 50x10}
+    alert_rule_test:
+      - {alertname: RdmaReceiveBuffersRunOut, eval_time: 4m}
+      - alertname: RdmaReceiveBuffersRunOut
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: A receiver on bad/1 on h runs out of buffers
+              action: Find it in rdma_process_out_of_buffer_total, and deepen its receive queue.
+      - alertname: RdmaPortBufferDiscards
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h drops packets for lack of buffer
+              action: Check that flow control is on for the priority, at both ends.
+
+  - name: lasting congestion, beside a burst
+    interval: 1m
+    input_series:
+      - {series: 'rdma_rp_cnp_handled_total{instance="h",device="bad",port="1"}', values: 0+1200000x30}
+      - {series: 'rdma_rp_cnp_handled_total{instance="h",device="burst",port="1"}', values: 0+1200000x5 6000000x25}
+    alert_rule_test:
+      - {alertname: RdmaCongestion, eval_time: 10m}
+      - alertname: RdmaCongestion
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h is congested
+              action: Look for many senders to one receiver, or an overloaded uplink.
+
+  - name: the exporter's own troubles
+    interval: 1m
+    input_series:
+      - {series: 'rdma_scrape_link_success{instance="h",device="bad",port="1"}', values: 0x15}
+      - {series: 'rdma_scrape_link_success{instance="h",device="good",port="1"}', values: 1x9 0 1x5}
+      - {series: 'rdma_scrape_dropped_series{instance="h"}', values: 33x15}
+      - {series: 'rdma_scrape_dropped_series{instance="good"}', values: 0x15}
+    alert_rule_test:
+      - alertname: RdmaLinkUnreadable
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h cannot be read in full
+              action: Read the exporter's log, or exclude the device.
+      - alertname: RdmaSeriesDropped
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {instance: h, severity: info}
+            exp_annotations:
+              summary: The exporter on h leaves out QP or process series
+              action: Raise max-series, or leave qp out of parts.
