@@ -1,0 +1,99 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# export with the real Prometheus and node_exporter, under load, and on a large host.
+# passes: 6.12
+# module: devs=2 ports=1
+. testsuite/tap.sh
+. testsuite/kernel/export.sh
+
+must rdma statistic qp set link mlx5_0/1 auto pid on
+must holdqp mlx5_0 1 rc 1 --name bystander
+victim=$(holdqp mlx5_0 1 rc 2 --name victim)
+serve rdma statistic export listen :9879
+cat >/tmp/prometheus.yml <<YAML
+global: {scrape_interval: 2s}
+rule_files: [$PWD/packaging/alerts.yml]
+scrape_configs: [{job_name: rdma, static_configs: [{targets: ['127.0.0.1:9879']}]}]
+YAML
+prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb \
+	--web.listen-address=127.0.0.1:9090 2>/tmp/prometheus.log &
+prometheus=$!
+inject 0 179 out_of_buffer 1200
+inject 0 180 out_of_buffer 34
+
+answers() {
+	run curl -s http://127.0.0.1:9090/api/v1/query --data-urlencode "query=$1"
+	[[ $out == *'"value"'* ]] || { lab_sleep 1 && false; }
+}
+await answers 'vector(1)'
+await answers 'rdma_process_out_of_buffer_total == 1234'
+await answers 'sum by (pid, comm) (rdma_process_out_of_buffer_total) > 0'
+json 'PromQL finds the injected amount at the right process' \
+	'.data.result | map([.metric.pid, .metric.comm, .value[1]])' "[[\"$victim\",\"victim\",\"1234\"]]"
+kill -KILL $prometheus
+stops 'the server stops'
+
+mkdir /tmp/text
+must rdma statistic export output /tmp/text/rdma.prom
+prometheus-node-exporter --collector.disable-defaults --collector.textfile \
+	--collector.textfile.directory=/tmp/text --web.listen-address=127.0.0.1:9100 2>/dev/null &
+node=$!
+relays() { run curl -sf http://127.0.0.1:9100/metrics && ((!status)); }
+await relays
+has "node_exporter's textfile collector takes the file" 'node_textfile_scrape_error 0' \
+	"rdma_process_out_of_buffer_total{comm=\"victim\",device=\"mlx5_0\",pid=\"$victim\",port=\"1\"} 1234"
+kill $node
+
+# Until /tmp/stop is there: a device, and a counter on another, come and go.
+churn() {
+	local rounds=0
+	until [ -e /tmp/stop ] || ((rounds == 5000)); do
+		labctl plug mlx5 name=guest >/dev/null && lab_sleep 0.3 && labctl unplug guest
+		rdma statistic qp bind link mlx5_1/1 all >/dev/null 2>&1
+		lab_sleep 0.1
+		rdma statistic qp unbind link mlx5_1/1 all >/dev/null 2>&1
+		rounds=$((rounds + 1))
+	done
+	echo $rounds >/tmp/rounds
+}
+
+# under_churn COUNT: eight clients scrape COUNT times each. Then measures the server at rest.
+under_churn() {
+	local churner files
+	rm -f /tmp/stop
+	churn &
+	churner=$!
+	prints "$((8 * $1)) valid replies" $((8 * $1)) scrape load "$port" 8 "$1"
+	: >/tmp/stop
+	wait $churner
+	await hides guest
+	await has_no_clients
+	files=("/proc/$server/fd/"*)
+	descriptors=${#files[@]}
+	memory=$(awk '/^RssAnon/ { print $2 }' "/proc/$server/status")
+}
+has_no_clients() { [ -z "$(ss -Htn state established state close-wait sport = ":$port")" ]; }
+
+must holdqp mlx5_0 1 rc 4 --churn=50
+must holdqp mlx5_1 1 rc 4
+serve rdma statistic export listen :0 min-age 0
+under_churn 25
+descriptors_before=$descriptors memory_before=$memory
+under_churn 125
+holds 'while devices and counters came and went' "$(</tmp/rounds) >= 1"
+is 'descriptors stay flat' "$descriptors" "$descriptors_before"
+holds "memory stays flat: from $memory_before to $memory KiB" 'memory - memory_before < 400'
+stops 'the server stops'
+
+replug devs=64 ports=2
+must holdqp mlx5_0 1 rc 200 --also mlx5_1/1 --also mlx5_2/1 --also mlx5_3/2 --also mlx5_63/2
+must rdma statistic qp bind all each
+serve rdma statistic export listen :0
+scrape get "$port" >/tmp/large
+is '128 links and 1,000 counters are under the default cap' \
+	"$(awk -F '[{ ]' '{ n[$1]++ } /^rdma_scrape_dropped/ { dropped = $2 }
+		END { print n["rdma_port_info"], n["rdma_qp_out_of_buffer_total"], dropped }' /tmp/large)" \
+	'128 1000 0'
+stops 'the server stops'
+
+finish
