@@ -49,8 +49,9 @@ ask 'HEAD has a length and no body' 'HEAD /metrics HTTP/1.1\r\n\r\n' \
 	$'HTTP/1.1 200 OK*Content-Length: [1-9][0-9][0-9][0-9]*GMT\n'
 ask 'another path' 'GET / HTTP/1.1\r\n\r\n' 'HTTP/1.1 404 *'
 ask 'another method' 'DELETE /metrics HTTP/1.1\r\n\r\n' 'HTTP/1.1 405 *Allow: GET, HEAD*'
-ask 'two requests at once' 'GET /metrics HTTP/1.1\r\n\r\nGET /none HTTP/1.1\r\n\r\n' \
-	'HTTP/1.1 200 *rdma_scrape_success 1*HTTP/1.1 404 *'
+exec 3<>"/dev/tcp/127.0.0.1/$port"
+printf 'GET /metrics HTTP/1.1\r\n\r\nGET /none HTTP/1.1\r\nConnection: close\r\n\r\n' >&3
+prints 'two requests at once' 'HTTP/1.1 200 *rdma_scrape_success 1*HTTP/1.1 404 *' cat <&3
 ask 'no HTTP' '\x16\x03\x01 hello\r\n\r\n' 'HTTP/1.1 400 *'
 printf -v long '%09000d' 0
 ask 'a long header' "GET /healthz HTTP/1.1\r\nX: $long\r\n\r\n" 'HTTP/1.1 4[01][03] *'
