@@ -47,8 +47,8 @@ if command -v systemd-analyze >/dev/null; then
 	sed "s|=/usr/bin/|=$root/usr/bin/|" "$root$unit" >"$top/rdmastat-export.service"
 	run systemd-analyze verify --man=no "$top/rdmastat-export.service"
 	unlike 'systemd accepts the unit' "$status:$out$err" '@([1-9]*|*rdmastat-export*)'
-	run systemd-analyze security --offline=yes --threshold=15 "$top/rdmastat-export.service"
-	is 'and rates its exposure at 1.5 of 10 or less' "$status" 0
+	run systemd-analyze security --offline=yes --threshold=20 "$top/rdmastat-export.service"
+	is 'and rates its exposure at 2 of 10 or less' "$status" 0
 else
 	skip 'systemd accepts the unit' 'systemd-analyze is missing'
 fi

@@ -88,12 +88,19 @@ stops 'the server stops'
 replug devs=64 ports=2
 must holdqp mlx5_0 1 rc 200 --also mlx5_1/1 --also mlx5_2/1 --also mlx5_3/2 --also mlx5_63/2
 must rdma statistic qp bind all each
-serve rdma statistic export listen :0
+serve rdma statistic export listen :0 min-age 0
 scrape get "$port" >/tmp/large
 is '128 links and 1,000 counters are under the default cap' \
 	"$(awk -F '[{ ]' '{ n[$1]++ } /^rdma_scrape_dropped/ { dropped = $2 }
 		END { print n["rdma_port_info"], n["rdma_qp_out_of_buffer_total"], dropped }' /tmp/large)" \
 	'128 1000 0'
+
+# Each of these would keep a sample of its own, of about 4 MiB.
+scrape bad "$port" stall 30 >/tmp/stalled &
+await test -s /tmp/stalled
+must scrape get "$port"
+memory=$(awk '/^VmHWM/ { print $2 }' "/proc/$server/status")
+holds "slow readers keep no more than their share of memory: $memory KiB" 'memory < 96 * 1024'
 stops 'the server stops'
 
 finish

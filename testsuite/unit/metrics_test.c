@@ -209,7 +209,8 @@ TEST(the_whole_catalogue_is_valid_on_one_host)
 	text = print_once(&metrics);
 	assert_promtool_accepts(text);
 	assert_contains(text, "# HELP rdma_roce_pfc_pause_frames_total rx: ");
-	assert_contains(text, "# HELP rdma_link_downed_total rxe: ");
+	assert_contains(text, "# HELP rdma_resp_cqe_error_total mlx5: ");
+	assert_contains(text, ". bnxt_re: ");
 	assert_null(strstr(text, "taken for a counter"));
 	assert_no_series_twice(text);
 	free(text);
