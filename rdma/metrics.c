@@ -107,7 +107,7 @@ static void read_rest(struct metrics *metrics, struct exported_link *link, unsig
 		link_rate_read(&link->link, &link->rate);
 	if ((parts & PART_INFO) && now_ns >= link->describe_ns) {
 		device_info_read(&link->link, &link->device);
-		/* A device is listed a moment before its files are there. */
+		/* The files are missed if the device has just been renamed. */
 		if (link->device.link_layer[0])
 			link->describe_ns = now_ns + DESCRIPTION_NS;
 	}

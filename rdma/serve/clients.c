@@ -22,12 +22,20 @@ struct client {
 	int64_t since_ns;
 };
 
+/* libevent limits neither the line that gives a chunk's size nor requests sent in advance. */
+static bool is_flooding(const struct client *client)
+{
+	return evbuffer_get_length(bufferevent_get_input(client->stream)) > UNREAD_BYTES;
+}
+
 static void enter(struct client *client, enum phase phase, int seconds)
 {
 	client->phase = phase;
 	client->since_ns = monotonic_ns();
 	if (phase == PHASE_HELD)
 		event_del(client->deadline);
+	else if (is_flooding(client))
+		event_active(client->deadline, EV_TIMEOUT, 0);
 	else
 		event_add(client->deadline, &(struct timeval){ .tv_sec = seconds });
 }
@@ -36,11 +44,9 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 {
 	struct client *client = context;
 
-	if (change->n_added && client->phase == PHASE_IDLE)
+	(void)input;
+	if (change->n_added && (client->phase == PHASE_IDLE || is_flooding(client)))
 		enter(client, PHASE_ASKING, REQUEST_SECONDS);
-	/* libevent limits headers and bodies, but not the line that gives a chunk's size. */
-	if (evbuffer_get_length(input) > 4 * REQUEST_BYTES && client->phase != PHASE_HELD)
-		event_active(client->deadline, EV_TIMEOUT, 0);
 }
 
 static void forget(struct client *client)

@@ -13,6 +13,7 @@
 
 #define CLIENTS_MAX 64
 #define REQUEST_BYTES 8192
+#define UNREAD_BYTES 32768
 #define REQUEST_SECONDS 5 /* from connecting, or from a later request's first byte */
 #define REPLY_SECONDS 20
 #define IDLE_SECONDS 20

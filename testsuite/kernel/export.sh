@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# What the tests of "export" share. They come after tap.sh.
+# What the tests of "export" share.
+. testsuite/tap.sh
 
 # has NAME LINE...: the last run printed each of these lines.
 has() {

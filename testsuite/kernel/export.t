@@ -3,7 +3,6 @@
 # export, printed once and written to a file.
 # passes: asan 6.1
 # module: devs=2 ports=2 traffic=1
-. testsuite/tap.sh
 . testsuite/kernel/export.sh
 
 link='device="mlx5_0",port="1"'

@@ -3,7 +3,6 @@
 # export with the real Prometheus and node_exporter, under load, and on a large host.
 # passes: 6.12
 # module: devs=2 ports=1
-. testsuite/tap.sh
 . testsuite/kernel/export.sh
 
 must rdma statistic qp set link mlx5_0/1 auto pid on

@@ -3,7 +3,6 @@
 # export listen: its HTTP, its limits, and series that never fall.
 # passes: asan
 # module: devs=2 ports=1
-. testsuite/tap.sh
 . testsuite/kernel/export.sh
 
 link='device="mlx5_0",port="1"'
@@ -52,6 +51,11 @@ ask 'another method' 'DELETE /metrics HTTP/1.1\r\n\r\n' 'HTTP/1.1 405 *Allow: GE
 exec 3<>"/dev/tcp/127.0.0.1/$port"
 printf 'GET /metrics HTTP/1.1\r\n\r\nGET /none HTTP/1.1\r\nConnection: close\r\n\r\n' >&3
 prints 'two requests at once' 'HTTP/1.1 200 *rdma_scrape_success 1*HTTP/1.1 404 *' cat <&3
+exec 3<>"/dev/tcp/127.0.0.1/$port"
+printf 'GET /healthz HTTP/1.1\r\n\r\n%.0s' {1..2400} >/tmp/request
+cat /tmp/request >&3 2>/dev/null
+run grep -c '^ok' <&3
+holds 'a flood of requests is cut off' "$out < 2400"
 ask 'no HTTP' '\x16\x03\x01 hello\r\n\r\n' 'HTTP/1.1 400 *'
 printf -v long '%09000d' 0
 ask 'a long header' "GET /healthz HTTP/1.1\r\nX: $long\r\n\r\n" 'HTTP/1.1 4[01][03] *'
@@ -137,7 +141,7 @@ for kind in silent stall; do
 	crowd=$!
 	await says /tmp/crowd-$kind connected
 	prints "a good scrape passes 100 bad clients: $kind" '*rdma_scrape_success 1*' scrape get "$port"
-	holds 'of which at most 64 are kept' "$(descriptors) <= sockets + 64"
+	holds 'of which at most 64 are kept' "$(descriptors) <= $sockets + 64"
 	[ $kind = stall ] || kill $crowd
 done
 stops 'it stops with clients connected'
