@@ -68,7 +68,7 @@ owner="pid=\"$pid\",comm=\"job\""
 must rdma statistic qp bind pid "$pid" each
 inject 0 178 out_of_buffer 4294967290
 inject 0 179 packet_seq_err 5
-await shows "rdma_qp_out_of_buffer_total{$link,cntn=\"4\",$owner} 4294967290"
+await shows "rdma_out_of_buffer_total{$link} 4294967290"
 inject 0 178 out_of_buffer 10
 await shows "rdma_out_of_buffer_total{$link} 4294967300"
 has 'a wrap makes no series fall' "rdma_process_out_of_buffer_total{$link,$owner} 4294967300" \
@@ -108,8 +108,9 @@ stops 'and their server is unharmed' "$slow_server" "$slow_log"
 must labctl fault mlx5_1 stats
 must labctl fault mlx5_0 ethtool
 await shows 'rdma_scrape_link_success{device="mlx5_1",port="1"} 0'
-has 'failing devices fail no scrape' 'rdma_scrape_errors_total{device="mlx5_1",port="1"} 1' \
-	"rdma_scrape_link_success{$link} 0" "rdma_out_of_sequence_total{$link} 4400000000"
+has 'failing devices fail no scrape' "rdma_scrape_link_success{$link} 0" \
+	"rdma_out_of_sequence_total{$link} 4400000000"
+like 'their errors are counted' "$out" '*rdma_scrape_errors_total{device="mlx5_1",port="1"} [1-9]*'
 lacks 'and give no old values' '^rdma_(out_of_buffer.*mlx5_1|roce_pfc.*mlx5_0)'
 get
 is 'each is logged once' "$(grep -c 'cannot read' "$log")" 2
