@@ -34,6 +34,7 @@ struct tally {
 	bool has_sum;
 	bool was_reset; /* in this tick, which makes its delta unknown */
 	bool ever_reset;
+	bool still; /* the usual case: a counter, not saturated, whose delta is known to be 0 */
 	bool gauge_moved; /* in this tick */
 	bool saturated;	  /* stuck at its maximum */
 };
@@ -45,6 +46,7 @@ struct meter {
 	struct tally *at;
 	int64_t read_ns;
 	int64_t interval_ns; /* between the last two readings */
+	id_list notable;     /* the places of the tallies that are not `still`, in order */
 };
 
 static inline size_t meter_count(const struct meter *meter)

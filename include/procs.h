@@ -33,6 +33,8 @@ const char *thread_cgroups(struct procs *procs, uint32_t tid);
 struct owner owner_of(struct procs *procs, const struct creator *creator);
 void procs_forget(struct procs *procs);
 
+/* Costs one system call for a process, and none for other owners. */
+bool owner_is_dead(const struct owner *owner);
 int owner_compare(const void *a, const void *b);
 const char *owner_kind_name(enum owner_kind kind);
 /* The one owner of all, else one of kind OWNER_SHARED or OWNER_UNKNOWN. */

@@ -51,15 +51,14 @@ struct sampled_counter {
 /* One owner's part of one link. Each shared counter has an entry of its own. */
 struct sampled_process {
 	struct owner owner;
-	owner_list sharers; /* if it is shared */
-	char *cgroups;	    /* the text of /proc/PID/cgroup; NULL for other owners */
-	id_list cntns;	    /* empty if none of its QPs has a counter of its own */
-	size_t qps;	    /* on those counters */
-	size_t uncounted;   /* its QPs with no counter */
-	struct meter meter; /* its counters' sums, which do not fall when one of them goes */
-	int64_t ended_ns;   /* when it was found with no QP left; else 0 */
-	/* private */
-	uint32_t shared_cntn;
+	owner_list sharers;   /* if it is shared */
+	char *cgroups;	      /* the text of /proc/PID/cgroup; NULL for other owners */
+	id_list cntns;	      /* empty if none of its QPs has a counter of its own */
+	size_t qps;	      /* on those counters */
+	size_t uncounted;     /* its QPs with no counter */
+	struct meter meter;   /* its counters' sums, which do not fall when one of them goes */
+	int64_t ended_ns;     /* when it was found with no QP left; else 0 */
+	uint32_t shared_cntn; /* the counter that it stands for, if it is shared */
 };
 
 struct sampled_link {

@@ -17,12 +17,21 @@ struct schema {
 	struct schema_name *name;
 	/* private */
 	enum counter_family source;
-	const struct counter_info **info;
+	struct schema_meaning *meaning;
+};
+
+/* Eight bytes of a reply. The mask leaves out those of values. */
+struct reply_word {
+	uint64_t bytes, mask;
 };
 
 struct schema_pool {
 	VEC(struct schema *) all;
-	const struct schema *recent; /* the decoder's first guess */
+	/* The decoder's first guess: the last names, and the reply that had them. */
+	const struct schema *recent;
+	VEC(struct reply_word) pattern;
+	id_list value_offsets;
+	size_t pattern_bytes;
 };
 
 /* `source` is FAMILY_PORT, FAMILY_NETDEV, or FAMILY_UNKNOWN for any driver. Copies the names. */
@@ -35,6 +44,8 @@ void schema_pool_free(struct schema_pool *pool);
  * counter of FAMILY_UNKNOWN whose name and texts are NULL.
  */
 const struct counter_info *const *schema_info(const struct schema *schema);
+/* A bit for each enum counter_role that some counter has. The schema may be NULL. */
+unsigned int schema_roles(const struct schema *schema, bool with_optional);
 /* Returns schema->count if the name is not there. */
 size_t schema_find(const struct schema *schema, const char *name);
 

@@ -14,7 +14,7 @@ struct reader {
 
 #define attr_for_each(reader) while (attr_next(reader))
 
-/* libmnl's iterators are calls into the library, five or so for each of thousands of values. */
+/* Unlike libmnl's iterators, this tells a cut attribute from the end, and costs no call. */
 static inline bool attr_next(struct reader *reader)
 {
 	const size_t left = (size_t)(reader->rest.end - reader->rest.at);
@@ -206,27 +206,27 @@ int decode_cntn(struct span span, uint32_t *cntn)
 }
 
 struct named_value {
-	const char *name;
-	size_t size; /* with the NUL */
+	const char *name, *value_at;
 	uint64_t value;
 };
 
-static inline int decode_named_value(struct span span, uint16_t name_type, uint16_t value_type,
-				     struct named_value *pair)
+static int decode_named_value(struct span span, uint16_t name_type, uint16_t value_type,
+			      struct named_value *pair)
 {
 	struct reader reader = { .rest = span };
-	bool has_value = false;
+	bool has_name = false;
 
 	*pair = (struct named_value){ .name = "" };
 	attr_for_each(&reader) {
 		if (reader.type == name_type) {
 			pair->name = get_string(&reader);
-			pair->size = payload_length(&reader);
+			has_name = true;
 		} else if (reader.type == value_type) {
-			has_value = get(&reader, &pair->value);
+			get(&reader, &pair->value);
+			pair->value_at = reader.payload.at;
 		}
 	}
-	return verdict(&reader, pair->size && has_value);
+	return verdict(&reader, has_name && pair->value_at);
 }
 
 static int take_summary(void *context, struct span entry)
@@ -246,39 +246,52 @@ int decode_qp_total(struct span span, uint64_t *total)
 	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, take_summary, total);
 }
 
-/* Returns 1 with the next value, 0 at the end of the nest, or -EBADMSG. */
-static inline int next_value(struct reader *reader, struct named_value *pair)
+/*
+ * The usual case, and the hot one: the reply is the last one over again, apart from its values.
+ * Comparing it word by word is several times quicker than walking its attributes.
+ */
+static bool decode_like_recent(struct span nest, const struct schema_pool *pool,
+			       struct values *values)
 {
-	attr_for_each(reader) {
-		if (reader->type != RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY)
-			continue;
-		if (decode_named_value(reader->payload, RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
-				       RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, pair))
-			return -EBADMSG;
-		return 1;
+	uint64_t differences = 0, word = 0;
+	const char *at = nest.at;
+
+	if (!pool->recent || !pool->pattern.count ||
+	    (size_t)(nest.end - nest.at) != pool->pattern_bytes)
+		return false;
+	for (const struct reply_word *known = pool->pattern.at, *last = vec_last(&pool->pattern);
+	     known < last; known++, at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		differences |= (word ^ known->bytes) & known->mask;
 	}
-	return verdict(reader, true);
+	word = 0;
+	memcpy(&word, at, (size_t)(nest.end - at));
+	if (differences ||
+	    ((word ^ vec_last(&pool->pattern)->bytes) & vec_last(&pool->pattern)->mask))
+		return false;
+	*values = (struct values){ pool->recent,
+				   xreallocarray(NULL, pool->recent->count, sizeof(uint64_t)) };
+	for (size_t i = 0, count = pool->value_offsets.count; i < count; i++)
+		memcpy(&values->value[i], nest.at + pool->value_offsets.at[i], sizeof(uint64_t));
+	return true;
 }
 
-/* The usual case: the same names as in the last reply. */
-static bool decode_values_as(struct span nest, const struct schema *schema, struct values *values)
+static void remember_reply(struct span nest, struct schema_pool *pool)
 {
-	uint64_t *value = xreallocarray(NULL, schema->count, sizeof(*value));
-	struct reader reader = { .rest = nest };
-	struct named_value pair;
-	size_t i = 0;
-	int ret;
+	pool->pattern_bytes = (size_t)(nest.end - nest.at);
+	pool->pattern.count = 0;
+	for (size_t at = 0; at < pool->pattern_bytes; at += sizeof(uint64_t)) {
+		const size_t left = pool->pattern_bytes - at;
+		struct reply_word word = { 0, UINT64_MAX };
 
-	while ((ret = next_value(&reader, &pair)) > 0 && i < schema->count &&
-	       pair.size == schema->name[i].length + 1 &&
-	       memcmp(pair.name, schema->name[i].text, pair.size) == 0)
-		value[i++] = pair.value;
-	if (ret || i < schema->count) {
-		free(value);
-		return false;
+		memcpy(&word.bytes, nest.at + at,
+		       left < sizeof(uint64_t) ? left : sizeof(uint64_t));
+		vec_push(&pool->pattern, word);
 	}
-	*values = (struct values){ .schema = schema, .value = value };
-	return true;
+	vec_for_each(offset, &pool->value_offsets)
+		for (size_t at = *offset; at < *offset + sizeof(uint64_t); at++)
+			((char *)&pool->pattern.at[at / sizeof(uint64_t)]
+				 .mask)[at % sizeof(uint64_t)] = 0;
 }
 
 static int decode_values(struct span nest, struct schema_pool *pool, struct values *values)
@@ -287,22 +300,32 @@ static int decode_values(struct span nest, struct schema_pool *pool, struct valu
 	VEC(const char *) names = { 0 };
 	VEC(uint64_t) numbers = { 0 };
 	struct named_value pair;
-	int ret;
 
-	if (pool->recent && decode_values_as(nest, pool->recent, values))
+	if (decode_like_recent(nest, pool, values))
 		return 0;
-	while ((ret = next_value(&reader, &pair)) > 0) {
+	pool->recent = NULL;
+	pool->value_offsets.count = 0;
+	attr_for_each(&reader) {
+		if (reader.type != RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY)
+			continue;
+		reader.bad = decode_named_value(reader.payload,
+						RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
+						RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, &pair);
+		if (reader.bad)
+			break;
 		vec_push(&names, pair.name);
 		vec_push(&numbers, pair.value);
+		vec_push(&pool->value_offsets, (uint32_t)(pair.value_at - nest.at));
 	}
-	if (ret) {
+	if (reader.bad) {
 		vec_free(&numbers);
 	} else {
 		pool->recent = schema_intern(pool, FAMILY_UNKNOWN, names.at, names.count);
 		*values = (struct values){ .schema = pool->recent, .value = numbers.at };
+		remember_reply(nest, pool);
 	}
 	vec_free(&names);
-	return ret;
+	return verdict(&reader, true);
 }
 
 int decode_port_values(struct span span, struct schema_pool *pool, struct values *values)

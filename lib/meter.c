@@ -57,11 +57,11 @@ static void adopt_schema(struct meter *meter, const struct schema *schema)
 }
 
 /* A reset clears a whole set, so beside a counter that was surely reset, no fall is a wrap. */
-static bool was_reset(const struct meter *meter, const struct values *values)
+static bool was_reset(const struct meter *meter, const struct values *values, size_t first)
 {
 	uint64_t delta;
 
-	for (size_t i = 0; i < meter->schema->count; i++)
+	for (size_t i = first; i < meter->schema->count; i++)
 		if (values->value[i] < meter->at[i].value &&
 		    values_state(values, i) == VALUE_KNOWN &&
 		    meter->info[i]->kind == KIND_COUNTER &&
@@ -110,22 +110,46 @@ static void tally_fail(struct tally *tally)
 	tally->rate = 0;
 }
 
+static void classify(struct meter *meter, size_t i)
+{
+	struct tally *tally = &meter->at[i];
+
+	tally->still = tally->has_delta && tally->has_value && !tally->delta && !tally->saturated &&
+		       !tally->was_reset;
+	if (!tally->still)
+		vec_push(&meter->notable, (uint32_t)i);
+}
+
+static void classify_all(struct meter *meter)
+{
+	meter->notable.count = 0;
+	for (size_t i = 0; i < meter_count(meter); i++)
+		classify(meter, i);
+}
+
 void meter_update(struct meter *meter, const struct values *values, unsigned int skip_flags,
 		  int64_t now_ns)
 {
-	bool reset;
+	bool reset = false;
 
 	adopt_schema(meter, values->schema);
-	reset = was_reset(meter, values);
-	for (size_t i = 0; i < meter->schema->count; i++) {
+	meter->notable.count = 0;
+	for (size_t i = 0, count = meter->schema->count; i < count; i++) {
 		const enum value_state state = values_state(values, i);
 		struct tally *tally = &meter->at[i];
 
+		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN) {
+			tally->read_ns = now_ns;
+			continue;
+		}
+		if (values->value[i] < tally->value && !reset)
+			reset = was_reset(meter, values, i);
 		tally->sampled = state != VALUE_SKIPPED && !(meter->info[i]->flags & skip_flags);
 		if (tally->sampled && state == VALUE_KNOWN)
 			tally_update(tally, meter->info[i], values->value[i], reset, now_ns);
 		else
 			tally_fail(tally);
+		classify(meter, i);
 	}
 	meter->interval_ns = meter->read_ns ? now_ns - meter->read_ns : 0;
 	meter->read_ns = now_ns;
@@ -139,7 +163,7 @@ void meter_start_at_zero(struct meter *meter, const struct schema *schema, int64
 		tallies[i] = (struct tally){ .first_ns = since_ns,
 					     .read_ns = since_ns,
 					     .has_total = true };
-	free(meter->at);
+	meter_free(meter);
 	*meter = (struct meter){ schema, schema_info(schema), tallies, since_ns };
 }
 
@@ -151,23 +175,28 @@ void meter_idle(struct meter *meter)
 		tally->has_delta = tally->was_reset = tally->gauge_moved = false;
 		tally->delta = 0;
 	}
+	classify_all(meter);
 }
 
 void meter_fail(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++)
 		tally_fail(&meter->at[i]);
+	classify_all(meter);
 }
 
 /* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
-static void tally_add(struct tally *sum, const struct tally *part, unsigned int scale)
+static inline void tally_add(struct tally *sum, const struct tally *part, unsigned int scale)
 {
 	const bool first = !sum->sampled;
 
 	sum->value += part->value * scale;
-	sum->delta += part->delta * scale;
 	sum->sum += part->sum * scale;
 	sum->total += part->total * scale;
+	sum->ever_reset |= part->ever_reset;
+	if (part->still && !first)
+		return;
+	sum->delta += part->delta * scale;
 	sum->rate += part->rate * scale;
 	sum->first_ns = first || part->first_ns < sum->first_ns ? part->first_ns : sum->first_ns;
 	sum->read_ns = part->read_ns;
@@ -177,7 +206,6 @@ static void tally_add(struct tally *sum, const struct tally *part, unsigned int 
 	sum->has_rate = part->has_rate && (first || sum->has_rate);
 	sum->has_sum = part->has_sum && (first || sum->has_sum);
 	sum->was_reset |= part->was_reset;
-	sum->ever_reset |= part->ever_reset;
 	sum->saturated |= part->saturated;
 	sum->sampled = true;
 }
@@ -225,6 +253,7 @@ void meter_combine(struct schema_pool *pool, struct meter *meter, const struct m
 		}
 		*tally = now;
 	}
+	classify_all(meter);
 }
 
 void meter_since_start(struct meter *meter)
@@ -238,11 +267,13 @@ void meter_since_start(struct meter *meter)
 		tally->delta = tally->sum;
 		tally->rate = span_ns > 0 ? (double)tally->sum / ns_to_seconds(span_ns) : 0;
 	}
+	classify_all(meter);
 }
 
 void meter_free(struct meter *meter)
 {
 	free(meter->at);
+	vec_free(&meter->notable);
 	*meter = (struct meter){ 0 };
 }
 

@@ -3,6 +3,7 @@
 
 #include <bsd/string.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -117,6 +118,11 @@ void procs_forget(struct procs *procs)
 		free(*thread);
 	}
 	vec_free(&procs->threads);
+}
+
+bool owner_is_dead(const struct owner *owner)
+{
+	return owner->pid && kill((pid_t)owner->pid, 0) && errno == ESRCH;
 }
 
 int owner_compare(const void *a, const void *b)

@@ -50,39 +50,67 @@ static bool any_fell(const struct meter *meter, const struct values *values)
 	return meter->schema != values->schema;
 }
 
+/* One tick's pass over a link's counters. */
+struct pass {
+	const struct sampled_link *link;
+	int64_t now_ns;
+	uint32_t alive; /* the last pid that was found so: most counters have their neighbour's */
+};
+
+/* The next job can get the QP numbers of one that has just ended, and its counter's id too. */
+static bool lost_an_owner(struct pass *pass, const struct sampled_counter *old)
+{
+	vec_for_each(owner, &old->owners) {
+		if (owner->pid != pass->alive && owner_is_dead(owner))
+			return true;
+		pass->alive = owner->pid;
+	}
+	return false;
+}
+
 /* Auto mode keeps a counter alive while all of its QPs are replaced. */
-static bool is_same_counter(const struct sampled_counter *old, const struct qp_counter *now)
+static bool is_same_counter(const struct sampled_counter *old, const struct qp_counter *now,
+			    bool orphaned)
 {
 	const struct qp_counter *was = &old->counter;
 
 	if (was->automatic != now->automatic || was->has_type != now->has_type ||
 	    was->type != now->type || (now->creator.tid && was->creator.tid != now->creator.tid))
 		return false;
-	return share_a_qp(&was->lqpns, &now->lqpns) ||
-	       (now->automatic && !any_fell(&old->meter, &now->values));
+	if (share_a_qp(&was->lqpns, &now->lqpns))
+		return !orphaned || old->owners.count > 1 || !any_fell(&old->meter, &now->values);
+	return now->automatic && !any_fell(&old->meter, &now->values);
 }
 
 static bool same_ids(const id_list *a, const id_list *b)
 {
-	return a->count == b->count &&
-	       (!a->count || memcmp(a->at, b->at, a->count * sizeof(*a->at)) == 0);
+	size_t i = 0;
+
+	while (i < a->count && i < b->count && a->at[i] == b->at[i])
+		i++;
+	return i == a->count && i == b->count;
 }
 
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
-static struct sampled_counter follow(const struct sampled_link *link, struct sampled_counter *old,
-				     struct qp_counter *now, int64_t now_ns)
+static struct sampled_counter follow(struct pass *pass, struct sampled_counter *old,
+				     struct qp_counter *now)
 {
+	const bool orphaned = old && lost_an_owner(pass, old);
 	struct sampled_counter counter = { .members_changed = true };
+	const struct sampled_link *link = pass->link;
 
-	if (old && is_same_counter(old, now)) {
+	if (old && is_same_counter(old, now, orphaned)) {
 		counter = *old;
 		*old = (struct sampled_counter){ .counter.id = now->id };
-		counter.members_changed |= !same_ids(&counter.counter.lqpns, &now->lqpns);
+		counter.members_changed |=
+			orphaned || !same_ids(&counter.counter.lqpns, &now->lqpns);
+		if (orphaned)
+			forget_the_dead(&counter.members);
 		qp_counter_free(&counter.counter);
 	} else if (link->counters_read_ns && !id_list_has(&link->oversized, now->id)) {
 		meter_start_at_zero(&counter.meter, now->values.schema, link->counters_read_ns);
 	}
-	meter_update(&counter.meter, &now->values, COUNTER_PORT_ONLY, now_ns);
+	meter_update(&counter.meter, &now->values, COUNTER_PORT_ONLY, pass->now_ns);
 	values_free(&now->values);
 	counter.counter = *now;
 	return counter;
@@ -91,6 +119,7 @@ static struct sampled_counter follow(const struct sampled_link *link, struct sam
 static void follow_all(struct sampled_link *link, counter_list *counters, int64_t now_ns)
 {
 	__typeof__(link->counters) before = link->counters;
+	struct pass pass = { link, now_ns, 0 };
 	id_list oversized = { 0 };
 	size_t old = 0;
 
@@ -98,17 +127,16 @@ static void follow_all(struct sampled_link *link, counter_list *counters, int64_
 	link->counters.count = 0;
 	link->counters.room = counters->count;
 	vec_for_each(now, counters) {
+		bool known;
+
 		while (old < before.count && before.at[old].counter.id < now->id)
 			old++;
+		known = old < before.count && before.at[old].counter.id == now->id;
 		if (now->oversized)
 			vec_push(&oversized, now->id);
 		else
 			vec_push(&link->counters,
-				 follow(link,
-					old < before.count && before.at[old].counter.id == now->id
-						? &before.at[old]
-						: NULL,
-					now, now_ns));
+				 follow(&pass, known ? &before.at[old] : NULL, now));
 	}
 	vec_for_each(counter, &before)
 		sampled_counter_free(counter);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Whose each QP is. Asking costs a firmware command, so each is asked about once. */
-#include <signal.h>
-
 #include "modes.h"
 #include "sampler_parts.h"
 
@@ -19,22 +17,22 @@ static struct sampled_qp describe(struct sampler *sampler, const struct qp *qp)
 				    owner_of(procs, &qp->creator) };
 }
 
-/* Costs the firmware nothing, so it is done even while the list has to wait. */
-static void forget_the_dead(struct sampled_link *link)
+bool forget_the_dead(sampled_qp_list *qps)
 {
+	const size_t before = qps->count;
 	uint32_t last_pid = 0;
 	bool dead = false;
 	size_t kept = 0;
 
-	vec_for_each(qp, &link->qps) {
+	vec_for_each(qp, qps) {
 		if (qp->owner.pid != last_pid)
-			dead = qp->owner.pid && kill((pid_t)qp->owner.pid, 0) && errno == ESRCH;
+			dead = owner_is_dead(&qp->owner);
 		last_pid = qp->owner.pid;
 		if (!dead)
-			link->qps.at[kept++] = *qp;
+			qps->at[kept++] = *qp;
 	}
-	link->qps_stale |= kept < link->qps.count;
-	link->qps.count = kept;
+	qps->count = kept;
+	return kept < before;
 }
 
 static void keep_list(struct sampler *sampler, struct sampled_link *link, const qp_list *qps)
@@ -82,7 +80,7 @@ void sample_qps(struct sampler *sampler, struct sampled_link *const *links, size
 		struct sampled_link *link = links[i];
 		const int64_t age_ns = sampler->time_ns - link->qps_read_ns;
 
-		forget_the_dead(link);
+		link->qps_stale |= forget_the_dead(&link->qps);
 		link->qps_stale |=
 			!link->qps_read_ns || total != link->qps_total ||
 			age_ns >= (link->has_portless ? PORTLESS_MAX_AGE_NS : LIST_MAX_AGE_NS);

@@ -17,6 +17,9 @@ void sample_qps(struct sampler *sampler, struct sampled_link *const *links, size
 void sample_owners(struct sampler *sampler, struct sampled_link *link);
 void sample_processes(struct sampler *sampler, struct sampled_link *link);
 
+/* Drops the QPs of processes that have ended, at no cost to the firmware. Says if any were. */
+bool forget_the_dead(sampled_qp_list *qps);
+
 void sampled_counter_free(struct sampled_counter *counter);
 void sampled_process_free(struct sampled_process *process);
 

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "schema.h"
 
+struct schema_meaning {
+	unsigned int roles, standing_roles;
+	const struct counter_info *info[];
+};
+
 static bool schema_is(const struct schema *schema, enum counter_family source,
 		      const char *const *names, size_t count)
 {
@@ -24,7 +29,7 @@ const struct schema *schema_intern(struct schema_pool *pool, enum counter_family
 	schema->count = count;
 	schema->source = source;
 	schema->name = xcalloc(count, sizeof(*schema->name));
-	schema->info = xcalloc(count, sizeof(const struct counter_info *));
+	schema->meaning = xcalloc(1, sizeof(*schema->meaning) + (count + 1) * sizeof(void *));
 	for (size_t i = 0; i < count; i++) {
 		schema->name[i].length = strlen(names[i]);
 		schema->name[i].text = xstrndup(names[i], schema->name[i].length);
@@ -39,10 +44,12 @@ void schema_pool_free(struct schema_pool *pool)
 		for (size_t i = 0; i < (*schema)->count; i++)
 			free((char *)(*schema)->name[i].text);
 		free((*schema)->name);
-		free((*schema)->info);
+		free((*schema)->meaning);
 		free(*schema);
 	}
 	vec_free(&pool->all);
+	vec_free(&pool->pattern);
+	vec_free(&pool->value_offsets);
 	pool->recent = NULL;
 }
 
@@ -81,21 +88,35 @@ static const char **names_of(const struct schema *schema, size_t spare)
 /* Looked up on first use: "show", which scripts poll, never needs it. */
 const struct counter_info *const *schema_info(const struct schema *schema)
 {
+	struct schema_meaning *meaning = schema->meaning;
 	enum counter_family family = schema->source;
 	const char **names;
 
-	if (schema->info[0])
-		return schema->info;
+	if (meaning->info[0])
+		return meaning->info;
 	names = names_of(schema, 0);
 	if (family == FAMILY_UNKNOWN)
 		family = catalogue_family_of(names, schema->count);
 	for (size_t i = 0; i < schema->count; i++) {
 		const struct counter_info *info = catalogue_find(family, names[i]);
 
-		schema->info[i] = info ? info : info_of_unknown(names[i], family == FAMILY_UNKNOWN);
+		if (!info)
+			info = info_of_unknown(names[i], family == FAMILY_UNKNOWN);
+		meaning->info[i] = info;
+		meaning->roles |= info->role ? 1U << info->role : 0;
+		if (!(info->flags & COUNTER_OPTIONAL))
+			meaning->standing_roles |= info->role ? 1U << info->role : 0;
 	}
 	free(names);
-	return schema->info;
+	return meaning->info;
+}
+
+unsigned int schema_roles(const struct schema *schema, bool with_optional)
+{
+	if (!schema)
+		return 0;
+	schema_info(schema);
+	return with_optional ? schema->meaning->roles : schema->meaning->standing_roles;
 }
 
 size_t schema_find(const struct schema *schema, const char *name)

@@ -1,26 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "throughput.h"
 
-static bool has_part(const struct schema *schema, enum counter_role role,
-		     unsigned int without_flags)
-{
-	const struct counter_info *const *info = schema ? schema_info(schema) : NULL;
-
-	for (size_t i = 0; info && i < schema->count; i++)
-		if (info[i]->role == role && !(info[i]->flags & without_flags))
-			return true;
-	return false;
-}
-
 /* Optional counters come last: they count only since someone enabled them. */
 const struct schema *throughput_source(const struct schema *driver, const struct schema *port,
 				       enum counter_role role)
 {
-	if (has_part(driver, role, COUNTER_OPTIONAL))
+	if (schema_roles(driver, false) >> role & 1)
 		return driver;
-	if (has_part(port, role, 0))
+	if (schema_roles(port, true) >> role & 1)
 		return port;
-	return has_part(driver, role, 0) ? driver : NULL;
+	return schema_roles(driver, true) >> role & 1 ? driver : NULL;
 }
 
 bool throughput_total(const struct values *values, enum counter_role role, uint64_t *total)

@@ -95,14 +95,14 @@ static void print_text(struct watch *watch, const struct moves *moves)
 		const struct meter *meter = moves->meters[each];
 		const struct key_set *keys = keys_for(&watch->keys, meter->schema);
 
-		for (size_t i = 0; i < meter->schema->count; i++) {
-			const struct tally *tally = &meter->at[i];
+		vec_for_each(i, &meter->notable) {
+			const struct tally *tally = &meter->at[*i];
 
-			if (keys->key[i].length &&
+			if (keys->key[*i].length &&
 			    (tally->saturated ||
 			     ((tally->delta || tally->was_reset || tally->gauge_moved) &&
-			      !moves_hide(moves, meter->info[i]))))
-				print_moved(rows, meter->schema->name[i].text, tally);
+			      !moves_hide(moves, meter->info[*i]))))
+				print_moved(rows, meter->schema->name[*i].text, tally);
 		}
 	}
 }

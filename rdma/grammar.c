@@ -90,9 +90,10 @@ static const struct command flow_commands[] = {
 	  "count the incoming Ethernet frames that match, in the NIC",
 	  KEYWORDS(KW_LINK, KW_NAME, KW_RULES, KW_PRIORITY, KW_DURATION, KW_INTERVAL, KW_COUNT,
 		   KW_DRY_RUN, KW_DEV),
-	  .flags = COMMAND_CHANGES | COMMAND_OWN_OUTPUT | COMMAND_MATCHES, .companion = in_flow },
+	  .flags = COMMAND_CHANGES | COMMAND_OWN_OUTPUT | COMMAND_MATCHES, .companion = in_flow,
+	  .manual = "rdmastat-flow" },
 	{ "supported", "flow supported [link L]", "say which links can count flows, or why not",
-	  KEYWORDS(SOME_LINKS), .companion = in_flow },
+	  KEYWORDS(SOME_LINKS), .companion = in_flow, .manual = "rdmastat-flow" },
 	{ 0 },
 };
 
@@ -108,14 +109,14 @@ static const struct command commands[] = {
 	{ "unset", "unset link L optional-counters", "disable the optional counters",
 	  KEYWORDS(KW_LINK, KW_OPTIONAL_ALL, KW_DEV),
 	  .flags = COMMAND_CHANGES, .check = check_set, .run = cmd_set },
-	{ "flow", .children = flow_commands, .flags = COMMAND_ALIAS },
+	{ "flow", .children = flow_commands, .flags = COMMAND_ALIAS, .manual = "rdmastat-flow" },
 	{ "watch", "watch [link L] [counters GLOB,...] [interval S] [count N]",
 	  "print each link's throughput and what else moves, again and again",
 	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET),
 	  .flags = COMMAND_OWN_OUTPUT, .run = cmd_watch },
 	{ "top", "top [link L] [interval S]", "show links, processes and QP counters on a full screen",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET),
-	  .flags = COMMAND_OWN_OUTPUT, .companion = in_top },
+	  .flags = COMMAND_OWN_OUTPUT, .companion = in_top, .manual = "rdmastat-top" },
 	{ "run", "run [link L] [output FILE] -- COMMAND...",
 	  "run a command, and then report what moved meanwhile",
 	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_BUDGET),
@@ -130,7 +131,7 @@ static const struct command commands[] = {
 	  "print or serve Prometheus metrics",
 	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_LISTEN, KW_MIN_AGE, KW_MAX_SERIES, KW_BUDGET, KW_PARTS),
 	  .flags = COMMAND_OWN_OUTPUT, .check = check_export, .run = cmd_export,
-	  .companion = in_serve },
+	  .companion = in_serve, .manual = "rdmastat-export" },
 	{ 0 },
 };
 

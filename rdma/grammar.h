@@ -51,6 +51,7 @@ struct command {
 	int (*run)(struct cli *cli, const struct request *request);
 	/* Names the program that runs it instead, or gives NULL. */
 	const char *(*companion)(const struct request *request);
+	const char *manual; /* the page that describes it, if that is not the main one */
 	/* Reports a bad command line and returns the exit status, where that is not the usual 1. */
 	int (*refuse)(struct cli *cli, const struct stat_error *err);
 };

@@ -114,5 +114,6 @@ void help_print(struct cli *cli, const struct command *command)
 	} else {
 		print_leaf(cli, command);
 	}
-	out_string(&cli->out, "\nThe manual is rdmastat(8).\n");
+	out_format(&cli->out, "\nThe manual is %s(8).\n",
+		   command && command->manual ? command->manual : "rdmastat");
 }

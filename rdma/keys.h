@@ -8,10 +8,11 @@
 #include "schema.h"
 
 struct key {
-	size_t offset; /* in the set's text */
+	size_t offset; /* in the set's text; one more key than there are names marks its end */
 	size_t length; /* 0 if the filter leaves the counter out */
 };
 
+/* Most counters read 0, so `text` has every key with that value, to be copied in long runs. */
 struct key_set {
 	const struct schema *schema;
 	struct out text;
@@ -24,6 +25,7 @@ struct key_cache {
 	/* Writes all that goes before the counter's value. */
 	void (*write)(const void *context, struct out *out, const char *name);
 	const void *context;
+	const char *after_value;
 	VEC(struct key_set *) sets;
 };
 
@@ -32,9 +34,18 @@ const struct key_set *keys_for(struct key_cache *cache, const struct schema *sch
 bool keys_all_refused(const struct key_cache *cache);
 void keys_free(struct key_cache *cache);
 
-static inline void key_print(struct out *out, const struct key_set *keys, size_t i)
-{
-	out_bytes(out, keys->text.at + keys->key[i].offset, keys->key[i].length);
-}
+/* Prints one set. Counters that are not mentioned, in rising order, are printed as 0. */
+struct key_printer {
+	struct out *out;
+	const struct key_set *keys;
+	bool omit_zeros;
+	bool is_first; /* nothing is printed yet, so a key's first byte, its comma, is left out */
+	size_t done;
+};
+
+void keys_leave_out(struct key_printer *printer, size_t i);
+/* Prints the key, which must be a wanted one. The caller prints the value and what follows it. */
+void keys_begin_value(struct key_printer *printer, size_t i);
+void keys_finish(struct key_printer *printer);
 
 #endif

@@ -9,10 +9,8 @@
 static void add_throughput(struct moves *moves, const struct meter *driver,
 			   const struct meter *port, const glob_list *globs)
 {
-	bool has_parts = port;
+	const bool has_parts = port || schema_roles(driver->schema, true);
 
-	for (size_t i = 0; !has_parts && i < meter_count(driver); i++)
-		has_parts = driver->info[i]->role;
 	for (enum counter_role role = ROLE_FIRST; has_parts && role < ROLE_END; role++)
 		if (globs_allow(globs, counter_role_name(role)))
 			moves->throughput[role] = meter_throughput(driver, port, role);
@@ -52,8 +50,9 @@ bool moves_any(const struct moves *moves, struct key_cache *keys)
 		const struct meter *meter = moves->meters[each];
 		const struct key_set *set = keys_for(keys, meter->schema);
 
-		for (size_t i = 0; i < meter->schema->count; i++)
-			if (set->key[i].length && (meter->at[i].delta || meter->at[i].gauge_moved))
+		vec_for_each(i, &meter->notable)
+			if (set->key[*i].length &&
+			    (meter->at[*i].delta || meter->at[*i].gauge_moved))
 				return true;
 	}
 	return false;
@@ -67,7 +66,7 @@ static void write_json_key(const void *context, struct out *out, const char *nam
 
 struct key_cache moves_keys(const glob_list *globs)
 {
-	return (struct key_cache){ .globs = globs, .write = write_json_key };
+	return (struct key_cache){ .globs = globs, .write = write_json_key, .after_value = "" };
 }
 
 enum member {
@@ -87,31 +86,34 @@ static inline void print_value(struct out *out, const struct tally *tally, enum 
 }
 
 /* A driver's own "rx_bytes" is the total of that name, and must not be there twice. */
-static inline bool is_total(const struct moves *moves, const struct meter *meter, size_t i)
+static bool driver_names_total(const struct moves *moves, enum counter_role role)
 {
-	const enum counter_role role = meter->info[i]->role;
+	const struct meter *driver = moves->meters[0];
 
-	return role && moves->throughput[role].sampled &&
-	       strcmp(meter->schema->name[i].text, counter_role_name(role)) == 0;
+	return moves->count &&
+	       schema_find(driver->schema, counter_role_name(role)) < driver->schema->count;
 }
 
-static void print_meter(struct json *json, const struct key_set *keys, const struct moves *moves,
-			const struct meter *meter, enum member member, bool nonzero)
+static void print_meter(struct json *json, const struct key_set *keys, const struct meter *meter,
+			enum member member, bool nonzero)
 {
-	for (size_t i = 0; i < meter->schema->count; i++) {
-		const struct tally *tally = &meter->at[i];
-		const struct key *key = &keys->key[i];
-		const size_t comma = !json->after_value;
+	struct key_printer printer = { json->out, keys, nonzero || member == GAUGES,
+				       !json->after_value };
 
-		if (!tally->sampled || !key->length ||
-		    (meter->info[i]->kind == KIND_GAUGE) != (member == GAUGES) ||
-		    (nonzero && !(member == GAUGES ? tally->value : tally->delta)) ||
-		    is_total(moves, meter, i))
-			continue;
-		out_bytes(json->out, keys->text.at + key->offset + comma, key->length - comma);
-		print_value(json->out, tally, member);
-		json->after_value = true;
+	vec_for_each(i, &meter->notable) {
+		const struct tally *tally = &meter->at[*i];
+
+		if (!tally->sampled || !keys->key[*i].length ||
+		    (meter->info[*i]->kind == KIND_GAUGE) != (member == GAUGES) ||
+		    (nonzero && !(member == GAUGES ? tally->value : tally->delta))) {
+			keys_leave_out(&printer, *i);
+		} else {
+			keys_begin_value(&printer, *i);
+			print_value(json->out, tally, member);
+		}
 	}
+	keys_finish(&printer);
+	json->after_value = !printer.is_first;
 }
 
 static void print_member(struct json *json, const char *name, struct key_cache *keys,
@@ -121,14 +123,15 @@ static void print_member(struct json *json, const char *name, struct key_cache *
 	for (enum counter_role role = ROLE_FIRST; member != GAUGES && role < ROLE_END; role++) {
 		const struct tally *total = &moves->throughput[role];
 
-		if (total->sampled && (total->delta || !nonzero)) {
+		if (total->sampled && (total->delta || !nonzero) &&
+		    !driver_names_total(moves, role)) {
 			json_key(json, counter_role_name(role));
 			print_value(json->out, total, member);
 		}
 	}
 	for (size_t each = 0; each < moves->count; each++)
-		print_meter(json, keys_for(keys, moves->meters[each]->schema), moves,
-			    moves->meters[each], member, nonzero);
+		print_meter(json, keys_for(keys, moves->meters[each]->schema), moves->meters[each],
+			    member, nonzero);
 	json_object_close(json);
 }
 
@@ -141,14 +144,14 @@ void moves_json(struct json *json, struct key_cache *keys, const struct moves *m
 	for (size_t each = 0; each < moves->count; each++) {
 		const struct meter *meter = moves->meters[each];
 
-		for (size_t i = 0; i < meter->schema->count; i++) {
-			has_gauges |= meter->info[i]->kind == KIND_GAUGE && meter->at[i].sampled;
-			if (!meter->at[i].saturated)
+		vec_for_each(i, &meter->notable) {
+			has_gauges |= meter->info[*i]->kind == KIND_GAUGE && meter->at[*i].sampled;
+			if (!meter->at[*i].saturated)
 				continue;
 			if (!has_saturated)
 				json_array_open(json, "saturated");
 			has_saturated = true;
-			json_string(json, NULL, meter->schema->name[i].text);
+			json_string(json, NULL, meter->schema->name[*i].text);
 		}
 	}
 	if (has_saturated)

@@ -42,9 +42,14 @@ static void write_key(const void *context, struct out *out, const char *name)
 void rows_init(struct rows *rows, struct out *out, struct json *json, enum layout layout,
 	       const glob_list *globs)
 {
-	*rows = (struct rows){
-		out, json, layout, false, { .globs = globs, .write = write_key, .context = rows }
-	};
+	*rows = (struct rows){ out,
+			       json,
+			       layout,
+			       false,
+			       { .globs = globs,
+				 .write = write_key,
+				 .context = rows,
+				 .after_value = json ? "" : " " } };
 }
 
 void rows_free(struct rows *rows)
@@ -213,12 +218,19 @@ static inline bool shows(const struct rows *rows, const struct key_set *keys,
 
 void row_values(struct rows *rows, const struct values *values)
 {
-	const struct key_set *keys = values->schema ? keys_for(&rows->keys, values->schema) : NULL;
+	struct key_printer printer = { .out = rows->out, .omit_zeros = rows->nonzero };
 
-	for (size_t i = 0; keys && i < keys->schema->count; i++) {
-		if (!shows(rows, keys, values, i))
+	if (!values->schema)
+		return;
+	printer.keys = keys_for(&rows->keys, values->schema);
+	for (size_t i = 0; i < values->schema->count; i++) {
+		if (!values->value[i] && values_state(values, i) == VALUE_KNOWN)
 			continue;
-		key_print(rows->out, keys, i);
+		if (!shows(rows, printer.keys, values, i)) {
+			keys_leave_out(&printer, i);
+			continue;
+		}
+		keys_begin_value(&printer, i);
 		if (values_state(values, i) == VALUE_KNOWN)
 			out_u64(rows->out, values->value[i]);
 		else
@@ -226,6 +238,7 @@ void row_values(struct rows *rows, const struct values *values)
 		if (!rows->json)
 			out_char(rows->out, ' ');
 	}
+	keys_finish(&printer);
 }
 
 bool rows_want(struct rows *rows, const struct values *values)
@@ -238,7 +251,7 @@ bool rows_want(struct rows *rows, const struct values *values)
 	return keys && !rows->nonzero && !(rows->keys.globs && rows->keys.globs->count);
 }
 
-void row_counter_identity(struct rows *rows, const struct qp_counter *counter, const char *comm)
+static void print_identity(struct rows *rows, const struct qp_counter *counter, const char *comm)
 {
 	row_number(rows, "cntn", counter->id);
 	if (counter->has_type)
@@ -255,7 +268,7 @@ void row_counter(struct rows *rows, const struct link *link, const struct qp_cou
 		 const char *comm)
 {
 	row_open(rows, link, link->port, true);
-	row_counter_identity(rows, counter, comm);
+	print_identity(rows, counter, comm);
 	row_values(rows, &counter->values);
 	if (rows->json) {
 		json_ids(rows->json, "lqpn", &counter->lqpns);

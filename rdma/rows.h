@@ -48,9 +48,7 @@ void row_values(struct rows *rows, const struct values *values);
 
 /* Whether "counters" and "nonzero" leave a row with these values anything to show. */
 bool rows_want(struct rows *rows, const struct values *values);
-/* What identifies a counter in "qp show". `comm` is its creating thread's name, or "". */
-void row_counter_identity(struct rows *rows, const struct qp_counter *counter, const char *comm);
-/* A whole row of "qp show". */
+/* A whole row of "qp show". `comm` is the name of the thread that made the counter, or "". */
 void row_counter(struct rows *rows, const struct link *link, const struct qp_counter *counter,
 		 const char *comm);
 
