@@ -44,8 +44,16 @@ void schema_pool_free(struct schema_pool *pool);
  * counter of FAMILY_UNKNOWN whose name and texts are NULL.
  */
 const struct counter_info *const *schema_info(const struct schema *schema);
-/* A bit for each enum counter_role that some counter has. The schema may be NULL. */
-unsigned int schema_roles(const struct schema *schema, bool with_optional);
+
+enum role_set {
+	ROLES_ALL,
+	ROLES_STANDING, /* of counters that are not optional */
+	ROLES_NAMED,	/* of counters that have their total's own name, such as "rx_bytes" */
+	ROLE_SETS,
+};
+
+/* A bit for each enum counter_role in the set. The schema may be NULL. */
+unsigned int schema_roles(const struct schema *schema, enum role_set set);
 /* Returns schema->count if the name is not there. */
 size_t schema_find(const struct schema *schema, const char *name);
 

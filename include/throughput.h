@@ -26,7 +26,10 @@ static inline unsigned int throughput_scale(const struct counter_info *info)
 /* Returns false if the total is unknown. */
 bool throughput_total(const struct values *values, enum counter_role role, uint64_t *total);
 
-/* Whether `globs` asks for the counter, or for the total that it is part of. */
-bool counter_is_needed(const glob_list *globs, const struct schema *schema, size_t i);
+/*
+ * Starts a reading: unknown for each counter that `globs` asks for, itself or as part of a total,
+ * and skipped for the others. Returns how many are to be read.
+ */
+size_t values_plan(struct values *values, const struct schema *schema, const glob_list *globs);
 
 #endif

@@ -36,6 +36,9 @@ bool glob_is_literal(const char *glob)
 
 bool glob_match(const char *glob, const char *name)
 {
+	/* Most names differ from a pattern in their first letter. */
+	if (glob[0] != name[0] && glob[0] >= 'a' && glob[0] <= 'z')
+		return false;
 	return strcmp(glob, name) == 0 || (!glob_is_literal(glob) && !fnmatch(glob, name, 0));
 }
 

@@ -52,19 +52,14 @@ static bool plan_files(struct host *host, const statistic_list *statistics, cons
 	vec_for_each(statistic, statistics)
 		if (statistic->enabled)
 			vec_push(&names, statistic->name);
-	values_reset(values, schema_intern(&host->schemas, FAMILY_UNKNOWN, names.at, names.count),
-		     VALUE_SKIPPED);
+	*needed = values_plan(values,
+			      schema_intern(&host->schemas, FAMILY_UNKNOWN, names.at, names.count),
+			      globs);
 	vec_free(&names);
-	vec_for_each(statistic, statistics) {
-		if (!statistic->enabled)
-			continue;
-		if (counter_is_needed(globs, values->schema, i)) {
-			values->state[i] = VALUE_UNKNOWN;
-			possible &= !statistic->optional;
-			++*needed;
-		}
-		i++;
-	}
+	vec_for_each(statistic, statistics)
+		if (statistic->enabled && values->state[i++] != VALUE_SKIPPED &&
+		    statistic->optional)
+			possible = false;
 	return possible;
 }
 

@@ -2,7 +2,7 @@
 #include "schema.h"
 
 struct schema_meaning {
-	unsigned int roles, standing_roles;
+	unsigned int roles[ROLE_SETS];
 	const struct counter_info *info[];
 };
 
@@ -103,20 +103,24 @@ const struct counter_info *const *schema_info(const struct schema *schema)
 		if (!info)
 			info = info_of_unknown(names[i], family == FAMILY_UNKNOWN);
 		meaning->info[i] = info;
-		meaning->roles |= info->role ? 1U << info->role : 0;
+		if (!info->role)
+			continue;
+		meaning->roles[ROLES_ALL] |= 1U << info->role;
 		if (!(info->flags & COUNTER_OPTIONAL))
-			meaning->standing_roles |= info->role ? 1U << info->role : 0;
+			meaning->roles[ROLES_STANDING] |= 1U << info->role;
+		if (strcmp(names[i], counter_role_name(info->role)) == 0)
+			meaning->roles[ROLES_NAMED] |= 1U << info->role;
 	}
 	free(names);
 	return meaning->info;
 }
 
-unsigned int schema_roles(const struct schema *schema, bool with_optional)
+unsigned int schema_roles(const struct schema *schema, enum role_set set)
 {
 	if (!schema)
 		return 0;
 	schema_info(schema);
-	return with_optional ? schema->meaning->roles : schema->meaning->standing_roles;
+	return schema->meaning->roles[set];
 }
 
 size_t schema_find(const struct schema *schema, const char *name)

@@ -27,11 +27,13 @@ static struct path port_path(const struct link *link, const char *folder, const 
 static int read_line(int fd, char *text, size_t size)
 {
 	const ssize_t length = pread(fd, text, size - 1, 0);
+	ssize_t end = 0;
 
 	if (length < 0)
 		return -errno;
-	text[length] = '\0';
-	text[strcspn(text, "\n")] = '\0';
+	while (end < length && text[end] != '\n')
+		end++;
+	text[end] = '\0';
 	return 0;
 }
 
@@ -153,15 +155,12 @@ void port_files_read(struct host *host, const struct link *link, struct port_fil
 		port_files_list(host, link, files);
 	if (!files->schema)
 		return;
-	values_reset(values, files->schema, VALUE_SKIPPED);
-	for (size_t i = 0; i < files->schema->count; i++) {
-		if (!counter_is_needed(globs, files->schema, i))
-			continue;
-		values->state[i] = port_file_read(link, files->schema->name[i].text, &files->fd[i],
-						  spare_fds, &values->value[i])
-					   ? VALUE_UNKNOWN
-					   : VALUE_KNOWN;
-	}
+	values_plan(values, files->schema, globs);
+	for (size_t i = 0; i < files->schema->count; i++)
+		if (values->state[i] == VALUE_UNKNOWN &&
+		    !port_file_read(link, files->schema->name[i].text, &files->fd[i], spare_fds,
+				    &values->value[i]))
+			values->state[i] = VALUE_KNOWN;
 }
 
 void port_files_close(struct port_files *files, size_t *spare_fds)

@@ -5,11 +5,11 @@
 const struct schema *throughput_source(const struct schema *driver, const struct schema *port,
 				       enum counter_role role)
 {
-	if (schema_roles(driver, false) >> role & 1)
+	if (schema_roles(driver, ROLES_STANDING) >> role & 1)
 		return driver;
-	if (schema_roles(port, true) >> role & 1)
+	if (schema_roles(port, ROLES_ALL) >> role & 1)
 		return port;
-	return schema_roles(driver, true) >> role & 1 ? driver : NULL;
+	return schema_roles(driver, ROLES_ALL) >> role & 1 ? driver : NULL;
 }
 
 bool throughput_total(const struct values *values, enum counter_role role, uint64_t *total)
@@ -27,13 +27,22 @@ bool throughput_total(const struct values *values, enum counter_role role, uint6
 	return true;
 }
 
-bool counter_is_needed(const glob_list *globs, const struct schema *schema, size_t i)
+size_t values_plan(struct values *values, const struct schema *schema, const glob_list *globs)
 {
-	if (globs_allow(globs, schema->name[i].text))
-		return true;
+	unsigned int roles = 0;
+	size_t needed = 0;
+
+	values_reset(values, schema, VALUE_UNKNOWN);
+	if (!globs || !globs->count)
+		return schema->count;
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
-		if (globs_allow(globs, counter_role_name(role)) &&
-		    schema_info(schema)[i]->role == role)
-			return true;
-	return false;
+		roles |= globs_allow(globs, counter_role_name(role)) ? 1U << role : 0;
+	for (size_t i = 0; i < schema->count; i++) {
+		if (globs_allow(globs, schema->name[i].text) ||
+		    (roles && roles >> schema_info(schema)[i]->role & 1))
+			needed++;
+		else
+			values->state[i] = VALUE_SKIPPED;
+	}
+	return needed;
 }

@@ -20,8 +20,7 @@ static void sum_throughput(struct host *host, const struct values *driver,
 		const struct schema *source = throughput_source(driver->schema, port->schema, role);
 		const size_t i = role - ROLE_FIRST;
 
-		if (!source || (driver->schema &&
-				schema_find(driver->schema, names[i]) < driver->schema->count))
+		if (!source || schema_roles(driver->schema, ROLES_NAMED) >> role & 1)
 			continue;
 		totals->state[i] = throughput_total(source == driver->schema ? driver : port, role,
 						    &totals->value[i])

@@ -40,8 +40,10 @@ static bool open_row(struct watch *watch, const struct sampled_link *link,
 
 	if (rows->nonzero && !moves_any(moves, &watch->keys))
 		return false;
-	if (!rows->json)
-		out_format(rows->out, "%s ", watch->clock);
+	if (!rows->json) {
+		out_string(rows->out, watch->clock);
+		out_char(rows->out, ' ');
+	}
 	row_open(rows, &link->link, link->link.port, ifindex);
 	return true;
 }
@@ -57,17 +59,25 @@ static void print_seconds(struct rows *rows, const char *key, int64_t ns)
 	out_string(rows->out, "s ");
 }
 
+static void print_aligned(struct out *out, const char *text, size_t width, const char *after)
+{
+	for (size_t length = strlen(text); length < width; length++)
+		out_char(out, ' ');
+	out_string(out, text);
+	out_string(out, after);
+}
+
 static void print_direction(struct out *out, const char *name, const struct tally *bytes,
 			    const struct tally *packets)
 {
 	if (bytes->sampled || packets->sampled)
-		out_format(out, "%s ", name);
+		print_aligned(out, name, 0, " ");
 	if (bytes->sampled)
-		out_format(out, "%9s ",
-			   bytes->has_rate ? amount_bit_rate(bytes->rate).text : "? b/s");
+		print_aligned(out, bytes->has_rate ? amount_bit_rate(bytes->rate).text : "? b/s", 9,
+			      " ");
 	if (packets->sampled)
-		out_format(out, "%5s pkt/s ",
-			   packets->has_rate ? amount_count(packets->rate).text : "?");
+		print_aligned(out, packets->has_rate ? amount_count(packets->rate).text : "?", 5,
+			      " pkt/s ");
 }
 
 static void print_moved(struct rows *rows, const char *name, const struct tally *tally)

@@ -3,18 +3,28 @@
 
 #include "utf8.h"
 
+/* Prints what needs no escape, and returns the rest. */
+static const char *put_plain(struct out *out, const char *text)
+{
+	const char *end = text;
+
+	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
+		end++;
+	out_bytes(out, text, (size_t)(end - text));
+	return end;
+}
+
 static void put_string(struct out *out, const char *text)
 {
 	out_char(out, '"');
-	while (*text) {
-		uint32_t code = (unsigned char)*text;
-		const size_t length = code < 0x80 ? 1 : utf8_decode(text, &code);
+	while (*(text = put_plain(out, text))) {
+		uint32_t code;
+		const size_t length = utf8_decode(text, &code);
 
 		if (!length) {
 			out_string(out, UTF8_REPLACEMENT);
-		} else if (code >= ' ' && code <= '~') {
-			if (code == '"' || code == '\\')
-				out_char(out, '\\');
+		} else if (code == '"' || code == '\\') {
+			out_char(out, '\\');
 			out_char(out, *text);
 		} else if (utf8_is_control(code)) {
 			out_format(out, "\\u%04x", code);

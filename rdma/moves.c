@@ -9,7 +9,7 @@
 static void add_throughput(struct moves *moves, const struct meter *driver,
 			   const struct meter *port, const glob_list *globs)
 {
-	const bool has_parts = port || schema_roles(driver->schema, true);
+	const bool has_parts = port || schema_roles(driver->schema, ROLES_ALL);
 
 	for (enum counter_role role = ROLE_FIRST; has_parts && role < ROLE_END; role++)
 		if (globs_allow(globs, counter_role_name(role)))
@@ -85,15 +85,6 @@ static inline void print_value(struct out *out, const struct tally *tally, enum 
 		out_u64(out, member == GAUGES ? tally->value : tally->delta);
 }
 
-/* A driver's own "rx_bytes" is the total of that name, and must not be there twice. */
-static bool driver_names_total(const struct moves *moves, enum counter_role role)
-{
-	const struct meter *driver = moves->meters[0];
-
-	return moves->count &&
-	       schema_find(driver->schema, counter_role_name(role)) < driver->schema->count;
-}
-
 static void print_meter(struct json *json, const struct key_set *keys, const struct meter *meter,
 			enum member member, bool nonzero)
 {
@@ -119,12 +110,15 @@ static void print_meter(struct json *json, const struct key_set *keys, const str
 static void print_member(struct json *json, const char *name, struct key_cache *keys,
 			 const struct moves *moves, enum member member, bool nonzero)
 {
+	/* A driver's own "rx_bytes" is the total of that name, and must not be there twice. */
+	const unsigned int named =
+		moves->count ? schema_roles(moves->meters[0]->schema, ROLES_NAMED) : 0;
+
 	json_object_open(json, name);
 	for (enum counter_role role = ROLE_FIRST; member != GAUGES && role < ROLE_END; role++) {
 		const struct tally *total = &moves->throughput[role];
 
-		if (total->sampled && (total->delta || !nonzero) &&
-		    !driver_names_total(moves, role)) {
+		if (total->sampled && (total->delta || !nonzero) && !(named >> role & 1)) {
 			json_key(json, counter_role_name(role));
 			print_value(json->out, total, member);
 		}

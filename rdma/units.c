@@ -1,32 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "units.h"
 
-#include <stdio.h>
+static char *put_text(char *at, const char *text)
+{
+	while (*text)
+		*at++ = *text++;
+	return at;
+}
 
-/* Printed as integers, so that the point is a point in any locale. */
+/* Digit by digit: printf() is slow for a watch's every tick, and its point depends on the locale.
+ */
 static struct amount scaled(double number, const char *space, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E", "Z" };
+	struct amount amount = { "" };
+	unsigned int digits, one = 100;
+	char *at = amount.text;
 	size_t prefix = 0;
-	struct amount amount;
-	unsigned int hundredths, tenths;
 
-	while (number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes)) {
+	for (; number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
 		number /= 1000;
-		prefix++;
+	number = number < 999.5 ? number : 999;
+	digits = (unsigned int)(number * one + 0.5);
+	if (!prefix && digits % one == 0) {
+		digits /= one;
+		one = 1;
 	}
-	number = number < 999999 ? number : 999999;
-	hundredths = (unsigned int)(number * 100 + 0.5);
-	tenths = (unsigned int)(number * 10 + 0.5);
-	if (tenths >= 1000 || (!prefix && hundredths % 100 == 0))
-		snprintf(amount.text, sizeof(amount.text), "%u%s%s%s", (unsigned int)(number + 0.5),
-			 space, prefixes[prefix], unit);
-	else if (hundredths >= 1000)
-		snprintf(amount.text, sizeof(amount.text), "%u.%u%s%s%s", tenths / 10, tenths % 10,
-			 space, prefixes[prefix], unit);
-	else
-		snprintf(amount.text, sizeof(amount.text), "%u.%02u%s%s%s", hundredths / 100,
-			 hundredths % 100, space, prefixes[prefix], unit);
+	while (digits >= 1000) {
+		one /= 10;
+		digits = (unsigned int)(number * one + 0.5);
+	}
+	for (unsigned int place = 100; place; place /= 10) {
+		if (digits >= place || place <= one)
+			*at++ = (char)('0' + digits / place % 10);
+		if (place == one && one > 1)
+			*at++ = '.';
+	}
+	put_text(put_text(put_text(at, space), prefixes[prefix]), unit);
 	return amount;
 }
 

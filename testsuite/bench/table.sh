@@ -26,14 +26,10 @@ rows() {
 		${peer:+:: "${peer[@]}"} >/tmp/measured
 	awk -v work="$1" -v clock="${CLOCK:-1}" -v shell="${peer[0]:-}" '
 		BEGIN { split("rdmastat floor iproute2", names) }
-		{ row[NR] = $0; if (NR == 2) floor = $clock }
-		END {
-			for (i = 1; i <= NR; i++) {
-				$0 = row[i]
-				if (i == 3 && shell == "bash") $3 = $7 = "-"
-				printf "| %s | %s | %.1f | %.2f | %s | %d | %d | %d | %s |\n", i == 1 ? work : "",
-					names[i], $clock / 1000, $clock / floor, $3, $4, $5, $6, $7
-			}
+		{
+			if (NR == 3 && shell == "bash") $5 = $9 = "-"
+			printf "| %s | %s | %.1f | %.2f | %s | %d | %d | %d | %s |\n", NR == 1 ? work : "",
+				names[NR], $clock / 1000, $(clock + 2) / 1000, $5, $6, $7, $8, $9
 		}' /tmp/measured
 }
 

@@ -29,6 +29,16 @@ static void ask_ethtool(int fd, const struct ethtool_step *step)
 	ioctl(fd, SIOCETHTOOL, &request);
 }
 
+/* The benchmark's views tick every 10 ms, and waking up is a part of their cost. */
+static int sleep_until_tick(void)
+{
+	const long tick_ns = 10000000;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return nanosleep(&(struct timespec){ .tv_nsec = tick_ns - now.tv_nsec % tick_ns }, NULL);
+}
+
 /* A missing reply would mean that this is not the work that was recorded. */
 static int replay(struct mnl_socket *socket, const struct step *step)
 {
@@ -50,7 +60,7 @@ static int replay(struct mnl_socket *socket, const struct step *step)
 		ask_ethtool(mnl_socket_get_fd(socket), data);
 		return 0;
 	default:
-		return nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+		return sleep_until_tick();
 	}
 }
 

@@ -3,7 +3,8 @@
  * measure ROUNDS RESET COMMAND... [:: COMMAND...]...
  *
  * Runs the commands in turn, ROUNDS times, with the shell command RESET before each. For each it
- * prints: median wall and CPU microseconds, system calls, the lab's three tallies, and peak KiB.
+ * prints: median wall and CPU microseconds; the median of each, in thousandths of the second
+ * command's in the same round; system calls; the lab's three tallies; and peak KiB.
  * System calls and memory come from one more run, which is traced. That of the first command
  * writes /tmp/recording for "floor".
  */
@@ -219,10 +220,24 @@ static int long_compare(const void *a, const void *b)
 	return (*(const long *)a > *(const long *)b) - (*(const long *)a < *(const long *)b);
 }
 
-static long median(long *numbers, long count)
+/* With `base`, in thousandths of it. The machine's speed drifts, so rounds are compared singly. */
+static long median(const long *numbers, const long *base, long count)
 {
-	qsort(numbers, (size_t)count, sizeof(*numbers), long_compare);
-	return numbers[count / 2];
+	long sorted[ROUNDS_MAX] = { 0 };
+
+	for (long i = 0; i < count; i++)
+		sorted[i] = base && base[i] ? numbers[i] * 1000 / base[i] : numbers[i];
+	qsort(sorted, (size_t)count, sizeof(*sorted), long_compare);
+	return sorted[count / 2];
+}
+
+static void report(const struct command *command, const struct command *base, long rounds)
+{
+	printf("%ld %ld %ld %ld %ld %ld %ld %ld %ld\n", median(command->wall_us, NULL, rounds),
+	       median(command->cpu_us, NULL, rounds),
+	       median(command->wall_us, base->wall_us, rounds),
+	       median(command->cpu_us, base->cpu_us, rounds), command->calls, command->tally[0],
+	       command->tally[1], command->tally[2], command->peak_kib);
 }
 
 int main(int argc, char **argv)
@@ -250,9 +265,7 @@ int main(int argc, char **argv)
 			time_once(&commands[(i + (size_t)round) % count], round);
 		}
 	}
-	for (struct command *command = commands; command < commands + count; command++)
-		printf("%ld %ld %ld %ld %ld %ld %ld\n", median(command->wall_us, rounds),
-		       median(command->cpu_us, rounds), command->calls, command->tally[0],
-		       command->tally[1], command->tally[2], command->peak_kib);
+	for (size_t i = 0; i < count; i++)
+		report(&commands[i], &commands[count > 1], rounds);
 	return 0;
 }
