@@ -5,8 +5,7 @@
 
 #include "links.h"
 
-/* Give the file's first line, or a negative errno. Paths are below the device's or port's folder.
- */
+/* Give the file's first line, or a negative errno. Paths start in a device's or port's folder. */
 int sysfs_device_text(const struct link *link, const char *file, char *text, size_t size);
 int sysfs_port_text(const struct link *link, const char *file, char *text, size_t size);
 /* Fails on anything but a number, such as "N/A (no PMA)". */

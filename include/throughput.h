@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Throughput under the same four names on every vendor: rx_bytes, tx_bytes, rx_packets, tx_packets.
- */
+/* Throughput under the same names on every vendor: rx_bytes, tx_bytes, rx_packets, tx_packets. */
 #ifndef THROUGHPUT_H
 #define THROUGHPUT_H
 

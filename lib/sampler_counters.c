@@ -152,8 +152,7 @@ void sample_counters(struct sampler *sampler, struct sampled_link *link)
 	counter_list counters = { 0 };
 	struct stat_error err;
 
-	/* After a partial reading, the missing counters would come back as new ones, with a spike.
-	 */
+	/* After a partial reading, the missing counters would return as new, with a spike. */
 	if (read_counters(sampler, link, &counters, &err)) {
 		sampled_link_fail(link, &err);
 		vec_for_each(counter, &link->counters)

@@ -29,8 +29,7 @@ static inline bool cli_option(const struct cli *cli, enum option_id id)
 
 /* Prints the error and its hint on stderr, and makes the command fail. Returns EXIT_FAILURE. */
 int cli_fail(struct cli *cli, const struct stat_error *err);
-/* The same, but unless it was named, a removed device is noted, and one without counters skipped.
- */
+/* The same, but unless named, a removed device is noted, and one without counters skipped. */
 void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_error *err);
 /* Prints the errors and frees the list. */
 void cli_fail_all(struct cli *cli, error_list *problems);

@@ -2,7 +2,6 @@
 /* statistic watch and qp watch */
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "commands.h"
 #include "moves.h"
@@ -16,22 +15,9 @@ struct watch {
 	int64_t interval_ns;
 	struct sampler sampler;
 	struct key_cache keys;
-	char clock[24]; /* this tick's time of day */
+	struct amount clock; /* this tick's time of day */
 	void (*print_link)(struct watch *watch, const struct sampled_link *link);
 };
-
-static void set_clock(struct watch *watch)
-{
-	const time_t seconds = watch->sampler.wall_ns / NS_PER_S;
-	struct tm local;
-	size_t length;
-
-	localtime_r(&seconds, &local);
-	length = strftime(watch->clock, sizeof(watch->clock), "%H:%M:%S", &local);
-	if (watch->interval_ns % NS_PER_S)
-		snprintf(watch->clock + length, sizeof(watch->clock) - length, ".%03d",
-			 (int)(watch->sampler.wall_ns % NS_PER_S / NS_PER_MS));
-}
 
 static bool open_row(struct watch *watch, const struct sampled_link *link,
 		     const struct moves *moves, bool ifindex)
@@ -41,7 +27,7 @@ static bool open_row(struct watch *watch, const struct sampled_link *link,
 	if (rows->nonzero && !moves_any(moves, &watch->keys))
 		return false;
 	if (!rows->json) {
-		out_string(rows->out, watch->clock);
+		out_string(rows->out, watch->clock.text);
 		out_char(rows->out, ' ');
 	}
 	row_open(rows, &link->link, link->link.port, ifindex);
@@ -233,7 +219,7 @@ static void print_tick(struct watch *watch)
 	if (json)
 		json_array_open(json, NULL);
 	else
-		set_clock(watch);
+		watch->clock = time_of_day(watch->sampler.wall_ns, watch->interval_ns);
 	vec_for_each(link, &watch->sampler.links)
 		if (!(*link)->gone && !(*link)->is_new)
 			watch->print_link(watch, *link);

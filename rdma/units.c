@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "units.h"
 
+#include <stdio.h>
+#include <time.h>
+
 static char *put_text(char *at, const char *text)
 {
 	while (*text)
@@ -8,8 +11,7 @@ static char *put_text(char *at, const char *text)
 	return at;
 }
 
-/* Digit by digit: printf() is slow for a watch's every tick, and its point depends on the locale.
- */
+/* Digit by digit: printf() is slow for every tick, and its point depends on the locale. */
 static struct amount scaled(double number, const char *space, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E", "Z" };
@@ -53,4 +55,19 @@ struct amount amount_bytes(double bytes)
 struct amount amount_count(double count)
 {
 	return scaled(count, "", "");
+}
+
+struct amount time_of_day(int64_t wall_ns, int64_t interval_ns)
+{
+	const time_t seconds = wall_ns / NS_PER_S;
+	struct amount clock = { "" };
+	struct tm local = { 0 };
+	size_t length;
+
+	localtime_r(&seconds, &local);
+	length = strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
+	if (interval_ns % NS_PER_S)
+		snprintf(clock.text + length, sizeof(clock.text) - length, ".%03d",
+			 (int)(wall_ns % NS_PER_S / NS_PER_MS));
+	return clock;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Quantities for people: three significant digits and a decimal prefix. */
+/* Quantities for people, with three significant digits and a decimal prefix, and the time of day. */
 #ifndef UNITS_H
 #define UNITS_H
 
@@ -15,5 +15,7 @@ struct amount amount_bit_rate(double bytes_per_second);
 struct amount amount_bytes(double bytes);
 /* "7", "0.25", "1.50M" */
 struct amount amount_count(double count);
+/* "10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
+struct amount time_of_day(int64_t wall_ns, int64_t interval_ns);
 
 #endif

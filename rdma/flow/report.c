@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report.h"
 
-#include <time.h>
 #include <wchar.h>
 
 #include "units.h"
@@ -33,24 +32,13 @@ struct line {
 
 typedef VEC(struct line) line_list;
 
-static void write_clock(const struct report *report, struct out *cell)
-{
-	const time_t seconds = report->wall_ns / NS_PER_S;
-	struct tm local = { 0 };
-
-	localtime_r(&seconds, &local);
-	out_format(cell, "%02d:%02d:%02d", local.tm_hour, local.tm_min, local.tm_sec);
-	if (report->interval_ns % NS_PER_S)
-		out_format(cell, ".%03d", (int)(report->wall_ns % NS_PER_S / NS_PER_MS));
-}
-
 static void write_value(const struct report *report, const struct line *line, enum column column,
 			struct out *cell)
 {
 	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
 
 	if (column == COLUMN_TIME)
-		write_clock(report, cell);
+		out_string(cell, time_of_day(report->wall_ns, report->interval_ns).text);
 	else if (column == COLUMN_LINK)
 		out_link(cell, &line->tap->link);
 	else if (column == COLUMN_NAME)

@@ -162,8 +162,7 @@ static struct bufferevent *on_accept(struct event_base *base, void *context)
 	vec_push(&clients->all, client);
 	bufferevent_incref(client->stream);
 	event_active(client->deadline, EV_TIMEOUT, 0);
-	/* One in each round, so that a flood cannot push a client out before its request is read.
-	 */
+	/* One a round, so that a flood cannot push a client out before its request is read. */
 	evconnlistener_disable(clients->listener);
 	return client->stream;
 }

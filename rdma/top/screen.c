@@ -2,10 +2,10 @@
 #include "screen.h"
 
 #include <curses.h>
-#include <time.h>
 
 #include "grid.h"
 #include "pane.h"
+#include "units.h"
 #include "wording.h"
 
 /* With its title. The most is what the longest explanation takes in 80 columns. */
@@ -56,23 +56,13 @@ static void draw_help(struct area area, struct top *top)
 	}
 }
 
-/* The sample's time, not the present: it stands still in a pause. */
-static struct phrase clock_of(const struct sampler *sampler)
-{
-	const time_t seconds = sampler->wall_ns / NS_PER_S;
-	struct phrase clock = { "" };
-	struct tm local;
-
-	if (sampler->ticks && localtime_r(&seconds, &local))
-		strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
-	return clock;
-}
-
 static void draw_title(struct area line, const struct top *top)
 {
 	static const char *const tabs[] = { "Links", "Processes", "QP counters" };
 	const struct sampler *sampler = top_sampler(top);
 	struct phrase pace = say("every %gs", ns_to_seconds(top->interval_ns));
+	/* The sample's time, not the present: it stands still in a pause. */
+	const struct amount clock = time_of_day(sampler->wall_ns, 0);
 	const bool roomy = line.width >= 64;
 
 	/* After a pause or another view, the rates are means over the whole gap. */
@@ -87,7 +77,7 @@ static void draw_title(struct area line, const struct top *top)
 	area_take_columns(&line, 1);
 	if (top->paused)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
-	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, clock_of(sampler).text).text);
+	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, sampler->ticks ? clock.text : "").text);
 }
 
 static void draw_subject(struct area line, const struct top *top)
