@@ -157,8 +157,10 @@ kill -STOP "$server"
 is_stopped() { [[ $(<"/proc/$server/stat") == *') T '* ]]; }
 await is_stopped
 tally mad_queries
-printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3
-printf 'GET /metrics HTTP/1.0\r\n\r\n' >&4
+# Bash writes line by line, and TCP would hold the second line back until the first is acknowledged.
+printf 'GET /metrics HTTP/1.0\r\n\r\n' >/tmp/request
+cat /tmp/request >&3
+cat /tmp/request >&4
 kill -CONT "$server"
 read -r one <&3
 read -r two <&4
