@@ -20,18 +20,13 @@ struct schema {
 	struct schema_meaning *meaning;
 };
 
-/* Eight bytes of a reply. The mask leaves out those of values. */
-struct reply_word {
-	uint64_t bytes, mask;
-};
-
 struct schema_pool {
 	VEC(struct schema *) all;
 	/* The decoder's first guess: the last names, and the reply that had them. */
 	const struct schema *recent;
-	VEC(struct reply_word) pattern;
+	char *reply;
+	size_t reply_bytes;
 	id_list value_offsets;
-	size_t pattern_bytes;
 };
 
 /* `source` is FAMILY_PORT, FAMILY_NETDEV, or FAMILY_UNKNOWN for any driver. Copies the names. */

@@ -248,50 +248,41 @@ int decode_qp_total(struct span span, uint64_t *total)
 
 /*
  * The usual case, and the hot one: the reply is the last one over again, apart from its values.
- * Comparing it word by word is several times quicker than walking its attributes.
+ * With those copied across, one comparison shows it, several times quicker than a walk would.
  */
-static bool decode_like_recent(struct span nest, const struct schema_pool *pool,
-			       struct values *values)
+static bool decode_like_recent(struct span nest, struct schema_pool *pool, struct values *values)
 {
-	uint64_t differences = 0, word = 0;
-	const char *at = nest.at;
+	const size_t bytes = (size_t)(nest.end - nest.at), count = pool->value_offsets.count;
+	const uint32_t *offsets = pool->value_offsets.at;
+	char *known = pool->reply;
+	uint64_t *numbers;
 
-	if (!pool->recent || !pool->pattern.count ||
-	    (size_t)(nest.end - nest.at) != pool->pattern_bytes)
+	if (!pool->recent || !bytes || bytes != pool->reply_bytes)
 		return false;
-	for (const struct reply_word *known = pool->pattern.at, *last = vec_last(&pool->pattern);
-	     known < last; known++, at += sizeof(word)) {
-		memcpy(&word, at, sizeof(word));
-		differences |= (word ^ known->bytes) & known->mask;
+	numbers = xreallocarray(NULL, count, sizeof(*numbers));
+	for (size_t i = 0; i < count; i++) {
+		const uint32_t offset = offsets[i];
+		uint64_t number;
+
+		memcpy(&number, nest.at + offset, sizeof(number));
+		memcpy(known + offset, &number, sizeof(number));
+		numbers[i] = number;
 	}
-	word = 0;
-	memcpy(&word, at, (size_t)(nest.end - at));
-	if (differences ||
-	    ((word ^ vec_last(&pool->pattern)->bytes) & vec_last(&pool->pattern)->mask))
+	if (memcmp(known, nest.at, bytes) != 0) {
+		free(numbers);
 		return false;
-	*values = (struct values){ pool->recent,
-				   xreallocarray(NULL, pool->recent->count, sizeof(uint64_t)) };
-	for (size_t i = 0, count = pool->value_offsets.count; i < count; i++)
-		memcpy(&values->value[i], nest.at + pool->value_offsets.at[i], sizeof(uint64_t));
+	}
+	*values = (struct values){ .schema = pool->recent, .value = numbers };
 	return true;
 }
 
 static void remember_reply(struct span nest, struct schema_pool *pool)
 {
-	pool->pattern_bytes = (size_t)(nest.end - nest.at);
-	pool->pattern.count = 0;
-	for (size_t at = 0; at < pool->pattern_bytes; at += sizeof(uint64_t)) {
-		const size_t left = pool->pattern_bytes - at;
-		struct reply_word word = { 0, UINT64_MAX };
-
-		memcpy(&word.bytes, nest.at + at,
-		       left < sizeof(uint64_t) ? left : sizeof(uint64_t));
-		vec_push(&pool->pattern, word);
-	}
-	vec_for_each(offset, &pool->value_offsets)
-		for (size_t at = *offset; at < *offset + sizeof(uint64_t); at++)
-			((char *)&pool->pattern.at[at / sizeof(uint64_t)]
-				 .mask)[at % sizeof(uint64_t)] = 0;
+	pool->reply_bytes = (size_t)(nest.end - nest.at);
+	if (!pool->reply_bytes)
+		return;
+	pool->reply = xreallocarray(pool->reply, pool->reply_bytes, 1);
+	memcpy(pool->reply, nest.at, pool->reply_bytes);
 }
 
 static int decode_values(struct span nest, struct schema_pool *pool, struct values *values)

@@ -48,9 +48,9 @@ void schema_pool_free(struct schema_pool *pool)
 		free(*schema);
 	}
 	vec_free(&pool->all);
-	vec_free(&pool->pattern);
 	vec_free(&pool->value_offsets);
-	pool->recent = NULL;
+	free(pool->reply);
+	*pool = (struct schema_pool){ 0 };
 }
 
 /* A driver that the catalogue does not know still has throughput if it uses the common names. */
