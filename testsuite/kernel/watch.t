@@ -126,6 +126,27 @@ json 'one that exits leaves' '$all[-1] | map(.comm)' '["second","third"]'
 prints 'filters, as text' "* pid $second comm second 2 QPs not counted: rdma statistic qp bind link mlx5_0/1 pid $second" \
 	rdmastat qp watch by pid comm second count 1 interval 0.01
 
+# 271 is ppoll(), in which the watcher waits for its next tick.
+stopped_between_ticks() {
+	local call=running
+	kill -CONT $watcher && lab_sleep 0.03 && kill -STOP $watcher && lab_sleep 0.03
+	read -r call _ <"/proc/$watcher/syscall"
+	[ "$call" = 271 ]
+}
+start -j qp watch by pid
+await stopped_between_ticks
+lab_release "$third"
+must labctl next-qpn mlx5_0 182
+heir=$(holdqp mlx5_0 1 rc 1 --name heir)
+must rdmastat -b - <<<"qp bind pid $second each
+qp bind pid $heir"
+inject 0 182 packet_seq_err 2
+kill -CONT $watcher
+stop
+json "the next job gets an ended one's QP number and counter id" \
+	'[$all[0, -1][] | select(.comm != "second") | [.comm, .cntn]]' '[["third",[6]],["heir",[6]]]'
+sums 'and its own counts' .comm 'heir packet_seq_err=2'
+
 start -j watch
 replug devs=1 ports=1
 one_link() { [[ $(tail -n 1 /tmp/watch) == '[{"ifname":"mlx5_0"'*'}]' ]]; }

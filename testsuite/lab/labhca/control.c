@@ -215,6 +215,16 @@ static int cmd_kqp_destroy(struct request *req)
 	return 0;
 }
 
+static int cmd_next_qpn(struct request *req)
+{
+	u64 qpn;
+
+	if (parse_number(req, req->word[0], 0xffffff, &qpn))
+		return -EINVAL;
+	WRITE_ONCE(req->dev->next_qpn, qpn);
+	return 0;
+}
+
 static int cmd_mr(struct request *req)
 {
 	u64 mrn, value[3];
@@ -271,6 +281,7 @@ static const struct command {
 	{ "fault", cmd_fault, DEVICE, 1, 2, "DEV { NAME [VALUE|off] | clear }" },
 	{ "kqp-create", cmd_kqp_create, PORT, 0, 0, "DEV/PORT" },
 	{ "kqp-destroy", cmd_kqp_destroy, DEVICE, 1, 1, "DEV QPN" },
+	{ "next-qpn", cmd_next_qpn, DEVICE, 1, 1, "DEV QPN" },
 	{ "mr", cmd_mr, DEVICE, 4, 4, "DEV MRN FAULTS INVALIDATIONS PREFETCHES" },
 	{ "attach", cmd_attach, PORT, 1, 1, "DEV/PORT NETDEV" },
 	{ "detach", cmd_detach, PORT, 0, 0, "DEV/PORT" },
