@@ -3,15 +3,23 @@
 
 #include "utf8.h"
 
-/* Prints what needs no escape, and returns the rest. */
+#define RUN_MAX 64
+
+static inline bool is_plain(char c)
+{
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\';
+}
+
+/* Prints a run that needs no escape, and returns the rest. Most strings are one such run. */
 static const char *put_plain(struct out *out, const char *text)
 {
-	const char *end = text;
+	char *at = out_reserve(out, RUN_MAX);
+	size_t length = 0;
 
-	while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\')
-		end++;
-	out_bytes(out, text, (size_t)(end - text));
-	return end;
+	for (; length < RUN_MAX && is_plain(text[length]); length++)
+		at[length] = text[length];
+	out->used += length;
+	return text + length;
 }
 
 static void put_string(struct out *out, const char *text)

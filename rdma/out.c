@@ -12,6 +12,7 @@
 
 #define BUFFER_BYTES 32768
 #define COLUMNS 79
+#define DIGITS_MAX 20
 
 int out_flush(struct out *out)
 {
@@ -48,14 +49,15 @@ void out_make_room(struct out *out, size_t length)
 
 void out_digits(struct out *out, uint64_t number)
 {
-	char digits[20];
-	size_t first = sizeof(digits);
+	size_t length = 1;
+	char *at;
 
-	do {
-		digits[--first] = (char)('0' + number % 10);
-		number /= 10;
-	} while (number);
-	out_bytes(out, digits + first, sizeof(digits) - first);
+	for (uint64_t limit = 10; length < DIGITS_MAX && number >= limit; limit *= 10)
+		length++;
+	at = out_reserve(out, length);
+	out->used += length;
+	for (; length; number /= 10)
+		at[--length] = (char)('0' + number % 10);
 }
 
 void out_decimal(struct out *out, double number, unsigned int decimals)

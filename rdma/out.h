@@ -23,11 +23,17 @@ static inline size_t out_total(const struct out *out)
 
 void out_make_room(struct out *out, size_t length);
 
-static inline void out_bytes(struct out *out, const char *bytes, size_t length)
+/* Where up to `length` bytes can be written. The caller adds what it wrote to `used`. */
+static inline char *out_reserve(struct out *out, size_t length)
 {
 	if (length >= out->room - out->used)
 		out_make_room(out, length);
-	memcpy(out->at + out->used, bytes, length);
+	return out->at + out->used;
+}
+
+static inline void out_bytes(struct out *out, const char *bytes, size_t length)
+{
+	memcpy(out_reserve(out, length), bytes, length);
 	out->used += length;
 }
 

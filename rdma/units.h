@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Quantities for people, with three significant digits and a decimal prefix, and the time of day. */
+/* Quantities for people, with three significant digits and a decimal prefix, and the time of day.
+ */
 #ifndef UNITS_H
 #define UNITS_H
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Text that comes in, from batch files and /proc, and text that goes out. */
+#include <inttypes.h>
 #include <locale.h>
 #include <wchar.h>
 #include <wctype.h>
@@ -86,6 +87,36 @@ TEST(numbers_are_printed_exactly)
 	out_decimal(&out, 1e21, 3);
 	assert_string_equal(ended(&out), "1000000000000000000000");
 	out_free(&out);
+}
+
+TEST(numbers_of_every_length_agree_with_printf)
+{
+	struct out out = { .fd = OUT_MEMORY };
+	uint64_t power = 1;
+	char wanted[24];
+
+	for (int digits = 1; digits <= 20; digits++, power *= 10) {
+		for (uint64_t number = power - 1; number <= power + 1; number++) {
+			snprintf(wanted, sizeof(wanted), "%" PRIu64, number);
+			out_u64(&out, number);
+			assert_string_equal(ended(&out), wanted);
+		}
+	}
+	out_free(&out);
+}
+
+TEST(strings_of_any_length_are_whole)
+{
+	struct out out = { .fd = OUT_MEMORY };
+	char text[320], wanted[sizeof(text) + 8];
+
+	for (int length = 0; length <= 300; length++) {
+		snprintf(text, sizeof(text), "%*s\"z", length, "");
+		snprintf(wanted, sizeof(wanted), "\"%*s\\\"z\"", length, "");
+		json_string(&(struct json){ .out = &out }, NULL, text);
+		assert_string_equal(ended(&out), wanted);
+		out_free(&out);
+	}
 }
 
 /* Each line as "NUMBER:word|word;", with "!" for a bad line and "!!" for a broken file. */
@@ -184,6 +215,8 @@ int main(void)
 		cmocka_unit_test(names_are_escaped),
 		cmocka_unit_test(any_bytes_give_harmless_utf8),
 		cmocka_unit_test(numbers_are_printed_exactly),
+		cmocka_unit_test(numbers_of_every_length_agree_with_printf),
+		cmocka_unit_test(strings_of_any_length_are_whole),
 		cmocka_unit_test(files_are_read_as_people_save_them),
 		cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
 		cmocka_unit_test(a_cgroup_holds_what_is_below_it),
