@@ -45,7 +45,7 @@ demo: all
 	testsuite/lab/run -p rdma -m 'devs=3 ports=1' testsuite/demo
 
 lab: all
-	testsuite/lab/run -p rdma -p build/tools -i
+	testsuite/lab/run -p rdma -i
 
 strict:
 	@$(MAKE) --no-print-directory BUILD=build/gcc BIN=build/gcc/bin CC=gcc \

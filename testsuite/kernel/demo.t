@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The tour of "make demo" shows what it says, and leaves nothing behind.
+# passes: 6.12
+# module: devs=3 ports=1
+. testsuite/tap.sh
+
+works 'it runs to its end' bash testsuite/demo
+like 'jq gets the seven drops' "$out" $'*out_of_buffer\'\n7\n*'
+like 'check names the link' "$out" '*RDMA * - mlx5_1/1: out_of_buffer +*'
+like 'watch names the process' "$out" '* comm loader cntn 5 out_of_buffer +*'
+like 'the rules count their frames' "$out" '*blue * 1000 *web * 1500 *total * 1500 *'
+prints 'no counter stays' '' rdmastat qp show
+finish
