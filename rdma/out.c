@@ -86,13 +86,12 @@ void out_format(struct out *out, const char *format, ...)
 	size_t length = 0;
 
 	do {
+		char *at = out_reserve(out, length);
 		va_list args;
 		int needed;
 
-		if (length >= out->room - out->used)
-			out_make_room(out, length);
 		va_start(args, format);
-		needed = vsnprintf(out->at + out->used, out->room - out->used, format, args);
+		needed = vsnprintf(at, out->room - out->used, format, args);
 		va_end(args);
 		length = needed > 0 ? (size_t)needed : 0;
 	} while (length >= out->room - out->used);

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Quantities for people, with three significant digits and a decimal prefix, and the time of day.
- */
+/* For people: quantities with three significant digits and a decimal prefix, and times of day. */
 #ifndef UNITS_H
 #define UNITS_H
 
