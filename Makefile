@@ -26,8 +26,7 @@ CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla -Wformat=2 \
 	-Wno-format-nonliteral -Wno-missing-field-initializers
 ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DDEFAULT_LAYOUT=$(DEFAULT_LAYOUT) \
-	-Iinclude -iquote rdma $(addprefix -iquote ,$(wildcard include/*/) rdma/output rdma/cli rdma/cmd) \
-	$(mnl_CFLAGS) $(bsd_CFLAGS) $(CPPFLAGS)
+	-Iinclude -iquote rdma $(mnl_CFLAGS) $(bsd_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS) $(EXTRA_CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS = $(mnl_LIBS) $(bsd_LIBS)
@@ -59,8 +58,7 @@ $(BUILD)/%.o: %.c config.mk Makefile
 	@mkdir -p $(@D)
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(ARCHIVE): $(call objects,$(filter-out rdma/main.c,$(wildcard lib/*.c lib/*/*.c rdma/*.c \
-		rdma/output/*.c rdma/cli/*.c rdma/cmd/*.c)))
+$(ARCHIVE): $(call objects,$(wildcard lib/*/*.c rdma/output/*.c rdma/cli/*.c rdma/cmd/*.c))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BIN)/rdma: $(BUILD)/rdma/main.o $(ARCHIVE)

@@ -3,7 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "dispatch.h"
+#include "cmd/dispatch.h"
 
 /* Otherwise a socket would get a closed descriptor's number, and with it our output. */
 static void occupy_standard_fds(void)

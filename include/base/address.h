@@ -5,7 +5,7 @@
 
 #include <netinet/in.h>
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 union address {
 	struct sockaddr any;

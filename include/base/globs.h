@@ -3,7 +3,7 @@
 #ifndef GLOBS_H
 #define GLOBS_H
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 /* Owns its strings. */
 typedef word_list glob_list;

@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 /* In bytes, with a line's continuations and comment. */
 #define LINE_MAX_BYTES 65536

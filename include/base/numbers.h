@@ -3,7 +3,7 @@
 #ifndef NUMBERS_H
 #define NUMBERS_H
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 struct range {
 	uint32_t first, last;

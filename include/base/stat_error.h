@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-#include "util.h"
+#include "base/util.h"
 
 struct stat_error {
 	int cause;	/* a positive errno */

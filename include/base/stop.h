@@ -3,7 +3,7 @@
 #ifndef STOP_H
 #define STOP_H
 
-#include "util.h"
+#include "base/util.h"
 
 /* Until stop_release(), SIGINT, SIGTERM, SIGQUIT and SIGHUP only make stop_requested() true. */
 void stop_catch(void);

@@ -3,7 +3,7 @@
 #ifndef UTF8_H
 #define UTF8_H
 
-#include "util.h"
+#include "base/util.h"
 
 #define UTF8_REPLACEMENT "\xef\xbf\xbd"
 

@@ -4,7 +4,7 @@
 #ifndef BIND_H
 #define BIND_H
 
-#include "members.h"
+#include "kernel/members.h"
 
 /* QPs that go on one counter. */
 struct binding {

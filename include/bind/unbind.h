@@ -3,7 +3,7 @@
 #ifndef UNBIND_H
 #define UNBIND_H
 
-#include "members.h"
+#include "kernel/members.h"
 
 /* The QPs to take off one counter. */
 struct unbind_job {

@@ -7,8 +7,8 @@
 #ifndef FLOW_CLAIM_H
 #define FLOW_CLAIM_H
 
-#include "flow_plan.h"
-#include "links.h"
+#include "flow/flow_plan.h"
+#include "kernel/links.h"
 
 #define FLOW_ANY_PRIORITY (-1)
 

@@ -3,7 +3,7 @@
 #ifndef FLOW_MATCH_H
 #define FLOW_MATCH_H
 
-#include "numbers.h"
+#include "base/numbers.h"
 
 #define FLOW_PORT_MAX 65535
 #define FLOW_KEY_WORDS 8

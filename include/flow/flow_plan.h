@@ -7,7 +7,7 @@
 #ifndef FLOW_PLAN_H
 #define FLOW_PLAN_H
 
-#include "flow_rules.h"
+#include "flow/flow_rules.h"
 
 /* mlx5 has these. */
 #define FLOW_PRIORITIES 16

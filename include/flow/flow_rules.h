@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "flow_match.h"
+#include "flow/flow_match.h"
 
 /* Planning compares every pair of rules, and each flow costs firmware commands. */
 #define FLOW_RULES_MAX 4096

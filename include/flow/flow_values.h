@@ -3,7 +3,7 @@
 #ifndef FLOW_VALUES_H
 #define FLOW_VALUES_H
 
-#include "numbers.h"
+#include "base/numbers.h"
 
 /* "MAC[/MASK]". Like the next, it clears the bits of the value that lie outside the mask. */
 int flow_mac_parse(const char *text, uint8_t value[6], uint8_t mask[6], struct stat_error *err);

@@ -3,7 +3,7 @@
 #ifndef FLOW_WORDS_H
 #define FLOW_WORDS_H
 
-#include "util.h"
+#include "base/util.h"
 
 struct flow_word {
 	const char *name;

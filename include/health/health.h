@@ -3,8 +3,8 @@
 #ifndef HEALTH_H
 #define HEALTH_H
 
-#include "sampler.h"
-#include "thresholds.h"
+#include "health/thresholds.h"
+#include "sample/sampler.h"
 
 struct finding {
 	enum health health;

@@ -3,8 +3,8 @@
 #ifndef THRESHOLDS_H
 #define THRESHOLDS_H
 
-#include "catalogue.h"
-#include "stat_error.h"
+#include "base/stat_error.h"
+#include "model/catalogue.h"
 
 /* The exit statuses of a monitoring plugin. */
 enum health {

@@ -7,8 +7,8 @@
 #ifndef COUNTERS_H
 #define COUNTERS_H
 
-#include "links.h"
-#include "numbers.h"
+#include "base/numbers.h"
+#include "kernel/links.h"
 
 /* mlx5, the one driver that binds counters, has 8-bit ids. */
 #define CNTN_PROBE_MAX 255

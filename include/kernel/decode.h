@@ -7,7 +7,7 @@
 #ifndef DECODE_H
 #define DECODE_H
 
-#include "nldev.h"
+#include "kernel/nldev.h"
 
 /* A run of attributes: a message's payload, or a nest's. */
 struct span {

@@ -3,7 +3,7 @@
 #ifndef DEVICE_INFO_H
 #define DEVICE_INFO_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 struct device_info {
 	char firmware[64], board[64], model[32];

@@ -3,8 +3,8 @@
 #ifndef ETHTOOL_H
 #define ETHTOOL_H
 
-#include "globs.h"
-#include "host.h"
+#include "base/globs.h"
+#include "kernel/host.h"
 
 /* Where one netdev keeps the counters that the catalogue knows. All zeros is not asked yet. */
 struct netdev_counters {

@@ -3,7 +3,7 @@
 #ifndef HOST_H
 #define HOST_H
 
-#include "procs.h"
+#include "kernel/procs.h"
 
 struct host {
 	struct nl nl;

@@ -3,8 +3,8 @@
 #ifndef LINKS_H
 #define LINKS_H
 
-#include "globs.h"
-#include "host.h"
+#include "base/globs.h"
+#include "kernel/host.h"
 
 struct link {
 	uint32_t dev, port;

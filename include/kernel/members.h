@@ -3,8 +3,8 @@
 #ifndef MEMBERS_H
 #define MEMBERS_H
 
-#include "counters.h"
-#include "qps.h"
+#include "kernel/counters.h"
+#include "kernel/qps.h"
 
 /* A QP must pass every part that is set. */
 struct qp_filter {

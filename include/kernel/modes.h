@@ -3,7 +3,7 @@
 #ifndef MODES_H
 #define MODES_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 /* One request, whose answer may be another port's while others ask too. Gives its errno. */
 int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode);

@@ -3,8 +3,8 @@
 #ifndef MRS_H
 #define MRS_H
 
-#include "links.h"
-#include "numbers.h"
+#include "base/numbers.h"
+#include "kernel/links.h"
 
 /* Those of the link's device that `mrns` allows, sorted, each once. */
 int mrs_read(struct host *host, const struct link *link, const range_list *mrns, mr_list *mrs,

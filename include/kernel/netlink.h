@@ -10,7 +10,7 @@
 
 #include <linux/netlink.h>
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 /* Room for any request but the list of optional counters. */
 struct nl_request {

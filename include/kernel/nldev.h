@@ -5,8 +5,8 @@
 
 #include <rdma/rdma_netlink.h>
 
-#include "netlink.h"
-#include "schema.h"
+#include "kernel/netlink.h"
+#include "model/schema.h"
 
 /* Enumerators cannot be tested for, so what older headers lack has names of our own. */
 enum {

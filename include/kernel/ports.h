@@ -6,7 +6,7 @@
 #ifndef PORTS_H
 #define PORTS_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 struct port_reading {
 	struct values values; /* the caller frees them */

@@ -3,7 +3,7 @@
 #ifndef PROCS_H
 #define PROCS_H
 
-#include "nldev.h"
+#include "kernel/nldev.h"
 
 /* In the order that rows are printed. */
 enum owner_kind {

@@ -6,7 +6,7 @@
 #ifndef QPS_H
 #define QPS_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 int qps_read(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
 /* Those of every port of the link's device, and those that are on no port yet. */

@@ -3,7 +3,7 @@
 #ifndef SYSFS_H
 #define SYSFS_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 /* Give the file's first line, or a negative errno. Paths start in a device's or port's folder. */
 int sysfs_device_text(const struct link *link, const char *file, char *text, size_t size);

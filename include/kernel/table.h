@@ -3,7 +3,7 @@
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "decode.h"
+#include "kernel/decode.h"
 
 struct table_dump {
 	uint16_t table; /* the attribute that holds the entries */

@@ -3,8 +3,8 @@
 #ifndef SCHEMA_H
 #define SCHEMA_H
 
-#include "catalogue.h"
-#include "util.h"
+#include "base/util.h"
+#include "model/catalogue.h"
 
 struct schema_name {
 	const char *text;

@@ -3,8 +3,8 @@
 #ifndef THROUGHPUT_H
 #define THROUGHPUT_H
 
-#include "globs.h"
-#include "schema.h"
+#include "base/globs.h"
+#include "model/schema.h"
 
 #define ROLE_FIRST ROLE_RX_BYTES
 #define ROLE_END (ROLE_TX_PACKETS + 1)

@@ -3,7 +3,7 @@
 #ifndef METER_H
 #define METER_H
 
-#include "schema.h"
+#include "model/schema.h"
 
 enum change {
 	CHANGE_GREW, /* or stayed */

@@ -8,10 +8,10 @@
 #ifndef SAMPLER_H
 #define SAMPLER_H
 
-#include "ethtool.h"
-#include "members.h"
-#include "meter.h"
-#include "sysfs.h"
+#include "kernel/ethtool.h"
+#include "kernel/members.h"
+#include "kernel/sysfs.h"
+#include "sample/meter.h"
 
 /* Firmware commands a second: for each link's driver counters, and for each device's QP list. */
 #define SAMPLE_BUDGET 1000

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "address.h"
+#include "base/address.h"
 
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#include "numbers.h"
+#include "base/numbers.h"
 
 static bool host_parse(char *host, uint16_t port, union address *address)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "globs.h"
+#include "base/globs.h"
 
 #include <fnmatch.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 #include <bsd/string.h>
 #include <stdarg.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "utf8.h"
+#include "base/utf8.h"
 
 size_t utf8_decode(const char *text, uint32_t *code)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "util.h"
+#include "base/util.h"
 
 #include <stdio.h>
 #include <time.h>

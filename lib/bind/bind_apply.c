@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Carries out a plan while QPs come and go, and finds the real cause of each refusal. */
-#include "bind.h"
+#include "bind/bind.h"
 
-#include "decode.h"
-#include "modes.h"
-#include "stop.h"
+#include "base/stop.h"
+#include "kernel/decode.h"
+#include "kernel/modes.h"
 
 /* How many QPs are bound between two looks for Ctrl-C. */
 #define SLICE 20

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Works out which QPs go on which counters, and refuses what the kernel would refuse halfway. */
-#include "bind.h"
+#include "bind/bind.h"
 
-#include "modes.h"
+#include "kernel/modes.h"
 
 /* A longer list is first compared with the number of QPs, so that a vast range fails at once. */
 #define LIST_UNCHECKED_MAX 4096

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Takes QPs off their counters, also off those too large to read, and reports what remains. */
-#include "bind.h"
-#include "unbind.h"
+#include "bind/bind.h"
+#include "bind/unbind.h"
 
 /*
  * An oversized counter is read after each slice of this many. It becomes readable at about 200

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds the counters that hold the selected QPs, and checks that what is named is there. */
-#include "bind.h"
-#include "modes.h"
-#include "unbind.h"
+#include "bind/bind.h"
+#include "bind/unbind.h"
+#include "kernel/modes.h"
 
 struct planning {
 	struct host *host;

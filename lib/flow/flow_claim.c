@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_claim.h"
+#include "flow/flow_claim.h"
 
 #include <sys/socket.h>
 #include <sys/un.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_match.h"
+#include "flow/flow_match.h"
 
 #include <netinet/in.h>
 

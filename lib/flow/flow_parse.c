@@ -3,9 +3,9 @@
 #include <linux/if_ether.h>
 #include <netinet/in.h>
 
-#include "flow_match.h"
-#include "flow_values.h"
-#include "flow_words.h"
+#include "flow/flow_match.h"
+#include "flow/flow_values.h"
+#include "flow/flow_words.h"
 
 #define VLAN_ID_MASK 0xfff
 #define VNI_MASK 0xffffff

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_plan.h"
+#include "flow/flow_plan.h"
 
 /* A rule while it waits for its level. Rules of one name that overlap form a group. */
 struct node {

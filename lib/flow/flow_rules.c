@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_rules.h"
+#include "flow/flow_rules.h"
 
 #include <bsd/string.h>
 #include <strings.h>
 
-#include "flow_words.h"
-#include "lines.h"
+#include "base/lines.h"
+#include "flow/flow_words.h"
 
 /* A long path must leave the message room for the cause. */
 #define PATH_SHOWN 120

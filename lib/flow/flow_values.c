@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_values.h"
+#include "flow/flow_values.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <linux/if_ether.h>
 #include <strings.h>
 
-#include "flow_match.h"
+#include "flow/flow_match.h"
 
 #define MAC_DIGITS 12
 #define DSCP_MAX 63

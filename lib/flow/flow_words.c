@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow_words.h"
+#include "flow/flow_words.h"
 
 #include <strings.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health.h"
+#include "health/health.h"
 
 static bool is_active(const struct sampled_link *link)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "thresholds.h"
+#include "health/thresholds.h"
 
 #include <math.h>
 
-#include "globs.h"
-#include "numbers.h"
+#include "base/globs.h"
+#include "base/numbers.h"
 
 enum {
 	GROUP_ERROR,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "counters.h"
+#include "kernel/counters.h"
 
-#include "table.h"
+#include "kernel/table.h"
 
 struct reading {
 	struct host *host;

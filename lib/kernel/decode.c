@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "decode.h"
+#include "kernel/decode.h"
 
 #include <bsd/string.h>
 #include <libmnl/libmnl.h>

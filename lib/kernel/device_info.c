@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "device_info.h"
+#include "kernel/device_info.h"
 
 #include <bsd/string.h>
 #include <dirent.h>
@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sysfs.h"
+#include "kernel/sysfs.h"
 
 #define PARENT "/sys/class/infiniband/%s/device"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "ethtool.h"
+#include "kernel/ethtool.h"
 
 #include <bsd/string.h>
 #include <linux/ethtool.h>

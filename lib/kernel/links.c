@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "links.h"
+#include "kernel/links.h"
 
 #include <ctype.h>
 
-#include "decode.h"
-#include "numbers.h"
+#include "base/numbers.h"
+#include "kernel/decode.h"
 
 /* A dump skips a device when an earlier one goes meanwhile, so a miss is looked for again. */
 #define LISTING_TRIES 3

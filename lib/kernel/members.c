@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "members.h"
+#include "kernel/members.h"
 
 #include <bsd/string.h>
 #include <stdio.h>
 
-#include "modes.h"
+#include "kernel/modes.h"
 
 /* The kernel keeps this much of a process's name. */
 #define COMM_LENGTH 15

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "modes.h"
+#include "kernel/modes.h"
 
 #include <stdio.h>
 
-#include "counters.h"
-#include "decode.h"
-#include "ports.h"
+#include "kernel/counters.h"
+#include "kernel/decode.h"
+#include "kernel/ports.h"
 
 #define MODE_TRIES 8
 

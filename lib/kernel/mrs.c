@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "mrs.h"
+#include "kernel/mrs.h"
 
-#include "table.h"
+#include "kernel/table.h"
 
 /* Up to this many MRs, asking for each is cheaper than listing all of a busy device's. */
 #define ASK_EACH_MAX 64

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "netlink.h"
+#include "kernel/netlink.h"
 
 #include <libmnl/libmnl.h>
 #include <sys/socket.h>

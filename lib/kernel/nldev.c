@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "nldev.h"
+#include "kernel/nldev.h"
 
 #include <libmnl/libmnl.h>
 #include <strings.h>

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "ports.h"
+#include "kernel/ports.h"
 
-#include "decode.h"
-#include "modes.h"
-#include "sysfs.h"
-#include "throughput.h"
+#include "kernel/decode.h"
+#include "kernel/modes.h"
+#include "kernel/sysfs.h"
+#include "model/throughput.h"
 
 /* The kernel's 10 ms, rounded up to the coarsest tick. Beyond it, someone asked for stale files. */
 #define LIFESPAN_MS_MAX 20

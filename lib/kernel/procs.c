@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "procs.h"
+#include "kernel/procs.h"
 
 #include <bsd/string.h>
 #include <fcntl.h>

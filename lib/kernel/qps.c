@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "qps.h"
+#include "kernel/qps.h"
 
-#include "table.h"
+#include "kernel/table.h"
 
 struct lookup {
 	uint32_t dev, port;

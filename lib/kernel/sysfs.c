@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "sysfs.h"
+#include "kernel/sysfs.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "numbers.h"
-#include "throughput.h"
+#include "base/numbers.h"
+#include "model/throughput.h"
 
 #define DEVICES "/sys/class/infiniband/"
 

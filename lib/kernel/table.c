@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "table.h"
+#include "kernel/table.h"
 
 /* One empty table is harmless: a filter rejected everything, or memory was short for a moment. */
 #define EMPTY_TABLES_MAX 4

@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "catalogue.h"
+#include "model/catalogue.h"
 
 #define REPRESENTOR_PREFIX "vport_"
 

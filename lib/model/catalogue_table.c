@@ -7,7 +7,7 @@
  * In a position-independent executable the loader relocates every pointer here at each start,
  * used or not. A NULL costs nothing, so a row has a cause and a next step only where they help.
  */
-#include "catalogue.h"
+#include "model/catalogue.h"
 
 /* A row ends in its texts: the meaning, then optionally the cause and the next step. */
 #define ROW(family_, name_, kind_, unit_, class_, role_, bits_, flags_, ...)         \

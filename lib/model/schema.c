@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "schema.h"
+#include "model/schema.h"
 
 struct schema_meaning {
 	unsigned int roles[ROLE_SETS];

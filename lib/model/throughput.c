@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "throughput.h"
+#include "model/throughput.h"
 
 /* Optional counters come last: they count only since someone enabled them. */
 const struct schema *throughput_source(const struct schema *driver, const struct schema *port,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "workload.h"
+#include "model/workload.h"
 
-#include "util.h"
+#include "base/util.h"
 
 #define DIGITS "0123456789"
 #define HEX DIGITS "abcdef"

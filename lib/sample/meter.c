@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "meter.h"
+#include "sample/meter.h"
 
-#include "throughput.h"
+#include "model/throughput.h"
 
 static uint64_t mask_of(unsigned int bits)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Whose each QP is. Asking costs a firmware command, so each is asked about once. */
-#include "modes.h"
+#include "kernel/modes.h"
 #include "sampler_parts.h"
 
 /* The list is made again when the number of QPs changes. These catch what that misses. */

@@ -3,7 +3,7 @@
 #ifndef SAMPLER_PARTS_H
 #define SAMPLER_PARTS_H
 
-#include "sampler.h"
+#include "sample/sampler.h"
 
 /* Keeps the tick's first problem, and notices a removed device. */
 void sampled_link_fail(struct sampled_link *link, const struct stat_error *err);

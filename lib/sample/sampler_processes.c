@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Sums a link's QP counters by owner, and finds the QPs that no counter covers. */
-#include "modes.h"
+#include "kernel/modes.h"
 #include "sampler_parts.h"
 
 void sampled_process_free(struct sampled_process *process)

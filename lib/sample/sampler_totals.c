@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A link's own counters, state and speed. */
-#include "modes.h"
-#include "ports.h"
+#include "kernel/modes.h"
+#include "kernel/ports.h"
 #include "sampler_parts.h"
 
 /* What mlx5 spends on a port's statistics before it turns to the QP counters. */

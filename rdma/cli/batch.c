@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "dispatch.h"
-#include "grammar.h"
-#include "lines.h"
-#include "stop.h"
+#include "base/lines.h"
+#include "base/stop.h"
+#include "cli/grammar.h"
+#include "cmd/dispatch.h"
 
 /* Under rdmastat a line may be a bare command, but files written for rdma work too. */
 static enum scope scope_of(const word_list *words, enum scope usual, size_t *skip)

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli.h"
+#include "cli/cli.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "grammar.h"
+#include "cli/grammar.h"
 
 #ifndef DEFAULT_LAYOUT
 #define DEFAULT_LAYOUT LAYOUT_LINE

@@ -3,8 +3,8 @@
 #ifndef CLI_H
 #define CLI_H
 
-#include "request.h"
-#include "rows.h"
+#include "cli/request.h"
+#include "output/rows.h"
 
 struct cli {
 	const char *name; /* "rdma" or "rdmastat", as it was called */

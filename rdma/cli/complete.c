@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Shell completion: the grammar's words, and the names that this host has now. */
-#include "dispatch.h"
-#include "flow_words.h"
-#include "grammar.h"
-#include "modes.h"
+#include "cli/grammar.h"
+#include "cmd/dispatch.h"
+#include "flow/flow_words.h"
+#include "kernel/modes.h"
 
 /* The completion scripts know these. */
 enum {

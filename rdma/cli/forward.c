@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "dispatch.h"
-#include "spawn.h"
+#include "cli/spawn.h"
+#include "cmd/dispatch.h"
 
 #define DEFAULT_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 /* The files already handed to. A script that wraps us is recognised by leading back here. */

@@ -3,7 +3,7 @@
 #ifndef GRAMMAR_H
 #define GRAMMAR_H
 
-#include "request.h"
+#include "cli/request.h"
 
 struct cli;
 

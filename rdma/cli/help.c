@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "dispatch.h"
-#include "flow_words.h"
-#include "grammar.h"
+#include "cli/grammar.h"
+#include "cmd/dispatch.h"
+#include "flow/flow_words.h"
 
 #define SUMMARY_COLUMN 26
 #define COMMAND_SUMMARY_COLUMN 10

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The keywords, and how each reads its value. */
-#include "grammar.h"
+#include "cli/grammar.h"
 
 #define SECONDS_MIN 0.01
 #define SECONDS_MAX 31536000.0

@@ -3,7 +3,7 @@
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 enum option_id {
 	OPT_VERSION,

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "commands.h"
-#include "flow_words.h"
+#include "cmd/commands.h"
+#include "flow/flow_words.h"
 
 /* How many slips of the finger a suggestion may be away. */
 #define TYPOS_MAX 2

@@ -3,10 +3,10 @@
 #ifndef REQUEST_H
 #define REQUEST_H
 
-#include "address.h"
-#include "members.h"
-#include "options.h"
-#include "thresholds.h"
+#include "base/address.h"
+#include "cli/options.h"
+#include "health/thresholds.h"
+#include "kernel/members.h"
 
 /* Rows of the keyword table. Two commands that read one word differently have a row each. */
 enum keyword_id {

@@ -3,7 +3,7 @@
 #ifndef SPAWN_H
 #define SPAWN_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* Adds a flag for each option in the set of bits that was given. */
 void spawn_add_options(const struct cli *cli, unsigned int set, word_list *argv);

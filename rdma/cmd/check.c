@@ -2,11 +2,11 @@
 /* statistic check */
 #include <inttypes.h>
 
-#include "commands.h"
-#include "health.h"
-#include "moves.h"
-#include "stop.h"
-#include "units.h"
+#include "base/stop.h"
+#include "cmd/commands.h"
+#include "health/health.h"
+#include "output/moves.h"
+#include "output/units.h"
 
 #define DURATION_NS (5 * NS_PER_S)
 /* Often enough for wraps, and for processes that end before the check does. */

@@ -3,8 +3,8 @@
 #ifndef COMMANDS_H
 #define COMMANDS_H
 
-#include "cli.h"
-#include "grammar.h"
+#include "cli/cli.h"
+#include "cli/grammar.h"
 
 int cmd_show(struct cli *cli, const struct request *request);
 int cmd_mr(struct cli *cli, const struct request *request);

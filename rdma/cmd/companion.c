@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "companion.h"
+#include "cmd/companion.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "grammar.h"
-#include "spawn.h"
+#include "cli/grammar.h"
+#include "cli/spawn.h"
 
 /* Beside the program in the build tree, and in libexec once installed. Never on PATH. */
 static bool companion_find(const char *name, char path[PATH_MAX])

@@ -3,7 +3,7 @@
 #ifndef COMPANION_H
 #define COMPANION_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* Runs the named program on the line's words from `first` on. */
 int companion_run(struct cli *cli, const char *name, const struct command_line *line, size_t first);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "dispatch.h"
+#include "cmd/dispatch.h"
 
-#include "companion.h"
-#include "grammar.h"
+#include "cli/grammar.h"
+#include "cmd/companion.h"
 
 bool names_statistic(const char *word)
 {

@@ -3,7 +3,7 @@
 #ifndef DISPATCH_H
 #define DISPATCH_H
 
-#include "cli.h"
+#include "cli/cli.h"
 
 /* What a line's first word names. */
 enum scope {

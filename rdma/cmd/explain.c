@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic explain */
-#include "commands.h"
-#include "moves.h"
+#include "cmd/commands.h"
+#include "output/moves.h"
 
 static void print_json(struct json *json, const struct counter_info *info)
 {

@@ -6,9 +6,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "metrics.h"
-#include "stop.h"
+#include "base/stop.h"
+#include "cmd/commands.h"
+#include "output/metrics.h"
 
 int check_export(const struct request *request, struct stat_error *err)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic mode, set and unset: the optional counters */
-#include "commands.h"
-#include "modes.h"
+#include "cmd/commands.h"
+#include "kernel/modes.h"
 
 static void print_optional(struct rows *rows, const struct link *link,
 			   const statistic_list *statistics, bool supported)

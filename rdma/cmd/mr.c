@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic mr */
-#include "commands.h"
-#include "mrs.h"
+#include "cmd/commands.h"
+#include "kernel/mrs.h"
 
 /* MRs belong to a device, so any of its links selects all of them. */
 int cmd_mr(struct cli *cli, const struct request *request)

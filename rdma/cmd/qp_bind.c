@@ -2,9 +2,9 @@
 /* statistic qp bind */
 #include <unistd.h>
 
-#include "bind.h"
-#include "commands.h"
-#include "stop.h"
+#include "base/stop.h"
+#include "bind/bind.h"
+#include "cmd/commands.h"
 
 /* Above this many counters on a port, one read of its totals costs about 2,000 commands. */
 #define MANY_COUNTERS 64

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
-#include "commands.h"
+#include "cmd/commands.h"
 
 /* Some links of one device, and what was read of them. */
 struct survey {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp mode and qp set: auto mode */
-#include "commands.h"
-#include "modes.h"
+#include "cmd/commands.h"
+#include "kernel/modes.h"
 
 int cmd_qp_mode(struct cli *cli, const struct request *request)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp show */
-#include "commands.h"
+#include "cmd/commands.h"
 
 /* One row of "by pid". */
 struct process_row {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp unbind */
-#include "commands.h"
-#include "unbind.h"
+#include "bind/unbind.h"
+#include "cmd/commands.h"
 
 int check_qp_unbind(const struct request *request, struct stat_error *err)
 {

@@ -5,11 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "moves.h"
-#include "run_report.h"
-#include "spawn.h"
-#include "stop.h"
+#include "base/stop.h"
+#include "cli/spawn.h"
+#include "cmd/commands.h"
+#include "output/moves.h"
+#include "output/run_report.h"
 
 /* As env(1) has them. */
 enum {

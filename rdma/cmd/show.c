@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic show */
-#include "commands.h"
-#include "ports.h"
-#include "sysfs.h"
-#include "throughput.h"
+#include "cmd/commands.h"
+#include "kernel/ports.h"
+#include "kernel/sysfs.h"
+#include "model/throughput.h"
 
 /* The totals under their common names, but not where the driver prints such a name itself. */
 static void sum_throughput(struct host *host, const struct values *driver,

@@ -3,7 +3,7 @@
  * Scripts abbreviate and the first match wins, so iproute2's words keep iproute2's order and new
  * ones go last: in the lists of commands, and in each list of keywords.
  */
-#include "commands.h"
+#include "cmd/commands.h"
 
 #define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
 #define QP_FILTERS KW_LINK, KW_CNTN, KW_LQPN, KW_PID, KW_QP_TYPE, KW_DEV, KW_COMM, KW_CGROUP

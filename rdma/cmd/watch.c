@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "commands.h"
-#include "moves.h"
-#include "stop.h"
-#include "units.h"
+#include "base/stop.h"
+#include "cmd/commands.h"
+#include "output/moves.h"
+#include "output/units.h"
 
 #define TIME_DECIMALS 6
 

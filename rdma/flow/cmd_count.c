@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic flow count: from the request to a plan, which is then printed or installed. */
-#include "commands.h"
+#include "cmd/commands.h"
 #include "flow.h"
 
 static int check_request(const struct request *request, struct stat_error *err)

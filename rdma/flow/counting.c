@@ -2,9 +2,9 @@
 /* The life of a run: install, sample, and take down. */
 #include <unistd.h>
 
+#include "base/stop.h"
 #include "flow.h"
 #include "report.h"
-#include "stop.h"
 
 /* How often a run that prints only at its end looks whether its device is still there. */
 #define PRESENCE_CHECK_NS NS_PER_S

@@ -3,8 +3,8 @@
 #ifndef FLOW_H
 #define FLOW_H
 
-#include "cli.h"
-#include "flow_plan.h"
+#include "cli/cli.h"
+#include "flow/flow_plan.h"
 
 int cmd_flow_count(struct cli *cli, const struct request *request);
 int cmd_flow_supported(struct cli *cli, const struct request *request);

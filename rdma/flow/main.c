@@ -2,9 +2,9 @@
 /* rdmastat-flow: the commands that need libibverbs. */
 #include <locale.h>
 
-#include "companion.h"
+#include "cli/grammar.h"
+#include "cmd/companion.h"
 #include "flow.h"
-#include "grammar.h"
 
 static int run(struct cli *cli, const struct request *request)
 {

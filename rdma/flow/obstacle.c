@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "sysfs.h"
+#include "kernel/sysfs.h"
 
 #define UVERBS_CLASS "/sys/class/infiniband_verbs/"
 

@@ -3,7 +3,7 @@
 #ifndef OBSTACLE_H
 #define OBSTACLE_H
 
-#include "links.h"
+#include "kernel/links.h"
 
 struct obstacle {
 	const char *cause; /* one word for scripts; the manual lists them */

@@ -3,8 +3,8 @@
 
 #include <wchar.h>
 
-#include "units.h"
-#include "utf8.h"
+#include "base/utf8.h"
+#include "output/units.h"
 
 #define TIME_DECIMALS 6
 #define RATE_DECIMALS 3

@@ -3,7 +3,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "rows.h"
+#include "output/rows.h"
 #include "tap.h"
 
 typedef VEC(struct tap) tap_list;

@@ -5,7 +5,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "flow_match.h"
+#include "flow/flow_match.h"
 
 /* Ethernet, IP, TCP or UDP, and VXLAN. */
 #define SPECS_MAX 4

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
+#include "base/stop.h"
 #include "specs.h"
-#include "stop.h"
 
 enum slot {
 	SLOT_PACKETS,

@@ -5,7 +5,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "flow_claim.h"
+#include "flow/flow_claim.h"
 #include "obstacle.h"
 
 struct traffic {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "json.h"
+#include "output/json.h"
 
-#include "utf8.h"
+#include "base/utf8.h"
 
 #define RUN_MAX 64
 

@@ -3,7 +3,7 @@
 #ifndef JSON_H
 #define JSON_H
 
-#include "out.h"
+#include "output/out.h"
 
 struct json {
 	struct out *out;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "keys.h"
+#include "output/keys.h"
 
 const struct key_set *keys_for(struct key_cache *cache, const struct schema *schema)
 {

@@ -3,9 +3,9 @@
 #ifndef KEYS_H
 #define KEYS_H
 
-#include "globs.h"
-#include "out.h"
-#include "schema.h"
+#include "base/globs.h"
+#include "model/schema.h"
+#include "output/out.h"
 
 struct key {
 	size_t offset; /* in the set's text; one more key than there are names marks its end */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics.h"
+#include "output/metrics.h"
 
 #include <stdio.h>
 
-#include "modes.h"
-#include "moves.h"
+#include "kernel/modes.h"
+#include "output/moves.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
 /* Firmware can be replaced under a running driver. */

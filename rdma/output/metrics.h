@@ -3,10 +3,10 @@
 #ifndef METRICS_H
 #define METRICS_H
 
-#include "cli.h"
-#include "device_info.h"
-#include "metrics_table.h"
-#include "sampler.h"
+#include "cli/cli.h"
+#include "kernel/device_info.h"
+#include "output/metrics_table.h"
+#include "sample/sampler.h"
 
 /* A row of mlx5 has up to 33 series, so 1,000 counters of 1,000 processes fit. */
 #define METRICS_MAX_SERIES 100000

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics_names.h"
+#include "output/metrics_names.h"
 
 #include <stdio.h>
 
-#include "out.h"
+#include "output/out.h"
 
 #define HASH_DIGITS 8
 

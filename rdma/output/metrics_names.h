@@ -3,7 +3,7 @@
 #ifndef METRICS_NAMES_H
 #define METRICS_NAMES_H
 
-#include "schema.h"
+#include "model/schema.h"
 
 enum metric_scope {
 	METRICS_OF_LINK,

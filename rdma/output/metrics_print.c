@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which series a sample has: the exporter's own families, and the rows for the table. */
-#include "metrics.h"
-#include "throughput.h"
-#include "workload.h"
+#include "model/throughput.h"
+#include "model/workload.h"
+#include "output/metrics.h"
 
 /* What one row of labels stands for: a link, or a QP counter or a process on it. */
 struct subject {

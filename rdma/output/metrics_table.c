@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics_table.h"
+#include "output/metrics_table.h"
 
 struct metric_row {
 	const struct tally *tallies;

@@ -6,9 +6,9 @@
 #ifndef METRICS_TABLE_H
 #define METRICS_TABLE_H
 
-#include "meter.h"
-#include "metrics_names.h"
-#include "metrics_text.h"
+#include "output/metrics_names.h"
+#include "output/metrics_text.h"
+#include "sample/meter.h"
 
 /* All zeros is the empty table. */
 struct metrics_table {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics_text.h"
+#include "output/metrics_text.h"
 
-#include "utf8.h"
+#include "base/utf8.h"
 
 void metrics_escape(struct out *out, const char *text, bool in_quotes)
 {

@@ -3,7 +3,7 @@
 #ifndef METRICS_TEXT_H
 #define METRICS_TEXT_H
 
-#include "out.h"
+#include "output/out.h"
 
 /*
  * Text from elsewhere, for a label's value or a help line. Control characters and invalid UTF-8

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "moves.h"
+#include "output/moves.h"
 
 #include <stdio.h>
 

@@ -3,9 +3,9 @@
 #ifndef MOVES_H
 #define MOVES_H
 
-#include "cli.h"
-#include "sampler.h"
-#include "throughput.h"
+#include "cli/cli.h"
+#include "model/throughput.h"
+#include "sample/sampler.h"
 
 struct moves {
 	const struct meter *meters[3];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "out.h"
+#include "output/out.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "stop.h"
-#include "utf8.h"
+#include "base/stop.h"
+#include "base/utf8.h"
 
 #define BUFFER_BYTES 32768
 #define COLUMNS 79

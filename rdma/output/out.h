@@ -3,7 +3,7 @@
 #ifndef OUT_H
 #define OUT_H
 
-#include "util.h"
+#include "base/util.h"
 
 #define OUT_MEMORY (-1)
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "rows.h"
+#include "output/rows.h"
 
 #include <stdio.h>
 

@@ -3,9 +3,9 @@
 #ifndef ROWS_H
 #define ROWS_H
 
-#include "json.h"
-#include "keys.h"
-#include "links.h"
+#include "kernel/links.h"
+#include "output/json.h"
+#include "output/keys.h"
 
 enum layout {
 	LAYOUT_LINE,	 /* iproute2 up to 6.6 */

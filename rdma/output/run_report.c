@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "run_report.h"
+#include "output/run_report.h"
 
 #include <inttypes.h>
 
-#include "moves.h"
-#include "units.h"
+#include "output/moves.h"
+#include "output/units.h"
 
 static void print_direction(struct out *out, const char *name, const struct tally *bytes,
 			    const struct tally *packets)

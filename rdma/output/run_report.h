@@ -3,8 +3,8 @@
 #ifndef RUN_REPORT_H
 #define RUN_REPORT_H
 
-#include "out.h"
-#include "sampler.h"
+#include "output/out.h"
+#include "sample/sampler.h"
 
 /* The sampler has been finished. */
 void run_report(struct out *out, bool json, const struct sampler *sampler, char *const *argv,

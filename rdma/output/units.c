@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "units.h"
+#include "output/units.h"
 
 #include <stdio.h>
 #include <time.h>

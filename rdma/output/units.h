@@ -3,7 +3,7 @@
 #ifndef UNITS_H
 #define UNITS_H
 
-#include "util.h"
+#include "base/util.h"
 
 struct amount {
 	char text[24];

@@ -9,7 +9,7 @@
 #include <event2/http.h>
 #include <event2/listener.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define CLIENTS_MAX 64
 #define REQUEST_BYTES 8192

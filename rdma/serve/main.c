@@ -6,7 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "companion.h"
+#include "cmd/companion.h"
 #include "routes.h"
 
 /* Without this, the kernel takes megabytes for each client that does not read. */

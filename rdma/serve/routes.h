@@ -4,7 +4,7 @@
 #define SERVE_ROUTES_H
 
 #include "clients.h"
-#include "metrics.h"
+#include "output/metrics.h"
 
 struct server {
 	struct cli *cli;

@@ -2,11 +2,11 @@
 /* statistic top */
 #include <locale.h>
 
-#include "companion.h"
+#include "base/stop.h"
+#include "cmd/companion.h"
 #include "input.h"
 #include "paint.h"
 #include "screen.h"
-#include "stop.h"
 #include "terminal.h"
 
 /* Keys that are handled between two drawings, so that a flood of them cannot stop the clock. */

@@ -5,7 +5,7 @@
 #include <langinfo.h>
 #include <wchar.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 
 #define EIGHTHS 8
 #define DEFAULT_COLOUR (-1)

@@ -3,7 +3,7 @@
 #ifndef TOP_PAINT_H
 #define TOP_PAINT_H
 
-#include "util.h"
+#include "base/util.h"
 
 enum style {
 	STYLE_PLAIN,

@@ -4,8 +4,8 @@
 #include <curses.h>
 
 #include "grid.h"
+#include "output/units.h"
 #include "pane.h"
-#include "units.h"
 #include "wording.h"
 
 /* With its title. The most is what the longest explanation takes in 80 columns. */

@@ -9,7 +9,7 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "stop.h"
+#include "base/stop.h"
 
 /* How long Esc waits for the rest of a function key. The default of a second feels broken. */
 #define ESCAPE_MS 100

@@ -3,7 +3,7 @@
 #ifndef TOP_TERMINAL_H
 #define TOP_TERMINAL_H
 
-#include "stat_error.h"
+#include "base/stat_error.h"
 
 enum {
 	TERMINAL_NO_KEY = -1,

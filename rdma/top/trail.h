@@ -3,7 +3,7 @@
 #ifndef TOP_TRAIL_H
 #define TOP_TRAIL_H
 
-#include "moves.h"
+#include "output/moves.h"
 
 #define HISTORY_LENGTH 40
 #define HISTORY_UNKNOWN (-1.0)

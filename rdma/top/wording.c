@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "units.h"
+#include "output/units.h"
 
 #define WHOLE_MAX 999999
 

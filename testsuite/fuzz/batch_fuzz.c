@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Reads the input as a batch file, without running it. */
+#include "base/lines.h"
 #include "fuzz.h"
-#include "lines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Parses the input's words, which runs nothing. */
+#include "cli/grammar.h"
 #include "fuzz.h"
-#include "grammar.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

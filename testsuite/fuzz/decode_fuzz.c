@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Gives the input to every decoder, as a reply's attributes. */
-#include "decode.h"
 #include "fuzz.h"
+#include "kernel/decode.h"
 
 static void check_values(const struct values *values)
 {

@@ -2,7 +2,7 @@
 /* Any rules file gives either a message or a plan that a device would take. */
 #include <assert.h>
 
-#include "flow_plan.h"
+#include "flow/flow_plan.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

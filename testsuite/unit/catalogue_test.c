@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "catalogue.h"
+#include "model/catalogue.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })

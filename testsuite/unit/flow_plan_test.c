@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "flow_plan.h"
+#include "flow/flow_plan.h"
 
 #define NAMES 5
 #define RULES_MAX 12

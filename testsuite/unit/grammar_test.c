@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <stdio.h>
 
-#include "commands.h"
+#include "cmd/commands.h"
 #include "unit.h"
 
 struct parsed {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include <inttypes.h>
 
-#include "meter.h"
-#include "thresholds.h"
+#include "health/thresholds.h"
+#include "sample/meter.h"
 #include "unit.h"
 
 static struct schema_pool pool;

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "metrics.h"
+#include "output/metrics.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

@@ -2,9 +2,9 @@
 /* Replies that no kernel sends, and requests that the lab's kernels do not take. */
 #include <libmnl/libmnl.h>
 
-#include "counters.h"
-#include "decode.h"
-#include "modes.h"
+#include "kernel/counters.h"
+#include "kernel/decode.h"
+#include "kernel/modes.h"
 #include "unit.h"
 
 #define ATTR(name) RDMA_NLDEV_ATTR_##name

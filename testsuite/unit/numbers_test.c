@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "numbers.h"
-#include "stop.h"
-#include "sysfs.h"
+#include "base/numbers.h"
+#include "base/stop.h"
+#include "kernel/sysfs.h"
+#include "output/units.h"
 #include "unit.h"
-#include "units.h"
 
 TEST(numbers_are_read_exactly)
 {

@@ -5,9 +5,9 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "json.h"
-#include "lines.h"
-#include "procs.h"
+#include "base/lines.h"
+#include "kernel/procs.h"
+#include "output/json.h"
 #include "unit.h"
 
 static const char *ended(struct out *out)

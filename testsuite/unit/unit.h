@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "util.h"
+#include "base/util.h"
 
 /* Property tests draw from this, so that a failure repeats. */
 static inline uint64_t draw(uint64_t *seed)
