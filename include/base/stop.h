@@ -3,7 +3,9 @@
 #ifndef STOP_H
 #define STOP_H
 
-#include "base/util.h"
+#include <poll.h>
+
+#include "base/clock.h"
 
 /* Until stop_release(), SIGINT, SIGTERM, SIGQUIT and SIGHUP only make stop_requested() true. */
 void stop_catch(void);
@@ -13,6 +15,11 @@ void stop_request(void);
 /* Stays true after stop_release(), so that a batch ends too. */
 bool stop_requested(void);
 
+/*
+ * Sleeps until a descriptor is ready, a signal comes, or monotonic_ns() reaches the deadline, which
+ * may be INT64_MAX. With `heed_stop` it does not sleep once a stop has been requested.
+ */
+void stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop);
 /* Sleeps until a time on monotonic_ns()'s clock. Returns false if a stop came first. */
 bool stop_wait_until(int64_t deadline_ns);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Memory, growing arrays and clocks. */
+/* Memory and growing arrays. */
 #ifndef UTIL_H
 #define UTIL_H
 
@@ -19,6 +19,7 @@
 /* These end the program when memory runs out, so they never return NULL. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+void *xmemdup(const void *bytes, size_t size) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 
 /* A growing array. All zeros is the empty one. A push may move the elements. */
@@ -53,6 +54,10 @@ size_t array_unique(void *at, size_t count, size_t size,
 #define vec_find(vec, key, compare)                                                             \
 	((__typeof__(*(vec)->at) *)array_find(key, (vec)->at, (vec)->count, sizeof(*(vec)->at), \
 					      compare))
+/* Makes `to` a list of the same elements. It must not hold any yet. */
+#define vec_copy(to, from)                                                        \
+	((to)->at = xmemdup((from)->at, (from)->count * sizeof(*(from)->at)), \
+	 (to)->count = (to)->room = (from)->count)
 #define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->room = 0)
 
 typedef VEC(uint32_t) id_list;
@@ -61,9 +66,6 @@ typedef VEC(char *) word_list;
 int id_compare(const void *a, const void *b);
 /* The list must be sorted. */
 bool id_list_has(const id_list *ids, uint32_t id);
-
-int64_t monotonic_ns(void);
-int64_t realtime_ns(void);
 
 static inline double ns_to_seconds(int64_t ns)
 {

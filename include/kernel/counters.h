@@ -28,7 +28,6 @@ int counters_read_some(struct host *host, const struct link *link, const range_l
 /* One request, and its errno: -ENOENT, -EAGAIN on another port, -EMSGSIZE above about 200 QPs. */
 int counter_ask(struct host *host, const struct link *link, uint32_t id,
 		struct qp_counter *counter);
-void counters_free(counter_list *counters);
 
 /* The most QPs that the kernel can report on a counter with these names. */
 size_t counter_capacity(const struct schema *schema);

@@ -6,19 +6,6 @@
 #include "base/globs.h"
 #include "kernel/host.h"
 
-struct link {
-	uint32_t dev, port;
-	uint32_t ports; /* of the device */
-	bool named;	/* the user spelt out its device, so skipping it quietly would be wrong */
-	char name[DEVICE_NAME_SIZE]; /* of the device */
-};
-
-#define LINK_FMT "%s/%u"
-#define LINK_ARG(link) (link)->name, (link)->port
-
-/* Sorted by device index, then port. */
-typedef VEC(struct link) link_list;
-
 struct link_pattern {
 	char *device;  /* a name or a glob */
 	uint32_t port; /* 0 for every port */
@@ -41,10 +28,6 @@ void link_selector_free(struct link_selector *selector);
  */
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
-
-/* How many links from links->at[first] on belong to one device. */
-size_t links_of_device(const link_list *links, size_t first);
-int link_compare(const void *a, const void *b);
 
 bool link_is_gone(struct host *host, const struct link *link);
 /*

@@ -5,30 +5,32 @@
 
 #include "kernel/links.h"
 
+/*
+ * Opens the folder of the link's device, for the functions below and then close(). It stays that
+ * device's through a rename. Returns a negative errno on failure, which they pass on.
+ */
+int sysfs_open(struct host *host, const struct link *link);
+/* Changes when ib_core is loaded again. 0 if it is not loaded, and 1 if sysfs cannot tell. */
+uint64_t sysfs_core_instance(void);
+
 /* Give the file's first line, or a negative errno. Paths start in a device's or port's folder. */
-int sysfs_device_text(const struct link *link, const char *file, char *text, size_t size);
-int sysfs_port_text(const struct link *link, const char *file, char *text, size_t size);
-/* Fails on anything but a number, such as "N/A (no PMA)". */
-int sysfs_port_number(const struct link *link, const char *folder, const char *name,
+int sysfs_device_text(int device, const char *file, char *text, size_t size);
+int sysfs_port_text(int device, uint32_t port, const char *file, char *text, size_t size);
+/* Gives -ENODATA for anything but a number, such as "N/A (no PMA)". */
+int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number);
-bool sysfs_port_has(const struct link *link, const char *file);
+bool sysfs_port_has(int device, uint32_t port, const char *file);
 
 /* Bits per second from a "rate" file's "100 Gb/sec (4X EDR)"; 0 if that is unknown. */
 uint64_t sysfs_parse_rate(const char *text);
 
-/* A port's standard counters. All zeros is one whose folder has not been listed yet. */
-struct port_files {
-	bool listed;
-	const struct schema *schema; /* NULL if the port has none */
-	int *fd;		     /* for each name, or -1 */
-};
-
-/*
- * Reads those that `globs` wants. A file that fails is unknown. To save later reads two system
- * calls of three, it keeps files open while *spare_fds lasts; port_files_close() gives them back.
- */
-void port_files_read(struct host *host, const struct link *link, struct port_files *files,
-		     const glob_list *globs, size_t *spare_fds, struct values *values);
-void port_files_close(struct port_files *files, size_t *spare_fds);
+/* The names of a port's standard counters, or NULL if it has none. Returns a negative errno. */
+int port_files_list(int device, uint32_t port, const struct schema **schema);
+/* Opens one of them, for reading again and again. Returns it, or a negative errno. */
+int port_file_open(int device, uint32_t port, const char *name);
+/* As sysfs_port_number(). */
+int port_file_read(int fd, uint64_t *number);
+/* Reads those that `globs` wants, once. A file that fails is unknown. */
+void port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values);
 
 #endif

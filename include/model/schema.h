@@ -11,34 +11,31 @@ struct schema_name {
 	size_t length;
 };
 
-/* Two schemas from one pool are equal exactly if their addresses are. */
+/* Two schemas are equal exactly if their addresses are. */
 struct schema {
 	size_t count;
 	struct schema_name *name;
 	/* private */
 	enum counter_family source;
-	struct schema_meaning *meaning;
+	struct schema_meaning *_Atomic meaning;
 };
 
-struct schema_pool {
-	VEC(struct schema *) all;
-	/* The decoder's first guess: the last names, and the reply that had them. */
-	const struct schema *recent;
-	char *reply;
-	size_t reply_bytes;
-	id_list value_offsets;
-};
-
-/* `source` is FAMILY_PORT, FAMILY_NETDEV, or FAMILY_UNKNOWN for any driver. Copies the names. */
-const struct schema *schema_intern(struct schema_pool *pool, enum counter_family source,
-				   const char *const *names, size_t count);
-void schema_pool_free(struct schema_pool *pool);
+/*
+ * `source` is FAMILY_PORT, FAMILY_NETDEV, or FAMILY_UNKNOWN for any driver. Copies the names. Any
+ * thread may make and use schemas, and they last as long as the program.
+ */
+const struct schema *schema_intern(enum counter_family source, const char *const *names,
+				   size_t count);
+/* For a program that meets ever new names. No schema may be in use. */
+void schemas_free(void);
 
 /*
  * The catalogue's row for each name; never NULL. A name that it lacks gets a row for a 64-bit
  * counter of FAMILY_UNKNOWN whose name and texts are NULL.
  */
 const struct counter_info *const *schema_info(const struct schema *schema);
+/* The driver whose names these are, or the source that the schema was made with. */
+enum counter_family schema_family(const struct schema *schema);
 
 enum role_set {
 	ROLES_ALL,
@@ -56,6 +53,7 @@ enum value_state {
 	VALUE_KNOWN,
 	VALUE_UNKNOWN, /* the read failed */
 	VALUE_SKIPPED, /* nobody asked for it */
+	VALUE_DEFERRED, /* put off, to keep the budget */
 };
 
 /* One reading of a set of counters. All zeros is no reading. */
@@ -67,8 +65,6 @@ struct values {
 
 /* Replaces the reading with zeros that are all in one state. */
 void values_reset(struct values *values, const struct schema *schema, enum value_state state);
-/* Adds by name; a name that `sum` lacks is appended. Both must be fully known. */
-void values_add(struct schema_pool *pool, struct values *sum, const struct values *part);
 void values_free(struct values *values);
 
 static inline size_t values_count(const struct values *values)
@@ -82,7 +78,7 @@ static inline enum value_state values_state(const struct values *values, size_t 
 }
 
 /* The names of `a`, then those that only `b` has. `a` may be NULL. */
-const struct schema *schema_union(struct schema_pool *pool, const struct schema *a,
+const struct schema *schema_union(const struct schema *a,
 				  const struct schema *b);
 
 #endif

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From readings to deltas, rates and totals that never fall. No clock, socket or global. */
+/* From readings of a set of counters to deltas, rates and totals that never fall. */
 #ifndef METER_H
 #define METER_H
 
-#include "model/schema.h"
+#include "model/reading.h"
 
 enum change {
 	CHANGE_GREW, /* or stayed */
@@ -18,26 +18,44 @@ enum change {
  */
 enum change counter_delta(uint64_t before, uint64_t now, unsigned int bits, uint64_t *delta);
 
-/* One counter over time. */
+/* When a value was read: the middle of the read, give or take `slack_ns`. */
+struct moment {
+	int64_t ns, slack_ns;
+};
+
+/* One counter over time. No figure is ever higher than what happened. */
 struct tally {
-	uint64_t value; /* as last read */
-	uint64_t delta; /* since the reading before */
+	uint64_t value; /* the last that could be trusted */
+	uint64_t delta; /* since the one before; only a lower bound without `has_delta` */
 	uint64_t sum;	/* of every delta so far */
-	uint64_t total; /* the first reading plus `sum` */
-	double rate;	/* a second; stays until the next reading */
+	uint64_t total; /* the first value plus every delta */
+	double rate;	/* a second; stays while the counter is not due to be read */
 	int64_t first_ns, read_ns;
-	bool sampled;	/* if not, no view asked for it, or it is always 0 here: leave it out */
-	bool has_value; /* the last reading worked */
-	bool has_total; /* some reading did */
+
+	bool sampled;	/* if not, no view asked for it: leave it out */
+	bool has_value; /* the last try gave one that can be trusted */
+	bool has_total; /* some try did */
 	bool has_delta; /* in this tick; never for a gauge */
-	bool has_rate;
+	bool has_rate;	/* not if the times of reading are too uncertain */
 	bool has_sum;
-	bool was_reset; /* in this tick, which makes its delta unknown */
+	bool was_reset; /* in this tick */
 	bool ever_reset;
-	bool still; /* the usual case: a counter, not saturated, whose delta is known to be 0 */
 	bool gauge_moved; /* in this tick */
 	bool saturated;	  /* stuck at its maximum */
+	/* `sum` lacks what happened up to now: until the next good reading, or for good. */
+	bool behind, lost;
+
+	/* private */
+	bool still;    /* the last delta was known to be 0, so an equal value needs no work */
+	bool unmoored; /* `value` is no base for a delta */
+	struct moment rate_from;
+	uint64_t rate_sum; /* `sum` at that moment */
 };
+
+static inline bool tally_is_incomplete(const struct tally *tally)
+{
+	return tally->behind || tally->lost;
+}
 
 /* A set of counters over time. All zeros is one that has never been read. */
 struct meter {
@@ -46,7 +64,8 @@ struct meter {
 	struct tally *at;
 	int64_t read_ns;
 	int64_t interval_ns; /* between the last two readings */
-	id_list notable;     /* the places of the tallies that are not `still`, in order */
+	/* The usual case, which callers may take as a short cut: every delta is known to be 0. */
+	bool quiet;
 };
 
 static inline size_t meter_count(const struct meter *meter)
@@ -54,18 +73,39 @@ static inline size_t meter_count(const struct meter *meter)
 	return meter->schema ? meter->schema->count : 0;
 }
 
-/* Takes a reading. Counters with any of the catalogue's `skip_flags` are not sampled. */
-void meter_update(struct meter *meter, const struct values *values, unsigned int skip_flags,
-		  int64_t now_ns);
-/* Starts afresh, for counters that were born at 0 since then. */
-void meter_start_at_zero(struct meter *meter, const struct schema *schema, int64_t since_ns);
+/* NULL if the meter has no such counter. */
+const struct tally *meter_find(const struct meter *meter, const char *name);
+
+/* What QP counters mean for one value of their port, which includes them. */
+struct inclusion {
+	uint64_t held; /* their sum: the most that is missing if the kernel could not query them */
+	uint64_t shed; /* by how much they have fallen since the last reading */
+	bool shed_is_exact; /* it is all from wraps */
+	bool held_is_known; /* not beside an oversized counter */
+};
+
+/* Takes a reading. `included` has an element for each value, or is NULL. */
+void meter_update(struct meter *meter, const struct values *values, struct moment when,
+		  const struct inclusion *included);
+/* Starts afresh with counters that stood at `values`, or if that is NULL at 0, at that moment. */
+void meter_start(struct meter *meter, const struct schema *schema, const uint64_t *values,
+		 struct moment when);
+/* The next values are another object's, so they give no delta. The sums go on. */
+void meter_unmoor(struct meter *meter);
 /* For a tick without a reading: one that was not due, and one that failed. */
 void meter_idle(struct meter *meter);
 void meter_fail(struct meter *meter);
+/* Says that every sum lacks something for good. */
+void meter_mark_lost(struct meter *meter);
 
-/* Makes this tick's deltas those of the parts, and adds them to the totals. */
-void meter_combine(struct schema_pool *pool, struct meter *meter, const struct meter *const *parts,
-		   size_t count);
+/*
+ * Makes this tick's deltas those of the parts, and adds them to the sums and totals. With
+ * `inherit`, the totals also take what the parts held when they were first read.
+ */
+void meter_combine(struct meter *meter, const struct meter *const *parts, size_t count,
+		   bool inherit);
+/* Makes the sums start here. */
+void meter_clear_sums(struct meter *meter);
 /* Makes each delta and rate cover all readings so far. */
 void meter_since_start(struct meter *meter);
 void meter_free(struct meter *meter);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/stop.h"
 
-#include <poll.h>
 #include <signal.h>
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP };
@@ -42,22 +41,27 @@ bool stop_requested(void)
 	return requested;
 }
 
-bool stop_wait_until(int64_t deadline_ns)
+void stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop)
 {
+	const int64_t now_ns = monotonic_ns();
+	const int64_t left = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+	const struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
 	sigset_t stops, usual;
-	int64_t left;
 
 	/* Blocked outside ppoll(), a signal cannot slip in between the check and the sleep. */
 	sigemptyset(&stops);
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
 		sigaddset(&stops, stop_signals[i]);
-	sigprocmask(SIG_BLOCK, &stops, &usual);
-	while (!requested && (left = deadline_ns - monotonic_ns()) > 0) {
-		const struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
+	pthread_sigmask(SIG_BLOCK, &stops, &usual);
+	if (!(heed_stop && requested))
+		ppoll(fds, count, deadline_ns == INT64_MAX ? NULL : &timeout, &usual);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+}
 
-		ppoll(NULL, 0, &timeout, &usual);
-	}
-	sigprocmask(SIG_SETMASK, &usual, NULL);
+bool stop_wait_until(int64_t deadline_ns)
+{
+	while (!requested && monotonic_ns() < deadline_ns)
+		stop_poll(NULL, 0, deadline_ns, true);
 	return !requested;
 }
 

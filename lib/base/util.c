@@ -2,7 +2,6 @@
 #include "base/util.h"
 
 #include <stdio.h>
-#include <time.h>
 
 static void *or_exit(void *memory)
 {
@@ -21,6 +20,13 @@ void *xcalloc(size_t count, size_t size)
 void *xreallocarray(void *old, size_t count, size_t size)
 {
 	return or_exit(reallocarray(old, count ? count : 1, size));
+}
+
+void *xmemdup(const void *bytes, size_t size)
+{
+	void *copy = xreallocarray(NULL, size, 1);
+
+	return size ? memcpy(copy, bytes, size) : copy;
 }
 
 char *xstrndup(const char *text, size_t length)
@@ -77,22 +83,4 @@ int id_compare(const void *a, const void *b)
 bool id_list_has(const id_list *ids, uint32_t id)
 {
 	return vec_find(ids, &id, id_compare) != NULL;
-}
-
-static int64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
-}
-
-int64_t monotonic_ns(void)
-{
-	return clock_ns(CLOCK_MONOTONIC);
-}
-
-int64_t realtime_ns(void)
-{
-	return clock_ns(CLOCK_REALTIME);
 }

@@ -197,13 +197,6 @@ int counter_ask(struct host *host, const struct link *link, uint32_t id, struct 
 	return ret ? ret : decode_counter(span_of_message(reply), &host->schemas, counter);
 }
 
-void counters_free(counter_list *counters)
-{
-	vec_for_each(counter, counters)
-		qp_counter_free(counter);
-	vec_free(counters);
-}
-
 size_t counter_capacity(const struct schema *schema)
 {
 	/* 32 KiB, less the kernel's bookkeeping in its largest configuration and the headers. */

@@ -216,23 +216,6 @@ int links_select(struct host *host, const struct link_selector *selector, link_l
 	return 0;
 }
 
-size_t links_of_device(const link_list *links, size_t first)
-{
-	size_t end = first;
-
-	while (end < links->count && links->at[end].dev == links->at[first].dev)
-		end++;
-	return end - first;
-}
-
-int link_compare(const void *a, const void *b)
-{
-	const struct link *left = a, *right = b;
-
-	return left->dev != right->dev ? COMPARE(left->dev, right->dev)
-				       : COMPARE(left->port, right->port);
-}
-
 bool link_is_gone(struct host *host, const struct link *link)
 {
 	struct device device;

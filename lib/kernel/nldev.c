@@ -2,65 +2,6 @@
 #include "kernel/nldev.h"
 
 #include <libmnl/libmnl.h>
-#include <strings.h>
-
-#define QP_TYPE_DRIVER 0xff
-#define NAME_OF(names, i) ((i) < ARRAY_SIZE(names) && (names)[i] ? (names)[i] : "UNKNOWN")
-
-static const char *const qp_types[] = {
-	"SMI",		 "GSI", "RC",	      "UC",	 "UD",	    "RAW_IPV6",
-	"RAW_ETHERTYPE", NULL,	"RAW_PACKET", "XRC_INI", "XRC_TGT",
-};
-
-void qp_counter_free(struct qp_counter *counter)
-{
-	vec_free(&counter->lqpns);
-	values_free(&counter->values);
-}
-
-const char *qp_type_name(uint8_t type)
-{
-	return type == QP_TYPE_DRIVER ? "DRIVER" : NAME_OF(qp_types, type);
-}
-
-int qp_type_by_name(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(qp_types); i++)
-		if (qp_types[i] && strcasecmp(name, qp_types[i]) == 0)
-			return (int)i;
-	return strcasecmp(name, "DRIVER") == 0 ? QP_TYPE_DRIVER : -1;
-}
-
-const char *qp_state_name(uint8_t state)
-{
-	static const char *const names[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
-
-	return NAME_OF(names, state);
-}
-
-const char *port_state_name(uint8_t state)
-{
-	static const char *const names[] = { "NOP",   "DOWN",	"INIT",
-					     "ARMED", "ACTIVE", "ACTIVE_DEFER" };
-
-	return NAME_OF(names, state);
-}
-
-const char *port_physical_state_name(uint8_t state)
-{
-	static const char *const names[] = {
-		"NOP",
-		"SLEEP",
-		"POLLING",
-		"DISABLED",
-		"PORT_CONFIGURATION_TRAINING",
-		"LINK_UP",
-		"LINK_ERROR_RECOVERY",
-		"PHY_TEST",
-	};
-
-	return NAME_OF(names, state);
-}
 
 static struct nlmsghdr *put_header(void *buffer, int command)
 {

@@ -1,10 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/schema.h"
 
+#include <pthread.h>
+
 struct schema_meaning {
+	enum counter_family family;
 	unsigned int roles[ROLE_SETS];
 	const struct counter_info *info[];
 };
+
+static VEC(struct schema *) schemas;
+static pthread_mutex_t schemas_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static bool schema_is(const struct schema *schema, enum counter_family source,
 		      const char *const *names, size_t count)
@@ -17,40 +23,47 @@ static bool schema_is(const struct schema *schema, enum counter_family source,
 	return true;
 }
 
-const struct schema *schema_intern(struct schema_pool *pool, enum counter_family source,
+static const struct schema *find_or_add(enum counter_family source,
 				   const char *const *names, size_t count)
 {
 	struct schema *schema;
 
-	vec_for_each(known, &pool->all)
+	vec_for_each(known, &schemas)
 		if (schema_is(*known, source, names, count))
 			return *known;
 	schema = xcalloc(1, sizeof(*schema));
 	schema->count = count;
 	schema->source = source;
 	schema->name = xcalloc(count, sizeof(*schema->name));
-	schema->meaning = xcalloc(1, sizeof(*schema->meaning) + (count + 1) * sizeof(void *));
 	for (size_t i = 0; i < count; i++) {
 		schema->name[i].length = strlen(names[i]);
 		schema->name[i].text = xstrndup(names[i], schema->name[i].length);
 	}
-	vec_push(&pool->all, schema);
+	vec_push(&schemas, schema);
 	return schema;
 }
 
-void schema_pool_free(struct schema_pool *pool)
+const struct schema *schema_intern(enum counter_family source, const char *const *names,
+				   size_t count)
 {
-	vec_for_each(schema, &pool->all) {
+	const struct schema *schema;
+
+	pthread_mutex_lock(&schemas_lock);
+	schema = find_or_add(source, names, count);
+	pthread_mutex_unlock(&schemas_lock);
+	return schema;
+}
+
+void schemas_free(void)
+{
+	vec_for_each(schema, &schemas) {
 		for (size_t i = 0; i < (*schema)->count; i++)
 			free((char *)(*schema)->name[i].text);
 		free((*schema)->name);
 		free((*schema)->meaning);
 		free(*schema);
 	}
-	vec_free(&pool->all);
-	vec_free(&pool->value_offsets);
-	free(pool->reply);
-	*pool = (struct schema_pool){ 0 };
+	vec_free(&schemas);
 }
 
 /* A driver that the catalogue does not know still has throughput if it uses the common names. */
@@ -85,18 +98,14 @@ static const char **names_of(const struct schema *schema, size_t spare)
 	return names;
 }
 
-/* Looked up on first use: "show", which scripts poll, never needs it. */
-const struct counter_info *const *schema_info(const struct schema *schema)
+static struct schema_meaning *look_up(const struct schema *schema)
 {
-	struct schema_meaning *meaning = schema->meaning;
-	enum counter_family family = schema->source;
-	const char **names;
+	struct schema_meaning *meaning = xcalloc(1, sizeof(*meaning) + schema->count * sizeof(void *));
+	const char **names = names_of(schema, 0);
+	const enum counter_family family =
+		schema->source ? schema->source : catalogue_family_of(names, schema->count);
 
-	if (meaning->info[0])
-		return meaning->info;
-	names = names_of(schema, 0);
-	if (family == FAMILY_UNKNOWN)
-		family = catalogue_family_of(names, schema->count);
+	meaning->family = family;
 	for (size_t i = 0; i < schema->count; i++) {
 		const struct counter_info *info = catalogue_find(family, names[i]);
 
@@ -112,15 +121,34 @@ const struct counter_info *const *schema_info(const struct schema *schema)
 			meaning->roles[ROLES_NAMED] |= 1U << info->role;
 	}
 	free(names);
-	return meaning->info;
+	return meaning;
+}
+
+/* Looked up on first use: "show", which scripts poll, never needs it. */
+static const struct schema_meaning *meaning_of(const struct schema *schema)
+{
+	if (!schema->meaning) {
+		pthread_mutex_lock(&schemas_lock);
+		if (!schema->meaning)
+			((struct schema *)schema)->meaning = look_up(schema);
+		pthread_mutex_unlock(&schemas_lock);
+	}
+	return schema->meaning;
+}
+
+const struct counter_info *const *schema_info(const struct schema *schema)
+{
+	return meaning_of(schema)->info;
+}
+
+enum counter_family schema_family(const struct schema *schema)
+{
+	return meaning_of(schema)->family;
 }
 
 unsigned int schema_roles(const struct schema *schema, enum role_set set)
 {
-	if (!schema)
-		return 0;
-	schema_info(schema);
-	return schema->meaning->roles[set];
+	return schema ? meaning_of(schema)->roles[set] : 0;
 }
 
 size_t schema_find(const struct schema *schema, const char *name)
@@ -132,7 +160,7 @@ size_t schema_find(const struct schema *schema, const char *name)
 	return i;
 }
 
-const struct schema *schema_union(struct schema_pool *pool, const struct schema *a,
+const struct schema *schema_union(const struct schema *a,
 				  const struct schema *b)
 {
 	const struct schema *both;
@@ -146,7 +174,7 @@ const struct schema *schema_union(struct schema_pool *pool, const struct schema 
 	for (size_t i = 0; i < b->count; i++)
 		if (schema_find(a, b->name[i].text) == a->count)
 			names[count++] = b->name[i].text;
-	both = schema_intern(pool, a->source, names, count);
+	both = schema_intern(a->source, names, count);
 	free(names);
 	return both;
 }
@@ -159,25 +187,6 @@ void values_reset(struct values *values, const struct schema *schema, enum value
 	if (state != VALUE_KNOWN) {
 		values->state = xcalloc(schema->count, sizeof(*values->state));
 		memset(values->state, state, schema->count);
-	}
-}
-
-void values_add(struct schema_pool *pool, struct values *sum, const struct values *part)
-{
-	const size_t had = values_count(sum);
-
-	if (!part->schema)
-		return;
-	sum->schema = schema_union(pool, sum->schema, part->schema);
-	sum->value = xreallocarray(sum->value, sum->schema->count, sizeof(*sum->value));
-	for (size_t i = had; i < sum->schema->count; i++)
-		sum->value[i] = 0;
-	for (size_t i = 0; i < part->schema->count; i++) {
-		const size_t to = sum->schema == part->schema
-					  ? i
-					  : schema_find(sum->schema, part->schema->name[i].text);
-
-		sum->value[to] += part->value[i];
 	}
 }
 

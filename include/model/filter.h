@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Choosing QPs. */
+#ifndef FILTER_H
+#define FILTER_H
+
+#include "base/numbers.h"
+#include "model/owner.h"
+
+/* A QP must pass every part that is set. */
+struct qp_filter {
+	range_list lqpn, pid, cntn;
+	id_list types; /* sorted */
+	const char *comm, *cgroup;
+	bool user_only;
+};
+
+/* What must be known of a QP beyond its number. */
+enum qp_fact {
+	FACT_TYPE = 1 << 0,
+	FACT_CREATOR = 1 << 1,
+};
+
+unsigned int qp_filter_facts(const struct qp_filter *filter);
+/* Ignores `cntn`, which a QP does not tell. `thread` may be NULL without FACT_CREATOR. */
+bool qp_filter_passes(const struct qp_filter *filter, uint32_t lqpn, uint8_t type,
+		      const struct thread *thread);
+/* The filter as words, for messages: "pid 12 qp-type RC". */
+struct phrase qp_filter_phrase(const struct qp_filter *filter);
+void qp_filter_free(struct qp_filter *filter);
+
+#endif

@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Devices, links, QPs, QP counters and memory regions, as plain data. */
+#ifndef OBJECTS_H
+#define OBJECTS_H
+
+#include <rdma/rdma_netlink.h>
+
+#include "model/schema.h"
+
+#define DEVICE_NAME_SIZE 64
+#define OWNER_NAME_SIZE 32
+#define LQPN_MAX 0xffffffU
+/* In place of a counter id: make a new counter. */
+#define CNTN_NEW UINT32_MAX
+
+/* The kernel's enum ib_qp_type, ib_qp_state and ib_port_state are in no public header. */
+enum {
+	QP_TYPE_RAW_PACKET = 8
+};
+enum {
+	QP_STATE_RESET,
+	QP_STATE_INIT,
+	QP_STATE_RTR,
+	QP_STATE_RTS
+};
+enum {
+	PORT_STATE_ACTIVE = 4
+};
+
+struct device {
+	uint32_t index, ports;
+	char name[DEVICE_NAME_SIZE];
+};
+
+struct link {
+	uint32_t dev, port;
+	uint32_t ports; /* of the device */
+	bool named;	/* the user spelt out its device, so skipping it quietly would be wrong */
+	char name[DEVICE_NAME_SIZE]; /* of the device */
+};
+
+#define LINK_FMT "%s/%u"
+#define LINK_ARG(link) (link)->name, (link)->port
+
+/* Sorted by device index, then port. */
+typedef VEC(struct link) link_list;
+
+/* What sysfs says of a link's hardware. Each text is empty if it is unknown. */
+struct device_info {
+	char firmware[64], board[64], model[32];
+	char link_layer[16];
+	char pci_address[32];
+	bool is_vf;
+	char pf_device[DEVICE_NAME_SIZE]; /* the RDMA device of a VF's physical function */
+};
+
+struct link_rate {
+	uint64_t bits_per_second; /* 0 if unknown */
+	char speed[24];		  /* "100 Gb/sec" */
+	char width[8];		  /* "4X" */
+};
+
+struct port_state {
+	uint8_t state, physical_state;
+	char netdev[16]; /* empty if the port has none in this network namespace */
+	uint32_t netdev_index;
+};
+
+enum {
+	AUTO_BY_TYPE = 1,
+	AUTO_BY_PID = 2, /* Linux 5.9 */
+};
+
+struct qp_mode {
+	uint32_t mode; /* RDMA_COUNTER_MODE_*; MANUAL exactly while there are manual counters */
+	uint32_t mask; /* AUTO_BY_* */
+	bool has_optional, optional;
+};
+
+/* Who made a QP, as the kernel tells it. Both fields are empty if it does not. */
+struct creator {
+	uint32_t tid;
+	char module[OWNER_NAME_SIZE];
+};
+
+struct qp {
+	uint32_t lqpn, rqpn;
+	uint32_t port; /* 0 before INIT */
+	uint8_t type, state;
+	bool has_rqpn;
+	struct creator creator;
+};
+
+struct qp_counter {
+	uint32_t port, id;
+	bool oversized; /* too large for the kernel to report: only port and id are known */
+	bool automatic, has_type;
+	uint8_t type;
+	struct creator creator; /* only if auto mode grouped it by pid */
+	id_list lqpns;		/* sorted */
+	struct values values;
+};
+
+struct mr {
+	uint32_t mrn;
+	struct values values;
+};
+
+/* One of a port's statistics, as STAT_GET_STATUS lists it. */
+struct statistic {
+	const char *name; /* of a schema, so it is never freed */
+	uint32_t index;
+	bool optional, enabled;
+};
+
+typedef VEC(struct qp) qp_list;
+typedef VEC(struct qp_counter) counter_list;
+typedef VEC(struct mr) mr_list;
+typedef VEC(struct statistic) statistic_list;
+
+/* How many links from links->at[first] on belong to one device. */
+size_t links_of_device(const link_list *links, size_t first);
+int link_compare(const void *a, const void *b);
+
+void qp_counter_free(struct qp_counter *counter);
+void counters_free(counter_list *counters);
+/* Of one port's counters, which must be sorted by id. */
+const struct qp_counter *counters_find(const counter_list *counters, uint32_t id);
+
+const char *qp_type_name(uint8_t type);
+/* In any case. Returns -1 for a name that is no type. */
+int qp_type_by_name(const char *name);
+const char *qp_state_name(uint8_t state);
+const char *port_state_name(uint8_t state);
+const char *port_physical_state_name(uint8_t state);
+
+#endif

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * A reading: one device at one moment, as plain data. Sources make readings and the sample follows
+ * them. Each part carries its status, which is the only way that a failure reaches a view.
+ */
+#ifndef READING_H
+#define READING_H
+
+#include "base/stat_error.h"
+#include "model/owner.h"
+
+/* What is read of a link, in the order of reading, and the fields of struct part that hold it. */
+enum part_id {
+	PART_STATE,    /* port_state */
+	PART_SPEED,    /* rate */
+	PART_IDENTITY, /* identity */
+	PART_SETTINGS, /* settings */
+	PART_PORT,     /* values: the standard counters */
+	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
+	PART_QPS,      /* qps: every QP of the link */
+	PART_DRIVER,   /* values, and counters: the QP counters that they include, read just before */
+	PART_NETDEV,   /* values, and port_state, which says whose they are */
+	PART_COUNT,
+};
+
+#define PART_BIT(id) (1U << (id))
+/* A link's own counters, and its state. */
+#define PARTS_OF_LINK \
+	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | PART_BIT(PART_NETDEV))
+
+enum part_state {
+	PART_SKIPPED,	  /* nobody asked for it */
+	PART_READ,
+	PART_DEFERRED,	  /* put off, to keep the budget or because a QP counter ended meanwhile */
+	PART_LATE,	  /* the device is too slow to have answered by now */
+	PART_UNSUPPORTED, /* the link has no such thing */
+	PART_FAILED,	  /* it may still hold what could be read */
+};
+
+/* How a link's QPs get counters, and which optional counters are on. */
+struct settings {
+	struct qp_mode mode;
+	statistic_list statistics; /* empty before Linux 5.16 */
+	uint64_t lifespan_ms;	   /* for how long the kernel caches the hw_counters files */
+	bool has_mode, has_lifespan;
+	bool can_bind; /* as far as is known without trying */
+};
+
+/* It owns what it points to. All zeros is a skipped part. */
+struct part {
+	enum part_state state;
+	/* If it failed or is late. With EMSGSIZE, only the oversized counters are missing. */
+	struct stat_error *error;
+	int64_t began_ns, ended_ns; /* the values are from between these */
+
+	struct port_state port_state;
+	struct link_rate rate;
+	struct device_info *identity;
+	struct settings settings;
+	struct values values;
+	counter_list counters; /* sorted by id */
+	struct qp_table qps;
+};
+
+struct link_reading {
+	struct link link;
+	struct part part[PART_COUNT];
+};
+
+struct reading {
+	VEC(struct link_reading) links; /* the device's selected ones, sorted by port */
+	bool renamed_away; /* its new name is not selected, so this is its last; it has no parts */
+};
+
+/* Where readings come from. Device indexes, pids and times mean something only within one. */
+struct origin {
+	char host[65];
+	char boot[37];
+	uint64_t netns;
+	uint64_t core; /* changes when ib_core is loaded again, which numbers the devices afresh */
+};
+
+/* The readings of all selected devices at one moment. A device that is missing was removed. */
+struct tick {
+	struct origin origin;
+	int64_t time_ns, wall_ns;     /* when it began: monotonic, and since 1970 */
+	VEC(struct reading) readings; /* sorted by device index */
+	struct stat_error list_error; /* why the devices cannot be listed, if its cause is not 0 */
+	error_list unmatched;	      /* the patterns that select no link */
+};
+
+/* Sets the state, and replaces the error with a copy of `err`, which may be NULL. */
+void part_set(struct part *part, enum part_state state, const struct stat_error *err);
+/* These leave all zeros. */
+void part_free(struct part *part);
+void reading_free(struct reading *reading);
+void tick_free(struct tick *tick);
+
+#endif

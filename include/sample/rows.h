@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Rows: what a view shows of a sample. They are good until the next tick is applied. */
+#ifndef ROWS_H
+#define ROWS_H
+
+#include "sample/sample.h"
+
+enum grouping {
+	BY_LINK,
+	BY_COUNTER,
+	BY_PROCESS,
+};
+
+/* One link, QP counter or process. Never add a link's figures to the others, which it includes. */
+struct row {
+	/* key */
+	enum grouping by;
+	uint64_t serial; /* the same in every tick, and no other row's */
+	uint32_t generation;
+	const struct sampled_link *link;
+
+	/* labels; the pointers are NULL where they do not apply */
+	const struct owner *owner;
+	const owner_list *sharers; /* of a shared counter */
+	const struct workload *workload;
+	const struct qp_counter *counter; /* BY_COUNTER; without its values */
+	const id_list *cntns;		  /* BY_PROCESS: its counters now */
+	uint32_t shared_cntn;		  /* BY_PROCESS, if it is shared */
+	size_t qps, uncounted;		  /* on its counters, and with no counter */
+
+	/* values: a link's driver, standard and netdev counters, as far as it has them; else one */
+	const struct meter *meters[3];
+	size_t meter_count;
+
+	/* status */
+	int64_t ended_ns; /* when a process was found with no QP left; else 0 */
+	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
+	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0 */
+	/* The first of its parts that failed, or else the first that is late; or NULL. */
+	const struct part_status *trouble;
+};
+
+typedef VEC(struct row) row_list;
+
+/* Replaces the list's contents, in the order of the links. Those that have left are included. */
+void rows_group(const struct sample *sample, enum grouping by, row_list *rows);
+
+/* Whether the row has this counter of one of its meters: a QP counter lists some that stay 0. */
+static inline bool row_has(const struct row *row, const struct meter *meter, size_t i)
+{
+	return meter->at[i].sampled &&
+	       (row->by == BY_LINK || !(meter->info[i]->flags & COUNTER_PORT_ONLY));
+}
+
+/* Bytes or packets under the same name on every vendor. Not `sampled` if the row has none. */
+struct tally row_throughput(const struct row *row, enum counter_role role);
+/* Whether a sum may lack something: a part was unread, a counter reset, or a QP not counted. */
+bool row_is_incomplete(const struct row *row);
+
+#endif

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The sample: readings followed over time. It alone decides which link, QP counter and process is
+ * the same as before, and gives each a serial number that no other gets. It does no I/O and reads
+ * no clock. Pointers into a sample are good until the next tick is applied.
+ */
+#ifndef SAMPLE_H
+#define SAMPLE_H
+
+#include "model/filter.h"
+#include "model/workload.h"
+#include "sample/meter.h"
+
+struct sampled_counter {
+	uint64_t serial;
+	uint32_t generation;	   /* how many others had its id within the hour before it */
+	struct qp_counter counter; /* without its values, which are in `meter` */
+	struct meter meter;
+	struct owner owner;	  /* OWNER_SHARED if auto mode groups it by type alone */
+	owner_list owners;	  /* of its QPs */
+	struct workload workload; /* of its owner */
+	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
+	bool has_history;	  /* it was there before the first reading */
+
+	/* private */
+	owner_list former_owners; /* if this tick's delta may be theirs too */
+};
+
+/*
+ * One owner's account on one link: what happened while counters were that owner's alone. What a
+ * counter saw at other times is in an account of its own, whose owner is OWNER_SHARED. A process
+ * that moves to another job, pod or container gets a new account.
+ */
+struct sampled_process {
+	uint64_t serial;
+	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept */
+	struct owner owner;
+	struct workload workload;
+	owner_list sharers;   /* if it is shared */
+	uint32_t shared_cntn; /* likewise, the counter's id */
+	id_list cntns;	      /* empty if none of its QPs has a counter of its own */
+	size_t qps;	      /* on those counters */
+	size_t uncounted;     /* its QPs with no counter */
+	struct meter meter;   /* does not fall when a counter goes */
+	int64_t ended_ns;     /* when it was found with no QP left; else 0 */
+
+	/* private */
+	uint64_t shared_serial;
+};
+
+struct part_status {
+	enum part_state state;	  /* in this tick */
+	struct stat_error *error; /* if it failed or is late */
+	bool error_is_new;	  /* it failed, and did not fail like this at the last try */
+	int64_t read_ns;	  /* when it was last read; 0 if never */
+	int64_t asked_ns;	  /* when it was first wanted */
+	/* private */
+	int last_cause;
+};
+
+enum presence {
+	LINK_PRESENT,
+	LINK_REMOVED,
+	LINK_RENAMED_AWAY, /* it still exists, under a name that is not selected */
+};
+
+struct sampled_link {
+	uint64_t serial;
+	struct link link;
+	enum presence presence; /* one that has left is dropped at the next tick unless they are kept */
+	bool is_new;		/* this tick is its first, so it has no deltas yet */
+	struct part_status status[PART_COUNT];
+
+	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
+	bool has_state;
+	struct port_state state;
+	struct link_rate rate;
+	struct device_info identity;
+	struct settings settings;
+
+	/* Each is empty if the link has no such counters. They include its QP counters. */
+	struct meter driver, port, netdev;
+	char netdev_name[16]; /* whose counters those are */
+
+	VEC(struct sampled_counter) counters;  /* sorted by id */
+	VEC(struct sampled_process) processes; /* sorted by owner */
+	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
+
+	/* private */
+	uint32_t netdev_index;
+	counter_list included; /* the QP counters that the driver's last values included */
+	struct moment counters_read;
+	bool had_oversized;
+	struct qp_table qps;
+	VEC(struct id_use) id_uses;
+};
+
+struct sample {
+	/* Set these, and leave the rest 0. */
+	const struct qp_filter *filter; /* NULL for all QPs */
+	int64_t keep_ended_ns;		/* how long a process stays after its last QP */
+	bool keep_gone;			/* links that have left stay */
+	bool skip_processes;		/* no view will ask for them */
+
+	VEC(struct sampled_link *) links; /* sorted by device index and port */
+	struct origin origin;
+	int64_t time_ns, wall_ns; /* when this tick began: monotonic, and since 1970 */
+	int64_t interval_ns;	  /* since the tick before; 0 in the first */
+	int64_t start_ns;	  /* when the first began */
+	uint64_t ticks;
+	struct stat_error list_error; /* why the devices cannot be listed, if its cause is not 0 */
+	bool list_error_is_new;
+	error_list unmatched; /* the patterns that select no link */
+
+	/* private */
+	uint64_t serials;
+};
+
+/* Takes over what the tick holds, and leaves it empty. */
+void sample_apply(struct sample *sample, struct tick *tick);
+/* Makes the sums start at this tick. */
+void sample_clear_sums(struct sample *sample);
+/* After the last tick: makes each delta and rate cover the whole time. */
+void sample_since_start(struct sample *sample);
+void sample_free(struct sample *sample);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A source gives ticks of readings, and owns the clock. Every view works on every source. */
+#ifndef SOURCE_H
+#define SOURCE_H
+
+#include "model/reading.h"
+
+/* What a view wants. It may change this between any two calls. */
+struct demand {
+	unsigned int parts;  /* PART_BIT()s */
+	int64_t interval_ns; /* between ticks; 0 for none but the first and those asked for */
+	int64_t duration_ns; /* if set, the last tick comes this long after the first */
+	/* If set, how long the first and the last tick wait for slow devices. */
+	int64_t patience_ns;
+	/* The source clears these as the tick that they ask for begins. */
+	bool now;  /* begin the next tick at once */
+	bool last; /* likewise, and read everything in it, whatever the budget; then end */
+};
+
+enum source_event {
+	SOURCE_TICK,
+	SOURCE_END,
+	SOURCE_WAITING, /* there is no tick yet */
+};
+
+/* Call again when this descriptor is readable, or at this time. */
+struct source_wait {
+	int fd;		     /* or -1 */
+	int64_t deadline_ns; /* on monotonic_ns()'s clock; INT64_MAX for never */
+};
+
+struct source {
+	/* Does what is due, and never blocks. Fills in `tick` or `wait`, as the result says. */
+	enum source_event (*step)(struct source *source, struct tick *tick,
+				  struct source_wait *wait);
+	/* Frees the source, without waiting for any device. */
+	void (*close)(struct source *source);
+	struct demand demand;
+};
+
+/*
+ * Waits for the next tick. Gives SOURCE_WAITING instead once `wake_fd`, unless it is -1, is readable
+ * or hung up, or a signal has come, or a stop has been requested.
+ */
+enum source_event source_next(struct source *source, int wake_fd, struct tick *tick);
+/* Waits for the last tick, which a request to stop only cuts short. False if it has been given. */
+bool source_last(struct source *source, struct tick *tick);
+
+#endif
