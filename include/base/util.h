@@ -55,7 +55,7 @@ size_t array_unique(void *at, size_t count, size_t size,
 	((__typeof__(*(vec)->at) *)array_find(key, (vec)->at, (vec)->count, sizeof(*(vec)->at), \
 					      compare))
 /* Makes `to` a list of the same elements. It must not hold any yet. */
-#define vec_copy(to, from)                                                        \
+#define vec_copy(to, from)                                                    \
 	((to)->at = xmemdup((from)->at, (from)->count * sizeof(*(from)->at)), \
 	 (to)->count = (to)->room = (from)->count)
 #define vec_free(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->room = 0)

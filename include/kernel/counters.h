@@ -10,8 +10,9 @@
 #include "base/numbers.h"
 #include "kernel/links.h"
 
-/* mlx5, the one driver that binds counters, has 8-bit ids. */
-#define CNTN_PROBE_MAX 255
+/* The highest id: mlx5's have 8 bits, and ionic's 24. */
+#define CNTN_8_BITS 255
+#define CNTN_MAX 0xffffffU
 
 /* What one counter may hold so that iproute2, with its 4 KiB buffer, can still list it. */
 #define COUNTER_QPS_SAFE 150
@@ -19,6 +20,9 @@
 /* Costs about one firmware command for each counter. */
 int counters_read(struct host *host, const struct link *link, counter_list *counters,
 		  struct stat_error *err);
+/* Also those that have no QP: they are being freed, or have leaked. */
+int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
+			     struct stat_error *err);
 /* Those of every port of the link's device. */
 int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
 			 struct stat_error *err);

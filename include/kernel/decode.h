@@ -14,6 +14,16 @@ struct span {
 	const char *at, *end;
 };
 
+/* The last list of values, since the next one usually has the same names. All zeros at first. */
+struct last_reply {
+	const struct schema *schema;
+	char *bytes;
+	size_t size;
+	id_list value_offsets;
+};
+
+void last_reply_free(struct last_reply *last);
+
 struct span span_of_message(const struct nlmsghdr *message);
 
 int decode_device(struct span span, struct device *device);
@@ -25,10 +35,10 @@ int decode_cntn(struct span span, uint32_t *cntn);
 /* The number of QPs in the reply to RES_GET. */
 int decode_qp_total(struct span span, uint64_t *total);
 
-int decode_port_values(struct span span, struct schema_pool *pool, struct values *values);
-int decode_statistics(struct span span, struct schema_pool *pool, statistic_list *statistics);
-int decode_counter(struct span span, struct schema_pool *pool, struct qp_counter *counter);
-int decode_mr(struct span span, struct schema_pool *pool, struct mr *mr);
+int decode_port_values(struct span span, struct last_reply *last, struct values *values);
+int decode_statistics(struct span span, statistic_list *statistics);
+int decode_counter(struct span span, struct last_reply *last, struct qp_counter *counter);
+int decode_mr(struct span span, struct last_reply *last, struct mr *mr);
 
 /* Hands `take` each entry of the table of type `table`, until it returns an error. */
 int decode_table(struct span span, uint16_t table, int (*take)(void *context, struct span entry),

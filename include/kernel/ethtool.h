@@ -8,8 +8,8 @@
 
 /* Where one netdev keeps the counters that the catalogue knows. All zeros is not asked yet. */
 struct netdev_counters {
-	char netdev[16];
-	uint32_t total;		     /* of all its statistics, when their names were read */
+	char *names; /* of all its statistics, as the kernel last gave them */
+	uint32_t total;
 	const struct schema *schema; /* NULL if it has none of interest */
 	id_list index;
 };
@@ -22,6 +22,7 @@ struct ethtool {
 /* Returns a negative errno, or 0 with no reading if `globs` wants nothing that the netdev has. */
 int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
 		 struct netdev_counters *counters, const glob_list *globs, struct values *values);
+void netdev_counters_free(struct netdev_counters *counters);
 void ethtool_close(struct ethtool *ethtool);
 
 #endif

@@ -1,20 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What every read of this machine shares. All zeros is a host that has not been asked yet. */
+/* What one thread's reads of this machine share. All zeros is a host that has not been asked yet.
+ */
 #ifndef HOST_H
 #define HOST_H
 
+#include "kernel/decode.h"
 #include "kernel/procs.h"
 
 struct host {
 	struct nl nl;
-	struct schema_pool schemas;
+	struct last_reply last_reply;
 	struct procs procs;
 };
 
 static inline void host_close(struct host *host)
 {
 	nl_close(&host->nl);
-	schema_pool_free(&host->schemas);
+	last_reply_free(&host->last_reply);
 	procs_forget(&host->procs);
 }
 

@@ -29,6 +29,8 @@ void link_selector_free(struct link_selector *selector);
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
 
+/* One request, and its errno: -EINVAL if there is no such device. */
+int device_ask(struct host *host, uint32_t index, struct device *device);
 bool link_is_gone(struct host *host, const struct link *link);
 /*
  * Explains a failed request as "cannot ACTION DEV/PORT: CAUSE" and returns its negative errno,

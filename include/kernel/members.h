@@ -5,30 +5,13 @@
 
 #include "kernel/counters.h"
 #include "kernel/qps.h"
+#include "model/filter.h"
 
-/* A QP must pass every part that is set. */
-struct qp_filter {
-	range_list lqpn, pid, cntn;
-	id_list types; /* sorted */
-	const char *comm, *cgroup;
-	bool user_only;
-};
-
-/* What must be known of a QP beyond its number. */
-enum qp_fact {
-	FACT_TYPE = 1 << 0,
-	FACT_CREATOR = 1 << 1,
-};
-
-unsigned int qp_filter_facts(const struct qp_filter *filter);
 /* Ignores `cntn`, which a QP does not tell. */
 bool qp_filter_allows(const struct qp_filter *filter, struct procs *procs, const struct qp *qp);
 /* Whether the filter allows one of the counter's QPs, given what members_read() found. */
 bool qp_filter_allows_counter(const struct qp_filter *filter, struct procs *procs,
 			      const struct qp_counter *counter, const qp_list *members);
-/* The filter as words, for messages: "pid 12 qp-type RC". */
-struct phrase qp_filter_phrase(const struct qp_filter *filter);
-void qp_filter_free(struct qp_filter *filter);
 
 /* Whether, in this mode, a counter's own type and creator tell these facts of all its QPs. */
 bool mode_tells_facts(const struct qp_mode *mode, unsigned int facts);
@@ -39,8 +22,5 @@ int members_read(struct host *host, const struct link *link, const counter_list 
 /* Like qps_read_some(), but also finds QPs that were bound in RESET and are on no port yet. */
 int members_look_up(struct host *host, const struct link *link, const id_list *lqpns,
 		    qp_list *members, struct stat_error *err);
-/* Replaces the list's contents. */
-void members_owners(struct procs *procs, const id_list *lqpns, const qp_list *members,
-		    owner_list *owners);
 
 #endif

@@ -3,10 +3,8 @@
 #ifndef MODES_H
 #define MODES_H
 
-#include "kernel/links.h"
+#include "kernel/ports.h"
 
-/* One request, whose answer may be another port's while others ask too. Gives its errno. */
-int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode);
 /* An answer that is safe to act on. */
 int mode_read(struct host *host, const struct link *link, struct qp_mode *mode,
 	      struct stat_error *err);
@@ -18,8 +16,6 @@ struct phrase mode_phrase(const struct qp_mode *mode);
 /* Why `verb`, "bind" or "unbind", cannot be done in auto mode. */
 int mode_auto_error(const struct link *link, const char *verb, struct stat_error *err);
 
-/* One request, and its errno. */
-int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics);
 /* Returns -EOPNOTSUPP if the port has no statistics, and -ENOSYS if the kernel cannot list them. */
 int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,
 		    struct stat_error *err);

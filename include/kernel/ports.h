@@ -8,24 +8,22 @@
 
 #include "kernel/links.h"
 
-struct port_reading {
-	struct values values; /* the caller frees them */
-	int error;	      /* a negative errno for port_error() */
-};
-
-/* Reads every counter of each link, several links to a system call. */
-void ports_read(struct host *host, const struct link *links, size_t count,
-		struct port_reading *readings);
-/* Reads at least those that `globs` needs, in the cheapest way; the others may be skipped. */
-void port_read_some(struct host *host, const struct link *link, const glob_list *globs,
-		    struct port_reading *reading);
+/*
+ * Reads at least the counters that `globs` needs, in the cheapest way; the others may be skipped.
+ * `device` is from sysfs_open(), and is used only with globs. Gives an errno for port_error().
+ */
+int port_read(struct host *host, const struct link *link, int device, const glob_list *globs,
+	      struct values *values);
 /* Explains a reading's error: -EOPNOTSUPP if the driver has no statistics, -ENODEV if removed. */
 int port_error(struct host *host, const struct link *link, int ret, struct stat_error *err);
 
 bool port_has_statistics(struct host *host, const struct link *link);
 int port_no_statistics_error(const struct link *link, struct stat_error *err);
 
-/* One request, and its errno. */
+/* Each is one request, and gives its errno. */
+int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics);
 int port_state_ask(struct host *host, const struct link *link, struct port_state *state);
+/* The answer may be another port's while others ask too. */
+int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode);
 
 #endif

@@ -20,6 +20,8 @@ int sysfs_port_text(int device, uint32_t port, const char *file, char *text, siz
 int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number);
 bool sysfs_port_has(int device, uint32_t port, const char *file);
+/* Appends the sorted names in a folder of the device's. Returns a negative errno. */
+int sysfs_list(int device, const char *folder, glob_list *names);
 
 /* Bits per second from a "rate" file's "100 Gb/sec (4X EDR)"; 0 if that is unknown. */
 uint64_t sysfs_parse_rate(const char *text);

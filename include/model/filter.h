@@ -28,4 +28,8 @@ bool qp_filter_passes(const struct qp_filter *filter, uint32_t lqpn, uint8_t typ
 struct phrase qp_filter_phrase(const struct qp_filter *filter);
 void qp_filter_free(struct qp_filter *filter);
 
+/* Whether the text of /proc/TID/cgroup is in or below the cgroup. /sys/fs/cgroup may lead `path`.
+ */
+bool cgroups_within(const char *cgroups, const char *path);
+
 #endif

@@ -124,6 +124,7 @@ int link_compare(const void *a, const void *b);
 
 void qp_counter_free(struct qp_counter *counter);
 void counters_free(counter_list *counters);
+bool counters_any_oversized(const counter_list *counters);
 /* Of one port's counters, which must be sorted by id. */
 const struct qp_counter *counters_find(const counter_list *counters, uint32_t id);
 

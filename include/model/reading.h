@@ -18,8 +18,8 @@ enum part_id {
 	PART_PORT,     /* values: the standard counters */
 	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
 	PART_QPS,      /* qps: every QP of the link */
-	PART_DRIVER,   /* values, and counters: the QP counters that they include, read just before */
-	PART_NETDEV,   /* values, and port_state, which says whose they are */
+	PART_DRIVER, /* values, and counters: the QP counters that they include, read just before */
+	PART_NETDEV, /* values, and port_state, which says whose they are */
 	PART_COUNT,
 };
 
@@ -29,7 +29,7 @@ enum part_id {
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | PART_BIT(PART_NETDEV))
 
 enum part_state {
-	PART_SKIPPED,	  /* nobody asked for it */
+	PART_SKIPPED, /* nobody asked for it */
 	PART_READ,
 	PART_DEFERRED,	  /* put off, to keep the budget or because a QP counter ended meanwhile */
 	PART_LATE,	  /* the device is too slow to have answered by now */

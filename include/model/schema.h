@@ -51,8 +51,8 @@ size_t schema_find(const struct schema *schema, const char *name);
 
 enum value_state {
 	VALUE_KNOWN,
-	VALUE_UNKNOWN, /* the read failed */
-	VALUE_SKIPPED, /* nobody asked for it */
+	VALUE_UNKNOWN,	/* the read failed */
+	VALUE_SKIPPED,	/* nobody asked for it */
 	VALUE_DEFERRED, /* put off, to keep the budget */
 };
 
@@ -78,7 +78,6 @@ static inline enum value_state values_state(const struct values *values, size_t 
 }
 
 /* The names of `a`, then those that only `b` has. `a` may be NULL. */
-const struct schema *schema_union(const struct schema *a,
-				  const struct schema *b);
+const struct schema *schema_union(const struct schema *a, const struct schema *b);
 
 #endif

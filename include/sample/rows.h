@@ -35,7 +35,8 @@ struct row {
 	/* status */
 	int64_t ended_ns; /* when a process was found with no QP left; else 0 */
 	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
-	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0 */
+	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0
+			   */
 	/* The first of its parts that failed, or else the first that is late; or NULL. */
 	const struct part_status *trouble;
 };

@@ -33,7 +33,8 @@ struct sampled_counter {
  */
 struct sampled_process {
 	uint64_t serial;
-	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept */
+	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept
+			      */
 	struct owner owner;
 	struct workload workload;
 	owner_list sharers;   /* if it is shared */
@@ -67,8 +68,9 @@ enum presence {
 struct sampled_link {
 	uint64_t serial;
 	struct link link;
-	enum presence presence; /* one that has left is dropped at the next tick unless they are kept */
-	bool is_new;		/* this tick is its first, so it has no deltas yet */
+	enum presence
+		presence; /* one that has left is dropped at the next tick unless they are kept */
+	bool is_new;	  /* this tick is its first, so it has no deltas yet */
 	struct part_status status[PART_COUNT];
 
 	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */

@@ -39,8 +39,8 @@ struct source {
 };
 
 /*
- * Waits for the next tick. Gives SOURCE_WAITING instead once `wake_fd`, unless it is -1, is readable
- * or hung up, or a signal has come, or a stop has been requested.
+ * Waits for the next tick. Gives SOURCE_WAITING instead once `wake_fd`, unless it is -1, is
+ * readable or hung up, or a signal has come, or a stop has been requested.
  */
 enum source_event source_next(struct source *source, int wake_fd, struct tick *tick);
 /* Waits for the last tick, which a request to stop only cuts short. False if it has been given. */

@@ -3,7 +3,10 @@
 
 #include "kernel/table.h"
 
-struct reading {
+/* How far past the last id of a stalled dump the ids are asked for, where they are not 8 bits. */
+#define PROBED_BEYOND 1024
+
+struct lookup {
 	struct host *host;
 	uint32_t dev, port; /* port 0 is every port */
 	const id_list *ids;
@@ -40,57 +43,52 @@ static void counters_settle(counter_list *counters)
 
 static int take_counter(void *context, struct span entry, uint32_t *id)
 {
-	struct reading *reading = context;
+	struct lookup *lookup = context;
 	struct qp_counter counter;
-	const int ret = decode_counter(entry, &reading->host->schemas, &counter);
+	const int ret = decode_counter(entry, &lookup->host->last_reply, &counter);
 
 	if (ret)
 		return ret;
 	*id = counter.id;
-	/* One with no QP is in the middle of being freed. */
-	if (counter.lqpns.count)
-		vec_push(reading->counters, counter);
-	else
-		qp_counter_free(&counter);
+	vec_push(lookup->counters, counter);
 	return 0;
 }
 
 static void build_probe(void *context, size_t i, struct nl_request *request)
 {
-	const struct reading *reading = context;
+	const struct lookup *lookup = context;
 
-	request_counter(request, reading->dev, reading->port, reading->ids->at[i]);
+	request_counter(request, lookup->dev, lookup->port, lookup->ids->at[i]);
 }
 
 static void answer_probe(void *context, size_t i, int error, const struct nlmsghdr *reply)
 {
-	struct reading *reading = context;
-	uint32_t id = reading->ids->at[i];
+	struct lookup *lookup = context;
+	uint32_t id = lookup->ids->at[i];
 
 	if (!error)
-		error = take_counter(reading, span_of_message(reply), &id);
+		error = take_counter(lookup, span_of_message(reply), &id);
 	if (error == -EMSGSIZE)
-		vec_push(reading->counters,
-			 (struct qp_counter){ .port = reading->port, .id = id, .oversized = true });
+		vec_push(lookup->counters,
+			 (struct qp_counter){ .port = lookup->port, .id = id, .oversized = true });
 	else if (error && error != -ENOENT && error != -EAGAIN)
-		reading->error = error;
+		lookup->error = error;
 }
 
 static int probe(struct host *host, uint32_t dev, uint32_t port, const id_list *ids,
 		 counter_list *counters)
 {
-	struct reading reading = { host, dev, port, ids, counters, 0 };
+	struct lookup lookup = { host, dev, port, ids, counters, 0 };
 
-	nl_ask_all(&host->nl,
-		   &(struct nl_batch){ ids->count, build_probe, answer_probe, &reading });
-	return reading.error;
+	nl_ask_all(&host->nl, &(struct nl_batch){ ids->count, build_probe, answer_probe, &lookup });
+	return lookup.error;
 }
 
 static int dump(struct host *host, const struct link *link, uint32_t port, counter_list *counters)
 {
-	struct reading reading = { .host = host, .counters = counters };
+	struct lookup lookup = { .host = host, .counters = counters };
 	struct table_dump table = {
-		RDMA_NLDEV_ATTR_STAT_COUNTER, take_counter, &reading, CNTN_PROBE_MAX, { 0 }
+		RDMA_NLDEV_ATTR_STAT_COUNTER, take_counter, &lookup, CNTN_MAX, { 0 }
 	};
 	struct nl_request request;
 	int ret = table_dump(&host->nl, request_counters(&request, link->dev, port), &table);
@@ -102,20 +100,23 @@ static int dump(struct host *host, const struct link *link, uint32_t port, count
 	return ret;
 }
 
-/* A dump never gets past a counter that fits in no message, so the rest are asked for by id. */
-static int read_port(struct host *host, const struct link *link, uint32_t port,
-		     counter_list *counters)
+static int probe_the_rest(struct host *host, const struct link *link, uint32_t port,
+			  counter_list *counters)
 {
-	int ret = dump(host, link, port, counters);
+	uint32_t highest = 0;
 	id_list ids = { 0 };
+	int ret;
 
-	if (ret != -EMSGSIZE)
-		return ret;
 	counters_settle(counters);
-	for (uint32_t id = 0; id <= CNTN_PROBE_MAX; id++) {
+	vec_for_each(counter, counters)
+		if (counter->port == port)
+			highest = counter->id;
+	for (uint32_t id = 0; id <= highest + PROBED_BEYOND; id++) {
 		const struct qp_counter key = { .port = port, .id = id };
 
-		if (!vec_find(counters, &key, counter_compare))
+		if (id > CNTN_8_BITS && id < highest)
+			id = highest;
+		else if (!vec_find(counters, &key, counter_compare))
 			vec_push(&ids, id);
 	}
 	ret = probe(host, link->dev, port, &ids, counters);
@@ -123,17 +124,67 @@ static int read_port(struct host *host, const struct link *link, uint32_t port,
 	return ret;
 }
 
-static int finish(struct host *host, const struct link *link, int ret, counter_list *counters,
-		  struct stat_error *err)
+/* A dump never gets past a counter that fits in no message, so the rest are asked for by id. */
+static int read_port(struct host *host, const struct link *link, uint32_t port,
+		     counter_list *counters)
 {
+	int ret = dump(host, link, port, counters);
+
+	if (ret != -EMSGSIZE)
+		return ret;
+	ret = probe_the_rest(host, link, port, counters);
+	vec_for_each(counter, counters)
+		if (counter->oversized && counter->port == port)
+			return ret;
+	/* The counter that stalled the dump has gone since, or its id is too far off to be found.
+	 */
+	if (!ret)
+		ret = dump(host, link, port, counters);
+	return ret == -EMSGSIZE ? -EOVERFLOW : ret;
+}
+
+static int explain(struct host *host, const struct link *link, int ret, struct stat_error *err)
+{
+	if (ret != -EOVERFLOW)
+		return ret ? link_error(host, link, ret, "read the QP counters of", err) : 0;
+	return error_set(
+		err, EOVERFLOW,
+		"cannot read all QP counters of " LINK_FMT
+		": one has too many QPs for the kernel to report, and hides those after it",
+		LINK_ARG(link));
+}
+
+/* Keeps those that have one of the ids, and a QP. One with none is being freed, or has leaked. */
+static int finish(struct host *host, const struct link *link, int ret, const range_list *ids,
+		  counter_list *counters, struct stat_error *err)
+{
+	size_t kept = 0;
+
+	vec_for_each(counter, counters) {
+		if ((counter->lqpns.count || counter->oversized) &&
+		    (!ids || ranges_allow(ids, counter->id)))
+			counters->at[kept++] = *counter;
+		else
+			qp_counter_free(counter);
+	}
+	counters->count = kept;
 	counters_settle(counters);
-	return ret ? link_error(host, link, ret, "read the QP counters of", err) : 0;
+	return explain(host, link, ret, err);
 }
 
 int counters_read(struct host *host, const struct link *link, counter_list *counters,
 		  struct stat_error *err)
 {
-	return finish(host, link, read_port(host, link, link->port, counters), counters, err);
+	return finish(host, link, read_port(host, link, link->port, counters), NULL, counters, err);
+}
+
+int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
+			     struct stat_error *err)
+{
+	const int ret = read_port(host, link, link->port, counters);
+
+	counters_settle(counters);
+	return explain(host, link, ret, err);
 }
 
 int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
@@ -147,23 +198,14 @@ int counters_read_device(struct host *host, const struct link *link, counter_lis
 		for (uint32_t port = 1; !ret && port <= link->ports; port++)
 			ret = read_port(host, link, port, counters);
 	}
-	return finish(host, link, ret, counters, err);
-}
-
-static bool any_oversized(const counter_list *counters)
-{
-	vec_for_each(counter, counters)
-		if (counter->oversized)
-			return true;
-	return false;
+	return finish(host, link, ret, NULL, counters, err);
 }
 
 int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
 		       counter_list *counters, struct stat_error *err)
 {
-	const bool few = ids->count && ranges_size(ids) <= CNTN_PROBE_MAX + 1;
+	const bool few = ids->count && ranges_size(ids) <= CNTN_8_BITS + 1;
 	id_list each = { 0 };
-	size_t kept = 0;
 	int ret = 0;
 
 	if (few) {
@@ -172,18 +214,11 @@ int counters_read_some(struct host *host, const struct link *link, const range_l
 		vec_free(&each);
 	}
 	/* A dump's messages are nine times the size of a single reply. */
-	if (!few || (!ret && any_oversized(counters))) {
+	if (!few || (!ret && counters_any_oversized(counters))) {
 		counters_free(counters);
 		ret = read_port(host, link, link->port, counters);
 	}
-	vec_for_each(counter, counters) {
-		if (ranges_allow(ids, counter->id))
-			counters->at[kept++] = *counter;
-		else
-			qp_counter_free(counter);
-	}
-	counters->count = kept;
-	return finish(host, link, ret, counters, err);
+	return finish(host, link, ret, ids, counters, err);
 }
 
 int counter_ask(struct host *host, const struct link *link, uint32_t id, struct qp_counter *counter)
@@ -194,7 +229,7 @@ int counter_ask(struct host *host, const struct link *link, uint32_t id, struct 
 		nl_ask(&host->nl, request_counter(&request, link->dev, link->port, id), &reply);
 
 	*counter = (struct qp_counter){ 0 };
-	return ret ? ret : decode_counter(span_of_message(reply), &host->schemas, counter);
+	return ret ? ret : decode_counter(span_of_message(reply), &host->last_reply, counter);
 }
 
 size_t counter_capacity(const struct schema *schema)

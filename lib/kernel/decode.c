@@ -135,6 +135,8 @@ int decode_port_state(struct span span, struct port_state *state)
 			get(&reader, &state->physical_state);
 		else if (reader.type == RDMA_NLDEV_ATTR_NDEV_NAME)
 			get_name(&reader, state->netdev, sizeof(state->netdev));
+		else if (reader.type == RDMA_NLDEV_ATTR_NDEV_INDEX)
+			get(&reader, &state->netdev_index);
 	}
 	return verdict(&reader, has_state);
 }
@@ -250,14 +252,14 @@ int decode_qp_total(struct span span, uint64_t *total)
  * The usual case, and the hot one: the reply is the last one over again, apart from its values.
  * With those copied across, one comparison shows it, several times quicker than a walk would.
  */
-static bool decode_like_recent(struct span nest, struct schema_pool *pool, struct values *values)
+static bool decode_like_last(struct span nest, struct last_reply *last, struct values *values)
 {
-	const size_t bytes = (size_t)(nest.end - nest.at), count = pool->value_offsets.count;
-	const uint32_t *offsets = pool->value_offsets.at;
-	char *known = pool->reply;
+	const size_t bytes = (size_t)(nest.end - nest.at), count = last->value_offsets.count;
+	const uint32_t *offsets = last->value_offsets.at;
+	char *known = last->bytes;
 	uint64_t *numbers;
 
-	if (!pool->recent || !bytes || bytes != pool->reply_bytes)
+	if (!last->schema || !bytes || bytes != last->size)
 		return false;
 	numbers = xreallocarray(NULL, count, sizeof(*numbers));
 	for (size_t i = 0; i < count; i++) {
@@ -272,30 +274,37 @@ static bool decode_like_recent(struct span nest, struct schema_pool *pool, struc
 		free(numbers);
 		return false;
 	}
-	*values = (struct values){ .schema = pool->recent, .value = numbers };
+	*values = (struct values){ .schema = last->schema, .value = numbers };
 	return true;
 }
 
-static void remember_reply(struct span nest, struct schema_pool *pool)
+static void remember_reply(struct span nest, struct last_reply *last)
 {
-	pool->reply_bytes = (size_t)(nest.end - nest.at);
-	if (!pool->reply_bytes)
+	last->size = (size_t)(nest.end - nest.at);
+	if (!last->size)
 		return;
-	pool->reply = xreallocarray(pool->reply, pool->reply_bytes, 1);
-	memcpy(pool->reply, nest.at, pool->reply_bytes);
+	last->bytes = xreallocarray(last->bytes, last->size, 1);
+	memcpy(last->bytes, nest.at, last->size);
 }
 
-static int decode_values(struct span nest, struct schema_pool *pool, struct values *values)
+void last_reply_free(struct last_reply *last)
+{
+	vec_free(&last->value_offsets);
+	free(last->bytes);
+	*last = (struct last_reply){ 0 };
+}
+
+static int decode_values(struct span nest, struct last_reply *last, struct values *values)
 {
 	struct reader reader = { .rest = nest };
 	VEC(const char *) names = { 0 };
 	VEC(uint64_t) numbers = { 0 };
 	struct named_value pair;
 
-	if (decode_like_recent(nest, pool, values))
+	if (decode_like_last(nest, last, values))
 		return 0;
-	pool->recent = NULL;
-	pool->value_offsets.count = 0;
+	last->schema = NULL;
+	last->value_offsets.count = 0;
 	attr_for_each(&reader) {
 		if (reader.type != RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY)
 			continue;
@@ -306,26 +315,26 @@ static int decode_values(struct span nest, struct schema_pool *pool, struct valu
 			break;
 		vec_push(&names, pair.name);
 		vec_push(&numbers, pair.value);
-		vec_push(&pool->value_offsets, (uint32_t)(pair.value_at - nest.at));
+		vec_push(&last->value_offsets, (uint32_t)(pair.value_at - nest.at));
 	}
 	if (reader.bad) {
 		vec_free(&numbers);
 	} else {
-		pool->recent = schema_intern(pool, FAMILY_UNKNOWN, names.at, names.count);
-		*values = (struct values){ .schema = pool->recent, .value = numbers.at };
-		remember_reply(nest, pool);
+		last->schema = schema_intern(FAMILY_UNKNOWN, names.at, names.count);
+		*values = (struct values){ .schema = last->schema, .value = numbers.at };
+		remember_reply(nest, last);
 	}
 	vec_free(&names);
 	return verdict(&reader, true);
 }
 
-int decode_port_values(struct span span, struct schema_pool *pool, struct values *values)
+int decode_port_values(struct span span, struct last_reply *last, struct values *values)
 {
 	struct span nest = { 0 };
 	const int ret = find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest);
 
 	*values = (struct values){ 0 };
-	return ret ? ret : decode_values(nest, pool, values);
+	return ret ? ret : decode_values(nest, last, values);
 }
 
 static int take_statistic(void *context, struct span entry)
@@ -348,7 +357,7 @@ static int take_statistic(void *context, struct span entry)
 	return verdict(&reader, statistic.name && has_index);
 }
 
-int decode_statistics(struct span span, struct schema_pool *pool, statistic_list *statistics)
+int decode_statistics(struct span span, statistic_list *statistics)
 {
 	const struct schema *schema;
 	const char **names;
@@ -358,11 +367,11 @@ int decode_statistics(struct span span, struct schema_pool *pool, statistic_list
 		vec_free(statistics);
 		return -EBADMSG;
 	}
-	/* The next reply overwrites these names, so the pool keeps them. */
+	/* The next reply overwrites these names, so a schema keeps them. */
 	names = xcalloc(statistics->count, sizeof(*names));
 	for (size_t i = 0; i < statistics->count; i++)
 		names[i] = statistics->at[i].name;
-	schema = schema_intern(pool, FAMILY_UNKNOWN, names, statistics->count);
+	schema = schema_intern(FAMILY_UNKNOWN, names, statistics->count);
 	for (size_t i = 0; i < statistics->count; i++)
 		statistics->at[i].name = schema->name[i].text;
 	free(names);
@@ -378,7 +387,7 @@ static int take_member(void *context, struct span entry)
 	return ret;
 }
 
-int decode_counter(struct span span, struct schema_pool *pool, struct qp_counter *counter)
+int decode_counter(struct span span, struct last_reply *last, struct qp_counter *counter)
 {
 	struct reader reader = { .rest = span };
 	struct span values = { 0 };
@@ -403,7 +412,7 @@ int decode_counter(struct span span, struct schema_pool *pool, struct qp_counter
 	counter->automatic = mode == RDMA_COUNTER_MODE_AUTO;
 	if (verdict(&reader, has_id && counter->port && values.at) ||
 	    decode_table(span, RDMA_NLDEV_ATTR_RES_QP, take_member, &counter->lqpns) ||
-	    decode_values(values, pool, &counter->values)) {
+	    decode_values(values, last, &counter->values)) {
 		vec_free(&counter->lqpns);
 		return -EBADMSG;
 	}
@@ -411,7 +420,7 @@ int decode_counter(struct span span, struct schema_pool *pool, struct qp_counter
 	return 0;
 }
 
-int decode_mr(struct span span, struct schema_pool *pool, struct mr *mr)
+int decode_mr(struct span span, struct last_reply *last, struct mr *mr)
 {
 	struct span nest = { 0 };
 
@@ -421,5 +430,5 @@ int decode_mr(struct span span, struct schema_pool *pool, struct mr *mr)
 	/* Only on-demand-paging MRs have values. */
 	if (find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest))
 		return 0;
-	return decode_values(nest, pool, &mr->values);
+	return decode_values(nest, last, &mr->values);
 }

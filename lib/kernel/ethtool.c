@@ -36,20 +36,27 @@ static int ask(struct host *host, struct ethtool *ethtool, const char *netdev, c
 	return ioctl(nl_fd(&host->nl), SIOCETHTOOL, &request) ? -errno : 0;
 }
 
+/* Reads the names, and finds those that the catalogue knows if they are not as they were. */
 static int read_names(struct host *host, struct ethtool *ethtool, const char *netdev,
-		      struct netdev_counters *counters)
+		      struct netdev_counters *counters, bool *changed)
 {
 	static const struct ethtool_gstrings header = { .cmd = ETHTOOL_GSTRINGS,
 							.string_set = ETH_SS_STATS };
 	const int ret = ask(host, ethtool, netdev, &header, sizeof(header));
 	const struct ethtool_gstrings *strings = ethtool->buffer;
 	glob_list names = { 0 };
+	size_t size;
 
-	if (ret && ret != -EOPNOTSUPP)
+	if (ret)
 		return ret;
-	strlcpy(counters->netdev, netdev, sizeof(counters->netdev));
-	counters->total = ret ? 0 : strings->len;
-	counters->index.count = 0;
+	size = (size_t)strings->len * ETH_GSTRING_LEN;
+	*changed = !counters->names || strings->len != counters->total ||
+		   memcmp(counters->names, strings->data, size) != 0;
+	if (!*changed)
+		return 0;
+	netdev_counters_free(counters);
+	counters->total = strings->len;
+	counters->names = xmemdup(strings->data, size);
 	for (uint32_t i = 0; i < counters->total; i++) {
 		char name[ETH_GSTRING_LEN + 1] = "";
 
@@ -59,9 +66,9 @@ static int read_names(struct host *host, struct ethtool *ethtool, const char *ne
 			vec_push(&counters->index, i);
 		}
 	}
-	counters->schema = names.count ? schema_intern(&host->schemas, FAMILY_NETDEV,
-						       (const char *const *)names.at, names.count)
-				       : NULL;
+	if (names.count)
+		counters->schema =
+			schema_intern(FAMILY_NETDEV, (const char *const *)names.at, names.count);
 	globs_free(&names);
 	return 0;
 }
@@ -74,33 +81,44 @@ static bool any_wanted(const struct schema *schema, const glob_list *globs)
 	return false;
 }
 
-/* Changing the channels or the pause settings changes the list, which shows in its length. */
+/*
+ * The values come without names, and changing the channels or the pause settings changes the names,
+ * not always their number. So values count only between two equal lists of names.
+ */
 int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
 		 struct netdev_counters *counters, const glob_list *globs, struct values *values)
 {
 	static const struct ethtool_stats header = { .cmd = ETHTOOL_GSTATS };
+	bool changed = true;
+	int ret = counters->names ? 0 : read_names(host, ethtool, netdev, counters, &changed);
 
-	for (int tries = 0; tries < 2; tries++) {
+	for (int tries = 0; !ret && tries < 2; tries++) {
 		const struct ethtool_stats *stats;
-		int ret = strcmp(counters->netdev, netdev) != 0
-				  ? read_names(host, ethtool, netdev, counters)
-				  : 0;
+		bool fits;
 
-		if (ret || !any_wanted(counters->schema, globs))
-			return ret;
+		if (!any_wanted(counters->schema, globs))
+			return 0;
 		ret = ask(host, ethtool, netdev, &header, sizeof(header));
 		if (ret)
-			return ret;
+			break;
 		stats = ethtool->buffer;
-		if (stats->n_stats == counters->total) {
-			values_reset(values, counters->schema, VALUE_KNOWN);
-			for (size_t i = 0; i < counters->index.count; i++)
-				values->value[i] = stats->data[counters->index.at[i]];
+		fits = stats->n_stats == counters->total;
+		values_reset(values, counters->schema, VALUE_KNOWN);
+		for (size_t i = 0; fits && i < counters->index.count; i++)
+			values->value[i] = stats->data[counters->index.at[i]];
+		ret = read_names(host, ethtool, netdev, counters, &changed);
+		if (!ret && fits && !changed)
 			return 0;
-		}
-		counters->netdev[0] = '\0';
+		values_free(values);
 	}
-	return -EAGAIN;
+	return ret ? ret : -EAGAIN;
+}
+
+void netdev_counters_free(struct netdev_counters *counters)
+{
+	free(counters->names);
+	vec_free(&counters->index);
+	*counters = (struct netdev_counters){ 0 };
 }
 
 void ethtool_close(struct ethtool *ethtool)

@@ -55,7 +55,7 @@ void link_selector_free(struct link_selector *selector)
 	patterns_free(&selector->exclude);
 }
 
-static int device_get(struct host *host, uint32_t index, struct device *device)
+int device_ask(struct host *host, uint32_t index, struct device *device)
 {
 	const struct nlmsghdr *reply;
 	struct nl_request request;
@@ -78,7 +78,7 @@ static bool device_guess(struct host *host, const link_patterns *include, device
 	while (digits > name && isdigit((unsigned char)digits[-1]))
 		digits--;
 	if (!*digits || !glob_is_literal(name) ||
-	    device_get(host, (uint32_t)strtoul(digits, NULL, 10), &device) ||
+	    device_ask(host, (uint32_t)strtoul(digits, NULL, 10), &device) ||
 	    strcmp(device.name, name) != 0)
 		return false;
 	vec_push(devices, device);
@@ -220,7 +220,7 @@ bool link_is_gone(struct host *host, const struct link *link)
 {
 	struct device device;
 
-	return device_get(host, link->dev, &device) == -EINVAL;
+	return device_ask(host, link->dev, &device) == -EINVAL;
 }
 
 int link_error(struct host *host, const struct link *link, int ret, const char *action,

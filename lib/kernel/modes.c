@@ -4,20 +4,8 @@
 #include <stdio.h>
 
 #include "kernel/counters.h"
-#include "kernel/decode.h"
-#include "kernel/ports.h"
 
 #define MODE_TRIES 8
-
-int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode)
-{
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(&host->nl, request_mode(&request, link->dev, link->port), &reply);
-
-	*mode = (struct qp_mode){ 0 };
-	return ret ? ret : decode_qp_mode(span_of_message(reply), mode);
-}
 
 /* The kernel keeps this answer in static variables that concurrent queries share. */
 int mode_read(struct host *host, const struct link *link, struct qp_mode *mode,
@@ -143,18 +131,6 @@ int modes_set(struct host *host, const link_list *links, const struct qp_mode *m
 				   LINK_ARG(&links->at[i]));
 	free(was);
 	return ret;
-}
-
-int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics)
-{
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(
-		&host->nl, request_for(&request, NLDEV_CMD_STAT_GET_STATUS, link->dev, link->port),
-		&reply);
-
-	*statistics = (statistic_list){ 0 };
-	return ret ? ret : decode_statistics(span_of_message(reply), &host->schemas, statistics);
 }
 
 int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,

@@ -19,7 +19,7 @@ static int take_mr(void *context, struct span entry, uint32_t *id)
 {
 	struct reading *reading = context;
 	struct mr mr;
-	const int ret = decode_mr(entry, &reading->host->schemas, &mr);
+	const int ret = decode_mr(entry, &reading->host->last_reply, &mr);
 
 	*id = mr.mrn;
 	if (!ret && ranges_allow(reading->mrns, mr.mrn))

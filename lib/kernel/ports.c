@@ -1,48 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/ports.h"
 
-#include "kernel/decode.h"
-#include "kernel/modes.h"
+#include <unistd.h>
+
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 
 /* The kernel's 10 ms, rounded up to the coarsest tick. Beyond it, someone asked for stale files. */
 #define LIFESPAN_MS_MAX 20
 
-struct batch {
-	struct host *host;
-	const struct link *links;
-	struct port_reading *readings;
-};
-
-static void build_port(void *context, size_t i, struct nl_request *request)
+int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode)
 {
-	const struct link *link = &((const struct batch *)context)->links[i];
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(&host->nl, request_mode(&request, link->dev, link->port), &reply);
 
-	request_for(request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port);
+	*mode = (struct qp_mode){ 0 };
+	return ret ? ret : decode_qp_mode(span_of_message(reply), mode);
 }
 
-static void answer_port(void *context, size_t i, int error, const struct nlmsghdr *reply)
+int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics)
 {
-	const struct batch *batch = context;
-	struct port_reading *reading = &batch->readings[i];
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	const int ret = nl_ask(
+		&host->nl, request_for(&request, NLDEV_CMD_STAT_GET_STATUS, link->dev, link->port),
+		&reply);
 
-	*reading = (struct port_reading){ .error = error };
-	if (!error)
-		reading->error = decode_port_values(span_of_message(reply), &batch->host->schemas,
-						    &reading->values);
-}
-
-void ports_read(struct host *host, const struct link *links, size_t count,
-		struct port_reading *readings)
-{
-	struct batch batch = { host, links, readings };
-
-	nl_ask_all(&host->nl, &(struct nl_batch){ count, build_port, answer_port, &batch });
+	*statistics = (statistic_list){ 0 };
+	return ret ? ret : decode_statistics(span_of_message(reply), statistics);
 }
 
 /* Marks as unknown the names to be read, and counts them. Fails if sysfs lacks one. */
-static bool plan_files(struct host *host, const statistic_list *statistics, const glob_list *globs,
+static bool plan_files(const statistic_list *statistics, const glob_list *globs,
 		       struct values *values, size_t *needed)
 {
 	VEC(const char *) names = { 0 };
@@ -52,9 +42,7 @@ static bool plan_files(struct host *host, const statistic_list *statistics, cons
 	vec_for_each(statistic, statistics)
 		if (statistic->enabled)
 			vec_push(&names, statistic->name);
-	*needed = values_plan(values,
-			      schema_intern(&host->schemas, FAMILY_UNKNOWN, names.at, names.count),
-			      globs);
+	*needed = values_plan(values, schema_intern(FAMILY_UNKNOWN, names.at, names.count), globs);
 	vec_free(&names);
 	vec_for_each(statistic, statistics)
 		if (statistic->enabled && values->state[i++] != VALUE_SKIPPED &&
@@ -64,57 +52,68 @@ static bool plan_files(struct host *host, const statistic_list *statistics, cons
 }
 
 /* With no QP counter on the port, one request reads every name for the price of one file. */
-static bool files_are_cheaper(struct host *host, const struct link *link)
+static bool files_are_cheaper(struct host *host, const struct link *link, int device)
 {
 	struct qp_mode mode;
 	uint64_t lifespan;
 
 	return !mode_peek(host, link, &mode) && mode.mode != RDMA_COUNTER_MODE_NONE &&
-	       !sysfs_port_number(link, "hw_counters", "lifespan", &lifespan) &&
+	       !sysfs_port_number(device, link->port, "hw_counters", "lifespan", &lifespan) &&
 	       lifespan <= LIFESPAN_MS_MAX;
 }
 
-static bool read_files(struct host *host, const struct link *link, const glob_list *globs,
-		       struct values *values)
+static bool read_files(struct host *host, const struct link *link, int device,
+		       const glob_list *globs, struct values *values)
 {
 	statistic_list statistics;
 	size_t needed = 0;
 	const bool possible = !statistics_ask(host, link, &statistics) &&
-			      plan_files(host, &statistics, globs, values, &needed);
+			      plan_files(&statistics, globs, values, &needed);
 
 	vec_free(&statistics);
 	if (!possible ||
-	    (needed && (needed == values_count(values) || !files_are_cheaper(host, link))))
+	    (needed && (needed == values_count(values) || !files_are_cheaper(host, link, device))))
 		return false;
 	for (size_t i = 0; i < values_count(values); i++) {
 		if (values->state[i] == VALUE_SKIPPED)
 			continue;
-		if (sysfs_port_number(link, "hw_counters", values->schema->name[i].text,
-				      &values->value[i]))
+		if (sysfs_port_number(device, link->port, "hw_counters",
+				      values->schema->name[i].text, &values->value[i]))
 			return false;
 		values->state[i] = VALUE_KNOWN;
 	}
 	return true;
 }
 
-void port_read_some(struct host *host, const struct link *link, const glob_list *globs,
-		    struct port_reading *reading)
+int port_read(struct host *host, const struct link *link, int device, const glob_list *globs,
+	      struct values *values)
 {
-	*reading = (struct port_reading){ 0 };
-	if (globs && globs->count && read_files(host, link, globs, &reading->values))
-		return;
-	values_free(&reading->values);
-	ports_read(host, link, 1, reading);
+	const struct nlmsghdr *reply;
+	struct nl_request request;
+	int ret;
+
+	*values = (struct values){ 0 };
+	if (globs && globs->count && read_files(host, link, device, globs, values))
+		return 0;
+	values_free(values);
+	ret = nl_ask(&host->nl,
+		     request_for(&request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port), &reply);
+	return ret ? ret : decode_port_values(span_of_message(reply), &host->last_reply, values);
 }
 
 bool port_has_statistics(struct host *host, const struct link *link)
 {
 	statistic_list statistics;
-	const int ret = statistics_ask(host, link, &statistics);
+	bool has = !statistics_ask(host, link, &statistics);
+	/* Before Linux 5.16 that request fails on every port. */
+	const int device = has ? -1 : sysfs_open(host, link);
 
 	vec_free(&statistics);
-	/* Before Linux 5.16 that request fails on every port. */
-	return !ret || sysfs_port_has(link, "hw_counters");
+	if (device >= 0) {
+		has = sysfs_port_has(device, link->port, "hw_counters");
+		close(device);
+	}
+	return has;
 }
 
 int port_no_statistics_error(const struct link *link, struct stat_error *err)

@@ -2,17 +2,25 @@
 #include "kernel/procs.h"
 
 #include <bsd/string.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define CGROUP_ROOT "/sys/fs/cgroup"
+/* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
+#define STAT_FLAGS 9
+#define STAT_START 22
+#define FLAG_EXITING 4
 
-struct thread {
+/* What has been read of one thread. */
+struct task {
 	uint32_t tid;
 	uint32_t pid; /* 0 until read */
-	char *name, *cgroups;
+	bool has_stat, exiting;
+	uint64_t start; /* 0 if the thread is gone or hidden */
+	char name[OWNER_NAME_SIZE];
+	char *cgroups;
 };
 
 static void read_proc(uint32_t tid, const char *file, char *text, size_t size)
@@ -30,69 +38,88 @@ static void read_proc(uint32_t tid, const char *file, char *text, size_t size)
 	text[length > 0 ? length : 0] = '\0';
 }
 
-static struct thread *thread_find(struct procs *procs, uint32_t tid)
+static struct task *task_find(struct procs *procs, uint32_t tid)
 {
-	size_t low = 0, high = procs->threads.count;
-	struct thread *thread;
+	size_t low = 0, high = procs->tasks.count;
+	struct task *task;
 
 	while (low < high) {
 		const size_t middle = (low + high) / 2;
 
-		if (procs->threads.at[middle]->tid == tid)
-			return procs->threads.at[middle];
-		if (procs->threads.at[middle]->tid < tid)
+		if (procs->tasks.at[middle]->tid == tid)
+			return procs->tasks.at[middle];
+		if (procs->tasks.at[middle]->tid < tid)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	thread = xcalloc(1, sizeof(*thread));
-	thread->tid = tid;
-	vec_push(&procs->threads, thread);
-	for (size_t i = procs->threads.count - 1; i > low; i--)
-		procs->threads.at[i] = procs->threads.at[i - 1];
-	procs->threads.at[low] = thread;
-	return thread;
+	task = xcalloc(1, sizeof(*task));
+	task->tid = tid;
+	vec_push(&procs->tasks, task);
+	for (size_t i = procs->tasks.count - 1; i > low; i--)
+		procs->tasks.at[i] = procs->tasks.at[i - 1];
+	procs->tasks.at[low] = task;
+	return task;
+}
+
+/* The file reads "TID (NAME) STATE ...", and the name may hold any byte, a bracket too. */
+static const struct task *task_stat(struct procs *procs, uint32_t tid)
+{
+	struct task *task = task_find(procs, tid);
+	char text[1024], *name, *rest;
+
+	if (task->has_stat)
+		return task;
+	task->has_stat = true;
+	read_proc(tid, "stat", text, sizeof(text));
+	name = strchr(text, '(');
+	rest = strrchr(text, ')');
+	if (!name || !rest)
+		return task;
+	*rest++ = '\0';
+	strlcpy(task->name, name + 1, sizeof(task->name));
+	for (int field = 2; rest && field <= STAT_START; field++) {
+		const char *value = strsep(&rest, " ");
+
+		if (field == STAT_FLAGS)
+			task->exiting = strtoul(value, NULL, 10) & FLAG_EXITING;
+		else if (field == STAT_START)
+			task->start = strtoull(value, NULL, 10);
+	}
+	return task;
 }
 
 const char *thread_name(struct procs *procs, uint32_t tid)
 {
-	struct thread *thread = thread_find(procs, tid);
-	char text[OWNER_NAME_SIZE];
-
-	if (!thread->name) {
-		read_proc(tid, "comm", text, sizeof(text));
-		/* Only the last newline is the kernel's. */
-		thread->name = xstrndup(text, text[0] ? strlen(text) - 1 : 0);
-	}
-	return thread->name;
+	return task_stat(procs, tid)->name;
 }
 
-const char *thread_cgroups(struct procs *procs, uint32_t tid)
+static char *thread_cgroups(struct procs *procs, uint32_t tid)
 {
-	struct thread *thread = thread_find(procs, tid);
+	struct task *task = task_find(procs, tid);
 	char text[8192];
 
-	if (!thread->cgroups) {
+	if (!task->cgroups) {
 		read_proc(tid, "cgroup", text, sizeof(text));
-		thread->cgroups = xstrndup(text, sizeof(text));
+		task->cgroups = xstrndup(text, sizeof(text));
 	}
-	return thread->cgroups;
+	return task->cgroups;
 }
 
 /* Where /proc hides the thread, its own id is the best there is. */
 static uint32_t thread_pid(struct procs *procs, uint32_t tid)
 {
-	struct thread *thread = thread_find(procs, tid);
+	struct task *task = task_find(procs, tid);
 	const char *field;
 	char status[512];
 
-	if (thread->pid)
-		return thread->pid;
+	if (task->pid)
+		return task->pid;
 	read_proc(tid, "status", status, sizeof(status));
 	/* The kernel escapes newlines in the name, which comes first, so it cannot forge this. */
 	field = strstr(status, "\nTgid:");
-	thread->pid = field ? (uint32_t)strtoul(field + strlen("\nTgid:"), NULL, 10) : tid;
-	return thread->pid;
+	task->pid = field ? (uint32_t)strtoul(field + strlen("\nTgid:"), NULL, 10) : tid;
+	return task->pid;
 }
 
 struct owner owner_of(struct procs *procs, const struct creator *creator)
@@ -103,95 +130,57 @@ struct owner owner_of(struct procs *procs, const struct creator *creator)
 		owner.kind = OWNER_KERNEL;
 		strlcpy(owner.name, creator->module, sizeof(owner.name));
 	} else if (creator->tid) {
-		owner.kind = OWNER_PROCESS;
-		owner.pid = thread_pid(procs, creator->tid);
-		strlcpy(owner.name, thread_name(procs, owner.pid), sizeof(owner.name));
+		const struct task *process = task_stat(procs, thread_pid(procs, creator->tid));
+
+		owner = (struct owner){ OWNER_PROCESS, process->tid, process->start };
+		memcpy(owner.name, process->name, sizeof(owner.name));
 	}
 	return owner;
 }
 
+struct thread thread_of(struct procs *procs, const struct creator *creator)
+{
+	struct thread thread = { .owner = owner_of(procs, creator) };
+
+	if (thread.owner.kind == OWNER_PROCESS) {
+		thread.tid = creator->tid;
+		thread.cgroups = thread_cgroups(procs, thread.tid);
+		strlcpy(thread.name, thread_name(procs, thread.tid), sizeof(thread.name));
+	}
+	return thread;
+}
+
+bool thread_refresh(struct procs *procs, struct thread *thread)
+{
+	const uint32_t pid = thread->owner.pid;
+	uint32_t tid = thread->tid;
+	const char *cgroups;
+
+	if (thread->owner.kind != OWNER_PROCESS)
+		return true;
+	/* The cgroups are read first, so that the process's start vouches for them. */
+	cgroups = thread_cgroups(procs, tid);
+	if (thread->cgroups && strcmp(cgroups, thread->cgroups) != 0 && tid != pid &&
+	    (!cgroups[0] || thread_pid(procs, tid) != pid))
+		cgroups = thread_cgroups(procs, tid = pid);
+	if (!task_stat(procs, pid)->start)
+		return !kill((pid_t)pid, 0) || errno != ESRCH;
+	if (task_stat(procs, pid)->start != thread->owner.start)
+		return false;
+	/* Under cgroup version 1, a thread that is exiting seems to have moved to the root. */
+	if (thread->cgroups && strcmp(cgroups, thread->cgroups) != 0 && cgroups[0] &&
+	    !task_stat(procs, tid)->exiting) {
+		free(thread->cgroups);
+		thread->cgroups = xstrndup(cgroups, strlen(cgroups));
+	}
+	return true;
+}
+
 void procs_forget(struct procs *procs)
 {
-	vec_for_each(thread, &procs->threads) {
-		free((*thread)->name);
-		free((*thread)->cgroups);
-		free(*thread);
+	vec_for_each(task, &procs->tasks) {
+		free((*task)->cgroups);
+		free(*task);
 	}
-	vec_free(&procs->threads);
-}
-
-bool owner_is_dead(const struct owner *owner)
-{
-	return owner->pid && kill((pid_t)owner->pid, 0) && errno == ESRCH;
-}
-
-int owner_compare(const void *a, const void *b)
-{
-	const struct owner *left = a, *right = b;
-
-	if (left->kind != right->kind)
-		return COMPARE(left->kind, right->kind);
-	return left->kind == OWNER_KERNEL ? strcmp(left->name, right->name)
-					  : COMPARE(left->pid, right->pid);
-}
-
-const char *owner_kind_name(enum owner_kind kind)
-{
-	static const char *const names[] = { "process", "kernel", "shared", "unknown" };
-
-	return names[kind];
-}
-
-struct owner owner_of_all(const owner_list *owners)
-{
-	if (owners->count == 1)
-		return owners->at[0];
-	return (struct owner){ .kind = owners->count ? OWNER_SHARED : OWNER_UNKNOWN };
-}
-
-/* If `text` begins with the whole path components `prefix`, what follows them; else NULL. */
-static const char *after_components(const char *text, const char *prefix, size_t length)
-{
-	if (strncmp(text, prefix, length) != 0)
-		return NULL;
-	return !text[length] || text[length] == '/' || text[length] == '\n' ? text + length : NULL;
-}
-
-static bool path_within(const char *inner, const char *outer)
-{
-	size_t length;
-
-	outer += strspn(outer, "/");
-	length = strlen(outer);
-	while (length && outer[length - 1] == '/')
-		length--;
-	return !length || after_components(inner + strspn(inner, "/"), outer, length);
-}
-
-/* Each line is ID:CONTROLLERS:PATH. Version 1 mounts each hierarchy in a folder of that name. */
-bool cgroups_within(const char *cgroups, const char *path)
-{
-	const char *mounted = after_components(path, CGROUP_ROOT, strlen(CGROUP_ROOT));
-
-	while (*cgroups) {
-		const size_t length = strcspn(cgroups, "\n");
-		const char *first = memchr(cgroups, ':', length), *second = NULL;
-
-		if (first)
-			second = memchr(first + 1, ':', length - (size_t)(first + 1 - cgroups));
-		if (second && path_within(second + 1, mounted ? mounted : path))
-			return true;
-		if (second && mounted && *mounted) {
-			const char *folder = first + (strncmp(first, ":name=", 6) == 0 ? 6 : 1);
-			const char *below = folder == second
-						    ? after_components(mounted + 1, "unified", 7)
-						    : after_components(mounted + 1, folder,
-								       (size_t)(second - folder));
-
-			if (below && path_within(second + 1, below))
-				return true;
-		}
-		cgroups += length + (cgroups[length] != '\0');
-	}
-	return false;
+	vec_free(&procs->tasks);
 }

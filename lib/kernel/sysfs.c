@@ -4,89 +4,123 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
 #include "model/throughput.h"
 
 #define DEVICES "/sys/class/infiniband/"
+#define RENAME_TRIES 3
 
 struct path {
 	char text[512];
 };
 
-static struct path port_path(const struct link *link, const char *folder, const char *name)
+static struct path port_path(uint32_t port, const char *folder, const char *name)
 {
 	struct path path;
 
-	snprintf(path.text, sizeof(path.text), DEVICES "%s/ports/%u/%s%s%s", link->name, link->port,
-		 folder, name[0] ? "/" : "", name);
+	snprintf(path.text, sizeof(path.text), "ports/%u/%s%s%s", port, folder, name[0] ? "/" : "",
+		 name);
 	return path;
+}
+
+static int open_in(int folder, const char *path, int flags)
+{
+	int fd;
+
+	if (folder < 0 && folder != AT_FDCWD)
+		return folder;
+	fd = openat(folder, path, flags | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+/* sysfs knows a device by name alone, so netlink confirms afterwards whose name that was. */
+int sysfs_open(struct host *host, const struct link *link)
+{
+	struct link known = *link;
+
+	for (int tries = 0; tries < RENAME_TRIES; tries++) {
+		struct device now;
+		struct path path;
+		int fd, ret;
+
+		snprintf(path.text, sizeof(path.text), DEVICES "%s", known.name);
+		fd = open_in(AT_FDCWD, path.text, O_PATH | O_DIRECTORY);
+		ret = device_ask(host, link->dev, &now);
+		if (!ret && strcmp(now.name, known.name) == 0)
+			return fd;
+		if (fd >= 0)
+			close(fd);
+		if (ret)
+			return ret;
+		memcpy(known.name, now.name, sizeof(known.name));
+	}
+	return -EAGAIN;
+}
+
+uint64_t sysfs_core_instance(void)
+{
+	struct stat folder;
+
+	if (!stat(DEVICES, &folder))
+		return folder.st_ino;
+	return errno != ENOENT || access("/sys/class", F_OK) != 0;
 }
 
 static int read_line(int fd, char *text, size_t size)
 {
 	const ssize_t length = pread(fd, text, size - 1, 0);
-	ssize_t end = 0;
+	const int ret = length < 0 ? -errno : 0;
 
-	if (length < 0)
-		return -errno;
-	while (end < length && text[end] != '\n')
-		end++;
-	text[end] = '\0';
-	return 0;
+	text[length < 0 ? 0 : length] = '\0';
+	text[strcspn(text, "\n")] = '\0';
+	return ret;
 }
 
-static int read_path(const char *path, char *text, size_t size)
+int sysfs_device_text(int device, const char *file, char *text, size_t size)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
+	const int fd = open_in(device, file, O_RDONLY);
 	int ret;
 
 	text[0] = '\0';
 	if (fd < 0)
-		return -errno;
+		return fd;
 	ret = read_line(fd, text, size);
 	close(fd);
 	return ret;
+}
+
+int sysfs_port_text(int device, uint32_t port, const char *file, char *text, size_t size)
+{
+	const struct path path = port_path(port, file, "");
+
+	return sysfs_device_text(device, path.text, text, size);
 }
 
 static int parse_number(const char *text, uint64_t *number)
 {
 	struct stat_error err;
 
-	return number_parse(text, strlen(text), 0, UINT64_MAX, number, &err);
+	return number_parse(text, strlen(text), 0, UINT64_MAX, number, &err) ? -ENODATA : 0;
 }
 
-int sysfs_device_text(const struct link *link, const char *file, char *text, size_t size)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), DEVICES "%s/%s", link->name, file);
-	return read_path(path.text, text, size);
-}
-
-int sysfs_port_text(const struct link *link, const char *file, char *text, size_t size)
-{
-	const struct path path = port_path(link, file, "");
-
-	return read_path(path.text, text, size);
-}
-
-int sysfs_port_number(const struct link *link, const char *folder, const char *name,
+int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number)
 {
-	const struct path path = port_path(link, folder, name);
+	const struct path path = port_path(port, folder, name);
 	char text[32];
-	const int ret = read_path(path.text, text, sizeof(text));
+	const int ret = sysfs_device_text(device, path.text, text, sizeof(text));
 
 	return ret ? ret : parse_number(text, number);
 }
 
-bool sysfs_port_has(const struct link *link, const char *file)
+bool sysfs_port_has(int device, uint32_t port, const char *file)
 {
-	const struct path path = port_path(link, file, "");
+	const struct path path = port_path(port, file, "");
 
-	return access(path.text, F_OK) == 0;
+	return device >= 0 && faccessat(device, path.text, F_OK, 0) == 0;
 }
 
 uint64_t sysfs_parse_rate(const char *text)
@@ -106,71 +140,64 @@ static int name_compare(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void port_files_list(struct host *host, const struct link *link, struct port_files *files)
+int sysfs_list(int device, const char *folder, glob_list *names)
 {
-	const struct path path = port_path(link, "counters", "");
-	DIR *folder = opendir(path.text);
+	const int fd = open_in(device, folder, O_RDONLY | O_DIRECTORY);
+	DIR *listing = fd < 0 ? NULL : fdopendir(fd);
 	const struct dirent *entry;
-	glob_list names = { 0 };
 
-	files->listed = folder || errno == ENOENT;
-	if (!folder)
-		return;
-	while ((entry = readdir(folder)))
-		if (entry->d_name[0] != '.' && entry->d_type != DT_DIR)
-			vec_push(&names, xstrndup(entry->d_name, sizeof(entry->d_name)));
-	closedir(folder);
-	vec_sort(&names, name_compare);
-	if (names.count) {
-		files->schema = schema_intern(&host->schemas, FAMILY_PORT,
-					      (const char *const *)names.at, names.count);
-		files->fd = xreallocarray(NULL, names.count, sizeof(*files->fd));
-		memset(files->fd, -1, names.count * sizeof(*files->fd));
+	if (fd < 0)
+		return fd;
+	if (!listing) {
+		close(fd);
+		return -ENOMEM;
 	}
-	globs_free(&names);
+	while ((entry = readdir(listing)))
+		if (entry->d_name[0] != '.')
+			vec_push(names, xstrndup(entry->d_name, sizeof(entry->d_name)));
+	closedir(listing);
+	vec_sort(names, name_compare);
+	return 0;
 }
 
-static int port_file_read(const struct link *link, const char *name, int *fd, size_t *spare_fds,
-			  uint64_t *number)
+int port_files_list(int device, uint32_t port, const struct schema **schema)
+{
+	const struct path path = port_path(port, "counters", "");
+	glob_list names = { 0 };
+	const int ret = sysfs_list(device, path.text, &names);
+
+	*schema = names.count
+			  ? schema_intern(FAMILY_PORT, (const char *const *)names.at, names.count)
+			  : NULL;
+	globs_free(&names);
+	return ret == -ENOENT && device >= 0 ? 0 : ret;
+}
+
+int port_file_open(int device, uint32_t port, const char *name)
+{
+	const struct path path = port_path(port, "counters", name);
+
+	return open_in(device, path.text, O_RDONLY);
+}
+
+int port_file_read(int fd, uint64_t *number)
 {
 	char text[32];
-	int ret;
+	const int ret = read_line(fd, text, sizeof(text));
 
-	if (*fd < 0 && *spare_fds) {
-		const struct path path = port_path(link, "counters", name);
-
-		*fd = open(path.text, O_RDONLY | O_CLOEXEC);
-		*spare_fds -= *fd >= 0;
-	}
-	if (*fd < 0)
-		return sysfs_port_number(link, "counters", name, number);
-	ret = read_line(*fd, text, sizeof(text));
 	return ret ? ret : parse_number(text, number);
 }
 
-void port_files_read(struct host *host, const struct link *link, struct port_files *files,
-		     const glob_list *globs, size_t *spare_fds, struct values *values)
+void port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values)
 {
-	if (!files->listed)
-		port_files_list(host, link, files);
-	if (!files->schema)
-		return;
-	values_plan(values, files->schema, globs);
-	for (size_t i = 0; i < files->schema->count; i++)
-		if (values->state[i] == VALUE_UNKNOWN &&
-		    !port_file_read(link, files->schema->name[i].text, &files->fd[i], spare_fds,
-				    &values->value[i]))
-			values->state[i] = VALUE_KNOWN;
-}
+	const struct schema *schema;
 
-void port_files_close(struct port_files *files, size_t *spare_fds)
-{
-	for (size_t i = 0; files->schema && i < files->schema->count; i++) {
-		if (files->fd[i] >= 0) {
-			close(files->fd[i]);
-			++*spare_fds;
-		}
-	}
-	free(files->fd);
-	*files = (struct port_files){ 0 };
+	if (port_files_list(device, port, &schema) || !schema)
+		return;
+	values_plan(values, schema, globs);
+	for (size_t i = 0; i < schema->count; i++)
+		if (values->state[i] == VALUE_UNKNOWN &&
+		    !sysfs_port_number(device, port, "counters", schema->name[i].text,
+				       &values->value[i]))
+			values->state[i] = VALUE_KNOWN;
 }

@@ -24,6 +24,14 @@ void counters_free(counter_list *counters)
 	vec_free(counters);
 }
 
+bool counters_any_oversized(const counter_list *counters)
+{
+	vec_for_each(counter, counters)
+		if (counter->oversized)
+			return true;
+	return false;
+}
+
 static int counter_locate(const void *id, const void *counter)
 {
 	return COMPARE(*(const uint32_t *)id, ((const struct qp_counter *)counter)->id);

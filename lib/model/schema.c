@@ -23,8 +23,8 @@ static bool schema_is(const struct schema *schema, enum counter_family source,
 	return true;
 }
 
-static const struct schema *find_or_add(enum counter_family source,
-				   const char *const *names, size_t count)
+static const struct schema *find_or_add(enum counter_family source, const char *const *names,
+					size_t count)
 {
 	struct schema *schema;
 
@@ -100,7 +100,8 @@ static const char **names_of(const struct schema *schema, size_t spare)
 
 static struct schema_meaning *look_up(const struct schema *schema)
 {
-	struct schema_meaning *meaning = xcalloc(1, sizeof(*meaning) + schema->count * sizeof(void *));
+	struct schema_meaning *meaning =
+		xcalloc(1, sizeof(*meaning) + schema->count * sizeof(void *));
 	const char **names = names_of(schema, 0);
 	const enum counter_family family =
 		schema->source ? schema->source : catalogue_family_of(names, schema->count);
@@ -160,8 +161,7 @@ size_t schema_find(const struct schema *schema, const char *name)
 	return i;
 }
 
-const struct schema *schema_union(const struct schema *a,
-				  const struct schema *b)
+const struct schema *schema_union(const struct schema *a, const struct schema *b)
 {
 	const struct schema *both;
 	const char **names;

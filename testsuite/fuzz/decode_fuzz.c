@@ -11,7 +11,7 @@ static void check_values(const struct values *values)
 
 static int decode_as_anything(void *context, struct span span)
 {
-	struct schema_pool *pool = context;
+	struct last_reply *last = context;
 	statistic_list statistics;
 	struct qp_counter counter;
 	struct port_state state;
@@ -28,17 +28,17 @@ static int decode_as_anything(void *context, struct span span)
 	decode_qp_mode(span, &mode);
 	decode_qp_total(span, &total);
 	/* Only a success is freed, so that the leak checker sees what a failure leaves. */
-	if (!decode_port_values(span, pool, &values)) {
+	if (!decode_port_values(span, last, &values)) {
 		check_values(&values);
 		values_free(&values);
 	}
-	if (!decode_counter(span, pool, &counter)) {
+	if (!decode_counter(span, last, &counter)) {
 		check_values(&counter.values);
 		qp_counter_free(&counter);
 	}
-	if (!decode_mr(span, pool, &mr))
+	if (!decode_mr(span, last, &mr))
 		values_free(&mr.values);
-	if (!decode_statistics(span, pool, &statistics))
+	if (!decode_statistics(span, &statistics))
 		vec_free(&statistics);
 	return 0;
 }
@@ -46,10 +46,11 @@ static int decode_as_anything(void *context, struct span span)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct span span = { (const char *)data, (const char *)data + size };
-	struct schema_pool pool = { 0 };
+	struct last_reply last = { 0 };
 
-	decode_as_anything(&pool, span);
-	decode_table(span, RDMA_NLDEV_ATTR_STAT_COUNTER, decode_as_anything, &pool);
-	schema_pool_free(&pool);
+	decode_as_anything(&last, span);
+	decode_table(span, RDMA_NLDEV_ATTR_STAT_COUNTER, decode_as_anything, &last);
+	last_reply_free(&last);
+	schemas_free();
 	return 0;
 }

@@ -77,27 +77,27 @@ static struct span counter_reply(const char *second_name, enum flaw flaw)
 }
 
 /* From an allocation of the exact size, so that the sanitizer sees any read past the end. */
-static int decode_copy(struct span span, struct schema_pool *pool, struct qp_counter *counter)
+static int decode_copy(struct span span, struct last_reply *last, struct qp_counter *counter)
 {
 	const size_t size = (size_t)(span.end - span.at);
 	char *copy = xcalloc(size, 1);
 	int ret;
 
 	memcpy(copy, span.at, size);
-	ret = decode_counter((struct span){ copy, copy + size }, pool, counter);
+	ret = decode_counter((struct span){ copy, copy + size }, last, counter);
 	free(copy);
 	return ret;
 }
 
 TEST(a_counter_is_decoded_or_refused)
 {
-	struct schema_pool pool = { 0 };
+	struct last_reply last = { 0 };
 
 	/* The second round has the names cached. */
 	for (int i = 0; i < 2 * FLAWS; i++) {
 		const enum flaw flaw = (enum flaw)(FLAWS - 1 - i % FLAWS);
 		struct qp_counter counter;
-		const int ret = decode_copy(counter_reply("RNR sent", flaw), &pool, &counter);
+		const int ret = decode_copy(counter_reply("RNR sent", flaw), &last, &counter);
 
 		if (ret != (flaw <= EXTRAS ? 0 : -EBADMSG))
 			fail_msg("flaw %d gave %d", flaw, ret);
@@ -111,51 +111,50 @@ TEST(a_counter_is_decoded_or_refused)
 		assert_int_equal(counter.values.value[1], UINT64_MAX);
 		qp_counter_free(&counter);
 	}
-	assert_int_equal(pool.all.count, 1);
-	schema_pool_free(&pool);
+	last_reply_free(&last);
 }
 
 TEST(cached_names_never_stand_in_for_others)
 {
 	char long_name[2000] = "";
 	const char *const names[] = { "abc", "abd", "ab", NULL, "abc", "abcd", long_name };
-	struct schema_pool pool = { 0 };
+	struct last_reply last = { 0 };
 
 	memset(long_name, 'x', sizeof(long_name) - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		struct qp_counter counter;
 
-		assert_int_equal(decode_copy(counter_reply(names[i], SOUND), &pool, &counter), 0);
+		assert_int_equal(decode_copy(counter_reply(names[i], SOUND), &last, &counter), 0);
 		assert_int_equal(counter.values.schema->count, names[i] ? 2 : 1);
 		if (names[i])
 			assert_string_equal(counter.values.schema->name[1].text, names[i]);
 		qp_counter_free(&counter);
 	}
-	schema_pool_free(&pool);
+	last_reply_free(&last);
 }
 
 TEST(every_truncation_is_refused)
 {
 	const struct span whole = counter_reply("second", SOUND);
-	struct schema_pool pool = { 0 };
+	struct last_reply last = { 0 };
 	struct qp_counter counter;
 
 	for (const char *end = whole.at; end < whole.end; end++)
-		assert_int_equal(decode_copy((struct span){ whole.at, end }, &pool, &counter),
+		assert_int_equal(decode_copy((struct span){ whole.at, end }, &last, &counter),
 				 -EBADMSG);
-	schema_pool_free(&pool);
+	last_reply_free(&last);
 }
 
 TEST(a_length_past_the_end_is_refused)
 {
 	const struct span span = counter_reply("second", SOUND);
-	struct schema_pool pool = { 0 };
+	struct last_reply last = { 0 };
 	struct qp_counter counter;
 
 	((struct nlattr *)(buffer + NLMSG_HDRLEN))->nla_len = UINT16_MAX;
-	assert_int_equal(decode_copy(span, &pool, &counter), -EBADMSG);
+	assert_int_equal(decode_copy(span, &last, &counter), -EBADMSG);
 	((struct nlattr *)(buffer + NLMSG_HDRLEN))->nla_len = 0;
-	assert_int_equal(decode_copy(span, &pool, &counter), -EBADMSG);
+	assert_int_equal(decode_copy(span, &last, &counter), -EBADMSG);
 }
 
 TEST(a_device_name_is_never_cut_short)

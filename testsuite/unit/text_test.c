@@ -6,7 +6,7 @@
 #include <wctype.h>
 
 #include "base/lines.h"
-#include "kernel/procs.h"
+#include "model/filter.h"
 #include "output/json.h"
 #include "unit.h"
 

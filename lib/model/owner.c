@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "model/owner.h"
+
+int owner_compare(const void *a, const void *b)
+{
+	const struct owner *left = a, *right = b;
+
+	if (left->kind != right->kind)
+		return COMPARE(left->kind, right->kind);
+	if (left->kind == OWNER_KERNEL)
+		return strcmp(left->name, right->name);
+	return left->pid != right->pid ? COMPARE(left->pid, right->pid)
+				       : COMPARE(left->start, right->start);
+}
+
+const char *owner_kind_name(enum owner_kind kind)
+{
+	static const char *const names[] = { "process", "kernel", "shared", "unknown" };
+
+	return names[kind];
+}
+
+const struct owned_qp *qp_table_find(const struct qp_table *table, uint32_t lqpn)
+{
+	return vec_find(&table->qps, &lqpn, id_compare); /* the number comes first in a QP */
+}
+
+static struct thread thread_copy(const struct thread *thread)
+{
+	struct thread copy = *thread;
+
+	if (thread->cgroups)
+		copy.cgroups = xstrndup(thread->cgroups, strlen(thread->cgroups));
+	return copy;
+}
+
+void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const struct thread *thread)
+{
+	size_t place = table->threads.count;
+
+	/* Neighbouring QPs usually have one thread, so the search starts with the newest. */
+	while (place && (table->threads.at[place - 1].tid != thread->tid ||
+			 owner_compare(&table->threads.at[place - 1].owner, &thread->owner) != 0))
+		place--;
+	if (!place) {
+		vec_push(&table->threads, thread_copy(thread));
+		place = table->threads.count;
+	}
+	vec_push(&table->qps, (struct owned_qp){ lqpn, (uint32_t)place - 1, type });
+}
+
+struct qp_table qp_table_copy(const struct qp_table *table)
+{
+	struct qp_table copy = { 0 };
+
+	vec_copy(&copy.qps, &table->qps);
+	vec_for_each(thread, &table->threads)
+		vec_push(&copy.threads, thread_copy(thread));
+	return copy;
+}
+
+void qp_table_free(struct qp_table *table)
+{
+	vec_for_each(thread, &table->threads)
+		free(thread->cgroups);
+	vec_free(&table->threads);
+	vec_free(&table->qps);
+}
