@@ -4,7 +4,7 @@
 #define HEALTH_H
 
 #include "health/thresholds.h"
-#include "sample/sampler.h"
+#include "sample/rows.h"
 
 struct finding {
 	enum health health;
@@ -18,7 +18,7 @@ struct finding {
 	const char *cause, *next; /* may be NULL */
 };
 
-/* The gravest first. They point into the sampler. */
+/* The gravest first. They point into the sample. */
 typedef VEC(struct finding) finding_list;
 
 struct health_check {
@@ -29,14 +29,13 @@ struct health_check {
 	size_t links_down;
 };
 
-void health_begin(struct health_check *check, const struct sampler *sampler);
+void health_begin(struct health_check *check, const struct sample *sample);
 void health_add_unknown(struct health_check *check, const struct stat_error *err);
-void health_judge(struct health_check *check, const struct sampler *sampler);
+void health_judge(struct health_check *check, const struct sample *sample);
 /* Sorts the findings and gives the worst. */
 enum health health_verdict(struct health_check *check);
 /* The process's part of a finding's counter, or NULL if it has none. */
-const struct tally *finding_share(const struct finding *finding,
-				  const struct sampled_process *process);
+const struct tally *finding_share(const struct finding *finding, const struct row *process);
 void health_free(struct health_check *check);
 
 #endif

@@ -34,7 +34,7 @@ enum part_state {
 	PART_DEFERRED,	  /* put off, to keep the budget or because a QP counter ended meanwhile */
 	PART_LATE,	  /* the device is too slow to have answered by now */
 	PART_UNSUPPORTED, /* the link has no such thing */
-	PART_FAILED,	  /* it may still hold what could be read */
+	PART_FAILED,
 };
 
 /* How a link's QPs get counters, and which optional counters are on. */
@@ -46,19 +46,23 @@ struct settings {
 	bool can_bind; /* as far as is known without trying */
 };
 
-/* It owns what it points to. All zeros is a skipped part. */
+/*
+ * It owns what it points to, and all zeros is a skipped part. One that failed or was deferred may
+ * still hold what could be read.
+ */
 struct part {
 	enum part_state state;
 	/* If it failed or is late. With EMSGSIZE, only the oversized counters are missing. */
 	struct stat_error *error;
-	int64_t began_ns, ended_ns; /* the values are from between these */
+	int64_t began_ns, ended_ns; /* the values are from between these; 0 if it holds none */
 
 	struct port_state port_state;
 	struct link_rate rate;
 	struct device_info *identity;
 	struct settings settings;
 	struct values values;
-	counter_list counters; /* sorted by id */
+	counter_list counters;	 /* sorted by id */
+	bool counters_unchanged; /* of the driver's: not listed again, since no value has moved */
 	struct qp_table qps;
 };
 

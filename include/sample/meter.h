@@ -46,8 +46,9 @@ struct tally {
 	bool behind, lost;
 
 	/* private */
-	bool still;    /* the last delta was known to be 0, so an equal value needs no work */
-	bool unmoored; /* `value` is no base for a delta */
+	bool still;	/* the last delta was known to be 0, so an equal value needs no work */
+	bool rebasing;	/* `value` is no base for a delta */
+	uint32_t wraps; /* of included QP counters, since `value` */
 	struct moment rate_from;
 	uint64_t rate_sum; /* `sum` at that moment */
 };
@@ -66,6 +67,8 @@ struct meter {
 	int64_t interval_ns; /* between the last two readings */
 	/* The usual case, which callers may take as a short cut: every delta is known to be 0. */
 	bool quiet;
+	/* private */
+	bool totals_from_zero;
 };
 
 static inline size_t meter_count(const struct meter *meter)
@@ -76,12 +79,15 @@ static inline size_t meter_count(const struct meter *meter)
 /* NULL if the meter has no such counter. */
 const struct tally *meter_find(const struct meter *meter, const char *name);
 
-/* What QP counters mean for one value of their port, which includes them. */
+/*
+ * What a port's QP counters mean for one of its values. The kernel adds them in, but silently
+ * leaves out any that it fails to query, so the value can dip and come back.
+ */
 struct inclusion {
-	uint64_t held; /* their sum: the most that is missing if the kernel could not query them */
-	uint64_t shed; /* by how much they have fallen since the last reading */
-	bool shed_is_exact; /* it is all from wraps */
-	bool held_is_known; /* not beside an oversized counter */
+	uint64_t held;	/* the sum of those that could be listed */
+	bool has_more;	/* there is an oversized one besides */
+	uint32_t wraps; /* how many have wrapped since the last reading */
+	bool shrank;	/* one may have fallen for good, as some drivers' do when a QP leaves */
 };
 
 /* Takes a reading. `included` has an element for each value, or is NULL. */
@@ -90,8 +96,10 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 /* Starts afresh with counters that stood at `values`, or if that is NULL at 0, at that moment. */
 void meter_start(struct meter *meter, const struct schema *schema, const uint64_t *values,
 		 struct moment when);
-/* The next values are another object's, so they give no delta. The sums go on. */
-void meter_unmoor(struct meter *meter);
+/* The next values cannot be compared with the last. The sums go on, and the totals if asked. */
+void meter_rebase(struct meter *meter, bool keep_totals);
+/* Makes the totals start from 0 here, or at the first reading. */
+void meter_zero_totals(struct meter *meter);
 /* For a tick without a reading: one that was not due, and one that failed. */
 void meter_idle(struct meter *meter);
 void meter_fail(struct meter *meter);

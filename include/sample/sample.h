@@ -20,7 +20,6 @@ struct sampled_counter {
 	owner_list owners;	  /* of its QPs */
 	struct workload workload; /* of its owner */
 	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
-	bool has_history;	  /* it was there before the first reading */
 
 	/* private */
 	owner_list former_owners; /* if this tick's delta may be theirs too */
@@ -47,6 +46,14 @@ struct sampled_process {
 
 	/* private */
 	uint64_t shared_serial;
+	bool lost;	  /* not all that its QPs saw is in `meter` */
+	id_list credited; /* the counters whose deltas of this tick are its own */
+};
+
+/* The last counter that had an id. */
+struct id_use {
+	uint32_t id, generation;
+	int64_t ended_ns;
 };
 
 struct part_status {
@@ -92,9 +99,15 @@ struct sampled_link {
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
-	bool had_oversized;
+	bool has_included, had_oversized, has_qps;
 	struct qp_table qps;
-	VEC(struct id_use) id_uses;
+	VEC(struct id_use) id_uses; /* sorted by id */
+};
+
+/* A name that a device has given up. */
+struct former_name {
+	struct link link;
+	bool renamed;
 };
 
 struct sample {
@@ -116,6 +129,7 @@ struct sample {
 
 	/* private */
 	uint64_t serials;
+	VEC(struct former_name) former_names;
 };
 
 /* Takes over what the tick holds, and leaves it empty. */

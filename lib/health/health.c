@@ -15,12 +15,12 @@ static bool meter_has_name(const struct meter *meter, const char *glob)
 }
 
 /* A fleet shares one command line, so a name that only another vendor has is no mistake. */
-static bool is_known_name(const struct sampler *sampler, const char *glob)
+static bool is_known_name(const struct sample *sample, const char *glob)
 {
 	for (size_t i = 0; i < catalogue_size; i++)
 		if (glob_match(glob, catalogue[i].name))
 			return true;
-	vec_for_each(link, &sampler->links)
+	vec_for_each(link, &sample->links)
 		if (meter_has_name(&(*link)->driver, glob) ||
 		    meter_has_name(&(*link)->port, glob) || meter_has_name(&(*link)->netdev, glob))
 			return true;
@@ -32,15 +32,15 @@ void health_add_unknown(struct health_check *check, const struct stat_error *err
 	vec_push(&check->findings, (struct finding){ .health = HEALTH_UNKNOWN, .problem = *err });
 }
 
-void health_begin(struct health_check *check, const struct sampler *sampler)
+void health_begin(struct health_check *check, const struct sample *sample)
 {
 	struct stat_error err;
 
-	vec_for_each(link, &sampler->links)
+	vec_for_each(link, &sample->links)
 		if (is_active(*link))
 			vec_push(&check->were_active, (*link)->link);
 	vec_for_each(threshold, check->thresholds) {
-		if (threshold_is_group(threshold) || is_known_name(sampler, threshold->what))
+		if (threshold_is_group(threshold) || is_known_name(sample, threshold->what))
 			continue;
 		error_set(&err, EINVAL, "the threshold \"%.80s\" names no group and no counter",
 			  threshold->what);
@@ -55,7 +55,7 @@ static void judge_state(struct health_check *check, const struct sampled_link *l
 	struct finding finding = { .health = check->links_named ? HEALTH_CRITICAL : HEALTH_WARNING,
 				   .link = link };
 
-	if (link->gone) {
+	if (link->presence == LINK_REMOVED) {
 		error_set(&finding.problem, ENODEV, "the device was removed");
 		finding.cause = "Its driver was unloaded, or the device was reset or has failed.";
 		finding.next = "Read the kernel log.";
@@ -108,23 +108,34 @@ static void judge_meter(struct health_check *check, const struct sampled_link *l
 	}
 }
 
-void health_judge(struct health_check *check, const struct sampler *sampler)
+static void judge_parts(struct health_check *check, const struct sampled_link *link)
 {
-	vec_for_each(each, &sampler->links) {
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct stat_error *err = link->status[id].error;
+
+		/* An oversized counter hides a process, but the port's totals still include it. */
+		if (err)
+			vec_push(&check->findings,
+				 (struct finding){ .health = err->cause == EMSGSIZE
+								     ? HEALTH_OK
+								     : HEALTH_UNKNOWN,
+						   .link = link,
+						   .problem = *err });
+		if (link->status[id].state == PART_LATE)
+			break;
+	}
+}
+
+void health_judge(struct health_check *check, const struct sample *sample)
+{
+	vec_for_each(each, &sample->links) {
 		const struct sampled_link *link = *each;
 
 		judge_state(check, link);
 		judge_meter(check, link, &link->driver);
 		judge_meter(check, link, &link->port);
 		judge_meter(check, link, &link->netdev);
-		/* An oversized counter hides a process, but the port's totals still include it. */
-		if (link->problem.cause)
-			vec_push(&check->findings,
-				 (struct finding){ .health = link->problem.cause == EMSGSIZE
-								     ? HEALTH_OK
-								     : HEALTH_UNKNOWN,
-						   .link = link,
-						   .problem = link->problem });
+		judge_parts(check, link);
 	}
 }
 
@@ -143,15 +154,14 @@ enum health health_verdict(struct health_check *check)
 	return sorted.count ? sorted.at[0].health : HEALTH_OK;
 }
 
-const struct tally *finding_share(const struct finding *finding,
-				  const struct sampled_process *process)
+const struct tally *finding_share(const struct finding *finding, const struct row *process)
 {
-	const struct meter *meter = &process->meter;
-	const size_t i = meter->schema && finding->counter
-				 ? schema_find(meter->schema, finding->counter)
-				 : SIZE_MAX;
+	const struct tally *share =
+		process->link == finding->link && process->meter_count && finding->counter
+			? meter_find(process->meters[0], finding->counter)
+			: NULL;
 
-	return i < meter_count(meter) && meter->at[i].delta ? &meter->at[i] : NULL;
+	return share && share->delta ? share : NULL;
 }
 
 void health_free(struct health_check *check)

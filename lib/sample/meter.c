@@ -3,6 +3,9 @@
 
 #include "model/throughput.h"
 
+/* A rate is given when its time is known to within one part in this many. */
+#define RATE_PRECISION 10
+
 static uint64_t mask_of(unsigned int bits)
 {
 	return bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
@@ -20,20 +23,18 @@ enum change counter_delta(uint64_t before, uint64_t now, unsigned int bits, uint
 	return CHANGE_RESET;
 }
 
-static enum change change_of(const struct tally *tally, const struct counter_info *info,
-			     uint64_t now, uint64_t *delta)
-{
-	const enum change change = counter_delta(tally->value, now, info->bits, delta);
-
-	return change == CHANGE_WRAPPED && (info->flags & COUNTER_SATURATES) ? CHANGE_RESET
-									     : change;
-}
-
 /* Without extended port counters, the traffic totals have the same names but 32 bits. */
 static bool is_saturated(const struct counter_info *info, uint64_t value)
 {
 	return (info->flags & COUNTER_SATURATES) &&
 	       (value == mask_of(info->bits) || value == UINT32_MAX);
+}
+
+const struct tally *meter_find(const struct meter *meter, const char *name)
+{
+	const size_t i = meter->schema ? schema_find(meter->schema, name) : 0;
+
+	return i < meter_count(meter) ? &meter->at[i] : NULL;
 }
 
 /* Enabling an optional counter changes the names; the others carry on. */
@@ -45,158 +46,261 @@ static void adopt_schema(struct meter *meter, const struct schema *schema)
 		return;
 	tallies = xcalloc(schema->count, sizeof(*tallies));
 	for (size_t i = 0; meter->schema && i < schema->count; i++) {
-		const size_t old = schema_find(meter->schema, schema->name[i].text);
+		const struct tally *old = meter_find(meter, schema->name[i].text);
 
-		if (old < meter->schema->count)
-			tallies[i] = meter->at[old];
+		tallies[i] = old ? *old : (struct tally){ .lost = true };
 	}
 	free(meter->at);
 	meter->at = tallies;
 	meter->schema = schema;
 	meter->info = schema_info(schema);
+	meter->quiet = false;
+}
+
+/* What a counter's new value means. */
+enum step {
+	STEP_GREW, /* or stayed */
+	STEP_WRAPPED,
+	STEP_RESET,
+	STEP_DIPPED,  /* it lacks a QP counter, and will come back */
+	STEP_REBASED, /* it is the first, or cannot be compared with the last */
+};
+
+static enum step step_of(const struct tally *tally, const struct counter_info *info, uint64_t value,
+			 const struct inclusion *included, uint64_t *delta)
+{
+	const enum change change = counter_delta(tally->value, value, info->bits, delta);
+	const bool wrapped = change == CHANGE_WRAPPED && !(info->flags & COUNTER_SATURATES);
+
+	if (included && value < included->held)
+		return STEP_DIPPED;
+	if (!tally->has_total || tally->rebasing)
+		return STEP_REBASED;
+	if (change == CHANGE_GREW)
+		return STEP_GREW;
+	if (included) {
+		const uint64_t fall = tally->value - value;
+		const uint64_t by_wraps = (uint64_t)(tally->wraps + included->wraps) << 32;
+
+		if (included->shrank)
+			return STEP_REBASED;
+		if (wrapped && (fall <= by_wraps || included->has_more))
+			return STEP_WRAPPED;
+		if (fall <= included->held + by_wraps || included->has_more)
+			return STEP_DIPPED;
+	}
+	return wrapped ? STEP_WRAPPED : STEP_RESET;
 }
 
 /* A reset clears a whole set, so beside a counter that was surely reset, no fall is a wrap. */
-static bool was_reset(const struct meter *meter, const struct values *values, size_t first)
+static bool set_was_reset(const struct meter *meter, const struct values *values,
+			  const struct inclusion *included)
 {
 	uint64_t delta;
 
-	for (size_t i = first; i < meter->schema->count; i++)
+	for (size_t i = 0; i < meter->schema->count; i++)
 		if (values->value[i] < meter->at[i].value &&
 		    values_state(values, i) == VALUE_KNOWN &&
 		    meter->info[i]->kind == KIND_COUNTER &&
-		    change_of(&meter->at[i], meter->info[i], values->value[i], &delta) ==
-			    CHANGE_RESET)
+		    step_of(&meter->at[i], meter->info[i], values->value[i],
+			    included ? &included[i] : NULL, &delta) == STEP_RESET)
 			return true;
 	return false;
 }
 
-static void tally_update(struct tally *tally, const struct counter_info *info, uint64_t value,
-			 bool reset, int64_t now_ns)
+static void tally_idle(struct tally *tally)
 {
-	const bool saturated = is_saturated(info, value);
-	enum change change = CHANGE_RESET;
-
-	tally->gauge_moved = info->kind == KIND_GAUGE && tally->has_total && value != tally->value;
-	if (!tally->has_total || info->kind == KIND_GAUGE) {
-		tally->total = value;
-		tally->first_ns = now_ns;
-	} else if (!saturated || value != tally->value) {
-		change = change_of(tally, info, value, &tally->delta);
-	}
-	tally->has_delta = change == CHANGE_GREW || (change == CHANGE_WRAPPED && !reset);
-	if (!tally->has_delta)
-		tally->delta = 0;
-	tally->was_reset = !tally->has_delta && value < tally->value && info->kind == KIND_COUNTER;
-	tally->ever_reset |= tally->was_reset;
-	tally->rate = 0;
-	if (tally->delta && now_ns > tally->read_ns)
-		tally->rate = (double)tally->delta / ns_to_seconds(now_ns - tally->read_ns);
-	tally->sum += tally->delta;
-	tally->total += tally->delta;
-	tally->value = value;
-	tally->read_ns = now_ns;
-	tally->has_rate = tally->has_delta;
-	tally->has_sum |= tally->has_delta;
-	tally->has_value = tally->has_total = true;
-	tally->saturated = saturated;
+	tally->has_delta = tally->was_reset = tally->gauge_moved = tally->still = false;
+	tally->behind = true;
+	tally->delta = 0;
 }
 
 static void tally_fail(struct tally *tally)
 {
-	tally->has_value = tally->has_delta = tally->has_rate = tally->saturated = false;
-	tally->was_reset = tally->gauge_moved = false;
-	tally->delta = 0;
+	tally_idle(tally);
+	tally->has_value = tally->has_rate = tally->saturated = false;
+	tally->lost |= !tally->has_total;
 	tally->rate = 0;
 }
 
-static void classify(struct meter *meter, size_t i)
+/*
+ * A value comes from somewhere within its read. Two reads that take equally long are off alike, so
+ * it is their difference that makes the time between them uncertain. A rate whose time is too
+ * uncertain is unknown, and the next one covers both.
+ */
+static void update_rate(struct tally *tally, struct moment when)
+{
+	const int64_t span_ns = when.ns - tally->rate_from.ns;
+	const int64_t doubt_ns = llabs(when.slack_ns - tally->rate_from.slack_ns);
+
+	tally->rate = 0;
+	tally->has_rate =
+		tally->has_delta && (!tally->delta || doubt_ns * RATE_PRECISION < span_ns);
+	if (tally->has_rate && tally->delta)
+		tally->rate = (double)(tally->sum - tally->rate_sum) / ns_to_seconds(span_ns);
+	if (tally->has_rate || !tally->has_delta || when.slack_ns < tally->rate_from.slack_ns) {
+		tally->rate_from = when;
+		tally->rate_sum = tally->sum;
+	}
+}
+
+static void tally_take(struct tally *tally, uint64_t value, struct moment when)
+{
+	if (!tally->first_ns)
+		tally->first_ns = when.ns;
+	tally->value = value;
+	tally->read_ns = when.ns;
+	tally->has_value = tally->has_total = true;
+	tally->behind = tally->rebasing = false;
+	tally->wraps = 0;
+}
+
+static void update_gauge(struct tally *tally, uint64_t value, struct moment when)
+{
+	tally->gauge_moved = tally->has_total && value != tally->value;
+	tally->total = value;
+	tally_take(tally, value, when);
+}
+
+static void update_counter(struct meter *meter, size_t i, uint64_t value, struct moment when,
+			   const struct inclusion *included, bool reset)
 {
 	struct tally *tally = &meter->at[i];
+	const bool saturated = is_saturated(meter->info[i], value);
+	uint64_t delta;
+	enum step step = step_of(tally, meter->info[i], value, included, &delta);
 
-	tally->still = tally->has_delta && tally->has_value && !tally->delta && !tally->saturated &&
-		       !tally->was_reset;
-	if (!tally->still)
-		vec_push(&meter->notable, (uint32_t)i);
+	if (step == STEP_DIPPED) {
+		tally->wraps += included ? included->wraps : 0;
+		tally_fail(tally);
+		return;
+	}
+	if (step == STEP_WRAPPED && reset)
+		step = STEP_RESET;
+	tally->was_reset = step == STEP_RESET;
+	tally->has_delta = step <= STEP_WRAPPED && !(saturated && !delta);
+	/*
+	 * What stands after a reset is new. That is not so of a total that keeps what freed QP
+	 * counters held, nor of one whose fall is too small to have come from a reset.
+	 */
+	if (tally->was_reset && !included && value <= tally->value / 2)
+		tally->delta = value;
+	else
+		tally->delta = tally->has_delta ? delta : 0;
+	tally->lost |= reset || saturated || (included && included->shrank) ||
+		       (step == STEP_REBASED && tally->first_ns);
+	if (!tally->has_total)
+		tally->total = meter->totals_from_zero ? 0 : value;
+	tally->sum += tally->delta;
+	tally->total += tally->delta;
+	tally->has_sum |= tally->has_delta || tally->delta;
+	tally->ever_reset |= tally->was_reset;
+	tally->saturated = saturated;
+	tally->still = tally->has_delta && !tally->delta;
+	update_rate(tally, when);
+	tally_take(tally, value, when);
 }
 
-static void classify_all(struct meter *meter)
+void meter_update(struct meter *meter, const struct values *values, struct moment when,
+		  const struct inclusion *included)
 {
-	meter->notable.count = 0;
-	for (size_t i = 0; i < meter_count(meter); i++)
-		classify(meter, i);
-}
-
-void meter_update(struct meter *meter, const struct values *values, unsigned int skip_flags,
-		  int64_t now_ns)
-{
-	bool reset = false;
+	bool reset = false, looked = false;
+	int64_t oldest_ns = when.ns;
 
 	adopt_schema(meter, values->schema);
-	meter->notable.count = 0;
+	meter->quiet = true;
 	for (size_t i = 0, count = meter->schema->count; i < count; i++) {
 		const enum value_state state = values_state(values, i);
 		struct tally *tally = &meter->at[i];
 
-		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN) {
-			tally->read_ns = now_ns;
+		if (state == VALUE_KNOWN && tally->read_ns && tally->read_ns < oldest_ns)
+			oldest_ns = tally->read_ns;
+		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN &&
+		    !included) {
+			tally->read_ns = when.ns;
+			tally->rate_from = when;
 			continue;
 		}
-		if (values->value[i] < tally->value && !reset)
-			reset = was_reset(meter, values, i);
-		tally->sampled = state != VALUE_SKIPPED && !(meter->info[i]->flags & skip_flags);
-		if (tally->sampled && state == VALUE_KNOWN)
-			tally_update(tally, meter->info[i], values->value[i], reset, now_ns);
-		else
+		if (!looked)
+			reset = set_was_reset(meter, values, included);
+		looked = true;
+		tally->sampled = state != VALUE_SKIPPED;
+		if (state == VALUE_DEFERRED)
+			tally_idle(tally);
+		else if (state != VALUE_KNOWN)
 			tally_fail(tally);
-		classify(meter, i);
+		else if (meter->info[i]->kind == KIND_GAUGE)
+			update_gauge(tally, values->value[i], when);
+		else
+			update_counter(meter, i, values->value[i], when,
+				       included ? &included[i] : NULL, reset);
+		meter->quiet &= tally->still;
 	}
-	meter->interval_ns = meter->read_ns ? now_ns - meter->read_ns : 0;
-	meter->read_ns = now_ns;
+	if (reset)
+		meter_mark_lost(meter);
+	meter->interval_ns = when.ns - oldest_ns;
+	meter->read_ns = when.ns;
 }
 
-void meter_start_at_zero(struct meter *meter, const struct schema *schema, int64_t since_ns)
+void meter_start(struct meter *meter, const struct schema *schema, const uint64_t *values,
+		 struct moment when)
 {
-	struct tally *tallies = xcalloc(schema->count, sizeof(*tallies));
-
-	for (size_t i = 0; i < schema->count; i++)
-		tallies[i] = (struct tally){ .first_ns = since_ns,
-					     .read_ns = since_ns,
-					     .has_total = true };
 	meter_free(meter);
-	*meter = (struct meter){ schema, schema_info(schema), tallies, since_ns };
+	adopt_schema(meter, schema);
+	for (size_t i = 0; i < schema->count; i++) {
+		tally_take(&meter->at[i], values ? values[i] : 0, when);
+		meter->at[i].rate_from = when;
+	}
+}
+
+void meter_rebase(struct meter *meter, bool keep_totals)
+{
+	for (size_t i = 0; i < meter_count(meter); i++) {
+		meter->at[i].rebasing = true;
+		meter->at[i].still = false;
+		meter->at[i].has_total &= keep_totals;
+	}
+}
+
+void meter_zero_totals(struct meter *meter)
+{
+	meter->totals_from_zero = true;
+	for (size_t i = 0; i < meter_count(meter); i++)
+		if (meter->info[i]->kind == KIND_COUNTER)
+			meter->at[i].total = 0;
 }
 
 void meter_idle(struct meter *meter)
 {
-	for (size_t i = 0; i < meter_count(meter); i++) {
-		struct tally *tally = &meter->at[i];
-
-		tally->has_delta = tally->was_reset = tally->gauge_moved = false;
-		tally->delta = 0;
-	}
-	classify_all(meter);
+	for (size_t i = 0; i < meter_count(meter); i++)
+		tally_idle(&meter->at[i]);
+	meter->quiet = false;
+	meter->interval_ns = 0;
 }
 
 void meter_fail(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++)
 		tally_fail(&meter->at[i]);
-	classify_all(meter);
+	meter->quiet = false;
+	meter->interval_ns = 0;
+}
+
+void meter_mark_lost(struct meter *meter)
+{
+	for (size_t i = 0; i < meter_count(meter); i++)
+		meter->at[i].lost = true;
 }
 
 /* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
-static inline void tally_add(struct tally *sum, const struct tally *part, unsigned int scale)
+static void tally_add(struct tally *sum, const struct tally *part, unsigned int scale)
 {
 	const bool first = !sum->sampled;
 
 	sum->value += part->value * scale;
+	sum->delta += part->delta * scale;
 	sum->sum += part->sum * scale;
 	sum->total += part->total * scale;
-	sum->ever_reset |= part->ever_reset;
-	if (part->still && !first)
-		return;
-	sum->delta += part->delta * scale;
 	sum->rate += part->rate * scale;
 	sum->first_ns = first || part->first_ns < sum->first_ns ? part->first_ns : sum->first_ns;
 	sum->read_ns = part->read_ns;
@@ -206,58 +310,77 @@ static inline void tally_add(struct tally *sum, const struct tally *part, unsign
 	sum->has_rate = part->has_rate && (first || sum->has_rate);
 	sum->has_sum = part->has_sum && (first || sum->has_sum);
 	sum->was_reset |= part->was_reset;
+	sum->ever_reset |= part->ever_reset;
 	sum->saturated |= part->saturated;
+	sum->behind |= part->behind;
+	sum->lost |= part->lost;
 	sum->sampled = true;
 }
 
-static struct tally sum_of_parts(const struct meter *meter, size_t i,
-				 const struct meter *const *parts, size_t count)
+static void combine_one(struct meter *meter, size_t i, const struct meter *const *parts,
+			size_t count, bool inherit)
 {
-	struct tally sum = { 0 };
+	struct tally *tally = &meter->at[i], now = { 0 };
 
 	for (size_t each = 0; each < count; each++) {
-		const struct meter *part = parts[each];
-		const size_t at = part->schema == meter->schema
-					  ? i
-					  : schema_find(part->schema, meter->schema->name[i].text);
+		const struct tally *part =
+			parts[each]->schema == meter->schema
+				? &parts[each]->at[i]
+				: meter_find(parts[each], meter->schema->name[i].text);
 
-		if (at < part->schema->count && part->at[at].sampled)
-			tally_add(&sum, &part->at[at], 1);
+		/* One that stands still adds nothing to the others. */
+		if (part && part->sampled && !(part->still && now.sampled && !part->lost))
+			tally_add(&now, part, 1);
 	}
-	return sum;
+	if (!now.sampled) {
+		tally_fail(tally);
+		return;
+	}
+	/* Parts come and go, so the running figures grow by deltas alone. */
+	now.sum = tally->sum + now.delta;
+	now.has_sum = tally->has_sum || now.has_delta || now.delta;
+	now.total = inherit ? now.total : tally->total + now.delta;
+	now.has_total = true;
+	now.first_ns = tally->first_ns ? tally->first_ns : now.first_ns;
+	now.ever_reset |= tally->ever_reset;
+	now.lost |= tally->lost;
+	now.still = now.has_delta && !now.delta;
+	*tally = now;
 }
 
-void meter_combine(struct schema_pool *pool, struct meter *meter, const struct meter *const *parts,
-		   size_t count)
+void meter_combine(struct meter *meter, const struct meter *const *parts, size_t count,
+		   bool inherit)
 {
+	meter->interval_ns = 0;
 	for (size_t each = 0; each < count; each++) {
-		adopt_schema(meter, schema_union(pool, meter->schema, parts[each]->schema));
+		adopt_schema(meter, schema_union(meter->schema, parts[each]->schema));
 		meter->read_ns = parts[each]->read_ns;
 		meter->interval_ns = parts[each]->interval_ns;
 	}
+	meter->quiet = true;
 	for (size_t i = 0; i < meter_count(meter); i++) {
-		struct tally now = sum_of_parts(meter, i, parts, count);
+		combine_one(meter, i, parts, count, inherit);
+		meter->quiet &= meter->at[i].still;
+	}
+}
+
+void meter_clear_sums(struct meter *meter)
+{
+	for (size_t i = 0; i < meter_count(meter); i++) {
 		struct tally *tally = &meter->at[i];
 
-		if (!now.sampled) {
-			tally_fail(tally);
-			continue;
-		}
-		/* Parts come and go, so the running figures grow by deltas alone. */
-		now.sum = tally->sum + now.delta;
-		now.has_sum = tally->has_sum || now.has_delta || now.delta;
-		if (tally->has_total) {
-			now.total = tally->total + now.delta;
-			now.first_ns = tally->first_ns;
-			now.has_total = true;
-		}
-		*tally = now;
+		tally->rate_sum -= tally->sum;
+		tally->sum = 0;
+		tally->first_ns = tally->read_ns;
+		tally->has_sum = tally->ever_reset = tally->still = false;
+		tally->lost = !tally->has_total;
 	}
-	classify_all(meter);
 }
 
 void meter_since_start(struct meter *meter)
 {
+	meter->interval_ns = 0;
+	meter->quiet = false;
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		struct tally *tally = &meter->at[i];
 		const int64_t span_ns = tally->read_ns - tally->first_ns;
@@ -266,14 +389,14 @@ void meter_since_start(struct meter *meter)
 		tally->was_reset = tally->ever_reset;
 		tally->delta = tally->sum;
 		tally->rate = span_ns > 0 ? (double)tally->sum / ns_to_seconds(span_ns) : 0;
+		if (span_ns > meter->interval_ns)
+			meter->interval_ns = span_ns;
 	}
-	classify_all(meter);
 }
 
 void meter_free(struct meter *meter)
 {
 	free(meter->at);
-	vec_free(&meter->notable);
 	*meter = (struct meter){ 0 };
 }
 

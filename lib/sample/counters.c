@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sample/counters.h"
+
+/* Longer than the windows that Prometheus takes rates over. */
+#define GENERATION_NS (3600 * NS_PER_S)
+
+/* One tick's pass over a link's counters. */
+struct pass {
+	struct sample *sample;
+	struct sampled_link *link;
+	const struct part *part;
+	struct workload *workloads; /* of the part's threads */
+};
+
+void sampled_counter_free(struct sampled_counter *counter)
+{
+	qp_counter_free(&counter->counter);
+	meter_free(&counter->meter);
+	vec_free(&counter->owners);
+	vec_free(&counter->former_owners);
+}
+
+static size_t ids_in_common(const id_list *a, const id_list *b)
+{
+	size_t common = 0;
+
+	for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
+		const int order = COMPARE(a->at[i], b->at[j]);
+
+		common += !order;
+		i += order <= 0;
+		j += order >= 0;
+	}
+	return common;
+}
+
+static size_t owners_in_common(const owner_list *a, const owner_list *b)
+{
+	size_t common = 0;
+
+	vec_for_each(owner, a)
+		common += vec_find(b, owner, owner_compare) != NULL;
+	return common;
+}
+
+/*
+ * mlx5 counts into a set that QPs are attached to. ionic adds up what its present QPs have ever
+ * seen, so the sum jumps when they come or go; a driver that is not known might do the same.
+ */
+static bool sums_present_qps(const struct qp_counter *counter)
+{
+	return schema_family(counter->values.schema) != FAMILY_MLX5;
+}
+
+/* Finds the owners, and whether the filter allows it. Returns how many of its QPs are known. */
+static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
+			  struct sampled_counter *counter)
+{
+	static const struct thread unknown = { .owner.kind = OWNER_UNKNOWN };
+	const struct qp_filter *filter = pass->sample->filter;
+	const struct qp_table *members = &pass->part->qps;
+	size_t known = 0;
+
+	vec_for_each(lqpn, &now->lqpns) {
+		const struct owned_qp *qp = qp_table_find(members, *lqpn);
+		const struct thread *thread = qp ? &members->threads.at[qp->thread] : &unknown;
+
+		if (qp && !known++)
+			counter->workload = pass->workloads[qp->thread];
+		if (!counter->allowed && (qp || !filter || !qp_filter_facts(filter)))
+			counter->allowed = !filter || qp_filter_passes(filter, *lqpn,
+								       qp ? qp->type : 0, thread);
+		if (!counter->owners.count ||
+		    owner_compare(vec_last(&counter->owners), &thread->owner) != 0)
+			vec_push(&counter->owners, thread->owner);
+	}
+	vec_unique(&counter->owners, owner_compare);
+	counter->allowed &= !filter || ranges_allow(&filter->cntn, now->id);
+	return known;
+}
+
+static void choose_owner(const struct qp_counter *now, struct sampled_counter *counter)
+{
+	const bool by_type_alone = now->automatic && now->has_type && !now->creator.tid;
+
+	counter->owner = (struct owner){ .kind = OWNER_SHARED };
+	if (counter->owners.count == 1 && !by_type_alone)
+		counter->owner = counter->owners.at[0];
+	if (counter->owner.kind != OWNER_PROCESS)
+		counter->workload = (struct workload){ 0 };
+}
+
+/* The gravest change among its values. */
+static enum change change_of(const struct meter *meter, const struct values *values)
+{
+	enum change gravest = meter->schema == values->schema ? CHANGE_GREW : CHANGE_RESET;
+	uint64_t delta;
+
+	for (size_t i = 0; gravest != CHANGE_RESET && i < values->schema->count; i++) {
+		const enum change change = counter_delta(meter->at[i].value, values->value[i],
+							 meter->info[i]->bits, &delta);
+
+		gravest = change > gravest ? change : gravest;
+	}
+	return gravest;
+}
+
+enum likeness {
+	SAME_COUNTER,
+	OTHER_COUNTER,
+	MAYBE_OTHER, /* its QPs were all replaced, or it was freed and its id reused */
+};
+
+/* The next job can get the QP numbers of one that has just ended, and its counter's id too. */
+static enum likeness likeness_of(const struct sampled_counter *old, const struct qp_counter *now,
+				 const owner_list *owners)
+{
+	const struct qp_counter *was = &old->counter;
+	const bool keeps_an_owner = owners_in_common(&old->owners, owners);
+
+	if (was->automatic != now->automatic || was->has_type != now->has_type ||
+	    was->type != now->type || (now->creator.tid && was->creator.tid != now->creator.tid))
+		return OTHER_COUNTER;
+	if (keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
+		return SAME_COUNTER;
+	if (now->creator.tid && !keeps_an_owner && old->owner.kind == OWNER_PROCESS &&
+	    owners->count && owners->at[0].kind == OWNER_PROCESS)
+		return OTHER_COUNTER;
+	return change_of(&old->meter, &now->values) == CHANGE_RESET && !sums_present_qps(now)
+		       ? OTHER_COUNTER
+		       : MAYBE_OTHER;
+}
+
+/* Starts from what an earlier counter may have left in it. Returns whether that is anything. */
+static bool start_above(struct meter *meter, const struct meter *old, const struct values *now,
+			struct moment since)
+{
+	uint64_t *base = xcalloc(now->schema->count, sizeof(*base));
+	bool any = false;
+
+	for (size_t i = 0; i < now->schema->count; i++) {
+		const struct tally *tally = meter_find(old, now->schema->name[i].text);
+
+		any |= tally && tally->value;
+		base[i] = tally && tally->value <= now->value[i] ? tally->value : 0;
+	}
+	meter_start(meter, now->schema, base, since);
+	free(base);
+	return any;
+}
+
+static void name_new(const struct pass *pass, const struct sampled_counter *old, uint32_t id,
+		     struct sampled_counter *counter)
+{
+	const struct id_use *use = vec_find(&pass->link->id_uses, &id, id_compare);
+
+	counter->serial = ++pass->sample->serials;
+	counter->generation = old ? old->generation + 1 : use ? use->generation + 1 : 0;
+}
+
+static void carry_on(struct sampled_counter *counter, struct sampled_counter *old,
+		     const struct qp_counter *now)
+{
+	const size_t common = ids_in_common(&old->counter.lqpns, &now->lqpns);
+
+	counter->serial = old->serial;
+	counter->generation = old->generation;
+	counter->meter = old->meter;
+	old->meter = (struct meter){ 0 };
+	old->serial = 0;
+	if (sums_present_qps(now) &&
+	    (common < old->counter.lqpns.count || (common < now->lqpns.count && !now->automatic)))
+		meter_rebase(&counter->meter, true);
+}
+
+/* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
+static struct sampled_counter follow(const struct pass *pass, struct sampled_counter *old,
+				     struct qp_counter *now)
+{
+	const struct moment since = pass->link->counters_read;
+	/* A counter that was not there at the last reading has counted from 0 since. */
+	const bool born = since.ns && !pass->link->had_oversized &&
+			  (now->automatic || !sums_present_qps(now));
+	struct sampled_counter counter = { 0 };
+	enum likeness likeness = OTHER_COUNTER;
+	bool inherits = false, lost;
+
+	/* QPs that went before they could be asked about are still their last owner's. */
+	if (!find_owners(pass, now, &counter) && pass->part->state == PART_READ) {
+		counter.allowed = false;
+		if (old && ids_in_common(&old->counter.lqpns, &now->lqpns) == now->lqpns.count) {
+			vec_free(&counter.owners);
+			vec_copy(&counter.owners, &old->owners);
+			counter.workload = old->workload;
+			counter.allowed = old->allowed;
+		}
+	}
+	choose_owner(now, &counter);
+	if (old)
+		likeness = likeness_of(old, now, &counter.owners);
+	/* Auto mode keeps a counter alive while all of its QPs are replaced. */
+	if (old && likeness == MAYBE_OTHER && now->automatic &&
+	    change_of(&old->meter, &now->values) == CHANGE_GREW) {
+		for (size_t i = 0; i < meter_count(&old->meter); i++)
+			old->meter.at[i].lost |= old->meter.at[i].value != 0;
+		likeness = SAME_COUNTER;
+	}
+	if (old && likeness == SAME_COUNTER) {
+		carry_on(&counter, old, now);
+		inherits = true;
+	} else {
+		name_new(pass, old, now->id, &counter);
+		if (old && likeness == MAYBE_OTHER && !sums_present_qps(now))
+			inherits = start_above(&counter.meter, &old->meter, &now->values, since);
+		else if (born && likeness == OTHER_COUNTER)
+			meter_start(&counter.meter, now->values.schema, NULL, since);
+	}
+	if (old && inherits &&
+	    (old->owners.count != counter.owners.count ||
+	     owners_in_common(&old->owners, &counter.owners) != counter.owners.count))
+		vec_copy(&counter.former_owners, &old->owners);
+	lost = since.ns && (!counter.meter.schema || (inherits && likeness == MAYBE_OTHER));
+	meter_update(&counter.meter, &now->values, moment_of(pass->part), NULL);
+	if (lost)
+		meter_mark_lost(&counter.meter);
+	values_free(&now->values);
+	counter.counter = *now;
+	*now = (struct qp_counter){ 0 };
+	return counter;
+}
+
+/* What a counter saw after its last reading is in its port's totals alone. */
+static void retire(const struct pass *pass, const struct sampled_counter *counter)
+{
+	const struct id_use ended = { counter->counter.id, counter->generation,
+				      pass->sample->time_ns };
+	struct sampled_link *link = pass->link;
+	struct id_use *use = vec_find(&link->id_uses, &ended.id, id_compare);
+
+	if (use) {
+		*use = ended;
+	} else {
+		vec_push(&link->id_uses, ended);
+		vec_sort(&link->id_uses, id_compare);
+	}
+	vec_for_each(process, &link->processes)
+		if (id_list_has(&process->cntns, ended.id))
+			meter_mark_lost(&process->meter);
+}
+
+static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
+{
+	size_t kept = 0;
+
+	vec_for_each(use, &link->id_uses)
+		if (now_ns - use->ended_ns < GENERATION_NS)
+			link->id_uses.at[kept++] = *use;
+	link->id_uses.count = kept;
+}
+
+void counters_follow(struct sample *sample, struct sampled_link *link, struct part *part)
+{
+	const struct pass pass = { sample, link, part,
+				   xcalloc(part->qps.threads.count, sizeof(*pass.workloads)) };
+	const bool has_oversized = counters_any_oversized(&part->counters);
+	__typeof__(link->counters) before = link->counters;
+	size_t old = 0;
+
+	for (size_t i = 0; i < part->qps.threads.count; i++)
+		pass.workloads[i] = workload_of(part->qps.threads.at[i].cgroups);
+	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
+	link->counters.count = 0;
+	link->counters.room = part->counters.count;
+	vec_for_each(now, &part->counters) {
+		bool known;
+
+		while (old < before.count && before.at[old].counter.id < now->id)
+			old++;
+		known = old < before.count && before.at[old].counter.id == now->id;
+		if (!now->oversized)
+			vec_push(&link->counters,
+				 follow(&pass, known ? &before.at[old] : NULL, now));
+	}
+	vec_for_each(counter, &before) {
+		if (counter->serial)
+			retire(&pass, counter);
+		sampled_counter_free(counter);
+	}
+	vec_free(&before);
+	free(pass.workloads);
+	forget_old_ids(link, sample->time_ns);
+	link->had_oversized = has_oversized;
+	link->counters_read = moment_of(part);
+}
+
+/* Where a counter has a value of its port's; SIZE_MAX if it has none. */
+static size_t place_in(const struct qp_counter *counter, const struct schema *port, size_t i)
+{
+	const struct schema *schema = counter->values.schema;
+	const size_t at = !schema	   ? SIZE_MAX
+			  : schema == port ? i
+					   : schema_find(schema, port->name[i].text);
+
+	return schema && at < schema->count ? at : SIZE_MAX;
+}
+
+/* `now` is the counter that has the id of `was`, or NULL. */
+static void compare_included(const struct qp_counter *was, const struct qp_counter *now,
+			     const struct schema *port, struct inclusion *included)
+{
+	const size_t common = now ? ids_in_common(&was->lqpns, &now->lqpns) : 0;
+
+	for (size_t i = 0; i < port->count; i++) {
+		const size_t at = place_in(was, port, i);
+		uint64_t delta;
+
+		if (at == SIZE_MAX || !was->values.value[at])
+			continue;
+		if (sums_present_qps(was) && common < was->lqpns.count)
+			included[i].shrank = true;
+		else if (now && (common || now->automatic) &&
+			 now->values.schema == was->values.schema)
+			included[i].wraps +=
+				counter_delta(was->values.value[at], now->values.value[at],
+					      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
+	}
+}
+
+struct inclusion *counters_included(struct sampled_link *link, struct part *part)
+{
+	const struct schema *port = part->values.schema;
+	struct inclusion *included;
+
+	link->has_included |= part->counters.count > 0;
+	if (!link->has_included)
+		return NULL;
+	included = xcalloc(port->count, sizeof(*included));
+	/* A source need not list them again while the port's values stay as they are. */
+	if (!part->counters_unchanged) {
+		vec_for_each(was, &link->included)
+			compare_included(was, counters_find(&part->counters, was->id), port,
+					 included);
+		counters_free(&link->included);
+		link->included = part->counters;
+		part->counters = (counter_list){ 0 };
+	}
+	vec_for_each(counter, &link->included) {
+		for (size_t i = 0; i < port->count; i++) {
+			const size_t at = place_in(counter, port, i);
+
+			included[i].held += at == SIZE_MAX ? 0 : counter->values.value[at];
+			included[i].has_more |= counter->oversized;
+		}
+	}
+	return included;
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sample/rows.h"
+
+#include "model/throughput.h"
+
+static unsigned int parts_of(enum grouping by)
+{
+	if (by == BY_LINK)
+		return PARTS_OF_LINK;
+	return PART_BIT(PART_COUNTERS) | (by == BY_PROCESS ? PART_BIT(PART_QPS) : 0);
+}
+
+/* What all of a link's rows of one grouping have in common. */
+static struct row row_of_link(const struct sample *sample, const struct sampled_link *link,
+			      enum grouping by)
+{
+	struct row row = { .by = by, .serial = link->serial, .link = link };
+
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct part_status *status = &link->status[id];
+		const int64_t age_ns =
+			sample->time_ns - (status->read_ns ? status->read_ns : status->asked_ns);
+
+		if (!(parts_of(by) & PART_BIT(id)))
+			continue;
+		if (status->state >= PART_READ && status->state <= PART_LATE && age_ns > row.age_ns)
+			row.age_ns = age_ns;
+		if ((status->state == PART_LATE && !row.trouble) ||
+		    (status->state == PART_FAILED &&
+		     !(row.trouble && row.trouble->state == PART_FAILED)))
+			row.trouble = status;
+	}
+	return row;
+}
+
+static void add_meter(const struct sample *sample, struct row *row, const struct meter *meter)
+{
+	if (!meter->schema)
+		return;
+	row->meters[row->meter_count++] = meter;
+	if (meter->interval_ns > sample->interval_ns * 3 / 2 && meter->interval_ns > row->span_ns)
+		row->span_ns = meter->interval_ns;
+}
+
+static struct row row_of_counter(const struct sample *sample, struct row row,
+				 const struct sampled_counter *counter)
+{
+	row.serial = counter->serial;
+	row.generation = counter->generation;
+	row.owner = &counter->owner;
+	row.sharers = &counter->owners;
+	row.workload = &counter->workload;
+	row.counter = &counter->counter;
+	row.qps = counter->counter.lqpns.count;
+	add_meter(sample, &row, &counter->meter);
+	return row;
+}
+
+static struct row row_of_process(const struct sample *sample, struct row row,
+				 const struct sampled_process *process)
+{
+	row.serial = process->serial;
+	row.generation = process->generation;
+	row.owner = &process->owner;
+	row.sharers = &process->sharers;
+	row.workload = &process->workload;
+	row.cntns = &process->cntns;
+	row.shared_cntn = process->shared_cntn;
+	row.qps = process->qps;
+	row.uncounted = process->uncounted;
+	row.ended_ns = process->ended_ns;
+	add_meter(sample, &row, &process->meter);
+	return row;
+}
+
+void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
+{
+	rows->count = 0;
+	vec_for_each(each, &sample->links) {
+		const struct sampled_link *link = *each;
+		struct row row = row_of_link(sample, link, by);
+
+		if (by == BY_LINK) {
+			add_meter(sample, &row, &link->driver);
+			add_meter(sample, &row, &link->port);
+			add_meter(sample, &row, &link->netdev);
+			vec_push(rows, row);
+		}
+		for (size_t i = 0; by == BY_COUNTER && i < link->counters.count; i++)
+			if (link->counters.at[i].allowed)
+				vec_push(rows, row_of_counter(sample, row, &link->counters.at[i]));
+		for (size_t i = 0; by == BY_PROCESS && i < link->processes.count; i++)
+			vec_push(rows, row_of_process(sample, row, &link->processes.at[i]));
+	}
+}
+
+struct tally row_throughput(const struct row *row, enum counter_role role)
+{
+	if (row->by == BY_LINK)
+		return meter_throughput(&row->link->driver, &row->link->port, role);
+	return row->meter_count ? meter_throughput(row->meters[0], NULL, role)
+				: (struct tally){ 0 };
+}
+
+bool row_is_incomplete(const struct row *row)
+{
+	if (row->trouble || row->link->presence != LINK_PRESENT)
+		return true;
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if ((parts_of(row->by) & PART_BIT(id)) &&
+		    row->link->status[id].state == PART_DEFERRED)
+			return true;
+	for (size_t each = 0; each < row->meter_count; each++) {
+		const struct meter *meter = row->meters[each];
+
+		/* A port with no performance agent lists counters that never have a value. */
+		if (meter == &row->link->port &&
+		    row->link->status[PART_PORT].state == PART_UNSUPPORTED)
+			continue;
+		for (size_t i = 0; i < meter_count(meter); i++)
+			if (row_has(row, meter, i) && tally_is_incomplete(&meter->at[i]))
+				return true;
+	}
+	return row->by == BY_PROCESS && (row->uncounted || !row->meter_count);
+}

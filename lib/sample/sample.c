@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sample/sample.h"
+
+#include "sample/counters.h"
+#include "sample/processes.h"
+
+static void each_qp_meter(struct sampled_link *link, void (*apply)(struct meter *))
+{
+	vec_for_each(counter, &link->counters)
+		apply(&counter->meter);
+	vec_for_each(process, &link->processes)
+		apply(&process->meter);
+}
+
+static void each_meter(struct sampled_link *link, void (*apply)(struct meter *))
+{
+	apply(&link->driver);
+	apply(&link->port);
+	apply(&link->netdev);
+	each_qp_meter(link, apply);
+}
+
+static void link_free(struct sampled_link *link)
+{
+	each_meter(link, meter_free);
+	vec_for_each(counter, &link->counters)
+		sampled_counter_free(counter);
+	vec_for_each(process, &link->processes)
+		sampled_process_free(process);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		free(link->status[id].error);
+	vec_free(&link->counters);
+	vec_free(&link->processes);
+	vec_free(&link->id_uses);
+	vec_free(&link->settings.statistics);
+	counters_free(&link->included);
+	qp_table_free(&link->qps);
+	free(link);
+}
+
+static void take_status(struct part_status *status, struct part *part, int64_t now_ns)
+{
+	const int cause = part->state == PART_FAILED && part->error ? part->error->cause : 0;
+
+	free(status->error);
+	status->state = part->state;
+	status->error = part->error;
+	part->error = NULL;
+	status->error_is_new = cause && cause != status->last_cause;
+	if (part->state == PART_FAILED || part->state == PART_READ)
+		status->last_cause = cause;
+	if (part->state != PART_SKIPPED && !status->asked_ns)
+		status->asked_ns = now_ns;
+	if (part->ended_ns && part->state != PART_DEFERRED)
+		status->read_ns = part->ended_ns;
+}
+
+/* Whether the part gives no values now, and those from before no longer hold either. */
+static bool is_void(const struct part *part)
+{
+	return !part->ended_ns && (part->state == PART_FAILED || part->state == PART_UNSUPPORTED);
+}
+
+static void take_descriptions(struct sampled_link *link, struct part *parts)
+{
+	struct part *part = &parts[PART_STATE];
+
+	if (part->ended_ns || is_void(part)) {
+		link->has_state = part->ended_ns;
+		link->state = part->port_state;
+	}
+	part = &parts[PART_SPEED];
+	if (part->ended_ns || is_void(part))
+		link->rate = part->rate;
+	part = &parts[PART_IDENTITY];
+	if (part->identity || is_void(part))
+		link->identity = part->identity ? *part->identity : (struct device_info){ 0 };
+	part = &parts[PART_SETTINGS];
+	if (part->ended_ns || is_void(part)) {
+		vec_free(&link->settings.statistics);
+		link->settings = part->settings;
+		part->settings = (struct settings){ 0 };
+	}
+}
+
+static void take_values(const struct sample *sample, struct meter *meter, const struct part *part,
+			const struct inclusion *included)
+{
+	const bool begins_late = !meter->schema && sample->ticks;
+
+	if (!part->values.schema) {
+		(is_void(part) ? meter_fail : meter_idle)(meter);
+		return;
+	}
+	meter_update(meter, &part->values, moment_of(part), included);
+	if (begins_late)
+		meter_mark_lost(meter);
+}
+
+static void take_totals(const struct sample *sample, struct sampled_link *link, struct part *parts)
+{
+	struct part *driver = &parts[PART_DRIVER];
+	const struct part *netdev = &parts[PART_NETDEV];
+	struct inclusion *included = driver->values.schema ? counters_included(link, driver) : NULL;
+
+	take_values(sample, &link->driver, driver, included);
+	free(included);
+	take_values(sample, &link->port, &parts[PART_PORT], NULL);
+	/* A bond that fails over gives the link another netdev, whose counters have their own past.
+	 */
+	if (netdev->values.schema) {
+		if (netdev->port_state.netdev_index != link->netdev_index)
+			meter_rebase(&link->netdev, false);
+		link->netdev_index = netdev->port_state.netdev_index;
+		memcpy(link->netdev_name, netdev->port_state.netdev, sizeof(link->netdev_name));
+	}
+	take_values(sample, &link->netdev, netdev, NULL);
+}
+
+static void take_qps(struct sample *sample, struct sampled_link *link, struct part *parts)
+{
+	struct part *counters = &parts[PART_COUNTERS], *qps = &parts[PART_QPS];
+	const bool is_first = !link->counters_read.ns;
+
+	if (qps->ended_ns || is_void(qps) || qps->state == PART_SKIPPED) {
+		qp_table_free(&link->qps);
+		link->qps = qps->qps;
+		link->has_qps = qps->ended_ns;
+		qps->qps = (struct qp_table){ 0 };
+	}
+	if (!counters->ended_ns) {
+		each_qp_meter(link, is_void(counters) ? meter_fail : meter_idle);
+		return;
+	}
+	counters_follow(sample, link, counters);
+	link->knows_uncounted = link->has_qps && !link->had_oversized &&
+				!(sample->filter && sample->filter->cntn.count);
+	if (!sample->skip_processes)
+		processes_follow(sample, link, is_first);
+	if (is_first && sample->ticks)
+		each_qp_meter(link, meter_mark_lost);
+}
+
+static struct former_name *former_name(const struct sample *sample, const struct link *link)
+{
+	vec_for_each(former, &sample->former_names)
+		if (former->link.port == link->port && strcmp(former->link.name, link->name) == 0)
+			return former;
+	return NULL;
+}
+
+static void give_up_name(struct sample *sample, const struct link *link, bool renamed)
+{
+	struct former_name *former = former_name(sample, link);
+
+	if (former)
+		*former = (struct former_name){ *link, renamed };
+	else
+		vec_push(&sample->former_names, (struct former_name){ *link, renamed });
+}
+
+/*
+ * Whoever follows totals by name must not take one device's past for another's growth. A device
+ * that comes after the last holder of its name was removed has no past to speak of.
+ */
+static void settle_name(const struct sample *sample, struct sampled_link *link, bool renamed)
+{
+	const struct former_name *former =
+		renamed || link->is_new ? former_name(sample, &link->link) : NULL;
+
+	if (!former || !(renamed || former->renamed || link->link.dev < former->link.dev))
+		return;
+	meter_zero_totals(&link->driver);
+	meter_zero_totals(&link->port);
+}
+
+static void leave(struct sample *sample, struct sampled_link *link, enum presence how)
+{
+	struct part nothing = { 0 };
+
+	if (link->presence == LINK_PRESENT)
+		give_up_name(sample, &link->link, how == LINK_RENAMED_AWAY);
+	link->presence = how;
+	link->has_state = false;
+	each_meter(link, meter_fail);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		take_status(&link->status[id], &nothing, sample->time_ns);
+}
+
+/* A link of the sample, and its reading in this tick. */
+struct match {
+	struct sampled_link *link;
+	struct link_reading *reading;
+	bool renamed_away;
+};
+
+typedef VEC(struct match) match_list;
+
+static int match_compare(const void *a, const void *b)
+{
+	const struct sampled_link *left = ((const struct match *)a)->link;
+	const struct sampled_link *right = ((const struct match *)b)->link;
+	const int order = link_compare(&left->link, &right->link);
+
+	return order ? order : COMPARE(left->serial, right->serial);
+}
+
+/* A device that returns has a new index, so it is a new link and starts with no deltas. */
+static match_list match_links(struct sample *sample, struct tick *tick, bool same_origin)
+{
+	match_list matches = { 0 };
+	size_t known, next = 0;
+
+	vec_for_each(link, &sample->links) {
+		(*link)->is_new = false;
+		if ((*link)->presence == LINK_PRESENT || sample->keep_gone)
+			vec_push(&matches, (struct match){ *link });
+		else
+			link_free(*link);
+	}
+	known = same_origin ? matches.count : 0;
+	vec_for_each(device, &tick->readings) {
+		vec_for_each(reading, &device->links) {
+			struct sampled_link *link;
+
+			while (next < known &&
+			       (link_compare(&matches.at[next].link->link, &reading->link) < 0 ||
+				matches.at[next].link->presence == LINK_REMOVED))
+				next++;
+			if (next < known &&
+			    link_compare(&matches.at[next].link->link, &reading->link) == 0) {
+				matches.at[next].reading = reading;
+				matches.at[next].renamed_away = device->renamed_away;
+			} else if (!device->renamed_away) {
+				link = xcalloc(1, sizeof(*link));
+				*link = (struct sampled_link){ .serial = ++sample->serials,
+							       .link = reading->link,
+							       .is_new = true };
+				vec_push(&matches, (struct match){ link, reading });
+			}
+		}
+	}
+	vec_sort(&matches, match_compare);
+	return matches;
+}
+
+static bool was_renamed(const struct match *match)
+{
+	return match->link->presence == LINK_RENAMED_AWAY ||
+	       strcmp(match->link->link.name, match->reading->link.name) != 0;
+}
+
+static void follow_link(struct sample *sample, const struct match *match)
+{
+	struct part *parts = match->reading->part;
+	struct sampled_link *link = match->link;
+	const bool renamed = was_renamed(match);
+
+	link->link = match->reading->link;
+	link->presence = LINK_PRESENT;
+	settle_name(sample, link, renamed);
+	take_descriptions(link, parts);
+	take_totals(sample, link, parts);
+	take_qps(sample, link, parts);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		take_status(&link->status[id], &parts[id], sample->time_ns);
+}
+
+static bool same_origin(const struct origin *a, const struct origin *b)
+{
+	return strcmp(a->boot, b->boot) == 0 && a->netns == b->netns && a->core == b->core;
+}
+
+void sample_apply(struct sample *sample, struct tick *tick)
+{
+	const bool continues = sample->ticks && same_origin(&sample->origin, &tick->origin);
+	match_list matches = match_links(sample, tick, continues);
+
+	sample->interval_ns = sample->ticks ? tick->time_ns - sample->time_ns : 0;
+	sample->start_ns = sample->ticks ? sample->start_ns : tick->time_ns;
+	sample->time_ns = tick->time_ns;
+	sample->wall_ns = tick->wall_ns;
+	sample->origin = tick->origin;
+	sample->list_error_is_new = tick->list_error.cause && !sample->list_error.cause;
+	sample->list_error = tick->list_error;
+	vec_free(&sample->unmatched);
+	vec_copy(&sample->unmatched, &tick->unmatched);
+	/* Names are given up before any is taken, since two devices can swap theirs. */
+	vec_for_each(match, &matches) {
+		if (match->renamed_away)
+			leave(sample, match->link, LINK_RENAMED_AWAY);
+		else if (!match->reading && (match->link->presence == LINK_PRESENT || !continues))
+			leave(sample, match->link, LINK_REMOVED);
+		else if (match->reading && match->link->presence == LINK_PRESENT &&
+			 was_renamed(match))
+			give_up_name(sample, &match->link->link, true);
+	}
+	sample->links.count = 0;
+	vec_for_each(match, &matches) {
+		if (match->reading && !match->renamed_away)
+			follow_link(sample, match);
+		vec_push(&sample->links, match->link);
+	}
+	sample->ticks++;
+	vec_free(&matches);
+	tick_free(tick);
+}
+
+void sample_clear_sums(struct sample *sample)
+{
+	sample->start_ns = sample->time_ns;
+	vec_for_each(link, &sample->links)
+		each_meter(*link, meter_clear_sums);
+}
+
+void sample_since_start(struct sample *sample)
+{
+	sample->interval_ns = sample->time_ns - sample->start_ns;
+	vec_for_each(link, &sample->links)
+		each_meter(*link, meter_since_start);
+}
+
+void sample_free(struct sample *sample)
+{
+	vec_for_each(link, &sample->links)
+		link_free(*link);
+	vec_free(&sample->links);
+	vec_free(&sample->unmatched);
+	vec_free(&sample->former_names);
+}
