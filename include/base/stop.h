@@ -18,8 +18,9 @@ bool stop_requested(void);
 /*
  * Sleeps until a descriptor is ready, a signal comes, or monotonic_ns() reaches the deadline, which
  * may be INT64_MAX. With `heed_stop` it does not sleep once a stop has been requested.
+ * Returns false if a signal or a stop ended it.
  */
-void stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop);
+bool stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop);
 /* Sleeps until a time on monotonic_ns()'s clock. Returns false if a stop came first. */
 bool stop_wait_until(int64_t deadline_ns);
 

@@ -29,6 +29,9 @@ void link_selector_free(struct link_selector *selector);
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
 
+void links_add_selected(const struct link_selector *selector, const struct device *device,
+			link_list *links);
+
 /* One request, and its errno: -EINVAL if there is no such device. */
 int device_ask(struct host *host, uint32_t index, struct device *device);
 bool link_is_gone(struct host *host, const struct link *link);

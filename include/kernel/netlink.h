@@ -28,6 +28,8 @@ struct nl {
 
 /* Does nothing if the socket is open. */
 int nl_open(struct nl *nl, struct stat_error *err);
+/* What that says if ib_core is not loaded. */
+int nl_absent_error(struct stat_error *err);
 void nl_close(struct nl *nl);
 /* For ioctls, which any socket serves; negative if it cannot be opened. */
 int nl_fd(struct nl *nl);

@@ -3,7 +3,7 @@
 #ifndef PROCS_H
 #define PROCS_H
 
-#include "model/owner.h"
+#include "model/reading.h"
 
 struct procs {
 	VEC(struct task *) tasks; /* sorted by id */
@@ -19,5 +19,8 @@ struct thread thread_of(struct procs *procs, const struct creator *creator);
  */
 bool thread_refresh(struct procs *procs, struct thread *thread);
 void procs_forget(struct procs *procs);
+
+/* This host's name and boot, and the caller's network namespace. What is hidden stays empty. */
+void origin_read(struct origin *origin);
 
 #endif

@@ -125,6 +125,11 @@ int link_compare(const void *a, const void *b);
 void qp_counter_free(struct qp_counter *counter);
 void counters_free(counter_list *counters);
 bool counters_any_oversized(const counter_list *counters);
+/*
+ * Whether none of a port's counters ended or fell between two lists of them. One with no QP is
+ * about to end, unless it has leaked and so is in `empty` from the last call, which this replaces.
+ */
+bool counters_lasted(const counter_list *before, const counter_list *after, id_list *empty);
 /* Of one port's counters, which must be sorted by id. */
 const struct qp_counter *counters_find(const counter_list *counters, uint32_t id);
 

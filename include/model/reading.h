@@ -16,8 +16,8 @@ enum part_id {
 	PART_IDENTITY, /* identity */
 	PART_SETTINGS, /* settings */
 	PART_PORT,     /* values: the standard counters */
-	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
 	PART_QPS,      /* qps: every QP of the link */
+	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
 	PART_DRIVER, /* values, and counters: the QP counters that they include, read just before */
 	PART_NETDEV, /* values, and port_state, which says whose they are */
 	PART_COUNT,

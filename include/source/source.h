@@ -12,6 +12,8 @@ struct demand {
 	int64_t duration_ns; /* if set, the last tick comes this long after the first */
 	/* If set, how long the first and the last tick wait for slow devices. */
 	int64_t patience_ns;
+	/* After waiting for slow devices, the first tick reads again whatever answers quickly. */
+	bool fresh_start;
 	/* The source clears these as the tick that they ask for begins. */
 	bool now;  /* begin the next tick at once */
 	bool last; /* likewise, and read everything in it, whatever the budget; then end */

@@ -41,21 +41,23 @@ bool stop_requested(void)
 	return requested;
 }
 
-void stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop)
+bool stop_poll(struct pollfd *fds, size_t count, int64_t deadline_ns, bool heed_stop)
 {
 	const int64_t now_ns = monotonic_ns();
 	const int64_t left = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
 	const struct timespec timeout = { left / NS_PER_S, left % NS_PER_S };
 	sigset_t stops, usual;
+	bool slept;
 
 	/* Blocked outside ppoll(), a signal cannot slip in between the check and the sleep. */
 	sigemptyset(&stops);
 	for (size_t i = 0; i < ARRAY_SIZE(stop_signals); i++)
 		sigaddset(&stops, stop_signals[i]);
 	pthread_sigmask(SIG_BLOCK, &stops, &usual);
-	if (!(heed_stop && requested))
-		ppoll(fds, count, deadline_ns == INT64_MAX ? NULL : &timeout, &usual);
+	slept = !(heed_stop && requested) &&
+		ppoll(fds, count, deadline_ns == INT64_MAX ? NULL : &timeout, &usual) >= 0;
 	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	return slept;
 }
 
 bool stop_wait_until(int64_t deadline_ns)

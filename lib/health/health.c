@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/health.h"
 
+#include "base/globs.h"
+
 static bool is_active(const struct sampled_link *link)
 {
 	return link->has_state && link->state.state == PORT_STATE_ACTIVE;

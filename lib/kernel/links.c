@@ -192,6 +192,13 @@ static void select_port(const struct link_selector *selector, const struct devic
 	}
 }
 
+void links_add_selected(const struct link_selector *selector, const struct device *device,
+			link_list *links)
+{
+	for (uint32_t port = 1; port <= device->ports; port++)
+		select_port(selector, device, port, links);
+}
+
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems)
 {
@@ -210,8 +217,7 @@ int links_select(struct host *host, const struct link_selector *selector, link_l
 		if (pattern_check(pattern, &devices, &err))
 			vec_push(problems, err);
 	vec_for_each(device, &devices)
-		for (uint32_t port = 1; port <= device->ports; port++)
-			select_port(selector, device, port, links);
+		links_add_selected(selector, device, links);
 	vec_free(&devices);
 	return 0;
 }

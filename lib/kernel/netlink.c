@@ -30,14 +30,18 @@ static void socket_close(struct nl *nl)
 	nl->socket = NULL;
 }
 
+int nl_absent_error(struct stat_error *err)
+{
+	error_set(err, EPROTONOSUPPORT, "the kernel has no RDMA support loaded");
+	return error_hint(err, "load the NIC's RDMA driver, as with \"modprobe mlx5_ib\"");
+}
+
 int nl_open(struct nl *nl, struct stat_error *err)
 {
 	const int ret = socket_open(nl);
 
-	if (ret == -EPROTONOSUPPORT || ret == -EAFNOSUPPORT) {
-		error_set(err, -ret, "the kernel has no RDMA support loaded");
-		return error_hint(err, "load the NIC's RDMA driver, as with \"modprobe mlx5_ib\"");
-	}
+	if (ret == -EPROTONOSUPPORT || ret == -EAFNOSUPPORT)
+		return nl_absent_error(err);
 	return ret ? error_system(err, -ret, "cannot open the RDMA netlink socket") : 0;
 }
 

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
@@ -23,19 +24,24 @@ struct task {
 	char *cgroups;
 };
 
-static void read_proc(uint32_t tid, const char *file, char *text, size_t size)
+static void read_file(const char *path, char *text, size_t size)
 {
+	const int fd = open(path, O_RDONLY | O_CLOEXEC);
 	ssize_t length = 0;
-	char path[48];
-	int fd;
 
-	snprintf(path, sizeof(path), "/proc/%u/%s", tid, file);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
 		length = read(fd, text, size - 1);
 		close(fd);
 	}
 	text[length > 0 ? length : 0] = '\0';
+}
+
+static void read_proc(uint32_t tid, const char *file, char *text, size_t size)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/%u/%s", tid, file);
+	read_file(path, text, size);
 }
 
 static struct task *task_find(struct procs *procs, uint32_t tid)
@@ -183,4 +189,15 @@ void procs_forget(struct procs *procs)
 		free(*task);
 	}
 	vec_free(&procs->tasks);
+}
+
+void origin_read(struct origin *origin)
+{
+	struct stat netns;
+
+	*origin = (struct origin){ 0 };
+	gethostname(origin->host, sizeof(origin->host) - 1);
+	read_file("/proc/sys/kernel/random/boot_id", origin->boot, sizeof(origin->boot));
+	if (!stat("/proc/self/ns/net", &netns))
+		origin->netns = netns.st_ino;
 }

@@ -42,6 +42,35 @@ const struct qp_counter *counters_find(const counter_list *counters, uint32_t id
 	return vec_find(counters, &id, counter_locate);
 }
 
+static bool any_fell(const struct values *before, const struct values *after)
+{
+	for (size_t i = 0; before->schema == after->schema && i < values_count(before); i++)
+		if (after->value[i] < before->value[i])
+			return true;
+	return before->schema != after->schema;
+}
+
+bool counters_lasted(const counter_list *before, const counter_list *after, id_list *empty)
+{
+	id_list was_empty = *empty;
+	bool lasted = true;
+
+	*empty = (id_list){ 0 };
+	vec_for_each(counter, after) {
+		if (counter->lqpns.count || counter->oversized)
+			continue;
+		vec_push(empty, counter->id);
+		lasted &= id_list_has(&was_empty, counter->id);
+	}
+	vec_for_each(was, before) {
+		const struct qp_counter *now = counters_find(after, was->id);
+
+		lasted &= now && !any_fell(&was->values, &now->values);
+	}
+	vec_free(&was_empty);
+	return lasted;
+}
+
 size_t links_of_device(const link_list *links, size_t first)
 {
 	size_t end = first;

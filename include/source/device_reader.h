@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The job that reads one device's selected links, and hands over each part as soon as it has it. */
+#ifndef DEVICE_READER_H
+#define DEVICE_READER_H
+
+#include <pthread.h>
+
+#include "source/link_reader.h"
+
+enum effort {
+	EFFORT_DUE,   /* the parts that the budget allows */
+	EFFORT_ALL,   /* every part */
+	EFFORT_QUICK, /* those that answered quickly the last time */
+};
+
+struct device_reader {
+	struct job job;
+	int64_t took_ns; /* the last time; to be read only while the job is not busy */
+
+	/* private */
+	struct read_options *options;
+	unsigned int parts;
+	enum effort effort;
+	VEC(struct link_reader) links;
+	int sysfs; /* the device's folder, while it is kept open; else -1 */
+
+	uint64_t qps_total; /* when the QPs were last listed */
+	int64_t qps_listed_ns, qps_due_ns;
+	bool has_portless;
+
+	pthread_mutex_t lock; /* over the rest */
+	struct reading ready; /* the parts that have not been collected */
+	bool removed;
+};
+
+/* workers_drop() frees it. */
+struct device_reader *device_reader_new(struct read_options *options, const struct link *links,
+					size_t count);
+/* Before its job is queued. `links` are the same as at first, under their present name. */
+void device_reader_prepare(struct device_reader *reader, const struct link *links,
+			   unsigned int parts, enum effort effort);
+/*
+ * At any time: takes what has been read, and marks the rest of `parts` as late. Returns false, and
+ * no reading, if the device was found to be removed.
+ */
+bool device_reader_collect(struct device_reader *reader, const struct link *links,
+			   unsigned int parts, struct reading *reading);
+
+#endif

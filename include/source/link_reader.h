@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Reads the parts of one link, and keeps what makes the next reading cheaper. */
+#ifndef LINK_READER_H
+#define LINK_READER_H
+
+#include "kernel/counters.h"
+#include "model/filter.h"
+#include "source/budget.h"
+#include "source/workers.h"
+
+/* What all readers of a source share. Only `spare_fds` changes. */
+struct read_options {
+	glob_list globs;
+	range_list cntns, lqpns; /* of the filter */
+	unsigned int facts;	 /* that it needs */
+	uint64_t budget;
+	int64_t max_age_ns;
+	_Atomic int64_t
+		spare_fds; /* for keeping files open, which saves two system calls of three */
+};
+
+struct port_file {
+	int fd;	   /* or -1 */
+	int error; /* of the last try */
+	struct retry retry;
+};
+
+struct part_history {
+	int64_t read_ns, took_ns; /* when the last try ended, and how long it took */
+	/* While it fails or is unsupported: */
+	struct retry retry;
+	enum part_state state;
+	struct stat_error *error;
+};
+
+struct counter_sum {
+	uint32_t id;
+	uint64_t sum; /* of its values, which falls if another counter has got the id */
+};
+
+struct link_reader {
+	struct link link;
+	struct budget budget;
+	struct part_history history[PART_COUNT];
+	struct port_state state;
+	bool state_is_fresh; /* it was read in this visit */
+
+	const struct schema *file_names; /* of the standard counters */
+	struct port_file *files;
+
+	struct values driver; /* the last that could be trusted */
+	bool driver_moved;    /* at that reading */
+	size_t bound;	      /* QP counters on the port, when they were last listed for it */
+	uint64_t spent;	      /* firmware commands on it since then */
+	id_list empty;	      /* those of them that had no QP */
+
+	struct netdev_counters netdev;
+	uint32_t netdev_had_values; /* the index of the last netdev that gave any */
+
+	struct qp_table members; /* of the QP counters, as last read */
+	holding_list holdings;
+	VEC(struct counter_sum) sums;
+	bool ask_by_id;
+
+	struct qp_table qps; /* every QP of the link */
+	bool qps_stale;
+	bool qps_are_fresh; /* they were listed in this visit */
+};
+
+/* One job's turn at a device. */
+struct visit {
+	struct worker *worker;
+	struct read_options *options;
+	int sysfs;   /* the device's folder, or a negative errno */
+	bool forced; /* whatever the budget, and however often a read has failed */
+};
+
+static inline bool spare_fd_take(struct read_options *options)
+{
+	if (--options->spare_fds >= 0)
+		return true;
+	options->spare_fds++;
+	return false;
+}
+
+/*
+ * Each fills in its part, but not the times, and spends what it cost. It returns the part's state,
+ * and fills in `err` if that is PART_FAILED. One that leaves values in a part that is not PART_READ
+ * sets ended_ns to say so.
+ */
+typedef enum part_state read_function(const struct visit *visit, struct link_reader *reader,
+				      struct part *part, struct stat_error *err);
+read_function read_state, read_speed, read_identity, read_settings;
+read_function read_port, read_driver, read_netdev, read_counters;
+
+/* Whether the budget allows a read of a part, or of ACCOUNT_THROUGHPUT, now. */
+bool part_is_due(const struct visit *visit, const struct link_reader *reader, size_t account);
+/* Explains a failed request, as link_error() does. */
+enum part_state read_failed(const struct visit *visit, const struct link_reader *reader, int ret,
+			    const char *action, struct stat_error *err);
+/* Drops the QPs of processes that have ended, at no cost to the firmware. Says if any were. */
+bool drop_exited_owners(struct procs *procs, struct qp_table *table);
+
+#endif

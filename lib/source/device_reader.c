@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "source/device_reader.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "kernel/qps.h"
+#include "kernel/sysfs.h"
+#include "model/throughput.h"
+
+/* The QPs are listed again when their number changes. These catch what that misses. */
+#define LIST_MAX_AGE_NS (60 * NS_PER_S)	   /* a process replaced as many QPs as it destroyed */
+#define PORTLESS_MAX_AGE_NS (2 * NS_PER_S) /* a QP in RESET got its port */
+/* Firmware can be replaced under a running driver. */
+#define IDENTITY_MAX_AGE_NS (60 * NS_PER_S)
+
+/* A part that takes this long then rests as long again, so that the device's others get a turn. */
+#define SLOW_PART_NS (250 * NS_PER_MS)
+#define LATE_PART_NS NS_PER_S
+#define QUICK_PART_NS (100 * NS_PER_MS)
+
+#define SYSFS_PARTS                                                                 \
+	(PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_SETTINGS) | \
+	 PART_BIT(PART_PORT))
+
+static void mark_late(struct part *part, const struct link *link)
+{
+	struct stat_error err;
+
+	error_set(&err, ETIMEDOUT, LINK_FMT " is too slow to answer", LINK_ARG(link));
+	error_hint(&err, "its firmware may be stuck; the kernel log (dmesg) may say why");
+	part_set(part, PART_LATE, &err);
+}
+
+/* Takes over the part. It replaces one that was never collected, unless it has less to tell. */
+static void hand_over(struct device_reader *device, size_t link, enum part_id id, struct part *part)
+{
+	struct part *ready;
+
+	pthread_mutex_lock(&device->lock);
+	if (!device->ready.links.count) {
+		device->ready.links.count = device->ready.links.room = device->links.count;
+		device->ready.links.at =
+			xcalloc(device->links.count, sizeof(*device->ready.links.at));
+	}
+	device->removed |= part->error && part->error->cause == ENODEV;
+	ready = &device->ready.links.at[link].part[id];
+	if (part->counters_unchanged && ready->ended_ns) {
+		part->counters_unchanged = ready->counters_unchanged;
+		part->counters = ready->counters;
+		ready->counters = (counter_list){ 0 };
+	}
+	if (ready->state && !part->ended_ns &&
+	    (part->state == PART_DEFERRED || part->state == PART_LATE)) {
+		part_free(part);
+	} else {
+		if (ready->state)
+			part_free(ready);
+		*ready = *part;
+	}
+	pthread_mutex_unlock(&device->lock);
+}
+
+/* If the part is not to be read now, says why in it. */
+static bool is_put_off(const struct visit *visit, const struct link_reader *reader, enum part_id id,
+		       struct part *part)
+{
+	const struct part_history *history = &reader->history[id];
+	const int64_t rested_ns = part->began_ns - history->read_ns;
+
+	if (visit->forced)
+		return false;
+	if (history->retry.due_ns > part->began_ns)
+		part_set(part, history->state, history->error);
+	else if (history->took_ns > LATE_PART_NS && rested_ns < history->took_ns &&
+		 part_is_due(visit, reader, id))
+		mark_late(part, &reader->link);
+	else if ((history->took_ns > SLOW_PART_NS && rested_ns < history->took_ns) ||
+		 (id != PART_PORT && !part_is_due(visit, reader, id)) ||
+		 (id == PART_IDENTITY && history->state == PART_READ &&
+		  rested_ns < IDENTITY_MAX_AGE_NS))
+		part->state = PART_DEFERRED;
+	return part->state != PART_SKIPPED;
+}
+
+static void read_part(const struct visit *visit, struct link_reader *reader, enum part_id id,
+		      struct part *part)
+{
+	static read_function *const functions[PART_COUNT] = {
+		[PART_STATE] = read_state,	 [PART_SPEED] = read_speed,
+		[PART_IDENTITY] = read_identity, [PART_SETTINGS] = read_settings,
+		[PART_PORT] = read_port,	 [PART_COUNTERS] = read_counters,
+		[PART_DRIVER] = read_driver,	 [PART_NETDEV] = read_netdev,
+	};
+	struct part_history *history = &reader->history[id];
+	const int64_t began_ns = part->began_ns;
+	struct stat_error err;
+	const enum part_state state = functions[id](visit, reader, part, &err);
+	const int64_t ended_ns = monotonic_ns();
+
+	if (state == PART_READ && !part->ended_ns)
+		part->ended_ns = ended_ns;
+	if (!part->ended_ns)
+		part_free(part);
+	part_set(part, state, state == PART_FAILED ? &err : NULL);
+	history->took_ns = ended_ns - began_ns;
+	if (state != PART_DEFERRED || id != PART_PORT)
+		history->read_ns = ended_ns;
+	history->state = state;
+	free(history->error);
+	history->error = part->error ? xmemdup(&err, sizeof(err)) : NULL;
+	if (part->ended_ns || state == PART_DEFERRED)
+		history->retry = (struct retry){ 0 };
+	else
+		retry_later(&history->retry, ended_ns);
+}
+
+static int list_qps(const struct visit *visit, struct device_reader *device, struct stat_error *err)
+{
+	const bool whole_device = device->links.count == device->links.at[0].link.ports;
+	struct host *host = &visit->worker->host;
+	qp_list qps = { 0 };
+	int ret = 0;
+
+	for (size_t i = 0; !ret && i < (whole_device ? 1 : device->links.count); i++)
+		ret = (whole_device ? qps_read_device : qps_read)(host, &device->links.at[i].link,
+								  &qps, err);
+	device->has_portless = false;
+	vec_for_each(reader, &device->links) {
+		qp_table_free(&reader->qps);
+		reader->qps_stale = ret;
+		reader->qps_are_fresh = !ret;
+		for (size_t i = 0; !ret && i < qps.count; i++) {
+			device->has_portless |= !qps.at[i].port;
+			if (qps.at[i].port == reader->link.port) {
+				const struct thread thread =
+					thread_of(&host->procs, &qps.at[i].creator);
+
+				qp_table_add(&reader->qps, qps.at[i].lqpn, qps.at[i].type, &thread);
+			}
+		}
+	}
+	device->qps_due_ns = device->qps_listed_ns +
+			     (int64_t)((qps.count + 1) * NS_PER_S / visit->options->budget);
+	vec_free(&qps);
+	return ret;
+}
+
+/* The kernel lists a device's QPs at a command each, so that has a budget of its own. */
+static void read_qps(const struct visit *visit, struct device_reader *device)
+{
+	struct part_history *history = &device->links.at[0].history[PART_QPS];
+	const int64_t now_ns = monotonic_ns();
+	struct host *host = &visit->worker->host;
+	struct stat_error err;
+	uint64_t total = 0;
+	bool stale;
+
+	qps_total(host, &device->links.at[0].link, &total);
+	stale = !device->qps_listed_ns || total != device->qps_total ||
+		now_ns - device->qps_listed_ns >=
+			(device->has_portless ? PORTLESS_MAX_AGE_NS : LIST_MAX_AGE_NS);
+	vec_for_each(reader, &device->links) {
+		reader->qps_stale |= drop_exited_owners(&host->procs, &reader->qps);
+		stale |= reader->qps_stale;
+	}
+	if (stale &&
+	    (visit->forced || (now_ns >= device->qps_due_ns && now_ns >= history->retry.due_ns))) {
+		device->qps_listed_ns = now_ns;
+		device->qps_total = total;
+		free(history->error);
+		history->error = list_qps(visit, device, &err) ? xmemdup(&err, sizeof(err)) : NULL;
+		if (history->error)
+			retry_later(&history->retry, now_ns);
+		else
+			history->retry = (struct retry){ 0 };
+		stale = false;
+	}
+	for (size_t i = 0; i < device->links.count; i++) {
+		struct part part = { 0 };
+
+		if (history->error)
+			part_set(&part, PART_FAILED, history->error);
+		else
+			part = (struct part){ .state = stale ? PART_DEFERRED : PART_READ,
+					      .began_ns = now_ns,
+					      .ended_ns = monotonic_ns(),
+					      .qps = qp_table_copy(&device->links.at[i].qps) };
+		hand_over(device, i, PART_QPS, &part);
+	}
+}
+
+static void read_links(const struct visit *visit, struct device_reader *device, enum part_id id)
+{
+	for (size_t i = 0; i < device->links.count; i++) {
+		struct link_reader *reader = &device->links.at[i];
+		struct part part = { .began_ns = monotonic_ns() };
+
+		if (device->effort == EFFORT_QUICK && reader->history[id].took_ns > QUICK_PART_NS)
+			continue;
+		if (!is_put_off(visit, reader, id, &part))
+			read_part(visit, reader, id, &part);
+		hand_over(device, i, id, &part);
+	}
+}
+
+static void run(struct job *job, struct worker *worker)
+{
+	struct device_reader *device = (struct device_reader *)job;
+	struct visit visit = { worker, device->options, device->sysfs,
+			       device->effort != EFFORT_DUE };
+	const int64_t began_ns = monotonic_ns();
+
+	if (visit.sysfs < 0 && ((device->parts & SYSFS_PARTS) || device->options->globs.count))
+		visit.sysfs = sysfs_open(&worker->host, &device->links.at[0].link);
+	vec_for_each(reader, &device->links) {
+		const bool driver_has_throughput =
+			schema_roles(reader->driver.schema, ROLES_STANDING);
+
+		budget_earn(&reader->budget,
+			    driver_has_throughput ? PART_DRIVER : ACCOUNT_THROUGHPUT, began_ns);
+		reader->state_is_fresh = reader->qps_are_fresh = false;
+	}
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
+			read_qps(&visit, device);
+		else if (device->parts & PART_BIT(id))
+			read_links(&visit, device, id);
+	}
+	if (visit.sysfs >= 0 && device->sysfs < 0 && spare_fd_take(device->options))
+		device->sysfs = visit.sysfs;
+	else if (visit.sysfs >= 0 && device->sysfs < 0)
+		close(visit.sysfs);
+	procs_forget(&worker->host.procs);
+	device->took_ns = monotonic_ns() - began_ns;
+}
+
+static void close_kept(struct read_options *options, int fd)
+{
+	if (fd >= 0) {
+		close(fd);
+		options->spare_fds++;
+	}
+}
+
+static void device_reader_free(struct job *job)
+{
+	struct device_reader *device = (struct device_reader *)job;
+
+	vec_for_each(reader, &device->links) {
+		for (size_t i = 0; reader->files && i < reader->file_names->count; i++)
+			close_kept(device->options, reader->files[i].fd);
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			free(reader->history[id].error);
+		free(reader->files);
+		values_free(&reader->driver);
+		vec_free(&reader->empty);
+		netdev_counters_free(&reader->netdev);
+		qp_table_free(&reader->members);
+		vec_free(&reader->holdings);
+		vec_free(&reader->sums);
+		qp_table_free(&reader->qps);
+	}
+	close_kept(device->options, device->sysfs);
+	vec_free(&device->links);
+	reading_free(&device->ready);
+	free(device);
+}
+
+struct device_reader *device_reader_new(struct read_options *options, const struct link *links,
+					size_t count)
+{
+	struct device_reader *device = xcalloc(1, sizeof(*device));
+
+	*device = (struct device_reader){ .job = { run, device_reader_free },
+					  .options = options,
+					  .links = { xcalloc(count, sizeof(struct link_reader)),
+						     count, count },
+					  .sysfs = -1,
+					  .lock = PTHREAD_MUTEX_INITIALIZER };
+	for (size_t i = 0; i < count; i++) {
+		device->links.at[i].link = links[i];
+		device->links.at[i].budget.rate = options->budget;
+	}
+	return device;
+}
+
+void device_reader_prepare(struct device_reader *reader, const struct link *links,
+			   unsigned int parts, enum effort effort)
+{
+	for (size_t i = 0; i < reader->links.count; i++)
+		reader->links.at[i].link = links[i];
+	reader->parts = parts;
+	reader->effort = effort;
+}
+
+bool device_reader_collect(struct device_reader *reader, const struct link *links,
+			   unsigned int parts, struct reading *reading)
+{
+	const size_t count = reader->links.count;
+	bool removed;
+
+	pthread_mutex_lock(&reader->lock);
+	*reading = reader->ready;
+	reader->ready = (struct reading){ 0 };
+	removed = reader->removed;
+	pthread_mutex_unlock(&reader->lock);
+	if (removed) {
+		reading_free(reading);
+		return false;
+	}
+	if (!reading->links.count) {
+		reading->links.count = reading->links.room = count;
+		reading->links.at = xcalloc(count, sizeof(*reading->links.at));
+	}
+	for (size_t i = 0; i < count; i++) {
+		reading->links.at[i].link = links[i];
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			if ((parts & PART_BIT(id)) && !reading->links.at[i].part[id].state)
+				mark_late(&reading->links.at[i].part[id], &links[i]);
+	}
+	return true;
+}

@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The live source's clock: when a tick begins, and for how long it waits. */
+#include "source/live.h"
+
+#include <sys/resource.h>
+
+#include "base/clock.h"
+#include "source/selection.h"
+
+/* Listing takes a system call for each device, so fast ticks share one list. */
+#define LISTING_NS (200 * NS_PER_MS)
+/* Ticks closer than this keep their sockets. An open one keeps ib_core from being unloaded. */
+#define LINGER_NS (100 * NS_PER_MS)
+#define PATIENCE_MIN_NS (250 * NS_PER_MS)
+/* A first tick that took longer has readings that are too old for a fresh start. */
+#define FRESH_NS (50 * NS_PER_MS)
+#define BUSY_POLL_NS (10 * NS_PER_MS)
+/* Descriptors left for everything but the files that are kept open. */
+#define RESERVED_FDS 256
+
+struct live {
+	struct source source;
+	struct selection selection;
+	int64_t listed_ns;
+
+	uint64_t ticks;
+	int64_t start_ns; /* when the first tick was over */
+	int64_t grid_ns;  /* when the last one was due */
+
+	/* The tick under way. */
+	bool under_way, is_last, is_refreshing, ended;
+	int64_t time_ns, wall_ns;
+	unsigned int parts;
+};
+
+static bool lingers(const struct live *live)
+{
+	return live->source.demand.interval_ns && live->source.demand.interval_ns < LINGER_NS;
+}
+
+static bool is_patient(const struct live *live)
+{
+	return live->source.demand.patience_ns && (!live->ticks || live->is_last);
+}
+
+/* For how long a tick waits for a device while others have answered. */
+static int64_t patience_of(const struct live *live)
+{
+	const struct demand *demand = &live->source.demand;
+
+	if (is_patient(live))
+		return demand->patience_ns;
+	if (!demand->interval_ns || demand->interval_ns / 2 > LIVE_PATIENCE_NS)
+		return LIVE_PATIENCE_NS;
+	return demand->interval_ns / 2 > PATIENCE_MIN_NS ? demand->interval_ns / 2
+							 : PATIENCE_MIN_NS;
+}
+
+/*
+ * Starts the jobs that this tick still needs. It does not wait for a device that was too slow the
+ * last time, or is still busy, unless it is a patient tick or there is no other.
+ */
+static void start_jobs(struct live *live)
+{
+	const enum effort effort = live->is_refreshing ? EFFORT_QUICK
+				   : live->is_last     ? EFFORT_ALL
+						       : EFFORT_DUE;
+	const bool patient = is_patient(live);
+	bool any_quick = false;
+
+	vec_for_each(device, &live->selection.devices) {
+		if (device->unread && workers_have(live->selection.workers, &device->reader->job)) {
+			device->unread = patient;
+			workers_await(live->selection.workers, &device->reader->job, patient);
+		} else if (device->unread) {
+			any_quick |= device->reader->took_ns <= patience_of(live);
+		}
+	}
+	vec_for_each(device, &live->selection.devices) {
+		struct device_reader *reader = device->reader;
+		bool awaited;
+
+		if (!device->unread || workers_have(live->selection.workers, &reader->job))
+			continue;
+		awaited = patient || !any_quick || reader->took_ns <= patience_of(live);
+		device_reader_prepare(reader, device->links.at, live->parts, effort);
+		workers_add(live->selection.workers, &reader->job, awaited);
+		device->unread = false;
+	}
+}
+
+static int64_t next_due_ns(const struct live *live, bool *is_last)
+{
+	const struct demand *demand = &live->source.demand;
+	const int64_t due_ns =
+		demand->interval_ns ? live->grid_ns + demand->interval_ns : INT64_MAX;
+	const int64_t end_ns =
+		demand->duration_ns ? live->start_ns + demand->duration_ns : INT64_MAX;
+
+	*is_last = demand->last ||
+		   (live->ticks && demand->duration_ns && end_ns <= due_ns && !demand->now);
+	if (!live->ticks || demand->now || demand->last)
+		return 0;
+	return end_ns < due_ns ? end_ns : due_ns;
+}
+
+static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
+{
+	struct demand *demand = &live->source.demand;
+
+	live->under_way = true;
+	live->is_refreshing = false;
+	live->time_ns = now_ns;
+	live->wall_ns = realtime_ns();
+	live->parts = demand->parts;
+	/* Ticks keep to a grid. One that is far behind starts a new grid, and none is caught up. */
+	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;
+	if (!live->ticks || demand->now || live->is_last ||
+	    now_ns - live->listed_ns >= LISTING_NS) {
+		selection_update(&live->selection);
+		live->listed_ns = now_ns;
+	}
+	demand->now = demand->last = false;
+	vec_for_each(device, &live->selection.devices)
+		device->unread = device->reader;
+}
+
+static void end_tick(struct live *live, struct tick *tick)
+{
+	size_t kept = 0;
+
+	*tick = (struct tick){ .origin = live->selection.origin,
+			       .time_ns = live->time_ns,
+			       .wall_ns = live->wall_ns,
+			       .list_error = live->selection.list_error };
+	vec_copy(&tick->unmatched, &live->selection.unmatched);
+	vec_for_each(device, &live->selection.devices) {
+		struct reading reading = { .renamed_away = !device->reader };
+
+		if (device->reader)
+			workers_await(live->selection.workers, &device->reader->job, false);
+		for (size_t i = 0; !device->reader && i < device->links.count; i++)
+			vec_push(&reading.links,
+				 (struct link_reading){ .link = device->links.at[i] });
+		if (device->reader &&
+		    device_reader_collect(device->reader, device->links.at, live->parts, &reading))
+			live->selection.devices.at[kept++] = *device;
+		else
+			selection_drop(&live->selection, device);
+		if (reading.links.count)
+			vec_push(&tick->readings, reading);
+	}
+	live->selection.devices.count = kept;
+	live->under_way = false;
+	live->ended = live->is_last;
+	if (!live->ticks++)
+		live->start_ns = monotonic_ns();
+}
+
+static bool any_answered(const struct live *live)
+{
+	vec_for_each(device, &live->selection.devices)
+		if (device->reader && !workers_have(live->selection.workers, &device->reader->job))
+			return true;
+	return false;
+}
+
+/* Returns whether the tick must wait, and for what. */
+static bool carry_on(struct live *live, struct source_wait *wait)
+{
+	const bool linger = lingers(live);
+	int64_t deadline_ns = live->time_ns + patience_of(live);
+	bool awaited, unread = false;
+
+	if (!linger)
+		nl_close(&live->selection.host.nl);
+	start_jobs(live);
+	awaited = workers_tend(live->selection.workers, linger, wait);
+	vec_for_each(device, &live->selection.devices)
+		unread |= device->unread;
+	/* The workers signal only when all are done, and a device that was busy may be free sooner.
+	 */
+	if (unread && wait->deadline_ns > monotonic_ns() + BUSY_POLL_NS)
+		wait->deadline_ns = monotonic_ns() + BUSY_POLL_NS;
+	if (!awaited && !unread)
+		return false;
+	/* A tick that has nothing to tell may as well wait longer. */
+	if (monotonic_ns() >= deadline_ns && !is_patient(live) && !any_answered(live))
+		deadline_ns = live->time_ns + LIVE_PATIENCE_NS;
+	if (deadline_ns < wait->deadline_ns)
+		wait->deadline_ns = deadline_ns;
+	return monotonic_ns() < deadline_ns;
+}
+
+static bool begin_refresh(struct live *live)
+{
+	const int64_t now_ns = monotonic_ns();
+
+	if (live->ticks || !live->source.demand.fresh_start || live->is_refreshing ||
+	    now_ns - live->time_ns < FRESH_NS)
+		return false;
+	live->is_refreshing = true;
+	live->time_ns = live->grid_ns = now_ns;
+	live->wall_ns = realtime_ns();
+	vec_for_each(device, &live->selection.devices) {
+		if (!device->reader)
+			continue;
+		device->unread = !workers_have(live->selection.workers, &device->reader->job);
+		workers_await(live->selection.workers, &device->reader->job, false);
+	}
+	return true;
+}
+
+static enum source_event live_step(struct source *source, struct tick *tick,
+				   struct source_wait *wait)
+{
+	struct live *live = (struct live *)source;
+
+	if (live->ended)
+		return SOURCE_END;
+	/* The last tick takes the place of one under way, and gets whatever that has read. */
+	if (!live->under_way || (source->demand.last && !live->is_last)) {
+		const int64_t due_ns = next_due_ns(live, &live->is_last), now_ns = monotonic_ns();
+
+		if (now_ns < due_ns) {
+			/* Jobs that no tick waits for may still be in the queue. */
+			workers_tend(live->selection.workers, lingers(live), wait);
+			wait->deadline_ns = due_ns < wait->deadline_ns ? due_ns : wait->deadline_ns;
+			return SOURCE_WAITING;
+		}
+		begin_tick(live, due_ns, now_ns);
+	}
+	do {
+		if (carry_on(live, wait))
+			return SOURCE_WAITING;
+	} while (begin_refresh(live));
+	end_tick(live, tick);
+	return SOURCE_TICK;
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = (struct live *)source;
+
+	vec_for_each(device, &live->selection.devices)
+		selection_drop(&live->selection, device);
+	workers_close(live->selection.workers);
+	vec_free(&live->selection.devices);
+	vec_free(&live->selection.unmatched);
+	host_close(&live->selection.host);
+	free(live);
+}
+
+/* A worker that waits for a device can outlive the source, and so whatever the caller lent it. */
+static struct read_options *options_copy(const struct live_options *from)
+{
+	struct read_options *options = xcalloc(1, sizeof(*options));
+	struct rlimit limit;
+
+	for (size_t i = 0; from->globs && i < from->globs->count; i++)
+		vec_push(&options->globs, xstrndup(from->globs->at[i], strlen(from->globs->at[i])));
+	if (from->filter) {
+		vec_copy(&options->cntns, &from->filter->cntn);
+		vec_copy(&options->lqpns, &from->filter->lqpn);
+		options->facts = qp_filter_facts(from->filter);
+	}
+	options->budget = from->budget ? from->budget : LIVE_BUDGET;
+	options->max_age_ns = from->max_age_ns;
+	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur > RESERVED_FDS)
+		options->spare_fds = limit.rlim_cur < INT32_MAX
+					     ? (int64_t)limit.rlim_cur - RESERVED_FDS
+					     : INT32_MAX;
+	return options;
+}
+
+static void options_free(void *context)
+{
+	struct read_options *options = context;
+
+	globs_free(&options->globs);
+	vec_free(&options->cntns);
+	vec_free(&options->lqpns);
+	free(options);
+}
+
+struct source *live_open(const struct live_options *options, struct demand demand)
+{
+	struct live *live = xcalloc(1, sizeof(*live));
+
+	live->source = (struct source){ live_step, live_close, demand };
+	live->selection.selector = options->selector;
+	live->selection.options = options_copy(options);
+	live->selection.workers = workers_open(options_free, live->selection.options);
+	origin_read(&live->selection.origin);
+	return &live->source;
+}

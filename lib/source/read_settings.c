@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The parts that describe a link: its state, speed, identity and settings. */
+#include "base/clock.h"
+#include "kernel/device_info.h"
+#include "kernel/modes.h"
+#include "kernel/sysfs.h"
+#include "source/link_reader.h"
+
+/* What mlx5 spends on a RoCE port's state, and again on its speed. */
+#define PORT_QUERY_COMMANDS 2
+
+bool part_is_due(const struct visit *visit, const struct link_reader *reader, size_t account)
+{
+	const int64_t max_age_ns = visit->options->max_age_ns;
+	const size_t id = account == ACCOUNT_THROUGHPUT ? PART_PORT : account;
+
+	return visit->forced || budget_allows(&reader->budget, account) ||
+	       (max_age_ns && monotonic_ns() - reader->history[id].read_ns >= max_age_ns);
+}
+
+enum part_state read_failed(const struct visit *visit, const struct link_reader *reader, int ret,
+			    const char *action, struct stat_error *err)
+{
+	link_error(&visit->worker->host, &reader->link, ret, action, err);
+	return PART_FAILED;
+}
+
+enum part_state read_state(const struct visit *visit, struct link_reader *reader, struct part *part,
+			   struct stat_error *err)
+{
+	const int ret = port_state_ask(&visit->worker->host, &reader->link, &reader->state);
+
+	budget_spend(&reader->budget, PART_STATE, PORT_QUERY_COMMANDS);
+	reader->state_is_fresh = !ret;
+	if (ret)
+		return read_failed(visit, reader, ret, "read the state of", err);
+	part->port_state = reader->state;
+	return PART_READ;
+}
+
+enum part_state read_speed(const struct visit *visit, struct link_reader *reader, struct part *part,
+			   struct stat_error *err)
+{
+	(void)err;
+	link_rate_read(visit->sysfs, reader->link.port, &part->rate);
+	budget_spend(&reader->budget, PART_SPEED, PORT_QUERY_COMMANDS);
+	return PART_READ;
+}
+
+enum part_state read_identity(const struct visit *visit, struct link_reader *reader,
+			      struct part *part, struct stat_error *err)
+{
+	struct device_info info;
+	const int ret = device_info_read(visit->sysfs, reader->link.port, &info);
+
+	if (ret)
+		return read_failed(visit, reader, ret, "read the sysfs folder of", err);
+	part->identity = xmemdup(&info, sizeof(info));
+	return PART_READ;
+}
+
+/* Only trying would prove it. Of the known drivers few can; a new one might. */
+static bool can_bind(const statistic_list *statistics)
+{
+	VEC(const char *) names = { 0 };
+	enum counter_family family;
+
+	vec_for_each(statistic, statistics)
+		vec_push(&names, statistic->name);
+	family = schema_family(schema_intern(FAMILY_UNKNOWN, names.at, names.count));
+	vec_free(&names);
+	return family == FAMILY_MLX5 || family == FAMILY_UNKNOWN;
+}
+
+enum part_state read_settings(const struct visit *visit, struct link_reader *reader,
+			      struct part *part, struct stat_error *err)
+{
+	struct settings *settings = &part->settings;
+	struct host *host = &visit->worker->host;
+
+	settings->has_mode = !mode_read(host, &reader->link, &settings->mode, err);
+	settings->has_lifespan = !sysfs_port_number(visit->sysfs, reader->link.port, "hw_counters",
+						    "lifespan", &settings->lifespan_ms);
+	/* Before Linux 5.16 the names cannot be listed, and only a port with statistics has that
+	 * file. */
+	settings->can_bind = statistics_ask(host, &reader->link, &settings->statistics)
+				     ? settings->has_lifespan
+				     : can_bind(&settings->statistics);
+	return PART_READ;
+}

@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* A link's own counters: the standard ones, its driver's and its netdev's. */
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "kernel/ports.h"
+#include "kernel/sysfs.h"
+#include "model/throughput.h"
+#include "source/link_reader.h"
+
+/* What mlx5 spends on a port's statistics before it turns to the QP counters, and on ethtool's. */
+#define DRIVER_COMMANDS 3
+#define NETDEV_COMMANDS 44
+/* Listing the QP counters costs a command for each, so it may add a twentieth to an idle port. */
+#define RELIST_RATIO 20
+#define STEADY_TRIES 2
+#define STEADY_TRIES_FORCED 5
+
+static void read_file(const struct visit *visit, struct link_reader *reader, size_t i,
+		      uint64_t *value)
+{
+	struct port_file *file = &reader->files[i];
+	const int fd = file->fd >= 0 ? file->fd
+				     : port_file_open(visit->sysfs, reader->link.port,
+						      reader->file_names->name[i].text);
+
+	file->error = fd < 0 ? fd : port_file_read(fd, value);
+	if (fd >= 0 && file->fd < 0 && spare_fd_take(visit->options))
+		file->fd = fd;
+	else if (fd >= 0 && file->fd < 0)
+		close(fd);
+	if (file->error)
+		retry_later(&file->retry, monotonic_ns());
+	else
+		file->retry = (struct retry){ 0 };
+}
+
+static int list_files(const struct visit *visit, struct link_reader *reader)
+{
+	const int ret = port_files_list(visit->sysfs, reader->link.port, &reader->file_names);
+
+	if (!reader->file_names)
+		return ret;
+	reader->files = xcalloc(reader->file_names->count, sizeof(*reader->files));
+	for (size_t i = 0; i < reader->file_names->count; i++)
+		reader->files[i].fd = -1;
+	return 0;
+}
+
+enum part_state read_port(const struct visit *visit, struct link_reader *reader, struct part *part,
+			  struct stat_error *err)
+{
+	const bool due = part_is_due(visit, reader, PART_PORT);
+	const bool throughput_due = part_is_due(visit, reader, ACCOUNT_THROUGHPUT);
+	struct values *values = &part->values;
+	int ret = reader->files ? 0 : list_files(visit, reader);
+	size_t wanted, deferred = 0, absent = 0;
+	const struct counter_info *const *info;
+
+	if (!reader->files)
+		return ret ? read_failed(visit, reader, ret, "list the standard counters of", err)
+			   : PART_UNSUPPORTED;
+	info = schema_info(reader->file_names);
+	wanted = values_plan(values, reader->file_names, &visit->options->globs);
+	for (size_t i = 0; i < values->schema->count; i++) {
+		const struct port_file *file = &reader->files[i];
+
+		if (values->state[i] == VALUE_SKIPPED)
+			continue;
+		if (!(info[i]->role ? throughput_due : due)) {
+			values->state[i] = file->error ? VALUE_UNKNOWN : VALUE_DEFERRED;
+			deferred++;
+		} else if (visit->forced || file->retry.due_ns <= part->began_ns) {
+			read_file(visit, reader, i, &values->value[i]);
+			values->state[i] = file->error ? VALUE_UNKNOWN : VALUE_KNOWN;
+			budget_spend(&reader->budget,
+				     info[i]->role ? ACCOUNT_THROUGHPUT : PART_PORT, 1);
+		}
+		/* A port with no performance agent has the files, but they hold no numbers. */
+		absent += file->error == -ENODATA;
+		ret = file->error && file->error != -ENODATA ? file->error : ret;
+	}
+	part->ended_ns = monotonic_ns();
+	if (ret)
+		return read_failed(visit, reader, ret, "read the standard counters of", err);
+	if (absent && absent == wanted)
+		return PART_UNSUPPORTED;
+	return deferred ? PART_DEFERRED : PART_READ;
+}
+
+static bool same_values(const struct values *a, const struct values *b)
+{
+	return a->schema && a->schema == b->schema &&
+	       memcmp(a->value, b->value, a->schema->count * sizeof(*a->value)) == 0;
+}
+
+/* Where the list cannot be had whole, an oversized counter stands for what is missing. */
+static void list_bound(const struct visit *visit, struct link_reader *reader,
+		       counter_list *counters)
+{
+	struct stat_error err;
+
+	counters_free(counters);
+	if (counters_read_with_empty(&visit->worker->host, &reader->link, counters, &err))
+		vec_push(counters, (struct qp_counter){ .id = CNTN_NEW, .oversized = true });
+	budget_spend(&reader->budget, PART_DRIVER, counters->count);
+	reader->bound = counters->count;
+	reader->spent = 0;
+}
+
+static bool is_steady(const struct visit *visit, struct link_reader *reader,
+		      const counter_list *before)
+{
+	counter_list after = { 0 };
+	bool steady;
+
+	list_bound(visit, reader, &after);
+	steady = counters_lasted(before, &after, &reader->empty);
+	counters_free(&after);
+	return steady;
+}
+
+static int read_values(const struct visit *visit, struct link_reader *reader, struct part *part)
+{
+	uint64_t names = 0;
+	int ret;
+
+	values_free(&part->values);
+	part->began_ns = monotonic_ns();
+	ret = port_read(&visit->worker->host, &reader->link, visit->sysfs, &visit->options->globs,
+			&part->values);
+	part->ended_ns = ret ? 0 : monotonic_ns();
+	for (size_t i = 0; i < values_count(&part->values); i++)
+		names += values_state(&part->values, i) != VALUE_SKIPPED;
+	reader->spent += names * reader->bound;
+	budget_spend(&reader->budget, PART_DRIVER,
+		     names || ret ? DRIVER_COMMANDS + names * reader->bound : 0);
+	return ret;
+}
+
+/*
+ * The kernel adds a freed QP counter to the port's history, and only then stops listing it, so a
+ * total that is read across that moment can be wrong by the whole counter. A total that has moved
+ * therefore counts only between two lists of the QP counters that agree.
+ */
+enum part_state read_driver(const struct visit *visit, struct link_reader *reader,
+			    struct part *part, struct stat_error *err)
+{
+	bool list = reader->driver_moved || reader->spent >= reader->bound * RELIST_RATIO;
+
+	for (int tries = visit->forced ? STEADY_TRIES_FORCED : STEADY_TRIES; tries; list = true) {
+		int ret;
+
+		if (list)
+			list_bound(visit, reader, &part->counters);
+		ret = read_values(visit, reader, part);
+		if (ret)
+			return port_error(&visit->worker->host, &reader->link, ret, err) ==
+					       -EOPNOTSUPP
+				       ? PART_UNSUPPORTED
+				       : PART_FAILED;
+		part->counters_unchanged = !list;
+		if (same_values(&reader->driver, &part->values)) {
+			reader->driver_moved = false;
+			return PART_READ;
+		}
+		reader->driver_moved = true;
+		if (list && (!part->counters.count || is_steady(visit, reader, &part->counters))) {
+			values_reset(&reader->driver, part->values.schema, VALUE_KNOWN);
+			memcpy(reader->driver.value, part->values.value,
+			       values_count(&part->values) * sizeof(*part->values.value));
+			return PART_READ;
+		}
+		tries -= list;
+	}
+	part_free(part);
+	return PART_DEFERRED;
+}
+
+enum part_state read_netdev(const struct visit *visit, struct link_reader *reader,
+			    struct part *part, struct stat_error *err)
+{
+	struct worker *worker = visit->worker;
+	int ret;
+
+	if (!reader->state_is_fresh && read_state(visit, reader, part, err) != PART_READ)
+		return PART_FAILED;
+	part->port_state = reader->state;
+	if (!reader->state.netdev[0])
+		return PART_UNSUPPORTED;
+	ret = ethtool_read(&worker->host, &worker->ethtool, reader->state.netdev, &reader->netdev,
+			   &visit->options->globs, &part->values);
+	if (!ret && reader->netdev.schema && !part->values.schema)
+		return PART_UNSUPPORTED; /* none of its counters is wanted */
+	budget_spend(&reader->budget, PART_NETDEV, NETDEV_COMMANDS);
+	if (part->values.schema) {
+		reader->netdev_had_values = reader->state.netdev_index;
+		return PART_READ;
+	}
+	netdev_counters_free(&reader->netdev);
+	if ((!ret || ret == -EOPNOTSUPP) && reader->netdev_had_values != reader->state.netdev_index)
+		return PART_UNSUPPORTED;
+	return read_failed(visit, reader, ret ? ret : -ENODATA, "read the netdev's counters of",
+			   err);
+}
