@@ -6,7 +6,7 @@
 /* Up to this many MRs, asking for each is cheaper than listing all of a busy device's. */
 #define ASK_EACH_MAX 64
 
-struct reading {
+struct lookup {
 	struct host *host;
 	uint32_t dev;
 	const range_list *mrns;
@@ -17,13 +17,13 @@ struct reading {
 
 static int take_mr(void *context, struct span entry, uint32_t *id)
 {
-	struct reading *reading = context;
+	struct lookup *lookup = context;
 	struct mr mr;
-	const int ret = decode_mr(entry, &reading->host->last_reply, &mr);
+	const int ret = decode_mr(entry, &lookup->host->last_reply, &mr);
 
 	*id = mr.mrn;
-	if (!ret && ranges_allow(reading->mrns, mr.mrn))
-		vec_push(reading->mrs, mr);
+	if (!ret && ranges_allow(lookup->mrns, mr.mrn))
+		vec_push(lookup->mrs, mr);
 	else
 		values_free(&mr.values);
 	return ret;
@@ -31,20 +31,20 @@ static int take_mr(void *context, struct span entry, uint32_t *id)
 
 static void build_mr(void *context, size_t i, struct nl_request *request)
 {
-	const struct reading *reading = context;
+	const struct lookup *lookup = context;
 
-	request_mr(request, reading->dev, reading->ids->at[i]);
+	request_mr(request, lookup->dev, lookup->ids->at[i]);
 }
 
 static void answer_mr(void *context, size_t i, int error, const struct nlmsghdr *reply)
 {
-	struct reading *reading = context;
-	uint32_t id = reading->ids->at[i];
+	struct lookup *lookup = context;
+	uint32_t id = lookup->ids->at[i];
 
 	if (!error)
-		error = take_mr(reading, span_of_message(reply), &id);
+		error = take_mr(lookup, span_of_message(reply), &id);
 	if (error && error != -ENOENT)
-		reading->error = error;
+		lookup->error = error;
 }
 
 static void mrs_settle(mr_list *mrs)
@@ -64,23 +64,23 @@ static void mrs_settle(mr_list *mrs)
 int mrs_read(struct host *host, const struct link *link, const range_list *mrns, mr_list *mrs,
 	     struct stat_error *err)
 {
-	struct reading reading = { .host = host, .dev = link->dev, .mrns = mrns, .mrs = mrs };
-	struct table_dump table = { RDMA_NLDEV_ATTR_RES_MR, take_mr, &reading, UINT32_MAX, { 0 } };
+	struct lookup lookup = { .host = host, .dev = link->dev, .mrns = mrns, .mrs = mrs };
+	struct table_dump table = { RDMA_NLDEV_ATTR_RES_MR, take_mr, &lookup, UINT32_MAX, { 0 } };
 	struct nl_request request;
 	int ret;
 
 	if (mrns->count && ranges_size(mrns) <= ASK_EACH_MAX)
 		ranges_expand(mrns, &table.doubtful);
 	else
-		reading.error = table_dump(&host->nl, request_mrs(&request, link->dev), &table);
-	reading.ids = &table.doubtful;
+		lookup.error = table_dump(&host->nl, request_mrs(&request, link->dev), &table);
+	lookup.ids = &table.doubtful;
 	nl_ask_all(&host->nl,
-		   &(struct nl_batch){ reading.ids->count, build_mr, answer_mr, &reading });
+		   &(struct nl_batch){ lookup.ids->count, build_mr, answer_mr, &lookup });
 	vec_free(&table.doubtful);
 	mrs_settle(mrs);
-	if (!reading.error)
+	if (!lookup.error)
 		return 0;
-	ret = link_error(host, link, reading.error, "read the MR statistics of", err);
+	ret = link_error(host, link, lookup.error, "read the MR statistics of", err);
 	return ret == -EINVAL ? error_hint(err, "MR statistics need Linux 5.5") : ret;
 }
 
