@@ -4,23 +4,25 @@
 #define CLI_H
 
 #include "cli/request.h"
-#include "output/rows.h"
+#include "output/printer.h"
 
 struct cli {
 	const char *name; /* "rdma" or "rdmastat", as it was called */
 	struct options options;
 	struct host host;
-	struct out out;
-	struct json json;   /* on `out` */
-	struct rows rows;   /* likewise */
+	struct out out, errors; /* stdout and stderr */
+	struct printer printer; /* on `out` */
+	size_t printed_before; /* by earlier commands of a batch */
 	bool failed;	    /* the current command reported an error */
-	bool out_reported;  /* a failed write has been */
+	bool out_reported;  /* a failed write has been reported */
 	const char *file;   /* the batch file, or NULL */
-	unsigned long line; /* in it */
+	unsigned long line; /* the number of its current line */
 };
 
 void cli_init(struct cli *cli, const char *argv0);
 void cli_free(struct cli *cli);
+/* Ends the program, and with it at once any pipe that it writes to. */
+_Noreturn void cli_exit(struct cli *cli, int status);
 
 static inline bool cli_option(const struct cli *cli, enum option_id id)
 {
@@ -41,13 +43,15 @@ link_list cli_links(struct cli *cli, const struct request *request);
 /* Fails if the "counters" keyword matched none of the names that `keys` has seen. */
 void cli_check_counters(struct cli *cli, const struct key_cache *keys);
 
+/* A printer in the format and layout that the options ask for. The caller frees it. */
+struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs);
 /*
- * Runs a parsed command: sets up `rows`, wraps the output in its JSON array, and turns a reported
- * error or a failed write into the exit status. A command that has its own output still prints
- * "[]" under -j if it fails before printing anything.
+ * A command runs between these two. They set up `printer`, put the records in one list, and turn a
+ * reported error or a failed write into the exit status. A command that has its own output still
+ * prints an empty list if it fails before printing anything.
  */
-int cli_run(struct cli *cli, const struct request *request,
-	    int (*run)(struct cli *cli, const struct request *request));
+void cli_begin(struct cli *cli, const struct request *request);
+int cli_end(struct cli *cli, const struct request *request, int status);
 /* Reports a bad command line, as that command does. `command` may be NULL. */
 int cli_refuse(struct cli *cli, const struct command *command, const struct stat_error *err);
 /* Flushes stdout, and reports a failed write once. Returns whether all was written. */

@@ -57,7 +57,6 @@ struct command {
 };
 
 extern const struct keyword keywords[KEYWORD_COUNT];
-extern const struct command statistic_command;
 
 /* The first child that `word` abbreviates, or NULL. */
 const struct command *command_child(const struct command *command, const char *word);

@@ -16,6 +16,7 @@ enum option_id {
 	OPT_FORCE,
 	OPT_BATCH,
 	OPT_ECHO,
+	OPT_CSV,
 	OPT_COUNT,
 };
 

@@ -76,16 +76,24 @@ struct request {
 };
 
 /*
- * Parses the words after "statistic", from line->words.at[first] on. `command` is set even after
- * an error, to the deepest one recognised. Free the request either way.
+ * Parses the words after "statistic", from line->words.at[first] on, as a command below `root`.
+ * `command` is set even after an error, to the deepest one recognised. Free the request either way.
  */
-int request_parse(const struct command_line *line, size_t first, struct request *request,
-		  struct stat_error *err);
+int request_parse(const struct command *root, const struct command_line *line, size_t first,
+		  struct request *request, struct stat_error *err);
 void request_free(struct request *request);
 
 static inline bool request_has(const struct request *request, enum keyword_id id)
 {
 	return request->given >> id & 1;
 }
+
+/* Fails unless the request names a link or a device; `why` ends the message. */
+int require_link(const struct request *request, const char *why, struct stat_error *err);
+/* Fails if the request has both keywords. */
+int forbid_pair(const struct request *request, enum keyword_id a, enum keyword_id b,
+		struct stat_error *err);
+/* Fails if it has more than one of lqpn, pid, comm, cgroup and all; counts them otherwise. */
+int count_selections(const struct request *request, struct stat_error *err);
 
 #endif

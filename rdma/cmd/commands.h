@@ -3,8 +3,11 @@
 #ifndef COMMANDS_H
 #define COMMANDS_H
 
-#include "cli/cli.h"
 #include "cli/grammar.h"
+#include "cmd/view.h"
+
+/* The root of the command table. */
+extern const struct command statistic_command;
 
 int cmd_show(struct cli *cli, const struct request *request);
 int cmd_mr(struct cli *cli, const struct request *request);
@@ -23,6 +26,18 @@ int cmd_check(struct cli *cli, const struct request *request);
 int cmd_explain(struct cli *cli, const struct request *request);
 int cmd_export(struct cli *cli, const struct request *request);
 
+/*
+ * The views behind those commands, on any source. Each sets the source's demand, runs between
+ * cli_begin() and cli_end(), and returns the exit status. The caller closes the source.
+ */
+int watch_view(struct cli *cli, const struct request *request, struct source *source);
+int qp_watch_view(struct cli *cli, const struct request *request, struct source *source);
+int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct source *source);
+int check_view(struct cli *cli, const struct request *request, struct source *source);
+/* The end of "run": finishes a sample that has followed the command, and reports on `out`. */
+int run_report_view(struct cli *cli, struct source *source, struct sample *sample,
+		    const struct run_result *result, struct out *out);
+
 int check_set(const struct request *request, struct stat_error *err);
 int check_qp_set(const struct request *request, struct stat_error *err);
 int check_qp_bind(const struct request *request, struct stat_error *err);
@@ -31,13 +46,5 @@ int check_export(const struct request *request, struct stat_error *err);
 
 int refuse_run(struct cli *cli, const struct stat_error *err);
 int refuse_check(struct cli *cli, const struct stat_error *err);
-
-/* Fails unless the request names a link or a device; `why` ends the message. */
-int require_link(const struct request *request, const char *why, struct stat_error *err);
-/* Fails if the request has both keywords. */
-int forbid_pair(const struct request *request, enum keyword_id a, enum keyword_id b,
-		struct stat_error *err);
-/* Fails if it has more than one of lqpn, pid, comm, cgroup and all; counts them otherwise. */
-int count_selections(const struct request *request, struct stat_error *err);
 
 #endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the views share. A view is a command that shows a sample, whatever its source. */
+#ifndef CMD_VIEW_H
+#define CMD_VIEW_H
+
+#include "cli/cli.h"
+#include "sample/sample.h"
+#include "source/source.h"
+
+/*
+ * The source for the request's links, counters, filter and budget. The request must outlive it.
+ * If `max_age_ns` is set, counters that old are read whatever the budget.
+ */
+struct source *view_open(struct cli *cli, const struct request *request, struct demand demand,
+			 int64_t max_age_ns);
+
+/* Waits for the next tick and applies it. False at the source's end, or after a request to stop. */
+bool view_next(struct source *source, struct sample *sample);
+/* Applies the last tick unless it has been given, and makes the deltas cover the whole time. */
+void view_finish(struct source *source, struct sample *sample);
+/* Why the devices cannot be listed, and the patterns that select no link. The caller frees it. */
+error_list view_selection_errors(const struct sample *sample);
+
+#endif

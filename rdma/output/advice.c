@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/advice.h"
+
+#include <stdio.h>
+
+#define LABEL_COLUMNS 7
+
+struct phrase counting_advice(const struct row *row)
+{
+	const struct settings *settings = &row->link->settings;
+	const struct link *link = &row->link->link;
+	struct phrase advice = { "its driver cannot count QPs" };
+	char selection[24] = "all";
+	int used = 0;
+
+	/* While the settings are unread, nothing speaks against trying. */
+	if (row->link->status[PART_SETTINGS].read_ns && !settings->can_bind)
+		return advice;
+	if (row->owner->kind == OWNER_PROCESS)
+		snprintf(selection, sizeof(selection), "pid %u", row->owner->pid);
+	if (settings->has_mode && settings->mode.mode == RDMA_COUNTER_MODE_AUTO)
+		used = snprintf(advice.text, sizeof(advice.text),
+				"rdma statistic qp set link " LINK_FMT " auto off; ",
+				LINK_ARG(link));
+	snprintf(advice.text + used, sizeof(advice.text) - (size_t)used,
+		 "rdma statistic qp bind link " LINK_FMT " %s", LINK_ARG(link), selection);
+	return advice;
+}
+
+void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
+		     const char *next)
+{
+	const char *const paragraphs[][2] = { { "Means:", meaning },
+					      { "Cause:", cause },
+					      { "Next:", next } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(paragraphs); i++) {
+		if (!paragraphs[i][1])
+			continue;
+		out_format(out, "%*s%-*s", (int)indent, "", LABEL_COLUMNS, paragraphs[i][0]);
+		out_wrapped(out, paragraphs[i][1], indent + LABEL_COLUMNS);
+	}
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Sentences that tell people what a figure means, and what to do next. */
+#ifndef ADVICE_H
+#define ADVICE_H
+
+#include "output/out.h"
+#include "sample/rows.h"
+
+/* The command that would count the uncounted QPs of a BY_PROCESS row, or why none would. */
+struct phrase counting_advice(const struct row *row);
+/* The catalogue's meaning, cause and next step, as indented paragraphs. Each may be NULL. */
+void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
+		     const char *next);
+
+#endif

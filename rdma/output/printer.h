@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A command says what to print, and the printer's format decides the bytes. */
+#ifndef PRINTER_H
+#define PRINTER_H
+
+#include "health/health.h"
+#include "output/json.h"
+#include "output/keys.h"
+#include "sample/rows.h"
+
+enum layout {
+	LAYOUT_LINE,	 /* iproute2 up to 6.6 */
+	LAYOUT_INDENTED, /* -p, and iproute2 from 6.7 */
+	LAYOUT_ONELINE,	 /* -o: indented, with backslashes for the inner newlines */
+};
+
+/* What a command prints, for a format that must name its columns before the first record. */
+enum table {
+	TABLE_LINKS,
+	TABLE_COUNTERS,
+	TABLE_PROCESSES,
+	TABLE_QPS,
+	TABLE_WATCHED_LINKS,
+	TABLE_WATCHED_COUNTERS,
+	TABLE_WATCHED_PROCESSES,
+	TABLE_RUN,
+};
+
+/* How the command of "run" went. */
+struct run_result {
+	const word_list *words;
+	int64_t elapsed_ns;
+	int status;
+};
+
+/* What "check" found. */
+struct check_result {
+	enum health verdict;
+	const struct health_check *check;
+	const row_list *processes; /* the rows that may have a share in a finding */
+	size_t links;
+	int64_t elapsed_ns;
+};
+
+struct printer;
+
+/* A record is open(), any fields, and close(). In text it is a line, and in JSON an object. */
+struct format {
+	/* These may be NULL. A list holds the records of a command, or those of one tick. */
+	void (*table)(struct printer *printer, enum table table);
+	void (*begin_list)(struct printer *printer);
+	void (*end_list)(struct printer *printer);
+	void (*free)(struct printer *printer);
+
+	/* Writes what goes before a counter's value. The printer keeps the result in `keys`. */
+	key_writer *key;
+
+	/* Port 0 is a QP that has none yet. iproute2 gives "ifindex" in some commands only. */
+	void (*open)(struct printer *printer, const struct link *link, uint32_t port, bool ifindex);
+	void (*close)(struct printer *printer);
+	void (*number)(struct printer *printer, const char *key, uint64_t number);
+	void (*string)(struct printer *printer, const char *key, const char *text);
+	/* A field that has no value. Text prints the word instead, or nothing if that is NULL. */
+	void (*absent)(struct printer *printer, const char *key, const char *word);
+	void (*ids)(struct printer *printer, const char *key, const id_list *ids);
+	/* "comm", for a kernel module. */
+	void (*module)(struct printer *printer, const char *name);
+	/* The kind of owner, its "pid" and "comm", and for a shared counter the sharers' `pids`. */
+	void (*owners)(struct printer *printer, const struct owner *owner, const id_list *pids);
+	/* The values must last until close(). */
+	void (*values)(struct printer *printer, const struct values *values);
+	/* A counter's QPs, as the last field of its record. */
+	void (*members)(struct printer *printer, const id_list *lqpns);
+
+	/* A whole record of "watch" or "qp watch", and the whole report of "run" on its links. */
+	void (*watched)(struct printer *printer, const struct sample *sample,
+			const struct row *row);
+	void (*run)(struct printer *printer, const struct sample *sample, const row_list *rows,
+		    const struct run_result *result);
+
+	/* Only for commands without COMMAND_CSV, so CSV leaves these NULL. */
+	void (*open_device)(struct printer *printer, const struct link *link);
+	/* These two are the last field of their record. */
+	void (*names)(struct printer *printer, const char *key, const word_list *names);
+	void (*bound)(struct printer *printer, const id_list *lqpns);
+	void (*catalogue_entry)(struct printer *printer, const struct counter_info *info);
+	void (*check)(struct printer *printer, const struct check_result *result);
+};
+
+extern const struct format format_text, format_json, format_csv;
+
+struct printer {
+	const struct format *format;
+	struct out *out;
+	enum layout layout;
+	bool nonzero;	     /* leave out the counters that read 0 */
+	int64_t interval_ns; /* of a repeating view; it decides how precise a time of day is */
+	struct key_cache keys;
+	struct json json; /* the state of format_json */
+	struct csv *csv;  /* the state of format_csv */
+};
+
+/* `globs` chooses the counters to print, and may be NULL. */
+struct printer printer_make(const struct format *format, struct out *out, enum layout layout,
+			    const glob_list *globs);
+void printer_free(struct printer *printer);
+
+/* Call it once, before the first record. */
+void print_table(struct printer *printer, enum table table);
+void print_begin_list(struct printer *printer);
+void print_end_list(struct printer *printer);
+
+/* "pid" and "comm". */
+void print_owner(struct printer *printer, const struct owner *owner);
+/* Those of a QP counter's or a process's row, with the kind of owner and any sharers. */
+void print_owners(struct printer *printer, const struct row *row);
+/* "cntn", and "qp-type" if the counter has one. */
+void print_counter_id(struct printer *printer, const struct qp_counter *counter);
+/* A whole record of "qp show". `comm` is the name of the thread that made the counter, or "". */
+void print_counter(struct printer *printer, const struct link *link,
+		   const struct qp_counter *counter, const char *comm);
+
+/* Whether "counters" and "nonzero" let a value through. `keys` are those of its schema. */
+static inline bool printer_shows(const struct printer *printer, const struct key_set *keys,
+				 const struct values *values, size_t i)
+{
+	const enum value_state state = values_state(values, i);
+
+	return keys->key[i].length && state != VALUE_SKIPPED &&
+	       (!printer->nonzero || state != VALUE_KNOWN || values->value[i]);
+}
+
+/* Whether they leave a record with these values anything to show. */
+bool printer_wants(struct printer *printer, const struct values *values);
+
+/* With the separator between them. */
+void out_ids(struct out *out, const id_list *ids, char separator);
+/* "DEV/PORT" */
+void out_link(struct out *out, const struct link *link);
+
+#endif
