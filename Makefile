@@ -27,7 +27,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla
 	-Wno-format-nonliteral -Wno-missing-field-initializers
 ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DDEFAULT_LAYOUT=$(DEFAULT_LAYOUT) \
 	-Iinclude -iquote rdma $(mnl_CFLAGS) $(bsd_CFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 $(WARNINGS) $(CFLAGS) $(EXTRA_CFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(EXTRA_CFLAGS)
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBS = $(mnl_LIBS) $(bsd_LIBS)
 

@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "cli/help.h"
+#include "cmd/commands.h"
 #include "cmd/dispatch.h"
 
 /* Otherwise a socket would get a closed descriptor's number, and with it our output. */
@@ -27,14 +29,8 @@ int main(int argc, char **argv)
 	cli_init(&cli, argv[0]);
 	scope = strcmp(cli.name, "rdma") == 0 ? SCOPE_OBJECT : SCOPE_STATISTIC;
 	if (count && strcmp(argv[1], "--complete") == 0)
-		status = complete_run(&cli, scope, argv + 2, count - 1);
+		status = complete_run(&cli, &statistic_command, scope, argv + 2, count - 1);
 	else
 		status = dispatch(&cli, scope, argv + 1, count);
-#ifdef __SANITIZE_ADDRESS__
-	cli_free(&cli);
-	return status;
-#else
-	/* Nothing waits in stdio, and tidying up is a twentieth of a short command in the lab. */
-	_exit(status);
-#endif
+	cli_exit(&cli, status);
 }

@@ -3,14 +3,16 @@
 
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/unit/*_test.c))
+# The scripted source, which any unit test may use.
+UNIT_SHARED = $(call objects,$(wildcard testsuite/unit/script.c))
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/fuzz/*_fuzz.c))
 # Programs that tests and the benchmark run in the lab.
 TOOLS = $(patsubst testsuite/tools/%.c,build/tools/%,$(wildcard testsuite/tools/*.c))
 FUZZ_SECONDS = 600
 
-.PHONY: check tools sanitized units fuzzers fuzz-programs fuzz bench demo lab lint strict format
+.PHONY: check tools sanitized thread-sanitized units fuzzers fuzz-programs fuzz bench demo lab layers lint strict format
 
-$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(ARCHIVE)
+$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(ARCHIVE)
 	$(call say,LD) $(LINK) -o $@ $^ $(cmocka_LIBS) $(LIBS)
 
 $(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(ARCHIVE)
@@ -28,11 +30,15 @@ fuzz-programs: $(FUZZERS)
 sanitized:
 	@$(MAKE) --no-print-directory BUILD=build/asan BIN=build/asan/bin CFLAGS='$(SANITIZE)' all units
 
+thread-sanitized:
+	@$(MAKE) --no-print-directory BUILD=build/tsan BIN=build/tsan/bin CC=gcc \
+		CFLAGS='-O1 -g -fsanitize=thread' all
+
 fuzzers:
 	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
 
-check: all tools sanitized fuzzers
+check: all tools sanitized thread-sanitized fuzzers
 	testsuite/run $(TESTS)
 
 fuzz: fuzzers
@@ -53,7 +59,10 @@ strict:
 	@$(MAKE) --no-print-directory BUILD=build/clang BIN=build/clang/bin CC=clang \
 		EXTRA_CFLAGS=-Werror all units
 
-lint:
+layers: all
+	testsuite/layers $(BUILD)
+
+lint: layers
 	testsuite/lint $(ALL_CPPFLAGS) $(foreach name,$(COMPANIONS),$($(name)_CFLAGS))
 
 format:

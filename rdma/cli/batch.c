@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/batch.h"
+
 #include "base/lines.h"
 #include "base/stop.h"
-#include "cli/grammar.h"
-#include "cmd/dispatch.h"
 
 /* Under rdmastat a line may be a bare command, but files written for rdma work too. */
-static enum scope scope_of(const word_list *words, enum scope usual, size_t *skip)
+static enum scope scope_of(const struct command *root, const word_list *words, enum scope usual, size_t *skip)
 {
 	const char *first = words->at[0];
 
@@ -14,11 +14,11 @@ static enum scope scope_of(const word_list *words, enum scope usual, size_t *ski
 		return strcmp(first, "rdma") == 0 ? SCOPE_OBJECT : SCOPE_STATISTIC;
 	vec_for_each(word, words)
 		if ((*word)[0] != '-')
-			return command_child(&statistic_command, *word) ? usual : SCOPE_OBJECT;
+			return command_child(root, *word) ? usual : SCOPE_OBJECT;
 	return usual;
 }
 
-static int run_lines(struct cli *cli, struct line_reader *reader, enum scope scope)
+static int run_lines(struct cli *cli, struct line_reader *reader, const struct command *root, enum scope scope, line_runner *run)
 {
 	const bool force = cli_option(cli, OPT_FORCE);
 	int status = EXIT_SUCCESS;
@@ -32,9 +32,9 @@ static int run_lines(struct cli *cli, struct line_reader *reader, enum scope sco
 		cli->line = reader->number;
 		cli->failed = false;
 		if (result == LINE_WORDS) {
-			const enum scope line_scope = scope_of(&reader->words, scope, &skip);
+			const enum scope line_scope = scope_of(root, &reader->words, scope, &skip);
 
-			line_status = dispatch(cli, line_scope, reader->words.at + skip,
+			line_status = run(cli, line_scope, reader->words.at + skip,
 					       reader->words.count - skip);
 		} else {
 			line_status = cli_refuse(cli, NULL, &err);
@@ -52,7 +52,7 @@ static int run_lines(struct cli *cli, struct line_reader *reader, enum scope sco
 	return status;
 }
 
-int batch_run(struct cli *cli, enum scope scope)
+int batch_run(struct cli *cli, const struct command *root, enum scope scope, line_runner *run)
 {
 	const char *path = cli->options.batch;
 	const bool is_stdin = strcmp(path, "-") == 0;
@@ -67,7 +67,7 @@ int batch_run(struct cli *cli, enum scope scope)
 	cli->options.batch = NULL;
 	cli->options.times[OPT_BATCH] = 0;
 	cli->file = path;
-	status = run_lines(cli, &reader, scope);
+	status = run_lines(cli, &reader, root, scope, run);
 	cli->file = NULL;
 	line_reader_free(&reader);
 	if (!is_stdin)

@@ -16,37 +16,53 @@ void cli_init(struct cli *cli, const char *argv0)
 	const char *slash = argv0 ? strrchr(argv0, '/') : NULL;
 	const char *name = slash ? slash + 1 : argv0;
 
-	*cli = (struct cli){ .out.fd = STDOUT_FILENO };
+	*cli = (struct cli){ .out.fd = STDOUT_FILENO, .errors.fd = STDERR_FILENO };
 	cli->name = name && abbreviates("rdmastat", name) ? "rdmastat" : "rdma";
 }
 
 void cli_free(struct cli *cli)
 {
 	out_free(&cli->out);
+	out_free(&cli->errors);
 	host_close(&cli->host);
+}
+
+/* The process cannot end while a thread waits in the kernel for firmware, but its pipes can. */
+void cli_exit(struct cli *cli, int status)
+{
+	close(cli->out.fd);
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	/* Sanitizers report at exit, on stderr. */
+	cli_free(cli);
+	exit(status);
+#else
+	close(cli->errors.fd);
+	_exit(status);
+#endif
 }
 
 static void say(struct cli *cli, const char *what, const char *hint)
 {
-	struct out errors = { .fd = STDERR_FILENO };
+	struct out *errors = &cli->errors;
 
 	/* Keep the order on a shared terminal, but never cut into a JSON document. */
-	if (!cli->json.depth)
+	if (!cli->printer.json.depth)
 		out_flush(&cli->out);
-	out_format(&errors, "%s: ", cli->name);
+	out_format(errors, "%s: ", cli->name);
 	if (cli->file) {
-		out_text(&errors, cli->file);
-		out_format(&errors, ":%lu: ", cli->line);
+		out_text(errors, cli->file);
+		out_format(errors, ":%lu: ", cli->line);
 	}
-	out_text(&errors, what);
-	out_char(&errors, '\n');
+	out_text(errors, what);
+	out_char(errors, '\n');
 	if (hint[0]) {
-		out_string(&errors, "hint: ");
-		out_text(&errors, hint);
-		out_char(&errors, '\n');
+		out_string(errors, "hint: ");
+		out_text(errors, hint);
+		out_char(errors, '\n');
 	}
-	out_flush(&errors);
-	out_free(&errors);
+	out_flush(errors);
+	/* The next message is tried even if this one could not be written. */
+	errors->error = 0;
 }
 
 int cli_fail(struct cli *cli, const struct stat_error *err)
@@ -62,6 +78,13 @@ void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_e
 		cli_note(cli, "note: " LINK_FMT " was removed meanwhile", LINK_ARG(link));
 	else if (err->cause != EOPNOTSUPP || link->named)
 		cli_fail(cli, err);
+}
+
+void cli_fail_link_all(struct cli *cli, const struct link *link, error_list *problems)
+{
+	vec_for_each(problem, problems)
+		cli_fail_link(cli, link, problem);
+	vec_free(problems);
 }
 
 void cli_fail_all(struct cli *cli, error_list *problems)
@@ -120,13 +143,6 @@ bool cli_flush(struct cli *cli)
 	return false;
 }
 
-static void print_empty_array(struct cli *cli)
-{
-	cli->json = (struct json){ .out = &cli->out, .pretty = cli_option(cli, OPT_PRETTY) };
-	json_array_open(&cli->json, NULL);
-	json_array_close(&cli->json);
-}
-
 static enum layout layout_of(const struct cli *cli)
 {
 	if (cli_option(cli, OPT_ONELINE))
@@ -134,31 +150,51 @@ static enum layout layout_of(const struct cli *cli)
 	return cli_option(cli, OPT_PRETTY) ? LAYOUT_INDENTED : DEFAULT_LAYOUT;
 }
 
-int cli_run(struct cli *cli, const struct request *request,
-	    int (*run)(struct cli *cli, const struct request *request))
+static const struct format *format_of(const struct cli *cli)
 {
-	const bool json = cli_option(cli, OPT_JSON);
-	const bool wrapped = json && !(request->command->flags & COMMAND_OWN_OUTPUT);
-	const size_t printed = out_total(&cli->out);
-	int status;
+	if (cli_option(cli, OPT_JSON))
+		return &format_json;
+	return cli_option(cli, OPT_CSV) ? &format_csv : &format_text;
+}
 
+struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs)
+{
+	struct printer printer = printer_make(format_of(cli), out, layout_of(cli), globs);
+
+	printer.json.pretty = cli_option(cli, OPT_PRETTY);
+	return printer;
+}
+
+static void print_empty_list(struct cli *cli)
+{
+	struct printer printer = cli_printer(cli, &cli->out, NULL);
+
+	print_begin_list(&printer);
+	print_end_list(&printer);
+	printer_free(&printer);
+}
+
+void cli_begin(struct cli *cli, const struct request *request)
+{
 	cli->failed = false;
-	cli->json =
-		(struct json){ .out = &cli->out, .pretty = wrapped && cli_option(cli, OPT_PRETTY) };
-	rows_init(&cli->rows, &cli->out, json ? &cli->json : NULL, layout_of(cli),
-		  &request->counters);
-	cli->rows.nonzero = request_has(request, KW_NONZERO);
-	if (wrapped)
-		json_array_open(&cli->json, NULL);
-	status = run(cli, request);
-	if (wrapped)
-		json_array_close(&cli->json);
-	else if (json && cli->failed && !request->command->refuse &&
-		 out_total(&cli->out) == printed)
-		print_empty_array(cli);
-	rows_free(&cli->rows);
+	cli->printed_before = out_total(&cli->out);
+	cli->printer = cli_printer(cli, &cli->out, &request->counters);
+	cli->printer.nonzero = request_has(request, KW_NONZERO);
+	if (!(request->command->flags & COMMAND_OWN_OUTPUT))
+		print_begin_list(&cli->printer);
+}
+
+int cli_end(struct cli *cli, const struct request *request, int status)
+{
+	const struct command *command = request->command;
+
+	if (!(command->flags & COMMAND_OWN_OUTPUT))
+		print_end_list(&cli->printer);
+	else if (cli->failed && !command->refuse && out_total(&cli->out) == cli->printed_before)
+		print_empty_list(cli);
+	printer_free(&cli->printer);
 	procs_forget(&cli->host.procs);
-	if (request->command->refuse)
+	if (command->refuse)
 		return status;
 	return (!cli_flush(cli) || cli->failed) && !status ? EXIT_FAILURE : status;
 }
@@ -168,8 +204,7 @@ int cli_refuse(struct cli *cli, const struct command *command, const struct stat
 	if (command && command->refuse)
 		return command->refuse(cli, err);
 	cli_fail(cli, err);
-	if (cli_option(cli, OPT_JSON))
-		print_empty_array(cli);
+	print_empty_list(cli);
 	cli_flush(cli);
 	return EXIT_FAILURE;
 }

@@ -33,7 +33,8 @@ static inline bool cli_option(const struct cli *cli, enum option_id id)
 int cli_fail(struct cli *cli, const struct stat_error *err);
 /* The same, but unless named, a removed device is noted, and one without counters skipped. */
 void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_error *err);
-/* Prints the errors and frees the list. */
+/* These print the errors and free the list. */
+void cli_fail_link_all(struct cli *cli, const struct link *link, error_list *problems);
 void cli_fail_all(struct cli *cli, error_list *problems);
 /* A line on stderr that is no failure. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Shell completion: the grammar's words, and the names that this host has now. */
-#include "cli/grammar.h"
-#include "cmd/dispatch.h"
+#include "cli/help.h"
 #include "flow/flow_words.h"
 #include "kernel/modes.h"
 
@@ -108,10 +107,10 @@ static void offer_words(const struct completion *completion, const struct comman
 		offer_word(completion, "help");
 }
 
-static int offer_statistic(struct completion *completion, const struct command_line *line,
+static int offer_statistic(struct completion *completion, const struct command *root, const struct command_line *line,
 			   size_t at)
 {
-	const struct command *command = &statistic_command, *child;
+	const struct command *command = root, *child;
 	const word_list *words = &line->words;
 	uint64_t given = 0;
 	size_t first;
@@ -136,7 +135,7 @@ static int offer_statistic(struct completion *completion, const struct command_l
 	return COMPLETE_DONE;
 }
 
-int complete_run(struct cli *cli, enum scope scope, char *const *args, size_t count)
+int complete_run(struct cli *cli, const struct command *root, enum scope scope, char *const *args, size_t count)
 {
 	struct completion completion = { cli, count ? args[count - 1] : "", 0 };
 	struct command_line line = { 0 };
@@ -153,7 +152,7 @@ int complete_run(struct cli *cli, enum scope scope, char *const *args, size_t co
 		for (enum option_id id = 0; id < OPT_COUNT; id++)
 			offer_word(&completion, option_specs[id].name);
 	} else if (first || scope == SCOPE_STATISTIC) {
-		status = offer_statistic(&completion, &line, first);
+		status = offer_statistic(&completion, root, &line, first);
 	} else if (!line.words.count) {
 		offer_choices(&completion, "statistic dev link resource system monitor help");
 	}

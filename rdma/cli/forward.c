@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Hands iproute2's other objects to the next rdma on PATH, and never to ourselves. */
+#include "cli/forward.h"
+
 #include <elf.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,7 +9,6 @@
 #include <unistd.h>
 
 #include "cli/spawn.h"
-#include "cmd/dispatch.h"
 
 #define DEFAULT_PATH "/usr/sbin:/usr/bin:/sbin:/bin"
 /* The files already handed to. A script that wraps us is recognised by leading back here. */

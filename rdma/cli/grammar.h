@@ -7,6 +7,12 @@
 
 struct cli;
 
+/* What a line's first word names. */
+enum scope {
+	SCOPE_OBJECT,	 /* an object of rdma's */
+	SCOPE_STATISTIC, /* a command of "rdma statistic" */
+};
+
 /* What the shell should offer for a keyword's value. */
 enum offer {
 	OFFER_NOTHING,
@@ -36,6 +42,7 @@ enum command_flag {
 	COMMAND_ARGV = 1 << 4,	     /* takes a program after "--" */
 	COMMAND_MATCHES = 1 << 5,    /* takes the words of a flow rule */
 	COMMAND_ALIAS = 1 << 6,	     /* repeats another row, so help leaves it out */
+	COMMAND_CSV = 1 << 7, /* takes -csv */
 };
 
 struct command {
@@ -58,6 +65,8 @@ struct command {
 
 extern const struct keyword keywords[KEYWORD_COUNT];
 
+/* Whether the word abbreviates "statistic". A lone "s" is iproute2's "system". */
+bool names_statistic(const char *word);
 /* The first child that `word` abbreviates, or NULL. */
 const struct command *command_child(const struct command *command, const char *word);
 /* The first keyword that `word` abbreviates, preferring one not yet given; else KW_END. */

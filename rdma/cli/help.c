@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cli/grammar.h"
-#include "cmd/dispatch.h"
+#include "cli/help.h"
+
 #include "flow/flow_words.h"
 
 #define SUMMARY_COLUMN 26
@@ -29,7 +29,8 @@ static void print_options(struct out *out)
 	for (enum option_id id = 0; id < OPT_COUNT; id++) {
 		struct phrase names = { "" };
 
-		phrase_add(&names, "%s", option_specs[id].flag);
+		if (!option_specs[id].flag[2])
+			phrase_add(&names, "%s", option_specs[id].flag);
 		phrase_add(&names, "-%s", option_specs[id].name);
 		print_word(out, names.text, id == OPT_BATCH ? "FILE" : NULL,
 			   option_specs[id].summary);
@@ -69,8 +70,6 @@ static void print_group(struct cli *cli, const struct command *group)
 		"\nL is DEV/PORT, or DEV for every port; to read, also a list or a glob.\n"
 		"FILTER is cntn LIST, lqpn LIST, pid LIST, qp-type T, comm NAME or cgroup PATH.\n"
 		"LIST is numbers and ranges, as in 178,180-190 or 0xb2.\n");
-	if (group == &statistic_command)
-		print_options(out);
 }
 
 static void print_leaf(struct cli *cli, const struct command *command)
@@ -99,7 +98,7 @@ static bool is_group(const struct command *command)
 	return false;
 }
 
-void help_print(struct cli *cli, const struct command *command)
+void help_print(struct cli *cli, const struct command *root, const struct command *command)
 {
 	if (!command) {
 		out_string(&cli->out, "Usage: rdma [OPTIONS] OBJECT { COMMAND | help }\n"
@@ -111,6 +110,8 @@ void help_print(struct cli *cli, const struct command *command)
 		print_options(&cli->out);
 	} else if (is_group(command)) {
 		print_group(cli, command);
+		if (command == root)
+			print_options(&cli->out);
 	} else {
 		print_leaf(cli, command);
 	}

@@ -14,6 +14,8 @@ const struct option_spec option_specs[OPT_COUNT] = {
 	[OPT_FORCE] = { "-f", "force", "go on after a batch line fails" },
 	[OPT_BATCH] = { "-b", "batch", "run the commands in FILE; - is standard input" },
 	[OPT_ECHO] = { "-e", "echo", "print what bind makes and what unbind frees" },
+	/* It has no letter, because "-ec" must stay short for -echo. */
+	[OPT_CSV] = { "-csv", "csv", "print CSV, in show, qp show, qp map, watch, qp watch and run" },
 };
 
 bool abbreviates(const char *word, const char *name)
@@ -25,7 +27,7 @@ static enum option_id by_letter(char letter)
 {
 	enum option_id id = 0;
 
-	while (id < OPT_COUNT && option_specs[id].flag[1] != letter)
+	while (id < OPT_COUNT && (option_specs[id].flag[1] != letter || option_specs[id].flag[2]))
 		id++;
 	return id;
 }

@@ -21,7 +21,7 @@ enum option_id {
 };
 
 struct option_spec {
-	const char *flag; /* "-j" */
+	const char *flag; /* "-j", or the whole name if it has no letter */
 	const char *name, *summary;
 };
 

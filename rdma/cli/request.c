@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "cmd/commands.h"
+#include "cli/grammar.h"
 #include "flow/flow_words.h"
 
-/* How many slips of the finger a suggestion may be away. */
+/* A suggestion is at most this many typos away from the word. */
 #define TYPOS_MAX 2
 #define WORD_MAX 32
 
@@ -153,6 +153,19 @@ static int check_links(const struct request *request, struct stat_error *err)
 		"a command that changes a device takes one DEV or DEV/PORT, not a list or a glob");
 }
 
+static int check_format(const struct command *command, const struct options *options,
+			struct stat_error *err)
+{
+	if (!options->times[OPT_CSV])
+		return 0;
+	if (options->times[OPT_JSON])
+		return error_set(err, EINVAL, "-csv and -json cannot be used together");
+	if (command->flags & COMMAND_CSV)
+		return 0;
+	error_set(err, EINVAL, "\"%s\" cannot print CSV", command->name);
+	return error_hint(err, "-csv works with show, qp show, qp map, watch, qp watch and run");
+}
+
 static int check_request(const struct request *request, struct stat_error *err)
 {
 	const struct command *command = request->command;
@@ -172,7 +185,7 @@ static int check_request(const struct request *request, struct stat_error *err)
 	return err->hint[0] ? -err->cause : hint_usage(command, err);
 }
 
-int request_parse(const struct command_line *line, size_t first, struct request *request,
+int request_parse(const struct command *root, const struct command_line *line, size_t first, struct request *request,
 		  struct stat_error *err)
 {
 	const size_t count = line->words.count;
@@ -180,7 +193,7 @@ int request_parse(const struct command_line *line, size_t first, struct request 
 	struct cursor cursor = { 0 };
 	size_t end = count;
 
-	*request = (struct request){ .command = &statistic_command,
+	*request = (struct request){ .command = root,
 				     .help = line->options.times[OPT_HELP] };
 	while (first < count && (child = command_child(request->command, line->words.at[first]))) {
 		request->command = child;
@@ -195,7 +208,9 @@ int request_parse(const struct command_line *line, size_t first, struct request 
 	while (cursor.at != cursor.end && !request->help)
 		if (take_word(request, &cursor, err))
 			return -err->cause;
-	return request->help ? 0 : check_request(request, err);
+	if (request->help)
+		return 0;
+	return check_format(request->command, &line->options, err) ? -err->cause : check_request(request, err);
 }
 
 void request_free(struct request *request)

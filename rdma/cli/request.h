@@ -6,7 +6,8 @@
 #include "base/address.h"
 #include "cli/options.h"
 #include "health/thresholds.h"
-#include "kernel/members.h"
+#include "kernel/links.h"
+#include "model/filter.h"
 
 /* Rows of the keyword table. Two commands that read one word differently have a row each. */
 enum keyword_id {

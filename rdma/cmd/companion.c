@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/grammar.h"
 #include "cli/spawn.h"
+#include "cmd/commands.h"
 
 /* Beside the program in the build tree, and in libexec once installed. Never on PATH. */
 static bool companion_find(const char *name, char path[PATH_MAX])
@@ -69,12 +69,17 @@ int companion_main(const char *name, int argc, char **argv,
 	ret = command_line_split(argv + 1, argc > 1 ? (size_t)argc - 1 : 0, &line, &err);
 	cli.options = line.options;
 	if (!ret)
-		ret = request_parse(&line, 0, &request, &err);
+		ret = request_parse(&statistic_command, &line, 0, &request, &err);
 	if (!ret && !belongs_to(name, &request))
 		ret = error_set(&err, EINVAL, "%s is a part of rdmastat; run that instead", name);
-	status = ret ? cli_refuse(&cli, NULL, &err) : cli_run(&cli, &request, run);
+	if (ret) {
+		status = cli_refuse(&cli, NULL, &err);
+	} else {
+		cli_begin(&cli, &request);
+		status = cli_end(&cli, &request, run(&cli, &request));
+	}
 	request_free(&request);
 	vec_free(&line.words);
-	cli_free(&cli);
-	return status;
+	fflush(stdout);
+	cli_exit(&cli, status);
 }

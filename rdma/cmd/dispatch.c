@@ -1,13 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/dispatch.h"
 
-#include "cli/grammar.h"
+#include "cli/batch.h"
+#include "cli/forward.h"
+#include "cli/help.h"
+#include "cmd/commands.h"
 #include "cmd/companion.h"
-
-bool names_statistic(const char *word)
-{
-	return strlen(word) > 1 && abbreviates(word, "statistic");
-}
 
 static int finish(struct cli *cli)
 {
@@ -19,19 +17,20 @@ static int run_statistic(struct cli *cli, const struct command_line *line, size_
 {
 	struct request request;
 	struct stat_error err;
-	const int ret = request_parse(line, first, &request, &err);
+	const int ret = request_parse(&statistic_command, line, first, &request, &err);
 	const struct command *command = request.command;
 	int status;
 
 	if (bad_option || ret) {
 		status = cli_refuse(cli, command, bad_option ? bad_option : &err);
 	} else if (request.help) {
-		help_print(cli, command);
+		help_print(cli, &statistic_command, command);
 		status = finish(cli);
 	} else if (command->companion && command->companion(&request)) {
 		status = companion_run(cli, command->companion(&request), line, first);
 	} else {
-		status = cli_run(cli, &request, command->run);
+		cli_begin(cli, &request);
+		status = cli_end(cli, &request, command->run(cli, &request));
 	}
 	request_free(&request);
 	return status;
@@ -49,7 +48,7 @@ static int run_batch(struct cli *cli, const struct command_line *line, enum scop
 			  "-batch takes its commands from the file, so \"%.80s\" cannot follow",
 			  line->words.at[first]);
 	else
-		return batch_run(cli, first ? SCOPE_STATISTIC : scope);
+		return batch_run(cli, &statistic_command, first ? SCOPE_STATISTIC : scope, dispatch);
 	return cli_refuse(cli, NULL, &err);
 }
 
@@ -93,7 +92,7 @@ int dispatch(struct cli *cli, enum scope scope, char *const *args, size_t count)
 	} else if (is_statistic) {
 		status = run_statistic(cli, &line, first, bad_option ? &err : NULL);
 	} else {
-		help_print(cli, NULL);
+		help_print(cli, &statistic_command, NULL);
 		status = finish(cli);
 	}
 	cli->options = outer;

@@ -3,35 +3,21 @@
 #include "cmd/commands.h"
 #include "kernel/modes.h"
 
-static void print_optional(struct rows *rows, const struct link *link,
+static void print_optional(struct printer *printer, const struct link *link,
 			   const statistic_list *statistics, bool supported)
 {
 	const char *key = supported ? "supported optional-counters" : "optional-counters";
-	size_t printed = 0;
+	word_list names = { 0 };
 
-	vec_for_each(statistic, statistics) {
-		if (!statistic->optional || !(supported || statistic->enabled))
-			continue;
-		if (!printed++) {
-			row_open(rows, link, link->port, false);
-			if (rows->json)
-				json_array_open(rows->json, key);
-			else
-				out_format(rows->out, "%s ", key);
-		}
-		if (rows->json) {
-			json_string(rows->json, NULL, statistic->name);
-			continue;
-		}
-		if (printed > 1)
-			out_char(rows->out, ',');
-		row_indent(rows);
-		out_text(rows->out, statistic->name);
+	vec_for_each(statistic, statistics)
+		if (statistic->optional && (supported || statistic->enabled))
+			vec_push(&names, (char *)statistic->name);
+	if (names.count) {
+		printer->format->open(printer, link, link->port, false);
+		printer->format->names(printer, key, &names);
+		printer->format->close(printer);
 	}
-	if (printed && rows->json)
-		json_array_close(rows->json);
-	if (printed)
-		row_close(rows);
+	vec_free(&names);
 }
 
 int cmd_mode(struct cli *cli, const struct request *request)
@@ -45,7 +31,7 @@ int cmd_mode(struct cli *cli, const struct request *request)
 
 		if (ret)
 			cli_fail_link(cli, link, &err);
-		print_optional(&cli->rows, link, &statistics, request_has(request, KW_SUPPORTED));
+		print_optional(&cli->printer, link, &statistics, request_has(request, KW_SUPPORTED));
 		vec_free(&statistics);
 		if (ret == -ENOSYS)
 			break;

@@ -6,6 +6,7 @@
 /* MRs belong to a device, so any of its links selects all of them. */
 int cmd_mr(struct cli *cli, const struct request *request)
 {
+	struct printer *printer = &cli->printer;
 	link_list links = cli_links(cli, request);
 
 	for (size_t i = 0; i < links.count; i += links_of_device(&links, i)) {
@@ -16,10 +17,10 @@ int cmd_mr(struct cli *cli, const struct request *request)
 		if (mrs_read(&cli->host, link, &request->mrn, &mrs, &err))
 			cli_fail_link(cli, link, &err);
 		vec_for_each(mr, &mrs) {
-			row_open_device(&cli->rows, link);
-			row_number(&cli->rows, "mrn", mr->mrn);
-			row_values(&cli->rows, &mr->values);
-			row_close(&cli->rows);
+			printer->format->open_device(printer, link);
+			printer->format->number(printer, "mrn", mr->mrn);
+			printer->format->values(printer, &mr->values);
+			printer->format->close(printer);
 		}
 		mrs_free(&mrs);
 	}

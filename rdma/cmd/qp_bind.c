@@ -29,22 +29,17 @@ int check_qp_bind(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
-static void echo(struct rows *rows, struct binding *binding)
+static void echo(struct printer *printer, struct binding *binding)
 {
 	vec_for_each(lqpn, &binding->present)
 		vec_push(&binding->bound, *lqpn);
 	vec_sort(&binding->bound, id_compare);
 	if (!binding->bound.count)
 		return;
-	row_open(rows, &binding->link, binding->link.port, false);
-	row_number(rows, "cntn", binding->cntn);
-	if (rows->json) {
-		json_ids(rows->json, "lqpn", &binding->bound);
-	} else {
-		out_string(rows->out, "lqpn ");
-		out_ids(rows->out, &binding->bound);
-	}
-	row_close(rows);
+	printer->format->open(printer, &binding->link, binding->link.port, false);
+	printer->format->number(printer, "cntn", binding->cntn);
+	printer->format->bound(printer, &binding->bound);
+	printer->format->close(printer);
 }
 
 static void warn_of_sizes(struct cli *cli, const struct bind *bind)
@@ -114,7 +109,7 @@ static void report(struct cli *cli, const struct request *request, struct bind *
 	}
 	if (cli_option(cli, OPT_ECHO) || isatty(STDOUT_FILENO))
 		vec_for_each(binding, &bind->bindings)
-			echo(&cli->rows, binding);
+			echo(&cli->printer, binding);
 	if (bound && bind->waits_for_rts && isatty(STDERR_FILENO))
 		cli_note(cli, "note: for a QP in INIT or RTR, counting starts when it reaches RTS");
 }

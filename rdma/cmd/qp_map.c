@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
 #include "cmd/commands.h"
+#include "kernel/members.h"
+#include "kernel/parallel.h"
 
 /* Some links of one device, and what was read of them. */
 struct survey {
@@ -9,6 +11,7 @@ struct survey {
 	qp_list qps;
 	counter_list counters;
 	holding_list holdings;
+	error_list failures;
 	bool counters_failed;
 };
 
@@ -24,33 +27,33 @@ static void print_qp(struct cli *cli, const struct survey *survey, const struct 
 		     const struct holding *holding)
 {
 	const struct owner owner = owner_of(&cli->host.procs, &qp->creator);
-	struct rows *rows = &cli->rows;
+	struct printer *printer = &cli->printer;
 
-	row_open(rows, survey->links, qp->port, true);
-	row_number(rows, "lqpn", qp->lqpn);
+	printer->format->open(printer, survey->links, qp->port, true);
+	printer->format->number(printer, "lqpn", qp->lqpn);
 	if (qp->has_rqpn)
-		row_number(rows, "rqpn", qp->rqpn);
-	row_string(rows, "type", qp_type_name(qp->type));
-	row_string(rows, "state", qp_state_name(qp->state));
-	row_owner(rows, &owner);
+		printer->format->number(printer, "rqpn", qp->rqpn);
+	printer->format->string(printer, "type", qp_type_name(qp->type));
+	printer->format->string(printer, "state", qp_state_name(qp->state));
+	print_owner(printer, &owner);
 	if (holding)
-		row_number(rows, "cntn", holding->cntn);
+		printer->format->number(printer, "cntn", holding->cntn);
 	else if (could_be_hidden(survey, qp))
-		row_string(rows, "cntn", "unknown");
+		printer->format->unknown(printer, "cntn");
 	else
-		row_absent(rows, "cntn", "none");
-	row_close(rows);
+		printer->format->absent(printer, "cntn", "none");
+	printer->format->close(printer);
 }
 
-static void read_counters(struct cli *cli, const struct qp_filter *filter, struct survey *survey)
+static void read_counters(struct host *host, const struct qp_filter *filter, struct survey *survey)
 {
 	const struct link *link = survey->links;
 	struct stat_error err;
 
-	if (survey->count > 1 ? counters_read_device(&cli->host, link, &survey->counters, &err)
-			      : counters_read_some(&cli->host, link, &filter->cntn,
+	if (survey->count > 1 ? counters_read_device(host, link, &survey->counters, &err)
+			      : counters_read_some(host, link, &filter->cntn,
 						   &survey->counters, &err)) {
-		cli_fail_link(cli, link, &err);
+		vec_push(&survey->failures, err);
 		survey->counters_failed = true;
 	}
 	holdings_index(&survey->counters, &survey->holdings);
@@ -84,13 +87,28 @@ static int read_qps(struct host *host, const struct qp_filter *filter, struct su
 	return ret;
 }
 
+/* A device is surveyed at once if all of its links are selected, and else link by link. */
+static void read_device(const void *filter, struct host *host, const struct link *links,
+			size_t count, void *results)
+{
+	const size_t together = count == links->ports ? count : 1;
+	struct stat_error err;
+
+	for (size_t i = 0; i < count; i += together) {
+		struct survey *survey = (struct survey *)results + i;
+
+		*survey = (struct survey){ .links = &links[i], .count = together };
+		read_counters(host, filter, survey);
+		if (read_qps(host, filter, survey, &err))
+			vec_push(&survey->failures, err);
+	}
+}
+
 static void map_links(struct cli *cli, const struct qp_filter *filter, struct survey *survey)
 {
 	struct stat_error err;
 
-	read_counters(cli, filter, survey);
-	if (read_qps(&cli->host, filter, survey, &err))
-		cli_fail_link(cli, survey->links, &err);
+	cli_fail_link_all(cli, survey->links, &survey->failures);
 	vec_for_each(qp, &survey->qps) {
 		const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
 
@@ -107,15 +125,25 @@ static void map_links(struct cli *cli, const struct qp_filter *filter, struct su
 	counters_free(&survey->counters);
 }
 
+static void map_device(const void *filter, void *cli, const struct link *links, size_t count,
+		       void *results)
+{
+	struct survey *surveys = results;
+
+	(void)links;
+	for (size_t i = 0; i < count; i += surveys[i].count)
+		map_links(cli, filter, &surveys[i]);
+}
+
 int cmd_qp_map(struct cli *cli, const struct request *request)
 {
-	link_list links = cli_links(cli, request);
+	link_list links;
 
-	for (size_t i = 0, count; i < links.count; i += count) {
-		count = links_of_device(&links, i) == links.at[i].ports ? links.at[i].ports : 1;
-		map_links(cli, &request->filter,
-			  &(struct survey){ .links = &links.at[i], .count = count });
-	}
+	print_table(&cli->printer, TABLE_QPS);
+	links = cli_links(cli, request);
+	devices_read(&cli->host, &links,
+		     &(struct device_work){ read_device, map_device, &request->filter, cli,
+					    sizeof(struct survey) });
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

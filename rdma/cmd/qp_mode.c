@@ -5,6 +5,7 @@
 
 int cmd_qp_mode(struct cli *cli, const struct request *request)
 {
+	struct printer *printer = &cli->printer;
 	link_list links = cli_links(cli, request);
 
 	vec_for_each(link, &links) {
@@ -15,9 +16,9 @@ int cmd_qp_mode(struct cli *cli, const struct request *request)
 			cli_fail_link(cli, link, &err);
 			continue;
 		}
-		row_open(&cli->rows, link, link->port, true);
-		row_string(&cli->rows, "mode", mode_phrase(&mode).text);
-		row_close(&cli->rows);
+		printer->format->open(printer, link, link->port, true);
+		printer->format->string(printer, "mode", mode_phrase(&mode).text);
+		printer->format->close(printer);
 	}
 	vec_free(&links);
 	return EXIT_SUCCESS;

@@ -32,7 +32,7 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 		const uint32_t tid = job->counter.creator.tid;
 
 		if (job->freed)
-			row_counter(&cli->rows, &job->link, &job->counter,
+			print_counter(&cli->printer, &job->link, &job->counter,
 				    tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);

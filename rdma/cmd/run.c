@@ -2,14 +2,13 @@
 /* statistic run */
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/stop.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
-#include "output/moves.h"
-#include "output/run_report.h"
 
 /* As env(1) has them. */
 enum {
@@ -18,19 +17,19 @@ enum {
 	RUN_NOT_FOUND = 127
 };
 
-/*
- * A wrap can be told from a reset while a counter moves by less than 2^31 between readings, which
- * takes over five seconds at 400 million packets a second.
- */
 #define INTERVAL_NS (250 * NS_PER_MS)
-#define MAX_AGE_NS (4 * NS_PER_S)
+/* A first tick that takes longer than this has waited for a slow device. */
+#define SLOW_START_NS (50 * NS_PER_MS)
 
 struct run {
 	struct cli *cli;
-	struct sampler sampler;
+	struct source *source;
+	struct sample sample;
 	word_list argv;
 	sigset_t watched, usual;
 	struct sigaction usual_sigchld;
+	int signal_fd;
+	bool stopped; /* by SIGINT or SIGTERM */
 	pid_t child;
 };
 
@@ -52,6 +51,7 @@ static int start_child(struct run *run)
 	}
 	run->child = fork();
 	if (run->child == 0) {
+		/* The source's threads may hold locks, so nothing here may allocate or print. */
 		sigaction(SIGCHLD, &run->usual_sigchld, NULL);
 		sigprocmask(SIG_SETMASK, &run->usual, NULL);
 		spawn_shield_batch(run->cli);
@@ -73,37 +73,38 @@ static int start_child(struct run *run)
 }
 
 /* The terminal signals its whole foreground group, so the child has had those already. */
-static void pass_on(const struct run *run, const siginfo_t *info)
+static void pass_on_signals(struct run *run)
 {
-	const bool from_terminal = info->si_code == SI_KERNEL &&
-				   (info->si_signo == SIGINT || info->si_signo == SIGQUIT);
+	struct signalfd_siginfo info;
 
-	if (info->si_signo != SIGCHLD && info->si_pid != run->child && !from_terminal)
-		kill(run->child, info->si_signo);
-	if (info->si_signo == SIGINT || info->si_signo == SIGTERM)
-		stop_request();
+	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		const int number = (int)info.ssi_signo;
+		const bool from_terminal =
+			info.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+
+		if (number != SIGCHLD && (pid_t)info.ssi_pid != run->child && !from_terminal)
+			kill(run->child, number);
+		run->stopped |= number == SIGINT || number == SIGTERM;
+	}
 }
 
 static int follow_child(struct run *run)
 {
-	const int64_t start_ns = run->sampler.time_ns;
-	int64_t due_ns = tick_next(start_ns, INTERVAL_NS, monotonic_ns());
 	int status = 0;
 
-	while (waitpid(run->child, &status, WNOHANG) == 0) {
-		const int64_t left = due_ns - monotonic_ns();
-		siginfo_t info;
+	for (;;) {
+		struct tick tick = { 0 };
+		enum source_event event;
 
-		if (left <= 0) {
-			sampler_tick(&run->sampler, NULL);
-			due_ns = tick_next(start_ns, INTERVAL_NS, monotonic_ns());
-		} else if (sigtimedwait(&run->watched, &info,
-					&(struct timespec){ left / NS_PER_S, left % NS_PER_S }) >
-			   0) {
-			pass_on(run, &info);
-		}
+		pass_on_signals(run);
+		if (waitpid(run->child, &status, WNOHANG) != 0)
+			return spawn_status(status);
+		event = source_next(run->source, run->signal_fd, &tick);
+		if (event == SOURCE_TICK)
+			sample_apply(&run->sample, &tick);
+		else if (event == SOURCE_END)
+			poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
 	}
-	return spawn_status(status);
 }
 
 static void watch_signals(struct run *run)
@@ -114,8 +115,9 @@ static void watch_signals(struct run *run)
 	sigemptyset(&run->watched);
 	for (size_t i = 0; i < ARRAY_SIZE(passed); i++)
 		sigaddset(&run->watched, passed[i]);
-	sigprocmask(SIG_BLOCK, &run->watched, &run->usual);
+	pthread_sigmask(SIG_BLOCK, &run->watched, &run->usual);
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &run->usual_sigchld);
+	run->signal_fd = signalfd(-1, &run->watched, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
 static void restore_signals(const struct run *run)
@@ -123,42 +125,83 @@ static void restore_signals(const struct run *run)
 	/* One that came too late for the child must not replace the child's status. */
 	while (sigtimedwait(&run->watched, NULL, &(struct timespec){ 0 }) > 0)
 		continue;
+	if (run->signal_fd >= 0)
+		close(run->signal_fd);
 	sigaction(SIGCHLD, &run->usual_sigchld, NULL);
-	sigprocmask(SIG_SETMASK, &run->usual, NULL);
+	pthread_sigmask(SIG_SETMASK, &run->usual, NULL);
 }
 
-static int run_and_report(struct run *run, struct out *report)
+int run_report_view(struct cli *cli, struct source *source, struct sample *sample,
+		    const struct run_result *result, struct out *out)
+{
+	struct printer printer = cli_printer(cli, out, NULL);
+	row_list rows = { 0 };
+	struct stat_error err;
+
+	view_finish(source, sample);
+	rows_group(sample, BY_LINK, &rows);
+	print_table(&printer, TABLE_RUN);
+	printer.format->run(&printer, sample, &rows, result);
+	printer_free(&printer);
+	vec_free(&rows);
+	if (out_flush(out)) {
+		error_system(&err, out->error, "cannot write the report");
+		cli_fail(cli, &err);
+	}
+	vec_for_each(link, &sample->links) {
+		const struct part_status *driver = &(*link)->status[PART_DRIVER];
+
+		if ((*link)->presence == LINK_PRESENT && driver->state == PART_FAILED)
+			cli_fail(cli, driver->error);
+	}
+	return out->error && !result->status ? RUN_FAILED : result->status;
+}
+
+/* Meanwhile, Ctrl-C ends the wait for a slow device, and the report still comes. */
+static int report_until_stopped(struct run *run, const struct run_result *result, struct out *out)
+{
+	sigset_t stops;
+	int status;
+
+	sigemptyset(&stops);
+	sigaddset(&stops, SIGINT);
+	sigaddset(&stops, SIGTERM);
+	stop_catch();
+	if (run->stopped)
+		stop_request();
+	pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
+	status = run_report_view(run->cli, run->source, &run->sample, result, out);
+	pthread_sigmask(SIG_BLOCK, &stops, NULL);
+	stop_release();
+	return status;
+}
+
+static int run_and_report(struct run *run, const word_list *words, struct out *report)
 {
 	const int64_t start_ns = monotonic_ns();
-	int status = start_child(run);
 	struct stat_error err;
-	int64_t elapsed_ns;
+	int status;
 
+	if (run->signal_fd < 0) {
+		error_system(&err, errno, "cannot wait for signals");
+		return refuse_run(run->cli, &err);
+	}
+	status = start_child(run);
 	if (status)
 		return status;
 	status = follow_child(run);
-	elapsed_ns = monotonic_ns() - start_ns;
-	sampler_finish(&run->sampler);
-	run_report(report, cli_option(run->cli, OPT_JSON), &run->sampler, run->argv.at, elapsed_ns,
-		   status);
-	if (out_flush(report)) {
-		error_system(&err, report->error, "cannot write the report");
-		cli_fail(run->cli, &err);
-		status = status ? status : RUN_FAILED;
-	}
-	vec_for_each(link, &run->sampler.links)
-		if ((*link)->problem.cause)
-			cli_fail(run->cli, &(*link)->problem);
-	return status;
+	return report_until_stopped(
+		run, &(struct run_result){ words, monotonic_ns() - start_ns, status }, report);
 }
 
 static bool prepare(struct run *run, const char *output, struct out *report)
 {
-	error_list problems = { 0 };
 	struct stat_error err;
+	error_list problems;
 
-	sampler_tick(&run->sampler, &problems);
-	if (!problems.count && !run->sampler.links.count) {
+	view_next(run->source, &run->sample);
+	problems = view_selection_errors(&run->sample);
+	if (!problems.count && !run->sample.links.count) {
 		error_set(&err, ENODEV, "there is no RDMA link to measure");
 		vec_push(&problems, err);
 	}
@@ -170,31 +213,43 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 		}
 	}
 	cli_fail_all(run->cli, &problems);
-	return !run->cli->failed;
+	if (run->cli->failed)
+		return false;
+	/* The fast links are read again, so that their figures cover the command alone. */
+	if (monotonic_ns() - run->sample.time_ns > SLOW_START_NS) {
+		run->source->demand.now = true;
+		view_next(run->source, &run->sample);
+		sample_clear_sums(&run->sample);
+	}
+	return true;
 }
 
-int cmd_run(struct cli *cli, const struct request *request)
+static int measure(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct run run = { .cli = cli,
-			   .sampler = sampler_for(cli, request,
-						  SAMPLE_DRIVER | SAMPLE_PORT | SAMPLE_NETDEV) };
+	struct run run = { cli, source, { .keep_gone = true, .skip_processes = true } };
 	struct out report = { .fd = STDERR_FILENO };
 	int status = RUN_FAILED;
 
-	run.sampler.max_age_ns = MAX_AGE_NS;
-	run.sampler.keep_gone = true;
+	source->demand = (struct demand){ .parts = PARTS_OF_LINK,
+					  .interval_ns = INTERVAL_NS,
+					  .patience_ns = SUMMING_PATIENCE_NS };
 	vec_for_each(word, &request->words)
 		vec_push(&run.argv, *word);
 	vec_push(&run.argv, NULL);
 	if (prepare(&run, request->output, &report)) {
 		watch_signals(&run);
-		status = run_and_report(&run, &report);
+		status = run_and_report(&run, &request->words, &report);
 		restore_signals(&run);
 	}
 	if (report.fd > STDERR_FILENO)
 		close(report.fd);
 	out_free(&report);
-	sampler_free(&run.sampler);
+	sample_free(&run.sample);
 	vec_free(&run.argv);
 	return status;
+}
+
+int cmd_run(struct cli *cli, const struct request *request)
+{
+	return view_run(cli, request, SUMMING_MAX_AGE_NS, measure);
 }

@@ -1,21 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic show */
+#include <unistd.h>
+
 #include "cmd/commands.h"
+#include "kernel/parallel.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 
+/* What was read of one link. */
+struct link_values {
+	struct values driver, port;
+	error_list failures;
+};
+
+static void read_device(const void *input, struct host *host, const struct link *links,
+			size_t count, void *results)
+{
+	const struct request *request = input;
+	const bool all = request_has(request, KW_ALL_COUNTERS);
+	const int device = all || request->counters.count ? sysfs_open(host, links) : -1;
+	struct link_values *result = results;
+	struct stat_error err;
+
+	for (const struct link *link = links; link < links + count; link++, result++) {
+		const int ret = port_read(host, link, device, &request->counters, &result->driver);
+
+		if (all)
+			port_files_read(device, link->port, &request->counters, &result->port);
+		if (ret && (port_error(host, link, ret, &err) != -EOPNOTSUPP || !result->port.schema))
+			vec_push(&result->failures, err);
+	}
+	if (device >= 0)
+		close(device);
+}
+
 /* The totals under their common names, but not where the driver prints such a name itself. */
-static void sum_throughput(struct host *host, const struct values *driver,
+static void sum_throughput(struct key_cache *keys, const struct values *driver,
 			   const struct values *port, struct values *totals)
 {
-	const char *names[ROLE_END];
-
-	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
-		names[role - ROLE_FIRST] = counter_role_name(role);
-	values_reset(totals,
-		     schema_intern(&host->schemas, FAMILY_UNKNOWN, names, ROLE_END - ROLE_FIRST),
-		     VALUE_SKIPPED);
+	values_reset(totals, keys_of_totals(keys)->schema, VALUE_SKIPPED);
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++) {
 		const struct schema *source = throughput_source(driver->schema, port->schema, role);
 		const size_t i = role - ROLE_FIRST;
@@ -30,53 +54,47 @@ static void sum_throughput(struct host *host, const struct values *driver,
 }
 
 static void show_link(struct cli *cli, const struct request *request, const struct link *link,
-		      const struct port_reading *driver)
+		      struct link_values *result)
 {
-	struct values port = { 0 }, totals = { 0 };
-	struct stat_error err;
-	bool wanted;
+	struct printer *printer = &cli->printer;
+	struct values totals = { 0 };
+	struct values *const sets[] = { &result->driver, &result->port, &totals };
+	bool wanted = false;
 
-	if (request_has(request, KW_ALL_COUNTERS)) {
-		struct port_files files = { 0 };
-		size_t spare_fds = 0;
-
-		port_files_read(&cli->host, link, &files, &request->counters, &spare_fds, &port);
-		port_files_close(&files, &spare_fds);
-		if (port.schema || driver->values.schema)
-			sum_throughput(&cli->host, &driver->values, &port, &totals);
-	}
-	if (driver->error &&
-	    (port_error(&cli->host, link, driver->error, &err) != -EOPNOTSUPP || !port.schema))
-		cli_fail_link(cli, link, &err);
-	wanted = rows_want(&cli->rows, &driver->values);
-	wanted |= rows_want(&cli->rows, &port);
-	wanted |= rows_want(&cli->rows, &totals);
+	if (request_has(request, KW_ALL_COUNTERS) && (result->port.schema || result->driver.schema))
+		sum_throughput(&printer->keys, &result->driver, &result->port, &totals);
+	cli_fail_link_all(cli, link, &result->failures);
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
+		wanted |= printer_wants(printer, sets[i]);
 	if (wanted) {
-		row_open(&cli->rows, link, link->port, false);
-		row_values(&cli->rows, &driver->values);
-		row_values(&cli->rows, &port);
-		row_values(&cli->rows, &totals);
-		row_close(&cli->rows);
+		printer->format->open(printer, link, link->port, false);
+		for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
+			printer->format->values(printer, sets[i]);
+		printer->format->close(printer);
 	}
-	values_free(&port);
-	values_free(&totals);
+	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
+		values_free(sets[i]);
+}
+
+static void show_device(const void *request, void *cli, const struct link *links, size_t count,
+			void *results)
+{
+	struct link_values *result = results;
+
+	for (size_t i = 0; i < count; i++)
+		show_link(cli, request, &links[i], &result[i]);
 }
 
 int cmd_show(struct cli *cli, const struct request *request)
 {
-	link_list links = cli_links(cli, request);
-	struct port_reading *readings = xcalloc(links.count, sizeof(*readings));
+	link_list links;
 
-	if (!request->counters.count)
-		ports_read(&cli->host, links.at, links.count, readings);
-	for (size_t i = 0; i < links.count; i++) {
-		if (request->counters.count)
-			port_read_some(&cli->host, &links.at[i], &request->counters, &readings[i]);
-		show_link(cli, request, &links.at[i], &readings[i]);
-		values_free(&readings[i].values);
-	}
-	cli_check_counters(cli, &cli->rows.keys);
-	free(readings);
+	print_table(&cli->printer, TABLE_LINKS);
+	links = cli_links(cli, request);
+	devices_read(&cli->host, &links,
+		     &(struct device_work){ read_device, show_device, request, cli,
+					    sizeof(struct link_values) });
+	cli_check_counters(cli, &cli->printer.keys);
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

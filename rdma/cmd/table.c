@@ -59,8 +59,8 @@ static const struct command mode_commands[] = {
 };
 
 static const struct command qp_commands[] = {
-	{ "show", QP_SHOW, .flags = COMMAND_BARE_LINK },
-	{ "list", QP_SHOW, .flags = COMMAND_BARE_LINK | COMMAND_ALIAS },
+	{ "show", QP_SHOW, .flags = COMMAND_CSV | COMMAND_BARE_LINK },
+	{ "list", QP_SHOW, .flags = COMMAND_CSV | COMMAND_BARE_LINK | COMMAND_ALIAS },
 	{ "mode", "qp mode [link L]", "print whether new QPs get counters automatically",
 	  KEYWORDS(SOME_LINKS), .flags = COMMAND_BARE_LINK, .run = cmd_qp_mode },
 	{ "set", "qp set link L auto { {type|pid|type,pid} on [optional-counters on|off] | off }",
@@ -76,11 +76,11 @@ static const struct command qp_commands[] = {
 	  KEYWORDS(QP_FILTERS, KW_ALL_QPS),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
 	{ "map", "qp map [link L] [FILTER...]", "list each QP with its process and its counter",
-	  KEYWORDS(QP_FILTERS, KW_EXCLUDE), .run = cmd_qp_map },
+	  KEYWORDS(QP_FILTERS, KW_EXCLUDE), .flags = COMMAND_CSV, .run = cmd_qp_map },
 	{ "watch", "qp watch [link L] [FILTER...] [by pid] [counters GLOB,...] [interval S] [count N]",
 	  "print what moves in QP counters, again and again",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL,
-		   KW_BUDGET), .flags = COMMAND_OWN_OUTPUT, .run = cmd_qp_watch },
+		   KW_BUDGET), .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_qp_watch },
 	{ 0 },
 };
 
@@ -98,9 +98,10 @@ static const struct command flow_commands[] = {
 };
 
 static const struct command commands[] = {
-	{ "show", SHOW, .children = show_commands, .flags = COMMAND_BARE_LINK },
-	{ "list", SHOW, .children = show_commands, .flags = COMMAND_BARE_LINK | COMMAND_ALIAS },
-	{ "qp", QP_SHOW, .children = qp_commands, .flags = COMMAND_ALIAS },
+	{ "show", SHOW, .children = show_commands, .flags = COMMAND_CSV | COMMAND_BARE_LINK },
+	{ "list", SHOW, .children = show_commands,
+	  .flags = COMMAND_CSV | COMMAND_BARE_LINK | COMMAND_ALIAS },
+	{ "qp", QP_SHOW, .children = qp_commands, .flags = COMMAND_CSV | COMMAND_ALIAS },
 	{ "mr", MR },
 	{ "mode", MODE, .children = mode_commands, .flags = COMMAND_BARE_LINK },
 	{ "set", "set link L optional-counters NAME,...", "enable optional counters",
@@ -113,14 +114,15 @@ static const struct command commands[] = {
 	{ "watch", "watch [link L] [counters GLOB,...] [interval S] [count N]",
 	  "print each link's throughput and what else moves, again and again",
 	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET),
-	  .flags = COMMAND_OWN_OUTPUT, .run = cmd_watch },
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_watch },
 	{ "top", "top [link L] [interval S]", "show links, processes and QP counters on a full screen",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET),
 	  .flags = COMMAND_OWN_OUTPUT, .companion = in_top, .manual = "rdmastat-top" },
 	{ "run", "run [link L] [output FILE] -- COMMAND...",
 	  "run a command, and then report what moved meanwhile",
 	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_BUDGET),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_ARGV, .run = cmd_run, .refuse = refuse_run },
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_ARGV,
+	  .run = cmd_run, .refuse = refuse_run },
 	{ "check", "check [link L] [duration S] [warning WHAT=RATE,...] [critical WHAT=RATE,...]",
 	  "say what is wrong, and exit as a monitoring plugin does",
 	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET),
@@ -136,29 +138,6 @@ static const struct command commands[] = {
 };
 
 const struct command statistic_command = {
-	"statistic", SHOW, .children = commands, .flags = COMMAND_ALIAS,
+	"statistic", SHOW, .children = commands, .flags = COMMAND_CSV | COMMAND_ALIAS,
 };
 /* clang-format on */
-
-const struct command *command_child(const struct command *command, const char *word)
-{
-	for (const struct command *child = command->children; child && child->name; child++)
-		if (abbreviates(word, child->name))
-			return child;
-	return NULL;
-}
-
-enum keyword_id command_keyword(const struct command *command, const char *word, uint64_t given)
-{
-	enum keyword_id repeated = KW_END;
-
-	for (const uint8_t *id = command->keywords; id && *id; id++) {
-		if (!abbreviates(word, keywords[*id].name))
-			continue;
-		if (!(given >> *id & 1) || strcmp(word, keywords[*id].name) == 0)
-			return *id;
-		if (!repeated)
-			repeated = *id;
-	}
-	return repeated;
-}

@@ -20,6 +20,16 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 	return live_open(&options, demand);
 }
 
+int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
+	     int (*view)(struct cli *cli, const struct request *request, struct source *source))
+{
+	struct source *source = view_open(cli, request, (struct demand){ 0 }, max_age_ns);
+	const int status = view(cli, request, source);
+
+	source->close(source);
+	return status;
+}
+
 bool view_next(struct source *source, struct sample *sample)
 {
 	struct tick tick = { 0 };

@@ -4,25 +4,25 @@
 #include "tap.h"
 
 /* `obstacle` is NULL for a link that can count. */
-static void print_verdict(struct rows *rows, const struct link *link,
+static void print_verdict(struct printer *printer, const struct link *link,
 			  const struct obstacle *obstacle)
 {
 	const char *hint = obstacle && obstacle->err.hint[0] ? obstacle->err.hint : NULL;
 
-	row_open(rows, link, link->port, false);
-	if (rows->json) {
-		json_bool(rows->json, "supported", !obstacle);
-		json_string(rows->json, "cause", obstacle ? obstacle->cause : NULL);
-		json_string(rows->json, "reason", obstacle ? obstacle->err.what : NULL);
-		json_string(rows->json, "hint", hint);
+	printer->format->open(printer, link, link->port, false);
+	if (json_of(printer)) {
+		json_bool(&printer->json, "supported", !obstacle);
+		json_string(&printer->json, "cause", obstacle ? obstacle->cause : NULL);
+		json_string(&printer->json, "reason", obstacle ? obstacle->err.what : NULL);
+		json_string(&printer->json, "hint", hint);
 	} else {
-		out_string(rows->out, obstacle ? "supported no: " : "supported yes");
+		out_string(printer->out, obstacle ? "supported no: " : "supported yes");
 		if (obstacle)
-			out_text(rows->out, obstacle->err.what);
+			out_text(printer->out, obstacle->err.what);
 		if (hint)
-			out_format(rows->out, " (%s)", hint);
+			out_format(printer->out, " (%s)", hint);
 	}
-	row_close(rows);
+	printer->format->close(printer);
 }
 
 int cmd_flow_supported(struct cli *cli, const struct request *request)
@@ -37,7 +37,7 @@ int cmd_flow_supported(struct cli *cli, const struct request *request)
 		tap_close(&tap);
 		if (blocked)
 			obstacle_check_removal(&cli->host, link, &obstacle);
-		print_verdict(&cli->rows, link, blocked ? &obstacle : NULL);
+		print_verdict(&cli->printer, link, blocked ? &obstacle : NULL);
 	}
 	if (!links.count && !cli->failed)
 		cli_note(cli, "note: there is no RDMA link to ask");

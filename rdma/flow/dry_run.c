@@ -39,67 +39,61 @@ static void json_field(struct json *json, const char *name, const struct spec_fi
 		json_u64(json, name, flow_number_get(spec_field_in(field, key), field->size));
 }
 
-static void print_field(struct rows *rows, const struct spec_field *field,
+static void print_field(struct printer *printer, const struct spec_field *field,
 			const struct flow_masked *flow)
 {
-	if (!rows->json) {
-		out_format(rows->out, "%s %s/%s ", field->name,
+	if (!json_of(printer)) {
+		out_format(printer->out, "%s %s/%s ", field->name,
 			   write_field(field, &flow->value, false).text,
 			   write_field(field, &flow->mask, true).text);
 		return;
 	}
-	json_object_open(rows->json, field->name);
-	json_field(rows->json, "value", field, &flow->value);
-	json_field(rows->json, "mask", field, &flow->mask);
-	json_object_close(rows->json);
+	json_object_open(&printer->json, field->name);
+	json_field(&printer->json, "value", field, &flow->value);
+	json_field(&printer->json, "mask", field, &flow->mask);
+	json_object_close(&printer->json);
 }
 
-static void print_spec(struct rows *rows, const struct spec *spec, const struct flow_masked *flow)
+static void print_spec(struct printer *printer, const struct spec *spec, const struct flow_masked *flow)
 {
-	if (rows->json) {
-		json_object_open(rows->json, NULL);
-		json_string(rows->json, "type", spec->name);
+	if (json_of(printer)) {
+		json_object_open(&printer->json, NULL);
+		json_string(&printer->json, "type", spec->name);
 	} else {
-		out_format(rows->out, "%s ", spec->name);
+		out_format(printer->out, "%s ", spec->name);
 	}
 	for (const struct spec_field *field = spec->fields; field->name; field++)
 		if (spec_field_is_used(field, flow))
-			print_field(rows, field, flow);
-	if (rows->json)
-		json_object_close(rows->json);
+			print_field(printer, field, flow);
+	if (json_of(printer))
+		json_object_close(&printer->json);
 }
 
-static void print_flow(struct rows *rows, const struct planned_flow *flow, unsigned int first)
+static void print_flow(struct printer *printer, const struct planned_flow *flow, unsigned int first)
 {
 	static const struct spec count_action = { "count" };
 	const struct spec_list specs = specs_of(&flow->fields);
 
-	if (rows->json)
-		json_object_open(rows->json, NULL);
-	row_string(rows, "name", flow->rule->name);
-	row_number(rows, "priority", first + flow->level);
-	row_string(rows, "type", "normal");
-	row_string(rows, "flags", "dont-trap");
-	if (rows->json)
-		json_array_open(rows->json, "specs");
+	if (json_of(printer))
+		json_object_open(&printer->json, NULL);
+	printer->format->string(printer, "name", flow->rule->name);
+	printer->format->number(printer, "priority", first + flow->level);
+	printer->format->string(printer, "type", "normal");
+	printer->format->string(printer, "flags", "dont-trap");
+	if (json_of(printer))
+		json_array_open(&printer->json, "specs");
 	for (size_t i = 0; i < specs.count; i++)
-		print_spec(rows, specs.at[i], &flow->fields);
-	print_spec(rows, &count_action, &flow->fields);
-	if (rows->json)
-		json_array_close(rows->json);
-	row_close(rows);
+		print_spec(printer, specs.at[i], &flow->fields);
+	print_spec(printer, &count_action, &flow->fields);
+	if (json_of(printer))
+		json_array_close(&printer->json);
+	printer->format->close(printer);
 }
 
 void dry_run_print(struct cli *cli, const struct flow_plan *plan, unsigned int first)
 {
-	struct json *json = cli->rows.json;
-
-	if (json) {
-		json->pretty = cli_option(cli, OPT_PRETTY);
-		json_array_open(json, NULL);
-	}
+	print_begin_list(&cli->printer);
 	vec_for_each(flow, &plan->flows)
-		print_flow(&cli->rows, flow, first);
-	if (json)
-		json_array_close(json);
+		print_flow(&cli->printer, flow, first);
+	print_end_list(&cli->printer);
 }

@@ -4,6 +4,7 @@
 #include <wchar.h>
 
 #include "base/utf8.h"
+#include "flow.h"
 #include "output/units.h"
 
 #define TIME_DECIMALS 6
@@ -115,13 +116,13 @@ static void print_line(const struct report *report, const struct line *line, str
 		spare = report->width[column] - fill_cell(report, line, column, cell);
 		if (columns[column].numeric)
 			blanks += spare;
-		out_format(report->rows->out, "%*s%s", (int)blanks, "", cell->at);
+		out_format(report->printer->out, "%*s%s", (int)blanks, "", cell->at);
 		blanks = GAP + (columns[column].numeric ? 0 : spare);
 	}
-	out_char(report->rows->out, '\n');
+	out_char(report->printer->out, '\n');
 }
 
-static void print_table(struct report *report, const line_list *lines)
+static void print_text(struct report *report, const line_list *lines)
 {
 	struct out cell = { .fd = OUT_MEMORY };
 	bool titles;
@@ -137,9 +138,9 @@ static void print_table(struct report *report, const line_list *lines)
 static void print_object(const struct report *report, const struct line *line)
 {
 	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
-	struct json *json = report->rows->json;
+	struct json *json = &report->printer->json;
 
-	row_open(report->rows, &line->tap->link, line->tap->link.port, false);
+	report->printer->format->open(report->printer, &line->tap->link, line->tap->link.port, false);
 	json_string(json, "name", report->plan->names.at[line->counter]);
 	json_u64(json, "packets", counter->total.packets);
 	json_u64(json, "bytes", counter->total.bytes);
@@ -149,16 +150,18 @@ static void print_object(const struct report *report, const struct line *line)
 			     RATE_DECIMALS);
 		json_decimal(json, "bytes_per_second", counter->bytes_per_second, RATE_DECIMALS);
 	}
-	row_close(report->rows);
+	report->printer->format->close(report->printer);
 }
 
 static void print_array(const struct report *report, const line_list *lines)
 {
-	json_array_open(report->rows->json, NULL);
+	/* Each report is one line, even under -p. */
+	report->printer->json.pretty = false;
+	print_begin_list(report->printer);
 	vec_for_each(line, lines)
 		if (line->tap)
 			print_object(report, line);
-	json_array_close(report->rows->json);
+	print_end_list(report->printer);
 }
 
 void report_print(struct report *report, const tap_list *taps)
@@ -170,9 +173,9 @@ void report_print(struct report *report, const tap_list *taps)
 	vec_for_each(tap, taps)
 		for (size_t i = 0; i < tap->counters.count; i++)
 			vec_push(&lines, (struct line){ tap, i });
-	if (report->rows->json)
+	if (json_of(report->printer))
 		print_array(report, &lines);
 	else
-		print_table(report, &lines);
+		print_text(report, &lines);
 	vec_free(&lines);
 }

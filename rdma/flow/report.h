@@ -3,7 +3,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "output/rows.h"
+#include "output/printer.h"
 #include "tap.h"
 
 typedef VEC(struct tap) tap_list;
@@ -20,7 +20,7 @@ enum column {
 };
 
 struct report {
-	struct rows *rows;
+	struct printer *printer;
 	const struct flow_plan *plan;
 	int64_t interval_ns; /* 0 for totals alone */
 	/* private */

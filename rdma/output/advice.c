@@ -27,6 +27,11 @@ struct phrase counting_advice(const struct row *row)
 	return advice;
 }
 
+const char *finding_advice(const struct finding *finding)
+{
+	return finding->problem.hint[0] ? finding->problem.hint : finding->next;
+}
+
 void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
 		     const char *next)
 {

@@ -3,11 +3,14 @@
 #ifndef ADVICE_H
 #define ADVICE_H
 
+#include "health/health.h"
 #include "output/out.h"
 #include "sample/rows.h"
 
 /* The command that would count the uncounted QPs of a BY_PROCESS row, or why none would. */
 struct phrase counting_advice(const struct row *row);
+/* The next step for a finding, or NULL. */
+const char *finding_advice(const struct finding *finding);
 /* The catalogue's meaning, cause and next step, as indented paragraphs. Each may be NULL. */
 void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
 		     const char *next);

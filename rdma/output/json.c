@@ -22,7 +22,7 @@ static const char *put_plain(struct out *out, const char *text)
 	return text + length;
 }
 
-static void put_string(struct out *out, const char *text)
+void json_quote(struct out *out, const char *text)
 {
 	out_char(out, '"');
 	while (*(text = put_plain(out, text))) {
@@ -44,7 +44,7 @@ static void put_string(struct out *out, const char *text)
 	out_char(out, '"');
 }
 
-static void new_line(const struct json *json)
+void json_new_line(const struct json *json)
 {
 	out_char(json->out, '\n');
 	for (unsigned int i = 0; i < json->depth; i++)
@@ -59,8 +59,8 @@ void json_key(struct json *json, const char *key)
 	if (!key)
 		return;
 	if (json->pretty)
-		new_line(json);
-	put_string(json->out, key);
+		json_new_line(json);
+	json_quote(json->out, key);
 	out_char(json->out, ':');
 	if (json->pretty)
 		out_char(json->out, ' ');
@@ -101,7 +101,7 @@ void json_object_close(struct json *json)
 {
 	json->depth--;
 	if (json->pretty && json->after_value)
-		new_line(json);
+		json_new_line(json);
 	out_char(json->out, '}');
 	json->after_value = true;
 }
@@ -110,7 +110,7 @@ void json_string(struct json *json, const char *key, const char *text)
 {
 	json_key(json, key);
 	if (text)
-		put_string(json->out, text);
+		json_quote(json->out, text);
 	else
 		out_string(json->out, "null");
 }

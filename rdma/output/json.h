@@ -28,4 +28,22 @@ void json_ids(struct json *json, const char *key, const id_list *ids);
 /* Writes what goes before a value; the caller writes the value. */
 void json_key(struct json *json, const char *key);
 
+/* Prints a string in quotes. */
+void json_quote(struct out *out, const char *text);
+void json_new_line(const struct json *json);
+
+/* As json_key(), for a key that json_quote() has made. It runs once for each value printed. */
+static inline void json_quoted_key(struct json *json, const char *quoted, size_t length)
+{
+	if (json->after_value)
+		out_char(json->out, ',');
+	json->after_value = true;
+	if (json->pretty)
+		json_new_line(json);
+	out_bytes(json->out, quoted, length);
+	out_char(json->out, ':');
+	if (json->pretty)
+		out_char(json->out, ' ');
+}
+
 #endif

@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "output/keys.h"
 
+#include "model/throughput.h"
+
+static bool is_label(const char *name)
+{
+	static const char *const labels[] = { "ifindex", "ifname", "port",  "cntn", "qp-type", "pid",
+					    "pids",    "comm",	 "owner", "lqpn", "mrn" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		if (name[0] == labels[i][0] && strcmp(name, labels[i]) == 0)
+			return true;
+	return false;
+}
+
 const struct key_set *keys_for(struct key_cache *cache, const struct schema *schema)
 {
 	struct key_set *set;
@@ -9,51 +22,35 @@ const struct key_set *keys_for(struct key_cache *cache, const struct schema *sch
 		if ((*known)->schema == schema)
 			return *known;
 	set = xcalloc(1, sizeof(*set));
-	set->schema = schema;
-	set->text.fd = OUT_MEMORY;
-	set->key = xcalloc(schema->count + 1, sizeof(*set->key));
+	*set = (struct key_set){ schema, xcalloc(schema->count, sizeof(*set->key)),
+				 .text.fd = OUT_MEMORY };
+	out_make_room(&set->text, 1);
 	for (size_t i = 0; i < schema->count; i++) {
-		if (globs_allow(cache->globs, schema->name[i].text)) {
-			cache->write(cache->context, &set->text, schema->name[i].text);
-			set->key[i].length = set->text.used - set->key[i].offset;
-			out_char(&set->text, '0');
-			out_string(&set->text, cache->after_value);
-			set->wanted++;
-		}
-		set->key[i + 1].offset = set->text.used;
+		const char *name = schema->name[i].text;
+		const size_t before = set->text.used;
+
+		cache->write(&set->text, name);
+		set->key[i] = (struct key){ name, NULL, set->text.used - before,
+					    globs_allow(cache->globs, name), is_label(name) };
+		set->wanted += set->key[i].wanted;
 	}
+	/* The text moves while it grows, so the pointers into it come last. */
+	for (size_t i = 0, offset = 0; i < schema->count; offset += set->key[i++].length)
+		set->key[i].escaped = set->text.at + offset;
 	vec_push(&cache->sets, set);
 	return set;
 }
 
-/* Prints what is pending before counter `i`, and `more` bytes of its own text. */
-static void print_up_to(struct key_printer *printer, size_t i, size_t more)
+const struct key_set *keys_of_totals(struct key_cache *cache)
 {
-	const struct key_set *keys = printer->keys;
-	const size_t to = keys->key[i].offset + more;
-	size_t from = keys->key[printer->omit_zeros ? i : printer->done].offset;
+	const char *names[ROLE_END - ROLE_FIRST];
 
-	printer->done = i + 1;
-	if (from == to)
-		return;
-	from += printer->is_first;
-	printer->is_first = false;
-	out_bytes(printer->out, keys->text.at + from, to - from);
-}
-
-void keys_leave_out(struct key_printer *printer, size_t i)
-{
-	print_up_to(printer, i, 0);
-}
-
-void keys_begin_value(struct key_printer *printer, size_t i)
-{
-	print_up_to(printer, i, printer->keys->key[i].length);
-}
-
-void keys_finish(struct key_printer *printer)
-{
-	print_up_to(printer, printer->keys->schema->count, 0);
+	if (cache->totals)
+		return cache->totals;
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
+		names[role - ROLE_FIRST] = counter_role_name(role);
+	cache->totals = keys_for(cache, schema_intern(FAMILY_UNKNOWN, names, ARRAY_SIZE(names)));
+	return cache->totals;
 }
 
 bool keys_all_refused(const struct key_cache *cache)

@@ -7,45 +7,41 @@
 #include "model/schema.h"
 #include "output/out.h"
 
+/* Writes a name as a format needs it. */
+typedef void key_writer(struct out *out, const char *name);
+
 struct key {
-	size_t offset; /* in the set's text; one more key than there are names marks its end */
-	size_t length; /* 0 if the filter leaves the counter out */
+	const char *name;
+	const char *escaped; /* not terminated */
+	size_t length;	     /* of `escaped` */
+	bool wanted;	     /* by the filter */
+	bool is_label;	     /* a field that identifies a record, such as "port", has this name too */
 };
 
-/* Most counters read 0, so `text` has every key with that value, to be copied in long runs. */
 struct key_set {
 	const struct schema *schema;
-	struct out text;
-	struct key *key;
+	struct key *key; /* one for each name */
 	size_t wanted;
+	struct out text; /* holds the escaped names */
 };
 
 struct key_cache {
 	const glob_list *globs;
-	/* Writes all that goes before the counter's value. */
-	void (*write)(const void *context, struct out *out, const char *name);
-	const void *context;
-	const char *after_value;
+	key_writer *write;
 	VEC(struct key_set *) sets;
+	const struct key_set *totals;
 };
 
 const struct key_set *keys_for(struct key_cache *cache, const struct schema *schema);
+/* Those of the four throughput totals, from ROLE_FIRST on. */
+const struct key_set *keys_of_totals(struct key_cache *cache);
 /* Whether names were seen, and the filter wanted none of them. */
 bool keys_all_refused(const struct key_cache *cache);
 void keys_free(struct key_cache *cache);
 
-/* Prints one set. Counters that are not mentioned, in rising order, are printed as 0. */
-struct key_printer {
-	struct out *out;
-	const struct key_set *keys;
-	bool omit_zeros;
-	bool is_first; /* nothing is printed yet, so a key's first byte, its comma, is left out */
-	size_t done;
-};
-
-void keys_leave_out(struct key_printer *printer, size_t i);
-/* Prints the key, which must be a wanted one. The caller prints the value and what follows it. */
-void keys_begin_value(struct key_printer *printer, size_t i);
-void keys_finish(struct key_printer *printer);
+static inline void out_key(struct out *out, const struct key *key)
+{
+	out_bytes(out, key->escaped, key->length);
+}
 
 #endif

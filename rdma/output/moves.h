@@ -1,37 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What moved in one row of a sample: a link, a QP counter or a process. */
+/* The figures of one row, in the order of printing and as far as "counters" wants them. */
 #ifndef MOVES_H
 #define MOVES_H
 
-#include "cli/cli.h"
 #include "model/throughput.h"
-#include "sample/sampler.h"
+#include "output/keys.h"
+#include "sample/rows.h"
 
-struct moves {
-	const struct meter *meters[3];
-	size_t count;
-	struct tally throughput[ROLE_END]; /* by role; not `sampled` if it is not to be shown */
+#define TIME_DECIMALS 6
+#define RATE_DECIMALS 3
+
+struct figure {
+	const struct key *key;
+	const struct tally *tally;
+	const struct counter_info *info; /* NULL for a throughput total */
 };
 
-/* `globs` may be NULL. */
-struct moves moves_of_link(const struct sampled_link *link, const glob_list *globs);
-struct moves moves_of_meter(const struct meter *meter, const glob_list *globs);
-/* Whether a counter is only a part of a throughput total that is shown. */
-bool moves_hide(const struct moves *moves, const struct counter_info *info);
-bool moves_any(const struct moves *moves, struct key_cache *keys);
+/* The figures point into it, so it must not be copied. */
+struct moves {
+	struct tally throughput[ROLE_END]; /* by role; not `sampled` if it is not to be shown */
+	VEC(struct figure) figures;	   /* the totals, then the counters */
+};
 
-/* A cache for moves_json(). */
-struct key_cache moves_keys(const glob_list *globs);
-/* The members "delta" and "rate", and where there are any, "gauge" and "saturated". Compact. */
-void moves_json(struct json *json, struct key_cache *keys, const struct moves *moves, bool nonzero);
+/* With `only_changes`, it leaves out what has neither moved, nor been reset, nor saturated. */
+void moves_collect(struct moves *moves, struct key_cache *keys, const struct row *row,
+		   bool only_changes);
+void moves_free(struct moves *moves);
+/* Whether a figure is a throughput total, or a counter that such a total includes. */
+bool moves_is_throughput(const struct moves *moves, const struct figure *figure);
+/* Whether any counter or gauge of the row has moved. */
+bool row_has_moved(struct key_cache *keys, const struct row *row);
 
-/* A sampler for the request's links, counters and budget. */
-struct sampler sampler_for(struct cli *cli, const struct request *request, unsigned int parts);
-/* The command that would count a process's uncounted QPs, or why none would. */
-struct phrase counting_advice(const struct sampled_link *link,
-			      const struct sampled_process *process);
-/* The catalogue's meaning, cause and next step, as indented paragraphs. */
-void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
-		     const char *next);
+static inline bool figure_is_gauge(const struct figure *figure)
+{
+	return figure->info && figure->info->kind == KIND_GAUGE;
+}
+
+/* What "nonzero" leaves out. */
+static inline bool figure_is_zero(const struct figure *figure)
+{
+	return !(figure_is_gauge(figure) ? figure->tally->value : figure->tally->delta);
+}
 
 #endif

@@ -65,6 +65,10 @@ void out_decimal(struct out *out, double number, unsigned int decimals)
 	static const uint64_t scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
 	uint64_t scale = scales[decimals], scaled;
 
+	if (number == 0) {
+		out_char(out, '0');
+		return;
+	}
 	if (number >= 1e12) {
 		out_format(out, "%.0f", number);
 		return;

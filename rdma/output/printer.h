@@ -6,6 +6,7 @@
 #include "health/health.h"
 #include "output/json.h"
 #include "output/keys.h"
+#include "output/units.h"
 #include "sample/rows.h"
 
 enum layout {
@@ -20,6 +21,7 @@ enum table {
 	TABLE_COUNTERS,
 	TABLE_PROCESSES,
 	TABLE_QPS,
+	/* The rest hold figures over time. */
 	TABLE_WATCHED_LINKS,
 	TABLE_WATCHED_COUNTERS,
 	TABLE_WATCHED_PROCESSES,
@@ -46,22 +48,27 @@ struct printer;
 
 /* A record is open(), any fields, and close(). In text it is a line, and in JSON an object. */
 struct format {
+	bool is_for_people; /* who are helped by a note on why there is nothing to print */
+
 	/* These may be NULL. A list holds the records of a command, or those of one tick. */
 	void (*table)(struct printer *printer, enum table table);
 	void (*begin_list)(struct printer *printer);
 	void (*end_list)(struct printer *printer);
 	void (*free)(struct printer *printer);
 
-	/* Writes what goes before a counter's value. The printer keeps the result in `keys`. */
+	/* Escapes a counter's name. The printer keeps the result in `keys`. */
 	key_writer *key;
 
 	/* Port 0 is a QP that has none yet. iproute2 gives "ifindex" in some commands only. */
 	void (*open)(struct printer *printer, const struct link *link, uint32_t port, bool ifindex);
 	void (*close)(struct printer *printer);
 	void (*number)(struct printer *printer, const char *key, uint64_t number);
+	/* A NULL text is a field that has no value. */
 	void (*string)(struct printer *printer, const char *key, const char *text);
 	/* A field that has no value. Text prints the word instead, or nothing if that is NULL. */
 	void (*absent)(struct printer *printer, const char *key, const char *word);
+	/* A field whose value could not be read. */
+	void (*unknown)(struct printer *printer, const char *key);
 	void (*ids)(struct printer *printer, const char *key, const id_list *ids);
 	/* "comm", for a kernel module. */
 	void (*module)(struct printer *printer, const char *name);
@@ -96,6 +103,8 @@ struct printer {
 	bool nonzero;	     /* leave out the counters that read 0 */
 	int64_t interval_ns; /* of a repeating view; it decides how precise a time of day is */
 	struct key_cache keys;
+	struct amount clock; /* the state of format_text: the time of day at `clock_ns` */
+	int64_t clock_ns;
 	struct json json; /* the state of format_json */
 	struct csv *csv;  /* the state of format_csv */
 };
@@ -116,6 +125,8 @@ void print_owner(struct printer *printer, const struct owner *owner);
 void print_owners(struct printer *printer, const struct row *row);
 /* "cntn", and "qp-type" if the counter has one. */
 void print_counter_id(struct printer *printer, const struct qp_counter *counter);
+/* Opens the record of a row, and prints all that identifies it. */
+void print_labels(struct printer *printer, const struct row *row);
 /* A whole record of "qp show". `comm` is the name of the thread that made the counter, or "". */
 void print_counter(struct printer *printer, const struct link *link,
 		   const struct qp_counter *counter, const char *comm);
@@ -126,7 +137,7 @@ static inline bool printer_shows(const struct printer *printer, const struct key
 {
 	const enum value_state state = values_state(values, i);
 
-	return keys->key[i].length && state != VALUE_SKIPPED &&
+	return keys->key[i].wanted && state != VALUE_SKIPPED &&
 	       (!printer->nonzero || state != VALUE_KNOWN || values->value[i]);
 }
 

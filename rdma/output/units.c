@@ -4,41 +4,27 @@
 #include <stdio.h>
 #include <time.h>
 
-static char *put_text(char *at, const char *text)
-{
-	while (*text)
-		*at++ = *text++;
-	return at;
-}
-
-/* Digit by digit: printf() is slow for every tick, and its point depends on the locale. */
+/* The digits are printed as integers, because the point of "%f" depends on the locale. */
 static struct amount scaled(double number, const char *space, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P", "E", "Z" };
-	struct amount amount = { "" };
-	unsigned int digits, one = 100;
-	char *at = amount.text;
+	unsigned int digits, scale = 100;
+	struct amount amount;
 	size_t prefix = 0;
 
 	for (; number >= 999.5 && prefix + 1 < ARRAY_SIZE(prefixes); prefix++)
 		number /= 1000;
 	number = number < 999.5 ? number : 999;
-	digits = (unsigned int)(number * one + 0.5);
-	if (!prefix && digits % one == 0) {
-		digits /= one;
-		one = 1;
-	}
-	while (digits >= 1000) {
-		one /= 10;
-		digits = (unsigned int)(number * one + 0.5);
-	}
-	for (unsigned int place = 100; place; place /= 10) {
-		if (digits >= place || place <= one)
-			*at++ = (char)('0' + digits / place % 10);
-		if (place == one && one > 1)
-			*at++ = '.';
-	}
-	put_text(put_text(put_text(at, space), prefixes[prefix]), unit);
+	if (!prefix && (unsigned int)(number * scale + 0.5) % scale == 0)
+		scale = 1;
+	while ((digits = (unsigned int)(number * scale + 0.5)) >= 1000 && scale > 1)
+		scale /= 10;
+	if (scale == 1)
+		snprintf(amount.text, sizeof(amount.text), "%u%s%s%s", digits, space,
+			 prefixes[prefix], unit);
+	else
+		snprintf(amount.text, sizeof(amount.text), "%u.%0*u%s%s%s", digits / scale,
+			 scale == 100 ? 2 : 1, digits % scale, space, prefixes[prefix], unit);
 	return amount;
 }
 
@@ -55,6 +41,16 @@ struct amount amount_bytes(double bytes)
 struct amount amount_count(double count)
 {
 	return scaled(count, "", "");
+}
+
+struct amount tally_rate(const struct tally *tally)
+{
+	return tally->has_rate ? amount_count(tally->rate) : (struct amount){ "?" };
+}
+
+struct amount tally_bit_rate(const struct tally *bytes)
+{
+	return bytes->has_rate ? amount_bit_rate(bytes->rate) : (struct amount){ "? b/s" };
 }
 
 struct amount time_of_day(int64_t wall_ns, int64_t interval_ns)

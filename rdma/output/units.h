@@ -3,7 +3,7 @@
 #ifndef UNITS_H
 #define UNITS_H
 
-#include "base/util.h"
+#include "sample/meter.h"
 
 struct amount {
 	char text[24];
@@ -15,6 +15,9 @@ struct amount amount_bit_rate(double bytes_per_second);
 struct amount amount_bytes(double bytes);
 /* "7", "0.25", "1.50M" */
 struct amount amount_count(double count);
+/* A tally's rate as a count or in bits, with "?" for the number if it is unknown. */
+struct amount tally_rate(const struct tally *tally);
+struct amount tally_bit_rate(const struct tally *bytes);
 /* "10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
 struct amount time_of_day(int64_t wall_ns, int64_t interval_ns);
 

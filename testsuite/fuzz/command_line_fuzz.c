@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Parses the input's words, which runs nothing. */
-#include "cli/grammar.h"
+#include "cmd/commands.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	while (rest)
 		vec_push(&args, strsep(&rest, " "));
 	command_line_split(args.at, args.count, &line, &err);
-	if (request_parse(&line, 0, &request, &err)) {
+	if (request_parse(&statistic_command, &line, 0, &request, &err)) {
 		require(err.cause > 0 && err.what[0]);
 	} else if (!request.help) {
 		require(request.command->run || request.command->companion);

@@ -22,7 +22,7 @@ static int parse(struct parsed *parsed, const char *text)
 		vec_push(&args, strsep(&rest, " "));
 	ret = command_line_split(args.at, args.count, &parsed->line, &parsed->err);
 	vec_free(&args);
-	return ret ? ret : request_parse(&parsed->line, 0, &parsed->request, &parsed->err);
+	return ret ? ret : request_parse(&statistic_command, &parsed->line, 0, &parsed->request, &parsed->err);
 }
 
 static void parsed_free(struct parsed *parsed)

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * CSV as in RFC 4180. Links differ in their counters, so a record becomes one line for each
+ * counter, and the columns depend on the command alone.
+ */
+#include "output/moves.h"
+#include "output/printer.h"
+
+#define LABELS_MAX 16
+#define VALUES "counter,value,status"
+#define FIGURES "counter,delta,rate,value,status"
+#define OWNERS "owner", "pid", "comm", "pids"
+
+struct columns {
+	const char *labels[LABELS_MAX]; /* the fields that each line of a record repeats */
+	const char *rest;
+};
+
+/* clang-format off */
+static const struct columns tables[] = {
+	[TABLE_LINKS] = { { "ifname", "port" }, VALUES },
+	[TABLE_COUNTERS] = { { "ifname", "port", "cntn", "qp-type", "pid", "comm", "lqpn" }, VALUES },
+	[TABLE_PROCESSES] = { { "ifname", "port", OWNERS, "cntn" }, VALUES },
+	[TABLE_QPS] = { { "ifname", "port", "lqpn", "rqpn", "type", "state", "pid", "comm", "cntn" },
+		"status" },
+	[TABLE_WATCHED_LINKS] = { { "time", "interval", "ifname", "port", "netdev", "state", "age",
+		"span" }, FIGURES },
+	[TABLE_WATCHED_COUNTERS] = { { "time", "interval", "ifname", "port", "cntn", "qp-type", OWNERS,
+		"lqpn", "age", "span" }, FIGURES },
+	[TABLE_WATCHED_PROCESSES] = { { "time", "interval", "ifname", "port", OWNERS, "cntn",
+		"uncounted_qps", "age", "span" }, FIGURES },
+	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", "span" }, FIGURES },
+};
+/* clang-format on */
+
+/* The record that is open. Its fields may come in any order, so its lines wait until it closes. */
+struct csv {
+	const struct columns *columns;
+	struct out cells[LABELS_MAX + 1]; /* the last takes the fields that have no column */
+	VEC(const struct values *) values;
+	bool has_unknown;
+};
+
+static void out_field(struct out *out, const char *text)
+{
+	const char first = text[strspn(text, " ")];
+	/* Some locales' spreadsheets split lines at semicolons. */
+	const bool quoted = strpbrk(text, ",\";");
+	struct out escaped = { .fd = OUT_MEMORY };
+
+	/* This also turns a leading tab or CR, which could start a formula, into \xNN. */
+	out_text(&escaped, text);
+	out_string(out, quoted ? "\"" : "");
+	/* An apostrophe keeps a formula text. One of the text's own is doubled, to tell them apart. */
+	if (first && strchr("=+-@'", first))
+		out_char(out, '\'');
+	for (size_t i = 0; i < escaped.used; i++) {
+		if (escaped.at[i] == '"')
+			out_char(out, '"');
+		out_char(out, escaped.at[i]);
+	}
+	out_string(out, quoted ? "\"" : "");
+	out_free(&escaped);
+}
+
+static void start_table(struct printer *printer, enum table table)
+{
+	printer->csv = xcalloc(1, sizeof(*printer->csv));
+	printer->csv->columns = &tables[table];
+	for (size_t i = 0; i < ARRAY_SIZE(printer->csv->cells); i++)
+		printer->csv->cells[i].fd = OUT_MEMORY;
+	for (const char *const *label = tables[table].labels; *label; label++)
+		out_format(printer->out, "%s,", *label);
+	out_format(printer->out, "%s\r\n", tables[table].rest);
+}
+
+static void free_table(struct printer *printer)
+{
+	if (!printer->csv)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(printer->csv->cells); i++)
+		out_free(&printer->csv->cells[i]);
+	vec_free(&printer->csv->values);
+	free(printer->csv);
+	printer->csv = NULL;
+}
+
+static struct out *cell(const struct printer *printer, const char *key)
+{
+	struct csv *csv = printer->csv;
+
+	for (size_t i = 0; csv->columns->labels[i]; i++)
+		if (strcmp(key, csv->columns->labels[i]) == 0)
+			return &csv->cells[i];
+	return &csv->cells[LABELS_MAX];
+}
+
+static void put_number(struct printer *printer, const char *key, uint64_t number)
+{
+	out_u64(cell(printer, key), number);
+}
+
+static void put_string(struct printer *printer, const char *key, const char *text)
+{
+	if (text)
+		out_field(cell(printer, key), text);
+}
+
+static void put_absent(struct printer *printer, const char *key, const char *word)
+{
+	(void)word;
+	put_string(printer, key, NULL);
+}
+
+static void put_unknown(struct printer *printer, const char *key)
+{
+	(void)key;
+	printer->csv->has_unknown = true;
+}
+
+/* A spreadsheet would read "178,179" as one number. */
+static void put_ids(struct printer *printer, const char *key, const id_list *ids)
+{
+	out_ids(cell(printer, key), ids, ' ');
+}
+
+static void put_members(struct printer *printer, const id_list *lqpns)
+{
+	put_ids(printer, "lqpn", lqpns);
+}
+
+static void put_module(struct printer *printer, const char *name)
+{
+	put_string(printer, "comm", name);
+}
+
+static void put_owners(struct printer *printer, const struct owner *owner, const id_list *pids)
+{
+	put_string(printer, "owner", owner_kind_name(owner->kind));
+	print_owner(printer, owner);
+	put_ids(printer, "pids", pids);
+}
+
+static void put_values(struct printer *printer, const struct values *values)
+{
+	if (values->schema)
+		vec_push(&printer->csv->values, values);
+}
+
+static void open_link(struct printer *printer, const struct link *link, uint32_t port, bool ifindex)
+{
+	struct csv *csv = printer->csv;
+
+	(void)ifindex;
+	for (size_t i = 0; i < ARRAY_SIZE(csv->cells); i++)
+		csv->cells[i].used = 0;
+	csv->values.count = 0;
+	csv->has_unknown = false;
+	put_string(printer, "ifname", link->name);
+	if (port)
+		put_number(printer, "port", port);
+}
+
+/* The labels, and the counter's name if there is one. */
+static void begin_line(const struct printer *printer, const struct key *key)
+{
+	const struct csv *csv = printer->csv;
+
+	for (size_t i = 0; csv->columns->labels[i]; i++) {
+		if (csv->cells[i].used)
+			out_bytes(printer->out, csv->cells[i].at, csv->cells[i].used);
+		out_char(printer->out, ',');
+	}
+	if (key) {
+		out_key(printer->out, key);
+		out_char(printer->out, ',');
+	}
+}
+
+static void put_count(struct out *out, bool known, uint64_t number)
+{
+	if (known)
+		out_u64(out, number);
+	out_char(out, ',');
+}
+
+static void end_line(struct out *out, const char *status)
+{
+	out_string(out, status);
+	out_string(out, "\r\n");
+}
+
+static void close_record(struct printer *printer)
+{
+	const struct csv *csv = printer->csv;
+
+	if (csv->columns == &tables[TABLE_QPS]) {
+		begin_line(printer, NULL);
+		end_line(printer->out, csv->has_unknown ? "unknown" : "ok");
+	}
+	vec_for_each(values, &csv->values) {
+		const struct key_set *keys = keys_for(&printer->keys, (*values)->schema);
+
+		for (size_t i = 0; i < keys->schema->count; i++) {
+			const bool known = values_state(*values, i) == VALUE_KNOWN;
+
+			if (!printer_shows(printer, keys, *values, i))
+				continue;
+			begin_line(printer, &keys->key[i]);
+			put_count(printer->out, known, (*values)->value[i]);
+			end_line(printer->out, known ? "ok" : "unknown");
+		}
+	}
+}
+
+/* With `is_sum`, the delta covers the whole time. */
+static const char *status_of(const struct figure *figure, bool is_sum)
+{
+	const struct tally *tally = figure->tally;
+
+	if (figure_is_gauge(figure))
+		return tally->has_value ? "gauge" : "unknown";
+	if (tally->saturated)
+		return "saturated";
+	if (tally->was_reset)
+		return "reset";
+	if (!tally->has_delta)
+		return "unknown";
+	if (is_sum && tally_is_incomplete(tally))
+		return "incomplete";
+	return tally->has_rate ? "ok" : "no-rate";
+}
+
+static void put_seconds(struct printer *printer, const char *key, int64_t ns)
+{
+	if (ns)
+		out_decimal(cell(printer, key), ns_to_seconds(ns), TIME_DECIMALS);
+}
+
+/* The lines of a row whose labels have been given. */
+static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
+		      int64_t interval_ns)
+{
+	const bool is_sum = printer->csv->columns == &tables[TABLE_RUN];
+	struct out *out = printer->out;
+	struct moves moves;
+
+	put_seconds(printer, "time", wall_ns);
+	put_seconds(printer, "interval", interval_ns);
+	put_seconds(printer, "age", row->age_ns);
+	put_seconds(printer, "span", row->span_ns);
+	moves_collect(&moves, &printer->keys, row, false);
+	vec_for_each(figure, &moves.figures) {
+		const struct tally *tally = figure->tally;
+
+		if (printer->nonzero && figure_is_zero(figure))
+			continue;
+		begin_line(printer, figure->key);
+		put_count(out, tally->has_delta, tally->delta);
+		if (tally->has_delta && tally->has_rate)
+			out_decimal(out, tally->rate, RATE_DECIMALS);
+		out_char(out, ',');
+		put_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
+		end_line(out, status_of(figure, is_sum));
+	}
+	/* A row that has no figures still gets a line, which says why. */
+	if (!moves.figures.count) {
+		begin_line(printer, NULL);
+		out_string(out, ",,,,");
+		end_line(out, row->trouble ? "unknown" : "not-counted");
+	}
+	moves_free(&moves);
+}
+
+static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
+{
+	print_labels(printer, row);
+	put_number(printer, "uncounted_qps", row->uncounted);
+	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
+}
+
+static void put_run(struct printer *printer, const struct sample *sample, const row_list *rows,
+		    const struct run_result *result)
+{
+	static const char *const presences[] = { [LINK_PRESENT] = "present",
+						 [LINK_REMOVED] = "removed",
+						 [LINK_RENAMED_AWAY] = "renamed" };
+
+	vec_for_each(row, rows) {
+		print_labels(printer, row);
+		put_string(printer, "presence", presences[row->link->presence]);
+		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
+	}
+}
+
+const struct format format_csv = {
+	.table = start_table,
+	.free = free_table,
+	.key = out_field,
+	.open = open_link,
+	.close = close_record,
+	.number = put_number,
+	.string = put_string,
+	.absent = put_absent,
+	.unknown = put_unknown,
+	.ids = put_ids,
+	.module = put_module,
+	.owners = put_owners,
+	.values = put_values,
+	.members = put_members,
+	.watched = put_watched,
+	.run = put_run,
+};

@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* JSON: a list is an array, and a record is an object in it. */
+#include <stdio.h>
+
+#include "output/advice.h"
+#include "output/moves.h"
+#include "output/printer.h"
+
+/* The objects in which a row's figures are printed. */
+enum member {
+	MEMBER_DELTA,
+	MEMBER_RATE,
+	MEMBER_GAUGE,
+};
+
+static void start_table(struct printer *printer, enum table table)
+{
+	/* Readers of a view take one document from each line. */
+	if (table >= TABLE_WATCHED_LINKS)
+		printer->json.pretty = false;
+}
+
+static void begin_list(struct printer *printer)
+{
+	json_array_open(&printer->json, NULL);
+}
+
+static void end_list(struct printer *printer)
+{
+	json_array_close(&printer->json);
+}
+
+static void open_link(struct printer *printer, const struct link *link, uint32_t port, bool ifindex)
+{
+	json_object_open(&printer->json, NULL);
+	if (ifindex)
+		json_u64(&printer->json, "ifindex", link->dev);
+	json_string(&printer->json, "ifname", link->name);
+	if (port)
+		json_u64(&printer->json, "port", port);
+}
+
+static void open_device(struct printer *printer, const struct link *link)
+{
+	open_link(printer, link, 0, true);
+}
+
+static void close_record(struct printer *printer)
+{
+	json_object_close(&printer->json);
+}
+
+static void put_number(struct printer *printer, const char *key, uint64_t number)
+{
+	json_u64(&printer->json, key, number);
+}
+
+static void put_string(struct printer *printer, const char *key, const char *text)
+{
+	json_string(&printer->json, key, text);
+}
+
+static void put_absent(struct printer *printer, const char *key, const char *word)
+{
+	(void)word;
+	json_null(&printer->json, key);
+}
+
+static void put_unknown(struct printer *printer, const char *key)
+{
+	put_string(printer, key, "unknown");
+}
+
+static void put_ids(struct printer *printer, const char *key, const id_list *ids)
+{
+	json_ids(&printer->json, key, ids);
+}
+
+static void put_lqpns(struct printer *printer, const id_list *lqpns)
+{
+	put_ids(printer, "lqpn", lqpns);
+}
+
+static void put_module(struct printer *printer, const char *name)
+{
+	put_string(printer, "comm", name);
+}
+
+static void put_owners(struct printer *printer, const struct owner *owner, const id_list *pids)
+{
+	put_string(printer, "owner", owner_kind_name(owner->kind));
+	print_owner(printer, owner);
+	if (owner->kind == OWNER_SHARED)
+		put_ids(printer, "pids", pids);
+}
+
+static void put_names(struct printer *printer, const char *key, const word_list *names)
+{
+	json_array_open(&printer->json, key);
+	vec_for_each(name, names)
+		put_string(printer, NULL, *name);
+	json_array_close(&printer->json);
+}
+
+static void put_values(struct printer *printer, const struct values *values)
+{
+	const struct key_set *keys =
+		values->schema ? keys_for(&printer->keys, values->schema) : NULL;
+	char renamed[32];
+
+	for (size_t i = 0; keys && i < keys->schema->count; i++) {
+		const struct key *key = &keys->key[i];
+
+		if (!printer_shows(printer, keys, values, i))
+			continue;
+		/* A driver's counter must not overwrite the record's identity. */
+		if (key->is_label) {
+			snprintf(renamed, sizeof(renamed), "counter_%s", key->name);
+			json_key(&printer->json, renamed);
+		} else {
+			json_quoted_key(&printer->json, key->escaped, key->length);
+		}
+		if (values_state(values, i) == VALUE_KNOWN)
+			out_u64(printer->out, values->value[i]);
+		else
+			out_string(printer->out, "null");
+	}
+}
+
+static void put_figure(struct out *out, const struct tally *tally, enum member member)
+{
+	if (member == MEMBER_GAUGE && tally->has_value)
+		out_u64(out, tally->value);
+	else if (member == MEMBER_DELTA && tally->has_delta)
+		out_u64(out, tally->delta);
+	else if (member == MEMBER_RATE && tally->has_delta && tally->has_rate)
+		out_decimal(out, tally->rate, RATE_DECIMALS);
+	else
+		out_string(out, "null");
+}
+
+static void put_member(struct printer *printer, const char *name, const struct moves *moves,
+		       enum member member)
+{
+	json_object_open(&printer->json, name);
+	vec_for_each(figure, &moves->figures) {
+		if (figure_is_gauge(figure) != (member == MEMBER_GAUGE) ||
+		    (printer->nonzero && figure_is_zero(figure)))
+			continue;
+		json_quoted_key(&printer->json, figure->key->escaped, figure->key->length);
+		put_figure(printer->out, figure->tally, member);
+	}
+	json_object_close(&printer->json);
+}
+
+static void put_seconds(struct printer *printer, const char *key, int64_t ns)
+{
+	json_decimal(&printer->json, key, ns_to_seconds(ns), TIME_DECIMALS);
+}
+
+/* The times, "delta" and "rate", and where there are any, "saturated" and "gauge". */
+static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
+		      int64_t interval_ns)
+{
+	word_list saturated = { 0 };
+	bool has_gauges = false;
+	struct moves moves;
+
+	put_seconds(printer, "time", wall_ns);
+	put_seconds(printer, "interval", interval_ns);
+	moves_collect(&moves, &printer->keys, row, false);
+	put_member(printer, "delta", &moves, MEMBER_DELTA);
+	put_member(printer, "rate", &moves, MEMBER_RATE);
+	vec_for_each(figure, &moves.figures) {
+		has_gauges |= figure_is_gauge(figure);
+		if (figure->info && figure->tally->saturated)
+			vec_push(&saturated, (char *)figure->key->name);
+	}
+	if (saturated.count)
+		put_names(printer, "saturated", &saturated);
+	if (has_gauges)
+		put_member(printer, "gauge", &moves, MEMBER_GAUGE);
+	if (row->span_ns)
+		put_seconds(printer, "span", row->span_ns);
+	vec_free(&saturated);
+	moves_free(&moves);
+}
+
+static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
+{
+	print_labels(printer, row);
+	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
+	if (row->age_ns)
+		put_seconds(printer, "age", row->age_ns);
+	if (row->by == BY_PROCESS) {
+		json_bool(&printer->json, "counted", row->cntns->count);
+		put_number(printer, "uncounted_qps", row->uncounted);
+		if (row->uncounted)
+			put_string(printer, "hint", counting_advice(row).text);
+	}
+	close_record(printer);
+}
+
+static void put_run(struct printer *printer, const struct sample *sample, const row_list *rows,
+		    const struct run_result *result)
+{
+	begin_list(printer);
+	vec_for_each(row, rows) {
+		const struct sampled_link *link = row->link;
+
+		open_link(printer, &link->link, link->link.port, false);
+		if (link->presence != LINK_PRESENT)
+			json_bool(&printer->json,
+				  link->presence == LINK_REMOVED ? "removed" : "renamed", true);
+		if (row_is_incomplete(row))
+			json_bool(&printer->json, "incomplete", true);
+		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
+		close_record(printer);
+	}
+	end_list(printer);
+}
+
+static void put_growth(struct printer *printer, const struct finding *finding,
+		       const row_list *processes)
+{
+	struct json *json = &printer->json;
+
+	json_string(json, "counter", finding->counter);
+	json_u64(json, "delta", finding->tally->delta);
+	if (finding->tally->has_rate)
+		json_decimal(json, "rate", finding->tally->rate, RATE_DECIMALS);
+	else
+		json_null(json, "rate");
+	json_array_open(json, "processes");
+	vec_for_each(row, processes) {
+		const struct tally *share =
+			row->link == finding->link ? finding_share(finding, row) : NULL;
+
+		if (!share)
+			continue;
+		json_object_open(json, NULL);
+		print_owners(printer, row);
+		json_u64(json, "delta", share->delta);
+		json_object_close(json);
+	}
+	json_array_close(json);
+}
+
+static void put_check(struct printer *printer, const struct check_result *result)
+{
+	struct json *json = &printer->json;
+
+	begin_list(printer);
+	vec_for_each(finding, &result->check->findings) {
+		json_object_open(json, NULL);
+		json_string(json, "status", health_name(finding->health));
+		if (finding->link) {
+			json_string(json, "ifname", finding->link->link.name);
+			json_u64(json, "port", finding->link->link.port);
+		}
+		if (finding->link && finding->counter)
+			put_growth(printer, finding, result->processes);
+		json_string(json, "problem",
+			    finding->counter ? finding->meaning : finding->problem.what);
+		json_string(json, "cause", finding->cause);
+		json_string(json, "next", finding_advice(finding));
+		json_object_close(json);
+	}
+	end_list(printer);
+}
+
+static void put_catalogue_entry(struct printer *printer, const struct counter_info *info)
+{
+	struct json *json = &printer->json;
+
+	json_object_open(json, NULL);
+	json_string(json, "name", info->name);
+	json_string(json, "source", counter_family_name(info->family));
+	json_string(json, "kind", counter_kind_name(info->kind));
+	json_string(json, "unit", counter_unit_name(info->unit));
+	json_string(json, "class", counter_class_name(info->class));
+	json_u64(json, "bits", info->bits);
+	json_string(json, "part_of", info->role ? counter_role_name(info->role) : NULL);
+	json_string(json, "meaning", info->meaning);
+	json_string(json, "cause", info->cause);
+	json_string(json, "next", info->next);
+	json_object_close(json);
+}
+
+const struct format format_json = {
+	.table = start_table,
+	.begin_list = begin_list,
+	.end_list = end_list,
+	.key = json_quote,
+	.open = open_link,
+	.close = close_record,
+	.number = put_number,
+	.string = put_string,
+	.absent = put_absent,
+	.unknown = put_unknown,
+	.ids = put_ids,
+	.module = put_module,
+	.owners = put_owners,
+	.values = put_values,
+	.members = put_lqpns,
+	.watched = put_watched,
+	.run = put_run,
+	.open_device = open_device,
+	.names = put_names,
+	.bound = put_lqpns,
+	.catalogue_entry = put_catalogue_entry,
+	.check = put_check,
+};

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/text_reports.h"
+
+#include <inttypes.h>
+
+#include "output/advice.h"
+#include "output/moves.h"
+
+static void put_direction(struct out *out, const char *name, const struct tally *bytes,
+			  const struct tally *packets)
+{
+	if (!bytes->delta && !packets->delta)
+		return;
+	out_format(out, "  %-8s", name);
+	if (bytes->has_delta)
+		out_format(out, " %s (%s)%s", amount_bytes((double)bytes->delta).text,
+			   tally_bit_rate(bytes).text, packets->has_delta ? " in" : "");
+	if (packets->has_delta)
+		out_format(out, " %" PRIu64 " packets (%s/s)", packets->delta,
+			   tally_rate(packets).text);
+	out_char(out, '\n');
+}
+
+static void put_growth(struct out *out, const char *name, const struct tally *tally)
+{
+	out_text(out, name);
+	out_format(out, " +%" PRIu64 " (%s/s)", tally->delta, tally_rate(tally).text);
+}
+
+static void put_counter(struct out *out, const struct figure *figure)
+{
+	const struct counter_info *info = figure->info;
+
+	out_string(out, "  ");
+	put_growth(out, figure->key->name, figure->tally);
+	out_format(out, "%s%s\n", figure->tally->saturated ? " or more: saturated" : "",
+		   figure->tally->was_reset ? " or more: reset meanwhile" : "");
+	if (info->class >= CLASS_RETRY)
+		out_explanation(out, 6, info->meaning, info->cause, info->next);
+}
+
+/* Adds the counters whose sums lack something, or `whole` if all of the part's do. */
+static void add_gaps(struct phrase *gaps, const struct meter *meter,
+		     const struct part_status *status, const char *whole)
+{
+	size_t count = 0, lacking = 0;
+
+	for (size_t i = 0; i < meter_count(meter); i++) {
+		if (meter->info[i]->kind == KIND_GAUGE)
+			continue;
+		count++;
+		lacking += tally_is_incomplete(&meter->at[i]);
+	}
+	if (lacking == count && (count || status->error))
+		phrase_add(gaps, "%s%s", whole,
+			   status->state == PART_LATE ? " (the device did not answer)" : "");
+	for (size_t i = 0; lacking < count && i < meter_count(meter); i++)
+		if (tally_is_incomplete(&meter->at[i]))
+			phrase_add(gaps, "%s", meter->schema->name[i].text);
+}
+
+static void put_gaps(struct out *out, const struct sampled_link *link)
+{
+	struct phrase gaps = { "" };
+
+	add_gaps(&gaps, &link->driver, &link->status[PART_DRIVER], "the driver's counters");
+	add_gaps(&gaps, &link->port, &link->status[PART_PORT], "the standard counters");
+	add_gaps(&gaps, &link->netdev, &link->status[PART_NETDEV], "the netdev's counters");
+	out_string(out, "  could not be read for the whole time: ");
+	out_text(out, gaps.text[0] ? gaps.text : "some counters");
+	out_char(out, '\n');
+}
+
+static void put_link(struct printer *printer, const struct row *row)
+{
+	static const char *const endings[] = { [LINK_PRESENT] = "\n",
+					       [LINK_REMOVED] = " (removed meanwhile)\n",
+					       [LINK_RENAMED_AWAY] = " (renamed meanwhile)\n" };
+	struct out *out = printer->out;
+	struct moves moves;
+	const struct tally *total = moves.throughput;
+
+	moves_collect(&moves, &printer->keys, row, true);
+	out_string(out, "\nlink ");
+	out_link(out, &row->link->link);
+	out_string(out, endings[row->link->presence]);
+	if (row->link->presence == LINK_PRESENT && row_is_incomplete(row))
+		put_gaps(out, row->link);
+	put_direction(out, "received", &total[ROLE_RX_BYTES], &total[ROLE_RX_PACKETS]);
+	put_direction(out, "sent", &total[ROLE_TX_BYTES], &total[ROLE_TX_PACKETS]);
+	/* The gravest come last, next to the prompt. */
+	for (enum counter_class concern = CLASS_RESOURCE; concern <= CLASS_ERROR; concern++)
+		vec_for_each(figure, &moves.figures)
+			if (figure->info && figure->info->class == concern &&
+			    figure->tally->delta && !moves_is_throughput(&moves, figure))
+				put_counter(out, figure);
+	moves_free(&moves);
+}
+
+void text_run_report(struct printer *printer, const struct sample *sample, const row_list *rows,
+		     const struct run_result *result)
+{
+	struct out *out = printer->out;
+	struct phrase quiet = { "" };
+
+	(void)sample;
+	out_string(out, "RDMA counters for '");
+	for (size_t i = 0; i < result->words->count; i++) {
+		out_string(out, i ? " " : "");
+		out_text(out, result->words->at[i]);
+	}
+	out_string(out, "': ");
+	out_decimal(out, ns_to_seconds(result->elapsed_ns), 2);
+	out_format(out, " s, exit status %d\n", result->status);
+	vec_for_each(row, rows) {
+		if (row->link->presence != LINK_PRESENT || row_is_incomplete(row) ||
+		    row_has_moved(&printer->keys, row))
+			put_link(printer, row);
+		else if (row->meter_count)
+			phrase_add(&quiet, LINK_FMT, LINK_ARG(&row->link->link));
+	}
+	if (quiet.text[0]) {
+		out_string(out, "\nNothing moved on ");
+		out_text(out, quiet.text);
+		out_char(out, '\n');
+	}
+}
+
+static void put_headline(struct printer *printer, const struct finding *finding,
+			 const row_list *processes)
+{
+	struct out *out = printer->out;
+	const char *joint = " in ";
+
+	if (finding->link) {
+		out_link(out, &finding->link->link);
+		out_string(out, ": ");
+	}
+	if (!finding->link || !finding->counter) {
+		out_text(out, finding->problem.what);
+		return;
+	}
+	put_growth(out, finding->counter, finding->tally);
+	vec_for_each(row, processes) {
+		const struct tally *share =
+			row->link == finding->link ? finding_share(finding, row) : NULL;
+
+		if (!share)
+			continue;
+		out_string(out, joint);
+		print_owners(printer, row);
+		out_format(out, "(+%" PRIu64 ")", share->delta);
+		joint = ", ";
+	}
+}
+
+/* Monitoring systems show the first line alone, so the gravest finding is on it. */
+static void put_findings(struct printer *printer, const struct check_result *result)
+{
+	const struct health_check *check = result->check;
+	struct out *out = printer->out;
+	size_t faults = 0;
+
+	vec_for_each(finding, &check->findings)
+		faults += finding->health != HEALTH_OK;
+	out_format(out, "RDMA %s - ", health_name(result->verdict));
+	if (faults) {
+		put_headline(printer, &check->findings.at[0], result->processes);
+	} else {
+		out_format(out, "no fault on %zu link%s in ", result->links, plural(result->links));
+		out_decimal(out, ns_to_seconds(result->elapsed_ns), 1);
+		out_string(out, " s");
+	}
+	if (faults > 1)
+		out_format(out, "; and %zu more", faults - 1);
+	if (!faults && check->links_down)
+		out_format(out, " (%zu down)", check->links_down);
+	out_char(out, '\n');
+	vec_for_each(finding, &check->findings) {
+		if (faults > 1 || !finding->health) {
+			out_format(out, "%s ",
+				   finding->health ? health_name(finding->health) : "NOTE");
+			put_headline(printer, finding, result->processes);
+			out_char(out, '\n');
+		}
+		out_explanation(out, 4, finding->meaning, finding->cause, finding_advice(finding));
+	}
+}
+
+void text_check_report(struct printer *printer, const struct check_result *result)
+{
+	struct out text = { .fd = OUT_MEMORY };
+	struct printer draft = printer_make(printer->format, &text, LAYOUT_LINE, NULL);
+
+	put_findings(&draft, result);
+	/* In a monitoring plugin's output, a bar would start the performance data. */
+	for (size_t i = 0; i < text.used; i++)
+		out_char(printer->out, (char)(text.at[i] == '|' ? '/' : text.at[i]));
+	printer_free(&draft);
+	out_free(&text);
+}
+
+void text_catalogue_entry(struct printer *printer, const struct counter_info *info)
+{
+	struct out *out = printer->out;
+
+	out_format(out, "%s (%s): %s %s, %u bits", info->name, counter_family_name(info->family),
+		   counter_class_name(info->class), counter_kind_name(info->kind), info->bits);
+	if (info->unit != UNIT_NONE)
+		out_format(out, ", in %s",
+			   info->unit == UNIT_WORDS ? "4-byte words"
+						    : counter_unit_name(info->unit));
+	if (info->role)
+		out_format(out, ", part of %s", counter_role_name(info->role));
+	out_char(out, '\n');
+	out_explanation(out, 2, info->meaning, info->cause, info->next);
+}
