@@ -20,7 +20,6 @@ struct sampled_counter {
 	owner_list owners;	  /* of its QPs */
 	struct workload workload; /* of its owner */
 	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
-	bool has_history;	  /* it was there before the first reading */
 
 	/* private */
 	owner_list former_owners; /* if this tick's delta may be theirs too */
@@ -33,7 +32,8 @@ struct sampled_counter {
  */
 struct sampled_process {
 	uint64_t serial;
-	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept */
+	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept
+			      */
 	struct owner owner;
 	struct workload workload;
 	owner_list sharers;   /* if it is shared */
@@ -46,6 +46,14 @@ struct sampled_process {
 
 	/* private */
 	uint64_t shared_serial;
+	bool lost;	  /* not all that its QPs saw is in `meter` */
+	id_list credited; /* the counters whose deltas of this tick are its own */
+};
+
+/* The last counter that had an id. */
+struct id_use {
+	uint32_t id, generation;
+	int64_t ended_ns;
 };
 
 struct part_status {
@@ -67,8 +75,9 @@ enum presence {
 struct sampled_link {
 	uint64_t serial;
 	struct link link;
-	enum presence presence; /* one that has left is dropped at the next tick unless they are kept */
-	bool is_new;		/* this tick is its first, so it has no deltas yet */
+	enum presence
+		presence; /* one that has left is dropped at the next tick unless they are kept */
+	bool is_new;	  /* this tick is its first, so it has no deltas yet */
 	struct part_status status[PART_COUNT];
 
 	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
@@ -90,9 +99,15 @@ struct sampled_link {
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
-	bool had_oversized;
+	bool has_included, had_oversized, has_qps;
 	struct qp_table qps;
-	VEC(struct id_use) id_uses;
+	VEC(struct id_use) id_uses; /* sorted by id */
+};
+
+/* A name that a device has given up. */
+struct former_name {
+	struct link link;
+	bool renamed;
 };
 
 struct sample {
@@ -114,6 +129,7 @@ struct sample {
 
 	/* private */
 	uint64_t serials;
+	VEC(struct former_name) former_names;
 };
 
 /* Takes over what the tick holds, and leaves it empty. */
