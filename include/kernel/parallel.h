@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Reading many devices in the time of one, without the cost of threads where they answer at once. */
+/* Reading many devices in the time of one, without the cost of threads where they answer at once.
+ */
 #ifndef PARALLEL_H
 #define PARALLEL_H
 
@@ -10,7 +11,8 @@ struct device_work {
 	/* May run on any thread, so it changes nothing but the host and the results. */
 	void (*read)(const void *input, struct host *host, const struct link *links, size_t count,
 		     void *results);
-	/* Runs on the calling thread, in the order of the links, and frees what the results hold. */
+	/* Runs on the calling thread, in the order of the links, and frees what the results hold.
+	 */
 	void (*use)(const void *input, void *output, const struct link *links, size_t count,
 		    void *results);
 	const void *input;

@@ -96,7 +96,8 @@ void devices_read(struct host *host, const link_list *links, const struct device
 
 	for (size_t i = 0; i < links->count; i += vec_last(&queue.jobs)->count)
 		vec_push(&queue.jobs, (struct job){ &links->at[i], links_of_device(links, i) });
-	/* The CPU clock costs a system call, and threads gain nothing unless two devices are left. */
+	/* The CPU clock costs a system call, and threads gain nothing unless two devices are left.
+	 */
 	cpu_before_ns = queue.jobs.count > 2 ? thread_cpu_ns() : 0;
 	for (size_t i = 0; i < queue.jobs.count; i++) {
 		const int64_t began_ns = monotonic_ns();

@@ -5,7 +5,8 @@
 #include "base/stop.h"
 
 /* Under rdmastat a line may be a bare command, but files written for rdma work too. */
-static enum scope scope_of(const struct command *root, const word_list *words, enum scope usual, size_t *skip)
+static enum scope scope_of(const struct command *root, const word_list *words, enum scope usual,
+			   size_t *skip)
 {
 	const char *first = words->at[0];
 
@@ -18,7 +19,8 @@ static enum scope scope_of(const struct command *root, const word_list *words, e
 	return usual;
 }
 
-static int run_lines(struct cli *cli, struct line_reader *reader, const struct command *root, enum scope scope, line_runner *run)
+static int run_lines(struct cli *cli, struct line_reader *reader, const struct command *root,
+		     enum scope scope, line_runner *run)
 {
 	const bool force = cli_option(cli, OPT_FORCE);
 	int status = EXIT_SUCCESS;
@@ -35,7 +37,7 @@ static int run_lines(struct cli *cli, struct line_reader *reader, const struct c
 			const enum scope line_scope = scope_of(root, &reader->words, scope, &skip);
 
 			line_status = run(cli, line_scope, reader->words.at + skip,
-					       reader->words.count - skip);
+					  reader->words.count - skip);
 		} else {
 			line_status = cli_refuse(cli, NULL, &err);
 		}

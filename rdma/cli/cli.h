@@ -12,11 +12,11 @@ struct cli {
 	struct host host;
 	struct out out, errors; /* stdout and stderr */
 	struct printer printer; /* on `out` */
-	size_t printed_before; /* by earlier commands of a batch */
-	bool failed;	    /* the current command reported an error */
-	bool out_reported;  /* a failed write has been reported */
-	const char *file;   /* the batch file, or NULL */
-	unsigned long line; /* the number of its current line */
+	size_t printed_before;	/* by earlier commands of a batch */
+	bool failed;		/* the current command reported an error */
+	bool out_reported;	/* a failed write has been reported */
+	const char *file;	/* the batch file, or NULL */
+	unsigned long line;	/* the number of its current line */
 };
 
 void cli_init(struct cli *cli, const char *argv0);

@@ -107,8 +107,8 @@ static void offer_words(const struct completion *completion, const struct comman
 		offer_word(completion, "help");
 }
 
-static int offer_statistic(struct completion *completion, const struct command *root, const struct command_line *line,
-			   size_t at)
+static int offer_statistic(struct completion *completion, const struct command *root,
+			   const struct command_line *line, size_t at)
 {
 	const struct command *command = root, *child;
 	const word_list *words = &line->words;
@@ -135,7 +135,8 @@ static int offer_statistic(struct completion *completion, const struct command *
 	return COMPLETE_DONE;
 }
 
-int complete_run(struct cli *cli, const struct command *root, enum scope scope, char *const *args, size_t count)
+int complete_run(struct cli *cli, const struct command *root, enum scope scope, char *const *args,
+		 size_t count)
 {
 	struct completion completion = { cli, count ? args[count - 1] : "", 0 };
 	struct command_line line = { 0 };

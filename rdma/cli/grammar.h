@@ -42,7 +42,7 @@ enum command_flag {
 	COMMAND_ARGV = 1 << 4,	     /* takes a program after "--" */
 	COMMAND_MATCHES = 1 << 5,    /* takes the words of a flow rule */
 	COMMAND_ALIAS = 1 << 6,	     /* repeats another row, so help leaves it out */
-	COMMAND_CSV = 1 << 7, /* takes -csv */
+	COMMAND_CSV = 1 << 7,	     /* takes -csv */
 };
 
 struct command {

@@ -15,7 +15,8 @@ const struct option_spec option_specs[OPT_COUNT] = {
 	[OPT_BATCH] = { "-b", "batch", "run the commands in FILE; - is standard input" },
 	[OPT_ECHO] = { "-e", "echo", "print what bind makes and what unbind frees" },
 	/* It has no letter, because "-ec" must stay short for -echo. */
-	[OPT_CSV] = { "-csv", "csv", "print CSV, in show, qp show, qp map, watch, qp watch and run" },
+	[OPT_CSV] = { "-csv", "csv",
+		      "print CSV, in show, qp show, qp map, watch, qp watch and run" },
 };
 
 bool abbreviates(const char *word, const char *name)

@@ -185,16 +185,15 @@ static int check_request(const struct request *request, struct stat_error *err)
 	return err->hint[0] ? -err->cause : hint_usage(command, err);
 }
 
-int request_parse(const struct command *root, const struct command_line *line, size_t first, struct request *request,
-		  struct stat_error *err)
+int request_parse(const struct command *root, const struct command_line *line, size_t first,
+		  struct request *request, struct stat_error *err)
 {
 	const size_t count = line->words.count;
 	const struct command *child;
 	struct cursor cursor = { 0 };
 	size_t end = count;
 
-	*request = (struct request){ .command = root,
-				     .help = line->options.times[OPT_HELP] };
+	*request = (struct request){ .command = root, .help = line->options.times[OPT_HELP] };
 	while (first < count && (child = command_child(request->command, line->words.at[first]))) {
 		request->command = child;
 		first++;
@@ -210,7 +209,8 @@ int request_parse(const struct command *root, const struct command_line *line, s
 			return -err->cause;
 	if (request->help)
 		return 0;
-	return check_format(request->command, &line->options, err) ? -err->cause : check_request(request, err);
+	return check_format(request->command, &line->options, err) ? -err->cause
+								   : check_request(request, err);
 }
 
 void request_free(struct request *request)

@@ -17,9 +17,9 @@ static int report(struct cli *cli, struct health_check *check, const struct samp
 	if (!printer.format->check)
 		printer.format = &format_text;
 	rows_group(sample, BY_PROCESS, &processes);
-	printer.format->check(&printer,
-			      &(struct check_result){ verdict, check, &processes, sample->links.count,
-						      sample->time_ns - sample->start_ns });
+	printer.format->check(
+		&printer, &(struct check_result){ verdict, check, &processes, sample->links.count,
+						  sample->time_ns - sample->start_ns });
 	vec_free(&processes);
 	printer_free(&printer);
 	health_free(check);

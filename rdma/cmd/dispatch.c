@@ -48,7 +48,8 @@ static int run_batch(struct cli *cli, const struct command_line *line, enum scop
 			  "-batch takes its commands from the file, so \"%.80s\" cannot follow",
 			  line->words.at[first]);
 	else
-		return batch_run(cli, &statistic_command, first ? SCOPE_STATISTIC : scope, dispatch);
+		return batch_run(cli, &statistic_command, first ? SCOPE_STATISTIC : scope,
+				 dispatch);
 	return cli_refuse(cli, NULL, &err);
 }
 

@@ -31,7 +31,8 @@ int cmd_mode(struct cli *cli, const struct request *request)
 
 		if (ret)
 			cli_fail_link(cli, link, &err);
-		print_optional(&cli->printer, link, &statistics, request_has(request, KW_SUPPORTED));
+		print_optional(&cli->printer, link, &statistics,
+			       request_has(request, KW_SUPPORTED));
 		vec_free(&statistics);
 		if (ret == -ENOSYS)
 			break;

@@ -50,9 +50,9 @@ static void read_counters(struct host *host, const struct qp_filter *filter, str
 	const struct link *link = survey->links;
 	struct stat_error err;
 
-	if (survey->count > 1 ? counters_read_device(host, link, &survey->counters, &err)
-			      : counters_read_some(host, link, &filter->cntn,
-						   &survey->counters, &err)) {
+	if (survey->count > 1
+		    ? counters_read_device(host, link, &survey->counters, &err)
+		    : counters_read_some(host, link, &filter->cntn, &survey->counters, &err)) {
 		vec_push(&survey->failures, err);
 		survey->counters_failed = true;
 	}

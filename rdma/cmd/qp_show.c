@@ -9,7 +9,7 @@ struct link_counters {
 	counter_list all;    /* one request may give a whole device's; its first link holds them */
 	counter_list chosen; /* shallow copies of this link's */
 	qp_list members;
-	error_list failures; /* reported before the counters */
+	error_list failures;  /* reported before the counters */
 	error_list oversized; /* reported after them */
 };
 

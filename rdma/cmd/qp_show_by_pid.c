@@ -50,7 +50,8 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 	error_list errors;
 
 	source->demand = (struct demand){ .parts = PART_BIT(PART_COUNTERS),
-					  .patience_ns = PATIENCE_NS, .last = true };
+					  .patience_ns = PATIENCE_NS,
+					  .last = true };
 	print_table(&cli->printer, TABLE_PROCESSES);
 	view_next(source, &sample);
 	errors = view_selection_errors(&sample);

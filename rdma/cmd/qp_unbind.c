@@ -33,7 +33,7 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 
 		if (job->freed)
 			print_counter(&cli->printer, &job->link, &job->counter,
-				    tid ? thread_name(&cli->host.procs, tid) : "");
+				      tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);
 	/* A job's epilogue may run this whether or not the job still has counters. */

@@ -28,7 +28,8 @@ static void read_device(const void *input, struct host *host, const struct link 
 
 		if (all)
 			port_files_read(device, link->port, &request->counters, &result->port);
-		if (ret && (port_error(host, link, ret, &err) != -EOPNOTSUPP || !result->port.schema))
+		if (ret &&
+		    (port_error(host, link, ret, &err) != -EOPNOTSUPP || !result->port.schema))
 			vec_push(&result->failures, err);
 	}
 	if (device >= 0)

@@ -88,12 +88,12 @@ static bool start(struct cli *cli, const struct sample *sample, enum grouping by
 		return false;
 	vec_for_each(link, &sample->links) {
 		report_link(cli, *link);
-		may_have_counters |= (*link)->counters.count || (*link)->status[PART_COUNTERS].state == PART_LATE;
+		may_have_counters |= (*link)->counters.count ||
+				     (*link)->status[PART_COUNTERS].state == PART_LATE;
 	}
 	if (!sample->links.count)
 		cli_note(cli, "note: this host has no RDMA links yet");
-	else if (by == BY_COUNTER && !may_have_counters &&
-		 cli->printer.format->is_for_people)
+	else if (by == BY_COUNTER && !may_have_counters && cli->printer.format->is_for_people)
 		cli_note(cli, "note: there are no QP counters yet; \"rdma statistic qp bind "
 			      "all\" makes them");
 	return true;

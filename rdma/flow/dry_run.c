@@ -54,7 +54,8 @@ static void print_field(struct printer *printer, const struct spec_field *field,
 	json_object_close(&printer->json);
 }
 
-static void print_spec(struct printer *printer, const struct spec *spec, const struct flow_masked *flow)
+static void print_spec(struct printer *printer, const struct spec *spec,
+		       const struct flow_masked *flow)
 {
 	if (json_of(printer)) {
 		json_object_open(&printer->json, NULL);

@@ -23,11 +23,16 @@ static int blame(struct obstacle *obstacle, const char *cause, const char *what,
 
 int obstacle_check_link_layer(const struct link *link, struct obstacle *obstacle)
 {
+	struct host host = { 0 };
+	const int device = sysfs_open(&host, link);
 	char layer[32];
+	const int ret = sysfs_port_text(device, link->port, "link_layer", layer, sizeof(layer));
 
+	host_close(&host);
+	if (device >= 0)
+		close(device);
 	/* Where sysfs is hidden, the verbs will tell. */
-	if (sysfs_port_text(link, "link_layer", layer, sizeof(layer)) ||
-	    strcmp(layer, "Ethernet") == 0)
+	if (ret || strcmp(layer, "Ethernet") == 0)
 		return 0;
 	obstacle->cause = "link-layer";
 	return error_set(&obstacle->err, EOPNOTSUPP,

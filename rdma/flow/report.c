@@ -3,6 +3,7 @@
 
 #include <wchar.h>
 
+#include "base/clock.h"
 #include "base/utf8.h"
 #include "flow.h"
 #include "output/units.h"
@@ -140,7 +141,8 @@ static void print_object(const struct report *report, const struct line *line)
 	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
 	struct json *json = &report->printer->json;
 
-	report->printer->format->open(report->printer, &line->tap->link, line->tap->link.port, false);
+	report->printer->format->open(report->printer, &line->tap->link, line->tap->link.port,
+				      false);
 	json_string(json, "name", report->plan->names.at[line->counter]);
 	json_u64(json, "packets", counter->total.packets);
 	json_u64(json, "bytes", counter->total.bytes);

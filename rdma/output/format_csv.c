@@ -51,7 +51,8 @@ static void out_field(struct out *out, const char *text)
 	/* This also turns a leading tab or CR, which could start a formula, into \xNN. */
 	out_text(&escaped, text);
 	out_string(out, quoted ? "\"" : "");
-	/* An apostrophe keeps a formula text. One of the text's own is doubled, to tell them apart. */
+	/* An apostrophe keeps a formula text. One of the text's own is doubled, to tell them apart.
+	 */
 	if (first && strchr("=+-@'", first))
 		out_char(out, '\'');
 	for (size_t i = 0; i < escaped.used; i++) {

@@ -5,8 +5,9 @@
 
 static bool is_label(const char *name)
 {
-	static const char *const labels[] = { "ifindex", "ifname", "port",  "cntn", "qp-type", "pid",
-					    "pids",    "comm",	 "owner", "lqpn", "mrn" };
+	static const char *const labels[] = { "ifindex", "ifname", "port", "cntn",
+					      "qp-type", "pid",	   "pids", "comm",
+					      "owner",	 "lqpn",   "mrn" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
 		if (name[0] == labels[i][0] && strcmp(name, labels[i]) == 0)

@@ -15,7 +15,7 @@ struct key {
 	const char *escaped; /* not terminated */
 	size_t length;	     /* of `escaped` */
 	bool wanted;	     /* by the filter */
-	bool is_label;	     /* a field that identifies a record, such as "port", has this name too */
+	bool is_label; /* a field that identifies a record, such as "port", has this name too */
 };
 
 struct key_set {

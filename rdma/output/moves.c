@@ -52,9 +52,9 @@ void moves_collect(struct moves *moves, struct key_cache *keys, const struct row
 		for (size_t i = 0; i < meter->schema->count; i++)
 			if (names->key[i].wanted && row_has(row, meter, i) &&
 			    (!only_changes || has_changed(&meter->at[i])))
-				vec_push(&moves->figures, (struct figure){ &names->key[i],
-									   &meter->at[i],
-									   meter->info[i] });
+				vec_push(&moves->figures,
+					 (struct figure){ &names->key[i], &meter->at[i],
+							  meter->info[i] });
 	}
 }
 

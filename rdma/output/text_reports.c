@@ -45,6 +45,8 @@ static void add_gaps(struct phrase *gaps, const struct meter *meter,
 {
 	size_t count = 0, lacking = 0;
 
+	if (status->state == PART_UNSUPPORTED)
+		return;
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		if (meter->info[i]->kind == KIND_GAUGE)
 			continue;

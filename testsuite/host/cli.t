@@ -25,6 +25,13 @@ json 'as JSON' 'map(.status)' '["UNKNOWN"]'
 run rdmastat run true
 is 'and 125 to run' "$status" 125
 
+prints 'help knows -csv' '*  -csv  *print CSV*' rdmastat help
+refuses 'a command with no CSV' '"explain" cannot print CSV*works with show*' rdmastat -csv explain
+refuses 'two formats' '-csv and -json cannot be used together' rdmastat -csv -j show
+refuses '-csv has no letter to put in a cluster' 'unknown option "-pc"' rdmastat -pc show
+run rdmastat -csv check
+like 'check refuses it as a plugin does' "$status:$out" '3:RDMA UNKNOWN - "check" cannot print CSV*'
+
 prints 'explain' 'out_of_buffer (mlx5): error counter, 32 bits*Means:*Cause:*Next:*' rdmastat explain out_of_buffer
 run rdmastat -j explain rx_prio3_pause tx_bytes
 json 'knows patterns, and the parts of a total' '[.[0].name, any(.name == "port_xmit_data")]' '["rx_prio#_pause",true]'
@@ -94,6 +101,7 @@ prints 'commands' 'mode map' complete_in_bash rdma -j statistic qp m
 prints 'keywords not yet given' 'lqpn' complete_in_bash rdmastat qp bind link x/1 l
 prints 'values' 'UC UD' complete_in_bash rdmastat qp show qp-type U
 prints 'options' '-json' complete_in_bash rdmastat qp -j
+prints 'and one with no letter' '-csv' complete_in_bash rdmastat qp -c
 # shellcheck disable=SC2016
 prints 'zsh completes too' 'mode map' zsh -fc 'compadd() { shift; echo "$@"; }
 	words=(rdmastat qp m) CURRENT=3 PREFIX=m; complete() { . packaging/completion.zsh; }; complete'

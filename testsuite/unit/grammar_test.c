@@ -22,7 +22,9 @@ static int parse(struct parsed *parsed, const char *text)
 		vec_push(&args, strsep(&rest, " "));
 	ret = command_line_split(args.at, args.count, &parsed->line, &parsed->err);
 	vec_free(&args);
-	return ret ? ret : request_parse(&statistic_command, &parsed->line, 0, &parsed->request, &parsed->err);
+	return ret ? ret
+		   : request_parse(&statistic_command, &parsed->line, 0, &parsed->request,
+				   &parsed->err);
 }
 
 static void parsed_free(struct parsed *parsed)
@@ -123,19 +125,14 @@ TEST(bad_lines_name_their_fault)
 TEST(options_have_many_spellings)
 {
 	static const char *const rows[][3] = {
-		{ "-jp", "pj", "" },
-		{ "show -json --pretty", "pj", "" },
-		{ "--j -js", "jj", "" },
-		{ "-pr", "rp", "" },
-		{ "-pre", "p", "" },
-		{ "-dd -echo", "dde", "" },
-		{ "-Version", "V", "" },
-		{ "-fb x", "fb", "x" },
-		{ "-batch -", "b", "-" },
-		{ "--batch=x", "b", "x" },
-		{ "-b/x", "b", "/x" },
-		{ "-b -j", "b", "-j" },
-		{ "-j run -- ls -p", "j", "" },
+		{ "-jp", "pj", "" },	   { "show -json --pretty", "pj", "" },
+		{ "--j -js", "jj", "" },   { "-pr", "rp", "" },
+		{ "-pre", "p", "" },	   { "-dd -echo", "dde", "" },
+		{ "-ec", "e", "" },	   { "-c", "c", "" },
+		{ "--csv -p", "pc", "" },  { "-Version", "V", "" },
+		{ "-fb x", "fb", "x" },	   { "-batch -", "b", "-" },
+		{ "--batch=x", "b", "x" }, { "-b/x", "b", "/x" },
+		{ "-b -j", "b", "-j" },	   { "-j run -- ls -p", "j", "" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
