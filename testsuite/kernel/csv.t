@@ -63,7 +63,10 @@ for device in {0..5}; do must labctl fault "mlx5_$device" stats-delay 1000; done
 rdmastat show link 'mlx5_*/1' >/dev/null 2>&1 &
 reader=$!
 threads=()
-together() { threads=("/proc/$reader/task/"*) && ((${#threads[@]} > 5)) || [ ! -e "/proc/$reader/fd/0" ]; }
+together() {
+	threads=("/proc/$reader/task/"*)
+	((${#threads[@]} > 5)) || [ ! -e "/proc/$reader/fd/0" ]
+}
 await together
 holds 'after the first, they are read at the same time' "${#threads[@]} > 5"
 wait $reader
