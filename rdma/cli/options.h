@@ -16,11 +16,12 @@ enum option_id {
 	OPT_FORCE,
 	OPT_BATCH,
 	OPT_ECHO,
+	OPT_CSV,
 	OPT_COUNT,
 };
 
 struct option_spec {
-	const char *flag; /* "-j" */
+	const char *flag; /* "-j", or the whole name if it has no letter */
 	const char *name, *summary;
 };
 
