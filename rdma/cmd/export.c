@@ -8,7 +8,11 @@
 
 #include "base/stop.h"
 #include "cmd/commands.h"
-#include "output/metrics.h"
+#include "cmd/exporter.h"
+#include "cmd/view.h"
+
+/* Nothing is remembered of a device that is late, so it is worth a long wait. */
+#define PATIENCE_NS (10 * NS_PER_S)
 
 int check_export(const struct request *request, struct stat_error *err)
 {
@@ -30,14 +34,14 @@ static int check_replaceable(const char *path, struct stat_error *err)
 }
 
 /* Closes the file, and returns an errno. */
-static int fill(struct metrics *metrics, int fd)
+static int fill(const struct out *text, int fd)
 {
 	const mode_t mask = umask(0);
 	struct out out = { .fd = fd };
 	int cause;
 
 	umask(mask);
-	metrics_print(metrics, &out);
+	out_bytes(&out, text->at, text->used);
 	cause = out_flush(&out);
 	out_free(&out);
 	if (!cause && fchmod(fd, 0644 & ~mask))
@@ -46,7 +50,7 @@ static int fill(struct metrics *metrics, int fd)
 }
 
 /* The temporary file is in the same folder, under a name that no textfile collector reads. */
-static int replace_file(struct metrics *metrics, const char *path, struct stat_error *err)
+static int replace_file(const struct out *text, const char *path, struct stat_error *err)
 {
 	const char *slash = strrchr(path, '/');
 	struct out temporary = { .fd = OUT_MEMORY };
@@ -58,7 +62,7 @@ static int replace_file(struct metrics *metrics, const char *path, struct stat_e
 	stop_catch();
 	on_limit = signal(SIGXFSZ, SIG_IGN);
 	fd = mkostemp(temporary.at, O_CLOEXEC);
-	cause = fd < 0 ? errno : fill(metrics, fd);
+	cause = fd < 0 ? errno : fill(text, fd);
 	if (!cause && rename(temporary.at, path))
 		cause = errno;
 	if (cause && fd >= 0)
@@ -76,19 +80,23 @@ static int replace_file(struct metrics *metrics, const char *path, struct stat_e
 
 int cmd_export(struct cli *cli, const struct request *request)
 {
+	struct out text = { .fd = OUT_MEMORY };
 	error_list problems = { 0 };
-	struct metrics metrics;
+	struct exporter exporter;
+	struct source *source;
 	struct stat_error err;
 
-	if (metrics_init(&metrics, cli, request, &err) ||
+	if (exporter_check(cli, &err) ||
 	    (request->output && check_replaceable(request->output, &err)))
 		return cli_fail(cli, &err);
-	metrics_sample(&metrics, PARTS_ALL, &problems);
-	if (!request->output)
-		metrics_print(&metrics, &cli->out);
-	else if (replace_file(&metrics, request->output, &err))
+	exporter_init(&exporter, request);
+	source = view_open(cli, request, (struct demand){ .patience_ns = PATIENCE_NS }, 0);
+	if (exporter_scrape(&exporter, source, request->output ? &text : &cli->out, &problems) &&
+	    request->output && replace_file(&text, request->output, &err))
 		vec_push(&problems, err);
+	source->close(source);
 	cli_fail_all(cli, &problems);
-	metrics_free(&metrics);
+	exporter_free(&exporter);
+	out_free(&text);
 	return EXIT_SUCCESS;
 }

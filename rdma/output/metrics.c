@@ -1,241 +1,486 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* Which series a sample has: the exporter's own families, and the rows for the table. */
 #include "output/metrics.h"
 
-#include <stdio.h>
+/* A row that has series, and their labels. */
+struct subject {
+	const struct row *row;
+	const struct sampled_link *link; /* the row's */
+	struct label_span labels;
+	uint64_t failures; /* of a link */
+};
 
-#include "kernel/modes.h"
-#include "output/moves.h"
+typedef VEC(struct subject) subject_list;
 
-#define KEEP_ENDED_NS (300 * NS_PER_S)
-/* Firmware can be replaced under a running driver. */
-#define DESCRIPTION_NS (60 * NS_PER_S)
-/* Longer than the windows that rates are taken over. */
-#define GENERATION_NS (3600 * NS_PER_S)
+struct page {
+	struct metrics *metrics;
+	const struct sample *sample;
+	struct out *out;
+	struct out labels;
+	row_list rows[BY_PROCESS + 1]; /* by enum grouping */
+	subject_list links, counters, processes;
+	uint64_t room, dropped; /* series, under the cap and over it */
+	const struct family *family;
+	bool has_help;
+};
 
-int metrics_init(struct metrics *metrics, struct cli *cli, const struct request *request,
-		 struct stat_error *err)
+struct family {
+	const char *name;
+	unsigned int groups; /* it is printed if any of them is asked for */
+	void (*print)(struct page *page, const struct subject *subject);
+	const char *help;
+	enum counter_role role;
+};
+
+/* Starts a row's labels, and returns where they begin. */
+static size_t label_link(struct out *labels, const struct row *row)
 {
-	*metrics = (struct metrics){
-		.parts = request->parts ? request->parts : PARTS_ALL,
-		.max_series = request_has(request, KW_MAX_SERIES) ? request->max_series
-								  : METRICS_MAX_SERIES,
-		.sampler = sampler_for(cli, request, 0),
-	};
-	metrics->sampler.keep_ended_ns = KEEP_ENDED_NS;
-	if (!cli_option(cli, OPT_JSON))
-		return 0;
-	error_set(err, EINVAL, "export prints the Prometheus text format, so -json does not apply");
-	return error_hint(err, "\"rdma -j statistic show all\" gives the counters as JSON");
+	const size_t used = labels->used;
+
+	metrics_label(labels, "device", row->link->link.name);
+	metrics_label_number(labels, "port", row->link->link.port);
+	return used;
 }
 
-static unsigned int sampler_parts(unsigned int parts)
+static void label_generation(struct out *labels, const struct row *row)
 {
-	return (parts & (PART_STATE | PART_INFO) ? SAMPLE_STATE : 0) |
-	       (parts & PART_PORT ? SAMPLE_PORT : 0) | (parts & PART_DRIVER ? SAMPLE_DRIVER : 0) |
-	       (parts & PART_NETDEV ? SAMPLE_NETDEV : 0) | (parts & PART_QP ? SAMPLE_COUNTERS : 0) |
-	       (parts & PART_PROCESS ? SAMPLE_COUNTERS | SAMPLE_PROCESSES | SAMPLE_UNCOUNTED : 0);
+	if (row->generation)
+		metrics_label_number(labels, "generation", row->generation);
 }
 
-static void link_free(struct exported_link *link)
+static void label_owner(struct out *labels, const struct owner *owner)
 {
-	free(link->problem);
-	vec_free(&link->statistics);
-	vec_free(&link->generations);
+	if (owner->kind == OWNER_PROCESS)
+		metrics_label_number(labels, "pid", owner->pid);
+	else
+		metrics_label(labels, "owner", owner_kind_name(owner->kind));
+	metrics_label(labels, "comm", owner->name);
 }
 
-/* One listing can hold a device that is going and the one that takes its name. */
-static bool is_replaced(const struct sampler *sampler, size_t i)
+static void add_link(struct page *page, const struct row *row, uint64_t failures)
 {
-	const struct link *link = &sampler->links.at[i]->link;
+	struct metrics_table *table = &page->metrics->table;
+	const struct sampled_link *link = row->link;
+	const size_t used = label_link(&page->labels, row);
+	const struct label_span labels = labels_since(&page->labels, used);
 
-	while (++i < sampler->links.count) {
-		const struct sampled_link *later = sampler->links.at[i];
-
-		if (later->link.port == link->port && !later->gone &&
-		    strcmp(later->link.name, link->name) == 0)
-			return true;
-	}
-	return false;
+	vec_push(&page->links, (struct subject){ row, link, labels, failures });
+	metrics_table_add(table, METRICS_OF_LINK, &link->port, NULL, labels);
+	metrics_table_add(table, METRICS_OF_LINK, &link->driver, link->port.schema, labels);
+	metrics_label(&page->labels, "netdev", link->netdev_name);
+	metrics_table_add(table, METRICS_OF_NETDEV, &link->netdev, NULL,
+			  labels_since(&page->labels, used));
 }
 
-/* Both lists are in the order of link_compare(). */
-static void follow_links(struct metrics *metrics)
+/* After the first row that does not fit, none does, so that what stays is easy to foresee. */
+static bool admit(struct page *page, size_t series)
 {
-	const struct sampler *sampler = &metrics->sampler;
-	__typeof__(metrics->links) before = metrics->links;
-	size_t old = 0;
-
-	metrics->links.at = xcalloc(sampler->links.count, sizeof(*metrics->links.at));
-	metrics->links.room = sampler->links.count;
-	metrics->links.count = 0;
-	for (size_t i = 0; i < sampler->links.count; i++) {
-		const struct sampled_link *sample = sampler->links.at[i];
-		struct exported_link *link = &metrics->links.at[metrics->links.count];
-
-		if (sample->gone || is_replaced(sampler, i))
-			continue;
-		while (old < before.count && link_compare(&before.at[old].link, &sample->link) < 0)
-			link_free(&before.at[old++]);
-		if (old < before.count && link_compare(&before.at[old].link, &sample->link) == 0)
-			*link = before.at[old++];
-		link->sample = sample;
-		link->link = sample->link;
-		metrics->links.count++;
-	}
-	while (old < before.count)
-		link_free(&before.at[old++]);
-	vec_free(&before);
-}
-
-static void read_settings(struct host *host, struct exported_link *link)
-{
-	struct stat_error err;
-
-	vec_free(&link->statistics);
-	if (statistics_ask(host, &link->link, &link->statistics))
-		vec_free(&link->statistics);
-	link->has_mode = !mode_read(host, &link->link, &link->mode, &err);
-	link->has_lifespan =
-		!sysfs_port_number(&link->link, "hw_counters", "lifespan", &link->lifespan_ms);
-}
-
-static void read_rest(struct metrics *metrics, struct exported_link *link, unsigned int parts)
-{
-	const int64_t now_ns = metrics->sampler.time_ns;
-
-	if (parts & (PART_STATE | PART_INFO))
-		link_rate_read(&link->link, &link->rate);
-	if ((parts & PART_INFO) && now_ns >= link->describe_ns) {
-		device_info_read(&link->link, &link->device);
-		/* The files are missed if the device has just been renamed. */
-		if (link->device.link_layer[0])
-			link->describe_ns = now_ns + DESCRIPTION_NS;
-	}
-	if (parts & PART_MODES)
-		read_settings(metrics->sampler.host, link);
-}
-
-/* When a counter was first read, and what it read then, stay the same for as long as it lives. */
-static struct counter_generation birth_of(const struct sampled_counter *counter)
-{
-	struct counter_generation birth = { .id = counter->counter.id };
-
-	for (size_t i = 0; i < meter_count(&counter->meter); i++) {
-		const struct tally *tally = &counter->meter.at[i];
-
-		if (!birth.first_ns)
-			birth.first_ns = tally->first_ns;
-		birth.first_reading += tally->total - tally->sum;
-	}
-	return birth;
-}
-
-static void follow_generations(struct exported_link *link, int64_t now_ns)
-{
-	size_t kept = 0;
-
-	vec_for_each(counter, &link->sample->counters) {
-		struct counter_generation now = birth_of(counter);
-		struct counter_generation *known =
-			vec_find(&link->generations, &now.id, id_compare);
-
-		now.seen_ns = now_ns;
-		if (known) {
-			now.number = known->number + (known->first_ns != now.first_ns ||
-						      known->first_reading != now.first_reading);
-			*known = now;
-		} else {
-			vec_push(&link->generations, now);
-			vec_sort(&link->generations, id_compare);
-		}
-	}
-	vec_for_each(generation, &link->generations)
-		if (now_ns - generation->seen_ns < GENERATION_NS)
-			link->generations.at[kept++] = *generation;
-	link->generations.count = kept;
-}
-
-static bool lost_a_value(const struct meter *meter)
-{
-	for (size_t i = 0; i < meter_count(meter); i++)
-		if (meter->at[i].has_total && !meter->at[i].has_value)
-			return true;
-	return false;
-}
-
-/* A port with no performance agent has the files too, but they say so instead of failing. */
-static bool port_failed(const struct sampled_link *sample)
-{
-	char file[300], text[32];
-
-	if (lost_a_value(&sample->port))
-		return true;
-	if (!meter_count(&sample->port) || metrics_table_count(METRICS_OF_LINK, &sample->port))
+	if (page->dropped || series > page->room) {
+		page->dropped += series;
 		return false;
-	snprintf(file, sizeof(file), "counters/%s", sample->port.schema->name[0].text);
-	return sysfs_port_text(&sample->link, file, text, sizeof(text)) != 0;
+	}
+	page->room -= series;
+	return true;
 }
 
-/* The sampler only marks these two kinds of counters unknown; to an exporter that is an error. */
-static int find_problem(const struct sampled_link *sample, unsigned int parts,
-			struct stat_error *err)
+static size_t count_values(enum metric_scope scope, const struct row *row)
 {
-	const char *failed = NULL;
-
-	if (sample->problem.cause) {
-		*err = sample->problem;
-		return -err->cause;
-	}
-	if ((parts & PART_PORT) && port_failed(sample))
-		failed = "standard";
-	else if ((parts & PART_NETDEV) && sample->state.netdev[0] && lost_a_value(&sample->netdev))
-		failed = "netdev's";
-	return failed ? error_set(err, EIO, "cannot read the %s counters of " LINK_FMT, failed,
-				  LINK_ARG(&sample->link))
-		      : 0;
+	return row->meter_count ? metrics_table_count(scope, row->meters[0]) : 0;
 }
 
-/* A sample of fewer parts cannot tell that a failure is over. */
-static void note_problem(struct exported_link *link, unsigned int parts, bool whole,
-			 error_list *problems)
+static void add_counter(struct page *page, const struct row *row)
 {
-	struct stat_error err;
+	const struct qp_counter *counter = row->counter;
+	const size_t values = count_values(METRICS_OF_QP, row);
+	struct label_span labels;
+	size_t used;
 
-	if (find_problem(link->sample, parts, &err)) {
-		link->errors++;
-		if (!link->problem || strcmp(link->problem->what, err.what) != 0)
-			vec_push(problems, err);
-		if (!link->problem)
-			link->problem = xcalloc(1, sizeof(err));
-		*link->problem = err;
-	} else if (whole) {
-		free(link->problem);
-		link->problem = NULL;
+	if (!values || !admit(page, values + 1))
+		return;
+	used = label_link(&page->labels, row);
+	metrics_label_number(&page->labels, "cntn", counter->id);
+	label_generation(&page->labels, row);
+	if (counter->has_type)
+		metrics_label(&page->labels, "qp_type", qp_type_name(counter->type));
+	/* Grouped by type alone, its owners come and go while it stays one series. */
+	if (!counter->automatic || counter->creator.tid)
+		label_owner(&page->labels, row->owner);
+	labels = labels_since(&page->labels, used);
+	vec_push(&page->counters, (struct subject){ row, row->link, labels });
+	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->meters[0], NULL, labels);
+}
+
+static void add_process(struct page *page, const struct row *row)
+{
+	const size_t values = count_values(METRICS_OF_PROCESS, row);
+	struct label_span labels;
+	size_t used;
+
+	if (!admit(page, values + 1 + row->link->knows_uncounted))
+		return;
+	used = label_link(&page->labels, row);
+	label_owner(&page->labels, row->owner);
+	if (row->owner->kind == OWNER_SHARED)
+		metrics_label_number(&page->labels, "cntn", row->shared_cntn);
+	label_generation(&page->labels, row);
+	if (row->workload) {
+		metrics_label(&page->labels, "slurm_job_id", row->workload->slurm_job);
+		metrics_label(&page->labels, "pod_uid", row->workload->pod);
+		metrics_label(&page->labels, "container_id", row->workload->container);
+	}
+	labels = labels_since(&page->labels, used);
+	vec_push(&page->processes, (struct subject){ row, row->link, labels });
+	if (values)
+		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->meters[0], NULL,
+				  labels);
+}
+
+static bool is_present(const struct row *row)
+{
+	return row->link->presence == LINK_PRESENT;
+}
+
+/* The cap takes from the end of this order. */
+static void add_rows(struct page *page)
+{
+	const struct metrics *metrics = page->metrics;
+	row_list *rows = page->rows;
+
+	rows_group(page->sample, BY_LINK, &rows[BY_LINK]);
+	if (metrics->groups & METRICS_QP)
+		rows_group(page->sample, BY_COUNTER, &rows[BY_COUNTER]);
+	if (metrics->groups & METRICS_PROCESS)
+		rows_group(page->sample, BY_PROCESS, &rows[BY_PROCESS]);
+	for (size_t i = 0; i < rows[BY_LINK].count; i++)
+		if (is_present(&rows[BY_LINK].at[i]))
+			add_link(page, &rows[BY_LINK].at[i], metrics->failures.at[i].samples);
+	vec_for_each(row, &rows[BY_PROCESS])
+		if (is_present(row) && !row->ended_ns)
+			add_process(page, row);
+	vec_for_each(row, &rows[BY_COUNTER])
+		if (is_present(row))
+			add_counter(page, row);
+	vec_for_each(row, &rows[BY_PROCESS])
+		if (is_present(row) && row->ended_ns)
+			add_process(page, row);
+}
+
+static void print_name(struct out *out, const char *name, const char *help)
+{
+	if (help) {
+		metrics_help_open(out, name);
+		out_string(out, help);
+		metrics_help_close(out, name);
+	}
+	out_string(out, name);
+}
+
+/* Prints a series up to its last label. A family with no series has no help either. */
+static void series_open(struct page *page, struct label_span labels)
+{
+	print_name(page->out, page->family->name, page->has_help ? NULL : page->family->help);
+	page->has_help = true;
+	out_char(page->out, '{');
+	out_bytes(page->out, page->labels.at + labels.first, labels.length);
+}
+
+static void print_number(struct page *page, const struct subject *subject, uint64_t value)
+{
+	series_open(page, subject->labels);
+	metrics_value(page->out, value);
+}
+
+static void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
+{
+	series_open(page, subject->labels);
+	out_string(page->out, "} ");
+	out_decimal(page->out, ns_to_seconds(ns), 3);
+	out_char(page->out, '\n');
+}
+
+static void print_flag(struct page *page, const struct subject *subject, const char *label,
+		       const char *value, bool set)
+{
+	series_open(page, subject->labels);
+	metrics_label(page->out, label, value);
+	metrics_value(page->out, set);
+}
+
+static void print_state(struct page *page, const struct subject *subject)
+{
+	if (subject->link->has_state)
+		print_number(page, subject, subject->link->state.state);
+}
+
+static void print_physical_state(struct page *page, const struct subject *subject)
+{
+	if (subject->link->has_state)
+		print_number(page, subject, subject->link->state.physical_state);
+}
+
+static void print_rate(struct page *page, const struct subject *subject)
+{
+	if (subject->link->rate.bits_per_second)
+		print_number(page, subject, subject->link->rate.bits_per_second / 8);
+}
+
+static void print_port_info(struct page *page, const struct subject *subject)
+{
+	const struct sampled_link *link = subject->link;
+	const struct port_state *state = &link->state;
+	struct out *out = page->out;
+
+	if (!link->status[PART_IDENTITY].read_ns)
+		return;
+	series_open(page, subject->labels);
+	if (link->has_state) {
+		metrics_label(out, "netdev", state->netdev);
+		metrics_label(out, "state", port_state_name(state->state));
+		metrics_label(out, "phys_state", port_physical_state_name(state->physical_state));
+	}
+	metrics_label(out, "link_layer", link->identity.link_layer);
+	metrics_label(out, "link_width", link->rate.width);
+	metrics_label(out, "link_speed", link->rate.speed);
+	metrics_label(out, "pci_addr", link->identity.pci_address);
+	metrics_label(out, "is_vf", link->identity.is_vf ? "true" : "false");
+	metrics_label(out, "pf_device", link->identity.pf_device);
+	metrics_value(out, 1);
+}
+
+static void print_device_info(struct page *page, const struct subject *subject)
+{
+	const struct sampled_link *link = subject->link;
+	const size_t used = page->labels.used;
+
+	if (!link->status[PART_IDENTITY].read_ns ||
+	    (subject > page->links.at && subject[-1].link->link.dev == link->link.dev))
+		return;
+	metrics_label(&page->labels, "device", link->link.name);
+	metrics_label(&page->labels, "board_id", link->identity.board);
+	metrics_label(&page->labels, "firmware_version", link->identity.firmware);
+	metrics_label(&page->labels, "hca_type", link->identity.model);
+	series_open(page, labels_since(&page->labels, used));
+	metrics_value(page->out, 1);
+}
+
+static void print_throughput(struct page *page, const struct subject *subject)
+{
+	const struct tally total = row_throughput(subject->row, page->family->role);
+	const enum part_state driver = subject->link->status[PART_DRIVER].state;
+	/* Until the driver has answered once, it is open which counters the total is made of. */
+	const bool undecided = !subject->link->driver.schema &&
+			       (driver == PART_DEFERRED || driver == PART_LATE || driver == PART_FAILED);
+
+	if (total.has_value && !undecided)
+		print_number(page, subject, total.total);
+}
+
+static void print_saturated(struct page *page, const struct subject *subject)
+{
+	const struct meter *port = &subject->link->port;
+
+	for (size_t i = 0; i < meter_count(port); i++)
+		if (port->at[i].saturated)
+			print_flag(page, subject, "counter", port->schema->name[i].text, true);
+}
+
+static void print_optional(struct page *page, const struct subject *subject)
+{
+	vec_for_each(statistic, &subject->link->settings.statistics)
+		if (statistic->optional)
+			print_flag(page, subject, "counter", statistic->name, statistic->enabled);
+}
+
+static void print_mode(struct page *page, const struct subject *subject)
+{
+	static const char *const names[] = { [RDMA_COUNTER_MODE_NONE] = "none",
+					     [RDMA_COUNTER_MODE_AUTO] = "auto",
+					     [RDMA_COUNTER_MODE_MANUAL] = "manual" };
+
+	for (size_t i = 0; subject->link->settings.has_mode && i < ARRAY_SIZE(names); i++)
+		print_flag(page, subject, "mode", names[i], subject->link->settings.mode.mode == i);
+}
+
+static void print_mask(struct page *page, const struct subject *subject)
+{
+	const struct qp_mode *mode = &subject->link->settings.mode;
+	const uint32_t mask = mode->mode == RDMA_COUNTER_MODE_AUTO ? mode->mask : 0;
+
+	if (!subject->link->settings.has_mode)
+		return;
+	print_flag(page, subject, "criteria", "type", mask & AUTO_BY_TYPE);
+	print_flag(page, subject, "criteria", "pid", mask & AUTO_BY_PID);
+}
+
+static void print_lifespan(struct page *page, const struct subject *subject)
+{
+	if (subject->link->settings.has_lifespan)
+		print_seconds(page, subject, (int64_t)subject->link->settings.lifespan_ms * NS_PER_MS);
+}
+
+static void print_driver_age(struct page *page, const struct subject *subject)
+{
+	const int64_t read_ns = subject->link->driver.read_ns;
+	const int64_t now_ns = page->sample->time_ns;
+
+	if (read_ns)
+		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
+}
+
+static void print_age(struct page *page, const struct subject *subject)
+{
+	print_seconds(page, subject, subject->row->age_ns);
+}
+
+static void print_errors(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, subject->failures);
+}
+
+static bool has_part(const struct sampled_link *link, enum part_state state)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (link->status[id].state == state)
+			return true;
+	return false;
+}
+
+static void print_late(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, has_part(subject->link, PART_LATE));
+}
+
+static void print_success(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject,
+		     !has_part(subject->link, PART_FAILED) && !has_part(subject->link, PART_LATE));
+}
+
+static void print_counted(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, subject->row->qps);
+}
+
+static void print_uncounted(struct page *page, const struct subject *subject)
+{
+	if (subject->link->knows_uncounted)
+		print_number(page, subject, subject->row->uncounted);
+}
+
+/* clang-format off */
+static const struct family link_families[] = {
+	{ "rdma_device_info", METRICS_INFO, print_device_info, "The device's board and firmware." },
+	{ "rdma_port_info", METRICS_INFO, print_port_info,
+	  "The link's state, speed, netdev and PCI function." },
+	{ "rdma_port_state_id", METRICS_STATE, print_state,
+	  "The link's state: 1 down, 2 init, 3 armed, 4 active, 5 active defer." },
+	{ "rdma_port_physical_state_id", METRICS_STATE, print_physical_state,
+	  "The link's physical state: 1 sleep, 2 polling, 3 disabled, 4 training, 5 link up, "
+	  "6 error recovery, 7 test." },
+	{ "rdma_port_rate_bytes_per_second", METRICS_STATE, print_rate, "The link's speed." },
+	{ "rdma_port_saturated", METRICS_PORT, print_saturated,
+	  "This counter is stuck at its maximum, so its growth cannot be seen." },
+	{ "rdma_throughput_rx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Bytes received, on any vendor's device.", ROLE_RX_BYTES },
+	{ "rdma_throughput_tx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Bytes sent, on any vendor's device.", ROLE_TX_BYTES },
+	{ "rdma_throughput_rx_packets_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Packets received, on any vendor's device.", ROLE_RX_PACKETS },
+	{ "rdma_throughput_tx_packets_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Packets sent, on any vendor's device.", ROLE_TX_PACKETS },
+	{ "rdma_optional_enabled", METRICS_MODES, print_optional,
+	  "Whether this optional counter is enabled." },
+	{ "rdma_qp_mode", METRICS_MODES, print_mode, "Whether the link's QPs get counters this way." },
+	{ "rdma_qp_auto_mask", METRICS_MODES, print_mask, "Whether auto mode groups QPs by this." },
+	{ "rdma_lifespan_seconds", METRICS_MODES, print_lifespan,
+	  "For how long the kernel caches the link's hw_counters files." },
+	{ "rdma_scrape_driver_age_seconds", METRICS_DRIVER, print_driver_age,
+	  "The age of the link's driver counters, which may wait to keep the firmware budget." },
+	{ "rdma_scrape_link_age_seconds", METRICS_ALL, print_age,
+	  "The age of the link's oldest values, if the budget or a slow device held some back." },
+	{ "rdma_scrape_link_late", METRICS_ALL, print_late,
+	  "Whether the device was too slow to answer in time for this sample." },
+	{ "rdma_scrape_errors_total", METRICS_ALL, print_errors,
+	  "Samples in which something of the link could not be read." },
+	{ "rdma_scrape_link_success", METRICS_ALL, print_success,
+	  "Whether everything of the link could be read." },
+	{ 0 },
+};
+
+static const struct family counter_families[] = {
+	{ "rdma_qp_bound_qps", METRICS_QP, print_counted, "The QPs that this counter covers." },
+	{ 0 },
+};
+
+static const struct family process_families[] = {
+	{ "rdma_process_counted_qps", METRICS_PROCESS, print_counted,
+	  "The process's QPs that its sums cover." },
+	{ "rdma_process_uncounted_qps", METRICS_PROCESS, print_uncounted,
+	  "The process's QPs that no counter covers." },
+	{ 0 },
+};
+/* clang-format on */
+
+static void print_families(struct page *page, const struct family *families,
+			   const subject_list *subjects)
+{
+	for (page->family = families; page->family->name; page->family++) {
+		page->has_help = false;
+		if (page->family->groups & page->metrics->groups)
+			vec_for_each(subject, subjects)
+				page->family->print(page, subject);
 	}
 }
 
-void metrics_sample(struct metrics *metrics, unsigned int parts, error_list *problems)
+static void print_gauge(struct out *out, const char *name, const char *help, double value)
 {
-	struct sampler *sampler = &metrics->sampler;
-	const bool failed_before = sampler->ticks && !metrics->listed;
+	print_name(out, name, help);
+	out_char(out, ' ');
+	out_decimal(out, value, 6);
+	out_char(out, '\n');
+}
 
-	parts &= metrics->parts;
-	sampler->parts = sampler_parts(parts);
-	metrics->listed = !sampler_tick(sampler, failed_before ? NULL : problems);
-	follow_links(metrics);
-	vec_for_each(link, &metrics->links) {
-		read_rest(metrics, link, parts);
-		if (parts & PART_QP)
-			follow_generations(link, sampler->time_ns);
-		note_problem(link, parts, parts == metrics->parts, problems);
-	}
+static void print_own(const struct page *page)
+{
+	const struct metrics *metrics = page->metrics;
+	struct out *out = page->out;
+
+	print_name(out, "rdma_scrape_build_info", "The version of rdmastat.");
+	out_string(out, "{version=\"" VERSION "\"} 1\n");
+	print_gauge(out, "rdma_scrape_success", "Whether the RDMA devices could be listed.",
+		    !page->sample->list_error.cause);
+	print_gauge(out, "rdma_scrape_max_series", "The cap on QP and process series.",
+		    (double)metrics->max_series);
+	print_gauge(out, "rdma_scrape_dropped_series",
+		    "QP and process series that the cap left out.", (double)page->dropped);
+}
+
+void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out)
+{
+	struct page page = { metrics, sample, out, { .fd = OUT_MEMORY }, .room = metrics->max_series };
+
+	add_rows(&page);
+	print_families(&page, link_families, &page.links);
+	print_families(&page, counter_families, &page.counters);
+	print_families(&page, process_families, &page.processes);
+	metrics_table_print(&metrics->table, &page.labels, out);
+	print_own(&page);
+	vec_free(&page.links);
+	vec_free(&page.counters);
+	vec_free(&page.processes);
+	for (size_t i = 0; i < ARRAY_SIZE(page.rows); i++)
+		vec_free(&page.rows[i]);
+	out_free(&page.labels);
+}
+
+void metrics_print_duration(int64_t ns, struct out *out)
+{
+	print_gauge(out, "rdma_scrape_duration_seconds",
+		    "The time that reading and printing this sample took.", ns_to_seconds(ns));
 }
 
 void metrics_free(struct metrics *metrics)
 {
-	vec_for_each(link, &metrics->links)
-		link_free(link);
-	vec_free(&metrics->links);
+	vec_free(&metrics->failures);
 	metrics_table_free(&metrics->table);
-	sampler_free(&metrics->sampler);
 }

@@ -22,10 +22,13 @@ struct metric_column {
 	size_t family_size; /* in the first of the columns with one metric name: their number */
 };
 
-/* A process's sums outlive its counters. Any other value is unknown unless it was just read. */
-static bool is_known(enum metric_scope scope, const struct tally *tally)
+/* A process's sums outlive its counters. Any other value is unknown if its last read failed. */
+static bool is_known(enum metric_scope scope, const struct counter_info *info,
+		     const struct tally *tally)
 {
-	return tally->sampled &&
+	const bool of_qps = scope == METRICS_OF_QP || scope == METRICS_OF_PROCESS;
+
+	return tally->sampled && !(of_qps && (info->flags & COUNTER_PORT_ONLY)) &&
 	       (scope == METRICS_OF_PROCESS ? tally->has_total : tally->has_value);
 }
 
@@ -34,7 +37,7 @@ size_t metrics_table_count(enum metric_scope scope, const struct meter *meter)
 	size_t count = 0;
 
 	for (size_t i = 0; i < meter_count(meter); i++)
-		count += is_known(scope, &meter->at[i]);
+		count += is_known(scope, meter->info[i], &meter->at[i]);
 	return count;
 }
 
@@ -166,7 +169,7 @@ static void print_family(const struct metric_column *family, const struct out *l
 		vec_for_each(row, &column->set->rows) {
 			const struct tally *tally = &row->tallies[column->index];
 
-			if (!is_known(column->set->scope, tally))
+			if (!is_known(column->set->scope, column->info, tally))
 				continue;
 			if (!has_help)
 				print_help(family, out);

@@ -5,6 +5,8 @@
 #include <event2/bufferevent.h>
 #include <event2/event.h>
 
+#include "base/clock.h"
+
 enum phase {
 	PHASE_NEW, /* accepted, but libevent has yet to make its connection */
 	PHASE_ASKING,

@@ -7,8 +7,11 @@
 #include <unistd.h>
 
 #include "cmd/companion.h"
+#include "cmd/view.h"
 #include "routes.h"
 
+/* How long a tick waits for a slow device. Two ticks and printing fit into a scrape's 2 s. */
+#define PATIENCE_NS (750 * NS_PER_MS)
 /* Without this, the kernel takes megabytes for each client that does not read. */
 #define UNSENT_BYTES (256 << 10)
 
@@ -52,7 +55,7 @@ static int listen_on(union address *address, struct stat_error *err)
 	return listen_error(address, cause, err);
 }
 
-/* The sampler keeps counter files open as far as the limit allows. */
+/* The source keeps counter files open as far as the limit allows. */
 static void raise_file_limit(void)
 {
 	struct rlimit limit;
@@ -81,7 +84,7 @@ static struct event_base *base_new(void)
 	/* Running out of memory ends the program here too, so libevent's objects need no checks. */
 	event_set_mem_functions(allocate_new, allocate, free);
 	config = event_config_new();
-	/* A sample can take seconds, which must not count against the deadlines set after it. */
+	/* Printing a large sample takes time, which must not count against the deadlines set after it. */
 	event_config_set_flag(config, EVENT_BASE_FLAG_NO_CACHE_TIME);
 	base = event_base_new_with_config(config);
 	event_config_free(config);
@@ -96,8 +99,7 @@ static void on_stop(evutil_socket_t number, short what, void *base)
 }
 
 /* Takes over the socket. Returns whether a signal ended it. */
-static bool serve(struct server *server, struct event_base *base, int fd,
-		  const union address *address)
+static bool serve(struct server *server, struct event_base *base, int fd)
 {
 	struct event *stops[] = { evsignal_new(base, SIGTERM, on_stop, base),
 				  evsignal_new(base, SIGINT, on_stop, base) };
@@ -111,7 +113,6 @@ static bool serve(struct server *server, struct event_base *base, int fd,
 	evhttp_bind_listener(http, listener);
 	clients_watch(&server->clients, http, listener);
 	routes_start(server, base, http);
-	cli_note(server->cli, "serving http://%s/metrics", address_phrase(address).text);
 	stopped = event_base_dispatch(base) == 0;
 	evhttp_free(http);
 	clients_free(&server->clients);
@@ -134,11 +135,14 @@ static int run(struct cli *cli, const struct request *request)
 
 	signal(SIGPIPE, SIG_IGN);
 	raise_file_limit();
-	if (metrics_init(&server.metrics, cli, request, &err) ||
+	if (exporter_check(cli, &err) ||
 	    (fd = listen_on(&address, &err)) < 0)
 		return cli_fail(cli, &err);
+	server.address = address_phrase(&address);
+	exporter_init(&server.exporter, request);
+	server.source = view_open(cli, request, (struct demand){ .patience_ns = PATIENCE_NS }, 0);
 	base = base_new();
-	if (!base || !serve(&server, base, fd, &address)) {
+	if (!base || !serve(&server, base, fd)) {
 		error_system(&err, errno, "cannot wait for requests");
 		cli_fail(cli, &err);
 	}
@@ -146,7 +150,8 @@ static int run(struct cli *cli, const struct request *request)
 		event_base_free(base);
 	else
 		close(fd);
-	metrics_free(&server.metrics);
+	server.source->close(server.source);
+	exporter_free(&server.exporter);
 	return EXIT_SUCCESS;
 }
 

@@ -4,6 +4,8 @@
 #include <event2/buffer.h>
 #include <event2/event.h>
 
+#include "base/clock.h"
+
 /* A 32-bit counter can be followed at up to 2^31 events in this time: 214 million a second. */
 #define BACKGROUND_SECONDS 10
 /* What slow readers may keep of earlier samples. */
@@ -33,25 +35,6 @@ static void body_release(const void *bytes, size_t length, void *context)
 	free(body);
 }
 
-static void sample(struct server *server, unsigned int parts)
-{
-	error_list problems = { 0 };
-
-	metrics_sample(&server->metrics, parts, &problems);
-	vec_for_each(problem, &problems)
-		cli_note(server->cli, "%s", problem->what);
-	vec_free(&problems);
-	if (server->metrics.parts & PARTS_FLEETING)
-		event_add(server->background, &(struct timeval){ .tv_sec = BACKGROUND_SECONDS });
-}
-
-static void on_background(evutil_socket_t fd, short what, void *server)
-{
-	(void)fd;
-	(void)what;
-	sample(server, PARTS_FLEETING);
-}
-
 static void renew_body(struct server *server)
 {
 	struct body *body = server->body;
@@ -68,10 +51,8 @@ static void renew_body(struct server *server)
 	}
 	while (server->body_bytes > OLD_BODIES_BYTES && clients_drop_slowest(&server->clients))
 		;
-	sample(server, PARTS_ALL);
-	metrics_print(&server->metrics, &body->text);
+	exporter_print(&server->exporter, server->exporter.sample.time_ns, &body->text);
 	server->body_bytes += body->text.used;
-	/* From the end, so that scrapes which came meanwhile share it, however long it took. */
 	body->made_ns = monotonic_ns();
 }
 
@@ -109,19 +90,82 @@ static void reply_metrics(struct server *server, struct evhttp_request *request)
 	reply(server, request, HTTP_OK, METRICS_TYPE);
 }
 
-static void on_sample_due(evutil_socket_t fd, short what, void *context)
+/* With no minimum age, a scrape that came during the tick waits for the next. */
+static void answer_waiting(struct server *server)
+{
+	const size_t count = server->min_age_ns ? server->waiting.count : server->asked_before;
+
+	renew_body(server);
+	for (size_t i = 0; i < count; i++)
+		reply_metrics(server, server->waiting.at[i]);
+	server->waiting.count -= count;
+	for (size_t i = 0; i < server->waiting.count; i++)
+		server->waiting.at[i] = server->waiting.at[count + i];
+}
+
+static void end_tick(struct server *server, struct tick *tick)
+{
+	error_list problems = { 0 };
+
+	exporter_apply(&server->exporter, tick, &problems);
+	vec_for_each(problem, &problems)
+		cli_note(server->cli, "%s", problem->what);
+	vec_free(&problems);
+	if (server->exporter.sample.ticks == 1)
+		cli_note(server->cli, "serving http://%s/metrics", server->address.text);
+	if (server->reading == METRICS_ALL)
+		answer_waiting(server);
+	server->reading = 0;
+	if (server->waiting.count)
+		event_active(server->tick_due, EV_TIMEOUT, 0);
+	else if (server->exporter.metrics.groups & METRICS_BACKGROUND)
+		event_add(server->tick_due, &(struct timeval){ .tv_sec = BACKGROUND_SECONDS });
+}
+
+static struct timeval time_until(int64_t deadline_ns)
+{
+	const int64_t now_ns = monotonic_ns();
+	const int64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+
+	return (struct timeval){ left_ns / NS_PER_S, left_ns % NS_PER_S / 1000 };
+}
+
+/* Lets the source do what is due, and has libevent call this again when it asks for that. */
+static void step_source(evutil_socket_t fd, short what, void *context)
 {
 	struct server *server = context;
+	struct source_wait wait = { -1, INT64_MAX };
+	struct tick tick = { 0 };
+	struct timeval left;
 
 	(void)fd;
 	(void)what;
-	renew_body(server);
-	vec_for_each(request, &server->waiting)
-		reply_metrics(server, *request);
-	server->waiting.count = 0;
+	/* The source may close the descriptor that it gave last time. */
+	event_del(server->source_due);
+	while (server->source->step(server->source, &tick, &wait) == SOURCE_TICK)
+		end_tick(server, &tick);
+	left = time_until(wait.deadline_ns);
+	event_assign(server->source_due, event_get_base(server->tick_due), wait.fd,
+		     wait.fd < 0 ? 0 : EV_READ, step_source, server);
+	event_add(server->source_due,
+		  wait.deadline_ns == INT64_MAX ? NULL : &left);
 }
 
-/* The sample is taken after the other requests of this round have been read, for all of them. */
+/* One tick runs at a time, so a scrape waits for two at most: the one under way, and its own. */
+static void begin_tick(evutil_socket_t fd, short what, void *context)
+{
+	struct server *server = context;
+
+	if (server->reading)
+		return;
+	server->asked_before = server->waiting.count;
+	server->reading = server->waiting.count ? METRICS_ALL : METRICS_BACKGROUND;
+	server->source->demand.parts = exporter_parts(&server->exporter, server->reading);
+	server->source->demand.now = true;
+	step_source(fd, what, server);
+}
+
+/* The tick begins after the other requests of this round have been read, for all of them. */
 static void scrape(struct server *server, struct evhttp_request *request)
 {
 	if (server->body && monotonic_ns() - server->body->made_ns < server->min_age_ns) {
@@ -129,7 +173,7 @@ static void scrape(struct server *server, struct evhttp_request *request)
 		return;
 	}
 	vec_push(&server->waiting, request);
-	event_active(server->sample_due, EV_TIMEOUT, 0);
+	event_active(server->tick_due, EV_TIMEOUT, 0);
 }
 
 static void on_request(struct evhttp_request *request, void *context)
@@ -153,18 +197,18 @@ static void on_request(struct evhttp_request *request, void *context)
 
 void routes_start(struct server *server, struct event_base *base, struct evhttp *http)
 {
-	server->sample_due = evtimer_new(base, on_sample_due, server);
-	server->background = evtimer_new(base, on_background, server);
+	server->source_due = evtimer_new(base, step_source, server);
+	server->tick_due = evtimer_new(base, begin_tick, server);
 	/* libevent answers 501 to the methods that it holds back. */
 	evhttp_set_allowed_methods(http, UINT16_MAX);
 	evhttp_set_gencb(http, on_request, server);
-	sample(server, PARTS_FLEETING);
+	event_active(server->tick_due, EV_TIMEOUT, 0);
 }
 
 void routes_stop(struct server *server)
 {
-	event_free(server->sample_due);
-	event_free(server->background);
+	event_free(server->source_due);
+	event_free(server->tick_due);
 	vec_free(&server->waiting);
 	if (server->body)
 		body_release(NULL, 0, server->body);

@@ -1,25 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the server answers, and when it takes a sample. */
+/* What the server answers, and when it asks its source for a tick. It never waits for a device. */
 #ifndef SERVE_ROUTES_H
 #define SERVE_ROUTES_H
 
 #include "clients.h"
-#include "output/metrics.h"
+#include "cmd/exporter.h"
 
 struct server {
 	struct cli *cli;
-	struct metrics metrics;
-	struct clients clients;
+	struct phrase address;
 	int64_t min_age_ns;
+	struct exporter exporter;
+	struct source *source;
+	struct clients clients;
 
 	/* private */
 	struct body *body; /* of the last scrape */
 	size_t body_bytes; /* of all that clients still read */
 	VEC(struct evhttp_request *) waiting;
-	struct event *sample_due, *background;
+	unsigned int reading; /* the groups that the tick under way is for; 0 if there is none */
+	size_t asked_before;  /* how many of the waiting scrapes came before that tick began */
+	struct event *source_due, *tick_due;
 };
 
-/* Takes the first sample. */
+/* Begins the first tick. The address is announced when that has ended. */
 void routes_start(struct server *server, struct event_base *base, struct evhttp *http);
 void routes_stop(struct server *server);
 

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* From any source's ticks to metrics: what "export" and its server share. */
+#ifndef EXPORTER_H
+#define EXPORTER_H
+
+#include "cli/cli.h"
+#include "output/metrics.h"
+#include "source/source.h"
+
+struct exporter {
+	struct sample sample;
+	struct metrics metrics;
+};
+
+/* Fails for options that an export cannot honour. */
+int exporter_check(const struct cli *cli, struct stat_error *err);
+/* A request of all zeros gives every metric, under the default cap. */
+void exporter_init(struct exporter *exporter, const struct request *request);
+void exporter_free(struct exporter *exporter);
+
+/* The parts of a reading that these groups need, as far as they are exported. */
+unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups);
+/* Applies the tick, and adds the failures that have just begun to `problems`. */
+void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *problems);
+/* `began_ns` is when the reading began, on monotonic_ns()'s clock. */
+void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out);
+
+/*
+ * All three for the source's next tick: demands every exported part, applies the tick and prints
+ * it. Prints nothing and returns false if the source has ended, or a stop is requested first.
+ */
+bool exporter_scrape(struct exporter *exporter, struct source *source, struct out *out,
+		     error_list *problems);
+
+#endif
