@@ -78,15 +78,15 @@ const struct column *columns_of(enum view_id view)
 	return tables[view];
 }
 
-struct phrase column_text(const struct column *column, const struct row *row)
+struct phrase column_text(const struct column *column, const struct entry *entry)
 {
 	if (column->text)
-		return column->text(row);
-	return say_figure(&row->figure[column->figure], column->flags & COLUMN_WHOLE);
+		return column->text(entry);
+	return say_figure(&entry->figure[column->figure], column->flags & COLUMN_WHOLE);
 }
 
-int column_compare(const struct column *column, bool descending, const struct row *a,
-		   const struct row *b)
+int column_compare(const struct column *column, bool descending, const struct entry *a,
+		   const struct entry *b)
 {
 	const struct figure *left = &a->figure[column->figure], *right = &b->figure[column->figure];
 	int order;
@@ -101,15 +101,15 @@ int column_compare(const struct column *column, bool descending, const struct ro
 }
 
 /* 0 for a column with nothing to show. */
-static int width_needed(const struct column *column, const row_list *rows)
+static int width_needed(const struct column *column, const entry_list *entries)
 {
 	bool wanted = !(column->flags & COLUMN_SPARSE);
 	int width = column->least;
 
-	vec_for_each(row, rows) {
-		wanted |= row->figure[column->figure].certainty != FIGURE_ABSENT;
+	vec_for_each(entry, entries) {
+		wanted |= entry->figure[column->figure].certainty != FIGURE_ABSENT;
 		if (column->flags & COLUMN_FITS) {
-			const int cell = paint_width(column_text(column, row).text);
+			const int cell = paint_width(column_text(column, entry).text);
 
 			if (cell > width)
 				width = cell < column->most ? cell : column->most;
@@ -118,13 +118,13 @@ static int width_needed(const struct column *column, const row_list *rows)
 	return wanted ? width : 0;
 }
 
-static int admit(const struct column *columns, const row_list *rows, enum column_rank rank,
+static int admit(const struct column *columns, const entry_list *entries, enum column_rank rank,
 		 int room, int *widths)
 {
 	bool has_twin = false;
 
 	for (size_t i = 0; columns[i].title; i++) {
-		const int width = columns[i].rank == rank ? width_needed(&columns[i], rows) : 0;
+		const int width = columns[i].rank == rank ? width_needed(&columns[i], entries) : 0;
 		const bool is_twin = columns[i].flags & COLUMN_TWIN;
 		const int needed = (width + 1) * (is_twin && !has_twin ? 2 : 1);
 
@@ -161,7 +161,7 @@ static int widen(const struct column *columns, bool to_most, int room, int *widt
 	return room;
 }
 
-void columns_lay_out(const struct column *columns, const row_list *rows, int room,
+void columns_lay_out(const struct column *columns, const entry_list *entries, int room,
 		     int widths[COLUMNS_MAX])
 {
 	size_t last = 0;
@@ -172,7 +172,7 @@ void columns_lay_out(const struct column *columns, const row_list *rows, int roo
 		last++;
 	room++; /* the last column needs no gap */
 	for (enum column_rank rank = 0; rank <= RANK_STANDARD; rank++)
-		room = admit(columns, rows, rank, room, widths);
+		room = admit(columns, entries, rank, room, widths);
 	/* A readable status is worth more than longer bars. */
 	spare = widths[last] ? columns[last].good - widths[last] : 0;
 	if (spare > 0 && room > 0) {
@@ -182,7 +182,7 @@ void columns_lay_out(const struct column *columns, const row_list *rows, int roo
 	}
 	room = widen(columns, false, room, widths);
 	for (enum column_rank rank = RANK_WIDE; rank < RANK_COUNT; rank++)
-		room = admit(columns, rows, rank, room, widths);
+		room = admit(columns, entries, rank, room, widths);
 	room = widen(columns, true, room, widths);
 	if (widths[last] && room > 0)
 		widths[last] += room;

@@ -3,7 +3,7 @@
 #ifndef TOP_COLUMNS_H
 #define TOP_COLUMNS_H
 
-#include "row.h"
+#include "entry.h"
 
 #define COLUMNS_MAX 20
 
@@ -34,18 +34,18 @@ struct column {
 	const char *title; /* NULL ends a table */
 	enum column_rank rank;
 	enum figure_id figure;			      /* what it sorts by, if not by its text */
-	struct phrase (*text)(const struct row *row); /* what it shows, if not its figure */
+	struct phrase (*text)(const struct entry *entry); /* what it shows, if not its figure */
 	unsigned int flags;
 	int least, good, most; /* widths: to be shown, before wider ranks are, and at last */
 };
 
 const struct column *columns_of(enum view_id view);
-struct phrase column_text(const struct column *column, const struct row *row);
+struct phrase column_text(const struct column *column, const struct entry *entry);
 /* Rows without a value come last in both directions. */
-int column_compare(const struct column *column, bool descending, const struct row *a,
-		   const struct row *b);
+int column_compare(const struct column *column, bool descending, const struct entry *a,
+		   const struct entry *b);
 /* Gives each column its width, or 0 if it is left out. A gap of one follows each. */
-void columns_lay_out(const struct column *columns, const row_list *rows, int room,
+void columns_lay_out(const struct column *columns, const entry_list *entries, int room,
 		     int widths[COLUMNS_MAX]);
 
 #endif

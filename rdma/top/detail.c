@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "detail.h"
 
+#include "model/throughput.h"
+
 enum urgency {
 	URGENCY_ZERO,
 	URGENCY_NONZERO,
@@ -23,17 +25,17 @@ static const struct counter_info totals[ROLE_END] = {
 	[ROLE_TX_PACKETS] = TOTAL(UNIT_PACKETS, "Packets sent, under one name for every vendor."),
 };
 
-static unsigned int urgency_of(const struct row *row)
+static unsigned int urgency_of(const struct entry *entry)
 {
-	if (row->trouble)
-		return URGENCY_TROUBLE + row->concern * 2 + row->trouble->growing;
-	if (row->tally.saturated)
+	if (entry->trouble)
+		return URGENCY_TROUBLE + entry->concern * 2 + entry->trouble->growing;
+	if (entry->tally.saturated)
 		return URGENCY_SATURATED;
-	if (row->tally.rate > 0)
+	if (entry->tally.rate > 0)
 		return URGENCY_MOVING;
-	if (row->tally.sum)
+	if (entry->tally.sum)
 		return URGENCY_MOVED;
-	return row->tally.total ? URGENCY_NONZERO : URGENCY_ZERO;
+	return entry->tally.total ? URGENCY_NONZERO : URGENCY_ZERO;
 }
 
 static const char *condition_of(const struct tally *tally)
@@ -50,42 +52,43 @@ static struct figure figure_if(bool known, double value)
 	return known ? figure_exact(value) : (struct figure){ FIGURE_UNKNOWN };
 }
 
-static void add_row(row_list *rows, const struct row *subject, struct row row)
+static void add_entry(entry_list *entries, const struct entry *subject, struct entry entry)
 {
-	const struct tally *tally = &row.tally;
+	const struct tally *tally = &entry.tally;
 
 	if (!tally->sampled)
 		return;
-	row.link = subject->link;
-	row.trouble = trail_trouble(&subject->trail, row.name);
-	row.concern = row.trouble ? row.trouble->concern : CONCERN_NONE;
-	row.condition = condition_of(tally);
-	row.figure[FIG_TOTAL] = figure_if(tally->has_total, (double)tally->total);
-	if (row.info->kind == KIND_COUNTER) {
-		row.figure[FIG_GROWTH] = figure_if(tally->has_sum, (double)tally->sum);
-		row.figure[FIG_RATE] = figure_if(tally->has_rate, tally->rate);
+	entry.row = subject->row;
+	entry.trouble = trail_trouble(&subject->trail, entry.name);
+	entry.concern = entry.trouble ? entry.trouble->concern : CONCERN_NONE;
+	entry.condition = condition_of(tally);
+	entry.figure[FIG_TOTAL] = figure_if(tally->has_total, (double)tally->total);
+	if (entry.info->kind == KIND_COUNTER) {
+		entry.figure[FIG_GROWTH] = figure_if(tally->has_sum, (double)tally->sum);
+		entry.figure[FIG_RATE] = figure_if(tally->has_rate, tally->rate);
 	}
-	row.figure[FIG_URGENCY] = figure_exact(urgency_of(&row));
-	vec_push(rows, row);
+	entry.figure[FIG_URGENCY] = figure_exact(urgency_of(&entry));
+	vec_push(entries, entry);
 }
 
-/* Each set of counters has its own range of keys, so one that grows moves no other's. */
-static void add_meter(row_list *rows, const struct row *subject, const struct moves *moves,
-		      const struct meter *meter)
+/* Each set of counters has its own range of ids, so one that grows moves no other's. */
+static void add_meter(entry_list *entries, const struct entry *subject, const struct meter *meter)
 {
 	static const char *const sources[] = { "driver", "port", "netdev" };
-	const struct sampled_link *link = subject->link;
-	const uint32_t source = meter == &link->netdev ? 2 : meter == &link->port;
+	const struct row *row = &subject->row;
+	const uint64_t source = meter == &row->link->netdev ? 2 : meter == &row->link->port;
 
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		const struct counter_info *info = meter->info[i];
 		const char *name = meter->schema->name[i].text;
 
-		/* A driver's own "rx_bytes" is the total of that name. */
-		if (moves_hide(moves, info) && strcmp(name, counter_role_name(info->role)) == 0)
+		if (!row_has(row, meter, i))
 			continue;
-		add_row(rows, subject,
-			(struct row){ .key.number = (source + 1) << 16 | (uint32_t)i,
+		/* A driver's own "rx_bytes" is the total of that name. */
+		if (info->role && strcmp(name, counter_role_name(info->role)) == 0 && row_throughput(row, info->role).sampled)
+			continue;
+		add_entry(entries, subject,
+			(struct entry){ .id = (source + 1) << 32 | i,
 				      .name = name,
 				      .source = sources[source],
 				      .info = info,
@@ -93,21 +96,18 @@ static void add_meter(row_list *rows, const struct row *subject, const struct mo
 	}
 }
 
-void detail_follow(row_list *rows, const struct row *subject)
+void detail_follow(entry_list *entries, const struct entry *subject)
 {
-	struct moves moves;
-
-	row_list_free(rows);
+	entries_free(entries);
 	if (!subject)
 		return;
-	moves = row_moves(subject);
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
-		add_row(rows, subject,
-			(struct row){ .key.number = role,
+		add_entry(entries, subject,
+			(struct entry){ .id = role,
 				      .name = counter_role_name(role),
 				      .source = "total",
 				      .info = &totals[role],
-				      .tally = moves.throughput[role] });
-	for (size_t each = 0; each < moves.count; each++)
-		add_meter(rows, subject, &moves, moves.meters[each]);
+				      .tally = row_throughput(&subject->row, role) });
+	for (size_t each = 0; each < subject->row.meter_count; each++)
+		add_meter(entries, subject, subject->row.meters[each]);
 }

@@ -3,9 +3,9 @@
 #ifndef TOP_DETAIL_H
 #define TOP_DETAIL_H
 
-#include "row.h"
+#include "entry.h"
 
 /* Replaces the rows. They point into `subject`, which is NULL once it is gone. */
-void detail_follow(row_list *rows, const struct row *subject);
+void detail_follow(entry_list *entries, const struct entry *subject);
 
 #endif

@@ -27,15 +27,16 @@ static void draw_headings(struct area line, const struct view *view)
 	}
 }
 
-/* Against the link's speed, or where that is not known, against the highest point. */
-static void draw_history(struct area cell, const struct row *row)
+/* The scale is a link's speed. For QPs, and where that is unknown, it is the highest point. */
+static void draw_history(struct area cell, const struct entry *entry)
 {
-	const struct trail *trail = &row->trail;
+	const struct trail *trail = &entry->trail;
 	const size_t count = trail->history_count < (size_t)cell.width ? trail->history_count
 								       : (size_t)cell.width;
-	double full = (double)row->link->speed / 8;
+	const uint64_t speed = entry->row.by == BY_LINK ? entry->row.link->rate.bits_per_second : 0;
+	double full = (double)speed / 8;
 
-	for (size_t i = 0; !row->link->speed && i < count; i++)
+	for (size_t i = 0; !speed && i < count; i++)
 		full = trail->history[i] > full ? trail->history[i] : full;
 	area_take_columns(&cell, cell.width - (int)count);
 	for (size_t i = count; i--;)
@@ -45,45 +46,45 @@ static void draw_history(struct area cell, const struct row *row)
 			paint_spark(&cell, full > 0 ? trail->history[i] / full : 0);
 }
 
-static enum style style_of_cell(const struct column *column, const struct row *row, bool selected)
+static enum style style_of_cell(const struct column *column, const struct entry *entry, bool selected)
 {
-	const struct figure *figure = &row->figure[column->figure];
+	const struct figure *figure = &entry->figure[column->figure];
 
 	if (column->flags & COLUMN_NAME)
-		return selected ? STYLE_SELECTED : style_of_concern(row->concern);
+		return selected ? STYLE_SELECTED : style_of_concern(entry->concern);
 	if (column->figure == FIG_URGENCY)
-		return style_of_concern(row->concern);
+		return style_of_concern(entry->concern);
 	if (column->figure && figure->value <= 0)
 		return STYLE_FAINT;
-	return column->flags & COLUMN_ALARM ? style_of_concern(row->concern) : STYLE_PLAIN;
+	return column->flags & COLUMN_ALARM ? style_of_concern(entry->concern) : STYLE_PLAIN;
 }
 
-static void draw_cell(struct area cell, const struct column *column, const struct row *row,
+static void draw_cell(struct area cell, const struct column *column, const struct entry *entry,
 		      enum style style)
 {
-	const struct figure *figure = &row->figure[column->figure];
+	const struct figure *figure = &entry->figure[column->figure];
 
 	if (column->flags & COLUMN_HISTORY)
-		draw_history(cell, row);
+		draw_history(cell, entry);
 	else if ((column->flags & COLUMN_BAR) && figure_has_value(figure))
 		paint_bar(cell, figure->value);
 	else if (column->flags & COLUMN_LEFT)
-		paint_text(&cell, style, column_text(column, row).text);
+		paint_text(&cell, style, column_text(column, entry).text);
 	else
-		paint_right(cell, style, column_text(column, row).text);
+		paint_right(cell, style, column_text(column, entry).text);
 }
 
-static void draw_row(struct area line, const struct view *view, const struct row *row)
+static void draw_entry(struct area line, const struct view *view, const struct entry *entry)
 {
 	static const char *const marks[] = { " ", "*", "!" };
-	const bool selected = row == view_selected(view);
+	const bool selected = entry == view_selected(view);
 	struct area margin = area_take_columns(&line, MARGIN);
 
 	paint_text(&margin, STYLE_STRONG, selected ? ">" : " ");
-	paint_text(&margin, style_of_concern(row->concern), marks[row->concern]);
+	paint_text(&margin, style_of_concern(entry->concern), marks[entry->concern]);
 	for (size_t i = 0; view->columns[i].title; i++) {
 		const struct column *column = &view->columns[i];
-		const enum style style = style_of_cell(column, row, selected);
+		const enum style style = style_of_cell(column, entry, selected);
 		struct area cell;
 
 		if (!view->widths[i])
@@ -91,15 +92,15 @@ static void draw_row(struct area line, const struct view *view, const struct row
 		cell = area_take_columns(&line, view->widths[i] + 1);
 		if (style == STYLE_SELECTED)
 			paint_background(cell, style);
-		draw_cell(area_take_columns(&cell, view->widths[i]), column, row, style);
+		draw_cell(area_take_columns(&cell, view->widths[i]), column, entry, style);
 	}
 }
 
 void grid_draw(struct area area, struct view *view)
 {
-	columns_lay_out(view->columns, &view->rows, area.width - MARGIN, view->widths);
+	columns_lay_out(view->columns, &view->entries, area.width - MARGIN, view->widths);
 	draw_headings(area_take_lines(&area, 1), view);
 	view_scroll(view, (size_t)area.height);
 	for (size_t i = view->first; i < view->shown.count && area.height; i++)
-		draw_row(area_take_lines(&area, 1), view, view->shown.at[i]);
+		draw_entry(area_take_lines(&area, 1), view, view->shown.at[i]);
 }

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "output/advice.h"
 #include "wording.h"
 
 enum style style_of_concern(enum concern concern)
@@ -12,22 +13,22 @@ enum style style_of_concern(enum concern concern)
 	return concern == CONCERN_ERROR ? STYLE_ERROR : STYLE_WARNING;
 }
 
-static struct phrase facts_of(const struct row *row)
+static struct phrase facts_of(const struct entry *entry)
 {
-	const struct sampled_link *link = row->link;
+	const struct sampled_link *link = entry->row.link;
 	struct phrase facts = { "" };
 
-	if (row->info) {
-		if (row->info->meaning)
-			phrase_add(&facts, "%s", say_class(row).text);
-		if (row->info->unit != UNIT_NONE)
-			phrase_add(&facts, "%s", counter_unit_name(row->info->unit));
-		phrase_add(&facts, "%s", row->source);
-	} else if (row->counter) {
-		phrase_add(&facts, "lqpn %s", say_lqpn(row).text);
-	} else if (row->process) {
-		if (row->process->cntns.count)
-			phrase_add(&facts, "cntn %s", say_cntn(row).text);
+	if (entry->info) {
+		if (entry->info->meaning)
+			phrase_add(&facts, "%s", say_class(entry).text);
+		if (entry->info->unit != UNIT_NONE)
+			phrase_add(&facts, "%s", counter_unit_name(entry->info->unit));
+		phrase_add(&facts, "%s", entry->source);
+	} else if (entry->row.counter) {
+		phrase_add(&facts, "lqpn %s", say_lqpn(entry).text);
+	} else if (entry->row.by == BY_PROCESS) {
+		if (entry->row.cntns->count)
+			phrase_add(&facts, "cntn %s", say_cntn(entry).text);
 	} else if (link->has_state) {
 		phrase_add(&facts, "%s", port_state_name(link->state.state));
 		phrase_add(&facts, "%s", port_physical_state_name(link->state.physical_state));
@@ -37,12 +38,12 @@ static struct phrase facts_of(const struct row *row)
 	return facts;
 }
 
-static void draw_title(struct area line, const struct row *row)
+static void draw_title(struct area line, const struct entry *entry)
 {
-	const struct phrase facts = facts_of(row);
+	const struct phrase facts = facts_of(entry);
 
 	paint_rule(area_take_columns(&line, 2));
-	paint_format(&line, STYLE_STRONG, " %s ", row->info ? row->name : say_identity(row).text);
+	paint_format(&line, STYLE_STRONG, " %s ", entry->info ? entry->name : say_identity(entry).text);
 	if (facts.text[0])
 		paint_format(&line, STYLE_PLAIN, "(%s) ", facts.text);
 	paint_rule(line);
@@ -58,21 +59,16 @@ static void draw_explanation(struct area *area, const struct counter_info *info)
 
 static void draw_owners(struct area *area, const struct row *row)
 {
-	const struct sampled_process *process = row->process;
-	const owner_list *sharers;
-	const struct owner *owner = row_whose(row, &sharers);
 	struct phrase names = { "" };
 
-	if (process && process->uncounted) {
-		paint_paragraph(
-			area, STYLE_PLAIN, "",
-			say("%zu QP%s not counted:", process->uncounted, plural(process->uncounted))
-				.text);
-		paint_paragraph(area, STYLE_STRONG, "  ", counting_advice(row->link, process).text);
+	if (row->by == BY_PROCESS && row->uncounted) {
+		paint_paragraph(area, STYLE_PLAIN, "",
+				say("%zu QP%s not counted:", row->uncounted, plural(row->uncounted)).text);
+		paint_paragraph(area, STYLE_STRONG, "  ", counting_advice(row).text);
 	}
-	if (!owner || owner->kind != OWNER_SHARED)
+	if (!row->sharers || row->owner->kind != OWNER_SHARED)
 		return;
-	vec_for_each(sharer, sharers)
+	vec_for_each(sharer, row->sharers)
 		if (sharer->kind == OWNER_PROCESS)
 			phrase_add(&names, "%s (pid %u)", sharer->name, sharer->pid);
 		else
@@ -96,16 +92,17 @@ static void draw_troubles(struct area *area, const struct trail *trail)
 	draw_explanation(area, trail->troubles.at[0].info);
 }
 
-void pane_draw(struct area area, const struct row *row)
+void pane_draw(struct area area, const struct entry *entry)
 {
-	const struct stat_error *problem = &row->link->problem;
+	const struct row *row = &entry->row;
+	const struct stat_error *problem = row->trouble ? row->trouble->error : NULL;
 
-	draw_title(area_take_lines(&area, 1), row);
-	if (row->info) {
-		draw_explanation(&area, row->info);
+	draw_title(area_take_lines(&area, 1), entry);
+	if (entry->info) {
+		draw_explanation(&area, entry->info);
 		return;
 	}
-	if (problem->cause) {
+	if (problem) {
 		paint_paragraph(&area, STYLE_WARNING, "", problem->what);
 		paint_paragraph(&area, STYLE_PLAIN, "Hint:  ", problem->hint);
 	}
@@ -114,15 +111,13 @@ void pane_draw(struct area area, const struct row *row)
 			&area, STYLE_WARNING, "",
 			"The link is not up. Check the cable, the switch port and the netdev.");
 	draw_owners(&area, row);
-	if (row->stale_ns)
-		paint_paragraph(
-			&area, STYLE_PLAIN, "",
-			say("%s %s old, to keep to the budget of firmware commands.",
-			    row->process ? "The list of QPs is" : "The driver's counters are",
-			    say_duration(row->stale_ns).text)
-				.text);
-	draw_troubles(&area, &row->trail);
-	if (!row->concern && row_moves(row).count)
+	if (row->age_ns)
+		paint_paragraph(&area, STYLE_PLAIN, "",
+			say("Some %s are %s old%s.", row->by == BY_PROCESS ? "figures" : "counters",
+			    say_duration(row->age_ns).text,
+			    problem ? "" : ", to keep to the budget of firmware commands").text);
+	draw_troubles(&area, &entry->trail);
+	if (!entry->concern && row->meter_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "",
 				"No recent trouble seen. Enter lists every counter.");
 }

@@ -4,9 +4,9 @@
 #define TOP_PANE_H
 
 #include "paint.h"
-#include "row.h"
+#include "entry.h"
 
 enum style style_of_concern(enum concern concern);
-void pane_draw(struct area area, const struct row *row);
+void pane_draw(struct area area, const struct entry *entry);
 
 #endif

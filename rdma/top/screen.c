@@ -27,7 +27,7 @@ static const char *const help[][2] = {
 	{ "q", "quit" },
 	{ "Marks", NULL },
 	{ "!", "an error counter grew in the last minute, or a rate is critical" },
-	{ "*", "many retries, congestion, a link that is down, or a failed read" },
+	{ "*", "many retries, congestion, a link down, a slow or failed read" },
 	{ "?  -  12+", "unknown; no such counter; 12 and an unknown part" },
 	{ "Columns", NULL },
 	{ "LOAD  HISTORY", "against the link's speed; the history is the busier direction" },
@@ -58,32 +58,32 @@ static void draw_help(struct area area, struct top *top)
 
 static void draw_title(struct area line, const struct top *top)
 {
-	static const char *const tabs[] = { "Links", "Processes", "QP counters" };
-	const struct sampler *sampler = top_sampler(top);
+	static const char *const titles[] = { "Links", "Processes", "QP counters" };
+	const struct tab *tab = &top->tabs[top->tab];
 	struct phrase pace = say("every %gs", ns_to_seconds(top->interval_ns));
 	/* The sample's time, not the present: it stands still in a pause. */
-	const struct amount clock = time_of_day(sampler->wall_ns, 0);
+	const struct amount clock = time_of_day(tab->wall_ns, 0);
 	const bool roomy = line.width >= 64;
 
 	/* After a pause or another view, the rates are means over the whole gap. */
-	if (sampler->interval_ns > top->interval_ns * 2 && sampler->interval_ns > NS_PER_S)
-		pace = say("mean of %s, %s", say_duration(sampler->interval_ns).text, pace.text);
+	if (tab->span_ns > top->interval_ns * 2 && tab->span_ns > NS_PER_S)
+		pace = say("mean of %s, %s", say_duration(tab->span_ns).text, pace.text);
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
 		if (id == top->tab)
-			paint_format(&line, STYLE_SELECTED, "[%u %s]", id + 1, tabs[id]);
+			paint_format(&line, STYLE_SELECTED, "[%u %s]", id + 1, titles[id]);
 		else if (roomy)
-			paint_format(&line, STYLE_PLAIN, " %u %s ", id + 1, tabs[id]);
+			paint_format(&line, STYLE_PLAIN, " %u %s ", id + 1, titles[id]);
 	}
 	area_take_columns(&line, 1);
 	if (top->paused)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
 	paint_right(line, STYLE_PLAIN,
-		    say("%s  %s", pace.text, sampler->ticks ? clock.text : "").text);
+		    say("%s  %s", pace.text, tab->ticks ? clock.text : "").text);
 }
 
 static void draw_subject(struct area line, const struct top *top)
 {
-	const struct row *subject = top_subject(top);
+	const struct entry *subject = top_subject(top);
 
 	paint_format(&line, STYLE_STRONG, "%s  ", top->subject_name.text);
 	if (subject)
@@ -93,18 +93,26 @@ static void draw_subject(struct area line, const struct top *top)
 /* What concerns the view as a whole: a link that cannot be read may have no row to say so. */
 static void draw_notices(struct area *area, const struct top *top)
 {
-	const struct sampled_link *first = NULL;
+	const struct stat_error *first = NULL;
 	size_t failed = 0;
 	struct area line;
 
-	vec_for_each(link, &top_sampler(top)->links)
-		if ((*link)->problem.cause && !failed++)
-			first = *link;
-	if (first && top->tab != VIEW_LINKS) {
+	vec_for_each(link, &top->sample.links) {
+		const struct stat_error *error = (*link)->status[PART_COUNTERS].error;
+
+		if (!error)
+			error = (*link)->status[PART_QPS].error;
+		if (error && !failed++)
+			first = error;
+	}
+	if (top->sample.list_error.cause) {
+		line = area_take_lines(area, 1);
+		paint_text(&line, STYLE_ERROR, top->sample.list_error.what);
+	} else if (first && top->tab != VIEW_LINKS) {
 		line = area_take_lines(area, 1);
 		if (failed > 1)
 			paint_format(&line, STYLE_WARNING, "%zu links failed; ", failed);
-		paint_text(&line, STYLE_WARNING, first->problem.what);
+		paint_text(&line, STYLE_WARNING, first->what);
 	}
 	if (top->removed.text[0]) {
 		line = area_take_lines(area, 1);
@@ -118,13 +126,13 @@ static void draw_notices(struct area *area, const struct top *top)
 
 static const char *why_empty(const struct top *top, const struct view *view)
 {
-	if (view->rows.count)
+	if (view->entries.count)
 		return "No row matches the filter; Esc clears it.";
 	if (top->opened)
 		return top_subject(top) ? "It has no counters." : "It is gone; Esc goes back.";
 	if (top_is_behind(top))
 		return NULL;
-	if (!top_sampler(top)->links.count)
+	if (!top->sample.links.count)
 		return "There are no RDMA links.";
 	if (top->tab == VIEW_PROCESSES)
 		return "No process has a QP on these links.";
@@ -145,22 +153,22 @@ static int pane_height(const struct top *top, const struct view *view, int heigh
 static void draw_body(struct area area, struct top *top)
 {
 	struct view *view = top_view(top);
-	const struct row *row = view_selected(view);
+	const struct entry *entry = view_selected(view);
 	struct area table;
 
 	if (top->opened)
 		draw_subject(area_take_lines(&area, 1), top);
 	draw_notices(&area, top);
-	if (row) {
+	if (entry) {
 		table = area_take_lines(&area, area.height - pane_height(top, view, area.height));
 		grid_draw(table, view);
-		pane_draw(area, row);
+		pane_draw(area, entry);
 		return;
 	}
 	grid_draw(area_take_lines(&area, 2), view);
 	paint_paragraph(&area, STYLE_PLAIN, "   ", why_empty(top, view));
 	area_take_lines(&area, 1);
-	if (top->opened && !view->rows.count && top_subject(top))
+	if (top->opened && !view->entries.count && top_subject(top))
 		pane_draw(area, top_subject(top));
 }
 
@@ -185,7 +193,7 @@ static void draw_footer(struct area line, struct top *top)
 	if (top->typing || view->filter[0]) {
 		paint_format(&left, STYLE_STRONG, "Filter: %s", view->filter);
 		paint_format(&left, STYLE_PLAIN, "%s  (%zu of %zu; %sEsc clears)",
-			     top->typing ? "_" : "", view->shown.count, view->rows.count,
+			     top->typing ? "_" : "", view->shown.count, view->entries.count,
 			     top->typing ? "Enter keeps, " : "");
 		return;
 	}

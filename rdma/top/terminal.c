@@ -5,6 +5,8 @@
 #include <curses.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/epoll.h>
+#include <sys/signalfd.h>
 #include <term.h>
 #include <termios.h>
 #include <unistd.h>
@@ -22,8 +24,11 @@ static const int fatal_signals[] = {
 };
 static struct sigaction earlier[ARRAY_SIZE(fatal_signals)];
 static struct termios shell_modes;
-static char farewell[256];
+static char leave_sequence[256];
 static SCREEN *screen;
+/* Curses handles these. They are blocked outside terminal_key(), and wake `events` meanwhile. */
+static sigset_t curses_signals;
+static int signals = -1, events = -1;
 
 static const char *capability(const char *name)
 {
@@ -57,16 +62,16 @@ int terminal_check(struct stat_error *err)
 }
 
 /* endwin() is not safe in a signal handler, so what it would send is put together beforehand. */
-static void compose_farewell(void)
+static void compose_leave_sequence(void)
 {
 	static const char *const names[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const size_t start = strlen(farewell);
+		const size_t start = strlen(leave_sequence);
 		char *delay;
 
-		strlcat(farewell, capability(names[i]), sizeof(farewell));
-		delay = strstr(farewell + start, "$<");
+		strlcat(leave_sequence, capability(names[i]), sizeof(leave_sequence));
+		delay = strstr(leave_sequence + start, "$<");
 		if (delay)
 			*delay = '\0';
 	}
@@ -75,7 +80,7 @@ static void compose_farewell(void)
 static void on_fatal_signal(int number)
 {
 	tcsetattr(STDOUT_FILENO, TCSANOW, &shell_modes);
-	for (const char *byte = farewell; *byte && write(STDOUT_FILENO, byte, 1) == 1;)
+	for (const char *byte = leave_sequence; *byte && write(STDOUT_FILENO, byte, 1) == 1;)
 		byte++;
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
 		sigaction(fatal_signals[i], &earlier[i], NULL);
@@ -93,12 +98,40 @@ static void catch_fatal_signals(void)
 	}
 }
 
+static void unwatch(void)
+{
+	close(events);
+	close(signals);
+	pthread_sigmask(SIG_UNBLOCK, &curses_signals, NULL);
+}
+
+static int watch(struct stat_error *err)
+{
+	struct epoll_event readable = { .events = EPOLLIN }, hung_up = { 0 };
+
+	sigemptyset(&curses_signals);
+	sigaddset(&curses_signals, SIGWINCH);
+	sigaddset(&curses_signals, SIGTSTP);
+	pthread_sigmask(SIG_BLOCK, &curses_signals, NULL);
+	signals = signalfd(-1, &curses_signals, SFD_CLOEXEC);
+	events = epoll_create1(EPOLL_CLOEXEC);
+	if (signals >= 0 && events >= 0 && !epoll_ctl(events, EPOLL_CTL_ADD, signals, &readable) &&
+	    !epoll_ctl(events, EPOLL_CTL_ADD, STDIN_FILENO, &readable) &&
+	    !epoll_ctl(events, EPOLL_CTL_ADD, STDOUT_FILENO, &hung_up))
+		return 0;
+	error_system(err, errno, "cannot wait for the terminal");
+	unwatch();
+	return -err->cause;
+}
+
 int terminal_open(struct stat_error *err)
 {
 	/* Buffered, a message before exit() comes after the screen is gone, and so can be read. */
-	static char last_words[BUFSIZ];
+	static char stderr_buffer[BUFSIZ];
 
-	setvbuf(stderr, last_words, _IOFBF, sizeof(last_words));
+	if (watch(err))
+		return -err->cause;
+	setvbuf(stderr, stderr_buffer, _IOFBF, sizeof(stderr_buffer));
 	tcgetattr(STDOUT_FILENO, &shell_modes);
 	/* Curses handles the signals that nobody has claimed: that leaves it Ctrl-Z and resizes. */
 	stop_catch();
@@ -107,10 +140,11 @@ int terminal_open(struct stat_error *err)
 	unsetenv("COLUMNS");
 	screen = newterm(NULL, stdout, stdin);
 	if (!screen) {
+		unwatch();
 		stop_release();
 		return unusable(err);
 	}
-	compose_farewell();
+	compose_leave_sequence();
 	catch_fatal_signals();
 	atexit(terminal_close);
 	cbreak();
@@ -136,19 +170,24 @@ void terminal_close(void)
 	signal(SIGWINCH, SIG_DFL);
 	delscreen(screen);
 	screen = NULL;
+	unwatch();
 	stop_release();
 }
 
-static int wait_for_key(int64_t deadline_ns, const sigset_t *signals)
+int terminal_fd(void)
+{
+	return events;
+}
+
+int terminal_key(void)
 {
 	static unsigned int empty_reads;
 	struct pollfd ends[] = { { STDIN_FILENO, POLLIN }, { STDOUT_FILENO, 0 } };
-	const int64_t now_ns = monotonic_ns();
-	const int64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
-	const struct timespec left = { left_ns / NS_PER_S, left_ns % NS_PER_S };
 	int key;
 
-	ppoll(ends, ARRAY_SIZE(ends), &left, signals);
+	pthread_sigmask(SIG_UNBLOCK, &curses_signals, NULL);
+	pthread_sigmask(SIG_BLOCK, &curses_signals, NULL);
+	poll(ends, ARRAY_SIZE(ends), 0);
 	if ((ends[0].revents | ends[1].revents) & (POLLHUP | POLLERR | POLLNVAL))
 		return TERMINAL_LOST;
 	key = getch();
@@ -156,22 +195,4 @@ static int wait_for_key(int64_t deadline_ns, const sigset_t *signals)
 	if (empty_reads > EMPTY_READS_MAX)
 		return TERMINAL_LOST;
 	return key == ERR ? TERMINAL_NO_KEY : key;
-}
-
-int terminal_key(int64_t deadline_ns)
-{
-	static const int wakers[] = { SIGINT, SIGTERM, SIGQUIT, SIGHUP, SIGWINCH, SIGTSTP };
-	sigset_t blocked, usual;
-	int key;
-
-	/* Blocked outside ppoll(), a signal cannot slip in between the checks and the sleep. */
-	sigemptyset(&blocked);
-	for (size_t i = 0; i < ARRAY_SIZE(wakers); i++)
-		sigaddset(&blocked, wakers[i]);
-	sigprocmask(SIG_BLOCK, &blocked, &usual);
-	key = getch();
-	if (key == ERR)
-		key = stop_requested() ? TERMINAL_NO_KEY : wait_for_key(deadline_ns, &usual);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return key;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Taking the terminal, waiting for its keys, and giving it back however the program ends. */
+/* Taking the terminal, reading its keys, and giving it back however the program ends. */
 #ifndef TOP_TERMINAL_H
 #define TOP_TERMINAL_H
 
@@ -16,7 +16,9 @@ int terminal_check(struct stat_error *err);
 int terminal_open(struct stat_error *err);
 void terminal_close(void);
 
-/* The next curses key. A signal, or the deadline on monotonic_ns()'s clock, ends the wait. */
-int terminal_key(int64_t deadline_ns);
+/* Becomes readable when terminal_key() has work: a key, a resize, Ctrl-Z or a hang-up. */
+int terminal_fd(void);
+/* The next curses key. It does not wait for one. */
+int terminal_key(void);
 
 #endif

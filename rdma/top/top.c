@@ -8,20 +8,24 @@
 #define FIRST_WAIT_NS NS_PER_S
 
 /* Both QP views keep the sums by process going, but only one needs the costly list of QPs. */
-static const unsigned int parts_of[] = {
-	[VIEW_LINKS] = SAMPLE_TOTALS | SAMPLE_SPEED,
-	[VIEW_PROCESSES] = SAMPLE_COUNTERS | SAMPLE_PROCESSES | SAMPLE_UNCOUNTED,
-	[VIEW_COUNTERS] = SAMPLE_COUNTERS | SAMPLE_PROCESSES,
+static const struct {
+	enum grouping by;
+	enum part_id counters; /* the part that its rates come from */
+	unsigned int parts;
+} needs[VIEW_DETAIL] = {
+	[VIEW_LINKS] = { BY_LINK, PART_DRIVER, PARTS_OF_LINK | PART_BIT(PART_SPEED) },
+	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS,
+			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS) },
+	[VIEW_COUNTERS] = { BY_COUNTER, PART_COUNTERS, PART_BIT(PART_COUNTERS) },
 };
 
-void top_init(struct top *top, struct cli *cli, const struct request *request)
+void top_init(struct top *top, struct source *source, int64_t interval_ns)
 {
 	*top = (struct top){
-		.totals = sampler_for(cli, request, 0),
-		.qps = sampler_for(cli, request, 0),
-		.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S,
+		.source = source,
+		.sample.keep_ended_ns = TROUBLE_NS,
+		.interval_ns = interval_ns ? interval_ns : NS_PER_S,
 	};
-	top->qps.keep_ended_ns = TROUBLE_NS;
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_init(&top->views[id], id);
 }
@@ -30,8 +34,8 @@ void top_free(struct top *top)
 {
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
-	sampler_free(&top->totals);
-	sampler_free(&top->qps);
+	sample_free(&top->sample);
+	top->source->close(top->source);
 }
 
 struct view *top_view(struct top *top)
@@ -39,73 +43,79 @@ struct view *top_view(struct top *top)
 	return &top->views[top->opened ? VIEW_DETAIL : top->tab];
 }
 
-const struct sampler *top_sampler(const struct top *top)
+const struct entry *top_subject(const struct top *top)
 {
-	return top->tab == VIEW_LINKS ? &top->totals : &top->qps;
-}
-
-const struct row *top_subject(const struct top *top)
-{
-	return vec_find(&top->views[top->tab].rows, &top->subject, row_key_compare);
+	vec_for_each(entry, &top->views[top->tab].entries)
+		if (entry->id == top->subject)
+			return entry;
+	return NULL;
 }
 
 bool top_is_behind(const struct top *top)
 {
-	return parts_of[top->tab] & ~top_sampler(top)->parts;
+	return needs[top->tab].parts & ~top->parts;
 }
 
-/* Counted from the last sample, so no key can cause a short interval and its wild rates. */
-int64_t top_due_ns(const struct top *top)
+void top_demand(struct top *top)
 {
-	const struct sampler *sampler = top_sampler(top);
-	const bool eager = sampler->ticks == 1 || top_is_behind(top);
+	const struct tab *tab = &top->tabs[top->tab];
+	const int64_t soon_ns = top->interval_ns < FIRST_WAIT_NS ? top->interval_ns : FIRST_WAIT_NS;
+	const bool resting = top->paused || top->helping, behind = top_is_behind(top);
+	struct demand *demand = &top->source->demand;
 
-	if (top->paused || top->helping)
-		return INT64_MAX;
-	if (!sampler->ticks)
-		return 0;
-	return sampler->time_ns +
-	       (eager && top->interval_ns > FIRST_WAIT_NS ? FIRST_WAIT_NS : top->interval_ns);
+	/* A view that was read a moment ago waits, since a short interval gives wild rates. */
+	demand->now = !resting && behind && (demand->now || demand->parts != needs[top->tab].parts) &&
+		      (!tab->ticks || top->sample.time_ns - tab->time_ns >= soon_ns);
+	demand->interval_ns = resting ? 0 : behind || tab->ticks < 2 ? soon_ns : top->interval_ns;
+	if (!resting)
+		demand->parts = needs[top->tab].parts;
 }
 
 static void follow_subject(struct top *top)
 {
 	struct view *detail = &top->views[VIEW_DETAIL];
 
-	detail_follow(&detail->rows, top_subject(top));
+	detail_follow(&detail->entries, top_subject(top));
 	view_arrange(detail);
 }
 
-int top_sample(struct top *top, error_list *problems)
+void top_apply(struct top *top, struct tick *tick)
 {
-	struct sampler *sampler = top->tab == VIEW_LINKS ? &top->totals : &top->qps;
-	int ret;
+	const struct sample *sample = &top->sample;
 
-	sampler->parts = parts_of[top->tab];
-	ret = sampler_tick(sampler, problems);
-	vec_for_each(link, &sampler->links)
-		if ((*link)->gone)
+	sample_apply(&top->sample, tick);
+	/* The view may have changed while the tick was under way, so the tick says what it read. */
+	top->parts = sample->links.count ? 0 : ~0U;
+	vec_for_each(link, &sample->links) {
+		if ((*link)->presence != LINK_PRESENT)
 			phrase_add(&top->removed, LINK_FMT, LINK_ARG(&(*link)->link));
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			if ((*link)->status[id].state != PART_SKIPPED)
+				top->parts |= PART_BIT(id);
+	}
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
-		if ((id == VIEW_LINKS) != (top->tab == VIEW_LINKS))
-			continue;
-		row_list_follow(&top->views[id].rows, id, sampler);
+		const bool was_read = top->parts & PART_BIT(needs[id].counters);
+		struct tab *tab = &top->tabs[id];
+
+		if (was_read)
+			*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
+					     tab->ticks ? sample->time_ns - tab->time_ns : 0 };
+		entries_follow(&top->views[id].entries, sample, needs[id].by, was_read);
 		view_arrange(&top->views[id]);
 	}
 	if (top->opened)
 		follow_subject(top);
-	return ret;
 }
 
 void top_open_selected(struct top *top)
 {
-	const struct row *row = view_selected(&top->views[top->tab]);
+	const struct entry *entry = view_selected(&top->views[top->tab]);
 
-	if (!row || top->opened)
+	if (!entry || top->opened)
 		return;
 	top->opened = true;
-	top->subject = row->key;
-	top->subject_name = say_identity(row);
+	top->subject = entry->id;
+	top->subject_name = say_identity(entry);
 	view_free(&top->views[VIEW_DETAIL]);
 	view_init(&top->views[VIEW_DETAIL], VIEW_DETAIL);
 	follow_subject(top);

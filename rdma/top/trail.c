@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "trail.h"
 
-static void follow_throughput(struct trail *trail, const struct moves *moves)
+#include <float.h>
+
+#include "health/thresholds.h"
+
+static void follow_throughput(struct trail *trail, const struct row *row)
 {
-	const struct tally *rx = &moves->throughput[ROLE_RX_BYTES];
-	const struct tally *tx = &moves->throughput[ROLE_TX_BYTES];
-	const bool known = rx->has_rate && tx->has_rate;
+	const struct tally rx = row_throughput(row, ROLE_RX_BYTES);
+	const struct tally tx = row_throughput(row, ROLE_TX_BYTES);
+	const bool known = rx.has_rate && tx.has_rate;
 
 	if (!known && !trail->history_count)
 		return;
 	memmove(trail->history + 1, trail->history, sizeof(trail->history) - sizeof(double));
-	trail->history[0] = !known ? HISTORY_UNKNOWN : rx->rate > tx->rate ? rx->rate : tx->rate;
+	trail->history[0] = !known ? HISTORY_UNKNOWN : rx.rate > tx.rate ? rx.rate : tx.rate;
 	trail->history_count += trail->history_count < HISTORY_LENGTH;
 }
 
@@ -44,7 +48,8 @@ const struct trouble *trail_trouble(const struct trail *trail, const char *name)
 static void follow_counter(struct trail *trail, const char *name, const struct counter_info *info,
 			   const struct tally *tally)
 {
-	const enum concern concern = concern_of(name, info, tally->rate);
+	/* Growth at an unknown rate is judged as the slowest, so that an error still shows. */
+	const enum concern concern = concern_of(name, info, tally->rate > 0 ? tally->rate : DBL_MIN);
 	struct trouble *trouble;
 	size_t i;
 
@@ -70,18 +75,18 @@ static int trouble_compare(const void *a, const void *b)
 	return strcmp(left->name, right->name);
 }
 
-void trail_follow(struct trail *trail, const struct moves *moves, int64_t now_ns)
+void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns)
 {
 	size_t kept = 0;
 
-	follow_throughput(trail, moves);
+	follow_throughput(trail, row);
 	vec_for_each(trouble, &trail->troubles)
 		trouble->growing = false;
-	for (size_t each = 0; each < moves->count; each++) {
-		const struct meter *meter = moves->meters[each];
+	for (size_t each = 0; each < row->meter_count; each++) {
+		const struct meter *meter = row->meters[each];
 
 		for (size_t i = 0; i < meter_count(meter); i++)
-			if (meter->at[i].rate > 0)
+			if (meter->at[i].rate > 0 || meter->at[i].delta)
 				follow_counter(trail, meter->schema->name[i].text, meter->info[i],
 					       &meter->at[i]);
 	}

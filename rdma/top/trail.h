@@ -3,7 +3,7 @@
 #ifndef TOP_TRAIL_H
 #define TOP_TRAIL_H
 
-#include "output/moves.h"
+#include "sample/rows.h"
 
 #define HISTORY_LENGTH 40
 #define HISTORY_UNKNOWN (-1.0)
@@ -18,7 +18,7 @@ enum concern {
 
 /* A counter that grew faster than "check" allows by default. */
 struct trouble {
-	const char *name; /* in the host's schema pool */
+	const char *name; /* of a schema, so it is never freed */
 	const struct counter_info *info;
 	enum concern concern;
 	uint64_t growth; /* while it has been a trouble */
@@ -36,7 +36,7 @@ struct trail {
 };
 
 /* Call it once for each tick. */
-void trail_follow(struct trail *trail, const struct moves *moves, int64_t now_ns);
+void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns);
 const struct trouble *trail_trouble(const struct trail *trail, const char *name);
 void trail_free(struct trail *trail);
 

@@ -21,60 +21,60 @@ void view_init(struct view *view, enum view_id id)
 
 void view_free(struct view *view)
 {
-	row_list_free(&view->rows);
+	entries_free(&view->entries);
 	vec_free(&view->shown);
 }
 
 /* Amounts and ages are not searched, or rows would come and go as their digits change. */
-static bool matches(const struct view *view, const struct row *row)
+static bool matches(const struct view *view, const struct entry *entry)
 {
 	for (const struct column *column = view->columns; column->title; column++)
 		if (column->text && !(column->flags & COLUMN_ALARM) &&
-		    column->figure != FIG_TOTAL && strcasestr(column->text(row).text, view->filter))
+		    column->figure != FIG_TOTAL && strcasestr(column->text(entry).text, view->filter))
 			return true;
-	vec_for_each(trouble, &row->trail.troubles)
+	vec_for_each(trouble, &entry->trail.troubles)
 		if (strcasestr(trouble->name, view->filter))
 			return true;
-	return row->condition && strcasestr(row->condition, view->filter);
+	return entry->condition && strcasestr(entry->condition, view->filter);
 }
 
 static int shown_compare(const void *a, const void *b, void *context)
 {
-	const struct row *left = *(const struct row *const *)a;
-	const struct row *right = *(const struct row *const *)b;
+	const struct entry *left = *(const struct entry *const *)a;
+	const struct entry *right = *(const struct entry *const *)b;
 	const struct view *view = context;
 	const int order = column_compare(&view->columns[view->sort], view->descending, left, right);
 
-	return order ? order : row_key_compare(&left->key, &right->key);
+	return order ? order : COMPARE(left, right);
 }
 
-const struct row *view_selected(const struct view *view)
+const struct entry *view_selected(const struct view *view)
 {
 	return view->cursor < view->shown.count ? view->shown.at[view->cursor] : NULL;
 }
 
-void view_move(struct view *view, long rows)
+void view_move(struct view *view, long count)
 {
-	const long last = (long)view->shown.count - 1, wanted = (long)view->cursor + rows;
+	const long last = (long)view->shown.count - 1, wanted = (long)view->cursor + count;
 
 	if (!view->shown.count)
 		return;
 	view->cursor = (size_t)(wanted < 0 ? 0 : wanted > last ? last : wanted);
-	view->selected = view->shown.at[view->cursor]->key;
+	view->selected = view->shown.at[view->cursor]->id;
 	view->has_selected = true;
 }
 
 void view_arrange(struct view *view)
 {
 	view->shown.count = 0;
-	vec_for_each(row, &view->rows)
-		if (!view->filter[0] || matches(view, row))
-			vec_push(&view->shown, row);
+	vec_for_each(entry, &view->entries)
+		if (!view->filter[0] || matches(view, entry))
+			vec_push(&view->shown, entry);
 	if (view->shown.count)
 		qsort_r(view->shown.at, view->shown.count, sizeof(*view->shown.at), shown_compare,
 			view);
 	for (size_t i = 0; view->has_selected && i < view->shown.count; i++)
-		if (row_key_compare(&view->shown.at[i]->key, &view->selected) == 0)
+		if (view->shown.at[i]->id == view->selected)
 			view->cursor = i;
 	/* If the selected row has gone, the one that took its place takes over. */
 	view_move(view, 0);

@@ -7,12 +7,12 @@
 
 struct view {
 	const struct column *columns;
-	row_list rows;
+	entry_list entries;
 	char filter[64];
 	size_t sort; /* a column */
 	bool descending;
 
-	VEC(const struct row *) shown;
+	VEC(const struct entry *) shown;
 	size_t cursor; /* in `shown` */
 
 	/* As last drawn. */
@@ -20,7 +20,7 @@ struct view {
 	size_t first, page;
 
 	/* private */
-	struct row_key selected;
+	uint64_t selected; /* an entry's id */
 	bool has_selected;
 };
 
@@ -30,8 +30,8 @@ void view_free(struct view *view);
 /* Call it whenever the rows or the filter have changed. */
 void view_arrange(struct view *view);
 /* NULL if no row is shown. */
-const struct row *view_selected(const struct view *view);
-void view_move(struct view *view, long rows);
+const struct entry *view_selected(const struct view *view);
+void view_move(struct view *view, long count);
 /* Sorts by the next column on the screen, to the right (1) or the left (-1). */
 void view_sort_next(struct view *view, int step);
 void view_reverse(struct view *view);

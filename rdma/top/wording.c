@@ -44,29 +44,28 @@ struct phrase say_figure(const struct figure *figure, bool whole)
 	return say("%s%s", amount_count(figure->value).text, more);
 }
 
-struct phrase say_link(const struct row *row)
+struct phrase say_link(const struct entry *entry)
 {
-	return say(LINK_FMT, LINK_ARG(&row->link->link));
+	return say(LINK_FMT, LINK_ARG(&entry->row.link->link));
 }
 
-struct phrase say_netdev(const struct row *row)
+struct phrase say_netdev(const struct entry *entry)
 {
-	const struct sampled_link *link = row->link;
+	const struct sampled_link *link = entry->row.link;
 
 	return say("%s", link->has_state && link->state.netdev[0] ? link->state.netdev : "-");
 }
 
-struct phrase say_pid(const struct row *row)
+struct phrase say_pid(const struct entry *entry)
 {
-	const struct figure *pid = &row->figure[FIG_PID];
+	const struct figure *pid = &entry->figure[FIG_PID];
 
 	return figure_has_value(pid) ? say("%.0f", pid->value) : say("-");
 }
 
-struct phrase say_command(const struct row *row)
+struct phrase say_command(const struct entry *entry)
 {
-	const owner_list *sharers;
-	const struct owner *owner = row_whose(row, &sharers);
+	const struct owner *owner = entry->row.owner;
 
 	if (!owner)
 		return say("-");
@@ -77,76 +76,77 @@ struct phrase say_command(const struct row *row)
 	return say("(%s)", owner_kind_name(owner->kind));
 }
 
-struct phrase say_cntn(const struct row *row)
+struct phrase say_cntn(const struct entry *entry)
 {
+	const struct row *row = &entry->row;
+
 	if (row->counter)
-		return say("%u", row->counter->counter.id);
-	return row->process && row->process->cntns.count ? phrase_of_ids(&row->process->cntns)
-							 : say("-");
+		return say("%u", row->counter->id);
+	return row->cntns && row->cntns->count ? phrase_of_ids(row->cntns) : say("-");
 }
 
-struct phrase say_lqpn(const struct row *row)
+struct phrase say_lqpn(const struct entry *entry)
 {
-	return row->counter ? phrase_of_ids(&row->counter->counter.lqpns) : say("-");
+	return entry->row.counter ? phrase_of_ids(&entry->row.counter->lqpns) : say("-");
 }
 
-struct phrase say_qp_type(const struct row *row)
+struct phrase say_qp_type(const struct entry *entry)
 {
-	const bool has_type = row->counter && row->counter->counter.has_type;
+	const bool has_type = entry->row.counter && entry->row.counter->has_type;
 
-	return say("%s", has_type ? qp_type_name(row->counter->counter.type) : "-");
+	return say("%s", has_type ? qp_type_name(entry->row.counter->type) : "-");
 }
 
-struct phrase say_status(const struct row *row)
+struct phrase say_status(const struct entry *entry)
 {
-	const struct trouble *trouble = row->trail.troubles.count ? row->trail.troubles.at : NULL;
+	const struct trouble *trouble = entry->trail.troubles.count ? entry->trail.troubles.at : NULL;
 	struct phrase status = { "" };
 
-	if (row->condition)
-		phrase_add(&status, "%s", row->condition);
-	if (row->stale_ns)
-		phrase_add(&status, "%s old", say_duration(row->stale_ns).text);
+	if (entry->condition)
+		phrase_add(&status, "%s", entry->condition);
+	if (entry->row.age_ns && !entry->info)
+		phrase_add(&status, "%s old", say_duration(entry->row.age_ns).text);
 	if (trouble && trouble->growing)
 		phrase_add(&status, "%s", trouble->name);
 	else if (trouble)
 		phrase_add(&status, "%s %s ago", trouble->name, say_duration(trouble->age_ns).text);
-	if (row->trail.troubles.count > 1)
-		phrase_add(&status, "%zu more", row->trail.troubles.count - 1);
-	if (row->tally.rate > 0)
+	if (entry->trail.troubles.count > 1)
+		phrase_add(&status, "%zu more", entry->trail.troubles.count - 1);
+	if (entry->tally.rate > 0)
 		phrase_add(&status, "growing");
-	else if (row->trouble)
-		phrase_add(&status, "%s ago", say_duration(row->trouble->age_ns).text);
+	else if (entry->trouble)
+		phrase_add(&status, "%s ago", say_duration(entry->trouble->age_ns).text);
 	return status;
 }
 
-struct phrase say_identity(const struct row *row)
+struct phrase say_identity(const struct entry *entry)
 {
-	struct phrase owner = say_command(row);
+	struct phrase owner = say_command(entry);
 
-	if (figure_has_value(&row->figure[FIG_PID]))
-		owner = say("%s (pid %s)", owner.text, say_pid(row).text);
-	if (row->counter)
-		return say("QP counter %s of %s on %s", say_cntn(row).text, owner.text,
-			   say_link(row).text);
-	return row->process ? say("%s on %s", owner.text, say_link(row).text) : say_link(row);
+	if (figure_has_value(&entry->figure[FIG_PID]))
+		owner = say("%s (pid %s)", owner.text, say_pid(entry).text);
+	if (entry->row.counter)
+		return say("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
+			   say_link(entry).text);
+	return entry->row.by == BY_PROCESS ? say("%s on %s", owner.text, say_link(entry).text) : say_link(entry);
 }
 
-struct phrase say_name(const struct row *row)
+struct phrase say_name(const struct entry *entry)
 {
-	return say("%s", row->name ? row->name : "-");
+	return say("%s", entry->name ? entry->name : "-");
 }
 
-struct phrase say_source(const struct row *row)
+struct phrase say_source(const struct entry *entry)
 {
-	return say("%s", row->source ? row->source : "-");
+	return say("%s", entry->source ? entry->source : "-");
 }
 
-struct phrase say_class(const struct row *row)
+struct phrase say_class(const struct entry *entry)
 {
-	if (!row->info || !row->info->meaning)
+	if (!entry->info || !entry->info->meaning)
 		return say("-");
 	return say("%s",
-		   row->info->kind == KIND_GAUGE ? "gauge" : counter_class_name(row->info->class));
+		   entry->info->kind == KIND_GAUGE ? "gauge" : counter_class_name(entry->info->class));
 }
 
 /* A figure is a double, which would round these. */
@@ -155,12 +155,12 @@ static struct phrase say_exactly(const struct figure *figure, uint64_t value)
 	return figure_has_value(figure) ? say("%" PRIu64, value) : say_figure(figure, true);
 }
 
-struct phrase say_total(const struct row *row)
+struct phrase say_total(const struct entry *entry)
 {
-	return say_exactly(&row->figure[FIG_TOTAL], row->tally.total);
+	return say_exactly(&entry->figure[FIG_TOTAL], entry->tally.total);
 }
 
-struct phrase say_growth(const struct row *row)
+struct phrase say_growth(const struct entry *entry)
 {
-	return say_exactly(&row->figure[FIG_GROWTH], row->tally.sum);
+	return say_exactly(&entry->figure[FIG_GROWTH], entry->tally.sum);
 }

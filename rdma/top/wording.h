@@ -3,7 +3,7 @@
 #ifndef TOP_WORDING_H
 #define TOP_WORDING_H
 
-#include "row.h"
+#include "entry.h"
 
 struct phrase say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* "0.5s", "12s", "3m" */
@@ -11,22 +11,22 @@ struct phrase say_duration(int64_t ns);
 /* Three digits and a prefix, or with `whole` up to six exact ones; "?" if unknown, "-" if none. */
 struct phrase say_figure(const struct figure *figure, bool whole);
 
-struct phrase say_link(const struct row *row);
-struct phrase say_netdev(const struct row *row);
-struct phrase say_pid(const struct row *row);
-struct phrase say_command(const struct row *row);
-struct phrase say_cntn(const struct row *row);
-struct phrase say_lqpn(const struct row *row);
-struct phrase say_qp_type(const struct row *row);
-struct phrase say_status(const struct row *row);
+struct phrase say_link(const struct entry *entry);
+struct phrase say_netdev(const struct entry *entry);
+struct phrase say_pid(const struct entry *entry);
+struct phrase say_command(const struct entry *entry);
+struct phrase say_cntn(const struct entry *entry);
+struct phrase say_lqpn(const struct entry *entry);
+struct phrase say_qp_type(const struct entry *entry);
+struct phrase say_status(const struct entry *entry);
 /* Which link, process or QP counter it is. */
-struct phrase say_identity(const struct row *row);
+struct phrase say_identity(const struct entry *entry);
 
 /* For the rows of a detail view. */
-struct phrase say_name(const struct row *row);
-struct phrase say_source(const struct row *row);
-struct phrase say_class(const struct row *row);
-struct phrase say_total(const struct row *row);
-struct phrase say_growth(const struct row *row);
+struct phrase say_name(const struct entry *entry);
+struct phrase say_source(const struct entry *entry);
+struct phrase say_class(const struct entry *entry);
+struct phrase say_total(const struct entry *entry);
+struct phrase say_growth(const struct entry *entry);
 
 #endif

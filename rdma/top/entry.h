@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The rows of each view, made from a sample and good until its next tick. */
-#ifndef TOP_ROW_H
-#define TOP_ROW_H
+/* An entry of a view's table: a row of the sample, and what top derives from it for the screen. */
+#ifndef TOP_ENTRY_H
+#define TOP_ENTRY_H
 
 #include "trail.h"
 
@@ -51,19 +51,10 @@ enum figure_id {
 	FIG_COUNT,
 };
 
-/* What makes a row the same row in the next tick. */
-struct row_key {
-	struct link link;
-	struct owner owner;
-	uint32_t number; /* a QP counter's id, or a detail's place among its row's counters */
-	int64_t born_ns; /* the kernel reuses ids */
-};
-
-struct row {
-	struct row_key key;
-	const struct sampled_link *link;
-	const struct sampled_process *process; /* in that view */
-	const struct sampled_counter *counter; /* likewise */
+/* It is good until the next tick is applied. */
+struct entry {
+	uint64_t id; /* the same in every tick: the row's serial, or which of its counters this is */
+	struct row row;
 	struct trail trail;
 
 	/* In a detail view. */
@@ -75,10 +66,9 @@ struct row {
 	struct figure figure[FIG_COUNT];
 	enum concern concern;
 	const char *condition; /* a few words on what is unusual, or NULL */
-	int64_t stale_ns;      /* the age of what the budget deferred, or 0 */
 };
 
-typedef VEC(struct row) row_list;
+typedef VEC(struct entry) entry_list;
 
 static inline struct figure figure_exact(double value)
 {
@@ -95,13 +85,16 @@ static inline bool link_is_down(const struct sampled_link *link)
 	return link->has_state && link->state.state != PORT_STATE_ACTIVE;
 }
 
-int row_key_compare(const void *a, const void *b);
-struct moves row_moves(const struct row *row);
-/* NULL for a link. `sharers` gets the owners of a shared counter. */
-const struct owner *row_whose(const struct row *row, const owner_list **sharers);
+static inline bool entry_is_late(const struct entry *entry)
+{
+	return entry->row.trouble && entry->row.trouble->state == PART_LATE;
+}
 
-/* Replaces the rows with those of a new tick, sorted by key. Each carries on its trail. */
-void row_list_follow(row_list *rows, enum view_id view, const struct sampler *sampler);
-void row_list_free(row_list *rows);
+/*
+ * Replaces the entries with one for each row, in the rows' order. Each carries on its trail, and
+ * adds this tick to it if the tick `was_read` for this grouping.
+ */
+void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by, bool was_read);
+void entries_free(entry_list *entries);
 
 #endif
