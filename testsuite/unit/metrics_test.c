@@ -6,11 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "output/metrics.h"
+#include "cmd/exporter.h"
 
+#define LINK "device=\"dev0\",port=\"1\""
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-static struct schema_pool pool;
 
 static const struct schema *schema_of(enum counter_family source, const char *const *names)
 {
@@ -18,7 +17,7 @@ static const struct schema *schema_of(enum counter_family source, const char *co
 
 	while (names && names[count])
 		count++;
-	return names ? schema_intern(&pool, source, names, count) : NULL;
+	return names ? schema_intern(source, names, count) : NULL;
 }
 
 /* Every name of a family, with 0 for a digit. */
@@ -34,72 +33,106 @@ static const struct schema *schema_of_family(enum counter_family family)
 		for (char *digit = *vec_last(&names); (digit = strchr(digit, '#'));)
 			*digit = '0';
 	}
-	schema = schema_intern(&pool, family >= FAMILY_PORT ? family : FAMILY_UNKNOWN,
+	schema = schema_intern(family >= FAMILY_PORT ? family : FAMILY_UNKNOWN,
 			       (const char *const *)names.at, names.count);
 	globs_free(&names);
 	return schema;
 }
 
-static struct meter meter_of(const struct schema *schema, unsigned int skip_flags)
-{
-	struct values values = { 0 };
-	struct meter meter = { 0 };
+/* An exporter, and a source that gives whatever tick the test has put together. */
+struct rig {
+	struct source source;
+	struct tick tick;
+	int64_t time_ns;
+	struct exporter exporter;
+	struct out text;
+	error_list problems;
+};
 
-	values_reset(&values, schema, VALUE_KNOWN);
-	meter_update(&meter, &values, skip_flags, 1);
-	values_free(&values);
-	return meter;
+static enum source_event give_tick(struct source *source, struct tick *tick, struct source_wait *wait)
+{
+	struct rig *rig = (struct rig *)source;
+
+	(void)wait;
+	*tick = rig->tick;
+	tick->time_ns = rig->time_ns;
+	rig->tick = (struct tick){ 0 };
+	return SOURCE_TICK;
 }
 
-static struct metrics metrics_of_default_request(void)
+static struct rig rig_new(void)
 {
 	static const struct request request;
-	static struct cli cli;
-	struct metrics metrics;
+	struct rig rig = { .source.step = give_tick, .time_ns = NS_PER_S, .text.fd = OUT_MEMORY };
+
+	exporter_init(&rig.exporter, &request);
+	return rig;
+}
+
+static void rig_free(struct rig *rig)
+{
+	exporter_free(&rig->exporter);
+	out_free(&rig->text);
+	vec_free(&rig->problems);
+}
+
+/* Exports the tick that was put together. The next one comes `seconds` later. */
+static char *scrape(struct rig *rig, int64_t seconds)
+{
+	rig->text.used = 0;
+	assert_true(exporter_scrape(&rig->exporter, &rig->source, &rig->text, &rig->problems));
+	out_char(&rig->text, '\0');
+	rig->time_ns += seconds * NS_PER_S;
+	return rig->text.at;
+}
+
+/* Adds a device with one link, all of whose counters are 0. */
+static struct link_reading *add_link(struct rig *rig, const struct schema *driver)
+{
+	struct link_reading link = { .link = { (uint32_t)rig->tick.readings.count, 1, 1 } };
+	struct reading reading = { 0 };
+
+	snprintf(link.link.name, sizeof(link.link.name), "dev%u", link.link.dev);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		link.part[id] = (struct part){ PART_READ, NULL, rig->time_ns, rig->time_ns };
+	values_reset(&link.part[PART_DRIVER].values, driver, VALUE_KNOWN);
+	values_reset(&link.part[PART_PORT].values, schema_of_family(FAMILY_PORT), VALUE_KNOWN);
+	values_reset(&link.part[PART_NETDEV].values, schema_of_family(FAMILY_NETDEV), VALUE_KNOWN);
+	vec_push(&reading.links, link);
+	vec_push(&rig->tick.readings, reading);
+	return reading.links.at;
+}
+
+static struct thread job(uint32_t pid)
+{
+	return (struct thread){ .owner = { OWNER_PROCESS, pid, .name = "job" }, .tid = pid };
+}
+
+/* Gives the thread a QP and a counter with the driver's names. Numbers must rise on a link. */
+static struct qp_counter *add_counter(struct link_reading *link, uint32_t number, struct thread thread)
+{
+	struct qp_counter counter = { .port = 1, .id = number };
+
+	vec_push(&counter.lqpns, number);
+	values_reset(&counter.values, link->part[PART_DRIVER].values.schema, VALUE_KNOWN);
+	vec_push(&link->part[PART_COUNTERS].counters, counter);
+	qp_table_add(&link->part[PART_COUNTERS].qps, number, 2, &thread);
+	qp_table_add(&link->part[PART_QPS].qps, number, 2, &thread);
+	return vec_last(&link->part[PART_COUNTERS].counters);
+}
+
+static struct link_reading *add_plain_link(struct rig *rig)
+{
+	return add_link(rig, schema_of(FAMILY_UNKNOWN, NAMES("one")));
+}
+
+static void withhold(struct part *part, enum part_state state, const char *why)
+{
 	struct stat_error err;
 
-	assert_int_equal(metrics_init(&metrics, &cli, &request, &err), 0);
-	return metrics;
-}
-
-/* Its processes and QP counters have the driver's names too. */
-static struct sampled_link *add_link(struct metrics *metrics, const struct schema *driver,
-				     uint32_t processes)
-{
-	struct sampled_link *link = xcalloc(1, sizeof(*link));
-	const uint32_t index = (uint32_t)metrics->links.count;
-
-	link->link = (struct link){ .dev = index, .port = 1 };
-	snprintf(link->link.name, sizeof(link->link.name), "dev%u", index);
-	link->driver = meter_of(driver, 0);
-	link->port = meter_of(schema_of_family(FAMILY_PORT), 0);
-	link->netdev = meter_of(schema_of_family(FAMILY_NETDEV), 0);
-	link->qps_read_ns = 1;
-	for (uint32_t id = 1; id <= processes; id++) {
-		const struct owner owner = { OWNER_PROCESS, id, "job" };
-
-		vec_push(&link->counters,
-			 (struct sampled_counter){ .counter.id = id,
-						   .meter = meter_of(driver, COUNTER_PORT_ONLY),
-						   .owner = owner });
-		vec_push(&link->processes,
-			 (struct sampled_process){ .owner = owner,
-						   .meter = meter_of(driver, COUNTER_PORT_ONLY) });
-	}
-	vec_push(&metrics->sampler.links, link);
-	vec_push(&metrics->links, (struct exported_link){ .sample = link });
-	return link;
-}
-
-/* Frees the metrics. The caller frees the text. */
-static char *print_once(struct metrics *metrics)
-{
-	struct out out = { .fd = OUT_MEMORY };
-
-	metrics_print(metrics, &out);
-	metrics_free(metrics);
-	out_char(&out, '\0');
-	return out.at;
+	error_set(&err, state == PART_LATE ? ETIMEDOUT : EIO, "%s", why);
+	part_free(part);
+	part_set(part, state, state == PART_DEFERRED ? NULL : &err);
 }
 
 static void assert_promtool_accepts(const char *text)
@@ -201,19 +234,19 @@ TEST(label_values_are_escaped_and_stay_distinct)
 
 TEST(the_whole_catalogue_is_valid_on_one_host)
 {
-	struct metrics metrics = metrics_of_default_request();
+	struct rig rig = rig_new();
 	char *text;
 
 	for (enum counter_family family = FAMILY_MLX5; family < FAMILY_PORT; family++)
-		add_link(&metrics, schema_of_family(family), 1);
-	text = print_once(&metrics);
+		add_counter(add_link(&rig, schema_of_family(family)), 1, job(1));
+	text = scrape(&rig, 1);
 	assert_promtool_accepts(text);
 	assert_contains(text, "# HELP rdma_roce_pfc_pause_frames_total rx: ");
 	assert_contains(text, "# HELP rdma_resp_cqe_error_total mlx5: ");
 	assert_contains(text, ". bnxt_re: ");
 	assert_null(strstr(text, "taken for a counter"));
 	assert_no_series_twice(text);
-	free(text);
+	rig_free(&rig);
 }
 
 TEST(any_names_are_valid)
@@ -227,15 +260,15 @@ TEST(any_names_are_valid)
 		"e0944dd1",
 	};
 	/* clang-format on */
-	struct metrics metrics = metrics_of_default_request();
+	struct rig rig = rig_new();
 	uint64_t seed = 1;
 	char *text;
 
-	add_link(&metrics, schema_of_family(FAMILY_BNXT_RE), 1);
+	add_counter(add_link(&rig, schema_of_family(FAMILY_BNXT_RE)), 1, job(1));
 	for (int device = 0; device < 8; device++) {
 		char names[200][96] = { "" };
 		const char *list[ARRAY_SIZE(names) + 1] = { 0 };
-		struct owner *owner;
+		struct thread thread = job(1);
 
 		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 			for (uint64_t left = draw(&seed) % 5; left; left--)
@@ -243,28 +276,31 @@ TEST(any_names_are_valid)
 					sizeof(names[i]));
 			list[i] = names[i];
 		}
-		owner = &add_link(&metrics, schema_of(FAMILY_UNKNOWN, list), 1)
-				 ->processes.at->owner;
 		for (size_t i = 0; i < 15; i++)
-			owner->name[i] = (char)(draw(&seed) % 255 + 1);
+			thread.owner.name[i] = (char)(draw(&seed) % 255 + 1);
+		add_counter(add_link(&rig, schema_of(FAMILY_UNKNOWN, list)), 1, thread);
 	}
-	text = print_once(&metrics);
+	text = scrape(&rig, 1);
 	assert_promtool_accepts(text);
 	assert_no_series_twice(text);
-	free(text);
+	rig_free(&rig);
 }
 
 TEST(a_large_host_is_under_the_default_cap)
 {
-	struct metrics metrics = metrics_of_default_request();
+	struct rig rig = rig_new();
 	char *text;
 
-	for (int link = 0; link < 128; link++)
-		add_link(&metrics, schema_of_family(FAMILY_MLX5), 8);
-	text = print_once(&metrics);
+	for (int device = 0; device < 128; device++) {
+		struct link_reading *link = add_link(&rig, schema_of_family(FAMILY_MLX5));
+
+		for (uint32_t number = 1; number <= 8; number++)
+			add_counter(link, number, job(number));
+	}
+	text = scrape(&rig, 1);
 	assert_contains(text, "\nrdma_scrape_dropped_series 0\n");
 	assert_contains(text, "\nrdma_qp_bound_qps{device=\"dev127\",port=\"1\",cntn=\"8\"");
-	free(text);
+	rig_free(&rig);
 }
 
 TEST(the_cap_takes_ended_processes_first_and_then_counters)
@@ -274,30 +310,151 @@ TEST(the_cap_takes_ended_processes_first_and_then_counters)
 		uint64_t cap;
 		const char *dropped, *last_kept, *first_dropped;
 	} cases[] = {
-		{ 9, "series 3\n", "cntn=\"2\"", "port=\"1\",pid=\"1\"" },
-		{ 6, "series 5\n", "cntn=\"1\"", "cntn=\"2\"" },
+		{ 9, "series 3\n", "cntn=\"3\"", "port=\"1\",pid=\"1\"" },
+		{ 6, "series 5\n", "cntn=\"2\"", "cntn=\"3\"" },
 		{ 3, "series 7\n", "port=\"1\",pid=\"2\"", "cntn=" },
 		{ 2, "series 10\n", "rdma_one_total", "pid=" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct metrics metrics = metrics_of_default_request();
-		const struct schema *schema = schema_of(FAMILY_UNKNOWN, NAMES("one"));
+		struct rig rig = rig_new();
+		struct link_reading *link;
 		char *text;
 
-		add_link(&metrics, schema, 2)->processes.at->ended_ns = 1;
-		metrics.max_series = cases[i].cap;
-		text = print_once(&metrics);
+		add_counter(add_plain_link(&rig), 1, job(1));
+		scrape(&rig, 1);
+		link = add_plain_link(&rig);
+		add_counter(link, 2, job(2));
+		add_counter(link, 3, job(2));
+		rig.exporter.metrics.max_series = cases[i].cap;
+		text = scrape(&rig, 1);
 		assert_contains(text, cases[i].dropped);
 		assert_contains(text, cases[i].last_kept);
 		assert_null(strstr(text, cases[i].first_dropped));
-		free(text);
+		rig_free(&rig);
 	}
 }
 
 TEST(an_exited_process_stays_for_five_minutes)
 {
-	assert_int_equal(metrics_of_default_request().sampler.keep_ended_ns, 300 * NS_PER_S);
+	struct rig rig = rig_new();
+
+	add_counter(add_plain_link(&rig), 1, job(7))->values.value[0] = 5;
+	scrape(&rig, 1);
+	add_plain_link(&rig);
+	scrape(&rig, 299);
+	add_plain_link(&rig);
+	assert_contains(scrape(&rig, 2), "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
+	add_plain_link(&rig);
+	assert_null(strstr(scrape(&rig, 1), "pid="));
+	rig_free(&rig);
+}
+
+TEST(a_reused_pid_is_another_series)
+{
+	struct rig rig = rig_new();
+	struct thread second = job(7);
+	char *text;
+
+	add_counter(add_plain_link(&rig), 1, job(7))->values.value[0] = 5;
+	scrape(&rig, 1);
+	second.owner.start = 100;
+	add_counter(add_plain_link(&rig), 2, second)->values.value[0] = 2;
+	text = scrape(&rig, 1);
+	assert_contains(text, "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
+	assert_contains(text, "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\",generation=\"1\"} 2\n");
+	assert_no_series_twice(text);
+	rig_free(&rig);
+}
+
+/* Few pids, jobs and counter ids, so that each comes back while its earlier rows are kept. */
+TEST(no_history_gives_a_series_twice)
+{
+	static char cgroups[][48] = { "0::/\n", "0::/slurmstepd.scope/job_1/step_0\n",
+				      "0::/slurmstepd.scope/job_2/step_0\n" };
+	struct rig rig = rig_new();
+	uint64_t seed = 2, starts[2] = { 0 };
+
+	for (int round = 0; round < 300; round++) {
+		struct link_reading *link = add_plain_link(&rig);
+		struct thread threads[ARRAY_SIZE(starts)];
+
+		for (uint32_t i = 0; i < ARRAY_SIZE(threads); i++) {
+			threads[i] = job(i + 1);
+			threads[i].owner.start = starts[i] += draw(&seed) % 4 == 0;
+			threads[i].cgroups = cgroups[draw(&seed) % ARRAY_SIZE(cgroups)];
+		}
+		for (uint32_t number = 1; number <= 3; number++) {
+			struct qp_counter *counter;
+
+			if (draw(&seed) % 3 == 0)
+				continue;
+			counter = add_counter(link, number, threads[draw(&seed) % ARRAY_SIZE(threads)]);
+			counter->automatic = counter->has_type = number == 3;
+			counter->values.value[0] = draw(&seed) % 100;
+		}
+		assert_no_series_twice(scrape(&rig, 1 + (int64_t)(draw(&seed) % 120)));
+	}
+	rig_free(&rig);
+}
+
+TEST(each_state_of_a_part_shows)
+{
+	/* The driver's part is read, and then in this state three times, two seconds apart. */
+	static const struct {
+		enum part_state state;
+		bool has_total;
+		size_t logged;
+		const char *series[4];
+	} cases[] = {
+		/* clang-format off */
+		{ PART_DEFERRED, true, 0, { "link_success{" LINK "} 1\n", "link_late{" LINK "} 0\n",
+					    "link_age_seconds{" LINK "} 6\n", "errors_total{" LINK "} 0\n" } },
+		{ PART_LATE, true, 1, { "link_success{" LINK "} 0\n", "link_late{" LINK "} 1\n",
+					"link_age_seconds{" LINK "} 6\n", "driver_age_seconds{" LINK "} 6\n" } },
+		{ PART_FAILED, false, 1, { "link_success{" LINK "} 0\n", "link_late{" LINK "} 0\n",
+					   "errors_total{" LINK "} 3\n", "rdma_symbol_error_total{" LINK "} 0\n" } },
+		/* clang-format on */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct rig rig = rig_new();
+		const char *text = "";
+
+		add_plain_link(&rig)->part[PART_DRIVER].values.value[0] = 9;
+		scrape(&rig, 2);
+		for (int round = 0; round < 3; round++) {
+			withhold(&add_plain_link(&rig)->part[PART_DRIVER], cases[i].state, "why");
+			text = scrape(&rig, 2);
+		}
+		for (size_t each = 0; each < ARRAY_SIZE(cases[i].series); each++)
+			assert_contains(text, cases[i].series[each]);
+		assert_int_equal(strstr(text, "\nrdma_one_total{" LINK "} 9\n") != NULL, cases[i].has_total);
+		assert_int_equal(rig.problems.count, cases[i].logged);
+		rig_free(&rig);
+	}
+}
+
+TEST(a_slow_device_is_logged_again_only_after_a_long_time_on_time)
+{
+	static const struct {
+		const char *why; /* NULL if it is on time */
+		int64_t pause;
+		size_t logged;
+	} steps[] = {
+		{ "first", 10, 1 }, { NULL, 10, 1 }, { "second", 10, 1 }, { NULL, 600, 1 }, { "third", 10, 2 },
+	};
+	struct rig rig = rig_new();
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		struct link_reading *link = add_plain_link(&rig);
+
+		if (steps[i].why)
+			withhold(&link->part[PART_DRIVER], PART_LATE, steps[i].why);
+		scrape(&rig, steps[i].pause);
+		assert_int_equal(rig.problems.count, steps[i].logged);
+	}
+	rig_free(&rig);
 }
 
 TEST(addresses_are_numeric)
@@ -341,10 +498,14 @@ int main(void)
 		cmocka_unit_test(a_large_host_is_under_the_default_cap),
 		cmocka_unit_test(the_cap_takes_ended_processes_first_and_then_counters),
 		cmocka_unit_test(an_exited_process_stays_for_five_minutes),
+		cmocka_unit_test(a_reused_pid_is_another_series),
+		cmocka_unit_test(no_history_gives_a_series_twice),
+		cmocka_unit_test(each_state_of_a_part_shows),
+		cmocka_unit_test(a_slow_device_is_logged_again_only_after_a_long_time_on_time),
 		cmocka_unit_test(addresses_are_numeric),
 	};
 	const int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
-	schema_pool_free(&pool);
+	schemas_free();
 	return failed;
 }
