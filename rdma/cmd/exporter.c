@@ -69,7 +69,8 @@ static void note_failures(struct link_failures *failures, const struct sampled_l
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		const struct part_status *status = &link->status[id];
 		const bool late = status->state == PART_LATE;
-		const bool was_on_time = !failures->late_ns || now_ns - failures->late_ns > ON_TIME_NS;
+		const bool was_on_time =
+			!failures->late_ns || now_ns - failures->late_ns > ON_TIME_NS;
 
 		if (status->error && (late ? was_on_time : status->error_is_new))
 			report(problems, status->error);

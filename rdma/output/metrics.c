@@ -268,8 +268,9 @@ static void print_throughput(struct page *page, const struct subject *subject)
 	const struct tally total = row_throughput(subject->row, page->family->role);
 	const enum part_state driver = subject->link->status[PART_DRIVER].state;
 	/* Until the driver has answered once, it is open which counters the total is made of. */
-	const bool undecided = !subject->link->driver.schema &&
-			       (driver == PART_DEFERRED || driver == PART_LATE || driver == PART_FAILED);
+	const bool undecided =
+		!subject->link->driver.schema &&
+		(driver == PART_DEFERRED || driver == PART_LATE || driver == PART_FAILED);
 
 	if (total.has_value && !undecided)
 		print_number(page, subject, total.total);
@@ -315,7 +316,8 @@ static void print_mask(struct page *page, const struct subject *subject)
 static void print_lifespan(struct page *page, const struct subject *subject)
 {
 	if (subject->link->settings.has_lifespan)
-		print_seconds(page, subject, (int64_t)subject->link->settings.lifespan_ms * NS_PER_MS);
+		print_seconds(page, subject,
+			      (int64_t)subject->link->settings.lifespan_ms * NS_PER_MS);
 }
 
 static void print_driver_age(struct page *page, const struct subject *subject)
@@ -457,7 +459,9 @@ static void print_own(const struct page *page)
 
 void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out)
 {
-	struct page page = { metrics, sample, out, { .fd = OUT_MEMORY }, .room = metrics->max_series };
+	struct page page = {
+		metrics, sample, out, { .fd = OUT_MEMORY }, .room = metrics->max_series
+	};
 
 	add_rows(&page);
 	print_families(&page, link_families, &page.links);

@@ -84,7 +84,8 @@ static struct event_base *base_new(void)
 	/* Running out of memory ends the program here too, so libevent's objects need no checks. */
 	event_set_mem_functions(allocate_new, allocate, free);
 	config = event_config_new();
-	/* Printing a large sample takes time, which must not count against the deadlines set after it. */
+	/* Printing a large sample takes time, which must not count against the deadlines set after
+	 * it. */
 	event_config_set_flag(config, EVENT_BASE_FLAG_NO_CACHE_TIME);
 	base = event_base_new_with_config(config);
 	event_config_free(config);
@@ -135,8 +136,7 @@ static int run(struct cli *cli, const struct request *request)
 
 	signal(SIGPIPE, SIG_IGN);
 	raise_file_limit();
-	if (exporter_check(cli, &err) ||
-	    (fd = listen_on(&address, &err)) < 0)
+	if (exporter_check(cli, &err) || (fd = listen_on(&address, &err)) < 0)
 		return cli_fail(cli, &err);
 	server.address = address_phrase(&address);
 	exporter_init(&server.exporter, request);

@@ -147,8 +147,7 @@ static void step_source(evutil_socket_t fd, short what, void *context)
 	left = time_until(wait.deadline_ns);
 	event_assign(server->source_due, event_get_base(server->tick_due), wait.fd,
 		     wait.fd < 0 ? 0 : EV_READ, step_source, server);
-	event_add(server->source_due,
-		  wait.deadline_ns == INT64_MAX ? NULL : &left);
+	event_add(server->source_due, wait.deadline_ns == INT64_MAX ? NULL : &left);
 }
 
 /* One tick runs at a time, so a scrape waits for two at most: the one under way, and its own. */

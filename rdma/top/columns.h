@@ -33,7 +33,7 @@ enum column_rank {
 struct column {
 	const char *title; /* NULL ends a table */
 	enum column_rank rank;
-	enum figure_id figure;			      /* what it sorts by, if not by its text */
+	enum figure_id figure;				  /* what it sorts by, if not by its text */
 	struct phrase (*text)(const struct entry *entry); /* what it shows, if not its figure */
 	unsigned int flags;
 	int least, good, most; /* widths: to be shown, before wider ranks are, and at last */

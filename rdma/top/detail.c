@@ -85,14 +85,15 @@ static void add_meter(entry_list *entries, const struct entry *subject, const st
 		if (!row_has(row, meter, i))
 			continue;
 		/* A driver's own "rx_bytes" is the total of that name. */
-		if (info->role && strcmp(name, counter_role_name(info->role)) == 0 && row_throughput(row, info->role).sampled)
+		if (info->role && strcmp(name, counter_role_name(info->role)) == 0 &&
+		    row_throughput(row, info->role).sampled)
 			continue;
 		add_entry(entries, subject,
-			(struct entry){ .id = (source + 1) << 32 | i,
-				      .name = name,
-				      .source = sources[source],
-				      .info = info,
-				      .tally = meter->at[i] });
+			  (struct entry){ .id = (source + 1) << 32 | i,
+					  .name = name,
+					  .source = sources[source],
+					  .info = info,
+					  .tally = meter->at[i] });
 	}
 }
 
@@ -103,11 +104,11 @@ void detail_follow(entry_list *entries, const struct entry *subject)
 		return;
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
 		add_entry(entries, subject,
-			(struct entry){ .id = role,
-				      .name = counter_role_name(role),
-				      .source = "total",
-				      .info = &totals[role],
-				      .tally = row_throughput(&subject->row, role) });
+			  (struct entry){ .id = role,
+					  .name = counter_role_name(role),
+					  .source = "total",
+					  .info = &totals[role],
+					  .tally = row_throughput(&subject->row, role) });
 	for (size_t each = 0; each < subject->row.meter_count; each++)
 		add_meter(entries, subject, subject->row.meters[each]);
 }

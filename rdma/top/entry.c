@@ -68,7 +68,8 @@ static void add_throughput(struct entry *entry)
 	for (size_t i = 0; i < entry->trail.history_count; i++)
 		if (entry->trail.history[i] >= 0)
 			figure_add(&figure[FIG_HISTORY],
-				   entry->trail.history[i] / (double)entry->trail.history_count, true);
+				   entry->trail.history[i] / (double)entry->trail.history_count,
+				   true);
 }
 
 static void mark_incomplete(struct entry *entry)
@@ -158,10 +159,12 @@ static void describe(struct entry *entry)
 	else
 		describe_link(entry);
 	vec_for_each(trouble, &entry->trail.troubles) {
-		entry->concern = trouble->concern > entry->concern ? trouble->concern : entry->concern;
+		entry->concern =
+			trouble->concern > entry->concern ? trouble->concern : entry->concern;
 		growing |= trouble->growing;
 	}
-	entry->figure[FIG_URGENCY] = figure_exact(entry->concern * 4 + growing * 2 + !!entry->condition);
+	entry->figure[FIG_URGENCY] =
+		figure_exact(entry->concern * 4 + growing * 2 + !!entry->condition);
 }
 
 static int entry_compare(const void *a, const void *b)
@@ -171,7 +174,8 @@ static int entry_compare(const void *a, const void *b)
 	return COMPARE(left->id, right->id);
 }
 
-void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by, bool was_read)
+void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
+		    bool was_read)
 {
 	entry_list before = *entries;
 	row_list rows = { 0 };

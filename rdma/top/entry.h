@@ -53,7 +53,8 @@ enum figure_id {
 
 /* It is good until the next tick is applied. */
 struct entry {
-	uint64_t id; /* the same in every tick: the row's serial, or which of its counters this is */
+	uint64_t
+		id; /* the same in every tick: the row's serial, or which of its counters this is */
 	struct row row;
 	struct trail trail;
 
@@ -94,7 +95,8 @@ static inline bool entry_is_late(const struct entry *entry)
  * Replaces the entries with one for each row, in the rows' order. Each carries on its trail, and
  * adds this tick to it if the tick `was_read` for this grouping.
  */
-void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by, bool was_read);
+void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
+		    bool was_read);
 void entries_free(entry_list *entries);
 
 #endif

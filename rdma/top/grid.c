@@ -46,7 +46,8 @@ static void draw_history(struct area cell, const struct entry *entry)
 			paint_spark(&cell, full > 0 ? trail->history[i] / full : 0);
 }
 
-static enum style style_of_cell(const struct column *column, const struct entry *entry, bool selected)
+static enum style style_of_cell(const struct column *column, const struct entry *entry,
+				bool selected)
 {
 	const struct figure *figure = &entry->figure[column->figure];
 

@@ -43,7 +43,8 @@ static void draw_title(struct area line, const struct entry *entry)
 	const struct phrase facts = facts_of(entry);
 
 	paint_rule(area_take_columns(&line, 2));
-	paint_format(&line, STYLE_STRONG, " %s ", entry->info ? entry->name : say_identity(entry).text);
+	paint_format(&line, STYLE_STRONG, " %s ",
+		     entry->info ? entry->name : say_identity(entry).text);
 	if (facts.text[0])
 		paint_format(&line, STYLE_PLAIN, "(%s) ", facts.text);
 	paint_rule(line);
@@ -62,8 +63,9 @@ static void draw_owners(struct area *area, const struct row *row)
 	struct phrase names = { "" };
 
 	if (row->by == BY_PROCESS && row->uncounted) {
-		paint_paragraph(area, STYLE_PLAIN, "",
-				say("%zu QP%s not counted:", row->uncounted, plural(row->uncounted)).text);
+		paint_paragraph(
+			area, STYLE_PLAIN, "",
+			say("%zu QP%s not counted:", row->uncounted, plural(row->uncounted)).text);
 		paint_paragraph(area, STYLE_STRONG, "  ", counting_advice(row).text);
 	}
 	if (!row->sharers || row->owner->kind != OWNER_SHARED)
@@ -113,9 +115,11 @@ void pane_draw(struct area area, const struct entry *entry)
 	draw_owners(&area, row);
 	if (row->age_ns)
 		paint_paragraph(&area, STYLE_PLAIN, "",
-			say("Some %s are %s old%s.", row->by == BY_PROCESS ? "figures" : "counters",
-			    say_duration(row->age_ns).text,
-			    problem ? "" : ", to keep to the budget of firmware commands").text);
+				say("Some %s are %s old%s.",
+				    row->by == BY_PROCESS ? "figures" : "counters",
+				    say_duration(row->age_ns).text,
+				    problem ? "" : ", to keep to the budget of firmware commands")
+					.text);
 	draw_troubles(&area, &entry->trail);
 	if (!entry->concern && row->meter_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "",

@@ -3,8 +3,8 @@
 #ifndef TOP_PANE_H
 #define TOP_PANE_H
 
-#include "paint.h"
 #include "entry.h"
+#include "paint.h"
 
 enum style style_of_concern(enum concern concern);
 void pane_draw(struct area area, const struct entry *entry);

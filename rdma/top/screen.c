@@ -77,8 +77,7 @@ static void draw_title(struct area line, const struct top *top)
 	area_take_columns(&line, 1);
 	if (top->paused)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
-	paint_right(line, STYLE_PLAIN,
-		    say("%s  %s", pace.text, tab->ticks ? clock.text : "").text);
+	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, tab->ticks ? clock.text : "").text);
 }
 
 static void draw_subject(struct area line, const struct top *top)

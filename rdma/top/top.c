@@ -15,7 +15,8 @@ static const struct {
 } needs[VIEW_DETAIL] = {
 	[VIEW_LINKS] = { BY_LINK, PART_DRIVER, PARTS_OF_LINK | PART_BIT(PART_SPEED) },
 	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS,
-			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS) },
+			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) |
+				     PART_BIT(PART_SETTINGS) },
 	[VIEW_COUNTERS] = { BY_COUNTER, PART_COUNTERS, PART_BIT(PART_COUNTERS) },
 };
 
@@ -64,7 +65,8 @@ void top_demand(struct top *top)
 	struct demand *demand = &top->source->demand;
 
 	/* A view that was read a moment ago waits, since a short interval gives wild rates. */
-	demand->now = !resting && behind && (demand->now || demand->parts != needs[top->tab].parts) &&
+	demand->now = !resting && behind &&
+		      (demand->now || demand->parts != needs[top->tab].parts) &&
 		      (!tab->ticks || top->sample.time_ns - tab->time_ns >= soon_ns);
 	demand->interval_ns = resting ? 0 : behind || tab->ticks < 2 ? soon_ns : top->interval_ns;
 	if (!resting)

@@ -49,7 +49,8 @@ static void follow_counter(struct trail *trail, const char *name, const struct c
 			   const struct tally *tally)
 {
 	/* Growth at an unknown rate is judged as the slowest, so that an error still shows. */
-	const enum concern concern = concern_of(name, info, tally->rate > 0 ? tally->rate : DBL_MIN);
+	const enum concern concern =
+		concern_of(name, info, tally->rate > 0 ? tally->rate : DBL_MIN);
 	struct trouble *trouble;
 	size_t i;
 

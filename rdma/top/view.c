@@ -30,7 +30,8 @@ static bool matches(const struct view *view, const struct entry *entry)
 {
 	for (const struct column *column = view->columns; column->title; column++)
 		if (column->text && !(column->flags & COLUMN_ALARM) &&
-		    column->figure != FIG_TOTAL && strcasestr(column->text(entry).text, view->filter))
+		    column->figure != FIG_TOTAL &&
+		    strcasestr(column->text(entry).text, view->filter))
 			return true;
 	vec_for_each(trouble, &entry->trail.troubles)
 		if (strcasestr(trouble->name, view->filter))

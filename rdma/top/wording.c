@@ -99,7 +99,8 @@ struct phrase say_qp_type(const struct entry *entry)
 
 struct phrase say_status(const struct entry *entry)
 {
-	const struct trouble *trouble = entry->trail.troubles.count ? entry->trail.troubles.at : NULL;
+	const struct trouble *trouble =
+		entry->trail.troubles.count ? entry->trail.troubles.at : NULL;
 	struct phrase status = { "" };
 
 	if (entry->condition)
@@ -128,7 +129,8 @@ struct phrase say_identity(const struct entry *entry)
 	if (entry->row.counter)
 		return say("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
 			   say_link(entry).text);
-	return entry->row.by == BY_PROCESS ? say("%s on %s", owner.text, say_link(entry).text) : say_link(entry);
+	return entry->row.by == BY_PROCESS ? say("%s on %s", owner.text, say_link(entry).text)
+					   : say_link(entry);
 }
 
 struct phrase say_name(const struct entry *entry)
@@ -145,8 +147,8 @@ struct phrase say_class(const struct entry *entry)
 {
 	if (!entry->info || !entry->info->meaning)
 		return say("-");
-	return say("%s",
-		   entry->info->kind == KIND_GAUGE ? "gauge" : counter_class_name(entry->info->class));
+	return say("%s", entry->info->kind == KIND_GAUGE ? "gauge"
+							 : counter_class_name(entry->info->class));
 }
 
 /* A figure is a double, which would round these. */

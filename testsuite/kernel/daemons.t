@@ -15,7 +15,6 @@ stuck_threads() { grep -ls '^State:.D' "/proc/$1/task/"*/status | cut -d/ -f5; }
 is_stuck() { stuck=$(stuck_threads "$1") && [ -n "$stuck" ]; }
 # still_stuck NAME PID: the query that is_stuck saw has not ended, so nothing waited for it.
 still_stuck() { like "$1" "$(stuck_threads "$2")" "*${stuck:-none}*"; }
-is_loaded() { [ -d /sys/module/ib_core ]; }
 
 must labctl set mlx5_1/1 hw out_of_buffer 5
 serve rdma statistic export listen :0 min-age 0
@@ -78,12 +77,18 @@ await shows mlx5_1
 must rmmod labhca
 must rmmod ib_uverbs
 unloads() { rmmod ib_core 2>/dev/null; }
+# In place of modprobe, this notes which modules the kernel is asked for.
+printf '#!/bin/sh\necho "$*" >>/tmp/modules\n' >/tmp/modprobe
+chmod +x /tmp/modprobe
+: >/tmp/modules
+echo /tmp/modprobe >/proc/sys/kernel/modprobe
 await unloads
 get
 lacks 'ib_core can be unloaded beside the server, and its links go' 'device='
 get
-run is_loaded
-is 'scrapes do not load it again' "$status" 1
+is 'scrapes do not ask for it again' "$(</tmp/modules)" ''
+run rdma statistic show
+like 'as a single command does' "$(</tmp/modules)" '*net-pf-16-proto-20*'
 must lab_modprobe ib_uverbs
 must insmod "$LAB_KO" devs=2
 must labctl set mlx5_1/1 hw out_of_buffer 2

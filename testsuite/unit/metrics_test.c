@@ -49,7 +49,8 @@ struct rig {
 	error_list problems;
 };
 
-static enum source_event give_tick(struct source *source, struct tick *tick, struct source_wait *wait)
+static enum source_event give_tick(struct source *source, struct tick *tick,
+				   struct source_wait *wait)
 {
 	struct rig *rig = (struct rig *)source;
 
@@ -109,7 +110,8 @@ static struct thread job(uint32_t pid)
 }
 
 /* Gives the thread a QP and a counter with the driver's names. Numbers must rise on a link. */
-static struct qp_counter *add_counter(struct link_reading *link, uint32_t number, struct thread thread)
+static struct qp_counter *add_counter(struct link_reading *link, uint32_t number,
+				      struct thread thread)
 {
 	struct qp_counter counter = { .port = 1, .id = number };
 
@@ -344,7 +346,8 @@ TEST(an_exited_process_stays_for_five_minutes)
 	add_plain_link(&rig);
 	scrape(&rig, 299);
 	add_plain_link(&rig);
-	assert_contains(scrape(&rig, 2), "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
+	assert_contains(scrape(&rig, 2),
+			"rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
 	add_plain_link(&rig);
 	assert_null(strstr(scrape(&rig, 1), "pid="));
 	rig_free(&rig);
@@ -362,7 +365,8 @@ TEST(a_reused_pid_is_another_series)
 	add_counter(add_plain_link(&rig), 2, second)->values.value[0] = 2;
 	text = scrape(&rig, 1);
 	assert_contains(text, "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
-	assert_contains(text, "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\",generation=\"1\"} 2\n");
+	assert_contains(text, "rdma_process_one_total{" LINK
+			      ",pid=\"7\",comm=\"job\",generation=\"1\"} 2\n");
 	assert_no_series_twice(text);
 	rig_free(&rig);
 }
@@ -389,7 +393,8 @@ TEST(no_history_gives_a_series_twice)
 
 			if (draw(&seed) % 3 == 0)
 				continue;
-			counter = add_counter(link, number, threads[draw(&seed) % ARRAY_SIZE(threads)]);
+			counter = add_counter(link, number,
+					      threads[draw(&seed) % ARRAY_SIZE(threads)]);
 			counter->automatic = counter->has_type = number == 3;
 			counter->values.value[0] = draw(&seed) % 100;
 		}
@@ -429,7 +434,8 @@ TEST(each_state_of_a_part_shows)
 		}
 		for (size_t each = 0; each < ARRAY_SIZE(cases[i].series); each++)
 			assert_contains(text, cases[i].series[each]);
-		assert_int_equal(strstr(text, "\nrdma_one_total{" LINK "} 9\n") != NULL, cases[i].has_total);
+		assert_int_equal(strstr(text, "\nrdma_one_total{" LINK "} 9\n") != NULL,
+				 cases[i].has_total);
 		assert_int_equal(rig.problems.count, cases[i].logged);
 		rig_free(&rig);
 	}
@@ -442,7 +448,8 @@ TEST(a_slow_device_is_logged_again_only_after_a_long_time_on_time)
 		int64_t pause;
 		size_t logged;
 	} steps[] = {
-		{ "first", 10, 1 }, { NULL, 10, 1 }, { "second", 10, 1 }, { NULL, 600, 1 }, { "third", 10, 2 },
+		{ "first", 10, 1 }, { NULL, 10, 1 },	{ "second", 10, 1 },
+		{ NULL, 600, 1 },   { "third", 10, 2 },
 	};
 	struct rig rig = rig_new();
 
