@@ -11,7 +11,10 @@ FUZZ_SECONDS = 600
 .PHONY: check tools sanitized units fuzzers fuzz-programs fuzz bench demo lab lint strict format
 
 $(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(ARCHIVE)
-	$(call say,LD) $(LINK) -o $@ $^ $(cmocka_LIBS) $(LIBS)
+	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(LIBS)
+
+# These files of top use no curses.
+$(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
 
 $(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(ARCHIVE)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)

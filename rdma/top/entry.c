@@ -32,7 +32,7 @@ static void add_counter(struct entry *entry, const char *name, const struct coun
 	if (info->class == CLASS_ERROR && is_fault) {
 		/* A link's old errors are no news. A QP counter is no older than its QPs. */
 		figure_add(&figure[FIG_ERRORS], (double)(of_qps ? tally->total : tally->sum),
-			   tally->has_value && !tally->saturated && !tally->lost);
+			   tally->has_value && !tally->saturated && !tally->ever_reset);
 		figure_add(&figure[FIG_ERROR_RATE], tally->rate, tally->has_rate);
 	} else if (info->class == CLASS_RETRY && is_fault) {
 		figure_add(&figure[FIG_RETRY_RATE], tally->rate, tally->has_rate);
