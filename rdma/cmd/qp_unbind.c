@@ -32,8 +32,8 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 		const uint32_t tid = job->counter.creator.tid;
 
 		if (job->freed)
-			row_counter(&cli->rows, &job->link, &job->counter,
-				    tid ? thread_name(&cli->host.procs, tid) : "");
+			print_counter(&cli->printer, &job->link, &job->counter,
+				      tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);
 	/* A job's epilogue may run this whether or not the job still has counters. */
