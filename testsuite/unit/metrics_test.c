@@ -9,6 +9,7 @@
 #include "cmd/exporter.h"
 
 #define LINK "device=\"dev0\",port=\"1\""
+#define JOB_7 "pid=\"7\",comm=\"job\""
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const struct schema *schema_of(enum counter_family source, const char *const *names)
@@ -346,8 +347,7 @@ TEST(an_exited_process_stays_for_five_minutes)
 	add_plain_link(&rig);
 	scrape(&rig, 299);
 	add_plain_link(&rig);
-	assert_contains(scrape(&rig, 2),
-			"rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
+	assert_contains(scrape(&rig, 2), "rdma_process_one_total{" LINK "," JOB_7 "} 5\n");
 	add_plain_link(&rig);
 	assert_null(strstr(scrape(&rig, 1), "pid="));
 	rig_free(&rig);
@@ -355,18 +355,19 @@ TEST(an_exited_process_stays_for_five_minutes)
 
 TEST(a_reused_pid_is_another_series)
 {
+	const struct schema *mlx5 = schema_of_family(FAMILY_MLX5);
+	const size_t errors = schema_find(mlx5, "out_of_buffer");
 	struct rig rig = rig_new();
 	struct thread second = job(7);
 	char *text;
 
-	add_counter(add_plain_link(&rig), 1, job(7))->values.value[0] = 5;
+	add_counter(add_link(&rig, mlx5), 1, job(7))->values.value[errors] = 5;
 	scrape(&rig, 1);
 	second.owner.start = 100;
-	add_counter(add_plain_link(&rig), 2, second)->values.value[0] = 2;
+	add_counter(add_link(&rig, mlx5), 2, second)->values.value[errors] = 2;
 	text = scrape(&rig, 1);
-	assert_contains(text, "rdma_process_one_total{" LINK ",pid=\"7\",comm=\"job\"} 5\n");
-	assert_contains(text, "rdma_process_one_total{" LINK
-			      ",pid=\"7\",comm=\"job\",generation=\"1\"} 2\n");
+	assert_contains(text, "out_of_buffer_total{" LINK "," JOB_7 "} 5\n");
+	assert_contains(text, "out_of_buffer_total{" LINK "," JOB_7 ",generation=\"1\"} 2\n");
 	assert_no_series_twice(text);
 	rig_free(&rig);
 }

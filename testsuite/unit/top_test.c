@@ -50,7 +50,7 @@ TEST(a_link_shows_what_its_second_tick_brought)
 		{ "old errors", { PART_READ, 100 }, { FIGURE_EXACT, 0 }, CONCERN_NONE, "" },
 		{ "new errors", { PART_READ, 103 }, { FIGURE_EXACT, 3 }, CONCERN_ERROR, "" },
 		{ "at an unknown rate", { PART_READ, 103, 900 }, { FIGURE_EXACT, 3 }, CONCERN_ERROR, "" },
-		{ "a reset", { PART_READ, 1 }, { FIGURE_UNKNOWN }, CONCERN_NONE, "" },
+		{ "a reset", { PART_READ, 0 }, { FIGURE_UNKNOWN }, CONCERN_NONE, "" },
 		{ "deferred", { PART_DEFERRED }, { FIGURE_EXACT, 0 }, CONCERN_NONE, "", NS_PER_S },
 		{ "late", { PART_LATE }, { FIGURE_UNKNOWN }, CONCERN_WARNING, "slow", NS_PER_S },
 		{ "failed", { PART_FAILED }, { FIGURE_UNKNOWN }, CONCERN_WARNING, "read failed" },
