@@ -3,10 +3,10 @@
 #ifndef TOP_PANE_H
 #define TOP_PANE_H
 
+#include "entry.h"
 #include "paint.h"
-#include "row.h"
 
 enum style style_of_concern(enum concern concern);
-void pane_draw(struct area area, const struct row *row);
+void pane_draw(struct area area, const struct entry *entry);
 
 #endif
