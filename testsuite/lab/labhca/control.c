@@ -74,8 +74,10 @@ static u64 *find_value(struct lab_port *port, const char *group, const char *nam
 	if (!strcmp(group, "pma") && port->dev->kind->features & LAB_PMA &&
 	    (i = lab_pma_index(name)) >= 0)
 		return &port->pma[i];
-	if (!strcmp(group, "eth") && port->netdev && (i = lab_eth_index(name)) >= 0)
-		return &port->eth[i];
+	if (!strcmp(group, "eth") && port->netdev)
+		return lab_eth_value(port->netdev, name);
+	if (!strcmp(group, "standby") && !lab_standby_add(port))
+		return lab_eth_value(port->standby, name);
 	return NULL;
 }
 
@@ -144,6 +146,31 @@ static int cmd_speed(struct request *req)
 	return 0;
 }
 
+static int cmd_failover(struct request *req)
+{
+	int err = lab_fail_over(req->port);
+
+	if (err == -ENODEV)
+		return answer(req, err, "the port has no netdev");
+	return err ?: answer(req, 0, "%s", netdev_name(req->port->netdev));
+}
+
+static int cmd_pfc(struct request *req)
+{
+	unsigned long priorities = 0;
+
+	if (!strcmp(req->word[0], "all"))
+		priorities = U8_MAX;
+	else if (strcmp(req->word[0], "none") &&
+		 bitmap_parselist(req->word[0], &priorities, LAB_PAUSE_PRIORITIES))
+		return answer(req, -EINVAL, "bad priorities %s", req->word[0]);
+	/* ethtool sizes its buffer and fills it under the RTNL. */
+	rtnl_lock();
+	req->port->pause_priorities = priorities;
+	rtnl_unlock();
+	return 0;
+}
+
 static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_STATS] = "stats",
 	[FAULT_COUNTER] = "counter",
@@ -154,6 +181,7 @@ static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_UNBIND] = "unbind",
 	[FAULT_BIND_DELAY] = "bind-delay",
 	[FAULT_STATS_DELAY] = "stats-delay",
+	[FAULT_MAD_DELAY] = "mad-delay",
 	[FAULT_OPTIONAL] = "optional",
 	[FAULT_DONT_TRAP] = "dont-trap",
 	[FAULT_FLOW_COUNTERS] = "flow-counters",
@@ -162,7 +190,8 @@ static const char *const fault_names[NUM_FAULTS] = {
 
 static int parse_fault(struct request *req, enum lab_fault fault, const char *word, u64 *value)
 {
-	bool needs_number = fault == FAULT_BIND_DELAY || fault == FAULT_STATS_DELAY;
+	bool needs_number =
+		fault == FAULT_BIND_DELAY || fault == FAULT_STATS_DELAY || fault == FAULT_MAD_DELAY;
 	int index;
 
 	if (!strcmp(word, "off")) {
@@ -225,6 +254,16 @@ static int cmd_next_qpn(struct request *req)
 	return 0;
 }
 
+static int cmd_next_cntn(struct request *req)
+{
+	u64 id;
+
+	if (parse_number(req, req->word[0], lab_set_ids(req->dev).max, &id))
+		return -EINVAL;
+	WRITE_ONCE(req->dev->first_set_id, id);
+	return 0;
+}
+
 static int cmd_mr(struct request *req)
 {
 	u64 mrn, value[3];
@@ -272,16 +311,19 @@ static const struct command {
 } commands[] = {
 	{ "plug", cmd_plug, NOTHING, 1, 3, "KIND [name=NAME] [ports=N]" },
 	{ "unplug", cmd_unplug, DEVICE, 0, 0, "DEV" },
-	{ "set", cmd_set, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth NAME VALUE..." },
-	{ "add", cmd_add, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth NAME AMOUNT..." },
+	{ "set", cmd_set, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME VALUE..." },
+	{ "add", cmd_add, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME AMOUNT..." },
 	{ "inject", cmd_inject, DEVICE, 3, 3, "DEV QPN NAME AMOUNT" },
 	{ "reset", cmd_reset, DEVICE, 0, 0, "DEV" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },
 	{ "speed", cmd_speed, PORT, 1, 1, "DEV/PORT GBPS" },
+	{ "failover", cmd_failover, PORT, 0, 0, "DEV/PORT" },
+	{ "pfc", cmd_pfc, PORT, 1, 1, "DEV/PORT all|none|PRIORITY[,PRIORITY]..." },
 	{ "fault", cmd_fault, DEVICE, 1, 2, "DEV { NAME [VALUE|off] | clear }" },
 	{ "kqp-create", cmd_kqp_create, PORT, 0, 0, "DEV/PORT" },
 	{ "kqp-destroy", cmd_kqp_destroy, DEVICE, 1, 1, "DEV QPN" },
 	{ "next-qpn", cmd_next_qpn, DEVICE, 1, 1, "DEV QPN" },
+	{ "next-cntn", cmd_next_cntn, DEVICE, 1, 1, "DEV ID" },
 	{ "mr", cmd_mr, DEVICE, 4, 4, "DEV MRN FAULTS INVALIDATIONS PREFETCHES" },
 	{ "attach", cmd_attach, PORT, 1, 1, "DEV/PORT NETDEV" },
 	{ "detach", cmd_detach, PORT, 0, 0, "DEV/PORT" },

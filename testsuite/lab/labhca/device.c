@@ -170,8 +170,10 @@ static void set_ops(struct lab_dev *dev)
 	ib_set_device_ops(&dev->ib, &lab_verbs_ops);
 	if (dev->num_stats)
 		ib_set_device_ops(&dev->ib, &lab_port_stats_ops);
-	if (features & LAB_MLX5) {
+	if (features & (LAB_MLX5 | LAB_IONIC))
 		ib_set_device_ops(&dev->ib, &lab_qp_stats_ops);
+	if (features & LAB_MLX5) {
+		ib_set_device_ops(&dev->ib, &lab_optional_stats_ops);
 		ib_set_device_ops(&dev->ib, &lab_mr_stats_ops);
 		ib_set_device_ops(&dev->ib, &lab_flow_ops);
 	}
@@ -193,6 +195,8 @@ static void free_dev(struct lab_dev *dev)
 			continue;
 		ib_device_set_netdev(&dev->ib, NULL, port->num);
 		unregister_netdevice_queue(port->netdev, &netdevs);
+		if (port->standby)
+			unregister_netdevice_queue(port->standby, &netdevs);
 	}
 	unregister_netdevice_many(&netdevs);
 	rtnl_unlock();
@@ -218,6 +222,7 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 		return ERR_PTR(err);
 	}
 	dev->kind = kind;
+	dev->first_set_id = kind->first_set_id;
 	dev->num_stats = kind->num_stats - (lab_traffic ? 0 : kind->num_traffic_stats);
 	mutex_init(&dev->lock);
 	xa_init_flags(&dev->qps, XA_FLAGS_ALLOC);
@@ -233,6 +238,7 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 		port->dev = dev;
 		port->num = port - dev->port + 1;
 		port->state = IB_PORT_ACTIVE;
+		port->pause_priorities = U8_MAX;
 		lab_set_speed(port, 100);
 		for (int i = 0; i < LAB_FLOW_TABLES; i++)
 			INIT_LIST_HEAD(&port->flow_tables[i]);

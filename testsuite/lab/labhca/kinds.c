@@ -78,6 +78,26 @@ static const struct rdma_stat_desc irdma_stats[] = {
 	{ "Rcvd Out of order packets" }, { "CRC errors" },
 };
 
+/* The firmware supplies these names, so the driver's source has no list of them. */
+static const struct rdma_stat_desc ionic_stats[] = {
+	{ "tx_rdma_ucast_bytes" }, { "tx_rdma_ucast_pkts" }, { "tx_rdma_mcast_bytes" },
+	{ "tx_rdma_mcast_pkts" }, { "tx_rdma_cnp_pkts" }, { "rx_rdma_ucast_bytes" },
+	{ "rx_rdma_ucast_pkts" }, { "rx_rdma_mcast_bytes" }, { "rx_rdma_mcast_pkts" },
+	{ "rx_rdma_cnp_pkts" }, { "rx_rdma_ecn_pkts" }, { "req_rx_pkt_seq_err" },
+	{ "req_rx_rnr_retry_err" }, { "req_rx_rmt_acc_err" }, { "req_rx_rmt_req_err" },
+	{ "req_rx_oper_err" }, { "req_rx_impl_nak_seq_err" }, { "req_rx_cqe_err" },
+	{ "req_rx_cqe_flush" }, { "req_rx_dup_response" }, { "req_rx_inval_pkts" },
+	{ "req_tx_loc_acc_err" }, { "req_tx_loc_oper_err" }, { "req_tx_mem_mgmt_err" },
+	{ "req_tx_retry_excd_err" }, { "req_tx_loc_sgl_inv_err" }, { "resp_rx_dup_request" },
+	{ "resp_rx_outof_buf" }, { "resp_rx_outouf_seq" }, { "resp_rx_cqe_err" },
+	{ "resp_rx_cqe_flush" }, { "resp_rx_loc_len_err" }, { "resp_rx_inval_request" },
+	{ "resp_rx_loc_oper_err" }, { "resp_rx_outof_atomic" }, { "resp_tx_pkt_seq_err" },
+	{ "resp_tx_rmt_inval_req_err" }, { "resp_tx_rmt_acc_err" }, { "resp_tx_rmt_oper_err" },
+	{ "resp_tx_rnr_retry_err" }, { "resp_tx_loc_sgl_inv_err" }, { "resp_rx_s0_table_err" },
+	{ "tx_rdma_ack_timeout" }, { "tx_rdma_retx_bytes" }, { "tx_rdma_retx_pkts" },
+	{ "rx_rdma_mtu_discard_pkts" },
+};
+
 /* Names that no catalogue knows, and that break careless text, JSON or Prometheus output. */
 static const struct rdma_stat_desc odd_stats[] = {
 	{ "plain_unknown" }, { "say \"hi\"" }, { "it's" }, { "back\\slash" }, { "2nd_try" },
@@ -89,7 +109,7 @@ static const struct rdma_stat_desc odd_stats[] = {
 #define STATS(table) .stats = table, .num_stats = ARRAY_SIZE(table)
 #define MLX5                                                                                     \
 	.dev_name = "mlx5_%d", .fw_ver = "22.39.1002", STATS(mlx5_stats), .num_queue_stats = 24, \
-	.num_traffic_stats = 4
+	.num_traffic_stats = 4, .first_set_id = 4
 #define BNXT_RE .dev_name = "bnxt_re%d", .fw_ver = "229.0.141.0", STATS(bnxt_re_stats)
 #define ETHERNET .link_layer = IB_LINK_LAYER_ETHERNET
 
@@ -103,6 +123,8 @@ static const struct lab_kind kinds[] = {
 	{ "bnxt_re", BNXT_RE, ETHERNET },
 	{ "both", BNXT_RE, ETHERNET, .features = LAB_PMA },
 	{ "irdma", "irdma%d", "1.72", STATS(irdma_stats), ETHERNET },
+	{ "ionic", "ionic_%d", "1.117.1", STATS(ionic_stats), ETHERNET, .features = LAB_IONIC,
+	  .first_set_id = 70000 },
 	{ "siw", "siw%d", "0.0", ETHERNET },
 	{ "odd", "odd%d", "1.0 \"beta\\\"", STATS(odd_stats), ETHERNET },
 };

@@ -8,6 +8,7 @@
 #ifndef LABHCA_H
 #define LABHCA_H
 
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/netfilter.h>
 #include <rdma/ib_verbs.h>
@@ -16,6 +17,7 @@
 #define LAB_MAX_STATS 96
 #define LAB_PMA_STATS 21
 #define LAB_ETH_STATS 160
+#define LAB_PAUSE_PRIORITIES 8
 #define LAB_FLOW_PRIORITIES 16
 /* For each priority one for don't-trap rules and one for the others; last, one for multicast. */
 #define LAB_FLOW_TABLES (2 * LAB_FLOW_PRIORITIES + 1)
@@ -24,6 +26,7 @@ enum lab_feature {
 	LAB_MLX5 = 1 << 0,	  /* QP counters, optional counters, MR statistics, flows */
 	LAB_PMA = 1 << 1,	  /* ports/N/counters */
 	LAB_PMA_MISSING = 1 << 2, /* the same files, holding no numbers */
+	LAB_IONIC = 1 << 3, /* QP counters that are the sum of their QPs; ionic's ethtool names */
 };
 
 /* A personality. */
@@ -33,7 +36,8 @@ struct lab_kind {
 	unsigned int features;
 	const struct rdma_stat_desc *stats;
 	unsigned int num_stats;
-	unsigned int num_queue_stats;	/* the first ones: 32 bits wide, and kept per QP counter */
+	unsigned int num_queue_stats; /* the first ones: 32 bits wide, and kept per QP counter */
+	u32 first_set_id;
 	unsigned int num_traffic_stats; /* the last ones: present only with traffic=1 */
 };
 
@@ -48,6 +52,7 @@ enum lab_fault {
 	FAULT_UNBIND,
 	FAULT_BIND_DELAY,
 	FAULT_STATS_DELAY,
+	FAULT_MAD_DELAY,
 	FAULT_OPTIONAL, /* the counter's index plus 1 */
 	FAULT_DONT_TRAP,
 	FAULT_FLOW_COUNTERS,
@@ -63,9 +68,11 @@ struct lab_port {
 	u8 width;
 	u16 speed;
 	u32 gbps;
-	struct net_device *netdev;
+	struct net_device *netdev;  /* the one that the port reports */
+	struct net_device *standby; /* the bond's other member, made on first use */
+	u8 pause_priorities;	    /* a bit for each that has pause enabled; under the RTNL */
 	DECLARE_BITMAP(enabled, LAB_MAX_STATS); /* optional counters */
-	u64 hw[LAB_MAX_STATS], pma[LAB_PMA_STATS], eth[LAB_ETH_STATS];
+	u64 hw[LAB_MAX_STATS], pma[LAB_PMA_STATS];
 	struct list_head flow_tables[LAB_FLOW_TABLES];
 	struct nf_hook_ops hook; /* its dev is the netdev whose frames the port receives */
 	struct list_head attached_node;
@@ -81,6 +88,7 @@ struct lab_dev {
 	struct xarray qps, sets;
 	struct list_head mrs;
 	u32 next_qpn;
+	u32 first_set_id;	     /* a new QP counter takes the lowest free id from here on */
 	struct list_head kernel_qps; /* under lab_lock */
 	struct lab_port port[LAB_MAX_PORTS];
 };
@@ -89,7 +97,8 @@ struct lab_qp {
 	struct ib_qp ib;
 	enum ib_qp_state state;
 	u32 dest_qpn;
-	u32 set_id; /* 0 while unbound */
+	struct counter_set *set; /* NULL while unbound; under the device's lock */
+	u64 *value;		 /* ionic only: all that the QP has ever seen */
 	struct list_head kernel_node;
 };
 
@@ -113,6 +122,15 @@ static inline bool lab_fault_hits(struct lab_dev *dev, enum lab_fault fault, u32
 	u32 value = READ_ONCE(dev->fault[fault]);
 
 	return value == LAB_ALWAYS || value == number;
+}
+
+/* Sleeps for as long as a delay fault says. No signal ends the sleep. */
+static inline void lab_delay(struct lab_dev *dev, enum lab_fault fault)
+{
+	u32 ms = READ_ONCE(dev->fault[fault]);
+
+	if (ms)
+		msleep(ms);
 }
 
 /* A number in /sys/module/labhca/parameters, which root may overwrite. */
@@ -142,8 +160,11 @@ const struct lab_kind *lab_find_kind(const char *name);
 
 /* netdev.c */
 void lab_eth_init(void);
-int lab_eth_index(const char *name);
+u64 *lab_eth_value(struct net_device *netdev, const char *name);
+void lab_eth_reset(struct net_device *netdev);
 int lab_netdev_add(struct lab_port *port);
+int lab_standby_add(struct lab_port *port);
+int lab_fail_over(struct lab_port *port);
 
 /* pma.c */
 extern const struct ib_device_ops lab_pma_ops, lab_pma_missing_ops;
@@ -151,7 +172,8 @@ void lab_pma_init(void);
 int lab_pma_index(const char *name);
 
 /* stats.c */
-extern const struct ib_device_ops lab_port_stats_ops, lab_qp_stats_ops;
+extern const struct ib_device_ops lab_port_stats_ops, lab_qp_stats_ops, lab_optional_stats_ops;
+struct xa_limit lab_set_ids(struct lab_dev *dev);
 int lab_stat_index(struct lab_dev *dev, const char *name);
 int lab_inject(struct lab_dev *dev, u32 qpn, unsigned int index, u64 amount);
 void lab_reset_stats(struct lab_dev *dev);

@@ -66,6 +66,7 @@ static int process_mad(struct ib_device *ib, int flags, u32 port, const struct i
 	u8 *data = out->data + PMA_DATA_OFFSET;
 
 	atomic_long_inc(&mad_queries);
+	lab_delay(to_lab(ib), FAULT_MAD_DELAY);
 	if (READ_ONCE(to_lab(ib)->fault[FAULT_MAD]))
 		return IB_MAD_RESULT_FAILURE;
 	if (in->mad_hdr.attr_id == IB_PMA_CLASS_PORT_INFO)

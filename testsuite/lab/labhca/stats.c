@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Driver counters: those of a port, and the counter sets that QPs are bound to. */
-#include <linux/delay.h>
-
 #include "labhca.h"
-
-/* The id is 8 bits wide in mlx5's firmware, which uses the first few itself. */
-#define SET_IDS XA_LIMIT(4, 255)
 
 LAB_TALLY(fw_queries);
 
 struct counter_set {
+	struct rdma_counter *counter;
 	DECLARE_BITMAP(kept, LAB_MAX_STATS); /* events of other kinds go to the port */
 	u64 value[];
 };
@@ -19,18 +15,10 @@ static bool is_optional(struct lab_dev *dev, unsigned int index)
 	return dev->kind->stats[index].flags & IB_STAT_FLAG_OPTIONAL;
 }
 
-static void delay(struct lab_dev *dev, enum lab_fault fault)
-{
-	u32 ms = READ_ONCE(dev->fault[fault]);
-
-	if (ms)
-		msleep(ms);
-}
-
 static int query_firmware(struct lab_dev *dev, enum lab_fault fault)
 {
 	atomic_long_inc(&fw_queries);
-	delay(dev, FAULT_STATS_DELAY);
+	lab_delay(dev, FAULT_STATS_DELAY);
 	return READ_ONCE(dev->fault[fault]) ? -EIO : 0;
 }
 
@@ -82,15 +70,51 @@ static struct rdma_hw_stats *counter_alloc_stats(struct rdma_counter *counter)
 	return stats;
 }
 
+/* ionic keeps nothing for a counter: it asks each present QP, with a command for each. */
+static int sum_qps(struct lab_dev *dev, struct counter_set *set, struct rdma_hw_stats *stats)
+{
+	unsigned int num_qps = 0;
+	unsigned long qpn;
+	struct lab_qp *qp;
+	int err = 0;
+
+	mutex_lock(&dev->lock);
+	memset64(stats->value, 0, dev->num_stats);
+	xa_for_each(&dev->qps, qpn, qp) {
+		if (qp->set != set)
+			continue;
+		num_qps++;
+		for (int i = 0; i < dev->num_stats; i++)
+			stats->value[i] += qp->value[i];
+	}
+	mutex_unlock(&dev->lock);
+	while (num_qps-- && !err)
+		err = query_firmware(dev, FAULT_COUNTER);
+	/* The driver clears the values first, so a failed query leaves zeros. */
+	if (err)
+		memset64(stats->value, 0, dev->num_stats);
+	return err;
+}
+
 static int counter_update_stats(struct rdma_counter *counter)
 {
 	struct lab_dev *dev = to_lab(counter->device);
 	struct counter_set *set = xa_load(&dev->sets, counter->id);
-	int err = query_firmware(dev, FAULT_COUNTER);
+	int err;
 
+	if (set && dev->kind->features & LAB_IONIC)
+		return sum_qps(dev, set, counter->stats);
+	err = query_firmware(dev, FAULT_COUNTER);
 	if (!err && set)
 		report(dev, counter->stats, set->value);
 	return err;
+}
+
+/* The id is 8 bits wide in mlx5's firmware, and 24 bits in ionic's driver. */
+struct xa_limit lab_set_ids(struct lab_dev *dev)
+{
+	return XA_LIMIT(READ_ONCE(dev->first_set_id),
+			dev->kind->features & LAB_IONIC ? 0xffffff : 255);
 }
 
 static int alloc_set(struct lab_dev *dev, struct rdma_counter *counter)
@@ -99,36 +123,53 @@ static int alloc_set(struct lab_dev *dev, struct rdma_counter *counter)
 
 	if (!set)
 		return -ENOMEM;
+	set->counter = counter;
 	bitmap_set(set->kept, 0, dev->kind->num_queue_stats);
 	for (int i = 0; i < dev->num_stats; i++)
 		if (is_optional(dev, i) && !test_bit(i, counter->stats->is_disabled))
 			set_bit(i, set->kept);
-	if (xa_alloc(&dev->sets, &counter->id, set, SET_IDS, GFP_KERNEL)) {
+	if (xa_alloc(&dev->sets, &counter->id, set, lab_set_ids(dev), GFP_KERNEL)) {
 		kfree(set);
 		return -ENOMEM;
 	}
 	return 0;
 }
 
+/* A counter has id 0 until its first bind, and 0 is also a valid id. Needs the device's lock. */
+static struct counter_set *find_set(struct lab_dev *dev, struct rdma_counter *counter)
+{
+	struct counter_set *set = xa_load(&dev->sets, counter->id);
+
+	return set && set->counter == counter ? set : NULL;
+}
+
 static int counter_bind_qp(struct rdma_counter *counter, struct ib_qp *qp)
 {
 	struct lab_dev *dev = to_lab(qp->device);
+	int err;
 
-	delay(dev, FAULT_BIND_DELAY);
+	lab_delay(dev, FAULT_BIND_DELAY);
 	if (lab_fault_hits(dev, FAULT_BIND, qp->qp_num))
 		return -EOPNOTSUPP;
-	if (!counter->id && alloc_set(dev, counter))
-		return -ENOMEM;
-	to_lab_qp(qp)->set_id = counter->id;
-	qp->counter = counter;
-	return 0;
+	mutex_lock(&dev->lock);
+	err = find_set(dev, counter) ? 0 : alloc_set(dev, counter);
+	if (!err) {
+		to_lab_qp(qp)->set = find_set(dev, counter);
+		qp->counter = counter;
+	}
+	mutex_unlock(&dev->lock);
+	return err;
 }
 
 static int counter_unbind_qp(struct ib_qp *qp)
 {
-	if (lab_fault_hits(to_lab(qp->device), FAULT_UNBIND, qp->qp_num))
+	struct lab_dev *dev = to_lab(qp->device);
+
+	if (lab_fault_hits(dev, FAULT_UNBIND, qp->qp_num))
 		return -EOPNOTSUPP;
-	to_lab_qp(qp)->set_id = 0;
+	mutex_lock(&dev->lock);
+	to_lab_qp(qp)->set = NULL;
+	mutex_unlock(&dev->lock);
 	qp->counter = NULL;
 	return 0;
 }
@@ -138,7 +179,8 @@ static int counter_dealloc(struct rdma_counter *counter)
 	struct lab_dev *dev = to_lab(counter->device);
 
 	mutex_lock(&dev->lock);
-	kfree(xa_erase(&dev->sets, counter->id));
+	if (find_set(dev, counter))
+		kfree(xa_erase(&dev->sets, counter->id));
 	mutex_unlock(&dev->lock);
 	return 0;
 }
@@ -151,21 +193,27 @@ int lab_stat_index(struct lab_dev *dev, const char *name)
 	return -ENOENT;
 }
 
+static void charge(struct lab_dev *dev, struct lab_qp *qp, unsigned int index, u64 amount)
+{
+	if (qp->value)
+		qp->value[index] += amount;
+	if (qp->set && test_bit(index, qp->set->kept))
+		qp->set->value[index] += amount;
+	else if (!qp->set || !qp->value)
+		to_lab_port(&dev->ib, qp->ib.port)->hw[index] += amount;
+}
+
 int lab_inject(struct lab_dev *dev, u32 qpn, unsigned int index, u64 amount)
 {
-	struct counter_set *set;
 	struct lab_qp *qp;
 	int err = 0;
 
 	mutex_lock(&dev->lock);
 	qp = xa_load(&dev->qps, qpn);
-	set = qp ? xa_load(&dev->sets, qp->set_id) : NULL;
-	if (!qp || !qp->ib.port)
-		err = -ENOENT;
-	else if (set && test_bit(index, set->kept))
-		set->value[index] += amount;
+	if (qp && qp->ib.port)
+		charge(dev, qp, index, amount);
 	else
-		to_lab_port(&dev->ib, qp->ib.port)->hw[index] += amount;
+		err = -ENOENT;
 	mutex_unlock(&dev->lock);
 	return err;
 }
@@ -174,11 +222,15 @@ void lab_reset_stats(struct lab_dev *dev)
 {
 	struct counter_set *set;
 	struct lab_port *port;
+	struct lab_qp *qp;
 	unsigned long id;
 
 	mutex_lock(&dev->lock);
 	xa_for_each(&dev->sets, id, set)
 		memset64(set->value, 0, dev->num_stats);
+	xa_for_each(&dev->qps, id, qp)
+		if (qp->value)
+			memset64(qp->value, 0, dev->num_stats);
 	mutex_unlock(&dev->lock);
 	for (port = dev->port; port < dev->port + dev->ib.phys_port_cnt; port++) {
 		/* ib_core adds what freed QP counters had counted to every reading of the port. */
@@ -188,7 +240,8 @@ void lab_reset_stats(struct lab_dev *dev)
 			memset64(freed->value, 0, freed->num_counters);
 		memset(port->hw, 0, sizeof(port->hw));
 		memset(port->pma, 0, sizeof(port->pma));
-		memset(port->eth, 0, sizeof(port->eth));
+		lab_eth_reset(port->netdev);
+		lab_eth_reset(port->standby);
 	}
 }
 
@@ -197,8 +250,9 @@ const struct ib_device_ops lab_port_stats_ops = {
 	.get_hw_stats = get_hw_stats,
 };
 
+const struct ib_device_ops lab_optional_stats_ops = { .modify_hw_stat = modify_hw_stat };
+
 const struct ib_device_ops lab_qp_stats_ops = {
-	.modify_hw_stat = modify_hw_stat,
 	.counter_alloc_stats = counter_alloc_stats,
 	.counter_update_stats = counter_update_stats,
 	.counter_bind_qp = counter_bind_qp,

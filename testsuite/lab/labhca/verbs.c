@@ -91,8 +91,15 @@ static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr, struct ib_u
 
 	if (attr->qp_type == IB_QPT_RAW_PACKET && dev->kind->link_layer != IB_LINK_LAYER_ETHERNET)
 		return -EOPNOTSUPP;
+	if (dev->kind->features & LAB_IONIC) {
+		to_lab_qp(qp)->value = kcalloc(dev->num_stats, sizeof(u64), GFP_KERNEL);
+		if (!to_lab_qp(qp)->value)
+			return -ENOMEM;
+	}
 	err = xa_alloc_cyclic(&dev->qps, &qp->qp_num, to_lab_qp(qp), XA_LIMIT(FIRST_QPN, 0xffffff),
 			      &dev->next_qpn, GFP_KERNEL);
+	if (err < 0)
+		kfree(to_lab_qp(qp)->value);
 	return min(err, 0);
 }
 
@@ -127,6 +134,7 @@ static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 	mutex_lock(&dev->lock);
 	xa_erase(&dev->qps, qp->qp_num);
 	mutex_unlock(&dev->lock);
+	kfree(to_lab_qp(qp)->value);
 	return 0;
 }
 
