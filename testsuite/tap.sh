@@ -7,6 +7,9 @@ tap_count=0
 out='' err='' status=0 ran=''
 tap_scratch=$(mktemp -d)
 export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+# A race does not stop a program, so its reports go to files, where "finish" finds those of
+# background jobs too.
+export TSAN_OPTIONS=exitcode=99:log_path=$tap_scratch.race
 
 pass() { echo "ok $((++tap_count)) - $1"; }
 skip() { echo "ok $((++tap_count)) - $1 # SKIP $2"; }
@@ -24,7 +27,11 @@ fail() {
 
 # The last line of every test file. A file that ends without it has failed.
 finish() {
-	rm -rf "$tap_scratch"
+	local report
+	for report in "$tap_scratch".race.*; do
+		[ ! -e "$report" ] || fail 'a report from ThreadSanitizer' "$(<"$report")"
+	done
+	rm -rf "$tap_scratch" "$tap_scratch".race.*
 	echo "1..$tap_count"
 }
 

@@ -1,8 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # export, printed once and written to a file.
-# passes: asan 6.1
-# module: devs=2 ports=2 traffic=1
+# module: devs=2 ports=2
 . testsuite/kernel/export.sh
 
 link='device="mlx5_0",port="1"'
@@ -14,7 +13,7 @@ refuses 'an unknown part' '"qps" is no part*state info port' rdma statistic expo
 
 for kind in mlx5-ib mlx5-nopma efa bnxt_re both irdma siw odd; do must labctl plug $kind; done
 must labctl set mlx5_0/1 pma port_rcv_data 1000 symbol_error 65535
-must labctl set mlx5_0/1 hw rdma_rx_bytes 77 np_cnp_sent 18446744073709551615
+must labctl set mlx5_0/1 hw cc_rx_cnp_pkts 77 np_cnp_sent 18446744073709551615
 must labctl set mlx5_0/1 eth rx_prio3_pause 11 tx_prio3_pause_duration 12 rx_err_lane_2_phy 13 \
 	tx_pause_storm_error_events 14 rx_discards_phy 15 rx_global_pause 16
 must labctl set efa_0/1 hw rx_bytes 21
@@ -23,7 +22,7 @@ must labctl set bnxt_re0/1 hw active_qps 41
 must labctl set odd0/1 hw RxFoo 51 rxfoo 52 tx-bar 53 tx.bar 54 tx_bar 55
 must labctl link mlx5_0/2 down
 must labctl speed mlx5_0/2 0
-must rdma statistic set link mlx5_0/1 optional-counters rdma_rx_bytes
+must rdma statistic set link mlx5_0/1 optional-counters cc_rx_cnp_pkts
 must rdma statistic qp set link mlx5_1/1 auto type on
 
 job=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_4242/step_0
@@ -43,7 +42,6 @@ must rdma statistic qp bind pid "$left"
 must rdma statistic qp bind link mlx5_1/2 lqpn 181 cntn 5
 inject 0 178 out_of_buffer 3
 inject 0 179 out_of_buffer 4
-inject 0 179 rdma_rx_bytes 900
 inject 1 178 packet_seq_err 6
 
 works 'every personality, without root' as_nobody rdma statistic export
@@ -58,7 +56,7 @@ has 'throughput has one name' "rdma_throughput_rx_bytes_total{$link} 4000" \
 	'rdma_throughput_rx_bytes_total{device="irdma0",port="1"} 31'
 has 'standard, driver and optional counters' "rdma_port_rcv_data_total{$link} 1000" \
 	"rdma_out_of_buffer_total{$link} 7" "rdma_np_cnp_sent_total{$link} 18446744073709551615" \
-	"rdma_optional_rx_bytes_total{$link} 977" 'rdma_rnr_sent_total{device="irdma0",port="1"} 32' \
+	"rdma_cc_rx_cnp_pkts_total{$link} 77" 'rdma_rnr_sent_total{device="irdma0",port="1"} 32' \
 	"rdma_port_saturated{$link,counter=\"symbol_error\"} 1"
 has 'a gauge has no _total' '# TYPE rdma_active_qps gauge' \
 	'rdma_active_qps{device="bnxt_re0",port="1"} 41'
@@ -71,13 +69,12 @@ has 'pause and physical-layer counters' \
 	"rdma_netdev_pause_storm_events_total{$link,"'netdev="lab0p1",severity="error"} 14' \
 	"rdma_netdev_rx_discards_phy_total{$link,"'netdev="lab0p1"} 15' \
 	"rdma_netdev_global_pause_frames_total{$link,"'netdev="lab0p1",direction="rx"} 16'
-has 'modes' "rdma_optional_enabled{$link,counter=\"rdma_rx_bytes\"} 1" \
+has 'modes' "rdma_optional_enabled{$link,counter=\"cc_rx_cnp_pkts\"} 1" \
 	"rdma_optional_enabled{$link,counter=\"cc_rx_ce_pkts\"} 0" \
 	"rdma_qp_mode{$link,mode=\"manual\"} 1" \
 	'rdma_qp_auto_mask{device="mlx5_1",port="1",criteria="type"} 1'
 owner="pid=\"$trainer\",comm=\"trainer\""
 has 'QP counters' "rdma_qp_out_of_buffer_total{$link,cntn=\"4\",$owner} 3" \
-	"rdma_qp_rx_bytes_total{$link,cntn=\"5\",$owner} 900" \
 	'rdma_qp_packet_seq_err_total{device="mlx5_1",port="1",cntn="4",qp_type="UD"} 6' \
 	'rdma_qp_bound_qps{device="mlx5_1",port="2",cntn="5",owner="shared"} 2'
 owner+=',slurm_job_id="4242"'

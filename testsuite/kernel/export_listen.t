@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # export listen: its HTTP, its limits, and series that never fall.
-# passes: asan
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
 

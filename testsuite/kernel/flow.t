@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Flow counters on real frames, through the real libibverbs and libmlx5.
-# passes: asan 6.1
 # module: devs=3 ports=2
 . testsuite/tap.sh
 

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# passes: asan 6.12
-# module: devs=3 ports=1 traffic=1
+# module: devs=3 ports=1
 # statistic top in a real terminal: its numbers, its keys, its size, and how it leaves.
 . testsuite/tap.sh
 
@@ -62,7 +61,6 @@ refuses 'without a terminal it points to watch' 'needs a terminal*statistic watc
 refuses 'and so it does with -j' 'no JSON*-j watch' rdma -j statistic top
 is 'which still gets JSON' "$out" '[]'
 
-must rdma statistic set link mlx5_0/1 optional-counters rdma_rx_bytes,rdma_tx_bytes
 trainer=$(holdqp mlx5_0 1 rc 2 --name trainer)
 loader=$(holdqp mlx5_1 1 rc 3 --name loader)
 idler=$(holdqp mlx5_1 1 ud 1 --name idler)
@@ -151,9 +149,9 @@ is 'the links view lists no QPs' "$reads" 0
 # Processes and QP counters.
 press 2
 sees 'a process has the errors of its QPs, not those of its port' \
-	"$N>  +$loader loader +mlx5_1/1 +3 +- +- +7$N +$trainer trainer +mlx5_0/1 +2 +0 +0 +0$N"
+	"$N>  +$loader loader +mlx5_1/1 +3 +- +- +7$N +$trainer trainer +mlx5_0/1 +2 +- +- +0$N"
 inject 0 179 resp_local_length_error 41
-inject 0 178 rdma_rx_bytes 123456789
+inject 0 178 rx_write_requests 123456789
 sees 'new errors go to the right process' \
 	"$N ! +$trainer trainer$REST 41 resp_local$REST$N>  +$loader loader$REST 7$N"
 sees 'control bytes and invalid UTF-8 are escaped' ' \\x1b\[2J\\x0a\\xff mlx5_2/1 '
@@ -165,7 +163,7 @@ must rdma statistic qp bind link mlx5_1/1 pid "$idler"
 sees 'which does' "$N> +$idler idler$REST 0$N"
 press Home Enter
 sees "a process's counters" \
-	"trainer \(pid $trainer\) on mlx5_0/1.*resp_local_length_error$REST 41 +41 .* rx_bytes$REST 123456789 +123456789 "
+	"trainer \(pid $trainer\) on mlx5_0/1.*resp_local_length_error$REST 41 +41 .* rx_write_requests$REST 123456789 +123456789 "
 press 3
 sees 'QP counters' \
 	"$N.. mlx5_0/1 +4 +$trainer trainer +178-179$REST 41 $REST$N.  mlx5_1/1 +4 +$loader loader +178-180$REST 7$N"

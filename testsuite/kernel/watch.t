@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # watch and qp watch find exactly what is injected, and read no more than they must.
-# module: devs=2 ports=2 traffic=1
+# module: devs=2 ports=2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 
@@ -100,11 +100,10 @@ sums 'a reused id starts from 0, and has its own process' '"\(.cntn) \(.comm)"' 
 json 'rows leave out what is always 0 there' '.[0] | [.lqpn, (.delta | has("np_cnp_sent"))]' '[[178],false]'
 
 must rdmastat qp unbind all
-must rdmastat set link mlx5_0/1 optional-counters rdma_tx_bytes,rdma_tx_packets
 must rdmastat qp bind pid "$first" each
 start -j qp watch by pid
-inject 0 178 rdma_tx_bytes 1000
-inject 0 179 rdma_tx_bytes 24
+inject 0 178 rx_write_requests 1000
+inject 0 179 rx_write_requests 24
 inject 0 181 out_of_buffer 1
 tick
 tally qp_queries
@@ -117,8 +116,8 @@ inject 0 182 packet_seq_err 3
 tick
 lab_release "$first"
 stop
-sums "by pid sums a process's counters, with throughput" .comm \
-	'first rdma_tx_bytes=1024, first tx_bytes=1024, third packet_seq_err=3'
+sums "by pid sums a process's counters" .comm \
+	'first rx_write_requests=1024, third packet_seq_err=3'
 json 'a process with no counter is not counted, and the way to count it is given' \
 	'.[1] | [.pid, .counted, .uncounted_qps, .delta, .hint]' \
 	"[$second,false,2,{},\"rdma statistic qp bind link mlx5_0/1 pid $second\"]"

@@ -10,7 +10,7 @@
 
 #define MAX_WORDS 64
 
-struct request {
+struct lab_request {
 	char **word; /* the arguments after the command and its device; ends with NULL */
 	struct lab_dev *dev;
 	struct lab_port *port;
@@ -18,7 +18,7 @@ struct request {
 	loff_t reply_read;
 };
 
-static __printf(3, 4) int answer(struct request *req, int err, const char *format, ...)
+static __printf(3, 4) int answer(struct lab_request *req, int err, const char *format, ...)
 {
 	va_list args;
 
@@ -28,7 +28,7 @@ static __printf(3, 4) int answer(struct request *req, int err, const char *forma
 	return err;
 }
 
-static int parse_number(struct request *req, const char *word, u64 max, u64 *value)
+static int parse_number(struct lab_request *req, const char *word, u64 max, u64 *value)
 {
 	if (!word)
 		return answer(req, -EINVAL, "a number is missing");
@@ -37,7 +37,7 @@ static int parse_number(struct request *req, const char *word, u64 max, u64 *val
 	return 0;
 }
 
-static int cmd_plug(struct request *req)
+static int cmd_plug(struct lab_request *req)
 {
 	const struct lab_kind *kind = lab_find_kind(req->word[0]);
 	const char *name = NULL;
@@ -59,7 +59,7 @@ static int cmd_plug(struct request *req)
 	return IS_ERR(dev) ? PTR_ERR(dev) : answer(req, 0, "%s", dev_name(&dev->ib.dev));
 }
 
-static int cmd_unplug(struct request *req)
+static int cmd_unplug(struct lab_request *req)
 {
 	lab_unplug(req->dev);
 	return 0;
@@ -81,7 +81,7 @@ static u64 *find_value(struct lab_port *port, const char *group, const char *nam
 	return NULL;
 }
 
-static int change_values(struct request *req, bool add)
+static int change_values(struct lab_request *req, bool add)
 {
 	for (char **pair = req->word + 1; *pair; pair += 2) {
 		u64 amount, *value = find_value(req->port, req->word[0], pair[0]);
@@ -95,17 +95,17 @@ static int change_values(struct request *req, bool add)
 	return 0;
 }
 
-static int cmd_set(struct request *req)
+static int cmd_set(struct lab_request *req)
 {
 	return change_values(req, false);
 }
 
-static int cmd_add(struct request *req)
+static int cmd_add(struct lab_request *req)
 {
 	return change_values(req, true);
 }
 
-static int cmd_inject(struct request *req)
+static int cmd_inject(struct lab_request *req)
 {
 	int index = lab_stat_index(req->dev, req->word[1]);
 	u64 qpn, amount;
@@ -120,13 +120,13 @@ static int cmd_inject(struct request *req)
 	return 0;
 }
 
-static int cmd_reset(struct request *req)
+static int cmd_reset(struct lab_request *req)
 {
 	lab_reset_stats(req->dev);
 	return 0;
 }
 
-static int cmd_link(struct request *req)
+static int cmd_link(struct lab_request *req)
 {
 	static const char *const states[] = { "down", "init", "armed", "up" };
 	int i = match_string(states, ARRAY_SIZE(states), req->word[0]);
@@ -137,7 +137,7 @@ static int cmd_link(struct request *req)
 	return 0;
 }
 
-static int cmd_speed(struct request *req)
+static int cmd_speed(struct lab_request *req)
 {
 	u64 gbps;
 
@@ -146,7 +146,7 @@ static int cmd_speed(struct request *req)
 	return 0;
 }
 
-static int cmd_failover(struct request *req)
+static int cmd_failover(struct lab_request *req)
 {
 	int err = lab_fail_over(req->port);
 
@@ -155,7 +155,7 @@ static int cmd_failover(struct request *req)
 	return err ?: answer(req, 0, "%s", netdev_name(req->port->netdev));
 }
 
-static int cmd_pfc(struct request *req)
+static int cmd_pfc(struct lab_request *req)
 {
 	unsigned long priorities = 0;
 
@@ -188,7 +188,7 @@ static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_CREATE_FLOW] = "create-flow",
 };
 
-static int parse_fault(struct request *req, enum lab_fault fault, const char *word, u64 *value)
+static int parse_fault(struct lab_request *req, enum lab_fault fault, const char *word, u64 *value)
 {
 	bool needs_number =
 		fault == FAULT_BIND_DELAY || fault == FAULT_STATS_DELAY || fault == FAULT_MAD_DELAY;
@@ -209,7 +209,7 @@ static int parse_fault(struct request *req, enum lab_fault fault, const char *wo
 	return 0;
 }
 
-static int cmd_fault(struct request *req)
+static int cmd_fault(struct lab_request *req)
 {
 	int fault = match_string(fault_names, NUM_FAULTS, req->word[0]);
 	u64 value;
@@ -226,14 +226,14 @@ static int cmd_fault(struct request *req)
 	return 0;
 }
 
-static int cmd_kqp_create(struct request *req)
+static int cmd_kqp_create(struct lab_request *req)
 {
 	int qpn = lab_create_kernel_qp(req->port);
 
 	return qpn < 0 ? qpn : answer(req, 0, "%d", qpn);
 }
 
-static int cmd_kqp_destroy(struct request *req)
+static int cmd_kqp_destroy(struct lab_request *req)
 {
 	u64 qpn;
 
@@ -244,7 +244,7 @@ static int cmd_kqp_destroy(struct request *req)
 	return 0;
 }
 
-static int cmd_next_qpn(struct request *req)
+static int cmd_next_qpn(struct lab_request *req)
 {
 	u64 qpn;
 
@@ -254,7 +254,7 @@ static int cmd_next_qpn(struct request *req)
 	return 0;
 }
 
-static int cmd_next_cntn(struct request *req)
+static int cmd_next_cntn(struct lab_request *req)
 {
 	u64 id;
 
@@ -264,7 +264,7 @@ static int cmd_next_cntn(struct request *req)
 	return 0;
 }
 
-static int cmd_mr(struct request *req)
+static int cmd_mr(struct lab_request *req)
 {
 	u64 mrn, value[3];
 
@@ -278,7 +278,7 @@ static int cmd_mr(struct request *req)
 	return 0;
 }
 
-static int cmd_attach(struct request *req)
+static int cmd_attach(struct lab_request *req)
 {
 	int err;
 
@@ -288,7 +288,7 @@ static int cmd_attach(struct request *req)
 	return err == -ENODEV ? answer(req, err, "no Ethernet netdev %s", req->word[0]) : err;
 }
 
-static int cmd_detach(struct request *req)
+static int cmd_detach(struct lab_request *req)
 {
 	rtnl_lock();
 	lab_detach(req->port);
@@ -304,7 +304,7 @@ enum target {
 
 static const struct command {
 	const char *name;
-	int (*run)(struct request *req);
+	int (*run)(struct lab_request *req);
 	enum target target;
 	int min_args, max_args; /* after the target */
 	const char *usage;
@@ -329,7 +329,7 @@ static const struct command {
 	{ "detach", cmd_detach, PORT, 0, 0, "DEV/PORT" },
 };
 
-static int find_target(struct request *req, enum target target, char *word)
+static int find_target(struct lab_request *req, enum target target, char *word)
 {
 	const char *name = target == PORT ? strsep(&word, "/") : word;
 	u32 port;
@@ -345,7 +345,7 @@ static int find_target(struct request *req, enum target target, char *word)
 	return 0;
 }
 
-static int run_line(struct request *req, char *line)
+static int run_line(struct lab_request *req, char *line)
 {
 	const char *separator = strchr(line, '\t') ? "\t" : " ";
 	char *word[MAX_WORDS + 1] = {};
@@ -372,7 +372,7 @@ static int run_line(struct request *req, char *line)
 
 static ssize_t control_write(struct file *file, const char __user *buf, size_t size, loff_t *pos)
 {
-	struct request *req = file->private_data;
+	struct lab_request *req = file->private_data;
 	char *line = size < PAGE_SIZE ? memdup_user_nul(buf, size) : ERR_PTR(-E2BIG);
 	int err;
 
@@ -390,14 +390,14 @@ static ssize_t control_write(struct file *file, const char __user *buf, size_t s
 
 static ssize_t control_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
-	struct request *req = file->private_data;
+	struct lab_request *req = file->private_data;
 
 	return simple_read_from_buffer(buf, size, &req->reply_read, req->reply, strlen(req->reply));
 }
 
 static int control_open(struct inode *inode, struct file *file)
 {
-	file->private_data = kzalloc(sizeof(struct request), GFP_KERNEL);
+	file->private_data = kzalloc(sizeof(struct lab_request), GFP_KERNEL);
 	return file->private_data ? nonseekable_open(inode, file) : -ENOMEM;
 }
 

@@ -8,10 +8,8 @@
 #define MAX_DEVS 512
 
 static unsigned int devs = 3, ports = 1;
-bool lab_traffic;
 module_param(devs, uint, 0444);
 module_param(ports, uint, 0444);
-module_param_named(traffic, lab_traffic, bool, 0444);
 
 DEFINE_MUTEX(lab_lock);
 static DEFINE_XARRAY_ALLOC(devices);
@@ -40,11 +38,15 @@ static int query_device(struct ib_device *ib, struct ib_device_attr *attr, struc
 	attr->max_qp = attr->max_cq = attr->max_pd = attr->max_mr = 1 << 18;
 	attr->max_qp_wr = attr->max_cqe = 1 << 15;
 	attr->max_send_sge = attr->max_recv_sge = 30;
+#if LAB_OLD_VERBS
+	attr->device_cap_flags = IB_DEVICE_LOCAL_DMA_LKEY | IB_DEVICE_ON_DEMAND_PAGING;
+#else
 	attr->kernel_cap_flags = IBK_LOCAL_DMA_LKEY | IBK_ON_DEMAND_PAGING;
+#endif
 	return 0;
 }
 
-static int query_port(struct ib_device *ib, u32 num, struct ib_port_attr *attr)
+static int query_port(struct ib_device *ib, lab_port_num num, struct ib_port_attr *attr)
 {
 	struct lab_port *port = to_lab_port(ib, num);
 
@@ -58,13 +60,14 @@ static int query_port(struct ib_device *ib, u32 num, struct ib_port_attr *attr)
 	return 0;
 }
 
-static enum rdma_link_layer get_link_layer(struct ib_device *ib, u32 port)
+static enum rdma_link_layer get_link_layer(struct ib_device *ib, lab_port_num port)
 {
 	return to_lab(ib)->kind->link_layer;
 }
 
 /* Claims neither RoCE nor a MAD interface, which would bring in GID tables and QPs 0 and 1. */
-static int get_port_immutable(struct ib_device *ib, u32 port, struct ib_port_immutable *imm)
+static int get_port_immutable(struct ib_device *ib, lab_port_num port,
+			      struct ib_port_immutable *imm)
 {
 	if (get_link_layer(ib, port) == IB_LINK_LAYER_INFINIBAND)
 		imm->core_cap_flags = RDMA_CORE_CAP_PROT_IB;
@@ -74,13 +77,13 @@ static int get_port_immutable(struct ib_device *ib, u32 port, struct ib_port_imm
 	return 0;
 }
 
-static int query_gid(struct ib_device *ib, u32 port, int index, union ib_gid *gid)
+static int query_gid(struct ib_device *ib, lab_port_num port, int index, union ib_gid *gid)
 {
 	memset(gid, 0, sizeof(*gid));
 	return 0;
 }
 
-static int query_pkey(struct ib_device *ib, u32 port, u16 index, u16 *pkey)
+static int query_pkey(struct ib_device *ib, lab_port_num port, u16 index, u16 *pkey)
 {
 	*pkey = 0xffff;
 	return 0;
@@ -107,7 +110,9 @@ static const struct ib_device_ops device_ops = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_MLX5, /* so that libmlx5 serves every personality */
 	.uverbs_abi_ver = MLX5_IB_UVERBS_ABI_VERSION,
+#if !LAB_OLD_VERBS
 	.device_group = &identity_group,
+#endif
 	.query_device = query_device,
 	.query_port = query_port,
 	.query_gid = query_gid,
@@ -166,6 +171,13 @@ static void set_ops(struct lab_dev *dev)
 {
 	unsigned int features = dev->kind->features;
 
+#if LAB_OLD_VERBS
+	/* Every command is allowed for which the device has an operation. */
+	dev->ib.uverbs_cmd_mask = dev->ib.uverbs_ex_cmd_mask = U64_MAX;
+	rdma_set_device_sysfs_group(&dev->ib, &identity_group);
+	for (int i = 0; i < dev->num_stats; i++)
+		dev->stat_names[i] = dev->kind->stats[i].name;
+#endif
 	ib_set_device_ops(&dev->ib, &device_ops);
 	ib_set_device_ops(&dev->ib, &lab_verbs_ops);
 	if (dev->num_stats)
@@ -223,7 +235,7 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 	}
 	dev->kind = kind;
 	dev->first_set_id = kind->first_set_id;
-	dev->num_stats = kind->num_stats - (lab_traffic ? 0 : kind->num_traffic_stats);
+	dev->num_stats = kind->num_stats;
 	mutex_init(&dev->lock);
 	xa_init_flags(&dev->qps, XA_FLAGS_ALLOC);
 	xa_init_flags(&dev->sets, XA_FLAGS_ALLOC);

@@ -21,7 +21,7 @@ struct lab_counters {
 
 struct lab_flow {
 	struct ib_flow ib;
-	struct flow_rule rule;
+	struct lab_rule rule;
 	struct lab_counters *counters;
 };
 
@@ -99,7 +99,7 @@ static int install(struct lab_dev *dev, struct lab_flow *flow, struct ib_flow_at
 		   struct ib_udata *udata)
 {
 	bool dont_trap = attr->flags & IB_FLOW_ATTR_FLAGS_DONT_TRAP;
-	struct flow_match match = {};
+	struct lab_match match = {};
 	int err;
 
 	if (!dont_trap)

@@ -20,7 +20,7 @@ union flow_key {
 };
 static_assert(sizeof(union flow_key) == sizeof_field(union flow_key, word));
 
-struct flow_match {
+struct lab_match {
 	union flow_key value, mask;
 	struct ib_counters *counters;
 	bool drop;
@@ -30,7 +30,7 @@ struct flow_counts {
 	atomic64_t packets, bytes;
 };
 
-struct flow_rule {
+struct lab_rule {
 	union flow_key value;
 	struct flow_counts *counts; /* or NULL */
 	bool swallows;
@@ -40,13 +40,13 @@ struct flow_rule {
 	u64 serial;
 };
 
-int lab_parse_specs(const struct ib_flow_attr *attr, struct flow_match *match);
-bool lab_match_is_masked(const struct flow_match *match);
+int lab_parse_specs(const struct ib_flow_attr *attr, struct lab_match *match);
+bool lab_match_is_masked(const struct lab_match *match);
 unsigned int lab_flow_table(const struct ib_flow_attr *attr);
 void lab_parse_frame(const struct sk_buff *skb, union flow_key *key);
 
 int lab_add_rule(struct lab_port *port, unsigned int table, const union flow_key *mask,
-		 struct flow_rule *rule);
-void lab_remove_rule(struct flow_rule *rule);
+		 struct lab_rule *rule);
+void lab_remove_rule(struct lab_rule *rule);
 
 #endif

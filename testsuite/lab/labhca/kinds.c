@@ -19,10 +19,13 @@ static const struct rdma_stat_desc mlx5_stats[] = {
 	/* kept by the port only */
 	{ "rp_cnp_ignored" }, { "rp_cnp_handled" }, { "np_ecn_marked_roce_packets" },
 	{ "np_cnp_sent" }, { "rx_icrc_encapsulated" },
+#if LAB_HAS_OPTIONAL_STATS
 	OPTIONAL("cc_rx_ce_pkts"), OPTIONAL("cc_rx_cnp_pkts"), OPTIONAL("cc_tx_cnp_pkts"),
-	/* 4 from Linux 6.15 */
+#endif
+#if LAB_HAS_QP_OPTIONAL_STATS
 	OPTIONAL("rdma_tx_packets"), OPTIONAL("rdma_tx_bytes"),
 	OPTIONAL("rdma_rx_packets"), OPTIONAL("rdma_rx_bytes"),
+#endif
 };
 
 static const struct rdma_stat_desc efa_stats[] = {
@@ -109,7 +112,7 @@ static const struct rdma_stat_desc odd_stats[] = {
 #define STATS(table) .stats = table, .num_stats = ARRAY_SIZE(table)
 #define MLX5                                                                                     \
 	.dev_name = "mlx5_%d", .fw_ver = "22.39.1002", STATS(mlx5_stats), .num_queue_stats = 24, \
-	.num_traffic_stats = 4, .first_set_id = 4
+	.first_set_id = 4
 #define BNXT_RE .dev_name = "bnxt_re%d", .fw_ver = "229.0.141.0", STATS(bnxt_re_stats)
 #define ETHERNET .link_layer = IB_LINK_LAYER_ETHERNET
 

@@ -11,7 +11,8 @@
 #include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/netfilter.h>
-#include <rdma/ib_verbs.h>
+
+#include "compat.h"
 
 #define LAB_MAX_PORTS 2
 #define LAB_MAX_STATS 96
@@ -38,7 +39,6 @@ struct lab_kind {
 	unsigned int num_stats;
 	unsigned int num_queue_stats; /* the first ones: 32 bits wide, and kept per QP counter */
 	u32 first_set_id;
-	unsigned int num_traffic_stats; /* the last ones: present only with traffic=1 */
 };
 
 /* Each fault is 0 when off, and otherwise LAB_ALWAYS or a number. */
@@ -83,6 +83,9 @@ struct lab_dev {
 	const struct lab_kind *kind;
 	u32 slot;
 	unsigned int num_stats;
+#if LAB_OLD_VERBS
+	const char *stat_names[LAB_MAX_STATS];
+#endif
 	u32 fault[NUM_FAULTS];
 	struct mutex lock; /* keeps the entries of qps, sets and mrs alive */
 	struct xarray qps, sets;
@@ -145,7 +148,6 @@ void lab_control_exit(void);
 
 /* device.c; lab_lock is held for every command, and so keeps devices from vanishing under it */
 extern struct mutex lab_lock;
-extern bool lab_traffic;
 struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned int num_ports);
 void lab_unplug(struct lab_dev *dev);
 struct lab_dev *lab_find_dev(const char *name);

@@ -15,14 +15,14 @@
 		memcpy(&(match)->mask.field, &(filter).mask.name, sizeof((filter).val.name)); \
 	} while (0)
 
-static void want_ip_version(struct flow_match *match, u8 version)
+static void want_ip_version(struct lab_match *match, u8 version)
 {
 	match->value.ip_version = version;
 	match->mask.ip_version = 0xf;
 }
 
 /* The one field on which specs must agree. */
-static int want_protocol(struct flow_match *match, u8 value, u8 mask)
+static int want_protocol(struct lab_match *match, u8 value, u8 mask)
 {
 	if (!mask)
 		return 0;
@@ -34,7 +34,7 @@ static int want_protocol(struct flow_match *match, u8 value, u8 mask)
 	return 0;
 }
 
-static int parse_spec(const union ib_flow_spec *spec, struct flow_match *match)
+static int parse_spec(const union ib_flow_spec *spec, struct lab_match *match)
 {
 	switch (spec->type) {
 	case IB_FLOW_SPEC_ETH:
@@ -88,7 +88,7 @@ static int parse_spec(const union ib_flow_spec *spec, struct flow_match *match)
 }
 
 /* Beside an IP spec, an EtherType must be exact, and that IP version's or MPLS. */
-static bool ether_type_fits(const struct flow_match *match)
+static bool ether_type_fits(const struct lab_match *match)
 {
 	u16 type = ntohs(match->value.ether_type);
 
@@ -99,7 +99,7 @@ static bool ether_type_fits(const struct flow_match *match)
 		type == ETH_P_MPLS_UC || type == ETH_P_MPLS_MC);
 }
 
-int lab_parse_specs(const struct ib_flow_attr *attr, struct flow_match *match)
+int lab_parse_specs(const struct ib_flow_attr *attr, struct lab_match *match)
 {
 	const union ib_flow_spec *spec = (const void *)(attr + 1);
 	int err = 0;
@@ -111,7 +111,7 @@ int lab_parse_specs(const struct ib_flow_attr *attr, struct flow_match *match)
 	return err ?: ether_type_fits(match) ? 0 : -EINVAL;
 }
 
-bool lab_match_is_masked(const struct flow_match *match)
+bool lab_match_is_masked(const struct lab_match *match)
 {
 	for (int i = 0; i < ARRAY_SIZE(match->value.word); i++)
 		if (match->value.word[i] & ~match->mask.word[i])

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* ports/N/counters, which ib_core reads with performance management datagrams. */
 #include <rdma/ib_pma.h>
-#include <rdma/ib_sysfs.h>
 
 #include "labhca.h"
+
+#if !LAB_OLD_VERBS
+#include <rdma/ib_sysfs.h>
+#endif
 
 #define PMA_DATA_OFFSET 40
 #define EXTENDED_BITS 64
@@ -57,7 +60,7 @@ static void put_field(u8 *data, const struct pma_field *field, u64 value)
 		*byte-- |= value;
 }
 
-static int process_mad(struct ib_device *ib, int flags, u32 port, const struct ib_wc *wc,
+static int process_mad(struct ib_device *ib, int flags, lab_port_num port, const struct ib_wc *wc,
 		       const struct ib_grh *grh, const struct ib_mad *in, struct ib_mad *out,
 		       size_t *out_size, u16 *out_pkey)
 {
@@ -81,18 +84,36 @@ static int process_mad(struct ib_device *ib, int flags, u32 port, const struct i
 const struct ib_device_ops lab_pma_ops = { .process_mad = process_mad };
 
 /* Only older kernels print this text themselves, so the folder is made here. */
+#if LAB_OLD_VERBS
+/* A port's attribute is private to ib_core there, and is laid out as a kobject's. */
+static struct kobj_attribute missing_files[LAB_PMA_STATS];
+
+static ssize_t missing_show(struct kobject *port, struct kobj_attribute *attr, char *buf)
+#else
+static struct ib_port_attribute missing_files[LAB_PMA_STATS];
+
 static ssize_t missing_show(struct ib_device *ib, u32 port, struct ib_port_attribute *attr,
 			    char *buf)
+#endif
 {
 	return sysfs_emit(buf, "N/A (no PMA)\n");
 }
 
-static struct ib_port_attribute missing_files[LAB_PMA_STATS];
 static struct attribute *missing_attrs[LAB_PMA_STATS + 1];
 static const struct attribute_group missing_group = { .name = "counters", .attrs = missing_attrs };
+
+#if LAB_OLD_VERBS
+static int add_missing_group(struct ib_device *ib, u8 port, struct kobject *folder)
+{
+	return sysfs_create_group(folder, &missing_group);
+}
+
+const struct ib_device_ops lab_pma_missing_ops = { .init_port = add_missing_group };
+#else
 static const struct attribute_group *missing_groups[] = { &missing_group, NULL };
 
 const struct ib_device_ops lab_pma_missing_ops = { .port_groups = missing_groups };
+#endif
 
 void lab_pma_init(void)
 {

@@ -10,11 +10,6 @@ struct counter_set {
 	u64 value[];
 };
 
-static bool is_optional(struct lab_dev *dev, unsigned int index)
-{
-	return dev->kind->stats[index].flags & IB_STAT_FLAG_OPTIONAL;
-}
-
 static int query_firmware(struct lab_dev *dev, enum lab_fault fault)
 {
 	atomic_long_inc(&fw_queries);
@@ -28,19 +23,33 @@ static void report(struct lab_dev *dev, struct rdma_hw_stats *stats, const u64 *
 		stats->value[i] = i < dev->kind->num_queue_stats ? (u32)value[i] : value[i];
 }
 
-static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ib, u32 port)
+#if !LAB_HAS_OPTIONAL_STATS
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ib, lab_port_num port)
+{
+	struct lab_dev *dev = to_lab(ib);
+
+	/* Port 0 asks for the device's own counters, and it has none. */
+	if (!port)
+		return NULL;
+	return rdma_alloc_hw_stats_struct(dev->stat_names, dev->num_stats,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+#else
+static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ib, lab_port_num port)
 {
 	struct lab_dev *dev = to_lab(ib);
 	struct rdma_hw_stats *stats = rdma_alloc_hw_stats_struct(dev->kind->stats, dev->num_stats,
 								 RDMA_HW_STATS_DEFAULT_LIFESPAN);
 
 	for (int i = 0; stats && i < dev->num_stats; i++)
-		if (is_optional(dev, i))
+		if (dev->kind->stats[i].flags & IB_STAT_FLAG_OPTIONAL)
 			set_bit(i, stats->is_disabled);
 	return stats;
 }
+#endif
 
-static int get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats, u32 port, int index)
+static int get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats, lab_port_num port,
+			int index)
 {
 	struct lab_dev *dev = to_lab(ib);
 	int err = query_firmware(dev, FAULT_STATS);
@@ -51,6 +60,7 @@ static int get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats, u32 p
 	return dev->num_stats;
 }
 
+#if LAB_HAS_OPTIONAL_STATS
 static int modify_hw_stat(struct ib_device *ib, u32 port, unsigned int index, bool enable)
 {
 	if (lab_fault_hits(to_lab(ib), FAULT_OPTIONAL, index + 1))
@@ -58,16 +68,11 @@ static int modify_hw_stat(struct ib_device *ib, u32 port, unsigned int index, bo
 	assign_bit(index, to_lab_port(ib, port)->enabled, enable);
 	return 0;
 }
+#endif
 
 static struct rdma_hw_stats *counter_alloc_stats(struct rdma_counter *counter)
 {
-	struct rdma_hw_stats *stats = alloc_port_stats(counter->device, counter->port);
-
-	if (stats && lab_traffic)
-		bitmap_andnot(stats->is_disabled, stats->is_disabled,
-			      to_lab_port(counter->device, counter->port)->enabled,
-			      stats->num_counters);
-	return stats;
+	return alloc_port_stats(counter->device, counter->port);
 }
 
 /* ionic keeps nothing for a counter: it asks each present QP, with a command for each. */
@@ -125,9 +130,6 @@ static int alloc_set(struct lab_dev *dev, struct rdma_counter *counter)
 		return -ENOMEM;
 	set->counter = counter;
 	bitmap_set(set->kept, 0, dev->kind->num_queue_stats);
-	for (int i = 0; i < dev->num_stats; i++)
-		if (is_optional(dev, i) && !test_bit(i, counter->stats->is_disabled))
-			set_bit(i, set->kept);
 	if (xa_alloc(&dev->sets, &counter->id, set, lab_set_ids(dev), GFP_KERNEL)) {
 		kfree(set);
 		return -ENOMEM;
@@ -143,7 +145,28 @@ static struct counter_set *find_set(struct lab_dev *dev, struct rdma_counter *co
 	return set && set->counter == counter ? set : NULL;
 }
 
+/* As mlx5 does at each bind, if ib_core says so: adds the port's enabled optional counters. */
+static void keep_optional_stats(struct lab_dev *dev, struct counter_set *set)
+{
+#if LAB_HAS_QP_OPTIONAL_STATS
+	struct rdma_counter *counter = set->counter;
+	unsigned int i;
+
+	if (!counter->mode.bind_opcnt)
+		return;
+	for_each_set_bit(i, to_lab_port(&dev->ib, counter->port)->enabled, dev->num_stats)
+	{
+		set_bit(i, set->kept);
+		clear_bit(i, counter->stats->is_disabled);
+	}
+#endif
+}
+
+#if LAB_HAS_QP_OPTIONAL_STATS
+static int counter_bind_qp(struct rdma_counter *counter, struct ib_qp *qp, u32 port)
+#else
 static int counter_bind_qp(struct rdma_counter *counter, struct ib_qp *qp)
+#endif
 {
 	struct lab_dev *dev = to_lab(qp->device);
 	int err;
@@ -155,13 +178,18 @@ static int counter_bind_qp(struct rdma_counter *counter, struct ib_qp *qp)
 	err = find_set(dev, counter) ? 0 : alloc_set(dev, counter);
 	if (!err) {
 		to_lab_qp(qp)->set = find_set(dev, counter);
+		keep_optional_stats(dev, to_lab_qp(qp)->set);
 		qp->counter = counter;
 	}
 	mutex_unlock(&dev->lock);
 	return err;
 }
 
+#if LAB_HAS_QP_OPTIONAL_STATS
+static int counter_unbind_qp(struct ib_qp *qp, u32 port)
+#else
 static int counter_unbind_qp(struct ib_qp *qp)
+#endif
 {
 	struct lab_dev *dev = to_lab(qp->device);
 
@@ -246,11 +274,29 @@ void lab_reset_stats(struct lab_dev *dev)
 }
 
 const struct ib_device_ops lab_port_stats_ops = {
+#if LAB_OLD_VERBS
+	.alloc_hw_stats = alloc_port_stats,
+#else
 	.alloc_hw_port_stats = alloc_port_stats,
+#endif
 	.get_hw_stats = get_hw_stats,
 };
 
-const struct ib_device_ops lab_optional_stats_ops = { .modify_hw_stat = modify_hw_stat };
+const struct ib_device_ops lab_optional_stats_ops = {
+#if LAB_HAS_OPTIONAL_STATS
+	.modify_hw_stat = modify_hw_stat,
+#endif
+};
+
+#if LAB_HAS_QP_OPTIONAL_STATS
+struct lab_counter {
+	struct rdma_counter ib;
+};
+
+static void counter_init(struct rdma_counter *counter)
+{
+}
+#endif
 
 const struct ib_device_ops lab_qp_stats_ops = {
 	.counter_alloc_stats = counter_alloc_stats,
@@ -258,4 +304,8 @@ const struct ib_device_ops lab_qp_stats_ops = {
 	.counter_bind_qp = counter_bind_qp,
 	.counter_unbind_qp = counter_unbind_qp,
 	.counter_dealloc = counter_dealloc,
+#if LAB_HAS_QP_OPTIONAL_STATS
+	.counter_init = counter_init,
+	INIT_RDMA_OBJ_SIZE(rdma_counter, lab_counter, ib),
+#endif
 };

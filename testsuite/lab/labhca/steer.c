@@ -42,7 +42,7 @@ static struct flow_group *get_group(struct list_head *table, const union flow_ke
 }
 
 int lab_add_rule(struct lab_port *port, unsigned int table, const union flow_key *mask,
-		 struct flow_rule *rule)
+		 struct lab_rule *rule)
 {
 	spin_lock_bh(&rules_lock);
 	rule->group = get_group(&port->flow_tables[table], mask);
@@ -55,7 +55,7 @@ int lab_add_rule(struct lab_port *port, unsigned int table, const union flow_key
 	return rule->group ? 0 : -ENOMEM;
 }
 
-void lab_remove_rule(struct flow_rule *rule)
+void lab_remove_rule(struct lab_rule *rule)
 {
 	spin_lock_bh(&rules_lock);
 	hash_del(&rule->node);
@@ -66,9 +66,9 @@ void lab_remove_rule(struct flow_rule *rule)
 	spin_unlock_bh(&rules_lock);
 }
 
-static struct flow_rule *oldest_match(struct list_head *table, const union flow_key *key)
+static struct lab_rule *oldest_match(struct list_head *table, const union flow_key *key)
 {
-	struct flow_rule *rule, *oldest = NULL;
+	struct lab_rule *rule, *oldest = NULL;
 	struct flow_group *group;
 	union flow_key masked;
 
@@ -96,7 +96,7 @@ static unsigned int receive(void *priv, struct sk_buff *skb, const struct nf_hoo
 	lab_parse_frame(skb, &key);
 	spin_lock_bh(&rules_lock);
 	for (int i = 0; i < LAB_FLOW_TABLES && !swallowed; i++) {
-		struct flow_rule *rule = oldest_match(&port->flow_tables[i], &key);
+		struct lab_rule *rule = oldest_match(&port->flow_tables[i], &key);
 
 		if (rule && rule->counts) {
 			atomic64_inc(&rule->counts->packets);

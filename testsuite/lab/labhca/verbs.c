@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Contexts, PDs, CQs, QPs and MRs: enough for libmlx5 to create them. No data moves. */
-#include <linux/version.h>
 #include <rdma/mlx5-abi.h>
 #include <rdma/uverbs_ioctl.h>
 
@@ -68,7 +67,7 @@ static int pd_noop(struct ib_pd *pd, struct ib_udata *udata)
 	return 0;
 }
 
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+#if LINUX_SINCE(6, 11)
 static int create_cq(struct ib_cq *cq, const struct ib_cq_init_attr *attr,
 		     struct uverbs_attr_bundle *bundle)
 #else
@@ -103,6 +102,24 @@ static int create_qp(struct ib_qp *qp, struct ib_qp_init_attr *attr, struct ib_u
 	return min(err, 0);
 }
 
+#if LAB_OLD_VERBS
+static struct ib_qp *alloc_and_create_qp(struct ib_pd *pd, struct ib_qp_init_attr *attr,
+					 struct ib_udata *udata)
+{
+	struct lab_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int err;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ib.device = pd->device;
+	err = create_qp(&qp->ib, attr, udata);
+	if (!err)
+		return &qp->ib;
+	kfree(qp);
+	return ERR_PTR(err);
+}
+#endif
+
 static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
 {
 	if (mask & IB_QP_STATE)
@@ -135,11 +152,18 @@ static int destroy_qp(struct ib_qp *qp, struct ib_udata *udata)
 	xa_erase(&dev->qps, qp->qp_num);
 	mutex_unlock(&dev->lock);
 	kfree(to_lab_qp(qp)->value);
+	if (LAB_OLD_VERBS)
+		kfree(to_lab_qp(qp));
 	return 0;
 }
 
+#if LINUX_SINCE(6, 17)
+static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
+				 struct ib_dmah *dmah, struct ib_udata *udata)
+#else
 static struct ib_mr *reg_user_mr(struct ib_pd *pd, u64 start, u64 length, u64 iova, int access,
 				 struct ib_udata *udata)
+#endif
 {
 	struct lab_mr *mr = kzalloc(sizeof(*mr), GFP_KERNEL);
 	struct lab_dev *dev = to_lab(pd->device);
@@ -269,7 +293,6 @@ const struct ib_device_ops lab_verbs_ops = {
 	.dealloc_pd = pd_noop,
 	.create_cq = create_cq,
 	.destroy_cq = destroy_cq,
-	.create_qp = create_qp,
 	.modify_qp = modify_qp,
 	.query_qp = query_qp,
 	.destroy_qp = destroy_qp,
@@ -278,7 +301,12 @@ const struct ib_device_ops lab_verbs_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, lab_ucontext, ib),
 	INIT_RDMA_OBJ_SIZE(ib_pd, lab_pd, ib),
 	INIT_RDMA_OBJ_SIZE(ib_cq, lab_cq, ib),
+#if LAB_OLD_VERBS
+	.create_qp = alloc_and_create_qp,
+#else
+	.create_qp = create_qp,
 	INIT_RDMA_OBJ_SIZE(ib_qp, lab_qp, ib),
+#endif
 };
 
 const struct ib_device_ops lab_mr_stats_ops = { .fill_stat_mr_entry = fill_stat_mr_entry };
