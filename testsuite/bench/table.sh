@@ -8,7 +8,24 @@ mkdir -p /tmp/bin
 cp "$(command -v rdma)" /tmp/bin/rdma
 cp /usr/bin/rdma /tmp/bin/iproute2
 cp "$(command -v floor)" /tmp/bin/floor
-ours=/tmp/bin/rdma theirs=/tmp/bin/iproute2
+ours=/tmp/bin/rdma
+# The installed iproute2 and, if the lab has it, a current one.
+peers=(/tmp/bin/iproute2)
+[ -z "$LAB_NEW_RDMA" ] || { cp "$LAB_NEW_RDMA" /tmp/bin/iproute2-new && peers+=(/tmp/bin/iproute2-new); }
+peer_names=''
+for peer in "${peers[@]}"; do
+	version=$("$peer" -V)
+	peer_names+=",iproute2 ${version##*-}"
+done
+
+# peer_commands COMMAND...: leaves in $commands measure's words for running it once with each peer,
+# whose path takes the place of every IPROUTE2.
+peer_commands() {
+	local peer
+	commands=()
+	(($#)) || return 0
+	for peer in "${peers[@]}"; do commands+=(:: "${@//IPROUTE2/$peer}"); done
+}
 
 devices() { rmmod labhca && insmod "$LAB_KO" "$@"; }
 
@@ -20,14 +37,15 @@ heading() {
 
 # rows WORK ROUNDS RESET 'OUR WORDS' [IPROUTE2'S COMMAND...]. CLOCK=2 takes CPU time, not wall time.
 rows() {
-	local words peer=("${@:5}")
+	local words commands
 	read -ra words <<<"$4"
-	measure "$2" "$3" "$ours" "${words[@]}" :: /tmp/bin/floor /tmp/recording \
-		${peer:+:: "${peer[@]}"} >/tmp/measured
-	awk -v work="$1" -v clock="${CLOCK:-1}" -v shell="${peer[0]:-}" '
-		BEGIN { split("rdmastat floor iproute2", names) }
+	peer_commands "${@:5}"
+	measure "$2" "$3" "$ours" "${words[@]}" :: /tmp/bin/floor /tmp/recording "${commands[@]}" \
+		>/tmp/measured
+	awk -v work="$1" -v clock="${CLOCK:-1}" -v shell="${5:-}" -v peers="$peer_names" '
+		BEGIN { split("rdmastat,floor" peers, names, ",") }
 		{
-			if (NR == 3 && shell == "bash") $5 = $9 = "-"
+			if (NR >= 3 && shell == "bash") $5 = $9 = "-"
 			printf "| %s | %s | %.1f | %.2f | %s | %d | %d | %d | %s |\n", NR == 1 ? work : "",
 				names[NR], $clock / 1000, $(clock + 2) / 1000, $5, $6, $7, $8, $9
 		}' /tmp/measured
@@ -37,5 +55,5 @@ rows() {
 same() {
 	local words
 	read -ra words <<<"$3"
-	rows "$1" "$2" '' "$3" "$theirs" "${words[@]}"
+	rows "$1" "$2" '' "$3" IPROUTE2 "${words[@]}"
 }

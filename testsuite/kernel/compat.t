@@ -1,20 +1,33 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The command lines that scripts rely on give iproute2's output, byte for byte.
+# The command lines that scripts rely on give iproute2's output: the recorded one, that of the
+# installed iproute2, and that of a current one.
+# passes: asan 7.3
+# needs: new-iproute2
 . testsuite/tap.sh
 
 # block FILE COMMAND: a command's part of a transcript.
 block() { awk -v start="\$ $2" '$0 == start { on = 1 } on { print } on && /^\[exit/ { exit }' "$1"; }
 
-# Where 6.1 does not know -o, the transcript of 7.1 takes over.
-expected=$(<testsuite/compat/iproute2-6.1.txt)
-for command in 'rdma -o statistic show link mlx5_2/1' 'rdma -o statistic qp show'; do
-	old=$(block testsuite/compat/iproute2-6.1.txt "$command")
-	expected=${expected/"$old"/"$(block testsuite/compat/iproute2-7.1.txt "$command")"}
-done
-bash testsuite/compat/commands >/tmp/transcript 2>&1
-run diff /tmp/transcript - <<<"$expected"
-is 'every recorded command' "$status" 0
+compare_with_transcripts() {
+	local expected command old
+	# Where 6.1 does not know -o, the transcript of 7.1 takes over.
+	expected=$(<testsuite/compat/iproute2-6.1.txt)
+	for command in 'rdma -o statistic show link mlx5_2/1' 'rdma -o statistic qp show'; do
+		old=$(block testsuite/compat/iproute2-6.1.txt "$command")
+		expected=${expected/"$old"/"$(block testsuite/compat/iproute2-7.1.txt "$command")"}
+	done
+	bash testsuite/compat/commands >/tmp/transcript 2>&1
+	run diff /tmp/transcript - <<<"$expected"
+	is 'every recorded command' "$status" 0
+}
+
+# Linux 7.3 has more to report than the transcripts hold, and than older releases of iproute2 print.
+peers=("$LAB_NEW_RDMA")
+if [ "$LAB_SERIES" != 7.3 ]; then
+	compare_with_transcripts
+	peers+=(/usr/bin/rdma)
+fi
 
 replug devs=2 ports=2
 for kind in efa bnxt_re irdma; do must labctl plug $kind; done
@@ -22,6 +35,10 @@ must holdqp mlx5_0 1 rc 3
 must holdmr mlx5_0 odp 2 pinned 1
 must labctl mr mlx5_0 1 5 6 7
 must rdma statistic qp set link mlx5_1/2 auto type,pid on
+if [ "$LAB_SERIES" = 7.3 ]; then
+	must rdma statistic set link mlx5_1/2 optional-counters rdma_rx_bytes
+	must rdma statistic qp set link mlx5_1/2 auto type,pid on optional-counters on
+fi
 must holdqp mlx5_1 2 ud 2 --threads 2
 must rdma statistic qp bind link mlx5_0/1 lqpn 178,180
 must rdma statistic set link mlx5_1/1 optional-counters cc_rx_cnp_pkts
@@ -46,15 +63,35 @@ statistic qp show link mlx5_1 q UD
 statistic qp m
 statistic qp set link mlx5_1/2
 LINES
-for format in '' -p -j -jp; do
-	run /usr/bin/rdma ${format:+"$format"} -b /tmp/reads
-	theirs=$status:$out
-	run rdma ${format:+"$format"} -b /tmp/reads
-	run diff <(echo "$theirs") <(echo "$status:$out")
-	is "abbreviations, MRs and other vendors match the installed iproute2: ${format:-text}" \
-		"$status" 0
+
+# same_output NAME PEER OPTION [FILTER...]: ours is the peer's, after both have passed the filter.
+same_output() {
+	local filter=("${@:4}") theirs
+	run "$2" ${3:+"$3"} -b /tmp/reads
+	theirs=$status:$("${filter[@]:-cat}" <<<"$out")
+	[[ $theirs = 0:*page_faults*worker-1* ]] || { fail "$1" 'the peer gave nothing to compare' && return; }
+	run rdma ${3:+"$3"} -b /tmp/reads
+	run diff <(echo "$theirs") <(echo "$status:$("${filter[@]:-cat}" <<<"$out")")
+	is "$1" "$status" 0
+}
+
+for peer in "${peers[@]}"; do
+	if [ -z "$peer" ]; then
+		skip 'a current iproute2' 'the archive no longer has it'
+		continue
+	fi
+	run "$peer" -V
+	name="abbreviations, MRs and other vendors match ${out#*, }"
+	same_output "$name: -p" "$peer" -p
+	if [[ $name = *iproute2-6.1.* ]]; then
+		for option in '' -j -jp; do same_output "$name: ${option:-text}" "$peer" "$option"; done
+	else
+		# Later releases indent their text by default, and break the lines of JSON elsewhere.
+		same_output "$name: -j" "$peer" -j jq -c .
+		# With -o they join an MR to the record that follows it, where we start a new line.
+		same_output "$name: -o" "$peer" -o sed -E 's/\\(dev|link) /\n\1 /g'
+	fi
 done
-like 'and that comparison had something to compare' "$theirs" '0:*page_faults*worker-1*'
 
 run /usr/bin/rdma -j resource show qp
 theirs=$(jq -c 'map({ifindex, ifname, port, lqpn, type, state})' <<<"$out")

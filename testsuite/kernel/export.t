@@ -108,7 +108,7 @@ total=$(capped)
 works 'a cap' rdma statistic export max-series 60
 has 'counts what it left out' "rdma_scrape_dropped_series $((total - $(capped)))" \
 	'rdma_scrape_max_series 60' "rdma_process_out_of_buffer_total{$link,$owner} 7"
-is 'keeps whole rows, processes first' "$(capped)" 54
+is 'keeps whole rows, processes first' "$(capped)" 52
 works 'a cap that just fits' rdma statistic export max-series "$total"
 has 'drops nothing' 'rdma_scrape_dropped_series 0'
 

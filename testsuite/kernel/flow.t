@@ -221,7 +221,7 @@ refuses 'no privilege' 'mlx5_2/1: this needs CAP_NET_RAW' without_cap net_raw rd
 refuses 'no such link' 'mlx5_2 has no port 3' rdma statistic flow count link mlx5_2/3
 
 must labctl plug mlx5-ib ports=1
-must lab_modprobe rdma_rxe crc32_generic
+must lab_modprobe rdma_rxe
 must /usr/bin/rdma link add rxe0 type rxe netdev wire-rx
 run rdma -j statistic flow supported exclude '*/2'
 json 'supported gives each cause' 'map("\(.ifname) \(.supported) \(.cause)") | join(", ")' \

@@ -30,7 +30,11 @@ inject() {
 	esac
 }
 
-lab_modprobe() { /usr/sbin/modprobe -d "$LAB_KERNEL" -a "$@"; }
+lab_modprobe() {
+	# Older kernels' Soft-RoCE asks for this one at run time. Newer ones do not have it.
+	[[ " $* " != *' rdma_rxe '* ]] || /usr/sbin/modprobe -d "$LAB_KERNEL" -q crc32_generic || true
+	/usr/sbin/modprobe -d "$LAB_KERNEL" -a "$@"
+}
 
 lab_sleep() { read -rt "$1" _ <>/run/never || true; }
 

@@ -3,6 +3,7 @@
  * floor RECORDING
  *
  * The least that a command could cost: it makes the recorded requests and discards the replies.
+ * It has one thread, however many the command had.
  */
 #include <fcntl.h>
 #include <libmnl/libmnl.h>
@@ -19,6 +20,16 @@
 
 static char reply[1 << 20];
 static int fds[RECORDED_FDS];
+
+/* The requests of several threads are interleaved, so each recorded socket needs its own here. */
+static struct mnl_socket *socket_for(uint16_t fd)
+{
+	static struct mnl_socket *sockets[RECORDED_FDS];
+
+	if (!sockets[fd] && !(sockets[fd] = mnl_socket_open2(NETLINK_RDMA, SOCK_NONBLOCK)))
+		_exit(2);
+	return sockets[fd];
+}
 
 static void ask_ethtool(int fd, const struct ethtool_step *step)
 {
@@ -40,15 +51,15 @@ static int sleep_until_tick(void)
 }
 
 /* A missing reply would mean that this is not the work that was recorded. */
-static int replay(struct mnl_socket *socket, const struct step *step)
+static int replay(const struct step *step)
 {
 	const void *data = step + 1;
 
 	switch (step->kind) {
 	case STEP_SEND:
-		return mnl_socket_sendto(socket, data, step->length) < 0;
+		return mnl_socket_sendto(socket_for(step->fd), data, step->length) < 0;
 	case STEP_RECEIVE:
-		return mnl_socket_recvfrom(socket, reply, 32768) < 0;
+		return mnl_socket_recvfrom(socket_for(step->fd), reply, 32768) < 0;
 	case STEP_OPEN:
 		fds[step->fd] = open(data, O_RDONLY);
 		return fds[step->fd] < 0;
@@ -57,7 +68,7 @@ static int replay(struct mnl_socket *socket, const struct step *step)
 	case STEP_CLOSE:
 		return close(fds[step->fd]);
 	case STEP_ETHTOOL:
-		ask_ethtool(mnl_socket_get_fd(socket), data);
+		ask_ethtool(mnl_socket_get_fd(socket_for(step->fd)), data);
 		return 0;
 	default:
 		return sleep_until_tick();
@@ -66,12 +77,11 @@ static int replay(struct mnl_socket *socket, const struct step *step)
 
 int main(int argc, char **argv)
 {
-	struct mnl_socket *socket = mnl_socket_open2(NETLINK_RDMA, SOCK_NONBLOCK);
 	const int fd = argc == 2 ? open(argv[1], O_RDONLY) : -1;
 	const char *recording;
 	struct stat file;
 
-	if (!socket || fd < 0 || fstat(fd, &file))
+	if (fd < 0 || fstat(fd, &file))
 		return 2;
 	recording = mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
 	if (recording == MAP_FAILED)
@@ -79,7 +89,7 @@ int main(int argc, char **argv)
 	for (const char *at = recording; at < recording + file.st_size;) {
 		const struct step *step = (const struct step *)at;
 
-		if (replay(socket, step))
+		if (replay(step))
 			return 1;
 		at += sizeof(*step) + step->length;
 	}

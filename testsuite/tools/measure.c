@@ -5,11 +5,13 @@
  * Runs the commands in turn, ROUNDS times, with the shell command RESET before each. For each it
  * prints: median wall and CPU microseconds; the median of each, in thousandths of the second
  * command's in the same round; system calls; the lab's three tallies; and peak KiB.
- * System calls and memory come from one more run, which is traced. That of the first command
- * writes /tmp/recording for "floor".
+ * System calls and memory come from one more run, in which every thread is traced. That of the
+ * first command writes /tmp/recording for "floor".
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
+#include <linux/netlink.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <signal.h>
@@ -19,6 +21,7 @@
 #include <string.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -30,6 +33,13 @@
 #define COMMANDS_MAX 8
 #define ROUNDS_MAX 1000
 #define TALLIES 3
+#define THREADS_MAX 1024
+
+enum fd_kind {
+	FD_OTHER,
+	FD_KERNEL_FILE,
+	FD_RDMA_SOCKET
+};
 
 struct command {
 	char **argv;
@@ -37,11 +47,17 @@ struct command {
 	long calls, peak_kib, tally[TALLIES];
 };
 
+struct thread {
+	pid_t tid;			    /* 0 in a free slot */
+	struct __ptrace_syscall_info entry; /* the call that it is in */
+};
+
 struct tracer {
 	pid_t pid;
 	FILE *recording; /* or NULL */
-	struct __ptrace_syscall_info entry;
-	bool is_kernel_file[RECORDED_FDS];
+	struct thread threads[THREADS_MAX];
+	enum fd_kind fds[RECORDED_FDS];
+	bool asked_since_sleep;
 };
 
 static long number_after(const char *path, const char *label)
@@ -108,82 +124,149 @@ static void fetch(const struct tracer *tracer, uint64_t address, void *to, size_
 		err(1, "process_vm_readv");
 }
 
-static void note(const struct tracer *tracer, enum step_kind kind, uint64_t fd, const void *data,
+static void note(struct tracer *tracer, enum step_kind kind, uint64_t fd, const void *data,
 		 size_t length)
 {
 	const struct step step = { (uint16_t)kind, (uint16_t)fd, (uint32_t)length };
 
+	tracer->asked_since_sleep = kind != STEP_SLEEP;
 	fwrite(&step, sizeof(step), 1, tracer->recording);
 	fwrite(data, 1, length, tracer->recording);
 }
 
-static void record(struct tracer *tracer, int64_t result)
+static enum fd_kind kind_of(const struct tracer *tracer, uint64_t fd)
 {
-	const uint64_t call = tracer->entry.entry.nr, *args = tracer->entry.entry.args;
-	const bool on_kernel_file = args[0] < RECORDED_FDS && tracer->is_kernel_file[args[0]];
+	return fd < RECORDED_FDS ? tracer->fds[fd] : FD_OTHER;
+}
+
+/* Records a call that has succeeded, if it asked the kernel for statistics. */
+static void record_request(struct tracer *tracer, const struct thread *thread, int64_t result)
+{
+	const uint64_t call = thread->entry.entry.nr, *args = thread->entry.entry.args;
+	const enum fd_kind kind = kind_of(tracer, args[0]);
 	struct ethtool_step ethtool;
 	struct ifreq request;
 	char bytes[8192] = "";
 
-	if (call == SYS_sendto && args[2] <= sizeof(bytes)) {
+	if (call == SYS_socket && result < RECORDED_FDS) {
+		if (args[0] == AF_NETLINK && args[2] == NETLINK_RDMA)
+			tracer->fds[result] = FD_RDMA_SOCKET;
+	} else if (call == SYS_sendto && kind == FD_RDMA_SOCKET && args[2] <= sizeof(bytes)) {
 		fetch(tracer, args[1], bytes, args[2]);
-		note(tracer, STEP_SEND, 0, bytes, args[2]);
-	} else if (call == SYS_recvmsg) {
-		note(tracer, STEP_RECEIVE, 0, "", 0);
+		note(tracer, STEP_SEND, args[0], bytes, args[2]);
+	} else if (call == SYS_recvmsg && kind == FD_RDMA_SOCKET) {
+		note(tracer, STEP_RECEIVE, args[0], "", 0);
 	} else if (call == SYS_openat && result < RECORDED_FDS) {
 		fetch(tracer, args[1], bytes, 256);
-		tracer->is_kernel_file[result] =
-			strncmp(bytes, "/sys/", 5) == 0 || strncmp(bytes, "/proc/", 6) == 0;
-		if (tracer->is_kernel_file[result])
-			note(tracer, STEP_OPEN, (uint64_t)result, bytes, strlen(bytes) / 4 * 4 + 4);
-	} else if ((call == SYS_read || call == SYS_pread64 || call == SYS_close) &&
-		   on_kernel_file) {
-		note(tracer, call == SYS_close ? STEP_CLOSE : STEP_READ, args[0], "", 0);
-		tracer->is_kernel_file[args[0]] = call != SYS_close;
-	} else if (call == SYS_ioctl && args[1] == SIOCETHTOOL) {
+		if (strncmp(bytes, "/sys/", 5) != 0 && strncmp(bytes, "/proc/", 6) != 0)
+			return;
+		tracer->fds[result] = FD_KERNEL_FILE;
+		note(tracer, STEP_OPEN, (uint64_t)result, bytes, strlen(bytes) / 4 * 4 + 4);
+	} else if ((call == SYS_read || call == SYS_pread64) && kind == FD_KERNEL_FILE) {
+		note(tracer, STEP_READ, args[0], "", 0);
+	} else if (call == SYS_ioctl && args[1] == SIOCETHTOOL && args[0] < RECORDED_FDS) {
 		fetch(tracer, args[2], &request, sizeof(request));
 		memcpy(ethtool.netdev, request.ifr_name, sizeof(ethtool.netdev));
 		fetch(tracer, (uintptr_t)request.ifr_data, ethtool.header, sizeof(ethtool.header));
 		ethtool.header[2] = 0;
-		note(tracer, STEP_ETHTOOL, 0, &ethtool, sizeof(ethtool));
-	} else if (call == SYS_ppoll) {
-		note(tracer, STEP_SLEEP, 0, "", 0);
+		note(tracer, STEP_ETHTOOL, args[0], &ethtool, sizeof(ethtool));
 	}
 }
 
-static void on_call(struct tracer *tracer, struct command *command)
+/* A close is recorded as it begins, because another thread may get the number before it returns. */
+static void record_close(struct tracer *tracer, uint64_t fd)
+{
+	if (kind_of(tracer, fd) == FD_KERNEL_FILE)
+		note(tracer, STEP_CLOSE, fd, "", 0);
+	if (fd < RECORDED_FDS)
+		tracer->fds[fd] = FD_OTHER;
+}
+
+/* Only the main thread's waits that run out are waits for a tick. The others are for a thread. */
+static bool waited_for_tick(const struct tracer *tracer, const struct thread *thread,
+			    int64_t result)
+{
+	const uint64_t call = thread->entry.entry.nr;
+
+	if (thread->tid != tracer->pid || !tracer->asked_since_sleep)
+		return false;
+	if (call == SYS_futex)
+		return result == -ETIMEDOUT;
+	return (call == SYS_ppoll || call == SYS_clock_nanosleep) && result == 0;
+}
+
+static void on_call(struct tracer *tracer, struct thread *thread, struct command *command)
 {
 	struct __ptrace_syscall_info info = { 0 };
 	char path[32];
 
-	ptrace(PTRACE_GET_SYSCALL_INFO, tracer->pid, sizeof(info), &info);
-	if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracer->recording && !info.exit.is_error)
-		record(tracer, info.exit.rval);
+	ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
+	if (info.op == PTRACE_SYSCALL_INFO_EXIT && tracer->recording) {
+		if (waited_for_tick(tracer, thread, info.exit.rval))
+			note(tracer, STEP_SLEEP, 0, "", 0);
+		else if (!info.exit.is_error)
+			record_request(tracer, thread, info.exit.rval);
+	}
 	if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
 		return;
-	tracer->entry = info;
+	thread->entry = info;
 	command->calls++;
+	if (info.entry.nr == SYS_close && tracer->recording)
+		record_close(tracer, info.entry.args[0]);
 	if (info.entry.nr == SYS_exit_group) {
-		snprintf(path, sizeof(path), "/proc/%d/status", tracer->pid);
+		snprintf(path, sizeof(path), "/proc/%d/status", thread->tid);
 		command->peak_kib = number_after(path, "VmHWM:");
 	}
+}
+
+/* With 0, finds a free slot. */
+static struct thread *find_thread(struct tracer *tracer, pid_t tid)
+{
+	for (size_t i = 0; i < THREADS_MAX; i++)
+		if (tracer->threads[i].tid == tid)
+			return &tracer->threads[i];
+	return NULL;
+}
+
+/* Deals with a thread's stop, and returns the signal to resume it with. */
+static int on_stop(struct tracer *tracer, pid_t tid, int stop, struct command *command)
+{
+	struct thread *thread = find_thread(tracer, tid);
+
+	if (thread) {
+		if (stop == (SIGTRAP | 0x80))
+			on_call(tracer, thread, command);
+		return (stop & 0x7f) == SIGTRAP ? 0 : stop;
+	}
+	/* A thread's first stop comes from being traced, and is no signal for it. */
+	thread = find_thread(tracer, 0);
+	if (!thread)
+		errx(1, "%s has too many threads", command->argv[0]);
+	*thread = (struct thread){ .tid = tid, .entry.entry.nr = UINT64_MAX };
+	ptrace(PTRACE_SETOPTIONS, tid, NULL,
+	       PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL | PTRACE_O_TRACECLONE);
+	return 0;
 }
 
 static void trace(struct command *command, bool recorded)
 {
 	struct tracer tracer = { .recording = recorded ? fopen("/tmp/recording", "we") : NULL };
+	struct thread *ended;
 	int status;
 
 	tracer.pid = start(command->argv, true);
-	waitpid(tracer.pid, &status, 0);
-	ptrace(PTRACE_SETOPTIONS, tracer.pid, NULL, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL);
-	while (WIFSTOPPED(status)) {
-		const int stop = WSTOPSIG(status);
+	for (;;) {
+		const pid_t tid = waitpid(-1, &status, __WALL);
 
-		if (stop == (SIGTRAP | 0x80))
-			on_call(&tracer, command);
-		ptrace(PTRACE_SYSCALL, tracer.pid, NULL, (stop & 0x7f) == SIGTRAP ? 0 : stop);
-		waitpid(tracer.pid, &status, 0);
+		if (tid < 0)
+			err(1, "waitpid");
+		if (WIFSTOPPED(status))
+			ptrace(PTRACE_SYSCALL, tid, NULL,
+			       on_stop(&tracer, tid, WSTOPSIG(status), command));
+		else if (tid == tracer.pid)
+			break;
+		else if ((ended = find_thread(&tracer, tid)))
+			ended->tid = 0;
 	}
 	require_success(command->argv, status);
 	if (tracer.recording)

@@ -8,7 +8,7 @@
 #define RECORDED_FDS 8192
 
 enum step_kind {
-	STEP_SEND, /* the bytes follow */
+	STEP_SEND, /* on the socket that fd names; the bytes follow */
 	STEP_RECEIVE,
 	STEP_OPEN, /* the path follows */
 	STEP_READ,

@@ -1,0 +1,86 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# The main job and every view, once each, with the release build on every kernel.
+# passes: 5.10 6.1 6.12 7.3
+# module: devs=2 ports=1
+# shellcheck disable=SC2016 # jq has variables too
+. testsuite/kernel/export.sh
+
+like 'the kernel is the one asked for' "$(</proc/sys/kernel/osrelease)" "$LAB_SERIES.*"
+
+pid=$(holdqp mlx5_1 1 rc 2 --state rts --name job)
+works 'qp bind' rdma statistic qp bind link mlx5_1/1 lqpn 178
+inject 1 178 out_of_buffer 7
+prints '-j qp show | jq' '\[4,\[178\],7\]' \
+	bash -c 'rdma -j statistic qp show | jq -c ".[] | [.cntn, .lqpn, .out_of_buffer]"'
+prints 'one counter' 'link mlx5_1/1 cntn 4 out_of_buffer 7 *<178>' rdmastat qp show link mlx5_1/1 cntn 4 nonzero
+prints 'qp map' "*lqpn 178 *pid $pid comm job*lqpn 179 *" rdmastat qp map
+must labctl set mlx5_1/1 pma port_rcv_data 250
+prints 'show' 'link mlx5_1/1 out_of_buffer 7 *rx_bytes 1000 *' rdmastat show all nonzero
+
+# Both watchers see the same events, which come after their first tick and before their last.
+ticked() { local lines && mapfile -t lines <"$1" && ((${#lines[@]} >= $2)); }
+ticks_on() { local lines && mapfile -t lines <"$1" && await ticked "$1" $((${#lines[@]} + $2)); }
+: >/tmp/links >/tmp/processes
+rdmastat -j watch interval 0.2 >/tmp/links &
+watchers=($!)
+rdmastat -j qp watch by pid interval 0.2 >/tmp/processes &
+watchers+=($!)
+ticks_on /tmp/links 1 && ticks_on /tmp/processes 1
+inject 1 178 packet_seq_err 3
+must labctl add mlx5_0/1 pma port_xmit_data 25
+must labctl add mlx5_0/1 eth rx_prio3_pause 6
+ticks_on /tmp/links 3 && ticks_on /tmp/processes 2
+kill -INT "${watchers[@]}"
+wait "${watchers[@]}"
+run cat /tmp/links
+json 'watch' '[$all[][]] | group_by(.ifname) | map(map(.delta) as $ticks |
+	[$ticks | (map(.tx_bytes), map(.rx_prio3_pause), map(.packet_seq_err)) | add])' '[[100,6,0],[0,0,3]]'
+run cat /tmp/processes
+json 'qp watch' '[$all[][]] | [(map(.pid) | unique), (map(.delta.packet_seq_err) | add)]' "[[$pid],3]"
+
+must rdmastat -j run link mlx5_1 output /tmp/report -- bash -c 'inject 1 178 rnr_nak_retry_err 4'
+run cat /tmp/report
+json 'run' '.[0] | [.ifname, .delta.rnr_nak_retry_err, .delta.out_of_buffer]' '["mlx5_1",4,0]'
+
+prints 'check, with only old errors' 'RDMA OK - no fault on 2 links *' rdmastat check duration 0.1
+while lab_sleep 0.1; do inject 1 178 out_of_buffer 1; done &
+trouble=$!
+run rdmastat check duration 1
+like 'check, with new ones' "$status:$out" "[12]:RDMA * - mlx5_1/1: out_of_buffer +* in pid $pid comm job*"
+
+term() { tmux -S /tmp/tmux "$@"; }
+on_screen() { out=$(term capture-pane -p) && [[ $out =~ $1 ]]; }
+term -f /dev/null new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
+await on_screen '! mlx5_1/1[^!]* out_of_buffer' && pass 'top, by link'
+term send-keys 2
+await on_screen "! +$pid job +mlx5_1/1" && pass 'top, by process'
+term send-keys q
+await on_screen 'status 0' && pass 'top ends'
+term kill-server
+kill $trouble
+wait $trouble
+
+link='device="mlx5_1",port="1"'
+series=("rdma_packet_seq_err_total{$link} 3" "rdma_throughput_rx_bytes_total{$link} 1000"
+	"rdma_process_packet_seq_err_total{$link,pid=\"$pid\",comm=\"job\"} 3"
+	"rdma_qp_mode{$link,mode=\"manual\"} 1" "rdma_scrape_link_success{$link} 1")
+works 'export' rdmastat export
+has 'has the link and the process' "${series[@]}"
+serve rdmastat export listen 127.0.0.1:0
+get
+has 'export listen' "${series[@]}"
+stops 'and it ends'
+
+lab_wire mlx5_0/1
+rdmastat -j flow count link mlx5_0/1 udp dport 5001 interval 0.1 >/tmp/flow &
+await test -s /tmp/flow
+must sendframes wire 10 size=100
+kill -INT $!
+wait $!
+run tail -n 1 /tmp/flow
+like 'flow count' "$out" '*"packets":10,"bytes":1000*'
+
+works 'qp unbind' rdma statistic qp unbind link mlx5_1/1 cntn 4
+prints 'leaves no counter' '' /usr/bin/rdma statistic qp show
+finish
