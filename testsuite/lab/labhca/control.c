@@ -10,7 +10,7 @@
 
 #define MAX_WORDS 64
 
-struct request {
+struct lab_request {
 	char **word; /* the arguments after the command and its device; ends with NULL */
 	struct lab_dev *dev;
 	struct lab_port *port;
@@ -18,7 +18,7 @@ struct request {
 	loff_t reply_read;
 };
 
-static __printf(3, 4) int answer(struct request *req, int err, const char *format, ...)
+static __printf(3, 4) int answer(struct lab_request *req, int err, const char *format, ...)
 {
 	va_list args;
 
@@ -28,7 +28,7 @@ static __printf(3, 4) int answer(struct request *req, int err, const char *forma
 	return err;
 }
 
-static int parse_number(struct request *req, const char *word, u64 max, u64 *value)
+static int parse_number(struct lab_request *req, const char *word, u64 max, u64 *value)
 {
 	if (!word)
 		return answer(req, -EINVAL, "a number is missing");
@@ -37,7 +37,7 @@ static int parse_number(struct request *req, const char *word, u64 max, u64 *val
 	return 0;
 }
 
-static int cmd_plug(struct request *req)
+static int cmd_plug(struct lab_request *req)
 {
 	const struct lab_kind *kind = lab_find_kind(req->word[0]);
 	const char *name = NULL;
@@ -59,7 +59,7 @@ static int cmd_plug(struct request *req)
 	return IS_ERR(dev) ? PTR_ERR(dev) : answer(req, 0, "%s", dev_name(&dev->ib.dev));
 }
 
-static int cmd_unplug(struct request *req)
+static int cmd_unplug(struct lab_request *req)
 {
 	lab_unplug(req->dev);
 	return 0;
@@ -74,12 +74,14 @@ static u64 *find_value(struct lab_port *port, const char *group, const char *nam
 	if (!strcmp(group, "pma") && port->dev->kind->features & LAB_PMA &&
 	    (i = lab_pma_index(name)) >= 0)
 		return &port->pma[i];
-	if (!strcmp(group, "eth") && port->netdev && (i = lab_eth_index(name)) >= 0)
-		return &port->eth[i];
+	if (!strcmp(group, "eth") && port->netdev)
+		return lab_eth_value(port->netdev, name);
+	if (!strcmp(group, "standby") && !lab_standby_add(port))
+		return lab_eth_value(port->standby, name);
 	return NULL;
 }
 
-static int change_values(struct request *req, bool add)
+static int change_values(struct lab_request *req, bool add)
 {
 	for (char **pair = req->word + 1; *pair; pair += 2) {
 		u64 amount, *value = find_value(req->port, req->word[0], pair[0]);
@@ -93,17 +95,17 @@ static int change_values(struct request *req, bool add)
 	return 0;
 }
 
-static int cmd_set(struct request *req)
+static int cmd_set(struct lab_request *req)
 {
 	return change_values(req, false);
 }
 
-static int cmd_add(struct request *req)
+static int cmd_add(struct lab_request *req)
 {
 	return change_values(req, true);
 }
 
-static int cmd_inject(struct request *req)
+static int cmd_inject(struct lab_request *req)
 {
 	int index = lab_stat_index(req->dev, req->word[1]);
 	u64 qpn, amount;
@@ -118,13 +120,13 @@ static int cmd_inject(struct request *req)
 	return 0;
 }
 
-static int cmd_reset(struct request *req)
+static int cmd_reset(struct lab_request *req)
 {
 	lab_reset_stats(req->dev);
 	return 0;
 }
 
-static int cmd_link(struct request *req)
+static int cmd_link(struct lab_request *req)
 {
 	static const char *const states[] = { "down", "init", "armed", "up" };
 	int i = match_string(states, ARRAY_SIZE(states), req->word[0]);
@@ -135,12 +137,37 @@ static int cmd_link(struct request *req)
 	return 0;
 }
 
-static int cmd_speed(struct request *req)
+static int cmd_speed(struct lab_request *req)
 {
 	u64 gbps;
 
 	if (parse_number(req, req->word[0], U32_MAX, &gbps) || lab_set_speed(req->port, gbps))
 		return answer(req, -EINVAL, "no speed %s", req->word[0]);
+	return 0;
+}
+
+static int cmd_failover(struct lab_request *req)
+{
+	int err = lab_fail_over(req->port);
+
+	if (err == -ENODEV)
+		return answer(req, err, "the port has no netdev");
+	return err ?: answer(req, 0, "%s", netdev_name(req->port->netdev));
+}
+
+static int cmd_pfc(struct lab_request *req)
+{
+	unsigned long priorities = 0;
+
+	if (!strcmp(req->word[0], "all"))
+		priorities = U8_MAX;
+	else if (strcmp(req->word[0], "none") &&
+		 bitmap_parselist(req->word[0], &priorities, LAB_PAUSE_PRIORITIES))
+		return answer(req, -EINVAL, "bad priorities %s", req->word[0]);
+	/* ethtool sizes its buffer and fills it under the RTNL. */
+	rtnl_lock();
+	req->port->pause_priorities = priorities;
+	rtnl_unlock();
 	return 0;
 }
 
@@ -154,15 +181,17 @@ static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_UNBIND] = "unbind",
 	[FAULT_BIND_DELAY] = "bind-delay",
 	[FAULT_STATS_DELAY] = "stats-delay",
+	[FAULT_MAD_DELAY] = "mad-delay",
 	[FAULT_OPTIONAL] = "optional",
 	[FAULT_DONT_TRAP] = "dont-trap",
 	[FAULT_FLOW_COUNTERS] = "flow-counters",
 	[FAULT_CREATE_FLOW] = "create-flow",
 };
 
-static int parse_fault(struct request *req, enum lab_fault fault, const char *word, u64 *value)
+static int parse_fault(struct lab_request *req, enum lab_fault fault, const char *word, u64 *value)
 {
-	bool needs_number = fault == FAULT_BIND_DELAY || fault == FAULT_STATS_DELAY;
+	bool needs_number =
+		fault == FAULT_BIND_DELAY || fault == FAULT_STATS_DELAY || fault == FAULT_MAD_DELAY;
 	int index;
 
 	if (!strcmp(word, "off")) {
@@ -180,7 +209,7 @@ static int parse_fault(struct request *req, enum lab_fault fault, const char *wo
 	return 0;
 }
 
-static int cmd_fault(struct request *req)
+static int cmd_fault(struct lab_request *req)
 {
 	int fault = match_string(fault_names, NUM_FAULTS, req->word[0]);
 	u64 value;
@@ -197,14 +226,14 @@ static int cmd_fault(struct request *req)
 	return 0;
 }
 
-static int cmd_kqp_create(struct request *req)
+static int cmd_kqp_create(struct lab_request *req)
 {
 	int qpn = lab_create_kernel_qp(req->port);
 
 	return qpn < 0 ? qpn : answer(req, 0, "%d", qpn);
 }
 
-static int cmd_kqp_destroy(struct request *req)
+static int cmd_kqp_destroy(struct lab_request *req)
 {
 	u64 qpn;
 
@@ -215,7 +244,7 @@ static int cmd_kqp_destroy(struct request *req)
 	return 0;
 }
 
-static int cmd_next_qpn(struct request *req)
+static int cmd_next_qpn(struct lab_request *req)
 {
 	u64 qpn;
 
@@ -225,7 +254,17 @@ static int cmd_next_qpn(struct request *req)
 	return 0;
 }
 
-static int cmd_mr(struct request *req)
+static int cmd_next_cntn(struct lab_request *req)
+{
+	u64 id;
+
+	if (parse_number(req, req->word[0], lab_set_ids(req->dev).max, &id))
+		return -EINVAL;
+	WRITE_ONCE(req->dev->first_set_id, id);
+	return 0;
+}
+
+static int cmd_mr(struct lab_request *req)
 {
 	u64 mrn, value[3];
 
@@ -239,7 +278,7 @@ static int cmd_mr(struct request *req)
 	return 0;
 }
 
-static int cmd_attach(struct request *req)
+static int cmd_attach(struct lab_request *req)
 {
 	int err;
 
@@ -249,7 +288,7 @@ static int cmd_attach(struct request *req)
 	return err == -ENODEV ? answer(req, err, "no Ethernet netdev %s", req->word[0]) : err;
 }
 
-static int cmd_detach(struct request *req)
+static int cmd_detach(struct lab_request *req)
 {
 	rtnl_lock();
 	lab_detach(req->port);
@@ -265,29 +304,32 @@ enum target {
 
 static const struct command {
 	const char *name;
-	int (*run)(struct request *req);
+	int (*run)(struct lab_request *req);
 	enum target target;
 	int min_args, max_args; /* after the target */
 	const char *usage;
 } commands[] = {
 	{ "plug", cmd_plug, NOTHING, 1, 3, "KIND [name=NAME] [ports=N]" },
 	{ "unplug", cmd_unplug, DEVICE, 0, 0, "DEV" },
-	{ "set", cmd_set, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth NAME VALUE..." },
-	{ "add", cmd_add, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth NAME AMOUNT..." },
+	{ "set", cmd_set, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME VALUE..." },
+	{ "add", cmd_add, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME AMOUNT..." },
 	{ "inject", cmd_inject, DEVICE, 3, 3, "DEV QPN NAME AMOUNT" },
 	{ "reset", cmd_reset, DEVICE, 0, 0, "DEV" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },
 	{ "speed", cmd_speed, PORT, 1, 1, "DEV/PORT GBPS" },
+	{ "failover", cmd_failover, PORT, 0, 0, "DEV/PORT" },
+	{ "pfc", cmd_pfc, PORT, 1, 1, "DEV/PORT all|none|PRIORITY[,PRIORITY]..." },
 	{ "fault", cmd_fault, DEVICE, 1, 2, "DEV { NAME [VALUE|off] | clear }" },
 	{ "kqp-create", cmd_kqp_create, PORT, 0, 0, "DEV/PORT" },
 	{ "kqp-destroy", cmd_kqp_destroy, DEVICE, 1, 1, "DEV QPN" },
 	{ "next-qpn", cmd_next_qpn, DEVICE, 1, 1, "DEV QPN" },
+	{ "next-cntn", cmd_next_cntn, DEVICE, 1, 1, "DEV ID" },
 	{ "mr", cmd_mr, DEVICE, 4, 4, "DEV MRN FAULTS INVALIDATIONS PREFETCHES" },
 	{ "attach", cmd_attach, PORT, 1, 1, "DEV/PORT NETDEV" },
 	{ "detach", cmd_detach, PORT, 0, 0, "DEV/PORT" },
 };
 
-static int find_target(struct request *req, enum target target, char *word)
+static int find_target(struct lab_request *req, enum target target, char *word)
 {
 	const char *name = target == PORT ? strsep(&word, "/") : word;
 	u32 port;
@@ -303,7 +345,7 @@ static int find_target(struct request *req, enum target target, char *word)
 	return 0;
 }
 
-static int run_line(struct request *req, char *line)
+static int run_line(struct lab_request *req, char *line)
 {
 	const char *separator = strchr(line, '\t') ? "\t" : " ";
 	char *word[MAX_WORDS + 1] = {};
@@ -330,7 +372,7 @@ static int run_line(struct request *req, char *line)
 
 static ssize_t control_write(struct file *file, const char __user *buf, size_t size, loff_t *pos)
 {
-	struct request *req = file->private_data;
+	struct lab_request *req = file->private_data;
 	char *line = size < PAGE_SIZE ? memdup_user_nul(buf, size) : ERR_PTR(-E2BIG);
 	int err;
 
@@ -348,14 +390,14 @@ static ssize_t control_write(struct file *file, const char __user *buf, size_t s
 
 static ssize_t control_read(struct file *file, char __user *buf, size_t size, loff_t *pos)
 {
-	struct request *req = file->private_data;
+	struct lab_request *req = file->private_data;
 
 	return simple_read_from_buffer(buf, size, &req->reply_read, req->reply, strlen(req->reply));
 }
 
 static int control_open(struct inode *inode, struct file *file)
 {
-	file->private_data = kzalloc(sizeof(struct request), GFP_KERNEL);
+	file->private_data = kzalloc(sizeof(struct lab_request), GFP_KERNEL);
 	return file->private_data ? nonseekable_open(inode, file) : -ENOMEM;
 }
 
