@@ -128,17 +128,24 @@ static void judge_parts(struct health_check *check, const struct sampled_link *l
 	}
 }
 
+static void judge_counters(struct health_check *check, const struct sampled_link *link)
+{
+	judge_meter(check, link, &link->driver);
+	judge_meter(check, link, &link->port);
+	judge_meter(check, link, &link->netdev);
+}
+
+static void (*const rules[])(struct health_check *check, const struct sampled_link *link) = {
+	judge_state,
+	judge_counters,
+	judge_parts,
+};
+
 void health_judge(struct health_check *check, const struct sample *sample)
 {
-	vec_for_each(each, &sample->links) {
-		const struct sampled_link *link = *each;
-
-		judge_state(check, link);
-		judge_meter(check, link, &link->driver);
-		judge_meter(check, link, &link->port);
-		judge_meter(check, link, &link->netdev);
-		judge_parts(check, link);
-	}
+	vec_for_each(link, &sample->links)
+		for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+			rules[i](check, *link);
 }
 
 enum health health_verdict(struct health_check *check)
