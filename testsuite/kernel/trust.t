@@ -25,7 +25,7 @@ stop
 sums 'also if the first reading is in the dip' "$link" ''
 lab_release "$old"
 
-# A reading takes a third of a second here, and the next follows at once, so most jobs end in one.
+# With the delay, one reading follows another at once, so most of the jobs end during one.
 start -j watch link mlx5_0 counters 'out_of_*' budget 1000000
 for _ in 1 2 3 4; do
 	must labctl next-qpn mlx5_0 178
@@ -65,7 +65,9 @@ must labctl set mlx5_1/1 pma port_rcv_data 900000000000 symbol_error 5000
 for files in 1024 200; do
 	ulimit -Sn $files
 	start -j watch link mlx5_0
-	must /usr/bin/rdma -b - <<<$'dev set mlx5_0 name old\ndev set mlx5_1 name mlx5_0\ndev set old name mlx5_1'
+	for names in 'mlx5_0 old' 'mlx5_1 mlx5_0' 'old mlx5_1'; do
+		must /usr/bin/rdma dev set "${names% *}" name "${names#* }"
+	done
 	renamed() { [[ $(</tmp/watch.err) == *renamed* ]]; }
 	await renamed
 	tick
