@@ -8,7 +8,7 @@
 . testsuite/kernel/watching.sh
 
 threads() { local tasks=("/proc/$1/task/"*) && echo ${#tasks[@]}; }
-is_stuck() { [[ $(cat "/proc/$watcher/task/"*/stat) == *') D '* ]]; }
+is_stuck() { [[ $(cat "/proc/$watcher/task/"*/stat 2>/dev/null) == *') D '* ]]; }
 
 start -j watch
 before=$(threads $watcher)
