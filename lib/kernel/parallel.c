@@ -11,6 +11,9 @@
 
 /* After this much waiting, threads cost less than waiting for the other devices in turn. */
 #define WAITING_MAX_NS (2 * NS_PER_MS)
+/* Waiting that is less than this many times the work may only be a busy machine's, or a tracer's.
+ */
+#define WAITING_PER_WORK 3
 /* Each has a socket, so this keeps well within the usual limit on descriptors. */
 #define THREADS_MAX 64
 
@@ -34,6 +37,13 @@ static int64_t thread_cpu_ns(void)
 
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
 	return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+static bool is_slow(int64_t reading_ns, int64_t cpu_ns)
+{
+	const int64_t waited_ns = reading_ns - cpu_ns;
+
+	return waited_ns > WAITING_MAX_NS && waited_ns > WAITING_PER_WORK * cpu_ns;
 }
 
 static void read_job(const struct device_work *work, struct host *host, struct job *job)
@@ -105,10 +115,11 @@ void devices_read(struct host *host, const link_list *links, const struct device
 		read_job(work, host, &queue.jobs.at[i]);
 		reading_ns += monotonic_ns() - began_ns;
 		use_job(work, &queue.jobs.at[i]);
-		if (i + 2 >= queue.jobs.count || reading_ns - cpu_ns <= WAITING_MAX_NS)
+		/* `cpu_ns` is out of date, but it only grows, so a fast verdict would stand. */
+		if (i + 2 >= queue.jobs.count || !is_slow(reading_ns, cpu_ns))
 			continue;
 		cpu_ns = thread_cpu_ns() - cpu_before_ns;
-		if (reading_ns - cpu_ns > WAITING_MAX_NS) {
+		if (is_slow(reading_ns, cpu_ns)) {
 			read_together(&queue, i + 1);
 			break;
 		}

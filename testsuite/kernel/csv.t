@@ -55,7 +55,7 @@ printf '%s\n' show '-j show all' 'show counters out_of_buffer' '-j qp show' '-cs
 run rdmastat -f -b /tmp/reads
 fast=$status:$out:$err
 like 'failed devices are reported in order' "$err" '*mlx5_2/1*mlx5_2/2*mlx5_4/1*mlx5_4/2*'
-for device in {0..5}; do must labctl fault "mlx5_$device" stats-delay $((12 - 2 * device)); done
+for device in {0..5}; do must labctl fault "mlx5_$device" stats-delay $((120 - 20 * device)); done
 run rdmastat -f -b /tmp/reads
 is 'slow devices give the same bytes, though the last answers first' "$status:$out:$err" "$fast"
 
