@@ -33,24 +33,22 @@ static int check_replaceable(const char *path, struct stat_error *err)
 	return error_hint(err, "name a regular file, or leave out \"output\" to print the metrics");
 }
 
-/* Closes the file, and returns an errno. */
-static int fill(const struct out *text, int fd)
+/* Writes the collected text to the file and closes it. Returns an errno. */
+static int fill(struct out *text, int fd)
 {
 	const mode_t mask = umask(0);
-	struct out out = { .fd = fd };
 	int cause;
 
 	umask(mask);
-	out_bytes(&out, text->at, text->used);
-	cause = out_flush(&out);
-	out_free(&out);
+	text->fd = fd;
+	cause = out_flush(text);
 	if (!cause && fchmod(fd, 0644 & ~mask))
 		cause = errno;
 	return close(fd) && !cause ? errno : cause;
 }
 
 /* The temporary file is in the same folder, under a name that no textfile collector reads. */
-static int replace_file(const struct out *text, const char *path, struct stat_error *err)
+static int replace_file(struct out *text, const char *path, struct stat_error *err)
 {
 	const char *slash = strrchr(path, '/');
 	struct out temporary = { .fd = OUT_MEMORY };
