@@ -54,7 +54,7 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 	return parts;
 }
 
-/* The links of a slow device are late with the same words, and so may a link's parts fail. */
+/* Several parts can fail with the same words, which are said once. */
 static void report(error_list *problems, const struct stat_error *problem)
 {
 	if (!problems->count || strcmp(vec_last(problems)->what, problem->what) != 0)
@@ -62,23 +62,20 @@ static void report(error_list *problems, const struct stat_error *problem)
 }
 
 static void note_failures(struct link_failures *failures, const struct sampled_link *link,
-			  int64_t now_ns, error_list *problems)
+			  const struct sample *sample, error_list *problems)
 {
-	bool failed = false;
-
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		const struct part_status *status = &link->status[id];
 		const bool late = status->state == PART_LATE;
 		const bool was_on_time =
-			!failures->late_ns || now_ns - failures->late_ns > ON_TIME_NS;
+			!failures->late_ns || sample->time_ns - failures->late_ns > ON_TIME_NS;
 
 		if (status->error && (late ? was_on_time : status->error_is_new))
 			report(problems, status->error);
 		if (late)
-			failures->late_ns = now_ns;
-		failed |= late || status->state == PART_FAILED;
+			failures->late_ns = sample->time_ns;
 	}
-	failures->samples += failed;
+	failures->samples += !metrics_is_success(sample, link);
 }
 
 static int serial_compare(const void *a, const void *b)
@@ -105,8 +102,12 @@ void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *pr
 
 		if (known)
 			failures = *known;
+		/* It is the device that is slow, so its other links do not report that again. */
+		if (now.count && link[-1]->link.dev == (*link)->link.dev &&
+		    vec_last(&now)->late_ns > failures.late_ns)
+			failures.late_ns = vec_last(&now)->late_ns;
 		if ((*link)->presence == LINK_PRESENT)
-			note_failures(&failures, *link, sample->time_ns, problems);
+			note_failures(&failures, *link, sample, problems);
 		vec_push(&now, failures);
 	}
 	vec_free(&before);

@@ -329,9 +329,20 @@ static void print_driver_age(struct page *page, const struct subject *subject)
 		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
 }
 
+/* A link's row leaves out its QP counters. The identity is meant to be read only now and then. */
 static void print_age(struct page *page, const struct subject *subject)
 {
-	print_seconds(page, subject, subject->row->age_ns);
+	int64_t oldest_ns = page->sample->time_ns;
+
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct part_status *status = &subject->link->status[id];
+		const int64_t since_ns = status->read_ns ? status->read_ns : status->asked_ns;
+
+		if (id != PART_IDENTITY && status->state >= PART_READ &&
+		    status->state <= PART_LATE && since_ns < oldest_ns)
+			oldest_ns = since_ns;
+	}
+	print_seconds(page, subject, page->sample->time_ns - oldest_ns);
 }
 
 static void print_errors(struct page *page, const struct subject *subject)
@@ -339,23 +350,33 @@ static void print_errors(struct page *page, const struct subject *subject)
 	print_number(page, subject, subject->failures);
 }
 
-static bool has_part(const struct sampled_link *link, enum part_state state)
+/* Whether the device has not answered in this tick, or only to an earlier tick's question. */
+static bool is_late(const struct sample *sample, const struct sampled_link *link)
 {
-	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if (link->status[id].state == state)
+	for (const struct part_status *part = link->status; part < link->status + PART_COUNT;
+	     part++)
+		if (part->state == PART_LATE ||
+		    (part->state == PART_READ && part->read_ns < sample->time_ns))
 			return true;
 	return false;
 }
 
+bool metrics_is_success(const struct sample *sample, const struct sampled_link *link)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (link->status[id].state == PART_FAILED)
+			return false;
+	return !is_late(sample, link);
+}
+
 static void print_late(struct page *page, const struct subject *subject)
 {
-	print_number(page, subject, has_part(subject->link, PART_LATE));
+	print_number(page, subject, is_late(page->sample, subject->link));
 }
 
 static void print_success(struct page *page, const struct subject *subject)
 {
-	print_number(page, subject,
-		     !has_part(subject->link, PART_FAILED) && !has_part(subject->link, PART_LATE));
+	print_number(page, subject, metrics_is_success(page->sample, subject->link));
 }
 
 static void print_counted(struct page *page, const struct subject *subject)

@@ -41,6 +41,9 @@ struct metrics {
 	struct metrics_table table;
 };
 
+/* Whether no part of the link has failed or is late. */
+bool metrics_is_success(const struct sample *sample, const struct sampled_link *link);
+
 /* The last tick must have asked for every part that the groups need. */
 void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out);
 /* The last series, which covers the time that printing the others took. */

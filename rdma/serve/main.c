@@ -10,8 +10,6 @@
 #include "cmd/view.h"
 #include "routes.h"
 
-/* How long a tick waits for a slow device. Two ticks and printing fit into a scrape's 2 s. */
-#define PATIENCE_NS (750 * NS_PER_MS)
 /* Without this, the kernel takes megabytes for each client that does not read. */
 #define UNSENT_BYTES (256 << 10)
 
@@ -140,7 +138,7 @@ static int run(struct cli *cli, const struct request *request)
 		return cli_fail(cli, &err);
 	server.address = address_phrase(&address);
 	exporter_init(&server.exporter, request);
-	server.source = view_open(cli, request, (struct demand){ .patience_ns = PATIENCE_NS }, 0);
+	server.source = view_open(cli, request, (struct demand){ 0 }, 0);
 	base = base_new();
 	if (!base || !serve(&server, base, fd)) {
 		error_system(&err, errno, "cannot wait for requests");

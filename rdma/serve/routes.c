@@ -8,6 +8,8 @@
 
 /* A 32-bit counter can be followed at up to 2^31 events in this time: 214 million a second. */
 #define BACKGROUND_SECONDS 10
+/* How long a tick waits for a slow device. Two ticks and printing fit into a scrape's 2 s. */
+#define PATIENCE_NS (750 * NS_PER_MS)
 /* What slow readers may keep of earlier samples. */
 #define OLD_BODIES_BYTES (64U << 20)
 
@@ -116,6 +118,7 @@ static void end_tick(struct server *server, struct tick *tick)
 	if (server->reading == METRICS_ALL)
 		answer_waiting(server);
 	server->reading = 0;
+	server->source->demand.interval_ns = 0;
 	if (server->waiting.count)
 		event_active(server->tick_due, EV_TIMEOUT, 0);
 	else if (server->exporter.metrics.groups & METRICS_BACKGROUND)
@@ -161,6 +164,8 @@ static void begin_tick(evutil_socket_t fd, short what, void *context)
 	server->reading = server->waiting.count ? METRICS_ALL : METRICS_BACKGROUND;
 	server->source->demand.parts = exporter_parts(&server->exporter, server->reading);
 	server->source->demand.now = true;
+	/* A tick waits for half of the interval, which is set only while one is under way. */
+	server->source->demand.interval_ns = 2 * PATIENCE_NS;
 	step_source(fd, what, server);
 }
 
