@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Flow counters on real frames, through the real libibverbs and libmlx5.
-# passes: asan 6.1
 # module: devs=3 ports=2
 . testsuite/tap.sh
 
@@ -222,7 +221,7 @@ refuses 'no privilege' 'mlx5_2/1: this needs CAP_NET_RAW' without_cap net_raw rd
 refuses 'no such link' 'mlx5_2 has no port 3' rdma statistic flow count link mlx5_2/3
 
 must labctl plug mlx5-ib ports=1
-must lab_modprobe rdma_rxe crc32_generic
+must lab_modprobe rdma_rxe
 must /usr/bin/rdma link add rxe0 type rxe netdev wire-rx
 run rdma -j statistic flow supported exclude '*/2'
 json 'supported gives each cause' 'map("\(.ifname) \(.supported) \(.cause)") | join(", ")' \
