@@ -31,7 +31,7 @@ pod=/sys/fs/cgroup/kubepods/burstable/pod0a1b2c3d-0000-4000-8000-00000000cafe/$c
 mkdir -p $job "$pod"
 trainer=$(holdqp mlx5_0 1 rc 3 --name trainer)
 hostile=$(holdqp mlx5_0 1 rc 1 --name $'a"\\\n\xff} 1\xc3\xa9')
-typed=$(holdqp mlx5_1 1 ud 2)
+must holdqp mlx5_1 1 ud 2
 left=$(holdqp mlx5_1 2 rc 1)
 must holdqp mlx5_1 2 rc 1
 echo "$trainer" >$job/cgroup.procs
@@ -80,7 +80,7 @@ has 'QP counters' "rdma_qp_out_of_buffer_total{$link,cntn=\"4\",$owner} 3" \
 owner+=',slurm_job_id="4242"'
 has 'sums by process, with the Slurm job' "rdma_process_out_of_buffer_total{$link,$owner} 7" \
 	"rdma_process_counted_qps{$link,$owner} 2" "rdma_process_uncounted_qps{$link,$owner} 1" \
-	"rdma_process_packet_seq_err_total{device=\"mlx5_1\",port=\"1\",pid=\"$typed\",comm=\"holdqp\"} 6" \
+	'rdma_process_packet_seq_err_total{device="mlx5_1",port="1",owner="shared",cntn="4"} 6' \
 	'rdma_process_counted_qps{device="mlx5_1",port="2",owner="shared",cntn="5"} 2'
 has 'a hostile name, with its pod and container' \
 	"rdma_process_counted_qps{$link,pid=\"$hostile\","'comm="a\"\\\\x0a\\xff} 1é",pod_uid="0a1b2c3d-0000-4000-8000-00000000cafe",container_id="'"$container\"} 1"
