@@ -149,7 +149,7 @@ is 'the links view lists no QPs' "$reads" 0
 # Processes and QP counters.
 press 2
 sees 'a process has the errors of its QPs, not those of its port' \
-	"$N>  +$loader loader +mlx5_1/1 +3 +- +- +7$N +$trainer trainer +mlx5_0/1 +2 +- +- +0$N"
+	"$N>  +$loader loader +mlx5_1/1 +3 +0 +0 +7$N +$trainer trainer +mlx5_0/1 +2 +0 +0 +0$N"
 inject 0 179 resp_local_length_error 41
 inject 0 178 rx_write_requests 123456789
 sees 'new errors go to the right process' \
@@ -241,10 +241,14 @@ sees 'and fg takes it again' '\[3 QP counters\]'
 press q
 left 'q restores the terminal' 0
 
-# Without colours and without UTF-8.
 resize 160 24
-start 'NO_COLOR=1 LC_ALL=C' 'link mlx5_1,mlx5_2 interval 0.5 budget 1'
+start '' 'link mlx5_1 interval 0.5 budget 1'
 sees 'what the budget defers shows its age' "mlx5_1/1$REST [0-9]+s old.*counters are [0-9]+s old"
+press q
+await on_screen "status 0$N"
+
+# Without colours and without UTF-8.
+start 'NO_COLOR=1 LC_ALL=C' 'link mlx5_1,mlx5_2 interval 0.5'
 press 2
 sees 'names are ASCII in the C locale' " $wide \\\\xe6\\\\x97\\\\xa5~ +mlx5_2/1"
 # Half a second at the link's speed: over one interval it would fill the history's cell.
