@@ -70,6 +70,8 @@ same_output() {
 	run "$2" ${3:+"$3"} -b /tmp/reads
 	theirs=$status:$("${filter[@]:-cat}" <<<"$out")
 	[[ $theirs = 0:*page_faults*worker-1* ]] || { fail "$1" 'the peer gave nothing to compare' && return; }
+	# Later releases print this even if the kernel has no such choice. There we print as 6.1 does.
+	[ "$LAB_SERIES" = 7.3 ] || theirs=${theirs// optional-counters off/}
 	run rdma ${3:+"$3"} -b /tmp/reads
 	run diff <(echo "$theirs") <(echo "$status:$("${filter[@]:-cat}" <<<"$out")")
 	is "$1" "$status" 0

@@ -149,7 +149,7 @@ is 'the links view lists no QPs' "$reads" 0
 # Processes and QP counters.
 press 2
 sees 'a process has the errors of its QPs, not those of its port' \
-	"$N>  +$loader loader +mlx5_1/1 +3 +- +- +7$N +$trainer trainer +mlx5_0/1 +2 +- +- +0$N"
+	"$N>  +$loader loader +mlx5_1/1 +3 +0 +0 +7$N +$trainer trainer +mlx5_0/1 +2 +0 +0 +0$N"
 inject 0 179 resp_local_length_error 41
 inject 0 178 rx_write_requests 123456789
 sees 'new errors go to the right process' \

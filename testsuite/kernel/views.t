@@ -21,7 +21,8 @@ prints 'show' 'link mlx5_1/1 out_of_buffer 7 *rx_bytes 1000 *' rdmastat show all
 # Both watchers see the same events, which come after their first tick and before their last.
 ticked() { local lines && mapfile -t lines <"$1" && ((${#lines[@]} >= $2)); }
 ticks_on() { local lines && mapfile -t lines <"$1" && await ticked "$1" $((${#lines[@]} + $2)); }
-: >/tmp/links >/tmp/processes
+: >/tmp/links
+: >/tmp/processes
 rdmastat -j watch interval 0.2 >/tmp/links &
 watchers=($!)
 rdmastat -j qp watch by pid interval 0.2 >/tmp/processes &
