@@ -42,6 +42,9 @@ endif
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 # Everything but main(), so that companions and tests can link what they need of it.
 ARCHIVE = $(BUILD)/librdmastat.a
+# Recordings need libraries of their own, so only the companions that read them link this.
+RECORDING_SOURCES = $(wildcard lib/recording/*.c)
+RECORDING = $(if $(record_LIBS),$(call objects,$(RECORDING_SOURCES)))
 COMPANIONS := $(foreach name,$(COMPANIONS),$(if $(wildcard rdma/$(name)/*.c),$(name)))
 PROGRAMS = $(BIN)/rdma $(BIN)/rdmastat $(COMPANIONS:%=$(BIN)/rdmastat-%)
 
@@ -58,7 +61,8 @@ $(BUILD)/%.o: %.c config.mk Makefile
 	@mkdir -p $(@D)
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(ARCHIVE): $(call objects,$(wildcard lib/*/*.c rdma/output/*.c rdma/cli/*.c rdma/cmd/*.c))
+$(ARCHIVE): $(call objects,$(filter-out $(RECORDING_SOURCES),$(wildcard lib/*/*.c \
+		rdma/output/*.c rdma/cli/*.c rdma/cmd/*.c)))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BIN)/rdma: $(BUILD)/rdma/main.o $(ARCHIVE)
@@ -73,9 +77,13 @@ define companion
 $(BUILD)/rdma/$(1)/%.o: ALL_CPPFLAGS += $$($(1)_CFLAGS)
 $(BIN)/rdmastat-$(1): $(call objects,$(wildcard rdma/$(1)/*.c)) $(ARCHIVE)
 	@mkdir -p $$(@D)
-	$$(call say,LD) $$(LINK) -o $$@ $$^ $$($(1)_LIBS) $$(LIBS)
+	$$(call say,LD) $$(LINK) -o $$@ $$(filter %.o,$$^) $$(ARCHIVE) $$($(1)_LIBS) \
+		$$(record_LIBS) $$(LIBS)
 endef
 $(foreach name,$(COMPANIONS),$(eval $(call companion,$(name))))
+
+$(BUILD)/lib/recording/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
+$(addprefix $(BIN)/rdmastat-,$(filter record top serve,$(COMPANIONS))): $(RECORDING)
 
 clean:
 	rm -rf build rdma/rdma rdma/rdmastat rdma/rdmastat-*

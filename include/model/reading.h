@@ -20,13 +20,15 @@ enum part_id {
 	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
 	PART_DRIVER, /* values, and counters: the QP counters that they include, read just before */
 	PART_NETDEV, /* values, and port_state, which says whose they are */
+	PART_DEVICE, /* values: those of the whole device, on its first selected link only */
+	PART_PCIE, /* hops, and values: its PCIe error counters; likewise on the first link only */
 	PART_COUNT,
 };
 
 #define PART_BIT(id) (1U << (id))
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK \
-	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | PART_BIT(PART_NETDEV))
+	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | PART_BIT(PART_NETDEV) | PART_BIT(PART_DEVICE))
 
 enum part_state {
 	PART_SKIPPED, /* nobody asked for it */
@@ -60,6 +62,7 @@ struct part {
 	struct link_rate rate;
 	struct device_info *identity;
 	struct settings settings;
+	pcie_path hops;
 	struct values values;
 	counter_list counters;	 /* sorted by id */
 	bool counters_unchanged; /* of the driver's: not listed again, since no value has moved */
@@ -80,6 +83,7 @@ struct reading {
 struct origin {
 	char host[65];
 	char boot[37];
+	char kernel[65]; /* its release */
 	uint64_t netns;
 	uint64_t core; /* changes when ib_core is loaded again, which numbers the devices afresh */
 };
@@ -88,6 +92,10 @@ struct origin {
 struct tick {
 	struct origin origin;
 	int64_t time_ns, wall_ns;     /* when it began: monotonic, and since 1970 */
+	bool is_recorded;
+	/* Of a recording: its interval then, and whether ticks are missing before this one. */
+	int64_t recorded_interval_ns;
+	bool after_gap;
 	VEC(struct reading) readings; /* sorted by device index */
 	struct stat_error list_error; /* why the devices cannot be listed, if its cause is not 0 */
 	error_list unmatched;	      /* the patterns that select no link */

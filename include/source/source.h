@@ -38,6 +38,13 @@ struct source {
 	/* Frees the source, without waiting for any device. */
 	void (*close)(struct source *source);
 	struct demand demand;
+	/* What is wrong with the source itself, such as damage in a file. A view may take them. */
+	error_list problems;
+	/*
+	 * NULL unless it replays. The next tick is the last one at or before this time since 1970, or
+	 * else the first. The caller starts a new sample.
+	 */
+	void (*seek)(struct source *source, int64_t wall_ns);
 };
 
 /*

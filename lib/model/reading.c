@@ -13,6 +13,7 @@ void part_free(struct part *part)
 	free(part->error);
 	free(part->identity);
 	vec_free(&part->settings.statistics);
+	vec_free(&part->hops);
 	values_free(&part->values);
 	counters_free(&part->counters);
 	qp_table_free(&part->qps);

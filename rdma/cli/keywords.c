@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The keywords, and how each reads its value. */
+#include <bsd/libutil.h>
+#include <ctype.h>
+
+#include "base/times.h"
 #include "cli/grammar.h"
 
 #define SECONDS_MIN 0.01
@@ -115,7 +119,7 @@ static int parse_seconds(const char *value, double least, int64_t *ns, struct st
 {
 	double seconds = 0;
 
-	if (decimal_parse(value, strlen(value), &seconds, err))
+	if (duration_parse(value, &seconds, err))
 		return -err->cause;
 	if (seconds < least || seconds > SECONDS_MAX)
 		return error_set(err, ERANGE, "%.80s is out of range (%g to %.0f seconds)", value,
@@ -172,6 +176,42 @@ static int parse_parts(struct request *request, const char *value, struct stat_e
 	return ret;
 }
 
+static int parse_expected(struct request *request, const char *pair, struct stat_error *err)
+{
+	const char *number = strchr(pair, '=') ? strchr(pair, '=') + 1 : pair;
+	double gigabits = 0;
+
+	if (strncmp(pair, "links=", strlen("links=")) == 0)
+		return number_parse(number, strlen(number), 1, UINT16_MAX, &request->expected_links, err);
+	if (strncmp(pair, "speed=", strlen("speed=")) != 0)
+		return error_set(err, EINVAL, "\"%.80s\" is neither links=N nor speed=GBITS", pair);
+	if (decimal_parse(number, strlen(number), &gigabits, err))
+		return -err->cause;
+	if (gigabits < 1 || gigabits > 1e5)
+		return error_set(err, ERANGE, "%.80s is out of range (1 to 100000 Gb/s)", number);
+	request->expected_speed = (uint64_t)(gigabits * 1e9);
+	return 0;
+}
+
+static int parse_expect(struct request *request, const char *value, struct stat_error *err)
+{
+	glob_list pairs = { 0 };
+	int ret = globs_parse(value, &pairs, err);
+
+	for (size_t i = 0; !ret && i < pairs.count; i++)
+		ret = parse_expected(request, pairs.at[i], err);
+	globs_free(&pairs);
+	return ret;
+}
+
+static int parse_max_size(struct request *request, const char *value, struct stat_error *err)
+{
+	if (expand_number(value, &request->max_size) || !isdigit((unsigned char)value[0]) ||
+	    (value[0] == '0' && value[1]))
+		return error_set(err, EINVAL, "\"%.80s\" is not a whole number of bytes, K, M, G or T", value);
+	return 0;
+}
+
 #define PARSER(field, body)                                                  \
 	static int parse_##field(struct request *request, const char *value, \
 				 struct stat_error *err)                     \
@@ -186,6 +226,7 @@ static int parse_parts(struct request *request, const char *value, struct stat_e
 SECONDS(interval, SECONDS_MIN)
 SECONDS(duration, SECONDS_MIN)
 SECONDS(min_age, 0)
+SECONDS(keep, 1)
 NUMBER(count, 1, UINT32_MAX)
 NUMBER(budget, 1, 1000000000)
 NUMBER(priority, 0, 15)
@@ -195,6 +236,9 @@ TEXT(cgroup, filter.cgroup)
 TEXT(output, output)
 TEXT(name, name)
 TEXT(rules, rules)
+TEXT(read, read)
+TEXT(directory, directory)
+TEXT(state, state)
 
 /* clang-format off */
 const struct keyword keywords[KEYWORD_COUNT] = {
@@ -266,5 +310,22 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 	[KW_PARTS] = { "parts", "PART,...", "read and export only these of state, info, port, "
 		"driver, netdev, modes, qp and process",
 		parse_parts, OFFER_CHOICES, "state info port driver netdev modes qp process" },
+	[KW_EXPECT] = { "expect", "links=N,speed=GBITS", "fewer active links, or slower ones, are critical",
+		parse_expect, OFFER_NOTHING, NULL },
+	[KW_PERFDATA] = { "perfdata", NULL, "add a monitoring plugin's performance data",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_STATE] = { "state", "FILE", "judge all that happened since the last run with this file",
+		parse_state, OFFER_FILES, NULL },
+	[KW_READ] = { "read", "PATH", "replay a recording: a file, a folder or -",
+		parse_read, OFFER_FILES, NULL },
+	[KW_FROM] = { "from", "TIME", "replay from 03:00, yesterday 03:00, 2026-12-24 03:00, -10m or "
+		"@SECONDS", NULL, OFFER_NOTHING, NULL },
+	[KW_TO] = { "to", "TIME", "and up to this time", NULL, OFFER_NOTHING, NULL },
+	[KW_DIRECTORY] = { "directory", "DIR", "record into this folder, and delete old files",
+		parse_directory, OFFER_FILES, NULL },
+	[KW_KEEP] = { "keep", "DURATION", "for how long the folder keeps a sample (14d)",
+		parse_keep, OFFER_NOTHING, NULL },
+	[KW_MAX_SIZE] = { "max-size", "BYTES", "the most that the folder may hold (1G)",
+		parse_max_size, OFFER_NOTHING, NULL },
 };
 /* clang-format on */

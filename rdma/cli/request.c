@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include "base/clock.h"
+#include "base/times.h"
 #include "cli/grammar.h"
 #include "flow/flow_words.h"
 
@@ -95,6 +97,15 @@ static int take_match(struct request *request, const struct flow_word *match, st
 	return 0;
 }
 
+/* A day and its time of day may be two words. */
+static void take_time(struct phrase *time, const char *value, struct cursor *cursor)
+{
+	if (cursor->at != cursor->end && time_continues(value, *cursor->at))
+		phrase_add(time, "%.80s %.80s", value, *cursor->at++);
+	else
+		phrase_add(time, "%.160s", value);
+}
+
 static int take_keyword(struct request *request, enum keyword_id id, struct cursor *cursor,
 			struct stat_error *err)
 {
@@ -112,6 +123,8 @@ static int take_keyword(struct request *request, enum keyword_id id, struct curs
 		return missing_value(keyword->name, keyword->value, err);
 	if (keyword->value)
 		value = *cursor->at++;
+	if (value && (id == KW_FROM || id == KW_TO))
+		take_time(id == KW_FROM ? &request->from : &request->to, value, cursor);
 	if (keyword->parse && keyword->parse(request, value, err))
 		return error_prefix(err, "%s", keyword->name);
 	return 0;
@@ -163,7 +176,22 @@ static int check_format(const struct command *command, const struct options *opt
 	if (command->flags & COMMAND_CSV)
 		return 0;
 	error_set(err, EINVAL, "\"%s\" cannot print CSV", command->name);
-	return error_hint(err, "-csv works with show, qp show, qp map, watch, qp watch and run");
+	return error_hint(err, "-csv works with show, qp show, qp map, watch, qp watch, run and report");
+}
+
+/* What "to" means depends on "from", so they are read when the line is complete. */
+static int parse_range(struct request *request, struct stat_error *err)
+{
+	const int64_t now_ns = request_replays(request) ? realtime_ns() : 0;
+
+	if (request->from.text[0] && time_parse(request->from.text, now_ns, 0, &request->from_ns, err))
+		return error_prefix(err, "from");
+	if (request->to.text[0] && time_parse(request->to.text, now_ns, request->from_ns, &request->to_ns, err))
+		return error_prefix(err, "to");
+	if (request->to.text[0] && request->to_ns <= request->from_ns)
+		return error_set(err, EINVAL, "\"to\" (%s) is not after \"from\" (%s)",
+				 time_phrase(request->to_ns).text, time_phrase(request->from_ns).text);
+	return 0;
 }
 
 static int check_request(const struct request *request, struct stat_error *err)
@@ -209,7 +237,7 @@ int request_parse(const struct command *root, const struct command_line *line, s
 			return -err->cause;
 	if (request->help)
 		return 0;
-	return check_format(request->command, &line->options, err) ? -err->cause
+	return check_format(request->command, &line->options, err) || parse_range(request, err) ? -err->cause
 								   : check_request(request, err);
 }
 

@@ -49,6 +49,15 @@ enum keyword_id {
 	KW_MIN_AGE,
 	KW_MAX_SERIES,
 	KW_PARTS,
+	KW_EXPECT,
+	KW_PERFDATA,
+	KW_STATE,
+	KW_READ,
+	KW_FROM,
+	KW_TO,
+	KW_DIRECTORY,
+	KW_KEEP,
+	KW_MAX_SIZE,
 	KEYWORD_COUNT,
 };
 
@@ -65,8 +74,12 @@ struct request {
 	glob_list optional_counters;
 	struct qp_mode mode;
 
-	int64_t interval_ns, duration_ns, min_age_ns;
-	uint64_t count, budget, priority, max_series;
+	int64_t interval_ns, duration_ns, min_age_ns, keep_ns;
+	uint64_t count, budget, priority, max_series, max_size;
+	uint64_t expected_links, expected_speed; /* in bits a second; each 0 if not given */
+	const char *read, *directory, *state;
+	struct phrase from, to; /* as typed; each empty if not given */
+	int64_t from_ns, to_ns; /* what those say, since 1970; each 0 if not given */
 	threshold_list thresholds;
 	const char *output, *name, *rules, *listen;
 	union address address; /* what `listen` says */
@@ -87,6 +100,12 @@ void request_free(struct request *request);
 static inline bool request_has(const struct request *request, enum keyword_id id)
 {
 	return request->given >> id & 1;
+}
+
+/* Whether the request is about a recording, and not this kernel. */
+static inline bool request_replays(const struct request *request)
+{
+	return request->read || request_has(request, KW_FROM) || request_has(request, KW_TO);
 }
 
 /* Fails unless the request names a link or a device; `why` ends the message. */

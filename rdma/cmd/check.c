@@ -69,6 +69,14 @@ static void observe(struct source *source, struct sample *sample, struct health_
 	vec_free(&errors);
 }
 
+int check_check(const struct request *request, struct stat_error *err)
+{
+	if (request_replays(request) && (request->state || request->duration_ns))
+		return error_set(err, EINVAL, "\"%s\" does not apply to a recording",
+				 request->state ? "state" : "duration");
+	return 0;
+}
+
 int check_view(struct cli *cli, const struct request *request, struct source *source)
 {
 	struct sample sample = { .keep_gone = true, .keep_ended_ns = INT64_MAX };

@@ -42,6 +42,7 @@ int check_set(const struct request *request, struct stat_error *err);
 int check_qp_set(const struct request *request, struct stat_error *err);
 int check_qp_bind(const struct request *request, struct stat_error *err);
 int check_qp_unbind(const struct request *request, struct stat_error *err);
+int check_check(const struct request *request, struct stat_error *err);
 int check_export(const struct request *request, struct stat_error *err);
 
 int refuse_run(struct cli *cli, const struct stat_error *err);

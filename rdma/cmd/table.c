@@ -8,6 +8,7 @@
 #define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
 #define QP_FILTERS KW_LINK, KW_CNTN, KW_LQPN, KW_PID, KW_QP_TYPE, KW_DEV, KW_COMM, KW_CGROUP
 #define SOME_LINKS KW_LINK, KW_DEV, KW_EXCLUDE
+#define REPLAY KW_READ, KW_FROM, KW_TO
 
 static const char *in_flow(const struct request *request)
 {
@@ -21,9 +22,25 @@ static const char *in_top(const struct request *request)
 	return "rdmastat-top";
 }
 
+static const char *in_record(const struct request *request)
+{
+	(void)request;
+	return "rdmastat-record";
+}
+
+static const char *if_replayed(const struct request *request)
+{
+	return request_replays(request) ? in_record(request) : NULL;
+}
+
+static const char *for_check(const struct request *request)
+{
+	return request->state ? in_record(request) : if_replayed(request);
+}
+
 static const char *in_serve(const struct request *request)
 {
-	return request->listen ? "rdmastat-serve" : NULL;
+	return request->listen ? "rdmastat-serve" : if_replayed(request);
 }
 
 /* clang-format off */
@@ -80,7 +97,8 @@ static const struct command qp_commands[] = {
 	{ "watch", "qp watch [link L] [FILTER...] [by pid] [counters GLOB,...] [interval S] [count N]",
 	  "print what moves in QP counters, again and again",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL,
-		   KW_BUDGET), .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_qp_watch },
+		   KW_BUDGET, KW_DURATION, REPLAY),
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_qp_watch, .companion = if_replayed },
 	{ 0 },
 };
 
@@ -113,10 +131,11 @@ static const struct command commands[] = {
 	{ "flow", .children = flow_commands, .flags = COMMAND_ALIAS, .manual = "rdmastat-flow" },
 	{ "watch", "watch [link L] [counters GLOB,...] [interval S] [count N]",
 	  "print each link's throughput and what else moves, again and again",
-	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET),
-	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_watch },
+	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET, KW_DURATION,
+		   REPLAY),
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_watch, .companion = if_replayed },
 	{ "top", "top [link L] [interval S]", "show links, processes and QP counters on a full screen",
-	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET),
+	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET, REPLAY),
 	  .flags = COMMAND_OWN_OUTPUT, .companion = in_top, .manual = "rdmastat-top" },
 	{ "run", "run [link L] [output FILE] -- COMMAND...",
 	  "run a command, and then report what moved meanwhile",
@@ -125,15 +144,28 @@ static const struct command commands[] = {
 	  .run = cmd_run, .refuse = refuse_run },
 	{ "check", "check [link L] [duration S] [warning WHAT=RATE,...] [critical WHAT=RATE,...]",
 	  "say what is wrong, and exit as a monitoring plugin does",
-	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET),
-	  .flags = COMMAND_OWN_OUTPUT, .run = cmd_check, .refuse = refuse_check },
+	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET,
+		   KW_EXPECT, KW_PERFDATA, KW_STATE, REPLAY),
+	  .flags = COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check, .refuse = refuse_check,
+	  .companion = for_check },
 	{ "explain", "explain [NAME...]", "say what counters mean",
 	  .flags = COMMAND_NAMES, .run = cmd_explain },
 	{ "export", "export [link L] [exclude GLOB] [parts LIST] [output FILE | listen [ADDR]:PORT]",
 	  "print or serve Prometheus metrics",
-	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_LISTEN, KW_MIN_AGE, KW_MAX_SERIES, KW_BUDGET, KW_PARTS),
+	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_LISTEN, KW_MIN_AGE, KW_MAX_SERIES, KW_BUDGET, KW_PARTS,
+		   REPLAY),
 	  .flags = COMMAND_OWN_OUTPUT, .check = check_export, .run = cmd_export,
 	  .companion = in_serve, .manual = "rdmastat-export" },
+	{ "report", "report [link L] [read PATH] [from TIME] [to TIME] [FILTER...] [by pid]",
+	  "say what went wrong in a recording, when, and whose it was",
+	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_WARNING, KW_CRITICAL, REPLAY),
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .companion = in_record,
+	  .manual = "rdmastat-record" },
+	{ "record", "record [link L] [interval S] [duration S | count N] { output FILE | "
+	  "directory DIR [keep DURATION] [max-size BYTES] }", "store readings, to replay them later",
+	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_DURATION, KW_COUNT, KW_OUTPUT, KW_DIRECTORY, KW_KEEP,
+		   KW_MAX_SIZE, KW_BUDGET, REPLAY),
+	  .flags = COMMAND_OWN_OUTPUT, .companion = in_record, .manual = "rdmastat-record" },
 	{ 0 },
 };
 

@@ -2,7 +2,47 @@
 #include "cmd/view.h"
 
 #include "base/stop.h"
+#include "recording/replay.h"
 #include "source/live.h"
+
+/* Only companions link it, and only if its libraries were there. */
+#pragma weak replay_open
+
+static enum source_event step_of_none(struct source *source, struct tick *tick, struct source_wait *wait)
+{
+	(void)source;
+	(void)tick;
+	(void)wait;
+	return SOURCE_END;
+}
+
+static void close_none(struct source *source)
+{
+	vec_free(&source->problems);
+	free(source);
+}
+
+struct source *view_open_recording(const struct request *request, struct demand demand)
+{
+	const struct replay_options options = {
+		.path = request->read ? request->read : RECORDINGS_FOLDER,
+		.from_ns = request->from_ns,
+		.to_ns = request->to_ns,
+		.selector = &request->links,
+		.globs = &request->counters,
+		.follow = request->listen,
+	};
+	struct source *none;
+	struct stat_error err;
+
+	if (replay_open)
+		return replay_open(&options, demand);
+	none = xmemdup(&(struct source){ step_of_none, close_none }, sizeof(*none));
+	error_set(&err, ENOSYS, "this program was built without the means to read recordings");
+	error_hint(&err, "./configure names the libraries that it needs");
+	vec_push(&none->problems, err);
+	return none;
+}
 
 struct source *view_open(struct cli *cli, const struct request *request, struct demand demand,
 			 int64_t max_age_ns)
@@ -15,6 +55,8 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 		.max_age_ns = max_age_ns,
 	};
 
+	if (request_replays(request))
+		return view_open_recording(request, demand);
 	/* The socket of a batch's earlier lines would keep ib_core loaded while the view runs. */
 	host_close(&cli->host);
 	return live_open(&options, demand);
@@ -26,6 +68,7 @@ int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
 	struct source *source = view_open(cli, request, (struct demand){ 0 }, max_age_ns);
 	const int status = view(cli, request, source);
 
+	cli_fail_all(cli, &source->problems);
 	source->close(source);
 	return status;
 }
