@@ -88,7 +88,12 @@ replug devs=64 ports=2
 must holdqp mlx5_0 1 rc 200 --also mlx5_1/1 --also mlx5_2/1 --also mlx5_3/2 --also mlx5_63/2
 must rdma statistic qp bind all each
 serve rdma statistic export listen :0 min-age 0
-scrape get "$port" >/tmp/large
+# Under emulation so many links take longer than a scrape waits, so some are late at first.
+has_all() {
+	scrape get "$port" >/tmp/large
+	[ "$(grep -c -e '^rdma_port_info' -e '^rdma_qp_bound' /tmp/large)" = 1128 ]
+}
+await has_all
 is '128 links and 1,000 counters are under the default cap' \
 	"$(awk -F '[{ ]' '{ n[$1]++ } /^rdma_scrape_dropped/ { dropped = $2 }
 		END { print n["rdma_port_info"], n["rdma_qp_out_of_buffer_total"], dropped }' /tmp/large)" \

@@ -249,6 +249,7 @@ await on_screen "status 0$N"
 
 # Without colours and without UTF-8.
 start 'NO_COLOR=1 LC_ALL=C' 'link mlx5_1,mlx5_2 interval 0.5'
+await on_screen "mlx5_2/1$REST 0 +0 +\.+ " # its history has begun
 press 2
 sees 'names are ASCII in the C locale' " $wide \\\\xe6\\\\x97\\\\xa5~ +mlx5_2/1"
 # Half a second at the link's speed: over one interval it would fill the history's cell.
