@@ -5,19 +5,22 @@
 #include "sample/meter.h"
 #include "unit.h"
 
-static struct schema_pool pool;
-
 static const struct schema *mlx5(size_t count)
 {
 	static const char *const names[] = { "out_of_buffer", "rnr_nak_retry_err", "np_cnp_sent",
 					     "cc_rx_ce_pkts" };
 
-	return schema_intern(&pool, FAMILY_UNKNOWN, names, count);
+	return schema_intern(FAMILY_UNKNOWN, names, count);
 }
 
-#define FEED(meter, schema, second, ...)                                                      \
-	meter_update(meter, &(struct values){ schema, (uint64_t[]){ __VA_ARGS__ }, NULL }, 0, \
-		     (second)*NS_PER_S)
+static struct moment at_second(int64_t second)
+{
+	return (struct moment){ second * NS_PER_S };
+}
+
+#define FEED(meter, schema, second, ...)                                             \
+	meter_update(meter, &(struct values){ schema, (uint64_t[]){ __VA_ARGS__ } }, \
+		     at_second(second), NULL)
 
 TEST(deltas_on_the_edges)
 {
@@ -105,7 +108,7 @@ TEST(a_failed_reading_stretches_the_next_interval)
 TEST(a_saturated_counter_has_no_delta)
 {
 	static const char *const names[] = { "symbol_error", "port_rcv_data" };
-	const struct schema *schema = schema_intern(&pool, FAMILY_PORT, names, 2);
+	const struct schema *schema = schema_intern(FAMILY_PORT, names, 2);
 	struct meter meter = { 0 }, driver = { 0 };
 
 	FEED(&meter, schema, 1, 65530, 10);
@@ -128,16 +131,16 @@ TEST(a_sum_does_not_fall_when_a_part_goes)
 
 	FEED(&a, mlx5(3), 1, 100, 0, 0);
 	FEED(&b, mlx5(4), 1, 50, 0, 0, 1);
-	meter_combine(&pool, &sum, parts, 2);
+	meter_combine(&sum, parts, 2, true);
 	assert_int_equal(sum.at[0].total, 150);
 	FEED(&a, mlx5(3), 2, 103, 0, 0);
-	meter_combine(&pool, &sum, parts, 1);
+	meter_combine(&sum, parts, 1, false);
 	assert_int_equal(sum.at[0].total, 153);
 	assert_int_equal(sum.at[3].total, 1);
 	FEED(&a, mlx5(3), 3, 103, 0, 0);
-	meter_start_at_zero(&b, mlx5(3), 2 * NS_PER_S);
+	meter_start(&b, mlx5(3), NULL, at_second(2));
 	FEED(&b, mlx5(3), 3, 7, 0, 0);
-	meter_combine(&pool, &sum, parts, 2);
+	meter_combine(&sum, parts, 2, false);
 	assert_int_equal(sum.at[0].delta, 7);
 	meter_since_start(&sum);
 	assert_int_equal(sum.at[0].delta, 10);
