@@ -18,8 +18,6 @@ enum {
 };
 
 #define INTERVAL_NS (250 * NS_PER_MS)
-/* A first tick that takes longer than this has waited for a slow device. */
-#define SLOW_START_NS (50 * NS_PER_MS)
 
 struct run {
 	struct cli *cli;
@@ -213,15 +211,7 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 		}
 	}
 	cli_fail_all(run->cli, &problems);
-	if (run->cli->failed)
-		return false;
-	/* The fast links are read again, so that their figures cover the command alone. */
-	if (monotonic_ns() - run->sample.time_ns > SLOW_START_NS) {
-		run->source->demand.now = true;
-		view_next(run->source, &run->sample);
-		sample_clear_sums(&run->sample);
-	}
-	return true;
+	return !run->cli->failed;
 }
 
 static int measure(struct cli *cli, const struct request *request, struct source *source)
@@ -232,7 +222,8 @@ static int measure(struct cli *cli, const struct request *request, struct source
 
 	source->demand = (struct demand){ .parts = PARTS_OF_LINK,
 					  .interval_ns = INTERVAL_NS,
-					  .patience_ns = SUMMING_PATIENCE_NS };
+					  .patience_ns = SUMMING_PATIENCE_NS,
+					  .fresh_start = true };
 	vec_for_each(word, &request->words)
 		vec_push(&run.argv, *word);
 	vec_push(&run.argv, NULL);

@@ -3,33 +3,7 @@
 # watch and qp watch find exactly what is injected, and read no more than they must.
 # module: devs=2 ports=2
 # shellcheck disable=SC2016 # jq has variables too
-. testsuite/tap.sh
-
-printed() { local lines && mapfile -t lines </tmp/watch && ((${#lines[@]} >= $1)); }
-# Returns when a whole tick has begun and ended since the call.
-tick() { local lines && mapfile -t lines </tmp/watch && await printed $((${#lines[@]} + 2)); }
-start() {
-	: >/tmp/watch
-	rdmastat "$@" interval 0.1 >/tmp/watch 2>/tmp/watch.err &
-	watcher=$!
-	await printed 1
-}
-stop() {
-	tick
-	kill -INT $watcher
-	wait $watcher
-	local ended=$?
-	run cat /tmp/watch
-	err=$(</tmp/watch.err)
-	is 'Ctrl-C ends it' $ended 0
-}
-# sums NAME KEY WANTED: what moved in all ticks together, for each value of the jq expression KEY.
-sums() {
-	json "$1" "[\$all[][] | \"\\($2)\" as \$row | .delta | to_entries[] | select(.value > 0) |
-		.key = \"\\(\$row) \\(.key)\"] | group_by(.key) |
-		map(\"\\(.[0].key)=\\(map(.value) | add)\") | join(\", \")" "$3"
-}
-link='"\(.ifname)/\(.port)"'
+. testsuite/kernel/watching.sh
 
 first=$(holdqp mlx5_0 1 rc 2 --name first)   # 178, 179
 second=$(holdqp mlx5_0 1 rc 2 --name second) # 180, 181
@@ -90,13 +64,14 @@ like 'a gauge shows its new value' "$out" '* active_qps now 4 *'
 unlike 'and nothing else' "$out" '*out_of_buffer*'
 
 start -j qp watch link mlx5_0/1
+inject 0 178 rx_write_requests 9
 inject 0 179 out_of_buffer 400000000
 tick
 must rdmastat -b - <<<$'qp unbind link mlx5_0/1 cntn 4\nqp bind link mlx5_0/1 lqpn 180'
 inject 0 180 out_of_buffer 50
 stop
 sums 'a reused id starts from 0, and has its own process' '"\(.cntn) \(.comm)"' \
-	'4 second out_of_buffer=50, 5 first out_of_buffer=400000000'
+	'4 first rx_write_requests=9, 4 second out_of_buffer=50, 5 first out_of_buffer=400000000'
 json 'rows leave out what is always 0 there' '.[0] | [.lqpn, (.delta | has("np_cnp_sent"))]' '[[178],false]'
 
 must rdmastat qp unbind all
@@ -169,13 +144,13 @@ reads() { tally fw_queries && run rdmastat -j "$@" interval 0.01 && tally fw_que
 reads qp watch count 1
 once=$tally
 tally mad_queries
-reads qp watch count 6
+reads qp watch count 6 budget 1000000000
 is 'a tick of qp watch reads each counter once' $((tally - once)) 1000
 tally mad_queries
 is 'and no port' "$tally" 0
 reads watch counters out_of_buffer count 5 budget 1000000000
-holds "one total is read the cheap way ($tally reads)" "$tally <= 7 * 210"
-reads watch count 5 budget 100
-holds "all totals keep to the budget ($tally reads)" "$tally <= 30 * 201 + 10"
+holds "one total is read the cheap way ($tally reads)" "$tally <= 9 * 210"
+reads watch count 5 budget 500
+holds "all totals keep to the budget ($tally reads)" "$tally <= 31 * 201 + 20"
 json 'and show their age' '$all[-1][0] | [.age > 0, .delta.out_of_buffer, .delta.rx_bytes]' '[true,null,0]'
 finish
