@@ -158,16 +158,13 @@ static void put_seconds(struct printer *printer, const char *key, int64_t ns)
 	json_decimal(&printer->json, key, ns_to_seconds(ns), TIME_DECIMALS);
 }
 
-/* The times, "delta" and "rate", and where there are any, "saturated" and "gauge". */
-static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
-		      int64_t interval_ns)
+/* "delta" and "rate", and where there are any, "saturated" and "gauge". */
+static void put_figures(struct printer *printer, const struct row *row)
 {
 	word_list saturated = { 0 };
 	bool has_gauges = false;
 	struct moves moves;
 
-	put_seconds(printer, "time", wall_ns);
-	put_seconds(printer, "interval", interval_ns);
 	moves_collect(&moves, &printer->keys, row, false);
 	put_member(printer, "delta", &moves, MEMBER_DELTA);
 	put_member(printer, "rate", &moves, MEMBER_RATE);
@@ -180,10 +177,38 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 		put_names(printer, "saturated", &saturated);
 	if (has_gauges)
 		put_member(printer, "gauge", &moves, MEMBER_GAUGE);
-	if (row->span_ns)
-		put_seconds(printer, "span", row->span_ns);
 	vec_free(&saturated);
 	moves_free(&moves);
+}
+
+/* Most rows stand still, and those with the same names then have the same figures. */
+static void put_quiet_figures(struct printer *printer, const struct row *row)
+{
+	struct quiet_figures *quiet = &printer->quiet;
+	const struct schema *schemas[ARRAY_SIZE(quiet->schemas)] = { 0 };
+	struct out *out = printer->out;
+
+	for (size_t i = 0; i < row->meter_count; i++)
+		schemas[i] = row->meters[i]->schema;
+	if (memcmp(schemas, quiet->schemas, sizeof(schemas)) != 0) {
+		memcpy(quiet->schemas, schemas, sizeof(schemas));
+		quiet->text.fd = OUT_MEMORY;
+		quiet->text.used = 0;
+		printer->out = printer->json.out = &quiet->text;
+		put_figures(printer, row);
+		printer->out = printer->json.out = out;
+	}
+	out_bytes(out, quiet->text.at, quiet->text.used);
+}
+
+static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
+		      int64_t interval_ns)
+{
+	put_seconds(printer, "time", wall_ns);
+	put_seconds(printer, "interval", interval_ns);
+	(row_is_quiet(row) ? put_quiet_figures : put_figures)(printer, row);
+	if (row->span_ns)
+		put_seconds(printer, "span", row->span_ns);
 }
 
 static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)

@@ -69,6 +69,14 @@ bool moves_is_throughput(const struct moves *moves, const struct figure *figure)
 	       (figure->info->role && moves->throughput[figure->info->role].sampled);
 }
 
+bool row_is_quiet(const struct row *row)
+{
+	for (size_t i = 0; i < row->meter_count; i++)
+		if (!row->meters[i]->quiet)
+			return false;
+	return row->meter_count && is_counted(row);
+}
+
 bool row_has_moved(struct key_cache *keys, const struct row *row)
 {
 	struct moves moves;

@@ -28,6 +28,8 @@ void moves_collect(struct moves *moves, struct key_cache *keys, const struct row
 void moves_free(struct moves *moves);
 /* Whether a figure is a throughput total, or a counter that such a total includes. */
 bool moves_is_throughput(const struct moves *moves, const struct figure *figure);
+/* Whether it has figures, and every one is known to be 0. */
+bool row_is_quiet(const struct row *row);
 /* Whether any counter or gauge of the row has moved. */
 bool row_has_moved(struct key_cache *keys, const struct row *row);
 

@@ -13,6 +13,7 @@ void printer_free(struct printer *printer)
 	if (printer->format->free)
 		printer->format->free(printer);
 	keys_free(&printer->keys);
+	out_free(&printer->quiet.text);
 }
 
 void print_table(struct printer *printer, enum table table)

@@ -44,6 +44,12 @@ struct check_result {
 	int64_t elapsed_ns;
 };
 
+/* The text of the last row in which nothing moved, and that row's names. */
+struct quiet_figures {
+	const struct schema *schemas[ARRAY_SIZE(((struct row *)0)->meters)];
+	struct out text;
+};
+
 struct printer;
 
 /* A record is open(), any fields, and close(). In text it is a line, and in JSON an object. */
@@ -106,6 +112,7 @@ struct printer {
 	struct amount clock; /* the state of format_text: the time of day at `clock_ns` */
 	int64_t clock_ns;
 	struct json json; /* the state of format_json */
+	struct quiet_figures quiet; /* likewise */
 	struct csv *csv;  /* the state of format_csv */
 };
 
