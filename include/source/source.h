@@ -10,7 +10,7 @@ struct demand {
 	unsigned int parts;  /* PART_BIT()s */
 	int64_t interval_ns; /* between ticks; 0 for none but the first and those asked for */
 	int64_t duration_ns; /* if set, the last tick comes this long after the first */
-	/* If set, how long the first and the last tick wait for slow devices. */
+	/* If set, how long the first and the last tick wait for slow devices; with no interval, all. */
 	int64_t patience_ns;
 	/* After waiting for slow devices, the first tick reads again whatever answers quickly. */
 	bool fresh_start;

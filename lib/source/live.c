@@ -48,7 +48,7 @@ static int64_t patience_of(const struct live *live)
 {
 	const struct demand *demand = &live->source.demand;
 
-	if (is_patient(live))
+	if (is_patient(live) || (demand->patience_ns && !demand->interval_ns))
 		return demand->patience_ns;
 	if (!demand->interval_ns || demand->interval_ns / 2 > LIVE_PATIENCE_NS)
 		return LIVE_PATIENCE_NS;
@@ -185,7 +185,7 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	if (!awaited && !unread)
 		return false;
 	/* A tick that has nothing to tell may as well wait longer. */
-	if (monotonic_ns() >= deadline_ns && !is_patient(live) && !any_answered(live))
+	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns && !any_answered(live))
 		deadline_ns = live->time_ns + LIVE_PATIENCE_NS;
 	if (deadline_ns < wait->deadline_ns)
 		wait->deadline_ns = deadline_ns;

@@ -118,7 +118,6 @@ static void end_tick(struct server *server, struct tick *tick)
 	if (server->reading == METRICS_ALL)
 		answer_waiting(server);
 	server->reading = 0;
-	server->source->demand.interval_ns = 0;
 	if (server->waiting.count)
 		event_active(server->tick_due, EV_TIMEOUT, 0);
 	else if (server->exporter.metrics.groups & METRICS_BACKGROUND)
@@ -164,8 +163,7 @@ static void begin_tick(evutil_socket_t fd, short what, void *context)
 	server->reading = server->waiting.count ? METRICS_ALL : METRICS_BACKGROUND;
 	server->source->demand.parts = exporter_parts(&server->exporter, server->reading);
 	server->source->demand.now = true;
-	/* A tick waits for half of the interval, which is set only while one is under way. */
-	server->source->demand.interval_ns = 2 * PATIENCE_NS;
+	server->source->demand.patience_ns = PATIENCE_NS;
 	step_source(fd, what, server);
 }
 
