@@ -51,7 +51,8 @@ struct device_info {
 	char link_layer[16];
 	char pci_address[32];
 	char driver[32], driver_version[64]; /* the kernel module */
-	/* A switchdev port that stands for a VF or SF. Most are unused, and none has traffic of its own. */
+	/* A switchdev port that stands for a VF or SF. Most are unused, and none has traffic of its
+	 * own. */
 	bool is_representor;
 	/* A function that manages NVSwitches. Its counters are left unread. */
 	bool is_management;

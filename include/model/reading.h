@@ -27,8 +27,9 @@ enum part_id {
 
 #define PART_BIT(id) (1U << (id))
 /* A link's own counters, and its state. */
-#define PARTS_OF_LINK \
-	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | PART_BIT(PART_NETDEV) | PART_BIT(PART_DEVICE))
+#define PARTS_OF_LINK                                                         \
+	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \
+	 PART_BIT(PART_NETDEV) | PART_BIT(PART_DEVICE))
 
 enum part_state {
 	PART_SKIPPED, /* nobody asked for it */
@@ -91,7 +92,7 @@ struct origin {
 /* The readings of all selected devices at one moment. A device that is missing was removed. */
 struct tick {
 	struct origin origin;
-	int64_t time_ns, wall_ns;     /* when it began: monotonic, and since 1970 */
+	int64_t time_ns, wall_ns; /* when it began: monotonic, and since 1970 */
 	bool is_recorded;
 	/* Of a recording: its interval then, and whether ticks are missing before this one. */
 	int64_t recorded_interval_ns;

@@ -10,7 +10,8 @@ struct demand {
 	unsigned int parts;  /* PART_BIT()s */
 	int64_t interval_ns; /* between ticks; 0 for none but the first and those asked for */
 	int64_t duration_ns; /* if set, the last tick comes this long after the first */
-	/* If set, how long the first and the last tick wait for slow devices; with no interval, all. */
+	/* If set, how long the first and the last tick wait for slow devices; with no interval,
+	 * all. */
 	int64_t patience_ns;
 	/* After waiting for slow devices, the first tick reads again whatever answers quickly. */
 	bool fresh_start;
@@ -41,8 +42,8 @@ struct source {
 	/* What is wrong with the source itself, such as damage in a file. A view may take them. */
 	error_list problems;
 	/*
-	 * NULL unless it replays. The next tick is the last one at or before this time since 1970, or
-	 * else the first. The caller starts a new sample.
+	 * NULL unless it replays. The next tick is the last one at or before this time since 1970,
+	 * or else the first. The caller starts a new sample.
 	 */
 	void (*seek)(struct source *source, int64_t wall_ns);
 };

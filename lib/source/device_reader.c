@@ -95,7 +95,8 @@ static void read_part(const struct visit *visit, struct link_reader *reader, enu
 	struct part_history *history = &reader->history[id];
 	const int64_t began_ns = part->began_ns;
 	struct stat_error err;
-	const enum part_state state = functions[id](visit, reader, part, &err);
+	const enum part_state state =
+		functions[id] ? functions[id](visit, reader, part, &err) : PART_UNSUPPORTED;
 	const int64_t ended_ns = monotonic_ns();
 
 	if (state == PART_READ && !part->ended_ns)

@@ -182,7 +182,8 @@ static int parse_expected(struct request *request, const char *pair, struct stat
 	double gigabits = 0;
 
 	if (strncmp(pair, "links=", strlen("links=")) == 0)
-		return number_parse(number, strlen(number), 1, UINT16_MAX, &request->expected_links, err);
+		return number_parse(number, strlen(number), 1, UINT16_MAX, &request->expected_links,
+				    err);
 	if (strncmp(pair, "speed=", strlen("speed=")) != 0)
 		return error_set(err, EINVAL, "\"%.80s\" is neither links=N nor speed=GBITS", pair);
 	if (decimal_parse(number, strlen(number), &gigabits, err))
@@ -208,7 +209,8 @@ static int parse_max_size(struct request *request, const char *value, struct sta
 {
 	if (expand_number(value, &request->max_size) || !isdigit((unsigned char)value[0]) ||
 	    (value[0] == '0' && value[1]))
-		return error_set(err, EINVAL, "\"%.80s\" is not a whole number of bytes, K, M, G or T", value);
+		return error_set(err, EINVAL,
+				 "\"%.80s\" is not a whole number of bytes, K, M, G or T", value);
 	return 0;
 }
 

@@ -176,7 +176,8 @@ static int check_format(const struct command *command, const struct options *opt
 	if (command->flags & COMMAND_CSV)
 		return 0;
 	error_set(err, EINVAL, "\"%s\" cannot print CSV", command->name);
-	return error_hint(err, "-csv works with show, qp show, qp map, watch, qp watch, run and report");
+	return error_hint(err,
+			  "-csv works with show, qp show, qp map, watch, qp watch, run and report");
 }
 
 /* What "to" means depends on "from", so they are read when the line is complete. */
@@ -184,13 +185,16 @@ static int parse_range(struct request *request, struct stat_error *err)
 {
 	const int64_t now_ns = request_replays(request) ? realtime_ns() : 0;
 
-	if (request->from.text[0] && time_parse(request->from.text, now_ns, 0, &request->from_ns, err))
+	if (request->from.text[0] &&
+	    time_parse(request->from.text, now_ns, 0, &request->from_ns, err))
 		return error_prefix(err, "from");
-	if (request->to.text[0] && time_parse(request->to.text, now_ns, request->from_ns, &request->to_ns, err))
+	if (request->to.text[0] &&
+	    time_parse(request->to.text, now_ns, request->from_ns, &request->to_ns, err))
 		return error_prefix(err, "to");
 	if (request->to.text[0] && request->to_ns <= request->from_ns)
 		return error_set(err, EINVAL, "\"to\" (%s) is not after \"from\" (%s)",
-				 time_phrase(request->to_ns).text, time_phrase(request->from_ns).text);
+				 time_phrase(request->to_ns).text,
+				 time_phrase(request->from_ns).text);
 	return 0;
 }
 
@@ -237,8 +241,9 @@ int request_parse(const struct command *root, const struct command_line *line, s
 			return -err->cause;
 	if (request->help)
 		return 0;
-	return check_format(request->command, &line->options, err) || parse_range(request, err) ? -err->cause
-								   : check_request(request, err);
+	return check_format(request->command, &line->options, err) || parse_range(request, err)
+		       ? -err->cause
+		       : check_request(request, err);
 }
 
 void request_free(struct request *request)

@@ -8,7 +8,8 @@
 /* Only companions link it, and only if its libraries were there. */
 #pragma weak replay_open
 
-static enum source_event step_of_none(struct source *source, struct tick *tick, struct source_wait *wait)
+static enum source_event step_of_none(struct source *source, struct tick *tick,
+				      struct source_wait *wait)
 {
 	(void)source;
 	(void)tick;

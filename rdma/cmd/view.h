@@ -23,8 +23,8 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 /* The recording that the request names, or the usual folder. view_open() calls it for a replay. */
 struct source *view_open_recording(const struct request *request, struct demand demand);
 /*
- * Opens the source, gives it to a view that sets its own demand, and closes it. Reports the source's
- * problems that the view has left.
+ * Opens the source, gives it to a view that sets its own demand, and closes it. Reports the
+ * source's problems that the view has left.
  */
 int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
 	     int (*view)(struct cli *cli, const struct request *request, struct source *source));
