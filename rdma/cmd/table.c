@@ -147,7 +147,7 @@ static const struct command commands[] = {
 	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET,
 		   KW_EXPECT, KW_PERFDATA, KW_STATE, REPLAY),
 	  .flags = COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check, .refuse = refuse_check,
-	  .companion = for_check },
+	  .companion = for_check, .manual = "rdmastat-check" },
 	{ "explain", "explain [NAME...]", "say what counters mean",
 	  .flags = COMMAND_NAMES, .run = cmd_explain },
 	{ "export", "export [link L] [exclude GLOB] [parts LIST] [output FILE | listen [ADDR]:PORT]",
@@ -160,7 +160,7 @@ static const struct command commands[] = {
 	  "say what went wrong in a recording, when, and whose it was",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_WARNING, KW_CRITICAL, REPLAY),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .companion = in_record,
-	  .manual = "rdmastat-record" },
+	  .manual = "rdmastat-report" },
 	{ "record", "record [link L] [interval S] [duration S | count N] { output FILE | "
 	  "directory DIR [keep DURATION] [max-size BYTES] }", "store readings, to replay them later",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_DURATION, KW_COUNT, KW_OUTPUT, KW_DIRECTORY, KW_KEEP,
