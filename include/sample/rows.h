@@ -28,8 +28,9 @@ struct row {
 	uint32_t shared_cntn;		  /* BY_PROCESS, if it is shared */
 	size_t qps, uncounted;		  /* on its counters, and with no counter */
 
-	/* values: a link's driver, standard and netdev counters, as far as it has them; else one */
-	const struct meter *meters[3];
+	/* values: a link's driver, standard, netdev, device and PCIe counters, if it has them; else
+	 * one */
+	const struct meter *meters[5];
 	size_t meter_count;
 
 	/* status */

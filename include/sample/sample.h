@@ -85,16 +85,25 @@ struct sampled_link {
 	struct link_rate rate;
 	struct device_info identity;
 	struct settings settings;
+	pcie_path hops;
+
+	/* In this tick, since the last that knew them. A speed that is unknown is no change. */
+	bool state_changed, speed_changed;
+	struct port_state former_state;
+	uint64_t former_speed;
 
 	/* Each is empty if the link has no such counters. They include its QP counters. */
 	struct meter driver, port, netdev;
-	char netdev_name[16]; /* whose counters those are */
+	struct meter device, pcie; /* those of the whole device, on its first selected link only */
+	char netdev_name[16];	   /* whose counters those are */
 
 	VEC(struct sampled_counter) counters;  /* sorted by id */
 	VEC(struct sampled_process) processes; /* sorted by owner */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
 
 	/* private */
+	struct port_state known_state;
+	uint64_t known_speed;
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
@@ -121,7 +130,12 @@ struct sample {
 	int64_t time_ns, wall_ns; /* when this tick began: monotonic, and since 1970 */
 	int64_t interval_ns;	  /* since the tick before; 0 in the first */
 	int64_t start_ns;	  /* when the first began */
+	int64_t start_wall_ns;
 	uint64_t ticks;
+	/* As the tick has them. */
+	bool is_recorded, after_gap;
+	int64_t recorded_interval_ns;
+	bool rebooted;		      /* before this tick, so every link was removed and is new */
 	struct stat_error list_error; /* why the devices cannot be listed, if its cause is not 0 */
 	bool list_error_is_new;
 	error_list unmatched; /* the patterns that select no link */

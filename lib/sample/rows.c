@@ -6,7 +6,7 @@
 static unsigned int parts_of(enum grouping by)
 {
 	if (by == BY_LINK)
-		return PARTS_OF_LINK;
+		return PARTS_OF_LINK | PART_BIT(PART_PCIE);
 	return PART_BIT(PART_COUNTERS) | (by == BY_PROCESS ? PART_BIT(PART_QPS) : 0);
 }
 
@@ -84,6 +84,8 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 			add_meter(sample, &row, &link->driver);
 			add_meter(sample, &row, &link->port);
 			add_meter(sample, &row, &link->netdev);
+			add_meter(sample, &row, &link->device);
+			add_meter(sample, &row, &link->pcie);
 			vec_push(rows, row);
 		}
 		for (size_t i = 0; by == BY_COUNTER && i < link->counters.count; i++)

@@ -17,6 +17,8 @@ static void each_meter(struct sampled_link *link, void (*apply)(struct meter *))
 	apply(&link->driver);
 	apply(&link->port);
 	apply(&link->netdev);
+	apply(&link->device);
+	apply(&link->pcie);
 	each_qp_meter(link, apply);
 }
 
@@ -32,6 +34,7 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->counters);
 	vec_free(&link->processes);
 	vec_free(&link->id_uses);
+	vec_free(&link->hops);
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
 	qp_table_free(&link->qps);
@@ -81,6 +84,27 @@ static void take_descriptions(struct sampled_link *link, struct part *parts)
 		link->settings = part->settings;
 		part->settings = (struct settings){ 0 };
 	}
+	part = &parts[PART_PCIE];
+	if (part->hops.count || is_void(part)) {
+		vec_free(&link->hops);
+		link->hops = part->hops;
+		part->hops = (pcie_path){ 0 };
+	}
+}
+
+static void note_changes(struct sampled_link *link)
+{
+	const uint64_t speed = link->rate.bits_per_second;
+
+	link->former_state = link->known_state;
+	link->former_speed = link->known_speed;
+	link->state_changed = link->has_state && link->known_state.state &&
+			      link->known_state.state != link->state.state;
+	link->speed_changed = speed && link->known_speed && link->known_speed != speed;
+	if (link->has_state)
+		link->known_state = link->state;
+	if (speed)
+		link->known_speed = speed;
 }
 
 static void take_values(const struct sample *sample, struct meter *meter, const struct part *part,
@@ -106,6 +130,8 @@ static void take_totals(const struct sample *sample, struct sampled_link *link, 
 	take_values(sample, &link->driver, driver, included);
 	free(included);
 	take_values(sample, &link->port, &parts[PART_PORT], NULL);
+	take_values(sample, &link->device, &parts[PART_DEVICE], NULL);
+	take_values(sample, &link->pcie, &parts[PART_PCIE], NULL);
 	/* A bond that fails over gives the link another netdev, whose counters have their own past.
 	 */
 	if (netdev->values.schema) {
@@ -172,6 +198,8 @@ static void settle_name(const struct sample *sample, struct sampled_link *link, 
 		return;
 	meter_zero_totals(&link->driver);
 	meter_zero_totals(&link->port);
+	meter_zero_totals(&link->device);
+	meter_zero_totals(&link->pcie);
 }
 
 static void leave(struct sample *sample, struct sampled_link *link, enum presence how)
@@ -181,7 +209,7 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 	if (link->presence == LINK_PRESENT)
 		give_up_name(sample, &link->link, how == LINK_RENAMED_AWAY);
 	link->presence = how;
-	link->has_state = false;
+	link->has_state = link->state_changed = link->speed_changed = false;
 	each_meter(link, meter_fail);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		take_status(&link->status[id], &nothing, sample->time_ns);
@@ -260,6 +288,7 @@ static void follow_link(struct sample *sample, const struct match *match)
 	link->presence = LINK_PRESENT;
 	settle_name(sample, link, renamed);
 	take_descriptions(link, parts);
+	note_changes(link);
 	take_totals(sample, link, parts);
 	take_qps(sample, link, parts);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
@@ -280,6 +309,11 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	sample->start_ns = sample->ticks ? sample->start_ns : tick->time_ns;
 	sample->time_ns = tick->time_ns;
 	sample->wall_ns = tick->wall_ns;
+	sample->start_wall_ns = sample->ticks ? sample->start_wall_ns : tick->wall_ns;
+	sample->is_recorded = tick->is_recorded;
+	sample->after_gap = tick->after_gap && sample->ticks;
+	sample->recorded_interval_ns = tick->recorded_interval_ns;
+	sample->rebooted = sample->ticks && strcmp(sample->origin.boot, tick->origin.boot) != 0;
 	sample->origin = tick->origin;
 	sample->list_error_is_new = tick->list_error.cause && !sample->list_error.cause;
 	sample->list_error = tick->list_error;
@@ -299,6 +333,9 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	vec_for_each(match, &matches) {
 		if (match->reading && !match->renamed_away)
 			follow_link(sample, match);
+		/* A counter may have wrapped any number of times while nobody looked. */
+		if (sample->after_gap)
+			each_meter(match->link, meter_mark_lost);
 		vec_push(&sample->links, match->link);
 	}
 	sample->ticks++;
@@ -309,6 +346,7 @@ void sample_apply(struct sample *sample, struct tick *tick)
 void sample_clear_sums(struct sample *sample)
 {
 	sample->start_ns = sample->time_ns;
+	sample->start_wall_ns = sample->wall_ns;
 	vec_for_each(link, &sample->links)
 		each_meter(*link, meter_clear_sums);
 }
