@@ -20,6 +20,10 @@ int port_error(struct host *host, const struct link *link, int ret, struct stat_
 bool port_has_statistics(struct host *host, const struct link *link);
 int port_no_statistics_error(const struct link *link, struct stat_error *err);
 
+/* As statistics_ask(), but before Linux 5.16 it takes the names from sysfs, sorted. */
+int statistics_names(struct host *host, const struct link *link, int device,
+		     statistic_list *statistics);
+
 /* Each is one request, and gives its errno. */
 int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics);
 int port_state_ask(struct host *host, const struct link *link, struct port_state *state);

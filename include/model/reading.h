@@ -40,8 +40,8 @@ enum part_state {
 /* How a link's QPs get counters, and which optional counters are on. */
 struct settings {
 	struct qp_mode mode;
-	statistic_list statistics; /* empty before Linux 5.16 */
-	uint64_t lifespan_ms;	   /* for how long the kernel caches the hw_counters files */
+	statistic_list statistics;
+	uint64_t lifespan_ms; /* for how long the kernel caches the hw_counters files */
 	bool has_mode, has_lifespan;
 	bool can_bind; /* as far as is known without trying */
 };

@@ -181,6 +181,13 @@ static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t
 		return FAIL;
 	}
 	holder = find_holder(apply, link, lqpn);
+	if (!holder && error == -EINVAL && binding->cntn == CNTN_NEW &&
+	    qp_ask(apply->host, link, lqpn, &qp) == -EAGAIN) {
+		error_set(apply->err, EINVAL, "QP %u is in RESET, where this kernel cannot bind it",
+			  lqpn);
+		error_hint(apply->err, "bind it once it has reached INIT");
+		return FAIL;
+	}
 	if (!holder)
 		return judge_refusal(apply, binding, lqpn, error);
 	if (holder->cntn == binding->cntn && apply->named) {

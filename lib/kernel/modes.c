@@ -107,6 +107,37 @@ static int mode_send(struct host *host, const struct link *link, const struct qp
 	return nl_ask(&host->nl, request_set_mode(&request, link->dev, link->port, mode), NULL);
 }
 
+/*
+ * Linux 5.10 answers EINVAL for "off" outside auto mode, and for "on" in auto mode or while
+ * counters exist. This gives the result of newer kernels: 0 where nothing changes, EBUSY for
+ * counters.
+ */
+static int mode_change(struct host *host, const struct link *link, const struct qp_mode *mode)
+{
+	const struct qp_mode off = { .mode = RDMA_COUNTER_MODE_NONE };
+	int ret = mode_send(host, link, mode);
+	counter_list counters = { 0 };
+	struct stat_error ignored;
+	struct qp_mode now;
+	bool automatic, busy;
+
+	if (ret != -EINVAL || mode->optional || mode_read(host, link, &now, &ignored))
+		return ret;
+	automatic = now.mode == RDMA_COUNTER_MODE_AUTO;
+	if (mode->mask == (automatic ? now.mask : 0))
+		return 0;
+	busy = !counters_read(host, link, &counters, &ignored) && counters.count;
+	counters_free(&counters);
+	if (busy)
+		return -EBUSY;
+	if (!automatic || mode_send(host, link, &off))
+		return ret;
+	ret = mode_send(host, link, mode);
+	if (ret)
+		mode_send(host, link, &now);
+	return ret;
+}
+
 int modes_set(struct host *host, const link_list *links, const struct qp_mode *mode,
 	      struct stat_error *err)
 {
@@ -117,14 +148,14 @@ int modes_set(struct host *host, const link_list *links, const struct qp_mode *m
 	for (size_t i = 0; !ret && i < links->count; i++)
 		ret = mode_read(host, &links->at[i], &was[i], err);
 	while (!ret && done < links->count) {
-		ret = mode_send(host, &links->at[done], mode);
+		ret = mode_change(host, &links->at[done], mode);
 		if (ret)
 			ret = set_error(host, &links->at[done], mode, &was[done], ret, err);
 		else
 			done++;
 	}
 	for (size_t i = 0; ret && i < done; i++)
-		if (mode_send(host, &links->at[i], &was[i]))
+		if (mode_change(host, &links->at[i], &was[i]))
 			error_hint(err,
 				   LINK_FMT
 				   " was changed before that, and could not be changed back",

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/ports.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #include "kernel/sysfs.h"
@@ -29,6 +30,30 @@ int statistics_ask(struct host *host, const struct link *link, statistic_list *s
 
 	*statistics = (statistic_list){ 0 };
 	return ret ? ret : decode_statistics(span_of_message(reply), statistics);
+}
+
+int statistics_names(struct host *host, const struct link *link, int device,
+		     statistic_list *statistics)
+{
+	const int ret = statistics_ask(host, link, statistics);
+	VEC(const char *) names = { 0 };
+	const struct schema *schema;
+	glob_list files = { 0 };
+	char folder[40];
+
+	snprintf(folder, sizeof(folder), "ports/%u/hw_counters", link->port);
+	if (ret != -EINVAL || sysfs_list(device, folder, &files))
+		return ret;
+	vec_for_each(file, &files)
+		if (strcmp(*file, "lifespan") != 0)
+			vec_push(&names, *file);
+	schema = schema_intern(FAMILY_UNKNOWN, names.at, names.count);
+	for (size_t i = 0; i < names.count; i++)
+		vec_push(statistics,
+			 (struct statistic){ .name = schema->name[i].text, .enabled = true });
+	vec_free(&names);
+	globs_free(&files);
+	return 0;
 }
 
 /* Marks as unknown the names to be read, and counts them. Fails if sysfs lacks one. */
@@ -67,7 +92,7 @@ static bool read_files(struct host *host, const struct link *link, int device,
 {
 	statistic_list statistics;
 	size_t needed = 0;
-	const bool possible = !statistics_ask(host, link, &statistics) &&
+	const bool possible = !statistics_names(host, link, device, &statistics) &&
 			      plan_files(&statistics, globs, values, &needed);
 
 	vec_free(&statistics);

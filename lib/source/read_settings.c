@@ -81,10 +81,8 @@ enum part_state read_settings(const struct visit *visit, struct link_reader *rea
 	settings->has_mode = !mode_read(host, &reader->link, &settings->mode, err);
 	settings->has_lifespan = !sysfs_port_number(visit->sysfs, reader->link.port, "hw_counters",
 						    "lifespan", &settings->lifespan_ms);
-	/* Before Linux 5.16 the names cannot be listed, and only a port with statistics has that
-	 * file. */
-	settings->can_bind = statistics_ask(host, &reader->link, &settings->statistics)
-				     ? settings->has_lifespan
-				     : can_bind(&settings->statistics);
+	settings->can_bind =
+		!statistics_names(host, &reader->link, visit->sysfs, &settings->statistics) &&
+		can_bind(&settings->statistics);
 	return PART_READ;
 }
