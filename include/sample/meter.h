@@ -85,9 +85,9 @@ const struct tally *meter_find(const struct meter *meter, const char *name);
  */
 struct inclusion {
 	uint64_t held;	/* the sum of those that could be listed */
-	bool has_more;	/* there is an oversized one besides */
+	bool has_more;	/* more may be missing: one is oversized, or reads 0 when its query fails */
 	uint32_t wraps; /* how many have wrapped since the last reading */
-	bool shrank;	/* one may have fallen for good, as some drivers' do when a QP leaves */
+	bool regrouped; /* one has lost or gained a QP, and with it all that the QP had ever seen */
 };
 
 /* Takes a reading. `included` has an element for each value, or is NULL. */

@@ -13,7 +13,7 @@
 
 struct sampled_counter {
 	uint64_t serial;
-	uint32_t generation;	   /* how many others had its id within the hour before it */
+	uint32_t generation; /* rises when its id, within an hour, gets another counter or owner */
 	struct qp_counter counter; /* without its values, which are in `meter` */
 	struct meter meter;
 	struct owner owner;	  /* OWNER_SHARED if auto mode groups it by type alone */
@@ -46,8 +46,7 @@ struct sampled_process {
 
 	/* private */
 	uint64_t shared_serial;
-	bool lost;	  /* not all that its QPs saw is in `meter` */
-	id_list credited; /* the counters whose deltas of this tick are its own */
+	bool lost; /* not all that its QPs saw is in `meter` */
 };
 
 /* The last counter that had an id. */

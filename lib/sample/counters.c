@@ -173,6 +173,27 @@ static void carry_on(struct sampled_counter *counter, struct sampled_counter *ol
 		meter_rebase(&counter->meter, true);
 }
 
+/* A counter that sums its present QPs reads 0 while its query fails, so it too can dip. */
+static void update(struct meter *meter, const struct qp_counter *now, struct moment when)
+{
+	struct inclusion *dips =
+		sums_present_qps(now) ? xcalloc(now->values.schema->count, sizeof(*dips)) : NULL;
+
+	for (size_t i = 0; dips && i < now->values.schema->count; i++)
+		dips[i].has_more = true;
+	meter_update(meter, &now->values, when, dips);
+	free(dips);
+}
+
+/* Its totals are shown under its owner's name, so under another owner they start again. */
+static void change_hands(const struct pass *pass, const struct sampled_counter *old,
+			 struct sampled_counter *counter)
+{
+	name_new(pass, old, old->counter.id, counter);
+	for (size_t i = 0; i < meter_count(&counter->meter); i++)
+		counter->meter.at[i].total = counter->meter.at[i].delta;
+}
+
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
 static struct sampled_counter follow(const struct pass *pass, struct sampled_counter *old,
 				     struct qp_counter *now)
@@ -220,9 +241,16 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 	     owners_in_common(&old->owners, &counter.owners) != counter.owners.count))
 		vec_copy(&counter.former_owners, &old->owners);
 	lost = since.ns && (!counter.meter.schema || (inherits && likeness == MAYBE_OTHER));
-	meter_update(&counter.meter, &now->values, moment_of(pass->part), NULL);
+	update(&counter.meter, now, moment_of(pass->part));
 	if (lost)
 		meter_mark_lost(&counter.meter);
+	/* A delta is an owner's only if the counter was that owner's alone at both of its ends. */
+	if (counter.former_owners.count && !counter.meter.quiet) {
+		counter.owner = (struct owner){ .kind = OWNER_SHARED };
+		counter.workload = (struct workload){ 0 };
+	}
+	if (old && likeness == SAME_COUNTER && owner_compare(&old->owner, &counter.owner) != 0)
+		change_hands(pass, old, &counter);
 	values_free(&now->values);
 	counter.counter = *now;
 	*now = (struct qp_counter){ 0 };
@@ -305,24 +333,36 @@ static size_t place_in(const struct qp_counter *counter, const struct schema *po
 }
 
 /* `now` is the counter that has the id of `was`, or NULL. */
-static void compare_included(const struct qp_counter *was, const struct qp_counter *now,
-			     const struct schema *port, struct inclusion *included)
+static void count_wraps(const struct qp_counter *was, const struct qp_counter *now,
+			const struct schema *port, struct inclusion *included)
 {
-	const size_t common = now ? ids_in_common(&was->lqpns, &now->lqpns) : 0;
+	uint64_t delta;
 
+	if (!now || now->values.schema != was->values.schema ||
+	    !(now->automatic || ids_in_common(&was->lqpns, &now->lqpns)))
+		return;
 	for (size_t i = 0; i < port->count; i++) {
 		const size_t at = place_in(was, port, i);
-		uint64_t delta;
 
-		if (at == SIZE_MAX || !was->values.value[at])
-			continue;
-		if (sums_present_qps(was) && common < was->lqpns.count)
-			included[i].shrank = true;
-		else if (now && (common || now->automatic) &&
-			 now->values.schema == was->values.schema)
-			included[i].wraps +=
-				counter_delta(was->values.value[at], now->values.value[at],
-					      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
+		included[i].wraps +=
+			at != SIZE_MAX &&
+			counter_delta(was->values.value[at], now->values.value[at],
+				      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
+	}
+}
+
+/* Marks the values that depend on a QP which `counter` has and `other`, which may be NULL, lacks.
+ */
+static void mark_regrouped(const struct qp_counter *counter, const struct qp_counter *other,
+			   const struct schema *port, struct inclusion *included)
+{
+	if (counter->oversized || !sums_present_qps(counter) ||
+	    (other && ids_in_common(&counter->lqpns, &other->lqpns) == counter->lqpns.count))
+		return;
+	for (size_t i = 0; i < port->count; i++) {
+		const size_t at = place_in(counter, port, i);
+
+		included[i].regrouped |= at != SIZE_MAX && counter->values.value[at];
 	}
 }
 
@@ -332,24 +372,33 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 	struct inclusion *included;
 
 	link->has_included |= part->counters.count > 0;
-	if (!link->has_included)
+	if (!link->has_included || (part->counters_unchanged && link->driver.quiet))
 		return NULL;
 	included = xcalloc(port->count, sizeof(*included));
 	/* A source need not list them again while the port's values stay as they are. */
 	if (!part->counters_unchanged) {
-		vec_for_each(was, &link->included)
-			compare_included(was, counters_find(&part->counters, was->id), port,
-					 included);
+		vec_for_each(was, &link->included) {
+			count_wraps(was, counters_find(&part->counters, was->id), port, included);
+			mark_regrouped(was, counters_find(&part->counters, was->id), port,
+				       included);
+		}
+		/* The QPs that auto mode binds are new, so they bring nothing with them. */
+		vec_for_each(now, &part->counters)
+			if (!now->automatic)
+				mark_regrouped(now, counters_find(&link->included, now->id), port,
+					       included);
 		counters_free(&link->included);
 		link->included = part->counters;
 		part->counters = (counter_list){ 0 };
 	}
 	vec_for_each(counter, &link->included) {
+		const bool hides_values = counter->oversized || sums_present_qps(counter);
+
 		for (size_t i = 0; i < port->count; i++) {
 			const size_t at = place_in(counter, port, i);
 
 			included[i].held += at == SIZE_MAX ? 0 : counter->values.value[at];
-			included[i].has_more |= counter->oversized;
+			included[i].has_more |= hides_values;
 		}
 	}
 	return included;

@@ -74,7 +74,7 @@ static enum step step_of(const struct tally *tally, const struct counter_info *i
 
 	if (included && value < included->held)
 		return STEP_DIPPED;
-	if (!tally->has_total || tally->rebasing)
+	if (!tally->has_total || tally->rebasing || (included && included->regrouped))
 		return STEP_REBASED;
 	if (change == CHANGE_GREW)
 		return STEP_GREW;
@@ -82,8 +82,6 @@ static enum step step_of(const struct tally *tally, const struct counter_info *i
 		const uint64_t fall = tally->value - value;
 		const uint64_t by_wraps = (uint64_t)(tally->wraps + included->wraps) << 32;
 
-		if (included->shrank)
-			return STEP_REBASED;
 		if (wrapped && (fall <= by_wraps || included->has_more))
 			return STEP_WRAPPED;
 		if (fall <= included->held + by_wraps || included->has_more)
@@ -187,8 +185,7 @@ static void update_counter(struct meter *meter, size_t i, uint64_t value, struct
 		tally->delta = value;
 	else
 		tally->delta = tally->has_delta ? delta : 0;
-	tally->lost |= reset || saturated || (included && included->shrank) ||
-		       (step == STEP_REBASED && tally->first_ns);
+	tally->lost |= reset || saturated || (step == STEP_REBASED && tally->first_ns);
 	if (!tally->has_total)
 		tally->total = meter->totals_from_zero ? 0 : value;
 	tally->sum += tally->delta;
@@ -213,6 +210,8 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 		const enum value_state state = values_state(values, i);
 		struct tally *tally = &meter->at[i];
 
+		if (state == VALUE_SKIPPED && !tally->sampled)
+			continue;
 		if (state == VALUE_KNOWN && tally->read_ns && tally->read_ns < oldest_ns)
 			oldest_ns = tally->read_ns;
 		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN &&

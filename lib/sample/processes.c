@@ -5,7 +5,6 @@ void sampled_process_free(struct sampled_process *process)
 {
 	vec_free(&process->sharers);
 	vec_free(&process->cntns);
-	vec_free(&process->credited);
 	meter_free(&process->meter);
 }
 
@@ -69,32 +68,17 @@ static struct sampled_process *shared_account(struct sample *sample, struct samp
 	return process;
 }
 
-static void hold(struct sampled_process *process, const struct sampled_counter *counter)
-{
-	vec_push(&process->cntns, counter->counter.id);
-	process->qps += counter->counter.lqpns.count;
-}
-
-/* A delta is an owner's only if the counter was that owner's alone at both of its ends. */
 static void credit(struct sample *sample, struct sampled_link *link,
 		   const struct sampled_counter *counter)
 {
-	struct sampled_process *process;
+	const struct sampled_process key = { .owner = counter->owner,
+					     .workload = counter->workload };
+	struct sampled_process *process = counter->owner.kind == OWNER_SHARED
+						  ? shared_account(sample, link, counter)
+						  : account_for(sample, link, key);
 
-	if (counter->owner.kind == OWNER_SHARED) {
-		process = shared_account(sample, link, counter);
-		hold(process, counter);
-	} else {
-		process = account_for(sample, link,
-				      (struct sampled_process){ .owner = counter->owner,
-								.workload = counter->workload });
-		hold(process, counter);
-		if (counter->former_owners.count && !counter->meter.quiet) {
-			process = shared_account(sample, link, counter);
-			vec_push(&process->cntns, counter->counter.id);
-		}
-	}
-	vec_push(&process->credited, counter->counter.id);
+	vec_push(&process->cntns, counter->counter.id);
+	process->qps += counter->counter.lqpns.count;
 }
 
 static void credit_uncounted(struct sample *sample, struct sampled_link *link)
@@ -134,10 +118,10 @@ static int counter_locate(const void *id, const void *counter)
 static void sum_counters(const struct sampled_link *link, struct sampled_process *process,
 			 bool inherit)
 {
-	const struct meter **parts = xcalloc(process->credited.count, sizeof(const struct meter *));
+	const struct meter **parts = xcalloc(process->cntns.count, sizeof(const struct meter *));
 	size_t count = 0;
 
-	vec_for_each(id, &process->credited) {
+	vec_for_each(id, &process->cntns) {
 		const struct sampled_counter *counter =
 			vec_find(&link->counters, id, counter_locate);
 
@@ -160,8 +144,7 @@ void processes_follow(struct sample *sample, struct sampled_link *link, bool inh
 	size_t kept = 0;
 
 	vec_for_each(process, &link->processes)
-		process->cntns.count = process->credited.count = process->qps = process->uncounted =
-			0;
+		process->cntns.count = process->qps = process->uncounted = 0;
 	vec_for_each(counter, &link->counters)
 		if (counter->allowed)
 			credit(sample, link, counter);
@@ -170,7 +153,7 @@ void processes_follow(struct sample *sample, struct sampled_link *link, bool inh
 	vec_for_each(process, &link->processes) {
 		sum_counters(link, process, inherit);
 		process->lost |= process->uncounted || link->had_oversized;
-		if (process->owner.kind == OWNER_SHARED && process->credited.count &&
+		if (process->owner.kind == OWNER_SHARED && process->cntns.count &&
 		    !process->meter.quiet)
 			mark_sharers(link, process);
 	}

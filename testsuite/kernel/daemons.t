@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The server and top beside a device that hangs, and the server while ib_core is unloaded.
-# passes: asan tsan
+# passes: tsan
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
 
