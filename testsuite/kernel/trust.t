@@ -62,15 +62,14 @@ sums 'a process gets only what happened while a counter was its own' '.comm // .
 lab_release "$innocent"
 
 must labctl set mlx5_1/1 pma port_rcv_data 900000000000 symbol_error 5000
+follows_the_name() { [[ $(</tmp/watch.err) == *renamed* && $(tail -n 1 /tmp/watch) == *mlx5_0* ]]; }
 for files in 1024 200; do
 	ulimit -Sn $files
 	start -j watch link mlx5_0
 	for names in 'mlx5_0 old' 'mlx5_1 mlx5_0' 'old mlx5_1'; do
 		must /usr/bin/rdma dev set "${names% *}" name "${names#* }"
 	done
-	renamed() { [[ $(</tmp/watch.err) == *renamed* ]]; }
-	await renamed
-	tick
+	await follows_the_name
 	must labctl add mlx5_0/1 pma port_rcv_packets 5
 	must labctl add mlx5_1/1 pma port_rcv_packets 70
 	stop

@@ -141,7 +141,7 @@ refuses 'a full disk ends it' 'cannot write' bash -c 'rdmastat watch interval 0.
 must holdqp mlx5_0 1 rc 200
 run rdmastat qp bind all each
 reads() { tally fw_queries && run rdmastat -j "$@" interval 0.01 && tally fw_queries; }
-reads qp watch count 1
+reads qp watch count 1 budget 1000000000
 once=$tally
 tally mad_queries
 reads qp watch count 6 budget 1000000000
