@@ -27,7 +27,7 @@ is 'nor changes them' "$(cd "$root" && find . ! -type d -exec cat {} + | sort -u
 tree=$tap_scratch/tree
 mkdir -p "$tree"/{rdma,packaging,testsuite,pc}
 cp -r configure Makefile include lib "$tree"
-cp --parents rdma/*.[ch] packaging/*.mk testsuite/*.mk "$tree"
+cp --parents rdma/*.c rdma/*/*.[ch] packaging/*.mk testsuite/*.mk "$tree"
 refuses 'configure names a missing package' 'libmnl is missing; install libmnl-dev' \
 	env -C "$tree" PKG_CONFIG_LIBDIR=pc ./configure
 refuses 'and a bad layout' 'line or indented' env -C "$tree" ./configure --text-layout=wide
