@@ -4,7 +4,7 @@
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/unit/*_test.c))
 # The scripted source, which any unit test may use.
-UNIT_SHARED = $(call objects,$(wildcard testsuite/unit/script.c))
+UNIT_SHARED = $(call objects,testsuite/unit/script.c)
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/fuzz/*_fuzz.c))
 # Programs that tests and the benchmark run in the lab.
 TOOLS = $(patsubst testsuite/tools/%.c,build/tools/%,$(wildcard testsuite/tools/*.c))
@@ -14,6 +14,9 @@ FUZZ_SECONDS = 600
 
 $(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(ARCHIVE)
 	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(LIBS)
+
+$(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
+	$(call objects,testsuite/unit/history.c testsuite/unit/truth.c)
 
 # These files of top use no curses.
 $(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
