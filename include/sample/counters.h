@@ -9,7 +9,7 @@
 void counters_follow(struct sample *sample, struct sampled_link *link, struct part *part);
 /*
  * What the QP counters of a PART_DRIVER mean for each of its values, to be freed; NULL if the link
- * has never had any, or nothing has moved. Takes them over.
+ * has none and had none, or nothing has moved. Takes them over.
  */
 struct inclusion *counters_included(struct sampled_link *link, struct part *part);
 void sampled_counter_free(struct sampled_counter *counter);

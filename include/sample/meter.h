@@ -104,7 +104,7 @@ void meter_zero_totals(struct meter *meter);
 /* For a tick without a reading: one that was not due, and one that failed. */
 void meter_idle(struct meter *meter);
 void meter_fail(struct meter *meter);
-/* Says that every sum lacks something for good. */
+/* Says that this tick's deltas may lack something, and so every sum for good. */
 void meter_mark_lost(struct meter *meter);
 
 /*

@@ -55,6 +55,8 @@ static inline bool row_has(const struct row *row, const struct meter *meter, siz
 
 /* Bytes or packets under the same name on every vendor. Not `sampled` if the row has none. */
 struct tally row_throughput(const struct row *row, enum counter_role role);
+/* Whether a delta of this tick that is known may still lack something. */
+bool row_is_partial(const struct row *row);
 /* Whether a sum may lack something: a part was unread, a counter reset, or a QP not counted. */
 bool row_is_incomplete(const struct row *row);
 

@@ -23,6 +23,7 @@ struct sampled_counter {
 
 	/* private */
 	owner_list former_owners; /* if this tick's delta may be theirs too */
+	struct workload last_workload; /* of its one owner, even while the delta is shared */
 };
 
 /*
@@ -46,7 +47,7 @@ struct sampled_process {
 
 	/* private */
 	uint64_t shared_serial;
-	bool lost; /* not all that its QPs saw is in `meter` */
+	bool lost; /* its QPs saw something that `meter` lacks, and has yet to be told of */
 };
 
 /* The last counter that had an id. */
@@ -98,7 +99,8 @@ struct sampled_link {
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
-	bool has_included, had_oversized, has_qps;
+	bool had_oversized, has_qps;
+	bool name_is_reused; /* another device has had it */
 	struct qp_table qps;
 	VEC(struct id_use) id_uses; /* sorted by id */
 };

@@ -90,15 +90,24 @@ static void choose_owner(const struct qp_counter *now, struct sampled_counter *c
 		counter->workload = (struct workload){ 0 };
 }
 
+/* Where `values` has the name that `other` has at `i`; SIZE_MAX if it lacks that name. */
+static size_t place_in(const struct values *values, const struct schema *other, size_t i)
+{
+	const struct schema *schema = values->schema;
+	const size_t at = !schema ? SIZE_MAX : schema == other ? i : schema_find(schema, other->name[i].text);
+
+	return schema && at < schema->count ? at : SIZE_MAX;
+}
+
 /* The gravest change among its values. */
 static enum change change_of(const struct meter *meter, const struct values *values)
 {
-	enum change gravest = meter->schema == values->schema ? CHANGE_GREW : CHANGE_RESET;
+	enum change gravest = CHANGE_GREW;
 	uint64_t delta;
 
-	for (size_t i = 0; gravest != CHANGE_RESET && i < values->schema->count; i++) {
-		const enum change change = counter_delta(meter->at[i].value, values->value[i],
-							 meter->info[i]->bits, &delta);
+	for (size_t i = 0; i < meter_count(meter); i++) {
+		const size_t at = place_in(values, meter->schema, i);
+		const enum change change = at == SIZE_MAX ? CHANGE_GREW : counter_delta(meter->at[i].value, values->value[at], meter->info[i]->bits, &delta);
 
 		gravest = change > gravest ? change : gravest;
 	}
@@ -121,32 +130,30 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 	if (was->automatic != now->automatic || was->has_type != now->has_type ||
 	    was->type != now->type || (now->creator.tid && was->creator.tid != now->creator.tid))
 		return OTHER_COUNTER;
+	/* A set that QPs are attached to cannot be reset. */
+	if (!sums_present_qps(now) && change_of(&old->meter, &now->values) == CHANGE_RESET)
+		return OTHER_COUNTER;
 	if (keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
 		return SAME_COUNTER;
 	if (now->creator.tid && !keeps_an_owner && old->owner.kind == OWNER_PROCESS &&
 	    owners->count && owners->at[0].kind == OWNER_PROCESS)
 		return OTHER_COUNTER;
-	return change_of(&old->meter, &now->values) == CHANGE_RESET && !sums_present_qps(now)
-		       ? OTHER_COUNTER
-		       : MAYBE_OTHER;
+	return MAYBE_OTHER;
 }
 
-/* Starts from what an earlier counter may have left in it. Returns whether that is anything. */
-static bool start_above(struct meter *meter, const struct meter *old, const struct values *now,
+/* Starts from what an earlier counter may have left in it. */
+static void start_above(struct meter *meter, const struct meter *old, const struct values *now,
 			struct moment since)
 {
 	uint64_t *base = xcalloc(now->schema->count, sizeof(*base));
-	bool any = false;
 
 	for (size_t i = 0; i < now->schema->count; i++) {
 		const struct tally *tally = meter_find(old, now->schema->name[i].text);
 
-		any |= tally && tally->value;
 		base[i] = tally && tally->value <= now->value[i] ? tally->value : 0;
 	}
 	meter_start(meter, now->schema, base, since);
 	free(base);
-	return any;
 }
 
 static void name_new(const struct pass *pass, const struct sampled_counter *old, uint32_t id,
@@ -190,8 +197,27 @@ static void change_hands(const struct pass *pass, const struct sampled_counter *
 			 struct sampled_counter *counter)
 {
 	name_new(pass, old, old->counter.id, counter);
-	for (size_t i = 0; i < meter_count(&counter->meter); i++)
-		counter->meter.at[i].total = counter->meter.at[i].delta;
+	for (size_t i = 0; i < meter_count(&counter->meter); i++) {
+		struct tally *tally = &counter->meter.at[i];
+
+		tally->rate_sum -= tally->sum - tally->delta;
+		tally->total = tally->sum = tally->delta;
+		tally->first_ns = pass->link->counters_read.ns;
+	}
+}
+
+static bool has_delta(const struct meter *meter)
+{
+	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
+		if (meter->at[i].delta)
+			return true;
+	return false;
+}
+
+static bool has_same_owners(const struct sampled_counter *a, const struct sampled_counter *b)
+{
+	return a->owners.count == b->owners.count && owners_in_common(&a->owners, &b->owners) == a->owners.count &&
+	       memcmp(&a->last_workload, &b->last_workload, sizeof(a->last_workload)) == 0;
 }
 
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
@@ -204,7 +230,7 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 			  (now->automatic || !sums_present_qps(now));
 	struct sampled_counter counter = { 0 };
 	enum likeness likeness = OTHER_COUNTER;
-	bool inherits = false, lost;
+	bool lost;
 
 	/* QPs that went before they could be asked about are still their last owner's. */
 	if (!find_owners(pass, now, &counter) && pass->part->state == PART_READ) {
@@ -212,40 +238,37 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 		if (old && ids_in_common(&old->counter.lqpns, &now->lqpns) == now->lqpns.count) {
 			vec_free(&counter.owners);
 			vec_copy(&counter.owners, &old->owners);
-			counter.workload = old->workload;
+			counter.workload = old->last_workload;
 			counter.allowed = old->allowed;
 		}
 	}
 	choose_owner(now, &counter);
+	counter.last_workload = counter.workload;
 	if (old)
 		likeness = likeness_of(old, now, &counter.owners);
+	if (old && likeness != OTHER_COUNTER && !has_same_owners(old, &counter))
+		vec_copy(&counter.former_owners, &old->owners);
+	lost = likeness == MAYBE_OTHER;
 	/* Auto mode keeps a counter alive while all of its QPs are replaced. */
-	if (old && likeness == MAYBE_OTHER && now->automatic &&
-	    change_of(&old->meter, &now->values) == CHANGE_GREW) {
-		for (size_t i = 0; i < meter_count(&old->meter); i++)
-			old->meter.at[i].lost |= old->meter.at[i].value != 0;
+	if (old && lost && now->automatic && change_of(&old->meter, &now->values) == CHANGE_GREW)
 		likeness = SAME_COUNTER;
-	}
 	if (old && likeness == SAME_COUNTER) {
 		carry_on(&counter, old, now);
-		inherits = true;
 	} else {
 		name_new(pass, old, now->id, &counter);
 		if (old && likeness == MAYBE_OTHER && !sums_present_qps(now))
-			inherits = start_above(&counter.meter, &old->meter, &now->values, since);
+			start_above(&counter.meter, &old->meter, &now->values, since);
 		else if (born && likeness == OTHER_COUNTER)
 			meter_start(&counter.meter, now->values.schema, NULL, since);
+		else if (pass->link->name_is_reused)
+			meter_zero_totals(&counter.meter);
 	}
-	if (old && inherits &&
-	    (old->owners.count != counter.owners.count ||
-	     owners_in_common(&old->owners, &counter.owners) != counter.owners.count))
-		vec_copy(&counter.former_owners, &old->owners);
-	lost = since.ns && (!counter.meter.schema || (inherits && likeness == MAYBE_OTHER));
+	lost |= since.ns && !counter.meter.schema;
 	update(&counter.meter, now, moment_of(pass->part));
 	if (lost)
 		meter_mark_lost(&counter.meter);
 	/* A delta is an owner's only if the counter was that owner's alone at both of its ends. */
-	if (counter.former_owners.count && !counter.meter.quiet) {
+	if (counter.former_owners.count && has_delta(&counter.meter)) {
 		counter.owner = (struct owner){ .kind = OWNER_SHARED };
 		counter.workload = (struct workload){ 0 };
 	}
@@ -272,8 +295,7 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 		vec_sort(&link->id_uses, id_compare);
 	}
 	vec_for_each(process, &link->processes)
-		if (id_list_has(&process->cntns, ended.id))
-			meter_mark_lost(&process->meter);
+		process->lost |= id_list_has(&process->cntns, ended.id) || vec_find(&counter->owners, &process->owner, owner_compare);
 }
 
 static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
@@ -321,17 +343,6 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 	link->counters_read = moment_of(part);
 }
 
-/* Where a counter has a value of its port's; SIZE_MAX if it has none. */
-static size_t place_in(const struct qp_counter *counter, const struct schema *port, size_t i)
-{
-	const struct schema *schema = counter->values.schema;
-	const size_t at = !schema	   ? SIZE_MAX
-			  : schema == port ? i
-					   : schema_find(schema, port->name[i].text);
-
-	return schema && at < schema->count ? at : SIZE_MAX;
-}
-
 /* `now` is the counter that has the id of `was`, or NULL. */
 static void count_wraps(const struct qp_counter *was, const struct qp_counter *now,
 			const struct schema *port, struct inclusion *included)
@@ -342,7 +353,7 @@ static void count_wraps(const struct qp_counter *was, const struct qp_counter *n
 	    !(now->automatic || ids_in_common(&was->lqpns, &now->lqpns)))
 		return;
 	for (size_t i = 0; i < port->count; i++) {
-		const size_t at = place_in(was, port, i);
+		const size_t at = place_in(&was->values, port, i);
 
 		included[i].wraps +=
 			at != SIZE_MAX &&
@@ -360,7 +371,7 @@ static void mark_regrouped(const struct qp_counter *counter, const struct qp_cou
 	    (other && ids_in_common(&counter->lqpns, &other->lqpns) == counter->lqpns.count))
 		return;
 	for (size_t i = 0; i < port->count; i++) {
-		const size_t at = place_in(counter, port, i);
+		const size_t at = place_in(&counter->values, port, i);
 
 		included[i].regrouped |= at != SIZE_MAX && counter->values.value[at];
 	}
@@ -371,8 +382,7 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 	const struct schema *port = part->values.schema;
 	struct inclusion *included;
 
-	link->has_included |= part->counters.count > 0;
-	if (!link->has_included || (part->counters_unchanged && link->driver.quiet))
+	if (!(part->counters.count || link->included.count) || (part->counters_unchanged && link->driver.quiet))
 		return NULL;
 	included = xcalloc(port->count, sizeof(*included));
 	/* A source need not list them again while the port's values stay as they are. */
@@ -395,7 +405,7 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 		const bool hides_values = counter->oversized || sums_present_qps(counter);
 
 		for (size_t i = 0; i < port->count; i++) {
-			const size_t at = place_in(counter, port, i);
+			const size_t at = place_in(&counter->values, port, i);
 
 			included[i].held += at == SIZE_MAX ? 0 : counter->values.value[at];
 			included[i].has_more |= hides_values;

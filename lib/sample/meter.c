@@ -84,32 +84,62 @@ static enum step step_of(const struct tally *tally, const struct counter_info *i
 
 		if (wrapped && (fall <= by_wraps || included->has_more))
 			return STEP_WRAPPED;
-		if (fall <= included->held + by_wraps || included->has_more)
+		if ((fall & mask_of(info->bits)) <= included->held || included->has_more)
 			return STEP_DIPPED;
 	}
 	return wrapped ? STEP_WRAPPED : STEP_RESET;
 }
 
-/* A reset clears a whole set, so beside a counter that was surely reset, no fall is a wrap. */
-static bool set_was_reset(const struct meter *meter, const struct values *values,
-			  const struct inclusion *included)
+/* A reset clears a whole set, and a dip takes a whole QP counter. The later of these wins. */
+enum verdict {
+	SET_GREW,
+	SET_DIPPED_OR_RESET,
+	SET_RESET,
+	SET_DIPPED,
+};
+
+static enum verdict verdict_on(const struct tally *tally, const struct counter_info *info,
+			       uint64_t value, const struct inclusion *included)
 {
 	uint64_t delta;
+	const enum step step = step_of(tally, info, value, included, &delta);
 
-	for (size_t i = 0; i < meter->schema->count; i++)
-		if (values->value[i] < meter->at[i].value &&
-		    values_state(values, i) == VALUE_KNOWN &&
-		    meter->info[i]->kind == KIND_COUNTER &&
-		    step_of(&meter->at[i], meter->info[i], values->value[i],
-			    included ? &included[i] : NULL, &delta) == STEP_RESET)
-			return true;
-	return false;
+	if (included && value < included->held)
+		return SET_DIPPED;
+	/* A fall that may be a wrap says nothing of the other values. */
+	if (step == STEP_DIPPED && !delta)
+		return SET_DIPPED_OR_RESET;
+	return step == STEP_RESET ? SET_RESET : SET_GREW;
+}
+
+static enum verdict judge_set(const struct meter *meter, const struct values *values,
+			      const struct inclusion *included)
+{
+	enum verdict gravest = SET_GREW;
+
+	for (size_t i = 0; i < meter->schema->count; i++) {
+		enum verdict verdict;
+
+		if (values_state(values, i) != VALUE_KNOWN || meter->info[i]->kind != KIND_COUNTER)
+			continue;
+		verdict = verdict_on(&meter->at[i], meter->info[i], values->value[i],
+				     included ? &included[i] : NULL);
+		gravest = verdict > gravest ? verdict : gravest;
+	}
+	return gravest;
+}
+
+static void tally_mark_lost(struct tally *tally)
+{
+	tally->lost = tally->partial = true;
 }
 
 static void tally_idle(struct tally *tally)
 {
 	tally->has_delta = tally->was_reset = tally->gauge_moved = tally->still = false;
+	tally->partial &= tally->behind;
 	tally->behind = true;
+	tally->lost |= !tally->has_total;
 	tally->delta = 0;
 }
 
@@ -117,7 +147,6 @@ static void tally_fail(struct tally *tally)
 {
 	tally_idle(tally);
 	tally->has_value = tally->has_rate = tally->saturated = false;
-	tally->lost |= !tally->has_total;
 	tally->rate = 0;
 }
 
@@ -161,31 +190,37 @@ static void update_gauge(struct tally *tally, uint64_t value, struct moment when
 }
 
 static void update_counter(struct meter *meter, size_t i, uint64_t value, struct moment when,
-			   const struct inclusion *included, bool reset)
+			   const struct inclusion *included, enum verdict verdict)
 {
 	struct tally *tally = &meter->at[i];
 	const bool saturated = is_saturated(meter->info[i], value);
 	uint64_t delta;
 	enum step step = step_of(tally, meter->info[i], value, included, &delta);
 
+	if (verdict == SET_RESET && (step == STEP_WRAPPED || step == STEP_DIPPED))
+		step = STEP_RESET;
+	/* Growth can hide a dip in one value that another shows. */
+	if (included && included->held && (verdict == SET_DIPPED || verdict == SET_DIPPED_OR_RESET))
+		step = STEP_DIPPED;
 	if (step == STEP_DIPPED) {
 		tally->wraps += included ? included->wraps : 0;
 		tally_fail(tally);
+		if (verdict != SET_DIPPED)
+			tally_mark_lost(tally);
 		return;
 	}
-	if (step == STEP_WRAPPED && reset)
-		step = STEP_RESET;
 	tally->was_reset = step == STEP_RESET;
 	tally->has_delta = step <= STEP_WRAPPED && !(saturated && !delta);
 	/*
-	 * What stands after a reset is new. That is not so of a total that keeps what freed QP
-	 * counters held, nor of one whose fall is too small to have come from a reset.
+	 * What stands after a reset is new. That is not so of a driver's total, which keeps what
+	 * freed QP counters held, nor after a fall too small to have come from a reset.
 	 */
-	if (tally->was_reset && !included && value <= tally->value / 2)
+	if (tally->was_reset && schema_family(meter->schema) >= FAMILY_PORT && value <= tally->value / 2)
 		tally->delta = value;
 	else
 		tally->delta = tally->has_delta ? delta : 0;
-	tally->lost |= reset || saturated || (step == STEP_REBASED && tally->first_ns);
+	if (saturated || tally->was_reset || (step == STEP_REBASED && tally->first_ns))
+		tally_mark_lost(tally);
 	if (!tally->has_total)
 		tally->total = meter->totals_from_zero ? 0 : value;
 	tally->sum += tally->delta;
@@ -201,7 +236,8 @@ static void update_counter(struct meter *meter, size_t i, uint64_t value, struct
 void meter_update(struct meter *meter, const struct values *values, struct moment when,
 		  const struct inclusion *included)
 {
-	bool reset = false, looked = false;
+	enum verdict verdict = SET_GREW;
+	bool judged = false;
 	int64_t oldest_ns = when.ns;
 
 	adopt_schema(meter, values->schema);
@@ -212,6 +248,7 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 
 		if (state == VALUE_SKIPPED && !tally->sampled)
 			continue;
+		tally->partial &= tally->behind;
 		if (state == VALUE_KNOWN && tally->read_ns && tally->read_ns < oldest_ns)
 			oldest_ns = tally->read_ns;
 		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN &&
@@ -220,9 +257,9 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 			tally->rate_from = when;
 			continue;
 		}
-		if (!looked)
-			reset = set_was_reset(meter, values, included);
-		looked = true;
+		if (!judged)
+			verdict = judge_set(meter, values, included);
+		judged = true;
 		tally->sampled = state != VALUE_SKIPPED;
 		if (state == VALUE_DEFERRED)
 			tally_idle(tally);
@@ -232,10 +269,10 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 			update_gauge(tally, values->value[i], when);
 		else
 			update_counter(meter, i, values->value[i], when,
-				       included ? &included[i] : NULL, reset);
+				       included ? &included[i] : NULL, verdict);
 		meter->quiet &= tally->still;
 	}
-	if (reset)
+	if (verdict == SET_RESET || verdict == SET_DIPPED_OR_RESET)
 		meter_mark_lost(meter);
 	meter->interval_ns = when.ns - oldest_ns;
 	meter->read_ns = when.ns;
@@ -258,6 +295,8 @@ void meter_rebase(struct meter *meter, bool keep_totals)
 		meter->at[i].rebasing = true;
 		meter->at[i].still = false;
 		meter->at[i].has_total &= keep_totals;
+		/* Should these counters come back, their values would be below their totals. */
+		meter->totals_from_zero |= !keep_totals && meter->at[i].total > meter->at[i].value;
 	}
 }
 
@@ -288,7 +327,7 @@ void meter_fail(struct meter *meter)
 void meter_mark_lost(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++)
-		meter->at[i].lost = true;
+		tally_mark_lost(&meter->at[i]);
 }
 
 /* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
@@ -313,6 +352,7 @@ static void tally_add(struct tally *sum, const struct tally *part, unsigned int 
 	sum->saturated |= part->saturated;
 	sum->behind |= part->behind;
 	sum->lost |= part->lost;
+	sum->partial |= part->partial;
 	sum->sampled = true;
 }
 
@@ -386,6 +426,7 @@ void meter_since_start(struct meter *meter)
 
 		tally->has_delta = tally->has_rate = tally->has_sum;
 		tally->was_reset = tally->ever_reset;
+		tally->partial = tally_is_incomplete(tally);
 		tally->delta = tally->sum;
 		tally->rate = span_ns > 0 ? (double)tally->sum / ns_to_seconds(span_ns) : 0;
 		if (span_ns > meter->interval_ns)

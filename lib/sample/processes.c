@@ -160,6 +160,7 @@ void processes_follow(struct sample *sample, struct sampled_link *link, bool inh
 	vec_for_each(process, &link->processes) {
 		if (process->lost)
 			meter_mark_lost(&process->meter);
+		process->lost &= !process->meter.schema;
 		if (process->cntns.count || process->uncounted)
 			process->ended_ns = 0;
 		else if (!process->ended_ns)

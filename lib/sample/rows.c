@@ -102,6 +102,15 @@ struct tally row_throughput(const struct row *row, enum counter_role role)
 				: (struct tally){ 0 };
 }
 
+bool row_is_partial(const struct row *row)
+{
+	for (size_t each = 0; each < row->meter_count; each++)
+		for (size_t i = 0; i < meter_count(row->meters[each]); i++)
+			if (row->meters[each]->at[i].partial && row->meters[each]->at[i].has_delta)
+				return true;
+	return false;
+}
+
 bool row_is_incomplete(const struct row *row)
 {
 	if (row->trouble || row->link->presence != LINK_PRESENT)

@@ -136,7 +136,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
 	if (!sample->skip_processes)
-		processes_follow(sample, link, is_first);
+		processes_follow(sample, link, is_first && !link->name_is_reused);
 	if (is_first && sample->ticks)
 		each_qp_meter(link, meter_mark_lost);
 }
@@ -168,10 +168,12 @@ static void settle_name(const struct sample *sample, struct sampled_link *link, 
 	const struct former_name *former =
 		renamed || link->is_new ? former_name(sample, &link->link) : NULL;
 
+	link->name_is_reused |= former != NULL;
 	if (!former || !(renamed || former->renamed || link->link.dev < former->link.dev))
 		return;
 	meter_zero_totals(&link->driver);
 	meter_zero_totals(&link->port);
+	each_qp_meter(link, meter_zero_totals);
 }
 
 static void leave(struct sample *sample, struct sampled_link *link, enum presence how)

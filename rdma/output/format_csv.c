@@ -214,8 +214,7 @@ static void close_record(struct printer *printer)
 	}
 }
 
-/* With `is_sum`, the delta covers the whole time. */
-static const char *status_of(const struct figure *figure, bool is_sum)
+static const char *status_of(const struct figure *figure)
 {
 	const struct tally *tally = figure->tally;
 
@@ -227,7 +226,7 @@ static const char *status_of(const struct figure *figure, bool is_sum)
 		return "reset";
 	if (!tally->has_delta)
 		return "unknown";
-	if (is_sum && tally_is_incomplete(tally))
+	if (tally->partial)
 		return "incomplete";
 	return tally->has_rate ? "ok" : "no-rate";
 }
@@ -242,7 +241,6 @@ static void put_seconds(struct printer *printer, const char *key, int64_t ns)
 static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
 		      int64_t interval_ns)
 {
-	const bool is_sum = printer->csv->columns == &tables[TABLE_RUN];
 	struct out *out = printer->out;
 	struct moves moves;
 
@@ -262,7 +260,7 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 			out_decimal(out, tally->rate, RATE_DECIMALS);
 		out_char(out, ',');
 		put_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
-		end_line(out, status_of(figure, is_sum));
+		end_line(out, status_of(figure));
 	}
 	/* A row that has no figures still gets a line, which says why. */
 	if (!moves.figures.count) {

@@ -215,6 +215,8 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 {
 	print_labels(printer, row);
 	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
+	if (row_is_partial(row))
+		json_bool(&printer->json, "incomplete", true);
 	if (row->age_ns)
 		put_seconds(printer, "age", row->age_ns);
 	if (row->by == BY_PROCESS) {

@@ -9,7 +9,6 @@
 #define NO_COUNTER UINT32_MAX
 #define QP_TYPE_RC 2
 #define PHYSICAL_STATE_LINK_UP 5
-#define WALL_OFFSET_NS (1700000000 * NS_PER_S)
 
 static void values_assign(struct values *to, const struct values *from)
 {
@@ -333,7 +332,7 @@ static void read_link(struct script_link *link, int64_t now_ns, struct link_read
 
 struct tick *script_tick(struct script *script)
 {
-	struct tick tick = { script->origin, script->time_ns, script->time_ns + WALL_OFFSET_NS };
+	struct tick tick = { script->origin, script->time_ns, script->time_ns + SCRIPT_EPOCH_S * NS_PER_S };
 
 	vec_for_each(each, &script->links) {
 		struct script_link *link = *each;

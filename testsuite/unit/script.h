@@ -19,6 +19,8 @@
 #include "sample/rows.h"
 #include "source/source.h"
 
+/* What the wall clock shows when the monotonic one shows 0. The first tick is a second later. */
+#define SCRIPT_EPOCH_S 1700000000
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 enum binding {
