@@ -38,7 +38,7 @@ struct tally {
 	bool has_delta; /* in this tick; never for a gauge */
 	bool has_rate;	/* not if the times of reading are too uncertain */
 	bool has_sum;
-	bool partial; /* `delta` may lack something, although it is known */
+	bool partial;	/* `delta` may lack something, although it is known */
 	bool was_reset; /* in this tick */
 	bool ever_reset;
 	bool gauge_moved; /* in this tick */

@@ -22,7 +22,7 @@ struct sampled_counter {
 	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
 
 	/* private */
-	owner_list former_owners; /* if this tick's delta may be theirs too */
+	owner_list former_owners;      /* if this tick's delta may be theirs too */
 	struct workload last_workload; /* of its one owner, even while the delta is shared */
 };
 
@@ -100,8 +100,10 @@ struct sampled_link {
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
 	bool had_oversized, has_qps;
-	bool name_is_reused; /* another device has had it */
+	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
+	bool name_is_reused;   /* another device has had it */
 	struct qp_table qps;
+	owner_list undercounted;    /* whose accounts lack something of this tick; in no order */
 	VEC(struct id_use) id_uses; /* sorted by id */
 };
 

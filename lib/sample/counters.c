@@ -94,7 +94,9 @@ static void choose_owner(const struct qp_counter *now, struct sampled_counter *c
 static size_t place_in(const struct values *values, const struct schema *other, size_t i)
 {
 	const struct schema *schema = values->schema;
-	const size_t at = !schema ? SIZE_MAX : schema == other ? i : schema_find(schema, other->name[i].text);
+	const size_t at = !schema	    ? SIZE_MAX
+			  : schema == other ? i
+					    : schema_find(schema, other->name[i].text);
 
 	return schema && at < schema->count ? at : SIZE_MAX;
 }
@@ -107,7 +109,10 @@ static enum change change_of(const struct meter *meter, const struct values *val
 
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		const size_t at = place_in(values, meter->schema, i);
-		const enum change change = at == SIZE_MAX ? CHANGE_GREW : counter_delta(meter->at[i].value, values->value[at], meter->info[i]->bits, &delta);
+		const enum change change =
+			at == SIZE_MAX ? CHANGE_GREW
+				       : counter_delta(meter->at[i].value, values->value[at],
+						       meter->info[i]->bits, &delta);
 
 		gravest = change > gravest ? change : gravest;
 	}
@@ -216,7 +221,8 @@ static bool has_delta(const struct meter *meter)
 
 static bool has_same_owners(const struct sampled_counter *a, const struct sampled_counter *b)
 {
-	return a->owners.count == b->owners.count && owners_in_common(&a->owners, &b->owners) == a->owners.count &&
+	return a->owners.count == b->owners.count &&
+	       owners_in_common(&a->owners, &b->owners) == a->owners.count &&
 	       memcmp(&a->last_workload, &b->last_workload, sizeof(a->last_workload)) == 0;
 }
 
@@ -295,7 +301,9 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 		vec_sort(&link->id_uses, id_compare);
 	}
 	vec_for_each(process, &link->processes)
-		process->lost |= id_list_has(&process->cntns, ended.id) || vec_find(&counter->owners, &process->owner, owner_compare);
+		process->lost |= id_list_has(&process->cntns, ended.id);
+	vec_for_each(owner, &counter->owners)
+		vec_push(&link->undercounted, *owner);
 }
 
 static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
@@ -316,6 +324,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 	__typeof__(link->counters) before = link->counters;
 	size_t old = 0;
 
+	link->undercounted.count = 0;
 	for (size_t i = 0; i < part->qps.threads.count; i++)
 		pass.workloads[i] = workload_of(part->qps.threads.at[i].cgroups);
 	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
@@ -339,6 +348,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 	vec_free(&before);
 	free(pass.workloads);
 	forget_old_ids(link, sample->time_ns);
+	link->missed_a_counter = link->had_oversized || has_oversized;
 	link->had_oversized = has_oversized;
 	link->counters_read = moment_of(part);
 }
@@ -382,7 +392,8 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 	const struct schema *port = part->values.schema;
 	struct inclusion *included;
 
-	if (!(part->counters.count || link->included.count) || (part->counters_unchanged && link->driver.quiet))
+	if (!(part->counters.count || link->included.count) ||
+	    (part->counters_unchanged && link->driver.quiet))
 		return NULL;
 	included = xcalloc(port->count, sizeof(*included));
 	/* A source need not list them again while the port's values stay as they are. */

@@ -215,7 +215,8 @@ static void update_counter(struct meter *meter, size_t i, uint64_t value, struct
 	 * What stands after a reset is new. That is not so of a driver's total, which keeps what
 	 * freed QP counters held, nor after a fall too small to have come from a reset.
 	 */
-	if (tally->was_reset && schema_family(meter->schema) >= FAMILY_PORT && value <= tally->value / 2)
+	if (tally->was_reset && schema_family(meter->schema) >= FAMILY_PORT &&
+	    value <= tally->value / 2)
 		tally->delta = value;
 	else
 		tally->delta = tally->has_delta ? delta : 0;

@@ -132,13 +132,6 @@ static void sum_counters(const struct sampled_link *link, struct sampled_process
 	free(parts);
 }
 
-/* Some of what a shared account got may be missing from its sharers' own. */
-static void mark_sharers(struct sampled_link *link, const struct sampled_process *shared)
-{
-	vec_for_each(process, &link->processes)
-		process->lost |= vec_find(&shared->sharers, &process->owner, owner_compare) != NULL;
-}
-
 void processes_follow(struct sample *sample, struct sampled_link *link, bool inherit)
 {
 	size_t kept = 0;
@@ -152,12 +145,16 @@ void processes_follow(struct sample *sample, struct sampled_link *link, bool inh
 		credit_uncounted(sample, link);
 	vec_for_each(process, &link->processes) {
 		sum_counters(link, process, inherit);
-		process->lost |= process->uncounted || link->had_oversized;
-		if (process->owner.kind == OWNER_SHARED && process->cntns.count &&
-		    !process->meter.quiet)
-			mark_sharers(link, process);
+		process->lost |= process->uncounted || link->missed_a_counter;
+		/* Some of what a shared account got may be missing from its sharers' own. */
+		if (process->cntns.count && !process->meter.quiet)
+			vec_for_each(sharer, &process->sharers)
+				vec_push(&link->undercounted, *sharer);
 	}
+	vec_unique(&link->undercounted, owner_compare);
 	vec_for_each(process, &link->processes) {
+		process->lost |=
+			vec_find(&link->undercounted, &process->owner, owner_compare) != NULL;
 		if (process->lost)
 			meter_mark_lost(&process->meter);
 		process->lost &= !process->meter.schema;

@@ -32,6 +32,7 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->counters);
 	vec_free(&link->processes);
 	vec_free(&link->id_uses);
+	vec_free(&link->undercounted);
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
 	qp_table_free(&link->qps);
@@ -171,9 +172,7 @@ static void settle_name(const struct sample *sample, struct sampled_link *link, 
 	link->name_is_reused |= former != NULL;
 	if (!former || !(renamed || former->renamed || link->link.dev < former->link.dev))
 		return;
-	meter_zero_totals(&link->driver);
-	meter_zero_totals(&link->port);
-	each_qp_meter(link, meter_zero_totals);
+	each_meter(link, meter_zero_totals);
 }
 
 static void leave(struct sample *sample, struct sampled_link *link, enum presence how)

@@ -49,6 +49,7 @@ struct card {
 	 */
 	bool dips;
 	bool has_base;	  /* the driver's totals have been read whole */
+	bool has_counted; /* the driver, since its totals were last read at all */
 	bool is_doubtful; /* one of them has fallen in a way that may have passed for a dip */
 	bool burst_unread, burst_unlisted, netdev_change_unread;
 	uint64_t unread[NAME_COUNT]; /* events since the value was last read whole */
@@ -151,6 +152,7 @@ static void record(const struct world *world, struct card *card, enum name name,
 {
 	card->subject->events[world->tick][name] += events;
 	card->unread[name] += events;
+	card->has_counted |= name <= CNP_SENT;
 }
 
 /*
@@ -464,21 +466,23 @@ static enum part_id reset_a_set(struct world *world, struct card *card)
 static bool dip_would_show(const struct card *card)
 {
 	const struct script_link *link = card->link;
-	bool falls = false, below_listed = false, moves = !card->has_base;
+	bool falls = false, below_listed = false, moves = !link->last_totals.schema;
 
 	for (enum name name = 0; name <= CNP_SENT; name++) {
-		uint64_t missing = 0, unlisted = link->default_set.value[name];
+		uint64_t missing = 0, listed = 0, rest = link->default_set.value[name];
 
 		vec_for_each(counter, &link->counters) {
 			missing += counter->failing ? counter->values.value[name] : 0;
-			unlisted += counter->oversized ? counter->values.value[name] : 0;
+			*(counter->oversized ? &rest : &listed) += counter->values.value[name];
 		}
-		unlisted += link->freed.schema ? link->freed.value[name] : 0;
+		rest += link->freed.schema ? link->freed.value[name] : 0;
 		falls |= missing > card->unread[name] && missing - card->unread[name] < HALF_RANGE;
-		below_listed |= missing > unlisted;
-		moves |= missing != card->unread[name];
+		below_listed |= missing > rest;
+		moves = moves || link->last_totals.value[name] != rest + listed - missing;
 	}
-	return (below_listed && moves) || (falls && card->has_base && !card->is_doubtful);
+	/* Totals that stand still come without a new listing. */
+	return (moves || !card->has_counted) &&
+	       (below_listed || (falls && card->has_base && !card->is_doubtful));
 }
 
 static void end_dip(struct card *card)
@@ -599,6 +603,7 @@ static void note_reading(struct world *world, struct card *card, const struct pa
 			card->unread[name] = 0;
 	}
 	card->has_base |= has_totals;
+	card->has_counted &= parts[PART_DRIVER].state != PART_READ;
 	card->burst_unread &= !has_totals;
 	card->netdev_change_unread &= parts[PART_NETDEV].state != PART_READ;
 	note(world, TOTAL_DIPPED, dipped && parts[PART_DRIVER].state == PART_READ);

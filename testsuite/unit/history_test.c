@@ -6,7 +6,7 @@
 
 #include "unit.h"
 
-#define SEEDS 300
+#define SEEDS 400
 #define RATE_TOLERANCE 0.1
 
 /* What has happened to whatever one row has stood for. */
@@ -29,11 +29,11 @@ struct replay {
 
 static struct score deltas[BY_PROCESS + 1], sums[BY_PROCESS + 1], rates;
 
-#define require(replay, condition)                                                             \
-	do {                                                                                   \
-		if (!(condition))                                                              \
-			fail_msg("seed %" PRIu64 ", tick %zu: not so that %s",                 \
-				 (replay)->history.truth.seed, (replay)->tick, #condition);    \
+#define require(replay, condition)                                                          \
+	do {                                                                                \
+		if (!(condition))                                                           \
+			fail_msg("seed %" PRIu64 ", tick %zu: not so that %s",              \
+				 (replay)->history.truth.seed, (replay)->tick, #condition); \
 	} while (0)
 
 static const struct ledger *update_ledger(struct replay *replay, const struct row *row,
@@ -80,7 +80,7 @@ static void audit_row(struct replay *replay, const struct row *row)
 	const struct ledger *ledger = update_ledger(replay, row, subject);
 	/* A shared account is due only a part of its counter's events. */
 	const bool is_shared = row->by == BY_PROCESS && row->owner->kind == OWNER_SHARED;
-	struct score unscored;
+	struct score unscored = { 0 };
 
 	for (enum name name = 0; name < NAME_COUNT; name++) {
 		const struct tally *tally = row_tally(row, counter_names[name]);
@@ -89,7 +89,6 @@ static void audit_row(struct replay *replay, const struct row *row)
 		if (!tally)
 			continue;
 		exact = !is_shared && !ledger->hidden && !tally_is_incomplete(tally);
-		unscored = (struct score){ 0 };
 		audit(truth, subject, name, replay->tick, tally->sum, ledger->events[name], exact,
 		      is_shared ? &unscored : &sums[row->by]);
 		if (!is_shared && (tally->has_delta || tally->delta))
@@ -179,13 +178,13 @@ TEST(rows_keep_to_the_truth)
 {
 	for (uint64_t seed = 0; seed < SEEDS; seed++)
 		play(seed);
-	assert_score("deltas of links", &deltas[BY_LINK], 1);
-	assert_score("deltas of counters", &deltas[BY_COUNTER], 1);
-	assert_score("deltas of processes", &deltas[BY_PROCESS], 1);
-	assert_score("sums of links", &sums[BY_LINK], 1);
-	assert_score("sums of counters", &sums[BY_COUNTER], 1);
-	assert_score("sums of processes", &sums[BY_PROCESS], 1);
-	assert_score("rates", &rates, 1);
+	assert_score("deltas of links", &deltas[BY_LINK], 75);
+	assert_score("deltas of counters", &deltas[BY_COUNTER], 80);
+	assert_score("deltas of processes", &deltas[BY_PROCESS], 45);
+	assert_score("sums of links", &sums[BY_LINK], 30);
+	assert_score("sums of counters", &sums[BY_COUNTER], 70);
+	assert_score("sums of processes", &sums[BY_PROCESS], 15);
+	assert_score("rates", &rates, 30);
 }
 
 TEST(every_kind_of_incident_occurs)

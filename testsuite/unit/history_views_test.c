@@ -9,7 +9,7 @@
 #include "cmd/exporter.h"
 #include "unit.h"
 
-#define SEEDS 40
+#define SEEDS 80
 #define COLUMNS_MAX 24
 
 typedef int view_function(struct cli *cli, const struct request *request, struct source *source);
@@ -68,7 +68,8 @@ static void audit_line(const struct truth *truth, enum grouping by, const struct
 	const size_t tick = number(cell(header, line, "time")) - SCRIPT_EPOCH_S - 1;
 	const enum name name = name_of(cell(header, line, "counter"));
 	const char *delta = cell(header, line, "delta"), *status = cell(header, line, "status");
-	const char *id = by == BY_LINK ? "0" : cell(header, line, by == BY_COUNTER ? "cntn" : "pid");
+	const char *id =
+		by == BY_LINK ? "0" : cell(header, line, by == BY_COUNTER ? "cntn" : "pid");
 	uint32_t dev;
 
 	/* A shared account has no pid; the rows' own test covers it. */
@@ -76,7 +77,8 @@ static void audit_line(const struct truth *truth, enum grouping by, const struct
 		return;
 	dev = truth_link_named(truth, cell(header, line, "ifname"), tick)->dev;
 	audit_delta(truth, truth_find(truth, by, dev, (uint32_t)number(id), tick), name, tick,
-		    number(delta), strcmp(status, "ok") == 0 || strcmp(status, "no-rate") == 0, score);
+		    number(delta), strcmp(status, "ok") == 0 || strcmp(status, "no-rate") == 0,
+		    score);
 }
 
 TEST(watch_keeps_to_the_truth)
@@ -87,9 +89,9 @@ TEST(watch_keeps_to_the_truth)
 		uint64_t given;
 		size_t percent;
 	} rows[] = {
-		[BY_LINK] = { "watch", watch_view, 0, 1 },
-		[BY_COUNTER] = { "qp watch", qp_watch_view, 0, 1 },
-		[BY_PROCESS] = { "qp watch by pid", qp_watch_view, UINT64_C(1) << KW_BY, 1 },
+		[BY_LINK] = { "watch", watch_view, 0, 75 },
+		[BY_COUNTER] = { "qp watch", qp_watch_view, 0, 80 },
+		[BY_PROCESS] = { "qp watch by pid", qp_watch_view, UINT64_C(1) << KW_BY, 45 },
 	};
 
 	for (enum grouping by = BY_LINK; by <= BY_PROCESS; by++) {
@@ -191,7 +193,7 @@ TEST(run_keeps_to_the_truth)
 		free(text);
 		history_free(&history);
 	}
-	assert_score("run", &score, 1);
+	assert_score("run", &score, 10);
 }
 
 static uint32_t last_name(const struct subject *link)
@@ -213,8 +215,8 @@ static uint64_t most_events(const struct truth *truth, uint64_t link_name, enum 
 		if ((*link)->by != BY_LINK || last_name(*link) != link_name)
 			continue;
 		vec_for_each(each, &truth->subjects)
-			if ((*each)->by == by && (*each)->dev == (*link)->dev && (*each)->id == id &&
-			    subject_events(*each, name, 0, TICKS - 1) > most)
+			if ((*each)->by == by && (*each)->dev == (*link)->dev &&
+			    (*each)->id == id && subject_events(*each, name, 0, TICKS - 1) > most)
 				most = subject_events(*each, name, 0, TICKS - 1);
 	}
 	return most;
@@ -237,6 +239,9 @@ static void audit_finding(const struct truth *truth, const char *record, struct 
 	audit(truth, NULL, name, TICKS, json_number(record, "delta"), real,
 	      json_number(record, "delta") == real, score);
 	while ((record = after(record, "\"pid", "\":"))) {
+		/* A shared account has no pid. */
+		if (!number(record))
+			continue;
 		real = most_events(truth, link, BY_PROCESS, number(record), name);
 		audit(truth, NULL, name, TICKS, json_number(record, "delta"), real,
 		      json_number(record, "delta") == real, score);
@@ -256,7 +261,7 @@ TEST(check_keeps_below_the_truth)
 		free(text);
 		history_free(&history);
 	}
-	assert_score("check", &score, 1);
+	assert_score("check", &score, 40);
 }
 
 /* One of the exporter's series, as Prometheus would follow it. */
@@ -294,7 +299,8 @@ static bool is_row_of(const struct row *row, const char *series)
 		return row->by == BY_LINK;
 	if (row->by == BY_COUNTER)
 		return row->counter->id == label(series, "cntn");
-	return row->owner->pid == label(series, "pid") && row->shared_cntn == label(series, "cntn") &&
+	return row->owner->pid == label(series, "pid") &&
+	       row->shared_cntn == label(series, "cntn") &&
 	       number(row->workload->slurm_job) == label(series, "slurm_job_id");
 }
 
@@ -310,7 +316,8 @@ static void audit_series(struct scraper *scraper, struct series now, const struc
 	const struct truth *truth = &scraper->history.truth;
 	const struct subject *link = truth_link_named(truth, row->link->link.name, now.tick);
 	struct series *was = vec_find(&scraper->series, &now, series_compare);
-	const bool is_fresh = row->by == BY_LINK || row->link->status[PART_COUNTERS].state == PART_READ;
+	const bool is_fresh =
+		row->by == BY_LINK || row->link->status[PART_COUNTERS].state == PART_READ;
 	struct subject *subject = is_fresh ? truth_of_row(truth, row, now.tick) : NULL;
 	const size_t from = subject ? subject->audited[name] : 0;
 	const uint64_t real = subject_events(subject, name, from, now.tick);
@@ -345,7 +352,7 @@ static void audit_series(struct scraper *scraper, struct series now, const struc
 
 static void audit_metric(struct scraper *scraper, const char *line, const row_list *rows)
 {
-	const enum grouping by = strstr(line, "rdma_qp_") == line	   ? BY_COUNTER
+	const enum grouping by = strstr(line, "rdma_qp_") == line	 ? BY_COUNTER
 				 : strstr(line, "rdma_process_") == line ? BY_PROCESS
 									 : BY_LINK;
 	const char *value = after(line, "}", " ");
@@ -402,7 +409,7 @@ TEST(exported_totals_never_fall_nor_outgrow_the_truth)
 		vec_free(&scraper.series);
 		history_free(&scraper.history);
 	}
-	assert_score("export", &score, 1);
+	assert_score("export", &score, 70);
 }
 
 int main(void)

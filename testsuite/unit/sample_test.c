@@ -38,12 +38,12 @@ static int tear_down(void **state)
 	return 0;
 }
 
-#define CASE(name)                            \
+#define CASE(name)                              \
 	static void name##_on(struct rig *rig); \
-	static void name(void **state)        \
-	{                                     \
-		name##_on(*state);            \
-	}                                     \
+	static void name(void **state)          \
+	{                                       \
+		name##_on(*state);              \
+	}                                       \
 	static void name##_on(struct rig *rig)
 
 static void play(struct rig *rig)
@@ -210,8 +210,11 @@ CASE(a_slow_reply_gives_no_false_rate)
 		int64_t delay_ms;
 		uint64_t value;
 		double rate; /* 0 for unknown */
-	} ticks[] = { { 0, 0, 0 },	 { 0, 1000, 1000 }, { 800, 2800, 0 },
-		      { 0, 3000, 1000 }, { 0, 4000, 1000 } };
+	} ticks[] = { { 0, 0, 0 },
+		      { 0, 1000, 1000 },
+		      { 800, 2800, 0 },
+		      { 0, 3000, 1000 },
+		      { 0, 4000, 1000 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ticks); i++) {
 		const struct tally *tally;

@@ -332,7 +332,8 @@ static void read_link(struct script_link *link, int64_t now_ns, struct link_read
 
 struct tick *script_tick(struct script *script)
 {
-	struct tick tick = { script->origin, script->time_ns, script->time_ns + SCRIPT_EPOCH_S * NS_PER_S };
+	struct tick tick = { script->origin, script->time_ns,
+			     script->time_ns + SCRIPT_EPOCH_S * NS_PER_S };
 
 	vec_for_each(each, &script->links) {
 		struct script_link *link = *each;

@@ -62,8 +62,9 @@ struct script_link {
 	enum part_state outcome[PART_COUNT]; /* of each part that is not simply to be read */
 	int64_t delay_ns;		     /* how long each read takes */
 
+	struct values last_totals; /* the driver's, as last read */
+
 	/* private */
-	struct values last_totals;
 	bool has_left;
 };
 
