@@ -4,7 +4,7 @@
 
 #include <sys/resource.h>
 
-#include "base/clock.h"
+#include "base/stop.h"
 #include "source/selection.h"
 
 /* Listing takes a system call for each device, so fast ticks share one list. */
@@ -113,7 +113,7 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->time_ns = now_ns;
 	live->wall_ns = realtime_ns();
 	live->parts = demand->parts;
-	/* Ticks keep to a grid. One that is far behind starts a new grid, and none is caught up. */
+	/* Ticks keep to a grid. One that is far behind, as after a pause, starts a new grid. */
 	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;
 	if (!live->ticks || demand->now || live->is_last ||
 	    now_ns - live->listed_ns >= LISTING_NS) {
@@ -127,6 +127,7 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 
 static void end_tick(struct live *live, struct tick *tick)
 {
+	const int64_t interval_ns = live->source.demand.interval_ns;
 	size_t kept = 0;
 
 	*tick = (struct tick){ .origin = live->selection.origin,
@@ -153,6 +154,9 @@ static void end_tick(struct live *live, struct tick *tick)
 	live->selection.devices.count = kept;
 	live->under_way = false;
 	live->ended = live->is_last;
+	/* The ticks that fell due meanwhile are dropped, not caught up. */
+	if (interval_ns)
+		live->grid_ns = tick_next(live->grid_ns, interval_ns, monotonic_ns()) - interval_ns;
 	if (!live->ticks++)
 		live->start_ns = monotonic_ns();
 }
@@ -185,7 +189,8 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	if (!awaited && !unread)
 		return false;
 	/* A tick that has nothing to tell may as well wait longer. */
-	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns && !any_answered(live))
+	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns &&
+	    !any_answered(live))
 		deadline_ns = live->time_ns + LIVE_PATIENCE_NS;
 	if (deadline_ns < wait->deadline_ns)
 		wait->deadline_ns = deadline_ns;

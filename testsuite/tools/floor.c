@@ -31,6 +31,12 @@ static struct mnl_socket *socket_for(uint16_t fd)
 	return sockets[fd];
 }
 
+static int open_file(const struct open_step *step)
+{
+	return openat(step->folder < RECORDED_FDS ? fds[step->folder] : AT_FDCWD, step->path,
+		      (int)step->flags);
+}
+
 static void ask_ethtool(int fd, const struct ethtool_step *step)
 {
 	struct ifreq request = { .ifr_data = reply };
@@ -61,7 +67,7 @@ static int replay(const struct step *step)
 	case STEP_RECEIVE:
 		return mnl_socket_recvfrom(socket_for(step->fd), reply, 32768) < 0;
 	case STEP_OPEN:
-		fds[step->fd] = open(data, O_RDONLY);
+		fds[step->fd] = open_file(data);
 		return fds[step->fd] < 0;
 	case STEP_READ:
 		return pread(fds[step->fd], reply, 4096, 0) < 0;

@@ -16,6 +16,7 @@
 #include <net/if.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +58,7 @@ struct tracer {
 	FILE *recording; /* or NULL */
 	struct thread threads[THREADS_MAX];
 	enum fd_kind fds[RECORDED_FDS];
-	bool asked_since_sleep;
+	bool printed_since_sleep;
 };
 
 static long number_after(const char *path, const char *label)
@@ -129,7 +130,7 @@ static void note(struct tracer *tracer, enum step_kind kind, uint64_t fd, const 
 {
 	const struct step step = { (uint16_t)kind, (uint16_t)fd, (uint32_t)length };
 
-	tracer->asked_since_sleep = kind != STEP_SLEEP;
+	tracer->printed_since_sleep &= kind != STEP_SLEEP;
 	fwrite(&step, sizeof(step), 1, tracer->recording);
 	fwrite(data, 1, length, tracer->recording);
 }
@@ -157,11 +158,18 @@ static void record_request(struct tracer *tracer, const struct thread *thread, i
 	} else if (call == SYS_recvmsg && kind == FD_RDMA_SOCKET) {
 		note(tracer, STEP_RECEIVE, args[0], "", 0);
 	} else if (call == SYS_openat && result < RECORDED_FDS) {
-		fetch(tracer, args[1], bytes, 256);
-		if (strncmp(bytes, "/sys/", 5) != 0 && strncmp(bytes, "/proc/", 6) != 0)
+		struct open_step open = { kind == FD_KERNEL_FILE ? (uint32_t)args[0] : RECORDED_FDS,
+					  (uint32_t)args[2] };
+
+		fetch(tracer, args[1], open.path, sizeof(open.path));
+		if (kind != FD_KERNEL_FILE && strncmp(open.path, "/sys/", 5) != 0 &&
+		    strncmp(open.path, "/proc/", 6) != 0)
 			return;
 		tracer->fds[result] = FD_KERNEL_FILE;
-		note(tracer, STEP_OPEN, (uint64_t)result, bytes, strlen(bytes) / 4 * 4 + 4);
+		note(tracer, STEP_OPEN, (uint64_t)result, &open,
+		     offsetof(struct open_step, path) + strlen(open.path) / 4 * 4 + 4);
+	} else if (call == SYS_write && args[0] == STDOUT_FILENO) {
+		tracer->printed_since_sleep = true;
 	} else if ((call == SYS_read || call == SYS_pread64) && kind == FD_KERNEL_FILE) {
 		note(tracer, STEP_READ, args[0], "", 0);
 	} else if (call == SYS_ioctl && args[1] == SIOCETHTOOL && args[0] < RECORDED_FDS) {
@@ -182,17 +190,11 @@ static void record_close(struct tracer *tracer, uint64_t fd)
 		tracer->fds[fd] = FD_OTHER;
 }
 
-/* Only the main thread's waits that run out are waits for a tick. The others are for a thread. */
+/* After a tick's output, a wait that runs out is the wait for the next tick. */
 static bool waited_for_tick(const struct tracer *tracer, const struct thread *thread,
 			    int64_t result)
 {
-	const uint64_t call = thread->entry.entry.nr;
-
-	if (thread->tid != tracer->pid || !tracer->asked_since_sleep)
-		return false;
-	if (call == SYS_futex)
-		return result == -ETIMEDOUT;
-	return (call == SYS_ppoll || call == SYS_clock_nanosleep) && result == 0;
+	return tracer->printed_since_sleep && thread->entry.entry.nr == SYS_ppoll && result == 0;
 }
 
 static void on_call(struct tracer *tracer, struct thread *thread, struct command *command)

@@ -10,7 +10,7 @@
 enum step_kind {
 	STEP_SEND, /* on the socket that fd names; the bytes follow */
 	STEP_RECEIVE,
-	STEP_OPEN, /* the path follows */
+	STEP_OPEN, /* a struct open_step follows, up to its path's end */
 	STEP_READ,
 	STEP_CLOSE,
 	STEP_ETHTOOL, /* a struct ethtool_step follows */
@@ -20,6 +20,12 @@ enum step_kind {
 struct step {
 	uint16_t kind, fd;
 	uint32_t length; /* of what follows; a multiple of 4 */
+};
+
+struct open_step {
+	uint32_t folder; /* the descriptor that the path starts at, or RECORDED_FDS */
+	uint32_t flags;
+	char path[256];
 };
 
 struct ethtool_step {
