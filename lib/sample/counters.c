@@ -84,8 +84,9 @@ static void choose_owner(const struct qp_counter *now, struct sampled_counter *c
 	const bool by_type_alone = now->automatic && now->has_type && !now->creator.tid;
 
 	counter->owner = (struct owner){ .kind = OWNER_SHARED };
-	if (counter->owners.count == 1 && !by_type_alone)
-		counter->owner = counter->owners.at[0];
+	vec_for_each(owner, &counter->owners)
+		if (counter->owners.count == 1 && !by_type_alone)
+			counter->owner = *owner;
 	if (counter->owner.kind != OWNER_PROCESS)
 		counter->workload = (struct workload){ 0 };
 }

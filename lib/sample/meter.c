@@ -284,7 +284,7 @@ void meter_start(struct meter *meter, const struct schema *schema, const uint64_
 {
 	meter_free(meter);
 	adopt_schema(meter, schema);
-	for (size_t i = 0; i < schema->count; i++) {
+	for (size_t i = 0; i < meter_count(meter); i++) {
 		tally_take(&meter->at[i], values ? values[i] : 0, when);
 		meter->at[i].rate_from = when;
 	}
