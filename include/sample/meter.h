@@ -70,6 +70,7 @@ struct meter {
 	bool quiet;
 	/* private */
 	bool totals_from_zero;
+	bool has_included; /* QP counters, at any reading */
 };
 
 static inline size_t meter_count(const struct meter *meter)

@@ -212,11 +212,10 @@ static void update_counter(struct meter *meter, size_t i, uint64_t value, struct
 	tally->was_reset = step == STEP_RESET;
 	tally->has_delta = step <= STEP_WRAPPED && !(saturated && !delta);
 	/*
-	 * What stands after a reset is new. That is not so of a driver's total, which keeps what
-	 * freed QP counters held, nor after a fall too small to have come from a reset.
+	 * What stands after a reset is new, unless it may be what freed QP counters held, or the
+	 * fall is too small to have come from a reset.
 	 */
-	if (tally->was_reset && schema_family(meter->schema) >= FAMILY_PORT &&
-	    value <= tally->value / 2)
+	if (tally->was_reset && !meter->has_included && value <= tally->value / 2)
 		tally->delta = value;
 	else
 		tally->delta = tally->has_delta ? delta : 0;
@@ -242,6 +241,7 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 	int64_t oldest_ns = when.ns;
 
 	adopt_schema(meter, values->schema);
+	meter->has_included |= included != NULL;
 	meter->quiet = true;
 	for (size_t i = 0, count = meter->schema->count; i < count; i++) {
 		const enum value_state state = values_state(values, i);

@@ -448,6 +448,12 @@ static enum part_id reset_a_set(struct world *world, struct card *card)
 	if (!one_in(world, 20) || card->link->presence != LINK_PRESENT ||
 	    (id == PART_DRIVER && card->dips) || (id == PART_NETDEV && card->netdev_change_unread))
 		return PART_COUNT;
+	/*
+	 * Left out: a reset that spares what freed counters held, if no reading ever listed one. A
+	 * driver's counters are reset by registering the device again, which forgets those too.
+	 */
+	if (id == PART_DRIVER && card->link->freed.schema)
+		return PART_COUNT;
 	for (enum name name = 0; name < NAME_COUNT; name++) {
 		if (part_of(name) != id || !has_name(card, name))
 			continue;

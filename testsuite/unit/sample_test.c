@@ -112,13 +112,25 @@ CASE(a_reset_does_not_make_a_freed_counters_errors_new)
 {
 	script_bind(rig->link, 178, rig->first, 4, BIND_MANUAL);
 	script_qp_add(rig->link, 178, ERRORS, 100);
+	play(rig);
 	script_destroy_qp(rig->link, 178);
 	script_add(rig->link, ERRORS, 900);
+	play(rig);
 	play(rig);
 	*script_value(rig->link, ERRORS) = 0;
 	play(rig);
 	assert_true(errors_at(rig, BY_LINK, 0)->was_reset);
 	assert_int_equal(errors_at(rig, BY_LINK, 0)->total, 1000);
+}
+
+CASE(what_stands_after_a_reset_is_new)
+{
+	script_add(rig->link, ERRORS, 5000000);
+	play(rig);
+	*script_value(rig->link, ERRORS) = 40000;
+	play(rig);
+	assert_true(errors_at(rig, BY_LINK, 0)->was_reset && errors_at(rig, BY_LINK, 0)->lost);
+	assert_int_equal(errors_at(rig, BY_LINK, 0)->sum, 40000);
 }
 
 CASE(a_process_is_charged_only_while_a_counter_is_its_alone)
@@ -272,6 +284,7 @@ int main(void)
 		RIGGED(a_failed_query_adds_no_errors_and_hides_none),
 		RIGGED(a_job_with_old_errors_ends_without_a_spike),
 		RIGGED(a_reset_does_not_make_a_freed_counters_errors_new),
+		RIGGED(what_stands_after_a_reset_is_new),
 		RIGGED(a_process_is_charged_only_while_a_counter_is_its_alone),
 		RIGGED(a_counter_of_auto_type_is_nobodys),
 		RIGGED(a_reused_pid_is_a_new_row),
