@@ -3,6 +3,7 @@
 #ifndef CATALOGUE_H
 #define CATALOGUE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,8 +18,13 @@ enum counter_family {
 	FAMILY_HNS,
 	FAMILY_ERDMA,
 	FAMILY_MANA,
+	FAMILY_IONIC,
+	FAMILY_MLX4,
+	FAMILY_HFI1,
+	FAMILY_CXGB4,
 	FAMILY_PORT,   /* the standard set in sysfs, ports/N/counters */
 	FAMILY_NETDEV, /* ethtool statistics of the link's netdev */
+	FAMILY_PCIE,   /* PCIe errors between the device and the root, from sysfs */
 };
 
 enum counter_kind {
@@ -62,6 +68,19 @@ enum counter_flag {
 	COUNTER_ROUTINE = 1 << 2,   /* grows on a healthy host too, so growth alone is no fault */
 	COUNTER_OPTIONAL = 1 << 3,  /* off until enabled, and absent from sysfs */
 	COUNTER_CRITICAL = 1 << 4,  /* one event is serious, as when the link drops */
+	/* Flow control. A row has at most one of these, and its suspect gives the direction. */
+	COUNTER_PAUSE_FRAMES = 1 << 5,
+	COUNTER_PAUSE_TIME = 1 << 6,  /* always in microseconds */
+	COUNTER_PAUSE_STORM = 1 << 7, /* each event is a long stall, so a low rate is serious */
+	COUNTER_FLUSHES = 1 << 8,     /* work cancelled as its QP closed */
+};
+
+/* Where to look first when a counter grows. */
+enum counter_suspect {
+	SUSPECT_UNKNOWN,
+	SUSPECT_HOST, /* this host: its applications, adapter, PCIe or memory; also pause sent */
+	SUSPECT_LINK, /* the cable, its transceivers, or a port at either end of it */
+	SUSPECT_PEER, /* a peer, or the path to it; also pause received */
 };
 
 struct counter_info {
@@ -72,20 +91,35 @@ struct counter_info {
 	enum counter_class class;
 	enum counter_role role;
 	uint8_t bits;
-	uint8_t flags;
+	uint16_t flags;
+	enum counter_suspect suspect;
 	const char *meaning; /* one sentence */
 	const char *cause;   /* why it usually grows; NULL where that would be a guess */
 	const char *next;    /* what to check then; NULL where there is nothing to advise */
+	/* If it includes flushed work: the counter of the same set that holds only the flushes. */
+	const char *flushes;
 };
 
 extern const struct counter_info catalogue[];
 extern const size_t catalogue_size;
 
+/* Leads the name of a device's counter if its ports have one of the same name. */
+#define DEVICE_TOTAL_PREFIX "device_"
+
 /*
- * Returns NULL for a name that the family does not define. An mlx5 representor's "vport_"
- * prefix is ignored.
+ * Returns NULL for a name that the family does not define. A prefix that drivers are known to add,
+ * such as "vport_" or "hw_", is ignored.
  */
 const struct counter_info *catalogue_find(enum counter_family family, const char *name);
+
+/*
+ * What a name means in a set whose own family lacks it: another family's row, without the width,
+ * role and flags that only hold for that family's hardware. Returns false if no family has it.
+ */
+bool catalogue_borrow(const char *name, struct counter_info *info);
+
+/* A guess, for a name that the catalogue lacks: whether one of its words speaks of a failure. */
+bool counter_is_named_like_error(const char *name);
 
 /*
  * The driver whose names these are. Netlink does not name a device's driver, and udev renames
@@ -97,6 +131,7 @@ const char *counter_family_name(enum counter_family family);
 const char *counter_kind_name(enum counter_kind kind);
 const char *counter_unit_name(enum counter_unit unit);
 const char *counter_class_name(enum counter_class class);
-const char *counter_role_name(enum counter_role role); /* "rx_bytes" and so on */
+const char *counter_suspect_name(enum counter_suspect suspect); /* "host", "link" or "peer" */
+const char *counter_role_name(enum counter_role role);		/* "rx_bytes" and so on */
 
 #endif

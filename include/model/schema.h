@@ -21,8 +21,8 @@ struct schema {
 };
 
 /*
- * `source` is FAMILY_PORT, FAMILY_NETDEV, or FAMILY_UNKNOWN for any driver. Copies the names. Any
- * thread may make and use schemas, and they last as long as the program.
+ * `source` is FAMILY_PORT, FAMILY_NETDEV, FAMILY_PCIE, or FAMILY_UNKNOWN for any driver. Copies the
+ * names. Any thread may make and use schemas, and they last as long as the program.
  */
 const struct schema *schema_intern(enum counter_family source, const char *const *names,
 				   size_t count);
@@ -30,8 +30,8 @@ const struct schema *schema_intern(enum counter_family source, const char *const
 void schemas_free(void);
 
 /*
- * The catalogue's row for each name; never NULL. A name that it lacks gets a row for a 64-bit
- * counter of FAMILY_UNKNOWN whose name and texts are NULL.
+ * The catalogue's row for each name, or a borrowed one; never NULL. A name that it lacks gets a row
+ * for a 64-bit counter of FAMILY_UNKNOWN whose name and texts are NULL.
  */
 const struct counter_info *const *schema_info(const struct schema *schema);
 /* The driver whose names these are, or the source that the schema was made with. */
@@ -48,6 +48,8 @@ enum role_set {
 unsigned int schema_roles(const struct schema *schema, enum role_set set);
 /* Returns schema->count if the name is not there. */
 size_t schema_find(const struct schema *schema, const char *name);
+/* Which counter holds the flushes that counter `i` includes; schema->count if none does. */
+size_t schema_find_flushes(const struct schema *schema, size_t i);
 
 enum value_state {
 	VALUE_KNOWN,

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Look-ups in the counter catalogue. */
-#include <stdbool.h>
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/util.h"
 #include "model/catalogue.h"
-
-#define REPRESENTOR_PREFIX "vport_"
 
 /* The table is in family order, so a family's rows can be found by bisection. */
 static size_t first_row_of(enum counter_family family)
@@ -35,10 +35,21 @@ static bool name_matches(const char *pattern, const char *name)
 	return !*name;
 }
 
+static const char *without_prefix(const char *name)
+{
+	/* An mlx5 representor's, that of Alibaba's own erdma, and this program's. */
+	static const char *const prefixes[] = { "vport_", "hw_", DEVICE_TOTAL_PREFIX };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return name + strlen(prefixes[i]);
+	return name;
+}
+
 const struct counter_info *catalogue_find(enum counter_family family, const char *name)
 {
-	if (family == FAMILY_MLX5 && !strncmp(name, REPRESENTOR_PREFIX, strlen(REPRESENTOR_PREFIX)))
-		name += strlen(REPRESENTOR_PREFIX);
+	if (family < FAMILY_PORT)
+		name = without_prefix(name);
 
 	for (size_t i = first_row_of(family); i < catalogue_size; i++) {
 		if (catalogue[i].family != family)
@@ -47,6 +58,62 @@ const struct counter_info *catalogue_find(enum counter_family family, const char
 			return &catalogue[i];
 	}
 	return NULL;
+}
+
+bool catalogue_borrow(const char *name, struct counter_info *info)
+{
+	name = without_prefix(name);
+	for (size_t i = 0; i < catalogue_size; i++) {
+		if (!name_matches(catalogue[i].name, name))
+			continue;
+		*info = catalogue[i];
+		/* Too great a width turns a wrap into a reset; too small a one invents growth. */
+		info->bits = 64;
+		info->role = ROLE_NONE;
+		info->flags &= ~(COUNTER_PORT_ONLY | COUNTER_SATURATES | COUNTER_OPTIONAL);
+		return true;
+	}
+	return false;
+}
+
+/* A word ends at anything but a letter, and where the case changes as in "RxICrcErr". */
+static size_t word_length(const char *text)
+{
+	const unsigned char *c = (const unsigned char *)text;
+	size_t n = 1;
+
+	while (isalpha(c[0]) && isalpha(c[n]) &&
+	       !(isupper(c[n]) && (islower(c[n - 1]) || islower(c[n + 1]))))
+		n++;
+	return n;
+}
+
+static bool has_word(const char *name, const char *const *words, size_t count)
+{
+	for (size_t length; *name; name += length) {
+		length = word_length(name);
+		for (size_t i = 0; i < count; i++)
+			if (strlen(words[i]) == length && strncasecmp(name, words[i], length) == 0)
+				return true;
+	}
+	return false;
+}
+
+bool counter_is_named_like_error(const char *name)
+{
+	static const char *const failures[] = {
+		"err",	    "errs",	"error",     "errors",	  "drop",	   "drops",
+		"dropped",  "discard",	"discards",  "discarded", "fail",	   "fails",
+		"failed",   "failure",	"failures",  "fatal",	  "timeout",	   "timeouts",
+		"exceeded", "overflow", "overflows", "overrun",	  "overruns",	   "invalid",
+		"bad",	    "corrupt",	"corrupted", "malformed", "uncorrectable", "lost",
+	};
+	/* What grows on a healthy link, or is a setting, whatever else its name says. */
+	static const char *const harmless[] = { "flush",       "flushed",   "flushes", "corrected",
+						"correctable", "threshold", "last" };
+
+	return has_word(name, failures, ARRAY_SIZE(failures)) &&
+	       !has_word(name, harmless, ARRAY_SIZE(harmless));
 }
 
 enum counter_family catalogue_family_of(const char *const *names, size_t count)
@@ -91,6 +158,16 @@ const char *counter_family_name(enum counter_family family)
 		return "erdma";
 	case FAMILY_MANA:
 		return "mana";
+	case FAMILY_IONIC:
+		return "ionic";
+	case FAMILY_MLX4:
+		return "mlx4";
+	case FAMILY_HFI1:
+		return "hfi1";
+	case FAMILY_CXGB4:
+		return "cxgb4";
+	case FAMILY_PCIE:
+		return "pcie";
 	case FAMILY_PORT:
 		return "port";
 	case FAMILY_NETDEV:
@@ -150,6 +227,21 @@ const char *counter_class_name(enum counter_class class)
 		return "retry";
 	case CLASS_ERROR:
 		return "error";
+	}
+	return "unknown";
+}
+
+const char *counter_suspect_name(enum counter_suspect suspect)
+{
+	switch (suspect) {
+	case SUSPECT_HOST:
+		return "host";
+	case SUSPECT_LINK:
+		return "link";
+	case SUSPECT_PEER:
+		return "peer";
+	case SUSPECT_UNKNOWN:
+		break;
 	}
 	return "unknown";
 }

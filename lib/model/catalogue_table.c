@@ -43,34 +43,48 @@
 #define ROUTINE COUNTER_ROUTINE
 #define OPTIONAL COUNTER_OPTIONAL
 #define CRITICAL COUNTER_CRITICAL
+#define FLUSHES (COUNTER_FLUSHES | ROUTINE)
+#define PAUSE_FRAMES (COUNTER_PAUSE_FRAMES | ROUTINE)
+#define PAUSE_TIME (COUNTER_PAUSE_TIME | ROUTINE)
+#define PAUSE_STORM COUNTER_PAUSE_STORM
 
-/* A cause and a next step that several rows share. */
-#define WHY_LOSS                                                                        \
-	"Packets are lost or reordered on the path, through congestion or a bad link.", \
-		"Look for discards and CRC errors on both hosts and the switches between them."
+/* Follows a row's texts. */
+#define BLAME(end) .suspect = SUSPECT_##end
+
+/* A cause, a next step and a suspect that several rows share. */
+#define WHY_LOSS                                                                                 \
+	"Packets are lost or reordered on the path, through congestion or a bad link.",          \
+		"Look for discards and CRC errors on both hosts and the switches between them.", \
+		BLAME(PEER)
 #define WHY_TIMEOUT                                                                            \
 	"A packet or its acknowledgement was lost or held up, or the peer is gone.",           \
 		"Check that the peer is alive, then look for discards and long pauses on the " \
-		"path."
-#define WHY_DUPLICATE                                                            \
-	"The peer sent again because an acknowledgement was lost or came late.", \
-		"Look at the peer's timeout counters, and for discards on the path back to it."
+		"path.",                                                                       \
+		BLAME(PEER)
+#define WHY_DUPLICATE                                                                            \
+	"The peer sent again because an acknowledgement was lost or came late.",                 \
+		"Look at the peer's timeout counters, and for discards on the path back to it.", \
+		BLAME(PEER)
 #define WHY_PEER_GONE                                                                            \
 	"The peer died or closed its QP, or the path to it drops everything.",                   \
 		"Check the peer's process and link first, then addresses, routes and MTU along " \
-		"the path."
+		"the path.",                                                                     \
+		BLAME(PEER)
 #define WHY_NO_BUFFER                                                                              \
 	"An application on this host posts receive buffers more slowly than messages arrive.",     \
 		"Give the receiving process a deeper receive queue, or check that it gets enough " \
-		"CPU."
+		"CPU.",                                                                            \
+		BLAME(HOST)
 #define WHY_PEER_NO_BUFFER                                                                        \
 	"The application on the peer posts receive buffers too slowly.",                          \
 		"Look at the receiving process on the peer: its receive queue depth and its CPU " \
-		"time."
+		"time.",                                                                          \
+		BLAME(PEER)
 #define WHY_RNR_EXHAUSTED                                                                \
 	"The peer posted no receive buffer for as long as the QP was set to wait.",      \
 		"Check whether the peer's process is stuck, and the QPs' rnr_retry and " \
-		"min_rnr_timer."
+		"min_rnr_timer.",                                                        \
+		BLAME(PEER)
 #define WHY_BAD_KEY                                                                                \
 	"The requester used a stale or wrong rkey, or went beyond the region's bounds or rights.", \
 		"Check how the application shares rkeys, and whether it deregisters memory still " \
@@ -84,7 +98,7 @@
 		"Compare the message and buffer sizes that the two ends are set to use."
 #define WHY_BAD_LOCAL_KEY                                                                   \
 	"The application posted a buffer with a wrong lkey, or outside its memory region.", \
-		"Look for a local protection error in the application's log."
+		"Look for a local protection error in the application's log.", BLAME(HOST)
 #define WHY_FAILED_WORK \
 	NULL, "Find the status of the first failed completion in the application's log."
 #define WHY_FLUSH                                                                                \
@@ -94,40 +108,50 @@
 #define WHY_INBOUND_CONGESTION                                                                 \
 	"Traffic towards this host queues up on the way, often as many senders send at once.", \
 		"If throughput is low, look for an overloaded switch port and check its ECN "  \
-		"thresholds."
+		"thresholds.",                                                                 \
+		BLAME(PEER)
 #define WHY_OUTBOUND_CONGESTION                                                                    \
 	"Traffic from this host meets congestion on the way to its receivers.",                    \
 		"If throughput is low, find the receivers that see ECN marks and check the paths " \
-		"to them."
+		"to them.",                                                                        \
+		BLAME(PEER)
 #define WHY_CNP_IGNORED                                                                \
 	"Congestion control is probably off on this adapter for the priority in use.", \
-		"Enable ECN on the adapter for the priority that carries RoCE."
+		"Enable ECN on the adapter for the priority that carries RoCE.", BLAME(HOST)
 #define WHY_ICRC                                                                             \
 	"Packets were damaged or rewritten somewhere between the two adapters.",             \
 		"Look for CRC errors along the path, and for a device that rewrites packet " \
-		"headers."
+		"headers.",                                                                  \
+		BLAME(PEER)
 #define WHY_BAD_SIGNAL                                                                           \
 	"The signal is poor: a bad or loose cable, a dirty connector or a failing transceiver.", \
 		"Reseat, clean or replace the cable and transceivers, and check the switch "     \
-		"port's errors."
+		"port's errors.",                                                                \
+		BLAME(LINK)
 #define WHY_LINK_DOWN                                                                         \
 	"A cable or transceiver failed or was pulled, or one end of the link was reset.",     \
 		"Read the kernel and switch logs for that time, and replace the cable if it " \
-		"repeats."
+		"repeats.",                                                                   \
+		BLAME(LINK)
 #define WHY_PAUSED                                                                               \
 	"The switch cannot pass this host's traffic on as fast as it arrives.",                  \
 		"If the port is paused much of the time, follow the pauses to the slow port or " \
-		"receiver."
-#define WHY_PAUSING                                                               \
-	"This host takes packets from the adapter more slowly than they arrive.", \
-		"Check the adapter's PCIe width and speed, NUMA placement and the load on memory."
-#define WHY_STALL                                                          \
-	"The adapter could not hand packets to the host for a long time.", \
-		"Look in the kernel log for PCIe errors, firmware errors or a host that hung."
+		"receiver.",                                                                     \
+		BLAME(PEER)
+#define WHY_PAUSING                                                                         \
+	"This host takes packets from the adapter more slowly than they arrive.",           \
+		"Check the adapter's PCIe width and speed, NUMA placement and the load on " \
+		"memory.",                                                                  \
+		BLAME(HOST)
+#define WHY_STALL                                                                               \
+	"The adapter could not hand packets to the host for a long time.",                      \
+		"Look in the kernel log for PCIe errors, firmware errors or a host that hung.", \
+		BLAME(HOST)
 #define WHY_PORT_BUFFER                                                                        \
 	"Packets arrived faster than the host took them, and flow control did not stop them.", \
 		"Check that PFC covers the RDMA priority on both adapter and switch, and the " \
-		"PCIe speed."
+		"PCIe speed.",                                                                 \
+		BLAME(HOST)
 #define WHY_CANNOT_SEND                                                                \
 	"The link was down, or was blocked for so long that waiting packets expired.", \
 		"Check whether the link dropped, and how long the port was paused or waiting."
@@ -136,8 +160,13 @@
 		"Compare the job's partition key with the subnet manager's partition settings."
 #define WHY_RATE_LIMIT                                              \
 	"Traffic went over the limit that is set for this device.", \
-		"Compare the traffic with the limits of the instance type."
-#define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors."
+		"Compare the traffic with the limits of the instance type.", BLAME(HOST)
+#define WHY_BAD_SLOT                                                                             \
+	"The PCIe signal is poor: a badly seated card, or a faulty riser, retimer or slot.",     \
+		"Find the PCIe port in the kernel log's AER lines, then reseat or replace what " \
+		"is on it.",                                                                     \
+		BLAME(HOST)
+#define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
 #define IS_NO_BUFFER "Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER
@@ -220,15 +249,16 @@ const struct counter_info catalogue[] = {
 	ERROR(MLX5, "resp_cqe_error", EVENTS, 32, ROUTINE, "Receives that completed with an error.",
 	      "Receives are flushed when a QP closes; anything beyond those is a real failure.",
 	      "If it outgrows resp_cqe_flush_error, find the failed completion in the "
-	      "application's log."),
+	      "application's log.",
+	      .flushes = "resp_cqe_flush_error"),
 	ERROR(MLX5, "req_cqe_error", EVENTS, 32, 0, "Requests that completed with an error.",
-	      WHY_FAILED_WORK),
+	      WHY_FAILED_WORK, .flushes = "req_cqe_flush_error"),
 	ERROR(MLX5, "req_remote_invalid_request", EVENTS, 32, 0, IS_REMOTE_INVALID),
 	ERROR(MLX5, "req_remote_access_errors", EVENTS, 32, 0, IS_REMOTE_ACCESS),
 	ERROR(MLX5, "resp_remote_access_errors", EVENTS, 32, 0, IS_ACCESS_DENIED),
-	ERROR(MLX5, "resp_cqe_flush_error", EVENTS, 32, ROUTINE,
+	ERROR(MLX5, "resp_cqe_flush_error", EVENTS, 32, FLUSHES,
 	      "Posted receives cancelled because their QP entered the error state.", WHY_FLUSH),
-	ERROR(MLX5, "req_cqe_flush_error", EVENTS, 32, ROUTINE,
+	ERROR(MLX5, "req_cqe_flush_error", EVENTS, 32, FLUSHES,
 	      "Posted requests cancelled because their QP entered the error state.", WHY_FLUSH),
 	ERROR(MLX5, "req_transport_retries_exceeded", EVENTS, 32, 0, IS_RETRIES_EXCEEDED),
 	ERROR(MLX5, "req_rnr_retries_exceeded", EVENTS, 32, 0, IS_RNR_EXCEEDED),
@@ -642,7 +672,8 @@ const struct counter_info catalogue[] = {
 		   "Clock ticks that the port spent unable to send waiting data.",
 		   "The next hop gave no credits, because it or something beyond it is congested.",
 		   "If throughput is low, follow this counter through the switches to the slow "
-		   "link or receiver."),
+		   "link or receiver.",
+		   BLAME(PEER)),
 	ERROR(PORT, "symbol_error", EVENTS, 16, SATURATES,
 	      "Coding errors seen on the link's lanes.", WHY_BAD_SIGNAL),
 	ERROR(PORT, "link_error_recovery", EVENTS, 8, SATURATES,
@@ -677,34 +708,34 @@ const struct counter_info catalogue[] = {
 	      "If it grows all the time, find the tool or subnet manager that sends so many."),
 
 	/* These are mlx5's ethtool names. A name listed here gets sampled, so traffic is not. */
-	CONGESTION(NETDEV, "rx_prio#_pause", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_prio#_pause", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames received for a priority.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   "Time for which this port was told not to send on a priority.", WHY_PAUSED),
 	CONGESTION(NETDEV, "rx_prio#_pause_transition", EVENTS, 64, ROUTINE,
 		   "Times a priority resumed sending after a pause.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames sent for a priority.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   "Time for which this port told the switch not to send on a priority.",
 		   WHY_PAUSING),
-	CONGESTION(NETDEV, "rx_global_pause", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_global_pause", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames received for the whole link.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   "Time for which this port was told not to send at all.", WHY_PAUSED),
 	CONGESTION(NETDEV, "rx_global_pause_transition", EVENTS, 64, ROUTINE,
 		   "Times the whole link resumed sending after a pause.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames sent for the whole link.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   "Time for which this port told the switch not to send at all.", WHY_PAUSING),
-	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames received by the physical port.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames sent by the physical port.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, 0,
+	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, PAUSE_STORM,
 		   "Times this port paused the switch for unusually long.", WHY_STALL),
-	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, 0,
+	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, PAUSE_STORM,
 	      "Times this port paused the switch for so long that it gave up pausing.", WHY_STALL),
 	ERROR(NETDEV, "rx_prio#_discards", PACKETS, 64, 0,
 	      "Packets of a priority dropped because the port's buffer was full.", WHY_PORT_BUFFER),
@@ -736,6 +767,16 @@ const struct counter_info catalogue[] = {
 	      "If one lane is far worse than the others, clean or replace the cable."),
 	ERROR(NETDEV, "link_down_events_phy", EVENTS, 32, CRITICAL,
 	      "Times the physical link went down.", WHY_LINK_DOWN),
+
+	/* The kernel's AER totals, added up over both ends of every hop. */
+	ERROR(PCIE, "aer_correctable", EVENTS, 64, 0,
+	      "PCIe errors between the adapter and the root that the hardware corrected.",
+	      WHY_BAD_SLOT),
+	ERROR(PCIE, "aer_nonfatal", EVENTS, 64, 0,
+	      "PCIe errors between the adapter and the root that lost a transaction.", WHY_ADAPTER),
+	ERROR(PCIE, "aer_fatal", EVENTS, 64, CRITICAL,
+	      "PCIe errors between the adapter and the root that made a link unusable.",
+	      WHY_BAD_SLOT),
 };
 
 const size_t catalogue_size = sizeof(catalogue) / sizeof(catalogue[0]);

@@ -6,6 +6,7 @@
 struct schema_meaning {
 	enum counter_family family;
 	unsigned int roles[ROLE_SETS];
+	struct counter_info *adapted; /* room for the rows that are not the catalogue's own */
 	const struct counter_info *info[];
 };
 
@@ -60,6 +61,8 @@ void schemas_free(void)
 		for (size_t i = 0; i < (*schema)->count; i++)
 			free((char *)(*schema)->name[i].text);
 		free((*schema)->name);
+		if ((*schema)->meaning)
+			free((*schema)->meaning->adapted);
 		free((*schema)->meaning);
 		free(*schema);
 	}
@@ -98,27 +101,82 @@ static const char **names_of(const struct schema *schema, size_t spare)
 	return names;
 }
 
+/* The length of a vendor's prefix: a first word that all of several names have. */
+static size_t shared_prefix(const struct schema *schema)
+{
+	const char *first = schema->count > 1 ? schema->name[0].text : "";
+	const size_t length = strcspn(first, "_") + 1;
+
+	if (!first[length - 1])
+		return 0;
+	for (size_t i = 1; i < schema->count; i++)
+		if (strncmp(schema->name[i].text, first, length) != 0)
+			return 0;
+	return length;
+}
+
+/* Takes a vendor's prefix off `names` if only that makes them a known driver's. */
+static enum counter_family recognise(const struct schema *schema, const char **names)
+{
+	const enum counter_family family =
+		schema->source ? schema->source : catalogue_family_of(names, schema->count);
+	const size_t prefix = family ? 0 : shared_prefix(schema);
+
+	if (!prefix)
+		return family;
+	for (size_t i = 0; i < schema->count; i++)
+		names[i] += prefix;
+	return catalogue_family_of(names, schema->count);
+}
+
+/* The row for name `i`, which is `bare` without a vendor's prefix. */
+static const struct counter_info *
+row_for(const struct schema *schema, struct schema_meaning *meaning, size_t i, const char *bare)
+{
+	const char *name = schema->name[i].text;
+	const struct counter_info *own = catalogue_find(meaning->family, bare);
+	const struct counter_info *unknown = info_of_unknown(name, !meaning->family);
+	struct counter_info *adapted = &meaning->adapted[i];
+
+	if (own)
+		*adapted = *own;
+	else if (unknown->role ||
+		 !(catalogue_borrow(name, adapted) || catalogue_borrow(bare, adapted)))
+		return unknown;
+	/* Its ports count the same events, which must not be judged or added up twice. */
+	if (strncmp(name, DEVICE_TOTAL_PREFIX, strlen(DEVICE_TOTAL_PREFIX)) == 0) {
+		adapted->class = CLASS_RESOURCE;
+		adapted->role = ROLE_NONE;
+		adapted->flags = 0;
+		return adapted;
+	}
+	/* Traffic that is there both with and without a prefix counts once. */
+	if (own && own->role && strcmp(name, own->name) != 0 &&
+	    schema_find(schema, own->name) < schema->count) {
+		adapted->role = ROLE_NONE;
+		return adapted;
+	}
+	return own ? own : adapted;
+}
+
 static struct schema_meaning *look_up(const struct schema *schema)
 {
 	struct schema_meaning *meaning =
 		xcalloc(1, sizeof(*meaning) + schema->count * sizeof(void *));
 	const char **names = names_of(schema, 0);
-	const enum counter_family family =
-		schema->source ? schema->source : catalogue_family_of(names, schema->count);
 
-	meaning->family = family;
+	meaning->family = recognise(schema, names);
+	meaning->adapted = xcalloc(schema->count, sizeof(*meaning->adapted));
 	for (size_t i = 0; i < schema->count; i++) {
-		const struct counter_info *info = catalogue_find(family, names[i]);
+		const struct counter_info *info = row_for(schema, meaning, i, names[i]);
 
-		if (!info)
-			info = info_of_unknown(names[i], family == FAMILY_UNKNOWN);
 		meaning->info[i] = info;
 		if (!info->role)
 			continue;
 		meaning->roles[ROLES_ALL] |= 1U << info->role;
 		if (!(info->flags & COUNTER_OPTIONAL))
 			meaning->roles[ROLES_STANDING] |= 1U << info->role;
-		if (strcmp(names[i], counter_role_name(info->role)) == 0)
+		if (strcmp(schema->name[i].text, counter_role_name(info->role)) == 0)
 			meaning->roles[ROLES_NAMED] |= 1U << info->role;
 	}
 	free(names);
@@ -159,6 +217,17 @@ size_t schema_find(const struct schema *schema, const char *name)
 	while (i < schema->count && strcmp(schema->name[i].text, name) != 0)
 		i++;
 	return i;
+}
+
+size_t schema_find_flushes(const struct schema *schema, size_t i)
+{
+	const struct counter_info *const *info = schema_info(schema);
+
+	for (size_t j = 0; info[i]->flushes && j < schema->count; j++)
+		if ((info[j]->flags & COUNTER_FLUSHES) &&
+		    strcmp(info[j]->name, info[i]->flushes) == 0)
+			return j;
+	return schema->count;
 }
 
 const struct schema *schema_union(const struct schema *a, const struct schema *b)
