@@ -10,17 +10,24 @@
 
 /*
  * Reads at least the counters that `globs` needs, in the cheapest way; the others may be skipped.
- * `device` is from sysfs_open(), and is used only with globs. Gives an errno for port_error().
+ * `device` is from sysfs_open(), and may be -1 without globs. Gives an errno for port_error().
  */
 int port_read(struct host *host, const struct link *link, int device, const glob_list *globs,
 	      struct values *values);
 /* Explains a reading's error: -EOPNOTSUPP if the driver has no statistics, -ENODEV if removed. */
 int port_error(struct host *host, const struct link *link, int ret, struct stat_error *err);
+/*
+ * These explain why the standard counters, or the netdev's, gave `ret` or (with 0) no names. They
+ * return 0 if that is because the link has no such counters, and else a negative errno.
+ */
+int port_files_error(struct host *host, const struct link *link, int device, int ret,
+		     struct stat_error *err);
+int port_netdev_error(struct host *host, const struct link *link, int ret, struct stat_error *err);
 
 bool port_has_statistics(struct host *host, const struct link *link);
 int port_no_statistics_error(const struct link *link, struct stat_error *err);
 
-/* As statistics_ask(), but before Linux 5.16 it takes the names from sysfs, sorted. */
+/* As statistics_ask(), but takes the names from sysfs, sorted, if netlink cannot give them. */
 int statistics_names(struct host *host, const struct link *link, int device,
 		     statistic_list *statistics);
 

@@ -5,6 +5,8 @@
 
 #include "kernel/links.h"
 
+#define SYSFS_DEVICES "/sys/class/infiniband/"
+
 /*
  * Opens the folder of the link's device, for the functions below and then close(). It stays that
  * device's through a rename. Returns a negative errno on failure, which they pass on.
@@ -16,7 +18,10 @@ uint64_t sysfs_core_instance(void);
 /* Give the file's first line, or a negative errno. Paths start in a device's or port's folder. */
 int sysfs_device_text(int device, const char *file, char *text, size_t size);
 int sysfs_port_text(int device, uint32_t port, const char *file, char *text, size_t size);
-/* Gives -ENODATA for anything but a number, such as "N/A (no PMA)". */
+/* The last part of where a symbolic link points; empty if there is no such link. */
+void sysfs_link_name(int folder, const char *link, char *name, size_t size);
+/* These give -ENODATA for anything but a number, such as "N/A (no PMA)". */
+int sysfs_number(int folder, const char *file, uint64_t *number);
 int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number);
 bool sysfs_port_has(int device, uint32_t port, const char *file);
@@ -32,7 +37,17 @@ int port_files_list(int device, uint32_t port, const struct schema **schema);
 int port_file_open(int device, uint32_t port, const char *name);
 /* As sysfs_port_number(). */
 int port_file_read(int fd, uint64_t *number);
-/* Reads those that `globs` wants, once. A file that fails is unknown. */
-void port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values);
+/* Reads those that `globs` wants, once. A file that fails is unknown, and gives its errno. */
+int port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values);
+
+/*
+ * The names of the whole device's counters, or NULL if it has none. One that a link may have too
+ * gets DEVICE_TOTAL_PREFIX. Returns a negative errno.
+ */
+int device_files_list(int device, const struct schema **schema);
+/* Gives no reading if `globs` wants none. The first failure ends it, and leaves the rest unknown.
+ */
+int device_files_read(int device, const struct schema *schema, const glob_list *globs,
+		      struct values *values);
 
 #endif

@@ -3,9 +3,7 @@
 #ifndef CATALOGUE_H
 #define CATALOGUE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/globs.h"
 
 /* Who defines a name. Drivers reuse names with other widths, so a name alone is not enough. */
 enum counter_family {
@@ -69,10 +67,11 @@ enum counter_flag {
 	COUNTER_OPTIONAL = 1 << 3,  /* off until enabled, and absent from sysfs */
 	COUNTER_CRITICAL = 1 << 4,  /* one event is serious, as when the link drops */
 	/* Flow control. A row has at most one of these, and its suspect gives the direction. */
-	COUNTER_PAUSE_FRAMES = 1 << 5,
-	COUNTER_PAUSE_TIME = 1 << 6,  /* always in microseconds */
-	COUNTER_PAUSE_STORM = 1 << 7, /* each event is a long stall, so a low rate is serious */
-	COUNTER_FLUSHES = 1 << 8,     /* work cancelled as its QP closed */
+	COUNTER_PAUSE_FRAMES = 1 << 5, /* or the pauses that they began or ended */
+	COUNTER_PAUSE_TIME = 1 << 6,   /* always in microseconds */
+	COUNTER_PAUSE_STORM = 1 << 7,  /* each event is a long stall, so a low rate is serious */
+	COUNTER_FLUSHES = 1 << 8,      /* work cancelled as its QP closed */
+	COUNTER_OF_ADAPTER = 1 << 9,   /* every netdev of the adapter reports the same events */
 };
 
 /* Where to look first when a counter grows. */
@@ -84,7 +83,7 @@ enum counter_suspect {
 };
 
 struct counter_info {
-	const char *name; /* '#' stands for a priority's or a lane's digit */
+	const char *name; /* '#' stands for a digit, as of a priority or a lane */
 	enum counter_family family;
 	enum counter_kind kind;
 	enum counter_unit unit;
@@ -111,6 +110,9 @@ extern const size_t catalogue_size;
  * such as "vport_" or "hw_", is ignored.
  */
 const struct counter_info *catalogue_find(enum counter_family family, const char *name);
+
+/* Whether the globs allow any name of the family that has at most one digit to fill in. */
+bool catalogue_may_match(enum counter_family family, const glob_list *globs);
 
 /*
  * What a name means in a set whose own family lacks it: another family's row, without the width,

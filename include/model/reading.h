@@ -20,8 +20,9 @@ enum part_id {
 	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
 	PART_DRIVER, /* values, and counters: the QP counters that they include, read just before */
 	PART_NETDEV, /* values, and port_state, which says whose they are */
-	PART_DEVICE, /* values: those of the whole device, on its first selected link only */
-	PART_PCIE, /* hops, and values: its PCIe error counters; likewise on the first link only */
+	PART_DEVICE, /* values: those of the whole device, on one link: the first that is no
+			representor */
+	PART_PCIE,   /* hops, and values: its PCIe error counters; on that same link */
 	PART_COUNT,
 };
 

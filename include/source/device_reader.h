@@ -23,6 +23,8 @@ struct device_reader {
 	enum effort effort;
 	VEC(struct link_reader) links;
 	int sysfs; /* the device's folder, while it is kept open; else -1 */
+	struct device_traits traits;
+	bool has_traits;
 
 	uint64_t qps_total; /* when the QPs were last listed */
 	int64_t qps_listed_ns, qps_due_ns;

@@ -4,6 +4,8 @@
 #define LINK_READER_H
 
 #include "kernel/counters.h"
+#include "kernel/device_info.h"
+#include "kernel/netdevs.h"
 #include "model/filter.h"
 #include "source/budget.h"
 #include "source/workers.h"
@@ -54,8 +56,12 @@ struct link_reader {
 	uint64_t spent;	      /* firmware commands on it since then */
 	id_list empty;	      /* those of them that had no QP */
 
-	struct netdev_counters netdev;
-	uint32_t netdev_had_values; /* the index of the last netdev that gave any */
+	struct netdev_set netdevs;
+	bool netdevs_are_fresh; /* they were looked up in this visit */
+	struct netdev_cache netdev_cache;
+
+	const struct schema *device_names; /* of the whole device's counters */
+	bool device_is_listed;
 
 	struct qp_table members; /* of the QP counters, as last read */
 	holding_list holdings;
@@ -73,6 +79,7 @@ struct visit {
 	struct read_options *options;
 	int sysfs;   /* the device's folder, or a negative errno */
 	bool forced; /* whatever the budget, and however often a read has failed */
+	struct device_traits traits;
 };
 
 static inline bool spare_fd_take(struct read_options *options)
@@ -91,8 +98,11 @@ static inline bool spare_fd_take(struct read_options *options)
 typedef enum part_state read_function(const struct visit *visit, struct link_reader *reader,
 				      struct part *part, struct stat_error *err);
 read_function read_state, read_speed, read_identity, read_settings;
-read_function read_port, read_driver, read_netdev, read_counters;
+read_function read_port, read_driver, read_netdev, read_counters, read_device, read_pcie;
 
+/* Makes the reader's state and netdevs those of this visit. Returns false if that fails. */
+bool find_netdevs(const struct visit *visit, struct link_reader *reader, struct part *part,
+		  struct stat_error *err);
 /* Whether the budget allows a read of a part, or of ACCOUNT_THROUGHPUT, now. */
 bool part_is_due(const struct visit *visit, const struct link_reader *reader, size_t account);
 /* Explains a failed request, as link_error() does. */

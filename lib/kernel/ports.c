@@ -42,7 +42,7 @@ int statistics_names(struct host *host, const struct link *link, int device,
 	char folder[40];
 
 	snprintf(folder, sizeof(folder), "ports/%u/hw_counters", link->port);
-	if (ret != -EINVAL || sysfs_list(device, folder, &files))
+	if ((ret != -EINVAL && ret != -EMSGSIZE) || sysfs_list(device, folder, &files))
 		return ret;
 	vec_for_each(file, &files)
 		if (strcmp(*file, "lifespan") != 0)
@@ -87,6 +87,22 @@ static bool files_are_cheaper(struct host *host, const struct link *link, int de
 	       lifespan <= LIFESPAN_MS_MAX;
 }
 
+static int read_planned(const struct link *link, int device, struct values *values)
+{
+	for (size_t i = 0; i < values_count(values); i++) {
+		int ret;
+
+		if (values->state[i] == VALUE_SKIPPED)
+			continue;
+		ret = sysfs_port_number(device, link->port, "hw_counters",
+					values->schema->name[i].text, &values->value[i]);
+		if (ret)
+			return ret;
+		values->state[i] = VALUE_KNOWN;
+	}
+	return 0;
+}
+
 static bool read_files(struct host *host, const struct link *link, int device,
 		       const glob_list *globs, struct values *values)
 {
@@ -99,15 +115,34 @@ static bool read_files(struct host *host, const struct link *link, int device,
 	if (!possible ||
 	    (needed && (needed == values_count(values) || !files_are_cheaper(host, link, device))))
 		return false;
-	for (size_t i = 0; i < values_count(values); i++) {
-		if (values->state[i] == VALUE_SKIPPED)
-			continue;
-		if (sysfs_port_number(device, link->port, "hw_counters",
-				      values->schema->name[i].text, &values->value[i]))
-			return false;
-		values->state[i] = VALUE_KNOWN;
+	return !read_planned(link, device, values);
+}
+
+/* For a port with more counters than a reply holds. Optional ones have no file, and are left out.
+ */
+static int read_all_files(struct host *host, const struct link *link, int device,
+			  const glob_list *globs, struct values *values)
+{
+	const int folder = device < 0 ? sysfs_open(host, link) : device;
+	statistic_list statistics = { 0 };
+	size_t needed;
+	int ret = folder < 0 ? folder : statistics_names(host, link, folder, &statistics);
+
+	vec_for_each(statistic, &statistics)
+		statistic->enabled = !statistic->optional;
+	if (!ret) {
+		plan_files(&statistics, globs, values, &needed);
+		ret = read_planned(link, folder, values);
 	}
-	return true;
+	if (ret)
+		values_free(values);
+	if (ret && (folder == -ENOENT ||
+		    (folder >= 0 && !sysfs_port_has(folder, link->port, "hw_counters"))))
+		ret = -EXDEV;
+	if (folder >= 0 && folder != device)
+		close(folder);
+	vec_free(&statistics);
+	return ret;
 }
 
 int port_read(struct host *host, const struct link *link, int device, const glob_list *globs,
@@ -123,13 +158,16 @@ int port_read(struct host *host, const struct link *link, int device, const glob
 	values_free(values);
 	ret = nl_ask(&host->nl,
 		     request_for(&request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port), &reply);
+	if (ret == -EMSGSIZE)
+		return read_all_files(host, link, device, globs, values);
 	return ret ? ret : decode_port_values(span_of_message(reply), &host->last_reply, values);
 }
 
 bool port_has_statistics(struct host *host, const struct link *link)
 {
 	statistic_list statistics;
-	bool has = !statistics_ask(host, link, &statistics);
+	const int ret = statistics_ask(host, link, &statistics);
+	bool has = !ret || ret == -EMSGSIZE;
 	/* Before Linux 5.16 that request fails on every port. */
 	const int device = has ? -1 : sysfs_open(host, link);
 
@@ -148,11 +186,75 @@ int port_no_statistics_error(const struct link *link, struct stat_error *err)
 			 LINK_ARG(link));
 }
 
+/* Before Linux 5.16 the names come only with the values. */
+static int port_family(struct host *host, const struct link *link, enum counter_family *family)
+{
+	struct values values = { 0 };
+	statistic_list statistics;
+	size_t needed;
+	int ret = statistics_ask(host, link, &statistics);
+
+	if (!ret)
+		plan_files(&statistics, NULL, &values, &needed);
+	else if (ret == -EINVAL)
+		ret = port_read(host, link, -1, NULL, &values);
+	*family = values.schema ? schema_family(values.schema) : FAMILY_UNKNOWN;
+	values_free(&values);
+	vec_free(&statistics);
+	return ret;
+}
+
+static int namespace_error(const struct link *link, const char *what, struct stat_error *err)
+{
+	error_set(err, EXDEV,
+		  "cannot read the %s of " LINK_FMT
+		  ": /sys is not that of the device's network namespace",
+		  what, LINK_ARG(link));
+	return error_hint(
+		err, "run this on the host, or give the container the host's network and /sys");
+}
+
+/* Another namespace's sysfs has the port but neither folder of counters, or lacks the device. */
+int port_files_error(struct host *host, const struct link *link, int device, int ret,
+		     struct stat_error *err)
+{
+	enum counter_family family;
+	bool has_files;
+
+	if (ret && device != -ENOENT)
+		return link_error(host, link, ret, "read the standard counters of", err);
+	if (sysfs_port_has(device, link->port, "hw_counters"))
+		return 0;
+	ret = port_family(host, link, &family);
+	has_files = family == FAMILY_MLX5 || family == FAMILY_MLX4 || family == FAMILY_HFI1 ||
+		    ret == -EMSGSIZE || ret == -EXDEV;
+	if (!has_files && (family || device >= 0))
+		return 0;
+	return link_is_gone(host, link)
+		       ? link_error(host, link, -ENODEV, "read the standard counters of", err)
+		       : namespace_error(link, "standard counters", err);
+}
+
+int port_netdev_error(struct host *host, const struct link *link, int ret, struct stat_error *err)
+{
+	enum counter_family family = FAMILY_UNKNOWN;
+
+	if (ret == -EOPNOTSUPP) {
+		port_family(host, link, &family);
+		ret = family == FAMILY_MLX5 || family == FAMILY_BNXT_RE || family == FAMILY_IONIC
+			      ? -ENODATA
+			      : 0;
+	}
+	return ret ? link_error(host, link, ret, "read the netdev's counters of", err) : 0;
+}
+
 int port_error(struct host *host, const struct link *link, int ret, struct stat_error *err)
 {
 	const bool has_statistics = ret != -EINVAL || port_has_statistics(host, link);
 
 	ret = link_error(host, link, ret, "read the counters of", err);
+	if (ret == -EXDEV)
+		return namespace_error(link, "counters", err);
 	if (ret != -EINVAL)
 		return ret;
 	if (!has_statistics)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/sysfs.h"
 
+#include <bsd/string.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -10,7 +11,6 @@
 #include "base/numbers.h"
 #include "model/throughput.h"
 
-#define DEVICES "/sys/class/infiniband/"
 #define RENAME_TRIES 3
 
 struct path {
@@ -46,7 +46,7 @@ int sysfs_open(struct host *host, const struct link *link)
 		struct path path;
 		int fd, ret;
 
-		snprintf(path.text, sizeof(path.text), DEVICES "%s", known.name);
+		snprintf(path.text, sizeof(path.text), SYSFS_DEVICES "%s", known.name);
 		fd = open_in(AT_FDCWD, path.text, O_PATH | O_DIRECTORY);
 		ret = device_ask(host, link->dev, &now);
 		if (!ret && strcmp(now.name, known.name) == 0)
@@ -64,7 +64,7 @@ uint64_t sysfs_core_instance(void)
 {
 	struct stat folder;
 
-	if (!stat(DEVICES, &folder))
+	if (!stat(SYSFS_DEVICES, &folder))
 		return folder.st_ino;
 	return errno != ENOENT || access("/sys/class", F_OK) != 0;
 }
@@ -106,14 +106,29 @@ static int parse_number(const char *text, uint64_t *number)
 	return number_parse(text, strlen(text), 0, UINT64_MAX, number, &err) ? -ENODATA : 0;
 }
 
+int sysfs_number(int folder, const char *file, uint64_t *number)
+{
+	char text[32];
+	const int ret = sysfs_device_text(folder, file, text, sizeof(text));
+
+	return ret ? ret : parse_number(text, number);
+}
+
 int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number)
 {
 	const struct path path = port_path(port, folder, name);
-	char text[32];
-	const int ret = sysfs_device_text(device, path.text, text, sizeof(text));
 
-	return ret ? ret : parse_number(text, number);
+	return sysfs_number(device, path.text, number);
+}
+
+void sysfs_link_name(int folder, const char *link, char *name, size_t size)
+{
+	struct path target;
+	const ssize_t length = readlinkat(folder, link, target.text, sizeof(target.text) - 1);
+
+	target.text[length < 0 ? 0 : length] = '\0';
+	strlcpy(name, basename(target.text), size);
 }
 
 bool sysfs_port_has(int device, uint32_t port, const char *file)
@@ -188,16 +203,83 @@ int port_file_read(int fd, uint64_t *number)
 	return ret ? ret : parse_number(text, number);
 }
 
-void port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values)
+int port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values)
 {
 	const struct schema *schema;
+	int failure = port_files_list(device, port, &schema);
 
-	if (port_files_list(device, port, &schema) || !schema)
-		return;
+	if (!schema)
+		return failure;
 	values_plan(values, schema, globs);
-	for (size_t i = 0; i < schema->count; i++)
-		if (values->state[i] == VALUE_UNKNOWN &&
-		    !sysfs_port_number(device, port, "counters", schema->name[i].text,
-				       &values->value[i]))
-			values->state[i] = VALUE_KNOWN;
+	for (size_t i = 0; i < schema->count; i++) {
+		int ret;
+
+		if (values->state[i] == VALUE_SKIPPED)
+			continue;
+		ret = sysfs_port_number(device, port, "counters", schema->name[i].text,
+					&values->value[i]);
+		values->state[i] = ret ? VALUE_UNKNOWN : VALUE_KNOWN;
+		failure = ret && ret != -ENODATA ? ret : failure;
+	}
+	return failure;
+}
+
+/* A file whose own name has the prefix gets it twice, so that taking it off always gives the file.
+ */
+static bool needs_device_prefix(int device, const char *name)
+{
+	const struct path driver = port_path(1, "hw_counters", name);
+	const struct path standard = port_path(1, "counters", name);
+
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
+		if (strcmp(name, counter_role_name(role)) == 0)
+			return true;
+	return strncmp(name, DEVICE_TOTAL_PREFIX, strlen(DEVICE_TOTAL_PREFIX)) == 0 ||
+	       catalogue_find(FAMILY_NETDEV, name) ||
+	       faccessat(device, driver.text, F_OK, 0) == 0 ||
+	       faccessat(device, standard.text, F_OK, 0) == 0;
+}
+
+int device_files_list(int device, const struct schema **schema)
+{
+	glob_list files = { 0 }, names = { 0 };
+	const int ret = sysfs_list(device, "hw_counters", &files);
+
+	vec_for_each(file, &files) {
+		struct path name;
+
+		if (strcmp(*file, "lifespan") == 0)
+			continue;
+		snprintf(name.text, sizeof(name.text), "%s%s",
+			 needs_device_prefix(device, *file) ? DEVICE_TOTAL_PREFIX : "", *file);
+		vec_push(&names, xstrndup(name.text, sizeof(name.text)));
+	}
+	*schema = names.count ? schema_intern(FAMILY_UNKNOWN, (const char *const *)names.at,
+					      names.count)
+			      : NULL;
+	globs_free(&files);
+	globs_free(&names);
+	return ret == -ENOENT && device >= 0 ? 0 : ret;
+}
+
+int device_files_read(int device, const struct schema *schema, const glob_list *globs,
+		      struct values *values)
+{
+	const size_t prefix = strlen(DEVICE_TOTAL_PREFIX);
+	int ret = 0;
+
+	if (!values_plan(values, schema, globs))
+		values_free(values);
+	for (size_t i = 0; !ret && i < values_count(values); i++) {
+		const char *name = schema->name[i].text;
+		struct path path;
+
+		if (values->state[i] == VALUE_SKIPPED)
+			continue;
+		snprintf(path.text, sizeof(path.text), "hw_counters/%s",
+			 strncmp(name, DEVICE_TOTAL_PREFIX, prefix) == 0 ? name + prefix : name);
+		ret = sysfs_number(device, path.text, &values->value[i]);
+		values->state[i] = ret ? VALUE_UNKNOWN : VALUE_KNOWN;
+	}
+	return ret;
 }

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Look-ups in the counter catalogue. */
+#include <bsd/string.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
-#include "base/util.h"
 #include "model/catalogue.h"
 
 /* The table is in family order, so a family's rows can be found by bisection. */
@@ -32,7 +32,8 @@ static bool name_matches(const char *pattern, const char *name)
 		if (*pattern != *name && !digit)
 			return false;
 	}
-	return !*name;
+	/* hfi1 appends the width to the names of its narrower counters. */
+	return !*name || strcmp(name, ",32") == 0;
 }
 
 static const char *without_prefix(const char *name)
@@ -58,6 +59,25 @@ const struct counter_info *catalogue_find(enum counter_family family, const char
 			return &catalogue[i];
 	}
 	return NULL;
+}
+
+bool catalogue_may_match(enum counter_family family, const glob_list *globs)
+{
+	for (size_t i = first_row_of(family); i < catalogue_size && catalogue[i].family == family;
+	     i++) {
+		const size_t digit = strcspn(catalogue[i].name, "#");
+		char name[64];
+
+		strlcpy(name, catalogue[i].name, sizeof(name));
+		if (globs_allow(globs, name))
+			return true;
+		for (char c = '0'; catalogue[i].name[digit] && c <= '9'; c++) {
+			name[digit] = c;
+			if (globs_allow(globs, name))
+				return true;
+		}
+	}
+	return false;
 }
 
 bool catalogue_borrow(const char *name, struct counter_info *info)
@@ -109,8 +129,8 @@ bool counter_is_named_like_error(const char *name)
 		"bad",	    "corrupt",	"corrupted", "malformed", "uncorrectable", "lost",
 	};
 	/* What grows on a healthy link, or is a setting, whatever else its name says. */
-	static const char *const harmless[] = { "flush",       "flushed",   "flushes", "corrected",
-						"correctable", "threshold", "last" };
+	static const char *const harmless[] = { "flush", "flushed",	"flushes",   "corrected",
+						"cor",	 "correctable", "threshold", "last" };
 
 	return has_word(name, failures, ARRAY_SIZE(failures)) &&
 	       !has_word(name, harmless, ARRAY_SIZE(harmless));

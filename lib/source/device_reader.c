@@ -11,17 +11,17 @@
 /* The QPs are listed again when their number changes. These catch what that misses. */
 #define LIST_MAX_AGE_NS (60 * NS_PER_S)	   /* a process replaced as many QPs as it destroyed */
 #define PORTLESS_MAX_AGE_NS (2 * NS_PER_S) /* a QP in RESET got its port */
-/* Firmware can be replaced under a running driver. */
-#define IDENTITY_MAX_AGE_NS (60 * NS_PER_S)
+/* Firmware can be replaced under a running driver, and a PCIe link can train again. */
+#define RARE_PARTS (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
+#define RARE_MAX_AGE_NS (60 * NS_PER_S)
 
 /* A part that takes this long then rests as long again, so that the device's others get a turn. */
 #define SLOW_PART_NS (250 * NS_PER_MS)
 #define LATE_PART_NS NS_PER_S
 #define QUICK_PART_NS (100 * NS_PER_MS)
 
-#define SYSFS_PARTS                                                                 \
-	(PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_SETTINGS) | \
-	 PART_BIT(PART_PORT))
+#define NETLINK_PARTS (PART_BIT(PART_STATE) | PART_BIT(PART_QPS) | PART_BIT(PART_COUNTERS))
+#define DEVICE_PARTS (PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
 static void mark_late(struct part *part, const struct link *link)
 {
@@ -67,18 +67,19 @@ static bool is_put_off(const struct visit *visit, const struct link_reader *read
 {
 	const struct part_history *history = &reader->history[id];
 	const int64_t rested_ns = part->began_ns - history->read_ns;
+	const bool is_recent = (RARE_PARTS & PART_BIT(id)) && rested_ns < RARE_MAX_AGE_NS;
 
 	if (visit->forced)
 		return false;
-	if (history->retry.due_ns > part->began_ns)
+	if (history->retry.due_ns > part->began_ns ||
+	    (is_recent && history->state == PART_UNSUPPORTED))
 		part_set(part, history->state, history->error);
 	else if (history->took_ns > LATE_PART_NS && rested_ns < history->took_ns &&
 		 part_is_due(visit, reader, id))
 		mark_late(part, &reader->link);
 	else if ((history->took_ns > SLOW_PART_NS && rested_ns < history->took_ns) ||
 		 (id != PART_PORT && !part_is_due(visit, reader, id)) ||
-		 (id == PART_IDENTITY && history->state == PART_READ &&
-		  rested_ns < IDENTITY_MAX_AGE_NS))
+		 (is_recent && history->state == PART_READ))
 		part->state = PART_DEFERRED;
 	return part->state != PART_SKIPPED;
 }
@@ -91,12 +92,12 @@ static void read_part(const struct visit *visit, struct link_reader *reader, enu
 		[PART_IDENTITY] = read_identity, [PART_SETTINGS] = read_settings,
 		[PART_PORT] = read_port,	 [PART_COUNTERS] = read_counters,
 		[PART_DRIVER] = read_driver,	 [PART_NETDEV] = read_netdev,
+		[PART_DEVICE] = read_device,	 [PART_PCIE] = read_pcie,
 	};
 	struct part_history *history = &reader->history[id];
 	const int64_t began_ns = part->began_ns;
 	struct stat_error err;
-	const enum part_state state =
-		functions[id] ? functions[id](visit, reader, part, &err) : PART_UNSUPPORTED;
+	const enum part_state state = functions[id](visit, reader, part, &err);
 	const int64_t ended_ns = monotonic_ns();
 
 	if (state == PART_READ && !part->ended_ns)
@@ -191,15 +192,29 @@ static void read_qps(const struct visit *visit, struct device_reader *device)
 	}
 }
 
+/* The link that carries what belongs to the whole device. */
+static size_t main_link(const struct device_reader *device)
+{
+	for (size_t i = 0; i < device->links.count; i++)
+		if (!link_is_representor(&device->traits, &device->links.at[i].link))
+			return i;
+	return 0;
+}
+
 static void read_links(const struct visit *visit, struct device_reader *device, enum part_id id)
 {
+	const size_t owner = main_link(device);
+
 	for (size_t i = 0; i < device->links.count; i++) {
 		struct link_reader *reader = &device->links.at[i];
 		struct part part = { .began_ns = monotonic_ns() };
 
 		if (device->effort == EFFORT_QUICK && reader->history[id].took_ns > QUICK_PART_NS)
 			continue;
-		if (!is_put_off(visit, reader, id, &part))
+		if ((i != owner && (DEVICE_PARTS & PART_BIT(id))) ||
+		    !link_has_part(&visit->traits, &reader->link, id))
+			part = (struct part){ .state = PART_UNSUPPORTED };
+		else if (!is_put_off(visit, reader, id, &part))
 			read_part(visit, reader, id, &part);
 		hand_over(device, i, id, &part);
 	}
@@ -212,15 +227,21 @@ static void run(struct job *job, struct worker *worker)
 			       device->effort != EFFORT_DUE };
 	const int64_t began_ns = monotonic_ns();
 
-	if (visit.sysfs < 0 && ((device->parts & SYSFS_PARTS) || device->options->globs.count))
+	if (visit.sysfs < 0 && ((device->parts & ~NETLINK_PARTS) || device->options->globs.count))
 		visit.sysfs = sysfs_open(&worker->host, &device->links.at[0].link);
+	if (visit.sysfs >= 0 && !device->has_traits) {
+		device->traits =
+			device_traits_read(&worker->host, visit.sysfs, &device->links.at[0].link);
+		device->has_traits = true;
+	}
+	visit.traits = device->traits;
 	vec_for_each(reader, &device->links) {
 		const bool driver_has_throughput =
 			schema_roles(reader->driver.schema, ROLES_STANDING);
 
 		budget_earn(&reader->budget,
 			    driver_has_throughput ? PART_DRIVER : ACCOUNT_THROUGHPUT, began_ns);
-		reader->state_is_fresh = reader->qps_are_fresh = false;
+		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
@@ -256,7 +277,7 @@ static void device_reader_free(struct job *job)
 		free(reader->files);
 		values_free(&reader->driver);
 		vec_free(&reader->empty);
-		netdev_counters_free(&reader->netdev);
+		netdev_cache_free(&reader->netdev_cache);
 		qp_table_free(&reader->members);
 		vec_free(&reader->holdings);
 		vec_free(&reader->sums);

@@ -2,7 +2,9 @@
 /* The live source's clock: when a tick begins, and for how long it waits. */
 #include "source/live.h"
 
+#include <bsd/string.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 #include "base/clock.h"
 #include "source/selection.h"
@@ -185,7 +187,8 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	if (!awaited && !unread)
 		return false;
 	/* A tick that has nothing to tell may as well wait longer. */
-	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns && !any_answered(live))
+	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns &&
+	    !any_answered(live))
 		deadline_ns = live->time_ns + LIVE_PATIENCE_NS;
 	if (deadline_ns < wait->deadline_ns)
 		wait->deadline_ns = deadline_ns;
@@ -286,11 +289,15 @@ static void options_free(void *context)
 struct source *live_open(const struct live_options *options, struct demand demand)
 {
 	struct live *live = xcalloc(1, sizeof(*live));
+	struct origin *origin = &live->selection.origin;
+	struct utsname system;
 
 	live->source = (struct source){ live_step, live_close, demand };
 	live->selection.selector = options->selector;
 	live->selection.options = options_copy(options);
 	live->selection.workers = workers_open(options_free, live->selection.options);
-	origin_read(&live->selection.origin);
+	origin_read(origin);
+	if (!uname(&system))
+		strlcpy(origin->kernel, system.release, sizeof(origin->kernel));
 	return &live->source;
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The parts that describe a link: its state, speed, identity and settings. */
+/* The parts that describe a link: its state, speed, identity, settings and PCIe links. */
 #include "base/clock.h"
 #include "kernel/device_info.h"
 #include "kernel/modes.h"
+#include "kernel/pcie.h"
 #include "kernel/sysfs.h"
 #include "source/link_reader.h"
 
@@ -38,12 +39,27 @@ enum part_state read_state(const struct visit *visit, struct link_reader *reader
 	return PART_READ;
 }
 
+bool find_netdevs(const struct visit *visit, struct link_reader *reader, struct part *part,
+		  struct stat_error *err)
+{
+	if (!reader->state_is_fresh && read_state(visit, reader, part, err) != PART_READ)
+		return false;
+	if (!reader->netdevs_are_fresh)
+		netdevs_find(visit->sysfs, &reader->state,
+			     link_may_span(&visit->traits, &reader->link), &reader->netdevs);
+	reader->netdevs_are_fresh = true;
+	return true;
+}
+
 enum part_state read_speed(const struct visit *visit, struct link_reader *reader, struct part *part,
 			   struct stat_error *err)
 {
-	(void)err;
+	if (!find_netdevs(visit, reader, part, err))
+		return PART_FAILED;
 	link_rate_read(visit->sysfs, reader->link.port, &part->rate);
-	budget_spend(&reader->budget, PART_SPEED, PORT_QUERY_COMMANDS);
+	netdevs_rate(&reader->netdevs, &part->rate);
+	budget_spend(&reader->budget, PART_SPEED,
+		     PORT_QUERY_COMMANDS * (1 + part->rate.member_count));
 	return PART_READ;
 }
 
@@ -55,8 +71,20 @@ enum part_state read_identity(const struct visit *visit, struct link_reader *rea
 
 	if (ret)
 		return read_failed(visit, reader, ret, "read the sysfs folder of", err);
+	info.is_management = visit->traits.is_management;
+	info.is_representor = link_is_representor(&visit->traits, &reader->link);
 	part->identity = xmemdup(&info, sizeof(info));
 	return PART_READ;
+}
+
+enum part_state read_pcie(const struct visit *visit, struct link_reader *reader, struct part *part,
+			  struct stat_error *err)
+{
+	const int ret = pcie_read(visit->sysfs, &part->hops, &part->values);
+
+	if (ret)
+		return read_failed(visit, reader, ret, "read the PCIe links of", err);
+	return part->hops.count || part->values.schema ? PART_READ : PART_UNSUPPORTED;
 }
 
 /* Only trying would prove it. Of the known drivers few can; a new one might. */
@@ -69,7 +97,7 @@ static bool can_bind(const statistic_list *statistics)
 		vec_push(&names, statistic->name);
 	family = schema_family(schema_intern(FAMILY_UNKNOWN, names.at, names.count));
 	vec_free(&names);
-	return family == FAMILY_MLX5 || family == FAMILY_UNKNOWN;
+	return family == FAMILY_MLX5 || family == FAMILY_IONIC || family == FAMILY_UNKNOWN;
 }
 
 enum part_state read_settings(const struct visit *visit, struct link_reader *reader,
@@ -77,8 +105,12 @@ enum part_state read_settings(const struct visit *visit, struct link_reader *rea
 {
 	struct settings *settings = &part->settings;
 	struct host *host = &visit->worker->host;
+	const int ret = mode_read(host, &reader->link, &settings->mode, err);
 
-	settings->has_mode = !mode_read(host, &reader->link, &settings->mode, err);
+	/* Those two say that the kernel or the driver has no modes. */
+	if (ret && ret != -EINVAL && ret != -EOPNOTSUPP)
+		return PART_FAILED;
+	settings->has_mode = !ret;
 	settings->has_lifespan = !sysfs_port_number(visit->sysfs, reader->link.port, "hw_counters",
 						    "lifespan", &settings->lifespan_ms);
 	settings->can_bind =

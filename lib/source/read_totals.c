@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A link's own counters: the standard ones, its driver's and its netdev's. */
+/* A link's own counters: the standard ones, its driver's, its netdev's and its device's. */
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -58,8 +58,9 @@ enum part_state read_port(const struct visit *visit, struct link_reader *reader,
 	const struct counter_info *const *info;
 
 	if (!reader->files)
-		return ret ? read_failed(visit, reader, ret, "list the standard counters of", err)
-			   : PART_UNSUPPORTED;
+		return port_files_error(&visit->worker->host, &reader->link, visit->sysfs, ret, err)
+			       ? PART_FAILED
+			       : PART_UNSUPPORTED;
 	info = schema_info(reader->file_names);
 	wanted = values_plan(values, reader->file_names, &visit->options->globs);
 	for (size_t i = 0; i < values->schema->count; i++) {
@@ -183,23 +184,38 @@ enum part_state read_netdev(const struct visit *visit, struct link_reader *reade
 	struct worker *worker = visit->worker;
 	int ret;
 
-	if (!reader->state_is_fresh && read_state(visit, reader, part, err) != PART_READ)
+	if (!catalogue_may_match(FAMILY_NETDEV, &visit->options->globs))
+		return PART_UNSUPPORTED;
+	if (!find_netdevs(visit, reader, part, err))
 		return PART_FAILED;
+	if (!reader->netdevs.count)
+		return PART_UNSUPPORTED;
 	part->port_state = reader->state;
-	if (!reader->state.netdev[0])
-		return PART_UNSUPPORTED;
-	ret = ethtool_read(&worker->host, &worker->ethtool, reader->state.netdev, &reader->netdev,
-			   &visit->options->globs, &part->values);
-	if (!ret && reader->netdev.schema && !part->values.schema)
-		return PART_UNSUPPORTED; /* none of its counters is wanted */
-	budget_spend(&reader->budget, PART_NETDEV, NETDEV_COMMANDS);
-	if (part->values.schema) {
-		reader->netdev_had_values = reader->state.netdev_index;
-		return PART_READ;
-	}
-	netdev_counters_free(&reader->netdev);
-	if ((!ret || ret == -EOPNOTSUPP) && reader->netdev_had_values != reader->state.netdev_index)
-		return PART_UNSUPPORTED;
-	return read_failed(visit, reader, ret ? ret : -ENODATA, "read the netdev's counters of",
-			   err);
+	ret = netdevs_read(&worker->host, &worker->ethtool, &reader->netdevs, &reader->netdev_cache,
+			   &visit->options->globs, &part->values, &part->port_state);
+	if (ret || part->values.schema)
+		budget_spend(&reader->budget, PART_NETDEV, NETDEV_COMMANDS * reader->netdevs.count);
+	if (port_netdev_error(&worker->host, &reader->link, ret, err))
+		return PART_FAILED;
+	return part->values.schema ? PART_READ : PART_UNSUPPORTED;
+}
+
+enum part_state read_device(const struct visit *visit, struct link_reader *reader,
+			    struct part *part, struct stat_error *err)
+{
+	int ret = reader->device_is_listed ? 0
+					   : device_files_list(visit->sysfs, &reader->device_names);
+
+	reader->device_is_listed = !ret;
+	if (reader->device_names)
+		ret = device_files_read(visit->sysfs, reader->device_names, &visit->options->globs,
+					&part->values);
+	for (size_t i = 0; i < values_count(&part->values); i++)
+		budget_spend(&reader->budget, PART_DEVICE,
+			     values_state(&part->values, i) != VALUE_SKIPPED);
+	/* A device that sysfs lacks may have no such counters; reading the standard ones reports
+	 * it. */
+	if (ret && visit->sysfs != -ENOENT)
+		return read_failed(visit, reader, ret, "read the device's counters of", err);
+	return part->values.schema ? PART_READ : PART_UNSUPPORTED;
 }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "kernel/device_info.h"
+#include "kernel/netdevs.h"
 #include "kernel/parallel.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
@@ -10,30 +12,144 @@
 
 /* What was read of one link. */
 struct link_values {
-	struct values driver, port;
+	struct values driver, port, netdev, device;
 	error_list failures;
 };
+
+/* One device's turn, when more than iproute2's counters are asked for. */
+struct visit {
+	struct host *host;
+	const glob_list *globs;
+	int sysfs;
+	struct device_traits traits;
+	struct ethtool ethtool;
+};
+
+static bool wants_standard(const glob_list *globs)
+{
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
+		if (globs_allow(globs, counter_role_name(role)))
+			return true;
+	return catalogue_may_match(FAMILY_PORT, globs);
+}
+
+static int read_standard(struct visit *visit, const struct link *link, struct values *values,
+			 struct stat_error *err)
+{
+	int ret;
+
+	if (!link_has_part(&visit->traits, link, PART_PORT) || !wants_standard(visit->globs))
+		return 0;
+	ret = port_files_read(visit->sysfs, link->port, visit->globs, values);
+	return ret || !values->schema ? port_files_error(visit->host, link, visit->sysfs, ret, err)
+				      : 0;
+}
+
+static int read_netdevs(struct visit *visit, const struct link *link, struct values *values,
+			struct stat_error *err)
+{
+	struct netdev_cache cache = { 0 };
+	struct port_state state = { 0 };
+	struct netdev_set set;
+	int ret;
+
+	if (!link_has_part(&visit->traits, link, PART_NETDEV) ||
+	    !catalogue_may_match(FAMILY_NETDEV, visit->globs))
+		return 0;
+	ret = port_state_ask(visit->host, link, &state);
+	if (ret)
+		return link_error(visit->host, link, ret, "find the netdev of", err);
+	netdevs_find(visit->sysfs, &state, link_may_span(&visit->traits, link), &set);
+	if (set.count)
+		ret = netdevs_read(visit->host, &visit->ethtool, &set, &cache, visit->globs, values,
+				   &state);
+	netdev_cache_free(&cache);
+	return port_netdev_error(visit->host, link, ret, err);
+}
+
+static int read_whole_device(const struct visit *visit, const struct link *link,
+			     struct values *values, struct stat_error *err)
+{
+	const struct schema *schema;
+	int ret = device_files_list(visit->sysfs, &schema);
+
+	if (schema)
+		ret = device_files_read(visit->sysfs, schema, visit->globs, values);
+	return ret && visit->sysfs != -ENOENT
+		       ? link_error(visit->host, link, ret, "read the device's counters of", err)
+		       : 0;
+}
+
+/* A removed device fails every read, which is said once. */
+static void add_failure(struct link_values *result, const struct stat_error *err)
+{
+	if (!result->failures.count || err->cause != ENODEV ||
+	    vec_last(&result->failures)->cause != ENODEV)
+		vec_push(&result->failures, *err);
+}
+
+static void read_everything(struct visit *visit, const struct link *link, bool with_device,
+			    struct link_values *result)
+{
+	const int ret = port_read(visit->host, link, visit->sysfs, visit->globs, &result->driver);
+	struct stat_error err, no_statistics = { 0 };
+
+	if (ret && port_error(visit->host, link, ret, &err) == -EOPNOTSUPP)
+		no_statistics = err;
+	else if (ret)
+		add_failure(result, &err);
+	if (read_standard(visit, link, &result->port, &err))
+		add_failure(result, &err);
+	if (read_netdevs(visit, link, &result->netdev, &err))
+		add_failure(result, &err);
+	if (with_device && read_whole_device(visit, link, &result->device, &err))
+		add_failure(result, &err);
+	if (no_statistics.cause && !result->port.schema && !result->netdev.schema &&
+	    !result->device.schema)
+		add_failure(result, &no_statistics);
+}
 
 static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
 	const struct request *request = input;
-	const bool all = request_has(request, KW_ALL_COUNTERS);
-	const int device = all || request->counters.count ? sysfs_open(host, links) : -1;
+	struct visit visit = { host, &request->counters, sysfs_open(host, links) };
 	struct link_values *result = results;
-	struct stat_error err;
+	size_t owner = 0; /* of the whole device's counters */
 
-	for (const struct link *link = links; link < links + count; link++, result++) {
-		const int ret = port_read(host, link, device, &request->counters, &result->driver);
+	visit.traits = device_traits_read(host, visit.sysfs, links);
+	while (owner < count && link_is_representor(&visit.traits, &links[owner]))
+		owner++;
+	for (size_t i = 0; i < count && !visit.traits.is_management; i++)
+		read_everything(&visit, &links[i], i == owner % count, &result[i]);
+	ethtool_close(&visit.ethtool);
+	if (visit.sysfs >= 0)
+		close(visit.sysfs);
+}
 
-		if (all)
-			port_files_read(device, link->port, &request->counters, &result->port);
-		if (ret &&
-		    (port_error(host, link, ret, &err) != -EOPNOTSUPP || !result->port.schema))
-			vec_push(&result->failures, err);
+static void read_drivers(const void *request, struct host *host, const struct link *links,
+			 size_t count, void *results)
+{
+	struct link_values *result = results;
+
+	(void)request;
+	if (link_is_management(links))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		const int ret = port_read(host, &links[i], -1, NULL, &result[i].driver);
+		struct stat_error err;
+
+		if (ret) {
+			port_error(host, &links[i], ret, &err);
+			add_failure(&result[i], &err);
+		}
 	}
-	if (device >= 0)
-		close(device);
+}
+
+/* Without these words, the output is iproute2's. */
+static bool wants_everything(const struct request *request)
+{
+	return request_has(request, KW_ALL_COUNTERS) || request->counters.count;
 }
 
 /* The totals under their common names, but not where the driver prints such a name itself. */
@@ -59,10 +175,11 @@ static void show_link(struct cli *cli, const struct request *request, const stru
 {
 	struct printer *printer = &cli->printer;
 	struct values totals = { 0 };
-	struct values *const sets[] = { &result->driver, &result->port, &totals };
+	struct values *const sets[] = { &result->driver, &result->port, &totals, &result->netdev,
+					&result->device };
 	bool wanted = false;
 
-	if (request_has(request, KW_ALL_COUNTERS) && (result->port.schema || result->driver.schema))
+	if (wants_everything(request) && (result->port.schema || result->driver.schema))
 		sum_throughput(&printer->keys, &result->driver, &result->port, &totals);
 	cli_fail_link_all(cli, link, &result->failures);
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
@@ -93,7 +210,8 @@ int cmd_show(struct cli *cli, const struct request *request)
 	print_table(&cli->printer, TABLE_LINKS);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
-		     &(struct device_work){ read_device, show_device, request, cli,
+		     &(struct device_work){ wants_everything(request) ? read_device : read_drivers,
+					    show_device, request, cli,
 					    sizeof(struct link_values) });
 	cli_check_counters(cli, &cli->printer.keys);
 	vec_free(&links);

@@ -2,12 +2,15 @@
 /* Which series a sample has: the exporter's own families, and the rows for the table. */
 #include "output/metrics.h"
 
+#define MEGA UINT64_C(1000000)
+
 /* A row that has series, and their labels. */
 struct subject {
 	const struct row *row;
 	const struct sampled_link *link; /* the row's */
 	struct label_span labels;
-	uint64_t failures; /* of a link */
+	uint64_t failures;		 /* of a link */
+	struct label_span device_labels; /* likewise: all but the port */
 };
 
 typedef VEC(struct subject) subject_list;
@@ -61,10 +64,16 @@ static void add_link(struct page *page, const struct row *row, uint64_t failures
 {
 	struct metrics_table *table = &page->metrics->table;
 	const struct sampled_link *link = row->link;
-	const size_t used = label_link(&page->labels, row);
-	const struct label_span labels = labels_since(&page->labels, used);
+	const size_t used = page->labels.used;
+	struct label_span device, labels;
 
-	vec_push(&page->links, (struct subject){ row, link, labels, failures });
+	metrics_label(&page->labels, "device", link->link.name);
+	device = labels_since(&page->labels, used);
+	metrics_label_number(&page->labels, "port", link->link.port);
+	labels = labels_since(&page->labels, used);
+	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
+	metrics_table_add(table, METRICS_OF_LINK, &link->device, NULL, device);
+	metrics_table_add(table, METRICS_OF_PCIE, &link->pcie, NULL, device);
 	metrics_table_add(table, METRICS_OF_LINK, &link->port, NULL, labels);
 	metrics_table_add(table, METRICS_OF_LINK, &link->driver, link->port.schema, labels);
 	metrics_label(&page->labels, "netdev", link->netdev_name);
@@ -244,6 +253,8 @@ static void print_port_info(struct page *page, const struct subject *subject)
 	metrics_label(out, "pci_addr", link->identity.pci_address);
 	metrics_label(out, "is_vf", link->identity.is_vf ? "true" : "false");
 	metrics_label(out, "pf_device", link->identity.pf_device);
+	metrics_label(out, "is_representor", link->identity.is_representor ? "true" : "");
+	metrics_label(out, "is_management", link->identity.is_management ? "true" : "");
 	metrics_value(out, 1);
 }
 
@@ -263,16 +274,72 @@ static void print_device_info(struct page *page, const struct subject *subject)
 	metrics_value(page->out, 1);
 }
 
+static void print_members(struct page *page, const struct subject *subject)
+{
+	const struct link_rate *rate = &subject->link->rate;
+
+	for (size_t i = 0; i < rate->member_count; i++)
+		print_flag(page, subject, "member", rate->members[i].name, rate->members[i].is_up);
+}
+
+static void print_hop(struct page *page, const struct subject *subject, const struct pcie_hop *hop,
+		      uint64_t value)
+{
+	series_open(page, subject->device_labels);
+	metrics_label(page->out, "pci_addr", hop->address);
+	metrics_label(page->out, "upstream", hop->upstream);
+	metrics_value(page->out, value);
+}
+
+static void print_hop_speed(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->speed * MEGA);
+}
+
+static void print_hop_max_speed(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->max_speed * MEGA);
+}
+
+static void print_hop_width(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->width);
+}
+
+static void print_hop_max_width(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->max_width);
+}
+
+/*
+ * Until the driver has answered once, it is open which counters a total is made of, and changing
+ * over would show as a spike. If it fails, its names may still tell that it has no such total.
+ */
+static bool is_undecided(const struct sampled_link *link)
+{
+	const enum part_state driver = link->status[PART_DRIVER].state;
+	VEC(const char *) names = { 0 };
+	bool has_totals;
+
+	if (link->driver.schema || driver != PART_FAILED)
+		return !link->driver.schema && (driver == PART_DEFERRED || driver == PART_LATE);
+	vec_for_each(statistic, &link->settings.statistics)
+		vec_push(&names, statistic->name);
+	has_totals =
+		schema_roles(schema_intern(FAMILY_UNKNOWN, names.at, names.count), ROLES_STANDING);
+	vec_free(&names);
+	return has_totals;
+}
+
 static void print_throughput(struct page *page, const struct subject *subject)
 {
 	const struct tally total = row_throughput(subject->row, page->family->role);
-	const enum part_state driver = subject->link->status[PART_DRIVER].state;
-	/* Until the driver has answered once, it is open which counters the total is made of. */
-	const bool undecided =
-		!subject->link->driver.schema &&
-		(driver == PART_DEFERRED || driver == PART_LATE || driver == PART_FAILED);
 
-	if (total.has_value && !undecided)
+	if (total.has_value && !is_undecided(subject->link))
 		print_number(page, subject, total.total);
 }
 
@@ -329,7 +396,7 @@ static void print_driver_age(struct page *page, const struct subject *subject)
 		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
 }
 
-/* A link's row leaves out its QP counters. The identity is meant to be read only now and then. */
+/* A link's row leaves out its QP counters. The identity and PCIe are meant to be read rarely. */
 static void print_age(struct page *page, const struct subject *subject)
 {
 	int64_t oldest_ns = page->sample->time_ns;
@@ -338,7 +405,7 @@ static void print_age(struct page *page, const struct subject *subject)
 		const struct part_status *status = &subject->link->status[id];
 		const int64_t since_ns = status->read_ns ? status->read_ns : status->asked_ns;
 
-		if (id != PART_IDENTITY && status->state >= PART_READ &&
+		if (id != PART_IDENTITY && id != PART_PCIE && status->state >= PART_READ &&
 		    status->state <= PART_LATE && since_ns < oldest_ns)
 			oldest_ns = since_ns;
 	}
@@ -401,6 +468,16 @@ static const struct family link_families[] = {
 	  "The link's physical state: 1 sleep, 2 polling, 3 disabled, 4 training, 5 link up, "
 	  "6 error recovery, 7 test." },
 	{ "rdma_port_rate_bytes_per_second", METRICS_STATE, print_rate, "The link's speed." },
+	{ "rdma_bond_member_up", METRICS_STATE, print_members,
+	  "Whether this member of the link's bond is up." },
+	{ "rdma_pcie_link_transfers_per_second", METRICS_INFO, print_hop_speed,
+	  "The speed that a PCIe link between the device and the root trained at, on each lane." },
+	{ "rdma_pcie_link_max_transfers_per_second", METRICS_INFO, print_hop_max_speed,
+	  "The highest speed that both ends of that PCIe link can do." },
+	{ "rdma_pcie_link_lanes", METRICS_INFO, print_hop_width,
+	  "The width that a PCIe link between the device and the root trained at." },
+	{ "rdma_pcie_link_max_lanes", METRICS_INFO, print_hop_max_width,
+	  "The greatest width that both ends of that PCIe link can do." },
 	{ "rdma_port_saturated", METRICS_PORT, print_saturated,
 	  "This counter is stuck at its maximum, so its growth cannot be seen." },
 	{ "rdma_throughput_rx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,

@@ -10,13 +10,15 @@
 static const char *const scope_prefixes[] = {
 	[METRICS_OF_LINK] = "rdma_",
 	[METRICS_OF_NETDEV] = "rdma_netdev_",
+	[METRICS_OF_PCIE] = "rdma_pcie_",
 	[METRICS_OF_QP] = "rdma_qp_",
 	[METRICS_OF_PROCESS] = "rdma_process_",
 };
 
 /* Every counter but a link's own is named with one of these. Gauges differ by having no _total. */
 static const char *const reserved_prefixes[] = {
-	"netdev_", "optional_", "phy_", "process_", "qp_", "roce_pfc_", "scrape_", "throughput_",
+	"netdev_", "optional_", "pcie_",   "phy_",	  "process_",
+	"qp_",	   "roce_pfc_", "scrape_", "throughput_",
 };
 
 /* clang-format off */
@@ -46,6 +48,28 @@ static const struct netdev_name {
 	{ "rx_corrected_bits_phy", "phy_rx_corrected_bit_errors" }, /* promtool refuses "bits" */
 	{ "rx_err_lane_#_phy", "phy_rx_err_lane", "lane" },
 	{ "link_down_events_phy", "phy_link_down_events" },
+	{ "outbound_pci_stalled_rd_events", "pcie_outbound_stalled_seconds", NULL, "op", "rd" },
+	{ "outbound_pci_stalled_wr_events", "pcie_outbound_stalled_seconds", NULL, "op", "wr" },
+	{ "outbound_pci_buffer_overflow", "pcie_outbound_buffer_overflow" },
+	{ "rx_pci_signal_integrity", "pcie_signal_integrity", NULL, "direction", "rx" },
+	{ "tx_pci_signal_integrity", "pcie_signal_integrity", NULL, "direction", "tx" },
+	/* Other vendors' names for the same events. */
+	{ "rx_pripause_#_1us_count", "roce_pfc_pause_duration", "priority", "direction", "rx" },
+	{ "tx_pripause_#_1us_count", "roce_pfc_pause_duration", "priority", "direction", "tx" },
+	{ "frames_rx_pause", "netdev_global_pause_frames", NULL, "direction", "rx" },
+	{ "frames_tx_pause", "netdev_global_pause_frames", NULL, "direction", "tx" },
+	{ "rx_pause_1us_count", "netdev_global_pause_duration", NULL, "direction", "rx" },
+	{ "frames_rx_bad_fcs", "phy_rx_crc_errors" },
+	{ "rx_pfc_ena_frames_pri#", "roce_pfc_pause_frames", "priority", "direction", "rx" },
+	{ "tx_pfc_ena_frames_pri#", "roce_pfc_pause_frames", "priority", "direction", "tx" },
+	{ "pfc_pri#_rx_duration_us", "roce_pfc_pause_duration", "priority", "direction", "rx" },
+	{ "pfc_pri#_tx_duration_us", "roce_pfc_pause_duration", "priority", "direction", "tx" },
+	{ "rx_pause_frames", "netdev_global_pause_frames", NULL, "direction", "rx" },
+	{ "tx_pause_frames", "netdev_global_pause_frames", NULL, "direction", "tx" },
+	{ "rx_fcs_err_frames", "phy_rx_crc_errors" },
+	{ "rx_pcs_symbol_err", "phy_rx_pcs_symbol_err" },
+	{ "rx_corrected_bits", "phy_rx_corrected_bit_errors" },
+	{ "link_down_events", "phy_link_down_events" },
 };
 
 /* What promtool takes for a metric type, an abbreviated unit, or a unit that is no base unit. */
@@ -187,7 +211,8 @@ static void take_labels(struct metric_name *name, const struct netdev_name *row,
 static struct metric_name name_of(enum metric_scope scope, const struct counter_info *info,
 				  const char *kernel, const char *stem, bool clashes)
 {
-	const struct netdev_name *row = netdev_name_of(info);
+	const struct netdev_name *row =
+		scope == METRICS_OF_NETDEV && !clashes ? netdev_name_of(info) : NULL;
 	struct out text = { .fd = OUT_MEMORY };
 	struct metric_name name = { 0 };
 
@@ -210,6 +235,22 @@ static struct metric_name name_of(enum metric_scope scope, const struct counter_
 	return name;
 }
 
+/* One netdev may count an event under two vendors' names. The first gets the common name. */
+static bool repeats_common_name(const struct counter_info *const *info, size_t i)
+{
+	const struct netdev_name *row = netdev_name_of(info[i]);
+
+	for (size_t j = 0; row && j < i; j++) {
+		const struct netdev_name *other =
+			info[j] == info[i] ? NULL : netdev_name_of(info[j]);
+
+		if (other && strcmp(other->name, row->name) == 0 &&
+		    (!row->value || strcmp(other->value, row->value) == 0))
+			return true;
+	}
+	return false;
+}
+
 struct metric_name *metric_names(enum metric_scope scope, const struct schema *schema,
 				 const struct schema *beside)
 {
@@ -226,6 +267,7 @@ struct metric_name *metric_names(enum metric_scope scope, const struct schema *s
 		if (is_optional_traffic(info[i]))
 			clashes |= times_among(stems, counter_role_name(info[i]->role)) ||
 				   strcmp(kernel, info[i]->name) != 0;
+		clashes |= scope == METRICS_OF_NETDEV && repeats_common_name(info, i);
 		if (schema_find(schema, kernel) == i)
 			names[i] = name_of(scope, info[i], kernel, stems[i], clashes);
 	}

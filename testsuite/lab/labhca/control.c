@@ -74,6 +74,11 @@ static u64 *find_value(struct lab_port *port, const char *group, const char *nam
 	if (!strcmp(group, "pma") && port->dev->kind->features & LAB_PMA &&
 	    (i = lab_pma_index(name)) >= 0)
 		return &port->pma[i];
+	for (i = 0; !strcmp(group, "device") && i < port->dev->kind->num_device_stats; i++)
+		if (!strcmp(port->dev->kind->device_stats[i].name, name))
+			return &port->dev->hw[i];
+	if (!strcmp(group, "pci") && port->dev->pci)
+		return lab_pci_value(port->dev, name);
 	if (!strcmp(group, "eth") && port->netdev)
 		return lab_eth_value(port->netdev, name);
 	if (!strcmp(group, "standby") && !lab_standby_add(port))
@@ -311,8 +316,10 @@ static const struct command {
 } commands[] = {
 	{ "plug", cmd_plug, NOTHING, 1, 3, "KIND [name=NAME] [ports=N]" },
 	{ "unplug", cmd_unplug, DEVICE, 0, 0, "DEV" },
-	{ "set", cmd_set, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME VALUE..." },
-	{ "add", cmd_add, PORT, 3, MAX_WORDS, "DEV/PORT hw|pma|eth|standby NAME AMOUNT..." },
+	{ "set", cmd_set, PORT, 3, MAX_WORDS,
+	  "DEV/PORT hw|pma|eth|standby|device|pci NAME VALUE..." },
+	{ "add", cmd_add, PORT, 3, MAX_WORDS,
+	  "DEV/PORT hw|pma|eth|standby|device|pci NAME AMOUNT..." },
 	{ "inject", cmd_inject, DEVICE, 3, 3, "DEV QPN NAME AMOUNT" },
 	{ "reset", cmd_reset, DEVICE, 0, 0, "DEV" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },

@@ -177,11 +177,15 @@ static void set_ops(struct lab_dev *dev)
 	rdma_set_device_sysfs_group(&dev->ib, &identity_group);
 	for (int i = 0; i < dev->num_stats; i++)
 		dev->stat_names[i] = dev->kind->stats[i].name;
+	for (int i = 0; i < dev->kind->num_device_stats; i++)
+		dev->device_stat_names[i] = dev->kind->device_stats[i].name;
 #endif
 	ib_set_device_ops(&dev->ib, &device_ops);
 	ib_set_device_ops(&dev->ib, &lab_verbs_ops);
 	if (dev->num_stats)
 		ib_set_device_ops(&dev->ib, &lab_port_stats_ops);
+	if (dev->kind->num_device_stats)
+		ib_set_device_ops(&dev->ib, &lab_device_stats_ops);
 	if (features & (LAB_MLX5 | LAB_IONIC))
 		ib_set_device_ops(&dev->ib, &lab_qp_stats_ops);
 	if (features & LAB_MLX5) {
@@ -212,6 +216,7 @@ static void free_dev(struct lab_dev *dev)
 	}
 	unregister_netdevice_many(&netdevs);
 	rtnl_unlock();
+	lab_pci_remove(dev);
 	xa_erase(&devices, dev->slot);
 	ib_dealloc_device(&dev->ib);
 }
@@ -246,6 +251,8 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 	dev->ib.phys_port_cnt = num_ports;
 	dev->ib.num_comp_vectors = 1;
 	set_ops(dev);
+	if (kind->driver)
+		err = lab_pci_add(dev);
 	for (port = dev->port; port < dev->port + dev->ib.phys_port_cnt; port++) {
 		port->dev = dev;
 		port->num = port - dev->port + 1;
@@ -254,7 +261,9 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 		lab_set_speed(port, 100);
 		for (int i = 0; i < LAB_FLOW_TABLES; i++)
 			INIT_LIST_HEAD(&port->flow_tables[i]);
-		if (!err && kind->link_layer == IB_LINK_LAYER_ETHERNET)
+		if (lab_is_representor(port) && port->num == 1)
+			port->state = IB_PORT_DOWN;
+		else if (!err && kind->link_layer == IB_LINK_LAYER_ETHERNET)
 			err = lab_netdev_add(port);
 	}
 	err = err ?: ib_register_device(&dev->ib, name ?: kind->dev_name, NULL);
@@ -301,6 +310,7 @@ static int __init lab_init(void)
 
 	if (devs > MAX_DEVS || ports < 1 || ports > LAB_MAX_PORTS)
 		return -EINVAL;
+	lab_kinds_init();
 	lab_eth_init();
 	lab_pma_init();
 	err = lab_verbs_init();

@@ -101,6 +101,47 @@ static const struct rdma_stat_desc ionic_stats[] = {
 	{ "rx_rdma_mtu_discard_pkts" },
 };
 
+static const struct rdma_stat_desc efa_device_stats[] = {
+	{ "submitted_cmds" }, { "completed_cmds" }, { "cmds_err" }, { "no_completion_cmds" },
+	{ "keep_alive_rcvd" }, { "alloc_pd_err" }, { "create_qp_err" }, { "create_cq_err" },
+	{ "reg_mr_err" }, { "alloc_ucontext_err" }, { "create_ah_err" }, { "mmap_err" },
+};
+
+/* A port has all but the last two, and the device all but the first two. */
+static const struct rdma_stat_desc mlx4_stats[] = {
+	{ "rq_num_dup" }, { "sq_num_to" }, { "rq_num_lle" }, { "sq_num_lle" }, { "rq_num_lqpoe" },
+	{ "sq_num_lqpoe" }, { "rq_num_lpe" }, { "sq_num_lpe" }, { "rq_num_wrfe" },
+	{ "sq_num_wrfe" }, { "sq_num_mwbe" }, { "sq_num_bre" }, { "sq_num_rire" },
+	{ "rq_num_rire" }, { "sq_num_rae" }, { "rq_num_rae" }, { "sq_num_roe" }, { "sq_num_tree" },
+	{ "sq_num_rree" }, { "rq_num_rnr" }, { "sq_num_rnr" }, { "rq_num_oos" }, { "sq_num_oos" },
+	{ "num_cqovf" }, { "rq_num_udsdprd" },
+};
+
+/* Some of hfi1's. One for each receive context follows them. */
+static const struct rdma_stat_desc hfi1_names[] = {
+	{ "TxUnVLErr" }, { "TxFlowStall,32" }, { "TxDropped" }, { "TxPkt" }, { "TxWords" },
+	{ "TxWait" }, { "RxPkt" }, { "RxWords" }, { "SwLinkDown,32" }, { "SwLinkUp,32" },
+	{ "XmitDscd,32" }, { "XmitCstrErr" }, { "RcvCstrErr" }, { "LoopPkts" }, { "RcResend" },
+	{ "RnrNak" }, { "OtherNak" }, { "RcTimeOut" }, { "PktDrop" }, { "DmaWait" }, { "RcSeqNak" },
+	{ "RcDupRew" }, { "RdmaSeq" }, { "Unaligned" }, { "SeqNak" }, { "RcAcks" }, { "RcQacks" },
+	{ "RcDelayComp" },
+};
+
+/* Of mlx5's names, which Broadcom's own driver adds to Linux's. */
+static const struct rdma_stat_desc broadcom_additions[] = {
+	{ "np_cnp_sent" }, { "roce_adp_retrans" }, { "roce_adp_retrans_to" },
+	{ "rx_icrc_encapsulated" }, { "req_cqe_flush_error" }, { "resp_cqe_flush_error" },
+};
+
+/* As Alibaba's own driver names them. */
+static const struct rdma_stat_desc erdma_stats[] = {
+	{ "hw_tx_reqs_cnt" }, { "hw_tx_packets_cnt" }, { "hw_tx_bytes_cnt" },
+	{ "hw_tx_disable_drop_cnt" }, { "hw_tx_bps_limit_drop_cnt" },
+	{ "hw_tx_pps_limit_drop_cnt" }, { "hw_rx_packets_cnt" }, { "hw_rx_bytes_cnt" },
+	{ "hw_rx_disable_drop_cnt" }, { "hw_rx_bps_limit_drop_cnt" },
+	{ "hw_rx_pps_limit_drop_cnt" },
+};
+
 /* Names that no catalogue knows, and that break careless text, JSON or Prometheus output. */
 static const struct rdma_stat_desc odd_stats[] = {
 	{ "plain_unknown" }, { "say \"hi\"" }, { "it's" }, { "back\\slash" }, { "2nd_try" },
@@ -109,25 +150,70 @@ static const struct rdma_stat_desc odd_stats[] = {
 };
 /* clang-format on */
 
+#define MLX5_QUEUE_STATS 24
+#define MLX5_STANDING_STATS 29
+#define HFI1_CONTEXTS 160
+
+/* lab_kinds_init() makes these from the lists above. */
+static struct rdma_stat_desc vport_stats[MLX5_QUEUE_STATS];
+static struct rdma_stat_desc hfi1_stats[ARRAY_SIZE(hfi1_names) + HFI1_CONTEXTS];
+static struct rdma_stat_desc
+	broadcom_stats[ARRAY_SIZE(bnxt_re_stats) + ARRAY_SIZE(broadcom_additions)];
+
+void lab_kinds_init(void)
+{
+	static char vport_names[MLX5_QUEUE_STATS][40], context_names[HFI1_CONTEXTS][16];
+
+	for (int i = 0; i < MLX5_QUEUE_STATS; i++) {
+		snprintf(vport_names[i], sizeof(vport_names[i]), "vport_%s", mlx5_stats[i].name);
+		vport_stats[i].name = vport_names[i];
+	}
+	memcpy(hfi1_stats, hfi1_names, sizeof(hfi1_names));
+	for (int i = 0; i < HFI1_CONTEXTS; i++) {
+		snprintf(context_names[i], sizeof(context_names[i]), "RcvHdrOvr%d", i);
+		hfi1_stats[ARRAY_SIZE(hfi1_names) + i].name = context_names[i];
+	}
+	memcpy(broadcom_stats, bnxt_re_stats, sizeof(bnxt_re_stats));
+	memcpy(broadcom_stats + ARRAY_SIZE(bnxt_re_stats), broadcom_additions,
+	       sizeof(broadcom_additions));
+}
+
+#define DEVICE_STATS(table, count) .device_stats = table, .num_device_stats = count
+#define INFINIBAND .link_layer = IB_LINK_LAYER_INFINIBAND
 #define STATS(table) .stats = table, .num_stats = ARRAY_SIZE(table)
-#define MLX5                                                                                     \
-	.dev_name = "mlx5_%d", .fw_ver = "22.39.1002", STATS(mlx5_stats), .num_queue_stats = 24, \
-	.first_set_id = 4
+#define MLX5                                                              \
+	.dev_name = "mlx5_%d", .fw_ver = "22.39.1002", STATS(mlx5_stats), \
+	.num_queue_stats = MLX5_QUEUE_STATS, .first_set_id = 4
 #define BNXT_RE .dev_name = "bnxt_re%d", .fw_ver = "229.0.141.0", STATS(bnxt_re_stats)
 #define ETHERNET .link_layer = IB_LINK_LAYER_ETHERNET
 
-static_assert(ARRAY_SIZE(bnxt_re_stats) <= LAB_MAX_STATS, "the longest list must fit");
+static_assert(ARRAY_SIZE(hfi1_stats) <= LAB_MAX_STATS, "the longest list must fit");
 
 static const struct lab_kind kinds[] = {
 	{ "mlx5", MLX5, ETHERNET, .features = LAB_MLX5 | LAB_PMA },
-	{ "mlx5-ib", MLX5, .link_layer = IB_LINK_LAYER_INFINIBAND, .features = LAB_MLX5 | LAB_PMA },
+	{ "mlx5-ib", MLX5, INFINIBAND, .features = LAB_MLX5 | LAB_PMA },
 	{ "mlx5-nopma", MLX5, ETHERNET, .features = LAB_MLX5 | LAB_PMA_MISSING },
-	{ "efa", "efa_%d", "0.0.0.0", STATS(efa_stats) },
+	{ "efa", "efa_%d", "0.0.0.0", STATS(efa_stats),
+	  DEVICE_STATS(efa_device_stats, ARRAY_SIZE(efa_device_stats)) },
 	{ "bnxt_re", BNXT_RE, ETHERNET },
 	{ "both", BNXT_RE, ETHERNET, .features = LAB_PMA },
 	{ "irdma", "irdma%d", "1.72", STATS(irdma_stats), ETHERNET },
 	{ "ionic", "ionic_%d", "1.117.1", STATS(ionic_stats), ETHERNET, .features = LAB_IONIC,
 	  .first_set_id = 70000 },
+	{ "mlx5-pci", MLX5, ETHERNET, .features = LAB_MLX5 | LAB_PMA, .driver = "mlx5_core" },
+	{ "nvswitch", MLX5, INFINIBAND, .features = LAB_MLX5 | LAB_PMA | LAB_NVSWITCH,
+	  .driver = "mlx5_core" },
+	{ "switchdev", "mlx5_%d", "22.39.1002", STATS(vport_stats),
+	  .num_queue_stats = MLX5_QUEUE_STATS, DEVICE_STATS(mlx5_stats, MLX5_STANDING_STATS),
+	  ETHERNET, .features = LAB_PMA | LAB_SWITCHDEV },
+	{ "mlx4", "mlx4_%d", "2.42.5000", .stats = mlx4_stats, .num_stats = 23,
+	  .num_queue_stats = 23, DEVICE_STATS(mlx4_stats + 2, 23), INFINIBAND,
+	  .features = LAB_PMA },
+	{ "hfi1", "hfi1_%d", "1.27.0", STATS(hfi1_stats), INFINIBAND, .features = LAB_PMA },
+	{ "broadcom", "bnxt_re%d", "232.0.155.0", STATS(broadcom_stats), ETHERNET,
+	  .features = LAB_BNXT },
+	{ "erdma", "erdma_%d", "0.2.0", STATS(erdma_stats) },
+	{ "qedr", "qedr%d", "8.59.1.0", .features = LAB_PMA | LAB_PMA_FAILS, .driver = "qede" },
 	{ "siw", "siw%d", "0.0", ETHERNET },
 	{ "odd", "odd%d", "1.0 \"beta\\\"", STATS(odd_stats), ETHERNET },
 };

@@ -14,10 +14,10 @@
 
 #include "compat.h"
 
-#define LAB_MAX_PORTS 2
-#define LAB_MAX_STATS 96
+#define LAB_MAX_PORTS 4
+#define LAB_MAX_STATS 192
 #define LAB_PMA_STATS 21
-#define LAB_ETH_STATS 160
+#define LAB_ETH_STATS 176
 #define LAB_PAUSE_PRIORITIES 8
 #define LAB_FLOW_PRIORITIES 16
 /* For each priority one for don't-trap rules and one for the others; last, one for multicast. */
@@ -28,6 +28,10 @@ enum lab_feature {
 	LAB_PMA = 1 << 1,	  /* ports/N/counters */
 	LAB_PMA_MISSING = 1 << 2, /* the same files, holding no numbers */
 	LAB_IONIC = 1 << 3, /* QP counters that are the sum of their QPs; ionic's ethtool names */
+	LAB_BNXT = 1 << 4,  /* Broadcom's ethtool names */
+	LAB_SWITCHDEV = 1 << 5, /* the last port is the uplink, and the first is unused */
+	LAB_PMA_FAILS = 1 << 6, /* every read of ports/N/counters gives EINVAL */
+	LAB_NVSWITCH = 1 << 7,	/* its PCI slot has a function that is marked as the NVSwitches' */
 };
 
 /* A personality. */
@@ -39,6 +43,9 @@ struct lab_kind {
 	unsigned int num_stats;
 	unsigned int num_queue_stats; /* the first ones: 32 bits wide, and kept per QP counter */
 	u32 first_set_id;
+	const struct rdma_stat_desc *device_stats; /* of the whole device */
+	unsigned int num_device_stats;
+	const char *driver; /* of its PCI function; NULL if it has none */
 };
 
 /* Each fault is 0 when off, and otherwise LAB_ALWAYS or a number. */
@@ -84,8 +91,10 @@ struct lab_dev {
 	u32 slot;
 	unsigned int num_stats;
 #if LAB_OLD_VERBS
-	const char *stat_names[LAB_MAX_STATS];
+	const char *stat_names[LAB_MAX_STATS], *device_stat_names[LAB_MAX_STATS];
 #endif
+	u64 hw[LAB_MAX_STATS]; /* the whole device's counters */
+	struct lab_pci *pci;   /* or NULL */
 	u32 fault[NUM_FAULTS];
 	struct mutex lock; /* keeps the entries of qps, sets and mrs alive */
 	struct xarray qps, sets;
@@ -113,6 +122,11 @@ static inline struct lab_dev *to_lab(struct ib_device *ib)
 static inline struct lab_port *to_lab_port(struct ib_device *ib, u32 port)
 {
 	return &to_lab(ib)->port[port - 1];
+}
+
+static inline bool lab_is_representor(const struct lab_port *port)
+{
+	return port->dev->kind->features & LAB_SWITCHDEV && port->num < port->dev->ib.phys_port_cnt;
 }
 
 static inline struct lab_qp *to_lab_qp(struct ib_qp *ib)
@@ -158,6 +172,7 @@ int lab_set_speed(struct lab_port *port, u32 gbps);
 extern const struct ib_device_ops lab_flow_ops;
 
 /* kinds.c */
+void lab_kinds_init(void);
 const struct lab_kind *lab_find_kind(const char *name);
 
 /* netdev.c */
@@ -168,13 +183,19 @@ int lab_netdev_add(struct lab_port *port);
 int lab_standby_add(struct lab_port *port);
 int lab_fail_over(struct lab_port *port);
 
+/* pci.c */
+int lab_pci_add(struct lab_dev *dev);
+void lab_pci_remove(struct lab_dev *dev);
+u64 *lab_pci_value(struct lab_dev *dev, const char *name);
+
 /* pma.c */
 extern const struct ib_device_ops lab_pma_ops, lab_pma_missing_ops;
 void lab_pma_init(void);
 int lab_pma_index(const char *name);
 
 /* stats.c */
-extern const struct ib_device_ops lab_port_stats_ops, lab_qp_stats_ops, lab_optional_stats_ops;
+extern const struct ib_device_ops lab_port_stats_ops, lab_device_stats_ops, lab_qp_stats_ops,
+	lab_optional_stats_ops;
 struct xa_limit lab_set_ids(struct lab_dev *dev);
 int lab_stat_index(struct lab_dev *dev, const char *name);
 int lab_inject(struct lab_dev *dev, u32 qpn, unsigned int index, u64 amount);

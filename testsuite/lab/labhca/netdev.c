@@ -23,7 +23,7 @@ struct lab_netdev {
 	u64 value[LAB_ETH_STATS];
 };
 
-static struct name_table mlx5_names, ionic_names;
+static struct name_table mlx5_names, ionic_names, bnxt_names;
 
 /* Adds each word of a list, with its '#' replaced by the infix. */
 static void add_names(struct name_table *table, const char *list, const char *infix, u8 needs_pause)
@@ -76,6 +76,10 @@ static void add_mlx5_names(struct name_table *table)
 	add_numbered(table, "rx#_packets rx#_bytes tx#_packets tx#_bytes", NUM_RINGS);
 	add_numbered(table, "rx_prio#_buf_discard rx_prio#_cong_discard rx_prio#_marked",
 		     NUM_PRIORITIES);
+	add_plain(table,
+		  "rx_pci_signal_integrity tx_pci_signal_integrity outbound_pci_buffer_overflow "
+		  "outbound_pci_stalled_rd outbound_pci_stalled_wr outbound_pci_stalled_rd_events "
+		  "outbound_pci_stalled_wr_events");
 }
 
 static void add_ionic_names(struct name_table *table)
@@ -90,8 +94,20 @@ static void add_ionic_names(struct name_table *table)
 	add_plain(table, "rx_pause_1us_count");
 }
 
+static void add_bnxt_names(struct name_table *table)
+{
+	add_plain(table,
+		  "rx_total_frames rx_fcs_err_frames rx_pause_frames rx_pfc_frames tx_pause_frames "
+		  "tx_pfc_frames link_down_events rx_pcs_symbol_err rx_corrected_bits");
+	add_numbered(table,
+		     "rx_pfc_ena_frames_pri# tx_pfc_ena_frames_pri# pfc_pri#_rx_duration_us "
+		     "pfc_pri#_rx_transitions pfc_pri#_tx_duration_us pfc_pri#_tx_transitions",
+		     NUM_PRIORITIES);
+}
+
 void lab_eth_init(void)
 {
+	add_bnxt_names(&bnxt_names);
 	add_mlx5_names(&mlx5_names);
 	add_ionic_names(&ionic_names);
 }
@@ -146,7 +162,9 @@ static int get_sset_count(struct net_device *netdev, int set)
 		return -EOPNOTSUPP;
 	for (int i = 0; i < lab->names->count; i++)
 		count += is_listed(lab, i);
-	return READ_ONCE(lab->port->dev->fault[FAULT_ETHTOOL]) ? -EIO : count;
+	if (READ_ONCE(lab->port->dev->fault[FAULT_ETHTOOL]) == LAB_ALWAYS)
+		return -EIO;
+	return -(int)READ_ONCE(lab->port->dev->fault[FAULT_ETHTOOL]) ?: count;
 }
 
 static void get_strings(struct net_device *netdev, u32 set, u8 *data)
@@ -186,7 +204,34 @@ static netdev_tx_t discard(struct sk_buff *skb, struct net_device *netdev)
 	return NETDEV_TX_OK;
 }
 
-static const struct net_device_ops netdev_ops = { .ndo_start_xmit = discard };
+static int change_carrier(struct net_device *netdev, bool on)
+{
+	if (on)
+		netif_carrier_on(netdev);
+	else
+		netif_carrier_off(netdev);
+	return 0;
+}
+
+static int get_phys_port_name(struct net_device *netdev, char *name, size_t size)
+{
+	struct lab_port *port = port_of(netdev);
+
+	if (!(port->dev->kind->features & LAB_SWITCHDEV))
+		return -EOPNOTSUPP;
+	if (lab_is_representor(port))
+		snprintf(name, size, "pf0vf%u", port->num - 2);
+	else
+		strscpy(name, "p0", size);
+	return 0;
+}
+
+static const struct net_device_ops netdev_ops = {
+	.ndo_start_xmit = discard,
+	.ndo_set_mac_address = eth_mac_addr, /* a bond needs it */
+	.ndo_change_carrier = change_carrier,
+	.ndo_get_phys_port_name = get_phys_port_name,
+};
 
 static int make_netdev(struct lab_port *port, bool second, struct net_device **made)
 {
@@ -204,6 +249,9 @@ static int make_netdev(struct lab_port *port, bool second, struct net_device **m
 	lab = netdev_priv(netdev);
 	lab->port = port;
 	lab->names = port->dev->kind->features & LAB_IONIC ? &ionic_names : &mlx5_names;
+	if (port->dev->kind->features & LAB_BNXT)
+		lab->names = &bnxt_names;
+	SET_NETDEV_DEV(netdev, port->dev->ib.dev.parent);
 	netdev->netdev_ops = &netdev_ops;
 	netdev->ethtool_ops = &ethtool_ops;
 	netdev->needs_free_netdev = true;

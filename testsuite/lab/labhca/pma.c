@@ -70,8 +70,10 @@ static int process_mad(struct ib_device *ib, int flags, lab_port_num port, const
 
 	atomic_long_inc(&mad_queries);
 	lab_delay(to_lab(ib), FAULT_MAD_DELAY);
-	if (READ_ONCE(to_lab(ib)->fault[FAULT_MAD]))
+	if (READ_ONCE(to_lab(ib)->fault[FAULT_MAD]) || to_lab(ib)->kind->features & LAB_PMA_FAILS)
 		return IB_MAD_RESULT_FAILURE;
+	if (to_lab(ib)->kind->features & LAB_SWITCHDEV)
+		port = ib->phys_port_cnt;
 	if (in->mad_hdr.attr_id == IB_PMA_CLASS_PORT_INFO)
 		memcpy(data, &info, sizeof(info));
 	else

@@ -28,9 +28,13 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ib, lab_port_num
 {
 	struct lab_dev *dev = to_lab(ib);
 
-	/* Port 0 asks for the device's own counters, and it has none. */
-	if (!port)
+	/* Port 0 asks for the device's own counters. */
+	if (!port && !dev->kind->num_device_stats)
 		return NULL;
+	if (!port)
+		return rdma_alloc_hw_stats_struct(dev->device_stat_names,
+						  dev->kind->num_device_stats,
+						  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 	return rdma_alloc_hw_stats_struct(dev->stat_names, dev->num_stats,
 					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
 }
@@ -46,6 +50,14 @@ static struct rdma_hw_stats *alloc_port_stats(struct ib_device *ib, lab_port_num
 			set_bit(i, stats->is_disabled);
 	return stats;
 }
+
+static struct rdma_hw_stats *alloc_device_stats(struct ib_device *ib)
+{
+	const struct lab_kind *kind = to_lab(ib)->kind;
+
+	return rdma_alloc_hw_stats_struct(kind->device_stats, kind->num_device_stats,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
 #endif
 
 static int get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats, lab_port_num port,
@@ -56,6 +68,10 @@ static int get_hw_stats(struct ib_device *ib, struct rdma_hw_stats *stats, lab_p
 
 	if (err)
 		return err;
+	if (!port) {
+		memcpy(stats->value, dev->hw, stats->num_counters * sizeof(u64));
+		return stats->num_counters;
+	}
 	report(dev, stats, to_lab_port(ib, port)->hw);
 	return dev->num_stats;
 }
@@ -260,6 +276,7 @@ void lab_reset_stats(struct lab_dev *dev)
 		if (qp->value)
 			memset64(qp->value, 0, dev->num_stats);
 	mutex_unlock(&dev->lock);
+	memset(dev->hw, 0, sizeof(dev->hw));
 	for (port = dev->port; port < dev->port + dev->ib.phys_port_cnt; port++) {
 		/* ib_core adds what freed QP counters had counted to every reading of the port. */
 		struct rdma_hw_stats *freed = dev->ib.port_data[port->num].port_counter.hstats;
@@ -280,6 +297,12 @@ const struct ib_device_ops lab_port_stats_ops = {
 	.alloc_hw_port_stats = alloc_port_stats,
 #endif
 	.get_hw_stats = get_hw_stats,
+};
+
+const struct ib_device_ops lab_device_stats_ops = {
+#if !LAB_OLD_VERBS
+	.alloc_hw_device_stats = alloc_device_stats,
+#endif
 };
 
 const struct ib_device_ops lab_optional_stats_ops = {

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The netdevs that carry a link's traffic: its own, or all members of its bond. */
+#ifndef NETDEVS_H
+#define NETDEVS_H
+
+#include "kernel/ethtool.h"
+
+struct netdev {
+	char name[16];
+	uint32_t index;
+};
+
+struct netdev_set {
+	struct netdev at[BOND_MEMBERS_MAX]; /* sorted by index */
+	size_t count;
+	char bond[16];	    /* empty if there is none */
+	bool one_at_a_time; /* the bond is active-backup */
+};
+
+/* What makes the next reading cheaper, for each of a set's netdevs. All zeros to begin with. */
+struct netdev_cache {
+	struct cached_netdev {
+		uint32_t index;
+		bool had_values;
+		struct netdev_counters counters;
+	} at[BOND_MEMBERS_MAX];
+};
+
+/*
+ * `device` is from sysfs_open(). The kernel reports one member as the netdev of a bonded port, so
+ * with `may_span`, a member stands for its whole bond unless the others are other devices'.
+ */
+void netdevs_find(int device, const struct port_state *state, bool may_span,
+		  struct netdev_set *set);
+
+/* If the set is a bond, lists its members in `rate` and sums the speed of those that carry traffic.
+ */
+void netdevs_rate(const struct netdev_set *set, struct link_rate *rate);
+
+/*
+ * Sums the set's counters. For a bond, `whose` gets its name, and an index that changes whenever
+ * the sum is no longer of the same things. Gives 0 and no reading if there is no counter of
+ * interest, -EOPNOTSUPP if there are no statistics at all, or another negative errno.
+ */
+int netdevs_read(struct host *host, struct ethtool *ethtool, const struct netdev_set *set,
+		 struct netdev_cache *cache, const glob_list *globs, struct values *values,
+		 struct port_state *whose);
+void netdev_cache_free(struct netdev_cache *cache);
+
+#endif

@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/netdevs.h"
+
+#include <bsd/string.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "kernel/sysfs.h"
+
+/* The kernel's indexes are positive ints, so one with this bit is never a netdev's. */
+#define BOND_INDEX_BIT (1U << 31)
+
+struct path {
+	char text[384];
+};
+
+static struct path path_of(const char *netdev, const char *file)
+{
+	struct path path;
+
+	snprintf(path.text, sizeof(path.text), "/sys/class/net/%s/%s", netdev, file);
+	return path;
+}
+
+static uint64_t number_of(const char *netdev, const char *file)
+{
+	const struct path path = path_of(netdev, file);
+	uint64_t number;
+
+	return sysfs_number(AT_FDCWD, path.text, &number) ? 0 : number;
+}
+
+static int text_of(const char *netdev, const char *file, char *text, size_t size)
+{
+	const struct path path = path_of(netdev, file);
+
+	return sysfs_device_text(AT_FDCWD, path.text, text, size);
+}
+
+static void link_name_of(const char *netdev, const char *file, char *name, size_t size)
+{
+	const struct path path = path_of(netdev, file);
+
+	sysfs_link_name(AT_FDCWD, path.text, name, size);
+}
+
+static bool reads(const char *netdev, const char *file, const char *wanted)
+{
+	char text[32];
+
+	return !text_of(netdev, file, text, sizeof(text)) && strcmp(text, wanted) == 0;
+}
+
+static bool has_other_rdma_device(const char *netdev, int device)
+{
+	const struct path folder = path_of(netdev, "device/infiniband");
+	glob_list names = { 0 };
+	bool has = false;
+	struct stat own;
+
+	if (fstat(device, &own))
+		return true;
+	sysfs_list(AT_FDCWD, folder.text, &names);
+	vec_for_each(name, &names) {
+		char path[sizeof(folder.text) + DEVICE_NAME_SIZE];
+		struct stat other;
+
+		snprintf(path, sizeof(path), "%s/%s", folder.text, *name);
+		has |= !stat(path, &other) && other.st_ino != own.st_ino;
+	}
+	globs_free(&names);
+	return has;
+}
+
+/* A bond that the adapter knows nothing of leaves each member with its own RDMA device, or none. */
+static bool is_one_device(const struct netdev_set *bond, const char *reported, int device)
+{
+	char driver[32], other[32];
+
+	link_name_of(reported, "device/driver", driver, sizeof(driver));
+	for (size_t i = 0; i < bond->count; i++) {
+		link_name_of(bond->at[i].name, "device/driver", other, sizeof(other));
+		if (strcmp(driver, other) != 0 || has_other_rdma_device(bond->at[i].name, device))
+			return false;
+	}
+	return true;
+}
+
+static int netdev_compare(const void *a, const void *b)
+{
+	return COMPARE(((const struct netdev *)a)->index, ((const struct netdev *)b)->index);
+}
+
+static bool list_members(struct netdev_set *bond)
+{
+	char text[256], *rest = text;
+	const char *name;
+
+	if (!bond->bond[0] || text_of(bond->bond, "bonding/slaves", text, sizeof(text)))
+		return false;
+	while ((name = strsep(&rest, " ")) && name[0]) {
+		if (bond->count == BOND_MEMBERS_MAX)
+			return false;
+		strlcpy(bond->at[bond->count].name, name, sizeof(bond->at[0].name));
+		bond->at[bond->count++].index = (uint32_t)number_of(name, "ifindex");
+	}
+	array_sort(bond->at, bond->count, sizeof(bond->at[0]), netdev_compare);
+	bond->one_at_a_time = reads(bond->bond, "bonding/mode", "active-backup 1");
+	return bond->count;
+}
+
+void netdevs_find(int device, const struct port_state *state, bool may_span, struct netdev_set *set)
+{
+	struct netdev_set bond = { 0 };
+	bool found;
+
+	*set = (struct netdev_set){ .at[0].index = state->netdev_index,
+				    .count = state->netdev[0] != 0 };
+	strlcpy(set->at[0].name, state->netdev, sizeof(set->at[0].name));
+	if (!set->count)
+		return;
+	strlcpy(bond.bond, state->netdev, sizeof(bond.bond));
+	found = list_members(&bond);
+	if (!found && !bond.count && may_span) {
+		link_name_of(state->netdev, "master", bond.bond, sizeof(bond.bond));
+		found = list_members(&bond) && is_one_device(&bond, state->netdev, device);
+	}
+	/* The name may be another netdev's if /sys is another namespace's. */
+	if (found && number_of(state->netdev, "ifindex") == state->netdev_index)
+		*set = bond;
+}
+
+void netdevs_rate(const struct netdev_set *set, struct link_rate *rate)
+{
+	uint64_t megabits = 0;
+	bool known = true;
+
+	if (!set->bond[0])
+		return;
+	rate->member_count = set->count;
+	for (size_t i = 0; i < set->count; i++) {
+		struct bond_member *member = &rate->members[i];
+		const char *name = set->at[i].name;
+
+		strlcpy(member->name, name, sizeof(member->name));
+		/* A bond with no link monitor says "up" whatever happens. */
+		member->is_up =
+			number_of(name, "carrier") && reads(name, "bonding_slave/mii_status", "up");
+		if (member->is_up && reads(name, "bonding_slave/state", "active")) {
+			const uint64_t speed = number_of(name, "speed");
+
+			known &= speed && speed < UINT32_MAX;
+			megabits += speed;
+		}
+	}
+	rate->bits_per_second = known ? megabits * 1000000 : 0;
+	rate->speed[0] = '\0';
+	if (rate->bits_per_second)
+		snprintf(rate->speed, sizeof(rate->speed), "%g Gb/sec", (double)megabits / 1000);
+}
+
+static int read_one(struct host *host, struct ethtool *ethtool, const struct netdev *netdev,
+		    struct cached_netdev *cached, const glob_list *globs, struct values *values)
+{
+	int ret;
+
+	if (cached->index != netdev->index) {
+		netdev_counters_free(&cached->counters);
+		*cached = (struct cached_netdev){ .index = netdev->index };
+	}
+	ret = ethtool_read(host, ethtool, netdev->name, &cached->counters, globs, values);
+	cached->had_values |= values->schema != NULL;
+	if (!ret && cached->counters.schema)
+		return 0;
+	ret = ret || cached->counters.total ? ret : -EOPNOTSUPP;
+	netdev_counters_free(&cached->counters);
+	return cached->had_values && (!ret || ret == -EOPNOTSUPP) ? -ENODATA : ret;
+}
+
+/* FNV-1a, carried on from `hash`. */
+static uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (uint32_t)((hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(16777619));
+	return hash;
+}
+
+static uint32_t index_of_sum(const struct netdev_set *set, const struct values *each)
+{
+	uint32_t hash = 2166136261U;
+
+	for (size_t i = 0; i < set->count; i++) {
+		hash = hash_bytes(hash, &set->at[i].index, sizeof(set->at[i].index));
+		for (size_t j = 0; j < values_count(&each[i]); j++)
+			hash = hash_bytes(hash, each[i].schema->name[j].text,
+					  each[i].schema->name[j].length);
+	}
+	return hash | BOND_INDEX_BIT;
+}
+
+/* Members that work side by side are paused side by side, so the bond's pause time is their mean.
+ */
+static void add_up(const struct netdev_set *set, const struct values *each, struct values *sum)
+{
+	const struct schema *schema = NULL;
+
+	for (size_t i = 0; i < set->count; i++)
+		if (each[i].schema)
+			schema = schema_union(schema, each[i].schema);
+	if (!schema)
+		return;
+	values_reset(sum, schema, VALUE_KNOWN);
+	for (size_t n = 0; n < schema->count; n++) {
+		const unsigned int flags = schema_info(schema)[n]->flags;
+
+		for (size_t i = 0; i < set->count; i++) {
+			const size_t j =
+				each[i].schema == schema || !each[i].schema
+					? n
+					: schema_find(each[i].schema, schema->name[n].text);
+
+			if (j >= values_count(&each[i]))
+				continue;
+			sum->value[n] += each[i].value[j];
+			if (flags & COUNTER_OF_ADAPTER)
+				break;
+		}
+		if ((flags & COUNTER_PAUSE_TIME) && !set->one_at_a_time)
+			sum->value[n] /= set->count;
+	}
+}
+
+int netdevs_read(struct host *host, struct ethtool *ethtool, const struct netdev_set *set,
+		 struct netdev_cache *cache, const glob_list *globs, struct values *values,
+		 struct port_state *whose)
+{
+	struct values each[BOND_MEMBERS_MAX] = { 0 };
+	int ret = 0;
+
+	if (!set->bond[0])
+		return read_one(host, ethtool, set->at, cache->at, globs, values);
+	for (size_t i = 0; !ret && i < set->count; i++)
+		ret = read_one(host, ethtool, &set->at[i], &cache->at[i], globs, &each[i]);
+	if (!ret) {
+		add_up(set, each, values);
+		strlcpy(whose->netdev, set->bond, sizeof(whose->netdev));
+		whose->netdev_index = index_of_sum(set, each);
+	}
+	for (size_t i = 0; i < set->count; i++)
+		values_free(&each[i]);
+	return ret;
+}
+
+void netdev_cache_free(struct netdev_cache *cache)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cache->at); i++)
+		netdev_counters_free(&cache->at[i].counters);
+}

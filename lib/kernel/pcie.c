@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/pcie.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "kernel/sysfs.h"
+
+#define FUNCTIONS_MAX 32
+#define LANES_MAX 32
+#define CLASS_INFINIBAND 0x020700
+#define NVSWITCH_FUNCTIONS 4
+#define NVSWITCH_MARK "SMDL=SW_MNG"
+
+/* The functions from the top of a PCI hierarchy down to a device's. Each is in the last's folder.
+ */
+struct chain {
+	char path[PATH_MAX];
+	size_t count;
+	const char *address[FUNCTIONS_MAX]; /* in `path`, so each ends at a slash or at its end */
+};
+
+/* One end of a link. A number is 0 if it is unknown. */
+struct link_end {
+	uint32_t vendor, device;
+	uint32_t speed, width, max_speed, max_width;
+};
+
+static bool is_address(const char *name)
+{
+	return glob_match("[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", name);
+}
+
+static void copy_name(char *name, size_t size, const char *path)
+{
+	snprintf(name, size, "%.*s", (int)strcspn(path, "/"), path);
+}
+
+/*
+ * A subfunction's folder is below its PCI function's. A hierarchy can begin inside another, as with
+ * Intel's VMD. A VF has no link of its own, so with `physical` its PF stands in where it is
+ * visible.
+ */
+static int chain_read(int device, bool physical, struct chain *chain)
+{
+	bool after_function = false;
+	char path[64];
+
+	chain->count = 0;
+	if (device < 0)
+		return device;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d/device%s", device,
+		 physical && faccessat(device, "device/physfn", F_OK, 0) == 0 ? "/physfn" : "");
+	if (!realpath(path, chain->path))
+		return errno == ENOENT ? 0 : -errno;
+	for (const char *slash = chain->path; slash; slash = strchr(slash + 1, '/')) {
+		char name[NAME_MAX + 1];
+
+		copy_name(name, sizeof(name), slash + 1);
+		if (!is_address(name)) {
+			after_function = false;
+			continue;
+		}
+		if (!after_function || chain->count == FUNCTIONS_MAX)
+			chain->count = 0;
+		chain->address[chain->count++] = slash + 1;
+		after_function = true;
+	}
+	return 0;
+}
+
+void pci_address_read(int device, char *address, size_t size)
+{
+	struct chain chain;
+
+	address[0] = '\0';
+	if (!chain_read(device, false, &chain) && chain.count)
+		copy_name(address, size, chain.address[chain.count - 1]);
+}
+
+static int function_open(const struct chain *chain, size_t i)
+{
+	const char *end = strchrnul(chain->address[i], '/');
+	char *path = xstrndup(chain->path, (size_t)(end - chain->path));
+	const int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	const int ret = fd < 0 ? -errno : fd;
+
+	free(path);
+	return ret;
+}
+
+static uint32_t read_number(int folder, const char *file, uint32_t max)
+{
+	uint64_t number;
+
+	return sysfs_number(folder, file, &number) || number > max ? 0 : (uint32_t)number;
+}
+
+/* The file reads "16.0 GT/s PCIe", on older kernels "8 GT/s", or else "Unknown". */
+static uint32_t read_speed(int function, const char *file)
+{
+	struct stat_error err;
+	double gigatransfers;
+	char text[32];
+	size_t length;
+
+	sysfs_device_text(function, file, text, sizeof(text));
+	length = strcspn(text, " ");
+	if (strncmp(text + length, " GT/s", 5) != 0 ||
+	    decimal_parse(text, length, &gigatransfers, &err) || gigatransfers > 1e6)
+		return 0;
+	return (uint32_t)(gigatransfers * 1000);
+}
+
+static struct link_end end_read(int function)
+{
+	return (struct link_end){ read_number(function, "vendor", UINT16_MAX),
+				  read_number(function, "device", UINT16_MAX),
+				  read_speed(function, "current_link_speed"),
+				  read_number(function, "current_link_width", LANES_MAX),
+				  read_speed(function, "max_link_speed"),
+				  read_number(function, "max_link_width", LANES_MAX) };
+}
+
+/* Such a port repeats what the device below it trained at, and makes up its own maximum. */
+static bool is_emulated(const struct link_end *port)
+{
+	static const struct {
+		uint16_t vendor, device; /* any device if 0 */
+	} ports[] = {
+		{ 0x1b36 },	    /* QEMU */
+		{ 0x8086, 0x3420 }, /* its ioh3420 */
+		{ 0x104c, 0x8233 }, /* its xio3130 */
+		{ 0x15ad },	    /* VMware */
+		{ 0x1414 },	    /* Microsoft */
+		{ 0x1d0f },	    /* Amazon */
+		{ 0x1ae0 },	    /* Google */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(ports); i++)
+		if (port->vendor == ports[i].vendor &&
+		    (!ports[i].device || port->device == ports[i].device))
+			return true;
+	return false;
+}
+
+static uint32_t lower(uint32_t a, uint32_t b)
+{
+	return a < b ? a : b;
+}
+
+/*
+ * From the device upwards, links alternate with the insides of switches. A switch of the device's
+ * own vendor just above it is part of the adapter, and the link to it has no wires.
+ */
+static void add_hops(const struct chain *chain, const struct link_end *ends, pcie_path *hops)
+{
+	for (size_t below = chain->count; below >= 2; below -= 2) {
+		const struct link_end *end = &ends[below - 1], *port = end - 1;
+		const bool is_built_in =
+			below == chain->count && below > 2 && port->vendor == end->vendor;
+		struct pcie_hop hop = { .speed = end->speed,
+					.width = end->width,
+					.max_speed = lower(end->max_speed, port->max_speed),
+					.max_width = lower(end->max_width, port->max_width) };
+
+		if (is_built_in || is_emulated(port) || !hop.speed || !hop.width ||
+		    hop.speed != port->speed || hop.width != port->width ||
+		    hop.speed > hop.max_speed || hop.width > hop.max_width)
+			continue;
+		copy_name(hop.address, sizeof(hop.address), chain->address[below - 1]);
+		copy_name(hop.upstream, sizeof(hop.upstream), chain->address[below - 2]);
+		vec_push(hops, hop);
+	}
+}
+
+/* Gives the length of what the file starts with, ended by a 0, or a negative errno. */
+static ssize_t read_start(int folder, const char *file, char *text, size_t size)
+{
+	const int fd = openat(folder, file, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+
+	text[length < 0 ? 0 : length] = '\0';
+	length = length < 0 ? -errno : length;
+	if (fd >= 0)
+		close(fd);
+	return length;
+}
+
+/* Each file has a line for each kind of error, and ends with one like "TOTAL_ERR_COR 3". */
+static int add_errors(int function, struct values *errors)
+{
+	static const char *const names[] = { "aer_correctable", "aer_nonfatal", "aer_fatal" };
+	static const char *const files[] = { "aer_dev_correctable", "aer_dev_nonfatal",
+					     "aer_dev_fatal" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		char text[4096];
+		const ssize_t length = read_start(function, files[i], text, sizeof(text));
+		const char *total = strstr(text, "TOTAL_ERR_");
+		struct stat_error err;
+		uint64_t number;
+
+		if (length < 0)
+			return length == -ENOENT && !i ? 0 : (int)length;
+		total = total ? strchr(total, ' ') : NULL;
+		if (!total ||
+		    number_parse(total + 1, strcspn(total + 1, "\n"), 0, UINT64_MAX, &number, &err))
+			return -ENODATA;
+		if (!errors->schema)
+			values_reset(errors, schema_intern(FAMILY_PCIE, names, ARRAY_SIZE(names)),
+				     VALUE_KNOWN);
+		errors->value[i] += number;
+	}
+	return 0;
+}
+
+int pcie_read(int device, pcie_path *hops, struct values *errors)
+{
+	struct link_end ends[FUNCTIONS_MAX] = { 0 };
+	struct chain chain;
+	int ret = chain_read(device, true, &chain);
+
+	for (size_t i = 0; !ret && i < chain.count; i++) {
+		const int function = function_open(&chain, i);
+
+		ret = function < 0 ? function : add_errors(function, errors);
+		if (function >= 0) {
+			ends[i] = end_read(function);
+			close(function);
+		}
+	}
+	if (ret)
+		values_free(errors);
+	else
+		add_hops(&chain, ends, hops);
+	return ret;
+}
+
+/*
+ * The adapter in front of the NVSwitches has four InfiniBand functions, of which only some have the
+ * mark in their vital product data. Reading that is slow, so every other adapter is ruled out
+ * first.
+ */
+bool pci_manages_nvswitches(int folder, const char *path)
+{
+	char file[512], target[256], data[4096];
+	const char *address;
+	ssize_t length;
+	int slot;
+
+	snprintf(file, sizeof(file), "%s/device", path);
+	length = readlinkat(folder, file, target, sizeof(target) - 1);
+	target[length < 0 ? 0 : length] = '\0';
+	address = basename(target);
+	if (!is_address(address))
+		return false;
+	slot = (int)strlen(address) - 1;
+	snprintf(file, sizeof(file), "%s/device/../%.*s2/vpd", path, slot, address);
+	if (faccessat(folder, file, R_OK, AT_EACCESS) != 0)
+		return false;
+	snprintf(file, sizeof(file), "%s/device/class", path);
+	if (read_number(folder, file, UINT32_MAX) != CLASS_INFINIBAND)
+		return false;
+	for (int i = 0; i < NVSWITCH_FUNCTIONS; i++) {
+		snprintf(file, sizeof(file), "%s/device/../%.*s%d/vpd", path, slot, address, i);
+		length = read_start(folder, file, data, sizeof(data));
+		if (length > 0 &&
+		    memmem(data, (size_t)length, NVSWITCH_MARK, strlen(NVSWITCH_MARK)))
+			return true;
+	}
+	return false;
+}
