@@ -43,34 +43,49 @@
 #define ROUTINE COUNTER_ROUTINE
 #define OPTIONAL COUNTER_OPTIONAL
 #define CRITICAL COUNTER_CRITICAL
+#define FLUSHES (COUNTER_FLUSHES | ROUTINE)
+#define PAUSE_FRAMES (COUNTER_PAUSE_FRAMES | ROUTINE)
+#define PAUSE_TIME (COUNTER_PAUSE_TIME | ROUTINE)
+#define OF_ADAPTER COUNTER_OF_ADAPTER
+#define PAUSE_STORM COUNTER_PAUSE_STORM
 
-/* A cause and a next step that several rows share. */
-#define WHY_LOSS                                                                        \
-	"Packets are lost or reordered on the path, through congestion or a bad link.", \
-		"Look for discards and CRC errors on both hosts and the switches between them."
+/* Follows a row's texts. */
+#define BLAME(end) .suspect = SUSPECT_##end
+
+/* A cause, a next step and a suspect that several rows share. */
+#define WHY_LOSS                                                                                 \
+	"Packets are lost or reordered on the path, through congestion or a bad link.",          \
+		"Look for discards and CRC errors on both hosts and the switches between them.", \
+		BLAME(PEER)
 #define WHY_TIMEOUT                                                                            \
 	"A packet or its acknowledgement was lost or held up, or the peer is gone.",           \
 		"Check that the peer is alive, then look for discards and long pauses on the " \
-		"path."
-#define WHY_DUPLICATE                                                            \
-	"The peer sent again because an acknowledgement was lost or came late.", \
-		"Look at the peer's timeout counters, and for discards on the path back to it."
+		"path.",                                                                       \
+		BLAME(PEER)
+#define WHY_DUPLICATE                                                                            \
+	"The peer sent again because an acknowledgement was lost or came late.",                 \
+		"Look at the peer's timeout counters, and for discards on the path back to it.", \
+		BLAME(PEER)
 #define WHY_PEER_GONE                                                                            \
 	"The peer died or closed its QP, or the path to it drops everything.",                   \
 		"Check the peer's process and link first, then addresses, routes and MTU along " \
-		"the path."
+		"the path.",                                                                     \
+		BLAME(PEER)
 #define WHY_NO_BUFFER                                                                              \
 	"An application on this host posts receive buffers more slowly than messages arrive.",     \
 		"Give the receiving process a deeper receive queue, or check that it gets enough " \
-		"CPU."
+		"CPU.",                                                                            \
+		BLAME(HOST)
 #define WHY_PEER_NO_BUFFER                                                                        \
 	"The application on the peer posts receive buffers too slowly.",                          \
 		"Look at the receiving process on the peer: its receive queue depth and its CPU " \
-		"time."
+		"time.",                                                                          \
+		BLAME(PEER)
 #define WHY_RNR_EXHAUSTED                                                                \
 	"The peer posted no receive buffer for as long as the QP was set to wait.",      \
 		"Check whether the peer's process is stuck, and the QPs' rnr_retry and " \
-		"min_rnr_timer."
+		"min_rnr_timer.",                                                        \
+		BLAME(PEER)
 #define WHY_BAD_KEY                                                                                \
 	"The requester used a stale or wrong rkey, or went beyond the region's bounds or rights.", \
 		"Check how the application shares rkeys, and whether it deregisters memory still " \
@@ -84,7 +99,7 @@
 		"Compare the message and buffer sizes that the two ends are set to use."
 #define WHY_BAD_LOCAL_KEY                                                                   \
 	"The application posted a buffer with a wrong lkey, or outside its memory region.", \
-		"Look for a local protection error in the application's log."
+		"Look for a local protection error in the application's log.", BLAME(HOST)
 #define WHY_FAILED_WORK \
 	NULL, "Find the status of the first failed completion in the application's log."
 #define WHY_FLUSH                                                                                \
@@ -94,40 +109,50 @@
 #define WHY_INBOUND_CONGESTION                                                                 \
 	"Traffic towards this host queues up on the way, often as many senders send at once.", \
 		"If throughput is low, look for an overloaded switch port and check its ECN "  \
-		"thresholds."
+		"thresholds.",                                                                 \
+		BLAME(PEER)
 #define WHY_OUTBOUND_CONGESTION                                                                    \
 	"Traffic from this host meets congestion on the way to its receivers.",                    \
 		"If throughput is low, find the receivers that see ECN marks and check the paths " \
-		"to them."
+		"to them.",                                                                        \
+		BLAME(PEER)
 #define WHY_CNP_IGNORED                                                                \
 	"Congestion control is probably off on this adapter for the priority in use.", \
-		"Enable ECN on the adapter for the priority that carries RoCE."
+		"Enable ECN on the adapter for the priority that carries RoCE.", BLAME(HOST)
 #define WHY_ICRC                                                                             \
 	"Packets were damaged or rewritten somewhere between the two adapters.",             \
 		"Look for CRC errors along the path, and for a device that rewrites packet " \
-		"headers."
+		"headers.",                                                                  \
+		BLAME(PEER)
 #define WHY_BAD_SIGNAL                                                                           \
 	"The signal is poor: a bad or loose cable, a dirty connector or a failing transceiver.", \
 		"Reseat, clean or replace the cable and transceivers, and check the switch "     \
-		"port's errors."
+		"port's errors.",                                                                \
+		BLAME(LINK)
 #define WHY_LINK_DOWN                                                                         \
 	"A cable or transceiver failed or was pulled, or one end of the link was reset.",     \
 		"Read the kernel and switch logs for that time, and replace the cable if it " \
-		"repeats."
+		"repeats.",                                                                   \
+		BLAME(LINK)
 #define WHY_PAUSED                                                                               \
 	"The switch cannot pass this host's traffic on as fast as it arrives.",                  \
 		"If the port is paused much of the time, follow the pauses to the slow port or " \
-		"receiver."
-#define WHY_PAUSING                                                               \
-	"This host takes packets from the adapter more slowly than they arrive.", \
-		"Check the adapter's PCIe width and speed, NUMA placement and the load on memory."
-#define WHY_STALL                                                          \
-	"The adapter could not hand packets to the host for a long time.", \
-		"Look in the kernel log for PCIe errors, firmware errors or a host that hung."
+		"receiver.",                                                                     \
+		BLAME(PEER)
+#define WHY_PAUSING                                                                         \
+	"This host takes packets from the adapter more slowly than they arrive.",           \
+		"Check the adapter's PCIe width and speed, NUMA placement and the load on " \
+		"memory.",                                                                  \
+		BLAME(HOST)
+#define WHY_STALL                                                                               \
+	"The adapter could not hand packets to the host for a long time.",                      \
+		"Look in the kernel log for PCIe errors, firmware errors or a host that hung.", \
+		BLAME(HOST)
 #define WHY_PORT_BUFFER                                                                        \
 	"Packets arrived faster than the host took them, and flow control did not stop them.", \
 		"Check that PFC covers the RDMA priority on both adapter and switch, and the " \
-		"PCIe speed."
+		"PCIe speed.",                                                                 \
+		BLAME(HOST)
 #define WHY_CANNOT_SEND                                                                \
 	"The link was down, or was blocked for so long that waiting packets expired.", \
 		"Check whether the link dropped, and how long the port was paused or waiting."
@@ -136,8 +161,13 @@
 		"Compare the job's partition key with the subnet manager's partition settings."
 #define WHY_RATE_LIMIT                                              \
 	"Traffic went over the limit that is set for this device.", \
-		"Compare the traffic with the limits of the instance type."
-#define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors."
+		"Compare the traffic with the limits of the instance type.", BLAME(HOST)
+#define WHY_BAD_SLOT                                                                             \
+	"The PCIe signal is poor: a badly seated card, or a faulty riser, retimer or slot.",     \
+		"Find the PCIe port in the kernel log's AER lines, then reseat or replace what " \
+		"is on it.",                                                                     \
+		BLAME(HOST)
+#define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
 #define IS_NO_BUFFER "Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER
@@ -154,10 +184,12 @@
 #define IS_RNR_EXCEEDED                                                                \
 	"Requests that failed after waiting too often for the peer's receive buffer.", \
 		WHY_RNR_EXHAUSTED
-#define IS_REMOTE_INVALID "Requests that a peer refused as invalid.", WHY_BAD_REQUEST
-#define IS_REMOTE_ACCESS "Requests to which a peer denied access to its memory.", WHY_BAD_KEY
-#define IS_ACCESS_DENIED "Incoming requests that were denied access to memory.", WHY_BAD_KEY
-#define IS_BAD_LENGTH "Incoming messages that failed a length check.", WHY_TOO_LONG
+#define IS_REMOTE_INVALID "Requests that a peer refused as invalid.", WHY_BAD_REQUEST, BLAME(HOST)
+#define IS_REMOTE_ACCESS \
+	"Requests to which a peer denied access to its memory.", WHY_BAD_KEY, BLAME(HOST)
+#define IS_ACCESS_DENIED \
+	"Incoming requests that were denied access to memory.", WHY_BAD_KEY, BLAME(PEER)
+#define IS_BAD_LENGTH "Incoming messages that failed a length check.", WHY_TOO_LONG, BLAME(PEER)
 #define IS_LOCAL_PROTECTION \
 	"Requests whose local buffer failed a protection check.", WHY_BAD_LOCAL_KEY
 #define IS_ECN_MARKED "Packets received with an ECN congestion mark.", WHY_INBOUND_CONGESTION
@@ -167,7 +199,47 @@
 #define IS_CNP_HANDLED \
 	"Congestion notifications that the adapter obeyed by slowing down.", WHY_OUTBOUND_CONGESTION
 #define IS_CNP_IGNORED "Congestion notifications that the adapter did not act on.", WHY_CNP_IGNORED
+#define IS_FAILED_REQUEST "Requests that completed with an error.", WHY_FAILED_WORK
+#define IS_FAILED_RECEIVE "Receives that completed with an error.", WHY_FAILED_WORK
+#define IS_FLUSHED_REQUEST \
+	"Posted requests cancelled because their QP entered the error state.", WHY_FLUSH
+#define IS_FLUSHED_RECEIVE \
+	"Posted receives cancelled because their QP entered the error state.", WHY_FLUSH
+#define IS_LOCAL_OPERATION \
+	"Requests that the local QP could not carry out.", WHY_FAILED_WORK, BLAME(HOST)
+#define IS_LOCAL_QP_ERROR "Incoming requests that met an error in the local QP.", BLAME(HOST)
+#define IS_REMOTE_OPERATION                                                           \
+	"Requests that a peer could not finish because of a fault at its end.", NULL, \
+		"Look at the peer's error counters and logs.", BLAME(PEER)
+#define IS_INVALID_REFUSED "Incoming requests refused as invalid.", WHY_BAD_REQUEST, BLAME(PEER)
+#define IS_BAD_RESPONSE "Responses that did not fit their request.", BLAME(PEER)
+#define IS_BAD_RECEIVE_BUFFER \
+	"Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY
+#define IS_HEADER_OVERFLOW \
+	"Packets dropped because a receive context's header queue was full.", WHY_PAUSING
+#define IS_RESENT "Packets that were sent again.", WHY_LOSS
 #define IS_BAD_ICRC "RoCE packets received with a wrong end-to-end checksum (ICRC).", WHY_ICRC
+
+/* Events of an Ethernet port. */
+#define IS_PRIORITY_PAUSED \
+	"Time for which this port was told not to send on a priority.", WHY_PAUSED
+#define IS_PRIORITY_PAUSING \
+	"Time for which this port told the switch not to send on a priority.", WHY_PAUSING
+#define IS_PFC_RECEIVED "Pause frames received for a priority.", WHY_PAUSED
+#define IS_PFC_SENT "Pause frames sent for a priority.", WHY_PAUSING
+#define IS_PAUSE_RECEIVED "Pause frames received for the whole link.", WHY_PAUSED
+#define IS_PAUSE_SENT "Pause frames sent for the whole link.", WHY_PAUSING
+#define IS_LINK_PAUSED "Time for which this port was told not to send at all.", WHY_PAUSED
+#define IS_BAD_FCS "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL
+#define IS_UNREPAIRED "Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL
+#define IS_PHYSICAL_LINK_DOWN "Times the physical link went down.", WHY_LINK_DOWN
+#define IS_CORRECTED                                                                               \
+	"Bits that forward error correction repaired.",                                            \
+		"Fast links always have some bit errors; a rising rate means a weakening signal.", \
+		"Compare the rate with similar links, and see whether uncorrected errors grow.",   \
+		BLAME(LINK)
+#define IS_PCIE_STALL(what) \
+	"Seconds in which the adapter's PCIe " what " stalled over 30% of the time.", WHY_PAUSING
 
 #define BNXT_RE_OBJECTS(name, objects)                                           \
 	GAUGE(BNXT_RE, "active_" name, OBJECTS, 32, objects " that exist now."), \
@@ -220,22 +292,21 @@ const struct counter_info catalogue[] = {
 	ERROR(MLX5, "resp_cqe_error", EVENTS, 32, ROUTINE, "Receives that completed with an error.",
 	      "Receives are flushed when a QP closes; anything beyond those is a real failure.",
 	      "If it outgrows resp_cqe_flush_error, find the failed completion in the "
-	      "application's log."),
-	ERROR(MLX5, "req_cqe_error", EVENTS, 32, 0, "Requests that completed with an error.",
-	      WHY_FAILED_WORK),
+	      "application's log.",
+	      .flushes = "resp_cqe_flush_error"),
+	ERROR(MLX5, "req_cqe_error", EVENTS, 32, 0, IS_FAILED_REQUEST,
+	      .flushes = "req_cqe_flush_error"),
 	ERROR(MLX5, "req_remote_invalid_request", EVENTS, 32, 0, IS_REMOTE_INVALID),
 	ERROR(MLX5, "req_remote_access_errors", EVENTS, 32, 0, IS_REMOTE_ACCESS),
 	ERROR(MLX5, "resp_remote_access_errors", EVENTS, 32, 0, IS_ACCESS_DENIED),
-	ERROR(MLX5, "resp_cqe_flush_error", EVENTS, 32, ROUTINE,
-	      "Posted receives cancelled because their QP entered the error state.", WHY_FLUSH),
-	ERROR(MLX5, "req_cqe_flush_error", EVENTS, 32, ROUTINE,
-	      "Posted requests cancelled because their QP entered the error state.", WHY_FLUSH),
+	ERROR(MLX5, "resp_cqe_flush_error", EVENTS, 32, FLUSHES, IS_FLUSHED_RECEIVE),
+	ERROR(MLX5, "req_cqe_flush_error", EVENTS, 32, FLUSHES, IS_FLUSHED_REQUEST),
 	ERROR(MLX5, "req_transport_retries_exceeded", EVENTS, 32, 0, IS_RETRIES_EXCEEDED),
 	ERROR(MLX5, "req_rnr_retries_exceeded", EVENTS, 32, 0, IS_RNR_EXCEEDED),
 	RETRY(MLX5, "roce_adp_retrans", EVENTS, 32, ROUTINE,
 	      "Times the adapter's adaptive timer made it send RoCE packets again.",
 	      "An acknowledgement took longer than usual, through loss or queueing.",
-	      "If it grows fast, look for discards and long pauses on the path."),
+	      "If it grows fast, look for discards and long pauses on the path.", BLAME(PEER)),
 	RETRY(MLX5, "roce_adp_retrans_to", EVENTS, 32, 0,
 	      "Times adaptive retransmission ended in a timeout.", WHY_TIMEOUT),
 	CONGESTION(MLX5, "roce_slow_restart", EVENTS, 32, ROUTINE,
@@ -300,24 +371,52 @@ const struct counter_info catalogue[] = {
 	/* SRD is built for a lossy network, so some retransmission is normal. */
 	RETRY(EFA, "retrans_bytes", BYTES, 64, ROUTINE, "Bytes that the SRD transport sent again.",
 	      "Packets were lost or delayed in the network.",
-	      "Compare it with tx_bytes, and see whether retrans_timeout_events grows too."),
+	      "Compare it with tx_bytes, and see whether retrans_timeout_events grows too.",
+	      BLAME(PEER)),
 	RETRY(EFA, "retrans_pkts", PACKETS, 64, ROUTINE,
 	      "Packets that the SRD transport sent again.",
 	      "Packets were lost or delayed in the network.",
-	      "Compare it with tx_pkts, and see whether retrans_timeout_events grows too."),
+	      "Compare it with tx_pkts, and see whether retrans_timeout_events grows too.",
+	      BLAME(PEER)),
 	RETRY(EFA, "retrans_timeout_events", EVENTS, 64, 0,
 	      "Times SRD moved to another network path after a timeout.",
 	      "A path or a peer stopped delivering packets.",
 	      "See whether it grows on one instance or on all, and whether a peer is "
-	      "unresponsive."),
+	      "unresponsive.",
+	      BLAME(PEER)),
 	ERROR(EFA, "unresponsive_remote_events", EVENTS, 64, 0, "Times a peer stopped answering.",
 	      "The peer is down or cannot be reached.",
 	      "Check the job's other instances, and that the security group allows all traffic "
-	      "within itself."),
+	      "within itself.",
+	      BLAME(PEER)),
 	ERROR(EFA, "impaired_remote_conn_events", EVENTS, 64, 0,
 	      "Times a connection was judged impaired and had its rate limited.", NULL,
 	      "Compare the job's instances to find one that the affected connections have in "
-	      "common."),
+	      "common.",
+	      BLAME(PEER)),
+	/* Of the whole device. A refused request is its application's affair, and no fault of the
+	   link. */
+	RESOURCE(EFA, "submitted_cmds", EVENTS, 64, 0,
+		 "Commands that the driver gave the adapter."),
+	RESOURCE(EFA, "completed_cmds", EVENTS, 64, 0, "Commands that the adapter completed."),
+	RESOURCE(EFA, "keep_alive_rcvd", EVENTS, 64, 0,
+		 "Signs of life that the adapter sent the driver."),
+	ERROR(EFA, "no_completion_cmds", EVENTS, 64, 0, "Commands that the adapter never answered.",
+	      WHY_ADAPTER),
+	ERROR(EFA, "cmds_err", EVENTS, 64, ROUTINE, "Commands that the adapter refused.",
+	      BLAME(HOST)),
+	ERROR(EFA, "alloc_pd_err", EVENTS, 64, ROUTINE, "Failures to allocate a protection domain.",
+	      BLAME(HOST)),
+	ERROR(EFA, "alloc_ucontext_err", EVENTS, 64, ROUTINE, "Failures to open the device.",
+	      BLAME(HOST)),
+	ERROR(EFA, "create_qp_err", EVENTS, 64, ROUTINE, "Failures to create a QP.", BLAME(HOST)),
+	ERROR(EFA, "create_cq_err", EVENTS, 64, ROUTINE, "Failures to create a completion queue.",
+	      BLAME(HOST)),
+	ERROR(EFA, "create_ah_err", EVENTS, 64, ROUTINE, "Failures to create an address handle.",
+	      BLAME(HOST)),
+	ERROR(EFA, "reg_mr_err", EVENTS, 64, ROUTINE, "Failures to register memory.", BLAME(HOST)),
+	ERROR(EFA, "mmap_err", EVENTS, 64, ROUTINE,
+	      "Failures to map the adapter's memory into a process.", BLAME(HOST)),
 
 	/* irdma adds its narrow hardware counters up in software. */
 	IRDMA_IP("4"),
@@ -406,69 +505,70 @@ const struct counter_info catalogue[] = {
 		IS_IMPLIED_NAK),
 	ERROR(BNXT_RE, "unrecoverable_err", EVENTS, 64, 0,
 	      "Errors that the adapter could not overcome.", WHY_ADAPTER),
-	ERROR(BNXT_RE, "bad_resp_err", EVENTS, 64, 0, "Responses that did not fit their request."),
-	ERROR(BNXT_RE, "local_qp_op_err", EVENTS, 64, 0,
-	      "Requests that the local QP could not carry out.", WHY_FAILED_WORK),
+	ERROR(BNXT_RE, "bad_resp_err", EVENTS, 64, 0, IS_BAD_RESPONSE),
+	ERROR(BNXT_RE, "local_qp_op_err", EVENTS, 64, 0, IS_LOCAL_OPERATION),
 	ERROR(BNXT_RE, "local_protection_err", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
 	ERROR(BNXT_RE, "mem_mgmt_op_err", EVENTS, 64, 0,
 	      "Memory binds, fast registrations and invalidations that were refused.",
-	      WHY_FAILED_WORK),
+	      WHY_FAILED_WORK, BLAME(HOST)),
 	RENAMED(ERROR, BNXT_RE, "remote_invalid_req_err", "req_remote_invalid_request", EVENTS, 64,
 		0, IS_REMOTE_INVALID),
 	RENAMED(ERROR, BNXT_RE, "remote_access_err", "req_remote_access_errors", EVENTS, 64, 0,
 		IS_REMOTE_ACCESS),
-	ERROR(BNXT_RE, "remote_op_err", EVENTS, 64, 0,
-	      "Requests that a peer could not finish because of a fault at its end.", NULL,
-	      "Look at the peer's error counters and logs."),
+	ERROR(BNXT_RE, "remote_op_err", EVENTS, 64, 0, IS_REMOTE_OPERATION),
 	RENAMED(RETRY, BNXT_RE, "dup_req", "duplicate_request", PACKETS, 64, 0, IS_DUPLICATE),
 	ERROR(BNXT_RE, "res_exceed_max", EVENTS, 64, 0,
-	      "Incoming messages longer than the adapter supports."),
+	      "Incoming messages longer than the adapter supports.", BLAME(PEER)),
 	RENAMED(ERROR, BNXT_RE, "res_length_mismatch", "resp_local_length_error", EVENTS, 64, 0,
 		"Incoming RDMA writes that carried another length than they announced."),
 	ERROR(BNXT_RE, "res_exceeds_wqe", EVENTS, 64, 0,
-	      "Incoming sends that did not fit their receive buffer.", WHY_TOO_LONG),
+	      "Incoming sends that did not fit their receive buffer.", WHY_TOO_LONG, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_opcode_err", EVENTS, 64, 0,
-	      "Incoming packets whose opcode could not follow the one before."),
+	      "Incoming packets whose opcode could not follow the one before.", BLAME(PEER)),
 	/* rx and tx give the direction of the data: a peer's read makes this adapter transmit. */
 	ERROR(BNXT_RE, "res_rx_invalid_rkey", EVENTS, 64, 0,
-	      "Incoming requests with an unknown rkey.", WHY_BAD_KEY),
+	      "Incoming requests with an unknown rkey.", WHY_BAD_KEY, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_rx_domain_err", EVENTS, 64, 0,
-	      "Incoming requests with an rkey of another protection domain.", WHY_BAD_KEY),
+	      "Incoming requests with an rkey of another protection domain.", WHY_BAD_KEY,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_rx_no_perm", EVENTS, 64, 0,
-	      "Incoming RDMA writes to memory that does not allow them.", WHY_BAD_KEY),
+	      "Incoming RDMA writes to memory that does not allow them.", WHY_BAD_KEY, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_rx_range_err", EVENTS, 64, 0,
-	      "Incoming RDMA writes that reached outside their memory region.", WHY_BAD_KEY),
+	      "Incoming RDMA writes that reached outside their memory region.", WHY_BAD_KEY,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_tx_invalid_rkey", EVENTS, 64, 0,
-	      "Incoming RDMA reads with an unknown rkey.", WHY_BAD_KEY),
+	      "Incoming RDMA reads with an unknown rkey.", WHY_BAD_KEY, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_tx_domain_err", EVENTS, 64, 0,
-	      "Incoming RDMA reads with an rkey of another protection domain.", WHY_BAD_KEY),
+	      "Incoming RDMA reads with an rkey of another protection domain.", WHY_BAD_KEY,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_tx_no_perm", EVENTS, 64, 0,
-	      "Incoming RDMA reads of memory that does not allow them.", WHY_BAD_KEY),
+	      "Incoming RDMA reads of memory that does not allow them.", WHY_BAD_KEY, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_tx_range_err", EVENTS, 64, 0,
-	      "Incoming RDMA reads that reached outside their memory region.", WHY_BAD_KEY),
+	      "Incoming RDMA reads that reached outside their memory region.", WHY_BAD_KEY,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_irrq_oflow", EVENTS, 64, 0,
 	      "Times a peer had too many reads and atomics outstanding.",
 	      "The two QPs were set up with limits that disagree.",
-	      "Keep the peer's max_rd_atomic within this QP's max_dest_rd_atomic."),
+	      "Keep the peer's max_rd_atomic within this QP's max_dest_rd_atomic.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_unsup_opcode", EVENTS, 64, 0,
-	      "Incoming requests of a kind that the QP does not support."),
+	      "Incoming requests of a kind that the QP does not support.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_unaligned_atomic", EVENTS, 64, 0,
 	      "Incoming atomic requests for a misaligned address.",
-	      "The peer's application used an address that is not a multiple of 8."),
+	      "The peer's application used an address that is not a multiple of 8.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_rem_inv_err", EVENTS, 64, 0,
-	      "Incoming sends that named an rkey which could not be invalidated."),
-	ERROR(BNXT_RE, "res_mem_err", EVENTS, 64, 0,
-	      "Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY),
+	      "Incoming sends that named an rkey which could not be invalidated.", BLAME(PEER)),
+	ERROR(BNXT_RE, "res_mem_err", EVENTS, 64, 0, IS_BAD_RECEIVE_BUFFER),
 	ERROR(BNXT_RE, "res_srq_err", EVENTS, 64, 0,
-	      "QPs that failed because their shared receive queue had failed."),
+	      "QPs that failed because their shared receive queue had failed.", BLAME(HOST)),
 	ERROR(BNXT_RE, "res_cmp_err", EVENTS, 64, 0,
 	      "Completions that found their queue full or unusable.",
 	      "The completion queue is too small, or is polled too rarely.",
-	      "Size the completion queue for all the work that its QPs can have posted."),
+	      "Size the completion queue for all the work that its QPs can have posted.",
+	      BLAME(HOST)),
 	ERROR(BNXT_RE, "res_invalid_dup_rkey", EVENTS, 64, 0,
-	      "Repeated RDMA reads whose rkey was not valid."),
+	      "Repeated RDMA reads whose rkey was not valid.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_wqe_format_err", EVENTS, 64, 0,
-	      "Malformed entries found in a receive queue."),
+	      "Malformed entries found in a receive queue.", BLAME(HOST)),
 	ERROR(BNXT_RE, "res_cq_load_err", EVENTS, 64, 0,
 	      "Failures to load the state of a completion queue.", WHY_ADAPTER),
 	ERROR(BNXT_RE, "res_srq_load_err", EVENTS, 64, 0,
@@ -507,19 +607,20 @@ const struct counter_info catalogue[] = {
 	RENAMED(CONGESTION, BNXT_RE, "rx_ecn_marked_pkts", "np_ecn_marked_roce_packets", PACKETS,
 		64, ROUTINE, IS_ECN_MARKED),
 	CONGESTION(BNXT_RE, "pacing_reschedule", EVENTS, 64, ROUTINE,
-		   "Times doorbell pacing had to go on for another round."),
-	CONGESTION(BNXT_RE, "pacing_complete", EVENTS, 64, ROUTINE, "Times doorbell pacing ended."),
+		   "Times doorbell pacing had to go on for another round.", BLAME(HOST)),
+	CONGESTION(BNXT_RE, "pacing_complete", EVENTS, 64, ROUTINE, "Times doorbell pacing ended.",
+		   BLAME(HOST)),
 	CONGESTION(BNXT_RE, "pacing_alerts", EVENTS, 64, ROUTINE,
 		   "Times an application reported that the doorbell queue was filling up.",
 		   "Work is posted faster than the adapter takes notice of it.",
-		   "If the message rate suffers, post several work requests in each call."),
+		   "If the message rate suffers, post several work requests in each call.",
+		   BLAME(HOST)),
 	GAUGE(BNXT_RE, "db_fifo_register", NONE, 32, "Raw value of the doorbell queue's register."),
 	/* The driver sums these from counters above. Unlike mlx5's, they hold no flushes. */
-	ERROR(BNXT_RE, "req_cqe_error", EVENTS, 64, 0, "Requests that completed with an error.",
-	      WHY_FAILED_WORK),
+	ERROR(BNXT_RE, "req_cqe_error", EVENTS, 64, 0, IS_FAILED_REQUEST),
 	ERROR(BNXT_RE, "resp_cqe_error", EVENTS, 64, 0,
 	      "Receives whose completion could not be delivered.", NULL,
-	      "See whether res_cmp_err or res_cq_load_err grew."),
+	      "See whether res_cmp_err or res_cq_load_err grew.", BLAME(HOST)),
 	ERROR(BNXT_RE, "resp_remote_access_errors", EVENTS, 64, 0, IS_ACCESS_DENIED),
 
 	TOTAL(RXE, "sent_pkts", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
@@ -539,10 +640,11 @@ const struct counter_info catalogue[] = {
 	      "Times a QP went back to send unacknowledged requests again.", WHY_TIMEOUT),
 	ERROR(RXE, "send_err", PACKETS, 64, 0, "Packets that the network stack would not send.",
 	      NULL,
-	      "Check the netdev's state and queue drops, the route to the peer and the firewall."),
+	      "Check the netdev's state and queue drops, the route to the peer and the firewall.",
+	      BLAME(HOST)),
 	ERROR(RXE, "link_downed", EVENTS, 64, CRITICAL, "Times the link went down.",
 	      "The netdev underneath lost its carrier or was taken down.",
-	      "Read the kernel log for that netdev."),
+	      "Read the kernel log for that netdev.", BLAME(LINK)),
 	TRAFFIC(RXE, "rdma_sends", EVENTS, 64, 0, "Send operations completed."),
 	TRAFFIC(RXE, "rdma_recvs", EVENTS, 64, 0, "Receive operations completed."),
 	TOTAL(RXE, "sent_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
@@ -591,7 +693,7 @@ const struct counter_info catalogue[] = {
 	RETRY(MANA, "responder_dup_request", PACKETS, 64, 0, IS_DUPLICATE),
 	RETRY(MANA, "requester_implicit_nak", EVENTS, 64, 0, IS_IMPLIED_NAK),
 	RETRY(MANA, "requester_readresp_psn_mismatch", PACKETS, 64, 0,
-	      "RDMA read responses with an unexpected sequence number."),
+	      "RDMA read responses with an unexpected sequence number.", BLAME(PEER)),
 	ERROR(MANA, "nak_inv_req", EVENTS, 64, 0, "Requests refused as invalid."),
 	ERROR(MANA, "nak_access_error", EVENTS, 64, 0, "Requests refused with an access error."),
 	ERROR(MANA, "nak_opp_error", EVENTS, 64, 0, "Requests refused with an operational error."),
@@ -599,11 +701,11 @@ const struct counter_info catalogue[] = {
 	ERROR(MANA, "responder_local_len_error", EVENTS, 64, 0, IS_BAD_LENGTH),
 	ERROR(MANA, "requestor_local_prot_error", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
 	ERROR(MANA, "responder_rem_access_error", EVENTS, 64, 0, IS_ACCESS_DENIED),
-	ERROR(MANA, "responder_local_qp_error", EVENTS, 64, 0,
-	      "Incoming requests that met an error in the local QP."),
+	ERROR(MANA, "responder_local_qp_error", EVENTS, 64, 0, IS_LOCAL_QP_ERROR),
 	ERROR(MANA, "responder_malformed_wqe", EVENTS, 64, 0,
-	      "Malformed entries found in a receive queue."),
-	ERROR(MANA, "general_hw_error", EVENTS, 64, 0, "Hardware errors of no particular kind."),
+	      "Malformed entries found in a receive queue.", BLAME(HOST)),
+	ERROR(MANA, "general_hw_error", EVENTS, 64, 0, "Hardware errors of no particular kind.",
+	      BLAME(HOST)),
 	ERROR(MANA, "requester_rnr_nak_retries_exceeded", EVENTS, 64, 0, IS_RNR_EXCEEDED),
 	ERROR(MANA, "requester_retries_exceeded", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
 	ERROR(MANA, "total_fatal_error", EVENTS, 64, 0, "Fatal errors of all kinds."),
@@ -622,6 +724,167 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(MANA, "rx_read_requests", EVENTS, 64, 0, "RDMA read requests received."),
 	TOTAL(MANA, "tx_packets", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
 	TOTAL(MANA, "rx_packets", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
+	/* Of the whole device. */
+	CONGESTION(MANA, "sent_cnps", PACKETS, 64, ROUTINE, IS_CNP_SENT),
+	CONGESTION(MANA, "received_ecns", PACKETS, 64, ROUTINE, IS_ECN_MARKED),
+	CONGESTION(MANA, "received_cnp_count", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
+	CONGESTION(MANA, "qp_congested_events", EVENTS, 64, ROUTINE,
+		   "Times congestion control slowed a QP down.", WHY_OUTBOUND_CONGESTION),
+	CONGESTION(MANA, "qp_recovered_events", EVENTS, 64, ROUTINE,
+		   "Times a QP recovered from congestion."),
+
+	/* ionic's firmware supplies these names, and the meanings go by them. */
+	TOTAL(IONIC, "tx_rdma_ucast_bytes", BYTES, 64, 0, TX_BYTES, "Unicast bytes sent."),
+	TOTAL(IONIC, "tx_rdma_mcast_bytes", BYTES, 64, 0, TX_BYTES, "Multicast bytes sent."),
+	TOTAL(IONIC, "tx_rdma_ucast_pkts", PACKETS, 64, 0, TX_PACKETS, "Unicast packets sent."),
+	TOTAL(IONIC, "tx_rdma_mcast_pkts", PACKETS, 64, 0, TX_PACKETS, "Multicast packets sent."),
+	TOTAL(IONIC, "rx_rdma_ucast_bytes", BYTES, 64, 0, RX_BYTES, "Unicast bytes received."),
+	TOTAL(IONIC, "rx_rdma_mcast_bytes", BYTES, 64, 0, RX_BYTES, "Multicast bytes received."),
+	TOTAL(IONIC, "rx_rdma_ucast_pkts", PACKETS, 64, 0, RX_PACKETS, "Unicast packets received."),
+	TOTAL(IONIC, "rx_rdma_mcast_pkts", PACKETS, 64, 0, RX_PACKETS,
+	      "Multicast packets received."),
+	CONGESTION(IONIC, "tx_rdma_cnp_pkts", PACKETS, 64, ROUTINE, IS_CNP_SENT),
+	CONGESTION(IONIC, "rx_rdma_cnp_pkts", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
+	CONGESTION(IONIC, "rx_rdma_ecn_pkts", PACKETS, 64, ROUTINE, IS_ECN_MARKED),
+	RETRY(IONIC, "req_rx_pkt_seq_err", EVENTS, 64, 0, IS_SEQUENCE_NAK),
+	RETRY(IONIC, "req_rx_impl_nak_seq_err", EVENTS, 64, 0, IS_IMPLIED_NAK),
+	RETRY(IONIC, "req_rx_rnr_retry_err", EVENTS, 64, 0, IS_RNR_RECEIVED),
+	RETRY(IONIC, "req_rx_dup_response", PACKETS, 64, 0, "Responses that arrived a second time.",
+	      WHY_LOSS),
+	RETRY(IONIC, "resp_rx_dup_request", PACKETS, 64, 0, IS_DUPLICATE),
+	RETRY(IONIC, "resp_rx_outouf_seq", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
+	RETRY(IONIC, "resp_tx_pkt_seq_err", EVENTS, 64, 0,
+	      "Times a peer was told of a gap in its packets.", WHY_LOSS),
+	RETRY(IONIC, "resp_tx_rnr_retry_err", EVENTS, 64, 0, IS_RNR_SENT),
+	RETRY(IONIC, "tx_rdma_ack_timeout", EVENTS, 64, 0, IS_TIMEOUT),
+	RETRY(IONIC, "tx_rdma_retx_pkts", PACKETS, 64, 0, IS_RESENT),
+	/* A threshold in events would be far too low for bytes, so the packets are judged. */
+	RETRY(IONIC, "tx_rdma_retx_bytes", BYTES, 64, ROUTINE, "Bytes that were sent again.",
+	      WHY_LOSS),
+	/* These two are taken to include the flushes, as on mlx5. A failure has its own name too.
+	 */
+	ERROR(IONIC, "req_rx_cqe_err", EVENTS, 64, 0, IS_FAILED_REQUEST,
+	      .flushes = "req_rx_cqe_flush"),
+	ERROR(IONIC, "resp_rx_cqe_err", EVENTS, 64, 0, IS_FAILED_RECEIVE,
+	      .flushes = "resp_rx_cqe_flush"),
+	ERROR(IONIC, "req_rx_cqe_flush", EVENTS, 64, FLUSHES, IS_FLUSHED_REQUEST),
+	ERROR(IONIC, "resp_rx_cqe_flush", EVENTS, 64, FLUSHES, IS_FLUSHED_RECEIVE),
+	ERROR(IONIC, "req_tx_retry_excd_err", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
+	ERROR(IONIC, "req_rx_rmt_acc_err", EVENTS, 64, 0, IS_REMOTE_ACCESS),
+	ERROR(IONIC, "req_rx_rmt_req_err", EVENTS, 64, 0, IS_REMOTE_INVALID),
+	ERROR(IONIC, "req_rx_oper_err", EVENTS, 64, 0, IS_REMOTE_OPERATION),
+	ERROR(IONIC, "req_rx_inval_pkts", PACKETS, 64, 0, IS_BAD_RESPONSE),
+	ERROR(IONIC, "req_tx_loc_acc_err", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
+	ERROR(IONIC, "req_tx_loc_oper_err", EVENTS, 64, 0, IS_LOCAL_OPERATION),
+	ERROR(IONIC, "req_tx_mem_mgmt_err", EVENTS, 64, 0,
+	      "Memory binds, registrations and invalidations that were refused.", WHY_FAILED_WORK,
+	      BLAME(HOST)),
+	ERROR(IONIC, "req_tx_loc_sgl_inv_err", EVENTS, 64, 0,
+	      "Requests with an invalid list of buffers.", WHY_BAD_LOCAL_KEY),
+	ERROR(IONIC, "resp_rx_outof_buf", PACKETS, 64, 0, IS_NO_BUFFER),
+	ERROR(IONIC, "resp_rx_outof_atomic", EVENTS, 64, 0,
+	      "Incoming atomic requests that found no free resource."),
+	ERROR(IONIC, "resp_rx_loc_len_err", EVENTS, 64, 0, IS_BAD_LENGTH),
+	ERROR(IONIC, "resp_rx_loc_oper_err", EVENTS, 64, 0, IS_LOCAL_QP_ERROR),
+	ERROR(IONIC, "resp_rx_inval_request", EVENTS, 64, 0, IS_INVALID_REFUSED),
+	ERROR(IONIC, "resp_rx_s0_table_err", EVENTS, 64, 0,
+	      "Incoming requests whose QP's state could not be loaded.", WHY_ADAPTER),
+	ERROR(IONIC, "resp_tx_rmt_inval_req_err", EVENTS, 64, 0,
+	      "Times a peer was told that its request was invalid.", WHY_BAD_REQUEST, BLAME(PEER)),
+	ERROR(IONIC, "resp_tx_rmt_acc_err", EVENTS, 64, 0, IS_ACCESS_DENIED),
+	ERROR(IONIC, "resp_tx_rmt_oper_err", EVENTS, 64, 0,
+	      "Times a peer was told that its request failed at this end.", BLAME(HOST)),
+	ERROR(IONIC, "resp_tx_loc_sgl_inv_err", EVENTS, 64, 0, IS_BAD_RECEIVE_BUFFER),
+	ERROR(IONIC, "rx_rdma_mtu_discard_pkts", PACKETS, 64, 0,
+	      "Incoming packets dropped for exceeding the MTU.", NULL,
+	      "Compare the MTU of both hosts and their QPs."),
+
+	/* In mlx4's names, sq is the requester and rq the responder. */
+	ERROR(MLX4, "sq_num_lle", EVENTS, 32, 0, "Requests that failed a length check.",
+	      WHY_FAILED_WORK, BLAME(HOST)),
+	ERROR(MLX4, "rq_num_lle", EVENTS, 32, 0, IS_BAD_LENGTH),
+	ERROR(MLX4, "sq_num_lqpoe", EVENTS, 32, 0, IS_LOCAL_OPERATION),
+	ERROR(MLX4, "rq_num_lqpoe", EVENTS, 32, 0, IS_LOCAL_QP_ERROR),
+	ERROR(MLX4, "sq_num_lpe", EVENTS, 32, 0, IS_LOCAL_PROTECTION),
+	ERROR(MLX4, "rq_num_lpe", EVENTS, 32, 0, IS_BAD_RECEIVE_BUFFER),
+	ERROR(MLX4, "sq_num_wrfe", EVENTS, 32, FLUSHES, IS_FLUSHED_REQUEST),
+	ERROR(MLX4, "rq_num_wrfe", EVENTS, 32, FLUSHES, IS_FLUSHED_RECEIVE),
+	ERROR(MLX4, "sq_num_mwbe", EVENTS, 32, 0, "Memory window binds that were refused.",
+	      WHY_FAILED_WORK, BLAME(HOST)),
+	ERROR(MLX4, "sq_num_bre", EVENTS, 32, 0, IS_BAD_RESPONSE),
+	ERROR(MLX4, "sq_num_rire", EVENTS, 32, 0, IS_REMOTE_INVALID),
+	ERROR(MLX4, "rq_num_rire", EVENTS, 32, 0, IS_INVALID_REFUSED),
+	ERROR(MLX4, "sq_num_rae", EVENTS, 32, 0, IS_REMOTE_ACCESS),
+	ERROR(MLX4, "rq_num_rae", EVENTS, 32, 0, IS_ACCESS_DENIED),
+	ERROR(MLX4, "sq_num_roe", EVENTS, 32, 0, IS_REMOTE_OPERATION),
+	ERROR(MLX4, "sq_num_tree", EVENTS, 32, 0, IS_RETRIES_EXCEEDED),
+	ERROR(MLX4, "sq_num_rree", EVENTS, 32, 0, IS_RNR_EXCEEDED),
+	RETRY(MLX4, "sq_num_rnr", EVENTS, 32, 0, IS_RNR_RECEIVED),
+	RETRY(MLX4, "rq_num_rnr", EVENTS, 32, 0, IS_RNR_SENT),
+	RETRY(MLX4, "sq_num_oos", EVENTS, 32, 0, IS_SEQUENCE_NAK),
+	RETRY(MLX4, "rq_num_oos", PACKETS, 32, 0, IS_OUT_OF_SEQUENCE),
+	RETRY(MLX4, "rq_num_dup", PACKETS, 32, 0, IS_DUPLICATE),
+	RETRY(MLX4, "sq_num_to", EVENTS, 32, 0, IS_TIMEOUT),
+	ERROR(MLX4, "num_cqovf", EVENTS, 32, 0, "Times a completion queue overflowed.",
+	      "The completion queue is too small, or is polled too rarely.",
+	      "Size the completion queue for all the work that its QPs can have posted.",
+	      BLAME(HOST)),
+	ERROR(MLX4, "rq_num_udsdprd", PACKETS, 32, 0,
+	      "UD packets dropped because no receive buffer was posted.", WHY_NO_BUFFER),
+
+	/* hfi1's throughput is in the standard counters. Most of its device's names are left out.
+	 */
+	TRAFFIC(HFI1, "TxPkt", PACKETS, 64, 0, "Packets sent."),
+	TRAFFIC(HFI1, "RxPkt", PACKETS, 64, 0, "Packets received."),
+	TRAFFIC(HFI1, "TxWords", WORDS, 64, 0, "Data sent, in words of 4 bytes."),
+	TRAFFIC(HFI1, "RxWords", WORDS, 64, 0, "Data received, in words of 4 bytes."),
+	TRAFFIC(HFI1, "LoopPkts", PACKETS, 64, 0, "Packets that this port sent to itself."),
+	TRAFFIC(HFI1, "RcAcks", PACKETS, 64, 0, "Acknowledgements received."),
+	TRAFFIC(HFI1, "RcQacks", PACKETS, 64, 0,
+		"Acknowledgements that were queued instead of sent at once."),
+	TRAFFIC(HFI1, "RcDelayComp", EVENTS, 64, 0,
+		"Completions that waited until their request had left the adapter."),
+	CONGESTION(HFI1, "TxWait", TICKS, 64, ROUTINE,
+		   "Time that the port spent unable to send waiting data.", WHY_PAUSED),
+	CONGESTION(HFI1, "DmaWait", EVENTS, 64, ROUTINE, "Times a QP waited for a send DMA engine.",
+		   BLAME(HOST)),
+	RETRY(HFI1, "RcResend", PACKETS, 64, 0, IS_RESENT),
+	RETRY(HFI1, "RnrNak", EVENTS, 64, 0, IS_RNR_RECEIVED),
+	RETRY(HFI1, "RcTimeOut", EVENTS, 64, 0, IS_TIMEOUT),
+	RETRY(HFI1, "SeqNak", EVENTS, 64, 0, IS_SEQUENCE_NAK),
+	RETRY(HFI1, "RcSeqNak", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
+	RETRY(HFI1, "RcDupRew", PACKETS, 64, 0, IS_DUPLICATE),
+	RETRY(HFI1, "RdmaSeq", EVENTS, 64, 0, IS_IMPLIED_NAK),
+	/* One for each receive context. */
+	RETRY(HFI1, "RcvHdrOvr#", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
+	RETRY(HFI1, "RcvHdrOvr##", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
+	RETRY(HFI1, "RcvHdrOvr###", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
+	ERROR(HFI1, "OtherNak", EVENTS, 64, 0, "Requests that a peer refused or could not finish.",
+	      WHY_FAILED_WORK),
+	ERROR(HFI1, "PktDrop", PACKETS, 64, ROUTINE, "Incoming packets that no QP would take.",
+	      "Packets still arrive for a while after their QP has closed."),
+	ERROR(HFI1, "TxDropped", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
+	      WHY_CANNOT_SEND),
+	ERROR(HFI1, "XmitDscd", PACKETS, 64, 0,
+	      "Outgoing packets that the driver counted as discarded.", WHY_CANNOT_SEND),
+	ERROR(HFI1, "XmitCstrErr", PACKETS, 64, 0, "Outgoing packets stopped by a partition check.",
+	      WHY_PARTITION),
+	ERROR(HFI1, "RcvCstrErr", PACKETS, 64, 0, "Incoming packets stopped by a partition check.",
+	      WHY_PARTITION),
+	ERROR(HFI1, "SwLinkDown", EVENTS, 64, CRITICAL, "Times the link went down.", WHY_LINK_DOWN),
+	RESOURCE(HFI1, "SwLinkUp", EVENTS, 64, 0, "Times the link came up."),
+
+	/* cxgb4 counts for the whole device only, and includes other offloaded TCP. */
+	TRAFFIC(CXGB4, "ip4InSegs", PACKETS, 64, 0, "TCP segments received over IPv4."),
+	TRAFFIC(CXGB4, "ip4OutSegs", PACKETS, 64, 0, "TCP segments sent over IPv4."),
+	RETRY(CXGB4, "ip4RetransSegs", PACKETS, 64, 0, "TCP segments sent again over IPv4.",
+	      WHY_LOSS),
+	ERROR(CXGB4, "ip4OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv4."),
+	TRAFFIC(CXGB4, "ip6InSegs", PACKETS, 64, 0, "TCP segments received over IPv6."),
+	TRAFFIC(CXGB4, "ip6OutSegs", PACKETS, 64, 0, "TCP segments sent over IPv6."),
+	RETRY(CXGB4, "ip6RetransSegs", PACKETS, 64, 0, "TCP segments sent again over IPv6.",
+	      WHY_LOSS),
+	ERROR(CXGB4, "ip6OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv6."),
 
 	/*
 	 * The widths are those of InfiniBand's PortCounters and PortCountersExtended. A device
@@ -642,7 +905,8 @@ const struct counter_info catalogue[] = {
 		   "Clock ticks that the port spent unable to send waiting data.",
 		   "The next hop gave no credits, because it or something beyond it is congested.",
 		   "If throughput is low, follow this counter through the switches to the slow "
-		   "link or receiver."),
+		   "link or receiver.",
+		   BLAME(PEER)),
 	ERROR(PORT, "symbol_error", EVENTS, 16, SATURATES,
 	      "Coding errors seen on the link's lanes.", WHY_BAD_SIGNAL),
 	ERROR(PORT, "link_error_recovery", EVENTS, 8, SATURATES,
@@ -654,7 +918,7 @@ const struct counter_info catalogue[] = {
 	ERROR(PORT, "port_rcv_remote_physical_errors", PACKETS, 16, SATURATES,
 	      "Packets that an earlier hop had marked as bad.",
 	      "Another link on the path damaged them, not this one.",
-	      "Look for the switch port whose port_rcv_errors grows."),
+	      "Look for the switch port whose port_rcv_errors grows.", BLAME(PEER)),
 	ERROR(PORT, "port_rcv_switch_relay_errors", PACKETS, 16, SATURATES,
 	      "Packets that a switch port received but could not forward.", NULL,
 	      "Check the subnet manager's routes."),
@@ -669,42 +933,38 @@ const struct counter_info catalogue[] = {
 	ERROR(PORT, "excessive_buffer_overrun_errors", EVENTS, 4, SATURATES,
 	      "Times the port's receive buffer kept overflowing.",
 	      "The two ends of the link are set up differently, or the signal is very poor.",
-	      "Compare MTU and virtual lane settings at both ends, then check the cable."),
+	      "Compare MTU and virtual lane settings at both ends, then check the cable.",
+	      BLAME(LINK)),
 	ERROR(PORT, "VL15_dropped", PACKETS, 16, SATURATES | ROUTINE,
 	      "Subnet management packets dropped for want of a buffer.",
 	      "Management packets have no flow control, so a burst such as a fabric scan loses "
 	      "some.",
 	      "If it grows all the time, find the tool or subnet manager that sends so many."),
 
-	/* These are mlx5's ethtool names. A name listed here gets sampled, so traffic is not. */
-	CONGESTION(NETDEV, "rx_prio#_pause", PACKETS, 64, ROUTINE,
-		   "Pause frames received for a priority.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
-		   "Time for which this port was told not to send on a priority.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_prio#_pause_transition", EVENTS, 64, ROUTINE,
+	/* ethtool's names, mlx5's first. A name listed here gets sampled, so traffic is not. */
+	CONGESTION(NETDEV, "rx_prio#_pause", PACKETS, 64, PAUSE_FRAMES, IS_PFC_RECEIVED),
+	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSED),
+	CONGESTION(NETDEV, "rx_prio#_pause_transition", EVENTS, 64, PAUSE_FRAMES,
 		   "Times a priority resumed sending after a pause.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, ROUTINE,
-		   "Pause frames sent for a priority.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, ROUTINE,
-		   "Time for which this port told the switch not to send on a priority.",
-		   WHY_PAUSING),
-	CONGESTION(NETDEV, "rx_global_pause", PACKETS, 64, ROUTINE,
-		   "Pause frames received for the whole link.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
-		   "Time for which this port was told not to send at all.", WHY_PAUSED),
-	CONGESTION(NETDEV, "rx_global_pause_transition", EVENTS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, PAUSE_FRAMES, IS_PFC_SENT),
+	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSING),
+	CONGESTION(NETDEV, "rx_global_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_RECEIVED),
+	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_LINK_PAUSED),
+	CONGESTION(NETDEV, "rx_global_pause_transition", EVENTS, 64, PAUSE_FRAMES,
 		   "Times the whole link resumed sending after a pause.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, ROUTINE,
-		   "Pause frames sent for the whole link.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
+	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   "Time for which this port told the switch not to send at all.", WHY_PAUSING),
-	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames received by the physical port.", WHY_PAUSED),
-	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, ROUTINE,
+	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
 		   "Pause frames sent by the physical port.", WHY_PAUSING),
-	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, 0,
+	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, PAUSE_STORM,
 		   "Times this port paused the switch for unusually long.", WHY_STALL),
-	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, 0,
+	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, PAUSE_STORM,
 	      "Times this port paused the switch for so long that it gave up pausing.", WHY_STALL),
 	ERROR(NETDEV, "rx_prio#_discards", PACKETS, 64, 0,
 	      "Packets of a priority dropped because the port's buffer was full.", WHY_PORT_BUFFER),
@@ -720,22 +980,63 @@ const struct counter_info catalogue[] = {
 	      "Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER),
 	ERROR(NETDEV, "tx_discards_phy", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
 	      WHY_CANNOT_SEND),
-	ERROR(NETDEV, "rx_crc_errors_phy", PACKETS, 64, 0,
-	      "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL),
+	ERROR(NETDEV, "rx_crc_errors_phy", PACKETS, 64, 0, IS_BAD_FCS),
 	ERROR(NETDEV, "rx_symbol_err_phy", PACKETS, 64, 0,
 	      "Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL),
-	ERROR(NETDEV, "rx_pcs_symbol_err_phy", EVENTS, 64, 0,
-	      "Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL),
-	ERROR(NETDEV, "rx_corrected_bits_phy", BITS, 64, ROUTINE,
-	      "Bits that forward error correction repaired.",
-	      "Fast links always have some bit errors; a rising rate means a weakening signal.",
-	      "Compare the rate with similar links, and see whether rx_pcs_symbol_err_phy grows."),
+	ERROR(NETDEV, "rx_pcs_symbol_err_phy", EVENTS, 64, 0, IS_UNREPAIRED),
+	ERROR(NETDEV, "rx_corrected_bits_phy", BITS, 64, ROUTINE, IS_CORRECTED),
 	ERROR(NETDEV, "rx_err_lane_#_phy", BITS, 64, ROUTINE,
 	      "Bit errors on a lane before forward error correction.",
 	      "Fast links always have some bit errors; a rising rate means a weakening signal.",
-	      "If one lane is far worse than the others, clean or replace the cable."),
-	ERROR(NETDEV, "link_down_events_phy", EVENTS, 32, CRITICAL,
-	      "Times the physical link went down.", WHY_LINK_DOWN),
+	      "If one lane is far worse than the others, clean or replace the cable.", BLAME(LINK)),
+	ERROR(NETDEV, "link_down_events_phy", EVENTS, 32, CRITICAL, IS_PHYSICAL_LINK_DOWN),
+	CONGESTION(NETDEV, "outbound_pci_stalled_rd_events", EVENTS, 32, OF_ADAPTER,
+		   IS_PCIE_STALL("reads")),
+	CONGESTION(NETDEV, "outbound_pci_stalled_wr_events", EVENTS, 32, OF_ADAPTER,
+		   IS_PCIE_STALL("writes")),
+	RETRY(NETDEV, "rx_pci_signal_integrity", EVENTS, 32, OF_ADAPTER,
+	      "Times the adapter retrained its PCIe link after errors in what it received.",
+	      WHY_BAD_SLOT),
+	RETRY(NETDEV, "tx_pci_signal_integrity", EVENTS, 32, OF_ADAPTER,
+	      "Times the other end retrained the adapter's PCIe link.", WHY_BAD_SLOT),
+	ERROR(NETDEV, "outbound_pci_buffer_overflow", PACKETS, 64, OF_ADAPTER,
+	      "Packets dropped because the adapter's buffer towards PCIe was full.", WHY_PAUSING),
+	/* ionic's. */
+	CONGESTION(NETDEV, "frames_rx_pripause", PACKETS, 64, PAUSE_FRAMES,
+		   "Pause frames received for any priority.", WHY_PAUSED),
+	CONGESTION(NETDEV, "frames_tx_pripause", PACKETS, 64, PAUSE_FRAMES,
+		   "Pause frames sent for any priority.", WHY_PAUSING),
+	CONGESTION(NETDEV, "frames_rx_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_RECEIVED),
+	CONGESTION(NETDEV, "frames_tx_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
+	CONGESTION(NETDEV, "rx_pripause_#_1us_count", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSED),
+	CONGESTION(NETDEV, "tx_pripause_#_1us_count", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSING),
+	CONGESTION(NETDEV, "rx_pause_1us_count", MICROSECONDS, 64, PAUSE_TIME, IS_LINK_PAUSED),
+	ERROR(NETDEV, "frames_rx_bad_fcs", PACKETS, 64, 0, IS_BAD_FCS),
+	/* Broadcom's. */
+	CONGESTION(NETDEV, "rx_pfc_ena_frames_pri#", PACKETS, 64, PAUSE_FRAMES, IS_PFC_RECEIVED),
+	CONGESTION(NETDEV, "tx_pfc_ena_frames_pri#", PACKETS, 64, PAUSE_FRAMES, IS_PFC_SENT),
+	CONGESTION(NETDEV, "rx_pause_frames", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_RECEIVED),
+	CONGESTION(NETDEV, "tx_pause_frames", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
+	CONGESTION(NETDEV, "pfc_pri#_rx_duration_us", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSED),
+	CONGESTION(NETDEV, "pfc_pri#_tx_duration_us", MICROSECONDS, 64, PAUSE_TIME,
+		   IS_PRIORITY_PAUSING),
+	ERROR(NETDEV, "rx_fcs_err_frames", PACKETS, 64, 0, IS_BAD_FCS),
+	ERROR(NETDEV, "rx_pcs_symbol_err", EVENTS, 64, 0, IS_UNREPAIRED),
+	ERROR(NETDEV, "rx_corrected_bits", BITS, 64, ROUTINE, IS_CORRECTED),
+	ERROR(NETDEV, "link_down_events", EVENTS, 64, CRITICAL, IS_PHYSICAL_LINK_DOWN),
+
+	/* The kernel's AER totals, added up over both ends of every hop. */
+	ERROR(PCIE, "aer_correctable", EVENTS, 64, 0,
+	      "PCIe errors between the adapter and the root that the hardware corrected.",
+	      WHY_BAD_SLOT),
+	ERROR(PCIE, "aer_nonfatal", EVENTS, 64, 0,
+	      "PCIe errors between the adapter and the root that lost a transaction.", WHY_ADAPTER),
+	ERROR(PCIE, "aer_fatal", EVENTS, 64, CRITICAL,
+	      "PCIe errors between the adapter and the root that made a link unusable.",
+	      WHY_BAD_SLOT),
 };
 
 const size_t catalogue_size = sizeof(catalogue) / sizeof(catalogue[0]);
