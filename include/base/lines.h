@@ -13,10 +13,17 @@
 /* In bytes, with a line's continuations and comment. */
 #define LINE_MAX_BYTES 65536
 
+/* What tells the end of a name from a "#" or an unusual space inside it. */
+struct line_syntax {
+	bool (*is_keyword)(const char *word);
+	bool (*takes_text)(const char *word); /* a name or a path follows this keyword */
+};
+
 struct line_reader {
 	FILE *file;
-	unsigned long number; /* where the last line read began, from 1 */
-	word_list words;      /* valid until the next read */
+	const struct line_syntax *syntax; /* may be NULL */
+	unsigned long number;		  /* where the last line read began, from 1 */
+	word_list words;		  /* valid until the next read */
 	/* private */
 	unsigned long lines_ended;
 	bool after_cr;

@@ -39,7 +39,7 @@ int bind_apply(struct host *host, struct bind *bind, struct stat_error *err);
 void bind_free(struct bind *bind);
 
 int bind_held_error(const struct link *link, uint32_t lqpn, uint32_t cntn, struct stat_error *err);
-/* The link has no such counter; says so if another port of the device does. */
+/* The link has no such counter; says so if it has leaked, or is on another port. */
 int counter_missing_error(struct host *host, const struct link *link, uint32_t cntn,
 			  struct stat_error *err);
 

@@ -29,6 +29,13 @@ int counters_read_device(struct host *host, const struct link *link, counter_lis
 /* Those with the given ids, or all if there are none. Reads no other counter if it can. */
 int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
 		       counter_list *counters, struct stat_error *err);
+/*
+ * As counters_read_some(), or without `ids` as counters_read_device(), but it keeps those that have
+ * leaked. If there are any, it takes half a second to tell them from those that are being freed.
+ */
+int counters_read_with_leaked(struct host *host, const struct link *link, const range_list *ids,
+			      counter_list *counters, struct stat_error *err);
+bool counter_has_leaked(struct host *host, const struct link *link, uint32_t id);
 /* One request, and its errno: -ENOENT, -EAGAIN on another port, -EMSGSIZE above about 200 QPs. */
 int counter_ask(struct host *host, const struct link *link, uint32_t id,
 		struct qp_counter *counter);
@@ -38,6 +45,15 @@ size_t counter_capacity(const struct schema *schema);
 /* Names the link's oversized counters and says how to split them. Returns 0 if it has none. */
 int counters_oversized_error(const struct link *link, const counter_list *counters,
 			     struct stat_error *err);
+
+/* Likewise for those with no QP, which must be known to have leaked. */
+int counters_leaked_error(const struct link *link, const counter_list *counters,
+			  struct stat_error *err);
+
+static inline bool counter_is_empty(const struct qp_counter *counter)
+{
+	return !counter->lqpns.count && !counter->oversized;
+}
 
 /* Which counter holds which QP. */
 struct holding {

@@ -7,8 +7,9 @@
 #include "kernel/host.h"
 
 struct link_pattern {
-	char *device;  /* a name or a glob */
-	uint32_t port; /* 0 for every port */
+	char *device;	/* a name or a glob */
+	uint32_t port;	/* 0 for every port */
+	bool is_netdev; /* the name is that of a netdev which has no link */
 };
 
 typedef VEC(struct link_pattern) link_patterns;
@@ -18,7 +19,7 @@ struct link_selector {
 	link_patterns include, exclude;
 };
 
-/* Appends "DEV[/PORT],...". */
+/* Appends "DEV[/PORT],...". As in NCCL_IB_HCA, ":" may stand for "/", and "=" may lead. */
 int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_error *err);
 void link_selector_free(struct link_selector *selector);
 

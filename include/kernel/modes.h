@@ -15,6 +15,8 @@ int modes_set(struct host *host, const link_list *links, const struct qp_mode *m
 struct phrase mode_phrase(const struct qp_mode *mode);
 /* Why `verb`, "bind" or "unbind", cannot be done in auto mode. */
 int mode_auto_error(const struct link *link, const char *verb, struct stat_error *err);
+/* The same for "bind", but it advises leaving auto mode only if there are counter ids left. */
+int mode_auto_bind_error(struct host *host, const struct link *link, struct stat_error *err);
 
 /* Returns -EOPNOTSUPP if the port has no statistics, and -ENOSYS if the kernel cannot list them. */
 int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,

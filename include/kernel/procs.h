@@ -20,6 +20,11 @@ struct thread thread_of(struct procs *procs, const struct creator *creator);
 bool thread_refresh(struct procs *procs, struct thread *thread);
 void procs_forget(struct procs *procs);
 
+/* Whether /proc keeps other users' processes from this one, as its option hidepid does. */
+bool procs_are_hidden(void);
+/* Whether the thread exists, although /proc does not show it. */
+bool thread_is_hidden(struct procs *procs, uint32_t tid);
+
 /* This host's name and boot, and the caller's network namespace. What is hidden stays empty. */
 void origin_read(struct origin *origin);
 

@@ -89,7 +89,8 @@ static enum verdict cannot_bind(const struct apply *apply, const struct link *li
 	error_set(apply->err, EOPNOTSUPP,
 		  "the driver or firmware of %s cannot bind QPs to counters", link->name);
 	error_hint(apply->err,
-		   "only mlx5 can; \"rdma statistic show link " LINK_FMT "\" has the port's totals",
+		   "mlx5 and ionic can; \"rdma statistic show link " LINK_FMT
+		   "\" has the port's totals",
 		   LINK_ARG(link));
 	return link->named ? FAIL : SKIP_REST;
 }
@@ -145,7 +146,7 @@ static enum verdict judge_refusal(struct apply *apply, const struct binding *bin
 			  "that has left RESET",
 			  lqpn, link->name);
 		error_hint(apply->err,
-			   "update the firmware, or turn auto mode on before the job starts");
+			   "update the firmware; until then the port's totals include this QP");
 	} else if (error == -ENOMEM || error == -EOPNOTSUPP) {
 		cannot_bind(apply, link);
 	} else {
@@ -177,7 +178,7 @@ static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t
 		return judge_not_found(apply, binding, lqpn);
 	if (!mode_read(apply->host, link, &mode, apply->err) &&
 	    mode.mode == RDMA_COUNTER_MODE_AUTO) {
-		mode_auto_error(link, "bind", apply->err);
+		mode_auto_bind_error(apply->host, link, apply->err);
 		return FAIL;
 	}
 	holder = find_holder(apply, link, lqpn);

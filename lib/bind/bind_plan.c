@@ -36,6 +36,10 @@ int counter_missing_error(struct host *host, const struct link *link, uint32_t c
 	const int ret = counter_ask(host, link, cntn, &counter);
 
 	qp_counter_free(&counter);
+	if (!ret && counter_has_leaked(host, link, cntn))
+		return counters_leaked_error(
+			link, &(counter_list){ &(struct qp_counter){ link->port, cntn }, 1, 1 },
+			err);
 	if (ret == -EAGAIN)
 		error_set(err, ENOENT, "counter %u is on another port of %s, not on port %u", cntn,
 			  link->name, link->port);
@@ -211,7 +215,7 @@ static int consider_qp(const struct plan *plan, struct port_plan *port, const st
 
 	/* On a link that was not asked for, auto mode is in the way only if there is work to do. */
 	if (port->automatic && (link->named || (!holding && !maybe_hidden)))
-		return mode_auto_error(link, "bind", plan->err);
+		return mode_auto_bind_error(plan->host, link, plan->err);
 	if (holding && plan->named && holding->cntn != plan->bind->cntn)
 		return bind_held_error(link, qp->lqpn, holding->cntn, plan->err);
 	if (holding && plan->named) {
@@ -244,7 +248,7 @@ static int survey_port(const struct plan *plan, struct port_plan *port, const qp
 		portless |= !qp->port;
 	port->automatic = mode.mode == RDMA_COUNTER_MODE_AUTO;
 	if (!ret && port->automatic && link->named)
-		return mode_auto_error(link, "bind", plan->err);
+		return mode_auto_bind_error(plan->host, link, plan->err);
 	/* One QP's bind to a counter leaves nothing to undo, so the others need not be read. */
 	if (!ret && joins && plan->named && qps->count == 1)
 		ret = counters_read_some(plan->host, link, &(range_list){ &target, 1, 1 },

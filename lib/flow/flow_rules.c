@@ -57,13 +57,23 @@ int flow_rules_add(struct flow_rules *rules, const char *name, const word_list *
 	return 0;
 }
 
+static bool is_name_keyword(const char *word)
+{
+	return strcasecmp(word, "name") == 0;
+}
+
+static bool is_keyword(const char *word)
+{
+	return flow_word_find(word);
+}
+
 /* Takes "name NAME" out of a line's words, wherever it stands. */
 static int take_name(word_list *words, const char **name, struct stat_error *err)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < words->count; i++) {
-		if (strcasecmp(words->at[i], "name") != 0)
+		if (!is_name_keyword(words->at[i]))
 			words->at[kept++] = words->at[i];
 		else if (*name)
 			return error_set(err, EINVAL, "\"name\" is given twice");
@@ -92,7 +102,8 @@ static int add_line(struct flow_rules *rules, struct line_reader *reader, struct
 
 int flow_rules_read(struct flow_rules *rules, FILE *file, const char *label, struct stat_error *err)
 {
-	struct line_reader reader = { .file = file };
+	static const struct line_syntax syntax = { is_keyword, is_name_keyword };
+	struct line_reader reader = { file, &syntax };
 	enum line_result result;
 	int ret = 0;
 

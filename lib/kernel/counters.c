@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/counters.h"
 
+#include "base/stop.h"
 #include "kernel/table.h"
 
 /* How far past the last id of a stalled dump the ids are asked for, where they are not 8 bits. */
 #define PROBED_BEYOND 1024
+/* The pauses between the looks at a counter with no QP double up to this: half a second in all. */
+#define LEAK_PAUSE_MAX_NS (256 * NS_PER_MS)
 
 struct lookup {
 	struct host *host;
@@ -154,15 +157,52 @@ static int explain(struct host *host, const struct link *link, int ret, struct s
 		LINK_ARG(link));
 }
 
-/* Keeps those that have one of the ids, and a QP. One with none is being freed, or has leaked. */
-static int finish(struct host *host, const struct link *link, int ret, const range_list *ids,
-		  counter_list *counters, struct stat_error *err)
+/*
+ * A counter is listed without QPs while it is freed, which takes a few firmware commands. Each look
+ * takes one too, so slow firmware gets more time.
+ */
+bool counter_has_leaked(struct host *host, const struct link *link, uint32_t id)
 {
+	for (int64_t pause_ns = NS_PER_MS;; pause_ns *= 2) {
+		struct qp_counter counter;
+		const bool is_empty =
+			!counter_ask(host, link, id, &counter) && !counter.lqpns.count;
+
+		qp_counter_free(&counter);
+		if (!is_empty || pause_ns > LEAK_PAUSE_MAX_NS)
+			return is_empty;
+		if (!stop_wait_until(monotonic_ns() + pause_ns))
+			return false;
+	}
+}
+
+/* The counters of one list were all empty at once, so the first to pass vouches for the wait. */
+static bool stays_empty(struct host *host, const struct link *link,
+			const struct qp_counter *counter, bool *has_waited)
+{
+	struct link own = *link;
+	struct qp_counter again;
+	bool is_empty;
+
+	own.port = counter->port;
+	if (!*has_waited)
+		return *has_waited = counter_has_leaked(host, &own, counter->id);
+	is_empty = !counter_ask(host, &own, counter->id, &again) && !again.lqpns.count;
+	qp_counter_free(&again);
+	return is_empty;
+}
+
+/* Keeps those that have one of the ids, and have a QP or, if `with_leaked`, have leaked. */
+static int finish(struct host *host, const struct link *link, int ret, const range_list *ids,
+		  bool with_leaked, counter_list *counters, struct stat_error *err)
+{
+	bool has_waited = false;
 	size_t kept = 0;
 
 	vec_for_each(counter, counters) {
-		if ((counter->lqpns.count || counter->oversized) &&
-		    (!ids || ranges_allow(ids, counter->id)))
+		if ((!ids || ranges_allow(ids, counter->id)) &&
+		    (!counter_is_empty(counter) ||
+		     (with_leaked && stays_empty(host, link, counter, &has_waited))))
 			counters->at[kept++] = *counter;
 		else
 			qp_counter_free(counter);
@@ -175,7 +215,8 @@ static int finish(struct host *host, const struct link *link, int ret, const ran
 int counters_read(struct host *host, const struct link *link, counter_list *counters,
 		  struct stat_error *err)
 {
-	return finish(host, link, read_port(host, link, link->port, counters), NULL, counters, err);
+	return finish(host, link, read_port(host, link, link->port, counters), NULL, false,
+		      counters, err);
 }
 
 int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
@@ -187,8 +228,7 @@ int counters_read_with_empty(struct host *host, const struct link *link, counter
 	return explain(host, link, ret, err);
 }
 
-int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
-			 struct stat_error *err)
+static int read_device(struct host *host, const struct link *link, counter_list *counters)
 {
 	int ret = link->ports > 1 ? dump(host, link, 0, counters) : -EMSGSIZE;
 
@@ -198,11 +238,11 @@ int counters_read_device(struct host *host, const struct link *link, counter_lis
 		for (uint32_t port = 1; !ret && port <= link->ports; port++)
 			ret = read_port(host, link, port, counters);
 	}
-	return finish(host, link, ret, NULL, counters, err);
+	return ret;
 }
 
-int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
-		       counter_list *counters, struct stat_error *err)
+static int read_some(struct host *host, const struct link *link, const range_list *ids,
+		     counter_list *counters)
 {
 	const bool few = ids->count && ranges_size(ids) <= CNTN_8_BITS + 1;
 	id_list each = { 0 };
@@ -218,7 +258,51 @@ int counters_read_some(struct host *host, const struct link *link, const range_l
 		counters_free(counters);
 		ret = read_port(host, link, link->port, counters);
 	}
-	return finish(host, link, ret, ids, counters, err);
+	return ret;
+}
+
+int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
+			 struct stat_error *err)
+{
+	return finish(host, link, read_device(host, link, counters), NULL, false, counters, err);
+}
+
+int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
+		       counter_list *counters, struct stat_error *err)
+{
+	return finish(host, link, read_some(host, link, ids, counters), ids, false, counters, err);
+}
+
+int counters_read_with_leaked(struct host *host, const struct link *link, const range_list *ids,
+			      counter_list *counters, struct stat_error *err)
+{
+	const int ret =
+		ids ? read_some(host, link, ids, counters) : read_device(host, link, counters);
+
+	return finish(host, link, ret, ids, true, counters, err);
+}
+
+int counters_leaked_error(const struct link *link, const counter_list *counters,
+			  struct stat_error *err)
+{
+	id_list ids = { 0 };
+	int ret = 0;
+
+	vec_for_each(counter, counters)
+		if (counter_is_empty(counter) && counter->port == link->port)
+			vec_push(&ids, counter->id);
+	if (ids.count) {
+		error_set(err, EBUSY,
+			  "counter%s %s of " LINK_FMT " %s leaked: the kernel keeps %s with no QP, "
+			  "as it does when two programs bind one QP at the same time",
+			  plural(ids.count), phrase_of_ids(&ids).text, LINK_ARG(link),
+			  ids.count == 1 ? "has" : "have", ids.count == 1 ? "it" : "them");
+		ret = error_hint(err,
+				 "only reloading the driver frees a leaked counter; until then "
+				 "auto mode cannot be turned on, but \"qp bind\" works");
+	}
+	vec_free(&ids);
+	return ret;
 }
 
 int counter_ask(struct host *host, const struct link *link, uint32_t id, struct qp_counter *counter)

@@ -11,9 +11,19 @@
 
 typedef VEC(struct device) device_list;
 
+/* A colon comes before a port only if a number follows, since globs such as [[:digit:]] have one.
+ */
+static size_t name_length(const char *text)
+{
+	const char *colon = strchr(text, '/') ? NULL : strrchr(text, ':');
+
+	return colon && isdigit((unsigned char)colon[1]) ? (size_t)(colon - text)
+							 : strcspn(text, "/");
+}
+
 static int pattern_parse(const char *text, struct link_pattern *pattern, struct stat_error *err)
 {
-	const size_t length = strcspn(text, "/");
+	const size_t length = name_length(text);
 	const char *port = text + length + 1;
 	uint64_t number = 0;
 
@@ -29,7 +39,7 @@ static int pattern_parse(const char *text, struct link_pattern *pattern, struct 
 int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_error *err)
 {
 	glob_list parts = { 0 };
-	int ret = globs_parse(text, &parts, err);
+	int ret = globs_parse(text + (text[0] == '='), &parts, err);
 
 	for (size_t i = 0; !ret && i < parts.count; i++) {
 		struct link_pattern pattern = { 0 };
@@ -163,8 +173,12 @@ static int pattern_check(const struct link_pattern *pattern, const device_list *
 	}
 	if (found)
 		return 0;
-	error_set(err, ENODEV, "no RDMA device %s \"%s\"",
-		  glob_is_literal(pattern->device) ? "is named" : "matches", pattern->device);
+	if (pattern->is_netdev)
+		error_set(err, ENODEV, "the netdev \"%s\" has no RDMA link", pattern->device);
+	else
+		error_set(err, ENODEV, "no RDMA device %s \"%s\"",
+			  glob_is_literal(pattern->device) ? "is named" : "matches",
+			  pattern->device);
 	vec_for_each(device, devices)
 		phrase_add(&names, "%s", device->name);
 	return devices->count ? error_hint(err, "this host has %s", names.text)

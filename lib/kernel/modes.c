@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "kernel/counters.h"
+#include "model/counter_ids.h"
 
 #define MODE_TRIES 8
 
@@ -49,13 +50,34 @@ int mode_auto_error(const struct link *link, const char *verb, struct stat_error
 			  LINK_ARG(link));
 }
 
+int mode_auto_bind_error(struct host *host, const struct link *link, struct stat_error *err)
+{
+	counter_list counters = { 0 };
+	uint32_t highest = 0;
+
+	counters_read_device(host, link, &counters, err);
+	vec_for_each(counter, &counters)
+		highest = counter->id > highest ? counter->id : highest;
+	mode_auto_error(link, "bind", err);
+	if (counter_ids_used_up(counters.count, highest))
+		error_hint(err,
+			   "%s has %zu counters, about all that it can have, so a bind would fail "
+			   "outside auto mode too; QPs that are made after other jobs have ended "
+			   "are counted again",
+			   link->name, counters.count);
+	counters_free(&counters);
+	return -err->cause;
+}
+
 static int busy_error(struct host *host, const struct link *link, const struct qp_mode *was,
 		      struct stat_error *err)
 {
 	counter_list counters = { 0 };
-	const int ret = counters_read(host, link, &counters, err);
+	int ret = counters_read_with_leaked(host, link, &(range_list){ 0 }, &counters, err);
 	const size_t count = counters.count;
 
+	if (!ret && counters_leaked_error(link, &counters, err))
+		ret = error_prefix(err, "cannot set auto mode");
 	counters_free(&counters);
 	if (ret)
 		return ret;
@@ -126,7 +148,7 @@ static int mode_change(struct host *host, const struct link *link, const struct 
 	automatic = now.mode == RDMA_COUNTER_MODE_AUTO;
 	if (mode->mask == (automatic ? now.mask : 0))
 		return 0;
-	busy = !counters_read(host, link, &counters, &ignored) && counters.count;
+	busy = !counters_read_with_empty(host, link, &counters, &ignored) && counters.count;
 	counters_free(&counters);
 	if (busy)
 		return -EBUSY;
@@ -151,8 +173,10 @@ int modes_set(struct host *host, const link_list *links, const struct qp_mode *m
 		ret = mode_change(host, &links->at[done], mode);
 		if (ret)
 			ret = set_error(host, &links->at[done], mode, &was[done], ret, err);
-		else
-			done++;
+		/* The counter that was in the way may have been on its way out. */
+		if (ret == -EBUSY && !mode_change(host, &links->at[done], mode))
+			ret = 0;
+		done += !ret;
 	}
 	for (size_t i = 0; ret && i < done; i++)
 		if (mode_change(host, &links->at[i], &was[i]))

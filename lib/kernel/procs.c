@@ -182,6 +182,21 @@ bool thread_refresh(struct procs *procs, struct thread *thread)
 	return true;
 }
 
+bool procs_are_hidden(void)
+{
+	char text[2];
+
+	read_proc(1, "stat", text, sizeof(text));
+	return !text[0];
+}
+
+bool thread_is_hidden(struct procs *procs, uint32_t tid)
+{
+	const struct task *task = tid ? task_stat(procs, tid) : NULL;
+
+	return task && !task->start && !task->name[0] && (!kill((pid_t)tid, 0) || errno != ESRCH);
+}
+
 void procs_forget(struct procs *procs)
 {
 	vec_for_each(task, &procs->tasks) {

@@ -3,6 +3,26 @@
 
 #include "base/lines.h"
 #include "base/stop.h"
+#include "flow/flow_words.h"
+
+static bool is_keyword(const char *word)
+{
+	for (enum keyword_id id = KW_END + 1; id < KEYWORD_COUNT; id++)
+		if (strcmp(word, keywords[id].name) == 0)
+			return true;
+	return flow_word_find(word) || strcmp(word, "--") == 0;
+}
+
+static bool takes_text(const char *word)
+{
+	static const enum keyword_id ids[] = { KW_NAME,	 KW_COMM, KW_CGROUP, KW_OUTPUT,
+					       KW_RULES, KW_READ, KW_STATE,  KW_DIRECTORY };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		if (abbreviates(word, keywords[ids[i]].name) && strlen(word) > 2)
+			return true;
+	return false;
+}
 
 /* Under rdmastat a line may be a bare command, but files written for rdma work too. */
 static enum scope scope_of(const struct command *root, const word_list *words, enum scope usual,
@@ -58,7 +78,8 @@ int batch_run(struct cli *cli, const struct command *root, enum scope scope, lin
 {
 	const char *path = cli->options.batch;
 	const bool is_stdin = strcmp(path, "-") == 0;
-	struct line_reader reader = { .file = is_stdin ? stdin : fopen(path, "re") };
+	struct line_reader reader = { is_stdin ? stdin : fopen(path, "re"),
+				      &(const struct line_syntax){ is_keyword, takes_text } };
 	struct stat_error err;
 	int status;
 

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/stop.h"
 #include "cli/grammar.h"
+
+#define LOCK_RETRY_NS (10 * NS_PER_MS)
+#define LOCK_TRIES_IN_SILENCE 200
 
 #ifndef DEFAULT_LAYOUT
 #define DEFAULT_LAYOUT LAYOUT_LINE
@@ -94,6 +98,14 @@ void cli_fail_all(struct cli *cli, error_list *problems)
 	vec_free(problems);
 }
 
+void cli_warn(struct cli *cli, const struct stat_error *err)
+{
+	struct stat_error note = *err;
+
+	error_prefix(&note, "note");
+	say(cli, note.what, note.hint);
+}
+
 void cli_note(struct cli *cli, const char *format, ...)
 {
 	char text[512];
@@ -113,6 +125,29 @@ link_list cli_links(struct cli *cli, const struct request *request)
 	links_select(&cli->host, &request->links, &links, &problems);
 	cli_fail_all(cli, &problems);
 	return links;
+}
+
+bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock)
+{
+	const struct link *busy;
+	struct stat_error err;
+
+	*lock = change_lock_open();
+	stop_catch();
+	for (uint64_t tries = 0; (busy = change_lock_try(lock, links)); tries++) {
+		if (tries == LOCK_TRIES_IN_SILENCE)
+			cli_note(cli, "note: waiting for another rdmastat that is changing %s",
+				 busy->name);
+		if (!stop_wait_until(monotonic_ns() + LOCK_RETRY_NS))
+			break;
+	}
+	stop_release();
+	if (!stop_requested())
+		return true;
+	change_lock_close(lock);
+	error_set(&err, EINTR, "interrupted; nothing was changed");
+	cli_fail(cli, &err);
+	return false;
 }
 
 void cli_check_counters(struct cli *cli, const struct key_cache *keys)

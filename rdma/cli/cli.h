@@ -4,6 +4,7 @@
 #define CLI_H
 
 #include "cli/request.h"
+#include "kernel/change_lock.h"
 #include "output/printer.h"
 
 struct cli {
@@ -36,11 +37,15 @@ void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_e
 /* These print the errors and free the list. */
 void cli_fail_link_all(struct cli *cli, const struct link *link, error_list *problems);
 void cli_fail_all(struct cli *cli, error_list *problems);
+/* Prints the error as a note with its hint, and does not fail. */
+void cli_warn(struct cli *cli, const struct stat_error *err);
 /* A line on stderr that is no failure. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* The request's links. Reports those that do not exist, and gives the others all the same. */
 link_list cli_links(struct cli *cli, const struct request *request);
+/* Waits until no other command changes these links. If interrupted, it fails the command. */
+bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock);
 /* Fails if the "counters" keyword matched none of the names that `keys` has seen. */
 void cli_check_counters(struct cli *cli, const struct key_cache *keys);
 

@@ -2,7 +2,10 @@
 /* Shell completion: the grammar's words, and the names that this host has now. */
 #include "cli/help.h"
 #include "flow/flow_words.h"
+#include "kernel/link_names.h"
+#include "kernel/members.h"
 #include "kernel/modes.h"
+#include "model/wc_status.h"
 
 /* The completion scripts know these. */
 enum {
@@ -14,7 +17,8 @@ enum {
 struct completion {
 	struct cli *cli;
 	const char *partial;
-	size_t kept; /* the items of a list that are finished already */
+	size_t kept;	       /* the items of a list that are finished already */
+	struct request so_far; /* only its links */
 };
 
 static void offer(const struct completion *completion, const char *word, size_t length)
@@ -24,7 +28,7 @@ static void offer(const struct completion *completion, const char *word, size_t 
 
 	/* The shell would split such a name, or take it for more than text. */
 	if (strlen(item) > length || strncmp(word, item, strlen(item)) != 0 ||
-	    strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./,") <
+	    strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./,@+") <
 		    length)
 		return;
 	out_bytes(out, completion->partial, completion->kept);
@@ -75,16 +79,95 @@ static void offer_live(const struct completion *completion, enum offer what)
 	vec_free(&problems);
 }
 
+static void add_number(glob_list *words, uint32_t number)
+{
+	struct phrase text = { "" };
+
+	phrase_add(&text, "%u", number);
+	vec_push(words, xstrndup(text.text, sizeof(text.text)));
+}
+
+/* Each line is ID:CONTROLLERS:PATH. A cgroup selects those below it, so its parents count too. */
+static void add_cgroups(glob_list *words, const char *cgroups)
+{
+	for (const char *path = cgroups; (path = strstr(path, ":/")); path += strcspn(path, "\n")) {
+		const size_t length = strcspn(++path, "\n");
+
+		for (size_t end = 2; end <= length; end++)
+			if (end == length || path[end] == '/')
+				vec_push(words, xstrndup(path, end));
+	}
+}
+
+static void add_of_qp(glob_list *words, enum offer what, struct procs *procs, const struct qp *qp)
+{
+	const struct thread thread = thread_of(procs, &qp->creator);
+
+	if (what == OFFER_LQPNS)
+		add_number(words, qp->lqpn);
+	else if (thread.owner.kind != OWNER_PROCESS || !thread.owner.name[0])
+		return;
+	else if (what == OFFER_PIDS)
+		add_number(words, thread.owner.pid);
+	else if (what == OFFER_COMMS)
+		vec_push(words, xstrndup(thread.owner.name, sizeof(thread.owner.name)));
+	else
+		add_cgroups(words, thread.cgroups);
+}
+
+static int word_compare(const void *a, const void *b)
+{
+	return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* These cost a firmware command for each QP or counter, so only the line's links are read. */
+static void offer_in_use(struct completion *completion, enum offer what)
+{
+	struct host *host = &completion->cli->host;
+	error_list problems = { 0 };
+	glob_list words = { 0 };
+	link_list links = { 0 };
+
+	link_names_resolve(host, &completion->so_far.links);
+	links_select(host, &completion->so_far.links, &links, &problems);
+	vec_for_each(link, &links) {
+		counter_list counters = { 0 };
+		struct stat_error err;
+		qp_list qps = { 0 };
+
+		if (what == OFFER_CNTNS)
+			counters_read(host, link, &counters, &err);
+		else
+			qps_read(host, link, &qps, &err);
+		vec_for_each(counter, &counters)
+			add_number(&words, counter->id);
+		vec_for_each(qp, &qps)
+			add_of_qp(&words, what, &host->procs, qp);
+		counters_free(&counters);
+		vec_free(&qps);
+	}
+	vec_sort(&words, word_compare);
+	for (size_t i = 0; i < words.count; i++)
+		if (!i || strcmp(words.at[i], words.at[i - 1]) != 0)
+			offer_word(completion, words.at[i]);
+	globs_free(&words);
+	vec_free(&links);
+	vec_free(&problems);
+}
+
 static int offer_value(struct completion *completion, const struct keyword *keyword)
 {
 	const char *comma = strrchr(completion->partial, ',');
 
-	if (keyword->offer == OFFER_FILES)
+	if (keyword->offer == OFFER_FILES ||
+	    (keyword->offer == OFFER_CGROUPS && strncmp(completion->partial, "/sys/", 5) == 0))
 		return COMPLETE_FILES;
-	if (comma && keyword != &keywords[KW_AUTO])
+	if (comma && keyword != &keywords[KW_AUTO] && keyword->offer < OFFER_COMMS)
 		completion->kept = (size_t)(comma + 1 - completion->partial);
 	if (keyword->offer == OFFER_CHOICES)
 		offer_choices(completion, keyword->choices);
+	else if (keyword->offer >= OFFER_CNTNS)
+		offer_in_use(completion, keyword->offer);
 	else if (keyword->offer != OFFER_NOTHING)
 		offer_live(completion, keyword->offer);
 	return COMPLETE_DONE;
@@ -103,6 +186,8 @@ static void offer_words(const struct completion *completion, const struct comman
 		offer_word(completion, flow_words[i].name);
 	for (size_t i = 0; (command->flags & COMMAND_NAMES) && i < catalogue_size; i++)
 		offer_word(completion, catalogue[i].name);
+	for (size_t i = 0; (command->flags & COMMAND_NAMES) && i < WC_STATUS_COUNT; i++)
+		offer_word(completion, wc_statuses[i].name);
 	if (is_first)
 		offer_word(completion, "help");
 }
@@ -130,6 +215,9 @@ static int offer_statistic(struct completion *completion, const struct command *
 		given |= UINT64_C(1) << id;
 		if ((match ? match->value : keywords[id].value) && ++at == words->count)
 			return offer_value(completion, &keywords[id]);
+		if (id == KW_LINK || id == KW_DEV || id == KW_EXCLUDE)
+			keywords[id].parse(&completion->so_far, words->at[at],
+					   &(struct stat_error){ 0 });
 	}
 	offer_words(completion, command, first == words->count, given);
 	return COMPLETE_DONE;
@@ -157,6 +245,7 @@ int complete_run(struct cli *cli, const struct command *root, enum scope scope, 
 	} else if (!line.words.count) {
 		offer_choices(&completion, "statistic dev link resource system monitor help");
 	}
+	request_free(&completion.so_far);
 	vec_free(&line.words);
 	return cli_flush(cli) ? status : EXIT_FAILURE;
 }

@@ -22,6 +22,12 @@ enum offer {
 	OFFER_OPTIONAL_COUNTERS,
 	OFFER_COUNTERS,
 	OFFER_FILES,
+	/* What the QPs and counters of the selected links have now. */
+	OFFER_CNTNS,
+	OFFER_LQPNS,
+	OFFER_PIDS,
+	OFFER_COMMS,
+	OFFER_CGROUPS,
 };
 
 struct keyword {
@@ -43,6 +49,8 @@ enum command_flag {
 	COMMAND_MATCHES = 1 << 5,    /* takes the words of a flow rule */
 	COMMAND_ALIAS = 1 << 6,	     /* repeats another row, so help leaves it out */
 	COMMAND_CSV = 1 << 7,	     /* takes -csv */
+	COMMAND_OWNERS = 1 << 8,     /* names the processes that own QPs */
+	COMMAND_RECORDED = 1 << 9,   /* is always about a recording */
 };
 
 struct command {

@@ -67,9 +67,12 @@ static void print_group(struct cli *cli, const struct command *group)
 	}
 	out_string(
 		out,
-		"\nL is DEV/PORT, or DEV for every port; to read, also a list or a glob.\n"
+		"\nL is DEV/PORT, DEV for every port, or a netdev; to read, also a list or a "
+		"glob.\n"
 		"FILTER is cntn LIST, lqpn LIST, pid LIST, qp-type T, comm NAME or cgroup PATH.\n"
-		"LIST is numbers and ranges, as in 178,180-190 or 0xb2.\n");
+		"LIST is numbers and ranges, as in 178,180-190 or 0xb2.\n"
+		"S is seconds, or has a unit, as in 500ms, 10m or 1h30m.\n"
+		"REPLAY is any of read PATH, from TIME and to TIME, which show a recording.\n");
 }
 
 static void print_leaf(struct cli *cli, const struct command *command)

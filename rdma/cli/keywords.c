@@ -12,11 +12,16 @@
 
 static int parse_link(struct request *request, const char *value, struct stat_error *err)
 {
+	/* NCCL_IB_HCA's way to say "all but these". */
+	if (value[0] == '^')
+		return link_patterns_parse(value + 1, &request->links.exclude, err);
 	return link_patterns_parse(value, &request->links.include, err);
 }
 
 static int parse_exclude(struct request *request, const char *value, struct stat_error *err)
 {
+	if (value[0] == '^')
+		return error_set(err, EINVAL, "a list that starts with ^ belongs after \"link\"");
 	return link_patterns_parse(value, &request->links.exclude, err);
 }
 
@@ -244,21 +249,21 @@ TEXT(state, state)
 
 /* clang-format off */
 const struct keyword keywords[KEYWORD_COUNT] = {
-	[KW_LINK] = { "link", "DEV[/PORT]", "one port, or every port of a device",
+	[KW_LINK] = { "link", "DEV[/PORT]", "one port, every port of a device, or a netdev's name",
 		parse_link, OFFER_LINKS, NULL },
 	[KW_DEV] = { "dev", "DEV", "every port of a device", parse_link, OFFER_DEVICES, NULL },
 	[KW_EXCLUDE] = { "exclude", "GLOB,...", "never read these devices or links",
 		parse_exclude, OFFER_LINKS, NULL },
-	[KW_CNTN] = { "cntn", "LIST", "counter ids", parse_cntn, OFFER_NOTHING, NULL },
+	[KW_CNTN] = { "cntn", "LIST", "counter ids", parse_cntn, OFFER_CNTNS, NULL },
 	[KW_LQPN] = { "lqpn", "LIST", "QP numbers, as in 178,180-190 or 0xb2",
-		parse_lqpn, OFFER_NOTHING, NULL },
-	[KW_PID] = { "pid", "LIST", "the QPs of these processes", parse_pid, OFFER_NOTHING, NULL },
+		parse_lqpn, OFFER_LQPNS, NULL },
+	[KW_PID] = { "pid", "LIST", "the QPs of these processes", parse_pid, OFFER_PIDS, NULL },
 	[KW_QP_TYPE] = { "qp-type", "TYPE,...", "only QPs of these types", parse_qp_type,
 		OFFER_CHOICES, "RC UC UD RAW_PACKET XRC_INI XRC_TGT SMI GSI DRIVER" },
 	[KW_COMM] = { "comm", "NAME", "the QPs of the processes with this name",
-		parse_comm, OFFER_NOTHING, NULL },
+		parse_comm, OFFER_COMMS, NULL },
 	[KW_CGROUP] = { "cgroup", "PATH", "the QPs of the processes in or below this cgroup",
-		parse_cgroup, OFFER_FILES, NULL },
+		parse_cgroup, OFFER_CGROUPS, NULL },
 	[KW_ALL_QPS] = { "all", NULL, "every QP but the kernel's own",
 		parse_all_qps, OFFER_NOTHING, NULL },
 	[KW_EACH] = { "each", NULL, "a counter for each QP", NULL, OFFER_NOTHING, NULL },

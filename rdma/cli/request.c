@@ -152,14 +152,30 @@ static int take_word(struct request *request, struct cursor *cursor, struct stat
 	return 0;
 }
 
+static bool lacks_dashes(const struct request *request, const struct command_line *line,
+			 const char *word)
+{
+	return (request->command->flags & COMMAND_ARGV) && line->before_dashes == SIZE_MAX &&
+	       !command_keyword(request->command, word, request->given) &&
+	       !abbreviates(word, "help");
+}
+
+static int dashes_error(const struct cursor *cursor, struct stat_error *err)
+{
+	error_set(err, EINVAL, "\"--\" is missing before the command \"%.80s\"", *cursor->at);
+	return error_hint(err, "say \"rdma statistic run -- %.80s ...\"; keywords go before the --",
+			  *cursor->at);
+}
+
 static int check_links(const struct request *request, struct stat_error *err)
 {
 	const link_patterns *include = &request->links.include;
 
 	if (forbid_pair(request, KW_LINK, KW_DEV, err))
 		return -err->cause;
-	if (!(request->command->flags & COMMAND_CHANGES) || !include->count ||
-	    (include->count == 1 && glob_is_literal(include->at[0].device)))
+	if (!(request->command->flags & COMMAND_CHANGES) ||
+	    (!request->links.exclude.count &&
+	     (!include->count || (include->count == 1 && glob_is_literal(include->at[0].device)))))
 		return 0;
 	return error_set(
 		err, EINVAL,
@@ -236,9 +252,12 @@ int request_parse(const struct command *root, const struct command_line *line, s
 		vec_push(&request->words, line->words.at[i]);
 	if (first < end)
 		cursor = (struct cursor){ line->words.at + first, line->words.at + end };
-	while (cursor.at != cursor.end && !request->help)
+	while (cursor.at != cursor.end && !request->help) {
+		if (lacks_dashes(request, line, *cursor.at))
+			return dashes_error(&cursor, err);
 		if (take_word(request, &cursor, err))
 			return -err->cause;
+	}
 	if (request->help)
 		return 0;
 	return check_format(request->command, &line->options, err) || parse_range(request, err)

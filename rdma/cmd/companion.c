@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/prepare.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 
@@ -72,6 +73,8 @@ int companion_main(const char *name, int argc, char **argv,
 		ret = request_parse(&statistic_command, &line, 0, &request, &err);
 	if (!ret && !belongs_to(name, &request))
 		ret = error_set(&err, EINVAL, "%s is a part of rdmastat; run that instead", name);
+	if (!ret)
+		ret = request_prepare(&cli, &request, &err);
 	if (ret) {
 		status = cli_refuse(&cli, NULL, &err);
 	} else {

@@ -4,6 +4,7 @@
 #include "cli/batch.h"
 #include "cli/forward.h"
 #include "cli/help.h"
+#include "cli/prepare.h"
 #include "cmd/commands.h"
 #include "cmd/companion.h"
 
@@ -21,6 +22,9 @@ static int run_statistic(struct cli *cli, const struct command_line *line, size_
 	const struct command *command = request.command;
 	int status;
 
+	/* Without "--", the options of a command to run are taken for ours. */
+	if (ret && (command->flags & COMMAND_ARGV) && line->before_dashes == SIZE_MAX)
+		bad_option = NULL;
 	if (bad_option || ret) {
 		status = cli_refuse(cli, command, bad_option ? bad_option : &err);
 	} else if (request.help) {
@@ -28,6 +32,8 @@ static int run_statistic(struct cli *cli, const struct command_line *line, size_
 		status = finish(cli);
 	} else if (command->companion && command->companion(&request)) {
 		status = companion_run(cli, command->companion(&request), line, first);
+	} else if (request_prepare(cli, &request, &err)) {
+		status = cli_refuse(cli, command, &err);
 	} else {
 		cli_begin(cli, &request);
 		status = cli_end(cli, &request, command->run(cli, &request));

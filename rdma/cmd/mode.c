@@ -54,10 +54,13 @@ int check_set(const struct request *request, struct stat_error *err)
 int cmd_set(struct cli *cli, const struct request *request)
 {
 	link_list links = cli_links(cli, request);
+	struct change_lock lock;
 	struct stat_error err;
 
-	if (optional_counters_set(&cli->host, &links, &request->optional_counters, &err))
+	if (cli_lock(cli, &links, &lock) &&
+	    optional_counters_set(&cli->host, &links, &request->optional_counters, &err))
 		cli_fail(cli, &err);
+	change_lock_close(&lock);
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

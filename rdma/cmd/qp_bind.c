@@ -104,7 +104,8 @@ static void report(struct cli *cli, const struct request *request, struct bind *
 		count_skips(cli, &bind->skipped, bound);
 	if (!bound && !bind->skipped.bound && bind->skipped.unsupported) {
 		error_set(&err, EOPNOTSUPP, "the driver of these QPs cannot bind them to counters");
-		error_hint(&err, "only mlx5 can; \"rdma statistic show\" has each port's totals");
+		error_hint(&err,
+			   "mlx5 and ionic can; \"rdma statistic show\" has each port's totals");
 		cli_fail(cli, &err);
 	}
 	if (cli_option(cli, OPT_ECHO) || isatty(STDOUT_FILENO))
@@ -123,15 +124,17 @@ int cmd_qp_bind(struct cli *cli, const struct request *request)
 		.cntn = request->filter.cntn.count ? request->filter.cntn.at[0].first : CNTN_NEW,
 		.each = request_has(request, KW_EACH),
 	};
+	struct change_lock lock;
 	struct stat_error err;
 	int ret;
 
-	if (!cli->failed) {
+	if (!cli->failed && cli_lock(cli, &links, &lock)) {
 		stop_catch();
 		ret = bind_plan(&cli->host, &bind, &err);
 		if (!ret)
 			ret = bind_apply(&cli->host, &bind, &err);
 		stop_release();
+		change_lock_close(&lock);
 		if (ret)
 			cli_fail(cli, &err);
 		else

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp mode and qp set: auto mode */
+#include <unistd.h>
+
 #include "cmd/commands.h"
 #include "kernel/modes.h"
 
@@ -42,6 +44,7 @@ int check_qp_set(const struct request *request, struct stat_error *err)
 
 int cmd_qp_set(struct cli *cli, const struct request *request)
 {
+	struct change_lock lock;
 	struct stat_error err;
 	link_list links;
 
@@ -49,8 +52,14 @@ int cmd_qp_set(struct cli *cli, const struct request *request)
 	if (!request_has(request, KW_AUTO))
 		return cmd_qp_mode(cli, request);
 	links = cli_links(cli, request);
-	if (modes_set(&cli->host, &links, &request->mode, &err))
+	if (cli_lock(cli, &links, &lock) && modes_set(&cli->host, &links, &request->mode, &err))
 		cli_fail(cli, &err);
+	change_lock_close(&lock);
+	if (!cli->failed && request->mode.mask && isatty(STDERR_FILENO))
+		cli_note(cli,
+			 "warning: in auto mode the errors of UCX and MPI jobs can be missing from "
+			 "every total, or be charged to another process; \"qp bind\" on a "
+			 "running job avoids that");
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

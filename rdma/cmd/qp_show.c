@@ -22,7 +22,8 @@ static void choose(struct host *host, const struct qp_filter *filter, const stru
 
 	vec_for_each(counter, all)
 		if (counter->port == link->port &&
-		    qp_filter_allows_counter(&by_number, NULL, counter, NULL))
+		    (!filter->lqpn.count ||
+		     qp_filter_allows_counter(&by_number, NULL, counter, NULL)))
 			vec_push(&result->chosen, *counter);
 	if (members_read(host, link, &result->chosen, qp_filter_facts(filter), &result->members,
 			 &err))
@@ -42,8 +43,9 @@ static void read_device(const void *input, struct host *host, const struct link 
 	for (size_t i = 0; i < count; i++) {
 		counter_list *all = &result[whole ? 0 : i].all;
 
-		if (whole ? !i && counters_read_device(host, links, all, &err)
-			  : counters_read_some(host, &links[i], &filter->cntn, all, &err))
+		if ((!whole || !i) &&
+		    counters_read_with_leaked(host, &links[i], whole ? NULL : &filter->cntn, all,
+					      &err))
 			vec_push(&result[i].failures, err);
 		choose(host, filter, &links[i], all, &result[i]);
 	}
@@ -53,6 +55,7 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 		      struct link_counters *result)
 {
 	struct procs *procs = &cli->host.procs;
+	struct stat_error leak;
 
 	cli_fail_link_all(cli, link, &result->failures);
 	vec_for_each(counter, &result->chosen) {
@@ -64,6 +67,8 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 			print_counter(&cli->printer, link, counter,
 				      tid ? thread_name(procs, tid) : "");
 	}
+	if (!qp_filter_facts(filter) && counters_leaked_error(link, &result->chosen, &leak))
+		cli_warn(cli, &leak);
 	cli_fail_all(cli, &result->oversized);
 	vec_free(&result->chosen);
 	vec_free(&result->members);

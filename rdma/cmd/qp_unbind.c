@@ -25,9 +25,13 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 	struct unbind unbind = { .links = &links,
 				 .filter = &request->filter,
 				 .keep_values = cli_option(cli, OPT_ECHO) };
+	struct change_lock lock;
 
-	if (!cli->failed && unbind_plan(&cli->host, &unbind))
-		unbind_apply(&cli->host, &unbind);
+	if (!cli->failed && cli_lock(cli, &links, &lock)) {
+		if (unbind_plan(&cli->host, &unbind))
+			unbind_apply(&cli->host, &unbind);
+		change_lock_close(&lock);
+	}
 	vec_for_each(job, &unbind.jobs) {
 		const uint32_t tid = job->counter.creator.tid;
 

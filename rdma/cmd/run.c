@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/stop.h"
+#include "base/witness.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 
@@ -19,13 +20,17 @@ enum {
 
 #define INTERVAL_NS (250 * NS_PER_MS)
 
+/* A report that cannot be written raises these, which must not replace the command's status. */
+static const int write_signals[] = { SIGPIPE, SIGXFSZ };
+
 struct run {
 	struct cli *cli;
 	struct source *source;
 	struct sample sample;
 	word_list argv;
 	sigset_t watched, usual;
-	struct sigaction usual_sigchld;
+	struct sigaction usual_sigchld, usual_on_write[ARRAY_SIZE(write_signals)];
+	struct witness witness;
 	int signal_fd;
 	bool stopped; /* by SIGINT or SIGTERM */
 	pid_t child;
@@ -35,6 +40,19 @@ int refuse_run(struct cli *cli, const struct stat_error *err)
 {
 	cli_fail(cli, err);
 	return RUN_FAILED;
+}
+
+static void ignore_write_signals(struct run *run)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(write_signals); i++)
+		sigaction(write_signals[i], &(struct sigaction){ .sa_handler = SIG_IGN },
+			  &run->usual_on_write[i]);
+}
+
+static void restore_write_signals(const struct run *run)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(write_signals); i++)
+		sigaction(write_signals[i], &run->usual_on_write[i], NULL);
 }
 
 /* The child reports a failed exec through a pipe that a successful one closes. */
@@ -51,6 +69,7 @@ static int start_child(struct run *run)
 	if (run->child == 0) {
 		/* The source's threads may hold locks, so nothing here may allocate or print. */
 		sigaction(SIGCHLD, &run->usual_sigchld, NULL);
+		restore_write_signals(run);
 		sigprocmask(SIG_SETMASK, &run->usual, NULL);
 		spawn_shield_batch(run->cli);
 		execvp(run->argv.at[0], run->argv.at);
@@ -70,17 +89,27 @@ static int start_child(struct run *run)
 	return run->child < 0 ? RUN_FAILED : cause == ENOENT ? RUN_NOT_FOUND : RUN_CANNOT_EXECUTE;
 }
 
-/* The terminal signals its whole foreground group, so the child has had those already. */
+/* The command shares our process group, so it has had what was sent to the group already. */
+static bool child_lacks(struct run *run, const struct signalfd_siginfo *info)
+{
+	const int number = (int)info->ssi_signo;
+	const bool to_group = witness_saw(&run->witness, number, (pid_t)info->ssi_pid);
+	const bool from_terminal =
+		info->ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+
+	if (from_terminal || (pid_t)info->ssi_pid == run->child)
+		return false;
+	return !to_group || getpgid(run->child) != getpgrp();
+}
+
 static void pass_on_signals(struct run *run)
 {
 	struct signalfd_siginfo info;
 
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		const int number = (int)info.ssi_signo;
-		const bool from_terminal =
-			info.ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
 
-		if (number != SIGCHLD && (pid_t)info.ssi_pid != run->child && !from_terminal)
+		if (number != SIGCHLD && child_lacks(run, &info))
 			kill(run->child, number);
 		run->stopped |= number == SIGINT || number == SIGTERM;
 	}
@@ -135,6 +164,7 @@ int run_report_view(struct cli *cli, struct source *source, struct sample *sampl
 	struct printer printer = cli_printer(cli, out, NULL);
 	row_list rows = { 0 };
 	struct stat_error err;
+	bool is_lost;
 
 	view_finish(source, sample);
 	rows_group(sample, BY_LINK, &rows);
@@ -142,7 +172,9 @@ int run_report_view(struct cli *cli, struct source *source, struct sample *sampl
 	printer.format->run(&printer, sample, &rows, result);
 	printer_free(&printer);
 	vec_free(&rows);
-	if (out_flush(out)) {
+	/* A reader that has left, as "head" does, wants no more of the report. */
+	is_lost = out_flush(out) && out->error != EPIPE;
+	if (is_lost) {
 		error_system(&err, out->error, "cannot write the report");
 		cli_fail(cli, &err);
 	}
@@ -152,7 +184,7 @@ int run_report_view(struct cli *cli, struct source *source, struct sample *sampl
 		if ((*link)->presence == LINK_PRESENT && driver->state == PART_FAILED)
 			cli_fail(cli, driver->error);
 	}
-	return out->error && !result->status ? RUN_FAILED : result->status;
+	return is_lost && !result->status ? RUN_FAILED : result->status;
 }
 
 /* Meanwhile, Ctrl-C ends the wait for a slow device, and the report still comes. */
@@ -187,7 +219,10 @@ static int run_and_report(struct run *run, const word_list *words, struct out *r
 	status = start_child(run);
 	if (status)
 		return status;
+	/* Started before the command, it would vouch for signals that the command never had. */
+	run->witness = witness_start();
 	status = follow_child(run);
+	witness_stop(&run->witness);
 	return report_until_stopped(
 		run, &(struct run_result){ words, monotonic_ns() - start_ns, status }, report);
 }
@@ -227,11 +262,14 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	vec_for_each(word, &request->words)
 		vec_push(&run.argv, *word);
 	vec_push(&run.argv, NULL);
+	ignore_write_signals(&run);
 	if (prepare(&run, request->output, &report)) {
 		watch_signals(&run);
 		status = run_and_report(&run, &request->words, &report);
 		restore_signals(&run);
 	}
+	cli_fail_all(cli, &source->problems);
+	restore_write_signals(&run);
 	if (report.fd > STDERR_FILENO)
 		close(report.fd);
 	out_free(&report);

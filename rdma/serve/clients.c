@@ -4,8 +4,15 @@
 #include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/event.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
+
+#define ACCEPT_PAUSE_US 100000
+#define QUIET_NS (600 * NS_PER_S)
+
+/* The listener's callbacks get the HTTP server as their context, so its one owner is kept here. */
+static struct clients *listening;
 
 enum phase {
 	PHASE_NEW, /* accepted, but libevent has yet to make its connection */
@@ -127,7 +134,7 @@ static void adopt(struct client *client)
 
 	bufferevent_getcb(stream, NULL, NULL, NULL, &connection);
 	if (connection) {
-		if (clients->all.count > CLIENTS_MAX)
+		if (clients->all.count > clients->most)
 			make_room(clients);
 		client->connection = connection;
 		evhttp_connection_set_closecb(connection, on_close, client);
@@ -169,9 +176,44 @@ static struct bufferevent *on_accept(struct event_base *base, void *context)
 	return client->stream;
 }
 
-void clients_watch(struct clients *clients, struct evhttp *http, struct evconnlistener *listener)
+static void on_resume(evutil_socket_t fd, short what, void *listener)
 {
-	*clients = (struct clients){ .listener = listener };
+	(void)fd;
+	(void)what;
+	evconnlistener_enable(listener);
+}
+
+/* The connection stays in the queue when descriptors or memory are short, and would fail again. */
+static void on_accept_error(struct evconnlistener *listener, void *http)
+{
+	const int cause = errno;
+	const int64_t now_ns = monotonic_ns();
+
+	(void)http;
+	if (now_ns >= listening->quiet_until_ns)
+		cli_note(listening->cli, "cannot accept connections for now: %s", strerror(cause));
+	listening->quiet_until_ns = now_ns + QUIET_NS;
+	evconnlistener_disable(listener);
+	event_add(listening->resume, &(struct timeval){ .tv_usec = ACCEPT_PAUSE_US });
+}
+
+/* Clients must leave enough descriptors to read the devices with. */
+static size_t most_clients(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur / 4 >= CLIENTS_MAX)
+		return CLIENTS_MAX;
+	return limit.rlim_cur / 4;
+}
+
+void clients_watch(struct clients *clients, struct cli *cli, struct evhttp *http,
+		   struct evconnlistener *listener)
+{
+	*clients = (struct clients){ cli, listener, .most = most_clients() };
+	clients->resume = evtimer_new(evconnlistener_get_base(listener), on_resume, listener);
+	listening = clients;
+	evconnlistener_set_error_cb(listener, on_accept_error);
 	evhttp_set_max_headers_size(http, REQUEST_BYTES);
 	evhttp_set_max_body_size(http, REQUEST_BYTES);
 	evhttp_set_bevcb(http, on_accept, clients);
@@ -186,6 +228,7 @@ void clients_free(struct clients *clients)
 		free(*client);
 	}
 	vec_free(&clients->all);
+	event_free(clients->resume);
 }
 
 static struct client *client_of(const struct clients *clients, struct evhttp_request *request)

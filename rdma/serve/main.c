@@ -110,7 +110,7 @@ static bool serve(struct server *server, struct event_base *base, int fd)
 	for (size_t i = 0; i < ARRAY_SIZE(stops); i++)
 		event_add(stops[i], NULL);
 	evhttp_bind_listener(http, listener);
-	clients_watch(&server->clients, http, listener);
+	clients_watch(&server->clients, server->cli, http, listener);
 	routes_start(server, base, http);
 	stopped = event_base_dispatch(base) == 0;
 	evhttp_free(http);

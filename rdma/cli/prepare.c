@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cli/prepare.h"
+
+#include "cli/grammar.h"
+#include "kernel/link_names.h"
+#include "kernel/qps.h"
+
+/* A longer list of pids is assumed to hold a hidden one. */
+#define PIDS_CHECKED_MAX 4096
+#define HIDEPID_HINT "run it as root, or in the group that the gid= option of /proc names"
+
+static int check_one_device(const link_patterns *include, struct stat_error *err)
+{
+	struct phrase devices = { "" };
+	bool is_one = true;
+
+	vec_for_each(pattern, include) {
+		is_one &= glob_is_literal(pattern->device) &&
+			  strcmp(pattern->device, include->at[0].device) == 0;
+		phrase_add(&devices, "%s", pattern->device);
+	}
+	if (is_one)
+		return 0;
+	return error_set(err, EINVAL,
+			 "a command that changes a device takes one, but that name means %s",
+			 devices.text);
+}
+
+static bool names_only_visible(struct procs *procs, const range_list *pids)
+{
+	if (!pids->count || ranges_size(pids) > PIDS_CHECKED_MAX)
+		return false;
+	vec_for_each(range, pids)
+		for (uint32_t pid = range->first; pid <= range->last; pid++)
+			if (thread_is_hidden(procs, pid))
+				return false;
+	return true;
+}
+
+/* The command itself reports links and QPs that cannot be listed. */
+static size_t count_hidden_qps(struct host *host, const struct request *request)
+{
+	const struct qp_filter others = { .lqpn = request->filter.lqpn,
+					  .types = request->filter.types };
+	error_list problems = { 0 };
+	link_list links = { 0 };
+	size_t hidden = 0;
+
+	links_select(host, &request->links, &links, &problems);
+	vec_for_each(link, &links) {
+		struct stat_error err;
+		qp_list qps = { 0 };
+
+		qps_read(host, link, &qps, &err);
+		vec_for_each(qp, &qps)
+			hidden += qp_filter_passes(&others, qp->lqpn, qp->type, NULL) &&
+				  thread_is_hidden(&host->procs, qp->creator.tid);
+		vec_free(&qps);
+	}
+	vec_free(&links);
+	vec_free(&problems);
+	return hidden;
+}
+
+/* Of a hidden thread only the id is known: not its process, its name or its cgroup. */
+static int check_processes(struct cli *cli, const struct request *request, struct stat_error *err)
+{
+	const struct qp_filter *filter = &request->filter;
+	const unsigned int flags = request->command->flags;
+	const bool depends =
+		filter->pid.count || filter->comm || filter->cgroup || request_has(request, KW_BY);
+	size_t hidden;
+
+	if ((!depends && !(flags & COMMAND_OWNERS)) || !procs_are_hidden() ||
+	    names_only_visible(&cli->host.procs, &filter->pid))
+		return 0;
+	hidden = depends ? count_hidden_qps(&cli->host, request) : 0;
+	if (hidden) {
+		error_set(err, EACCES,
+			  "cannot see the processes of %zu QP%s: /proc hides those of other users "
+			  "(hidepid)",
+			  hidden, plural(hidden));
+		return error_hint(err, HIDEPID_HINT "; \"pid\" works for your own");
+	}
+	if (flags & COMMAND_OWNERS) {
+		error_set(err, EACCES,
+			  "cannot see other users' processes: /proc hides them (hidepid), so they "
+			  "have "
+			  "no name or cgroup here, and each thread passes for a process");
+		error_hint(err, HIDEPID_HINT);
+		cli_warn(cli, err);
+	}
+	return 0;
+}
+
+int request_prepare(struct cli *cli, struct request *request, struct stat_error *err)
+{
+	int ret;
+
+	if (request_replays(request) || (request->command->flags & COMMAND_RECORDED))
+		return 0;
+	link_names_resolve(&cli->host, &request->links);
+	if ((request->command->flags & COMMAND_CHANGES) &&
+	    check_one_device(&request->links.include, err))
+		return -err->cause;
+	ret = check_processes(cli, request, err);
+	procs_forget(&cli->host.procs);
+	return ret;
+}
