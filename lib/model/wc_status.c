@@ -143,7 +143,7 @@ static const struct {
 
 static const char *skip_marks(const char *text)
 {
-	while (*text && strchr(" _-=:()\"',.", *text))
+	while (*text && strchr(" _=:()\"',.", *text))
 		text++;
 	return text;
 }

@@ -23,7 +23,27 @@ run rdmastat -j check --bogus
 is 'a bad option too' "$status" 3
 json 'as JSON' 'map(.status)' '["UNKNOWN"]'
 run rdmastat run true
-is 'and 125 to run' "$status" 125
+like 'and 125 to run, which asks for --' "$status:$err" '125:*"--" is missing before the command "true"*'
+run rdmastat run link x ls -l
+like "also before the command's options" "$status:$err" '125:*"--" is missing before the command "ls"*'
+
+# A range that runs backwards is refused with both of its times as they were understood.
+range() { refuses "$1" "\"to\" ($2) is not after \"from\" ($3)" env TZ=CET-1 rdmastat "${@:4}"; }
+range 'times of two words' '2026-12-24 03:00:00' '2026-12-24 04:00:30' \
+	watch from 2026-12-24 04:00:30 to 2026-12-24 03:00 count 1
+range 'of one, and in a zone' '2026-12-24 03:00:00' '2026-12-24 04:00:00' \
+	qp watch to '2026-12-24 03:00' from 2026-12-24T03:00:00Z
+range 'a day alone, and seconds' '1970-01-01 01:01:00' '2026-12-24 00:00:00' top from 2026-12-24 read x to @60
+range 'yesterday' "$(TZ=CET-1 date -d yesterday +%F) 03:00:00" '*' export from -10m to yesterday 03:00
+refuses 'no such day' 'from: "2026-02-30" is not a time*say 03:00' rdmastat report from 2026-02-30
+refuses 'no such hour' 'to: "today 25:00" is not a time' rdmastat report to today 25:00
+refuses 'a missing time' '"from" needs a value' rdmastat watch from
+refuses 'show does not replay' 'unknown command "read"' rdmastat show read x
+for size in 1.5G 10X -1 010 99999999999T; do
+	refuses "max-size $size" "max-size: \"$size\" is not a whole number of bytes" rdmastat record directory "$work/never" max-size "$size"
+done
+prints 'a size and durations with units' '*Keywords:*' rdmastat record max-size 500M keep 7d duration 1h30m interval 500ms help
+refuses 'a unit that is none' 'duration: "1w" is not a number of seconds' rdmastat watch duration 1w
 
 prints 'help knows -csv' '*  -csv  *print CSV*' rdmastat help
 refuses 'a command with no CSV' '"explain" cannot print CSV*works with show*' rdmastat -csv explain
@@ -36,6 +56,13 @@ prints 'explain' 'out_of_buffer (mlx5): error counter, 32 bits*Means:*Cause:*Nex
 run rdmastat -j explain rx_prio3_pause tx_bytes
 json 'knows patterns, and the parts of a total' '[.[0].name, any(.name == "port_xmit_data")]' '["rx_prio#_pause",true]'
 refuses 'and says what it does not know' 'no counter "bogus"' rdmastat explain bogus
+prints 'a completion error' 'IBV_WC_RNR_RETRY_EXC_ERR: completion status 13*Means:*Cause:*Next:*Here:  req_rnr_*Peer:  out_of_buffer' \
+	rdmastat explain 13
+run rdmastat -j explain 0xc transport retry counter exceeded link_downed 'IBV_WC_REM_A*'
+json 'in JSON, and from several words' 'map(.status // .source)[:3] + map(.status)[-2:]' '[12,12,"rxe",10,16]'
+json 'with the counters of both ends' '.[0] | [.local_counters[0], .remote_counters[0]]' \
+	'["req_transport_retries_exceeded","duplicate_request"]'
+refuses 'a number that is no status' 'no such completion status*0 to 23' rdmastat explain 129
 
 run rdmastat show
 if [ -d /sys/class/infiniband ]; then
@@ -81,6 +108,8 @@ run chain -b - <<<'dev fail'
 is "without it, another rdma's status is kept" "$status" 3
 prints 'rdmastat takes bare commands and whole ones' '*link_downed*symbol_error*VL15_dropped*' \
 	rdmastat -b - <<<$'explain link_downed\nstatistic explain symbol_error\nrdmastat explain VL15_dropped'
+refuses 'a # that cuts a name short' ':1: the # after "job" starts a comment' rdmastat -b - <<<'qp unbind comm job#1 qp-type UD'
+prints 'an ideographic space' 'name web * tcp dst_port 80/*' rdmastat -b - <<<$'flow\xe3\x80\x80count dry-run name web\xe3\x80\x80tcp dport 80#web'
 refuses 'an endless line is refused at once' ':1: the line is longer than 65536 bytes' \
 	bash -c "tr '\\0' x </dev/zero | rdma -f -b -"
 refuses 'no such batch file' 'cannot open the batch file*No such file' rdma -b "$work/none"

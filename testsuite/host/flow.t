@@ -97,7 +97,29 @@ name a udp dst_port 1|unknown keyword "dst_port"
 name a udp dport|"dport" needs a value
 name two words udp|unknown keyword "words"*needs quotes
 name "a udp|a quote is not closed
+name job#1 tcp dport 80|the # after "job" starts a comment, which hides "1 tcp dport 80"*quotes
+name job #1 tcp dport 80|the # after "job"
+name C# udp|the # after "C"
+udp name job#2|the # after "job"
 name $(printf '%0129d' 0)|the name is longer than 128 bytes
+CASES
+
+while IFS='|' read -r line wanted; do
+	printf '%b\n' "$line" >"$rules"
+	run rdma -j statistic flow count dry-run rules "$rules"
+	json "as it was meant: $line" '.[0] | "\(.name) \(.specs[1].dst_port.value)"' "$(printf %b "$wanted")"
+done <<'CASES'
+name web tcp dport 80#web|web 80
+name web tcp dport 80#2, was dport 81|web 80
+tcp dport 80 name web#http|web 80
+name total # was tcp dport 80|total null
+name "job#1" tcp dport 80|job#1 80
+name web\xe3\x80\x80tcp\xe3\x80\x80dport\xe3\x80\x8080|web 80
+name\xe2\x80\x83web\xe2\x80\x8b\xe2\x80\xafTCP dport 80\xe3\x80\x80|web 80
+name web\xa0tcp\xa0dport\xa080|web 80
+name voil\xc3\xa0 tcp dport 80|voil\xc3\xa0 80
+name web\xe3\x80\x80server tcp dport 80|web\xe3\x80\x80server 80
+name "web\xe3\x80\x80tcp"|web\xe3\x80\x80tcp null
 CASES
 
 printf 'name n%d udp\n' {1..17} >"$rules"

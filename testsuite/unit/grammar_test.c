@@ -103,7 +103,11 @@ TEST(bad_lines_name_their_fault)
 		{ "watch count 0", "out of range", "" },
 		{ "check link", "needs a value", "" },
 		{ "check warning retry", "is not WHAT=RATE", "" },
-		{ "run ls", "unknown keyword \"ls\"", "-- COMMAND" },
+		{ "run ls", "\"--\" is missing before the command \"ls\"", "run -- ls" },
+		{ "run bogus -- ls", "unknown keyword \"bogus\"", "-- COMMAND" },
+		{ "link d:0", "out of range", "" },
+		{ "link ^", "a name is missing", "" },
+		{ "exclude ^d", "belongs after \"link\"", "" },
 		{ "run --", "needs a command", "" },
 		{ "flow", "count, supported", "" },
 		{ "-x", "unknown option \"-x\"", "" },
@@ -191,6 +195,62 @@ TEST(no_word_hides_another)
 	assert_words_reach_themselves(&statistic_command);
 }
 
+/* Takes the word off the front of the list, unless that is used up. */
+static const char *after_word(const char *list, const char *word)
+{
+	if (*list && (strcspn(list, " ") != strlen(word) || !abbreviates(word, list)))
+		fail_msg("\"%s\" stands before \"%s\"", word, list);
+	return *list ? list + strlen(word) + 1 : list;
+}
+
+/* The first word that an abbreviation fits wins, so these must stay first, and in this order. */
+TEST(released_words_keep_their_places)
+{
+#define FILTERS "link cntn lqpn pid qp-type dev comm cgroup "
+	static const char *const rows[][3] = {
+		{ "", "show list qp mr mode set unset flow watch top run check explain export ",
+		  "link dev exclude counters nonzero all " },
+		{ "qp", "show list mode set bind unbind map watch ",
+		  FILTERS "exclude by counters nonzero " },
+		{ "qp bind", "", FILTERS "all each " },
+		{ "qp unbind", "", FILTERS "all " },
+		{ "qp map", "", FILTERS "exclude " },
+		{ "qp watch", "", FILTERS "exclude by count counters nonzero interval budget " },
+		{ "flow count", "",
+		  "link name rules priority duration interval count dry-run dev " },
+		{ "watch", "", "link dev exclude count counters nonzero interval budget " },
+		{ "top", "", "link dev exclude interval budget " },
+		{ "run", "", "link dev exclude output budget " },
+		{ "check", "", "link duration dev exclude warning critical budget " },
+		{ "export", "", "link dev exclude output listen min-age max-series budget parts " },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const char *children = rows[i][1], *words = rows[i][2];
+		const struct command *command;
+		struct parsed parsed;
+
+		parse(&parsed, rows[i][0]);
+		command = parsed.request.command;
+		for (const struct command *child = command->children; child && child->name;
+		     child++) {
+			/* Commands are tried before keywords, and both before "help". */
+			if (!*children &&
+			    (child->name[0] == 'h' ||
+			     command_keyword(command, (char[]){ child->name[0], '\0' }, 0)))
+				fail_msg("\"%s\" takes an abbreviation", child->name);
+			children = after_word(children, child->name);
+		}
+		for (const uint8_t *id = command->keywords; *id; id++) {
+			assert_int_not_equal(keywords[*id].name[0], 'h');
+			words = after_word(words, keywords[*id].name);
+		}
+		assert_string_equal(children, "");
+		assert_string_equal(words, "");
+		parsed_free(&parsed);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -199,6 +259,7 @@ int main(void)
 		cmocka_unit_test(options_have_many_spellings),
 		cmocka_unit_test(keywords_come_in_any_order),
 		cmocka_unit_test(no_word_hides_another),
+		cmocka_unit_test(released_words_keep_their_places),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
