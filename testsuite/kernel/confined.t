@@ -23,6 +23,7 @@ run as_nobody rdmastat qp map
 like 'a list of owners says what it lacks' "$status:$err" "0:*note: cannot see other users' processes*"
 must mount -o remount,hidepid=0 /proc
 
+: >/tmp/log
 prlimit --nofile=64 rdmastat export listen :9879 2>/tmp/log &
 server=$!
 logged() { [[ $(</tmp/log) == *"$1"* ]]; }
