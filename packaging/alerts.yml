@@ -6,7 +6,9 @@ groups:
     rules:
       # Uncabled ports are common, so only a link that was up within a day counts.
       - alert: RdmaLinkDown
-        expr: rdma_port_state_id < 4 and max_over_time(rdma_port_state_id[1d]) >= 4
+        expr: |
+          rdma_port_state_id < 4 and max_over_time(rdma_port_state_id[1d]) >= 4
+          unless on (job, instance, device, port) rdma_port_info{is_representor="true"}
         for: 2m
         labels: {severity: critical}
         annotations:
@@ -34,6 +36,74 @@ groups:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} keeps going down"
           action: Reseat or replace the cable and the transceivers.
 
+      # A standard counter that is stuck at its maximum cannot grow: see rdma_port_saturated.
+      - alert: RdmaLinkErrors
+        expr: |
+          increase(rdma_symbol_error_total[1h]) > 120
+          or increase(rdma_port_rcv_errors_total[1h]) > 120
+          or increase(rdma_link_error_recovery_total[1h]) > 2.5
+          or increase(rdma_local_link_integrity_errors_total[1h]) > 0
+          or increase(rdma_excessive_buffer_overrun_errors_total[1h]) > 0
+          or max without (netdev) (increase(rdma_phy_rx_crc_errors_total[1h])) > 120
+          or max without (netdev) (increase(rdma_phy_rx_symbol_err_total[1h])) > 120
+          or max without (netdev) (increase(rdma_phy_rx_pcs_symbol_err_total[1h])) > 120
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} receives damaged data"
+          action: Reseat, clean or replace the cable and the transceivers.
+
+      # The speed of each active link, with the labels that make links siblings. A bond's is a sum.
+      - record: sibling:rdma_port_rate_bytes_per_second:active
+        expr: |
+          (rdma_port_rate_bytes_per_second unless on (job, instance, device, port) rdma_bond_member_up)
+          * on (job, instance, device, port) group_left (link_layer, is_vf)
+            rdma_port_info{state="ACTIVE", is_representor="", is_management=""}
+          * on (job, instance, device) group_left (board_id) rdma_device_info{board_id!=""}
+
+      # A link is slower than most exactly if it is below the lower median, which takes three links.
+      - alert: RdmaSlowRail
+        expr: |
+          sibling:rdma_port_rate_bytes_per_second:active
+          < on (job, instance, board_id, link_layer, is_vf) group_left ()
+            max by (job, instance, board_id, link_layer, is_vf) (
+              sibling:rdma_port_rate_bytes_per_second:active
+              <= on (job, instance, board_id, link_layer, is_vf) group_left ()
+                quantile by (job, instance, board_id, link_layer, is_vf)
+                  (0.5, sibling:rdma_port_rate_bytes_per_second:active))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is slower than most of its siblings"
+          action: Check the cable, and the speed and width of the switch port.
+
+      - alert: RdmaBondMemberDown
+        expr: rdma_bond_member_up == 0
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has lost {{ $labels.member }}"
+          action: Check that member's cable and switch port.
+
+      - alert: RdmaPcieDowngraded
+        expr: |
+          rdma_pcie_link_transfers_per_second < rdma_pcie_link_max_transfers_per_second
+          or rdma_pcie_link_lanes < rdma_pcie_link_max_lanes
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The PCIe link of {{ $labels.pci_addr }}, which {{ $labels.device }} on {{ $labels.instance }} uses, is slower than it can be"
+          action: Reseat the card and its riser, and check the slot's settings in the BIOS.
+
+      - alert: RdmaPcieErrors
+        expr: |
+          increase(rdma_pcie_aer_fatal_total[1h]) > 0
+          or increase(rdma_pcie_aer_nonfatal_total[1h]) > 0
+          or increase(rdma_pcie_aer_correctable_total[1h]) > 60
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.instance }} has PCIe errors"
+          action: Find the PCIe port in the kernel log's AER lines.
+
       - alert: RdmaRetryStorm
         expr: |
           rate(rdma_local_ack_timeout_err_total[5m]) > 100
@@ -47,10 +117,15 @@ groups:
           or rate(rdma_retranssegs_total[5m]) > 100
           or rate(rdma_requester_timeout_total[5m]) > 100
           or rate(rdma_completer_retry_err_total[5m]) > 100
+          or rate(rdma_tx_rdma_ack_timeout_total[5m]) > 100
+          or rate(rdma_req_rx_pkt_seq_err_total[5m]) > 100
+          or rate(rdma_sq_num_to_total[5m]) > 100
+          or rate(rdma_sq_num_oos_total[5m]) > 100
+          or rate(rdma_rctimeout_total[5m]) > 100
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} keeps sending again"
+          summary: "{{ $labels.device }}{{ with $labels.port }}/{{ . }}{{ end }} on {{ $labels.instance }} keeps sending again"
           action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
 
       # The durations are in microseconds, so this is more than half of the time.
@@ -78,10 +153,12 @@ groups:
           or rate(rdma_rnr_sent_total[5m]) > 1
           or rate(rdma_responder_rnr_nak_total[5m]) > 1
           or rate(rdma_send_rnr_err_total[5m]) > 1
+          or rate(rdma_resp_rx_outof_buf_total[5m]) > 1
+          or rate(rdma_rq_num_rnr_total[5m]) > 1
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "A receiver on {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} runs out of buffers"
+          summary: "A receiver on {{ $labels.device }}{{ with $labels.port }}/{{ . }}{{ end }} on {{ $labels.instance }} runs out of buffers"
           action: Find it in rdma_process_out_of_buffer_total, and deepen its receive queue.
 
       - alert: RdmaPortBufferDiscards
@@ -101,10 +178,11 @@ groups:
           or rate(rdma_rx_cnp_pkt_total[5m]) > 10000
           or rate(rdma_cnphandled_total[5m]) > 10000
           or rate(rdma_received_cnps_total[5m]) > 10000
+          or rate(rdma_rx_rdma_cnp_pkts_total[5m]) > 10000
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is congested"
+          summary: "{{ $labels.device }}{{ with $labels.port }}/{{ . }}{{ end }} on {{ $labels.instance }} is congested"
           action: Look for many senders to one receiver, or an overloaded uplink.
 
       - alert: RdmaLinkUnreadable

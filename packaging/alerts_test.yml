@@ -188,3 +188,127 @@ tests:
             exp_annotations:
               summary: The exporter on h leaves out QP or process series
               action: Raise max-series, or leave qp out of parts.
+
+  - name: symbol and link errors, beside a few and old ones
+    interval: 1m
+    input_series:
+      - {series: 'rdma_symbol_error_total{instance="h",device="bad",port="1"}', values: 0+20x15}
+      - {series: 'rdma_link_error_recovery_total{instance="h",device="bad_retrains",port="1"}', values: 0x5 1 2 3x10}
+      - {series: 'rdma_phy_rx_crc_errors_total{instance="h",device="bad_phy",port="1",netdev="e0"}', values: 0+20x15}
+      - {series: 'rdma_symbol_error_total{instance="h",device="few",port="1"}', values: 0+1x15}
+      - {series: 'rdma_symbol_error_total{instance="h",device="old",port="1"}', values: 60000x15}
+    alert_rule_test:
+      - alertname: RdmaLinkErrors
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad/1 on h receives damaged data
+              action: Reseat, clean or replace the cable and the transceivers.
+          - exp_labels: {instance: h, device: bad_retrains, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_retrains/1 on h receives damaged data
+              action: Reseat, clean or replace the cable and the transceivers.
+          - exp_labels: {instance: h, device: bad_phy, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_phy/1 on h receives damaged data
+              action: Reseat, clean or replace the cable and the transceivers.
+
+  - name: a slow rail, beside an uncabled port, a pair of another board, and an even split
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="bad",port="1"}', values: 200x9}
+      - {series: 'rdma_port_info{instance="h",device="bad",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="bad",board_id="A"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="a1",port="1"}', values: 400x9}
+      - {series: 'rdma_port_info{instance="h",device="a1",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="a1",board_id="A"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="a2",port="1"}', values: 400x9}
+      - {series: 'rdma_port_info{instance="h",device="a2",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="a2",board_id="A"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="uncabled",port="1"}', values: 10x9}
+      - {series: 'rdma_port_info{instance="h",device="uncabled",port="1",state="DOWN",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="uncabled",board_id="A"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="storage",port="1"}', values: 100x9}
+      - {series: 'rdma_port_info{instance="h",device="storage",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="storage",board_id="B"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="pair",port="1"}', values: 200x9}
+      - {series: 'rdma_port_info{instance="h",device="pair",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="pair",board_id="B"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="half1",port="1"}', values: 100x9}
+      - {series: 'rdma_port_info{instance="h",device="half1",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="half1",board_id="C"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="half2",port="1"}', values: 100x9}
+      - {series: 'rdma_port_info{instance="h",device="half2",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="half2",board_id="C"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="half3",port="1"}', values: 400x9}
+      - {series: 'rdma_port_info{instance="h",device="half3",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="half3",board_id="C"}', values: 1x9}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="half4",port="1"}', values: 400x9}
+      - {series: 'rdma_port_info{instance="h",device="half4",port="1",state="ACTIVE",link_layer="Ethernet"}', values: 1x9}
+      - {series: 'rdma_device_info{instance="h",device="half4",board_id="C"}', values: 1x9}
+    alert_rule_test:
+      - {alertname: RdmaSlowRail, eval_time: 3m}
+      - alertname: RdmaSlowRail
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", board_id: A, link_layer: Ethernet, severity: warning}
+            exp_annotations:
+              summary: bad/1 on h is slower than most of its siblings
+              action: Check the cable, and the speed and width of the switch port.
+
+  - name: a bond that loses a member
+    interval: 1m
+    input_series:
+      - {series: 'rdma_bond_member_up{instance="h",device="bad",port="1",member="e0"}', values: 1x9}
+      - {series: 'rdma_bond_member_up{instance="h",device="bad",port="1",member="e1"}', values: 1x2 0x6}
+    alert_rule_test:
+      - alertname: RdmaBondMemberDown
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", member: e1, severity: warning}
+            exp_annotations:
+              summary: bad/1 on h has lost e1
+              action: Check that member's cable and switch port.
+
+  - name: PCIe links that trained slow or narrow
+    interval: 1m
+    input_series:
+      - {series: 'rdma_pcie_link_transfers_per_second{instance="h",device="bad_speed",pci_addr="a"}', values: 8x9}
+      - {series: 'rdma_pcie_link_max_transfers_per_second{instance="h",device="bad_speed",pci_addr="a"}', values: 32x9}
+      - {series: 'rdma_pcie_link_lanes{instance="h",device="bad_speed",pci_addr="a"}', values: 16x9}
+      - {series: 'rdma_pcie_link_max_lanes{instance="h",device="bad_speed",pci_addr="a"}', values: 16x9}
+      - {series: 'rdma_pcie_link_transfers_per_second{instance="h",device="bad_width",pci_addr="a"}', values: 32x9}
+      - {series: 'rdma_pcie_link_max_transfers_per_second{instance="h",device="bad_width",pci_addr="a"}', values: 32x9}
+      - {series: 'rdma_pcie_link_lanes{instance="h",device="bad_width",pci_addr="a"}', values: 8x9}
+      - {series: 'rdma_pcie_link_max_lanes{instance="h",device="bad_width",pci_addr="a"}', values: 16x9}
+      - {series: 'rdma_pcie_link_transfers_per_second{instance="h",device="good",pci_addr="a"}', values: 32x9}
+      - {series: 'rdma_pcie_link_max_transfers_per_second{instance="h",device="good",pci_addr="a"}', values: 32x9}
+      - {series: 'rdma_pcie_link_lanes{instance="h",device="good",pci_addr="a"}', values: 16x9}
+      - {series: 'rdma_pcie_link_max_lanes{instance="h",device="good",pci_addr="a"}', values: 16x9}
+    alert_rule_test:
+      - alertname: RdmaPcieDowngraded
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad_speed, pci_addr: a, severity: warning}
+            exp_annotations:
+              summary: The PCIe link of a, which bad_speed on h uses, is slower than it can be
+              action: Reseat the card and its riser, and check the slot's settings in the BIOS.
+          - exp_labels: {instance: h, device: bad_width, pci_addr: a, severity: warning}
+            exp_annotations:
+              summary: The PCIe link of a, which bad_width on h uses, is slower than it can be
+              action: Reseat the card and its riser, and check the slot's settings in the BIOS.
+
+  - name: PCIe errors, beside a single corrected one
+    interval: 1m
+    input_series:
+      - {series: 'rdma_pcie_aer_correctable_total{instance="h",device="bad"}', values: 0+50x9}
+      - {series: 'rdma_pcie_aer_correctable_total{instance="h",device="once"}', values: 0x4 1x4}
+    alert_rule_test:
+      - alertname: RdmaPcieErrors
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, severity: warning}
+            exp_annotations:
+              summary: bad on h has PCIe errors
+              action: Find the PCIe port in the kernel log's AER lines.

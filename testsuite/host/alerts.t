@@ -18,7 +18,7 @@ known=$(grep -ohE '"[^"]+"' lib/model/catalogue_table.c rdma/output/metrics{,_na
 unknown=''
 while read -r name; do
 	stem=${name#rdma_} stem=${stem%_total}
-	[[ $known == *\"@("$name"|"$stem"|"${stem#netdev_}"|"${stem#process_}")\"* ]] || unknown+=" $name"
+	[[ $known == *\"@("$name"|"$stem"|"${stem#netdev_}"|"${stem#process_}"|"${stem#pcie_}")\"* ]] || unknown+=" $name"
 done < <(grep -oE '\brdma_\w+[a-z]\b' $rules | sort -u)
 is 'each metric exists' "$unknown" ''
 

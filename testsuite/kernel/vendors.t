@@ -6,9 +6,10 @@
 
 plug() { must labctl plug "$1" name="$2" ports="${3:-1}"; }
 
-# during SCRIPT KEYWORDS...: what moved while the script ran.
+# during SCRIPT: leaves in $out what moved while the script ran.
 during() {
-	run rdmastat -j run "${@:2}" -- bash -c "$1"
+	works "run: $1" rdmastat -j run output /tmp/report -- bash -c "$1"
+	run cat /tmp/report
 }
 
 plug ionic ionic
@@ -131,17 +132,16 @@ rate='rdma_port_rate_bytes_per_second{device="bonded",port="1"}'
 member='rdma_bond_member_up{device="bonded",port="1",member='
 run rdmastat export parts state
 has 'and their speed' "$rate 25000000000" "$member\"lab0p1\"} 1" "$member\"lab0p1b\"} 1"
-growth='[.. | .rx_crc_errors_phy? // empty | .delta? // .]'
-during 'labctl failover bonded/1 >/dev/null; labctl add bonded/1 standby rx_crc_errors_phy 2' counters rx_crc_errors_phy
-json 'a failover loses nothing' "$growth" '[2]'
+during 'labctl failover bonded/1 >/dev/null; labctl add bonded/1 standby rx_crc_errors_phy 2'
+json 'a failover loses nothing' '.[0].delta.rx_crc_errors_phy' 2
 echo 0 >/sys/class/net/lab0p1/carrier
 run rdmastat export parts state
 has 'a member that is down' "$rate 12500000000" "$member\"lab0p1\"} 0"
 echo 1 >/sys/class/net/lab0p1/carrier
 must labctl failover bonded/1
 must ip link set lab0p1b nomaster
-during 'ip link set lab0p1b master both' counters rx_crc_errors_phy
-json 'a member that joins brings no growth' "$growth | map(numbers) | add // 0" 0
+during 'ip link set lab0p1b master both'
+json 'a member that joins brings no growth' '[length, .[0].delta.rx_crc_errors_phy // 0]' '[1,0]'
 must ip link delete both
 enslave one active-backup lab0p1 lab0p1b
 run rdmastat export parts state

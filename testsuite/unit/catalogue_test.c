@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "model/catalogue.h"
+#include "model/schema.h"
 
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
@@ -228,6 +228,18 @@ static void widths_and_flags_are_sane(void **state)
 			       row->name);
 		if (row->family == FAMILY_NETDEV)
 			expect(row->class >= CLASS_CONGESTION, row->name);
+		if (row->flags & (COUNTER_PAUSE_FRAMES | COUNTER_PAUSE_TIME | COUNTER_PAUSE_STORM))
+			expect(row->suspect ==
+				       (strstr(row->name, "tx_") ? SUSPECT_HOST : SUSPECT_PEER),
+			       row->name);
+		expect(!!(row->flags & COUNTER_PAUSE_TIME) == (row->unit == UNIT_MICROSECONDS),
+		       row->name);
+		if (row->flushes) {
+			const struct counter_info *flushes =
+				catalogue_find(row->family, row->flushes);
+
+			expect(flushes && (flushes->flags & COUNTER_FLUSHES), row->name);
+		}
 	}
 }
 
@@ -264,6 +276,12 @@ static void totals_count_traffic_once(void **state)
 		{ FAMILY_ERDMA,
 		  { "rx_bytes_cnt", "tx_bytes_cnt", "rx_packets_cnt", "tx_packets_cnt" } },
 		{ FAMILY_MANA, { "rx_bytes", "tx_bytes", "rx_packets", "tx_packets" } },
+		{ FAMILY_IONIC,
+		  { "rx_rdma_ucast_bytes", "tx_rdma_ucast_bytes", "rx_rdma_ucast_pkts",
+		    "tx_rdma_ucast_pkts" } },
+		{ FAMILY_IONIC,
+		  { "rx_rdma_mcast_bytes", "tx_rdma_mcast_bytes", "rx_rdma_mcast_pkts",
+		    "tx_rdma_mcast_pkts" } },
 		{ FAMILY_PORT,
 		  { "port_rcv_data", "port_xmit_data", "port_rcv_packets", "port_xmit_packets" } },
 	};
@@ -297,7 +315,7 @@ static void rows_hold_the_known_facts(void **state)
 		enum counter_unit unit;
 		enum counter_class class;
 		uint8_t bits;
-		uint8_t flags;
+		uint16_t flags;
 	} cases[] = {
 		{ FAMILY_MLX5, "rx_write_requests", KIND_COUNTER, UNIT_EVENTS, CLASS_TRAFFIC, 32,
 		  0 },
@@ -307,7 +325,7 @@ static void rows_hold_the_known_facts(void **state)
 		{ FAMILY_MLX5, "out_of_buffer", KIND_COUNTER, UNIT_PACKETS, CLASS_ERROR, 32, 0 },
 		{ FAMILY_BNXT_RE, "out_of_buffer", KIND_COUNTER, UNIT_PACKETS, CLASS_ERROR, 64, 0 },
 		{ FAMILY_MLX5, "req_cqe_flush_error", KIND_COUNTER, UNIT_EVENTS, CLASS_ERROR, 32,
-		  COUNTER_ROUTINE },
+		  COUNTER_ROUTINE | COUNTER_FLUSHES },
 		{ FAMILY_MLX5, "np_cnp_sent", KIND_COUNTER, UNIT_PACKETS, CLASS_CONGESTION, 64,
 		  COUNTER_PORT_ONLY | COUNTER_ROUTINE },
 		{ FAMILY_MLX5, "rx_icrc_encapsulated", KIND_COUNTER, UNIT_PACKETS, CLASS_ERROR, 64,
@@ -331,7 +349,9 @@ static void rows_hold_the_known_facts(void **state)
 		{ FAMILY_PORT, "local_link_integrity_errors", KIND_COUNTER, UNIT_EVENTS,
 		  CLASS_ERROR, 4, COUNTER_SATURATES },
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", KIND_COUNTER, UNIT_MICROSECONDS,
-		  CLASS_CONGESTION, 64, COUNTER_ROUTINE },
+		  CLASS_CONGESTION, 64, COUNTER_ROUTINE | COUNTER_PAUSE_TIME },
+		{ FAMILY_NETDEV, "tx_pause_storm_warning_events", KIND_COUNTER, UNIT_EVENTS,
+		  CLASS_CONGESTION, 64, COUNTER_PAUSE_STORM },
 		{ FAMILY_NETDEV, "rx_corrected_bits_phy", KIND_COUNTER, UNIT_BITS, CLASS_ERROR, 64,
 		  COUNTER_ROUTINE },
 		{ FAMILY_NETDEV, "link_down_events_phy", KIND_COUNTER, UNIT_EVENTS, CLASS_ERROR, 32,
@@ -367,7 +387,10 @@ static void names_match_whole(void **state)
 		{ FAMILY_MLX5, "tx_bytes", NULL },
 		{ FAMILY_MLX5, "vport_out_of_buffer", "out_of_buffer" },
 		{ FAMILY_MLX5, "vport_", NULL },
-		{ FAMILY_RXE, "vport_duplicate_request", NULL },
+		{ FAMILY_ERDMA, "hw_tx_bytes_cnt", "tx_bytes_cnt" },
+		{ FAMILY_NETDEV, "vport_rx_discards_phy", NULL },
+		{ FAMILY_HFI1, "SwLinkDown,32", "SwLinkDown" },
+		{ FAMILY_HFI1, "RcvHdrOvr159", "RcvHdrOvr###" },
 		{ FAMILY_UNKNOWN, "rx_write_requests", NULL },
 		{ FAMILY_NETDEV, "rx_prio0_pause", "rx_prio#_pause" },
 		{ FAMILY_NETDEV, "tx_prio7_pause_duration", "tx_prio#_pause_duration" },
@@ -456,11 +479,89 @@ static void names_tell_the_driver(void **state)
 	assert_int_equal(catalogue_family_of(NULL, 0), FAMILY_UNKNOWN);
 }
 
+static const struct schema *schema_of(const char *const *names)
+{
+	return schema_intern(FAMILY_UNKNOWN, names, count_of(names));
+}
+
+/* Each case is about the last of its names. */
+static void known_names_keep_their_meaning_but_not_their_hardware(void **state)
+{
+	const struct {
+		const char *const *names;
+		enum counter_class class;
+		enum counter_role role;
+		uint8_t bits;
+		uint16_t flags;
+	} cases[] = {
+		{ NAMES("active_qps", "tx_bytes", "roce_adp_retrans_to"), CLASS_RETRY, ROLE_NONE,
+		  64 },
+		{ NAMES("active_qps", "tx_bytes", "np_cnp_sent"), CLASS_CONGESTION, ROLE_NONE, 64,
+		  COUNTER_ROUTINE },
+		{ NAMES("active_qps", "tx_bytes", "rdma_tx_bytes"), CLASS_TRAFFIC, ROLE_NONE, 64 },
+		{ NAMES("active_qps", "dup_req", "resp_cqe_error"), CLASS_ERROR, ROLE_NONE, 64 },
+		{ NAMES("a", "b", "symbol_error"), CLASS_ERROR, ROLE_NONE, 64 },
+		{ NAMES("a", "b", "hw_out_of_buffer"), CLASS_ERROR, ROLE_NONE, 64 },
+		{ NAMES("a", "b", "rx_bytes"), CLASS_TRAFFIC, ROLE_RX_BYTES, 64 },
+		{ NAMES("hw_tx_reqs_cnt", "hw_tx_bytes_cnt"), CLASS_TRAFFIC, ROLE_TX_BYTES, 64 },
+		{ NAMES("tx_bytes_cnt", "hw_tx_bytes_cnt"), CLASS_TRAFFIC, ROLE_NONE, 64 },
+		{ NAMES("acme_sent_pkts", "acme_rcvd_pkts"), CLASS_TRAFFIC, ROLE_RX_PACKETS, 64 },
+		{ NAMES("acme_a", "acme_b", "acme_out_of_buffer"), CLASS_ERROR, ROLE_NONE, 64 },
+		{ NAMES("num_cqovf", "sq_num_tree"), CLASS_ERROR, ROLE_NONE, 32 },
+		{ NAMES("num_cqovf", "device_sq_num_tree"), CLASS_RESOURCE, ROLE_NONE, 32 },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < LENGTH(cases); i++) {
+		const size_t last = count_of(cases[i].names) - 1;
+		const struct counter_info *row = schema_info(schema_of(cases[i].names))[last];
+		const char *name = cases[i].names[last];
+
+		expect(row->class == cases[i].class && row->role == cases[i].role, name);
+		expect(row->bits == cases[i].bits && row->flags == cases[i].flags, name);
+	}
+	schemas_free();
+}
+
+static void flushes_are_found_beside_the_errors_that_include_them(void **state)
+{
+	(void)state;
+	assert_int_equal(schema_find_flushes(schema_of(NAMES("vport_req_cqe_error",
+							     "vport_resp_cqe_flush_error",
+							     "vport_req_cqe_flush_error")),
+					     0),
+			 2);
+	assert_int_equal(
+		schema_find_flushes(schema_of(NAMES("req_cqe_error", "rx_dct_connect")), 0), 2);
+	/* Broadcom's own entry says that it includes none. */
+	assert_int_equal(schema_find_flushes(schema_of(NAMES("req_cqe_error", "req_cqe_flush_error",
+							     "active_qps", "dup_req")),
+					     0),
+			 4);
+	schemas_free();
+}
+
+static void errors_are_guessed_from_whole_words(void **state)
+{
+	static const char *const errors[] = { "foo_err",    "RxICrcErr", "MISC_MBIST_FAIL_ERR",
+					      "CRC errors", "rx4drops",	 "SDMAErrCt0,32" };
+	static const char *const others[] = { "",	    "interrupts",    "ack_deferred",
+					      "terrific",   "cqe_flush_err", "CceIntMapCorErr",
+					      "caf\xc3\xa9" };
+
+	(void)state;
+	for (size_t i = 0; i < LENGTH(errors); i++)
+		expect(counter_is_named_like_error(errors[i]), errors[i]);
+	for (size_t i = 0; i < LENGTH(others); i++)
+		expect(!counter_is_named_like_error(others[i]), others[i]);
+}
+
 static void enums_have_names(void **state)
 {
-	static const char *const families[] = { "unknown", "mlx5", "efa",   "irdma",
-						"bnxt_re", "rxe",  "hns",   "erdma",
-						"mana",	   "port", "netdev" };
+	static const char *const families[] = { "unknown", "mlx5",  "efa",    "irdma",
+						"bnxt_re", "rxe",   "hns",    "erdma",
+						"mana",	   "ionic", "mlx4",   "hfi1",
+						"cxgb4",   "port",  "netdev", "pcie" };
 	static const char *const kinds[] = { "counter", "gauge" };
 	static const char *const units[] = { "events",	     "packets", "bytes",   "words", "bits",
 					     "microseconds", "ticks",	"objects", "none" };
@@ -494,6 +595,9 @@ int main(void)
 		cmocka_unit_test(names_match_whole),
 		cmocka_unit_test(real_names_are_all_defined),
 		cmocka_unit_test(names_tell_the_driver),
+		cmocka_unit_test(known_names_keep_their_meaning_but_not_their_hardware),
+		cmocka_unit_test(flushes_are_found_beside_the_errors_that_include_them),
+		cmocka_unit_test(errors_are_guessed_from_whole_words),
 		cmocka_unit_test(enums_have_names),
 	};
 
