@@ -47,9 +47,9 @@ must labctl set bnxt_re0/1 pma port_rcv_data 125
 must labctl set irdma0/1 hw ip4InOctets 30 ip6InOctets 12 'RNR sent' 2
 must labctl set efa_0/1 hw tx_pkts 8
 must labctl set odd0/1 hw port 77
-works 'a device with no statistics is skipped quietly' rdmastat -j all
+works 'a device with no statistics is no failure' rdmastat -j all
 json 'throughput has the same names on every vendor, and is counted once' \
-	'INDEX(.ifname) | [.bnxt_re0.rx_bytes, .irdma0.rx_bytes, .efa_0.tx_packets, .siw0]' '[500,42,8,null]'
+	'INDEX(.ifname) | [.bnxt_re0.rx_bytes, .irdma0.rx_bytes, .efa_0.tx_packets, .siw0.rx_bytes]' '[500,42,8,null]'
 json 'odd names stay text, and cannot replace the identity' \
 	'INDEX(.ifname) | [.odd0.port, .odd0.counter_port, .odd0["say \"hi\""], .irdma0["RNR sent"]]' '[1,77,0,2]'
 json 'N/A is unknown, not 0' 'INDEX(.ifname).mlx5_3 | [has("rx_bytes"), .rx_bytes, .symbol_error, .out_of_buffer]' \
