@@ -97,7 +97,10 @@ static void get_dev_fw_str(struct ib_device *ib, char *text)
 /* node_exporter drops a device that lacks these files. */
 static ssize_t identity_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
-	return sysfs_emit(buf, "labhca\n");
+	const struct lab_kind *kind = to_lab(rdma_device_to_ibdev(dev))->kind;
+
+	/* Devices of one board are compared with each other, so other vendors get their own. */
+	return sysfs_emit(buf, "%s\n", strstarts(kind->dev_name, "mlx5") ? "labhca" : kind->name);
 }
 
 static DEVICE_ATTR(board_id, 0444, identity_show, NULL);
