@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* "report": what went wrong in a recording, when, and whose it was. */
-#pragma once
+#ifndef RECORD_REPORT_H
+#define RECORD_REPORT_H
 
 #include "cli/cli.h"
 #include "cli/request.h"
 
 int cmd_report(struct cli *cli, const struct request *request);
+
+#endif
