@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Sums over a whole recording. The sample starts a link afresh after a reboot or a driver reload,
+ * and forgets what has ended. Here a link is its host and its name, so its sums go on.
+ */
+#ifndef SUMMARY_H
+#define SUMMARY_H
+
+#include "sample/chart.h"
+#include "sample/rows.h"
+
+/* Beyond this many, the ended processes with the fewest faults share one account on each link. */
+#define SUMMARY_PROCESSES_MAX 8192
+#define ACCOUNT_SETS ARRAY_SIZE(((struct row *)0)->meters)
+
+/* The sums of one of a row's meters. */
+struct sum_set {
+	const struct schema *schema; /* all names that the meter has had */
+	struct sum *at;
+	const struct schema *source; /* the names that it has now, */
+	size_t *place;		     /* and where each is in `schema`; NULL if they are the same */
+	bool settled;		     /* another quiet tick would change nothing */
+};
+
+/* One link, or one process on one link. */
+struct account {
+	char host[sizeof(((struct origin *)0)->host)];
+	struct link link;
+	enum presence presence; /* of the link, at the end */
+	int64_t from_ns, to_ns; /* its first and its last tick, since 1970 */
+	int64_t followed_ns;	/* the time in between that the sums cover */
+	bool incomplete;	/* the sums may lack something */
+
+	/* Of a link. */
+	bool has_state;
+	struct port_state state; /* at the end */
+	struct chart *chart;
+
+	/* Of a process. */
+	struct owner owner;
+	struct workload workload;
+	owner_list sharers;
+	bool partly_counted; /* some of its QPs had no counter of its own at some time */
+	size_t folded;	     /* if it stands for several processes, how many */
+
+	/* private */
+	uint64_t life;	 /* tells equal pids of two boots apart, and shared accounts */
+	uint64_t serial; /* of the row that it follows */
+	uint64_t tick;	 /* the last that had this row */
+	bool in_trouble; /* in that tick */
+	double faults;
+	struct sum_set sets[ACCOUNT_SETS];
+};
+
+struct summary {
+	/* Set these, and leave the rest 0. */
+	enum grouping by; /* BY_LINK or BY_PROCESS */
+	int64_t from_ns;  /* 0, or the start of a range that the ticks fall short of */
+
+	VEC(struct account *) accounts;
+	char host[sizeof(((struct origin *)0)->host)]; /* of the first tick */
+	int64_t to_ns;	   /* the last tick */
+	int64_t length_ns; /* of the charts. A clock that is set back does not shorten them */
+
+	/* private */
+	uint64_t boots;
+	row_list rows;
+};
+
+/* Call it after each tick. */
+void summary_follow(struct summary *summary, const struct sample *sample);
+/* After the last tick. `to_ns` is 0, or the end of a range that the ticks fall short of. */
+void summary_finish(struct summary *summary, const struct sample *sample, int64_t to_ns);
+void summary_free(struct summary *summary);
+
+/* An account as a row whose deltas and rates cover the whole time. It must not be copied. */
+struct account_row {
+	struct row row;
+	struct sampled_link link;
+};
+
+void account_row_open(struct account_row *view, const struct account *account, enum grouping by);
+void account_row_close(struct account_row *view);
+
+#endif

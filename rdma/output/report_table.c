@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The report's table: each link's sums and chart, or each process's sums. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "output/episode_words.h"
+#include "output/report_parts.h"
+
+#define LEVELS 8
+#define CHART_COLUMNS_MIN 24
+#define CHART_COLUMNS_MAX 40
+#define SUMS_FORMAT " %8s %8s %7s %7s"
+#define SUMS_COLUMNS 34
+/* The titles, the legend, and the line that says what was folded. */
+#define FRAME_LINES 3
+
+struct line {
+	const struct account *account;
+	struct tally rx, tx, retries, errors;
+	size_t episodes; /* on its link */
+	size_t place;	 /* among the accounts */
+};
+
+struct table {
+	struct out *out;
+	const struct report *report;
+	bool many_hosts;
+	VEC(struct line) lines;
+	int name_width, chart_width;
+	double peak; /* of all charts, in bytes a second */
+};
+
+static void add_fault(struct tally *sum, const struct tally *tally)
+{
+	sum->sampled = true;
+	sum->delta += tally->delta;
+	sum->has_delta |= tally->has_delta;
+	sum->lost |= tally->lost;
+}
+
+static void add_faults(struct line *line, const struct row *row, const struct meter *meter)
+{
+	for (size_t i = 0; i < meter_count(meter); i++) {
+		const struct counter_info *info = meter->info[i];
+		const size_t flushes = schema_find_flushes(meter->schema, i);
+		struct tally tally = meter->at[i];
+
+		if (!row_has(row, meter, i) || (info->flags & COUNTER_ROUTINE) ||
+		    info->class < CLASS_RETRY || info->kind == KIND_GAUGE)
+			continue;
+		if (flushes < meter_count(meter))
+			tally.delta -= MIN(tally.delta, meter->at[flushes].delta);
+		add_fault(info->class == CLASS_ERROR ? &line->errors : &line->retries, &tally);
+	}
+}
+
+static struct line line_of(const struct report *report, const struct account *account, size_t place)
+{
+	struct line line = { account, .place = place };
+	struct account_row view;
+
+	account_row_open(&view, account, report->summary->by);
+	line.rx = row_throughput(&view.row, ROLE_RX_BYTES);
+	line.tx = row_throughput(&view.row, ROLE_TX_BYTES);
+	for (size_t each = 0; each < view.row.meter_count; each++)
+		add_faults(&line, &view.row, view.row.meters[each]);
+	account_row_close(&view);
+	/* Counters that were never read are in no meter, but may have seen faults. */
+	if (account->incomplete)
+		line.errors.lost = line.retries.lost = line.errors.sampled = line.retries.sampled =
+			true;
+	if (report->summary->by == BY_LINK)
+		vec_for_each(episode, &report->episodes->list)
+			line.episodes += !episode_is_of_host(episode) && episode->health &&
+					 episode_concerns(episode, account, BY_LINK);
+	return line;
+}
+
+static int concern_compare(const void *a, const void *b)
+{
+	const struct line *left = a, *right = b;
+	int order = COMPARE(right->episodes, left->episodes);
+
+	order = order ? order : COMPARE(right->errors.delta, left->errors.delta);
+	order = order ? order : COMPARE(right->retries.delta, left->retries.delta);
+	order = order ? order :
+			COMPARE(MAX(right->rx.delta, right->tx.delta),
+				MAX(left->rx.delta, left->tx.delta));
+	return order ? order : COMPARE(left->place, right->place);
+}
+
+static int place_compare(const void *a, const void *b)
+{
+	return COMPARE(((const struct line *)a)->place, ((const struct line *)b)->place);
+}
+
+/* "-" if there is no such counter, "?" if it is unknown, and with "+" if it may be more. */
+static struct amount cell_of(const struct tally *sum, struct amount (*scaled)(double))
+{
+	struct amount cell;
+
+	if (!sum->has_delta)
+		return sum->sampled ? (struct amount){ "?" } : (struct amount){ "-" };
+	if (scaled == amount_count && sum->delta < 1000000)
+		snprintf(cell.text, sizeof(cell.text), "%" PRIu64, sum->delta);
+	else
+		cell = scaled((double)sum->delta);
+	if (sum->lost)
+		memcpy(cell.text + strlen(cell.text), "+", 2);
+	return cell;
+}
+
+static void put_sums(struct out *out, const struct line *line)
+{
+	out_format(out, SUMS_FORMAT, cell_of(&line->rx, amount_bytes).text,
+		   cell_of(&line->tx, amount_bytes).text,
+		   cell_of(&line->retries, amount_count).text,
+		   cell_of(&line->errors, amount_count).text);
+}
+
+static void put_padded(struct out *out, const char *text, int width)
+{
+	const size_t before = out_total(out);
+
+	out_text(out, text);
+	for (size_t used = out_total(out) - before; used < (size_t)width; used++)
+		out_char(out, ' ');
+}
+
+static struct phrase name_of(const struct table *table, const struct account *account)
+{
+	struct phrase name = { "" };
+
+	phrase_add(&name, "%s%s" LINK_FMT, table->many_hosts ? account->host : "",
+		   table->many_hosts ? ":" : "", LINK_ARG(&account->link));
+	return name;
+}
+
+static double column_rate(const struct table *table, const struct line *line, int column)
+{
+	const int64_t width_ns = table->report->summary->length_ns / table->chart_width;
+
+	return chart_rate(line->account->chart, column * width_ns, (column + 1) * width_ns);
+}
+
+static void put_chart(const struct table *table, const struct line *line)
+{
+	static const char *const glyphs[2][LEVELS + 1] = {
+		{ "_", ".", ".", "-", "-", "=", "=", "#", "#" },
+		{ "_", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
+	};
+
+	for (int column = 0; column < table->chart_width; column++) {
+		const double rate = column_rate(table, line, column);
+		const int level = rate > 0 ? MAX((int)(rate / table->peak * LEVELS + 0.5), 1) : 0;
+
+		out_string(table->out, rate < 0 ? "?" : glyphs[table->report->unicode][level]);
+	}
+}
+
+static void put_links(struct table *table)
+{
+	const struct summary *summary = table->report->summary;
+	const bool is_short = summary->length_ns < 600 * NS_PER_S;
+	const struct amount from = report_time(table->report, summary->from_ns, is_short);
+	struct out *out = table->out;
+
+	table->chart_width = MIN(MAX(REPORT_COLUMNS - table->name_width - SUMS_COLUMNS - 2,
+				     CHART_COLUMNS_MIN),
+				 CHART_COLUMNS_MAX);
+	vec_for_each(line, &table->lines)
+		for (int column = 0; column < table->chart_width; column++)
+			table->peak = MAX(table->peak, column_rate(table, line, column));
+	out_format(out, "%-*s" SUMS_FORMAT "  %s %*s\n", table->name_width, "LINK", "RECEIVED",
+		   "SENT", "RETRIES", "ERRORS", from.text,
+		   table->chart_width - 1 - (int)strlen(from.text),
+		   report_time(table->report, summary->to_ns, is_short).text);
+	vec_for_each(line, &table->lines) {
+		const struct account *account = line->account;
+
+		put_padded(out, name_of(table, account).text, table->name_width);
+		put_sums(out, line);
+		out_string(out, "  ");
+		if (!line->episodes && account->has_state &&
+		    account->state.state != PORT_STATE_ACTIVE)
+			out_format(out, "%s all the time", port_state_name(account->state.state));
+		else if (!line->rx.sampled && !line->tx.sampled && !account->incomplete)
+			out_string(out, "no traffic counters");
+		else
+			put_chart(table, line);
+		out_char(out, '\n');
+	}
+	out_format(out, "Charts: the busier direction, up to %s.  _ idle  ? unknown  + at least\n",
+		   amount_bit_rate(table->peak).text);
+}
+
+static struct phrase owner_of(const struct account *account)
+{
+	const struct owner *owner = &account->owner;
+	struct phrase phrase = { "" };
+
+	if (account->folded) {
+		phrase_add(&phrase, "%zu others", account->folded);
+	} else if (owner->kind == OWNER_PROCESS) {
+		phrase_add(&phrase, "%u %s", owner->pid, owner->name);
+		if (account->workload.slurm_job[0])
+			phrase_add(&phrase, "job %s", account->workload.slurm_job);
+	} else if (owner->kind == OWNER_KERNEL) {
+		phrase_add(&phrase, "[%s]", owner->name);
+	} else {
+		phrase_add(&phrase, "%s", owner_kind_name(owner->kind));
+		for (size_t i = 0; i < account->sharers.count && i < 3; i++)
+			if (account->sharers.at[i].pid)
+				phrase_add(&phrase, "%u", account->sharers.at[i].pid);
+		if (account->sharers.count > 3)
+			phrase_add(&phrase, "...");
+	}
+	return phrase;
+}
+
+/* Most adapters count no bytes by QP, so those columns are there only if they have something. */
+static void put_processes(const struct table *table)
+{
+	const struct report *report = table->report;
+	const int time_width = (int)strlen(report_time(report, report->summary->to_ns, false).text);
+	struct out *out = table->out;
+	bool has_bytes = false;
+	int width = sizeof("PROCESS");
+
+	vec_for_each(line, &table->lines) {
+		width = MAX(width, (int)strlen(owner_of(line->account).text));
+		has_bytes |= line->rx.sampled || line->tx.sampled;
+	}
+	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width, "PROCESS",
+		   table->name_width, "LINK", time_width, "FROM", "FOR",
+		   has_bytes ? " RECEIVED     SENT" : "");
+	vec_for_each(line, &table->lines) {
+		const struct account *account = line->account;
+
+		put_padded(out, owner_of(account).text, width + 1);
+		put_padded(out, name_of(table, account).text, table->name_width + 1);
+		out_format(out, "%s %6s", report_time(report, account->from_ns, false).text,
+			   duration_phrase(account->followed_ns).text);
+		if (has_bytes)
+			put_sums(out, line);
+		else
+			out_format(out, " %7s %7s", cell_of(&line->retries, amount_count).text,
+				   cell_of(&line->errors, amount_count).text);
+		out_char(out, '\n');
+	}
+	out_string(out, "? its QPs had no counter  + at least\n");
+}
+
+void report_table(struct out *out, const struct report *report, const account_list *accounts,
+		  size_t lines)
+{
+	const bool of_links = report->summary->by == BY_LINK;
+	struct table table = { out, report, report_has_many_hosts(accounts),
+			       .name_width = sizeof("LINK") };
+
+	if (!accounts->count) {
+		out_string(out, of_links	 ? "The host had no such link.\n"
+				: report->filtered ? "No such process had a QP.\n"
+						   : "No process had a QP.\n");
+		return;
+	}
+	for (size_t i = 0; i < accounts->count; i++)
+		vec_push(&table.lines, line_of(report, accounts->at[i], i));
+	vec_sort(&table.lines, concern_compare);
+	if (accounts->count + FRAME_LINES - 1 > lines)
+		table.lines.count = lines - FRAME_LINES;
+	if (of_links)
+		vec_sort(&table.lines, place_compare);
+	vec_for_each(line, &table.lines)
+		table.name_width =
+			MAX(table.name_width, (int)strlen(name_of(&table, line->account).text));
+	if (of_links)
+		put_links(&table);
+	else
+		put_processes(&table);
+	if (table.lines.count < accounts->count)
+		out_format(out, "%zu %s with less trouble are folded; -d shows all.\n",
+			   accounts->count - table.lines.count, of_links ? "links" : "processes");
+	vec_free(&table.lines);
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* statistic report */
+#include "report.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+
+#include "base/clock.h"
+#include "cmd/view.h"
+#include "output/report.h"
+
+/* A screen's lines, less the shell's prompt: on a small terminal, and where there is none. */
+#define LINES_MIN 23
+#define LINES_USUAL 49
+
+struct reporter {
+	const struct request *request;
+	struct sample sample;
+	struct summary summary;
+	struct episodes episodes;
+	error_list unmatched; /* the patterns that have selected no link in any tick */
+};
+
+static bool has_filter(const struct request *request)
+{
+	static const enum keyword_id filters[] = { KW_CNTN,    KW_LQPN, KW_PID,
+						   KW_QP_TYPE, KW_COMM, KW_CGROUP };
+
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
+		if (request_has(request, filters[i]))
+			return true;
+	return false;
+}
+
+static size_t screen_lines(const struct cli *cli)
+{
+	struct winsize size;
+
+	if (cli_option(cli, OPT_DETAILS))
+		return SIZE_MAX;
+	if (ioctl(cli->out.fd, TIOCGWINSZ, &size) || !size.ws_row)
+		return LINES_USUAL;
+	return MAX(size.ws_row - 1U, LINES_MIN);
+}
+
+/* Whether a tick is missing between two times. */
+static bool falls_short(const struct sample *sample, int64_t from_ns, int64_t to_ns)
+{
+	return from_ns && to_ns && to_ns - from_ns > 2 * sample->recorded_interval_ns + NS_PER_S;
+}
+
+static void keep_unmatched(struct reporter *reporter)
+{
+	size_t kept = 0;
+
+	vec_for_each(error, &reporter->unmatched) {
+		bool again = false;
+
+		vec_for_each(now, &reporter->sample.unmatched)
+			again |= strcmp(now->what, error->what) == 0;
+		if (again)
+			reporter->unmatched.at[kept++] = *error;
+	}
+	reporter->unmatched.count = kept;
+}
+
+static void follow(struct reporter *reporter)
+{
+	const struct sample *sample = &reporter->sample;
+	const int64_t from_ns = reporter->request->from_ns;
+
+	if (sample->ticks == 1) {
+		vec_copy(&reporter->unmatched, &sample->unmatched);
+		if (falls_short(sample, from_ns, sample->wall_ns)) {
+			reporter->summary.from_ns = from_ns;
+			episodes_add_gap(&reporter->episodes, sample->origin.host, from_ns,
+					 sample->wall_ns);
+		}
+	}
+	keep_unmatched(reporter);
+	summary_follow(&reporter->summary, sample);
+	episodes_follow(&reporter->episodes, sample);
+}
+
+/* The host's own recorder should be running now. A recording that was named may end when it likes. */
+static void finish(struct reporter *reporter, int64_t now_ns)
+{
+	const struct request *request = reporter->request;
+	const struct sample *sample = &reporter->sample;
+	int64_t to_ns = request->to_ns ? MIN(request->to_ns, now_ns) : request->read ? 0 : now_ns;
+
+	if (falls_short(sample, sample->wall_ns, to_ns))
+		episodes_add_gap(&reporter->episodes, sample->origin.host, sample->wall_ns, to_ns);
+	else
+		to_ns = 0;
+	summary_finish(&reporter->summary, sample, to_ns);
+	episodes_finish(&reporter->episodes);
+}
+
+static void print(struct cli *cli, const struct reporter *reporter)
+{
+	setlocale(LC_CTYPE, "");
+	report_print(&cli->printer,
+		     &(struct report){ .summary = &reporter->summary,
+				       .episodes = &reporter->episodes,
+				       .interval_ns = reporter->sample.recorded_interval_ns,
+				       .filtered = reporter->sample.filter,
+				       .lines = screen_lines(cli),
+				       .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 });
+}
+
+/* A recording with nothing to show must not pass for one in which nothing went wrong. */
+static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
+{
+	struct stat_error err;
+
+	if (cli->failed || reporter->summary.accounts.count)
+		return;
+	if (!reporter->sample.ticks)
+		error_set(&err, ENODATA, "the recording has no samples");
+	else if (reporter->sample.filter)
+		error_set(&err, ESRCH, "no recorded QP matches %s",
+			  qp_filter_phrase(reporter->sample.filter).text);
+	else if (reporter->summary.by == BY_LINK)
+		error_set(&err, ENODEV, "the recording has no RDMA link to report on");
+	else
+		return;
+	cli_fail(cli, &err);
+}
+
+int cmd_report(struct cli *cli, const struct request *request)
+{
+	const bool filtered = has_filter(request), by_pid = filtered || request_has(request, KW_BY);
+	const int64_t now_ns = wall_ns();
+	struct reporter reporter = {
+		.request = request,
+		.sample.filter = filtered ? &request->filter : NULL,
+		.summary.by = by_pid ? BY_PROCESS : BY_LINK,
+		.episodes = { &request->thresholds, request->links.include.count },
+	};
+	struct source *source = view_open_recording(
+		request, (struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
+
+	while (view_next(source, &reporter.sample))
+		follow(&reporter);
+	if (reporter.sample.ticks) {
+		finish(&reporter, now_ns);
+		print(cli, &reporter);
+	}
+	cli_fail_all(cli, &source->problems);
+	cli_fail_all(cli, &reporter.unmatched);
+	fail_if_empty(cli, &reporter);
+	source->close(source);
+	episodes_free(&reporter.episodes);
+	summary_free(&reporter.summary);
+	sample_free(&reporter.sample);
+	return EXIT_SUCCESS;
+}
