@@ -9,6 +9,7 @@
 #include "base/stop.h"
 #include "cmd/commands.h"
 #include "cmd/exporter.h"
+#include "cmd/replay_range.h"
 #include "cmd/view.h"
 
 /* Nothing is remembered of a device that is late, so it is worth a long wait. */
@@ -18,6 +19,11 @@ int check_export(const struct request *request, struct stat_error *err)
 {
 	if (request_has(request, KW_MIN_AGE) && !request->listen)
 		return error_set(err, EINVAL, "\"min-age\" applies only with \"listen\"");
+	if (request->listen && (request_has(request, KW_FROM) || request_has(request, KW_TO))) {
+		error_set(err, EINVAL, "\"listen\" serves the newest samples, so it takes no \"%s\"",
+			  request_has(request, KW_FROM) ? "from" : "to");
+		return error_hint(err, "\"read DIR\" alone follows a running recorder");
+	}
 	return forbid_pair(request, KW_OUTPUT, KW_LISTEN, err);
 }
 
@@ -76,6 +82,14 @@ static int replace_file(struct out *text, const char *path, struct stat_error *e
 			       : -cause;
 }
 
+static bool collect(struct exporter *exporter, const struct request *request,
+		    struct source *source, struct out *out, error_list *problems)
+{
+	if (request_replays(request))
+		return exporter_replay(exporter, source, replay_range_end(request), out, problems);
+	return exporter_scrape(exporter, source, out, problems);
+}
+
 int cmd_export(struct cli *cli, const struct request *request)
 {
 	struct out text = { .fd = OUT_MEMORY };
@@ -89,9 +103,10 @@ int cmd_export(struct cli *cli, const struct request *request)
 		return cli_fail(cli, &err);
 	exporter_init(&exporter, request);
 	source = view_open(cli, request, (struct demand){ .patience_ns = PATIENCE_NS }, 0);
-	if (exporter_scrape(&exporter, source, request->output ? &text : &cli->out, &problems) &&
+	if (collect(&exporter, request, source, request->output ? &text : &cli->out, &problems) &&
 	    request->output && replace_file(&text, request->output, &err))
 		vec_push(&problems, err);
+	cli_fail_all(cli, &source->problems);
 	source->close(source);
 	cli_fail_all(cli, &problems);
 	exporter_free(&exporter);

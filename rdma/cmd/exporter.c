@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/exporter.h"
 
+#include <sys/param.h>
+
 #include "base/stop.h"
+#include "base/times.h"
+#include "output/metrics_text.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
 /* A slow device is reported again only after it has been on time for this long. */
 #define ON_TIME_NS (300 * NS_PER_S)
+/* A recorder has stopped when it has missed this many samples. A slow device can hold one up. */
+#define STALE_INTERVALS 3
+#define STALE_SLACK_NS (2 * NS_PER_S)
 
 int exporter_check(const struct cli *cli, struct stat_error *err)
 {
@@ -136,5 +143,81 @@ bool exporter_scrape(struct exporter *exporter, struct source *source, struct ou
 		return false;
 	exporter_apply(exporter, &tick, problems);
 	exporter_print(exporter, began_ns, out);
+	return true;
+}
+
+bool exporter_is_stale(const struct exporter *exporter, int64_t age_ns)
+{
+	return !exporter->sample.ticks ||
+	       (age_ns - STALE_SLACK_NS) / STALE_INTERVALS > exporter->sample.recorded_interval_ns;
+}
+
+static void print_seconds(struct out *out, const char *name, const char *help, int64_t ns)
+{
+	metrics_help_open(out, name);
+	out_string(out, help);
+	metrics_help_close(out, name);
+	out_format(out, "%s ", name);
+	out_decimal(out, ns_to_seconds(ns), 3);
+	out_char(out, '\n');
+}
+
+void exporter_print_recorded(struct exporter *exporter, int64_t age_ns, struct out *out)
+{
+	const int64_t began_ns = monotonic_ns();
+	struct sample sample = exporter->sample;
+
+	if (exporter_is_stale(exporter, age_ns))
+		error_set(&sample.list_error, ENODATA, "the recording has no recent sample");
+	metrics_print(&exporter->metrics, &sample, out);
+	if (sample.ticks)
+		print_seconds(out, "rdma_recording_timestamp_seconds",
+			      "When the recording's newest sample was taken.", sample.wall_ns);
+	if (sample.ticks && age_ns >= 0)
+		print_seconds(out, "rdma_recording_age_seconds",
+			      "How old the recording's newest sample is.", age_ns);
+	metrics_print_duration(monotonic_ns() - began_ns, out);
+}
+
+static void report_present_failures(const struct sample *sample, error_list *problems)
+{
+	if (sample->list_error.cause)
+		report(problems, &sample->list_error);
+	vec_for_each(error, &sample->unmatched)
+		report(problems, error);
+	vec_for_each(link, &sample->links)
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			if ((*link)->status[id].error)
+				report(problems, (*link)->status[id].error);
+}
+
+bool exporter_replay(struct exporter *exporter, struct source *source, int64_t end_ns,
+		     struct out *out, error_list *problems)
+{
+	const struct sample *sample = &exporter->sample;
+	error_list past = { 0 };
+	struct tick tick = { 0 };
+	enum source_event event;
+	struct stat_error err;
+	int64_t age_ns;
+
+	source->demand.parts = exporter_parts(exporter, METRICS_ALL);
+	while ((event = source_next(source, -1, &tick)) != SOURCE_END && !stop_requested()) {
+		if (event == SOURCE_TICK)
+			exporter_apply(exporter, &tick, &past);
+		past.count = 0;
+	}
+	tick_free(&tick);
+	vec_free(&past);
+	if (!sample->ticks)
+		return false;
+	age_ns = end_ns ? MAX(end_ns - sample->wall_ns, 0) : -1;
+	report_present_failures(sample, problems);
+	if (exporter_is_stale(exporter, age_ns)) {
+		error_set(&err, ENODATA, "the last sample before %s is from %s",
+			  time_phrase(end_ns).text, time_phrase(sample->wall_ns).text);
+		report(problems, &err);
+	}
+	exporter_print_recorded(exporter, age_ns, out);
 	return true;
 }

@@ -32,4 +32,18 @@ void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out
 bool exporter_scrape(struct exporter *exporter, struct source *source, struct out *out,
 		     error_list *problems);
 
+/* Whether a recording's newest sample, being this old, shows that its recorder has stopped. */
+bool exporter_is_stale(const struct exporter *exporter, int64_t age_ns);
+/*
+ * Prints a recording's newest sample, with its time and its age, and as a failure if it is stale.
+ * `age_ns` is negative if there is no time to compare the sample's with.
+ */
+void exporter_print_recorded(struct exporter *exporter, int64_t age_ns, struct out *out);
+/*
+ * Follows a recording to its end, and prints the last sample as it looked at `end_ns`, which may be
+ * 0. Only that sample's failures are problems. Prints nothing and returns false if there is none.
+ */
+bool exporter_replay(struct exporter *exporter, struct source *source, int64_t end_ns,
+		     struct out *out, error_list *problems);
+
 #endif

@@ -22,7 +22,7 @@ struct line {
 	size_t place;	 /* among the accounts */
 };
 
-struct table {
+struct sheet {
 	struct out *out;
 	const struct report *report;
 	bool many_hosts;
@@ -128,58 +128,58 @@ static void put_padded(struct out *out, const char *text, int width)
 		out_char(out, ' ');
 }
 
-static struct phrase name_of(const struct table *table, const struct account *account)
+static struct phrase name_of(const struct sheet *sheet, const struct account *account)
 {
 	struct phrase name = { "" };
 
-	phrase_add(&name, "%s%s" LINK_FMT, table->many_hosts ? account->host : "",
-		   table->many_hosts ? ":" : "", LINK_ARG(&account->link));
+	phrase_add(&name, "%s%s" LINK_FMT, sheet->many_hosts ? account->host : "",
+		   sheet->many_hosts ? ":" : "", LINK_ARG(&account->link));
 	return name;
 }
 
-static double column_rate(const struct table *table, const struct line *line, int column)
+static double column_rate(const struct sheet *sheet, const struct line *line, int column)
 {
-	const int64_t width_ns = table->report->summary->length_ns / table->chart_width;
+	const int64_t width_ns = sheet->report->summary->length_ns / sheet->chart_width;
 
 	return chart_rate(line->account->chart, column * width_ns, (column + 1) * width_ns);
 }
 
-static void put_chart(const struct table *table, const struct line *line)
+static void put_chart(const struct sheet *sheet, const struct line *line)
 {
 	static const char *const glyphs[2][LEVELS + 1] = {
 		{ "_", ".", ".", "-", "-", "=", "=", "#", "#" },
 		{ "_", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 	};
 
-	for (int column = 0; column < table->chart_width; column++) {
-		const double rate = column_rate(table, line, column);
-		const int level = rate > 0 ? MAX((int)(rate / table->peak * LEVELS + 0.5), 1) : 0;
+	for (int column = 0; column < sheet->chart_width; column++) {
+		const double rate = column_rate(sheet, line, column);
+		const int level = rate > 0 ? MAX((int)(rate / sheet->peak * LEVELS + 0.5), 1) : 0;
 
-		out_string(table->out, rate < 0 ? "?" : glyphs[table->report->unicode][level]);
+		out_string(sheet->out, rate < 0 ? "?" : glyphs[sheet->report->unicode][level]);
 	}
 }
 
-static void put_links(struct table *table)
+static void put_links(struct sheet *sheet)
 {
-	const struct summary *summary = table->report->summary;
+	const struct summary *summary = sheet->report->summary;
 	const bool is_short = summary->length_ns < 600 * NS_PER_S;
-	const struct amount from = report_time(table->report, summary->from_ns, is_short);
-	struct out *out = table->out;
+	const struct amount from = report_time(sheet->report, summary->from_ns, is_short);
+	struct out *out = sheet->out;
 
-	table->chart_width = MIN(MAX(REPORT_COLUMNS - table->name_width - SUMS_COLUMNS - 2,
+	sheet->chart_width = MIN(MAX(REPORT_COLUMNS - sheet->name_width - SUMS_COLUMNS - 2,
 				     CHART_COLUMNS_MIN),
 				 CHART_COLUMNS_MAX);
-	vec_for_each(line, &table->lines)
-		for (int column = 0; column < table->chart_width; column++)
-			table->peak = MAX(table->peak, column_rate(table, line, column));
-	out_format(out, "%-*s" SUMS_FORMAT "  %s %*s\n", table->name_width, "LINK", "RECEIVED",
+	vec_for_each(line, &sheet->lines)
+		for (int column = 0; column < sheet->chart_width; column++)
+			sheet->peak = MAX(sheet->peak, column_rate(sheet, line, column));
+	out_format(out, "%-*s" SUMS_FORMAT "  %s %*s\n", sheet->name_width, "LINK", "RECEIVED",
 		   "SENT", "RETRIES", "ERRORS", from.text,
-		   table->chart_width - 1 - (int)strlen(from.text),
-		   report_time(table->report, summary->to_ns, is_short).text);
-	vec_for_each(line, &table->lines) {
+		   sheet->chart_width - 1 - (int)strlen(from.text),
+		   report_time(sheet->report, summary->to_ns, is_short).text);
+	vec_for_each(line, &sheet->lines) {
 		const struct account *account = line->account;
 
-		put_padded(out, name_of(table, account).text, table->name_width);
+		put_padded(out, name_of(sheet, account).text, sheet->name_width);
 		put_sums(out, line);
 		out_string(out, "  ");
 		if (!line->episodes && account->has_state &&
@@ -188,11 +188,11 @@ static void put_links(struct table *table)
 		else if (!line->rx.sampled && !line->tx.sampled && !account->incomplete)
 			out_string(out, "no traffic counters");
 		else
-			put_chart(table, line);
+			put_chart(sheet, line);
 		out_char(out, '\n');
 	}
 	out_format(out, "Charts: the busier direction, up to %s.  _ idle  ? unknown  + at least\n",
-		   amount_bit_rate(table->peak).text);
+		   amount_bit_rate(sheet->peak).text);
 }
 
 static struct phrase owner_of(const struct account *account)
@@ -220,26 +220,26 @@ static struct phrase owner_of(const struct account *account)
 }
 
 /* Most adapters count no bytes by QP, so those columns are there only if they have something. */
-static void put_processes(const struct table *table)
+static void put_processes(const struct sheet *sheet)
 {
-	const struct report *report = table->report;
+	const struct report *report = sheet->report;
 	const int time_width = (int)strlen(report_time(report, report->summary->to_ns, false).text);
-	struct out *out = table->out;
+	struct out *out = sheet->out;
 	bool has_bytes = false;
 	int width = sizeof("PROCESS");
 
-	vec_for_each(line, &table->lines) {
+	vec_for_each(line, &sheet->lines) {
 		width = MAX(width, (int)strlen(owner_of(line->account).text));
 		has_bytes |= line->rx.sampled || line->tx.sampled;
 	}
 	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width, "PROCESS",
-		   table->name_width, "LINK", time_width, "FROM", "FOR",
+		   sheet->name_width, "LINK", time_width, "FROM", "FOR",
 		   has_bytes ? " RECEIVED     SENT" : "");
-	vec_for_each(line, &table->lines) {
+	vec_for_each(line, &sheet->lines) {
 		const struct account *account = line->account;
 
 		put_padded(out, owner_of(account).text, width + 1);
-		put_padded(out, name_of(table, account).text, table->name_width + 1);
+		put_padded(out, name_of(sheet, account).text, sheet->name_width + 1);
 		out_format(out, "%s %6s", report_time(report, account->from_ns, false).text,
 			   duration_phrase(account->followed_ns).text);
 		if (has_bytes)
@@ -256,7 +256,7 @@ void report_table(struct out *out, const struct report *report, const account_li
 		  size_t lines)
 {
 	const bool of_links = report->summary->by == BY_LINK;
-	struct table table = { out, report, report_has_many_hosts(accounts),
+	struct sheet sheet = { out, report, report_has_many_hosts(accounts),
 			       .name_width = sizeof("LINK") };
 
 	if (!accounts->count) {
@@ -266,21 +266,21 @@ void report_table(struct out *out, const struct report *report, const account_li
 		return;
 	}
 	for (size_t i = 0; i < accounts->count; i++)
-		vec_push(&table.lines, line_of(report, accounts->at[i], i));
-	vec_sort(&table.lines, concern_compare);
+		vec_push(&sheet.lines, line_of(report, accounts->at[i], i));
+	vec_sort(&sheet.lines, concern_compare);
 	if (accounts->count + FRAME_LINES - 1 > lines)
-		table.lines.count = lines - FRAME_LINES;
+		sheet.lines.count = lines - FRAME_LINES;
 	if (of_links)
-		vec_sort(&table.lines, place_compare);
-	vec_for_each(line, &table.lines)
-		table.name_width =
-			MAX(table.name_width, (int)strlen(name_of(&table, line->account).text));
+		vec_sort(&sheet.lines, place_compare);
+	vec_for_each(line, &sheet.lines)
+		sheet.name_width =
+			MAX(sheet.name_width, (int)strlen(name_of(&sheet, line->account).text));
 	if (of_links)
-		put_links(&table);
+		put_links(&sheet);
 	else
-		put_processes(&table);
-	if (table.lines.count < accounts->count)
+		put_processes(&sheet);
+	if (sheet.lines.count < accounts->count)
 		out_format(out, "%zu %s with less trouble are folded; -d shows all.\n",
-			   accounts->count - table.lines.count, of_links ? "links" : "processes");
-	vec_free(&table.lines);
+			   accounts->count - sheet.lines.count, of_links ? "links" : "processes");
+	vec_free(&sheet.lines);
 }

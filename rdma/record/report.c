@@ -7,7 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-#include "base/clock.h"
+#include "cmd/replay_range.h"
 #include "cmd/view.h"
 #include "output/report.h"
 
@@ -84,12 +84,9 @@ static void follow(struct reporter *reporter)
 	episodes_follow(&reporter->episodes, sample);
 }
 
-/* The host's own recorder should be running now. A recording that was named may end when it likes. */
-static void finish(struct reporter *reporter, int64_t now_ns)
+static void finish(struct reporter *reporter, int64_t to_ns)
 {
-	const struct request *request = reporter->request;
 	const struct sample *sample = &reporter->sample;
-	int64_t to_ns = request->to_ns ? MIN(request->to_ns, now_ns) : request->read ? 0 : now_ns;
 
 	if (falls_short(sample, sample->wall_ns, to_ns))
 		episodes_add_gap(&reporter->episodes, sample->origin.host, sample->wall_ns, to_ns);
@@ -133,7 +130,7 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 int cmd_report(struct cli *cli, const struct request *request)
 {
 	const bool filtered = has_filter(request), by_pid = filtered || request_has(request, KW_BY);
-	const int64_t now_ns = wall_ns();
+	const int64_t to_ns = replay_range_end(request);
 	struct reporter reporter = {
 		.request = request,
 		.sample.filter = filtered ? &request->filter : NULL,
@@ -146,7 +143,7 @@ int cmd_report(struct cli *cli, const struct request *request)
 	while (view_next(source, &reporter.sample))
 		follow(&reporter);
 	if (reporter.sample.ticks) {
-		finish(&reporter, now_ns);
+		finish(&reporter, to_ns);
 		print(cli, &reporter);
 	}
 	cli_fail_all(cli, &source->problems);

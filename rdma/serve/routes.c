@@ -3,13 +3,17 @@
 
 #include <event2/buffer.h>
 #include <event2/event.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
+#include "base/times.h"
 
 /* A 32-bit counter can be followed at up to 2^31 events in this time: 214 million a second. */
 #define BACKGROUND_SECONDS 10
 /* How long a tick waits for a slow device. Two ticks and printing fit into a scrape's 2 s. */
 #define PATIENCE_NS (750 * NS_PER_MS)
+/* A recording has the next tick ready until it has caught up. Requests get a turn this often. */
+#define TURN_NS (10 * NS_PER_MS)
 /* What slow readers may keep of earlier samples. */
 #define OLD_BODIES_BYTES (64U << 20)
 
@@ -37,6 +41,21 @@ static void body_release(const void *bytes, size_t length, void *context)
 	free(body);
 }
 
+static void print_recorded(struct server *server, struct out *text)
+{
+	const struct sample *sample = &server->exporter.sample;
+	/* A clock that is set back must not make an old sample look new. */
+	const int64_t age_ns =
+		MAX(realtime_ns() - sample->wall_ns, monotonic_ns() - server->recorded_ns);
+	const bool is_stale = exporter_is_stale(&server->exporter, age_ns);
+
+	if (is_stale && !server->was_stale && sample->ticks)
+		cli_note(server->cli, "the newest sample is from %s; has the recorder stopped?",
+			 time_phrase(sample->wall_ns).text);
+	server->was_stale = is_stale;
+	exporter_print_recorded(&server->exporter, age_ns, text);
+}
+
 static void renew_body(struct server *server)
 {
 	struct body *body = server->body;
@@ -53,7 +72,10 @@ static void renew_body(struct server *server)
 	}
 	while (server->body_bytes > OLD_BODIES_BYTES && clients_drop_slowest(&server->clients))
 		;
-	exporter_print(&server->exporter, server->exporter.sample.time_ns, &body->text);
+	if (server->is_recording)
+		print_recorded(server, &body->text);
+	else
+		exporter_print(&server->exporter, server->exporter.sample.time_ns, &body->text);
 	server->body_bytes += body->text.used;
 	body->made_ns = monotonic_ns();
 }
@@ -105,14 +127,24 @@ static void answer_waiting(struct server *server)
 		server->waiting.at[i] = server->waiting.at[count + i];
 }
 
+/* Frees the list. */
+static void note_all(struct server *server, error_list *problems)
+{
+	vec_for_each(problem, problems)
+		cli_note(server->cli, "%s", problem->what);
+	vec_free(problems);
+}
+
 static void end_tick(struct server *server, struct tick *tick)
 {
 	error_list problems = { 0 };
 
 	exporter_apply(&server->exporter, tick, &problems);
-	vec_for_each(problem, &problems)
-		cli_note(server->cli, "%s", problem->what);
-	vec_free(&problems);
+	note_all(server, &problems);
+	if (server->is_recording) {
+		server->recorded_ns = monotonic_ns();
+		return;
+	}
 	if (server->exporter.sample.ticks == 1)
 		cli_note(server->cli, "serving http://%s/metrics", server->address.text);
 	if (server->reading == METRICS_ALL)
@@ -136,16 +168,24 @@ static struct timeval time_until(int64_t deadline_ns)
 static void step_source(evutil_socket_t fd, short what, void *context)
 {
 	struct server *server = context;
+	const int64_t turn_end_ns = monotonic_ns() + TURN_NS;
 	struct source_wait wait = { -1, INT64_MAX };
 	struct tick tick = { 0 };
+	enum source_event event;
 	struct timeval left;
 
 	(void)fd;
 	(void)what;
 	/* The source may close the descriptor that it gave last time. */
 	event_del(server->source_due);
-	while (server->source->step(server->source, &tick, &wait) == SOURCE_TICK)
-		end_tick(server, &tick);
+	do {
+		event = server->source->step(server->source, &tick, &wait);
+		if (event == SOURCE_TICK)
+			end_tick(server, &tick);
+	} while (event == SOURCE_TICK && (!server->is_recording || monotonic_ns() < turn_end_ns));
+	if (event != SOURCE_WAITING)
+		wait = (struct source_wait){ -1, event == SOURCE_TICK ? 0 : INT64_MAX };
+	note_all(server, &server->source->problems);
 	left = time_until(wait.deadline_ns);
 	event_assign(server->source_due, event_get_base(server->tick_due), wait.fd,
 		     wait.fd < 0 ? 0 : EV_READ, step_source, server);
@@ -170,7 +210,13 @@ static void begin_tick(evutil_socket_t fd, short what, void *context)
 /* The tick begins after the other requests of this round have been read, for all of them. */
 static void scrape(struct server *server, struct evhttp_request *request)
 {
-	if (server->body && monotonic_ns() - server->body->made_ns < server->min_age_ns) {
+	const bool is_fresh =
+		server->body && monotonic_ns() - server->body->made_ns < server->min_age_ns;
+
+	/* A recorder takes its samples when it likes, so there is nothing to wait for. */
+	if (server->is_recording && !(is_fresh && server->body->made_ns > server->recorded_ns))
+		renew_body(server);
+	if (server->is_recording || is_fresh) {
 		reply_metrics(server, request);
 		return;
 	}
@@ -204,7 +250,14 @@ void routes_start(struct server *server, struct event_base *base, struct evhttp 
 	/* libevent answers 501 to the methods that it holds back. */
 	evhttp_set_allowed_methods(http, UINT16_MAX);
 	evhttp_set_gencb(http, on_request, server);
-	event_active(server->tick_due, EV_TIMEOUT, 0);
+	server->is_recording = server->source->seek;
+	if (!server->is_recording) {
+		event_active(server->tick_due, EV_TIMEOUT, 0);
+		return;
+	}
+	server->source->demand.parts = exporter_parts(&server->exporter, METRICS_ALL);
+	step_source(-1, 0, server);
+	cli_note(server->cli, "serving http://%s/metrics", server->address.text);
 }
 
 void routes_stop(struct server *server)
