@@ -71,6 +71,7 @@ struct episode {
 	uint64_t tick;	   /* the last that showed it */
 	int64_t seen_ns;   /* that tick's time */
 	uint64_t drops[2]; /* as the port's and as the netdev's counter have them */
+	bool is_news;	   /* it began in this tick */
 	bool excused;	   /* so far it is a link's usual start after a reboot */
 };
 
@@ -91,11 +92,13 @@ struct episodes {
 	size_t room;
 	const struct sample *sample;
 	int64_t before_ns, reboot_ns; /* the tick before, and the first after the last reboot */
-	bool has_news;
 };
 
-/* Call it after each tick. Returns whether an episode began, or began again, in that tick. */
-bool episodes_follow(struct episodes *episodes, const struct sample *sample);
+/*
+ * Call it after each tick. Returns the gravest episode that began, or began again, in that tick, or
+ * NULL. It is good until the next call.
+ */
+const struct episode *episodes_follow(struct episodes *episodes, const struct sample *sample);
 /* Says that nothing was recorded of this host between two times before or after the ticks. */
 void episodes_add_gap(struct episodes *episodes, const char *host, int64_t from_ns, int64_t to_ns);
 void episodes_finish(struct episodes *episodes);
@@ -104,6 +107,12 @@ void episodes_free(struct episodes *episodes);
 static inline bool episode_is_of_host(const struct episode *episode)
 {
 	return episode->kind < EPISODE_REMOVED;
+}
+
+/* Higher is graver. What cannot be known ranks with a warning. */
+static inline int episode_gravity(const struct episode *episode)
+{
+	return episode->health == HEALTH_UNKNOWN ? HEALTH_WARNING : (int)episode->health;
 }
 
 /* The part of a growth that no single owner is known to have caused. */

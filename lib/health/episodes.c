@@ -87,11 +87,11 @@ static struct episode *note(struct episodes *episodes, const struct episode *key
 	if (!episode->times || episode->tick + 1 < sample->ticks) {
 		episode->times++;
 		episode->in_gap |= sample->after_gap && !episode_is_of_host(episode);
-		episodes->has_news |= !key->excused;
+		episode->is_news |= !key->excused;
 	} else if (episode->ongoing && episode->tick != sample->ticks) {
 		episode->lasted_ns += MAX(sample->wall_ns - episode->seen_ns, 0);
 	}
-	episodes->has_news |= episode->excused && !key->excused;
+	episode->is_news |= episode->excused && !key->excused;
 	episode->excused &= key->excused;
 	episode->health = MAX(episode->health, health);
 	episode->tick = sample->ticks;
@@ -128,7 +128,7 @@ static void follow_host(struct episodes *episodes)
 		episode->health = sample->rebooted ? HEALTH_WARNING : HEALTH_UNKNOWN;
 		episode->times++;
 		episode->lasted_ns += sample->rebooted ? MAX(passed_ns, 0) : sample->interval_ns;
-		episodes->has_news = true;
+		episode->is_news = true;
 	}
 	if (sample->rebooted) {
 		episodes->reboot_ns = sample->wall_ns;
@@ -305,7 +305,7 @@ static void note_drops(struct episodes *episodes, size_t place, const struct met
 	struct episode *episode =
 		episode_now(episodes, &(struct episode){ .kind = EPISODE_DOWN, .subject = place });
 
-	episodes->has_news |= !episode->ongoing;
+	episode->is_news |= !episode->ongoing;
 	episode->drops[meter->info[i]->family == FAMILY_NETDEV] += meter->at[i].delta;
 	episode->health = MAX(episode->health, health);
 	episode->at_least |= meter->at[i].saturated;
@@ -556,15 +556,16 @@ static void settle(struct episodes *episodes)
 		make_room(episodes);
 }
 
-bool episodes_follow(struct episodes *episodes, const struct sample *sample)
+const struct episode *episodes_follow(struct episodes *episodes, const struct sample *sample)
 {
+	const struct episode *news = NULL;
+
 	if (!episodes->room) {
 		episodes->room = EPISODES_MAX;
 		episodes->close_ns = EPISODES_CLOSE_NS;
 		episodes->before_ns = sample->wall_ns - sample->interval_ns;
 	}
 	episodes->sample = sample;
-	episodes->has_news = false;
 	follow_host(episodes);
 	rows_group(sample, BY_LINK, &episodes->rows);
 	vec_for_each(row, &episodes->rows)
@@ -572,7 +573,12 @@ bool episodes_follow(struct episodes *episodes, const struct sample *sample)
 	follow_missing(episodes);
 	settle(episodes);
 	episodes->before_ns = sample->wall_ns;
-	return episodes->has_news;
+	vec_for_each(episode, &episodes->recent) {
+		if (episode->is_news && (!news || episode_gravity(episode) > episode_gravity(news)))
+			news = episode;
+		episode->is_news = false;
+	}
+	return news;
 }
 
 void episodes_add_gap(struct episodes *episodes, const char *host, int64_t from_ns, int64_t to_ns)

@@ -139,7 +139,7 @@ static void say_down(struct phrase *phrase, const struct episode *episode)
 		append(phrase, "the link was %s", port_state_name(episode->state.state));
 }
 
-struct phrase episode_problem(const struct episode *episode)
+struct phrase episode_headline(const struct episode *episode)
 {
 	struct phrase phrase = { "" };
 
@@ -190,6 +190,13 @@ struct phrase episode_problem(const struct episode *episode)
 	}
 	if (episode->kind != EPISODE_GROWTH)
 		say_length(&phrase, episode);
+	return phrase;
+}
+
+struct phrase episode_problem(const struct episode *episode)
+{
+	struct phrase phrase = episode_headline(episode);
+
 	if (episode->ongoing)
 		append(&phrase, ", to the end");
 	if (episode->in_gap)

@@ -8,6 +8,8 @@
 
 /* A stable name for scripts, such as "link-down". */
 const char *episode_rule(const struct episode *episode);
+/* What happened; and the same with what else is known once the episodes are finished. */
+struct phrase episode_headline(const struct episode *episode);
 struct phrase episode_problem(const struct episode *episode);
 /* Whose a growth was: "in pid 7 (train, job 12) +40". Empty where nobody could be named. */
 struct phrase episode_owners(const struct episode *episode);

@@ -20,15 +20,6 @@ struct timeline {
 	VEC(struct item) items;
 };
 
-static int gravity(enum health health)
-{
-	static const int order[] = {
-		[HEALTH_OK] = 0, [HEALTH_UNKNOWN] = 1, [HEALTH_WARNING] = 1, [HEALTH_CRITICAL] = 2
-	};
-
-	return order[health];
-}
-
 static int kind_compare(const struct episode *a, const struct episode *b)
 {
 	int order = COMPARE(a->kind, b->kind);
@@ -39,7 +30,7 @@ static int kind_compare(const struct episode *a, const struct episode *b)
 
 static int size_compare(const struct episode *a, const struct episode *b)
 {
-	int order = COMPARE(gravity(b->health), gravity(a->health));
+	int order = COMPARE(episode_gravity(b), episode_gravity(a));
 
 	order = order ? order : COMPARE(a->kind, b->kind);
 	order = order ? order : COMPARE(b->amount, a->amount);

@@ -74,10 +74,15 @@ static void add_entry(entry_list *entries, const struct entry *subject, struct e
 /* Each set of counters has its own range of ids, so one that grows moves no other's. */
 static void add_meter(entry_list *entries, const struct entry *subject, const struct meter *meter)
 {
-	static const char *const sources[] = { "driver", "port", "netdev" };
+	static const char *const sources[] = { "driver", "port", "netdev", "device", "pcie" };
 	const struct row *row = &subject->row;
-	const uint64_t source = meter == &row->link->netdev ? 2 : meter == &row->link->port;
+	const struct sampled_link *link = row->link;
+	const struct meter *const meters[ARRAY_SIZE(sources)] = { &link->driver, &link->port, &link->netdev, &link->device, &link->pcie };
+	uint64_t source = ARRAY_SIZE(sources) - 1;
 
+	/* The counters of QPs are the driver's. */
+	while (source && meters[source] != meter)
+		source--;
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		const struct counter_info *info = meter->info[i];
 		const char *name = meter->schema->name[i].text;

@@ -13,6 +13,12 @@ static void figure_add(struct figure *sum, double value, bool known)
 		sum->certainty = sum->value > 0 ? FIGURE_AT_LEAST : FIGURE_UNKNOWN;
 }
 
+/* Priorities are paused at the same time, so their sum would mean nothing. */
+static void figure_raise(struct figure *most, double value, bool known)
+{
+	figure_add(most, value > most->value ? value - most->value : 0, known);
+}
+
 static struct figure rate_of(const struct tally *tally, double scale)
 {
 	struct figure rate = { 0 };
@@ -22,7 +28,7 @@ static struct figure rate_of(const struct tally *tally, double scale)
 	return rate;
 }
 
-static void add_counter(struct entry *entry, const char *name, const struct counter_info *info,
+static void add_counter(struct entry *entry, const struct counter_info *info,
 			const struct tally *tally)
 {
 	const bool of_qps = entry->row.by != BY_LINK;
@@ -38,12 +44,9 @@ static void add_counter(struct entry *entry, const char *name, const struct coun
 		figure_add(&figure[FIG_RETRY_RATE], tally->rate, tally->has_rate);
 	} else if (info->class == CLASS_TRAFFIC && info->unit == UNIT_EVENTS) {
 		figure_add(&figure[FIG_REQUESTS], tally->rate, tally->has_rate);
-	} else if (info->unit == UNIT_MICROSECONDS && strstr(name, "pause")) {
-		/* Priorities are paused at the same time, so their sum would mean nothing. */
-		const struct figure paused = rate_of(tally, 1 / MICROSECONDS_PER_PERCENT);
-
-		if (!figure[FIG_PAUSED].certainty || paused.value > figure[FIG_PAUSED].value)
-			figure[FIG_PAUSED] = paused;
+	} else if (info->flags & COUNTER_PAUSE_TIME) {
+		figure_raise(&figure[info->suspect == SUSPECT_HOST ? FIG_TX_PAUSE : FIG_RX_PAUSE],
+			     tally->rate / MICROSECONDS_PER_PERCENT, tally->has_rate);
 	}
 	/* It may have been so for years, and must not crowd out what is happening now. */
 	if (tally->saturated && !entry->trail.troubles.count)
@@ -95,6 +98,12 @@ static void describe_link(struct entry *entry)
 	figure_add(&entry->figure[FIG_SPEED], (double)speed, speed);
 	entry->figure[FIG_RX_LOAD] = load_of(entry->figure[FIG_RX_BITS], speed);
 	entry->figure[FIG_TX_LOAD] = load_of(entry->figure[FIG_TX_BITS], speed);
+	if (speed && speed < entry->trail.best_speed && !link_is_down(link)) {
+		entry->usual_speed = entry->trail.best_speed;
+		entry->condition = "speed fell";
+	}
+	if (entry->usual_speed || entry->trail.former_state)
+		entry->concern = CONCERN_WARNING;
 	if (entry->row.trouble) {
 		entry->condition = entry_is_late(entry) ? "slow" : "read failed";
 		entry->concern = CONCERN_WARNING;
@@ -147,7 +156,7 @@ static void describe(struct entry *entry)
 
 		for (size_t i = 0; i < meter_count(meter); i++)
 			if (row_has(row, meter, i))
-				add_counter(entry, meter->schema->name[i].text, meter->info[i],
+				add_counter(entry, meter->info[i],
 					    &meter->at[i]);
 	}
 	if (row->owner && row->owner->kind == OWNER_PROCESS)

@@ -40,7 +40,8 @@ enum figure_id {
 	FIG_TX_PACKETS,
 	FIG_HISTORY, /* its mean */
 	FIG_REQUESTS,
-	FIG_PAUSED, /* percent of the time */
+	FIG_RX_PAUSE, /* percent of the time */
+	FIG_TX_PAUSE,
 	FIG_RETRY_RATE,
 	FIG_ERROR_RATE,
 	FIG_ERRORS,
@@ -67,6 +68,7 @@ struct entry {
 	struct figure figure[FIG_COUNT];
 	enum concern concern;
 	const char *condition; /* a few words on what is unusual, or NULL */
+	uint64_t usual_speed;  /* of a link that is slower than it was, or than its siblings; else 0 */
 };
 
 typedef VEC(struct entry) entry_list;

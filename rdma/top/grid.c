@@ -53,6 +53,8 @@ static enum style style_of_cell(const struct column *column, const struct entry 
 
 	if (column->flags & COLUMN_NAME)
 		return selected ? STYLE_SELECTED : style_of_concern(entry->concern);
+	if (column->figure == FIG_SPEED && entry->usual_speed)
+		return STYLE_WARNING;
 	if (column->figure == FIG_URGENCY)
 		return style_of_concern(entry->concern);
 	if (column->figure && figure->value <= 0)

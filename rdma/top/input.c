@@ -3,21 +3,27 @@
 
 #include <curses.h>
 
+#include "player.h"
+
 #define CONTROL(letter) ((letter)&0x1f)
 #define ESCAPE 0x1b
 #define DELETE 0x7f
 #define FAR 1000000000L
+#define LIVE_INTERVAL_MAX_NS (60 * NS_PER_S)
 
 static void step_interval(struct top *top, bool longer)
 {
-	static const int steps_ms[] = { 10,   20,   50,	  100,	 200,	500,
-					1000, 2000, 5000, 10000, 30000, 60000 };
+	static const int steps_ms[] = { 10,   20,    50,    100,   200,	   500,	   1000,  2000,
+					5000, 10000, 30000, 60000, 300000, 900000, 3600000 };
+	const int64_t now_ns = top_step_ns(top);
 
 	for (size_t i = 0; i < ARRAY_SIZE(steps_ms); i++) {
 		const int64_t step_ns =
 			steps_ms[longer ? i : ARRAY_SIZE(steps_ms) - 1 - i] * NS_PER_MS;
 
-		if (longer ? step_ns > top->interval_ns : step_ns < top->interval_ns) {
+		if (step_ns > LIVE_INTERVAL_MAX_NS && !top->replays)
+			continue;
+		if (longer ? step_ns > now_ns : step_ns < now_ns) {
 			top->interval_ns = step_ns;
 			return;
 		}
@@ -59,20 +65,66 @@ static bool is_backspace(int key)
 	return key == KEY_BACKSPACE || key == DELETE || key == '\b';
 }
 
-static void type_filter(struct top *top, int key)
+static void edit(char *text, size_t size, int key)
 {
-	struct view *view = top_view(top);
-	size_t length = strlen(view->filter);
+	size_t length = strlen(text);
 
 	if (key == ESCAPE || key == CONTROL('U')) {
 		length = 0;
 	} else if (is_backspace(key)) {
-		while (length && (view->filter[--length] & 0xc0) == 0x80)
+		while (length && (text[--length] & 0xc0) == 0x80)
 			continue; /* to the first byte of a UTF-8 character */
-	} else if (key >= ' ' && key <= UINT8_MAX && length + 1 < sizeof(view->filter)) {
-		view->filter[length++] = (char)key;
+	} else if (key >= ' ' && key <= UINT8_MAX && length + 1 < size) {
+		text[length++] = (char)key;
 	}
-	view->filter[length] = '\0';
+	text[length] = '\0';
+}
+
+static void type_time(struct top *top, int key)
+{
+	struct playback *playback = &top->playback;
+
+	edit(playback->answer, sizeof(playback->answer), key);
+	playback->asking = key != ESCAPE && !is_enter(key);
+	if (is_enter(key) && playback->answer[0])
+		player_go_to_typed(top, playback->answer);
+}
+
+/* Returns false for a key that does not move through a recording. */
+static bool travel(struct top *top, int key)
+{
+	switch (key) {
+	case 't':
+		player_forward(top);
+		break;
+	case 'T':
+		player_back(top);
+		break;
+	case 'b':
+		top->playback.asking = true;
+		top->playback.answer[0] = '\0';
+		break;
+	case 'n':
+		top->playback.searching = true;
+		break;
+	case 'A':
+		player_go_to(top, 1);
+		break;
+	case 'Z':
+		player_go_to(top, INT64_MAX);
+		break;
+	default:
+		return false;
+	}
+	top->paused = true;
+	return true;
+}
+
+static void type_filter(struct top *top, int key)
+{
+	struct view *view = top_view(top);
+
+	edit(view->filter, sizeof(view->filter), key);
 	view_arrange(view);
 	if (key >= KEY_MIN)
 		view_move(view, motion_of(key, (long)view->page));
@@ -175,11 +227,13 @@ void input_key(struct top *top, int key)
 		clearok(curscr, TRUE);
 		return;
 	}
-	top->removed.text[0] = '\0';
-	if (top->typing)
+	top->removed.text[0] = top->playback.notice.text[0] = '\0';
+	if (top->playback.asking)
+		type_time(top, key);
+	else if (top->typing)
 		type_filter(top, key);
 	else if (top->helping)
 		browse_help(top, key);
-	else
+	else if (!top->replays || !travel(top, key))
 		command(top, key);
 }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "output/advice.h"
+#include "output/units.h"
 #include "wording.h"
 
 enum style style_of_concern(enum concern concern)
@@ -94,6 +95,34 @@ static void draw_troubles(struct area *area, const struct trail *trail)
 	draw_explanation(area, trail->troubles.at[0].info);
 }
 
+static void draw_link(struct area *area, const struct entry *entry)
+{
+	const struct figure *received = &entry->figure[FIG_RX_PAUSE];
+	const struct figure *sent = &entry->figure[FIG_TX_PAUSE];
+
+	if (entry->usual_speed)
+		paint_paragraph(area, STYLE_WARNING, "",
+				say("It runs at %s, and %s %s. Check the cable and the switch port.",
+				    amount_bit_rate(entry->figure[FIG_SPEED].value / 8).text,
+				    entry->usual_speed == entry->trail.best_speed ? "ran at" : "its siblings at",
+				    amount_bit_rate((double)entry->usual_speed / 8).text).text);
+	if (received->value > 0 || sent->value > 0)
+		paint_paragraph(area, STYLE_PLAIN, "Pause: ",
+				say("received %s%% of the time (look elsewhere), sent %s%% (look here)",
+				    say_figure(received, false).text, say_figure(sent, false).text).text);
+}
+
+static const char *reassurance(const struct entry *entry)
+{
+	const enum certainty errors = entry->figure[FIG_ERROR_RATE].certainty;
+
+	if (errors == FIGURE_ABSENT)
+		return "It has no known error counter, so it is not judged. Enter lists every counter.";
+	if (errors != FIGURE_EXACT)
+		return "Some errors are not known just now. Enter lists every counter.";
+	return "No recent trouble seen. Enter lists every counter.";
+}
+
 void pane_draw(struct area area, const struct entry *entry)
 {
 	const struct row *row = &entry->row;
@@ -112,6 +141,7 @@ void pane_draw(struct area area, const struct entry *entry)
 		paint_paragraph(
 			&area, STYLE_WARNING, "",
 			"The link is not up. Check the cable, the switch port and the netdev.");
+	draw_link(&area, entry);
 	draw_owners(&area, row);
 	if (row->age_ns)
 		paint_paragraph(&area, STYLE_PLAIN, "",
@@ -122,6 +152,5 @@ void pane_draw(struct area area, const struct entry *entry)
 					.text);
 	draw_troubles(&area, &entry->trail);
 	if (!entry->concern && row->meter_count && !problem)
-		paint_paragraph(&area, STYLE_FAINT, "",
-				"No recent trouble seen. Enter lists every counter.");
+		paint_paragraph(&area, STYLE_FAINT, "", reassurance(entry));
 }

@@ -3,7 +3,9 @@
 
 #include <curses.h>
 
+#include "base/times.h"
 #include "grid.h"
+#include "output/episode_words.h"
 #include "output/units.h"
 #include "pane.h"
 #include "wording.h"
@@ -13,6 +15,7 @@
 #define PANE_MOST 9
 /* Fewer lines than these are better spent on rows alone. */
 #define PANE_NEEDS 10
+#define HINTS 8
 
 static const char *const help[][2] = {
 	{ "Keys", NULL },
@@ -27,32 +30,43 @@ static const char *const help[][2] = {
 	{ "q", "quit" },
 	{ "Marks", NULL },
 	{ "!", "an error counter grew in the last minute, or a rate is critical" },
-	{ "*", "many retries, congestion, a link down, a slow or failed read" },
+	{ "*", "retries, congestion, a link down or slow, a slow or failed read" },
 	{ "?  -  12+", "unknown; no such counter; 12 and an unknown part" },
 	{ "Columns", NULL },
 	{ "LOAD  HISTORY", "against the link's speed; the history is the busier direction" },
 	{ "ERRORS", "of a link: since top began; of QPs: since they were bound" },
-	{ "REQ/s  PAUSE%", "requests received; time that the worst priority was paused" },
+	{ "REQ/s  PAUSE%", "requests received; pause received (RX) or sent (TX), at worst" },
 	{ "GROWTH", "since top first read the counter" },
 	{ "", "" },
 	{ "A link's figures include its processes'. The manual is rdmastat-top(8).", NULL },
 };
 
+static const char *const replay_help[][2] = {
+	{ "In a recording", NULL },
+	{ "t  T", "a step forward, or back; the interval is the step's length" },
+	{ "b", "go to a time: 03:00, 2026-12-24 03:00, +10m, -1h" },
+	{ "n", "go to the next episode, as \"report\" lists them" },
+	{ "A  Z", "go to the start, or to the end" },
+	{ "Space  p", "play, or pause" },
+};
+
 static void draw_help(struct area area, struct top *top)
 {
-	const int hidden = (int)ARRAY_SIZE(help) - area.height;
+	const size_t extra = top->replays ? ARRAY_SIZE(replay_help) : 0;
+	const int hidden = (int)(extra + ARRAY_SIZE(help)) - area.height;
 
 	if (top->help_first > hidden)
 		top->help_first = hidden;
 	if (top->help_first < 0)
 		top->help_first = 0;
-	for (size_t i = (size_t)top->help_first; i < ARRAY_SIZE(help); i++) {
+	for (size_t i = (size_t)top->help_first; i < extra + ARRAY_SIZE(help); i++) {
+		const char *const *entry = i < extra ? replay_help[i] : help[i - extra];
 		struct area line = area_take_lines(&area, 1);
 
-		if (help[i][1])
-			paint_format(&line, STYLE_PLAIN, " %-16s%s", help[i][0], help[i][1]);
+		if (entry[1])
+			paint_format(&line, STYLE_PLAIN, " %-16s%s", entry[0], entry[1]);
 		else
-			paint_text(&line, STYLE_STRONG, help[i][0]);
+			paint_text(&line, STYLE_STRONG, entry[0]);
 	}
 }
 
@@ -60,13 +74,15 @@ static void draw_title(struct area line, const struct top *top)
 {
 	static const char *const titles[] = { "Links", "Processes", "QP counters" };
 	const struct tab *tab = &top->tabs[top->tab];
-	struct phrase pace = say("every %gs", ns_to_seconds(top->interval_ns));
+	const int64_t step_ns = top_step_ns(top);
+	struct phrase pace = step_ns > 60 * NS_PER_S && top->replays ? say("every %s", duration_phrase(step_ns).text) : say("every %gs", ns_to_seconds(step_ns));
 	/* The sample's time, not the present: it stands still in a pause. */
 	const struct amount clock = time_of_day(tab->wall_ns, 0);
 	const bool roomy = line.width >= 64;
 
 	/* After a pause or another view, the rates are means over the whole gap. */
-	if (tab->span_ns > top->interval_ns * 2 && tab->span_ns > NS_PER_S)
+	if ((tab->span_ns > step_ns * 2 && tab->span_ns > NS_PER_S) ||
+	    (top->replays && tab->span_ns && tab->span_ns < step_ns - step_ns / 4))
 		pace = say("mean of %s, %s", say_duration(tab->span_ns).text, pace.text);
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
 		if (id == top->tab)
@@ -75,9 +91,56 @@ static void draw_title(struct area line, const struct top *top)
 			paint_format(&line, STYLE_PLAIN, " %u %s ", id + 1, titles[id]);
 	}
 	area_take_columns(&line, 1);
-	if (top->paused)
+	if (top->paused && !top->replays)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
-	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, tab->ticks ? clock.text : "").text);
+	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, tab->ticks && !top->replays ? clock.text : "").text);
+}
+
+static void draw_place(struct area line, const struct top *top)
+{
+	const struct sample *sample = &top->sample;
+	const struct playback *playback = &top->playback;
+	const struct phrase shown = time_phrase(sample->wall_ns);
+	const struct phrase start = time_phrase(sample->start_wall_ns);
+	const size_t date_length = strcspn(shown.text, " ") + 1;
+	const bool same_day = strncmp(shown.text, start.text, date_length) == 0;
+
+	paint_format(&line, STYLE_STRONG, "%.*s%s ", (int)date_length, shown.text,
+		     time_of_day(sample->wall_ns, playback->recorded_ns).text);
+	paint_text(&line, playback->has_next ? STYLE_SELECTED : STYLE_ERROR,
+		   !playback->has_next ? "END"
+		   : top->paused       ? "PAUSED"
+				       : "PLAYING");
+	paint_format(&line, STYLE_PLAIN, " recording of %s, sums since %s", sample->origin.host,
+		     start.text + (same_day ? date_length : 0));
+}
+
+static void draw_replay_notices(struct area *area, const struct top *top)
+{
+	const struct playback *playback = &top->playback;
+	const struct sample *sample = &top->sample;
+	const error_list *problems = &top->source->problems;
+	struct area line;
+
+	if (sample->rebooted || sample->after_gap) {
+		line = area_take_lines(area, 1);
+		paint_format(&line, STYLE_WARNING, "%s: nothing was recorded for %s, since %s.",
+			     sample->rebooted ? "Reboot" : "Gap",
+			     duration_phrase(llabs(sample->wall_ns - playback->before_ns)).text,
+			     time_phrase(playback->before_ns).text);
+	}
+	if (problems->count) {
+		line = area_take_lines(area, 1);
+		paint_text(&line, STYLE_WARNING, vec_last(problems)->what);
+	}
+	vec_for_each(error, &sample->unmatched) {
+		line = area_take_lines(area, 1);
+		paint_text(&line, STYLE_WARNING, error->what);
+	}
+	if (playback->searching)
+		paint_paragraph(area, STYLE_STRONG, "", "Looking for the next episode; any key stops.");
+	else if (playback->notice.text[0])
+		paint_paragraph(area, STYLE_STRONG, "", playback->notice.text);
 }
 
 static void draw_subject(struct area line, const struct top *top)
@@ -117,7 +180,9 @@ static void draw_notices(struct area *area, const struct top *top)
 		line = area_take_lines(area, 1);
 		paint_format(&line, STYLE_ERROR, "Removed: %s", top->removed.text);
 	}
-	if (top->paused && top_is_behind(top)) {
+	if (top->replays) {
+		draw_replay_notices(area, top);
+	} else if (top->paused && top_is_behind(top)) {
 		line = area_take_lines(area, 1);
 		paint_text(&line, STYLE_WARNING, "This view is not up to date; Space resumes.");
 	}
@@ -130,11 +195,13 @@ static const char *why_empty(const struct top *top, const struct view *view)
 	if (top->opened)
 		return top_subject(top) ? "It has no counters." : "It is gone; Esc goes back.";
 	if (top_is_behind(top))
-		return NULL;
+		return top->replays ? "This was not recorded." : NULL;
 	if (!top->sample.links.count)
 		return "There are no RDMA links.";
 	if (top->tab == VIEW_PROCESSES)
 		return "No process has a QP on these links.";
+	if (top->replays)
+		return "There were no QP counters.";
 	return "There are no QP counters; \"rdma statistic qp bind all\" makes them.";
 }
 
@@ -155,6 +222,8 @@ static void draw_body(struct area area, struct top *top)
 	const struct entry *entry = view_selected(view);
 	struct area table;
 
+	if (top->replays)
+		draw_place(area_take_lines(&area, 1), top);
 	if (top->opened)
 		draw_subject(area_take_lines(&area, 1), top);
 	draw_notices(&area, top);
@@ -173,16 +242,26 @@ static void draw_body(struct area area, struct top *top)
 
 static void draw_footer(struct area line, struct top *top)
 {
-	static const char *const hints[][2] = {
+	static const char *const live_hints[HINTS][2] = {
 		{ "h", "help" }, { "q", "quit" },   { "Tab", "view" },	  { "Enter", "open" },
 		{ "s", "sort" }, { "/", "filter" }, { "Space", "pause" }, { "<>", "interval" },
 	};
+	static const char *const replay_hints[HINTS][2] = {
+		{ "h", "help" }, { "q", "quit" }, { "t T", "step" }, { "b", "go to" },
+		{ "n", "episode" }, { "Space", "play" }, { "Tab", "view" }, { "Enter", "open" },
+	};
+	const char *const(*hints)[2] = top->replays ? replay_hints : live_hints;
 	const struct view *view = top_view(top);
 	struct phrase place = { "" };
 	struct area left;
 
 	if (top->helping) {
 		paint_text(&line, STYLE_FAINT, "Up and Down scroll; any other key goes back.");
+		return;
+	}
+	if (top->playback.asking) {
+		paint_format(&line, STYLE_STRONG, "Go to: %s_", top->playback.answer);
+		paint_text(&line, STYLE_PLAIN, "  (03:00, 2026-12-24 03:00, +10m or -1h; Esc cancels)");
 		return;
 	}
 	if (view->shown.count > view->page)
@@ -196,7 +275,7 @@ static void draw_footer(struct area line, struct top *top)
 			     top->typing ? "Enter keeps, " : "");
 		return;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(hints); i++) {
+	for (size_t i = 0; i < HINTS; i++) {
 		const bool back = top->opened && strcmp(hints[i][0], "Enter") == 0;
 		const char *key = back ? "Esc" : hints[i][0], *action = back ? "back" : hints[i][1];
 

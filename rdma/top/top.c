@@ -6,6 +6,8 @@
 
 /* The longest that a view waits for its first rates, however long the interval. */
 #define FIRST_WAIT_NS NS_PER_S
+/* A view is up to date without these. */
+#define PARTS_EXTRA (PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
 /* Both QP views keep the sums by process going, but only one needs the costly list of QPs. */
 static const struct {
@@ -13,22 +15,36 @@ static const struct {
 	enum part_id counters; /* the part that its rates come from */
 	unsigned int parts;
 } needs[VIEW_DETAIL] = {
-	[VIEW_LINKS] = { BY_LINK, PART_DRIVER, PARTS_OF_LINK | PART_BIT(PART_SPEED) },
+	[VIEW_LINKS] = { BY_LINK, PART_DRIVER, PARTS_OF_LINK | PART_BIT(PART_SPEED) | PARTS_EXTRA },
 	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS,
 			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) |
 				     PART_BIT(PART_SETTINGS) },
 	[VIEW_COUNTERS] = { BY_COUNTER, PART_COUNTERS, PART_BIT(PART_COUNTERS) },
 };
 
-void top_init(struct top *top, struct source *source, int64_t interval_ns)
+void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays)
 {
 	*top = (struct top){
 		.source = source,
 		.sample.keep_ended_ns = TROUBLE_NS,
-		.interval_ns = interval_ns ? interval_ns : NS_PER_S,
+		.interval_ns = interval_ns || replays ? interval_ns : NS_PER_S,
+		.replays = replays,
+		.paused = replays,
 	};
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_init(&top->views[id], id);
+	/* A recording costs the NIC nothing, so every view is kept up to date. */
+	for (enum view_id id = 0; replays && id < VIEW_DETAIL; id++)
+		source->demand.parts |= needs[id].parts;
+}
+
+void top_restart(struct top *top)
+{
+	for (enum view_id id = 0; id < VIEW_COUNT; id++)
+		view_free(&top->views[id]);
+	sample_free(&top->sample);
+	top->sample = (struct sample){ .keep_ended_ns = TROUBLE_NS };
+	memset(top->tabs, 0, sizeof(top->tabs));
 }
 
 void top_free(struct top *top)
@@ -36,6 +52,7 @@ void top_free(struct top *top)
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
 	sample_free(&top->sample);
+	tick_free(&top->playback.next);
 	top->source->close(top->source);
 }
 
@@ -54,7 +71,16 @@ const struct entry *top_subject(const struct top *top)
 
 bool top_is_behind(const struct top *top)
 {
-	return needs[top->tab].parts & ~top->parts;
+	const unsigned int parts = top->replays ? PART_BIT(needs[top->tab].counters)
+						: needs[top->tab].parts & ~PARTS_EXTRA;
+
+	return parts & ~top->parts;
+}
+
+int64_t top_step_ns(const struct top *top)
+{
+	return top->interval_ns > top->playback.recorded_ns ? top->interval_ns
+							    : top->playback.recorded_ns;
 }
 
 void top_demand(struct top *top)
@@ -73,7 +99,7 @@ void top_demand(struct top *top)
 		demand->parts = needs[top->tab].parts;
 }
 
-static void follow_subject(struct top *top)
+void top_follow_subject(struct top *top)
 {
 	struct view *detail = &top->views[VIEW_DETAIL];
 
@@ -89,7 +115,7 @@ void top_apply(struct top *top, struct tick *tick)
 	/* The view may have changed while the tick was under way, so the tick says what it read. */
 	top->parts = sample->links.count ? 0 : ~0U;
 	vec_for_each(link, &sample->links) {
-		if ((*link)->presence != LINK_PRESENT)
+		if ((*link)->presence != LINK_PRESENT && !sample->rebooted)
 			phrase_add(&top->removed, LINK_FMT, LINK_ARG(&(*link)->link));
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((*link)->status[id].state != PART_SKIPPED)
@@ -101,12 +127,12 @@ void top_apply(struct top *top, struct tick *tick)
 
 		if (was_read)
 			*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
-					     tab->ticks ? sample->time_ns - tab->time_ns : 0 };
+					     tab->ticks && !sample->rebooted ? sample->time_ns - tab->time_ns : 0 };
 		entries_follow(&top->views[id].entries, sample, needs[id].by, was_read);
 		view_arrange(&top->views[id]);
 	}
 	if (top->opened)
-		follow_subject(top);
+		top_follow_subject(top);
 }
 
 void top_open_selected(struct top *top)
@@ -120,5 +146,5 @@ void top_open_selected(struct top *top)
 	top->subject_name = say_identity(entry);
 	view_free(&top->views[VIEW_DETAIL]);
 	view_init(&top->views[VIEW_DETAIL], VIEW_DETAIL);
-	follow_subject(top);
+	top_follow_subject(top);
 }

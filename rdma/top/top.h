@@ -14,13 +14,28 @@ struct tab {
 	int64_t span_ns; /* since the time before */
 };
 
+/* Where top is in a recording. */
+struct playback {
+	struct tick next; /* read ahead, to know where a step ends */
+	bool has_next;
+	int64_t recorded_ns; /* the recording's interval */
+	int64_t before_ns;   /* the time of the step before the one that is shown */
+	uint64_t ticks;	     /* how many were read since the sample began */
+	bool searching;	     /* for the next episode, as soon as the screen says so */
+	bool asking;	     /* keys go to `answer`, the time to go to */
+	char answer[64];
+	struct phrase notice; /* until the next key */
+};
+
 struct top {
 	struct source *source;
 	struct sample sample;
 	unsigned int parts; /* what the last tick was asked for */
 	struct tab tabs[VIEW_DETAIL];
-	int64_t interval_ns;
+	int64_t interval_ns; /* in a replay, 0 for the recording's own */
 	bool paused;
+	bool replays;
+	struct playback playback;
 
 	struct view views[VIEW_COUNT];
 	enum view_id tab; /* never VIEW_DETAIL */
@@ -36,7 +51,9 @@ struct top {
 };
 
 /* Takes over the source. */
-void top_init(struct top *top, struct source *source, int64_t interval_ns);
+void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays);
+/* Forgets the sample and the rows, and keeps how the user has arranged the views. */
+void top_restart(struct top *top);
 void top_free(struct top *top);
 
 struct view *top_view(struct top *top);
@@ -45,9 +62,13 @@ const struct entry *top_subject(const struct top *top);
 /* Whether the last sample lacks something that this view shows. */
 bool top_is_behind(const struct top *top);
 
+/* The time between two screens' samples. A replay's is never shorter than the recording's. */
+int64_t top_step_ns(const struct top *top);
+
 /* Tells the source what is wanted now. Call it after each key and each tick. */
 void top_demand(struct top *top);
 void top_apply(struct top *top, struct tick *tick);
+void top_follow_subject(struct top *top);
 void top_open_selected(struct top *top);
 
 #endif

@@ -18,6 +18,22 @@ static void follow_throughput(struct trail *trail, const struct row *row)
 	trail->history_count += trail->history_count < HISTORY_LENGTH;
 }
 
+static void follow_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns)
+{
+	const bool is_up = link->has_state && link->state.state == PORT_STATE_ACTIVE;
+
+	if (is_up && link->status[PART_SPEED].state == PART_READ &&
+	    link->rate.bits_per_second > trail->best_speed)
+		trail->best_speed = link->rate.bits_per_second;
+	if (is_up && link->state_changed) {
+		trail->former_state = link->former_state.state;
+		trail->up_ns = now_ns;
+	}
+	trail->up_age_ns = now_ns - trail->up_ns;
+	if (trail->up_age_ns >= TROUBLE_NS)
+		trail->former_state = 0;
+}
+
 static enum concern concern_of(const char *name, const struct counter_info *info, double rate)
 {
 	static const threshold_list defaults;
@@ -81,6 +97,8 @@ void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns)
 	size_t kept = 0;
 
 	follow_throughput(trail, row);
+	if (row->by == BY_LINK)
+		follow_link(trail, row->link, now_ns);
 	vec_for_each(trouble, &trail->troubles)
 		trouble->growing = false;
 	for (size_t each = 0; each < row->meter_count; each++) {

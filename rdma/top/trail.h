@@ -33,6 +33,13 @@ struct trail {
 	double history[HISTORY_LENGTH]; /* bytes a second in the busier direction, newest first */
 	size_t history_count;
 	VEC(struct trouble) troubles; /* worst first */
+
+	/* Of a link. */
+	uint64_t best_speed;  /* while it was up */
+	uint8_t former_state; /* if it has come up within the last minute; else 0 */
+	int64_t up_age_ns;    /* how long ago that was */
+	/* private */
+	int64_t up_ns;
 };
 
 /* Call it once for each tick. */

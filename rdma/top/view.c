@@ -81,6 +81,13 @@ void view_arrange(struct view *view)
 	view_move(view, 0);
 }
 
+void view_select(struct view *view, uint64_t id)
+{
+	view->selected = id;
+	view->has_selected = true;
+	view_arrange(view);
+}
+
 void view_sort_next(struct view *view, int step)
 {
 	size_t index = view->sort;

@@ -32,6 +32,8 @@ void view_arrange(struct view *view);
 /* NULL if no row is shown. */
 const struct entry *view_selected(const struct view *view);
 void view_move(struct view *view, long count);
+/* Does nothing if no row that is shown has this id. */
+void view_select(struct view *view, uint64_t id);
 /* Sorts by the next column on the screen, to the right (1) or the left (-1). */
 void view_sort_next(struct view *view, int step);
 void view_reverse(struct view *view);

@@ -105,6 +105,9 @@ struct phrase say_status(const struct entry *entry)
 
 	if (entry->condition)
 		phrase_add(&status, "%s", entry->condition);
+	if (entry->trail.former_state && !link_is_down(entry->row.link))
+		phrase_add(&status, "was %s %s ago", port_state_name(entry->trail.former_state),
+			   say_duration(entry->trail.up_age_ns).text);
 	if (entry->row.age_ns && !entry->info)
 		phrase_add(&status, "%s old", say_duration(entry->row.age_ns).text);
 	if (trouble && trouble->growing)
