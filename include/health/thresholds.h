@@ -32,6 +32,22 @@ bool threshold_is_group(const struct threshold *threshold);
 enum health thresholds_judge(const threshold_list *thresholds, const char *name,
 			     const struct counter_info *info, double rate);
 
+/* Whether the counter is in one of the groups. */
+bool counter_is_judged(const char *name, const struct counter_info *info);
+/* The stable name of the rule that objects to its growth, such as "retry" or "pause-time". */
+const char *counter_rule(const char *name, const struct counter_info *info);
+
+static inline bool counts_link_downs(const struct counter_info *info)
+{
+	return (info->flags & COUNTER_CRITICAL) && info->suspect == SUSPECT_LINK;
+}
+
+/* The share of the time paused, from the rate of a COUNTER_PAUSE_TIME counter. */
+static inline double pause_percent(double microseconds_a_second)
+{
+	return microseconds_a_second < 1e6 ? microseconds_a_second / 1e4 : 100;
+}
+
 const char *health_name(enum health health);
 
 #endif

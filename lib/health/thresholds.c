@@ -11,7 +11,8 @@ enum {
 	GROUP_RETRY,
 	GROUP_CONGESTION,
 	GROUP_PAUSE,
-	GROUP_PAUSE_TIME
+	GROUP_PAUSE_TIME,
+	GROUP_PAUSE_STORM,
 };
 
 static const struct group {
@@ -23,6 +24,7 @@ static const struct group {
 	[GROUP_CONGESTION] = { "congestion", 10000, INFINITY },
 	[GROUP_PAUSE] = { "pause", 1000, 100000 },
 	[GROUP_PAUSE_TIME] = { "pause-time", 5, 50 },
+	[GROUP_PAUSE_STORM] = { "pause-storm", 0, INFINITY },
 };
 
 int thresholds_parse(const char *text, enum health level, threshold_list *thresholds,
@@ -64,30 +66,61 @@ bool threshold_is_group(const struct threshold *threshold)
 	return false;
 }
 
+static bool is_guess(const char *name, const struct counter_info *info)
+{
+	return !info->name && counter_is_named_like_error(name);
+}
+
 /* NULL for a counter whose growth means nothing by itself. */
 static const struct group *group_of(const char *name, const struct counter_info *info)
 {
-	const bool pause = info->class == CLASS_CONGESTION && strstr(name, "pause");
-
-	if (pause)
-		return &groups[info->unit == UNIT_MICROSECONDS ? GROUP_PAUSE_TIME : GROUP_PAUSE];
-	/* A tick's length depends on the hardware. */
+	if (info->kind == KIND_GAUGE)
+		return NULL;
+	if (info->flags & COUNTER_PAUSE_TIME)
+		return &groups[GROUP_PAUSE_TIME];
+	if (info->flags & COUNTER_PAUSE_FRAMES)
+		return &groups[GROUP_PAUSE];
 	if (info->class == CLASS_CONGESTION)
-		return info->unit == UNIT_TICKS ? NULL : &groups[GROUP_CONGESTION];
+		return &groups[info->flags & COUNTER_PAUSE_STORM ? GROUP_PAUSE_STORM
+								 : GROUP_CONGESTION];
 	if (info->flags & COUNTER_ROUTINE)
 		return NULL;
 	if (info->class == CLASS_RETRY)
 		return &groups[GROUP_RETRY];
-	return info->class == CLASS_ERROR ? &groups[GROUP_ERROR] : NULL;
+	return info->class == CLASS_ERROR || is_guess(name, info) ? &groups[GROUP_ERROR] : NULL;
+}
+
+bool counter_is_judged(const char *name, const struct counter_info *info)
+{
+	return group_of(name, info) != NULL;
+}
+
+const char *counter_rule(const char *name, const struct counter_info *info)
+{
+	const struct group *group = group_of(name, info);
+
+	if (counts_link_downs(info))
+		return "link-downed";
+	if (info->family == FAMILY_PCIE)
+		return "pcie-error";
+	if (info->flags & COUNTER_PAUSE_STORM)
+		return groups[GROUP_PAUSE_STORM].name;
+	if (is_guess(name, info))
+		return "guessed-error";
+	return group ? group->name : "threshold";
 }
 
 static double limit_of(const threshold_list *thresholds, enum health level, const char *name,
 		       const struct counter_info *info, const struct group *group)
 {
-	double limit = !group			 ? INFINITY
-		       : level == HEALTH_WARNING ? group->warning
-						 : group->critical;
+	double limit = INFINITY;
 
+	/* A guess is never critical, unless the user names the counter. */
+	if (level == HEALTH_CRITICAL && !info->name)
+		group = NULL;
+	/* A tick's length depends on the hardware, so no default suits it. */
+	if (group && info->unit != UNIT_TICKS)
+		limit = level == HEALTH_WARNING ? group->warning : group->critical;
 	vec_for_each(threshold, thresholds)
 		if (threshold->level == level && group && strcmp(threshold->what, group->name) == 0)
 			limit = threshold->rate;
@@ -106,7 +139,7 @@ enum health thresholds_judge(const threshold_list *thresholds, const char *name,
 	const struct group *group = group_of(name, info);
 
 	if (group == &groups[GROUP_PAUSE_TIME])
-		rate /= 1e4; /* microseconds a second, as a percentage */
+		rate = pause_percent(rate);
 	if (rate > limit_of(thresholds, HEALTH_CRITICAL, name, info, group))
 		return HEALTH_CRITICAL;
 	return rate > limit_of(thresholds, HEALTH_WARNING, name, info, group) ? HEALTH_WARNING
