@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * What happened during a look, as far as the rules need it. It is fed every tick, and outlasts the
+ * sample's links: a link that returns after a reboot or a driver's reload continues its history.
+ */
+#ifndef HISTORY_H
+#define HISTORY_H
+
+#include "health/growth.h"
+
+/* For how much of the look one part of a link was read. */
+struct coverage {
+	uint64_t readings;
+	struct stat_error *error; /* the first failure, or the first long silence */
+	struct occurrence errors;
+	struct stat_error *oversized; /* a QP counter was too large to be listed */
+	bool starts_late;	      /* it was put off at first */
+	int64_t unread_ns; /* the first of the latest ticks that did not read it; else 0 */
+
+	/* private */
+	int64_t late_ns; /* the first of the latest ticks for which it was late */
+};
+
+struct link_history {
+	struct link link;		/* under its latest name */
+	const struct sampled_link *now; /* NULL once it has left */
+	struct device_info identity;
+	struct link_changes changes;
+	bool was_active;
+	int64_t came_up_ns;  /* if it was down when the look began, and then active; else 0 */
+	int64_t appeared_ns; /* if the look began without it; else 0 */
+	struct occurrence removals, renames; /* the latter to a name that is not selected */
+
+	struct pcie_hop slow_hop; /* the first that was below its best; else zeros */
+	struct bond_member lost_member;
+	struct occurrence member_losses; /* the ticks in which the bond lacked one */
+
+	struct coverage coverage[PART_COUNT];
+	struct growth_set growth[PART_COUNT]; /* of the parts that have counters */
+
+	/* private */
+	uint64_t serial;
+	struct link_rate rate;
+	bool began_down;
+};
+
+struct history {
+	/* Set these, and leave the rest 0. */
+	const threshold_list *thresholds;
+	/* A recorded first tick is an earlier check's last, so only what changed since counts. */
+	bool resumes;
+
+	VEC(struct link_history *) links;
+	uint64_t ticks;
+	int64_t from_ns, to_ns; /* the first tick and the last, since 1970 */
+	int64_t watched_ns;	/* the time between ticks, without gaps */
+	/* How far from an end of a recorded range the nearest reading may be; 0 if it is live. */
+	int64_t leeway_ns;
+	bool has_past; /* some tick was recorded, so that findings need their times */
+	struct occurrence gaps, reboots;
+	error_list unmatched; /* the patterns that selected no link at the start */
+	struct stat_error list_error;
+
+	/* private */
+	bool was_recorded;
+};
+
+void history_take(struct history *history, const struct sample *sample);
+/* Call it after the last tick. */
+void history_end(struct history *history);
+void history_free(struct history *history);
+
+#endif

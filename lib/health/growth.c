@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "health/growth.h"
+
+/* Ticks jitter, so a stretch that is this nearly whole does not wait for one more. */
+#define STRETCH_ENOUGH_NS (STRETCH_NS * 9 / 10)
+#define BLURRED_NS (60 * NS_PER_S)
+/* An episode can last for weeks, and keeps the largest shares only. */
+#define SHARES_MAX 256
+
+static void episode_free(struct episode *episode)
+{
+	vec_for_each(share, &episode->shares)
+		vec_free(&share->sharers);
+	vec_free(&episode->shares);
+	*episode = (struct episode){ 0 };
+}
+
+static void add_share(struct episode *episode, const struct share *added)
+{
+	struct share copy = *added, *least = NULL;
+
+	vec_for_each(share, &episode->shares) {
+		if (share->serial == added->serial) {
+			share->delta += added->delta;
+			return;
+		}
+		least = !least || share->delta < least->delta ? share : least;
+	}
+	vec_copy(&copy.sharers, &added->sharers);
+	if (!least || episode->shares.count < SHARES_MAX) {
+		vec_push(&episode->shares, copy);
+	} else if (least->delta < copy.delta) {
+		vec_free(&least->sharers);
+		*least = copy;
+	} else {
+		vec_free(&copy.sharers);
+	}
+}
+
+static void end_episode(struct growth *growth)
+{
+	struct episode *episode = &growth->episode, *worst = &growth->worst;
+
+	growth->episodes += episode->health != HEALTH_OK;
+	if (episode->health > worst->health ||
+	    (episode->health == worst->health && episode->rate > worst->rate)) {
+		episode_free(worst);
+		*worst = *episode;
+		*episode = (struct episode){ 0 };
+	}
+	episode_free(episode);
+}
+
+static void extend_episode(struct episode *episode, const struct episode *stretch)
+{
+	if (!episode->health)
+		episode->from_ns = stretch->from_ns;
+	episode->to_ns = stretch->to_ns;
+	episode->delta += stretch->delta;
+	episode->flushes += stretch->flushes;
+	episode->health = stretch->health > episode->health ? stretch->health : episode->health;
+	episode->rate = stretch->rate > episode->rate ? stretch->rate : episode->rate;
+}
+
+static enum health judge(const struct growth *growth, const threshold_list *thresholds,
+			 uint64_t events, int64_t span_ns)
+{
+	return events ? thresholds_judge(thresholds, growth->name, growth->info,
+					 (double)events / ns_to_seconds(span_ns))
+		      : HEALTH_OK;
+}
+
+static void end_stretch(struct growth *growth, const threshold_list *thresholds, int64_t least_ns)
+{
+	struct episode *stretch = &growth->stretch;
+	int64_t span_ns = growth->last.ns - growth->from.ns;
+	uint64_t events;
+
+	/* A slow reply's value may be from either end of its read, so the longest time counts. */
+	if (least_ns)
+		span_ns += growth->from.slack_ns + growth->last.slack_ns;
+	span_ns = span_ns > least_ns ? span_ns : least_ns ? least_ns : 1;
+	if (stretch->flushes > stretch->delta)
+		stretch->flushes = stretch->delta;
+	events = stretch->delta - stretch->flushes;
+	growth->total += events;
+	stretch->rate = (double)stretch->delta / ns_to_seconds(span_ns);
+	stretch->health = judge(growth, thresholds, events, span_ns);
+	if (stretch->health)
+		extend_episode(&growth->episode, stretch);
+	else if (least_ns && span_ns >= BLURRED_NS && growth->info->class >= CLASS_RETRY &&
+		 stretch->delta > growth->blurred.delta &&
+		 judge(growth, thresholds, events, STRETCH_NS))
+		extend_episode(memset(&growth->blurred, 0, sizeof(growth->blurred)), stretch);
+	/* QP counters are read apart from their port, so a share can come a tick after its growth.
+	 */
+	if (stretch->health || !stretch->delta)
+		vec_for_each(share, &stretch->shares)
+			add_share(&growth->episode, share);
+	if (!stretch->health)
+		end_episode(growth);
+	episode_free(stretch);
+	growth->from = growth->last;
+}
+
+/* Over a long time, a busy 32-bit counter can come round so far that it seems to be reset. */
+static bool was_surely_reset(const struct growth *growth, const struct tally *tally)
+{
+	const struct counter_info *info = growth->info;
+
+	return tally->was_reset &&
+	       (info->bits == 64 || (info->flags & COUNTER_SATURATES) ||
+		info->class >= CLASS_RETRY || tally->read_ns - growth->last.ns < STRETCH_NS / 2);
+}
+
+static void take_reading(struct growth_set *set, const struct growth_tick *tick, size_t i)
+{
+	struct growth *growth = &set->counters.at[set->place[i]];
+	const struct tally *tally = &tick->meter->at[i];
+	const int64_t wall_ns = tick->sample->wall_ns;
+	const int64_t slack_ns = tick->status->read_ns - tally->read_ns;
+	struct episode *stretch = &growth->stretch;
+
+	if (was_surely_reset(growth, tally) && set->resets.to_ns != wall_ns)
+		occurrence_add(&set->resets, growth->last_wall_ns, wall_ns);
+	growth->missed |= (growth->last.ns || growth->dipped) && !tally->has_delta &&
+			  !tally->was_reset && !tally->saturated;
+	growth->dipped = false;
+	growth->saturated = tally->saturated;
+	if (tally->delta) {
+		const size_t flushes = schema_find_flushes(set->schema, i);
+
+		if (!stretch->delta)
+			stretch->from_ns = growth->last_wall_ns;
+		stretch->to_ns = wall_ns;
+		stretch->delta += tally->delta;
+		if (flushes < set->schema->count)
+			stretch->flushes += tick->meter->at[flushes].delta;
+		occurrence_add(&growth->moves, growth->last_wall_ns, wall_ns);
+	}
+	growth->last = (struct moment){ tally->read_ns, slack_ns > 0 ? slack_ns : 0 };
+	growth->last_wall_ns = wall_ns;
+	if (!growth->from.ns)
+		growth->from = growth->last;
+	if (!tick->in_stretches)
+		return;
+	/* A stretch begins with growth, so that a short burst is not cut in two. */
+	if (!stretch->delta && !growth->episode.health && !stretch->shares.count)
+		growth->from = growth->last;
+	else if (growth->last.ns - growth->from.ns >= STRETCH_ENOUGH_NS ||
+		 !tick->sample->is_recorded)
+		end_stretch(growth, tick->thresholds, STRETCH_NS);
+}
+
+static void take_shares(struct growth_set *set, const struct sampled_process *process)
+{
+	const struct meter *meter = &process->meter;
+
+	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
+		const struct share share = { process->serial, meter->at[i].delta, process->owner,
+					     process->sharers };
+		size_t at;
+
+		if (!share.delta)
+			continue;
+		at = schema_find(set->schema, meter->schema->name[i].text);
+		if (at < set->schema->count)
+			add_share(&set->counters.at[set->place[at]].stretch, &share);
+	}
+}
+
+static void adopt_schema(struct growth_set *set, const struct meter *meter)
+{
+	set->schema = meter->schema;
+	set->place = xreallocarray(set->place, meter->schema->count, sizeof(*set->place));
+	for (size_t i = 0; i < meter->schema->count; i++) {
+		const char *name = meter->schema->name[i].text;
+		size_t at = 0;
+
+		while (at < set->counters.count && strcmp(set->counters.at[at].name, name) != 0)
+			at++;
+		if (at == set->counters.count)
+			vec_push(&set->counters, (struct growth){ name, meter->info[i] });
+		set->place[i] = at;
+	}
+}
+
+void growth_take(struct growth_set *set, const struct growth_tick *tick)
+{
+	const struct meter *meter = tick->meter;
+	const bool is_driver = meter == &tick->link->driver;
+
+	if (!meter->schema)
+		return;
+	if (meter->schema != set->schema)
+		adopt_schema(set, meter);
+	if (is_driver)
+		vec_for_each(process, &tick->link->processes)
+			take_shares(set, process);
+	for (size_t i = 0; i < meter->schema->count; i++) {
+		const struct tally *tally = &meter->at[i];
+
+		if (!tally->sampled || meter->info[i]->kind == KIND_GAUGE)
+			continue;
+		if (tally->has_value && !tally->behind)
+			take_reading(set, tick, i);
+		/* Outside the driver's set, a counter that never has a value is not implemented. */
+		else if (tick->status->state == PART_READ && (is_driver || tally->has_total))
+			set->counters.at[set->place[i]].dipped = true;
+	}
+}
+
+void growth_settle(struct growth_set *set, const threshold_list *thresholds, int64_t least_ns)
+{
+	vec_for_each(growth, &set->counters) {
+		end_stretch(growth, thresholds, least_ns);
+		end_episode(growth);
+		growth->from = growth->last = (struct moment){ 0 };
+	}
+}
+
+void growth_free(struct growth_set *set)
+{
+	vec_for_each(growth, &set->counters) {
+		episode_free(&growth->worst);
+		episode_free(&growth->stretch);
+		episode_free(&growth->episode);
+	}
+	vec_free(&set->counters);
+	free(set->place);
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rules on whether links are there and up. */
+#include <inttypes.h>
+
+#include "health/rules.h"
+
+enum {
+	STATE_INIT = 2,
+	STATE_ARMED = 3
+};
+
+static enum health gravity_of_loss(const struct health_check *check)
+{
+	return check->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
+}
+
+void judge_removal(struct health_check *check, const struct link_history *link)
+{
+	/* Over hours, VFs come and go with the containers and virtual machines that get them. */
+	const bool is_routine =
+		check->history.has_past && link->identity.is_vf && !check->links_named;
+	struct finding *finding;
+
+	if (!link->removals.count)
+		return;
+	finding = finding_add(check, link, is_routine ? HEALTH_OK : gravity_of_loss(check),
+			      "the device was removed%s", link->now ? ", and came back" : "");
+	finding->cause = "Its driver was unloaded, or the device was reset or has failed.";
+	finding->next = "Read the kernel log.";
+	finding->suspect = SUSPECT_HOST;
+	finding_date(finding, &link->removals);
+}
+
+void judge_down(struct health_check *check, const struct link_history *link)
+{
+	const struct sampled_link *now = link->now;
+	struct finding *finding;
+
+	/* Uncabled ports are common. */
+	if (!is_for_jobs(link) || !(check->links_named || link->was_active))
+		return;
+	if (now && now->has_state && !link_is_active(now)) {
+		finding = finding_add(check, link, gravity_of_loss(check),
+				      "the link %s down (state %s, physical state %s)",
+				      link->was_active ? "went" : "is",
+				      port_state_name(now->state.state),
+				      port_physical_state_name(now->state.physical_state));
+		finding->from_ns = link->changes.state_ns;
+		if (link->changes.down_ns)
+			finding->from_ns = link->changes.down_ns;
+		finding->to_ns = check->history.to_ns;
+	} else if (link->came_up_ns) {
+		finding = finding_add(check, link, check->links_named ? HEALTH_CRITICAL : HEALTH_OK,
+				      "the link was down at first, and then came up");
+		finding->from_ns = check->history.from_ns;
+		finding->to_ns = link->came_up_ns;
+	} else {
+		return;
+	}
+	finding->cause = "The cable is out or faulty, or the port is shut at one end; in state "
+			 "INIT, no subnet manager has set it up.";
+	finding->next = "Check the cable, the switch port, and that the netdev is up.";
+	finding->suspect = SUSPECT_LINK;
+}
+
+void judge_subnet_manager(struct health_check *check, const struct link_history *link)
+{
+	const struct link_changes *changes = &link->changes;
+	const bool stays =
+		!changes->state_changes || check->history.to_ns - changes->state_ns >= STRETCH_NS;
+	struct finding *finding;
+
+	/* judge_down() has the links that were named or active. */
+	if (!link->now || !is_for_jobs(link) || check->links_named || link->was_active || !stays ||
+	    (changes->state != STATE_INIT && changes->state != STATE_ARMED))
+		return;
+	finding = finding_add(check, link, HEALTH_WARNING,
+			      "the port is cabled but stays in %s: no subnet manager has set it up",
+			      port_state_name(changes->state));
+	finding->next = "Check that a subnet manager runs on this fabric, as with sminfo.";
+	finding->suspect = SUSPECT_PEER;
+}
+
+static void explain_flaps(struct finding *finding, const struct occurrence *when)
+{
+	finding->cause = "A cable or transceiver is loose, dirty or failing, or the port was reset "
+			 "at one end.";
+	finding->next = "Reseat or replace the cable, and read the switch's log.";
+	finding->suspect = SUSPECT_LINK;
+	finding_date(finding, when);
+}
+
+void judge_flap(struct health_check *check, const struct link_history *link)
+{
+	if (link->changes.flaps.count && is_for_jobs(link))
+		explain_flaps(finding_add(check, link, HEALTH_CRITICAL,
+					  "the link went down and came back"),
+			      &link->changes.flaps);
+}
+
+/* The state shows the long flaps, and a counter also those that fit between two ticks. */
+void judge_flapping(struct health_check *check, const struct link_history *link)
+{
+	struct occurrence flaps = link->changes.flaps;
+
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		vec_for_each(growth, &link->growth[id].counters)
+			if (counts_link_downs(growth->info) && growth->worst.health &&
+			    growth->total > flaps.count)
+				flaps = (struct occurrence){ growth->total, growth->moves.from_ns,
+							     growth->moves.to_ns };
+	if (flaps.count > 1 && is_for_jobs(link))
+		explain_flaps(finding_add(check, link, HEALTH_CRITICAL,
+					  "the link is flapping: it went down %" PRIu64 " times",
+					  flaps.count),
+			      &flaps);
+}
+
+void judge_bond(struct health_check *check, const struct link_history *link)
+{
+	struct finding *finding;
+
+	if (!link->member_losses.count)
+		return;
+	finding = finding_add(check, link, HEALTH_WARNING, "the bond %s its member %s",
+			      link->member_losses.to_ns == check->history.to_ns ? "has lost"
+										: "lost for a time",
+			      link->lost_member.name);
+	finding->next = "Check that member's cable and switch port.";
+	finding->suspect = SUSPECT_LINK;
+	finding_date(finding, &link->member_losses);
+}
+
+void judge_missing_devices(struct health_check *check)
+{
+	vec_for_each(err, &check->history.unmatched)
+		finding_add_error(check, NULL,
+				  err->cause == ENODEV ? HEALTH_CRITICAL : HEALTH_UNKNOWN, err);
+}
+
+void judge_usable_links(struct health_check *check)
+{
+	/* Each named link that is down is critical by itself. */
+	if (check->links_named || !check->history.links.count)
+		return;
+	vec_for_each(link, &check->history.links)
+		if (is_usable(*link) || ((*link)->now && !(*link)->now->has_state))
+			return;
+	finding_add(check, NULL, HEALTH_CRITICAL, "no link is active, so no RDMA traffic can flow")
+		->next = "Check the cables, the switch, and on InfiniBand the subnet manager.";
+}
