@@ -12,14 +12,19 @@ FUZZ_SECONDS = 600
 
 .PHONY: check tools sanitized thread-sanitized units fuzzers fuzz-programs fuzz bench demo lab layers lint strict format
 
-$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(ARCHIVE)
-	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(LIBS)
+$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(RECORDING) \
+		$(ARCHIVE)
+	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(record_LIBS) $(LIBS)
+
+$(BUILD)/testsuite/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
+$(filter $(BUILD)/testsuite/unit/report% $(BUILD)/testsuite/unit/record%,$(UNIT_TESTS)): \
+	$(call objects,$(filter-out %/main.c,$(wildcard rdma/record/*.c)))
 
 # These files of top use no curses.
 $(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
 
-$(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(ARCHIVE)
-	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+$(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(RECORDING) $(ARCHIVE)
+	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(record_LIBS) $(LIBS)
 
 # A floor must load what the program loads, so it keeps libraries that it does not call.
 $(TOOLS): build/tools/%: $(BUILD)/testsuite/tools/%.o

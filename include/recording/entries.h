@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The maps that a recording holds, with a key for every field of a reading. */
+#ifndef ENTRIES_H
+#define ENTRIES_H
+
+#include "model/reading.h"
+#include "recording/fields.h"
+
+struct recorded_link {
+	struct link link;
+	bool renamed_away;
+};
+
+/* What holds for a whole block. It leads the block's first sample. */
+struct head {
+	struct origin origin;
+	int64_t time_ns, wall_ns; /* of the first sample */
+	int64_t interval_ns, unit_ns;
+	int64_t previous_ns; /* the time of the sample that its writer stored before; or 0 */
+	bool after_gap;
+	VEC(struct recorded_link) links;
+	word_list parts; /* each link has a slot for each of these */
+};
+
+/* Why the devices could not be listed, and the patterns that selected none. */
+struct listing {
+	struct stat_error error;
+	error_list unmatched;
+};
+
+struct names {
+	char set[32]; /* what counter_family_name() calls their source */
+	word_list names;
+};
+
+/* A part without its times and its counters' values, which change too often to be kept here. */
+struct description {
+	struct part part;
+	uint32_t slot;
+	bool is_timed;
+};
+
+extern const struct field head_fields[], listing_fields[], names_fields[], description_fields[];
+extern const char *const part_names[PART_COUNT];
+
+void head_free(struct head *head);
+/* Whether a part that was read from a file keeps the promises that a reading makes. */
+bool description_is_sound(const struct description *description);
+
+#endif

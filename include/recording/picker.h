@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Makes a tick of a decoded sample, with the links, parts and counters that the live source would
+ * give. */
+#ifndef PICKER_H
+#define PICKER_H
+
+#include "kernel/links.h"
+#include "recording/decoder.h"
+
+struct picked_link {
+	struct recorded_link recorded;
+	size_t place;	     /* among the block's links */
+	size_t device_place; /* of the link that holds the parts of its whole device */
+};
+
+struct picker {
+	/* Set these, and leave the rest 0. Either may be NULL. */
+	const struct link_selector *selector;
+	const glob_list *globs;
+
+	/* private */
+	uint64_t block;
+	struct origin origin;
+	VEC(struct picked_link) links;
+	error_list unmatched;
+	unsigned int parts; /* that the last tick had */
+};
+
+/* Fills in all but the tick's times, which must be set. The parts' times follow from them. */
+void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
+		 struct tick *tick);
+/* Makes the next tick the first of a new sample. */
+void picker_restart(struct picker *picker);
+void picker_free(struct picker *picker);
+
+#endif

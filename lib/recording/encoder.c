@@ -1,0 +1,483 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "recording/encoder.h"
+
+#include "recording/entries.h"
+#include "recording/format.h"
+#include "recording/parts.h"
+
+/* How far off a part's times may be, as a fraction of the interval. */
+#define STILL_COUNTERS_SLACK 100
+#define NO_COUNTERS_SLACK 4
+/* A slot's list of movers is made afresh once this many of them stand still. */
+#define STILL_MOVERS_MAX 4
+/* A clock that is set by more than this starts a block. */
+#define CLOCK_STEP_NS NS_PER_S
+
+/* In the block's units: from the start of the sample to that of the read, and the read's length. */
+struct timing {
+	int64_t began, took;
+};
+
+/* One part of one link. */
+struct slot {
+	/* As a reader of the block has them. */
+	byte_list description;
+	number_list numbers;
+	id_list movers;
+	struct timing stored;
+	struct timing actual; /* differs from `stored` while the true times are owed */
+};
+
+struct encoded_link {
+	struct recorded_link recorded;
+	struct slot slots[PART_COUNT];
+	/* What later readings only refer to. It is stored with them, for a replay to start on. */
+	struct part listed, identity;
+};
+
+/* Some items of an array whose length is not yet known. */
+struct entries {
+	byte_list bytes;
+	size_t count;
+};
+
+struct encoder {
+	bool exact, lost;
+	struct head head;	  /* without its lists */
+	int64_t time_ns, wall_ns; /* of the last sample, as stored */
+	VEC(struct encoded_link) links;
+	byte_list listing;
+	struct codec codec;
+	size_t schemas_stored;
+
+	struct entries owed, changes;
+	byte_list scratch;
+	number_list numbers;
+};
+
+static int64_t interval_of(const struct tick *tick)
+{
+	return tick->recorded_interval_ns ? tick->recorded_interval_ns : NS_PER_S;
+}
+
+static int64_t unit_of(const struct tick *tick)
+{
+	return interval_of(tick) >= NS_PER_S ? 10000 : 1000;
+}
+
+static int64_t time_of(const struct tick *tick)
+{
+	return tick->time_ns - tick->time_ns % (unit_of(tick) * UNITS_PER_STEP);
+}
+
+int64_t encoder_wall_ns(const struct tick *tick)
+{
+	return tick->wall_ns > 0 ? tick->wall_ns : 1;
+}
+
+struct encoder *encoder_new(bool exact)
+{
+	struct encoder *encoder = xcalloc(1, sizeof(*encoder));
+
+	encoder->exact = exact;
+	return encoder;
+}
+
+static void links_free(struct encoder *encoder)
+{
+	vec_for_each(link, &encoder->links) {
+		for (enum part_id id = 0; id < PART_COUNT; id++) {
+			vec_free(&link->slots[id].description);
+			vec_free(&link->slots[id].numbers);
+			vec_free(&link->slots[id].movers);
+		}
+		part_free(&link->listed);
+		part_free(&link->identity);
+	}
+	vec_free(&encoder->links);
+}
+
+void encoder_free(struct encoder *encoder)
+{
+	links_free(encoder);
+	codec_free(&encoder->codec);
+	vec_free(&encoder->listing);
+	vec_free(&encoder->owed.bytes);
+	vec_free(&encoder->changes.bytes);
+	vec_free(&encoder->scratch);
+	vec_free(&encoder->numbers);
+	free(encoder);
+}
+
+static bool same_devices(const struct origin *a, const struct origin *b)
+{
+	return strcmp(a->boot, b->boot) == 0 && a->netns == b->netns && a->core == b->core;
+}
+
+static bool same_links(const struct encoder *encoder, const struct tick *tick)
+{
+	size_t next = 0;
+
+	vec_for_each(reading, &tick->readings) {
+		vec_for_each(link, &reading->links) {
+			const struct recorded_link *was =
+				next < encoder->links.count ? &encoder->links.at[next++].recorded
+							    : NULL;
+
+			if (!was || link_compare(&was->link, &link->link) != 0 ||
+			    strcmp(was->link.name, link->link.name) != 0 ||
+			    was->renamed_away != reading->renamed_away)
+				return false;
+		}
+	}
+	return next == encoder->links.count;
+}
+
+/* By how much the wall clock has been set since the last sample. */
+static int64_t clock_change_ns(const struct encoder *encoder, const struct tick *tick)
+{
+	return encoder_wall_ns(tick) - encoder->wall_ns - (time_of(tick) - encoder->time_ns);
+}
+
+bool encoder_fits(const struct encoder *encoder, const struct tick *tick)
+{
+	const struct head *head = &encoder->head;
+	const int64_t step_ns = head->unit_ns * UNITS_PER_STEP;
+
+	return !tick->after_gap && interval_of(tick) == head->interval_ns &&
+	       same_devices(&head->origin, &tick->origin) &&
+	       strcmp(head->origin.host, tick->origin.host) == 0 &&
+	       time_of(tick) >= encoder->time_ns && tick->wall_ns >= encoder->wall_ns + step_ns &&
+	       tick->wall_ns + step_ns < head->wall_ns + BLOCK_SPAN_NS &&
+	       llabs(clock_change_ns(encoder, tick)) < CLOCK_STEP_NS && same_links(encoder, tick);
+}
+
+static byte_list *entry_begin(struct entries *entries)
+{
+	entries->count++;
+	return &entries->bytes;
+}
+
+/* Adds { TYPE: MAP }, whose map is in `bytes`. */
+static void add_entry(struct entries *entries, const char *type, const byte_list *bytes)
+{
+	byte_list *out = entry_begin(entries);
+
+	put_map(out);
+	put_text(out, type);
+	bytes_add(out, bytes->at, bytes->count);
+	put_end(out);
+}
+
+static const byte_list *encode(struct encoder *encoder, byte_list *out, const struct field *fields,
+			       const void *from)
+{
+	out->count = 0;
+	encoder->codec.out = out;
+	fields_put(&encoder->codec, fields, from);
+	return out;
+}
+
+static void add_new_names(struct encoder *encoder)
+{
+	while (encoder->schemas_stored < encoder->codec.schemas.count) {
+		const struct schema *schema = encoder->codec.schemas.at[encoder->schemas_stored++];
+		struct names names = { "" };
+		byte_list bytes = { 0 };
+
+		if (schema->source)
+			strncat(names.set, counter_family_name(schema->source),
+				sizeof(names.set) - 1);
+		for (size_t i = 0; i < schema->count; i++)
+			vec_push(&names.names, (char *)schema->name[i].text);
+		add_entry(&encoder->changes, "names",
+			  encode(encoder, &bytes, names_fields, &names));
+		vec_free(&names.names);
+		vec_free(&bytes);
+	}
+}
+
+/* Adds the entry unless it is what `last` holds. Returns whether it did. */
+static bool add_if_changed(struct encoder *encoder, const char *type, const struct field *fields,
+			   const void *from, byte_list *last)
+{
+	if (bytes_equal(encode(encoder, &encoder->scratch, fields, from), last))
+		return false;
+	add_new_names(encoder);
+	add_entry(&encoder->changes, type, &encoder->scratch);
+	last->count = 0;
+	bytes_add(last, encoder->scratch.at, encoder->scratch.count);
+	return true;
+}
+
+static void put_timing(byte_list *out, struct slot *slot)
+{
+	put_int(out, slot->actual.began - slot->stored.began);
+	put_int(out, slot->actual.took - slot->stored.took);
+	slot->stored = slot->actual;
+}
+
+static void add_owed_times(struct encoder *encoder, struct slot *slot, size_t number)
+{
+	byte_list *out;
+
+	if (slot->actual.began == slot->stored.began && slot->actual.took == slot->stored.took)
+		return;
+	out = entry_begin(&encoder->owed);
+	put_array(out, 3);
+	put_int(out, -1 - (int64_t)number);
+	put_timing(out, slot);
+}
+
+/* Makes the movers cover all that moved. Returns whether that changed them. */
+static bool choose_movers(struct slot *slot, const number_list *now, size_t moved)
+{
+	size_t covered = 0;
+	bool keep;
+
+	vec_for_each(i, &slot->movers)
+		covered += now->at[*i] != slot->numbers.at[*i];
+	keep = slot->movers.count - covered <= STILL_MOVERS_MAX + covered / 2;
+	if (keep && covered == moved)
+		return false;
+	slot->movers.count = keep ? slot->movers.count : 0;
+	for (uint32_t i = 0; i < now->count; i++)
+		if (now->at[i] != slot->numbers.at[i])
+			vec_push(&slot->movers, i);
+	vec_unique(&slot->movers, id_compare);
+	return true;
+}
+
+static void add_move(struct encoder *encoder, struct slot *slot, size_t number, size_t moved)
+{
+	const number_list *now = &encoder->numbers;
+	const bool lists = moved && choose_movers(slot, now, moved);
+	byte_list *out = entry_begin(&encoder->changes);
+
+	put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
+	put_uint(out, number);
+	put_timing(out, slot);
+	if (lists) {
+		put_array(out, slot->movers.count);
+		vec_for_each(i, &slot->movers)
+			put_uint(out, i == slot->movers.at ? *i : *i - i[-1] - 1);
+	}
+	for (size_t each = 0; moved && each < slot->movers.count; each++) {
+		const uint32_t i = slot->movers.at[each];
+
+		put_int(out, (int64_t)(now->at[i] - slot->numbers.at[i]));
+		slot->numbers.at[i] = now->at[i];
+	}
+}
+
+static int64_t in_units(const struct encoder *encoder, int64_t ns)
+{
+	const int64_t unit_ns = encoder->head.unit_ns;
+
+	return (ns + unit_ns / 2) / unit_ns - encoder->time_ns / unit_ns;
+}
+
+/* Returns how many of the part's numbers differ from those that the slot has. */
+static size_t count_moved(struct encoder *encoder, struct slot *slot, const struct part *part)
+{
+	const number_list *now = &encoder->numbers;
+	size_t moved = 0;
+
+	part_list_numbers(part, &encoder->numbers);
+	if (now->count && now->count != slot->numbers.count) {
+		free(slot->numbers.at);
+		slot->numbers = (number_list){ xcalloc(now->count, sizeof(*now->at)), now->count,
+					       now->count };
+		slot->movers.count = 0;
+	}
+	for (size_t i = 0; i < now->count; i++)
+		moved += now->at[i] != slot->numbers.at[i];
+	return moved;
+}
+
+static void add_part(struct encoder *encoder, size_t link, enum part_id id, const struct part *part)
+{
+	const size_t number = link * PART_COUNT + id;
+	const struct description description = { *part, (uint32_t)number, part->ended_ns != 0 };
+	struct slot *slot = &encoder->links.at[link].slots[id];
+	/* A counter that appears has counted since the last list, even if that was empty. */
+	const bool has_counters = part->values.schema || id == PART_COUNTERS;
+	const int64_t slack =
+		encoder->exact ? 0
+			       : encoder->head.interval_ns / encoder->head.unit_ns /
+					 (has_counters ? STILL_COUNTERS_SLACK : NO_COUNTERS_SLACK);
+	struct timing now = slot->stored;
+	bool changed;
+	size_t moved;
+
+	if (part->state == PART_SKIPPED && !slot->description.count)
+		return;
+	changed = add_if_changed(encoder, "part", description_fields, &description,
+				 &slot->description);
+	moved = count_moved(encoder, slot, part);
+	if (changed || moved)
+		add_owed_times(encoder, slot, number);
+	if (part->ended_ns) {
+		now.began = in_units(encoder, part->began_ns);
+		now.took = in_units(encoder, part->ended_ns) - now.began;
+	}
+	slot->actual = now;
+	if (moved || llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
+			     (changed && has_counters ? 0 : slack))
+		add_move(encoder, slot, number, moved);
+	else if (!has_counters)
+		slot->actual = slot->stored;
+}
+
+static void remember(struct encoder *encoder, struct part *memory, const struct part *part)
+{
+	part_free(memory);
+	part_list_numbers(part, &encoder->numbers);
+	part_copy(memory, part, encoder->numbers.at);
+}
+
+static void add_link(struct encoder *encoder, size_t number, const struct link_reading *reading)
+{
+	struct encoded_link *link = &encoder->links.at[number];
+
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		struct part part = reading->part[id];
+
+		if (id == PART_DRIVER && part.counters_unchanged)
+			part.counters = link->listed.counters;
+		else if (id == PART_DRIVER && part.values.schema)
+			remember(encoder, &link->listed,
+				 &(struct part){ .counters = part.counters });
+		else if (id == PART_IDENTITY && part.state == PART_DEFERRED && !part.identity)
+			part.identity = link->identity.identity;
+		else if (id == PART_IDENTITY && part.state != PART_LATE)
+			remember(encoder, &link->identity, &part);
+		/* To the sample, an empty list is the same whether or not it was made again. */
+		part.counters_unchanged &= part.counters.count > 0;
+		add_part(encoder, number, id, &part);
+	}
+}
+
+static int encoded_link_compare(const void *link, const void *encoded)
+{
+	return link_compare(link, &((const struct encoded_link *)encoded)->recorded.link);
+}
+
+static void take_links(struct encoder *encoder, const struct tick *tick)
+{
+	const bool continues = same_devices(&encoder->head.origin, &tick->origin);
+	__typeof__(encoder->links) links = { 0 };
+
+	vec_for_each(reading, &tick->readings) {
+		vec_for_each(each, &reading->links) {
+			struct encoded_link link = { { each->link, reading->renamed_away } };
+			struct encoded_link *old =
+				vec_find(&encoder->links, &each->link, encoded_link_compare);
+
+			if (old && continues) {
+				link.listed = old->listed;
+				link.identity = old->identity;
+				old->listed = old->identity = (struct part){ 0 };
+			}
+			vec_push(&links, link);
+		}
+	}
+	links_free(encoder);
+	encoder->links = links;
+}
+
+static void begin_block(struct encoder *encoder, const struct tick *tick, byte_list *lead)
+{
+	struct head head = { .origin = tick->origin,
+			     .time_ns = time_of(tick),
+			     .wall_ns = encoder_wall_ns(tick),
+			     .interval_ns = interval_of(tick),
+			     .unit_ns = unit_of(tick),
+			     .previous_ns = encoder->lost ? 0 : encoder->time_ns,
+			     .after_gap = tick->after_gap || encoder->lost };
+
+	take_links(encoder, tick);
+	encoder->head = head;
+	encoder->time_ns = head.time_ns;
+	encoder->wall_ns = head.wall_ns;
+	encoder->lost = false;
+	encoder->codec.schemas.count = encoder->schemas_stored = 0;
+	encode(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
+	vec_for_each(link, &encoder->links)
+		vec_push(&head.links, link->recorded);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		vec_push(&head.parts, (char *)part_names[id]);
+	encode(encoder, lead, head_fields, &head);
+	vec_free(&head.links);
+	vec_free(&head.parts);
+}
+
+/* Returns whether the sample is anything but on time. */
+static bool advance_clock(struct encoder *encoder, const struct tick *tick, byte_list *lead)
+{
+	const int64_t step_ns = encoder->head.unit_ns * UNITS_PER_STEP;
+	const int64_t passed_ns = time_of(tick) - encoder->time_ns;
+	const int64_t late = passed_ns / step_ns - encoder->head.interval_ns / step_ns;
+	const int64_t set = clock_change_ns(encoder, tick) / step_ns;
+
+	encoder->time_ns += passed_ns;
+	encoder->wall_ns += passed_ns + set * step_ns;
+	if (set)
+		put_array(lead, 2);
+	put_int(lead, late);
+	if (set)
+		put_int(lead, set);
+	return late || set;
+}
+
+static void assemble(struct encoder *encoder, const byte_list *lead, byte_list *body)
+{
+	put_array(body, 1 + encoder->owed.count + encoder->changes.count);
+	bytes_add(body, lead->at, lead->count);
+	bytes_add(body, encoder->owed.bytes.at, encoder->owed.bytes.count);
+	bytes_add(body, encoder->changes.bytes.at, encoder->changes.bytes.count);
+	encoder->owed.count = encoder->owed.bytes.count = 0;
+	encoder->changes.count = encoder->changes.bytes.count = 0;
+}
+
+void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, byte_list *body)
+{
+	struct listing listing = { .unmatched = tick->unmatched };
+	byte_list lead = { 0 };
+	bool has_news = first;
+	size_t number = 0;
+
+	if (first)
+		begin_block(encoder, tick, &lead);
+	else
+		has_news = advance_clock(encoder, tick, &lead);
+	if (tick->list_error.cause)
+		listing.error = tick->list_error;
+	add_if_changed(encoder, "listing", listing_fields, &listing, &encoder->listing);
+	vec_for_each(reading, &tick->readings)
+		vec_for_each(link, &reading->links)
+			add_link(encoder, number++, link);
+	body->count = 0;
+	if (has_news || encoder->changes.count)
+		assemble(encoder, &lead, body);
+	vec_free(&lead);
+}
+
+bool encoder_settle(struct encoder *encoder, byte_list *body)
+{
+	for (size_t link = 0; link < encoder->links.count; link++)
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			add_owed_times(encoder, &encoder->links.at[link].slots[id],
+				       link * PART_COUNT + id);
+	body->count = encoder->scratch.count = 0;
+	if (!encoder->owed.count)
+		return false;
+	put_text(&encoder->scratch, "times");
+	assemble(encoder, &encoder->scratch, body);
+	return true;
+}
+
+void encoder_lose(struct encoder *encoder)
+{
+	encoder->lost = true;
+}

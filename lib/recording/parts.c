@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "recording/parts.h"
+
+size_t part_count_numbers(const struct part *part)
+{
+	size_t count = values_count(&part->values);
+
+	vec_for_each(counter, &part->counters)
+		count += values_count(&counter->values);
+	return count;
+}
+
+static void list_values(const struct values *values, number_list *numbers)
+{
+	for (size_t i = 0, count = values_count(values); i < count; i++)
+		vec_push(numbers, values->value[i]);
+}
+
+void part_list_numbers(const struct part *part, number_list *numbers)
+{
+	numbers->count = 0;
+	list_values(&part->values, numbers);
+	vec_for_each(counter, &part->counters)
+		list_values(&counter->values, numbers);
+}
+
+/* Gives values that were copied by assignment arrays of their own. Returns how many it took. */
+static size_t own_values(struct values *values, const uint64_t *numbers, size_t first)
+{
+	const size_t count = values_count(values);
+
+	if (values->schema)
+		values->value = xmemdup(count ? numbers + first : NULL, count * sizeof(*numbers));
+	if (values->state)
+		values->state = xmemdup(values->state, count);
+	return count;
+}
+
+#define OWN_LIST(to, from) ((from)->at ? (void)vec_copy(to, from) : (void)0)
+
+void part_copy(struct part *to, const struct part *from, const uint64_t *numbers)
+{
+	size_t taken;
+
+	*to = *from;
+	if (from->error)
+		to->error = xmemdup(from->error, sizeof(*from->error));
+	if (from->identity)
+		to->identity = xmemdup(from->identity, sizeof(*from->identity));
+	OWN_LIST(&to->settings.statistics, &from->settings.statistics);
+	OWN_LIST(&to->hops, &from->hops);
+	OWN_LIST(&to->counters, &from->counters);
+	taken = own_values(&to->values, numbers, 0);
+	for (size_t i = 0; i < from->counters.count; i++) {
+		OWN_LIST(&to->counters.at[i].lqpns, &from->counters.at[i].lqpns);
+		taken += own_values(&to->counters.at[i].values, numbers, taken);
+	}
+	if (from->qps.qps.at || from->qps.threads.at)
+		to->qps = qp_table_copy(&from->qps);
+}

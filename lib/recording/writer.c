@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "recording/writer.h"
+
+#include <zstd.h>
+
+#include "recording/encoder.h"
+#include "recording/format.h"
+
+#define COMPRESSION_LEVEL 5
+#define WINDOW_LOG 18
+/* Damage costs the rest of a block, and a replay decodes from a block's start. */
+#define BLOCK_BYTES (512U << 10)
+/* A block's first sample holds everything, so a large one must be followed by enough others. */
+#define FIRST_SAMPLES_PER_BLOCK 8
+
+enum block_state {
+	BLOCK_NONE,
+	BLOCK_OPEN,
+	BLOCK_ABANDONED, /* its frame is open, but the compressor has gone on without it */
+};
+
+struct position {
+	enum block_state state;
+	size_t since_marker; /* in bytes of the file */
+};
+
+struct writer {
+	struct encoder *encoder;
+	ZSTD_CCtx *zstd;
+	struct position now, before;
+	size_t plain_bytes, plain_limit; /* of the block */
+	uint32_t check;
+	byte_list body, record;
+};
+
+/* With sound parameters, compressing fails only for lack of memory. */
+static void require(bool success)
+{
+	if (!success)
+		xreallocarray(NULL, SIZE_MAX, SIZE_MAX);
+}
+
+struct writer *writer_new(bool exact)
+{
+	struct writer *writer = xcalloc(1, sizeof(*writer));
+
+	writer->encoder = encoder_new(exact);
+	writer->zstd = ZSTD_createCCtx();
+	require(writer->zstd);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_windowLog, WINDOW_LOG);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, WINDOW_LOG - 3);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_chainLog, WINDOW_LOG - 3);
+	return writer;
+}
+
+void writer_free(struct writer *writer)
+{
+	encoder_free(writer->encoder);
+	ZSTD_freeCCtx(writer->zstd);
+	vec_free(&writer->body);
+	vec_free(&writer->record);
+	free(writer);
+}
+
+/* Flushes, so that the file is complete up to this record. */
+static void add_record(struct writer *writer, byte_list *out)
+{
+	const byte_list *body = &writer->body;
+	byte_list *record = &writer->record;
+	ZSTD_inBuffer in;
+	size_t left;
+
+	record->count = 0;
+	if (body->count)
+		put_int(record, -(int64_t)body->count);
+	bytes_add(record, body->at, body->count);
+	writer->check = check_next(writer->check, body->at, body->count);
+	put_uint(record, writer->check);
+	writer->plain_bytes += record->count;
+	in = (ZSTD_inBuffer){ record->at, record->count };
+	do {
+		const size_t room = ZSTD_compressBound(record->count);
+		ZSTD_outBuffer packed = { bytes_reserve(out, room), room };
+
+		left = ZSTD_compressStream2(writer->zstd, &packed, &in, ZSTD_e_flush);
+		require(!ZSTD_isError(left));
+		out->count += packed.pos;
+		writer->now.since_marker += packed.pos;
+	} while (left);
+}
+
+static void end_block(struct writer *writer, byte_list *out)
+{
+	/* An empty last block ends a zstd frame after any flush (RFC 8878, section 3.1.1.2). */
+	static const uint8_t frame_end[] = { 1, 0, 0 };
+
+	if (writer->now.state == BLOCK_NONE)
+		return;
+	if (writer->now.state == BLOCK_OPEN && encoder_settle(writer->encoder, &writer->body))
+		add_record(writer, out);
+	bytes_add(out, frame_end, sizeof(frame_end));
+	writer->now.since_marker += sizeof(frame_end);
+	writer->now.state = BLOCK_NONE;
+}
+
+static void add_marker(struct writer *writer, int64_t wall_ns, byte_list *out)
+{
+	struct marker marker = { FORMAT_VERSION, wall_ns, (uint32_t)writer->now.since_marker };
+
+	marker_put(&marker, bytes_reserve(out, MARKER_SIZE));
+	out->count += MARKER_SIZE;
+	writer->now.since_marker = MARKER_SIZE;
+	writer->check = marker.check;
+}
+
+int writer_add(struct writer *writer, const struct tick *tick, byte_list *out,
+	       struct stat_error *err)
+{
+	const bool first = writer->now.state != BLOCK_OPEN ||
+			   writer->plain_bytes >= writer->plain_limit ||
+			   !encoder_fits(writer->encoder, tick);
+	const size_t count_before = out->count;
+	size_t links = 0;
+
+	writer->before = writer->now;
+	if (first) {
+		end_block(writer, out);
+		add_marker(writer, encoder_wall_ns(tick), out);
+		ZSTD_CCtx_reset(writer->zstd, ZSTD_reset_session_only);
+		writer->now.state = BLOCK_OPEN;
+		writer->plain_bytes = 0;
+	}
+	encoder_add(writer->encoder, tick, first, &writer->body);
+	vec_for_each(reading, &tick->readings)
+		links += reading->links.count;
+	if (writer->body.count > RECORD_BYTES_MAX || links > LINKS_MAX) {
+		out->count = count_before;
+		writer_undo(writer);
+		error_set(err, EFBIG, "a sample has more than %u links or %u MiB", LINKS_MAX,
+			  RECORD_BYTES_MAX >> 20);
+		return error_hint(err, "record fewer links, with \"link\" or \"exclude\"");
+	}
+	if (first)
+		writer->plain_limit = BLOCK_BYTES + writer->body.count * FIRST_SAMPLES_PER_BLOCK;
+	add_record(writer, out);
+	return 0;
+}
+
+void writer_end(struct writer *writer, byte_list *out)
+{
+	end_block(writer, out);
+	add_marker(writer, 0, out);
+	writer->now.since_marker = 0;
+}
+
+void writer_undo(struct writer *writer)
+{
+	writer->now = writer->before;
+	if (writer->now.state == BLOCK_OPEN)
+		writer->now.state = BLOCK_ABANDONED;
+	encoder_lose(writer->encoder);
+}
