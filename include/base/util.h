@@ -16,6 +16,15 @@
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 
+/* What to print on standard output when memory runs out, and with which status to exit. */
+struct last_words {
+	const char *text;
+	int status;
+};
+
+/* It holds for every thread. NULL is a message on stderr and status 1. Returns the former words. */
+const struct last_words *on_out_of_memory(const struct last_words *words);
+
 /* These end the program when memory runs out, so they never return NULL. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -3,7 +3,7 @@
 #ifndef FINDING_H
 #define FINDING_H
 
-#include "health/history.h"
+#include "health/look.h"
 
 struct finding {
 	enum health health; /* HEALTH_OK for a note */
@@ -21,14 +21,14 @@ struct finding {
 };
 
 struct health_check {
-	/* Set these and the head of `history`, and leave the rest 0. */
+	/* Set these and the head of `look`, and leave the rest 0. */
 	bool links_named;			 /* so that one that is down is a fault */
 	uint64_t expected_links, expected_speed; /* each 0 if there is no such expectation */
 	int64_t from_ns, to_ns;			 /* the range to be covered; likewise */
-	struct history history;
+	struct look look;
 
 	const struct sample *sample;  /* after its last tick */
-	VEC(struct finding) findings; /* they point into the history */
+	VEC(struct finding) findings; /* they point into the look */
 
 	/* private */
 	const char *rule; /* the one being applied */

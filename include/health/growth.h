@@ -2,7 +2,7 @@
 /*
  * The growth of a set of counters over a look, in memory that does not depend on its length. A live
  * look is judged as one stretch. A recording is cut into stretches of a few seconds; those that are
- * over a limit and follow each other make an episode, and each counter keeps its worst.
+ * over a limit and follow each other make a surge, and each counter keeps its worst.
  */
 #ifndef GROWTH_H
 #define GROWTH_H
@@ -20,7 +20,7 @@ struct share {
 	owner_list sharers;
 };
 
-struct episode {
+struct surge {
 	enum health health;
 	uint64_t delta;
 	uint64_t flushes;	/* the part of `delta` that is cancelled work, and so no fault */
@@ -33,17 +33,17 @@ struct growth {
 	const char *name;
 	const struct counter_info *info;
 	uint64_t total;	      /* without flushes */
-	struct episode worst; /* all zeros if it never passed a limit */
-	uint64_t episodes;
+	struct surge worst; /* all zeros if it never passed a limit */
+	uint64_t surges;
 	/* Growth between two readings so far apart that a burst over the limit may hide in it. */
-	struct episode blurred;
+	struct surge blurred;
 	struct occurrence moves; /* the ticks in which it grew */
-	bool saturated;
+	bool has_readings, saturated;
 	bool missed; /* two of its readings could not be compared */
 	bool dipped; /* its last reading could not be trusted */
 
 	/* private */
-	struct episode stretch, episode; /* those under way */
+	struct surge stretch, surge; /* those under way */
 	struct moment from, last;	 /* the stretch's first reading, and the latest */
 	int64_t last_wall_ns;
 };

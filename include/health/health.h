@@ -12,7 +12,7 @@
 
 /* After the first tick: whether every threshold names something. If not, there are findings. */
 bool health_accepts_thresholds(struct health_check *check);
-/* Applies every rule, after history_take() has seen the sample's last tick. */
+/* Applies every rule, after look_take() has seen the sample's last tick. */
 void health_judge(struct health_check *check, const struct sample *sample);
 /* Adds a finding that is about the check itself. */
 void health_add(struct health_check *check, const char *rule, enum health health,

@@ -1,14 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/util.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
+#include <unistd.h>
+
+static const struct last_words *_Atomic last_words;
+
+const struct last_words *on_out_of_memory(const struct last_words *words)
+{
+	return atomic_exchange(&last_words, words);
+}
+
+static _Noreturn void run_out_of_memory(void)
+{
+	static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+	const struct last_words *words = last_words;
+
+	/* Several threads can run out at once, and only the first may speak. */
+	while (atomic_flag_test_and_set(&is_ending))
+		pause();
+	fputs("rdmastat: out of memory\n", stderr);
+	if (!words)
+		exit(EXIT_FAILURE);
+	(void)!write(STDOUT_FILENO, words->text, strlen(words->text));
+	_exit(words->status);
+}
 
 static void *or_exit(void *memory)
 {
-	if (!memory) {
-		fputs("rdmastat: out of memory\n", stderr);
-		exit(EXIT_FAILURE);
-	}
+	if (!memory)
+		run_out_of_memory();
 	return memory;
 }
 

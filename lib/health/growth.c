@@ -4,22 +4,22 @@
 /* Ticks jitter, so a stretch that is this nearly whole does not wait for one more. */
 #define STRETCH_ENOUGH_NS (STRETCH_NS * 9 / 10)
 #define BLURRED_NS (60 * NS_PER_S)
-/* An episode can last for weeks, and keeps the largest shares only. */
+/* A surge can last for weeks, and keeps the largest shares only. */
 #define SHARES_MAX 256
 
-static void episode_free(struct episode *episode)
+static void surge_free(struct surge *surge)
 {
-	vec_for_each(share, &episode->shares)
+	vec_for_each(share, &surge->shares)
 		vec_free(&share->sharers);
-	vec_free(&episode->shares);
-	*episode = (struct episode){ 0 };
+	vec_free(&surge->shares);
+	*surge = (struct surge){ 0 };
 }
 
-static void add_share(struct episode *episode, const struct share *added)
+static void add_share(struct surge *surge, const struct share *added)
 {
 	struct share copy = *added, *least = NULL;
 
-	vec_for_each(share, &episode->shares) {
+	vec_for_each(share, &surge->shares) {
 		if (share->serial == added->serial) {
 			share->delta += added->delta;
 			return;
@@ -27,8 +27,8 @@ static void add_share(struct episode *episode, const struct share *added)
 		least = !least || share->delta < least->delta ? share : least;
 	}
 	vec_copy(&copy.sharers, &added->sharers);
-	if (!least || episode->shares.count < SHARES_MAX) {
-		vec_push(&episode->shares, copy);
+	if (!least || surge->shares.count < SHARES_MAX) {
+		vec_push(&surge->shares, copy);
 	} else if (least->delta < copy.delta) {
 		vec_free(&least->sharers);
 		*least = copy;
@@ -37,29 +37,29 @@ static void add_share(struct episode *episode, const struct share *added)
 	}
 }
 
-static void end_episode(struct growth *growth)
+static void end_surge(struct growth *growth)
 {
-	struct episode *episode = &growth->episode, *worst = &growth->worst;
+	struct surge *surge = &growth->surge, *worst = &growth->worst;
 
-	growth->episodes += episode->health != HEALTH_OK;
-	if (episode->health > worst->health ||
-	    (episode->health == worst->health && episode->rate > worst->rate)) {
-		episode_free(worst);
-		*worst = *episode;
-		*episode = (struct episode){ 0 };
+	growth->surges += surge->health != HEALTH_OK;
+	if (surge->health > worst->health ||
+	    (surge->health == worst->health && surge->rate > worst->rate)) {
+		surge_free(worst);
+		*worst = *surge;
+		*surge = (struct surge){ 0 };
 	}
-	episode_free(episode);
+	surge_free(surge);
 }
 
-static void extend_episode(struct episode *episode, const struct episode *stretch)
+static void extend_surge(struct surge *surge, const struct surge *stretch)
 {
-	if (!episode->health)
-		episode->from_ns = stretch->from_ns;
-	episode->to_ns = stretch->to_ns;
-	episode->delta += stretch->delta;
-	episode->flushes += stretch->flushes;
-	episode->health = stretch->health > episode->health ? stretch->health : episode->health;
-	episode->rate = stretch->rate > episode->rate ? stretch->rate : episode->rate;
+	if (!surge->health)
+		surge->from_ns = stretch->from_ns;
+	surge->to_ns = stretch->to_ns;
+	surge->delta += stretch->delta;
+	surge->flushes += stretch->flushes;
+	surge->health = stretch->health > surge->health ? stretch->health : surge->health;
+	surge->rate = stretch->rate > surge->rate ? stretch->rate : surge->rate;
 }
 
 static enum health judge(const struct growth *growth, const threshold_list *thresholds,
@@ -72,7 +72,7 @@ static enum health judge(const struct growth *growth, const threshold_list *thre
 
 static void end_stretch(struct growth *growth, const threshold_list *thresholds, int64_t least_ns)
 {
-	struct episode *stretch = &growth->stretch;
+	struct surge *stretch = &growth->stretch;
 	int64_t span_ns = growth->last.ns - growth->from.ns;
 	uint64_t events;
 
@@ -87,19 +87,19 @@ static void end_stretch(struct growth *growth, const threshold_list *thresholds,
 	stretch->rate = (double)stretch->delta / ns_to_seconds(span_ns);
 	stretch->health = judge(growth, thresholds, events, span_ns);
 	if (stretch->health)
-		extend_episode(&growth->episode, stretch);
+		extend_surge(&growth->surge, stretch);
 	else if (least_ns && span_ns >= BLURRED_NS && growth->info->class >= CLASS_RETRY &&
 		 stretch->delta > growth->blurred.delta &&
 		 judge(growth, thresholds, events, STRETCH_NS))
-		extend_episode(memset(&growth->blurred, 0, sizeof(growth->blurred)), stretch);
+		extend_surge(memset(&growth->blurred, 0, sizeof(growth->blurred)), stretch);
 	/* QP counters are read apart from their port, so a share can come a tick after its growth.
 	 */
 	if (stretch->health || !stretch->delta)
 		vec_for_each(share, &stretch->shares)
-			add_share(&growth->episode, share);
+			add_share(&growth->surge, share);
 	if (!stretch->health)
-		end_episode(growth);
-	episode_free(stretch);
+		end_surge(growth);
+	surge_free(stretch);
 	growth->from = growth->last;
 }
 
@@ -119,13 +119,14 @@ static void take_reading(struct growth_set *set, const struct growth_tick *tick,
 	const struct tally *tally = &tick->meter->at[i];
 	const int64_t wall_ns = tick->sample->wall_ns;
 	const int64_t slack_ns = tick->status->read_ns - tally->read_ns;
-	struct episode *stretch = &growth->stretch;
+	struct surge *stretch = &growth->stretch;
 
 	if (was_surely_reset(growth, tally) && set->resets.to_ns != wall_ns)
 		occurrence_add(&set->resets, growth->last_wall_ns, wall_ns);
 	growth->missed |= (growth->last.ns || growth->dipped) && !tally->has_delta &&
 			  !tally->was_reset && !tally->saturated;
 	growth->dipped = false;
+	growth->has_readings = true;
 	growth->saturated = tally->saturated;
 	if (tally->delta) {
 		const size_t flushes = schema_find_flushes(set->schema, i);
@@ -145,7 +146,7 @@ static void take_reading(struct growth_set *set, const struct growth_tick *tick,
 	if (!tick->in_stretches)
 		return;
 	/* A stretch begins with growth, so that a short burst is not cut in two. */
-	if (!stretch->delta && !growth->episode.health && !stretch->shares.count)
+	if (!stretch->delta && !growth->surge.health && !stretch->shares.count)
 		growth->from = growth->last;
 	else if (growth->last.ns - growth->from.ns >= STRETCH_ENOUGH_NS ||
 		 !tick->sample->is_recorded)
@@ -214,7 +215,7 @@ void growth_settle(struct growth_set *set, const threshold_list *thresholds, int
 {
 	vec_for_each(growth, &set->counters) {
 		end_stretch(growth, thresholds, least_ns);
-		end_episode(growth);
+		end_surge(growth);
 		growth->from = growth->last = (struct moment){ 0 };
 	}
 }
@@ -222,9 +223,9 @@ void growth_settle(struct growth_set *set, const threshold_list *thresholds, int
 void growth_free(struct growth_set *set)
 {
 	vec_for_each(growth, &set->counters) {
-		episode_free(&growth->worst);
-		episode_free(&growth->stretch);
-		episode_free(&growth->episode);
+		surge_free(&growth->worst);
+		surge_free(&growth->stretch);
+		surge_free(&growth->surge);
 	}
 	vec_free(&set->counters);
 	free(set->place);

@@ -50,19 +50,19 @@ bool health_accepts_thresholds(struct health_check *check)
 
 void health_judge(struct health_check *check, const struct sample *sample)
 {
-	const struct history *history = &check->history;
+	const struct look *look = &check->look;
 
 	check->sample = sample;
-	history_end(&check->history);
+	look_end(&check->look);
 	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
 		/* A sample from before the range says nothing about it. */
-		if (history->to_ns < check->from_ns && rule->of_host != judge_range)
+		if (look->to_ns < check->from_ns && rule->of_host != judge_range)
 			continue;
 		check->rule = rule->name;
 		if (rule->of_host)
 			rule->of_host(check);
 		else
-			vec_for_each(link, &history->links)
+			vec_for_each(link, &look->links)
 				rule->of_link(check, *link);
 	}
 }
@@ -91,6 +91,6 @@ enum health health_verdict(struct health_check *check)
 
 void health_free(struct health_check *check)
 {
-	history_free(&check->history);
+	look_free(&check->look);
 	vec_free(&check->findings);
 }

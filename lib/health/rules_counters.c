@@ -18,7 +18,7 @@ void judge_growth(struct health_check *check, const struct link_history *link)
 
 	for_each_growth(growth, link) {
 		const struct counter_info *info = growth->info;
-		const struct episode *worst = &growth->worst;
+		const struct surge *worst = &growth->worst;
 
 		if (!worst->health)
 			continue;
@@ -86,14 +86,14 @@ void judge_blurred_growth(struct health_check *check, const struct link_history 
 }
 
 /* A fleet shares one command line, so a name that only another vendor has is no mistake. */
-static bool is_known_name(const struct history *history, const char *glob)
+static bool is_known_name(const struct look *look, const char *glob)
 {
 	struct counter_info borrowed;
 
 	for (size_t i = 0; i < catalogue_size; i++)
 		if (glob_match(glob, catalogue[i].name))
 			return true;
-	vec_for_each(link, &history->links)
+	vec_for_each(link, &look->links)
 		for_each_growth(growth, *link)
 			if (glob_match(glob, growth->name))
 				return true;
@@ -102,8 +102,8 @@ static bool is_known_name(const struct history *history, const char *glob)
 
 void judge_threshold_names(struct health_check *check)
 {
-	vec_for_each(threshold, check->history.thresholds)
-		if (!threshold_is_group(threshold) && !is_known_name(&check->history, threshold->what))
+	vec_for_each(threshold, check->look.thresholds)
+		if (!threshold_is_group(threshold) && !is_known_name(&check->look, threshold->what))
 			finding_add(check, NULL, HEALTH_UNKNOWN,
 				    "the threshold \"%.80s\" names no group and no counter",
 				    threshold->what)

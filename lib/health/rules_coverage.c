@@ -21,7 +21,7 @@ static const struct {
 };
 
 /* Whether a part that never failed was still not read at one end of the look. */
-static bool has_open_end(const struct history *history, const struct link_history *link,
+static bool has_open_end(const struct look *look, const struct link_history *link,
 			 enum part_id id)
 {
 	const struct coverage *coverage = &link->coverage[id];
@@ -29,18 +29,18 @@ static bool has_open_end(const struct history *history, const struct link_histor
 	if (!link->now || !parts[id].name)
 		return false;
 	if (!parts[id].throughout)
-		return !history->leeway_ns && link->now->status[id].state == PART_LATE;
+		return !look->leeway_ns && link->now->status[id].state == PART_LATE;
 	return coverage->starts_late ||
 	       (coverage->unread_ns &&
-		(coverage->readings < 2 || history->to_ns - coverage->unread_ns >= history->leeway_ns));
+		(coverage->readings < 2 || look->to_ns - coverage->unread_ns >= look->leeway_ns));
 }
 
-static const struct stat_error *error_of(const struct history *history,
+static const struct stat_error *error_of(const struct look *look,
 					 const struct link_history *link, enum part_id id)
 {
 	if (parts[id].name && link->coverage[id].error)
 		return link->coverage[id].error;
-	return has_open_end(history, link, id) ? link->now->status[id].error : NULL;
+	return has_open_end(look, link, id) ? link->now->status[id].error : NULL;
 }
 
 /* Parts that failed for the same reason, as when a device does not answer, share a finding. */
@@ -50,16 +50,16 @@ void judge_reads(struct health_check *check, const struct link_history *link)
 	unsigned int told = 0;
 
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		const struct stat_error *err = error_of(&check->history, link, id);
+		const struct stat_error *err = error_of(&check->look, link, id);
 		struct phrase names = { "" };
 		struct finding *finding;
 
-		if (!err && has_open_end(&check->history, link, id))
+		if (!err && has_open_end(&check->look, link, id))
 			phrase_add(&put_off, "%s", parts[id].name);
 		if (!err || (told & PART_BIT(id)))
 			continue;
 		for (enum part_id other = id; other < PART_COUNT; other++) {
-			const struct stat_error *same = error_of(&check->history, link, other);
+			const struct stat_error *same = error_of(&check->look, link, other);
 
 			if (same && strcmp(same->what, err->what) == 0) {
 				phrase_add(&names, "%s", parts[other].name);
@@ -103,7 +103,7 @@ void judge_oversized(struct health_check *check, const struct link_history *link
 
 void judge_presence(struct health_check *check, const struct link_history *link)
 {
-	const bool is_routine = check->history.has_past && link->identity.is_vf;
+	const bool is_routine = check->look.has_past && link->identity.is_vf;
 	struct finding *finding;
 
 	if (link->renames.count) {
@@ -123,10 +123,10 @@ static bool is_blind(const struct health_check *check, const struct link_history
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		if (!parts[id].throughout)
 			continue;
-		if (link->coverage[id].error || has_open_end(&check->history, link, id))
+		if (link->coverage[id].error || has_open_end(&check->look, link, id))
 			return false;
 		vec_for_each(growth, &link->growth[id].counters)
-			if (growth->last_wall_ns && counter_is_judged(growth->name, growth->info))
+			if (growth->has_readings && counter_is_judged(growth->name, growth->info))
 				return false;
 	}
 	return true;
@@ -143,7 +143,7 @@ void judge_blind_host(struct health_check *check)
 {
 	struct phrase names = { "" };
 
-	vec_for_each(link, &check->history.links) {
+	vec_for_each(link, &check->look.links) {
 		if (!is_usable(*link))
 			continue;
 		if (!is_blind(check, *link))
@@ -158,11 +158,11 @@ void judge_blind_host(struct health_check *check)
 
 void judge_listing(struct health_check *check)
 {
-	const struct history *history = &check->history;
+	const struct look *look = &check->look;
 
-	if (history->list_error.cause)
-		finding_add_error(check, NULL, HEALTH_UNKNOWN, &history->list_error);
-	else if (!history->links.count && !history->unmatched.count)
+	if (look->list_error.cause)
+		finding_add_error(check, NULL, HEALTH_UNKNOWN, &look->list_error);
+	else if (!look->links.count && !look->unmatched.count)
 		finding_add(check, NULL, HEALTH_UNKNOWN, "there is no RDMA link to check")->next =
 			"Check that the NIC's driver is loaded.";
 }
@@ -178,40 +178,40 @@ static void add_uncovered(struct health_check *check, const char *what, int64_t 
 
 void judge_range(struct health_check *check)
 {
-	const struct history *history = &check->history;
+	const struct look *look = &check->look;
 
-	if (!history->has_past || history->resumes)
+	if (!look->has_past || look->resumes)
 		return;
-	if (history->to_ns < check->from_ns) {
+	if (look->to_ns < check->from_ns) {
 		add_uncovered(check, "nothing was recorded", check->from_ns, check->to_ns);
 		return;
 	}
-	if (check->from_ns && history->from_ns - check->from_ns > history->leeway_ns)
+	if (check->from_ns && look->from_ns - check->from_ns > look->leeway_ns)
 		add_uncovered(check, "the recording starts late: nothing was recorded",
-			      check->from_ns, history->from_ns);
-	if (history->gaps.count)
+			      check->from_ns, look->from_ns);
+	if (look->gaps.count)
 		finding_date(finding_add(check, NULL, HEALTH_UNKNOWN,
-					 "the recording has %" PRIu64 " gap%s", history->gaps.count,
-					 plural(history->gaps.count)),
-			     &history->gaps);
-	if (check->to_ns && check->to_ns - history->to_ns > history->leeway_ns)
+					 "the recording has %" PRIu64 " gap%s", look->gaps.count,
+					 plural(look->gaps.count)),
+			     &look->gaps);
+	if (check->to_ns && check->to_ns - look->to_ns > look->leeway_ns)
 		add_uncovered(check, "the recording ends early: nothing was recorded",
-			      history->to_ns, check->to_ns);
-	if (history->ticks < 2)
-		add_uncovered(check, "one sample is too few to show any growth", history->from_ns,
-			      history->to_ns);
+			      look->to_ns, check->to_ns);
+	if (look->ticks < 2)
+		add_uncovered(check, "one sample is too few to show any growth", look->from_ns,
+			      look->to_ns);
 }
 
 /* A check that resumes after a reboot starts afresh, as its first run did. */
 void judge_reboots(struct health_check *check)
 {
-	const struct history *history = &check->history;
-	const uint64_t count = history->reboots.count;
+	const struct look *look = &check->look;
+	const uint64_t count = look->reboots.count;
 
 	if (count)
-		finding_date(finding_add(check, NULL, history->resumes ? HEALTH_OK : HEALTH_UNKNOWN,
+		finding_date(finding_add(check, NULL, look->resumes ? HEALTH_OK : HEALTH_UNKNOWN,
 					 "the host rebooted %" PRIu64 " time%s, and nothing is known "
 					 "of the time around that",
 					 count, plural(count)),
-			     &history->reboots);
+			     &look->reboots);
 }

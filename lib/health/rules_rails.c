@@ -169,7 +169,7 @@ static struct census take_census(const struct health_check *check)
 {
 	struct census census = { 0 };
 
-	vec_for_each(each, &check->history.links) {
+	vec_for_each(each, &check->look.links) {
 		const struct link_history *link = *each;
 
 		if (!is_rail(link))
@@ -203,7 +203,7 @@ void judge_expected_links(struct health_check *check)
 {
 	const struct census census = take_census(check);
 	const bool may_be_enough = census.good + census.doubtful >= check->expected_links ||
-				   check->history.list_error.cause;
+				   check->look.list_error.cause;
 
 	if (census.good < check->expected_links)
 		finding_add(check, NULL, may_be_enough ? HEALTH_UNKNOWN : HEALTH_CRITICAL,

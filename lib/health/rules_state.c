@@ -18,7 +18,7 @@ void judge_removal(struct health_check *check, const struct link_history *link)
 {
 	/* Over hours, VFs come and go with the containers and virtual machines that get them. */
 	const bool is_routine =
-		check->history.has_past && link->identity.is_vf && !check->links_named;
+		check->look.has_past && link->identity.is_vf && !check->links_named;
 	struct finding *finding;
 
 	if (!link->removals.count)
@@ -48,11 +48,11 @@ void judge_down(struct health_check *check, const struct link_history *link)
 		finding->from_ns = link->changes.state_ns;
 		if (link->changes.down_ns)
 			finding->from_ns = link->changes.down_ns;
-		finding->to_ns = check->history.to_ns;
+		finding->to_ns = check->look.to_ns;
 	} else if (link->came_up_ns) {
 		finding = finding_add(check, link, check->links_named ? HEALTH_CRITICAL : HEALTH_OK,
 				      "the link was down at first, and then came up");
-		finding->from_ns = check->history.from_ns;
+		finding->from_ns = check->look.from_ns;
 		finding->to_ns = link->came_up_ns;
 	} else {
 		return;
@@ -67,7 +67,7 @@ void judge_subnet_manager(struct health_check *check, const struct link_history 
 {
 	const struct link_changes *changes = &link->changes;
 	const bool stays =
-		!changes->state_changes || check->history.to_ns - changes->state_ns >= STRETCH_NS;
+		!changes->state_changes || check->look.to_ns - changes->state_ns >= STRETCH_NS;
 	struct finding *finding;
 
 	/* judge_down() has the links that were named or active. */
@@ -123,7 +123,7 @@ void judge_bond(struct health_check *check, const struct link_history *link)
 	if (!link->member_losses.count)
 		return;
 	finding = finding_add(check, link, HEALTH_WARNING, "the bond %s its member %s",
-			      link->member_losses.to_ns == check->history.to_ns ? "has lost"
+			      link->member_losses.to_ns == check->look.to_ns ? "has lost"
 										: "lost for a time",
 			      link->lost_member.name);
 	finding->next = "Check that member's cable and switch port.";
@@ -133,7 +133,7 @@ void judge_bond(struct health_check *check, const struct link_history *link)
 
 void judge_missing_devices(struct health_check *check)
 {
-	vec_for_each(err, &check->history.unmatched)
+	vec_for_each(err, &check->look.unmatched)
 		finding_add_error(check, NULL,
 				  err->cause == ENODEV ? HEALTH_CRITICAL : HEALTH_UNKNOWN, err);
 }
@@ -141,9 +141,9 @@ void judge_missing_devices(struct health_check *check)
 void judge_usable_links(struct health_check *check)
 {
 	/* Each named link that is down is critical by itself. */
-	if (check->links_named || !check->history.links.count)
+	if (check->links_named || !check->look.links.count)
 		return;
-	vec_for_each(link, &check->history.links)
+	vec_for_each(link, &check->look.links)
 		if (is_usable(*link) || ((*link)->now && !(*link)->now->has_state))
 			return;
 	finding_add(check, NULL, HEALTH_CRITICAL, "no link is active, so no RDMA traffic can flow")

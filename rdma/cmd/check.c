@@ -1,26 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic check */
+#include <unistd.h>
+
 #include "base/stop.h"
 #include "cmd/commands.h"
+#include "cmd/state.h"
 
-#define DURATION_NS (5 * NS_PER_S)
 /* Often enough for wraps, and for processes that end before the check does. */
 #define INTERVAL_NS (500 * NS_PER_MS)
 
-static int report(struct cli *cli, struct health_check *check, const struct sample *sample)
+/* Any other way to fail would read as a warning, whose status is 1. */
+static const struct last_words *words_for_no_memory(const struct cli *cli)
+{
+	static const struct last_words text = { "RDMA UNKNOWN - out of memory\n", HEALTH_UNKNOWN };
+	static const struct last_words json = {
+		"[{\"status\":\"UNKNOWN\",\"rule\":\"out-of-memory\",\"host\":null,\"problem\":"
+		"\"out of memory\",\"cause\":null,\"next\":null,\"suspect\":null}]\n",
+		HEALTH_UNKNOWN
+	};
+
+	return cli_option(cli, OPT_JSON) ? &json : &text;
+}
+
+static int report(struct cli *cli, struct health_check *check, const char *host, bool with_perfdata)
 {
 	struct printer printer = cli_printer(cli, &cli->out, NULL);
 	const enum health verdict = health_verdict(check);
-	row_list processes = { 0 };
+	struct origin here = { 0 };
 
 	/* A line that is refused for its format still needs an answer on stdout. */
 	if (!printer.format->check)
 		printer.format = &format_text;
-	rows_group(sample, BY_PROCESS, &processes);
-	printer.format->check(
-		&printer, &(struct check_result){ verdict, check, &processes, sample->links.count,
-						  sample->time_ns - sample->start_ns });
-	vec_free(&processes);
+	if (!host)
+		gethostname(here.host, sizeof(here.host) - 1);
+	printer.format->check(&printer, &(struct check_result){ verdict, check,
+								host ? host : here.host,
+								with_perfdata });
 	printer_free(&printer);
 	health_free(check);
 	return (int)(cli_flush(cli) ? verdict : HEALTH_UNKNOWN);
@@ -32,41 +47,70 @@ int refuse_check(struct cli *cli, const struct stat_error *err)
 	struct health_check check = { 0 };
 
 	cli_fail(cli, err);
-	health_add_unknown(&check, err);
-	return report(cli, &check, &(struct sample){ 0 });
+	health_add(&check, "usage", HEALTH_UNKNOWN, err);
+	return report(cli, &check, NULL, false);
 }
 
-static void add_interruption(struct health_check *check)
+/* Whether a live look would only wait for nothing. */
+static bool is_futile(const struct sample *sample)
 {
-	struct stat_error err;
-
-	error_set(&err, EINTR, "interrupted before the check was over");
-	health_add_unknown(check, &err);
+	return !sample->is_recorded && !sample->links.count;
 }
 
-/* The sample has its first tick. */
 static void observe(struct source *source, struct sample *sample, struct health_check *check)
 {
-	error_list errors = view_selection_errors(sample);
 	struct stat_error err;
+	struct tick tick = { 0 };
+	bool has_checked_names = false;
 
-	health_begin(check, sample);
-	if (!errors.count && !sample->links.count) {
-		error_set(&err, ENODEV, "there is no RDMA link to check");
-		error_hint(&err, "Check that the NIC's driver is loaded.");
-		vec_push(&errors, err);
+	while (view_next(source, sample)) {
+		look_take(&check->look, sample);
+		if (!has_checked_names && !(check->look.resumes && sample->is_recorded)) {
+			has_checked_names = true;
+			/* In a recording, the device that has a name may come later. */
+			if (!sample->is_recorded && !health_accepts_thresholds(check))
+				return;
+			if (is_futile(sample))
+				break;
+		}
 	}
-	if (sample->links.count && !check->findings.count) {
-		while (view_next(source, sample))
-			continue;
-		if (stop_requested())
-			add_interruption(check);
-		view_finish(source, sample);
-		health_judge(check, sample);
+	if (stop_requested() || (!sample->ticks && !source->problems.count)) {
+		error_set(&err, EINTR, stop_requested() ? "interrupted before the check was over"
+							: "there is no sample to judge");
+		health_add(check, stop_requested() ? "interrupted" : "not-covered", HEALTH_UNKNOWN,
+			   &err);
 	}
-	vec_for_each(error, &errors)
-		health_add_unknown(check, error);
-	vec_free(&errors);
+	if (!sample->ticks)
+		return;
+	if (stop_requested() && !sample->is_recorded && source_last(source, &tick)) {
+		sample_apply(sample, &tick);
+		look_take(&check->look, sample);
+	}
+	if (sample->is_recorded)
+		health_accepts_thresholds(check);
+	health_judge(check, sample);
+}
+
+static void take_problems(struct health_check *check, struct source *source)
+{
+	const bool resumes = check->look.resumes;
+
+	vec_for_each(problem, &source->problems)
+		health_add(check, resumes ? "state-file" : "recording",
+			   resumes && problem->cause == STATE_STARTS_AFRESH ? HEALTH_OK
+									    : HEALTH_UNKNOWN,
+			   problem);
+	vec_free(&source->problems);
+}
+
+/* Where the range ends that a recording must cover; 0 if it may end anywhere. */
+static int64_t end_of_range(const struct request *request)
+{
+	const int64_t now_ns = realtime_ns();
+
+	if (!request->from_ns && !request->to_ns)
+		return 0;
+	return request->to_ns && request->to_ns < now_ns ? request->to_ns : now_ns;
 }
 
 int check_check(const struct request *request, struct stat_error *err)
@@ -79,29 +123,40 @@ int check_check(const struct request *request, struct stat_error *err)
 
 int check_view(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct sample sample = { .keep_gone = true, .keep_ended_ns = INT64_MAX };
-	struct health_check check = { .thresholds = &request->thresholds,
-				      .links_named = request->links.include.count };
+	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
+	struct sample sample = { 0 };
+	struct health_check check = {
+		.links_named = request->links.include.count,
+		.expected_links = request->expected_links,
+		.expected_speed = request->expected_speed,
+		.from_ns = request->from_ns,
+		.to_ns = end_of_range(request),
+		.look = { .thresholds = &request->thresholds, .resumes = request->state },
+	};
 	int status;
 
-	source->demand = (struct demand){
-		.parts = PARTS_OF_LINK | PART_BIT(PART_COUNTERS),
-		.interval_ns = INTERVAL_NS,
-		.duration_ns = request->duration_ns ? request->duration_ns : DURATION_NS,
-		.patience_ns = SUMMING_PATIENCE_NS,
-	};
+	source->demand = (struct demand){ .parts = PARTS_OF_HEALTH,
+					  .interval_ns = INTERVAL_NS,
+					  .patience_ns = SUMMING_PATIENCE_NS };
+	if (!request_replays(request))
+		source->demand.duration_ns = request->duration_ns ? request->duration_ns : STRETCH_NS;
 	stop_catch();
-	if (view_next(source, &sample))
-		observe(source, &sample, &check);
-	else
-		add_interruption(&check);
+	observe(source, &sample, &check);
 	stop_release();
-	status = report(cli, &check, &sample);
+	take_problems(&check, source);
+	status = report(cli, &check,
+			sample.ticks || request_replays(request) ? sample.origin.host : NULL,
+			request_has(request, KW_PERFDATA));
 	sample_free(&sample);
+	on_out_of_memory(former);
 	return status;
 }
 
 int cmd_check(struct cli *cli, const struct request *request)
 {
-	return view_run(cli, request, SUMMING_MAX_AGE_NS, check_view);
+	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
+	const int status = view_run(cli, request, SUMMING_MAX_AGE_NS, check_view);
+
+	on_out_of_memory(former);
+	return status;
 }

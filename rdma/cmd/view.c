@@ -2,11 +2,13 @@
 #include "cmd/view.h"
 
 #include "base/stop.h"
+#include "cmd/state.h"
 #include "recording/replay.h"
 #include "source/live.h"
 
-/* Only companions link it, and only if its libraries were there. */
+/* Only companions link these, and only if their libraries were there. */
 #pragma weak replay_open
+#pragma weak state_open
 
 static enum source_event step_of_none(struct source *source, struct tick *tick,
 				      struct source_wait *wait)
@@ -23,6 +25,17 @@ static void close_none(struct source *source)
 	free(source);
 }
 
+static struct source *open_none(void)
+{
+	struct source *none = xmemdup(&(struct source){ step_of_none, close_none }, sizeof(*none));
+	struct stat_error err;
+
+	error_set(&err, ENOSYS, "this program was built without the means to read recordings");
+	error_hint(&err, "./configure names the libraries that it needs");
+	vec_push(&none->problems, err);
+	return none;
+}
+
 struct source *view_open_recording(const struct request *request, struct demand demand)
 {
 	const struct replay_options options = {
@@ -33,16 +46,8 @@ struct source *view_open_recording(const struct request *request, struct demand 
 		.globs = &request->counters,
 		.follow = request->listen,
 	};
-	struct source *none;
-	struct stat_error err;
 
-	if (replay_open)
-		return replay_open(&options, demand);
-	none = xmemdup(&(struct source){ step_of_none, close_none }, sizeof(*none));
-	error_set(&err, ENOSYS, "this program was built without the means to read recordings");
-	error_hint(&err, "./configure names the libraries that it needs");
-	vec_push(&none->problems, err);
-	return none;
+	return replay_open ? replay_open(&options, demand) : open_none();
 }
 
 struct source *view_open(struct cli *cli, const struct request *request, struct demand demand,
@@ -60,7 +65,10 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 		return view_open_recording(request, demand);
 	/* The socket of a batch's earlier lines would keep ib_core loaded while the view runs. */
 	host_close(&cli->host);
-	return live_open(&options, demand);
+	if (!request->state)
+		return live_open(&options, demand);
+	return state_open ? state_open(request->state, &request->links, live_open(&options, demand))
+			  : open_none();
 }
 
 int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
@@ -74,17 +82,24 @@ int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
 	return status;
 }
 
-bool view_next(struct source *source, struct sample *sample)
+bool view_take(struct source *source, struct tick *tick)
 {
-	struct tick tick = { 0 };
 	enum source_event event;
 
 	do
-		event = source_next(source, -1, &tick);
+		event = source_next(source, -1, tick);
 	while (event == SOURCE_WAITING && !stop_requested());
-	if (event == SOURCE_TICK)
-		sample_apply(sample, &tick);
 	return event == SOURCE_TICK;
+}
+
+bool view_next(struct source *source, struct sample *sample)
+{
+	struct tick tick = { 0 };
+
+	if (!view_take(source, &tick))
+		return false;
+	sample_apply(sample, &tick);
+	return true;
 }
 
 void view_finish(struct source *source, struct sample *sample)

@@ -29,7 +29,9 @@ struct source *view_open_recording(const struct request *request, struct demand 
 int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
 	     int (*view)(struct cli *cli, const struct request *request, struct source *source));
 
-/* Waits for the next tick and applies it. False at the source's end, or after a request to stop. */
+/* Waits for the next tick. False at the source's end, or after a request to stop. */
+bool view_take(struct source *source, struct tick *tick);
+/* The same, and applies it. */
 bool view_next(struct source *source, struct sample *sample);
 /* Applies the last tick unless it has been given, and makes the deltas cover the whole time. */
 void view_finish(struct source *source, struct sample *sample);

@@ -2,6 +2,7 @@
 /* statistic watch and qp watch */
 #include "base/stop.h"
 #include "cmd/commands.h"
+#include "cmd/merge.h"
 #include "output/moves.h"
 
 /* How the three kinds of watching differ. */
@@ -9,31 +10,63 @@ static const struct {
 	unsigned int parts;
 	enum table table;
 } kinds[] = {
-	[BY_LINK] = { PARTS_OF_LINK, TABLE_WATCHED_LINKS },
+	[BY_LINK] = { PARTS_OF_LINK | PART_BIT(PART_SPEED), TABLE_WATCHED_LINKS },
 	[BY_COUNTER] = { PART_BIT(PART_COUNTERS), TABLE_WATCHED_COUNTERS },
 	[BY_PROCESS] = { PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS),
 			 TABLE_WATCHED_PROCESSES },
 };
 
-static bool is_shown(struct printer *printer, const struct row *row)
-{
-	const struct sampled_link *link = row->link;
-	const bool is_late = row->trouble && row->trouble->state == PART_LATE;
+struct watch {
+	struct cli *cli;
+	const struct request *request;
+	enum grouping by;
+	struct sample sample;
+	change_log changes;
+	row_list rows;
+	bool merges; /* recorded ticks, into intervals of the length that was asked for */
+	struct merge merge;
+	VEC(uint64_t) departed; /* the links whose leaving has been noted in this merged interval */
+	uint64_t printed;
+	int64_t printed_ns; /* the time that the printed intervals cover */
+};
 
-	if (link->is_new || link->presence != LINK_PRESENT)
+static bool is_shown(struct watch *watch, const struct row *row)
+{
+	struct printer *printer = &watch->cli->printer;
+	const struct sampled_link *link = row->link;
+	const bool has_changed = row->by == BY_LINK && change_log_find(&watch->changes, link);
+
+	/* In a merged interval, a link may have counted something before it left. */
+	if (link->presence != LINK_PRESENT)
+		return watch->merges && row_has_moved(&printer->keys, row);
+	if (link->is_new)
 		return false;
 	if (printer->nonzero)
-		return row_has_moved(&printer->keys, row);
-	return row->by != BY_LINK || row->meter_count || link->link.named || is_late;
+		return has_changed || row_has_moved(&printer->keys, row) ||
+		       row_is_in_doubt(&printer->keys, row);
+	return row->by != BY_LINK || row->meter_count || link->link.named || row->trouble ||
+	       has_changed;
 }
 
-static void print_tick(struct printer *printer, const struct sample *sample, const row_list *rows)
+static void print_interval(struct watch *watch)
 {
+	struct printer *printer = &watch->cli->printer;
+	struct sample *sample = &watch->sample;
+
+	if (watch->merges)
+		merge_rows(&watch->merge, sample, &watch->rows);
+	else
+		rows_group(sample, watch->by, &watch->rows);
 	print_begin_list(printer);
-	vec_for_each(row, rows)
-		if (is_shown(printer, row))
+	vec_for_each(row, &watch->rows)
+		if (is_shown(watch, row))
 			printer->format->watched(printer, sample, row);
 	print_end_list(printer);
+	watch->printed++;
+	watch->printed_ns += sample->interval_ns;
+	change_log_clear(&watch->changes);
+	if (watch->merges)
+		merge_restart(&watch->merge, sample);
 }
 
 static void report_link(struct cli *cli, const struct sampled_link *link)
@@ -99,34 +132,143 @@ static bool start(struct cli *cli, const struct sample *sample, enum grouping by
 	return true;
 }
 
+static bool is_done(const struct watch *watch)
+{
+	const struct request *request = watch->request;
+	/* Ticks jitter, and what little that leaves of the duration is not worth an interval. */
+	const int64_t step_ns = watch->cli->printer.interval_ns;
+	const int64_t slack_ns = (step_ns < request->duration_ns ? step_ns : request->duration_ns) / 10;
+
+	return (request->count && watch->printed >= request->count) ||
+	       (request->duration_ns && watch->printed_ns >= request->duration_ns - slack_ns);
+}
+
+/* Whether a merged interval is nearer to its length now than it would be after another tick. */
+static bool is_whole(const struct watch *watch)
+{
+	const struct request *request = watch->request;
+	const struct sample *sample = &watch->sample;
+	const int64_t length_ns = sample->time_ns - sample->start_ns + sample->interval_ns / 2;
+
+	return length_ns >= request->interval_ns ||
+	       (request->duration_ns && watch->printed_ns + length_ns >= request->duration_ns);
+}
+
+static bool take_first(struct watch *watch, struct tick *tick)
+{
+	const int64_t interval_ns = watch->request->interval_ns;
+	struct sample *sample = &watch->sample;
+
+	sample_apply(sample, tick);
+	change_log_take(&watch->changes, sample);
+	watch->merges = sample->is_recorded && interval_ns;
+	if (watch->merges)
+		sample->keep_ended_ns = 2 * (interval_ns + sample->recorded_interval_ns);
+	else if (sample->is_recorded && sample->recorded_interval_ns)
+		watch->cli->printer.interval_ns = sample->recorded_interval_ns;
+	rows_group(sample, watch->by, &watch->rows);
+	return start(watch->cli, sample, watch->by, &watch->rows);
+}
+
+/* What grew across a gap belongs to no interval, so the tick after it only starts the next. */
+static void take_gap(struct watch *watch, struct tick *tick)
+{
+	struct printer *printer = &watch->cli->printer;
+	struct sample *sample = &watch->sample;
+	const int64_t from_ns = sample->wall_ns;
+
+	sample_apply(sample, tick);
+	change_log_take(&watch->changes, sample);
+	merge_restart(&watch->merge, sample);
+	print_begin_list(printer);
+	printer->format->gap(printer, sample, from_ns);
+	print_end_list(printer);
+}
+
+static void take_interval(struct watch *watch, struct tick *tick)
+{
+	if (watch->merges)
+		merge_apply(&watch->merge, &watch->sample, tick);
+	else
+		sample_apply(&watch->sample, tick);
+	change_log_take(&watch->changes, &watch->sample);
+	if (!watch->merges || is_whole(watch))
+		print_interval(watch);
+}
+
+static void report_tick(struct watch *watch)
+{
+	const struct sample *sample = &watch->sample;
+
+	if (sample->list_error_is_new)
+		cli_fail(watch->cli, &sample->list_error);
+	vec_for_each(link, &sample->links) {
+		const uint64_t serial = (*link)->serial;
+		bool is_told = false;
+
+		/* A merged interval keeps the links that have left for several ticks. */
+		if ((*link)->presence != LINK_PRESENT) {
+			vec_for_each(told, &watch->departed)
+				is_told |= *told == serial;
+			if (is_told || sample->rebooted)
+				continue;
+			if (watch->merge.is_pending)
+				vec_push(&watch->departed, serial);
+		}
+		report_link(watch->cli, *link);
+	}
+	if (!watch->merge.is_pending)
+		watch->departed.count = 0;
+}
+
+/* Returns whether to go on. */
+static bool take(struct watch *watch, struct tick *tick)
+{
+	const struct sample *sample = &watch->sample;
+	const bool is_gap = tick->after_gap || strcmp(tick->origin.boot, sample->origin.boot) != 0;
+	bool is_written;
+
+	if (!sample->ticks)
+		return take_first(watch, tick) && cli_flush(watch->cli);
+	if (is_gap && watch->merge.is_pending)
+		print_interval(watch);
+	if (is_done(watch)) {
+		tick_free(tick);
+		return false;
+	}
+	(is_gap ? take_gap : take_interval)(watch, tick);
+	is_written = cli_flush(watch->cli);
+	report_tick(watch);
+	return is_written && !is_done(watch);
+}
+
 static int watch(struct cli *cli, const struct request *request, struct source *source,
 		 enum grouping by)
 {
-	struct sample sample = { .filter = &request->filter, .skip_processes = by != BY_PROCESS };
-	row_list rows = { 0 };
-	bool going = true;
+	struct watch watch = { cli,
+			       request,
+			       by,
+			       { .filter = &request->filter, .skip_processes = by != BY_PROCESS },
+			       .merge.by = by };
+	struct tick tick = { 0 };
 
 	cli->printer.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
-	source->demand = (struct demand){ kinds[by].parts, cli->printer.interval_ns };
+	cli->printer.changes = &watch.changes;
+	source->demand = (struct demand){ kinds[by].parts, cli->printer.interval_ns,
+					  request_replays(request) ? 0 : request->duration_ns };
 	print_table(&cli->printer, kinds[by].table);
 	stop_catch();
-	while (going && (!request->count || sample.ticks <= request->count) &&
-	       view_next(source, &sample)) {
-		rows_group(&sample, by, &rows);
-		if (sample.ticks == 1) {
-			going = start(cli, &sample, by, &rows) && cli_flush(cli);
-			continue;
-		}
-		print_tick(&cli->printer, &sample, &rows);
-		going = cli_flush(cli);
-		if (sample.list_error_is_new)
-			cli_fail(cli, &sample.list_error);
-		vec_for_each(link, &sample.links)
-			report_link(cli, *link);
-	}
+	while (view_take(source, &tick) && take(&watch, &tick))
+		continue;
+	if (watch.merge.is_pending)
+		print_interval(&watch);
 	stop_release();
-	vec_free(&rows);
-	sample_free(&sample);
+	cli->printer.changes = NULL;
+	merge_free(&watch.merge);
+	vec_free(&watch.departed);
+	vec_free(&watch.changes);
+	vec_free(&watch.rows);
+	sample_free(&watch.sample);
 	return EXIT_SUCCESS;
 }
 

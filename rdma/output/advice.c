@@ -27,22 +27,33 @@ struct phrase counting_advice(const struct row *row)
 	return advice;
 }
 
+struct phrase attribution_advice(const struct finding *finding)
+{
+	const struct owner anyone = { .kind = OWNER_UNKNOWN };
+	const struct sampled_link *link = finding->could_be_attributed ? finding->link->now : NULL;
+
+	if (!link || !link->settings.can_bind)
+		return (struct phrase){ "" };
+	return counting_advice(&(struct row){ .link = link, .owner = &anyone });
+}
+
 const char *finding_advice(const struct finding *finding)
 {
 	return finding->problem.hint[0] ? finding->problem.hint : finding->next;
 }
 
+void out_paragraph(struct out *out, size_t indent, const char *label, const char *text)
+{
+	if (!text)
+		return;
+	out_format(out, "%*s%-*s", (int)indent, "", LABEL_COLUMNS, label);
+	out_wrapped(out, text, indent + LABEL_COLUMNS);
+}
+
 void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
 		     const char *next)
 {
-	const char *const paragraphs[][2] = { { "Means:", meaning },
-					      { "Cause:", cause },
-					      { "Next:", next } };
-
-	for (size_t i = 0; i < ARRAY_SIZE(paragraphs); i++) {
-		if (!paragraphs[i][1])
-			continue;
-		out_format(out, "%*s%-*s", (int)indent, "", LABEL_COLUMNS, paragraphs[i][0]);
-		out_wrapped(out, paragraphs[i][1], indent + LABEL_COLUMNS);
-	}
+	out_paragraph(out, indent, "Means:", meaning);
+	out_paragraph(out, indent, "Cause:", cause);
+	out_paragraph(out, indent, "Next:", next);
 }

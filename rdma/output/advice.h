@@ -9,8 +9,12 @@
 
 /* The command that would count the uncounted QPs of a BY_PROCESS row, or why none would. */
 struct phrase counting_advice(const struct row *row);
+/* The command that would tell whose a finding's growth is; empty if none is needed or would. */
+struct phrase attribution_advice(const struct finding *finding);
 /* The next step for a finding, or NULL. */
 const char *finding_advice(const struct finding *finding);
+/* An indented paragraph after a label of up to six characters; nothing if `text` is NULL. */
+void out_paragraph(struct out *out, size_t indent, const char *label, const char *text);
 /* The catalogue's meaning, cause and next step, as indented paragraphs. Each may be NULL. */
 void out_explanation(struct out *out, size_t indent, const char *meaning, const char *cause,
 		     const char *next);

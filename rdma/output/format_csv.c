@@ -3,12 +3,14 @@
  * CSV as in RFC 4180. Links differ in their counters, so a record becomes one line for each
  * counter, and the columns depend on the command alone.
  */
+#include "health/siblings.h"
 #include "output/moves.h"
 #include "output/printer.h"
 
 #define LABELS_MAX 16
 #define VALUES "counter,value,status"
-#define FIGURES "counter,delta,rate,value,status"
+#define FIGURES "counter,delta,rate,percent,value,status"
+#define CONDITION "state", "speed", "state_changes", "speed_changes"
 #define OWNERS "owner", "pid", "comm", "pids"
 
 struct columns {
@@ -23,13 +25,14 @@ static const struct columns tables[] = {
 	[TABLE_PROCESSES] = { { "ifname", "port", OWNERS, "cntn" }, VALUES },
 	[TABLE_QPS] = { { "ifname", "port", "lqpn", "rqpn", "type", "state", "pid", "comm", "cntn" },
 		"status" },
-	[TABLE_WATCHED_LINKS] = { { "time", "interval", "ifname", "port", "netdev", "state", "age",
+	[TABLE_WATCHED_LINKS] = { { "time", "interval", "ifname", "port", "netdev", CONDITION, "age",
 		"span" }, FIGURES },
 	[TABLE_WATCHED_COUNTERS] = { { "time", "interval", "ifname", "port", "cntn", "qp-type", OWNERS,
 		"lqpn", "age", "span" }, FIGURES },
 	[TABLE_WATCHED_PROCESSES] = { { "time", "interval", "ifname", "port", OWNERS, "cntn",
 		"uncounted_qps", "age", "span" }, FIGURES },
-	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", "span" }, FIGURES },
+	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", CONDITION, "span" },
+		FIGURES },
 };
 /* clang-format on */
 
@@ -238,6 +241,23 @@ static void put_seconds(struct printer *printer, const char *key, int64_t ns)
 		out_decimal(cell(printer, key), ns_to_seconds(ns), TIME_DECIMALS);
 }
 
+static void put_bare_line(struct printer *printer, const char *status)
+{
+	begin_line(printer, NULL);
+	out_string(printer->out, ",,,,,");
+	end_line(printer->out, status);
+}
+
+static void put_condition(struct printer *printer, const struct sampled_link *link)
+{
+	const struct link_changes *changes = change_log_find(printer->changes, link);
+
+	if (link_is_active(link) && link->rate.bits_per_second)
+		put_number(printer, "speed", link->rate.bits_per_second);
+	put_number(printer, "state_changes", changes ? changes->state_changes : 0);
+	put_number(printer, "speed_changes", changes ? changes->speed_changes : 0);
+}
+
 /* The lines of a row whose labels have been given. */
 static void put_moves(struct printer *printer, const struct row *row, int64_t wall_ns,
 		      int64_t interval_ns)
@@ -245,31 +265,36 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 	const bool is_sum = printer->csv->columns == &tables[TABLE_RUN];
 	struct out *out = printer->out;
 	struct moves moves;
+	size_t lines = 0;
 
 	put_seconds(printer, "time", wall_ns);
 	put_seconds(printer, "interval", interval_ns);
 	put_seconds(printer, "age", row->age_ns);
 	put_seconds(printer, "span", row->span_ns);
+	put_condition(printer, row->link);
 	moves_collect(&moves, &printer->keys, row, false);
 	vec_for_each(figure, &moves.figures) {
 		const struct tally *tally = figure->tally;
 
 		if (printer->nonzero && figure_is_zero(figure))
 			continue;
+		lines++;
 		begin_line(printer, figure->key);
 		put_count(out, tally->has_delta, tally->delta);
 		if (tally->has_delta && tally->has_rate)
 			out_decimal(out, tally->rate, RATE_DECIMALS);
 		out_char(out, ',');
+		if (tally->has_delta && tally->has_rate && figure_is_pause_time(figure))
+			out_decimal(out, pause_percent(tally->rate), RATE_DECIMALS);
+		out_char(out, ',');
 		put_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
 		end_line(out, status_of(figure, is_sum));
 	}
-	/* A row that has no figures still gets a line, which says why. */
-	if (!moves.figures.count) {
-		begin_line(printer, NULL);
-		out_string(out, ",,,,");
-		end_line(out, row->trouble ? "unknown" : "not-counted");
-	}
+	/* A row that has no figures to show still gets a line, which says why. */
+	if (!lines)
+		put_bare_line(printer, row->trouble		? "unknown"
+				       : moves.figures.count ? "ok"
+								: "not-counted");
 	moves_free(&moves);
 }
 
@@ -278,6 +303,14 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 	print_labels(printer, row);
 	put_number(printer, "uncounted_qps", row->uncounted);
 	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
+}
+
+static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
+{
+	open_link(printer, &(struct link){ 0 }, 0, false);
+	put_seconds(printer, "time", sample->wall_ns);
+	put_seconds(printer, "interval", sample->wall_ns > from_ns ? sample->wall_ns - from_ns : 0);
+	put_bare_line(printer, sample->rebooted ? "reboot" : "gap");
 }
 
 static void put_run(struct printer *printer, const struct sample *sample, const row_list *rows,
@@ -310,5 +343,6 @@ const struct format format_csv = {
 	.values = put_values,
 	.members = put_members,
 	.watched = put_watched,
+	.gap = put_gap,
 	.run = put_run,
 };

@@ -2,7 +2,9 @@
 /* JSON: a list is an array, and a record is an object in it. */
 #include <stdio.h>
 
+#include "health/siblings.h"
 #include "output/advice.h"
+#include "output/check_report.h"
 #include "output/moves.h"
 #include "output/printer.h"
 
@@ -11,6 +13,7 @@ enum member {
 	MEMBER_DELTA,
 	MEMBER_RATE,
 	MEMBER_GAUGE,
+	MEMBER_PERCENT,
 };
 
 static void start_table(struct printer *printer, enum table table)
@@ -135,6 +138,8 @@ static void put_figure(struct out *out, const struct tally *tally, enum member m
 		out_u64(out, tally->delta);
 	else if (member == MEMBER_RATE && tally->has_delta && tally->has_rate)
 		out_decimal(out, tally->rate, RATE_DECIMALS);
+	else if (member == MEMBER_PERCENT && tally->has_delta && tally->has_rate)
+		out_decimal(out, pause_percent(tally->rate), RATE_DECIMALS);
 	else
 		out_string(out, "null");
 }
@@ -145,6 +150,7 @@ static void put_member(struct printer *printer, const char *name, const struct m
 	json_object_open(&printer->json, name);
 	vec_for_each(figure, &moves->figures) {
 		if (figure_is_gauge(figure) != (member == MEMBER_GAUGE) ||
+		    (member == MEMBER_PERCENT && !figure_is_pause_time(figure)) ||
 		    (printer->nonzero && figure_is_zero(figure)))
 			continue;
 		json_quoted_key(&printer->json, figure->key->escaped, figure->key->length);
@@ -158,11 +164,11 @@ static void put_seconds(struct printer *printer, const char *key, int64_t ns)
 	json_decimal(&printer->json, key, ns_to_seconds(ns), TIME_DECIMALS);
 }
 
-/* "delta" and "rate", and where there are any, "saturated" and "gauge". */
+/* "delta" and "rate", and where there are any, "saturated", "gauge" and "percent". */
 static void put_figures(struct printer *printer, const struct row *row)
 {
 	word_list saturated = { 0 };
-	bool has_gauges = false;
+	bool has_gauges = false, has_pause_time = false;
 	struct moves moves;
 
 	moves_collect(&moves, &printer->keys, row, false);
@@ -170,6 +176,7 @@ static void put_figures(struct printer *printer, const struct row *row)
 	put_member(printer, "rate", &moves, MEMBER_RATE);
 	vec_for_each(figure, &moves.figures) {
 		has_gauges |= figure_is_gauge(figure);
+		has_pause_time |= figure_is_pause_time(figure);
 		if (figure->info && figure->tally->saturated)
 			vec_push(&saturated, (char *)figure->key->name);
 	}
@@ -177,6 +184,8 @@ static void put_figures(struct printer *printer, const struct row *row)
 		put_names(printer, "saturated", &saturated);
 	if (has_gauges)
 		put_member(printer, "gauge", &moves, MEMBER_GAUGE);
+	if (has_pause_time)
+		put_member(printer, "percent", &moves, MEMBER_PERCENT);
 	vec_free(&saturated);
 	moves_free(&moves);
 }
@@ -211,12 +220,50 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 		put_seconds(printer, "span", row->span_ns);
 }
 
+static void put_speed(struct printer *printer, const struct sampled_link *link)
+{
+	if (link_is_active(link) && link->rate.bits_per_second)
+		put_number(printer, "speed", link->rate.bits_per_second);
+	else
+		json_null(&printer->json, "speed");
+}
+
+static void put_changes(struct printer *printer, const struct sampled_link *link)
+{
+	const struct link_changes *changes = change_log_find(printer->changes, link);
+
+	if (changes && changes->state_changes) {
+		put_number(printer, "state_changes", changes->state_changes);
+		put_string(printer, "former_state", port_state_name(changes->first_state));
+	}
+	if (changes && changes->speed_changes) {
+		put_number(printer, "speed_changes", changes->speed_changes);
+		put_number(printer, "former_speed", changes->first_speed);
+	}
+}
+
+static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
+{
+	json_object_open(&printer->json, NULL);
+	json_bool(&printer->json, "gap", true);
+	json_bool(&printer->json, "rebooted", sample->rebooted);
+	put_seconds(printer, "time", sample->wall_ns);
+	put_seconds(printer, "since", from_ns);
+	close_record(printer);
+}
+
 static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
 {
 	print_labels(printer, row);
+	if (row->by == BY_LINK) {
+		put_speed(printer, row->link);
+		put_changes(printer, row->link);
+	}
 	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
 	if (row->age_ns)
 		put_seconds(printer, "age", row->age_ns);
+	if (row->trouble && row->trouble->error)
+		put_string(printer, "error", row->trouble->error->what);
 	if (row->by == BY_PROCESS) {
 		json_bool(&printer->json, "counted", row->cntns->count);
 		put_number(printer, "uncounted_qps", row->uncounted);
@@ -239,57 +286,14 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 				  link->presence == LINK_REMOVED ? "removed" : "renamed", true);
 		if (row_is_incomplete(row))
 			json_bool(&printer->json, "incomplete", true);
+		if (change_log_find(printer->changes, link)) {
+			put_string(printer, "state",
+				   link->has_state ? port_state_name(link->state.state) : NULL);
+			put_speed(printer, link);
+			put_changes(printer, link);
+		}
 		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
 		close_record(printer);
-	}
-	end_list(printer);
-}
-
-static void put_growth(struct printer *printer, const struct finding *finding,
-		       const row_list *processes)
-{
-	struct json *json = &printer->json;
-
-	json_string(json, "counter", finding->counter);
-	json_u64(json, "delta", finding->tally->delta);
-	if (finding->tally->has_rate)
-		json_decimal(json, "rate", finding->tally->rate, RATE_DECIMALS);
-	else
-		json_null(json, "rate");
-	json_array_open(json, "processes");
-	vec_for_each(row, processes) {
-		const struct tally *share =
-			row->link == finding->link ? finding_share(finding, row) : NULL;
-
-		if (!share)
-			continue;
-		json_object_open(json, NULL);
-		print_owners(printer, row);
-		json_u64(json, "delta", share->delta);
-		json_object_close(json);
-	}
-	json_array_close(json);
-}
-
-static void put_check(struct printer *printer, const struct check_result *result)
-{
-	struct json *json = &printer->json;
-
-	begin_list(printer);
-	vec_for_each(finding, &result->check->findings) {
-		json_object_open(json, NULL);
-		json_string(json, "status", health_name(finding->health));
-		if (finding->link) {
-			json_string(json, "ifname", finding->link->link.name);
-			json_u64(json, "port", finding->link->link.port);
-		}
-		if (finding->link && finding->counter)
-			put_growth(printer, finding, result->processes);
-		json_string(json, "problem",
-			    finding->counter ? finding->meaning : finding->problem.what);
-		json_string(json, "cause", finding->cause);
-		json_string(json, "next", finding_advice(finding));
-		json_object_close(json);
 	}
 	end_list(printer);
 }
@@ -329,10 +333,11 @@ const struct format format_json = {
 	.values = put_values,
 	.members = put_lqpns,
 	.watched = put_watched,
+	.gap = put_gap,
 	.run = put_run,
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_lqpns,
 	.catalogue_entry = put_catalogue_entry,
-	.check = put_check,
+	.check = json_check_report,
 };

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "output/advice.h"
+#include "output/check_report.h"
 #include "output/moves.h"
 #include "output/text_reports.h"
 #include "output/units.h"
@@ -173,14 +174,34 @@ static void put_change(const struct printer *printer, const struct figure *figur
 	indent(printer);
 	out_key(printer->out, figure->key);
 	if (tally->delta)
-		out_format(printer->out, " +%" PRIu64 " (%s/s)%s", tally->delta,
-			   tally_rate(tally).text,
+		out_format(printer->out, " +%" PRIu64 " (%s)%s", tally->delta,
+			   tally_rate_phrase(figure->info, tally).text,
 			   tally->has_delta || tally->saturated ? "" : " or more");
 	else if (tally->gauge_moved)
 		out_format(printer->out, " now %" PRIu64, tally->value);
 	else if (!tally->saturated)
 		out_string(printer->out, " reset");
 	put_word(printer, tally->saturated ? " saturated" : "");
+}
+
+static void put_state(struct printer *printer, const struct sampled_link *link)
+{
+	const struct link_changes *changes = change_log_find(printer->changes, link);
+	const bool has_changed = changes && changes->state_changes;
+
+	if (link->has_state && (link->state.state != PORT_STATE_ACTIVE || has_changed))
+		put_string(printer, "state", port_state_name(link->state.state));
+	if (has_changed && changes->state_changes == 1)
+		out_format(printer->out, "(was %s) ", port_state_name(changes->first_state));
+	else if (has_changed)
+		out_format(printer->out, "(changed %" PRIu64 " times) ", changes->state_changes);
+	if (!changes || !changes->speed_changes)
+		return;
+	put_string(printer, "speed", speed_phrase(changes->speed).text);
+	if (changes->speed_changes == 1)
+		out_format(printer->out, "(was %s) ", speed_phrase(changes->first_speed).text);
+	else
+		out_format(printer->out, "(changed %" PRIu64 " times) ", changes->speed_changes);
 }
 
 /* Shorter than print_labels(), since the line must also hold what moved. */
@@ -197,9 +218,26 @@ static void put_labels(struct printer *printer, const struct row *row)
 		print_counter_id(printer, row->counter);
 		print_owners(printer, row);
 		put_string(printer, "lqpn", phrase_of_ids(&row->counter->lqpns).text);
-	} else if (link->has_state && link->state.state != PORT_STATE_ACTIVE) {
-		put_string(printer, "state", port_state_name(link->state.state));
+	} else {
+		put_state(printer, link);
 	}
+}
+
+static void put_clock(struct printer *printer, const struct sample *sample)
+{
+	if (printer->clock_ns != sample->wall_ns || !printer->clock.text[0])
+		printer->clock = (sample->is_recorded ? date_and_time : time_of_day)(
+			sample->wall_ns, printer->interval_ns);
+	printer->clock_ns = sample->wall_ns;
+	put_word(printer, printer->clock.text);
+}
+
+static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
+{
+	put_clock(printer, sample);
+	out_format(printer->out, "gap: %snothing was recorded since %s\n",
+		   sample->rebooted ? "the host rebooted, and " : "",
+		   date_and_time(from_ns, printer->interval_ns).text);
 }
 
 static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
@@ -207,10 +245,7 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 	struct moves moves;
 	const struct tally *total = moves.throughput;
 
-	if (printer->clock_ns != sample->wall_ns || !printer->clock.text[0])
-		printer->clock = time_of_day(sample->wall_ns, printer->interval_ns);
-	printer->clock_ns = sample->wall_ns;
-	put_word(printer, printer->clock.text);
+	put_clock(printer, sample);
 	put_labels(printer, row);
 	moves_collect(&moves, &printer->keys, row, true);
 	put_direction(printer, "rx", &total[ROLE_RX_BYTES], &total[ROLE_RX_PACKETS]);
@@ -220,6 +255,9 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		    (figure->info && figure->tally->saturated))
 			put_change(printer, figure);
 	moves_free(&moves);
+	/* A late row shows its age instead, and a counter that was reset says so itself. */
+	if (row->trouble ? row->trouble->state == PART_FAILED : row_has_dipped(row))
+		put_word(printer, "incomplete");
 	put_seconds(printer, "age", row->age_ns);
 	put_seconds(printer, "span", row->span_ns);
 	if (row->by == BY_PROCESS && row->uncounted) {
@@ -246,6 +284,7 @@ const struct format format_text = {
 	.values = put_values,
 	.members = put_members,
 	.watched = put_watched,
+	.gap = put_gap,
 	.run = text_run_report,
 	.open_device = open_device,
 	.names = put_names,

@@ -88,3 +88,30 @@ bool row_has_moved(struct key_cache *keys, const struct row *row)
 	moves_free(&moves);
 	return moved;
 }
+
+bool row_is_in_doubt(struct key_cache *keys, const struct row *row)
+{
+	bool doubt = row->trouble;
+	struct moves moves;
+
+	if (doubt || row_is_quiet(row))
+		return doubt;
+	moves_collect(&moves, keys, row, false);
+	vec_for_each(figure, &moves.figures)
+		doubt |= figure_is_in_doubt(figure);
+	moves_free(&moves);
+	return doubt;
+}
+
+bool row_has_dipped(const struct row *row)
+{
+	for (size_t each = 0; each < row->meter_count; each++) {
+		const struct meter *meter = row->meters[each];
+
+		for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
+			if (row_has(row, meter, i) && meter->at[i].has_total &&
+			    !meter->at[i].has_value)
+				return is_counted(row);
+	}
+	return false;
+}

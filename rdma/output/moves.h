@@ -32,6 +32,21 @@ bool moves_is_throughput(const struct moves *moves, const struct figure *figure)
 bool row_is_quiet(const struct row *row);
 /* Whether any counter or gauge of the row has moved. */
 bool row_has_moved(struct key_cache *keys, const struct row *row);
+/* Whether a counter that used to have a value has none now. */
+bool row_has_dipped(const struct row *row);
+/* Whether a part of it failed or is late, or a counter was reset or can no longer be trusted. */
+bool row_is_in_doubt(struct key_cache *keys, const struct row *row);
+
+static inline bool figure_is_pause_time(const struct figure *figure)
+{
+	return figure->info && (figure->info->flags & COUNTER_PAUSE_TIME);
+}
+
+/* Whether it may have moved by any amount, since its value was lost or reset. */
+static inline bool figure_is_in_doubt(const struct figure *figure)
+{
+	return figure->tally->was_reset || (figure->tally->has_total && !figure->tally->has_value);
+}
 
 static inline bool figure_is_gauge(const struct figure *figure)
 {
@@ -41,7 +56,8 @@ static inline bool figure_is_gauge(const struct figure *figure)
 /* What "nonzero" leaves out. */
 static inline bool figure_is_zero(const struct figure *figure)
 {
-	return !(figure_is_gauge(figure) ? figure->tally->value : figure->tally->delta);
+	return !(figure_is_gauge(figure) ? figure->tally->value : figure->tally->delta) &&
+	       !figure_is_in_doubt(figure);
 }
 
 #endif

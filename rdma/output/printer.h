@@ -33,15 +33,15 @@ struct run_result {
 	const word_list *words;
 	int64_t elapsed_ns;
 	int status;
+	change_log *changes; /* up to the tick before the last; may be NULL */
 };
 
 /* What "check" found. */
 struct check_result {
 	enum health verdict;
 	const struct health_check *check;
-	const row_list *processes; /* the rows that may have a share in a finding */
-	size_t links;
-	int64_t elapsed_ns;
+	const char *host; /* empty if it is unknown */
+	bool with_perfdata;
 };
 
 /* The text of the last row in which nothing moved, and that row's names. */
@@ -88,6 +88,8 @@ struct format {
 	/* A whole record of "watch" or "qp watch", and the whole report of "run" on its links. */
 	void (*watched)(struct printer *printer, const struct sample *sample,
 			const struct row *row);
+	/* In place of a tick's records: nothing was recorded since `from_ns`, a time since 1970. */
+	void (*gap)(struct printer *printer, const struct sample *sample, int64_t from_ns);
 	void (*run)(struct printer *printer, const struct sample *sample, const row_list *rows,
 		    const struct run_result *result);
 
@@ -108,6 +110,7 @@ struct printer {
 	enum layout layout;
 	bool nonzero;	     /* leave out the counters that read 0 */
 	int64_t interval_ns; /* of a repeating view; it decides how precise a time of day is */
+	const change_log *changes; /* of the links, over the time that a row covers; may be NULL */
 	struct key_cache keys;
 	struct amount clock; /* the state of format_text: the time of day at `clock_ns` */
 	int64_t clock_ns;

@@ -21,18 +21,14 @@ static void put_direction(struct out *out, const char *name, const struct tally 
 	out_char(out, '\n');
 }
 
-static void put_growth(struct out *out, const char *name, const struct tally *tally)
-{
-	out_text(out, name);
-	out_format(out, " +%" PRIu64 " (%s/s)", tally->delta, tally_rate(tally).text);
-}
-
 static void put_counter(struct out *out, const struct figure *figure)
 {
 	const struct counter_info *info = figure->info;
 
 	out_string(out, "  ");
-	put_growth(out, figure->key->name, figure->tally);
+	out_text(out, figure->key->name);
+	out_format(out, " +%" PRIu64 " (%s)", figure->tally->delta,
+		   tally_rate_phrase(info, figure->tally).text);
 	out_format(out, "%s%s\n", figure->tally->saturated ? " or more: saturated" : "",
 		   figure->tally->was_reset ? " or more: reset meanwhile" : "");
 	if (info->class >= CLASS_RETRY)
@@ -68,8 +64,25 @@ static void put_gaps(struct out *out, const struct sampled_link *link)
 	add_gaps(&gaps, &link->driver, &link->status[PART_DRIVER], "the driver's counters");
 	add_gaps(&gaps, &link->port, &link->status[PART_PORT], "the standard counters");
 	add_gaps(&gaps, &link->netdev, &link->status[PART_NETDEV], "the netdev's counters");
+	add_gaps(&gaps, &link->device, &link->status[PART_DEVICE], "the device's counters");
 	out_string(out, "  could not be read for the whole time: ");
 	out_text(out, gaps.text[0] ? gaps.text : "some counters");
+	out_char(out, '\n');
+}
+
+static void put_changes(struct out *out, const struct link_changes *changes)
+{
+	if (changes->state_changes)
+		out_format(out, "  state    changed %" PRIu64 " time%s: %s at first, %s at the end\n",
+			   changes->state_changes, plural(changes->state_changes),
+			   port_state_name(changes->first_state), port_state_name(changes->state));
+	if (!changes->speed_changes)
+		return;
+	out_format(out, "  speed    changed %" PRIu64 " time%s: %s at first, %s at the end",
+		   changes->speed_changes, plural(changes->speed_changes),
+		   speed_phrase(changes->first_speed).text, speed_phrase(changes->speed).text);
+	if (changes->slowdowns.count && changes->slowed_to < changes->speed)
+		out_format(out, ", %s in between", speed_phrase(changes->slowed_to).text);
 	out_char(out, '\n');
 }
 
@@ -78,6 +91,7 @@ static void put_link(struct printer *printer, const struct row *row)
 	static const char *const endings[] = { [LINK_PRESENT] = "\n",
 					       [LINK_REMOVED] = " (removed meanwhile)\n",
 					       [LINK_RENAMED_AWAY] = " (renamed meanwhile)\n" };
+	const struct link_changes *changes = change_log_find(printer->changes, row->link);
 	struct out *out = printer->out;
 	struct moves moves;
 	const struct tally *total = moves.throughput;
@@ -88,6 +102,8 @@ static void put_link(struct printer *printer, const struct row *row)
 	out_string(out, endings[row->link->presence]);
 	if (row->link->presence == LINK_PRESENT && row_is_incomplete(row))
 		put_gaps(out, row->link);
+	if (changes)
+		put_changes(out, changes);
 	put_direction(out, "received", &total[ROLE_RX_BYTES], &total[ROLE_RX_PACKETS]);
 	put_direction(out, "sent", &total[ROLE_TX_BYTES], &total[ROLE_TX_PACKETS]);
 	/* The gravest come last, next to the prompt. */
@@ -116,7 +132,8 @@ void text_run_report(struct printer *printer, const struct sample *sample, const
 	out_format(out, " s, exit status %d\n", result->status);
 	vec_for_each(row, rows) {
 		if (row->link->presence != LINK_PRESENT || row_is_incomplete(row) ||
-		    row_has_moved(&printer->keys, row))
+		    row_has_moved(&printer->keys, row) ||
+		    change_log_find(printer->changes, row->link))
 			put_link(printer, row);
 		else if (row->meter_count)
 			phrase_add(&quiet, LINK_FMT, LINK_ARG(&row->link->link));
@@ -126,80 +143,6 @@ void text_run_report(struct printer *printer, const struct sample *sample, const
 		out_text(out, quiet.text);
 		out_char(out, '\n');
 	}
-}
-
-static void put_headline(struct printer *printer, const struct finding *finding,
-			 const row_list *processes)
-{
-	struct out *out = printer->out;
-	const char *joint = " in ";
-
-	if (finding->link) {
-		out_link(out, &finding->link->link);
-		out_string(out, ": ");
-	}
-	if (!finding->link || !finding->counter) {
-		out_text(out, finding->problem.what);
-		return;
-	}
-	put_growth(out, finding->counter, finding->tally);
-	vec_for_each(row, processes) {
-		const struct tally *share =
-			row->link == finding->link ? finding_share(finding, row) : NULL;
-
-		if (!share)
-			continue;
-		out_string(out, joint);
-		print_owners(printer, row);
-		out_format(out, "(+%" PRIu64 ")", share->delta);
-		joint = ", ";
-	}
-}
-
-/* Monitoring systems show the first line alone, so the gravest finding is on it. */
-static void put_findings(struct printer *printer, const struct check_result *result)
-{
-	const struct health_check *check = result->check;
-	struct out *out = printer->out;
-	size_t faults = 0;
-
-	vec_for_each(finding, &check->findings)
-		faults += finding->health != HEALTH_OK;
-	out_format(out, "RDMA %s - ", health_name(result->verdict));
-	if (faults) {
-		put_headline(printer, &check->findings.at[0], result->processes);
-	} else {
-		out_format(out, "no fault on %zu link%s in ", result->links, plural(result->links));
-		out_decimal(out, ns_to_seconds(result->elapsed_ns), 1);
-		out_string(out, " s");
-	}
-	if (faults > 1)
-		out_format(out, "; and %zu more", faults - 1);
-	if (!faults && check->links_down)
-		out_format(out, " (%zu down)", check->links_down);
-	out_char(out, '\n');
-	vec_for_each(finding, &check->findings) {
-		if (faults > 1 || !finding->health) {
-			out_format(out, "%s ",
-				   finding->health ? health_name(finding->health) : "NOTE");
-			put_headline(printer, finding, result->processes);
-			out_char(out, '\n');
-		}
-		out_explanation(out, 4, finding->meaning, finding->cause, finding_advice(finding));
-	}
-}
-
-void text_check_report(struct printer *printer, const struct check_result *result)
-{
-	struct out text = { .fd = OUT_MEMORY };
-	struct printer draft = printer_make(printer->format, &text, LAYOUT_LINE, NULL);
-
-	put_findings(&draft, result);
-	/* In a monitoring plugin's output, a bar would start the performance data. */
-	for (size_t i = 0; i < text.used; i++)
-		out_char(printer->out, (char)(text.at[i] == '|' ? '/' : text.at[i]));
-	printer_free(&draft);
-	out_free(&text);
 }
 
 void text_catalogue_entry(struct printer *printer, const struct counter_info *info)

@@ -7,7 +7,6 @@
 
 void text_run_report(struct printer *printer, const struct sample *sample, const row_list *rows,
 		     const struct run_result *result);
-void text_check_report(struct printer *printer, const struct check_result *result);
 void text_catalogue_entry(struct printer *printer, const struct counter_info *info);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "health/thresholds.h"
+
 /* The digits are printed as integers, because the point of "%f" depends on the locale. */
 static struct amount scaled(double number, const char *space, const char *unit)
 {
@@ -53,7 +55,24 @@ struct amount tally_bit_rate(const struct tally *bytes)
 	return bytes->has_rate ? amount_bit_rate(bytes->rate) : (struct amount){ "? b/s" };
 }
 
-struct amount time_of_day(int64_t wall_ns, int64_t interval_ns)
+struct phrase rate_phrase(const struct counter_info *info, double rate)
+{
+	const double percent = pause_percent(rate);
+	struct phrase phrase = { "" };
+
+	phrase_add(&phrase, "%s/s", rate > 0 && rate < 0.005 ? "<0.01" : amount_count(rate).text);
+	if (info && (info->flags & COUNTER_PAUSE_TIME))
+		phrase_add(&phrase, "%s%% of the time",
+			   percent > 0 && percent < 0.005 ? "<0.01" : amount_count(percent).text);
+	return phrase;
+}
+
+struct phrase tally_rate_phrase(const struct counter_info *info, const struct tally *tally)
+{
+	return tally->has_rate ? rate_phrase(info, tally->rate) : (struct phrase){ "?/s" };
+}
+
+static struct amount local_time(const char *format, int64_t wall_ns, int64_t interval_ns)
 {
 	const time_t seconds = wall_ns / NS_PER_S;
 	struct amount clock = { "" };
@@ -61,9 +80,19 @@ struct amount time_of_day(int64_t wall_ns, int64_t interval_ns)
 	size_t length;
 
 	localtime_r(&seconds, &local);
-	length = strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
+	length = strftime(clock.text, sizeof(clock.text), format, &local);
 	if (interval_ns % NS_PER_S)
 		snprintf(clock.text + length, sizeof(clock.text) - length, ".%03d",
 			 (int)(wall_ns % NS_PER_S / NS_PER_MS));
 	return clock;
+}
+
+struct amount time_of_day(int64_t wall_ns, int64_t interval_ns)
+{
+	return local_time("%H:%M:%S", wall_ns, interval_ns);
+}
+
+struct amount date_and_time(int64_t wall_ns, int64_t interval_ns)
+{
+	return local_time("%Y-%m-%d %H:%M:%S", wall_ns, interval_ns);
 }

@@ -3,8 +3,8 @@
  * What happened during a look, as far as the rules need it. It is fed every tick, and outlasts the
  * sample's links: a link that returns after a reboot or a driver's reload continues its history.
  */
-#ifndef HISTORY_H
-#define HISTORY_H
+#ifndef LOOK_H
+#define LOOK_H
 
 #include "health/growth.h"
 
@@ -44,7 +44,7 @@ struct link_history {
 	bool began_down;
 };
 
-struct history {
+struct look {
 	/* Set these, and leave the rest 0. */
 	const threshold_list *thresholds;
 	/* A recorded first tick is an earlier check's last, so only what changed since counts. */
@@ -65,9 +65,9 @@ struct history {
 	bool was_recorded;
 };
 
-void history_take(struct history *history, const struct sample *sample);
+void look_take(struct look *look, const struct sample *sample);
 /* Call it after the last tick. */
-void history_end(struct history *history);
-void history_free(struct history *history);
+void look_end(struct look *look);
+void look_free(struct look *look);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health/history.h"
+#include "health/look.h"
 
 #include "health/siblings.h"
 
@@ -21,7 +21,7 @@ static void keep_first(struct stat_error **kept, const struct stat_error *err)
 }
 
 static void take_coverage(struct coverage *coverage, const struct part_status *status,
-			  const struct history *history, int64_t wall_ns)
+			  const struct look *look, int64_t wall_ns)
 {
 	const bool is_oversized = status->error && status->error->cause == EMSGSIZE &&
 				  status->read_ns;
@@ -40,7 +40,7 @@ static void take_coverage(struct coverage *coverage, const struct part_status *s
 		return;
 	}
 	if (status->state == PART_READ && !coverage->readings++ && coverage->unread_ns)
-		coverage->starts_late = wall_ns - coverage->unread_ns > history->leeway_ns;
+		coverage->starts_late = wall_ns - coverage->unread_ns > look->leeway_ns;
 	coverage->unread_ns = 0;
 }
 
@@ -83,7 +83,7 @@ static void take_hardware(struct link_history *past, const struct step *step)
 			past->slow_hop = *hop;
 }
 
-static void take_link(struct history *history, struct link_history *past, const struct step *step)
+static void take_link(struct look *look, struct link_history *past, const struct step *step)
 {
 	const struct sampled_link *link = past->now;
 	const struct meter *const meters[PART_COUNT] = {
@@ -104,32 +104,32 @@ static void take_link(struct history *history, struct link_history *past, const 
 	take_hardware(past, step);
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		if (!step->is_baseline)
-			take_coverage(&past->coverage[id], &link->status[id], history,
+			take_coverage(&past->coverage[id], &link->status[id], look,
 				      step->sample->wall_ns);
 		if (meters[id])
 			growth_take(&past->growth[id],
-				    &(struct growth_tick){ history->thresholds, step->sample, link,
+				    &(struct growth_tick){ look->thresholds, step->sample, link,
 							   meters[id], &link->status[id],
 							   step->in_stretches });
 	}
 }
 
-static void settle(const struct history *history, struct link_history *past)
+static void settle(const struct look *look, struct link_history *past)
 {
-	int64_t least_ns = history->was_recorded ? STRETCH_NS : 0;
+	int64_t least_ns = look->was_recorded ? STRETCH_NS : 0;
 
 	/* A recording that is shorter than a stretch is judged as it would have been live. */
-	if (!history->resumes && history->watched_ns < least_ns)
-		least_ns = history->watched_ns;
+	if (!look->resumes && look->watched_ns < least_ns)
+		least_ns = look->watched_ns;
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		growth_settle(&past->growth[id], history->thresholds, least_ns);
+		growth_settle(&past->growth[id], look->thresholds, least_ns);
 }
 
 /* Links are usually in the same order from tick to tick, so the search starts at `hint`. */
-static struct link_history *find_serial(const struct history *history, uint64_t serial, size_t hint)
+static struct link_history *find_serial(const struct look *look, uint64_t serial, size_t hint)
 {
-	for (size_t i = 0; i < history->links.count; i++) {
-		struct link_history *past = history->links.at[(hint + i) % history->links.count];
+	for (size_t i = 0; i < look->links.count; i++) {
+		struct link_history *past = look->links.at[(hint + i) % look->links.count];
 
 		if (past->serial == serial)
 			return past;
@@ -137,14 +137,14 @@ static struct link_history *find_serial(const struct history *history, uint64_t 
 	return NULL;
 }
 
-static void leave(const struct history *history, struct link_history *past,
+static void leave(const struct look *look, struct link_history *past,
 		  const struct sampled_link *link, const struct sample *sample)
 {
 	if (link->presence == LINK_RENAMED_AWAY)
-		occurrence_add(&past->renames, history->to_ns, sample->wall_ns);
+		occurrence_add(&past->renames, look->to_ns, sample->wall_ns);
 	else if (!sample->rebooted)
-		occurrence_add(&past->removals, history->to_ns, sample->wall_ns);
-	settle(history, past);
+		occurrence_add(&past->removals, look->to_ns, sample->wall_ns);
+	settle(look, past);
 	past->now = NULL;
 	past->serial = 0;
 	past->rate = (struct link_rate){ 0 };
@@ -154,23 +154,23 @@ static void leave(const struct history *history, struct link_history *past,
 	past->began_down = false;
 }
 
-static struct link_history *arrive(struct history *history, const struct sampled_link *link,
+static struct link_history *arrive(struct look *look, const struct sampled_link *link,
 				   const struct step *step)
 {
 	struct link_history *past;
 
-	vec_for_each(each, &history->links)
+	vec_for_each(each, &look->links)
 		if (!(*each)->serial && (*each)->link.port == link->link.port &&
 		    strcmp((*each)->link.name, link->link.name) == 0)
 			return *each;
 	past = xcalloc(1, sizeof(*past));
 	if (!step->is_baseline && !step->is_first)
 		past->appeared_ns = step->sample->wall_ns;
-	vec_push(&history->links, past);
+	vec_push(&look->links, past);
 	return past;
 }
 
-static void take_links(struct history *history, const struct step *step)
+static void take_links(struct look *look, const struct step *step)
 {
 	const struct sample *sample = step->sample;
 
@@ -178,10 +178,10 @@ static void take_links(struct history *history, const struct step *step)
 	for (size_t i = 0; i < sample->links.count; i++) {
 		const struct sampled_link *link = sample->links.at[i];
 		struct link_history *past =
-			link->presence != LINK_PRESENT ? find_serial(history, link->serial, i) : NULL;
+			link->presence != LINK_PRESENT ? find_serial(look, link->serial, i) : NULL;
 
 		if (past)
-			leave(history, past, link, sample);
+			leave(look, past, link, sample);
 	}
 	for (size_t i = 0; i < sample->links.count; i++) {
 		const struct sampled_link *link = sample->links.at[i];
@@ -189,55 +189,55 @@ static void take_links(struct history *history, const struct step *step)
 
 		if (link->presence != LINK_PRESENT)
 			continue;
-		past = find_serial(history, link->serial, i);
-		past = past ? past : arrive(history, link, step);
+		past = find_serial(look, link->serial, i);
+		past = past ? past : arrive(look, link, step);
 		past->serial = link->serial;
 		past->now = link;
-		take_link(history, past, step);
+		take_link(look, past, step);
 	}
 }
 
-void history_take(struct history *history, const struct sample *sample)
+void look_take(struct look *look, const struct sample *sample)
 {
-	const bool is_baseline = history->resumes && sample->is_recorded;
+	const bool is_baseline = look->resumes && sample->is_recorded;
 	const struct step step = {
 		.sample = sample,
 		.is_baseline = is_baseline,
 		.is_first = !is_baseline &&
-			    (!history->ticks || (history->resumes && history->was_recorded)),
-		.in_stretches = sample->is_recorded || history->was_recorded,
+			    (!look->ticks || (look->resumes && look->was_recorded)),
+		.in_stretches = sample->is_recorded || look->was_recorded,
 	};
 
-	if (!history->ticks || (history->resumes && sample->rebooted))
-		history->from_ns = sample->wall_ns;
+	if (!look->ticks || (look->resumes && sample->rebooted))
+		look->from_ns = sample->wall_ns;
 	if (sample->rebooted)
-		occurrence_add(&history->reboots, history->to_ns, sample->wall_ns);
+		occurrence_add(&look->reboots, look->to_ns, sample->wall_ns);
 	else if (sample->after_gap)
-		occurrence_add(&history->gaps, history->to_ns, sample->wall_ns);
+		occurrence_add(&look->gaps, look->to_ns, sample->wall_ns);
 	else
-		history->watched_ns += sample->interval_ns;
+		look->watched_ns += sample->interval_ns;
 	/* A recorder may put a part off for a tick, and may hold its newest samples back. */
-	history->leeway_ns = sample->is_recorded ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
+	look->leeway_ns = sample->is_recorded ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
 	if (step.is_first)
-		vec_copy(&history->unmatched, &sample->unmatched);
-	if (!is_baseline && !history->list_error.cause)
-		history->list_error = sample->list_error;
-	take_links(history, &step);
-	history->has_past |= sample->is_recorded;
-	history->was_recorded = sample->is_recorded;
-	history->to_ns = sample->wall_ns;
-	history->ticks++;
+		vec_copy(&look->unmatched, &sample->unmatched);
+	if (!is_baseline && !look->list_error.cause)
+		look->list_error = sample->list_error;
+	take_links(look, &step);
+	look->has_past |= sample->is_recorded;
+	look->was_recorded = sample->is_recorded;
+	look->to_ns = sample->wall_ns;
+	look->ticks++;
 }
 
-void history_end(struct history *history)
+void look_end(struct look *look)
 {
-	vec_for_each(past, &history->links)
-		settle(history, *past);
+	vec_for_each(past, &look->links)
+		settle(look, *past);
 }
 
-void history_free(struct history *history)
+void look_free(struct look *look)
 {
-	vec_for_each(past, &history->links) {
+	vec_for_each(past, &look->links) {
 		for (enum part_id id = 0; id < PART_COUNT; id++) {
 			free((*past)->coverage[id].error);
 			free((*past)->coverage[id].oversized);
@@ -245,6 +245,6 @@ void history_free(struct history *history)
 		}
 		free(*past);
 	}
-	vec_free(&history->links);
-	vec_free(&history->unmatched);
+	vec_free(&look->links);
+	vec_free(&look->unmatched);
 }
