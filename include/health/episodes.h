@@ -11,9 +11,10 @@
 /* When there are more than this many, that distance is doubled. */
 #define EPISODES_MAX 2048
 #define EPISODE_SHARES_MAX 16
+/* The states above it are those of a cabled port. */
+#define EPISODE_STATE_DOWN 1
 /* What the ticks should have. */
-#define EPISODES_PARTS \
-	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_PCIE) | PART_BIT(PART_COUNTERS))
+#define EPISODES_PARTS (PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | PART_BIT(PART_COUNTERS))
 
 enum episode_kind {
 	/* Of the host. */
@@ -26,6 +27,9 @@ enum episode_kind {
 	EPISODE_DOWN,
 	EPISODE_SLOWER,
 	EPISODE_FASTER,
+	EPISODE_SLOW_RAIL, /* slower than most of its siblings */
+	EPISODE_BOND,	   /* a member is down */
+	EPISODE_PCIE,	   /* a hop trained below its best */
 	EPISODE_GROWTH, /* of a counter, faster than its threshold */
 	EPISODE_RESET,
 	EPISODE_SATURATED,
@@ -50,7 +54,7 @@ struct episode {
 	int64_t start_ns, end_ns;
 	bool ongoing;	   /* it was not over at the last tick */
 	bool in_gap;	   /* it may have happened while nothing was recorded */
-	uint64_t times;	   /* how many separate stretches it stands for */
+	uint64_t times;	   /* how many separate occurrences it stands for */
 	int64_t lasted_ns; /* from the first tick that showed a state to the next that did not */
 
 	/* EPISODE_GROWTH and EPISODE_SATURATED. The name is a schema's, so it is never freed. */
@@ -59,17 +63,18 @@ struct episode {
 	uint64_t amount;
 	bool at_least;			  /* the counter was reset or saturated meanwhile */
 	bool of_qps;			  /* QP counters can tell whose it was */
-	double peak_rate;		  /* a second, between two readings */
+	double peak_rate;		  /* a second, in its worst stretch */
 	VEC(struct episode_share) shares; /* the largest, in falling order */
 
-	uint64_t former_speed, speed; /* EPISODE_SLOWER, with the lowest, and EPISODE_FASTER */
+	uint64_t former_speed, speed; /* of the three kinds of speed; the former may be the siblings' */
 	struct port_state state;      /* EPISODE_DOWN; all zeros if no tick saw it down */
+	bool was_up;	/* EPISODE_DOWN: before it */
 	enum part_id part;	      /* EPISODE_UNREAD */
-	char *error;		      /* EPISODE_UNREAD and EPISODE_UNLISTED; may be NULL */
+	char *detail; /* an error, a bond's member or a PCIe hop; may be NULL */
 
 	/* private */
 	uint64_t tick;	   /* the last that showed it */
-	int64_t seen_ns;   /* that tick's time */
+	int64_t seen_ns;   /* that tick's time; of a stretch, its start on the monotonic clock */
 	uint64_t drops[2]; /* as the port's and as the netdev's counter have them */
 	bool is_news;	   /* it began in this tick */
 	bool excused;	   /* so far it is a link's usual start after a reboot */
@@ -87,10 +92,13 @@ struct episodes {
 
 	/* private */
 	episode_list recent;
+	episode_list stretches; /* growth that is not judged yet */
 	VEC(struct episode_subject) subjects;
 	row_list rows;
 	size_t room;
+	bool ranks_changed; /* in this tick, which links are siblings or how fast one is */
 	const struct sample *sample;
+	int64_t before_time_ns; /* the tick before, on the monotonic clock */
 	int64_t before_ns, reboot_ns; /* the tick before, and the first after the last reboot */
 };
 
@@ -107,6 +115,13 @@ void episodes_free(struct episodes *episodes);
 static inline bool episode_is_of_host(const struct episode *episode)
 {
 	return episode->kind < EPISODE_REMOVED;
+}
+
+/* Whether a link went down and came back. */
+static inline bool episode_is_flap(const struct episode *episode)
+{
+	return episode->kind == EPISODE_DOWN && episode->was_up &&
+	       (!episode->ongoing || episode->times > 1);
 }
 
 /* Higher is graver. What cannot be known ranks with a warning. */

@@ -34,6 +34,7 @@ struct account {
 	/* Of a link. */
 	bool has_state;
 	struct port_state state; /* at the end */
+	uint64_t speed; /* likewise; 0 unless it is active */
 	struct chart *chart;
 
 	/* Of a process. */

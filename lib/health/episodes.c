@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/episodes.h"
 
+#include <float.h>
+#include <stdio.h>
 #include <sys/param.h>
 
-#define PHYSICAL_STATE_LINK_UP 5
+#include "health/growth.h"
+#include "health/siblings.h"
+
+/* Ticks jitter, so a stretch that is this nearly whole does not wait for one more. */
+#define STRETCH_ENOUGH_NS (STRETCH_NS * 9 / 10)
+/* Siblings are compared this often even if nothing changed, since an identity can come late. */
+#define RANKING_TICKS 16
 /* For how long after a reboot a link may be missing or down. */
 #define BOOT_NS (300 * NS_PER_S)
 /* The time of day may drift from the monotonic clock by this much in one tick, and by 0.1 %. */
@@ -16,8 +24,9 @@ struct episode_subject {
 	uint64_t tick;		 /* the last in which it was there */
 	int64_t first_ns;	 /* the first */
 	struct port_state state; /* as last known; all zeros before that */
-	bool was_up, is_starting, is_renamed;
+	bool was_up, is_starting, is_renamed, is_vf;
 	uint64_t speed, best_speed; /* while it was up */
+	uint64_t siblings_speed; /* if most are faster */
 };
 
 static size_t subject_for(struct episodes *episodes, const char *host, const struct link *link)
@@ -36,7 +45,7 @@ static size_t subject_for(struct episodes *episodes, const char *host, const str
 static void episode_free(struct episode *episode)
 {
 	vec_free(&episode->shares);
-	free(episode->error);
+	free(episode->detail);
 }
 
 /* Episodes that compare equal may be merged. */
@@ -109,10 +118,16 @@ static struct episode *note_state(struct episodes *episodes, const struct episod
 	return episode;
 }
 
+static void set_detail(struct episode *episode, const char *text)
+{
+	if (!episode->detail)
+		episode->detail = xstrndup(text, strlen(text));
+}
+
 static void set_error(struct episode *episode, const struct stat_error *error)
 {
-	if (!episode->error && error)
-		episode->error = xstrndup(error->what, strlen(error->what));
+	if (error)
+		set_detail(episode, error->what);
 }
 
 static void follow_host(struct episodes *episodes)
@@ -154,6 +169,11 @@ static bool is_booting(const struct episodes *episodes, const struct episode_sub
 	return subject->is_starting && episodes->sample->wall_ns - episodes->reboot_ns < BOOT_NS;
 }
 
+static enum health gravity_of_loss(const struct episodes *episodes)
+{
+	return episodes->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
+}
+
 static void follow_state(struct episodes *episodes, size_t place, const struct sampled_link *link)
 {
 	struct episode_subject *subject = &episodes->subjects.at[place];
@@ -173,17 +193,15 @@ static void follow_state(struct episodes *episodes, size_t place, const struct s
 				episode->start_ns = subject->first_ns;
 				episode->lasted_ns = episode->end_ns - episode->start_ns;
 				episode->state = before;
-				note(episodes, &key, HEALTH_WARNING);
+				note(episodes, &key, episodes->links_named ? HEALTH_CRITICAL : HEALTH_OK);
 			}
 		}
 		subject->was_up = true;
 		subject->is_starting = false;
-	} else if (subject->state.state &&
-		   (subject->was_up || episodes->links_named ||
-		    subject->state.physical_state == PHYSICAL_STATE_LINK_UP)) {
-		episode = note_state(episodes, &key,
-				     subject->was_up || episodes->links_named ? HEALTH_CRITICAL
-									      : HEALTH_WARNING);
+	} else if (subject->state.state && (subject->was_up || episodes->links_named ||
+					    subject->state.state > EPISODE_STATE_DOWN)) {
+		episode = note_state(episodes, &key, gravity_of_loss(episodes));
+		episode->was_up |= subject->was_up;
 		if (!episode->state.state)
 			episode->state = subject->state;
 	}
@@ -195,9 +213,11 @@ static void follow_speed(struct episodes *episodes, size_t place, const struct s
 	struct episode_subject *subject = &episodes->subjects.at[place];
 	struct episode *episode;
 
-	if (link->has_state && link->state.state == PORT_STATE_ACTIVE &&
-	    link->status[PART_SPEED].state == PART_READ && link->rate.bits_per_second)
+	if (link_is_active(link) && link->status[PART_SPEED].state == PART_READ &&
+	    link->rate.bits_per_second)
 		subject->speed = link->rate.bits_per_second;
+	if (episodes->ranks_changed)
+		subject->siblings_speed = siblings_faster_speed(episodes->sample, link);
 	if (subject->speed < subject->best_speed) {
 		episode = note_state(episodes,
 				     &(struct episode){ .kind = EPISODE_SLOWER, .subject = place },
@@ -211,8 +231,36 @@ static void follow_speed(struct episodes *episodes, size_t place, const struct s
 						  .former_speed = subject->best_speed },
 			       HEALTH_OK);
 		episode->speed = subject->speed;
+	} else if (subject->speed && subject->speed < subject->siblings_speed) {
+		episode = note_state(episodes,
+				     &(struct episode){ .kind = EPISODE_SLOW_RAIL, .subject = place },
+				     HEALTH_WARNING);
+		episode->speed = subject->speed;
+		episode->former_speed = subject->siblings_speed;
 	}
 	subject->best_speed = MAX(subject->best_speed, subject->speed);
+}
+
+static void follow_hardware(struct episodes *episodes, size_t place,
+			    const struct sampled_link *link)
+{
+	struct episode key = { .kind = EPISODE_BOND, .subject = place };
+	char text[160];
+
+	for (size_t i = 0; link_is_active(link) && i < link->rate.member_count; i++)
+		if (!link->rate.members[i].is_up)
+			set_detail(note_state(episodes, &key, HEALTH_WARNING),
+				   link->rate.members[i].name);
+	key.kind = EPISODE_PCIE;
+	vec_for_each(hop, &link->hops) {
+		if (!hop->speed || !hop->width ||
+		    (hop->speed >= hop->max_speed && hop->width >= hop->max_width))
+			continue;
+		snprintf(text, sizeof(text), "%s ran at %u.%u GT/s x%u and not %u.%u GT/s x%u",
+			 hop->address, hop->speed / 1000, hop->speed % 1000 / 100, hop->width,
+			 hop->max_speed / 1000, hop->max_speed % 1000 / 100, hop->max_width);
+		set_detail(note_state(episodes, &key, HEALTH_WARNING), text);
+	}
 }
 
 static void follow_parts(struct episodes *episodes, size_t place, const struct sampled_link *link)
@@ -238,34 +286,20 @@ static void follow_parts(struct episodes *episodes, size_t place, const struct s
 	}
 }
 
-/* What a counter did in this tick. */
-struct growth {
-	uint64_t amount;
-	double rate;
-	enum health health;
-};
-
-static struct growth growth_of(const struct episodes *episodes, const struct meter *meter, size_t i)
+/* What a counter grew by in this tick, or 0 if no growth of it can be a fault. */
+static uint64_t growth_of(const struct episodes *episodes, const struct meter *meter, size_t i)
 {
-	const struct tally *tally = &meter->at[i];
 	const struct counter_info *info = meter->info[i];
-	const int64_t span_ns = meter->interval_ns ? meter->interval_ns
-						   : MAX(episodes->sample->interval_ns, 1);
-	struct growth growth = { tally->delta };
+	const uint64_t delta = meter->at[i].delta;
 	size_t flushes;
 
-	if (info->class == CLASS_TRAFFIC)
-		return growth;
+	if (!delta || (info->class == CLASS_TRAFFIC && !episodes->thresholds->count) ||
+	    !thresholds_judge(episodes->thresholds, meter->schema->name[i].text, info, DBL_MAX))
+		return 0;
 	/* Closing a QP flushes its work, which is no fault. */
 	if (info->flushes && (flushes = schema_find_flushes(meter->schema, i)) < meter_count(meter))
-		growth.amount -= MIN(growth.amount, meter->at[flushes].delta);
-	if (!growth.amount)
-		return growth;
-	growth.rate = tally->has_rate ? tally->rate * ((double)growth.amount / (double)tally->delta)
-				      : (double)growth.amount / ns_to_seconds(span_ns);
-	growth.health = thresholds_judge(episodes->thresholds, meter->schema->name[i].text, info,
-					 growth.rate);
-	return growth;
+		return delta - MIN(delta, meter->at[flushes].delta);
+	return delta;
 }
 
 /* A delta covers all the time since its counter was last read. */
@@ -282,35 +316,61 @@ static void cover(struct episode *episode, const struct sample *sample, const st
 			MIN(episode->start_ns, MAX(sample->wall_ns - meter->interval_ns, 0));
 }
 
-static struct episode *note_growth(struct episodes *episodes, size_t place,
-				   const struct meter *meter, size_t i, struct growth growth)
+/* The stretch that this tick's growth of the counter belongs to. Any growth begins one. */
+static struct episode *stretch_for(struct episodes *episodes, size_t place,
+				   const struct meter *meter, size_t i)
 {
-	struct episode *episode = note(episodes,
-				       &(struct episode){ .kind = EPISODE_GROWTH,
-							  .subject = place,
-							  .counter = meter->schema->name[i].text,
-							  .info = meter->info[i] },
-				       growth.health);
+	const struct sample *sample = episodes->sample;
+	struct episode *stretch = NULL;
 
-	cover(episode, episodes->sample, meter);
-	episode->peak_rate = MAX(episode->peak_rate, growth.rate);
-	episode->at_least |= meter->at[i].was_reset || meter->at[i].saturated;
-	return episode;
+	vec_for_each(known, &episodes->stretches)
+		if (known->subject == place && known->info == meter->info[i] &&
+		    strcmp(known->counter, meter->schema->name[i].text) == 0)
+			stretch = known;
+	if (!stretch) {
+		vec_push(&episodes->stretches,
+			 (struct episode){
+				 .kind = EPISODE_GROWTH,
+				 .subject = place,
+				 .counter = meter->schema->name[i].text,
+				 .info = meter->info[i],
+				 .times = 1,
+				 .start_ns = MIN(episodes->before_ns, sample->wall_ns),
+				 .seen_ns = sample->time_ns - (is_overdue(sample, meter)
+								       ? meter->interval_ns
+								       : sample->interval_ns),
+			 });
+		stretch = vec_last(&episodes->stretches);
+	}
+	cover(stretch, sample, meter);
+	stretch->end_ns = MAX(stretch->end_ns, sample->wall_ns);
+	stretch->at_least |= meter->at[i].was_reset || meter->at[i].saturated;
+	return stretch;
 }
 
 /* A link that drops and returns between two ticks shows in its counters alone. */
-static void note_drops(struct episodes *episodes, size_t place, const struct meter *meter, size_t i,
-		       enum health health)
+static void note_drops(struct episodes *episodes, size_t place, const struct meter *meter, size_t i)
 {
 	struct episode *episode =
 		episode_now(episodes, &(struct episode){ .kind = EPISODE_DOWN, .subject = place });
 
 	episode->is_news |= !episode->ongoing;
 	episode->drops[meter->info[i]->family == FAMILY_NETDEV] += meter->at[i].delta;
-	episode->health = MAX(episode->health, health);
+	episode->health = MAX(episode->health, gravity_of_loss(episodes));
+	episode->was_up = true;
 	episode->at_least |= meter->at[i].saturated;
 	episode->excused = false;
 	cover(episode, episodes->sample, meter);
+}
+
+/* Over a long time, a busy 32-bit counter can come round so far that it seems to be reset. */
+static bool was_surely_reset(const struct meter *meter, size_t i)
+{
+	const struct counter_info *info = meter->info[i];
+
+	return meter->at[i].was_reset &&
+	       (info->bits == 64 || (info->flags & COUNTER_SATURATES) ||
+		info->class >= CLASS_RETRY || meter->interval_ns < STRETCH_NS / 2);
 }
 
 static void follow_counter(struct episodes *episodes, size_t place, const struct sampled_link *link,
@@ -318,11 +378,10 @@ static void follow_counter(struct episodes *episodes, size_t place, const struct
 {
 	const struct tally *tally = &meter->at[i];
 	const struct counter_info *info = meter->info[i];
-	const struct growth growth =
-		tally->delta ? growth_of(episodes, meter, i) : (struct growth){ 0 };
-	struct episode *episode;
+	const uint64_t growth = growth_of(episodes, meter, i);
+	struct episode *stretch;
 
-	if (tally->was_reset)
+	if (was_surely_reset(meter, i))
 		cover(note(episodes, &(struct episode){ .kind = EPISODE_RESET, .subject = place },
 			   HEALTH_WARNING),
 		      episodes->sample, meter);
@@ -333,12 +392,12 @@ static void follow_counter(struct episodes *episodes, size_t place, const struct
 					      .counter = meter->schema->name[i].text,
 					      .info = info },
 			   HEALTH_OK);
-	if (growth.health && (info->flags & COUNTER_CRITICAL) && meter != &link->pcie) {
-		note_drops(episodes, place, meter, i, growth.health);
-	} else if (growth.health) {
-		episode = note_growth(episodes, place, meter, i, growth);
-		episode->amount += growth.amount;
-		episode->of_qps |= meter == &link->driver && !(info->flags & COUNTER_PORT_ONLY);
+	if (growth && counts_link_downs(info)) {
+		note_drops(episodes, place, meter, i);
+	} else if (growth) {
+		stretch = stretch_for(episodes, place, meter, i);
+		stretch->amount += growth;
+		stretch->of_qps |= meter == &link->driver && !(info->flags & COUNTER_PORT_ONLY);
 	}
 }
 
@@ -363,17 +422,6 @@ static void add_share(struct episode *episode, const struct episode_share *share
 		*smallest = *share;
 }
 
-/* The episode of this counter that the link's own reading has shown in this tick, or NULL. */
-static struct episode *growing_now(const struct episodes *episodes, size_t place, const char *name)
-{
-	const struct episode key = { .kind = EPISODE_GROWTH, .subject = place, .counter = name };
-
-	vec_for_each(episode, &episodes->recent)
-		if (episode->tick == episodes->sample->ticks && kind_compare(episode, &key) == 0)
-			return episode;
-	return NULL;
-}
-
 /*
  * A link and its QP counters are read at different moments, so either may show a growth first. An
  * owner is charged with what its own counters saw, and never with the link's growth.
@@ -384,20 +432,26 @@ static void follow_process(struct episodes *episodes, size_t place,
 	const struct meter *meter = &process->meter;
 
 	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
-		const struct growth growth =
-			meter->at[i].delta ? growth_of(episodes, meter, i) : (struct growth){ 0 };
-		struct episode *episode = NULL;
+		const uint64_t growth = growth_of(episodes, meter, i);
+		struct episode *stretch;
 
-		if (growth.health)
-			episode = note_growth(episodes, place, meter, i, growth);
-		else if (growth.rate > 0 && !is_overdue(episodes->sample, meter))
-			episode = growing_now(episodes, place, meter->schema->name[i].text);
-		if (!episode)
+		/* What it gathered slowly while it was not read is no part of a burst now. */
+		if (!growth || (is_overdue(episodes->sample, meter) &&
+				!thresholds_judge(episodes->thresholds, meter->schema->name[i].text,
+						  meter->info[i],
+						  (double)growth / ns_to_seconds(meter->interval_ns))))
 			continue;
-		episode->of_qps = true;
-		add_share(episode, &(struct episode_share){ process->owner, process->workload,
-							    growth.amount });
+		stretch = stretch_for(episodes, place, meter, i);
+		stretch->of_qps = true;
+		add_share(stretch, &(struct episode_share){ process->owner, process->workload, growth });
 	}
+}
+
+/* VFs come and go with the containers and virtual machines that get them. */
+static enum health gravity_of_removal(const struct episodes *episodes,
+				      const struct episode_subject *subject)
+{
+	return subject->is_vf && !episodes->links_named ? HEALTH_OK : gravity_of_loss(episodes);
 }
 
 static void follow_link(struct episodes *episodes, const struct row *row)
@@ -419,7 +473,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 					     other->tick + 1 == sample->ticks;
 	if (link->is_new && subject->tick && subject->tick + 1 == sample->ticks && !sample->rebooted)
 		note(episodes, &(struct episode){ .kind = EPISODE_REMOVED, .subject = place },
-		     HEALTH_WARNING);
+		     gravity_of_removal(episodes, subject));
 	if (!subject->tick) {
 		subject->first_ns = sample->wall_ns;
 		subject->is_starting = episodes->reboot_ns;
@@ -427,8 +481,12 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 	subject->tick = sample->ticks;
 	subject->link = link->link;
 	subject->is_renamed = false;
-	follow_state(episodes, place, link);
-	follow_speed(episodes, place, link);
+	subject->is_vf = link->identity.is_vf;
+	if (link->link.named || !is_auxiliary(&link->identity)) {
+		follow_state(episodes, place, link);
+		follow_speed(episodes, place, link);
+		follow_hardware(episodes, place, link);
+	}
 	follow_parts(episodes, place, link);
 	for (size_t each = 0; each < row->meter_count; each++) {
 		const struct meter *meter = row->meters[each];
@@ -454,7 +512,7 @@ static void follow_missing(struct episodes *episodes)
 				   &(struct episode){ .kind = EPISODE_REMOVED,
 						      .subject = i,
 						      .excused = is_booting(episodes, subject) },
-				   HEALTH_CRITICAL);
+				   gravity_of_removal(episodes, subject));
 	}
 }
 
@@ -465,6 +523,7 @@ static void merge(struct episode *episode, struct episode *later)
 	episode->end_ns = MAX(episode->end_ns, later->end_ns);
 	episode->ongoing |= later->ongoing;
 	episode->in_gap |= later->in_gap;
+	episode->was_up |= later->was_up;
 	episode->times += later->times;
 	episode->lasted_ns += later->lasted_ns;
 	episode->amount += later->amount;
@@ -482,6 +541,52 @@ static void merge(struct episode *episode, struct episode *later)
 	vec_for_each(share, &later->shares)
 		add_share(episode, share);
 	episode_free(later);
+}
+
+static uint64_t sum_of_shares(const struct episode *episode)
+{
+	uint64_t sum = 0;
+
+	vec_for_each(share, &episode->shares)
+		sum += share->amount;
+	return sum;
+}
+
+/* Takes over what the stretch holds, which is part of an episode if it is over a limit. */
+static void judge_stretch(struct episodes *episodes, struct episode *stretch, int64_t span_ns)
+{
+	stretch->peak_rate = (double)MAX(stretch->amount, sum_of_shares(stretch)) /
+			     ns_to_seconds(MAX(span_ns, STRETCH_NS));
+	stretch->health = thresholds_judge(episodes->thresholds, stretch->counter, stretch->info,
+					   stretch->peak_rate);
+	if (!stretch->health) {
+		episode_free(stretch);
+		return;
+	}
+	vec_for_each(episode, &episodes->recent) {
+		if (kind_compare(episode, stretch) != 0 ||
+		    stretch->start_ns - episode->end_ns > EPISODES_CLOSE_NS)
+			continue;
+		stretch->times = stretch->start_ns - episode->end_ns >= STRETCH_ENOUGH_NS;
+		episode->is_news |= stretch->times;
+		episode->start_ns = MIN(episode->start_ns, stretch->start_ns);
+		merge(episode, stretch);
+		return;
+	}
+	episode_open(episodes, *stretch)->is_news = true;
+}
+
+/* As "check" does, growth is judged in stretches of a few seconds. `time_ns` is where they end. */
+static void judge_stretches(struct episodes *episodes, int64_t time_ns, int64_t least_ns)
+{
+	size_t kept = 0;
+
+	vec_for_each(stretch, &episodes->stretches)
+		if (time_ns - stretch->seen_ns >= least_ns)
+			judge_stretch(episodes, stretch, time_ns - stretch->seen_ns);
+		else
+			episodes->stretches.at[kept++] = *stretch;
+	episodes->stretches.count = kept;
 }
 
 static int kind_and_start_compare(const void *a, const void *b)
@@ -566,13 +671,23 @@ const struct episode *episodes_follow(struct episodes *episodes, const struct sa
 		episodes->before_ns = sample->wall_ns - sample->interval_ns;
 	}
 	episodes->sample = sample;
+	if (sample->after_gap || sample->rebooted)
+		judge_stretches(episodes, episodes->before_time_ns, INT64_MIN);
 	follow_host(episodes);
 	rows_group(sample, BY_LINK, &episodes->rows);
+	episodes->ranks_changed = false;
+	vec_for_each(row, &episodes->rows)
+		episodes->ranks_changed |= row->link->is_new || row->link->state_changed ||
+					   row->link->speed_changed || row->trouble ||
+					   row->link->presence != LINK_PRESENT ||
+					   sample->ticks % RANKING_TICKS == 0;
 	vec_for_each(row, &episodes->rows)
 		follow_link(episodes, row);
 	follow_missing(episodes);
+	judge_stretches(episodes, sample->time_ns, STRETCH_ENOUGH_NS);
 	settle(episodes);
 	episodes->before_ns = sample->wall_ns;
+	episodes->before_time_ns = sample->time_ns;
 	vec_for_each(episode, &episodes->recent) {
 		if (episode->is_news && (!news || episode_gravity(episode) > episode_gravity(news)))
 			news = episode;
@@ -611,17 +726,16 @@ static int start_compare(const void *a, const void *b)
 
 void episodes_finish(struct episodes *episodes)
 {
+	judge_stretches(episodes, episodes->before_time_ns, INT64_MIN);
 	vec_for_each(episode, &episodes->recent)
 		vec_push(&episodes->list, *episode);
 	vec_free(&episodes->recent);
 	merge_close(&episodes->list, episodes->close_ns);
 	vec_for_each(episode, &episodes->list) {
-		uint64_t shared_out = 0;
-
-		vec_for_each(share, &episode->shares)
-			shared_out += share->amount;
-		episode->amount = MAX(episode->amount, shared_out);
+		episode->amount = MAX(episode->amount, sum_of_shares(episode));
 		episode->times = MAX(episode->times, MAX(episode->drops[0], episode->drops[1]));
+		if (episode_is_flap(episode))
+			episode->health = HEALTH_CRITICAL;
 		/* The ticks ended before the link had had its time to start. */
 		if (episode->excused)
 			episode->health = HEALTH_UNKNOWN;
@@ -636,6 +750,9 @@ void episodes_free(struct episodes *episodes)
 		episode_free(episode);
 	vec_for_each(episode, &episodes->recent)
 		episode_free(episode);
+	vec_for_each(stretch, &episodes->stretches)
+		episode_free(stretch);
+	vec_free(&episodes->stretches);
 	vec_free(&episodes->list);
 	vec_free(&episodes->recent);
 	vec_free(&episodes->subjects);

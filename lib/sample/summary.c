@@ -171,6 +171,7 @@ static void follow_link(struct account *account, const struct summary *summary,
 	}
 	account->has_state = row->link->has_state;
 	account->state = row->link->state;
+	account->speed = account->has_state && account->state.state == PORT_STATE_ACTIVE ? row->link->rate.bits_per_second : 0;
 	if (!account->chart)
 		account->chart = chart_new();
 	if ((rx.has_rate || tx.has_rate) && rx.has_rate == rx.sampled &&
@@ -199,8 +200,11 @@ static void follow_row(struct summary *summary, const struct sample *sample, con
 	struct account *account = account_for(summary, &key);
 
 	if (row->link->presence != LINK_PRESENT) {
-		if (account->serial == row->serial)
+		if (account->serial == row->serial) {
 			account->presence = row->link->presence;
+			account->has_state = false;
+			account->speed = 0;
+		}
 		return;
 	}
 	if (!account->tick)

@@ -7,9 +7,7 @@
 
 #include "output/units.h"
 
-#define PORT_STATE_INIT 2
 #define OWNERS_NAMED 3
-#define MICROSECONDS_PER_PERCENT 1e4
 
 /* clang-format off */
 static const struct {
@@ -25,11 +23,16 @@ static const struct {
 			      "Read the kernel log." },
 	[EPISODE_DOWN] = { "link-down", "The cable is out or faulty, or the port was shut at one end.",
 			   "Check the cable, its transceivers and the switch port." },
-	[EPISODE_SLOWER] = { "speed-fell",
+	[EPISODE_SLOWER] = { "link-slowed",
 			     "The link trained again with fewer or slower lanes, or a bond lost a member.",
 			     "Check the cable, its transceivers and the switch port." },
-	[EPISODE_FASTER] = { "speed-rose" },
-	[EPISODE_GROWTH] = { "counter" },
+	[EPISODE_FASTER] = { "link-sped-up" },
+	[EPISODE_SLOW_RAIL] = { "slower-than-siblings", "The link trained with fewer or slower lanes.",
+				"Check the cable, and compare the settings of both ports." },
+	[EPISODE_BOND] = { "bond-member-lost", NULL, "Check that member's cable and switch port." },
+	[EPISODE_PCIE] = { "pcie-downgraded",
+			   "The card or a riser is badly seated, or the slot is wired or set for less.",
+			   "Compare LnkSta with LnkCap in lspci -vv." },
 	[EPISODE_RESET] = { "counters-reset", "Someone cleared them, or the adapter was reset." },
 	[EPISODE_SATURATED] = { "saturated", NULL, "Clear the port's counters, as with perfquery -R." },
 	[EPISODE_UNREAD] = { "unread" },
@@ -83,21 +86,31 @@ struct phrase duration_phrase(int64_t ns)
 	return phrase;
 }
 
+static bool lacks_subnet_manager(const struct episode *episode)
+{
+	return episode->kind == EPISODE_DOWN && !episode->was_up &&
+	       episode->state.state > EPISODE_STATE_DOWN;
+}
+
 const char *episode_rule(const struct episode *episode)
 {
-	return kinds[episode->kind].rule;
+	if (episode->kind == EPISODE_GROWTH)
+		return counter_rule(episode->counter, episode->info);
+	if (episode_is_flap(episode))
+		return episode->times > 1 ? "link-flapping" : "link-flap";
+	return lacks_subnet_manager(episode) ? "no-subnet-manager" : kinds[episode->kind].rule;
 }
 
 const char *episode_cause(const struct episode *episode)
 {
-	if (episode->kind == EPISODE_DOWN && episode->state.state == PORT_STATE_INIT)
+	if (lacks_subnet_manager(episode))
 		return "No subnet manager had set the port up.";
 	return episode->kind == EPISODE_GROWTH ? episode->info->cause : kinds[episode->kind].cause;
 }
 
 const char *episode_next(const struct episode *episode)
 {
-	if (episode->kind == EPISODE_DOWN && episode->state.state == PORT_STATE_INIT)
+	if (lacks_subnet_manager(episode))
 		return "Check the subnet manager.";
 	return episode->kind == EPISODE_GROWTH ? episode->info->next : kinds[episode->kind].next;
 }
@@ -109,14 +122,14 @@ static void say_growth(struct phrase *phrase, const struct episode *episode)
 	if (info->flags & COUNTER_PAUSE_TIME)
 		append(phrase, "pause %s up to %s%% of the time, ",
 		       info->suspect == SUSPECT_HOST ? "sent" : "received",
-		       amount_count(episode->peak_rate / MICROSECONDS_PER_PERCENT).text);
+		       amount_count(pause_percent(episode->peak_rate)).text);
 	append(phrase, "%.80s +%" PRIu64 "%s", episode->counter, episode->amount,
 	       episode->at_least ? " or more" : "");
 	if (!(info->flags & COUNTER_PAUSE_TIME) && !episode->in_gap)
 		append(phrase, " (peak %s/s)", amount_count(episode->peak_rate).text);
 	if (episode->times > 1)
 		append(phrase, " in %" PRIu64 " bursts", episode->times);
-	if (!info->meaning && info->class != CLASS_ERROR)
+	if (!info->name && counter_is_judged(episode->counter, info))
 		append(phrase, "; its meaning is a guess");
 }
 
@@ -176,6 +189,17 @@ struct phrase episode_headline(const struct episode *episode)
 		       amount_bit_rate((double)episode->former_speed / 8).text,
 		       amount_bit_rate((double)episode->speed / 8).text);
 		break;
+	case EPISODE_SLOW_RAIL:
+		append(&phrase, "the link ran at %s beside siblings at %s",
+		       amount_bit_rate((double)episode->speed / 8).text,
+		       amount_bit_rate((double)episode->former_speed / 8).text);
+		break;
+	case EPISODE_BOND:
+		append(&phrase, "the bond lacked its member %s", episode->detail);
+		break;
+	case EPISODE_PCIE:
+		append(&phrase, "the PCIe link of %s", episode->detail);
+		break;
 	case EPISODE_RESET:
 		append(&phrase, "counters were reset");
 		break;
@@ -201,8 +225,8 @@ struct phrase episode_problem(const struct episode *episode)
 		append(&phrase, ", to the end");
 	if (episode->in_gap)
 		append(&phrase, ", perhaps while nothing was recorded");
-	if (episode->error)
-		append(&phrase, ": %s", episode->error);
+	if (episode->kind == EPISODE_UNREAD || episode->kind == EPISODE_UNLISTED)
+		append(&phrase, ": %s", episode->detail ? episode->detail : "no answer");
 	return phrase;
 }
 

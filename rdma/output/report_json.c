@@ -17,16 +17,29 @@ static void put_count(struct json *json, const char *key, bool known, uint64_t c
 		json_null(json, key);
 }
 
+static void put_percents(struct json *json, const struct moves *moves)
+{
+	json_object_open(json, "percent");
+	vec_for_each(figure, &moves->figures)
+		if (figure_is_pause_time(figure) && figure->tally->has_rate)
+			json_decimal(json, figure->key->name, pause_percent(figure->tally->rate),
+				     RATE_DECIMALS);
+		else if (figure_is_pause_time(figure))
+			json_null(json, figure->key->name);
+	json_object_close(json);
+}
+
 static void put_figures(struct printer *printer, const struct row *row)
 {
 	struct json *json = &printer->json;
-	bool has_gauges = false, has_saturated = false;
+	bool has_gauges = false, has_saturated = false, has_pause_time = false;
 	struct moves moves;
 
 	moves_collect(&moves, &printer->keys, row, false);
 	json_object_open(json, "delta");
 	vec_for_each(figure, &moves.figures) {
 		has_gauges |= figure_is_gauge(figure);
+		has_pause_time |= figure_is_pause_time(figure);
 		has_saturated |= figure->info && figure->tally->saturated;
 		if (!figure_is_gauge(figure))
 			put_count(json, figure->key->name, figure->tally->has_delta,
@@ -55,6 +68,8 @@ static void put_figures(struct printer *printer, const struct row *row)
 					  figure->tally->value);
 		json_object_close(json);
 	}
+	if (has_pause_time)
+		put_percents(json, &moves);
 	moves_free(&moves);
 }
 
@@ -133,6 +148,11 @@ static void put_account(struct printer *printer, const struct report *report,
 		json_bool(json, account->presence == LINK_REMOVED ? "removed" : "renamed", true);
 	if (account->incomplete)
 		json_bool(json, "incomplete", true);
+	if (of_link) {
+		json_string(json, "state",
+			    account->has_state ? port_state_name(account->state.state) : NULL);
+		put_count(json, "speed", account->speed, account->speed);
+	}
 	put_seconds(json, "from", account->from_ns);
 	put_seconds(json, "to", account->to_ns);
 	put_seconds(json, "time", account->to_ns);

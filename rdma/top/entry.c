@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "entry.h"
 
+#include "health/siblings.h"
+#include "health/thresholds.h"
+
 #define BITS_PER_BYTE 8
-#define MICROSECONDS_PER_PERCENT 1e4
 
 static void figure_add(struct figure *sum, double value, bool known)
 {
@@ -46,7 +48,7 @@ static void add_counter(struct entry *entry, const struct counter_info *info,
 		figure_add(&figure[FIG_REQUESTS], tally->rate, tally->has_rate);
 	} else if (info->flags & COUNTER_PAUSE_TIME) {
 		figure_raise(&figure[info->suspect == SUSPECT_HOST ? FIG_TX_PAUSE : FIG_RX_PAUSE],
-			     tally->rate / MICROSECONDS_PER_PERCENT, tally->has_rate);
+			     pause_percent(tally->rate), tally->has_rate);
 	}
 	/* It may have been so for years, and must not crowd out what is happening now. */
 	if (tally->saturated && !entry->trail.troubles.count)
@@ -90,7 +92,7 @@ static struct figure load_of(struct figure bits, uint64_t speed)
 	return speed ? figure_exact(bits.value / (double)speed) : (struct figure){ FIGURE_UNKNOWN };
 }
 
-static void describe_link(struct entry *entry)
+static void describe_link(struct entry *entry, const struct sample *sample)
 {
 	const struct sampled_link *link = entry->row.link;
 	const uint64_t speed = link->rate.bits_per_second;
@@ -101,6 +103,8 @@ static void describe_link(struct entry *entry)
 	if (speed && speed < entry->trail.best_speed && !link_is_down(link)) {
 		entry->usual_speed = entry->trail.best_speed;
 		entry->condition = "speed fell";
+	} else if ((entry->usual_speed = siblings_faster_speed(sample, link))) {
+		entry->condition = "slow rail";
 	}
 	if (entry->usual_speed || entry->trail.former_state)
 		entry->concern = CONCERN_WARNING;
@@ -145,7 +149,7 @@ static void describe_counter(struct entry *entry)
 		entry->figure[FIG_LQPN] = figure_exact(counter->lqpns.at[0]);
 }
 
-static void describe(struct entry *entry)
+static void describe(struct entry *entry, const struct sample *sample)
 {
 	const struct row *row = &entry->row;
 	bool growing = false;
@@ -166,7 +170,7 @@ static void describe(struct entry *entry)
 	else if (row->by == BY_PROCESS)
 		describe_process(entry);
 	else
-		describe_link(entry);
+		describe_link(entry, sample);
 	vec_for_each(trouble, &entry->trail.troubles) {
 		entry->concern =
 			trouble->concern > entry->concern ? trouble->concern : entry->concern;
@@ -204,7 +208,7 @@ void entries_follow(entry_list *entries, const struct sample *sample, enum group
 		}
 		if (was_read)
 			trail_follow(&entry.trail, row, sample->time_ns);
-		describe(&entry);
+		describe(&entry, sample);
 		/* A process that ended with errors stays: it may be the one that is looked for. */
 		if (row->ended_ns && !entry.concern)
 			trail_free(&entry.trail);

@@ -238,8 +238,8 @@ void player_find_episode(struct top *top, int wake_fd)
 	while (!found_ns && view_next(top->source, &sample)) {
 		const struct episode *episode = episodes_follow(&episodes, &sample);
 
-		if (episode && episode->health && sample.wall_ns > shown_ns) {
-			found_ns = sample.wall_ns;
+		if (episode && episode->health && episode->end_ns > shown_ns) {
+			found_ns = episode->end_ns;
 			notice = say_episode(episode);
 		} else if (sample.ticks % SEARCH_TICKS == 0 &&
 			   poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0)) {

@@ -81,6 +81,14 @@ static void follow_counter(struct trail *trail, const char *name, const struct c
 	trouble->growing = true;
 }
 
+/* Closing a QP flushes its work, which is no fault. */
+static bool only_flushed(const struct meter *meter, size_t i)
+{
+	const size_t flushes = schema_find_flushes(meter->schema, i);
+
+	return flushes < meter_count(meter) && meter->at[flushes].delta >= meter->at[i].delta;
+}
+
 static int trouble_compare(const void *a, const void *b)
 {
 	const struct trouble *left = a, *right = b;
@@ -104,8 +112,8 @@ void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns)
 	for (size_t each = 0; each < row->meter_count; each++) {
 		const struct meter *meter = row->meters[each];
 
-		for (size_t i = 0; i < meter_count(meter); i++)
-			if (meter->at[i].rate > 0 || meter->at[i].delta)
+		for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
+			if ((meter->at[i].rate > 0 || meter->at[i].delta) && !only_flushed(meter, i))
 				follow_counter(trail, meter->schema->name[i].text, meter->info[i],
 					       &meter->at[i]);
 	}
