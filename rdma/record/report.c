@@ -71,6 +71,14 @@ static void follow(struct reporter *reporter)
 	const struct sample *sample = &reporter->sample;
 	const int64_t from_ns = reporter->request->from_ns;
 
+	/* Deltas from a tick long before the range would bring in what happened outside of it. */
+	if (sample->ticks == 1 && falls_short(sample, sample->wall_ns, from_ns)) {
+		const struct qp_filter *filter = sample->filter;
+
+		sample_free(&reporter->sample);
+		reporter->sample = (struct sample){ .filter = filter };
+		return;
+	}
 	if (sample->ticks == 1) {
 		vec_copy(&reporter->unmatched, &sample->unmatched);
 		if (falls_short(sample, from_ns, sample->wall_ns)) {
