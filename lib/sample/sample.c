@@ -34,6 +34,7 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->counters);
 	vec_free(&link->processes);
 	vec_free(&link->id_uses);
+	vec_free(&link->undercounted);
 	vec_free(&link->hops);
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
@@ -162,7 +163,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
 	if (!sample->skip_processes)
-		processes_follow(sample, link, is_first);
+		processes_follow(sample, link, is_first && !link->name_is_reused);
 	if (is_first && sample->ticks)
 		each_qp_meter(link, meter_mark_lost);
 }
@@ -194,12 +195,10 @@ static void settle_name(const struct sample *sample, struct sampled_link *link, 
 	const struct former_name *former =
 		renamed || link->is_new ? former_name(sample, &link->link) : NULL;
 
+	link->name_is_reused |= former != NULL;
 	if (!former || !(renamed || former->renamed || link->link.dev < former->link.dev))
 		return;
-	meter_zero_totals(&link->driver);
-	meter_zero_totals(&link->port);
-	meter_zero_totals(&link->device);
-	meter_zero_totals(&link->pcie);
+	each_meter(link, meter_zero_totals);
 }
 
 static void leave(struct sample *sample, struct sampled_link *link, enum presence how)

@@ -19,6 +19,8 @@
 #include "sample/rows.h"
 #include "source/source.h"
 
+/* What the wall clock shows when the monotonic one shows 0. The first tick is a second later. */
+#define SCRIPT_EPOCH_S 1700000000
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 enum binding {
@@ -60,8 +62,9 @@ struct script_link {
 	enum part_state outcome[PART_COUNT]; /* of each part that is not simply to be read */
 	int64_t delay_ns;		     /* how long each read takes */
 
+	struct values last_totals; /* the driver's, as last read */
+
 	/* private */
-	struct values last_totals;
 	bool has_left;
 };
 
