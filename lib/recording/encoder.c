@@ -24,6 +24,7 @@ struct slot {
 	byte_list description;
 	number_list numbers;
 	id_list movers;
+	bool is_paused;
 	struct timing stored;
 	struct timing actual; /* differs from `stored` while the true times are owed */
 };
