@@ -27,9 +27,13 @@ $(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(RECORDING) $(
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(record_LIBS) $(LIBS)
 
 # A floor must load what the program loads, so it keeps libraries that it does not call.
-$(TOOLS): build/tools/%: $(BUILD)/testsuite/tools/%.o
+$(filter-out build/tools/generate,$(TOOLS)): build/tools/%: $(BUILD)/testsuite/tools/%.o
 	@mkdir -p $(@D)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,--no-as-needed $(LIBS) -Wl,--as-needed $($*_LIBS)
+
+build/tools/generate: $(BUILD)/testsuite/tools/generate.o $(RECORDING) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(call say,LD) $(LINK) -o $@ $^ $(record_LIBS) $(LIBS)
 
 tools: $(TOOLS)
 units: $(UNIT_TESTS)

@@ -15,9 +15,11 @@ struct decoded_slot {
 	number_list numbers;
 	id_list movers;
 	int64_t began_ns, took_ns; /* from the start of the sample */
+	/* Unless 0, the part is deferred, and the rest is its reading in the sample at this time.
+	 */
+	int64_t paused_ns;
 	size_t weight;
-	/* For the decoder's user. A new description clears them. */
-	bool was_given;
+	/* The picker's, which a new description clears. */
 	uint8_t *wanted; /* the states of its values, with those that nobody asked for skipped */
 };
 

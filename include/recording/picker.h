@@ -11,6 +11,7 @@ struct picked_link {
 	struct recorded_link recorded;
 	size_t place;	     /* among the block's links */
 	size_t device_place; /* of the link that holds the parts of its whole device */
+	unsigned int given;  /* PART_BIT()s of those whose last reading has been given */
 };
 
 struct picker {
@@ -23,12 +24,13 @@ struct picker {
 	struct origin origin;
 	VEC(struct picked_link) links;
 	error_list unmatched;
-	unsigned int parts; /* that the last tick had */
 };
 
 /* Fills in all but the tick's times, which must be set. The parts' times follow from them. */
 void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
 		 struct tick *tick);
+/* For when samples have been passed over, which the next may refer to. */
+void picker_forget(struct picker *picker);
 /* Makes the next tick the first of a new sample. */
 void picker_restart(struct picker *picker);
 void picker_free(struct picker *picker);

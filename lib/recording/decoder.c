@@ -70,8 +70,12 @@ static void get_move(struct decoder *decoder, struct item *array)
 		get_more(in, array) ? slot_numbered(decoder, get_uint(in, UINT32_MAX)) : NULL;
 	size_t next = 0;
 
-	if (slot)
+	if (slot && !array->number) {
+		slot->paused_ns = decoder->is_first ? decoder->next_time_ns : decoder->time_ns;
+	} else if (slot) {
+		slot->paused_ns = 0;
 		get_timing(decoder, array, slot);
+	}
 	while (slot && get_more(in, array)) {
 		struct item item = get_item(in);
 
@@ -116,7 +120,6 @@ static void get_description(struct decoder *decoder)
 	slot->description = description;
 	slot->weight = weight;
 	slot->wanted = NULL;
-	slot->was_given = false;
 }
 
 static enum counter_family source_named(const char *set)
@@ -193,7 +196,7 @@ static bool head_is_sound(const struct head *head)
 		    (each > head->links.at && link_compare(&each[-1].link, &each->link) >= 0))
 			return false;
 	return head->links.count <= LINKS_MAX && head->parts.count <= PARTS_MAX &&
-	       head->time_ns >= 0 && head->time_ns < TIME_MAX_NS && head->interval_ns > 0 &&
+	       head->time_ns > 0 && head->time_ns < TIME_MAX_NS && head->interval_ns > 0 &&
 	       head->interval_ns <= OFFSET_MAX_NS && head->unit_ns > 0 &&
 	       head->unit_ns <= NS_PER_MS;
 }

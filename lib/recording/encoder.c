@@ -33,7 +33,7 @@ struct encoded_link {
 	struct recorded_link recorded;
 	struct slot slots[PART_COUNT];
 	/* What later readings only refer to. It is stored with them, for a replay to start on. */
-	struct part listed, identity;
+	struct part earlier[PART_COUNT];
 };
 
 /* Some items of an array whose length is not yet known. */
@@ -68,7 +68,9 @@ static int64_t unit_of(const struct tick *tick)
 
 static int64_t time_of(const struct tick *tick)
 {
-	return tick->time_ns - tick->time_ns % (unit_of(tick) * UNITS_PER_STEP);
+	const int64_t step_ns = unit_of(tick) * UNITS_PER_STEP;
+
+	return tick->time_ns > step_ns ? tick->time_ns - tick->time_ns % step_ns : step_ns;
 }
 
 int64_t encoder_wall_ns(const struct tick *tick)
@@ -91,9 +93,8 @@ static void links_free(struct encoder *encoder)
 			vec_free(&link->slots[id].description);
 			vec_free(&link->slots[id].numbers);
 			vec_free(&link->slots[id].movers);
+			part_free(&link->earlier[id]);
 		}
-		part_free(&link->listed);
-		part_free(&link->identity);
 	}
 	vec_free(&encoder->links);
 }
@@ -323,11 +324,13 @@ static void add_part(struct encoder *encoder, size_t link, enum part_id id, cons
 		now.took = in_units(encoder, part->ended_ns) - now.began;
 	}
 	slot->actual = now;
-	if (moved || llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
-			     (changed && has_counters ? 0 : slack))
+	if (moved || slot->is_paused ||
+	    llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
+		    (changed && has_counters ? 0 : slack))
 		add_move(encoder, slot, number, moved);
 	else if (!has_counters)
 		slot->actual = slot->stored;
+	slot->is_paused = false;
 }
 
 static void remember(struct encoder *encoder, struct part *memory, const struct part *part)
@@ -337,24 +340,40 @@ static void remember(struct encoder *encoder, struct part *memory, const struct 
 	part_copy(memory, part, encoder->numbers.at);
 }
 
+/* The slot keeps the last reading, and stands for a deferred part until its next move. */
+static void add_pause(struct encoder *encoder, size_t link, enum part_id id)
+{
+	struct slot *slot = &encoder->links.at[link].slots[id];
+
+	if (slot->is_paused)
+		return;
+	if (slot->description.count)
+		add_owed_times(encoder, slot, link * PART_COUNT + id);
+	else
+		add_part(encoder, link, id, &encoder->links.at[link].earlier[id]);
+	put_array(entry_begin(&encoder->changes), 1);
+	put_uint(&encoder->changes.bytes, link * PART_COUNT + id);
+	slot->is_paused = true;
+}
+
 static void add_link(struct encoder *encoder, size_t number, const struct link_reading *reading)
 {
-	struct encoded_link *link = &encoder->links.at[number];
-
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		struct part *earlier = &encoder->links.at[number].earlier[id];
+		const bool is_rare = id == PART_IDENTITY || id == PART_PCIE;
 		struct part part = reading->part[id];
 
-		if (id == PART_DRIVER && part.counters_unchanged)
-			part.counters = link->listed.counters;
+		if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
+		    earlier->state == PART_READ) {
+			add_pause(encoder, number, id);
+			continue;
+		}
+		if (is_rare)
+			remember(encoder, earlier, &part);
+		else if (part.counters_unchanged)
+			part.counters = earlier->counters;
 		else if (id == PART_DRIVER && part.values.schema)
-			remember(encoder, &link->listed,
-				 &(struct part){ .counters = part.counters });
-		else if (id == PART_IDENTITY && part.state == PART_DEFERRED && !part.identity)
-			part.identity = link->identity.identity;
-		else if (id == PART_IDENTITY && part.state != PART_LATE)
-			remember(encoder, &link->identity, &part);
-		/* To the sample, an empty list is the same whether or not it was made again. */
-		part.counters_unchanged &= part.counters.count > 0;
+			remember(encoder, earlier, &(struct part){ .counters = part.counters });
 		add_part(encoder, number, id, &part);
 	}
 }
@@ -376,9 +395,8 @@ static void take_links(struct encoder *encoder, const struct tick *tick)
 				vec_find(&encoder->links, &each->link, encoded_link_compare);
 
 			if (old && continues) {
-				link.listed = old->listed;
-				link.identity = old->identity;
-				old->listed = old->identity = (struct part){ 0 };
+				memcpy(link.earlier, old->earlier, sizeof(link.earlier));
+				memset(old->earlier, 0, sizeof(old->earlier));
 			}
 			vec_push(&links, link);
 		}

@@ -5,10 +5,15 @@
 
 typedef __typeof__(((struct picker *)0)->links) picked_list;
 
+void picker_forget(struct picker *picker)
+{
+	vec_for_each(link, &picker->links)
+		link->given = 0;
+}
+
 void picker_restart(struct picker *picker)
 {
 	picker->block = 0;
-	picker->parts = 0;
 	picker->links.count = 0;
 }
 
@@ -43,37 +48,47 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 	vec_push(&picker->unmatched, err);
 }
 
-/* Adds the selected links of the device whose first link is at `first`. Returns the next device's.
- */
-static size_t pick_device(const struct picker *picker, const struct head *head, size_t first,
-			  picked_list *picked)
+/* The link of a device that has the device's own parts, or `end` if none has. */
+static size_t find_holder(const struct decoder *decoder, size_t first, size_t end)
+{
+	for (; first < end; first++) {
+		const struct decoded_slot *slots = &decoder->slots.at[first * PART_COUNT];
+
+		if (slots[PART_DEVICE].description.part.state != PART_UNSUPPORTED ||
+		    slots[PART_PCIE].description.part.state != PART_UNSUPPORTED)
+			break;
+	}
+	return first;
+}
+
+/* Adds the selected ones of the links from `first` to `end`, which are one device's. */
+static void pick_device(const struct picker *picker, const struct decoder *decoder, size_t first,
+			size_t end, picked_list *picked)
 {
 	static const struct link_selector everything;
-	const struct recorded_link *recorded = &head->links.at[first];
-	struct device device = { recorded->link.dev, recorded->link.ports };
-	const size_t count_before = picked->count;
+	const struct recorded_link *links = decoder->head.links.at;
+	struct device device = { links[first].link.dev, links[first].link.ports };
+	const size_t holder = find_holder(decoder, first, end), count_before = picked->count;
 	link_list selected = { 0 };
-	size_t end = first;
 
-	memcpy(device.name, recorded->link.name, sizeof(device.name));
+	memcpy(device.name, links[first].link.name, sizeof(device.name));
 	links_add_selected(picker->selector ? picker->selector : &everything, &device, &selected);
-	for (; end < head->links.count && head->links.at[end].link.dev == device.index; end++) {
-		const struct link *link =
-			vec_find(&selected, &head->links.at[end].link, link_compare);
+	for (size_t i = first; i < end; i++) {
+		const struct link *link = vec_find(&selected, &links[i].link, link_compare);
+		const bool adopts = picked->count == count_before && holder < end &&
+				    !vec_find(&selected, &links[holder].link, link_compare);
 
 		if (link)
-			vec_push(picked, (struct picked_link){
-						 { *link, recorded->renamed_away },
-						 end,
-						 picked->count == count_before ? first : end });
+			vec_push(picked, (struct picked_link){ { *link, links[first].renamed_away },
+							       i,
+							       adopts ? holder : i });
 	}
 	vec_free(&selected);
 	if (picked->count > count_before)
-		return end;
+		return;
 	vec_for_each(old, &picker->links)
-		if (old->recorded.link.dev == device.index && !old->recorded.renamed_away)
+		if (old->recorded.link.dev == device.index)
 			vec_push(picked, (struct picked_link){ { old->recorded.link, true } });
-	return end;
 }
 
 /* Names and links stay as they are for a whole block. */
@@ -85,8 +100,18 @@ static void pick_links(struct picker *picker, const struct decoder *decoder)
 	if (strcmp(picker->origin.boot, head->origin.boot) != 0 ||
 	    picker->origin.netns != head->origin.netns || picker->origin.core != head->origin.core)
 		picker->links.count = 0;
-	for (size_t first = 0; first < head->links.count;)
-		first = pick_device(picker, head, first, &picked);
+	for (size_t first = 0, end = 0; first < head->links.count; first = end) {
+		while (end < head->links.count &&
+		       head->links.at[end].link.dev == head->links.at[first].link.dev)
+			end++;
+		pick_device(picker, decoder, first, end, &picked);
+	}
+	vec_for_each(link, &picked) {
+		/* The link comes first in a picked one. */
+		const struct picked_link *old = vec_find(&picker->links, link, link_compare);
+
+		link->given = old ? old->given : 0;
+	}
 	picker_free(picker);
 	picker->links = picked;
 	picker->block = decoder->blocks;
@@ -124,44 +149,48 @@ static void skip_unwanted(const glob_list *globs, struct decoded_slot *slot, enu
 	}
 }
 
-static void fill_part(const struct picker *picker, struct decoded_slot *slot, enum part_id id,
-		      int64_t time_ns, struct part *part)
+/* A live source reads in its first tick what it later only refers to, and so does a replay. */
+static void fill_part(const struct decoder *decoder, const struct decoded_slot *slot, bool is_first,
+		      int64_t shift_ns, struct part *part)
 {
-	/* A live source reads in its first tick what it later only refers to. */
-	const bool is_first = !(picker->parts & PART_BIT(id));
-
 	if (slot->description.part.state == PART_SKIPPED)
 		return;
+	if (slot->paused_ns && !is_first) {
+		part->state = PART_DEFERRED;
+		return;
+	}
 	part_copy(part, &slot->description.part, slot->numbers.at);
 	if (slot->description.is_timed) {
-		part->began_ns = time_ns + slot->began_ns;
+		part->began_ns = (slot->paused_ns ? slot->paused_ns : decoder->time_ns) + shift_ns +
+				 slot->began_ns;
 		part->ended_ns = part->began_ns + slot->took_ns;
-	} else if (is_first && part->state == PART_DEFERRED && part->identity) {
-		part->state = PART_READ;
-		part->began_ns = part->ended_ns = time_ns;
 	}
-	if (is_first || !slot->was_given)
+	if (is_first)
 		part->counters_unchanged = false;
 	else if (part->counters_unchanged)
 		counters_free(&part->counters);
-	slot->was_given = true;
-	if (part->values.schema && picker->globs && picker->globs->count)
-		skip_unwanted(picker->globs, slot, id, part);
 }
 
 static void fill_link(const struct picker *picker, struct decoder *decoder,
-		      const struct picked_link *picked, unsigned int parts, int64_t time_ns,
+		      struct picked_link *picked, unsigned int parts, int64_t time_ns,
 		      struct link_reading *link)
 {
 	link->link = picked->recorded.link;
 	for (enum part_id id = 0; !picked->recorded.renamed_away && id < PART_COUNT; id++) {
 		const size_t place =
 			id == PART_DEVICE || id == PART_PCIE ? picked->device_place : picked->place;
+		struct decoded_slot *slot = &decoder->slots.at[place * PART_COUNT + id];
+		struct part *part = &link->part[id];
 
-		if (parts & PART_BIT(id))
-			fill_part(picker, &decoder->slots.at[place * PART_COUNT + id], id, time_ns,
-				  &link->part[id]);
+		if (!(parts & PART_BIT(id)))
+			continue;
+		fill_part(decoder, slot, !(picked->given & PART_BIT(id)),
+			  time_ns - decoder->time_ns, part);
+		picked->given |= part->ended_ns ? PART_BIT(id) : 0;
+		if (part->values.schema && picker->globs && picker->globs->count)
+			skip_unwanted(picker->globs, slot, id, part);
 	}
+	picked->given &= parts;
 }
 
 void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
@@ -199,5 +228,4 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 		if (!link->recorded.renamed_away)
 			links->at[kept++] = *link;
 	links->count = kept;
-	picker->parts = parts;
 }

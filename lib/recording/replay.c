@@ -72,6 +72,8 @@ static void give(struct replay *replay, struct tick *tick)
 	tick->after_gap =
 		replay->last.exists && (restarts || replay->skipped || replay->cursor.lost_before ||
 					is_overdue(replay, tick));
+	if (replay->skipped || replay->cursor.lost_before)
+		picker_forget(&replay->picker);
 	picker_fill(&replay->picker, decoder, replay->source.demand.parts, tick);
 	memcpy(replay->last.boot, tick->origin.boot, sizeof(replay->last.boot));
 	replay->last.time_ns = tick->time_ns;

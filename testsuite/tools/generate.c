@@ -4,8 +4,8 @@
  *
  * Writes the recording of an imagined mlx5 host, from START in seconds since 1970. Each link has
  * every counter that the catalogue knows for it, and the processes take turns on the links, with a
- * QP counter each. In every sample MOVING of a link's counters, spread over its three sets or all of
- * its driver's, and three of each process's, grow by a random amount below a million. Ticks and
+ * QP counter each. In every sample MOVING of a link's counters, spread over its three sets or all
+ * of its driver's, and three of each process's, grow by a random amount below a million. Ticks and
  * reads are late by up to 0.2 ms. The same arguments give the same bytes.
  */
 #include <err.h>
@@ -44,8 +44,8 @@ static const struct schema *schema_of(enum counter_family family, enum counter_f
 
 		for (int n = 0; catalogue[i].family == family && n < (wild ? PRIORITIES : 1); n++) {
 			if (wild)
-				snprintf(text, sizeof(text), "%.*s%d%s", (int)(wild - name), name, n,
-					 rest);
+				snprintf(text, sizeof(text), "%.*s%d%s", (int)(wild - name), name,
+					 n, rest);
 			vec_push(&names, xstrndup(wild ? text : name, sizeof(text)));
 		}
 	}
@@ -58,8 +58,8 @@ static const struct schema *schema_of(enum counter_family family, enum counter_f
 
 static void describe(struct link_reading *link, uint32_t index)
 {
-	struct device_info identity = { "28.39.1002", "MT_0000000838", "MT4129",
-					"Ethernet",   "",	       "mlx5_core" };
+	struct device_info identity = { "28.39.1002", "MT_0000000838", "MT4129", "Ethernet",
+					"",	      "mlx5_core" };
 	struct part *part = link->part;
 	const struct schema *driver = schema_of(FAMILY_MLX5, FAMILY_UNKNOWN);
 	struct port_state state = { PORT_STATE_ACTIVE, 5, .netdev_index = index + 2 };
@@ -82,19 +82,20 @@ static void describe(struct link_reading *link, uint32_t index)
 	values_reset(&part[PART_PCIE].values, schema_of(FAMILY_PCIE, FAMILY_PCIE), VALUE_KNOWN);
 	values_reset(&part[PART_DRIVER].values, driver, VALUE_KNOWN);
 	values_reset(&part[PART_PORT].values, schema_of(FAMILY_PORT, FAMILY_PORT), VALUE_KNOWN);
-	values_reset(&part[PART_NETDEV].values, schema_of(FAMILY_NETDEV, FAMILY_NETDEV), VALUE_KNOWN);
+	values_reset(&part[PART_NETDEV].values, schema_of(FAMILY_NETDEV, FAMILY_NETDEV),
+		     VALUE_KNOWN);
 }
 
 static void add_process(struct part *part, uint32_t number)
 {
 	char cgroups[] = "0::/system.slice/slurmstepd.scope/job_4711/step_0/user/task_0\n";
-	const struct thread thread = { { OWNER_PROCESS, 4000 + number, 1000, "train" },
-				       4000 + number,
-				       "train",
-				       cgroups };
+	const struct thread thread = {
+		{ OWNER_PROCESS, 4000 + number, 1000, "train" }, 4000 + number, "train", cgroups
+	};
 
 	for (enum part_id id = PART_COUNTERS; id <= PART_DRIVER; id++) {
-		struct qp_counter counter = { 1, number, .automatic = true, .creator.tid = thread.tid };
+		struct qp_counter counter = { 1, number, .automatic = true,
+					      .creator.tid = thread.tid };
 
 		values_reset(&counter.values, part[PART_DRIVER].values.schema, VALUE_KNOWN);
 		for (uint32_t i = 0; i < QPS_EACH; i++) {
@@ -149,7 +150,8 @@ static void take_reading(const struct link_reading *model, int64_t now_ns, bool 
 			*part = (struct part){ PART_DEFERRED };
 		if (part->state != PART_READ)
 			continue;
-		part->began_ns = now_ns + (int64_t)id * (READ_NS + JITTER_NS) + (int64_t)draw(JITTER_NS);
+		part->began_ns =
+			now_ns + (int64_t)id * (READ_NS + JITTER_NS) + (int64_t)draw(JITTER_NS);
 		part->ended_ns = part->began_ns + READ_NS + (int64_t)draw(JITTER_NS);
 	}
 }

@@ -77,7 +77,8 @@ static void assert_same_meter(const struct meter *a, const struct meter *b)
 		/* The four numbers and the rate, and then all the flags. */
 		assert_memory_equal(x, y, offsetof(struct tally, first_ns));
 		assert_memory_equal(&x->sampled, &y->sampled,
-				    offsetof(struct tally, still) - offsetof(struct tally, sampled));
+				    offsetof(struct tally, still) -
+					    offsetof(struct tally, sampled));
 		assert_true(llabs(x->read_ns - y->read_ns) <= NS_PER_S / 100);
 		if (x->delta)
 			assert_same(a, b, interval_ns);
@@ -177,8 +178,9 @@ TEST(replay_gives_the_numbers_of_the_live_view)
 				(*link)->delay_ns = (int64_t)(draw(&seed) % 900) * 10000;
 			script->time_ns += draw(&seed) % 60 ? (int64_t)(draw(&seed) % 2) * NS_PER_MS
 							    : 1000 * NS_PER_S;
-			step_ns += draw(&seed) % 80 ? 0
-						    : ((int64_t)(draw(&seed) % 9000) - 4500) * NS_PER_MS;
+			step_ns += draw(&seed) % 80
+					   ? 0
+					   : ((int64_t)(draw(&seed) % 9000) - 4500) * NS_PER_MS;
 			taken = script_tick(script);
 			taken->wall_ns += step_ns;
 			assert_int_equal(recorder_add(recorder, taken, &err), 0);
@@ -191,6 +193,7 @@ TEST(replay_gives_the_numbers_of_the_live_view)
 			assert_same(original, &tick, wall_ns);
 			assert_int_equal(tick.after_gap,
 					 live.ticks && tick.time_ns - live.time_ns > 2 * NS_PER_S);
+			original->after_gap = tick.after_gap;
 			sample_apply(&live, original);
 			sample_apply(&replayed, &tick);
 			assert_same(&live, &replayed, links.count);
@@ -210,14 +213,17 @@ TEST(replay_gives_the_numbers_of_the_live_view)
 /* Gives every field that the script leaves at zero a value. */
 static void fill_in(struct part *part)
 {
-	const struct device_info identity = { "28.39", "MT_838", "MT4129", "Ethernet", "0000:01:00.0",
-					      "mlx5_core", "24.10", true, true, true, "mlx5_9" };
+	const struct device_info identity = { "28.39",	      "MT_838",	   "MT4129", "Ethernet",
+					      "0000:01:00.0", "mlx5_core", "24.10",  true,
+					      true,	      true,	   "mlx5_9" };
 
 	*part[PART_IDENTITY].identity = identity;
 	part[PART_SPEED].rate.members[1] = (struct bond_member){ "eth1", true };
 	part[PART_SPEED].rate.member_count = 2;
-	part[PART_SETTINGS].settings = (struct settings){ { 1, 3, true, true }, { 0 }, 10, 1, 1, 1 };
-	vec_push(&part[PART_SETTINGS].settings.statistics, (struct statistic){ "cc", 7, true, true });
+	part[PART_SETTINGS].settings =
+		(struct settings){ { 1, 3, true, true }, { 0 }, 10, 1, 1, 1 };
+	vec_push(&part[PART_SETTINGS].settings.statistics,
+		 (struct statistic){ "cc", 7, true, true });
 	vec_push(&part[PART_PCIE].hops, (struct pcie_hop){ "a", "b", 8000, 8, 32000, 16 });
 	script_names(&part[PART_PCIE].values, FAMILY_PCIE, NAMES("x", "y"));
 	part[PART_PCIE].values.value[0] = UINT64_MAX;
@@ -325,7 +331,8 @@ static const char *story_of(struct source *source)
 		assert_true(tick.time_ns > time_ns);
 		time_ns = tick.time_ns;
 		if (!length || tick.after_gap || number_of(&tick) != last + 1)
-			run = length += (size_t)sprintf(text + length, "%s%zu", mark, number_of(&tick));
+			run = length +=
+				(size_t)sprintf(text + length, "%s%zu", mark, number_of(&tick));
 		else
 			length = run + (size_t)sprintf(text + run, "-%zu", number_of(&tick));
 	}
@@ -383,7 +390,11 @@ TEST(a_file_cut_at_any_byte_gives_every_whole_sample)
 		char wanted[32];
 
 		whole += whole < 12 && ends[whole] <= size;
-		snprintf(wanted, sizeof(wanted), whole > 1 ? "0-%zu" : whole ? "0" : "!", whole - 1);
+		snprintf(wanted, sizeof(wanted),
+			 whole > 1 ? "0-%zu"
+			 : whole   ? "0"
+				   : "!",
+			 whole - 1);
 		save(bytes.at, size);
 		assert_string_equal(story(FILE_PATH, 0, 0), wanted);
 	}
@@ -416,7 +427,8 @@ TEST(a_flipped_byte_costs_only_its_block_and_is_reported)
 		for (size_t block = 0; block < 3; block++)
 			blocks_hurt += (given >> 4 * block & 0xf) != 0xf;
 		if (blocks_hurt > 1 || (blocks_hurt && !source->problems.count))
-			fail_msg("byte %zu: ticks %#x, %zu problems", at, given, source->problems.count);
+			fail_msg("byte %zu: ticks %#x, %zu problems", at, given,
+				 source->problems.count);
 		source->close(source);
 	}
 	vec_free(&bytes);
@@ -428,16 +440,21 @@ TEST(a_range_starts_at_the_tick_before_it_and_says_what_is_there)
 		int64_t from, to;
 		const char *story, *hint;
 	} cases[] = {
-		{ 1, 0, "0-199|200-299" },     { 61, 181, "1-3" },	   { 90, 200, "1-3" },
-		{ 3590, 3700, "59-61" },       { 0, 61, "0-1" },	   { 11950, 22100, "199|200-201" },
-		{ -50, -10, "!", "it begins" }, { 13000, 14000, "!", "nearest" },
+		{ 1, 0, "0-199|200-299" },
+		{ 61, 181, "1-3" },
+		{ 90, 200, "1-3" },
+		{ 3590, 3700, "59-61" },
+		{ 0, 61, "0-1" },
+		{ 11950, 22100, "199|200-201" },
+		{ -50, -10, "!", "it begins" },
+		{ 13000, 14000, "!", "nearest" },
 		{ 90000, 0, "!", "it runs from" },
 	};
 
 	for (int in_folder = 0; in_folder < 2; in_folder++) {
 		const char *path = in_folder ? FOLDER : FILE_PATH;
-		struct recorder *recorder = recorder_for(
-			(struct recorder_options){ in_folder ? NULL : path, in_folder ? path : NULL });
+		struct recorder *recorder = recorder_for((struct recorder_options){
+			in_folder ? NULL : path, in_folder ? path : NULL });
 		struct script *script = script_new();
 
 		script->interval_ns = 60 * NS_PER_S;
@@ -515,7 +532,8 @@ TEST(a_folder_keeps_to_its_limits_and_a_missing_file_is_reported)
 	snprintf(path, sizeof(path), FOLDER "/%s", files.at[1].name);
 	assert_int_equal(unlink(path), 0);
 	assert_string_equal(story(FOLDER, 0, 0), "120-129|140-204!");
-	recorder = recorder_for((struct recorder_options){ .directory = FOLDER, .max_size = 65536 });
+	recorder =
+		recorder_for((struct recorder_options){ .directory = FOLDER, .max_size = 65536 });
 	for (size_t i = 0; i < 60; i++) {
 		add_ticks(recorder, script, 100, 0);
 		assert_in_range(folder_size(&files), i < 50 ? 0 : 49152, 65536);
