@@ -8,6 +8,7 @@ MANDIR = $(PREFIX)/share/man/man8
 BASHDIR = $(PREFIX)/share/bash-completion/completions
 ZSHDIR = $(PREFIX)/share/zsh/site-functions
 UNITDIR = $(PREFIX)/lib/systemd/system
+SYSUSERSDIR = $(PREFIX)/lib/sysusers.d
 DATADIR = $(PREFIX)/share/rdmastat
 MANUALS = $(wildcard man/*.8)
 
@@ -21,6 +22,9 @@ link_rdma = if $(call is_ours,$(1)); then :; \
 	else ln -s rdmastat '$(1)/rdma'; fi
 unlink_rdma = if $(call is_ours,$(1)); then rm '$(1)/rdma'; fi
 
+install_unit = sed 's|@BINDIR@|$(BINDIR)|' packaging/$(1).service.in | \
+	install -D -m 644 /dev/stdin '$(DESTDIR)$(UNITDIR)/$(1).service'
+
 .PHONY: install uninstall dist deb
 install: all
 	install -D -m 755 $(BIN)/rdma '$(DESTDIR)$(BINDIR)/rdmastat'
@@ -30,8 +34,11 @@ install: all
 	install -D -m 644 packaging/completion.zsh '$(DESTDIR)$(ZSHDIR)/_rdmastat'
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)' packaging/alerts.yml
 ifneq ($(filter serve,$(COMPANIONS)),)
-	sed 's|@BINDIR@|$(BINDIR)|' packaging/rdmastat-export.service.in | \
-		install -D -m 644 /dev/stdin '$(DESTDIR)$(UNITDIR)/rdmastat-export.service'
+	$(call install_unit,rdmastat-export)
+endif
+ifneq ($(filter record,$(COMPANIONS)),)
+	$(call install_unit,rdmastat-record)
+	install -D -m 644 packaging/rdmastat.sysusers '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
 endif
 ifneq ($(RDMA_LINK),)
 	@$(call link_rdma,$(DESTDIR)$(BINDIR))
@@ -44,7 +51,8 @@ uninstall:
 	rm -rf '$(DESTDIR)$(LIBEXECDIR)' '$(DESTDIR)$(DATADIR)'
 	rm -f '$(DESTDIR)$(BINDIR)/rdmastat' $(MANUALS:man/%='$(DESTDIR)$(MANDIR)/%') \
 		'$(DESTDIR)$(BASHDIR)/rdmastat' '$(DESTDIR)$(ZSHDIR)/_rdmastat' \
-		'$(DESTDIR)$(UNITDIR)/rdmastat-export.service'
+		'$(DESTDIR)$(UNITDIR)/rdmastat-export.service' \
+		'$(DESTDIR)$(UNITDIR)/rdmastat-record.service' '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
 
 DIST = rdmastat-$(VERSION)
 # In a checkout, what git tracks; elsewhere, everything but what make and configure write.

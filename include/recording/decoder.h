@@ -37,6 +37,7 @@ struct decoder {
 	struct codec codec;
 	struct items in;
 	struct item entries;
+	uint64_t next_slot; /* the one after the last that has moved in this record */
 	int64_t next_time_ns, next_wall_ns;
 	bool next_is_first;
 };

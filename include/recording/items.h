@@ -57,7 +57,6 @@ enum item_kind peek_kind(const struct items *in);
 uint64_t get_uint(struct items *in, uint64_t max);
 /* Of an item that must be a number between -limit and limit. */
 int64_t item_int(struct items *in, struct item item, int64_t limit);
-int64_t get_int(struct items *in, int64_t limit);
 /* Cuts a text that is too long for the buffer. */
 void get_text(struct items *in, char *buffer, size_t size);
 /* Whether the array or map has another entry, which the caller must then read. */

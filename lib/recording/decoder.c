@@ -35,15 +35,22 @@ static struct decoded_slot *slot_numbered(const struct decoder *decoder, uint64_
 	return &decoder->slots.at[number / parts * PART_COUNT + decoder->parts.at[number % parts]];
 }
 
-/* Adds the array's next number, in units of `unit_ns`, to a time that must stay within a limit. */
+/* Adds a number of units to a time that must stay within a limit. */
+static void add_offset(struct items *in, struct item units, int64_t unit_ns, int64_t *ns)
+{
+	int64_t more_ns;
+
+	if (__builtin_mul_overflow(item_int(in, units, OFFSET_MAX_NS), unit_ns, &more_ns) ||
+	    more_ns > OFFSET_MAX_NS - *ns || more_ns < -OFFSET_MAX_NS - *ns)
+		in->bad = true;
+	else
+		*ns += more_ns;
+}
+
 static void get_offset(struct items *in, struct item *array, int64_t unit_ns, int64_t *ns)
 {
 	in->bad |= !get_more(in, array);
-	*ns += get_int(in, OFFSET_MAX_NS / unit_ns) * unit_ns;
-	if (llabs(*ns) > OFFSET_MAX_NS) {
-		in->bad = true;
-		*ns = 0;
-	}
+	add_offset(in, get_item(in), unit_ns, ns);
 }
 
 static void get_timing(struct decoder *decoder, struct item *array, struct decoded_slot *slot)
@@ -63,17 +70,24 @@ static void get_movers(struct items *in, struct item *list, struct decoded_slot 
 	}
 }
 
+static void add_growth(struct items *in, struct item growth, uint64_t *number)
+{
+	in->bad |= growth.kind != ITEM_UINT && growth.kind != ITEM_NEGATIVE;
+	*number += growth.kind == ITEM_UINT ? growth.number : ~growth.number;
+}
+
 static void get_move(struct decoder *decoder, struct item *array)
 {
 	struct items *in = &decoder->in;
-	struct decoded_slot *slot =
-		get_more(in, array) ? slot_numbered(decoder, get_uint(in, UINT32_MAX)) : NULL;
+	const uint64_t number = get_more(in, array) ? get_uint(in, UINT32_MAX) : UINT32_MAX;
+	struct decoded_slot *slot = slot_numbered(decoder, number);
 	size_t next = 0;
 
 	if (slot && !array->number) {
 		slot->paused_ns = decoder->is_first ? decoder->next_time_ns : decoder->time_ns;
 	} else if (slot) {
 		slot->paused_ns = 0;
+		decoder->next_slot = number + 1;
 		get_timing(decoder, array, slot);
 	}
 	while (slot && get_more(in, array)) {
@@ -81,14 +95,34 @@ static void get_move(struct decoder *decoder, struct item *array)
 
 		if (item.kind == ITEM_ARRAY && !next)
 			get_movers(in, &item, slot);
-		else if (next == slot->movers.count ||
-			 (item.kind != ITEM_UINT && item.kind != ITEM_NEGATIVE))
-			in->bad = true;
+		else if (next < slot->movers.count)
+			add_growth(in, item, &slot->numbers.at[slot->movers.at[next++]]);
 		else
-			slot->numbers.at[slot->movers.at[next++]] +=
-				item.kind == ITEM_UINT ? item.number : ~item.number;
+			in->bad = true;
 	}
 	get_rest(in, array);
+}
+
+/* A move of the next slot that has movers, as bare numbers. `began` is the first of them. */
+static void get_short_move(struct decoder *decoder, struct item began)
+{
+	const size_t slots = decoder->head.links.count * decoder->parts.count;
+	struct items *in = &decoder->in;
+	struct decoded_slot *slot = NULL;
+
+	while (!(slot && slot->movers.count) && decoder->next_slot < slots)
+		slot = slot_numbered(decoder, decoder->next_slot++);
+	if (!slot || !slot->movers.count) {
+		in->bad = true;
+		return;
+	}
+	slot->paused_ns = 0;
+	add_offset(in, began, decoder->head.unit_ns, &slot->began_ns);
+	get_offset(in, &decoder->entries, decoder->head.unit_ns, &slot->took_ns);
+	for (size_t i = 0; !in->bad && i < slot->movers.count; i++) {
+		in->bad |= !get_more(in, &decoder->entries);
+		add_growth(in, get_item(in), &slot->numbers.at[slot->movers.at[i]]);
+	}
 }
 
 static void get_description(struct decoder *decoder)
@@ -169,12 +203,11 @@ static void get_entry(struct decoder *decoder)
 	struct items *in = &decoder->in;
 	struct item entry = get_item(in);
 
-	if (entry.kind == ITEM_ARRAY) {
+	if (entry.kind == ITEM_ARRAY)
 		get_move(decoder, &entry);
-		return;
-	}
-	in->bad |= entry.kind != ITEM_MAP;
-	while (get_more(in, &entry)) {
+	else if (entry.kind != ITEM_MAP)
+		get_short_move(decoder, entry);
+	while (entry.kind == ITEM_MAP && get_more(in, &entry)) {
 		const struct item type = get_kind(in, ITEM_TEXT);
 
 		if (item_is(&type, "part"))
@@ -271,7 +304,7 @@ static void get_clock(struct decoder *decoder, struct item lead)
 		get_offset(&decoder->in, &lead, step_ns, &set_ns);
 		get_rest(&decoder->in, &lead);
 	} else {
-		late_ns = item_int(&decoder->in, lead, OFFSET_MAX_NS / step_ns) * step_ns;
+		add_offset(&decoder->in, lead, step_ns, &late_ns);
 	}
 	set_next_times(decoder, late_ns, set_ns);
 }
@@ -304,6 +337,7 @@ enum preview decoder_preview(struct decoder *decoder, const uint8_t *body, size_
 bool decoder_advance(struct decoder *decoder)
 {
 	decoder->is_first = decoder->next_is_first;
+	decoder->next_slot = 0;
 	if (decoder->is_first)
 		get_head(decoder);
 	while (get_more(&decoder->in, &decoder->entries))

@@ -5,6 +5,10 @@
 #include "recording/format.h"
 #include "recording/parts.h"
 
+/* Released readers know these parts. A later one must name its slot in every move, and be passed
+ * over by is_next_to_move(). */
+_Static_assert(PART_COUNT == 11, "only the first eleven parts may have short moves");
+
 /* How far off a part's times may be, as a fraction of the interval. */
 #define STILL_COUNTERS_SLACK 100
 #define NO_COUNTERS_SLACK 4
@@ -52,6 +56,7 @@ struct encoder {
 	size_t schemas_stored;
 
 	struct entries owed, changes;
+	size_t next_slot; /* the one after the last that has moved in this record */
 	byte_list scratch;
 	number_list numbers;
 };
@@ -250,14 +255,28 @@ static bool choose_movers(struct slot *slot, const number_list *now, size_t move
 	return true;
 }
 
+/* Whether a reader takes a move that names no slot for this one's. */
+static bool is_next_to_move(const struct encoder *encoder, size_t number)
+{
+	for (size_t i = encoder->next_slot; i < number; i++)
+		if (encoder->links.at[i / PART_COUNT].slots[i % PART_COUNT].movers.count)
+			return false;
+	return true;
+}
+
 static void add_move(struct encoder *encoder, struct slot *slot, size_t number, size_t moved)
 {
 	const number_list *now = &encoder->numbers;
 	const bool lists = moved && choose_movers(slot, now, moved);
 	byte_list *out = entry_begin(&encoder->changes);
 
-	put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
-	put_uint(out, number);
+	if (moved && !lists && is_next_to_move(encoder, number)) {
+		encoder->changes.count += 1 + slot->movers.count;
+	} else {
+		put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
+		put_uint(out, number);
+	}
+	encoder->next_slot = number + 1;
 	put_timing(out, slot);
 	if (lists) {
 		put_array(out, slot->movers.count);
@@ -466,6 +485,7 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 	bool has_news = first;
 	size_t number = 0;
 
+	encoder->next_slot = 0;
 	if (first)
 		begin_block(encoder, tick, &lead);
 	else

@@ -191,11 +191,6 @@ int64_t item_int(struct items *in, struct item item, int64_t limit)
 	return item.kind == ITEM_NEGATIVE ? -1 - (int64_t)item.number : (int64_t)item.number;
 }
 
-int64_t get_int(struct items *in, int64_t limit)
-{
-	return item_int(in, get_item(in), limit);
-}
-
 void get_text(struct items *in, char *buffer, size_t size)
 {
 	const struct item item = get_kind(in, ITEM_TEXT);

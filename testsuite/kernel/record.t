@@ -1,0 +1,47 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# module: devs=2 ports=1
+# The recorder on a real kernel.
+. testsuite/tap.sh
+
+cd "$tap_scratch" || exit
+chmod 777 .
+# has PATH N: the recording has that many intervals.
+has() { (($(rdma -j statistic watch read "$1" count "$2" 2>/dev/null | wc -l) == $2)); }
+
+holder=$(holdqp mlx5_0 1 rc 2)
+must rdma statistic qp bind all
+setpriv --reuid=65534 --regid=65534 --clear-groups rdmastat-record record interval 0.1 directory kept &
+recorder=$!
+await has kept 2
+refuses 'a second recorder is refused' 'another recorder' rdma statistic record directory kept
+kill -9 $recorder
+wait $recorder 2>/dev/null
+works 'what a killed recorder left is no error' rdma -j statistic qp watch by pid read kept
+json 'and has the process' '.[0].pid' "$holder"
+works 'a restart' rdma statistic record interval 0.1 count 2 directory kept
+works 'a piece for a vendor' rdma statistic record read kept link mlx5_0 output piece
+is 'replays as the whole does' "$(rdma -j statistic watch read piece)" \
+	"$(rdma -j statistic watch read kept link mlx5_0)"
+prints 'with the firmware in it' "*$(</sys/class/infiniband/mlx5_0/fw_ver)*" rdma statistic export read piece
+is 'through a pipe' "$(rdma statistic record interval 0.1 count 3 output - |
+	rdma -j statistic watch read - | wc -l)" 3
+refuses 'a link that is not there' 'mlx5_9' rdma statistic record link mlx5_9 output none
+works 'leaves no file' test ! -e none
+
+mkdir small
+must mount -t tmpfs -o size=64k none small
+rdma statistic record interval 0.05 directory small 2>said &
+recorder=$!
+await has small 2
+head -c 64k /dev/zero >small/filler 2>/dev/null
+holdqp mlx5_1 1 rc 4 --churn=200 >/dev/null
+await grep -q 'No space' said
+rm small/filler
+await grep -q 'recording again' said
+kill $recorder
+wait $recorder
+is 'a full disk is said once, and fails the command' "$?:$(grep -c 'No space' said)" 1:1
+works 'and damages nothing' rdma -j statistic watch read small
+cd / && umount -l "$tap_scratch/small"
+finish
