@@ -426,10 +426,10 @@ static void add_share(struct episode *episode, const struct episode_share *share
  * A link and its QP counters are read at different moments, so either may show a growth first. An
  * owner is charged with what its own counters saw, and never with the link's growth.
  */
-static void follow_process(struct episodes *episodes, size_t place,
-			   const struct sampled_process *process)
+static void follow_qp_counter(struct episodes *episodes, size_t place,
+			   const struct sampled_counter *counter)
 {
-	const struct meter *meter = &process->meter;
+	const struct meter *meter = &counter->meter;
 
 	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
 		const uint64_t growth = growth_of(episodes, meter, i);
@@ -443,7 +443,7 @@ static void follow_process(struct episodes *episodes, size_t place,
 			continue;
 		stretch = stretch_for(episodes, place, meter, i);
 		stretch->of_qps = true;
-		add_share(stretch, &(struct episode_share){ process->owner, process->workload, growth });
+		add_share(stretch, &(struct episode_share){ counter->owner, counter->workload, growth });
 	}
 }
 
@@ -495,8 +495,9 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 			if (!meter->at[i].still)
 				follow_counter(episodes, place, link, meter, i);
 	}
-	vec_for_each(process, &link->processes)
-		follow_process(episodes, place, process);
+	vec_for_each(counter, &link->counters)
+		if (counter->allowed)
+			follow_qp_counter(episodes, place, counter);
 }
 
 static void follow_missing(struct episodes *episodes)

@@ -34,6 +34,17 @@ static bool has_filter(const struct request *request)
 	return false;
 }
 
+static bool is_by_pid(const struct request *request)
+{
+	return has_filter(request) || request_has(request, KW_BY);
+}
+
+static struct sample sample_for(const struct request *request)
+{
+	return (struct sample){ .filter = has_filter(request) ? &request->filter : NULL,
+				.skip_processes = !is_by_pid(request) };
+}
+
 static size_t screen_lines(const struct cli *cli)
 {
 	struct winsize size;
@@ -73,10 +84,8 @@ static void follow(struct reporter *reporter)
 
 	/* Deltas from a tick long before the range would bring in what happened outside of it. */
 	if (sample->ticks == 1 && falls_short(sample, sample->wall_ns, from_ns)) {
-		const struct qp_filter *filter = sample->filter;
-
 		sample_free(&reporter->sample);
-		reporter->sample = (struct sample){ .filter = filter };
+		reporter->sample = sample_for(reporter->request);
 		return;
 	}
 	if (sample->ticks == 1) {
@@ -137,11 +146,11 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 
 int cmd_report(struct cli *cli, const struct request *request)
 {
-	const bool filtered = has_filter(request), by_pid = filtered || request_has(request, KW_BY);
+	const bool by_pid = is_by_pid(request);
 	const int64_t to_ns = replay_range_end(request);
 	struct reporter reporter = {
 		.request = request,
-		.sample.filter = filtered ? &request->filter : NULL,
+		.sample = sample_for(request),
 		.summary.by = by_pid ? BY_PROCESS : BY_LINK,
 		.episodes = { &request->thresholds, request->links.include.count },
 	};

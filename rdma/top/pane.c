@@ -7,6 +7,9 @@
 #include "output/units.h"
 #include "wording.h"
 
+/* A busy fabric that is healthy pauses too, for less of the time than this. */
+#define PAUSE_PERCENT_MIN 1
+
 enum style style_of_concern(enum concern concern)
 {
 	if (concern == CONCERN_NONE)
@@ -106,9 +109,9 @@ static void draw_link(struct area *area, const struct entry *entry)
 				    amount_bit_rate(entry->figure[FIG_SPEED].value / 8).text,
 				    entry->usual_speed == entry->trail.best_speed ? "ran at" : "its siblings at",
 				    amount_bit_rate((double)entry->usual_speed / 8).text).text);
-	if (received->value > 0 || sent->value > 0)
+	if (received->value >= PAUSE_PERCENT_MIN || sent->value >= PAUSE_PERCENT_MIN)
 		paint_paragraph(area, STYLE_PLAIN, "Pause: ",
-				say("received %s%% of the time (look elsewhere), sent %s%% (look here)",
+				say("received %s%% of the time (a peer's doing), sent %s%% (this host's)",
 				    say_figure(received, false).text, say_figure(sent, false).text).text);
 }
 

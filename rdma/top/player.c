@@ -97,6 +97,11 @@ static void step(struct top *top, int64_t limit_ns)
 		read_next(top);
 	} while (!is_first && tick.time_ns < due_ns && playback->has_next &&
 		 playback->next.wall_ns <= limit_ns && is_continued_by(&tick, &playback->next));
+	if (!top->sample.ticks)
+		playback->step_ns = top_step_ns(top);
+	else if (playback->step_ns != top_step_ns(top) ||
+		 (!is_first && tick.time_ns < due_ns && playback->next.wall_ns > limit_ns))
+		playback->step_ns = 0;
 	playback->before_ns = top->sample.wall_ns;
 	top->removed.text[0] = '\0';
 	top_apply(top, &tick);
@@ -168,13 +173,18 @@ void player_go_to(struct top *top, int64_t wall_ns)
 	replay(top, MAX(wall_ns - lead_ns(top) + top->playback.recorded_ns / 2, 1), wall_ns);
 }
 
+/* Whether a replay from the sample's start gives the same steps and sums again, and soon. */
+static bool can_repeat(const struct top *top)
+{
+	return top->playback.step_ns == top_step_ns(top) && top->playback.ticks <= REREAD_TICKS;
+}
+
 void player_back(struct top *top)
 {
 	const struct playback *playback = &top->playback;
 	const int64_t shown_ns = top->sample.wall_ns;
 
-	/* From the same start, the sums are those that this step showed before. */
-	if (top->sample.ticks > 2 && playback->ticks <= REREAD_TICKS)
+	if (top->sample.ticks > 2 && can_repeat(top))
 		replay(top, top->sample.start_wall_ns, playback->before_ns);
 	else
 		player_go_to(top, playback->before_ns);
@@ -220,6 +230,9 @@ static struct phrase say_episode(const struct episode *episode)
 		episode_is_of_host(episode) ? say("%s", "")
 					    : say(LINK_FMT ": ", LINK_ARG(&episode->link));
 
+	/* These have a line of their own on the screen. */
+	if (episode->kind == EPISODE_GAP || episode->kind == EPISODE_REBOOT)
+		return link;
 	return say("%s%s %s", link.text, episode_headline(episode).text,
 		   episode_owners(episode).text);
 }
@@ -232,6 +245,7 @@ void player_find_episode(struct top *top, int wake_fd)
 	struct episodes episodes = { .thresholds = &defaults };
 	struct phrase notice = say("There is no later episode.");
 	struct sample sample = { 0 };
+	struct link link = { 0 };
 	int64_t found_ns = 0;
 
 	top->source->seek(top->source, shown_ns - 1);
@@ -241,6 +255,7 @@ void player_find_episode(struct top *top, int wake_fd)
 		if (episode && episode->health && episode->end_ns > shown_ns) {
 			found_ns = episode->end_ns;
 			notice = say_episode(episode);
+			link = episode->link;
 		} else if (sample.ticks % SEARCH_TICKS == 0 &&
 			   poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0)) {
 			found_ns = sample.wall_ns;
@@ -249,9 +264,12 @@ void player_find_episode(struct top *top, int wake_fd)
 	}
 	episodes_free(&episodes);
 	sample_free(&sample);
-	if (!found_ns && top->playback.ticks <= REREAD_TICKS)
+	if (!found_ns && can_repeat(top))
 		replay(top, top->sample.start_wall_ns, shown_ns);
 	else
 		player_go_to(top, found_ns ? found_ns : shown_ns);
 	top->playback.notice = notice;
+	vec_for_each(entry, &top->views[VIEW_LINKS].entries)
+		if (link_compare(&entry->row.link->link, &link) == 0)
+			view_select(&top->views[VIEW_LINKS], entry->id);
 }
