@@ -29,6 +29,7 @@ struct link_history {
 	bool was_active;
 	int64_t came_up_ns;  /* if it was down when the look began, and then active; else 0 */
 	int64_t appeared_ns; /* if the look began without it; else 0 */
+	bool has_no_baseline; /* the earlier check that this one resumes did not have it */
 	struct occurrence removals, renames; /* the latter to a name that is not selected */
 
 	struct pcie_hop slow_hop; /* the first that was below its best; else zeros */

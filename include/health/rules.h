@@ -10,7 +10,8 @@ typedef void link_rule(struct health_check *check, const struct link_history *li
 typedef void host_rule(struct health_check *check);
 
 /* rules_state.c: whether links are there and up */
-link_rule judge_removal, judge_down, judge_subnet_manager, judge_flap, judge_flapping, judge_bond;
+link_rule judge_removal, judge_absence, judge_down, judge_subnet_manager;
+link_rule judge_flap, judge_flapping, judge_bond;
 host_rule judge_missing_devices, judge_usable_links;
 
 /* rules_rails.c: whether they are as good as they should be */

@@ -12,6 +12,7 @@ static const struct rule {
 	{ "no-such-device", .of_host = judge_missing_devices },
 	{ "no-usable-link", .of_host = judge_usable_links },
 	{ "device-removed", judge_removal },
+	{ "missing-after-reboot", judge_absence },
 	{ "link-down", judge_down },
 	{ "no-subnet-manager", judge_subnet_manager },
 	{ "link-flapping", judge_flapping },

@@ -103,7 +103,8 @@ static void take_link(struct look *look, struct link_history *past, const struct
 	past->was_active |= link_is_active(link);
 	take_hardware(past, step);
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		if (!step->is_baseline)
+		/* What the earlier check could not read at its end has no base to grow from. */
+		if (!step->is_baseline || (meters[id] && link->status[id].state != PART_READ))
 			take_coverage(&past->coverage[id], &link->status[id], look,
 				      step->sample->wall_ns);
 		if (meters[id])
@@ -137,6 +138,15 @@ static struct link_history *find_serial(const struct look *look, uint64_t serial
 	return NULL;
 }
 
+static void forget_coverage(struct link_history *past)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		free(past->coverage[id].error);
+		free(past->coverage[id].oversized);
+		past->coverage[id] = (struct coverage){ 0 };
+	}
+}
+
 static void leave(const struct look *look, struct link_history *past,
 		  const struct sampled_link *link, const struct sample *sample)
 {
@@ -145,6 +155,8 @@ static void leave(const struct look *look, struct link_history *past,
 	else if (!sample->rebooted)
 		occurrence_add(&past->removals, look->to_ns, sample->wall_ns);
 	settle(look, past);
+	if (look->resumes && sample->rebooted)
+		forget_coverage(past);
 	past->now = NULL;
 	past->serial = 0;
 	past->rate = (struct link_rate){ 0 };
@@ -166,6 +178,7 @@ static struct link_history *arrive(struct look *look, const struct sampled_link 
 	past = xcalloc(1, sizeof(*past));
 	if (!step->is_baseline && !step->is_first)
 		past->appeared_ns = step->sample->wall_ns;
+	past->has_no_baseline = step->is_first && look->ticks && !step->sample->rebooted;
 	vec_push(&look->links, past);
 	return past;
 }
@@ -217,7 +230,7 @@ void look_take(struct look *look, const struct sample *sample)
 	else
 		look->watched_ns += sample->interval_ns;
 	/* A recorder may put a part off for a tick, and may hold its newest samples back. */
-	look->leeway_ns = sample->is_recorded ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
+	look->leeway_ns = sample->is_recorded && !is_baseline ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
 	if (step.is_first)
 		vec_copy(&look->unmatched, &sample->unmatched);
 	if (!is_baseline && !look->list_error.cause)
@@ -238,11 +251,9 @@ void look_end(struct look *look)
 void look_free(struct look *look)
 {
 	vec_for_each(past, &look->links) {
-		for (enum part_id id = 0; id < PART_COUNT; id++) {
-			free((*past)->coverage[id].error);
-			free((*past)->coverage[id].oversized);
+		forget_coverage(*past);
+		for (enum part_id id = 0; id < PART_COUNT; id++)
 			growth_free(&(*past)->growth[id]);
-		}
 		free(*past);
 	}
 	vec_free(&look->links);

@@ -114,6 +114,9 @@ void judge_presence(struct health_check *check, const struct link_history *link)
 		finding = finding_add(check, link, is_routine ? HEALTH_OK : HEALTH_UNKNOWN,
 				      "the link appeared meanwhile, and was not seen before that");
 		finding->from_ns = finding->to_ns = link->appeared_ns;
+	} else if (link->has_no_baseline) {
+		finding_add(check, link, HEALTH_OK,
+			    "the last run did not have this link, so only this look is judged");
 	}
 }
 

@@ -4,6 +4,8 @@
 
 #include "health/rules.h"
 
+#define BOOTING_NS (120 * NS_PER_S)
+
 enum {
 	STATE_INIT = 2,
 	STATE_ARMED = 3
@@ -12,6 +14,27 @@ enum {
 static enum health gravity_of_loss(const struct health_check *check)
 {
 	return check->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
+}
+
+/* Whether the range ends so soon after a reboot that devices and links may still be coming up. */
+static bool is_booting(const struct look *look)
+{
+	return look->reboots.count && !look->resumes &&
+	       look->to_ns - look->reboots.to_ns < BOOTING_NS;
+}
+
+void judge_absence(struct health_check *check, const struct link_history *link)
+{
+	struct finding *finding;
+
+	if (link->now || link->removals.count || link->renames.count || !link->was_active ||
+	    !is_for_jobs(link) || link->identity.is_vf || is_booting(&check->look))
+		return;
+	finding = finding_add(check, link, gravity_of_loss(check),
+			      "the link was active before the reboot, and has not come back");
+	finding->next = "Look for the device with lspci, and read the kernel log.";
+	finding->suspect = SUSPECT_HOST;
+	finding_date(finding, &check->look.reboots);
 }
 
 void judge_removal(struct health_check *check, const struct link_history *link)
@@ -39,7 +62,7 @@ void judge_down(struct health_check *check, const struct link_history *link)
 	/* Uncabled ports are common. */
 	if (!is_for_jobs(link) || !(check->links_named || link->was_active))
 		return;
-	if (now && now->has_state && !link_is_active(now)) {
+	if (now && now->has_state && !link_is_active(now) && !is_booting(&check->look)) {
 		finding = finding_add(check, link, gravity_of_loss(check),
 				      "the link %s down (state %s, physical state %s)",
 				      link->was_active ? "went" : "is",
@@ -141,7 +164,7 @@ void judge_missing_devices(struct health_check *check)
 void judge_usable_links(struct health_check *check)
 {
 	/* Each named link that is down is critical by itself. */
-	if (check->links_named || !check->look.links.count)
+	if (check->links_named || !check->look.links.count || is_booting(&check->look))
 		return;
 	vec_for_each(link, &check->look.links)
 		if (is_usable(*link) || ((*link)->now && !(*link)->now->has_state))

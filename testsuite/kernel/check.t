@@ -41,8 +41,10 @@ like 'a flap is critical' "$status:$out" '2:*link_downed +1*'
 check_while 'labctl unplug mlx5_2' link mlx5_2/1
 like 'so is a named device that goes' "$status:$out" '2:*mlx5_2/1: the device was removed*'
 
+run rdmastat check duration 0.1 link mlx5_9,mlx5_0
+like 'or never was there' "$status:$out" '2:RDMA CRITICAL - no RDMA device is named*'
+
 unknown() { run rdmastat check duration 0.1 "${@:3}" && like "$1" "$status:$out" "3:RDMA UNKNOWN - *$2*"; }
-unknown 'no such device' 'no RDMA device is named' link mlx5_9,mlx5_0
 unknown 'a misspelt threshold' '"eror" names no group' warning eror=5
 unknown 'everything excluded' 'no RDMA link' exclude '*'
 must labctl fault mlx5_0 stats

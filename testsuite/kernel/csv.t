@@ -11,7 +11,8 @@ table() {
 	like "$1" "$status:$text" "0:"$'\n'"$2"$'\r'*$'\n'"$3"$'\r\n*'
 	[[ $text != *"$2"*"$2"* ]] || fail "$1 repeats its header"
 }
-figures=counter,delta,rate,value,status
+figures=counter,delta,rate,percent,value,status
+condition=state,speed,state_changes,speed_changes
 
 prints 'no rows leave the header' $'ifname,port,cntn,qp-type,pid,comm,lqpn,counter,value,status\r' \
 	rdmastat -csv qp show
@@ -33,15 +34,15 @@ table 'by pid, where a formula stays text' ifname,port,owner,pid,comm,pids,cntn,
 table 'qp map' ifname,port,lqpn,rqpn,type,state,pid,comm,cntn,status \
 	"mlx5_0,1,179,*,RC,INIT,$pid,'=1+1,4,ok" qp map
 like 'a QP with no counter' "$out" "*mlx5_0,1,180,*,'=1+1,,ok*"
-table 'watch' time,interval,ifname,port,netdev,state,age,span,$figures \
-	'*,mlx5_1,1,lab1p1,ACTIVE,*,out_of_buffer,0,0,,ok' watch count 2 interval 0.1
-is 'has the same columns on every kind of link' "$(awk -F, '{ print NF }' <<<"$out" | sort -u)" 13
+table 'watch' time,interval,ifname,port,netdev,$condition,age,span,$figures \
+	'*,mlx5_1,1,lab1p1,ACTIVE,*,out_of_buffer,0,0,,,ok' watch count 2 interval 0.1
+is 'has the same columns on every kind of link' "$(awk -F, '{ print NF }' <<<"$out" | sort -u)" 17
 table 'qp watch' time,interval,ifname,port,cntn,qp-type,owner,pid,comm,pids,lqpn,age,span,$figures \
-	"*,mlx5_0,1,4,,process,$pid,'=1+1,,178 179,*,out_of_buffer,0,0,,ok" qp watch count 2 interval 0.1
+	"*,mlx5_0,1,4,,process,$pid,'=1+1,,178 179,*,out_of_buffer,0,0,,,ok" qp watch count 2 interval 0.1
 table 'qp watch by pid' time,interval,ifname,port,owner,pid,comm,pids,cntn,uncounted_qps,age,span,$figures \
-	"*,mlx5_0,1,process,$pid,'=1+1,,4,1,*,out_of_buffer,0,0,,ok" qp watch by pid count 1 interval 0.1
-table 'run' time,interval,ifname,port,presence,span,$figures \
-	'*,mlx5_0,1,present,*,out_of_buffer,5,*,,ok' run -- bash -c 'inject 0 179 out_of_buffer 5'
+	"*,mlx5_0,1,process,$pid,'=1+1,,4,1,*,out_of_buffer,0,0,,,ok" qp watch by pid count 1 interval 0.1
+table 'run' time,interval,ifname,port,presence,$condition,span,$figures \
+	'*,mlx5_0,1,present,*,out_of_buffer,5,*,,,ok' run -- bash -c 'inject 0 179 out_of_buffer 5'
 refuses 'a command that changes a device has no CSV' 'cannot print CSV' rdmastat -csv qp unbind all
 prints 'and does nothing' '*cntn 4*' rdmastat qp show
 

@@ -1,0 +1,591 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Each rule of "check", and each case that must not trip one, on a scripted host. */
+#include <bsd/string.h>
+#include <time.h>
+
+#include "views.h"
+
+#define GBITS UINT64_C(1000000000)
+#define LINKS 4
+#define STATE_DOWN 1
+#define STATE_INIT 2
+
+/* Four links of one board at 400 Gb/s, with a tick each second from @1700000001 on. */
+struct scene {
+	struct script *script;
+	struct script_link *link[LINKS];
+	bool is_recorded;
+	pcie_path hops; /* of the first link */
+	bool after_gap;
+};
+
+static struct tick *tick(struct scene *scene)
+{
+	struct tick *tick = (scene->is_recorded ? record_tick : script_tick)(scene->script);
+
+	tick->after_gap = scene->after_gap;
+	scene->after_gap = false;
+	vec_for_each(reading, &tick->readings) {
+		struct part *parts = reading->links.at->part;
+
+		parts[PART_SETTINGS].settings.can_bind = true;
+		if (reading == tick->readings.at && scene->hops.count)
+			vec_copy(&parts[PART_PCIE].hops, &scene->hops);
+	}
+	return tick;
+}
+
+static void ticks(struct scene *scene, size_t count)
+{
+	while (count--)
+		tick(scene);
+}
+
+/* The row's own numbers and words, for the steps below. */
+struct row_of_cases {
+	const char *name;
+	void (*play)(struct scene *scene, const struct row_of_cases *row);
+	const char *words;    /* after "check" */
+	const char *findings; /* each one's status, rule and device, in order */
+	const char *text;     /* a pattern that the text output must hold; may be NULL */
+	const char *counter;
+	uint64_t amount;
+};
+
+#define PLAY(name) \
+	static void name(struct scene *s, const struct row_of_cases *row __attribute__((unused)))
+
+static void set_state(struct scene *s, size_t link, uint8_t state)
+{
+	s->link[link]->state.state = state;
+	/* A link that is down may report any speed. */
+	s->link[link]->rate.bits_per_second = (state == PORT_STATE_ACTIVE ? 400 : 10) * GBITS;
+}
+
+static void reboot(struct scene *s)
+{
+	strlcat(s->script->origin.boot, "+", sizeof(s->script->origin.boot));
+	s->script->time_ns += 300 * NS_PER_S;
+	s->after_gap = true;
+}
+
+/* clang-format off */
+PLAY(idle) { ticks(s, 6); }
+PLAY(grows) { tick(s); script_add(s->link[0], row->counter, row->amount); ticks(s, 5); }
+PLAY(uncabled) { set_state(s, 3, STATE_DOWN); ticks(s, 6); }
+PLAY(goes_down) { tick(s); set_state(s, 0, STATE_DOWN); ticks(s, 5); }
+PLAY(comes_up) { set_state(s, 0, STATE_DOWN); tick(s); set_state(s, 0, PORT_STATE_ACTIVE); ticks(s, 5); }
+PLAY(in_init) { set_state(s, 0, STATE_INIT); ticks(s, 6); }
+PLAY(enters_init) { set_state(s, 0, STATE_DOWN); ticks(s, 5); set_state(s, 0, STATE_INIT); tick(s); }
+PLAY(removed) { tick(s); s->link[0]->presence = LINK_REMOVED; ticks(s, 5); }
+PLAY(renamed) { tick(s); script_rename(s->link[0], "rail0"); ticks(s, 5); }
+PLAY(renamed_away) { tick(s); s->link[0]->presence = LINK_RENAMED_AWAY; ticks(s, 5); }
+PLAY(appears) { tick(s); script_plug(s->script, "late"); ticks(s, 5); }
+PLAY(slow) { s->link[0]->rate.bits_per_second = row->amount * GBITS; ticks(s, 6); }
+PLAY(slow_pair) { s->link[1]->rate.bits_per_second = 100 * GBITS; slow(s, row); }
+PLAY(other_board) { strcpy(s->link[0]->identity.board, "storage"); slow(s, row); }
+PLAY(other_layer) { strcpy(s->link[0]->identity.link_layer, "InfiniBand"); slow(s, row); }
+PLAY(slows) { tick(s); slow(s, row); }
+PLAY(dips_in_speed) { slows(s, row); set_state(s, 0, PORT_STATE_ACTIVE); tick(s); }
+PLAY(old_firmware) { strcpy(s->link[2]->identity.firmware, "28.1"); ticks(s, 6); }
+PLAY(nothing) { (void)s; }
+/* clang-format on */
+
+PLAY(all_in_state)
+{
+	for (size_t i = 0; i < LINKS; i++)
+		set_state(s, i, (uint8_t)row->amount);
+	ticks(s, 6);
+}
+
+PLAY(flaps)
+{
+	*script_value(s->link[0], "link_downed") = 255;
+	for (uint64_t i = 0; i < row->amount; i++) {
+		tick(s);
+		set_state(s, 0, STATE_DOWN);
+		tick(s);
+		set_state(s, 0, PORT_STATE_ACTIVE);
+	}
+	tick(s);
+}
+
+PLAY(representors)
+{
+	for (size_t i = 1; i < LINKS; i++) {
+		s->link[i]->identity.is_representor = true;
+		script_names(&s->link[i]->default_set, FAMILY_UNKNOWN, NAMES("other"));
+	}
+	set_state(s, 0, (uint8_t)row->amount);
+	set_state(s, 1, STATE_INIT);
+	tick(s);
+	set_state(s, 2, STATE_DOWN);
+	ticks(s, 5);
+}
+
+/* A row's `amount` has a bit for each of the six ticks in which the part has this outcome. */
+static void spoil(struct scene *s, enum part_id id, enum part_state outcome, uint64_t when)
+{
+	for (size_t i = 0; i < 6; i++) {
+		s->link[0]->outcome[id] = when >> i & 1 ? outcome : PART_SKIPPED;
+		tick(s);
+	}
+}
+
+/* clang-format off */
+PLAY(driver_fails) { spoil(s, PART_DRIVER, PART_FAILED, row->amount); }
+PLAY(port_fails) { spoil(s, PART_PORT, PART_FAILED, row->amount); }
+PLAY(netdev_fails) { spoil(s, PART_NETDEV, PART_FAILED, row->amount); }
+PLAY(state_fails) { spoil(s, PART_STATE, PART_FAILED, row->amount); }
+PLAY(driver_is_late) { spoil(s, PART_DRIVER, PART_LATE, row->amount); }
+PLAY(driver_is_deferred) { spoil(s, PART_DRIVER, PART_DEFERRED, row->amount); }
+/* clang-format on */
+
+PLAY(grows_while_unread)
+{
+	tick(s);
+	s->link[0]->outcome[PART_DRIVER] = PART_FAILED;
+	script_add(s->link[0], "local_ack_timeout_err", 900000);
+	ticks(s, 5);
+}
+
+PLAY(oversized)
+{
+	for (size_t i = 0; i < 6; i++) {
+		struct stat_error err;
+
+		s->link[0]->outcome[PART_DRIVER] = i == row->amount ? PART_FAILED : PART_SKIPPED;
+		error_set(&err, EMSGSIZE, "a counter is too large");
+		part_set(&tick(s)->readings.at->links.at->part[PART_COUNTERS], PART_FAILED, &err);
+	}
+}
+
+PLAY(dips)
+{
+	script_bind(s->link[0], 178, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
+	script_qp_add(s->link[0], 178, "out_of_buffer", 50);
+	ticks(s, 3);
+	script_counter(s->link[0], 4)->failing = true;
+	tick(s);
+	script_counter(s->link[0], 4)->failing = row->amount;
+	ticks(s, 2);
+}
+
+PLAY(resets)
+{
+	*script_value(s->link[0], "out_of_buffer") = 5000000;
+	tick(s);
+	*script_value(s->link[0], "out_of_buffer") = 0;
+	tick(s);
+	script_add(s->link[0], "out_of_buffer", row->amount);
+	ticks(s, 4);
+}
+
+PLAY(tears_down)
+{
+	tick(s);
+	script_add(s->link[0], "req_cqe_flush_error", 5000);
+	script_add(s->link[0], "req_cqe_error", 5000 + row->amount);
+	ticks(s, 5);
+}
+
+PLAY(ended_process)
+{
+	script_bind(s->link[0], 178, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
+	tick(s);
+	script_qp_add(s->link[0], 178, "out_of_buffer", 7);
+	tick(s);
+	script_destroy_qp(s->link[0], 178);
+	ticks(s, 4);
+}
+
+PLAY(unknown_names)
+{
+	for (size_t i = 0; i < row->amount; i++) {
+		script_names(&s->link[i]->default_set, FAMILY_UNKNOWN, NAMES("widgets"));
+		values_free(&s->link[i]->port);
+		values_free(&s->link[i]->netdev);
+	}
+	ticks(s, 6);
+}
+
+static void carry(struct scene *s, const uint64_t gigabits[LINKS])
+{
+	for (size_t second = 0; second < 6; second++) {
+		for (size_t i = 0; i < LINKS; i++)
+			script_add(s->link[i], "port_xmit_data", gigabits[i] * GBITS / 32);
+		tick(s);
+	}
+}
+
+PLAY(quiet_rail)
+{
+	carry(s, (uint64_t[]){ 1, row->amount, row->amount, row->amount });
+}
+
+PLAY(pcie)
+{
+	struct pcie_hop hops[] = {
+		{ "0000:03:00.0", "0000:02:00.0", 32000, 16, 32000, 16 },
+		{ "0000:01:00.0", "0000:00:01.0", 32000, (uint32_t)row->amount, 32000, 16 },
+	};
+
+	s->hops = (pcie_path){ hops, ARRAY_SIZE(hops) };
+	ticks(s, 6);
+	s->hops = (pcie_path){ 0 };
+}
+
+/* The script has neither device nor PCIe counters. */
+static void grow_in_part(struct scene *s, enum part_id id, enum counter_family source,
+			 const struct row_of_cases *row)
+{
+	for (uint64_t i = 0; i < 6; i++) {
+		struct values *values = &tick(s)->readings.at->links.at->part[id].values;
+
+		values_reset(values, schema_intern(source, &row->counter, 1), VALUE_KNOWN);
+		values->value[0] = i ? row->amount : 0;
+	}
+}
+
+/* clang-format off */
+PLAY(aer) { grow_in_part(s, PART_PCIE, FAMILY_PCIE, row); }
+PLAY(device_grows) { grow_in_part(s, PART_DEVICE, FAMILY_UNKNOWN, row); }
+/* clang-format on */
+
+PLAY(bond)
+{
+	struct link_rate *rate = &s->link[0]->rate;
+
+	*rate = (struct link_rate){ 400 * GBITS, .members = { { "p0", true }, { "p1", true } }, 2 };
+	tick(s);
+	rate->members[1].is_up = row->amount != 1;
+	rate->member_count = row->amount == 2 ? 1 : 2;
+	rate->bits_per_second /= row->amount ? 2 : 1;
+	ticks(s, 5);
+}
+
+PLAY(named_is_missing)
+{
+	struct tick *first = tick(s);
+	struct stat_error err;
+
+	error_set(&err, ENODEV, "no RDMA device is named \"mlx5_9\"");
+	vec_push(&first->unmatched, err);
+	ticks(s, 5);
+}
+
+/* An hour at five seconds, with ten bad seconds after half of it. */
+PLAY(storm)
+{
+	s->script->interval_ns = 5 * NS_PER_S;
+	script_bind(s->link[0], 178, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
+	for (size_t i = 0; i < 720; i++) {
+		if (i == 361 || i == 362)
+			script_qp_add(s->link[0], 178, "local_ack_timeout_err", row->amount);
+		if (i == 100)
+			script_add(s->link[0], "local_ack_timeout_err", row->amount / 100);
+		tick(s);
+	}
+}
+
+PLAY(short_interval)
+{
+	ticks(s, 20);
+	s->script->time_ns -= 990 * NS_PER_MS;
+	script_add(s->link[0], "local_ack_timeout_err", 4);
+	ticks(s, 20);
+}
+
+/* A steady 0.8 a second, of which one slow reply holds more than its share. */
+PLAY(slow_reply)
+{
+	s->script->interval_ns = 5 * NS_PER_S;
+	for (size_t i = 0; i < 20; i++) {
+		s->link[0]->delay_ns = i == 10 ? 4 * NS_PER_S : 0;
+		script_add(s->link[0], "local_ack_timeout_err", i == 10 ? 7 : i == 11 ? 1 : 4);
+		tick(s);
+	}
+}
+
+PLAY(gap)
+{
+	ticks(s, 3);
+	s->script->time_ns += 600 * NS_PER_S;
+	s->after_gap = true;
+	script_add(s->link[0], "out_of_buffer", row->amount);
+	ticks(s, 3);
+}
+
+/* The first link needs two ticks to come up, or with `amount` is gone. */
+PLAY(reboots)
+{
+	*script_value(s->link[0], "out_of_buffer") = 900;
+	ticks(s, 3);
+	reboot(s);
+	*script_value(s->link[0], "out_of_buffer") = 0;
+	s->link[0]->presence = row->amount ? LINK_REMOVED : LINK_PRESENT;
+	set_state(s, 0, STATE_DOWN);
+	ticks(s, 2);
+	set_state(s, 0, PORT_STATE_ACTIVE);
+	ticks(s, 130);
+}
+
+PLAY(damaged)
+{
+	struct stat_error err;
+
+	error_set(&err, EBADMSG, "the file is damaged");
+	vec_push(&s->script->source.problems, err);
+	if (row->counter)
+		grows(s, row);
+}
+
+/* The tick of a state file, a day before the live ones. */
+static void earlier_run(struct scene *s)
+{
+	s->is_recorded = true;
+	tick(s);
+	s->is_recorded = false;
+	s->script->time_ns += 86400 * NS_PER_S;
+}
+
+/* clang-format off */
+PLAY(grew_since) { earlier_run(s); script_add(s->link[0], row->counter, row->amount); ticks(s, 6); }
+PLAY(grows_after) { earlier_run(s); grows(s, row); }
+PLAY(rebooted_since) { earlier_run(s); reboot(s); ticks(s, 6); }
+PLAY(reloaded_since) { earlier_run(s); s->link[3]->link.dev = 9; ticks(s, 6); }
+PLAY(plugged_since) { earlier_run(s); script_plug(s->script, "late"); ticks(s, 6); }
+PLAY(unread_before) { s->link[0]->outcome[PART_DRIVER] = PART_FAILED; earlier_run(s); ticks(s, 6); }
+
+static const struct row_of_cases live[] = {
+	{ "idle links", idle, "", "", "RDMA OK - no fault on 4 links in 5 s\n" },
+	{ "an uncabled port", uncabled, "", "", "in 5 s (1 down)\n" },
+	{ "a named port that is down", uncabled, "link mlx5_*", "CRITICAL link-down mlx5_3" },
+	{ "a link that goes down", goes_down, "", "WARNING link-down mlx5_0", "went down" },
+	{ "one that comes up", comes_up, "", "OK link-down mlx5_0" },
+	{ "a named one that comes up", comes_up, "link mlx5_*", "CRITICAL link-down mlx5_0" },
+	{ "a flap that no counter shows", flaps, "", "CRITICAL link-flap mlx5_0, OK saturated mlx5_0", .amount = 1 },
+	{ "two flaps", flaps, "", "CRITICAL link-flapping mlx5_0, CRITICAL link-flap mlx5_0, OK saturated mlx5_0", "down 2 times", .amount = 2 },
+	{ "a flap between ticks", grows, "", "CRITICAL link-downed mlx5_0", NULL, "link_downed", 1 },
+	{ "three of those", grows, "", "CRITICAL link-flapping mlx5_0, CRITICAL link-downed mlx5_0", "down 3 times", "link_downed", 3 },
+	{ "every link down", all_in_state, "", "CRITICAL no-usable-link", .amount = STATE_DOWN },
+	{ "every link in INIT", all_in_state, "", "CRITICAL no-usable-link, WARNING no-subnet-manager mlx5_0, *", .amount = STATE_INIT },
+	{ "a port in INIT", in_init, "", "WARNING no-subnet-manager mlx5_0", "subnet manager" },
+	{ "a port on its way up", enters_init, "", "" },
+	{ "unused switchdev ports", representors, "", "", .amount = PORT_STATE_ACTIVE },
+	{ "which stand for no uplink", representors, "", "CRITICAL no-usable-link", .amount = STATE_DOWN },
+	{ "a missing device", named_is_missing, "link mlx5_9,mlx5_*", "CRITICAL no-such-device" },
+	{ "a removed device", removed, "", "WARNING device-removed mlx5_0" },
+	{ "a rename", renamed, "", "" },
+	{ "a rename out of sight", renamed_away, "", "UNKNOWN partly-seen mlx5_0" },
+	{ "a new link", appears, "", "UNKNOWN partly-seen late" },
+
+	{ "the driver's counters fail throughout", driver_fails, "", "UNKNOWN unread mlx5_0", "the driver's counters went unread: cannot read", .amount = 077 },
+	{ "at first", driver_fails, "", "UNKNOWN unread mlx5_0", "unread for a time", .amount = 03 },
+	{ "the standard ones fail once", port_fails, "", "UNKNOWN unread mlx5_0", "the standard counters", .amount = 04 },
+	{ "the netdev's", netdev_fails, "", "UNKNOWN unread mlx5_0", "the netdev's counters", .amount = 04 },
+	{ "the state", state_fails, "", "UNKNOWN unread mlx5_0", "the state", .amount = 04 },
+	{ "growth across a failure", grows_while_unread, "", "CRITICAL retry mlx5_0, UNKNOWN unread mlx5_0", "+900000" },
+	{ "one slow reply", driver_is_late, "", "", .amount = 04 },
+	{ "a silence", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 014 },
+	{ "late at the start", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 01 },
+	{ "late at the end", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 040 },
+	{ "deferred in between", driver_is_deferred, "", "", .amount = 036 },
+	{ "deferred at the start", driver_is_deferred, "", "UNKNOWN unread mlx5_0", .amount = 01 },
+	{ "deferred at the end", driver_is_deferred, "", "UNKNOWN unread mlx5_0", .amount = 040 },
+	{ "an oversized counter", oversized, "", "OK oversized-counter mlx5_0", .amount = 9 },
+	{ "beside a failure", oversized, "", "UNKNOWN unread mlx5_0, OK oversized-counter mlx5_0", .amount = 2 },
+	{ "a dip that ends", dips, "", "" },
+	{ "a dip that lasts", dips, "", "UNKNOWN growth-unknown mlx5_0", "out_of_buffer", .amount = 1 },
+	{ "a reset", resets, "", "WARNING counters-reset mlx5_0" },
+	{ "and growth after it", resets, "", "CRITICAL error mlx5_0, WARNING counters-reset mlx5_0", "+40000", .amount = 40000 },
+	{ "a link with nothing to judge", unknown_names, "", "OK nothing-to-judge mlx5_0", .amount = 1 },
+	{ "only such links", unknown_names, "", "UNKNOWN nothing-to-judge, OK nothing-to-judge mlx5_0, *", .amount = LINKS },
+
+	{ "a guess", grows, "", "WARNING guessed-error mlx5_0", "(a guess from its name)", "frob_errors", 1000000 },
+	{ "a guess that is named", grows, "critical frob*=1", "CRITICAL guessed-error mlx5_0", NULL, "frob_errors", 10 },
+	{ "an unknown harmless name", grows, "", "", NULL, "frobs", 1000000 },
+	{ "ticks of waiting", grows, "", "", NULL, "port_xmit_wait", 1000000000 },
+	{ "with a limit", grows, "warning congestion=1", "WARNING congestion mlx5_0", NULL, "port_xmit_wait", 10 },
+	{ "pause storms", grows, "", "WARNING pause-storm mlx5_0", "Where: This host", "tx_pause_storm_warning_events", 25 },
+	{ "CNPs", grows, "", "", NULL, "np_cnp_sent", 40000 },
+	{ "corrected bits", grows, "", "", NULL, "rx_corrected_bits_phy", 1000000000 },
+	{ "brief pauses", grows, "", "", NULL, "rx_prio3_pause_duration", 200000 },
+	{ "a victim", grows, "", "WARNING pause-time mlx5_0", "(400k/s, 40% of the time)*Where: Elsewhere", "rx_prio3_pause_duration", 2000000 },
+	{ "a culprit", grows, "-o", "CRITICAL pause-time mlx5_0", "60% of the time) [suspect: this host]\n", "tx_prio3_pause_duration", 3000000 },
+	{ "timeouts", grows, "", "WARNING retry mlx5_0", "Where: Elsewhere*Whose:*qp bind link mlx5_0/1 all\n", "local_ack_timeout_err", 6 },
+	{ "at their limit", grows, "", "", NULL, "local_ack_timeout_err", 5 },
+	{ "a clean teardown", tears_down, "", "" },
+	{ "one real error among the flushes", tears_down, "", "WARNING error mlx5_0", "+5001 (1.00k/s) with 5000 harmless flushes", .amount = 1 },
+	{ "a process that ended", ended_process, "", "WARNING error mlx5_0", "+7 (1.40/s) in pid 100 comm job (+7)\n" },
+	{ "a device's counter", device_grows, "", "WARNING error mlx5_0", NULL, "out_of_buffer", 3 },
+	{ "a misspelt threshold", idle, "warning eror=5", "UNKNOWN usage" },
+
+	{ "a slow rail", slow, "", "WARNING slower-than-siblings mlx5_0", "at 100 Gb/s, and most of its siblings at 400 Gb/s", .amount = 100 },
+	{ "a fast one", slow, "", "", .amount = 800 },
+	{ "two kinds of rail", slow_pair, "", "", .amount = 100 },
+	{ "another board", other_board, "", "", .amount = 100 },
+	{ "another link layer", other_layer, "", "", .amount = 100 },
+	{ "a link that slows", slows, "", "WARNING link-slowed mlx5_0, WARNING slower-than-siblings mlx5_0", "from 400 Gb/s to 100 Gb/s", .amount = 100 },
+	{ "and recovers", dips_in_speed, "", "WARNING link-slowed mlx5_0", "and recovered", .amount = 100 },
+	{ "PCIe at its best", pcie, "", "", .amount = 16 },
+	{ "a narrow hop", pcie, "", "WARNING pcie-downgraded mlx5_0", "0000:01:00.0 to 0000:00:01.0 trained at 32.0 GT/s x8", .amount = 8 },
+	{ "AER errors", aer, "", "WARNING pcie-error mlx5_0", NULL, "aer_correctable", 2 },
+	{ "a whole bond", bond, "", "" },
+	{ "a member goes down", bond, "", "WARNING bond-member-lost mlx5_0", "has lost its member p1", .amount = 1 },
+	{ "a member leaves", bond, "", "WARNING bond-member-lost mlx5_0", "member p1", .amount = 2 },
+	{ "a quiet rail", quiet_rail, "", "OK quiet-rail mlx5_0", .amount = 300 },
+	{ "beside nearly idle ones", quiet_rail, "", "", .amount = 20 },
+	{ "old firmware", old_firmware, "", "OK firmware-differs mlx5_2", "is 28.1, and 3 siblings are on 28.4" },
+
+	{ "as expected", idle, "expect links=4,speed=400", "" },
+	{ "a link short", uncabled, "expect links=4", "CRITICAL expected-links", "3 of the 4 expected" },
+	{ "too slow", other_board, "expect speed=400", "CRITICAL expected-speed mlx5_0", .amount = 100 },
+	{ "a slow spare", other_board, "expect links=3,speed=400", "", .amount = 100 },
+	{ "which is no rail", other_board, "expect links=4,speed=400", "CRITICAL expected-links, CRITICAL expected-speed mlx5_0", .amount = 100 },
+	{ "an unknown speed", slow, "expect links=4,speed=400", "UNKNOWN expected-links, UNKNOWN expected-speed mlx5_0" },
+	{ "one line", slows, "-o", "*", "WARNING - mlx5_0/1: the link slowed*; WARNING mlx5_0/1: the link runs at*400 Gb/s\n", .amount = 100 },
+	{ "performance data", grows, "perfdata expect links=4", "*", "(1.40/s) | active_links=4;;4: faults=1 mlx5_0/1_rx_bits=0 mlx5_0/1_tx_bits=0 mlx5_0/1_errors=7 mlx5_0/1_retries=0 mlx5_0/1_pause_received=0% ", "out_of_buffer", 7 },
+
+	{ "nothing since the last run", grew_since, "state f", "", NULL, "frobs", 1 },
+	{ "one error in a day", grew_since, "state f", "WARNING error mlx5_0", "+1 (<0.01/s) from 2023-11-14 22:13:21 to 2023-11-15 22:13:22", "out_of_buffer", 1 },
+	{ "one flap in a day", grew_since, "state f", "CRITICAL link-downed mlx5_0", NULL, "link_downed", 1 },
+	{ "retries that may have been a burst", grew_since, "state f", "OK possible-burst mlx5_0", NULL, "local_ack_timeout_err", 9000 },
+	{ "a day does not dilute the look", grows_after, "state f", "CRITICAL retry mlx5_0", "(1.80k/s)", "local_ack_timeout_err", 9000 },
+	{ "traffic that wraps in a day", grew_since, "state f", "", NULL, "rx_write_requests", 4000000000 },
+	{ "a reboot since", rebooted_since, "state f", "OK reboot" },
+	{ "a reload since", reloaded_since, "state f", "WARNING device-removed mlx5_3", "and came back" },
+	{ "a new link since", plugged_since, "state f", "OK partly-seen late" },
+	{ "a failure at the last run", unread_before, "state f", "UNKNOWN unread mlx5_0" },
+};
+
+static const struct row_of_cases recorded[] = {
+	{ "a quiet hour", storm, "read f", "", "in 3595 s from 2023-11-14 22:13:21 to 23:13:16\n" },
+	{ "a storm in it", storm, "read f", "CRITICAL retry mlx5_0", "+12000 (1.20k/s) in pid 100 comm job (+12000) from 2023-11-14 22:43:21 to 22:43:31, the worst of 2 bursts (+12060 in all)", .amount = 6000 },
+	{ "a short interval", short_interval, "read f", "" },
+	{ "a slow reply", slow_reply, "read f", "" },
+	{ "deferred at both ends", driver_is_deferred, "read f", "", .amount = 041 },
+	{ "a covered range", idle, "from @1700000001 to @1700000006", "" },
+	{ "a late start", idle, "from @1699999000 to @1700000006", "UNKNOWN not-covered", "starts late" },
+	{ "an early end", idle, "from @1700000001 to @1700000100", "UNKNOWN not-covered", "ends early" },
+	{ "until now", idle, "from @1700000001", "UNKNOWN not-covered", "ends early" },
+	{ "a sample before the range", grows, "from @1700001000", "UNKNOWN not-covered", NULL, "out_of_buffer", 1 },
+	{ "a gap", gap, "read f", "UNKNOWN not-covered", "1 gap from 2023-11-14 22:13:23 to 22:23:24" },
+	{ "errors in it", gap, "read f", "WARNING error mlx5_0, UNKNOWN not-covered", .amount = 3 },
+	{ "a reboot", reboots, "read f link mlx5_*", "UNKNOWN reboot" },
+	{ "that loses a device", reboots, "read f", "WARNING missing-after-reboot mlx5_0, UNKNOWN reboot", .amount = 1 },
+	{ "damage", damaged, "read f", "WARNING error mlx5_0, UNKNOWN recording", NULL, "out_of_buffer", 1 },
+	{ "nothing but damage", damaged, "read f", "UNKNOWN recording", "UNKNOWN - the file is damaged\n" },
+	{ "no tick", nothing, "read f", "UNKNOWN not-covered" },
+};
+/* clang-format on */
+
+static struct script *play(const struct row_of_cases *row, bool is_recorded)
+{
+	struct scene scene = { script_new(), .is_recorded = is_recorded };
+
+	for (size_t i = 0; i < LINKS; i++) {
+		struct script_link *link;
+		char name[16];
+
+		snprintf(name, sizeof(name), "mlx5_%zu", i);
+		link = scene.link[i] = script_plug(scene.script, name);
+		link->identity = (struct device_info){ "28.4", "MT_1", .link_layer = "Ethernet" };
+		set_state(&scene, i, PORT_STATE_ACTIVE);
+		script_names(&link->default_set, FAMILY_UNKNOWN,
+			     NAMES("rx_write_requests", "out_of_buffer", "local_ack_timeout_err",
+				   "np_cnp_sent", "req_cqe_error", "req_cqe_flush_error",
+				   "frob_errors", "frobs"));
+		*script_value(link, "rx_write_requests") = 3000000000;
+		script_names(&link->port, FAMILY_PORT,
+			     NAMES("port_rcv_data", "port_xmit_data", "link_downed", "port_xmit_wait"));
+		script_names(&link->netdev, FAMILY_NETDEV,
+			     NAMES("rx_prio3_pause_duration", "tx_prio3_pause_duration",
+				   "tx_pause_storm_warning_events", "rx_corrected_bits_phy"));
+	}
+	row->play(&scene, row);
+	return scene.script;
+}
+
+static const struct printed *check(const struct row_of_cases *row, bool is_recorded,
+				   const char *option)
+{
+	char words[200];
+
+	snprintf(words, sizeof(words), "%scheck%s%s", option, row->words[0] ? " " : "", row->words);
+	return run_view(check_view, words, play(row, is_recorded));
+}
+
+/* "STATUS RULE [DEVICE], ..." */
+static void summarise(const char *json, char *summary, size_t size)
+{
+	size_t used = 0;
+
+	summary[0] = '\0';
+	while ((json = strstr(json, "{\"status\"")) && used < size) {
+		char status[16], rule[32], device[32] = "";
+
+		assert_true(sscanf(json++,
+				   "{\"status\":\"%15[^\"]\",\"rule\":\"%31[^\"]\",\"host\":%*[^,],"
+				   "\"ifname\":\"%31[^\"]",
+				   status, rule, device) >= 2);
+		used += (size_t)snprintf(summary + used, size - used, "%s%s %s%s%s", used ? ", " : "",
+					 status, rule, device[0] ? " " : "", device);
+	}
+}
+
+static void try_cases(const struct row_of_cases *rows, size_t count, bool is_recorded)
+{
+	size_t wrong = 0;
+
+	for (const struct row_of_cases *row = rows; row < rows + count; row++) {
+		const struct printed *printed = check(row, is_recorded, "-j ");
+		const char *verdict = health_name((enum health)printed->status);
+		char summary[1024], pattern[512];
+
+		summarise(printed->out, summary, sizeof(summary));
+		if (!is_like(summary, row->findings) ||
+		    strncmp(summary[0] ? summary : "OK", verdict, strlen(verdict)) != 0) {
+			print_error("%s: %s with \"%s\"\n", row->name, verdict, summary);
+			wrong++;
+		}
+		printed = check(row, is_recorded, "");
+		snprintf(pattern, sizeof(pattern), "*%s*", row->text ? row->text : "RDMA ");
+		if (!is_like(printed->out, pattern)) {
+			print_error("%s: %s", row->name, printed->out);
+			wrong++;
+		}
+	}
+	assert_int_equal(wrong, 0);
+}
+
+TEST(a_live_look_gets_its_findings)
+{
+	try_cases(live, ARRAY_SIZE(live), false);
+}
+
+TEST(a_recorded_range_gets_its_findings)
+{
+	try_cases(recorded, ARRAY_SIZE(recorded), true);
+}
+
+TEST(json_gives_a_storm_its_host_and_time)
+{
+	assert_contains(check(&recorded[1], true, "-j ")->out,
+			"\"host\":\"host\",\"ifname\":\"mlx5_0\",\"port\":1,\"time\":1700001801,"
+			"\"end\":1700001811,\"counter\":\"local_ack_timeout_err\",\"delta\":12000,"
+			"\"rate\":1200,\"bursts\":2,\"total\":12060,");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_live_look_gets_its_findings),
+		cmocka_unit_test(a_recorded_range_gets_its_findings),
+		cmocka_unit_test(json_gives_a_storm_its_host_and_time),
+	};
+
+	setenv("TZ", "UTC", 1);
+	tzset();
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
