@@ -4,7 +4,7 @@
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/unit/*_test.c))
 # The scripted source, which any unit test may use.
-UNIT_SHARED = $(call objects,$(wildcard testsuite/unit/script.c))
+UNIT_SHARED = $(call objects,testsuite/unit/script.c)
 FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/fuzz/*_fuzz.c))
 # Programs that tests and the benchmark run in the lab.
 TOOLS = $(patsubst testsuite/tools/%.c,build/tools/%,$(wildcard testsuite/tools/*.c))
@@ -19,6 +19,9 @@ $(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) 
 $(BUILD)/testsuite/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
 $(filter $(BUILD)/testsuite/unit/report% $(BUILD)/testsuite/unit/record%,$(UNIT_TESTS)): \
 	$(call objects,$(filter-out %/main.c,$(wildcard rdma/record/*.c)))
+
+$(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
+	$(call objects,testsuite/unit/history.c testsuite/unit/truth.c)
 
 # These files of top use no curses.
 $(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
