@@ -5,6 +5,10 @@
 #include "recording/format.h"
 #include "recording/parts.h"
 
+/* Released readers know these parts. A later one must name its slot in every move, and be passed
+ * over by is_next_to_move(). */
+_Static_assert(PART_COUNT == 11, "only the first eleven parts may have short moves");
+
 /* How far off a part's times may be, as a fraction of the interval. */
 #define STILL_COUNTERS_SLACK 100
 #define NO_COUNTERS_SLACK 4
@@ -24,6 +28,7 @@ struct slot {
 	byte_list description;
 	number_list numbers;
 	id_list movers;
+	bool is_paused;
 	struct timing stored;
 	struct timing actual; /* differs from `stored` while the true times are owed */
 };
@@ -32,7 +37,7 @@ struct encoded_link {
 	struct recorded_link recorded;
 	struct slot slots[PART_COUNT];
 	/* What later readings only refer to. It is stored with them, for a replay to start on. */
-	struct part listed, identity;
+	struct part earlier[PART_COUNT];
 };
 
 /* Some items of an array whose length is not yet known. */
@@ -51,6 +56,7 @@ struct encoder {
 	size_t schemas_stored;
 
 	struct entries owed, changes;
+	size_t next_slot; /* the one after the last that has moved in this record */
 	byte_list scratch;
 	number_list numbers;
 };
@@ -67,7 +73,9 @@ static int64_t unit_of(const struct tick *tick)
 
 static int64_t time_of(const struct tick *tick)
 {
-	return tick->time_ns - tick->time_ns % (unit_of(tick) * UNITS_PER_STEP);
+	const int64_t step_ns = unit_of(tick) * UNITS_PER_STEP;
+
+	return tick->time_ns > step_ns ? tick->time_ns - tick->time_ns % step_ns : step_ns;
 }
 
 int64_t encoder_wall_ns(const struct tick *tick)
@@ -90,9 +98,8 @@ static void links_free(struct encoder *encoder)
 			vec_free(&link->slots[id].description);
 			vec_free(&link->slots[id].numbers);
 			vec_free(&link->slots[id].movers);
+			part_free(&link->earlier[id]);
 		}
-		part_free(&link->listed);
-		part_free(&link->identity);
 	}
 	vec_free(&encoder->links);
 }
@@ -248,14 +255,28 @@ static bool choose_movers(struct slot *slot, const number_list *now, size_t move
 	return true;
 }
 
+/* Whether a reader takes a move that names no slot for this one's. */
+static bool is_next_to_move(const struct encoder *encoder, size_t number)
+{
+	for (size_t i = encoder->next_slot; i < number; i++)
+		if (encoder->links.at[i / PART_COUNT].slots[i % PART_COUNT].movers.count)
+			return false;
+	return true;
+}
+
 static void add_move(struct encoder *encoder, struct slot *slot, size_t number, size_t moved)
 {
 	const number_list *now = &encoder->numbers;
 	const bool lists = moved && choose_movers(slot, now, moved);
 	byte_list *out = entry_begin(&encoder->changes);
 
-	put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
-	put_uint(out, number);
+	if (moved && !lists && is_next_to_move(encoder, number)) {
+		encoder->changes.count += 1 + slot->movers.count;
+	} else {
+		put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
+		put_uint(out, number);
+	}
+	encoder->next_slot = number + 1;
 	put_timing(out, slot);
 	if (lists) {
 		put_array(out, slot->movers.count);
@@ -322,11 +343,13 @@ static void add_part(struct encoder *encoder, size_t link, enum part_id id, cons
 		now.took = in_units(encoder, part->ended_ns) - now.began;
 	}
 	slot->actual = now;
-	if (moved || llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
-			     (changed && has_counters ? 0 : slack))
+	if (moved || slot->is_paused ||
+	    llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
+		    (changed && has_counters ? 0 : slack))
 		add_move(encoder, slot, number, moved);
 	else if (!has_counters)
 		slot->actual = slot->stored;
+	slot->is_paused = false;
 }
 
 static void remember(struct encoder *encoder, struct part *memory, const struct part *part)
@@ -336,24 +359,40 @@ static void remember(struct encoder *encoder, struct part *memory, const struct 
 	part_copy(memory, part, encoder->numbers.at);
 }
 
+/* The slot keeps the last reading, and stands for a deferred part until its next move. */
+static void add_pause(struct encoder *encoder, size_t link, enum part_id id)
+{
+	struct slot *slot = &encoder->links.at[link].slots[id];
+
+	if (slot->is_paused)
+		return;
+	if (slot->description.count)
+		add_owed_times(encoder, slot, link * PART_COUNT + id);
+	else
+		add_part(encoder, link, id, &encoder->links.at[link].earlier[id]);
+	put_array(entry_begin(&encoder->changes), 1);
+	put_uint(&encoder->changes.bytes, link * PART_COUNT + id);
+	slot->is_paused = true;
+}
+
 static void add_link(struct encoder *encoder, size_t number, const struct link_reading *reading)
 {
-	struct encoded_link *link = &encoder->links.at[number];
-
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		struct part *earlier = &encoder->links.at[number].earlier[id];
+		const bool is_rare = id == PART_IDENTITY || id == PART_PCIE;
 		struct part part = reading->part[id];
 
-		if (id == PART_DRIVER && part.counters_unchanged)
-			part.counters = link->listed.counters;
+		if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
+		    earlier->state == PART_READ) {
+			add_pause(encoder, number, id);
+			continue;
+		}
+		if (is_rare)
+			remember(encoder, earlier, &part);
+		else if (part.counters_unchanged)
+			part.counters = earlier->counters;
 		else if (id == PART_DRIVER && part.values.schema)
-			remember(encoder, &link->listed,
-				 &(struct part){ .counters = part.counters });
-		else if (id == PART_IDENTITY && part.state == PART_DEFERRED && !part.identity)
-			part.identity = link->identity.identity;
-		else if (id == PART_IDENTITY && part.state != PART_LATE)
-			remember(encoder, &link->identity, &part);
-		/* To the sample, an empty list is the same whether or not it was made again. */
-		part.counters_unchanged &= part.counters.count > 0;
+			remember(encoder, earlier, &(struct part){ .counters = part.counters });
 		add_part(encoder, number, id, &part);
 	}
 }
@@ -375,9 +414,8 @@ static void take_links(struct encoder *encoder, const struct tick *tick)
 				vec_find(&encoder->links, &each->link, encoded_link_compare);
 
 			if (old && continues) {
-				link.listed = old->listed;
-				link.identity = old->identity;
-				old->listed = old->identity = (struct part){ 0 };
+				memcpy(link.earlier, old->earlier, sizeof(link.earlier));
+				memset(old->earlier, 0, sizeof(old->earlier));
 			}
 			vec_push(&links, link);
 		}
@@ -447,6 +485,7 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 	bool has_news = first;
 	size_t number = 0;
 
+	encoder->next_slot = 0;
 	if (first)
 		begin_block(encoder, tick, &lead);
 	else
