@@ -40,18 +40,20 @@ is 'it has the programs, manuals, completions and rules' \
 is "it has none of iproute2's files" "$(dpkg -L iproute2 | sort | comm -12 - <(echo "$installed"))" ''
 is 'and takes the name rdma only in its own folder' \
 	"$(grep -E '/_?rdma([-.][^/]*)?$' <<<"$installed")" /usr/lib/rdmastat/bin/rdma
-unit=$(grep '\.service$' <<<"$installed")
-like 'the unit is there, and not enabled' "$unit" '?(/usr)/lib/systemd/system/rdmastat-export.service'
-
-if command -v systemd-analyze >/dev/null; then
-	sed "s|=/usr/bin/|=$root/usr/bin/|" "$root$unit" >"$top/rdmastat-export.service"
-	run systemd-analyze verify --man=no "$top/rdmastat-export.service"
-	unlike 'systemd accepts the unit' "$status:$out$err" '@([1-9]*|*rdmastat-export*)'
-	run systemd-analyze security --offline=yes --threshold=20 "$top/rdmastat-export.service"
+like "and the recorder's user" "$installed" '*/usr/lib/sysusers.d/rdmastat.conf*'
+for name in rdmastat-export rdmastat-record; do
+	unit=$(grep "/$name\.service$" <<<"$installed")
+	like "$name is there, and not enabled" "$unit" "?(/usr)/lib/systemd/system/$name.service"
+	if ! command -v systemd-analyze >/dev/null; then
+		skip 'systemd accepts the unit' 'systemd-analyze is missing'
+		continue
+	fi
+	sed "s|=/usr/bin/|=$root/usr/bin/|" "$root$unit" >"$top/$name.service"
+	run systemd-analyze verify --man=no "$top/$name.service"
+	unlike 'systemd accepts the unit' "$status:$out$err" "@([1-9]*|*$name*)"
+	run systemd-analyze security --offline=yes --threshold=20 "$top/$name.service"
 	is 'and rates its exposure at 2 of 10 or less' "$status" 0
-else
-	skip 'systemd accepts the unit' 'systemd-analyze is missing'
-fi
+done
 
 prefixes=("$root/usr")
 if [ -e .git ]; then
