@@ -14,7 +14,9 @@
 /* The states above it are those of a cabled port. */
 #define EPISODE_STATE_DOWN 1
 /* What the ticks should have. */
-#define EPISODES_PARTS (PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | PART_BIT(PART_COUNTERS))
+#define EPISODES_PARTS                                                                          \
+	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | \
+	 PART_BIT(PART_COUNTERS))
 
 enum episode_kind {
 	/* Of the host. */
@@ -30,7 +32,7 @@ enum episode_kind {
 	EPISODE_SLOW_RAIL, /* slower than most of its siblings */
 	EPISODE_BOND,	   /* a member is down */
 	EPISODE_PCIE,	   /* a hop trained below its best */
-	EPISODE_GROWTH, /* of a counter, faster than its threshold */
+	EPISODE_GROWTH,	   /* of a counter, faster than its threshold */
 	EPISODE_RESET,
 	EPISODE_SATURATED,
 	EPISODE_UNREAD,
@@ -66,11 +68,12 @@ struct episode {
 	double peak_rate;		  /* a second, in its worst stretch */
 	VEC(struct episode_share) shares; /* the largest, in falling order */
 
-	uint64_t former_speed, speed; /* of the three kinds of speed; the former may be the siblings' */
-	struct port_state state;      /* EPISODE_DOWN; all zeros if no tick saw it down */
-	bool was_up;	/* EPISODE_DOWN: before it */
-	enum part_id part;	      /* EPISODE_UNREAD */
-	char *detail; /* an error, a bond's member or a PCIe hop; may be NULL */
+	uint64_t former_speed,
+		speed;		 /* of the three kinds of speed; the former may be the siblings' */
+	struct port_state state; /* EPISODE_DOWN; all zeros if no tick saw it down */
+	bool was_up;		 /* EPISODE_DOWN: before it */
+	enum part_id part;	 /* EPISODE_UNREAD */
+	char *detail;		 /* an error, a bond's member or a PCIe hop; may be NULL */
 
 	/* private */
 	uint64_t tick;	   /* the last that showed it */
@@ -98,7 +101,7 @@ struct episodes {
 	size_t room;
 	bool ranks_changed; /* in this tick, which links are siblings or how fast one is */
 	const struct sample *sample;
-	int64_t before_time_ns; /* the tick before, on the monotonic clock */
+	int64_t before_time_ns;	      /* the tick before, on the monotonic clock */
 	int64_t before_ns, reboot_ns; /* the tick before, and the first after the last reboot */
 };
 

@@ -34,7 +34,7 @@ struct account {
 	/* Of a link. */
 	bool has_state;
 	struct port_state state; /* at the end */
-	uint64_t speed; /* likewise; 0 unless it is active */
+	uint64_t speed;		 /* likewise; 0 unless it is active */
 	struct chart *chart;
 
 	/* Of a process. */
@@ -60,7 +60,7 @@ struct summary {
 
 	VEC(struct account *) accounts;
 	char host[sizeof(((struct origin *)0)->host)]; /* of the first tick */
-	int64_t to_ns;	   /* the last tick */
+	int64_t to_ns;				       /* the last tick */
 	int64_t length_ns; /* of the charts. A clock that is set back does not shorten them */
 
 	/* private */

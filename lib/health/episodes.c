@@ -17,7 +17,8 @@
 /* The time of day may drift from the monotonic clock by this much in one tick, and by 0.1 %. */
 #define CLOCK_STEP_NS (2 * NS_PER_S)
 
-/* A link by its host and name, so that it stays the same through reboots; or with port 0, a host. */
+/* A link by its host and name, so that it stays the same through reboots; or with port 0, a host.
+ */
 struct episode_subject {
 	char host[sizeof(((struct origin *)0)->host)];
 	struct link link;
@@ -26,7 +27,7 @@ struct episode_subject {
 	struct port_state state; /* as last known; all zeros before that */
 	bool was_up, is_starting, is_renamed, is_vf;
 	uint64_t speed, best_speed; /* while it was up */
-	uint64_t siblings_speed; /* if most are faster */
+	uint64_t siblings_speed;    /* if most are faster */
 };
 
 static size_t subject_for(struct episodes *episodes, const char *host, const struct link *link)
@@ -138,8 +139,10 @@ static void follow_host(struct episodes *episodes)
 	struct episode *episode;
 
 	if (sample->rebooted || sample->after_gap) {
-		episode = episode_now(episodes, &(struct episode){
-			.kind = sample->rebooted ? EPISODE_REBOOT : EPISODE_GAP, .subject = host });
+		episode = episode_now(
+			episodes,
+			&(struct episode){ .kind = sample->rebooted ? EPISODE_REBOOT : EPISODE_GAP,
+					   .subject = host });
 		episode->health = sample->rebooted ? HEALTH_WARNING : HEALTH_UNKNOWN;
 		episode->times++;
 		episode->lasted_ns += sample->rebooted ? MAX(passed_ns, 0) : sample->interval_ns;
@@ -193,7 +196,8 @@ static void follow_state(struct episodes *episodes, size_t place, const struct s
 				episode->start_ns = subject->first_ns;
 				episode->lasted_ns = episode->end_ns - episode->start_ns;
 				episode->state = before;
-				note(episodes, &key, episodes->links_named ? HEALTH_CRITICAL : HEALTH_OK);
+				note(episodes, &key,
+				     episodes->links_named ? HEALTH_CRITICAL : HEALTH_OK);
 			}
 		}
 		subject->was_up = true;
@@ -222,7 +226,8 @@ static void follow_speed(struct episodes *episodes, size_t place, const struct s
 		episode = note_state(episodes,
 				     &(struct episode){ .kind = EPISODE_SLOWER, .subject = place },
 				     HEALTH_WARNING);
-		episode->speed = episode->speed ? MIN(episode->speed, subject->speed) : subject->speed;
+		episode->speed =
+			episode->speed ? MIN(episode->speed, subject->speed) : subject->speed;
 		episode->former_speed = subject->best_speed;
 	} else if (subject->best_speed && subject->speed > subject->best_speed) {
 		episode = note(episodes,
@@ -232,9 +237,9 @@ static void follow_speed(struct episodes *episodes, size_t place, const struct s
 			       HEALTH_OK);
 		episode->speed = subject->speed;
 	} else if (subject->speed && subject->speed < subject->siblings_speed) {
-		episode = note_state(episodes,
-				     &(struct episode){ .kind = EPISODE_SLOW_RAIL, .subject = place },
-				     HEALTH_WARNING);
+		episode = note_state(
+			episodes, &(struct episode){ .kind = EPISODE_SLOW_RAIL, .subject = place },
+			HEALTH_WARNING);
 		episode->speed = subject->speed;
 		episode->former_speed = subject->siblings_speed;
 	}
@@ -272,9 +277,8 @@ static void follow_parts(struct episodes *episodes, size_t place, const struct s
 			continue;
 		/* An oversized counter hides a process, but the port's totals still include it. */
 		set_error(note_state(episodes,
-				     &(struct episode){ .kind = EPISODE_UNREAD,
-							.subject = place,
-							.part = id },
+				     &(struct episode){
+					     .kind = EPISODE_UNREAD, .subject = place, .part = id },
 				     status->error && status->error->cause == EMSGSIZE &&
 						     (id == PART_COUNTERS || id == PART_QPS)
 					     ? HEALTH_OK
@@ -427,7 +431,7 @@ static void add_share(struct episode *episode, const struct episode_share *share
  * owner is charged with what its own counters saw, and never with the link's growth.
  */
 static void follow_qp_counter(struct episodes *episodes, size_t place,
-			   const struct sampled_counter *counter)
+			      const struct sampled_counter *counter)
 {
 	const struct meter *meter = &counter->meter;
 
@@ -436,14 +440,16 @@ static void follow_qp_counter(struct episodes *episodes, size_t place,
 		struct episode *stretch;
 
 		/* What it gathered slowly while it was not read is no part of a burst now. */
-		if (!growth || (is_overdue(episodes->sample, meter) &&
-				!thresholds_judge(episodes->thresholds, meter->schema->name[i].text,
-						  meter->info[i],
-						  (double)growth / ns_to_seconds(meter->interval_ns))))
+		if (!growth ||
+		    (is_overdue(episodes->sample, meter) &&
+		     !thresholds_judge(episodes->thresholds, meter->schema->name[i].text,
+				       meter->info[i],
+				       (double)growth / ns_to_seconds(meter->interval_ns))))
 			continue;
 		stretch = stretch_for(episodes, place, meter, i);
 		stretch->of_qps = true;
-		add_share(stretch, &(struct episode_share){ counter->owner, counter->workload, growth });
+		add_share(stretch,
+			  &(struct episode_share){ counter->owner, counter->workload, growth });
 	}
 }
 
@@ -471,7 +477,8 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 			other->is_renamed |= other->link.dev == link->link.dev &&
 					     other->link.port == link->link.port &&
 					     other->tick + 1 == sample->ticks;
-	if (link->is_new && subject->tick && subject->tick + 1 == sample->ticks && !sample->rebooted)
+	if (link->is_new && subject->tick && subject->tick + 1 == sample->ticks &&
+	    !sample->rebooted)
 		note(episodes, &(struct episode){ .kind = EPISODE_REMOVED, .subject = place },
 		     gravity_of_removal(episodes, subject));
 	if (!subject->tick) {
@@ -699,14 +706,14 @@ const struct episode *episodes_follow(struct episodes *episodes, const struct sa
 
 void episodes_add_gap(struct episodes *episodes, const char *host, int64_t from_ns, int64_t to_ns)
 {
-	episode_open(episodes,
-		     (struct episode){ .kind = EPISODE_GAP,
-				       .health = HEALTH_UNKNOWN,
-				       .start_ns = from_ns,
-				       .end_ns = to_ns,
-				       .times = 1,
-				       .lasted_ns = to_ns - from_ns,
-				       .subject = subject_for(episodes, host, &(struct link){ 0 }) });
+	episode_open(episodes, (struct episode){ .kind = EPISODE_GAP,
+						 .health = HEALTH_UNKNOWN,
+						 .start_ns = from_ns,
+						 .end_ns = to_ns,
+						 .times = 1,
+						 .lasted_ns = to_ns - from_ns,
+						 .subject = subject_for(episodes, host,
+									&(struct link){ 0 }) });
 }
 
 static int share_compare(const void *a, const void *b)

@@ -75,6 +75,13 @@ static void mark_lost(struct account *account)
 			account->sets[each].at[i].lost = true;
 }
 
+static void mark_left(struct account *account, enum presence how)
+{
+	account->presence = how;
+	account->has_state = false;
+	account->speed = 0;
+}
+
 static void account_free(struct account *account)
 {
 	for (size_t each = 0; each < ACCOUNT_SETS; each++) {
@@ -171,7 +178,9 @@ static void follow_link(struct account *account, const struct summary *summary,
 	}
 	account->has_state = row->link->has_state;
 	account->state = row->link->state;
-	account->speed = account->has_state && account->state.state == PORT_STATE_ACTIVE ? row->link->rate.bits_per_second : 0;
+	account->speed = account->has_state && account->state.state == PORT_STATE_ACTIVE
+				 ? row->link->rate.bits_per_second
+				 : 0;
 	if (!account->chart)
 		account->chart = chart_new();
 	if ((rx.has_rate || tx.has_rate) && rx.has_rate == rx.sampled &&
@@ -197,14 +206,15 @@ static void follow_row(struct summary *summary, const struct sample *sample, con
 		       int64_t step_ns)
 {
 	const struct account_key key = key_of(summary, sample, row);
-	struct account *account = account_for(summary, &key);
+	struct account *account;
 
+	/* What has left adds nothing, and after a reboot its key would be another's. */
+	if (row->link->presence != LINK_PRESENT && (row->by != BY_LINK || sample->rebooted))
+		return;
+	account = account_for(summary, &key);
 	if (row->link->presence != LINK_PRESENT) {
-		if (account->serial == row->serial) {
-			account->presence = row->link->presence;
-			account->has_state = false;
-			account->speed = 0;
-		}
+		if (account->serial == row->serial)
+			mark_left(account, row->link->presence);
 		return;
 	}
 	if (!account->tick)
@@ -255,7 +265,8 @@ static void fold_into(struct account *others, const struct account *account)
 	const struct sum_set *from = &account->sets[0];
 	struct sum_set *set = &others->sets[0];
 
-	others->from_ns = others->folded ? MIN(others->from_ns, account->from_ns) : account->from_ns;
+	others->from_ns =
+		others->folded ? MIN(others->from_ns, account->from_ns) : account->from_ns;
 	others->to_ns = MAX(others->to_ns, account->to_ns);
 	others->followed_ns = others->to_ns - others->from_ns;
 	others->folded++;
@@ -324,6 +335,11 @@ void summary_follow(struct summary *summary, const struct sample *sample)
 	}
 	step_ns = advance(summary, sample->wall_ns);
 	summary->boots += sample->rebooted;
+	if (sample->rebooted && summary->by == BY_LINK)
+		vec_for_each(account, &summary->accounts)
+			if ((*account)->tick + 1 == sample->ticks &&
+			    strcmp((*account)->host, sample->origin.host) == 0)
+				mark_left(*account, LINK_REMOVED);
 	rows_group(sample, summary->by, &summary->rows);
 	vec_for_each(row, &summary->rows)
 		follow_row(summary, sample, row, step_ns);
@@ -341,7 +357,8 @@ static bool lacks_something(const struct account *account, enum grouping by)
 		for (size_t i = 0; i < set_count(set); i++) {
 			const struct sum *sum = &set->at[i];
 
-			/* A port with no performance agent lists counters that never have a value. */
+			/* A port with no performance agent lists counters that never have a value.
+			 */
 			if (by == BY_LINK && !sum->known && !sum->saturated &&
 			    schema_family(set->schema) == FAMILY_PORT)
 				continue;
@@ -356,15 +373,23 @@ void summary_finish(struct summary *summary, const struct sample *sample, int64_
 {
 	if (to_ns > summary->to_ns)
 		advance(summary, to_ns);
+	vec_for_each(row, &summary->rows) {
+		const struct account_key key = key_of(summary, sample, row);
+
+		if (row->link->presence == LINK_PRESENT && row_is_incomplete(row))
+			account_for(summary, &key)->incomplete = true;
+	}
 	vec_for_each(each, &summary->accounts) {
 		struct account *account = *each;
 
 		if (account->tick != sample->ticks) {
 			mark_lost(account);
 			/* The sample has no word for a name that went out of use. */
-			if (summary->by == BY_LINK && account->presence == LINK_PRESENT)
-				account->presence = LINK_RENAMED_AWAY;
-		} else if (to_ns || (summary->by == BY_LINK && account->from_ns > summary->from_ns)) {
+			if (summary->by == BY_LINK && account->presence == LINK_PRESENT &&
+			    strcmp(account->host, sample->origin.host) == 0)
+				mark_left(account, LINK_RENAMED_AWAY);
+		} else if (to_ns ||
+			   (summary->by == BY_LINK && account->from_ns > summary->from_ns)) {
 			mark_lost(account);
 		}
 		account->incomplete |= lacks_something(account, summary->by);

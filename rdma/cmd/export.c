@@ -20,7 +20,8 @@ int check_export(const struct request *request, struct stat_error *err)
 	if (request_has(request, KW_MIN_AGE) && !request->listen)
 		return error_set(err, EINVAL, "\"min-age\" applies only with \"listen\"");
 	if (request->listen && (request_has(request, KW_FROM) || request_has(request, KW_TO))) {
-		error_set(err, EINVAL, "\"listen\" serves the newest samples, so it takes no \"%s\"",
+		error_set(err, EINVAL,
+			  "\"listen\" serves the newest samples, so it takes no \"%s\"",
 			  request_has(request, KW_FROM) ? "from" : "to");
 		return error_hint(err, "\"read DIR\" alone follows a running recorder");
 	}
@@ -82,8 +83,8 @@ static int replace_file(struct out *text, const char *path, struct stat_error *e
 			       : -cause;
 }
 
-static bool collect(struct exporter *exporter, const struct request *request,
-		    struct source *source, struct out *out, error_list *problems)
+static bool collect(struct exporter *exporter, const struct request *request, struct source *source,
+		    struct out *out, error_list *problems)
 {
 	if (request_replays(request))
 		return exporter_replay(exporter, source, replay_range_end(request), out, problems);

@@ -25,8 +25,10 @@ typedef VEC(const struct account *) account_list;
 void report_print(struct printer *printer, const struct report *report);
 
 /* The formats. The accounts are sorted by host, link and start. */
-void report_text(struct printer *printer, const struct report *report, const account_list *accounts);
-void report_json(struct printer *printer, const struct report *report, const account_list *accounts);
+void report_text(struct printer *printer, const struct report *report,
+		 const account_list *accounts);
+void report_json(struct printer *printer, const struct report *report,
+		 const account_list *accounts);
 void report_csv(struct printer *printer, const struct report *report, const account_list *accounts);
 
 #endif

@@ -84,8 +84,8 @@ static int concern_compare(const void *a, const void *b)
 
 	order = order ? order : COMPARE(right->errors.delta, left->errors.delta);
 	order = order ? order : COMPARE(right->retries.delta, left->retries.delta);
-	order = order ? order :
-			COMPARE(MAX(right->rx.delta, right->tx.delta),
+	order = order ? order
+		      : COMPARE(MAX(right->rx.delta, right->tx.delta),
 				MAX(left->rx.delta, left->tx.delta));
 	return order ? order : COMPARE(left->place, right->place);
 }
@@ -166,9 +166,9 @@ static void put_links(struct sheet *sheet)
 	const struct amount from = report_time(sheet->report, summary->from_ns, is_short);
 	struct out *out = sheet->out;
 
-	sheet->chart_width = MIN(MAX(REPORT_COLUMNS - sheet->name_width - SUMS_COLUMNS - 2,
-				     CHART_COLUMNS_MIN),
-				 CHART_COLUMNS_MAX);
+	sheet->chart_width =
+		MIN(MAX(REPORT_COLUMNS - sheet->name_width - SUMS_COLUMNS - 2, CHART_COLUMNS_MIN),
+		    CHART_COLUMNS_MAX);
 	vec_for_each(line, &sheet->lines)
 		for (int column = 0; column < sheet->chart_width; column++)
 			sheet->peak = MAX(sheet->peak, column_rate(sheet, line, column));
@@ -182,9 +182,9 @@ static void put_links(struct sheet *sheet)
 		put_padded(out, name_of(sheet, account).text, sheet->name_width);
 		put_sums(out, line);
 		out_string(out, "  ");
-		if (!line->episodes && account->has_state &&
+		if (!line->episodes && !line->rx.delta && !line->tx.delta && account->has_state &&
 		    account->state.state != PORT_STATE_ACTIVE)
-			out_format(out, "%s all the time", port_state_name(account->state.state));
+			out_format(out, "unused, and %s", port_state_name(account->state.state));
 		else if (!line->rx.sampled && !line->tx.sampled && !account->incomplete)
 			out_string(out, "no traffic counters");
 		else
@@ -260,7 +260,7 @@ void report_table(struct out *out, const struct report *report, const account_li
 			       .name_width = sizeof("LINK") };
 
 	if (!accounts->count) {
-		out_string(out, of_links	 ? "The host had no such link.\n"
+		out_string(out, of_links	   ? "The host had no such link.\n"
 				: report->filtered ? "No such process had a QP.\n"
 						   : "No process had a QP.\n");
 		return;

@@ -208,9 +208,8 @@ static void put_folded(struct out *out, const struct timeline *timeline)
 				   levels[i] ? health_name(levels[i]) : "NOTE");
 	}
 	if (counts.text[0])
-		out_format(out,
-			   "Lesser or repeated episodes are folded; -d shows all:\n%*s%s\n", INDENT,
-			   "", counts.text);
+		out_format(out, "Lesser or repeated episodes are folded; -d shows all:\n%*s%s\n",
+			   INDENT, "", counts.text);
 }
 
 static bool is_wanted(const struct report *report, const account_list *accounts,

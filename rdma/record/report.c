@@ -144,6 +144,36 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 	cli_fail(cli, &err);
 }
 
+static bool is_known_name(const struct summary *summary, const char *glob)
+{
+	struct counter_info borrowed;
+
+	for (size_t i = 0; i < catalogue_size; i++)
+		if (glob_match(glob, catalogue[i].name))
+			return true;
+	vec_for_each(account, &summary->accounts)
+		for (const struct sum_set *set = (*account)->sets;
+		     set < (*account)->sets + ACCOUNT_SETS; set++)
+			for (size_t i = 0; set->schema && i < set->schema->count; i++)
+				if (glob_match(glob, set->schema->name[i].text))
+					return true;
+	return catalogue_borrow(glob, &borrowed);
+}
+
+static void fail_misspelt_thresholds(struct cli *cli, const struct reporter *reporter)
+{
+	struct stat_error err;
+
+	vec_for_each(threshold, &reporter->request->thresholds) {
+		if (threshold_is_group(threshold) ||
+		    is_known_name(&reporter->summary, threshold->what))
+			continue;
+		error_set(&err, EINVAL, "the threshold \"%.80s\" names no group and no counter",
+			  threshold->what);
+		cli_fail(cli, &err);
+	}
+}
+
 int cmd_report(struct cli *cli, const struct request *request)
 {
 	const bool by_pid = is_by_pid(request);
@@ -155,13 +185,15 @@ int cmd_report(struct cli *cli, const struct request *request)
 		.episodes = { &request->thresholds, request->links.include.count },
 	};
 	struct source *source = view_open_recording(
-		request, (struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
+		request,
+		(struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
 
 	while (view_next(source, &reporter.sample))
 		follow(&reporter);
 	if (reporter.sample.ticks) {
 		finish(&reporter, to_ns);
 		print(cli, &reporter);
+		fail_misspelt_thresholds(cli, &reporter);
 	}
 	cli_fail_all(cli, &source->problems);
 	cli_fail_all(cli, &reporter.unmatched);

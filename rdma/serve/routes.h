@@ -20,12 +20,13 @@ struct server {
 	VEC(struct evhttp_request *) waiting;
 	unsigned int reading; /* the groups that the tick under way is for; 0 if there is none */
 	size_t asked_before;  /* how many of the waiting scrapes came before that tick began */
-	int64_t recorded_ns; /* when a recording last gave a tick, on the monotonic clock */
+	int64_t recorded_ns;  /* when a recording last gave a tick, on the monotonic clock */
 	bool is_recording, was_stale;
 	struct event *source_due, *tick_due;
 };
 
-/* Begins the first tick. The address is announced when that has ended, or for a recording at once. */
+/* Begins the first tick. The address is announced when that has ended, or for a recording at once.
+ */
 void routes_start(struct server *server, struct event_base *base, struct evhttp *http);
 void routes_stop(struct server *server);
 

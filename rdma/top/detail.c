@@ -77,7 +77,9 @@ static void add_meter(entry_list *entries, const struct entry *subject, const st
 	static const char *const sources[] = { "driver", "port", "netdev", "device", "pcie" };
 	const struct row *row = &subject->row;
 	const struct sampled_link *link = row->link;
-	const struct meter *const meters[ARRAY_SIZE(sources)] = { &link->driver, &link->port, &link->netdev, &link->device, &link->pcie };
+	const struct meter *const meters[ARRAY_SIZE(sources)] = { &link->driver, &link->port,
+								  &link->netdev, &link->device,
+								  &link->pcie };
 	uint64_t source = ARRAY_SIZE(sources) - 1;
 
 	/* The counters of QPs are the driver's. */

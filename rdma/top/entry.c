@@ -160,8 +160,7 @@ static void describe(struct entry *entry, const struct sample *sample)
 
 		for (size_t i = 0; i < meter_count(meter); i++)
 			if (row_has(row, meter, i))
-				add_counter(entry, meter->info[i],
-					    &meter->at[i]);
+				add_counter(entry, meter->info[i], &meter->at[i]);
 	}
 	if (row->owner && row->owner->kind == OWNER_PROCESS)
 		entry->figure[FIG_PID] = figure_exact(row->owner->pid);

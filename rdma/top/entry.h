@@ -68,7 +68,8 @@ struct entry {
 	struct figure figure[FIG_COUNT];
 	enum concern concern;
 	const char *condition; /* a few words on what is unusual, or NULL */
-	uint64_t usual_speed;  /* of a link that is slower than it was, or than its siblings; else 0 */
+	uint64_t usual_speed;  /* of a link that is slower than it was, or than its siblings; else 0
+				*/
 };
 
 typedef VEC(struct entry) entry_list;

@@ -13,7 +13,7 @@
 
 static void step_interval(struct top *top, bool longer)
 {
-	static const int steps_ms[] = { 10,   20,    50,    100,   200,	   500,	   1000,  2000,
+	static const int steps_ms[] = { 10,   20,    50,    100,   200,	   500,	   1000,   2000,
 					5000, 10000, 30000, 60000, 300000, 900000, 3600000 };
 	const int64_t now_ns = top_step_ns(top);
 

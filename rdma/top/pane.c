@@ -104,15 +104,20 @@ static void draw_link(struct area *area, const struct entry *entry)
 	const struct figure *sent = &entry->figure[FIG_TX_PAUSE];
 
 	if (entry->usual_speed)
-		paint_paragraph(area, STYLE_WARNING, "",
-				say("It runs at %s, and %s %s. Check the cable and the switch port.",
-				    amount_bit_rate(entry->figure[FIG_SPEED].value / 8).text,
-				    entry->usual_speed == entry->trail.best_speed ? "ran at" : "its siblings at",
-				    amount_bit_rate((double)entry->usual_speed / 8).text).text);
+		paint_paragraph(
+			area, STYLE_WARNING, "",
+			say("It runs at %s, and %s %s. Check the cable and the switch port.",
+			    amount_bit_rate(entry->figure[FIG_SPEED].value / 8).text,
+			    entry->usual_speed == entry->trail.best_speed ? "ran at"
+									  : "its siblings at",
+			    amount_bit_rate((double)entry->usual_speed / 8).text)
+				.text);
 	if (received->value >= PAUSE_PERCENT_MIN || sent->value >= PAUSE_PERCENT_MIN)
-		paint_paragraph(area, STYLE_PLAIN, "Pause: ",
-				say("received %s%% of the time (a peer's doing), sent %s%% (this host's)",
-				    say_figure(received, false).text, say_figure(sent, false).text).text);
+		paint_paragraph(
+			area, STYLE_PLAIN, "Pause: ",
+			say("received %s%% of the time (a peer's doing), sent %s%% (this host's)",
+			    say_figure(received, false).text, say_figure(sent, false).text)
+				.text);
 }
 
 static const char *reassurance(const struct entry *entry)
@@ -120,7 +125,8 @@ static const char *reassurance(const struct entry *entry)
 	const enum certainty errors = entry->figure[FIG_ERROR_RATE].certainty;
 
 	if (errors == FIGURE_ABSENT)
-		return "It has no known error counter, so it is not judged. Enter lists every counter.";
+		return "It has no known error counter, so it is not judged. Enter lists every "
+		       "counter.";
 	if (errors != FIGURE_EXACT)
 		return "Some errors are not known just now. Enter lists every counter.";
 	return "No recent trouble seen. Enter lists every counter.";

@@ -199,11 +199,12 @@ static int parse_time(const char *text, int64_t shown_ns, int64_t *wall_ns, stru
 
 	/* A time of day is the nearest such. */
 	if (text[0] != '+' && text[0] != '-')
-		return time_parse(text, is_time_of_day ? shown_ns + HALF_A_DAY_NS : realtime_ns(), 0,
-				  wall_ns, err);
+		return time_parse(text, is_time_of_day ? shown_ns + HALF_A_DAY_NS : realtime_ns(),
+				  0, wall_ns, err);
 	if (duration_parse(text + 1, &seconds, err))
 		return -err->cause;
-	seconds = MIN(seconds, ns_to_seconds(text[0] == '+' ? (INT64_MAX - shown_ns) / 2 : shown_ns));
+	seconds =
+		MIN(seconds, ns_to_seconds(text[0] == '+' ? (INT64_MAX - shown_ns) / 2 : shown_ns));
 	*wall_ns = shown_ns + (int64_t)(seconds * NS_PER_S) * (text[0] == '+' ? 1 : -1);
 	return 0;
 }
@@ -221,14 +222,15 @@ void player_go_to_typed(struct top *top, const char *text)
 	/* Ticks are never quite on time, so this is the nearest. */
 	player_go_to(top, MAX(wall_ns + slack_ns, 1));
 	if (llabs(top->sample.wall_ns - wall_ns) > top_step_ns(top) + 2 * slack_ns)
-		top->playback.notice = say("There is no sample from %s.", time_phrase(wall_ns).text);
+		top->playback.notice =
+			say("There is no sample from %s.", time_phrase(wall_ns).text);
 }
 
 static struct phrase say_episode(const struct episode *episode)
 {
-	const struct phrase link =
-		episode_is_of_host(episode) ? say("%s", "")
-					    : say(LINK_FMT ": ", LINK_ARG(&episode->link));
+	const struct phrase link = episode_is_of_host(episode)
+					   ? say("%s", "")
+					   : say(LINK_FMT ": ", LINK_ARG(&episode->link));
 
 	/* These have a line of their own on the screen. */
 	if (episode->kind == EPISODE_GAP || episode->kind == EPISODE_REBOOT)

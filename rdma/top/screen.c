@@ -75,7 +75,9 @@ static void draw_title(struct area line, const struct top *top)
 	static const char *const titles[] = { "Links", "Processes", "QP counters" };
 	const struct tab *tab = &top->tabs[top->tab];
 	const int64_t step_ns = top_step_ns(top);
-	struct phrase pace = step_ns > 60 * NS_PER_S && top->replays ? say("every %s", duration_phrase(step_ns).text) : say("every %gs", ns_to_seconds(step_ns));
+	struct phrase pace = step_ns > 60 * NS_PER_S && top->replays
+				     ? say("every %s", duration_phrase(step_ns).text)
+				     : say("every %gs", ns_to_seconds(step_ns));
 	/* The sample's time, not the present: it stands still in a pause. */
 	const struct amount clock = time_of_day(tab->wall_ns, 0);
 	const bool roomy = line.width >= 64;
@@ -93,7 +95,8 @@ static void draw_title(struct area line, const struct top *top)
 	area_take_columns(&line, 1);
 	if (top->paused && !top->replays)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
-	paint_right(line, STYLE_PLAIN, say("%s  %s", pace.text, tab->ticks && !top->replays ? clock.text : "").text);
+	paint_right(line, STYLE_PLAIN,
+		    say("%s  %s", pace.text, tab->ticks && !top->replays ? clock.text : "").text);
 }
 
 static void draw_place(struct area line, const struct top *top)
@@ -138,7 +141,8 @@ static void draw_replay_notices(struct area *area, const struct top *top)
 		paint_text(&line, STYLE_WARNING, error->what);
 	}
 	if (playback->searching)
-		paint_paragraph(area, STYLE_STRONG, "", "Looking for the next episode; any key stops.");
+		paint_paragraph(area, STYLE_STRONG, "",
+				"Looking for the next episode; any key stops.");
 	else if (playback->notice.text[0])
 		paint_paragraph(area, STYLE_STRONG, "", playback->notice.text);
 }
@@ -247,7 +251,7 @@ static void draw_footer(struct area line, struct top *top)
 		{ "s", "sort" }, { "/", "filter" }, { "Space", "pause" }, { "<>", "interval" },
 	};
 	static const char *const replay_hints[HINTS][2] = {
-		{ "h", "help" }, { "q", "quit" }, { "t T", "step" }, { "b", "go to" },
+		{ "h", "help" },    { "q", "quit" },	 { "t T", "step" }, { "b", "go to" },
 		{ "n", "episode" }, { "Space", "play" }, { "Tab", "view" }, { "Enter", "open" },
 	};
 	const char *const(*hints)[2] = top->replays ? replay_hints : live_hints;
@@ -261,7 +265,8 @@ static void draw_footer(struct area line, struct top *top)
 	}
 	if (top->playback.asking) {
 		paint_format(&line, STYLE_STRONG, "Go to: %s_", top->playback.answer);
-		paint_text(&line, STYLE_PLAIN, "  (03:00, 2026-12-24 03:00, +10m or -1h; Esc cancels)");
+		paint_text(&line, STYLE_PLAIN,
+			   "  (03:00, 2026-12-24 03:00, +10m or -1h; Esc cancels)");
 		return;
 	}
 	if (view->shown.count > view->page)

@@ -127,7 +127,9 @@ void top_apply(struct top *top, struct tick *tick)
 
 		if (was_read)
 			*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
-					     tab->ticks && !sample->rebooted ? sample->time_ns - tab->time_ns : 0 };
+					     tab->ticks && !sample->rebooted
+						     ? sample->time_ns - tab->time_ns
+						     : 0 };
 		entries_follow(&top->views[id].entries, sample, needs[id].by, was_read);
 		view_arrange(&top->views[id]);
 	}

@@ -21,7 +21,7 @@ struct playback {
 	int64_t recorded_ns; /* the recording's interval */
 	int64_t before_ns;   /* the time of the step before the one that is shown */
 	uint64_t ticks;	     /* how many were read since the sample began */
-	int64_t step_ns; /* the length of every step since the sample began; 0 if they differ */
+	int64_t step_ns;     /* the length of every step since the sample began; 0 if they differ */
 	bool searching;	     /* for the next episode, as soon as the screen says so */
 	bool asking;	     /* keys go to `answer`, the time to go to */
 	char answer[64];

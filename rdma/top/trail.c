@@ -113,7 +113,8 @@ void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns)
 		const struct meter *meter = row->meters[each];
 
 		for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
-			if ((meter->at[i].rate > 0 || meter->at[i].delta) && !only_flushed(meter, i))
+			if ((meter->at[i].rate > 0 || meter->at[i].delta) &&
+			    !only_flushed(meter, i))
 				follow_counter(trail, meter->schema->name[i].text, meter->info[i],
 					       &meter->at[i]);
 	}

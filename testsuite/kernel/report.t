@@ -54,6 +54,7 @@ json 'which gives rows by process' 'map([.pid, .delta.out_of_buffer])' "[[$job,4
 refuses 'a filter that matches nothing is no clean bill' 'no recorded QP matches' \
 	rdma statistic report read /tmp/night comm nobody
 refuses 'nor is a link that was not recorded' mlx5_9 rdma statistic report read /tmp/night link mlx5_9
+refuses 'nor a misspelt threshold' 'no group' rdma statistic report read /tmp/night warning eror=1
 refuses 'nor an empty range' 'has no samples' rdma statistic report read /tmp/night to -1d
 prints 'the part of a range that is not covered is a gap' '*UNKNOWN  nothing was recorded*' \
 	rdma statistic report read /tmp/night from -1h

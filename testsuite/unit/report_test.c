@@ -154,7 +154,7 @@ TEST(a_healthy_history_has_no_episode)
 	}
 	finish(0);
 	assert_contains(printed(&format_text, 23), "No episode: nothing that was recorded");
-	assert_contains(rig.text.at, "DOWN all the time");
+	assert_contains(rig.text.at, "unused, and DOWN");
 	end();
 }
 
@@ -283,7 +283,8 @@ TEST(a_link_stays_one_row_through_a_reboot_and_a_reload)
 	script_add(rig.link, "port_rcv_data", 3);
 	ticks(1);
 	episode = finish(2);
-	expect(episode, "reboot", HEALTH_WARNING, "the host rebooted; nothing was recorded for 1m35s");
+	expect(episode, "reboot", HEALTH_WARNING,
+	       "the host rebooted; nothing was recorded for 1m35s");
 	expect(episode + 1, "device-removed", HEALTH_WARNING, "the device was gone for 10s");
 	assert_int_equal(rig.summary.accounts.count, 1);
 	assert_int_equal(sum_of(rig.summary.accounts.at[0], "port_rcv_data"), 123);
@@ -306,8 +307,37 @@ TEST(a_link_that_a_reboot_does_not_bring_back_is_found)
 	other->presence = LINK_REMOVED;
 	ticks(121);
 	episode = finish(3);
-	expect(episode + 1, "device-removed", HEALTH_WARNING, "the device was gone for 10m, to the end, perhaps while nothing was recorded");
+	expect(episode + 1, "device-removed", HEALTH_WARNING,
+	       "the device was gone for 10m, to the end, perhaps while nothing was recorded");
 	assert_string_equal(episode_rule(episode + 2), "link-down");
+	assert_contains(printed(&format_json, 0), "\"removed\":true");
+	end();
+}
+
+TEST(a_reboot_ends_a_process_and_its_pid_is_then_anothers)
+{
+	begin(BY_PROCESS);
+	script_bind(rig.link, 1, script_spawn(rig.script, 100, "job"), 4, BIND_MANUAL);
+	ticks(2);
+	reboot();
+	ticks(2);
+	reboot();
+	script_destroy_qp(rig.link, 1);
+	ticks(2);
+	finish(1);
+	assert_int_equal(rig.summary.accounts.count, 2);
+	end();
+}
+
+TEST(counters_that_were_always_put_off_are_not_quiet)
+{
+	begin(BY_LINK);
+	for (int i = 0; i < 3; i++) {
+		rig.link->outcome[PART_DRIVER] = PART_DEFERRED;
+		ticks(1);
+	}
+	finish(0);
+	assert_contains(printed(&format_text, 23), "not everything was counted");
 	end();
 }
 
@@ -496,6 +526,8 @@ int main(void)
 		cmocka_unit_test(slow_links_are_found),
 		cmocka_unit_test(a_link_stays_one_row_through_a_reboot_and_a_reload),
 		cmocka_unit_test(a_link_that_a_reboot_does_not_bring_back_is_found),
+		cmocka_unit_test(a_reboot_ends_a_process_and_its_pid_is_then_anothers),
+		cmocka_unit_test(counters_that_were_always_put_off_are_not_quiet),
 		cmocka_unit_test(a_rename_is_no_removal),
 		cmocka_unit_test(what_was_not_seen_is_not_quiet),
 		cmocka_unit_test(an_owner_is_charged_only_with_what_its_counter_saw),

@@ -2,6 +2,7 @@
 /* What top derives from a sample. Its screen and its keys are tested in the lab. */
 #include "unit.h"
 
+#include "script.h"
 #include "top/entry.h"
 
 /* A tick of one link, whose driver has one error counter. */
@@ -94,11 +95,74 @@ TEST(an_error_stays_in_sight_for_a_minute)
 	sample_free(&sample);
 }
 
+static const struct entry *first_after_tick(struct script *script, struct sample *sample,
+					    entry_list *entries)
+{
+	script_play(script, sample);
+	entries_follow(entries, sample, BY_LINK, true);
+	return entries->at;
+}
+
+TEST(a_slow_link_and_a_past_drop_are_marked)
+{
+	struct script *script = script_new();
+	struct script_link *links[] = { script_plug(script, "a"), script_plug(script, "b"),
+					script_plug(script, "c") };
+	const uint64_t full = links[0]->rate.bits_per_second;
+	struct sample sample = { 0 };
+	entry_list entries = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(links); i++)
+		strcpy(links[i]->identity.board, "MT_0000000359");
+	links[0]->rate.bits_per_second = full / 2;
+	assert_string_equal(first_after_tick(script, &sample, &entries)->condition, "slow rail");
+	links[0]->rate.bits_per_second = full;
+	assert_int_equal(first_after_tick(script, &sample, &entries)->concern, CONCERN_NONE);
+	links[0]->rate.bits_per_second = full / 4;
+	assert_string_equal(first_after_tick(script, &sample, &entries)->condition, "speed fell");
+	links[0]->rate.bits_per_second = full;
+	links[0]->state.state = 1;
+	assert_string_equal(first_after_tick(script, &sample, &entries)->condition, "DOWN");
+	links[0]->state.state = PORT_STATE_ACTIVE;
+	for (int second = 0; second <= 60; second++)
+		assert_int_equal(first_after_tick(script, &sample, &entries)->concern,
+				 second < 60 ? CONCERN_WARNING : CONCERN_NONE);
+	entries_free(&entries);
+	sample_free(&sample);
+	script_free(script);
+}
+
+TEST(pause_is_the_worst_priority_in_each_direction)
+{
+	struct script *script = script_new();
+	struct script_link *link = script_plug(script, "a");
+	struct sample sample = { 0 };
+	entry_list entries = { 0 };
+	const struct figure *figure;
+
+	script_names(&link->netdev, FAMILY_NETDEV,
+		     NAMES("rx_prio3_pause_duration", "rx_prio4_pause_duration",
+			   "tx_prio3_pause_duration"));
+	figure = first_after_tick(script, &sample, &entries)->figure;
+	assert_int_equal(figure[FIG_RX_PAUSE].certainty, FIGURE_UNKNOWN);
+	script_add(link, "rx_prio3_pause_duration", 200000);
+	script_add(link, "rx_prio4_pause_duration", 300000);
+	script_add(link, "tx_prio3_pause_duration", 10000);
+	figure = first_after_tick(script, &sample, &entries)->figure;
+	assert_float_equal(figure[FIG_RX_PAUSE].value, 30, 0.01);
+	assert_float_equal(figure[FIG_TX_PAUSE].value, 1, 0.01);
+	entries_free(&entries);
+	sample_free(&sample);
+	script_free(script);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_link_shows_what_its_second_tick_brought),
 		cmocka_unit_test(an_error_stays_in_sight_for_a_minute),
+		cmocka_unit_test(a_slow_link_and_a_past_drop_are_marked),
+		cmocka_unit_test(pause_is_the_worst_priority_in_each_direction),
 	};
 	const int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
