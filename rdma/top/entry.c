@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "entry.h"
 
+#include "health/siblings.h"
+#include "health/thresholds.h"
+
 #define BITS_PER_BYTE 8
-#define MICROSECONDS_PER_PERCENT 1e4
 
 static void figure_add(struct figure *sum, double value, bool known)
 {
@@ -11,6 +13,12 @@ static void figure_add(struct figure *sum, double value, bool known)
 		sum->certainty = FIGURE_EXACT;
 	else
 		sum->certainty = sum->value > 0 ? FIGURE_AT_LEAST : FIGURE_UNKNOWN;
+}
+
+/* Priorities are paused at the same time, so their sum would mean nothing. */
+static void figure_raise(struct figure *most, double value, bool known)
+{
+	figure_add(most, value > most->value ? value - most->value : 0, known);
 }
 
 static struct figure rate_of(const struct tally *tally, double scale)
@@ -22,7 +30,7 @@ static struct figure rate_of(const struct tally *tally, double scale)
 	return rate;
 }
 
-static void add_counter(struct entry *entry, const char *name, const struct counter_info *info,
+static void add_counter(struct entry *entry, const struct counter_info *info,
 			const struct tally *tally)
 {
 	const bool of_qps = entry->row.by != BY_LINK;
@@ -38,12 +46,9 @@ static void add_counter(struct entry *entry, const char *name, const struct coun
 		figure_add(&figure[FIG_RETRY_RATE], tally->rate, tally->has_rate);
 	} else if (info->class == CLASS_TRAFFIC && info->unit == UNIT_EVENTS) {
 		figure_add(&figure[FIG_REQUESTS], tally->rate, tally->has_rate);
-	} else if (info->unit == UNIT_MICROSECONDS && strstr(name, "pause")) {
-		/* Priorities are paused at the same time, so their sum would mean nothing. */
-		const struct figure paused = rate_of(tally, 1 / MICROSECONDS_PER_PERCENT);
-
-		if (!figure[FIG_PAUSED].certainty || paused.value > figure[FIG_PAUSED].value)
-			figure[FIG_PAUSED] = paused;
+	} else if (info->flags & COUNTER_PAUSE_TIME) {
+		figure_raise(&figure[info->suspect == SUSPECT_HOST ? FIG_TX_PAUSE : FIG_RX_PAUSE],
+			     pause_percent(tally->rate), tally->has_rate);
 	}
 	/* It may have been so for years, and must not crowd out what is happening now. */
 	if (tally->saturated && !entry->trail.troubles.count)
@@ -87,7 +92,7 @@ static struct figure load_of(struct figure bits, uint64_t speed)
 	return speed ? figure_exact(bits.value / (double)speed) : (struct figure){ FIGURE_UNKNOWN };
 }
 
-static void describe_link(struct entry *entry)
+static void describe_link(struct entry *entry, const struct sample *sample)
 {
 	const struct sampled_link *link = entry->row.link;
 	const uint64_t speed = link->rate.bits_per_second;
@@ -95,6 +100,14 @@ static void describe_link(struct entry *entry)
 	figure_add(&entry->figure[FIG_SPEED], (double)speed, speed);
 	entry->figure[FIG_RX_LOAD] = load_of(entry->figure[FIG_RX_BITS], speed);
 	entry->figure[FIG_TX_LOAD] = load_of(entry->figure[FIG_TX_BITS], speed);
+	if (speed && speed < entry->trail.best_speed && !link_is_down(link)) {
+		entry->usual_speed = entry->trail.best_speed;
+		entry->condition = "speed fell";
+	} else if ((entry->usual_speed = siblings_faster_speed(sample, link))) {
+		entry->condition = "slow rail";
+	}
+	if (entry->usual_speed || entry->trail.former_state)
+		entry->concern = CONCERN_WARNING;
 	if (entry->row.trouble) {
 		entry->condition = entry_is_late(entry) ? "slow" : "read failed";
 		entry->concern = CONCERN_WARNING;
@@ -136,7 +149,7 @@ static void describe_counter(struct entry *entry)
 		entry->figure[FIG_LQPN] = figure_exact(counter->lqpns.at[0]);
 }
 
-static void describe(struct entry *entry)
+static void describe(struct entry *entry, const struct sample *sample)
 {
 	const struct row *row = &entry->row;
 	bool growing = false;
@@ -147,8 +160,7 @@ static void describe(struct entry *entry)
 
 		for (size_t i = 0; i < meter_count(meter); i++)
 			if (row_has(row, meter, i))
-				add_counter(entry, meter->schema->name[i].text, meter->info[i],
-					    &meter->at[i]);
+				add_counter(entry, meter->info[i], &meter->at[i]);
 	}
 	if (row->owner && row->owner->kind == OWNER_PROCESS)
 		entry->figure[FIG_PID] = figure_exact(row->owner->pid);
@@ -157,7 +169,7 @@ static void describe(struct entry *entry)
 	else if (row->by == BY_PROCESS)
 		describe_process(entry);
 	else
-		describe_link(entry);
+		describe_link(entry, sample);
 	vec_for_each(trouble, &entry->trail.troubles) {
 		entry->concern =
 			trouble->concern > entry->concern ? trouble->concern : entry->concern;
@@ -195,7 +207,7 @@ void entries_follow(entry_list *entries, const struct sample *sample, enum group
 		}
 		if (was_read)
 			trail_follow(&entry.trail, row, sample->time_ns);
-		describe(&entry);
+		describe(&entry, sample);
 		/* A process that ended with errors stays: it may be the one that is looked for. */
 		if (row->ended_ns && !entry.concern)
 			trail_free(&entry.trail);
