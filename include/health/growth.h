@@ -32,7 +32,7 @@ struct surge {
 struct growth {
 	const char *name;
 	const struct counter_info *info;
-	uint64_t total;	      /* without flushes */
+	uint64_t total;	    /* without flushes */
 	struct surge worst; /* all zeros if it never passed a limit */
 	uint64_t surges;
 	/* Growth between two readings so far apart that a burst over the limit may hide in it. */
@@ -44,7 +44,7 @@ struct growth {
 
 	/* private */
 	struct surge stretch, surge; /* those under way */
-	struct moment from, last;	 /* the stretch's first reading, and the latest */
+	struct moment from, last;    /* the stretch's first reading, and the latest */
 	int64_t last_wall_ns;
 };
 

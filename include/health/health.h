@@ -6,8 +6,8 @@
 #include "health/finding.h"
 
 /* What the rules need of each link. */
-#define PARTS_OF_HEALTH                                                                    \
-	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) |                  \
+#define PARTS_OF_HEALTH                                                   \
+	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | \
 	 PART_BIT(PART_SETTINGS) | PART_BIT(PART_COUNTERS) | PART_BIT(PART_PCIE))
 
 /* After the first tick: whether every threshold names something. If not, there are findings. */

@@ -27,9 +27,10 @@ struct link_history {
 	struct device_info identity;
 	struct link_changes changes;
 	bool was_active;
-	int64_t came_up_ns;  /* if it was down when the look began, and then active; else 0 */
-	int64_t appeared_ns; /* if the look began without it; else 0 */
-	bool has_no_baseline; /* the earlier check that this one resumes did not have it */
+	int64_t came_up_ns;	   /* if it was down when the look began, and then active; else 0 */
+	int64_t appeared_ns;	   /* if the look began without it; else 0 */
+	bool has_no_baseline;	   /* the earlier check that this one resumes did not have it */
+	struct occurrence outages; /* it went down, and stayed so until a reboot */
 	struct occurrence removals, renames; /* the latter to a name that is not selected */
 
 	struct pcie_hop slow_hop; /* the first that was below its best; else zeros */

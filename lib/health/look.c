@@ -5,6 +5,8 @@
 
 /* One slow reply is no fault, since the next reading holds all that was counted meanwhile. */
 #define SILENCE_NS NS_PER_S
+/* A host that shuts down takes its links down in about this time before its last sample. */
+#define SHUTDOWN_NS (30 * NS_PER_S)
 
 /* What a tick is to the look. */
 struct step {
@@ -23,8 +25,8 @@ static void keep_first(struct stat_error **kept, const struct stat_error *err)
 static void take_coverage(struct coverage *coverage, const struct part_status *status,
 			  const struct look *look, int64_t wall_ns)
 {
-	const bool is_oversized = status->error && status->error->cause == EMSGSIZE &&
-				  status->read_ns;
+	const bool is_oversized =
+		status->error && status->error->cause == EMSGSIZE && status->read_ns;
 	const bool is_late = status->state == PART_LATE;
 
 	if (!is_late || !coverage->late_ns)
@@ -154,6 +156,9 @@ static void leave(const struct look *look, struct link_history *past,
 		occurrence_add(&past->renames, look->to_ns, sample->wall_ns);
 	else if (!sample->rebooted)
 		occurrence_add(&past->removals, look->to_ns, sample->wall_ns);
+	if (sample->rebooted && !look->resumes && past->changes.down_ns &&
+	    look->to_ns - past->changes.down_ns >= SHUTDOWN_NS)
+		occurrence_add(&past->outages, past->changes.down_ns, look->to_ns);
 	settle(look, past);
 	if (look->resumes && sample->rebooted)
 		forget_coverage(past);
@@ -216,8 +221,7 @@ void look_take(struct look *look, const struct sample *sample)
 	const struct step step = {
 		.sample = sample,
 		.is_baseline = is_baseline,
-		.is_first = !is_baseline &&
-			    (!look->ticks || (look->resumes && look->was_recorded)),
+		.is_first = !is_baseline && (!look->ticks || (look->resumes && look->was_recorded)),
 		.in_stretches = sample->is_recorded || look->was_recorded,
 	};
 
@@ -230,7 +234,9 @@ void look_take(struct look *look, const struct sample *sample)
 	else
 		look->watched_ns += sample->interval_ns;
 	/* A recorder may put a part off for a tick, and may hold its newest samples back. */
-	look->leeway_ns = sample->is_recorded && !is_baseline ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
+	look->leeway_ns = sample->is_recorded && !is_baseline
+				  ? 2 * sample->recorded_interval_ns + STRETCH_NS
+				  : 0;
 	if (step.is_first)
 		vec_copy(&look->unmatched, &sample->unmatched);
 	if (!is_baseline && !look->list_error.cause)

@@ -7,40 +7,45 @@
 
 static const enum part_id parts[] = { PART_DRIVER, PART_PORT, PART_NETDEV, PART_DEVICE, PART_PCIE };
 
-#define for_each_growth(growth, link)                      \
-	for (size_t each = 0; each < ARRAY_SIZE(parts); each++) \
-		vec_for_each(growth, &(link)->growth[parts[each]].counters)
+typedef void growth_rule(struct health_check *check, const struct link_history *link,
+			 const struct growth *growth, enum part_id id);
+
+static void apply_to_counters(growth_rule *rule, struct health_check *check,
+			      const struct link_history *link)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		vec_for_each(growth, &link->growth[parts[i]].counters)
+			rule(check, link, growth, parts[i]);
+}
+
+static void add_surge(struct health_check *check, const struct link_history *link,
+		      const struct growth *growth, enum part_id id)
+{
+	const struct counter_info *info = growth->info;
+	const struct surge *worst = &growth->worst;
+	struct finding *finding;
+
+	if (!worst->health)
+		return;
+	finding = finding_add_error(check, link, worst->health, &(struct stat_error){ 0 });
+	finding->rule = counter_rule(growth->name, info);
+	finding->growth = growth;
+	finding->meaning = info->meaning;
+	if (!info->name && counter_is_judged(growth->name, info))
+		finding->meaning = "This is a guess: the counter is unknown to this program, and "
+				   "only its name suggests a fault.";
+	finding->could_be_attributed =
+		id == PART_DRIVER && !(info->flags & COUNTER_PORT_ONLY) && !worst->shares.count;
+	finding->cause = info->cause;
+	finding->next = info->next;
+	finding->suspect = info->suspect;
+	finding->from_ns = worst->from_ns;
+	finding->to_ns = worst->to_ns;
+}
 
 void judge_growth(struct health_check *check, const struct link_history *link)
 {
-	static const char guess[] = "This is a guess: the counter is unknown to this program, and "
-				    "only its name suggests a fault.";
-
-	for_each_growth(growth, link) {
-		const struct counter_info *info = growth->info;
-		const struct surge *worst = &growth->worst;
-
-		if (!worst->health)
-			continue;
-		vec_push(&check->findings,
-			 (struct finding){
-				 .health = worst->health,
-				 .rule = counter_rule(growth->name, info),
-				 .link = link,
-				 .growth = growth,
-				 .meaning = !info->name && counter_is_judged(growth->name, info)
-						    ? guess
-						    : info->meaning,
-				 .could_be_attributed = parts[each] == PART_DRIVER &&
-							!(info->flags & COUNTER_PORT_ONLY) &&
-							!worst->shares.count,
-				 .cause = info->cause,
-				 .next = info->next,
-				 .suspect = info->suspect,
-				 .from_ns = worst->from_ns,
-				 .to_ns = worst->to_ns,
-			 });
-	}
+	apply_to_counters(add_surge, check, link);
 }
 
 void judge_resets(struct health_check *check, const struct link_history *link)
@@ -53,36 +58,46 @@ void judge_resets(struct health_check *check, const struct link_history *link)
 			continue;
 		finding = finding_add(check, link, HEALTH_WARNING,
 				      "counters were reset, so some of their growth is unseen");
-		finding->cause = "The firmware was reset, or a tool such as perfquery -R cleared them.";
+		finding->cause =
+			"The firmware was reset, or a tool such as perfquery -R cleared them.";
 		finding->next = "Read the kernel log.";
 		finding_date(finding, resets);
 		return;
 	}
 }
 
+static void add_saturated(struct health_check *check, const struct link_history *link,
+			  const struct growth *growth, enum part_id id)
+{
+	(void)id;
+	if (growth->saturated && !growth->worst.health)
+		finding_add(check, link, HEALTH_OK, "%s is saturated, so its growth cannot be seen",
+			    growth->name)
+			->next = "Clear the port's counters, as with perfquery -R.";
+}
+
 void judge_saturation(struct health_check *check, const struct link_history *link)
 {
-	for_each_growth(growth, link)
-		if (growth->saturated && !growth->worst.health)
-			finding_add(check, link, HEALTH_OK,
-				    "%s is saturated, so its growth cannot be seen", growth->name)
-				->next = "Clear the port's counters, as with perfquery -R.";
+	apply_to_counters(add_saturated, check, link);
+}
+
+static void add_blurred(struct health_check *check, const struct link_history *link,
+			const struct growth *growth, enum part_id id)
+{
+	const struct surge *blurred = &growth->blurred;
+
+	(void)id;
+	if (blurred->delta && !growth->worst.health)
+		finding_date(finding_add(check, link, HEALTH_OK,
+					 "%s +%" PRIu64 " is within its limit on average, but the "
+					 "readings are too far apart to rule out a burst",
+					 growth->name, blurred->delta),
+			     &(struct occurrence){ 1, blurred->from_ns, blurred->to_ns });
 }
 
 void judge_blurred_growth(struct health_check *check, const struct link_history *link)
 {
-	for_each_growth(growth, link) {
-		struct finding *finding;
-
-		if (!growth->blurred.delta || growth->worst.health)
-			continue;
-		finding = finding_add(check, link, HEALTH_OK,
-				      "%s +%" PRIu64 " is within its limit on average, but the "
-				      "readings are too far apart to rule out a burst",
-				      growth->name, growth->blurred.delta);
-		finding->from_ns = growth->blurred.from_ns;
-		finding->to_ns = growth->blurred.to_ns;
-	}
+	apply_to_counters(add_blurred, check, link);
 }
 
 /* A fleet shares one command line, so a name that only another vendor has is no mistake. */
@@ -94,9 +109,10 @@ static bool is_known_name(const struct look *look, const char *glob)
 		if (glob_match(glob, catalogue[i].name))
 			return true;
 	vec_for_each(link, &look->links)
-		for_each_growth(growth, *link)
-			if (glob_match(glob, growth->name))
-				return true;
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			vec_for_each(growth, &(*link)->growth[id].counters)
+				if (glob_match(glob, growth->name))
+					return true;
 	return catalogue_borrow(glob, &borrowed);
 }
 
@@ -107,6 +123,7 @@ void judge_threshold_names(struct health_check *check)
 			finding_add(check, NULL, HEALTH_UNKNOWN,
 				    "the threshold \"%.80s\" names no group and no counter",
 				    threshold->what)
-				->next = "the groups are error, retry, congestion, pause, pause-time "
-					 "and pause-storm";
+				->next =
+				"the groups are error, retry, congestion, pause, pause-time "
+				"and pause-storm";
 }

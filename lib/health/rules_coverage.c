@@ -21,8 +21,7 @@ static const struct {
 };
 
 /* Whether a part that never failed was still not read at one end of the look. */
-static bool has_open_end(const struct look *look, const struct link_history *link,
-			 enum part_id id)
+static bool has_open_end(const struct look *look, const struct link_history *link, enum part_id id)
 {
 	const struct coverage *coverage = &link->coverage[id];
 
@@ -35,8 +34,8 @@ static bool has_open_end(const struct look *look, const struct link_history *lin
 		(coverage->readings < 2 || look->to_ns - coverage->unread_ns >= look->leeway_ns));
 }
 
-static const struct stat_error *error_of(const struct look *look,
-					 const struct link_history *link, enum part_id id)
+static const struct stat_error *error_of(const struct look *look, const struct link_history *link,
+					 enum part_id id)
 {
 	if (parts[id].name && link->coverage[id].error)
 		return link->coverage[id].error;
@@ -74,8 +73,9 @@ void judge_reads(struct health_check *check, const struct link_history *link)
 	if (put_off.text[0])
 		finding_add(check, link, HEALTH_UNKNOWN, "%s went unread at the start or the end",
 			    put_off.text)
-			->cause = "The device was slow, the budget was used up, or QP counters kept "
-				  "ending.";
+			->cause =
+			"The device was slow, the budget was used up, or QP counters kept "
+			"ending.";
 }
 
 void judge_values(struct health_check *check, const struct link_history *link)
@@ -90,8 +90,9 @@ void judge_values(struct health_check *check, const struct link_history *link)
 	if (names.text[0])
 		finding_add(check, link, HEALTH_UNKNOWN,
 			    "some of the growth of %s could not be followed", names.text)
-			->cause = "The device failed to report a QP counter that the total includes, "
-				  "QPs moved between counters, or the link got another netdev.";
+			->cause =
+			"The device failed to report a QP counter that the total includes, "
+			"QPs moved between counters, or the link got another netdev.";
 }
 
 /* An oversized counter hides a process, but the port's totals still include it. */
@@ -198,8 +199,8 @@ void judge_range(struct health_check *check)
 					 plural(look->gaps.count)),
 			     &look->gaps);
 	if (check->to_ns && check->to_ns - look->to_ns > look->leeway_ns)
-		add_uncovered(check, "the recording ends early: nothing was recorded",
-			      look->to_ns, check->to_ns);
+		add_uncovered(check, "the recording ends early: nothing was recorded", look->to_ns,
+			      check->to_ns);
 	if (look->ticks < 2)
 		add_uncovered(check, "one sample is too few to show any growth", look->from_ns,
 			      look->to_ns);
@@ -213,7 +214,8 @@ void judge_reboots(struct health_check *check)
 
 	if (count)
 		finding_date(finding_add(check, NULL, look->resumes ? HEALTH_OK : HEALTH_UNKNOWN,
-					 "the host rebooted %" PRIu64 " time%s, and nothing is known "
+					 "the host rebooted %" PRIu64
+					 " time%s, and nothing is known "
 					 "of the time around that",
 					 count, plural(count)),
 			     &look->reboots);

@@ -70,12 +70,12 @@ void judge_pcie(struct health_check *check, const struct link_history *link)
 		if (other->rule == check->rule && other->link &&
 		    strcmp(other->link->slow_hop.address, hop->address) == 0)
 			return;
-	finding = finding_add(check, link, HEALTH_WARNING,
-			      "the PCIe link from %s to %s trained at %u.%u GT/s x%u, and both ends "
-			      "can do %u.%u GT/s x%u",
-			      hop->address, hop->upstream, hop->speed / 1000,
-			      hop->speed % 1000 / 100, hop->width, hop->max_speed / 1000,
-			      hop->max_speed % 1000 / 100, hop->max_width);
+	finding = finding_add(
+		check, link, HEALTH_WARNING,
+		"the PCIe link from %s to %s trained at %u.%u GT/s x%u, and both ends "
+		"can do %u.%u GT/s x%u",
+		hop->address, hop->upstream, hop->speed / 1000, hop->speed % 1000 / 100, hop->width,
+		hop->max_speed / 1000, hop->max_speed % 1000 / 100, hop->max_width);
 	finding->cause = "The card or a riser is badly seated or faulty, or the slot is wired or "
 			 "set for less.";
 	finding->next = "Compare LnkSta with LnkCap in lspci -vv, and reseat the card.";
@@ -209,7 +209,9 @@ void judge_expected_links(struct health_check *check)
 		finding_add(check, NULL, may_be_enough ? HEALTH_UNKNOWN : HEALTH_CRITICAL,
 			    "%" PRIu64 " of the %" PRIu64 " expected links %s %sactive%s%s",
 			    census.good, check->expected_links, census.good == 1 ? "is" : "are",
-			    may_be_enough ? "known to be " : "", check->expected_speed ? " at " : "",
+			    may_be_enough ? "known to be " : "",
+			    check->expected_speed ? " at " : "",
 			    check->expected_speed ? speed_phrase(check->expected_speed).text : "")
-			->next = "Look for a port that is down or slow, or a device that is missing.";
+			->next =
+			"Look for a port that is down or slow, or a device that is missing.";
 }

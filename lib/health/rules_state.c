@@ -40,8 +40,7 @@ void judge_absence(struct health_check *check, const struct link_history *link)
 void judge_removal(struct health_check *check, const struct link_history *link)
 {
 	/* Over hours, VFs come and go with the containers and virtual machines that get them. */
-	const bool is_routine =
-		check->look.has_past && link->identity.is_vf && !check->links_named;
+	const bool is_routine = check->look.has_past && link->identity.is_vf && !check->links_named;
 	struct finding *finding;
 
 	if (!link->removals.count)
@@ -72,6 +71,10 @@ void judge_down(struct health_check *check, const struct link_history *link)
 		if (link->changes.down_ns)
 			finding->from_ns = link->changes.down_ns;
 		finding->to_ns = check->look.to_ns;
+	} else if (link->outages.count) {
+		finding = finding_add(check, link, gravity_of_loss(check),
+				      "the link went down, and stayed so until the host rebooted");
+		finding_date(finding, &link->outages);
 	} else if (link->came_up_ns) {
 		finding = finding_add(check, link, check->links_named ? HEALTH_CRITICAL : HEALTH_OK,
 				      "the link was down at first, and then came up");
@@ -147,7 +150,7 @@ void judge_bond(struct health_check *check, const struct link_history *link)
 		return;
 	finding = finding_add(check, link, HEALTH_WARNING, "the bond %s its member %s",
 			      link->member_losses.to_ns == check->look.to_ns ? "has lost"
-										: "lost for a time",
+									     : "lost for a time",
 			      link->lost_member.name);
 	finding->next = "Check that member's cable and switch port.";
 	finding->suspect = SUSPECT_LINK;

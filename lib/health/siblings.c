@@ -13,6 +13,8 @@ bool links_are_siblings(const struct sampled_link *a, const struct sampled_link 
 	return is_comparable(a) && is_comparable(b) &&
 	       a->rate.member_count == b->rate.member_count &&
 	       strcmp(a->identity.board, b->identity.board) == 0 &&
+	       strcmp(a->identity.model, b->identity.model) == 0 &&
+	       strcmp(a->identity.driver, b->identity.driver) == 0 &&
 	       strcmp(a->identity.link_layer, b->identity.link_layer) == 0;
 }
 

@@ -33,9 +33,9 @@ static int report(struct cli *cli, struct health_check *check, const char *host,
 		printer.format = &format_text;
 	if (!host)
 		gethostname(here.host, sizeof(here.host) - 1);
-	printer.format->check(&printer, &(struct check_result){ verdict, check,
-								host ? host : here.host,
-								with_perfdata });
+	printer.format->check(
+		&printer,
+		&(struct check_result){ verdict, check, host ? host : here.host, with_perfdata });
 	printer_free(&printer);
 	health_free(check);
 	return (int)(cli_flush(cli) ? verdict : HEALTH_UNKNOWN);
@@ -75,8 +75,9 @@ static void observe(struct source *source, struct sample *sample, struct health_
 		}
 	}
 	if (stop_requested() || (!sample->ticks && !source->problems.count)) {
-		error_set(&err, EINTR, stop_requested() ? "interrupted before the check was over"
-							: "there is no sample to judge");
+		error_set(&err, EINTR,
+			  stop_requested() ? "interrupted before the check was over"
+					   : "there is no sample to judge");
 		health_add(check, stop_requested() ? "interrupted" : "not-covered", HEALTH_UNKNOWN,
 			   &err);
 	}
@@ -139,7 +140,8 @@ int check_view(struct cli *cli, const struct request *request, struct source *so
 					  .interval_ns = INTERVAL_NS,
 					  .patience_ns = SUMMING_PATIENCE_NS };
 	if (!request_replays(request))
-		source->demand.duration_ns = request->duration_ns ? request->duration_ns : STRETCH_NS;
+		source->demand.duration_ns =
+			request->duration_ns ? request->duration_ns : STRETCH_NS;
 	stop_catch();
 	observe(source, &sample, &check);
 	stop_release();

@@ -137,7 +137,8 @@ static bool is_done(const struct watch *watch)
 	const struct request *request = watch->request;
 	/* Ticks jitter, and what little that leaves of the duration is not worth an interval. */
 	const int64_t step_ns = watch->cli->printer.interval_ns;
-	const int64_t slack_ns = (step_ns < request->duration_ns ? step_ns : request->duration_ns) / 10;
+	const int64_t slack_ns =
+		(step_ns < request->duration_ns ? step_ns : request->duration_ns) / 10;
 
 	return (request->count && watch->printed >= request->count) ||
 	       (request->duration_ns && watch->printed_ns >= request->duration_ns - slack_ns);

@@ -105,7 +105,8 @@ static void put_one_line(struct printer *printer, const struct health_check *che
 				   finding->health ? health_name(finding->health) : "NOTE");
 		put_headline(printer, check, finding);
 		if (finding->growth && finding->suspect)
-			out_format(printer->out, " [suspect: %s]", suspects[finding->suspect].brief);
+			out_format(printer->out, " [suspect: %s]",
+				   suspects[finding->suspect].brief);
 	}
 }
 

@@ -290,9 +290,9 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 	}
 	/* A row that has no figures to show still gets a line, which says why. */
 	if (!lines)
-		put_bare_line(printer, row->trouble		? "unknown"
+		put_bare_line(printer, row->trouble	     ? "unknown"
 				       : moves.figures.count ? "ok"
-								: "not-counted");
+							     : "not-counted");
 	moves_free(&moves);
 }
 

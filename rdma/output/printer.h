@@ -114,9 +114,9 @@ struct printer {
 	struct key_cache keys;
 	struct amount clock; /* the state of format_text: the time of day at `clock_ns` */
 	int64_t clock_ns;
-	struct json json; /* the state of format_json */
+	struct json json;	    /* the state of format_json */
 	struct quiet_figures quiet; /* likewise */
-	struct csv *csv;  /* the state of format_csv */
+	struct csv *csv;	    /* the state of format_csv */
 };
 
 /* `globs` chooses the counters to print, and may be NULL. */

@@ -73,7 +73,8 @@ static void put_gaps(struct out *out, const struct sampled_link *link)
 static void put_changes(struct out *out, const struct link_changes *changes)
 {
 	if (changes->state_changes)
-		out_format(out, "  state    changed %" PRIu64 " time%s: %s at first, %s at the end\n",
+		out_format(out,
+			   "  state    changed %" PRIu64 " time%s: %s at first, %s at the end\n",
 			   changes->state_changes, plural(changes->state_changes),
 			   port_state_name(changes->first_state), port_state_name(changes->state));
 	if (!changes->speed_changes)

@@ -19,7 +19,8 @@
 #include "recording/replay.h"
 #include "recording/writer.h"
 
-/* It tells the file from a recording that someone wants to keep. To zstd it is a skippable frame. */
+/* It tells the file from a recording that someone wants to keep. To zstd it is a skippable frame.
+ */
 static const char signature[] = "\x53\x2a\x4d\x18\x14\0\0\0rdmastat check state";
 #define SIGNATURE_BYTES (sizeof(signature) - 1)
 
@@ -43,15 +44,17 @@ static int copy_recording(const char *path, int file, int copy, struct stat_erro
 	if (fstat(file, &status))
 		return error_system(err, errno, "cannot read the state file %.200s", path);
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid()) {
-		error_set(err, EPERM, "%.200s is not a regular file of this user, so it is left alone",
-			  path);
+		error_set(err, EPERM,
+			  "%.200s is not a regular file of this user, so it is left alone", path);
 		return error_hint(err, "name a file that does not exist yet");
 	}
 	length = read(file, start, sizeof(start));
 	if (!length)
 		return -STATE_STARTS_AFRESH;
-	if (length > 0 && (length != sizeof(start) || memcmp(start, signature, sizeof(start)) != 0)) {
-		error_set(err, EEXIST, "%.200s is not a state file of check, so it is left alone", path);
+	if (length > 0 &&
+	    (length != sizeof(start) || memcmp(start, signature, sizeof(start)) != 0)) {
+		error_set(err, EEXIST, "%.200s is not a state file of check, so it is left alone",
+			  path);
 		return error_hint(err, "name a file that does not exist yet");
 	}
 	while (length > 0)
@@ -89,13 +92,15 @@ static int check_origin(const char *path, const struct origin *then, struct stat
 	if (same_boot ? then->netns == now.netns : strcmp(then->host, now.host) == 0)
 		return 0;
 	error_set(err, EEXIST, "the state file %.200s is that of %s%s, so it is left alone", path,
-		  same_boot ? "another network namespace" : "the host ", same_boot ? "" : then->host);
+		  same_boot ? "another network namespace" : "the host ",
+		  same_boot ? "" : then->host);
 	return error_hint(err, "give each its own file, or remove this one");
 }
 
 static int load(const struct state *state, struct tick *tick, struct stat_error *err)
 {
-	const int file = open(state->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	const int file =
+		open(state->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	const int copy = file < 0 ? -1 : memfd_create("state", MFD_CLOEXEC);
 	int ret;
 
@@ -186,7 +191,8 @@ static int save(const struct state *state, struct stat_error *err)
 		cause = errno;
 	if (cause && file >= 0)
 		unlink(draft);
-	return cause ? error_system(err, cause, "cannot write the state file %.200s", state->path) : 0;
+	return cause ? error_system(err, cause, "cannot write the state file %.200s", state->path)
+		     : 0;
 }
 
 /* Returns whether there is a tick to give. */
@@ -239,7 +245,9 @@ static void state_close(struct source *source)
 struct source *state_open(const char *path, const struct link_selector *selector,
 			  struct source *live)
 {
-	const struct state state = { { state_step, state_close, live->demand }, live, path, selector };
+	const struct state state = {
+		{ state_step, state_close, live->demand }, live, path, selector
+	};
 
 	return xmemdup(&state, sizeof(state));
 }

@@ -330,6 +330,16 @@ PLAY(reboots)
 	ticks(s, 130);
 }
 
+PLAY(down_until_reboot)
+{
+	tick(s);
+	set_state(s, 0, STATE_DOWN);
+	ticks(s, row->amount);
+	reboot(s);
+	set_state(s, 0, PORT_STATE_ACTIVE);
+	ticks(s, 3);
+}
+
 PLAY(damaged)
 {
 	struct stat_error err;
@@ -474,6 +484,8 @@ static const struct row_of_cases recorded[] = {
 	{ "errors in it", gap, "read f", "WARNING error mlx5_0, UNKNOWN not-covered", .amount = 3 },
 	{ "a reboot", reboots, "read f link mlx5_*", "UNKNOWN reboot" },
 	{ "that loses a device", reboots, "read f", "WARNING missing-after-reboot mlx5_0, UNKNOWN reboot", .amount = 1 },
+	{ "a shutdown", down_until_reboot, "read f", "UNKNOWN reboot", .amount = 3 },
+	{ "an outage that a reboot ends", down_until_reboot, "read f", "WARNING link-down mlx5_0, UNKNOWN reboot", .amount = 60 },
 	{ "damage", damaged, "read f", "WARNING error mlx5_0, UNKNOWN recording", NULL, "out_of_buffer", 1 },
 	{ "nothing but damage", damaged, "read f", "UNKNOWN recording", "UNKNOWN - the file is damaged\n" },
 	{ "no tick", nothing, "read f", "UNKNOWN not-covered" },
@@ -497,8 +509,9 @@ static struct script *play(const struct row_of_cases *row, bool is_recorded)
 				   "np_cnp_sent", "req_cqe_error", "req_cqe_flush_error",
 				   "frob_errors", "frobs"));
 		*script_value(link, "rx_write_requests") = 3000000000;
-		script_names(&link->port, FAMILY_PORT,
-			     NAMES("port_rcv_data", "port_xmit_data", "link_downed", "port_xmit_wait"));
+		script_names(
+			&link->port, FAMILY_PORT,
+			NAMES("port_rcv_data", "port_xmit_data", "link_downed", "port_xmit_wait"));
 		script_names(&link->netdev, FAMILY_NETDEV,
 			     NAMES("rx_prio3_pause_duration", "tx_prio3_pause_duration",
 				   "tx_pause_storm_warning_events", "rx_corrected_bits_phy"));
@@ -529,8 +542,9 @@ static void summarise(const char *json, char *summary, size_t size)
 				   "{\"status\":\"%15[^\"]\",\"rule\":\"%31[^\"]\",\"host\":%*[^,],"
 				   "\"ifname\":\"%31[^\"]",
 				   status, rule, device) >= 2);
-		used += (size_t)snprintf(summary + used, size - used, "%s%s %s%s%s", used ? ", " : "",
-					 status, rule, device[0] ? " " : "", device);
+		used += (size_t)snprintf(summary + used, size - used, "%s%s %s%s%s",
+					 used ? ", " : "", status, rule, device[0] ? " " : "",
+					 device);
 	}
 }
 
