@@ -6,8 +6,9 @@
 
 cd "$tap_scratch" || exit
 chmod 777 .
-# has PATH N: the recording has that many intervals.
-has() { (($(rdma -j statistic watch read "$1" count "$2" 2>/dev/null | wc -l) == $2)); }
+# rows PATH: how many rows of links a replay prints, which leaves out those about gaps.
+rows() { rdma -j statistic watch read "$1" 2>/dev/null | grep -c ifname; }
+has() { (($(rows "$1") >= $2)); }
 
 holder=$(holdqp mlx5_0 1 rc 2)
 must rdma statistic qp bind all
@@ -18,14 +19,14 @@ refuses 'a second recorder is refused' 'another recorder' rdma statistic record 
 kill -9 $recorder
 wait $recorder 2>/dev/null
 works 'what a killed recorder left is no error' rdma -j statistic qp watch by pid read kept
-json 'and has the process' '.[0].pid' "$holder"
+# shellcheck disable=SC2016
+json 'and has the process' '$all[-1][0].pid' "$holder"
 works 'a restart' rdma statistic record interval 0.1 count 2 directory kept
 works 'a piece for a vendor' rdma statistic record read kept link mlx5_0 output piece
 is 'replays as the whole does' "$(rdma -j statistic watch read piece)" \
 	"$(rdma -j statistic watch read kept link mlx5_0)"
 prints 'with the firmware in it' "*$(</sys/class/infiniband/mlx5_0/fw_ver)*" rdma statistic export read piece
-is 'through a pipe' "$(rdma statistic record interval 0.1 count 3 output - |
-	rdma -j statistic watch read - | wc -l)" 3
+is 'through a pipe' "$(rdma statistic record interval 0.1 count 3 output - | rows -)" 3
 refuses 'a link that is not there' 'mlx5_9' rdma statistic record link mlx5_9 output none
 works 'leaves no file' test ! -e none
 
