@@ -30,6 +30,7 @@ struct link_history {
 	int64_t came_up_ns;	   /* if it was down when the look began, and then active; else 0 */
 	int64_t appeared_ns;	   /* if the look began without it; else 0 */
 	bool has_no_baseline;	   /* the earlier check that this one resumes did not have it */
+	bool has_successor;	   /* a link that may be other hardware has its name now */
 	struct occurrence outages; /* it went down, and stayed so until a reboot */
 	struct occurrence removals, renames; /* the latter to a name that is not selected */
 

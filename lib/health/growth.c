@@ -125,6 +125,8 @@ static void take_reading(struct growth_set *set, const struct growth_tick *tick,
 		occurrence_add(&set->resets, growth->last_wall_ns, wall_ns);
 	growth->missed |= (growth->last.ns || growth->dipped) && !tally->has_delta &&
 			  !tally->was_reset && !tally->saturated;
+	/* A dip may have been a reset, which the return of the value does not rule out. */
+	growth->missed |= growth->dipped && tally->partial && !tally->was_reset;
 	growth->dipped = false;
 	growth->has_readings = true;
 	growth->saturated = tally->saturated;

@@ -171,20 +171,38 @@ static void leave(const struct look *look, struct link_history *past,
 	past->began_down = false;
 }
 
+/* Another device can get the name of one that was removed, and must not get its errors too. */
+static bool is_same_hardware(const struct link_history *past, const struct sampled_link *link)
+{
+	const char *was = past->identity.pci_address, *now = link->identity.pci_address;
+
+	if (was[0] && now[0])
+		return strcmp(was, now) == 0;
+	return !past->removals.count && !past->renames.count;
+}
+
 static struct link_history *arrive(struct look *look, const struct sampled_link *link,
 				   const struct step *step)
 {
 	struct link_history *past;
+	bool is_successor = false;
 
-	vec_for_each(each, &look->links)
-		if (!(*each)->serial && (*each)->link.port == link->link.port &&
-		    strcmp((*each)->link.name, link->link.name) == 0)
-			return *each;
+	vec_for_each(each, &look->links) {
+		past = *each;
+		if (past->serial || past->has_successor || past->link.port != link->link.port ||
+		    strcmp(past->link.name, link->link.name) != 0)
+			continue;
+		if (is_same_hardware(past, link))
+			return past;
+		is_successor = past->has_successor = true;
+	}
 	past = xcalloc(1, sizeof(*past));
+	vec_push(&look->links, past);
+	if (is_successor)
+		return past;
 	if (!step->is_baseline && !step->is_first)
 		past->appeared_ns = step->sample->wall_ns;
 	past->has_no_baseline = step->is_first && look->ticks && !step->sample->rebooted;
-	vec_push(&look->links, past);
 	return past;
 }
 

@@ -27,8 +27,9 @@ void judge_absence(struct health_check *check, const struct link_history *link)
 {
 	struct finding *finding;
 
-	if (link->now || link->removals.count || link->renames.count || !link->was_active ||
-	    !is_for_jobs(link) || link->identity.is_vf || is_booting(&check->look))
+	if (link->now || link->has_successor || link->removals.count || link->renames.count ||
+	    !link->was_active || !is_for_jobs(link) || link->identity.is_vf ||
+	    is_booting(&check->look))
 		return;
 	finding = finding_add(check, link, gravity_of_loss(check),
 			      "the link was active before the reboot, and has not come back");
@@ -46,7 +47,8 @@ void judge_removal(struct health_check *check, const struct link_history *link)
 	if (!link->removals.count)
 		return;
 	finding = finding_add(check, link, is_routine ? HEALTH_OK : gravity_of_loss(check),
-			      "the device was removed%s", link->now ? ", and came back" : "");
+			      "the device was removed%s",
+			      link->now || link->has_successor ? ", and came back" : "");
 	finding->cause = "Its driver was unloaded, or the device was reset or has failed.";
 	finding->next = "Read the kernel log.";
 	finding->suspect = SUSPECT_HOST;
