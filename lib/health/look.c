@@ -5,6 +5,8 @@
 
 /* One slow reply is no fault, since the next reading holds all that was counted meanwhile. */
 #define SILENCE_NS NS_PER_S
+/* A host that shuts down takes its links down in about this time before its last sample. */
+#define SHUTDOWN_NS (30 * NS_PER_S)
 
 /* What a tick is to the look. */
 struct step {
@@ -23,8 +25,8 @@ static void keep_first(struct stat_error **kept, const struct stat_error *err)
 static void take_coverage(struct coverage *coverage, const struct part_status *status,
 			  const struct look *look, int64_t wall_ns)
 {
-	const bool is_oversized = status->error && status->error->cause == EMSGSIZE &&
-				  status->read_ns;
+	const bool is_oversized =
+		status->error && status->error->cause == EMSGSIZE && status->read_ns;
 	const bool is_late = status->state == PART_LATE;
 
 	if (!is_late || !coverage->late_ns)
@@ -154,6 +156,9 @@ static void leave(const struct look *look, struct link_history *past,
 		occurrence_add(&past->renames, look->to_ns, sample->wall_ns);
 	else if (!sample->rebooted)
 		occurrence_add(&past->removals, look->to_ns, sample->wall_ns);
+	if (sample->rebooted && !look->resumes && past->changes.down_ns &&
+	    look->to_ns - past->changes.down_ns >= SHUTDOWN_NS)
+		occurrence_add(&past->outages, past->changes.down_ns, look->to_ns);
 	settle(look, past);
 	if (look->resumes && sample->rebooted)
 		forget_coverage(past);
@@ -166,20 +171,38 @@ static void leave(const struct look *look, struct link_history *past,
 	past->began_down = false;
 }
 
+/* Another device can get the name of one that was removed, and must not get its errors too. */
+static bool is_same_hardware(const struct link_history *past, const struct sampled_link *link)
+{
+	const char *was = past->identity.pci_address, *now = link->identity.pci_address;
+
+	if (was[0] && now[0])
+		return strcmp(was, now) == 0;
+	return !past->removals.count && !past->renames.count;
+}
+
 static struct link_history *arrive(struct look *look, const struct sampled_link *link,
 				   const struct step *step)
 {
 	struct link_history *past;
+	bool is_successor = false;
 
-	vec_for_each(each, &look->links)
-		if (!(*each)->serial && (*each)->link.port == link->link.port &&
-		    strcmp((*each)->link.name, link->link.name) == 0)
-			return *each;
+	vec_for_each(each, &look->links) {
+		past = *each;
+		if (past->serial || past->has_successor || past->link.port != link->link.port ||
+		    strcmp(past->link.name, link->link.name) != 0)
+			continue;
+		if (is_same_hardware(past, link))
+			return past;
+		is_successor = past->has_successor = true;
+	}
 	past = xcalloc(1, sizeof(*past));
+	vec_push(&look->links, past);
+	if (is_successor)
+		return past;
 	if (!step->is_baseline && !step->is_first)
 		past->appeared_ns = step->sample->wall_ns;
 	past->has_no_baseline = step->is_first && look->ticks && !step->sample->rebooted;
-	vec_push(&look->links, past);
 	return past;
 }
 
@@ -216,8 +239,7 @@ void look_take(struct look *look, const struct sample *sample)
 	const struct step step = {
 		.sample = sample,
 		.is_baseline = is_baseline,
-		.is_first = !is_baseline &&
-			    (!look->ticks || (look->resumes && look->was_recorded)),
+		.is_first = !is_baseline && (!look->ticks || (look->resumes && look->was_recorded)),
 		.in_stretches = sample->is_recorded || look->was_recorded,
 	};
 
@@ -230,7 +252,9 @@ void look_take(struct look *look, const struct sample *sample)
 	else
 		look->watched_ns += sample->interval_ns;
 	/* A recorder may put a part off for a tick, and may hold its newest samples back. */
-	look->leeway_ns = sample->is_recorded && !is_baseline ? 2 * sample->recorded_interval_ns + STRETCH_NS : 0;
+	look->leeway_ns = sample->is_recorded && !is_baseline
+				  ? 2 * sample->recorded_interval_ns + STRETCH_NS
+				  : 0;
 	if (step.is_first)
 		vec_copy(&look->unmatched, &sample->unmatched);
 	if (!is_baseline && !look->list_error.cause)
