@@ -51,9 +51,11 @@ void part_copy(struct part *to, const struct part *from, const uint64_t *numbers
 	OWN_LIST(&to->hops, &from->hops);
 	OWN_LIST(&to->counters, &from->counters);
 	taken = own_values(&to->values, numbers, 0);
-	for (size_t i = 0; i < from->counters.count; i++) {
-		OWN_LIST(&to->counters.at[i].lqpns, &from->counters.at[i].lqpns);
-		taken += own_values(&to->counters.at[i].values, numbers, taken);
+	vec_for_each(counter, &to->counters) {
+		const id_list lqpns = counter->lqpns;
+
+		OWN_LIST(&counter->lqpns, &lqpns);
+		taken += own_values(&counter->values, numbers, taken);
 	}
 	if (from->qps.qps.at || from->qps.threads.at)
 		to->qps = qp_table_copy(&from->qps);

@@ -107,11 +107,27 @@ static int64_t age_of_oldest(const struct rotation *rotation, const struct tick 
 	return age_ns;
 }
 
+static int delete_oldest(struct rotation *rotation, struct stat_error *err)
+{
+	file_list *files = &rotation->files;
+	char *name = files->at[0].name;
+
+	if (unlinkat(rotation->folder, name, 0) && errno != ENOENT)
+		return error_system(err, errno, "cannot delete %s/%s", rotation->path, name);
+	files->count--;
+	for (size_t i = 0; i < files->count; i++)
+		files->at[i] = files->at[i + 1];
+	memmove(rotation->sizes.at, rotation->sizes.at + 1,
+		--rotation->sizes.count * sizeof(*rotation->sizes.at));
+	free(name);
+	return 0;
+}
+
 int rotation_prune(struct rotation *rotation, const struct tick *tick, uint64_t size,
 		   struct stat_error *err)
 {
-	file_list *files = &rotation->files;
 	uint64_t total = size;
+	int ret = 0;
 
 	if (size > rotation->max_size) {
 		error_set(err, EFBIG, "\"max-size\" leaves no room for a sample in %s",
@@ -120,16 +136,10 @@ int rotation_prune(struct rotation *rotation, const struct tick *tick, uint64_t 
 	}
 	vec_for_each(old, &rotation->sizes)
 		total += *old;
-	while (rotation->sizes.count &&
+	while (!ret && rotation->sizes.count && rotation->files.count > 1 &&
 	       (total > rotation->max_size || age_of_oldest(rotation, tick) > rotation->keep_ns)) {
-		if (unlinkat(rotation->folder, files->at[0].name, 0) && errno != ENOENT)
-			return error_system(err, errno, "cannot delete %s/%s", rotation->path,
-					    files->at[0].name);
 		total -= rotation->sizes.at[0];
-		free(files->at[0].name);
-		memmove(files->at, files->at + 1, --files->count * sizeof(*files->at));
-		memmove(rotation->sizes.at, rotation->sizes.at + 1,
-			--rotation->sizes.count * sizeof(*rotation->sizes.at));
+		ret = delete_oldest(rotation, err);
 	}
-	return 0;
+	return ret;
 }

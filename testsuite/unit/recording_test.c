@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Ticks through a file or a folder, against the same ticks given directly. */
+#include <bsd/string.h>
 #include <fcntl.h>
 #include <ftw.h>
 #include <signal.h>
@@ -337,7 +338,7 @@ static const char *story_of(struct source *source)
 			length = run + (size_t)sprintf(text + run, "-%zu", number_of(&tick));
 	}
 	vec_for_each(problem, &source->problems) {
-		strcat(text, "!");
+		strlcat(text, "!", sizeof(text));
 		err = *problem;
 	}
 	source->problems.count = 0;
