@@ -26,7 +26,7 @@ run lintian --allow-root --fail-on error "$deb"
 is 'lintian reports no errors' "$status" 0
 
 root=$top/root
-mkdir -p "$root/var/lib/dpkg"
+mkdir -p "$root/var/lib/dpkg" "$root/etc"
 PATH=$PATH:/usr/sbin:/sbin run dpkg --root="$root" --log="$top/dpkg.log" --path-include='*' \
 	--force-depends,not-root,script-chrootless -i "$deb"
 is 'dpkg installs it' "$status" 0
