@@ -50,7 +50,7 @@ has 'state, speed and device' "rdma_port_state_id{$link} 4" \
 	'rdma_port_state_id{device="mlx5_0",port="2"} 1' "rdma_port_physical_state_id{$link} 5" \
 	"rdma_port_rate_bytes_per_second{$link} 12500000000" \
 	"rdma_port_info{$link,"'netdev="lab0p1",state="ACTIVE",phys_state="LINK_UP",link_layer="Ethernet",link_width="4X",link_speed="100 Gb/sec",is_vf="false"} 1' \
-	'rdma_device_info{device="odd0",board_id="labhca",firmware_version="1.0 \"beta\\\"",hca_type="labhca"} 1'
+	'rdma_device_info{device="odd0",board_id="odd",firmware_version="1.0 \"beta\\\"",hca_type="odd"} 1'
 has 'throughput has one name' "rdma_throughput_rx_bytes_total{$link} 4000" \
 	'rdma_throughput_rx_bytes_total{device="efa_0",port="1"} 21' \
 	'rdma_throughput_rx_bytes_total{device="irdma0",port="1"} 31'
