@@ -4,6 +4,8 @@
 
 #include "health/rules.h"
 
+#define BOOTING_NS (120 * NS_PER_S)
+
 enum {
 	STATE_INIT = 2,
 	STATE_ARMED = 3
@@ -14,17 +16,39 @@ static enum health gravity_of_loss(const struct health_check *check)
 	return check->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
 }
 
+/* Whether the range ends so soon after a reboot that devices and links may still be coming up. */
+static bool is_booting(const struct look *look)
+{
+	return look->reboots.count && !look->resumes &&
+	       look->to_ns - look->reboots.to_ns < BOOTING_NS;
+}
+
+void judge_absence(struct health_check *check, const struct link_history *link)
+{
+	struct finding *finding;
+
+	if (link->now || link->has_successor || link->removals.count || link->renames.count ||
+	    !link->was_active || !is_for_jobs(link) || link->identity.is_vf ||
+	    is_booting(&check->look))
+		return;
+	finding = finding_add(check, link, gravity_of_loss(check),
+			      "the link was active before the reboot, and has not come back");
+	finding->next = "Look for the device with lspci, and read the kernel log.";
+	finding->suspect = SUSPECT_HOST;
+	finding_date(finding, &check->look.reboots);
+}
+
 void judge_removal(struct health_check *check, const struct link_history *link)
 {
 	/* Over hours, VFs come and go with the containers and virtual machines that get them. */
-	const bool is_routine =
-		check->look.has_past && link->identity.is_vf && !check->links_named;
+	const bool is_routine = check->look.has_past && link->identity.is_vf && !check->links_named;
 	struct finding *finding;
 
 	if (!link->removals.count)
 		return;
 	finding = finding_add(check, link, is_routine ? HEALTH_OK : gravity_of_loss(check),
-			      "the device was removed%s", link->now ? ", and came back" : "");
+			      "the device was removed%s",
+			      link->now || link->has_successor ? ", and came back" : "");
 	finding->cause = "Its driver was unloaded, or the device was reset or has failed.";
 	finding->next = "Read the kernel log.";
 	finding->suspect = SUSPECT_HOST;
@@ -39,7 +63,7 @@ void judge_down(struct health_check *check, const struct link_history *link)
 	/* Uncabled ports are common. */
 	if (!is_for_jobs(link) || !(check->links_named || link->was_active))
 		return;
-	if (now && now->has_state && !link_is_active(now)) {
+	if (now && now->has_state && !link_is_active(now) && !is_booting(&check->look)) {
 		finding = finding_add(check, link, gravity_of_loss(check),
 				      "the link %s down (state %s, physical state %s)",
 				      link->was_active ? "went" : "is",
@@ -49,6 +73,10 @@ void judge_down(struct health_check *check, const struct link_history *link)
 		if (link->changes.down_ns)
 			finding->from_ns = link->changes.down_ns;
 		finding->to_ns = check->look.to_ns;
+	} else if (link->outages.count) {
+		finding = finding_add(check, link, gravity_of_loss(check),
+				      "the link went down, and stayed so until the host rebooted");
+		finding_date(finding, &link->outages);
 	} else if (link->came_up_ns) {
 		finding = finding_add(check, link, check->links_named ? HEALTH_CRITICAL : HEALTH_OK,
 				      "the link was down at first, and then came up");
@@ -124,7 +152,7 @@ void judge_bond(struct health_check *check, const struct link_history *link)
 		return;
 	finding = finding_add(check, link, HEALTH_WARNING, "the bond %s its member %s",
 			      link->member_losses.to_ns == check->look.to_ns ? "has lost"
-										: "lost for a time",
+									     : "lost for a time",
 			      link->lost_member.name);
 	finding->next = "Check that member's cable and switch port.";
 	finding->suspect = SUSPECT_LINK;
@@ -141,7 +169,7 @@ void judge_missing_devices(struct health_check *check)
 void judge_usable_links(struct health_check *check)
 {
 	/* Each named link that is down is critical by itself. */
-	if (check->links_named || !check->look.links.count)
+	if (check->links_named || !check->look.links.count || is_booting(&check->look))
 		return;
 	vec_for_each(link, &check->look.links)
 		if (is_usable(*link) || ((*link)->now && !(*link)->now->has_state))
