@@ -12,8 +12,13 @@ FUZZ_SECONDS = 600
 
 .PHONY: check tools sanitized thread-sanitized units fuzzers fuzz-programs fuzz bench demo lab layers lint strict format
 
-$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(ARCHIVE)
-	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(LIBS)
+$(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(RECORDING) \
+		$(ARCHIVE)
+	$(call say,LD) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(cmocka_LIBS) $(record_LIBS) $(LIBS)
+
+$(BUILD)/testsuite/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
+$(filter $(BUILD)/testsuite/unit/report% $(BUILD)/testsuite/unit/record%,$(UNIT_TESTS)): \
+	$(call objects,$(filter-out %/main.c,$(wildcard rdma/record/*.c)))
 
 $(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
 	$(call objects,testsuite/unit/history.c testsuite/unit/truth.c)
@@ -21,13 +26,17 @@ $(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
 # These files of top use no curses.
 $(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
 
-$(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(ARCHIVE)
-	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+$(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(RECORDING) $(ARCHIVE)
+	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(record_LIBS) $(LIBS)
 
 # A floor must load what the program loads, so it keeps libraries that it does not call.
-$(TOOLS): build/tools/%: $(BUILD)/testsuite/tools/%.o
+$(filter-out build/tools/generate,$(TOOLS)): build/tools/%: $(BUILD)/testsuite/tools/%.o
 	@mkdir -p $(@D)
 	$(call say,LD) $(LINK) -o $@ $^ -Wl,--no-as-needed $(LIBS) -Wl,--as-needed $($*_LIBS)
+
+build/tools/generate: $(BUILD)/testsuite/tools/generate.o $(RECORDING) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(call say,LD) $(LINK) -o $@ $^ $(record_LIBS) $(LIBS)
 
 tools: $(TOOLS)
 units: $(UNIT_TESTS)

@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "recording/picker.h"
+
+#include "model/throughput.h"
+
+typedef __typeof__(((struct picker *)0)->links) picked_list;
+
+void picker_forget(struct picker *picker)
+{
+	vec_for_each(link, &picker->links)
+		link->given = 0;
+}
+
+void picker_restart(struct picker *picker)
+{
+	picker->block = 0;
+	picker->links.count = 0;
+}
+
+void picker_free(struct picker *picker)
+{
+	vec_free(&picker->links);
+	vec_free(&picker->unmatched);
+}
+
+static void check_pattern(struct picker *picker, const struct link_pattern *pattern,
+			  const struct head *head)
+{
+	struct phrase names = { "" };
+	struct stat_error err;
+
+	vec_for_each(each, &head->links) {
+		if (each->renamed_away)
+			continue;
+		if ((!pattern->port || pattern->port == each->link.port) &&
+		    glob_match(pattern->device, each->link.name))
+			return;
+		phrase_add(&names, LINK_FMT, LINK_ARG(&each->link));
+	}
+	if (pattern->port)
+		error_set(&err, ENODEV, "the recording has no link %s/%u", pattern->device,
+			  pattern->port);
+	else
+		error_set(&err, ENODEV, "no recorded RDMA device %s \"%s\"",
+			  glob_is_literal(pattern->device) ? "is named" : "matches",
+			  pattern->device);
+	error_hint(&err, "at that time it has %s", names.text[0] ? names.text : "none");
+	vec_push(&picker->unmatched, err);
+}
+
+/* The link of a device that has the device's own parts, or `end` if none has. */
+static size_t find_holder(const struct decoder *decoder, size_t first, size_t end)
+{
+	for (; first < end; first++) {
+		const struct decoded_slot *slots = &decoder->slots.at[first * PART_COUNT];
+
+		if (slots[PART_DEVICE].description.part.state != PART_UNSUPPORTED ||
+		    slots[PART_PCIE].description.part.state != PART_UNSUPPORTED)
+			break;
+	}
+	return first;
+}
+
+/* Adds the selected ones of the links from `first` to `end`, which are one device's. */
+static void pick_device(const struct picker *picker, const struct decoder *decoder, size_t first,
+			size_t end, picked_list *picked)
+{
+	static const struct link_selector everything;
+	const struct recorded_link *links = decoder->head.links.at;
+	struct device device = { links[first].link.dev, links[first].link.ports };
+	const size_t holder = find_holder(decoder, first, end), count_before = picked->count;
+	link_list selected = { 0 };
+
+	memcpy(device.name, links[first].link.name, sizeof(device.name));
+	links_add_selected(picker->selector ? picker->selector : &everything, &device, &selected);
+	for (size_t i = first; i < end; i++) {
+		const struct link *link = vec_find(&selected, &links[i].link, link_compare);
+		const bool adopts = picked->count == count_before && holder < end &&
+				    !vec_find(&selected, &links[holder].link, link_compare);
+
+		if (link)
+			vec_push(picked, (struct picked_link){ { *link, links[first].renamed_away },
+							       i,
+							       adopts ? holder : i });
+	}
+	vec_free(&selected);
+	if (picked->count > count_before)
+		return;
+	vec_for_each(old, &picker->links)
+		if (old->recorded.link.dev == device.index)
+			vec_push(picked, (struct picked_link){ { old->recorded.link, true } });
+}
+
+/* Names and links stay as they are for a whole block. */
+static void pick_links(struct picker *picker, const struct decoder *decoder)
+{
+	const struct head *head = &decoder->head;
+	picked_list picked = { 0 };
+
+	if (strcmp(picker->origin.boot, head->origin.boot) != 0 ||
+	    picker->origin.netns != head->origin.netns || picker->origin.core != head->origin.core)
+		picker->links.count = 0;
+	for (size_t first = 0, end = 0; first < head->links.count; first = end) {
+		while (end < head->links.count &&
+		       head->links.at[end].link.dev == head->links.at[first].link.dev)
+			end++;
+		pick_device(picker, decoder, first, end, &picked);
+	}
+	vec_for_each(link, &picked) {
+		/* The link comes first in a picked one. */
+		const struct picked_link *old = vec_find(&picker->links, link, link_compare);
+
+		link->given = old ? old->given : 0;
+	}
+	picker_free(picker);
+	picker->links = picked;
+	picker->block = decoder->blocks;
+	picker->origin = head->origin;
+	for (size_t i = 0; picker->selector && i < picker->selector->include.count; i++)
+		check_pattern(picker, &picker->selector->include.at[i], head);
+}
+
+static void skip_unwanted(const glob_list *globs, struct decoded_slot *slot, enum part_id id,
+			  struct part *part)
+{
+	struct values *values = &part->values;
+	const size_t count = values->schema->count;
+	size_t wanted = 0;
+
+	if (!slot->wanted) {
+		struct values plan = { 0 };
+
+		values_plan(&plan, values->schema, globs);
+		for (size_t i = 0; i < count; i++)
+			if (plan.state[i] != VALUE_SKIPPED)
+				plan.state[i] = (uint8_t)values_state(values, i);
+		slot->wanted = plan.state;
+		free(plan.value);
+	}
+	free(values->state);
+	values->state = xmemdup(slot->wanted, count);
+	for (size_t i = 0; i < count; i++) {
+		wanted += values->state[i] != VALUE_SKIPPED;
+		values->value[i] = values->state[i] == VALUE_SKIPPED ? 0 : values->value[i];
+	}
+	if (!wanted && id == PART_NETDEV) {
+		part_free(part);
+		part->state = PART_UNSUPPORTED;
+	}
+}
+
+/* A live source reads in its first tick what it later only refers to, and so does a replay. */
+static void fill_part(const struct decoder *decoder, const struct decoded_slot *slot, bool is_first,
+		      int64_t shift_ns, struct part *part)
+{
+	if (slot->description.part.state == PART_SKIPPED)
+		return;
+	if (slot->paused_ns && !is_first) {
+		part->state = PART_DEFERRED;
+		return;
+	}
+	part_copy(part, &slot->description.part, slot->numbers.at);
+	if (slot->description.is_timed) {
+		part->began_ns = (slot->paused_ns ? slot->paused_ns : decoder->time_ns) + shift_ns +
+				 slot->began_ns;
+		part->ended_ns = part->began_ns + slot->took_ns;
+	}
+	if (is_first)
+		part->counters_unchanged = false;
+	else if (part->counters_unchanged)
+		counters_free(&part->counters);
+}
+
+static void fill_link(const struct picker *picker, struct decoder *decoder,
+		      struct picked_link *picked, unsigned int parts, int64_t time_ns,
+		      struct link_reading *link)
+{
+	link->link = picked->recorded.link;
+	for (enum part_id id = 0; !picked->recorded.renamed_away && id < PART_COUNT; id++) {
+		const size_t place =
+			id == PART_DEVICE || id == PART_PCIE ? picked->device_place : picked->place;
+		struct decoded_slot *slot = &decoder->slots.at[place * PART_COUNT + id];
+		struct part *part = &link->part[id];
+
+		if (!(parts & PART_BIT(id)))
+			continue;
+		fill_part(decoder, slot, !(picked->given & PART_BIT(id)),
+			  time_ns - decoder->time_ns, part);
+		picked->given |= part->ended_ns ? PART_BIT(id) : 0;
+		if (part->values.schema && picker->globs && picker->globs->count)
+			skip_unwanted(picker->globs, slot, id, part);
+	}
+	picked->given &= parts;
+}
+
+void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
+		 struct tick *tick)
+{
+	const bool has_patterns = picker->selector && picker->selector->include.count;
+	const error_list *unmatched =
+		has_patterns ? &picker->unmatched : &decoder->listing.unmatched;
+	picked_list *links = &picker->links;
+	size_t kept = 0;
+
+	if (picker->block != decoder->blocks)
+		pick_links(picker, decoder);
+	tick->origin = decoder->head.origin;
+	if (decoder->listing.error.cause)
+		tick->list_error = decoder->listing.error;
+	else if (unmatched->count)
+		vec_copy(&tick->unmatched, unmatched);
+	for (size_t first = 0, count; first < links->count; first += count) {
+		const struct recorded_link *device = &links->at[first].recorded;
+		struct reading reading = { .renamed_away = device->renamed_away };
+
+		count = 1;
+		while (first + count < links->count &&
+		       links->at[first + count].recorded.link.dev == device->link.dev)
+			count++;
+		reading.links.at = xcalloc(count, sizeof(*reading.links.at));
+		reading.links.count = reading.links.room = count;
+		for (size_t i = 0; i < count; i++)
+			fill_link(picker, decoder, &links->at[first + i], parts, tick->time_ns,
+				  &reading.links.at[i]);
+		vec_push(&tick->readings, reading);
+	}
+	vec_for_each(link, links)
+		if (!link->recorded.renamed_away)
+			links->at[kept++] = *link;
+	links->count = kept;
+}
