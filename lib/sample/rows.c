@@ -23,7 +23,9 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 
 		if (!(parts_of(by) & PART_BIT(id)))
 			continue;
-		if (status->state >= PART_READ && status->state <= PART_LATE && age_ns > row.age_ns)
+		/* PCIe is meant to be read only once a minute. */
+		if (id != PART_PCIE && status->state >= PART_READ && status->state <= PART_LATE &&
+		    age_ns > row.age_ns)
 			row.age_ns = age_ns;
 		if ((status->state == PART_LATE && !row.trouble) ||
 		    (status->state == PART_FAILED &&
