@@ -23,7 +23,9 @@ static bool begins_with(struct folder folder, const char *prefix)
 
 static bool contains(struct folder folder, const char *word)
 {
-	return memmem(folder.text, folder.length, word, strlen(word));
+	const char *found = strstr(folder.text, word);
+
+	return found && found < folder.text + folder.length;
 }
 
 static struct folder without_suffix(struct folder folder, const char *suffix)
@@ -97,11 +99,12 @@ struct workload workload_of(const char *cgroups)
 
 		if (in_slurm)
 			find_job(&workload, folder);
-		in_slurm |= contains(folder, "slurm");
-		in_kubernetes |= contains(folder, "kubepods");
+		in_slurm = in_slurm || contains(folder, "slurm");
+		in_kubernetes = in_kubernetes || contains(folder, "kubepods");
 		if (in_kubernetes)
 			find_pod(&workload, folder);
-		find_container(&workload, folder);
+		if (folder.length >= CONTAINER_DIGITS)
+			find_container(&workload, folder);
 		if (end == '\n')
 			in_slurm = in_kubernetes = false;
 		cgroups += folder.length + (end != '\0');

@@ -92,7 +92,7 @@ static void choose_owner(const struct qp_counter *now, struct sampled_counter *c
 }
 
 /* Where `values` has the name that `other` has at `i`; SIZE_MAX if it lacks that name. */
-static size_t place_in(const struct values *values, const struct schema *other, size_t i)
+static inline size_t place_in(const struct values *values, const struct schema *other, size_t i)
 {
 	const struct schema *schema = values->schema;
 	const size_t at = !schema	    ? SIZE_MAX
@@ -111,9 +111,10 @@ static enum change change_of(const struct meter *meter, const struct values *val
 	for (size_t i = 0; i < meter_count(meter); i++) {
 		const size_t at = place_in(values, meter->schema, i);
 		const enum change change =
-			at == SIZE_MAX ? CHANGE_GREW
-				       : counter_delta(meter->at[i].value, values->value[at],
-						       meter->info[i]->bits, &delta);
+			at == SIZE_MAX || values->value[at] >= meter->at[i].value
+				? CHANGE_GREW
+				: counter_delta(meter->at[i].value, values->value[at],
+						meter->info[i]->bits, &delta);
 
 		gravest = change > gravest ? change : gravest;
 	}
@@ -367,7 +368,7 @@ static void count_wraps(const struct qp_counter *was, const struct qp_counter *n
 		const size_t at = place_in(&was->values, port, i);
 
 		included[i].wraps +=
-			at != SIZE_MAX &&
+			at != SIZE_MAX && now->values.value[at] < was->values.value[at] &&
 			counter_delta(was->values.value[at], now->values.value[at],
 				      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
 	}

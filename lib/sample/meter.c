@@ -120,7 +120,9 @@ static enum verdict judge_set(const struct meter *meter, const struct values *va
 	for (size_t i = 0; i < meter->schema->count; i++) {
 		enum verdict verdict;
 
-		if (values_state(values, i) != VALUE_KNOWN || meter->info[i]->kind != KIND_COUNTER)
+		if ((values->value[i] >= meter->at[i].value &&
+		     !(included && values->value[i] < included[i].held)) ||
+		    values_state(values, i) != VALUE_KNOWN || meter->info[i]->kind != KIND_COUNTER)
 			continue;
 		verdict = verdict_on(&meter->at[i], meter->info[i], values->value[i],
 				     included ? &included[i] : NULL);
@@ -236,11 +238,11 @@ static void update_counter(struct meter *meter, size_t i, uint64_t value, struct
 void meter_update(struct meter *meter, const struct values *values, struct moment when,
 		  const struct inclusion *included)
 {
-	enum verdict verdict = SET_GREW;
-	bool judged = false;
+	enum verdict verdict;
 	int64_t oldest_ns = when.ns;
 
 	adopt_schema(meter, values->schema);
+	verdict = judge_set(meter, values, included);
 	meter->has_included |= included != NULL;
 	meter->quiet = true;
 	for (size_t i = 0, count = meter->schema->count; i < count; i++) {
@@ -253,14 +255,11 @@ void meter_update(struct meter *meter, const struct values *values, struct momen
 		if (state == VALUE_KNOWN && tally->read_ns && tally->read_ns < oldest_ns)
 			oldest_ns = tally->read_ns;
 		if (tally->still && values->value[i] == tally->value && state == VALUE_KNOWN &&
-		    !included) {
+		    verdict == SET_GREW && !(included && included[i].regrouped)) {
 			tally->read_ns = when.ns;
 			tally->rate_from = when;
 			continue;
 		}
-		if (!judged)
-			verdict = judge_set(meter, values, included);
-		judged = true;
 		tally->sampled = state != VALUE_SKIPPED;
 		if (state == VALUE_DEFERRED)
 			tally_idle(tally);
@@ -357,6 +356,17 @@ static void tally_add(struct tally *sum, const struct tally *part, unsigned int 
 	sum->sampled = true;
 }
 
+/* The usual case: a sum stood still, and its parts still do. */
+static bool stays_still(const struct meter *meter, size_t i, const struct meter *const *parts,
+			size_t count)
+{
+	for (size_t each = 0; each < count; each++)
+		if (parts[each]->schema != meter->schema || !parts[each]->at[i].still ||
+		    parts[each]->at[i].partial || parts[each]->at[i].lost > meter->at[i].lost)
+			return false;
+	return count && meter->at[i].still && !meter->at[i].partial;
+}
+
 static void combine_one(struct meter *meter, size_t i, const struct meter *const *parts,
 			size_t count, bool inherit)
 {
@@ -399,7 +409,10 @@ void meter_combine(struct meter *meter, const struct meter *const *parts, size_t
 	}
 	meter->quiet = true;
 	for (size_t i = 0; i < meter_count(meter); i++) {
-		combine_one(meter, i, parts, count, inherit);
+		if (stays_still(meter, i, parts, count))
+			meter->at[i].read_ns = meter->read_ns;
+		else
+			combine_one(meter, i, parts, count, inherit);
 		meter->quiet &= meter->at[i].still;
 	}
 }
