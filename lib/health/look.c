@@ -152,9 +152,13 @@ static void forget_coverage(struct link_history *past)
 static void leave(const struct look *look, struct link_history *past,
 		  const struct sampled_link *link, const struct sample *sample)
 {
-	if (link->presence == LINK_RENAMED_AWAY)
+	past->now = NULL;
+	/* It still exists, so its history goes on if it gets a selected name again. */
+	if (link->presence == LINK_RENAMED_AWAY) {
 		occurrence_add(&past->renames, look->to_ns, sample->wall_ns);
-	else if (!sample->rebooted)
+		return;
+	}
+	if (!sample->rebooted)
 		occurrence_add(&past->removals, look->to_ns, sample->wall_ns);
 	if (sample->rebooted && !look->resumes && past->changes.down_ns &&
 	    look->to_ns - past->changes.down_ns >= SHUTDOWN_NS)
@@ -162,7 +166,6 @@ static void leave(const struct look *look, struct link_history *past,
 	settle(look, past);
 	if (look->resumes && sample->rebooted)
 		forget_coverage(past);
-	past->now = NULL;
 	past->serial = 0;
 	past->rate = (struct link_rate){ 0 };
 	/* A link that is still coming up after its driver was loaded has not flapped. */
@@ -178,7 +181,7 @@ static bool is_same_hardware(const struct link_history *past, const struct sampl
 
 	if (was[0] && now[0])
 		return strcmp(was, now) == 0;
-	return !past->removals.count && !past->renames.count;
+	return !past->removals.count;
 }
 
 static struct link_history *arrive(struct look *look, const struct sampled_link *link,
@@ -187,6 +190,13 @@ static struct link_history *arrive(struct look *look, const struct sampled_link 
 	struct link_history *past;
 	bool is_successor = false;
 
+	/* A device that was renamed out of the selection keeps its index, and may be renamed back.
+	 */
+	vec_for_each(each, &look->links)
+		if (!(*each)->now && (*each)->serial &&
+		    (*each)->renames.to_ns > look->reboots.to_ns &&
+		    link_compare(&(*each)->link, &link->link) == 0)
+			return *each;
 	vec_for_each(each, &look->links) {
 		past = *each;
 		if (past->serial || past->has_successor || past->link.port != link->link.port ||
@@ -216,7 +226,7 @@ static void take_links(struct look *look, const struct step *step)
 		struct link_history *past =
 			link->presence != LINK_PRESENT ? find_serial(look, link->serial, i) : NULL;
 
-		if (past)
+		if (past && past->now)
 			leave(look, past, link, sample);
 	}
 	for (size_t i = 0; i < sample->links.count; i++) {

@@ -125,7 +125,8 @@ int check_check(const struct request *request, struct stat_error *err)
 int check_view(struct cli *cli, const struct request *request, struct source *source)
 {
 	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
-	struct sample sample = { 0 };
+	/* A link that is renamed back is followed across its absence, unless that may be weeks. */
+	struct sample sample = { .keep_gone = !request_replays(request) };
 	struct health_check check = {
 		.links_named = request->links.include.count,
 		.expected_links = request->expected_links,
