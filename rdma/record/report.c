@@ -34,6 +34,17 @@ static bool has_filter(const struct request *request)
 	return false;
 }
 
+static bool is_by_pid(const struct request *request)
+{
+	return has_filter(request) || request_has(request, KW_BY);
+}
+
+static struct sample sample_for(const struct request *request)
+{
+	return (struct sample){ .filter = has_filter(request) ? &request->filter : NULL,
+				.skip_processes = !is_by_pid(request) };
+}
+
 static size_t screen_lines(const struct cli *cli)
 {
 	struct winsize size;
@@ -71,6 +82,12 @@ static void follow(struct reporter *reporter)
 	const struct sample *sample = &reporter->sample;
 	const int64_t from_ns = reporter->request->from_ns;
 
+	/* Deltas from a tick long before the range would bring in what happened outside of it. */
+	if (sample->ticks == 1 && falls_short(sample, sample->wall_ns, from_ns)) {
+		sample_free(&reporter->sample);
+		reporter->sample = sample_for(reporter->request);
+		return;
+	}
 	if (sample->ticks == 1) {
 		vec_copy(&reporter->unmatched, &sample->unmatched);
 		if (falls_short(sample, from_ns, sample->wall_ns)) {
@@ -127,24 +144,56 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 	cli_fail(cli, &err);
 }
 
+static bool is_known_name(const struct summary *summary, const char *glob)
+{
+	struct counter_info borrowed;
+
+	for (size_t i = 0; i < catalogue_size; i++)
+		if (glob_match(glob, catalogue[i].name))
+			return true;
+	vec_for_each(account, &summary->accounts)
+		for (const struct sum_set *set = (*account)->sets;
+		     set < (*account)->sets + ACCOUNT_SETS; set++)
+			for (size_t i = 0; set->schema && i < set->schema->count; i++)
+				if (glob_match(glob, set->schema->name[i].text))
+					return true;
+	return catalogue_borrow(glob, &borrowed);
+}
+
+static void fail_misspelt_thresholds(struct cli *cli, const struct reporter *reporter)
+{
+	struct stat_error err;
+
+	vec_for_each(threshold, &reporter->request->thresholds) {
+		if (threshold_is_group(threshold) ||
+		    is_known_name(&reporter->summary, threshold->what))
+			continue;
+		error_set(&err, EINVAL, "the threshold \"%.80s\" names no group and no counter",
+			  threshold->what);
+		cli_fail(cli, &err);
+	}
+}
+
 int cmd_report(struct cli *cli, const struct request *request)
 {
-	const bool filtered = has_filter(request), by_pid = filtered || request_has(request, KW_BY);
+	const bool by_pid = is_by_pid(request);
 	const int64_t to_ns = replay_range_end(request);
 	struct reporter reporter = {
 		.request = request,
-		.sample.filter = filtered ? &request->filter : NULL,
+		.sample = sample_for(request),
 		.summary.by = by_pid ? BY_PROCESS : BY_LINK,
 		.episodes = { &request->thresholds, request->links.include.count },
 	};
 	struct source *source = view_open_recording(
-		request, (struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
+		request,
+		(struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
 
 	while (view_next(source, &reporter.sample))
 		follow(&reporter);
 	if (reporter.sample.ticks) {
 		finish(&reporter, to_ns);
 		print(cli, &reporter);
+		fail_misspelt_thresholds(cli, &reporter);
 	}
 	cli_fail_all(cli, &source->problems);
 	cli_fail_all(cli, &reporter.unmatched);
