@@ -9,8 +9,8 @@ works 'it runs to its end' bash testsuite/demo
 like 'jq gets the seven drops' "$out" $'*out_of_buffer\'\n7\n*'
 like 'check names the link' "$out" '*RDMA * - mlx5_1/1: out_of_buffer +*'
 like 'watch names the process' "$out" '* comm loader cntn 5 out_of_buffer +*'
-like 'the report finds the flap, and the job' "$out" \
-	'*report read*mlx5_0/1: the link went down and came back*(nightly) +300*'
+like 'the report finds the flap' "$out" '*report read*CRITICAL mlx5_0/1: the link went down*'
+like 'with its timeouts' "$out" '*report read*local_ack_timeout_err +300*(nightly)*'
 like 'and so does check' "$out" $'*from -1h\nRDMA CRITICAL - *mlx5_0/1: *'
 like 'the rules count their frames' "$out" '*blue * 1000 *web * 1500 *total * 1500 *'
 prints 'no counter stays' '' rdmastat qp show

@@ -43,7 +43,7 @@ refuses 'an end that is not covered is a failure' 'the last sample before' \
 	rdma statistic export read /tmp/night to now
 has 'in the metrics too' 'rdma_scrape_success 0'
 
-prints 'the report names the process' "*out_of_buffer +40 *pid*$job*(trainer)*+40*" \
+prints 'the report names the process' "*out_of_buffer +40*pid*$job*(trainer)*+40*" \
 	rdma statistic report read /tmp/night
 works 'and has JSON' rdma -j statistic report read /tmp/night
 json 'with sums and events' \
