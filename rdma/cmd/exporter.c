@@ -52,6 +52,8 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 		[PART_QPS] = METRICS_PROCESS,
 		[PART_DRIVER] = METRICS_DRIVER,
 		[PART_NETDEV] = METRICS_NETDEV,
+		[PART_DEVICE] = METRICS_DRIVER,
+		[PART_PCIE] = METRICS_INFO,
 	};
 	unsigned int parts = 0;
 

@@ -27,6 +27,7 @@ struct run {
 	struct cli *cli;
 	struct source *source;
 	struct sample sample;
+	change_log changes;
 	word_list argv;
 	sigset_t watched, usual;
 	struct sigaction usual_sigchld, usual_on_write[ARRAY_SIZE(write_signals)];
@@ -127,10 +128,12 @@ static int follow_child(struct run *run)
 		if (waitpid(run->child, &status, WNOHANG) != 0)
 			return spawn_status(status);
 		event = source_next(run->source, run->signal_fd, &tick);
-		if (event == SOURCE_TICK)
+		if (event == SOURCE_TICK) {
 			sample_apply(&run->sample, &tick);
-		else if (event == SOURCE_END)
+			change_log_take(&run->changes, &run->sample);
+		} else if (event == SOURCE_END) {
 			poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
+		}
 	}
 }
 
@@ -167,6 +170,9 @@ int run_report_view(struct cli *cli, struct source *source, struct sample *sampl
 	bool is_lost;
 
 	view_finish(source, sample);
+	if (result->changes)
+		change_log_take(result->changes, sample);
+	printer.changes = result->changes;
 	rows_group(sample, BY_LINK, &rows);
 	print_table(&printer, TABLE_RUN);
 	printer.format->run(&printer, sample, &rows, result);
@@ -224,7 +230,9 @@ static int run_and_report(struct run *run, const word_list *words, struct out *r
 	status = follow_child(run);
 	witness_stop(&run->witness);
 	return report_until_stopped(
-		run, &(struct run_result){ words, monotonic_ns() - start_ns, status }, report);
+		run,
+		&(struct run_result){ words, monotonic_ns() - start_ns, status, &run->changes },
+		report);
 }
 
 static bool prepare(struct run *run, const char *output, struct out *report)
@@ -233,6 +241,7 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 	error_list problems;
 
 	view_next(run->source, &run->sample);
+	change_log_take(&run->changes, &run->sample);
 	problems = view_selection_errors(&run->sample);
 	if (!problems.count && !run->sample.links.count) {
 		error_set(&err, ENODEV, "there is no RDMA link to measure");
@@ -255,7 +264,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	struct out report = { .fd = STDERR_FILENO };
 	int status = RUN_FAILED;
 
-	source->demand = (struct demand){ .parts = PARTS_OF_LINK,
+	source->demand = (struct demand){ .parts = PARTS_OF_LINK | PART_BIT(PART_SPEED),
 					  .interval_ns = INTERVAL_NS,
 					  .patience_ns = SUMMING_PATIENCE_NS,
 					  .fresh_start = true };
@@ -274,6 +283,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 		close(report.fd);
 	out_free(&report);
 	sample_free(&run.sample);
+	vec_free(&run.changes);
 	vec_free(&run.argv);
 	return status;
 }

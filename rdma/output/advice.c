@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "model/counter_ids.h"
+
 #define LABEL_COLUMNS 7
 
 struct phrase counting_advice(const struct row *row)
@@ -16,6 +18,10 @@ struct phrase counting_advice(const struct row *row)
 	/* While the settings are unread, nothing speaks against trying. */
 	if (row->link->status[PART_SETTINGS].read_ns && !settings->can_bind)
 		return advice;
+	if (row->link->counters.count &&
+	    counter_ids_used_up(row->link->counters.count,
+				vec_last(&row->link->counters)->counter.id))
+		return (struct phrase){ "its device has no counter left until other jobs end" };
 	if (row->owner->kind == OWNER_PROCESS)
 		snprintf(selection, sizeof(selection), "pid %u", row->owner->pid);
 	if (settings->has_mode && settings->mode.mode == RDMA_COUNTER_MODE_AUTO)

@@ -75,4 +75,7 @@ like 'auto mode warns on a terminal' "$status:$out" '0:*warning: in auto mode th
 must holdqp mlx5_0 1 rc 256 --threads 256
 refuses 'with its ids used up' 'mlx5_0 has 252 counters, about all' rdmastat qp bind link mlx5_0 all
 unlike 'nobody is told to leave it' "$err" '*auto off*'
+must holdqp mlx5_0 1 rc 1
+run rdmastat qp watch link mlx5_0 by pid interval 0.1 count 1
+like 'nor by a view' "$out" '*its device has no counter left*'
 finish
