@@ -95,7 +95,7 @@ struct sampled_link {
 
 	/* Each is empty if the link has no such counters. They include its QP counters. */
 	struct meter driver, port, netdev;
-	struct meter device, pcie; /* those of the whole device, on its first selected link only */
+	struct meter device, pcie; /* those of the whole device, on one of its links only */
 	char netdev_name[16];	   /* whose counters those are */
 
 	VEC(struct sampled_counter) counters;  /* sorted by id */

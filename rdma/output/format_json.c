@@ -121,7 +121,7 @@ static void put_values(struct printer *printer, const struct values *values)
 			snprintf(renamed, sizeof(renamed), "counter_%s", key->name);
 			json_key(&printer->json, renamed);
 		} else {
-			json_quoted_key(&printer->json, key->escaped, key->length);
+			json_quoted_key(&printer->json, key);
 		}
 		if (values_state(values, i) == VALUE_KNOWN)
 			out_u64(printer->out, values->value[i]);
@@ -153,7 +153,7 @@ static void put_member(struct printer *printer, const char *name, const struct m
 		    (member == MEMBER_PERCENT && !figure_is_pause_time(figure)) ||
 		    (printer->nonzero && figure_is_zero(figure)))
 			continue;
-		json_quoted_key(&printer->json, figure->key->escaped, figure->key->length);
+		json_quoted_key(&printer->json, figure->key);
 		put_figure(printer->out, figure->tally, member);
 	}
 	json_object_close(&printer->json);

@@ -3,7 +3,7 @@
 #ifndef JSON_H
 #define JSON_H
 
-#include "output/out.h"
+#include "output/keys.h"
 
 struct json {
 	struct out *out;
@@ -33,14 +33,14 @@ void json_quote(struct out *out, const char *text);
 void json_new_line(const struct json *json);
 
 /* As json_key(), for a key that json_quote() has made. It runs once for each value printed. */
-static inline void json_quoted_key(struct json *json, const char *quoted, size_t length)
+static inline void json_quoted_key(struct json *json, const struct key *key)
 {
 	if (json->after_value)
 		out_char(json->out, ',');
 	json->after_value = true;
 	if (json->pretty)
 		json_new_line(json);
-	out_bytes(json->out, quoted, length);
+	out_key(json->out, key);
 	out_char(json->out, ':');
 	if (json->pretty)
 		out_char(json->out, ' ');

@@ -25,7 +25,6 @@ const struct key_set *keys_for(struct key_cache *cache, const struct schema *sch
 	set = xcalloc(1, sizeof(*set));
 	*set = (struct key_set){ schema, xcalloc(schema->count, sizeof(*set->key)),
 				 .text.fd = OUT_MEMORY };
-	out_make_room(&set->text, 1);
 	for (size_t i = 0; i < schema->count; i++) {
 		const char *name = schema->name[i].text;
 		const size_t before = set->text.used;
@@ -35,6 +34,7 @@ const struct key_set *keys_for(struct key_cache *cache, const struct schema *sch
 					    globs_allow(cache->globs, name), is_label(name) };
 		set->wanted += set->key[i].wanted;
 	}
+	out_reserve(&set->text, KEY_CHUNK);
 	/* The text moves while it grows, so the pointers into it come last. */
 	for (size_t i = 0, offset = 0; i < schema->count; offset += set->key[i++].length)
 		set->key[i].escaped = set->text.at + offset;

@@ -12,7 +12,7 @@ typedef void key_writer(struct out *out, const char *name);
 
 struct key {
 	const char *name;
-	const char *escaped; /* not terminated */
+	const char *escaped; /* not terminated; KEY_CHUNK bytes past its end may be read */
 	size_t length;	     /* of `escaped` */
 	bool wanted;	     /* by the filter */
 	bool is_label; /* a field that identifies a record, such as "port", has this name too */
@@ -39,9 +39,16 @@ const struct key_set *keys_of_totals(struct key_cache *cache);
 bool keys_all_refused(const struct key_cache *cache);
 void keys_free(struct key_cache *cache);
 
+/* Copies of a fixed size need no call, and names are most of what is printed. */
+#define KEY_CHUNK 32
+
 static inline void out_key(struct out *out, const struct key *key)
 {
-	out_bytes(out, key->escaped, key->length);
+	char *at = out_reserve(out, key->length + KEY_CHUNK);
+
+	for (size_t done = 0; done < key->length; done += KEY_CHUNK)
+		memcpy(at + done, key->escaped + done, KEY_CHUNK);
+	out->used += key->length;
 }
 
 #endif
