@@ -56,7 +56,7 @@ static int kind_compare(const struct episode *a, const struct episode *b)
 
 	order = order ? order : COMPARE(a->subject, b->subject);
 	order = order ? order : COMPARE(a->part, b->part);
-	return order || a->counter == b->counter ? order : strcmp(a->counter, b->counter);
+	return order || !a->counter || !b->counter ? order : strcmp(a->counter, b->counter);
 }
 
 static struct episode *episode_open(struct episodes *episodes, struct episode episode)
