@@ -15,7 +15,9 @@ static const struct {
 	enum part_id counters; /* the part that its rates come from */
 	unsigned int parts;
 } needs[VIEW_DETAIL] = {
-	[VIEW_LINKS] = { BY_LINK, PART_DRIVER, PARTS_OF_LINK | PART_BIT(PART_SPEED) | PARTS_EXTRA },
+	[VIEW_LINKS] = { BY_LINK, PART_DRIVER,
+			 PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) |
+				 PART_BIT(PART_PCIE) },
 	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS,
 			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) |
 				     PART_BIT(PART_SETTINGS) },
