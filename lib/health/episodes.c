@@ -63,6 +63,7 @@ static struct episode *episode_open(struct episodes *episodes, struct episode ep
 {
 	const struct episode_subject *subject = &episodes->subjects.at[episode.subject];
 
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): its subject is in the list. */
 	memcpy(episode.host, subject->host, sizeof(episode.host));
 	episode.link = subject->link;
 	vec_push(&episodes->recent, episode);
