@@ -118,7 +118,8 @@ void netdev_counters_free(struct netdev_counters *counters)
 {
 	free(counters->names);
 	vec_free(&counters->index);
-	*counters = (struct netdev_counters){ 0 };
+	counters->names = NULL;
+	counters->schema = NULL;
 }
 
 void ethtool_close(struct ethtool *ethtool)

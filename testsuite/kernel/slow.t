@@ -19,7 +19,7 @@ for _ in 1 2 3; do tick; done
 must labctl add mlx5_7/1 hw out_of_buffer 7
 tick
 holds "a device that does not answer costs a thread, not one for each tick" \
-	"$(threads $watcher) <= before + 8"
+	"$(threads $watcher) <= $before + 8"
 works 'it is still stuck' is_stuck
 stop
 sums 'and the others went on meanwhile' "$link" 'mlx5_7/1 out_of_buffer=7'

@@ -14,8 +14,8 @@ start() {
 }
 stop() {
 	tick
-	kill -INT $watcher
-	wait $watcher
+	kill -INT "$watcher"
+	wait "$watcher"
 	local ended=$?
 	run cat /tmp/watch
 	err=$(</tmp/watch.err)
