@@ -176,7 +176,8 @@ static void put_change(const struct printer *printer, const struct figure *figur
 	if (tally->delta)
 		out_format(printer->out, " +%" PRIu64 " (%s)%s", tally->delta,
 			   tally_rate_phrase(figure->info, tally).text,
-			   tally->has_delta || tally->saturated ? "" : " or more");
+			   tally->saturated || (tally->has_delta && !tally->partial) ? ""
+										     : " or more");
 	else if (tally->gauge_moved)
 		out_format(printer->out, " now %" PRIu64, tally->value);
 	else if (!tally->saturated)
@@ -255,8 +256,8 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		    (figure->info && figure->tally->saturated))
 			put_change(printer, figure);
 	moves_free(&moves);
-	/* A late row shows its age instead, and a counter that was reset says so itself. */
-	if (row->trouble ? row->trouble->state == PART_FAILED : row_has_dipped(row))
+	/* A late row shows its age instead. */
+	if ((row->trouble && row->trouble->state == PART_FAILED) || row_lacks_growth(row))
 		put_word(printer, "incomplete");
 	put_seconds(printer, "age", row->age_ns);
 	put_seconds(printer, "span", row->span_ns);

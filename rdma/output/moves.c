@@ -91,7 +91,8 @@ bool row_has_moved(struct key_cache *keys, const struct row *row)
 
 bool row_is_in_doubt(struct key_cache *keys, const struct row *row)
 {
-	bool doubt = row->trouble;
+	/* A process's last figures are always partial, and that alone is no news. */
+	bool doubt = row->trouble || (row->by == BY_LINK && row_lacks_growth(row));
 	struct moves moves;
 
 	if (doubt || row_is_quiet(row))
@@ -103,15 +104,18 @@ bool row_is_in_doubt(struct key_cache *keys, const struct row *row)
 	return doubt;
 }
 
-bool row_has_dipped(const struct row *row)
+bool row_lacks_growth(const struct row *row)
 {
 	for (size_t each = 0; each < row->meter_count; each++) {
 		const struct meter *meter = row->meters[each];
 
-		for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
-			if (row_has(row, meter, i) && meter->at[i].has_total &&
-			    !meter->at[i].has_value)
+		for (size_t i = 0; i < meter_count(meter); i++) {
+			const struct tally *tally = &meter->at[i];
+
+			if (row_has(row, meter, i) && tally->has_total &&
+			    (!tally->has_value || (tally->partial && !tally->saturated)))
 				return is_counted(row);
+		}
 	}
 	return false;
 }

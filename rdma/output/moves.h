@@ -32,25 +32,29 @@ bool moves_is_throughput(const struct moves *moves, const struct figure *figure)
 bool row_is_quiet(const struct row *row);
 /* Whether any counter or gauge of the row has moved. */
 bool row_has_moved(struct key_cache *keys, const struct row *row);
-/* Whether a counter that used to have a value has none now. */
-bool row_has_dipped(const struct row *row);
+/* Whether a counter has lost its value, or may have grown by more than its delta says. */
+bool row_lacks_growth(const struct row *row);
 /* Whether a part of it failed or is late, or a counter was reset or can no longer be trusted. */
 bool row_is_in_doubt(struct key_cache *keys, const struct row *row);
+
+static inline bool figure_is_gauge(const struct figure *figure)
+{
+	return figure->info && figure->info->kind == KIND_GAUGE;
+}
 
 static inline bool figure_is_pause_time(const struct figure *figure)
 {
 	return figure->info && (figure->info->flags & COUNTER_PAUSE_TIME);
 }
 
-/* Whether it may have moved by any amount, since its value was lost or reset. */
+/* Whether it may have moved by any amount: its value was lost or reset, or has a new base. */
 static inline bool figure_is_in_doubt(const struct figure *figure)
 {
-	return figure->tally->was_reset || (figure->tally->has_total && !figure->tally->has_value);
-}
+	const struct tally *tally = figure->tally;
+	const bool is_rebased = tally->partial && !tally->has_delta && !tally->saturated &&
+				!figure_is_gauge(figure);
 
-static inline bool figure_is_gauge(const struct figure *figure)
-{
-	return figure->info && figure->info->kind == KIND_GAUGE;
+	return tally->was_reset || (tally->has_total && (!tally->has_value || is_rebased));
 }
 
 /* What "nonzero" leaves out. */

@@ -26,6 +26,25 @@ PLAY(fails_once)
 	script_tick(script);
 }
 
+/* The new netdev's counters have a past of their own, so nothing is known of that interval. */
+PLAY(gets_another_netdev)
+{
+	script_tick(script);
+	link->state.netdev_index++;
+	script_tick(script);
+	script_tick(script);
+}
+
+/* The other counter may have been reset too, and then have grown past its old value. */
+PLAY(is_reset)
+{
+	script_add(link, "out_of_buffer", 50);
+	script_tick(script);
+	*script_value(link, "out_of_buffer") = 0;
+	script_add(link, "packet_seq_err", 10);
+	script_tick(script);
+}
+
 PLAY(is_paused)
 {
 	script_names(&link->netdev, FAMILY_NETDEV, NAMES("rx_prio3_pause_duration"));
@@ -107,6 +126,9 @@ static const struct {
 	{ flaps_and_slows, "watch duration 2", 2, 0, "*" },
 	{ fails_once, "watch nonzero", 1, 1, "22:13:23 link mlx5_0/1 * incomplete \n" },
 	{ fails_once, "-j watch nonzero", 2, 1, "[]\n*\"out_of_buffer\":null*\"error\":\"cannot read*" },
+	{ gets_another_netdev, "watch nonzero", 1, 0, "22:13:22 link mlx5_0/1 * incomplete \n" },
+	{ gets_another_netdev, "-j watch nonzero", 2, 0, "[{*\"delta\":{\"*\":null*\n[]\n" },
+	{ is_reset, "watch", 1, 0, "* out_of_buffer reset packet_seq_err +10 (10/s) or more incomplete \n" },
 	{ is_paused, "watch", 1, 0, "* +250000 (250k/s, 25% of the time) *" },
 	{ is_paused, "-j watch", 1, 0, "*\"percent\":{\"rx_prio3_pause_duration\":25}*" },
 	{ is_paused, "-csv watch nonzero", 2, 0, "*,rx_prio3_pause_duration,250000,250000,25,,ok\r\n" },
