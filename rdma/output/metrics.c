@@ -428,12 +428,28 @@ static bool is_late(const struct sample *sample, const struct sampled_link *link
 	return false;
 }
 
+/*
+ * The kernel reports no error when it leaves a QP counter out of a port's totals. A count of
+ * traffic that is `partial` may only have wrapped, as it does every few minutes on a busy port.
+ */
+static bool has_dipped(const struct meter *driver)
+{
+	for (size_t i = 0; !driver->quiet && i < meter_count(driver); i++) {
+		const struct tally *tally = &driver->at[i];
+
+		if (tally->sampled && !tally->has_value &&
+		    !(tally->partial && driver->info[i]->class == CLASS_TRAFFIC))
+			return true;
+	}
+	return false;
+}
+
 bool metrics_is_success(const struct sample *sample, const struct sampled_link *link)
 {
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (link->status[id].state == PART_FAILED)
 			return false;
-	return !is_late(sample, link);
+	return !is_late(sample, link) && !has_dipped(&link->driver);
 }
 
 static void print_late(struct page *page, const struct subject *subject)
