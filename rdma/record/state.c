@@ -19,8 +19,7 @@
 #include "recording/replay.h"
 #include "recording/writer.h"
 
-/* It tells the file from a recording that someone wants to keep. To zstd it is a skippable frame.
- */
+/* It tells the file from a recording that someone wants to keep. zstd skips it as a frame. */
 static const char signature[] = "\x53\x2a\x4d\x18\x14\0\0\0rdmastat check state";
 #define SIGNATURE_BYTES (sizeof(signature) - 1)
 
@@ -80,6 +79,39 @@ static int decode(const struct state *state, int copy, struct tick *tick, struct
 		  "the state file %.200s is damaged, so the time since the last run is unknown",
 		  state->path);
 	return error_hint(err, "this run replaces it");
+}
+
+static void drop_narrow_traffic(struct values *values)
+{
+	const size_t count = values_count(values);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct counter_info *info = schema_info(values->schema)[i];
+
+		if (info->class != CLASS_TRAFFIC || info->bits == 64)
+			continue;
+		if (!values->state)
+			values->state = xcalloc(count, sizeof(*values->state));
+		values->state[i] = VALUE_SKIPPED;
+		values->value[i] = 0;
+	}
+}
+
+/*
+ * A 32-bit count of traffic can come round any number of times between two runs. Its fall would
+ * pass for a reset or a missing QP counter, and cast doubt on the errors beside it.
+ */
+static void drop_what_wraps(struct tick *tick)
+{
+	vec_for_each(reading, &tick->readings) {
+		vec_for_each(link, &reading->links) {
+			for (enum part_id id = 0; id < PART_COUNT; id++) {
+				drop_narrow_traffic(&link->part[id].values);
+				vec_for_each(counter, &link->part[id].counters)
+					drop_narrow_traffic(&counter->values);
+			}
+		}
+	}
 }
 
 static int check_origin(const char *path, const struct origin *then, struct stat_error *err)
@@ -207,6 +239,7 @@ static bool begin(struct state *state, struct tick *tick)
 		vec_push(&state->source.problems, err);
 		tick_free(tick);
 	}
+	drop_what_wraps(tick);
 	return !ret;
 }
 
