@@ -11,8 +11,9 @@
 /* For how much of the look one part of a link was read. */
 struct coverage {
 	uint64_t readings;
-	struct stat_error *error; /* the first failure, or the first long silence */
+	struct stat_error *error; /* the first failure, or the first long silence of the state */
 	struct occurrence errors;
+	struct occurrence silences;   /* of another part */
 	struct stat_error *oversized; /* a QP counter was too large to be listed */
 	bool starts_late;	      /* it was put off at first */
 	int64_t unread_ns; /* the first of the latest ticks that did not read it; else 0 */
@@ -26,6 +27,7 @@ struct link_history {
 	const struct sampled_link *now; /* NULL once it has left */
 	struct device_info identity;
 	struct link_changes changes;
+	bool port_is_named; /* the user gave its port's number; the look's caller sets this */
 	bool was_active;
 	int64_t came_up_ns;	   /* if it was down when the look began, and then active; else 0 */
 	int64_t appeared_ns;	   /* if the look began without it; else 0 */
@@ -35,6 +37,7 @@ struct link_history {
 	struct occurrence removals, renames; /* the latter to a name that is not selected */
 
 	struct pcie_hop slow_hop; /* the first that was below its best; else zeros */
+	struct link_rate rate;	  /* the latest */
 	struct bond_member lost_member;
 	struct occurrence member_losses; /* the ticks in which the bond lacked one */
 
@@ -43,7 +46,6 @@ struct link_history {
 
 	/* private */
 	uint64_t serial;
-	struct link_rate rate;
 	bool began_down;
 };
 
@@ -72,5 +74,8 @@ void look_take(struct look *look, const struct sample *sample);
 /* Call it after the last tick. */
 void look_end(struct look *look);
 void look_free(struct look *look);
+
+/* NULL if the link's bond has no such member. */
+const struct bond_member *bond_member_named(const struct link_rate *rate, const char *name);
 
 #endif

@@ -20,17 +20,20 @@ link_rule judge_expected_speed;
 host_rule judge_expected_links;
 
 /* rules_counters.c */
-link_rule judge_growth, judge_resets, judge_saturation, judge_blurred_growth;
+link_rule judge_growth, judge_resets, judge_saturation, judge_stalls, judge_blurred_growth;
 host_rule judge_threshold_names;
 
 /* rules_coverage.c: whether everything was seen, the whole time */
-link_rule judge_reads, judge_values, judge_oversized, judge_presence, judge_blind_link;
+link_rule judge_reads, judge_silence, judge_values, judge_oversized, judge_presence,
+	judge_blind_link;
 host_rule judge_listing, judge_blind_host, judge_range, judge_reboots;
 
-/* Whether a job could use the link, if it were up. */
+/* Whether a job could use the link, if it were up. Naming a switchdev device means its uplink. */
 static inline bool is_for_jobs(const struct link_history *link)
 {
-	return link->link.named || !is_auxiliary(&link->identity);
+	if (link->identity.is_representor)
+		return link->port_is_named;
+	return link->link.named || !link->identity.is_management;
 }
 
 static inline bool is_usable(const struct link_history *link)

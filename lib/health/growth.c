@@ -92,8 +92,7 @@ static void end_stretch(struct growth *growth, const threshold_list *thresholds,
 		 stretch->delta > growth->blurred.delta &&
 		 judge(growth, thresholds, events, STRETCH_NS))
 		extend_surge(memset(&growth->blurred, 0, sizeof(growth->blurred)), stretch);
-	/* QP counters are read apart from their port, so a share can come a tick after its growth.
-	 */
+	/* QP counters are read apart from their port, so a share can come a tick late. */
 	if (stretch->health || !stretch->delta)
 		vec_for_each(share, &stretch->shares)
 			add_share(&growth->surge, share);

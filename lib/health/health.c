@@ -33,6 +33,8 @@ static const struct rule {
 	{ "partly-seen", judge_presence },
 	{ "nothing-to-judge", .of_host = judge_blind_host },
 	{ "nothing-to-judge", judge_blind_link },
+	{ "pcie-stalled", judge_stalls },
+	{ "slow-device", judge_silence },
 	{ "saturated", judge_saturation },
 	{ "possible-burst", judge_blurred_growth },
 	{ "oversized-counter", judge_oversized },

@@ -3,7 +3,10 @@
 
 #include "health/siblings.h"
 
-/* One slow reply is no fault, since the next reading holds all that was counted meanwhile. */
+/*
+ * A slow reply hides no growth, since the next reading holds all that was counted meanwhile. But
+ * while the state is unread for this long, a link may go down and come back unseen.
+ */
 #define SILENCE_NS NS_PER_S
 /* A host that shuts down takes its links down in about this time before its last sample. */
 #define SHUTDOWN_NS (30 * NS_PER_S)
@@ -22,9 +25,11 @@ static void keep_first(struct stat_error **kept, const struct stat_error *err)
 		*kept = xmemdup(err, sizeof(*err));
 }
 
-static void take_coverage(struct coverage *coverage, const struct part_status *status,
-			  const struct look *look, int64_t wall_ns)
+static void take_coverage(struct link_history *past, enum part_id id, const struct look *look,
+			  int64_t wall_ns)
 {
+	struct coverage *coverage = &past->coverage[id];
+	const struct part_status *status = &past->now->status[id];
 	const bool is_oversized =
 		status->error && status->error->cause == EMSGSIZE && status->read_ns;
 	const bool is_late = status->state == PART_LATE;
@@ -33,6 +38,9 @@ static void take_coverage(struct coverage *coverage, const struct part_status *s
 		coverage->late_ns = is_late ? wall_ns : 0;
 	if (is_oversized) {
 		keep_first(&coverage->oversized, status->error);
+	} else if (is_late && id != PART_STATE) {
+		if (wall_ns - coverage->late_ns >= SILENCE_NS)
+			occurrence_add(&coverage->silences, coverage->late_ns, wall_ns);
 	} else if (status->error && (!is_late || wall_ns - coverage->late_ns >= SILENCE_NS)) {
 		keep_first(&coverage->error, status->error);
 		occurrence_add(&coverage->errors, is_late ? coverage->late_ns : wall_ns, wall_ns);
@@ -46,7 +54,7 @@ static void take_coverage(struct coverage *coverage, const struct part_status *s
 	coverage->unread_ns = 0;
 }
 
-static const struct bond_member *member_named(const struct link_rate *rate, const char *name)
+const struct bond_member *bond_member_named(const struct link_rate *rate, const char *name)
 {
 	for (size_t i = 0; i < rate->member_count; i++)
 		if (strcmp(rate->members[i].name, name) == 0)
@@ -62,7 +70,7 @@ static const struct bond_member *lost_member(const struct link_rate *was,
 		if (!now->members[i].is_up)
 			return &now->members[i];
 	for (size_t i = 0; now->bits_per_second && i < was->member_count; i++)
-		if (!member_named(now, was->members[i].name))
+		if (!bond_member_named(now, was->members[i].name))
 			return &was->members[i];
 	return NULL;
 }
@@ -107,8 +115,7 @@ static void take_link(struct look *look, struct link_history *past, const struct
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		/* What the earlier check could not read at its end has no base to grow from. */
 		if (!step->is_baseline || (meters[id] && link->status[id].state != PART_READ))
-			take_coverage(&past->coverage[id], &link->status[id], look,
-				      step->sample->wall_ns);
+			take_coverage(past, id, look, step->sample->wall_ns);
 		if (meters[id])
 			growth_take(&past->growth[id],
 				    &(struct growth_tick){ look->thresholds, step->sample, link,
@@ -190,8 +197,7 @@ static struct link_history *arrive(struct look *look, const struct sampled_link 
 	struct link_history *past;
 	bool is_successor = false;
 
-	/* A device that was renamed out of the selection keeps its index, and may be renamed back.
-	 */
+	/* A device that was renamed out of the selection keeps its index, and may return. */
 	vec_for_each(each, &look->links)
 		if (!(*each)->now && (*each)->serial &&
 		    (*each)->renames.to_ns > look->reboots.to_ns &&

@@ -81,6 +81,26 @@ void judge_saturation(struct health_check *check, const struct link_history *lin
 	apply_to_counters(add_saturated, check, link);
 }
 
+/* They count seconds, so no limit on a rate suits them, and a healthy busy host can have some. */
+void judge_stalls(struct health_check *check, const struct link_history *link)
+{
+	vec_for_each(growth, &link->growth[PART_NETDEV].counters) {
+		const struct counter_info *info = growth->info;
+		struct finding *finding;
+
+		if (!(info->flags & COUNTER_OF_ADAPTER) || info->class != CLASS_CONGESTION ||
+		    !growth->total || growth->worst.health)
+			continue;
+		finding = finding_add(check, link, HEALTH_OK,
+				      "PCIe held the adapter up in %" PRIu64 " second%s (%s)",
+				      growth->total, plural(growth->total), growth->name);
+		finding->cause = info->cause;
+		finding->next = info->next;
+		finding->suspect = info->suspect;
+		finding_date(finding, &growth->moves);
+	}
+}
+
 static void add_blurred(struct health_check *check, const struct link_history *link,
 			const struct growth *growth, enum part_id id)
 {

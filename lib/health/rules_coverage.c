@@ -78,6 +78,26 @@ void judge_reads(struct health_check *check, const struct link_history *link)
 			"ending.";
 }
 
+/* A silence that hid anything is a finding of judge_reads(). */
+void judge_silence(struct health_check *check, const struct link_history *link)
+{
+	const struct occurrence *silences = NULL;
+	struct finding *finding;
+
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		if (error_of(&check->look, link, id) || has_open_end(&check->look, link, id))
+			return;
+		if (link->coverage[id].silences.count)
+			silences = &link->coverage[id].silences;
+	}
+	if (!silences)
+		return;
+	finding = finding_add(check, link, HEALTH_OK,
+			      "the device took over a second to answer, but nothing was missed");
+	finding->cause = "Its firmware is busy, or the port has many QP counters.";
+	finding_date(finding, silences);
+}
+
 void judge_values(struct health_check *check, const struct link_history *link)
 {
 	struct phrase names = { "" };

@@ -146,14 +146,14 @@ void judge_flapping(struct health_check *check, const struct link_history *link)
 
 void judge_bond(struct health_check *check, const struct link_history *link)
 {
+	const struct bond_member *member = bond_member_named(&link->rate, link->lost_member.name);
 	struct finding *finding;
 
 	if (!link->member_losses.count)
 		return;
-	finding = finding_add(check, link, HEALTH_WARNING, "the bond %s its member %s",
-			      link->member_losses.to_ns == check->look.to_ns ? "has lost"
-									     : "lost for a time",
-			      link->lost_member.name);
+	finding = finding_add(check, link, HEALTH_WARNING, "the bond lost its member %s%s",
+			      link->lost_member.name,
+			      member && member->is_up ? ", and got it back" : "");
 	finding->next = "Check that member's cable and switch port.";
 	finding->suspect = SUSPECT_LINK;
 	finding_date(finding, &link->member_losses);

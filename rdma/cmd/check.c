@@ -57,7 +57,16 @@ static bool is_futile(const struct sample *sample)
 	return !sample->is_recorded && !sample->links.count;
 }
 
-static void observe(struct source *source, struct sample *sample, struct health_check *check)
+static void mark_named_ports(struct look *look, const link_patterns *patterns)
+{
+	vec_for_each(past, &look->links)
+		vec_for_each(pattern, patterns)
+			(*past)->port_is_named |= pattern->port == (*past)->link.port &&
+						  glob_match(pattern->device, (*past)->link.name);
+}
+
+static void observe(struct source *source, const link_patterns *named, struct sample *sample,
+		    struct health_check *check)
 {
 	struct stat_error err;
 	struct tick tick = { 0 };
@@ -89,6 +98,7 @@ static void observe(struct source *source, struct sample *sample, struct health_
 	}
 	if (sample->is_recorded)
 		health_accepts_thresholds(check);
+	mark_named_ports(&check->look, named);
 	health_judge(check, sample);
 }
 
@@ -144,7 +154,7 @@ int check_view(struct cli *cli, const struct request *request, struct source *so
 		source->demand.duration_ns =
 			request->duration_ns ? request->duration_ns : STRETCH_NS;
 	stop_catch();
-	observe(source, &sample, &check);
+	observe(source, &request->links.include, &sample, &check);
 	stop_release();
 	take_problems(&check, source);
 	status = report(cli, &check,

@@ -27,7 +27,9 @@ static double events_of(const struct link_history *link, const char *rule)
 	double sum = 0;
 
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		if (link->coverage[id].error)
+		const struct coverage *coverage = &link->coverage[id];
+
+		if (coverage->error || (coverage->silences.count && coverage->unread_ns))
 			return -1;
 		vec_for_each(growth, &link->growth[id].counters) {
 			if (!growth->has_readings ||

@@ -114,6 +114,7 @@ PLAY(representors)
 {
 	for (size_t i = 1; i < LINKS; i++) {
 		s->link[i]->identity.is_representor = true;
+		s->link[i]->link.named = row->words[0];
 		script_names(&s->link[i]->default_set, FAMILY_UNKNOWN, NAMES("other"));
 	}
 	set_state(s, 0, (uint8_t)row->amount);
@@ -138,6 +139,7 @@ PLAY(port_fails) { spoil(s, PART_PORT, PART_FAILED, row->amount); }
 PLAY(netdev_fails) { spoil(s, PART_NETDEV, PART_FAILED, row->amount); }
 PLAY(state_fails) { spoil(s, PART_STATE, PART_FAILED, row->amount); }
 PLAY(driver_is_late) { spoil(s, PART_DRIVER, PART_LATE, row->amount); }
+PLAY(state_is_late) { spoil(s, PART_STATE, PART_LATE, row->amount); }
 PLAY(driver_is_deferred) { spoil(s, PART_DRIVER, PART_DEFERRED, row->amount); }
 /* clang-format on */
 
@@ -264,6 +266,13 @@ PLAY(bond)
 	ticks(s, 5);
 }
 
+PLAY(bond_recovers)
+{
+	bond(s, row);
+	s->link[0]->rate.members[1].is_up = true;
+	tick(s);
+}
+
 PLAY(named_is_missing)
 {
 	struct tick *first = tick(s);
@@ -383,6 +392,8 @@ static const struct row_of_cases live[] = {
 	{ "a port in INIT", in_init, "", "WARNING no-subnet-manager mlx5_0", "subnet manager" },
 	{ "a port on its way up", enters_init, "", "" },
 	{ "unused switchdev ports", representors, "", "", .amount = PORT_STATE_ACTIVE },
+	{ "of a named device", representors, "link mlx5_0,mlx5_2", "", .amount = PORT_STATE_ACTIVE },
+	{ "one whose port is named", representors, "link mlx5_0,mlx5_2/1", "CRITICAL link-down mlx5_2", .amount = PORT_STATE_ACTIVE },
 	{ "which stand for no uplink", representors, "", "CRITICAL no-usable-link", .amount = STATE_DOWN },
 	{ "a missing device", named_is_missing, "link mlx5_9,mlx5_*", "CRITICAL no-such-device" },
 	{ "a removed device", removed, "", "WARNING device-removed mlx5_0" },
@@ -397,7 +408,9 @@ static const struct row_of_cases live[] = {
 	{ "the state", state_fails, "", "UNKNOWN unread mlx5_0", "the state", .amount = 04 },
 	{ "growth across a failure", grows_while_unread, "", "CRITICAL retry mlx5_0, UNKNOWN unread mlx5_0", "+900000" },
 	{ "one slow reply", driver_is_late, "", "", .amount = 04 },
-	{ "a silence", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 014 },
+	{ "slow counters", driver_is_late, "", "OK slow-device mlx5_0", .amount = 014 },
+	{ "that never come", driver_is_late, "", "UNKNOWN unread mlx5_0", "timed out", .amount = 076 },
+	{ "a silence", state_is_late, "", "UNKNOWN unread mlx5_0", "the state", .amount = 014 },
 	{ "late at the start", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 01 },
 	{ "late at the end", driver_is_late, "", "UNKNOWN unread mlx5_0", .amount = 040 },
 	{ "deferred in between", driver_is_deferred, "", "", .amount = 036 },
@@ -441,9 +454,12 @@ static const struct row_of_cases live[] = {
 	{ "PCIe at its best", pcie, "", "", .amount = 16 },
 	{ "a narrow hop", pcie, "", "WARNING pcie-downgraded mlx5_0", "0000:01:00.0 to 0000:00:01.0 trained at 32.0 GT/s x8", .amount = 8 },
 	{ "AER errors", aer, "", "WARNING pcie-error mlx5_0", NULL, "aer_correctable", 2 },
+	{ "PCIe stalls", grows, "", "OK pcie-stalled mlx5_0", "in 3 seconds", "outbound_pci_stalled_wr_events", 3 },
+	{ "with a limit of their own", grows, "warning outbound_pci_stalled*=0", "WARNING congestion mlx5_0", NULL, "outbound_pci_stalled_wr_events", 3 },
 	{ "a whole bond", bond, "", "" },
-	{ "a member goes down", bond, "", "WARNING bond-member-lost mlx5_0", "has lost its member p1", .amount = 1 },
-	{ "a member leaves", bond, "", "WARNING bond-member-lost mlx5_0", "member p1", .amount = 2 },
+	{ "a member goes down", bond, "", "WARNING bond-member-lost mlx5_0", "lost its member p1\n", .amount = 1 },
+	{ "and comes back", bond_recovers, "", "WARNING bond-member-lost mlx5_0", "p1, and got it back", .amount = 1 },
+	{ "a member leaves", bond, "", "WARNING bond-member-lost mlx5_0", "lost its member p1\n", .amount = 2 },
 	{ "a quiet rail", quiet_rail, "", "OK quiet-rail mlx5_0", .amount = 300 },
 	{ "beside nearly idle ones", quiet_rail, "", "", .amount = 20 },
 	{ "old firmware", old_firmware, "", "OK firmware-differs mlx5_2", "is 28.1, and 3 siblings are on 28.4" },
@@ -514,7 +530,8 @@ static struct script *play(const struct row_of_cases *row, bool is_recorded)
 			NAMES("port_rcv_data", "port_xmit_data", "link_downed", "port_xmit_wait"));
 		script_names(&link->netdev, FAMILY_NETDEV,
 			     NAMES("rx_prio3_pause_duration", "tx_prio3_pause_duration",
-				   "tx_pause_storm_warning_events", "rx_corrected_bits_phy"));
+				   "tx_pause_storm_warning_events", "rx_corrected_bits_phy",
+				   "outbound_pci_stalled_wr_events"));
 	}
 	row->play(&scene, row);
 	return scene.script;
