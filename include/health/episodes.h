@@ -30,7 +30,7 @@ enum episode_kind {
 	EPISODE_SLOWER,
 	EPISODE_FASTER,
 	EPISODE_SLOW_RAIL, /* slower than most of its siblings */
-	EPISODE_BOND,	   /* a member is down */
+	EPISODE_BOND,	   /* a member is down or has left */
 	EPISODE_PCIE,	   /* a hop trained below its best */
 	EPISODE_GROWTH,	   /* of a counter, faster than its threshold */
 	EPISODE_RESET,

@@ -28,6 +28,7 @@ struct episode_subject {
 	bool was_up, is_starting, is_renamed, is_vf;
 	uint64_t speed, best_speed; /* while it was up */
 	uint64_t siblings_speed;    /* if most are faster */
+	struct link_rate bond;	    /* as it last was with the most members */
 };
 
 static size_t subject_for(struct episodes *episodes, const char *host, const struct link *link)
@@ -247,17 +248,35 @@ static void follow_speed(struct episodes *episodes, size_t place, const struct s
 	subject->best_speed = MAX(subject->best_speed, subject->speed);
 }
 
-static void follow_hardware(struct episodes *episodes, size_t place,
-			    const struct sampled_link *link)
+static bool has_member_up(const struct link_rate *rate, const char *name)
 {
-	struct episode key = { .kind = EPISODE_BOND, .subject = place };
+	for (size_t i = 0; i < rate->member_count; i++)
+		if (strcmp(rate->members[i].name, name) == 0)
+			return rate->members[i].is_up;
+	return false;
+}
+
+/* A member that has left the bond is lost until it returns, or another takes its place. */
+static void follow_bond(struct episodes *episodes, size_t place, const struct sampled_link *link)
+{
+	const struct episode key = { .kind = EPISODE_BOND, .subject = place };
+	struct link_rate *bond = &episodes->subjects.at[place].bond;
+
+	if (!link_is_active(link) || (!link->rate.bits_per_second && !link->rate.member_count))
+		return;
+	if (link->is_new || link->rate.member_count >= bond->member_count)
+		*bond = link->rate;
+	for (size_t i = 0; i < bond->member_count; i++)
+		if (!has_member_up(&link->rate, bond->members[i].name))
+			set_detail(note_state(episodes, &key, HEALTH_WARNING),
+				   bond->members[i].name);
+}
+
+static void follow_pcie(struct episodes *episodes, size_t place, const struct sampled_link *link)
+{
+	const struct episode key = { .kind = EPISODE_PCIE, .subject = place };
 	char text[160];
 
-	for (size_t i = 0; link_is_active(link) && i < link->rate.member_count; i++)
-		if (!link->rate.members[i].is_up)
-			set_detail(note_state(episodes, &key, HEALTH_WARNING),
-				   link->rate.members[i].name);
-	key.kind = EPISODE_PCIE;
 	vec_for_each(hop, &link->hops) {
 		if (!hop->speed || !hop->width ||
 		    (hop->speed >= hop->max_speed && hop->width >= hop->max_width))
@@ -493,7 +512,8 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 	if (link->link.named || !is_auxiliary(&link->identity)) {
 		follow_state(episodes, place, link);
 		follow_speed(episodes, place, link);
-		follow_hardware(episodes, place, link);
+		follow_bond(episodes, place, link);
+		follow_pcie(episodes, place, link);
 	}
 	follow_parts(episodes, place, link);
 	for (size_t each = 0; each < row->meter_count; each++) {

@@ -261,6 +261,29 @@ TEST(slow_links_are_found)
 	end();
 }
 
+TEST(a_member_that_is_down_or_has_left_its_bond_is_found)
+{
+	for (int leaves = 0; leaves < 2; leaves++) {
+		const struct link_rate whole = { 400 * GIGABIT,
+						 .members = { { "p0", true }, { "p1", true } }, 2 };
+		const struct episode *episode;
+
+		begin(BY_LINK);
+		rig.link->rate = whole;
+		ticks(2);
+		rig.link->rate.members[1].is_up = leaves;
+		rig.link->rate.member_count = leaves ? 1 : 2;
+		ticks(3);
+		rig.link->rate = whole;
+		ticks(2);
+		episode = finish(1);
+		assert_int_equal(episode->kind, EPISODE_BOND);
+		assert_string_equal(episode->detail, "p1");
+		assert_int_equal(episode->lasted_ns, 3 * STEP_NS);
+		end();
+	}
+}
+
 TEST(a_link_stays_one_row_through_a_reboot_and_a_reload)
 {
 	const struct episode *episode;
@@ -524,6 +547,7 @@ int main(void)
 		cmocka_unit_test(an_error_in_the_last_second_is_found),
 		cmocka_unit_test(a_drop_is_one_episode_however_it_shows),
 		cmocka_unit_test(slow_links_are_found),
+		cmocka_unit_test(a_member_that_is_down_or_has_left_its_bond_is_found),
 		cmocka_unit_test(a_link_stays_one_row_through_a_reboot_and_a_reload),
 		cmocka_unit_test(a_link_that_a_reboot_does_not_bring_back_is_found),
 		cmocka_unit_test(a_reboot_ends_a_process_and_its_pid_is_then_anothers),
