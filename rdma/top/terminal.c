@@ -26,7 +26,8 @@ static struct sigaction earlier[ARRAY_SIZE(fatal_signals)];
 static struct termios shell_modes;
 static char leave_sequence[256];
 static SCREEN *screen;
-/* Curses handles these. They are blocked outside terminal_key(), and wake `events` meanwhile. */
+static volatile sig_atomic_t must_suspend;
+/* Resizes and Ctrl-Z. They are blocked outside terminal_key(), and wake `events` meanwhile. */
 static sigset_t curses_signals;
 static int signals = -1, events = -1;
 
@@ -98,6 +99,29 @@ static void catch_fatal_signals(void)
 	}
 }
 
+static void on_suspend(int number)
+{
+	(void)number;
+	must_suspend = true;
+}
+
+/* If it were left to curses, each redraw would ignore Ctrl-Z and so discard one that is pending. */
+static void catch_suspend(void)
+{
+	if (signal(SIGTSTP, on_suspend) == SIG_IGN)
+		signal(SIGTSTP, SIG_IGN);
+}
+
+static void suspend(void)
+{
+	must_suspend = false;
+	endwin();
+	signal(SIGTSTP, SIG_DFL);
+	raise(SIGTSTP);
+	catch_suspend();
+	doupdate();
+}
+
 static void unwatch(void)
 {
 	close(events);
@@ -133,8 +157,9 @@ int terminal_open(struct stat_error *err)
 		return -err->cause;
 	setvbuf(stderr, stderr_buffer, _IOFBF, sizeof(stderr_buffer));
 	tcgetattr(STDOUT_FILENO, &shell_modes);
-	/* Curses handles the signals that nobody has claimed: that leaves it Ctrl-Z and resizes. */
+	/* Curses handles the signals that nobody has claimed: that leaves it resizes. */
 	stop_catch();
+	catch_suspend();
 	/* These would pin the size. */
 	unsetenv("LINES");
 	unsetenv("COLUMNS");
@@ -165,7 +190,7 @@ void terminal_close(void)
 	endwin();
 	for (size_t i = 0; i < ARRAY_SIZE(fatal_signals); i++)
 		sigaction(fatal_signals[i], &earlier[i], NULL);
-	/* Their handlers in curses use the screen. */
+	/* Their handlers need the screen. */
 	signal(SIGTSTP, SIG_DFL);
 	signal(SIGWINCH, SIG_DFL);
 	delscreen(screen);
@@ -186,6 +211,8 @@ int terminal_key(void)
 	int key;
 
 	pthread_sigmask(SIG_UNBLOCK, &curses_signals, NULL);
+	if (must_suspend)
+		suspend();
 	pthread_sigmask(SIG_BLOCK, &curses_signals, NULL);
 	poll(ends, ARRAY_SIZE(ends), 0);
 	if ((ends[0].revents | ends[1].revents) & (POLLHUP | POLLERR | POLLNVAL))
