@@ -34,6 +34,9 @@ struct cursor {
 	uint64_t serial; /* of the open file */
 	char name[256];	 /* of the open file, for messages */
 	bool is_drained; /* it has been read to its end since a later file appeared */
+	/* The file before the open one in the folder's list, if it was read. */
+	uint64_t serial_before, size_before;
+	bool must_be_whole; /* the open file, as its blocks say */
 	bool has_preview, is_over, has_origin;
 	int64_t next_wall_ns;
 	struct stat_error loss; /* waits for the next sample, which says where it ends */

@@ -4,6 +4,7 @@
 #define ENCODER_H
 
 #include "model/reading.h"
+#include "recording/format.h"
 #include "recording/items.h"
 
 struct encoder;
@@ -14,6 +15,8 @@ struct encoder;
  */
 struct encoder *encoder_new(bool exact);
 void encoder_free(struct encoder *encoder);
+/* For the blocks that begin from now on. */
+void encoder_set_file(struct encoder *encoder, struct file_facts file);
 
 /* The tick's time since 1970, as a block that began with it would store it. */
 int64_t encoder_wall_ns(const struct tick *tick);

@@ -5,6 +5,7 @@
 
 #include "model/reading.h"
 #include "recording/fields.h"
+#include "recording/format.h"
 
 struct recorded_link {
 	struct link link;
@@ -18,6 +19,7 @@ struct head {
 	int64_t interval_ns, unit_ns;
 	int64_t previous_ns; /* the time of the sample that its writer stored before; or 0 */
 	bool after_gap;
+	struct file_facts file;
 	VEC(struct recorded_link) links;
 	word_list parts; /* each link has a slot for each of these */
 };

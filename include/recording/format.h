@@ -50,6 +50,12 @@ bool marker_get(const uint8_t bytes[MARKER_SIZE], struct marker *marker);
 /* The check of a record, from the check before it. */
 uint32_t check_next(uint32_t check, const uint8_t *body, size_t size);
 
+/* What a file's blocks say of it, by which a reader can tell that something was cut off. */
+struct file_facts {
+	bool is_whole;	      /* it is written in one go, so it must end with a marker */
+	uint64_t size_before; /* of the folder's file with the serial number before; 0 if unknown */
+};
+
 /* Where a file or a block begins. */
 struct start {
 	int64_t wall_ns;

@@ -9,9 +9,8 @@
 
 struct picked_link {
 	struct recorded_link recorded;
-	size_t place;	     /* among the block's links */
-	size_t device_place; /* of the link that holds the parts of its whole device */
-	unsigned int given;  /* PART_BIT()s of those whose last reading has been given */
+	size_t place;	    /* among the block's links */
+	unsigned int given; /* PART_BIT()s of those whose last reading has been given */
 };
 
 struct picker {

@@ -23,7 +23,7 @@ struct recorder_options {
 	const char *directory; /* or else a folder, which is made if it is missing */
 	int64_t keep_ns;       /* 0 for KEEP_NS */
 	uint64_t max_size;     /* 0 for MAX_SIZE */
-	bool exact;	       /* see encoder_new() */
+	bool is_piece; /* of another recording: its times stay exact, and it is whole or damaged */
 };
 
 struct recorder;

@@ -25,6 +25,8 @@ void rotation_close(struct rotation *rotation);
 bool rotation_is_due(const struct rotation *rotation, const struct tick *tick, uint64_t size);
 /* Makes the file that begins with this tick, and returns its descriptor. */
 int rotation_create(struct rotation *rotation, const struct tick *tick, struct stat_error *err);
+/* The size of the file before the present one, or 0 if there is none. */
+uint64_t rotation_size_before(const struct rotation *rotation);
 /* Removes the present file, which holds no sample. */
 void rotation_discard(struct rotation *rotation);
 /* Deletes what is too old, and what keeps the present file from growing to `size`. */

@@ -56,6 +56,8 @@ void scanner_start(struct scanner *scanner, int fd);
  */
 int64_t scanner_narrow(struct scanner *scanner, int64_t from_ns, int64_t to_ns, int64_t *first_ns);
 enum scan scanner_next(struct scanner *scanner, struct record *record);
+/* After SCAN_END: whether the bytes ran out before the marker that ends a finished file. */
+bool scanner_is_unfinished(const struct scanner *scanner);
 /* Gives up the rest of the block. */
 void scanner_skip_block(struct scanner *scanner);
 void scanner_free(struct scanner *scanner);

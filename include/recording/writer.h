@@ -5,6 +5,7 @@
 #define WRITER_H
 
 #include "model/reading.h"
+#include "recording/format.h"
 #include "recording/items.h"
 
 struct writer;
@@ -12,6 +13,8 @@ struct writer;
 /* See encoder_new() for `exact`. */
 struct writer *writer_new(bool exact);
 void writer_free(struct writer *writer);
+/* Call it before a file's first tick. */
+void writer_set_file(struct writer *writer, struct file_facts file);
 
 /*
  * Appends all that a reader needs to get this tick, whose `recorded_interval_ns` is the interval,

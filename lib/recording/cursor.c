@@ -55,7 +55,7 @@ static void start_file(struct cursor *cursor)
 		cursor->after_ns = after_ns;
 	cursor->first_ns = cursor->first_ns ? cursor->first_ns : first_ns;
 	cursor->jumped |= cursor->scanner.block_offset > 0;
-	cursor->is_drained = false;
+	cursor->is_drained = cursor->must_be_whole = false;
 }
 
 bool cursor_open(struct cursor *cursor)
@@ -110,7 +110,7 @@ bool cursor_rewind(struct cursor *cursor)
 	close_file(cursor);
 	list_files(cursor);
 	cursor->next_file = 0;
-	cursor->serial = 0;
+	cursor->serial = cursor->serial_before = 0;
 	return true;
 }
 
@@ -148,12 +148,18 @@ static bool open_next_file(struct cursor *cursor)
 	while (cursor->next_file < cursor->files.count) {
 		const struct stored_file *file = &cursor->files.at[cursor->next_file];
 		struct stat_error err;
+		struct stat status;
 
 		if (!file_is_wanted(cursor, cursor->next_file++)) {
 			cursor->jumped = true;
 			if (file->start.wall_ns > cursor->to_ns && !cursor->after_ns)
 				cursor->after_ns = file->start.wall_ns;
 			continue;
+		}
+		cursor->serial_before = 0;
+		if (cursor->fd >= 0 && !fstat(cursor->fd, &status)) {
+			cursor->serial_before = cursor->serial;
+			cursor->size_before = (uint64_t)status.st_size;
 		}
 		close_file(cursor);
 		snprintf(cursor->name, sizeof(cursor->name), "%s/%s", cursor->path, file->name);
@@ -252,6 +258,9 @@ static bool leave_file(struct cursor *cursor)
 		error_set(&err, EBADMSG, "%s is not a recording", cursor->name);
 		report(cursor, &err);
 	}
+	if (cursor->must_be_whole && !cursor->loss.cause && !cursor->follow &&
+	    scanner_is_unfinished(&cursor->scanner))
+		error_set(&cursor->loss, ENODATA, "%s is cut short", cursor->name);
 	return cursor->follow ? follow_on(cursor) : open_next_file(cursor);
 }
 
@@ -284,6 +293,18 @@ enum ahead cursor_peek(struct cursor *cursor, int64_t *wall_ns)
 	return cursor->is_over ? AHEAD_END : AHEAD_SAMPLE;
 }
 
+/* Whether a block's head tells of something before it that was not there to be read. */
+static bool misses_something(const struct cursor *cursor, bool same_boot)
+{
+	const struct head *head = &cursor->decoder.head;
+
+	if (same_boot && head->previous_ns > cursor->last_time_ns)
+		return true;
+	return head->file.size_before && cursor->serial_before && !cursor->scanner.block_offset &&
+	       (cursor->serial_before + 1 < cursor->serial ||
+		cursor->size_before < head->file.size_before);
+}
+
 /* Whether a block is from the same host as those before it, and later. A host may be renamed. */
 static bool block_belongs(struct cursor *cursor)
 {
@@ -302,8 +323,9 @@ static bool block_belongs(struct cursor *cursor)
 		cursor->told_of_stranger = true;
 		return false;
 	}
-	if (cursor->last_wall_ns && same_boot && head->previous_ns &&
-	    head->previous_ns > cursor->last_time_ns && !cursor->jumped && !cursor->loss.cause)
+	cursor->must_be_whole = head->file.is_whole;
+	if (cursor->last_wall_ns && !cursor->jumped && !cursor->loss.cause &&
+	    misses_something(cursor, same_boot))
 		error_set(&cursor->loss, ENODATA,
 			  "what was recorded before byte %" PRId64 " of %s is cut short or missing",
 			  cursor->scanner.block_offset, cursor->name);

@@ -91,6 +91,11 @@ struct encoder *encoder_new(bool exact)
 	return encoder;
 }
 
+void encoder_set_file(struct encoder *encoder, struct file_facts file)
+{
+	encoder->head.file = file;
+}
+
 static void links_free(struct encoder *encoder)
 {
 	vec_for_each(link, &encoder->links) {
@@ -432,7 +437,8 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 			     .interval_ns = interval_of(tick),
 			     .unit_ns = unit_of(tick),
 			     .previous_ns = encoder->lost ? 0 : encoder->time_ns,
-			     .after_gap = tick->after_gap || encoder->lost };
+			     .after_gap = tick->after_gap || encoder->lost,
+			     .file = encoder->head.file };
 
 	take_links(encoder, tick);
 	encoder->head = head;

@@ -289,7 +289,8 @@ const struct field head_fields[] = {
 	TEXT("host", origin.host), TEXT("kernel", origin.kernel), TEXT("boot", origin.boot),
 	NUMBER("netns", origin.netns), NUMBER("core", origin.core), NUMBER("time", time_ns),
 	NUMBER("wall", wall_ns), NUMBER("interval", interval_ns), NUMBER("unit", unit_ns),
-	NUMBER("previous", previous_ns), FLAG("gap", after_gap),
+	NUMBER("previous", previous_ns), FLAG("gap", after_gap), FLAG("whole", file.is_whole),
+	NUMBER("follows", file.size_before),
 	LIST("links", links, as_map, link_fields), LIST("parts", parts, as_string, NULL), { 0 },
 };
 #undef OF

@@ -48,19 +48,6 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 	vec_push(&picker->unmatched, err);
 }
 
-/* The link of a device that has the device's own parts, or `end` if none has. */
-static size_t find_holder(const struct decoder *decoder, size_t first, size_t end)
-{
-	for (; first < end; first++) {
-		const struct decoded_slot *slots = &decoder->slots.at[first * PART_COUNT];
-
-		if (slots[PART_DEVICE].description.part.state != PART_UNSUPPORTED ||
-		    slots[PART_PCIE].description.part.state != PART_UNSUPPORTED)
-			break;
-	}
-	return first;
-}
-
 /* Adds the selected ones of the links from `first` to `end`, which are one device's. */
 static void pick_device(const struct picker *picker, const struct decoder *decoder, size_t first,
 			size_t end, picked_list *picked)
@@ -68,20 +55,17 @@ static void pick_device(const struct picker *picker, const struct decoder *decod
 	static const struct link_selector everything;
 	const struct recorded_link *links = decoder->head.links.at;
 	struct device device = { links[first].link.dev, links[first].link.ports };
-	const size_t holder = find_holder(decoder, first, end), count_before = picked->count;
+	const size_t count_before = picked->count;
 	link_list selected = { 0 };
 
 	memcpy(device.name, links[first].link.name, sizeof(device.name));
 	links_add_selected(picker->selector ? picker->selector : &everything, &device, &selected);
 	for (size_t i = first; i < end; i++) {
 		const struct link *link = vec_find(&selected, &links[i].link, link_compare);
-		const bool adopts = picked->count == count_before && holder < end &&
-				    !vec_find(&selected, &links[holder].link, link_compare);
 
 		if (link)
-			vec_push(picked, (struct picked_link){ { *link, links[first].renamed_away },
-							       i,
-							       adopts ? holder : i });
+			vec_push(picked,
+				 (struct picked_link){ { *link, links[first].renamed_away }, i });
 	}
 	vec_free(&selected);
 	if (picked->count > count_before)
@@ -171,14 +155,52 @@ static void fill_part(const struct decoder *decoder, const struct decoded_slot *
 		counters_free(&part->counters);
 }
 
+static const struct part *part_at(const struct decoder *decoder, size_t place, enum part_id id)
+{
+	return &decoder->slots.at[place * PART_COUNT + id].description.part;
+}
+
+/* The link that holds this part of the whole device in the recording, or else the given one. */
+static size_t find_holder(const struct decoder *decoder, size_t place, enum part_id id)
+{
+	const struct recorded_link *links = decoder->head.links.at;
+	size_t first = place;
+
+	while (first && links[first - 1].link.dev == links[place].link.dev)
+		first--;
+	/* A device that does not answer is late on every link, whichever holds the part. */
+	for (size_t i = first;
+	     i < decoder->head.links.count && links[i].link.dev == links[place].link.dev; i++)
+		if (part_at(decoder, place, id)->state == PART_UNSUPPORTED &&
+		    part_at(decoder, i, id)->state != PART_UNSUPPORTED)
+			return i;
+	return place;
+}
+
+/* Of a device's picked links, the one that a live source would give the device's own parts. */
+static size_t main_link(const struct decoder *decoder, const struct picked_link *links,
+			size_t count)
+{
+	for (size_t i = 0; i < count && !links[i].recorded.renamed_away; i++) {
+		const struct device_info *identity =
+			part_at(decoder, links[i].place, PART_IDENTITY)->identity;
+
+		if (part_at(decoder, links[i].place, PART_DEVICE)->state != PART_UNSUPPORTED ||
+		    (identity && !identity->is_representor))
+			return i;
+	}
+	return 0;
+}
+
 static void fill_link(const struct picker *picker, struct decoder *decoder,
-		      struct picked_link *picked, unsigned int parts, int64_t time_ns,
+		      struct picked_link *picked, bool is_main, unsigned int parts, int64_t time_ns,
 		      struct link_reading *link)
 {
 	link->link = picked->recorded.link;
 	for (enum part_id id = 0; !picked->recorded.renamed_away && id < PART_COUNT; id++) {
-		const size_t place =
-			id == PART_DEVICE || id == PART_PCIE ? picked->device_place : picked->place;
+		const size_t place = is_main && (id == PART_DEVICE || id == PART_PCIE)
+					     ? find_holder(decoder, picked->place, id)
+					     : picked->place;
 		struct decoded_slot *slot = &decoder->slots.at[place * PART_COUNT + id];
 		struct part *part = &link->part[id];
 
@@ -212,6 +234,7 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 	for (size_t first = 0, count; first < links->count; first += count) {
 		const struct recorded_link *device = &links->at[first].recorded;
 		struct reading reading = { .renamed_away = device->renamed_away };
+		size_t main;
 
 		count = 1;
 		while (first + count < links->count &&
@@ -219,9 +242,10 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 			count++;
 		reading.links.at = xcalloc(count, sizeof(*reading.links.at));
 		reading.links.count = reading.links.room = count;
+		main = main_link(decoder, &links->at[first], count);
 		for (size_t i = 0; i < count; i++)
-			fill_link(picker, decoder, &links->at[first + i], parts, tick->time_ns,
-				  &reading.links.at[i]);
+			fill_link(picker, decoder, &links->at[first + i], i == main, parts,
+				  tick->time_ns, &reading.links.at[i]);
 		vec_push(&tick->readings, reading);
 	}
 	vec_for_each(link, links)

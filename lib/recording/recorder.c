@@ -63,11 +63,11 @@ struct recorder *recorder_open(const struct recorder_options *options, struct st
 			      options->max_size ? options->max_size : MAX_SIZE },
 		.rotates = !options->output,
 		.is_stdout = is_stdout,
-		/* The reader of a pipe cannot wait for true times that come with the next sample.
-		 */
-		.writer = writer_new(options->exact || is_stdout),
+		/* A pipe's reader cannot wait for the true times that come with the next sample. */
+		.writer = writer_new(options->is_piece || is_stdout),
 		.fd = -1,
 	};
+	writer_set_file(recorder->writer, (struct file_facts){ .is_whole = options->is_piece });
 	if (!(options->output ? open_output(recorder, options->output, err)
 			      : rotation_open(&recorder->rotation, err)))
 		return recorder;
@@ -132,9 +132,14 @@ static int choose_file(struct recorder *recorder, const struct tick *tick, struc
 	if (recorder->fd >= 0 && (recorder->is_torn || !recorder->size ||
 				  rotation_is_due(&recorder->rotation, tick, recorder->size)))
 		finish_file(recorder, !tick->is_recorded, err);
+	if (recorder->fd >= 0)
+		return 0;
+	recorder->fd = rotation_create(&recorder->rotation, tick, err);
 	if (recorder->fd < 0)
-		recorder->fd = rotation_create(&recorder->rotation, tick, err);
-	return recorder->fd < 0 ? recorder->fd : 0;
+		return recorder->fd;
+	writer_set_file(recorder->writer, (struct file_facts){ .size_before = rotation_size_before(
+								       &recorder->rotation) });
+	return 0;
 }
 
 int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat_error *err)

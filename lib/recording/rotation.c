@@ -82,6 +82,11 @@ int rotation_create(struct rotation *rotation, const struct tick *tick, struct s
 	return fd;
 }
 
+uint64_t rotation_size_before(const struct rotation *rotation)
+{
+	return rotation->sizes.count ? *vec_last(&rotation->sizes) : 0;
+}
+
 void rotation_discard(struct rotation *rotation)
 {
 	unlinkat(rotation->folder, vec_last(&rotation->files)->name, 0);

@@ -164,6 +164,11 @@ static size_t before_marker(const struct scanner *scanner)
 	return found ? (size_t)(found - bytes) : at;
 }
 
+bool scanner_is_unfinished(const struct scanner *scanner)
+{
+	return scanner->offset < scanner->stop && scanner->marker.wall_ns;
+}
+
 void scanner_skip_block(struct scanner *scanner)
 {
 	scanner->state = SEARCHING;

@@ -63,6 +63,11 @@ void writer_free(struct writer *writer)
 	free(writer);
 }
 
+void writer_set_file(struct writer *writer, struct file_facts file)
+{
+	encoder_set_file(writer->encoder, file);
+}
+
 /* Flushes, so that the file is complete up to this record. */
 static void add_record(struct writer *writer, byte_list *out)
 {

@@ -38,16 +38,6 @@ static int check_request(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
-static bool next_tick(struct source *source, struct tick *tick)
-{
-	enum source_event event;
-
-	do
-		event = source_next(source, -1, tick);
-	while (event == SOURCE_WAITING && !stop_requested());
-	return event == SOURCE_TICK;
-}
-
 /*
  * Reports what the first tick lacks, and returns whether to go on. A folder's recorder may start
  * before the driver does, and a link may appear later in a recording.
@@ -112,7 +102,7 @@ static bool copy_ticks(struct cli *cli, const struct request *request, struct so
 
 	/* As for "watch", the count is of intervals, so there is one sample more. */
 	for (uint64_t ticks = 0;
-	     going && (!request->count || ticks <= request->count) && next_tick(source, &tick);
+	     going && (!request->count || ticks <= request->count) && view_take(source, &tick);
 	     ticks++) {
 		if (!tick.is_recorded)
 			tick.recorded_interval_ns = source->demand.interval_ns;
@@ -132,7 +122,7 @@ static int record(struct cli *cli, const struct request *request, struct source 
 {
 	const struct recorder_options options = { request->output, request->directory,
 						  request->keep_ns, request->max_size,
-						  .exact = request_replays(request) };
+						  .is_piece = request_replays(request) };
 	struct stat_error err;
 	struct recorder *recorder = recorder_open(&options, &err);
 	bool is_writable;

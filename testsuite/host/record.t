@@ -28,6 +28,9 @@ works 'a piece' rdma statistic record read "$old" "${range[@]}" output piece
 is 'has the numbers of that range' "$(rdma -j statistic watch read piece)" \
 	"$(rdma -j statistic watch read "$old" "${range[@]}")"
 like 'and the versions' "$(zstd -dc piece | tr -d '\0')" '*kernel*6.12*firmware*22.39.1002*'
+head -c -60 piece >short
+refuses 'a piece that is cut says so' 'short is cut short; any samples after 2026-12-25 19:57:0? are lost' \
+	rdma statistic watch read short
 refuses 'it never overwrites' 'piece exists' rdma statistic record read "$old" output piece
 refuses 'an empty range' 'no samples from 2027-01-01*runs from 2026-12-25 19:56:58 to 2026-12-25 19:57:08' \
 	rdma statistic record read "$old" from @1798761600 output empty

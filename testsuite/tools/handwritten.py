@@ -14,7 +14,8 @@ import cbor2
 WALL = 1767225600 * 10**9
 HEAD = {
     "host": "host\x1b[2J", "boot": "b", "time": 10**9, "wall": WALL, "interval": 10**9,
-    "unit": 10000, "rack": {"row": [1.5, None]}, "parts": ["optics", "driver", "counters"],
+    "unit": 10000, "rack": {"row": [1.5, None]},
+    "parts": ["optics", "driver", "counters", "settings"],
     "links": [{"name": 'a"\n\x1b[1m', "port": 1, "ports": 1, "guid": b"\xff"}],
 }
 BODIES = [
@@ -24,7 +25,8 @@ BODIES = [
      [1, 0, 0, [0, 0], 100, 1],
      {"part": {"slot": 2, "status": "read", "timed": True, "qps": [{"lqpn": 7, "peer": "x"}],
                "counters": [{"id": 4, "lqpns": [7], "values": [0]}],
-               "threads": [{"kind": "process", "pid": 9, "owner": "job", "user": 1000}]}}],
+               "threads": [{"kind": "process", "pid": 9, "owner": "job", "user": 1000}]}},
+     {"part": {"slot": 3, "status": "asleep"}}],
     ["weather", {"rain": True}],
     [0, {"namespace": cbor2.CBORTag(99, [1])}, [0, 1, 1, 5], [99, "x"], 0, 0, 7, 1],
     None,

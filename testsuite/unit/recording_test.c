@@ -545,6 +545,92 @@ TEST(a_folder_keeps_to_its_limits_and_a_missing_file_is_reported)
 	script_free(script);
 }
 
+TEST(a_piece_that_is_cut_at_any_byte_says_so)
+{
+	struct recorder *recorder =
+		recorder_for((struct recorder_options){ FILE_PATH, .is_piece = true });
+	struct script *script = script_new();
+	struct stat status;
+
+	add_ticks(recorder, script, 3, 0);
+	script->origin.core++;
+	add_ticks(recorder, script, 3, 0);
+	recorder_close(recorder, &err);
+	assert_string_equal(story(FILE_PATH, 0, 0), "0-5");
+	assert_string_equal(story(FILE_PATH, AT(0), AT(1)), "0-1");
+	assert_int_equal(stat(FILE_PATH, &status), 0);
+	for (off_t size = status.st_size; size--;) {
+		assert_int_equal(truncate(FILE_PATH, size), 0);
+		assert_contains(story(FILE_PATH, 0, 0), "!");
+	}
+	script_free(script);
+}
+
+TEST(a_cut_or_missing_file_is_reported_across_restarts)
+{
+	struct script *script = script_new();
+	file_list files = { 0 };
+	struct stat status;
+	char path[128];
+
+	for (size_t i = 0; i < 3; i++) {
+		struct recorder *recorder =
+			recorder_for((struct recorder_options){ .directory = FOLDER });
+
+		add_ticks(recorder, script, 5, 0);
+		recorder_close(recorder, &err);
+	}
+	assert_string_equal(story(FOLDER, 0, 0), "0-14");
+	folder_size(&files);
+	snprintf(path, sizeof(path), FOLDER "/%s", files.at[1].name);
+	assert_int_equal(stat(path, &status), 0);
+	assert_int_equal(truncate(path, status.st_size - MARKER_SIZE - 5), 0);
+	assert_string_equal(story(FOLDER, 0, 0), "0-8|10-14!");
+	assert_int_equal(unlink(path), 0);
+	assert_string_equal(story(FOLDER, 0, 0), "0-4|10-14!");
+	files_free(&files);
+	script_free(script);
+}
+
+TEST(a_device_that_starts_late_keeps_its_own_parts_on_one_link)
+{
+	struct recorder *recorder = recorder_for((struct recorder_options){ FILE_PATH });
+	static const char *const patterns[] = { "mlx5_0", "mlx5_0/1", "mlx5_0/2" };
+	struct tick tick = { .time_ns = NS_PER_S, .wall_ns = AT(0) };
+	struct reading reading = { 0 };
+
+	error_set(&err, ETIMEDOUT, "late");
+	for (uint32_t port = 1; port <= 2; port++) {
+		vec_push(&reading.links,
+			 (struct link_reading){ { .name = "mlx5_0", .port = port, .ports = 2 } });
+		part_set(&vec_last(&reading.links)->part[PART_DEVICE], PART_LATE, &err);
+	}
+	vec_push(&tick.readings, reading);
+	assert_int_equal(recorder_add(recorder, &tick, &err), 0);
+	tick.time_ns += NS_PER_S;
+	tick.wall_ns += NS_PER_S;
+	part_set(&reading.links.at[0].part[PART_DEVICE], PART_UNSUPPORTED, NULL);
+	part_set(&reading.links.at[1].part[PART_DEVICE], PART_READ, NULL);
+	assert_int_equal(recorder_add(recorder, &tick, &err), 0);
+	recorder_close(recorder, &err);
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++) {
+		struct link_selector selector = { 0 };
+		struct source *source;
+
+		link_patterns_parse(patterns[i], &selector.include, &err);
+		source = replay_open(&(struct replay_options){ FILE_PATH, 0, 0, &selector },
+				     (struct demand){ PARTS_OF_LINK });
+		step(source, &tick);
+		assert_int_equal(step(source, &tick), SOURCE_TICK);
+		vec_for_each(link, &tick.readings.at->links)
+			assert_int_equal(link->part[PART_DEVICE].state,
+					 i || link->link.port == 2 ? PART_READ : PART_UNSUPPORTED);
+		source->close(source);
+		link_selector_free(&selector);
+	}
+	tick_free(&tick);
+}
+
 TEST(a_full_disk_leaves_a_gap_and_no_damage)
 {
 	struct recorder *recorder = recorder_for((struct recorder_options){ FILE_PATH });
@@ -641,6 +727,9 @@ int main(void)
 		IN_SCRATCH(a_range_starts_at_the_tick_before_it_and_says_what_is_there),
 		IN_SCRATCH(restarts_reboots_and_clock_steps_lose_nothing),
 		IN_SCRATCH(a_folder_keeps_to_its_limits_and_a_missing_file_is_reported),
+		IN_SCRATCH(a_piece_that_is_cut_at_any_byte_says_so),
+		IN_SCRATCH(a_cut_or_missing_file_is_reported_across_restarts),
+		IN_SCRATCH(a_device_that_starts_late_keeps_its_own_parts_on_one_link),
 		IN_SCRATCH(a_full_disk_leaves_a_gap_and_no_damage),
 		IN_SCRATCH(following_starts_at_the_newest_tick_and_crosses_files),
 		IN_SCRATCH(links_are_selected_by_the_name_that_they_had),
