@@ -218,6 +218,14 @@ void entries_follow(entry_list *entries, const struct sample *sample, enum group
 	entries_free(&before);
 }
 
+void entries_note_links(entry_list *entries, const struct sample *sample)
+{
+	vec_for_each(link, &sample->links)
+		vec_for_each(entry, entries)
+			if (entry->id == (*link)->serial)
+				trail_note_link(&entry->trail, *link, sample->time_ns);
+}
+
 void entries_free(entry_list *entries)
 {
 	vec_for_each(entry, entries)

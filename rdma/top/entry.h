@@ -100,6 +100,8 @@ static inline bool entry_is_late(const struct entry *entry)
  */
 void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
 		    bool was_read);
+/* For a tick that is not shown: keeps what became of each link's state and speed in it. */
+void entries_note_links(entry_list *entries, const struct sample *sample);
 void entries_free(entry_list *entries);
 
 #endif

@@ -41,69 +41,38 @@ static void seek(struct top *top, int64_t wall_ns)
 	read_next(top);
 }
 
-/* What was not read again for the later tick is taken from the one that it replaces. */
-static void inherit_parts(struct link_reading *later, struct link_reading *earlier)
-{
-	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		struct part *part = &later->part[id], *before = &earlier->part[id];
-
-		if (part->state == PART_DEFERRED && !part->ended_ns && before->state == PART_READ) {
-			part_free(part);
-			*part = *before;
-			*before = (struct part){ 0 };
-		} else if (part->counters_unchanged && before->state == PART_READ) {
-			counters_free(&part->counters);
-			part->counters = before->counters;
-			part->counters_unchanged = before->counters_unchanged;
-			before->counters = (counter_list){ 0 };
-		}
-	}
-}
-
-static void inherit(struct tick *later, struct tick *earlier)
-{
-	vec_for_each(device, &later->readings)
-		vec_for_each(link, &device->links)
-			vec_for_each(old_device, &earlier->readings)
-				vec_for_each(old, &old_device->links)
-					if (link_compare(&link->link, &old->link) == 0)
-						inherit_parts(link, old);
-}
-
 static bool is_continued_by(const struct tick *tick, const struct tick *next)
 {
 	return !next->after_gap && strcmp(tick->origin.boot, next->origin.boot) == 0 &&
 	       tick->origin.core == next->origin.core && tick->origin.netns == next->origin.netns;
 }
 
-/*
- * Shows the tick that a live top would have taken next: with a longer interval, it would not have
- * seen those in between. A step ends early at `limit_ns`, and on both sides of a gap.
- */
+/* Merges the ticks of one interval. A step ends early at `limit_ns`, and on both sides of a gap. */
 static void step(struct top *top, int64_t limit_ns)
 {
 	struct playback *playback = &top->playback;
 	const int64_t due_ns = top->sample.time_ns + top->interval_ns - playback->recorded_ns / 2;
-	const bool is_first = !top->sample.ticks || playback->next.after_gap ||
+	const bool is_first = !playback->steps || playback->next.after_gap ||
 			      strcmp(playback->next.origin.boot, top->sample.origin.boot) != 0;
-	struct tick tick = { 0 };
+	struct tick tick;
 
-	do {
-		inherit(&playback->next, &tick);
-		tick_free(&tick);
+	playback->before_ns = top->sample.wall_ns;
+	top->removed.text[0] = '\0';
+	for (;;) {
 		tick = playback->next;
 		playback->next = (struct tick){ 0 };
 		playback->ticks++;
 		read_next(top);
-	} while (!is_first && tick.time_ns < due_ns && playback->has_next &&
-		 playback->next.wall_ns <= limit_ns && is_continued_by(&tick, &playback->next));
-	if (!top->sample.ticks)
+		if (is_first || tick.time_ns >= due_ns || !playback->has_next ||
+		    playback->next.wall_ns > limit_ns || !is_continued_by(&tick, &playback->next))
+			break;
+		top_merge(top, &tick);
+	}
+	if (!playback->steps++)
 		playback->step_ns = top_step_ns(top);
 	else if (playback->step_ns != top_step_ns(top) ||
 		 (!is_first && tick.time_ns < due_ns && playback->next.wall_ns > limit_ns))
 		playback->step_ns = 0;
-	playback->before_ns = top->sample.wall_ns;
-	top->removed.text[0] = '\0';
 	top_apply(top, &tick);
 }
 
@@ -128,9 +97,9 @@ static void replay(struct top *top, int64_t from_ns, int64_t to_ns)
 			selected[id] = say_identity(view_selected(&top->views[id]));
 	top->opened = false;
 	top_restart(top);
-	playback->ticks = 0;
+	playback->ticks = playback->steps = 0;
 	seek(top, from_ns);
-	while (playback->has_next && (top->sample.ticks < 2 || playback->next.wall_ns <= to_ns))
+	while (playback->has_next && (playback->steps < 2 || playback->next.wall_ns <= to_ns))
 		step(top, top->sample.wall_ns < to_ns ? to_ns : INT64_MAX);
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++)
 		view_select(&top->views[id], id_of(&top->views[id], &selected[id]));
@@ -143,7 +112,7 @@ static void replay(struct top *top, int64_t from_ns, int64_t to_ns)
 bool player_start(struct top *top)
 {
 	read_next(top);
-	while (top->playback.has_next && top->sample.ticks < 2)
+	while (top->playback.has_next && top->playback.steps < 2)
 		step(top, INT64_MAX);
 	return top->sample.ticks;
 }
@@ -184,7 +153,7 @@ void player_back(struct top *top)
 	const struct playback *playback = &top->playback;
 	const int64_t shown_ns = top->sample.wall_ns;
 
-	if (top->sample.ticks > 2 && can_repeat(top))
+	if (playback->steps > 2 && can_repeat(top))
 		replay(top, top->sample.start_wall_ns, playback->before_ns);
 	else
 		player_go_to(top, playback->before_ns);

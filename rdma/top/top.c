@@ -44,6 +44,7 @@ void top_restart(struct top *top)
 {
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
+	means_withdraw(&top->playback.means);
 	sample_free(&top->sample);
 	top->sample = (struct sample){ .keep_ended_ns = TROUBLE_NS };
 	memset(top->tabs, 0, sizeof(top->tabs));
@@ -53,6 +54,7 @@ void top_free(struct top *top)
 {
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
+	means_withdraw(&top->playback.means);
 	sample_free(&top->sample);
 	tick_free(&top->playback.next);
 	top->source->close(top->source);
@@ -109,20 +111,45 @@ void top_follow_subject(struct top *top)
 	view_arrange(detail);
 }
 
-void top_apply(struct top *top, struct tick *tick)
+static void take_tick(struct top *top, struct tick *tick)
 {
 	const struct sample *sample = &top->sample;
 
 	sample_apply(&top->sample, tick);
-	/* The view may have changed while the tick was under way, so the tick says what it read. */
-	top->parts = sample->links.count ? 0 : ~0U;
-	vec_for_each(link, &sample->links) {
+	vec_for_each(link, &sample->links)
 		if ((*link)->presence != LINK_PRESENT && !sample->rebooted)
 			phrase_add(&top->removed, LINK_FMT, LINK_ARG(&(*link)->link));
+}
+
+void top_merge(struct top *top, struct tick *tick)
+{
+	if (!top->is_merging) {
+		means_withdraw(&top->playback.means);
+		means_begin(&top->playback.means, &top->sample);
+	}
+	top->is_merging = true;
+	/* A process that ends early in a long step must still be there at its end. */
+	top->sample.keep_ended_ns = TROUBLE_NS + top_step_ns(top);
+	take_tick(top, tick);
+	entries_note_links(&top->views[VIEW_LINKS].entries, &top->sample);
+}
+
+void top_apply(struct top *top, struct tick *tick)
+{
+	const struct sample *sample = &top->sample;
+
+	means_withdraw(&top->playback.means);
+	take_tick(top, tick);
+	if (top->is_merging)
+		means_show(&top->playback.means, sample);
+	top->is_merging = false;
+	top->sample.keep_ended_ns = TROUBLE_NS;
+	/* The view may have changed while the tick was under way, so the tick says what it read. */
+	top->parts = sample->links.count ? 0 : ~0U;
+	vec_for_each(link, &sample->links)
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((*link)->status[id].state != PART_SKIPPED)
 				top->parts |= PART_BIT(id);
-	}
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
 		const bool was_read = top->parts & PART_BIT(needs[id].counters);
 		struct tab *tab = &top->tabs[id];

@@ -4,6 +4,7 @@
 #ifndef TOP_TOP_H
 #define TOP_TOP_H
 
+#include "means.h"
 #include "source/source.h"
 #include "view.h"
 
@@ -21,9 +22,11 @@ struct playback {
 	int64_t recorded_ns; /* the recording's interval */
 	int64_t before_ns;   /* the time of the step before the one that is shown */
 	uint64_t ticks;	     /* how many were read since the sample began */
-	int64_t step_ns;     /* the length of every step since the sample began; 0 if they differ */
-	bool searching;	     /* for the next episode, as soon as the screen says so */
-	bool asking;	     /* keys go to `answer`, the time to go to */
+	uint64_t steps;	     /* and how many of them were shown */
+	struct means means;
+	int64_t step_ns; /* the length of every step since the sample began; 0 if they differ */
+	bool searching;	 /* for the next episode, as soon as the screen says so */
+	bool asking;	 /* keys go to `answer`, the time to go to */
 	char answer[64];
 	struct phrase notice; /* until the next key */
 };
@@ -36,6 +39,7 @@ struct top {
 	int64_t interval_ns; /* in a replay, 0 for the recording's own */
 	bool paused;
 	bool replays;
+	bool is_merging;
 	struct playback playback;
 
 	struct view views[VIEW_COUNT];
@@ -68,6 +72,8 @@ int64_t top_step_ns(const struct top *top);
 
 /* Tells the source what is wanted now. Call it after each key and each tick. */
 void top_demand(struct top *top);
+/* Takes a tick that is not shown by itself, but merged with those up to the next top_apply(). */
+void top_merge(struct top *top, struct tick *tick);
 void top_apply(struct top *top, struct tick *tick);
 void top_follow_subject(struct top *top);
 void top_open_selected(struct top *top);

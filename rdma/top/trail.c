@@ -18,7 +18,7 @@ static void follow_throughput(struct trail *trail, const struct row *row)
 	trail->history_count += trail->history_count < HISTORY_LENGTH;
 }
 
-static void follow_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns)
+void trail_note_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns)
 {
 	const bool is_up = link->has_state && link->state.state == PORT_STATE_ACTIVE;
 
@@ -28,10 +28,17 @@ static void follow_link(struct trail *trail, const struct sampled_link *link, in
 	if (is_up && link->state_changed) {
 		trail->former_state = link->former_state.state;
 		trail->up_ns = now_ns;
+		trail->up_is_news = true;
 	}
+}
+
+static void follow_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns)
+{
+	trail_note_link(trail, link, now_ns);
 	trail->up_age_ns = now_ns - trail->up_ns;
-	if (trail->up_age_ns >= TROUBLE_NS)
+	if (trail->up_age_ns >= TROUBLE_NS && !trail->up_is_news)
 		trail->former_state = 0;
+	trail->up_is_news = false;
 }
 
 static enum concern concern_of(const char *name, const struct counter_info *info, double rate)

@@ -40,9 +40,12 @@ struct trail {
 	int64_t up_age_ns;    /* how long ago that was */
 	/* private */
 	int64_t up_ns;
+	bool up_is_news; /* it has not been shown yet, so it stays however old it is */
 };
 
-/* Call it once for each tick. */
+/* Call it for a tick that is not shown. */
+void trail_note_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns);
+/* Call it once for each tick that is. */
 void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns);
 const struct trouble *trail_trouble(const struct trail *trail, const char *name);
 void trail_free(struct trail *trail);

@@ -92,4 +92,29 @@ for name in {fw,qp,mad,ethtool}_queries; do
 done
 is 'none of this asked the NIC anything' $queries 0
 
+# Within one long step, a link drops and returns, and a process comes, has errors and goes.
+has_watched() { [[ $(rdma statistic "${@:2}" read /tmp/brief 2>&1) == *"$1"* ]]; }
+rdma statistic record interval 0.2 output /tmp/brief &
+recorder=$!
+await has_watched 'link mlx5_0/1' watch
+brief=$(holdqp mlx5_1 1 rc 1 --name brief)
+must rdma statistic qp bind link mlx5_1/1 pid "$brief"
+must labctl link mlx5_0/1 down
+await has_watched DOWN watch
+must labctl link mlx5_0/1 up
+must inject mlx5_1 178 out_of_buffer 9
+await has_watched 'out_of_buffer +9' qp watch by pid
+lab_release "$brief"
+must labctl add mlx5_1/1 pma symbol_error 3
+await has_watched 'symbol_error +3' watch
+lab_sleep 0.5
+kill $recorder
+wait $recorder
+term -f /dev/null new-session -d -x 100 -y 24 'rdma statistic top read /tmp/brief interval 1h' \; \
+	set status off
+sees 'a long step shows a drop within it' 'was DOWN'
+term send-keys 2
+sees 'and a process that came and went' "$brief brief$REST 9 "
+term kill-server
+
 finish

@@ -557,7 +557,7 @@ TEST(a_piece_that_is_cut_at_any_byte_says_so)
 	add_ticks(recorder, script, 3, 0);
 	recorder_close(recorder, &err);
 	assert_string_equal(story(FILE_PATH, 0, 0), "0-5");
-	assert_string_equal(story(FILE_PATH, AT(0), AT(1)), "0-1");
+	assert_string_equal(story(FILE_PATH, AT(1), AT(2)), "0-1");
 	assert_int_equal(stat(FILE_PATH, &status), 0);
 	for (off_t size = status.st_size; size--;) {
 		assert_int_equal(truncate(FILE_PATH, size), 0);
