@@ -14,6 +14,8 @@ typedef VEC(const struct schema *) schema_list;
 /* What the fields of one block share. */
 struct codec {
 	byte_list *out;
+	bool is_terse; /* the output is only compared, so a key is one byte and a text is not
+			  checked */
 	struct items *in;
 	schema_list schemas; /* the block's lists of names, by number */
 	schema_list seen;    /* all that reading has made, since they are never freed */

@@ -25,7 +25,7 @@ struct timing {
 /* One part of one link. */
 struct slot {
 	/* As a reader of the block has them. */
-	byte_list description;
+	byte_list description; /* terse */
 	number_list numbers;
 	id_list movers;
 	bool is_paused;
@@ -190,6 +190,16 @@ static const byte_list *encode(struct encoder *encoder, byte_list *out, const st
 	return out;
 }
 
+/* Nearly every description is as before, so they are compared in a form that is cheap to make. */
+static const byte_list *encode_tersely(struct encoder *encoder, byte_list *out,
+				       const struct field *fields, const void *from)
+{
+	encoder->codec.is_terse = true;
+	encode(encoder, out, fields, from);
+	encoder->codec.is_terse = false;
+	return out;
+}
+
 static void add_new_names(struct encoder *encoder)
 {
 	while (encoder->schemas_stored < encoder->codec.schemas.count) {
@@ -213,12 +223,12 @@ static void add_new_names(struct encoder *encoder)
 static bool add_if_changed(struct encoder *encoder, const char *type, const struct field *fields,
 			   const void *from, byte_list *last)
 {
-	if (bytes_equal(encode(encoder, &encoder->scratch, fields, from), last))
+	if (bytes_equal(encode_tersely(encoder, &encoder->scratch, fields, from), last))
 		return false;
-	add_new_names(encoder);
-	add_entry(&encoder->changes, type, &encoder->scratch);
 	last->count = 0;
 	bytes_add(last, encoder->scratch.at, encoder->scratch.count);
+	add_new_names(encoder);
+	add_entry(&encoder->changes, type, encode(encoder, &encoder->scratch, fields, from));
 	return true;
 }
 
@@ -446,7 +456,7 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 	encoder->wall_ns = head.wall_ns;
 	encoder->lost = false;
 	encoder->codec.schemas.count = encoder->schemas_stored = 0;
-	encode(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
+	encode_tersely(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
 	vec_for_each(link, &encoder->links)
 		vec_push(&head.links, link->recorded);
 	for (enum part_id id = 0; id < PART_COUNT; id++)

@@ -79,9 +79,23 @@ static void flag_get(struct codec *codec, const struct field *field, void *at)
 	*(bool *)at = get_kind(codec->in, ITEM_BOOL).number;
 }
 
+static void text_put(struct codec *codec, const struct field *field, const void *at)
+{
+	(void)field;
+	if (codec->is_terse)
+		bytes_add(codec->out, at, strlen(at) + 1);
+	else
+		put_text(codec->out, at);
+}
+
+static void text_get(struct codec *codec, const struct field *field, void *at)
+{
+	get_text(codec->in, at, field->size);
+}
+
 static void choice_put(struct codec *codec, const struct field *field, const void *at)
 {
-	put_text(codec->out, ((const char *const *)field->detail)[load(at, field->size)]);
+	text_put(codec, field, ((const char *const *)field->detail)[load(at, field->size)]);
 }
 
 /* A name from a later release reads as the last choice, which must be the one that claims least. */
@@ -96,21 +110,9 @@ static void choice_get(struct codec *codec, const struct field *field, void *at)
 	store(at, field->size, i);
 }
 
-static void text_put(struct codec *codec, const struct field *field, const void *at)
-{
-	(void)field;
-	put_text(codec->out, at);
-}
-
-static void text_get(struct codec *codec, const struct field *field, void *at)
-{
-	get_text(codec->in, at, field->size);
-}
-
 static void string_put(struct codec *codec, const struct field *field, const void *at)
 {
-	(void)field;
-	put_text(codec->out, *(char *const *)at);
+	text_put(codec, field, *(char *const *)at);
 }
 
 static void string_get(struct codec *codec, const struct field *field, void *at)
@@ -193,7 +195,10 @@ void fields_put(struct codec *codec, const struct field *fields, const void *fro
 
 		if (is_left_out(field, at))
 			continue;
-		put_text(codec->out, field->key);
+		if (codec->is_terse)
+			bytes_add(codec->out, &(uint8_t){ (uint8_t)(field - fields) }, 1);
+		else
+			put_text(codec->out, field->key);
 		field->type->put(codec, field, at);
 	}
 	put_end(codec->out);

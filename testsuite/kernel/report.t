@@ -114,7 +114,7 @@ term -f /dev/null new-session -d -x 100 -y 24 'rdma statistic top read /tmp/brie
 	set status off
 sees 'a long step shows a drop within it' 'was DOWN'
 term send-keys 2
-sees 'and a process that came and went' "$brief brief$REST 9 "
+sees 'and a process that came and went' "$brief brief$REST 9\+ ended, out_of_buffer"
 term kill-server
 
 finish
