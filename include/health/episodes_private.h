@@ -41,6 +41,8 @@ void episode_merge(struct episode *episode, struct episode *later);
 uint64_t episode_sum_of_shares(const struct episode *episode);
 /* Ends the states that this tick did not show, and puts away the episodes that are long over. */
 void episodes_settle(struct episodes *episodes);
+/* Puts all into the list, with their final amounts and in the order of time. */
+void episodes_settle_all(struct episodes *episodes);
 
 void episodes_follow_counter(struct episodes *episodes, size_t place,
 			     const struct sampled_link *link, const struct meter *meter, size_t i);
@@ -53,6 +55,9 @@ void episodes_follow_qp_counter(struct episodes *episodes, size_t place,
 /* As "check" does, growth is judged in stretches of a few seconds. `time_ns` is where they end. */
 void episodes_judge_stretches(struct episodes *episodes, int64_t time_ns, int64_t least_ns);
 
-enum health episodes_gravity_of_loss(const struct episodes *episodes);
+static inline enum health episodes_gravity_of_loss(const struct episodes *episodes)
+{
+	return episodes->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
+}
 
 #endif

@@ -80,11 +80,6 @@ static bool is_booting(const struct episodes *episodes, const struct episode_sub
 	return subject->is_starting && episodes->sample->wall_ns - episodes->reboot_ns < BOOT_NS;
 }
 
-enum health episodes_gravity_of_loss(const struct episodes *episodes)
-{
-	return episodes->links_named ? HEALTH_CRITICAL : HEALTH_WARNING;
-}
-
 static void follow_state(struct episodes *episodes, size_t place, const struct sampled_link *link)
 {
 	struct episode_subject *subject = &episodes->subjects.at[place];
@@ -337,4 +332,10 @@ void episodes_add_gap(struct episodes *episodes, const char *host, int64_t from_
 						 .lasted_ns = to_ns - from_ns,
 						 .subject = subject_for(episodes, host,
 									&(struct link){ 0 }) });
+}
+
+void episodes_finish(struct episodes *episodes)
+{
+	episodes_judge_stretches(episodes, episodes->before_time_ns, INT64_MIN);
+	episodes_settle_all(episodes);
 }

@@ -219,9 +219,8 @@ static int start_compare(const void *a, const void *b)
 	return order ? order : episode_kind_compare(left, right);
 }
 
-void episodes_finish(struct episodes *episodes)
+void episodes_settle_all(struct episodes *episodes)
 {
-	episodes_judge_stretches(episodes, episodes->before_time_ns, INT64_MIN);
 	vec_for_each(episode, &episodes->recent)
 		vec_push(&episodes->list, *episode);
 	vec_free(&episodes->recent);
