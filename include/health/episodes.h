@@ -3,6 +3,7 @@
 #ifndef EPISODES_H
 #define EPISODES_H
 
+#include "health/changes.h"
 #include "health/thresholds.h"
 #include "sample/rows.h"
 
@@ -113,6 +114,9 @@ const struct episode *episodes_follow(struct episodes *episodes, const struct sa
 /* Says that nothing was recorded of this host between two times before or after the ticks. */
 void episodes_add_gap(struct episodes *episodes, const char *host, int64_t from_ns, int64_t to_ns);
 void episodes_finish(struct episodes *episodes);
+/* What became of a link's state and speed over all ticks. NULL if it was never seen. */
+const struct link_changes *episodes_changes(const struct episodes *episodes, const char *host,
+					    const struct link *link);
 void episodes_free(struct episodes *episodes);
 
 static inline bool episode_is_of_host(const struct episode *episode)

@@ -20,6 +20,7 @@ struct episode_subject {
 	uint64_t speed, best_speed; /* while it was up */
 	uint64_t siblings_speed;    /* if most are faster */
 	struct link_rate bond;	    /* as it last was with the most members */
+	struct link_changes changes;
 };
 
 void episode_free(struct episode *episode);

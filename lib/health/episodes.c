@@ -13,14 +13,23 @@
 /* The time of day may drift from the monotonic clock by this much in one tick, and by 0.1 %. */
 #define CLOCK_STEP_NS (2 * NS_PER_S)
 
-static size_t subject_for(struct episodes *episodes, const char *host, const struct link *link)
+static const struct episode_subject *subject_find(const struct episodes *episodes, const char *host,
+						  const struct link *link)
 {
-	struct episode_subject subject = { .link = *link };
-
 	vec_for_each(known, &episodes->subjects)
 		if (known->link.port == link->port && strcmp(known->link.name, link->name) == 0 &&
 		    strcmp(known->host, host) == 0)
-			return (size_t)(known - episodes->subjects.at);
+			return known;
+	return NULL;
+}
+
+static size_t subject_for(struct episodes *episodes, const char *host, const struct link *link)
+{
+	const struct episode_subject *known = subject_find(episodes, host, link);
+	struct episode_subject subject = { .link = *link };
+
+	if (known)
+		return (size_t)(known - episodes->subjects.at);
 	memcpy(subject.host, host, strnlen(host, sizeof(subject.host) - 1));
 	vec_push(&episodes->subjects, subject);
 	return episodes->subjects.count - 1;
@@ -250,6 +259,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 	subject->link = link->link;
 	subject->is_renamed = false;
 	subject->is_vf = link->identity.is_vf;
+	link_changes_take(&subject->changes, sample, link);
 	if (link->link.named || !is_auxiliary(&link->identity)) {
 		follow_state(episodes, place, link);
 		follow_speed(episodes, place, link);
@@ -338,4 +348,12 @@ void episodes_finish(struct episodes *episodes)
 {
 	episodes_judge_stretches(episodes, episodes->before_time_ns, INT64_MIN);
 	episodes_settle_all(episodes);
+}
+
+const struct link_changes *episodes_changes(const struct episodes *episodes, const char *host,
+					    const struct link *link)
+{
+	const struct episode_subject *subject = subject_find(episodes, host, link);
+
+	return subject ? &subject->changes : NULL;
 }

@@ -127,6 +127,18 @@ static void put_event(struct printer *printer, const struct episode *episode)
 	json_object_close(json);
 }
 
+static void put_changes(struct json *json, const struct link_changes *changes)
+{
+	if (changes && changes->state_changes) {
+		json_u64(json, "state_changes", changes->state_changes);
+		json_string(json, "former_state", port_state_name(changes->first_state));
+	}
+	if (changes && changes->speed_changes) {
+		json_u64(json, "speed_changes", changes->speed_changes);
+		json_u64(json, "former_speed", changes->first_speed);
+	}
+}
+
 static void put_account(struct printer *printer, const struct report *report,
 			const struct account *account)
 {
@@ -152,6 +164,8 @@ static void put_account(struct printer *printer, const struct report *report,
 		json_string(json, "state",
 			    account->has_state ? port_state_name(account->state.state) : NULL);
 		put_count(json, "speed", account->speed, account->speed);
+		put_changes(json,
+			    episodes_changes(report->episodes, account->host, &account->link));
 	}
 	put_seconds(json, "from", account->from_ns);
 	put_seconds(json, "to", account->to_ns);

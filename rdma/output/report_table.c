@@ -128,6 +128,18 @@ static void put_padded(struct out *out, const char *text, int width)
 		out_char(out, ' ');
 }
 
+/* Escapes make a name longer. */
+static int width_of(const char *text)
+{
+	struct out out = { .fd = OUT_MEMORY };
+	size_t width;
+
+	out_text(&out, text);
+	width = out_total(&out);
+	out_free(&out);
+	return (int)width;
+}
+
 static struct phrase name_of(const struct sheet *sheet, const struct account *account)
 {
 	struct phrase name = { "" };
@@ -229,7 +241,7 @@ static void put_processes(const struct sheet *sheet)
 	int width = sizeof("PROCESS");
 
 	vec_for_each(line, &sheet->lines) {
-		width = MAX(width, (int)strlen(owner_of(line->account).text));
+		width = MAX(width, width_of(owner_of(line->account).text));
 		has_bytes |= line->rx.sampled || line->tx.sampled;
 	}
 	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width, "PROCESS",
@@ -274,7 +286,7 @@ void report_table(struct out *out, const struct report *report, const account_li
 		vec_sort(&sheet.lines, place_compare);
 	vec_for_each(line, &sheet.lines)
 		sheet.name_width =
-			MAX(sheet.name_width, (int)strlen(name_of(&sheet, line->account).text));
+			MAX(sheet.name_width, width_of(name_of(&sheet, line->account).text));
 	if (of_links)
 		put_links(&sheet);
 	else

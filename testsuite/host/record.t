@@ -19,6 +19,9 @@ json 'and states' '[$all[][1].state] | unique' '["ACTIVE","DOWN"]'
 whole=$out
 run rdma -j statistic qp watch by pid read "$old"
 json 'and processes' '[$all[][] | select(.comm == "train").delta.out_of_buffer] | add' 750
+run rdma -j statistic report read "$old"
+json 'a report counts changes of state as run does' 'map([.state_changes, .former_state])' \
+	'[[null,null],[1,"ACTIVE"]]'
 is 'from a pipe too' "$(rdma -j statistic watch read - < <(cat "$old"))" "$whole"
 is 'and it opens without rdmastat' "$(zstd -dc "$old" | /usr/bin/python3 -m cbor2.tool --sequence |
 	jq -r 'arrays | first | objects | .host')" node17
