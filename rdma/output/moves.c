@@ -30,7 +30,7 @@ static bool is_counted(const struct row *row)
 	if (row->by != BY_PROCESS || row->cntns->count)
 		return true;
 	for (size_t i = 0; i < meter_count(row->meters[0]); i++)
-		if (row->meters[0]->at[i].delta)
+		if (row->meters[0]->at[i].delta || row->meters[0]->at[i].has_delta)
 			return true;
 	return false;
 }
