@@ -7,6 +7,7 @@
 #define PORTS_H
 
 #include "kernel/links.h"
+#include "model/catalogue.h"
 
 /*
  * Reads at least the counters that `globs` needs, in the cheapest way; the others may be skipped.
@@ -30,6 +31,7 @@ int port_no_statistics_error(const struct link *link, struct stat_error *err);
 /* As statistics_ask(), but takes the names from sysfs, sorted, if netlink cannot give them. */
 int statistics_names(struct host *host, const struct link *link, int device,
 		     statistic_list *statistics);
+enum counter_family statistics_family(const statistic_list *statistics);
 
 /* Each is one request, and gives its errno. */
 int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics);

@@ -151,8 +151,18 @@ void qp_counter_free(struct qp_counter *counter);
 void counters_free(counter_list *counters);
 bool counters_any_oversized(const counter_list *counters);
 /*
- * Whether none of a port's counters ended or fell between two lists of them. One with no QP is
- * about to end, unless it has leaked and so is in `empty` from the last call, which this replaces.
+ * mlx5 counts into a set that QPs are attached to. ionic adds up what its present QPs have ever
+ * seen, so the sum jumps when they come or go; a driver that is not known might do the same.
+ */
+bool sums_present_qps(const struct qp_counter *counter);
+/* Whether a QP that joins it can bring old counts along. Those that auto mode binds are new. */
+bool counter_can_jump(const struct qp_counter *counter);
+/* The firmware commands that it takes to read each once: ionic spends one on each QP. */
+size_t counters_cost(const counter_list *counters);
+/*
+ * Whether none of a port's counters ended, fell or jumped between two lists of them. One with no QP
+ * is about to end, unless it has leaked and so is in `empty` from the last call, which this
+ * replaces.
  */
 bool counters_lasted(const counter_list *before, const counter_list *after, id_list *empty);
 /* Of one port's counters, which must be sorted by id. */

@@ -37,7 +37,8 @@ struct part_history {
 
 struct counter_sum {
 	uint32_t id;
-	uint64_t sum; /* of its values, which falls if another counter has got the id */
+	uint32_t tid; /* by which auto mode groups it, or 0 */
+	uint64_t sum; /* of its values */
 };
 
 struct link_reader {
@@ -52,7 +53,7 @@ struct link_reader {
 
 	struct values driver; /* the last that could be trusted */
 	bool driver_moved;    /* at that reading */
-	size_t bound;	      /* QP counters on the port, when they were last listed for it */
+	size_t bound;	      /* what a list of its QP counters cost, the last time */
 	uint64_t spent;	      /* firmware commands on it since then */
 	id_list empty;	      /* those of them that had no QP */
 

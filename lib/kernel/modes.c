@@ -2,8 +2,10 @@
 #include "kernel/modes.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "kernel/counters.h"
+#include "kernel/sysfs.h"
 #include "model/counter_ids.h"
 
 #define MODE_TRIES 8
@@ -188,11 +190,31 @@ int modes_set(struct host *host, const link_list *links, const struct qp_mode *m
 	return ret;
 }
 
+/* sysfs has no files for optional counters, so its names will do only where there are none. */
+static int statistics_of_large_port(struct host *host, const struct link *link,
+				    statistic_list *statistics, struct stat_error *err)
+{
+	const int device = sysfs_open(host, link);
+	const int ret = statistics_names(host, link, device, statistics);
+
+	if (device >= 0)
+		close(device);
+	if (!ret && statistics_family(statistics) == FAMILY_HFI1)
+		return 0;
+	vec_free(statistics);
+	return error_set(err, EMSGSIZE,
+			 "cannot list the counters of " LINK_FMT
+			 ": it has more than the kernel can report",
+			 LINK_ARG(link));
+}
+
 int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,
 		    struct stat_error *err)
 {
 	int ret = statistics_ask(host, link, statistics);
 
+	if (ret == -EMSGSIZE)
+		return statistics_of_large_port(host, link, statistics, err);
 	if (ret)
 		ret = link_error(host, link, ret, "list the counters of", err);
 	if (ret != -EINVAL)

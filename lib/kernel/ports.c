@@ -56,6 +56,18 @@ int statistics_names(struct host *host, const struct link *link, int device,
 	return 0;
 }
 
+enum counter_family statistics_family(const statistic_list *statistics)
+{
+	VEC(const char *) names = { 0 };
+	enum counter_family family;
+
+	vec_for_each(statistic, statistics)
+		vec_push(&names, statistic->name);
+	family = schema_family(schema_intern(FAMILY_UNKNOWN, names.at, names.count));
+	vec_free(&names);
+	return family;
+}
+
 /* Marks as unknown the names to be read, and counts them. Fails if sysfs lacks one. */
 static bool plan_files(const statistic_list *statistics, const glob_list *globs,
 		       struct values *values, size_t *needed)

@@ -3,6 +3,8 @@
 
 #include <strings.h>
 
+#include "model/catalogue.h"
+
 #define QP_TYPE_DRIVER 0xff
 #define NAME_OF(names, i) ((i) < ARRAY_SIZE(names) && (names)[i] ? (names)[i] : "UNKNOWN")
 
@@ -50,6 +52,47 @@ static bool any_fell(const struct values *before, const struct values *after)
 	return before->schema != after->schema;
 }
 
+bool sums_present_qps(const struct qp_counter *counter)
+{
+	return schema_family(counter->values.schema) != FAMILY_MLX5;
+}
+
+bool counter_can_jump(const struct qp_counter *counter)
+{
+	return counter->values.schema && !counter->automatic && sums_present_qps(counter);
+}
+
+size_t counters_cost(const counter_list *counters)
+{
+	size_t commands = 0;
+
+	vec_for_each(counter, counters)
+		commands += counter->lqpns.count && counter->values.schema &&
+					    schema_family(counter->values.schema) == FAMILY_IONIC
+				    ? counter->lqpns.count
+				    : 1;
+	return commands;
+}
+
+/*
+ * The kernel queries a counter before it lists its QPs, so `was` can name a QP whose counts it
+ * lacks. That matters only where it held 0, which makes a value look untouched by that QP.
+ */
+static bool may_have_jumped(const struct qp_counter *was, const struct qp_counter *now)
+{
+	if (!counter_can_jump(now))
+		return false;
+	if (!was || was->values.schema != now->values.schema)
+		return true;
+	vec_for_each(lqpn, &now->lqpns)
+		if (!id_list_has(&was->lqpns, *lqpn))
+			return true;
+	for (size_t i = 0; i < values_count(&now->values); i++)
+		if (now->values.value[i] && !was->values.value[i])
+			return true;
+	return false;
+}
+
 bool counters_lasted(const counter_list *before, const counter_list *after, id_list *empty)
 {
 	id_list was_empty = *empty;
@@ -57,6 +100,7 @@ bool counters_lasted(const counter_list *before, const counter_list *after, id_l
 
 	*empty = (id_list){ 0 };
 	vec_for_each(counter, after) {
+		lasted &= !may_have_jumped(counters_find(before, counter->id), counter);
 		if (counter->lqpns.count || counter->oversized)
 			continue;
 		vec_push(empty, counter->id);

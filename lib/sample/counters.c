@@ -43,15 +43,6 @@ static size_t owners_in_common(const owner_list *a, const owner_list *b)
 	return common;
 }
 
-/*
- * mlx5 counts into a set that QPs are attached to. ionic adds up what its present QPs have ever
- * seen, so the sum jumps when they come or go; a driver that is not known might do the same.
- */
-static bool sums_present_qps(const struct qp_counter *counter)
-{
-	return schema_family(counter->values.schema) != FAMILY_MLX5;
-}
-
 /* Finds the owners, and whether the filter allows it. Returns how many of its QPs are known. */
 static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
 			  struct sampled_counter *counter)

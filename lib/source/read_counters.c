@@ -6,6 +6,7 @@
 
 /* About as many as fit in one message of a dump. */
 #define ONE_MESSAGE_COUNTERS 20
+#define LIST_TRIES 3
 
 bool drop_exited_owners(struct procs *procs, struct qp_table *table)
 {
@@ -51,11 +52,46 @@ static uint64_t sum_of(const struct values *values)
 	return sum;
 }
 
-/* The kernel soon gives a QP's number to another process, so only what is still current will do. */
-static bool recall(const struct link_reader *reader, const struct qp_counter *counter, bool fell,
-		   uint32_t lqpn, struct qp_table *members)
+/* Asks the kernel whether a QP still has the thread that is remembered. One that has gone does. */
+static bool keeps_its_thread(const struct visit *visit, struct link_reader *reader, uint32_t lqpn)
 {
-	const struct holding *holding = fell ? NULL : holdings_find(&reader->holdings, lqpn);
+	const struct owned_qp *known = qp_table_find(&reader->members, lqpn);
+	struct host *host = &visit->worker->host;
+	struct stat_error err;
+	qp_list found = { 0 };
+	bool keeps;
+
+	if (!known)
+		return true;
+	budget_spend(&reader->budget, PART_COUNTERS, 1);
+	keeps = !members_look_up(host, &reader->link, &(id_list){ &lqpn, 1, 1 }, &found, &err);
+	vec_for_each(qp, &found)
+		keeps &= thread_of(&host->procs, &qp->creator).tid ==
+			 reader->members.threads.at[known->thread].tid;
+	vec_free(&found);
+	return keeps;
+}
+
+/*
+ * Between two readings, another process can get a counter's id and its QPs' numbers while the last
+ * owner lives on. So before growth is charged to a remembered owner, one QP is asked about.
+ */
+static bool may_be_another(const struct visit *visit, struct link_reader *reader,
+			   const struct qp_counter *counter, const struct counter_sum *now)
+{
+	const struct counter_sum *was = vec_find(&reader->sums, &counter->id, id_compare);
+
+	if (!was || now->sum < was->sum || now->tid != was->tid)
+		return true;
+	return now->sum > was->sum && !now->tid && counter->lqpns.count &&
+	       !keeps_its_thread(visit, reader, counter->lqpns.at[0]);
+}
+
+/* The kernel soon gives a QP's number to another process, so only what is still current will do. */
+static bool recall(const struct link_reader *reader, const struct qp_counter *counter,
+		   bool in_doubt, uint32_t lqpn, struct qp_table *members)
+{
+	const struct holding *holding = in_doubt ? NULL : holdings_find(&reader->holdings, lqpn);
 	const struct qp_table *table = &reader->members;
 	const struct owned_qp *qp =
 		holding && holding->cntn == counter->id ? qp_table_find(table, lqpn) : NULL;
@@ -78,17 +114,19 @@ static counter_list sort_out_known(const struct visit *visit, struct link_reader
 	counter_list unknown = { 0 };
 
 	vec_for_each(counter, counters) {
-		const struct counter_sum now = { counter->id, sum_of(&counter->values) };
-		const struct counter_sum *was = vec_find(&reader->sums, &counter->id, id_compare);
+		const struct counter_sum now = { counter->id, counter->creator.tid,
+						 sum_of(&counter->values) };
 		struct qp_counter rest = *counter;
+		bool in_doubt;
 
 		vec_push(&sums, now);
 		if (!qp_filter_allows_counter(&by_number, NULL, counter, NULL))
 			continue;
+		in_doubt = may_be_another(visit, reader, counter, &now);
 		rest.values = (struct values){ 0 };
 		rest.lqpns = (id_list){ 0 };
 		vec_for_each(lqpn, &counter->lqpns)
-			if (!recall(reader, counter, was && now.sum < was->sum, *lqpn, members))
+			if (!recall(reader, counter, in_doubt, *lqpn, members))
 				vec_push(&rest.lqpns, *lqpn);
 		if (rest.lqpns.count)
 			vec_push(&unknown, rest);
@@ -113,9 +151,11 @@ static int find_members(const struct visit *visit, struct link_reader *reader,
 			   &found, err);
 	vec_for_each(qp, &found) {
 		const struct thread thread = thread_of(&host->procs, &qp->creator);
+		const struct owned_qp *listed = qp_table_find(&reader->qps, qp->lqpn);
 
 		qp_table_add(members, qp->lqpn, qp->type, &thread);
-		reader->qps_stale |= !qp_table_find(&reader->qps, qp->lqpn);
+		reader->qps_stale |=
+			!listed || reader->qps.threads.at[listed->thread].tid != thread.tid;
 	}
 	vec_sort(&members->qps, id_compare);
 	/* A counter that auto mode groups by pid names its thread itself. */
@@ -130,19 +170,62 @@ static int find_members(const struct visit *visit, struct link_reader *reader,
 	return ret;
 }
 
-enum part_state read_counters(const struct visit *visit, struct link_reader *reader,
-			      struct part *part, struct stat_error *err)
+static bool any_may_jump(const counter_list *counters, const holding_list *known)
+{
+	vec_for_each(counter, counters) {
+		if (!counter_can_jump(counter))
+			continue;
+		vec_for_each(lqpn, &counter->lqpns) {
+			const struct holding *holding = holdings_find(known, *lqpn);
+
+			if (!holding || holding->cntn != counter->id)
+				return true;
+		}
+	}
+	return false;
+}
+
+/*
+ * The kernel queries a counter before it lists its QPs, so the values can lack the past of a QP
+ * that has just joined, which would then pass for growth. A list with such a QP is therefore read
+ * again.
+ */
+static enum part_state list_counters(const struct visit *visit, struct link_reader *reader,
+				     counter_list *counters, struct stat_error *err)
 {
 	struct range every_id = { 0, CNTN_8_BITS };
 	const range_list by_id = { &every_id, reader->ask_by_id, 1 };
 	const range_list *ids = visit->options->cntns.count ? &visit->options->cntns : &by_id;
-	const int ret =
-		counters_read_some(&visit->worker->host, &reader->link, ids, &part->counters, err);
+	enum part_state state = PART_DEFERRED;
+	holding_list last = { 0 };
 
-	budget_spend(&reader->budget, PART_COUNTERS, part->counters.count);
-	/* After a part of the list, the missing counters would return as new, with a spike. */
-	if (ret)
-		return PART_FAILED;
+	for (int tries = 0; state == PART_DEFERRED && tries < LIST_TRIES; tries++) {
+		holdings_index(counters, &last);
+		counters_free(counters);
+		/* After a part of the list, the missing counters would return as new, with a spike.
+		 */
+		if (counters_read_some(&visit->worker->host, &reader->link, ids, counters, err))
+			state = PART_FAILED;
+		else if (!any_may_jump(counters, tries ? &last : &reader->holdings))
+			state = PART_READ;
+		budget_spend(&reader->budget, PART_COUNTERS, counters_cost(counters));
+	}
+	vec_free(&last);
+	if (state != PART_DEFERRED || !visit->forced)
+		return state;
+	error_set(err, EAGAIN, "cannot read the QP counters of " LINK_FMT ": QPs keep joining them",
+		  LINK_ARG(&reader->link));
+	error_hint(err, "try again when they have been bound");
+	return PART_FAILED;
+}
+
+enum part_state read_counters(const struct visit *visit, struct link_reader *reader,
+			      struct part *part, struct stat_error *err)
+{
+	const enum part_state state = list_counters(visit, reader, &part->counters, err);
+
+	if (state != PART_READ)
+		return state;
 	part->ended_ns = monotonic_ns();
 	reader->ask_by_id = is_cheaper_by_id(&part->counters);
 	if (find_members(visit, reader, &part->counters, &part->qps, err) ||

@@ -90,13 +90,8 @@ enum part_state read_pcie(const struct visit *visit, struct link_reader *reader,
 /* Only trying would prove it. Of the known drivers few can; a new one might. */
 static bool can_bind(const statistic_list *statistics)
 {
-	VEC(const char *) names = { 0 };
-	enum counter_family family;
+	const enum counter_family family = statistics_family(statistics);
 
-	vec_for_each(statistic, statistics)
-		vec_push(&names, statistic->name);
-	family = schema_family(schema_intern(FAMILY_UNKNOWN, names.at, names.count));
-	vec_free(&names);
 	return family == FAMILY_MLX5 || family == FAMILY_IONIC || family == FAMILY_UNKNOWN;
 }
 

@@ -104,19 +104,22 @@ static void list_bound(const struct visit *visit, struct link_reader *reader,
 	counters_free(counters);
 	if (counters_read_with_empty(&visit->worker->host, &reader->link, counters, &err))
 		vec_push(counters, (struct qp_counter){ .id = CNTN_NEW, .oversized = true });
-	budget_spend(&reader->budget, PART_DRIVER, counters->count);
-	reader->bound = counters->count;
+	reader->bound = counters_cost(counters);
+	budget_spend(&reader->budget, PART_DRIVER, reader->bound);
 	reader->spent = 0;
 }
 
 static bool is_steady(const struct visit *visit, struct link_reader *reader,
-		      const counter_list *before)
+		      const struct part *part)
 {
 	counter_list after = { 0 };
 	bool steady;
 
+	/* On mlx5 a counter that began meanwhile holds nothing old. */
+	if (!part->counters.count && schema_family(part->values.schema) == FAMILY_MLX5)
+		return true;
 	list_bound(visit, reader, &after);
-	steady = counters_lasted(before, &after, &reader->empty);
+	steady = counters_lasted(&part->counters, &after, &reader->empty);
 	counters_free(&after);
 	return steady;
 }
@@ -166,7 +169,7 @@ enum part_state read_driver(const struct visit *visit, struct link_reader *reade
 			return PART_READ;
 		}
 		reader->driver_moved = true;
-		if (list && (!part->counters.count || is_steady(visit, reader, &part->counters))) {
+		if (list && is_steady(visit, reader, part)) {
 			values_reset(&reader->driver, part->values.schema, VALUE_KNOWN);
 			memcpy(reader->driver.value, part->values.value,
 			       values_count(&part->values) * sizeof(*part->values.value));

@@ -13,13 +13,15 @@
 /* What was read of one link. */
 struct link_values {
 	struct values driver, port, netdev, device;
+	glob_list beyond; /* the patterns that choose among all but the driver's; borrowed */
 	error_list failures;
 };
 
 /* One device's turn, when more than iproute2's counters are asked for. */
 struct visit {
 	struct host *host;
-	const glob_list *globs;
+	const struct request *request;
+	const glob_list *globs; /* the present link's `beyond` */
 	int sysfs;
 	struct device_traits traits;
 	struct ethtool ethtool;
@@ -88,16 +90,39 @@ static void add_failure(struct link_values *result, const struct stat_error *err
 		vec_push(&result->failures, *err);
 }
 
+/*
+ * Without "all", a pattern that matches one of the driver's counters means only those, and costs no
+ * other read. Returns whether anything else is wanted.
+ */
+static bool looks_beyond(const struct request *request, struct link_values *result)
+{
+	const bool all = request_has(request, KW_ALL_COUNTERS);
+
+	vec_for_each(glob, &request->counters) {
+		bool matches = false;
+
+		for (size_t i = 0; !all && !matches && i < values_count(&result->driver); i++)
+			matches = glob_match(*glob, result->driver.schema->name[i].text);
+		if (!matches)
+			vec_push(&result->beyond, *glob);
+	}
+	return all || result->beyond.count;
+}
+
 static void read_everything(struct visit *visit, const struct link *link, bool with_device,
 			    struct link_values *result)
 {
-	const int ret = port_read(visit->host, link, visit->sysfs, visit->globs, &result->driver);
+	const int ret = port_read(visit->host, link, visit->sysfs, &visit->request->counters,
+				  &result->driver);
 	struct stat_error err, no_statistics = { 0 };
 
 	if (ret && port_error(visit->host, link, ret, &err) == -EOPNOTSUPP)
 		no_statistics = err;
 	else if (ret)
 		add_failure(result, &err);
+	if (!looks_beyond(visit->request, result))
+		return;
+	visit->globs = &result->beyond;
 	if (read_standard(visit, link, &result->port, &err))
 		add_failure(result, &err);
 	if (read_netdevs(visit, link, &result->netdev, &err))
@@ -112,8 +137,7 @@ static void read_everything(struct visit *visit, const struct link *link, bool w
 static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
-	const struct request *request = input;
-	struct visit visit = { host, &request->counters, sysfs_open(host, links) };
+	struct visit visit = { host, input, .sysfs = sysfs_open(host, links) };
 	struct link_values *result = results;
 	size_t owner = 0; /* of the whole device's counters */
 
@@ -170,6 +194,17 @@ static void sum_throughput(struct key_cache *keys, const struct values *driver,
 	}
 }
 
+static void skip_unmatched(struct values *values, const glob_list *globs)
+{
+	const size_t count = values_count(values);
+
+	if (count && !values->state)
+		values->state = memset(xcalloc(count, 1), VALUE_KNOWN, count);
+	for (size_t i = 0; i < count; i++)
+		if (!globs_allow(globs, values->schema->name[i].text))
+			values->state[i] = VALUE_SKIPPED;
+}
+
 static void show_link(struct cli *cli, const struct request *request, const struct link *link,
 		      struct link_values *result)
 {
@@ -179,8 +214,12 @@ static void show_link(struct cli *cli, const struct request *request, const stru
 					&result->device };
 	bool wanted = false;
 
-	if (wants_everything(request) && (result->port.schema || result->driver.schema))
+	if ((request_has(request, KW_ALL_COUNTERS) || result->beyond.count) &&
+	    (result->port.schema || result->driver.schema))
 		sum_throughput(&printer->keys, &result->driver, &result->port, &totals);
+	for (size_t i = 1; result->beyond.count && i < ARRAY_SIZE(sets); i++)
+		skip_unmatched(sets[i], &result->beyond);
+	vec_free(&result->beyond);
 	cli_fail_link_all(cli, link, &result->failures);
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
 		wanted |= printer_wants(printer, sets[i]);

@@ -41,11 +41,22 @@ prints 'counters finds a netdev counter' 'link mlx5_0/1 rx_crc_errors_phy 8 ' rd
 tally ethtool_queries
 tally mad_queries
 works 'and for a driver counter' rdmastat counters out_of_buffer
+run rdmastat -j link mlx5_0 counters 'rx_*'
+json "a pattern that matches a driver's counters means only those" \
+	'.[0] | [.rx_write_requests, .rx_bytes, .rx_crc_errors_phy]' '[0,null,null]'
 works 'or plain show' rdmastat link mlx5_0
 tally ethtool_queries
 is 'no netdev is asked' "$tally" 0
 tally mad_queries
 is 'and no standard counter' "$tally" 0
+run rdmastat -j link mlx5_0 counters 'rx_*,tx_bytes,outbound_pci_stalled_wr_events'
+json 'also beside patterns that match others' \
+	'.[0] | [.rx_write_requests, .rx_bytes, .rx_crc_errors_phy, .tx_bytes, .outbound_pci_stalled_wr_events]' \
+	'[0,null,null,0,2]'
+run rdmastat -j link mlx5_0 all counters 'rx_*'
+json 'but not with "all"' '.[0] | [.rx_write_requests, .rx_bytes, .rx_crc_errors_phy]' '[0,0,8]'
+run rdmastat mode supported link hfi1
+is 'hfi1 has no optional counters' "$status:$out$err" 0:
 
 plug mlx5-pci pci
 must labctl set pci/1 pci width 8 aer_correctable 3

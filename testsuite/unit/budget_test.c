@@ -114,6 +114,46 @@ TEST(a_total_is_trusted_only_if_no_counter_ended_meanwhile)
 	}
 }
 
+TEST(nor_if_a_qp_may_have_brought_its_past_into_a_counter)
+{
+	static const struct {
+		const char *name;
+		enum counter_family family;
+		bool automatic;
+		size_t qps_before; /* of 2; with none, the counter is new */
+		uint64_t value_before;
+		bool lasted;
+		size_t cost;
+	} rows[] = {
+		{ "nothing joined", FAMILY_IONIC, false, 2, 1, true, 2 },
+		{ "a QP joined", FAMILY_IONIC, false, 1, 1, false, 2 },
+		{ "a counter began", FAMILY_IONIC, false, 0, 0, false, 2 },
+		{ "the first list lacked a value", FAMILY_IONIC, false, 2, 0, false, 2 },
+		{ "auto mode binds only new QPs", FAMILY_IONIC, true, 1, 0, true, 2 },
+		{ "mlx5 counts from the bind", FAMILY_MLX5, false, 1, 0, true, 1 },
+	};
+	const char *const name = "errors";
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct schema *schema = schema_intern(rows[i].family, &name, 1);
+		uint64_t before = rows[i].value_before, after = 500;
+		uint32_t lqpns[] = { 178, 179 };
+		struct qp_counter was = { .automatic = rows[i].automatic,
+					  .lqpns = { lqpns, rows[i].qps_before },
+					  .values = { schema, &before } };
+		struct qp_counter now = { .automatic = rows[i].automatic,
+					  .lqpns = { lqpns, 2 },
+					  .values = { schema, &after } };
+		const counter_list first = { &was, rows[i].qps_before > 0 }, second = { &now, 1 };
+		id_list empty = { 0 };
+
+		if (counters_lasted(&first, &second, &empty) != rows[i].lasted ||
+		    counters_cost(&second) != rows[i].cost)
+			fail_msg("%s", rows[i].name);
+		vec_free(&empty);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -121,6 +161,7 @@ int main(void)
 		cmocka_unit_test(a_cheap_read_does_not_wait_for_a_dear_one),
 		cmocka_unit_test(a_failing_read_is_tried_ever_less_often),
 		cmocka_unit_test(a_total_is_trusted_only_if_no_counter_ended_meanwhile),
+		cmocka_unit_test(nor_if_a_qp_may_have_brought_its_past_into_a_counter),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
