@@ -25,7 +25,7 @@ stop
 sums 'also if the first reading is in the dip' "$link" ''
 lab_release "$old"
 
-# With the delay, one reading follows another at once, so most of the jobs end during one.
+# With the delay, most of the jobs end during a reading. unseen.t has one end at the worst moment.
 start -j watch link mlx5_0 counters 'out_of_*' budget 1000000
 for _ in 1 2 3 4; do
 	must labctl next-qpn mlx5_0 178

@@ -43,6 +43,25 @@ start -j qp watch by pid
 hand_over auto true
 sums 'nor in auto mode' '.comm // .owner' 'second out_of_buffer=75'
 
+# Two queries list the counters and one reads the port; then each name takes one for each counter.
+# The first counter ends during the fifth query, so the kernel adds it once more, as history.
+must labctl plug mlx5 name=ending
+job=$(holdqp ending 1 rc 1)
+must holdqp ending 1 rc 1
+must rdmastat qp bind link ending/1 all
+inject ending 178 rx_write_requests 100000
+queries=/sys/module/labhca/parameters/fw_queries
+has_queried() { (($(<$queries) >= $1)); }
+echo 0 >$queries
+must labctl fault ending stats-delay 500
+rdmastat export link ending parts driver >/tmp/metrics &
+await has_queried 5
+must labctl fault ending clear
+lab_release "$job"
+wait $!
+run grep '^rdma_rx_write_requests_total' /tmp/metrics
+is "a counter that ends during a port's read is in its total once" "${out##* }" 100000
+
 must labctl plug ionic
 must holdqp ionic_0 1 rc 1
 inject ionic_0 178 resp_rx_outof_buf 500
