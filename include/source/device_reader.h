@@ -10,7 +10,7 @@
 enum effort {
 	EFFORT_DUE,   /* the parts that the budget allows */
 	EFFORT_ALL,   /* every part */
-	EFFORT_QUICK, /* those that answered quickly the last time */
+	EFFORT_QUICK, /* those that took at most `quick_ns` the last time */
 };
 
 struct device_reader {
@@ -21,6 +21,7 @@ struct device_reader {
 	struct read_options *options;
 	unsigned int parts;
 	enum effort effort;
+	int64_t quick_ns;
 	VEC(struct link_reader) links;
 	int sysfs; /* the device's folder, while it is kept open; else -1 */
 	struct device_traits traits;
@@ -40,7 +41,7 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 					size_t count);
 /* Before its job is queued. `links` are the same as at first, under their present name. */
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort);
+			   unsigned int parts, enum effort effort, int64_t quick_ns);
 /*
  * At any time: takes what has been read, and marks the rest of `parts` as late. Returns false, and
  * no reading, if the device was found to be removed.

@@ -18,7 +18,6 @@
 /* A part that takes this long then rests as long again, so that the device's others get a turn. */
 #define SLOW_PART_NS (250 * NS_PER_MS)
 #define LATE_PART_NS NS_PER_S
-#define QUICK_PART_NS (100 * NS_PER_MS)
 
 #define NETLINK_PARTS (PART_BIT(PART_STATE) | PART_BIT(PART_QPS) | PART_BIT(PART_COUNTERS))
 #define DEVICE_PARTS (PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
@@ -209,7 +208,8 @@ static void read_links(const struct visit *visit, struct device_reader *device, 
 		struct link_reader *reader = &device->links.at[i];
 		struct part part = { .began_ns = monotonic_ns() };
 
-		if (device->effort == EFFORT_QUICK && reader->history[id].took_ns > QUICK_PART_NS)
+		if (device->effort == EFFORT_QUICK &&
+		    reader->history[id].took_ns > device->quick_ns)
 			continue;
 		if ((i != owner && (DEVICE_PARTS & PART_BIT(id))) ||
 		    !link_has_part(&visit->traits, &reader->link, id))
@@ -308,12 +308,13 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 }
 
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort)
+			   unsigned int parts, enum effort effort, int64_t quick_ns)
 {
 	for (size_t i = 0; i < reader->links.count; i++)
 		reader->links.at[i].link = links[i];
 	reader->parts = parts;
 	reader->effort = effort;
+	reader->quick_ns = quick_ns;
 }
 
 bool device_reader_collect(struct device_reader *reader, const struct link *links,

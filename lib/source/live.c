@@ -33,6 +33,7 @@ struct live {
 	bool under_way, is_last, is_refreshing, ended;
 	int64_t time_ns, wall_ns;
 	unsigned int parts;
+	int64_t quick_ns; /* a refresh reads what took at most this long */
 };
 
 static bool lingers(const struct live *live)
@@ -85,7 +86,8 @@ static void start_jobs(struct live *live)
 		if (!device->unread || workers_have(live->selection.workers, &reader->job))
 			continue;
 		awaited = patient || !any_quick || reader->took_ns <= patience_of(live);
-		device_reader_prepare(reader, device->links.at, live->parts, effort);
+		device_reader_prepare(reader, device->links.at, live->parts, effort,
+				      live->quick_ns);
 		workers_add(live->selection.workers, &reader->job, awaited);
 		device->unread = false;
 	}
@@ -207,6 +209,7 @@ static bool begin_refresh(struct live *live)
 	    now_ns - live->time_ns < FRESH_NS)
 		return false;
 	live->is_refreshing = true;
+	live->quick_ns = (now_ns - live->time_ns) / 4;
 	live->time_ns = live->grid_ns = now_ns;
 	live->wall_ns = realtime_ns();
 	vec_for_each(device, &live->selection.devices) {
