@@ -179,6 +179,7 @@ lab_release "$trainer"
 sees 'an opened row that goes says so' 'It is gone'
 press BTab
 sees 'a process that ended with errors stays' "! +$trainer trainer$REST 42\+ ended"
+await on_screen " $wide 日本語" # once the QPs have been listed again
 
 press Space
 sees 'pause' PAUSED
