@@ -20,12 +20,11 @@
 
 static char reply[1 << 20];
 static int fds[RECORDED_FDS];
+static struct mnl_socket *sockets[RECORDED_FDS];
 
 /* The requests of several threads are interleaved, so each recorded socket needs its own here. */
 static struct mnl_socket *socket_for(uint16_t fd)
 {
-	static struct mnl_socket *sockets[RECORDED_FDS];
-
 	if (!sockets[fd] && !(sockets[fd] = mnl_socket_open2(NETLINK_RDMA, SOCK_NONBLOCK)))
 		_exit(2);
 	return sockets[fd];
@@ -73,6 +72,10 @@ static int replay(const struct step *step)
 		return pread(fds[step->fd], reply, 4096, 0) < 0;
 	case STEP_CLOSE:
 		return close(fds[step->fd]);
+	case STEP_CLOSE_SOCKET:
+		mnl_socket_close(socket_for(step->fd));
+		sockets[step->fd] = NULL;
+		return 0;
 	case STEP_ETHTOOL:
 		ask_ethtool(mnl_socket_get_fd(socket_for(step->fd)), data);
 		return 0;

@@ -59,6 +59,9 @@ struct tracer {
 	struct thread threads[THREADS_MAX];
 	enum fd_kind fds[RECORDED_FDS];
 	bool printed_since_sleep;
+	/* Tracing slows a tick until it gives up on its devices, so the main thread is held
+	 * meanwhile. */
+	bool workers_are_busy, main_is_held;
 };
 
 static long number_after(const char *path, const char *label)
@@ -184,8 +187,9 @@ static void record_request(struct tracer *tracer, const struct thread *thread, i
 /* A close is recorded as it begins, because another thread may get the number before it returns. */
 static void record_close(struct tracer *tracer, uint64_t fd)
 {
-	if (kind_of(tracer, fd) == FD_KERNEL_FILE)
-		note(tracer, STEP_CLOSE, fd, "", 0);
+	if (kind_of(tracer, fd) != FD_OTHER)
+		note(tracer, kind_of(tracer, fd) == FD_KERNEL_FILE ? STEP_CLOSE : STEP_CLOSE_SOCKET,
+		     fd, "", 0);
 	if (fd < RECORDED_FDS)
 		tracer->fds[fd] = FD_OTHER;
 }
@@ -195,6 +199,22 @@ static bool waited_for_tick(const struct tracer *tracer, const struct thread *th
 			    int64_t result)
 {
 	return tracer->printed_since_sleep && thread->entry.entry.nr == SYS_ppoll && result == 0;
+}
+
+/* A view's workers are busy from their first request until one writes to say that all is read. */
+static void hold_main_thread(struct tracer *tracer, const struct thread *thread)
+{
+	const uint64_t call = thread->entry.entry.nr;
+
+	if (thread->tid == tracer->pid) {
+		tracer->main_is_held = call == SYS_ppoll && tracer->workers_are_busy;
+	} else if (call == SYS_sendto) {
+		tracer->workers_are_busy = true;
+	} else if (call == SYS_write) {
+		if (tracer->main_is_held)
+			ptrace(PTRACE_SYSCALL, tracer->pid, NULL, 0);
+		tracer->workers_are_busy = tracer->main_is_held = false;
+	}
 }
 
 static void on_call(struct tracer *tracer, struct thread *thread, struct command *command)
@@ -209,6 +229,8 @@ static void on_call(struct tracer *tracer, struct thread *thread, struct command
 		else if (!info.exit.is_error)
 			record_request(tracer, thread, info.exit.rval);
 	}
+	if (info.op == PTRACE_SYSCALL_INFO_EXIT)
+		hold_main_thread(tracer, thread);
 	if (info.op != PTRACE_SYSCALL_INFO_ENTRY)
 		return;
 	thread->entry = info;
@@ -262,13 +284,16 @@ static void trace(struct command *command, bool recorded)
 
 		if (tid < 0)
 			err(1, "waitpid");
-		if (WIFSTOPPED(status))
-			ptrace(PTRACE_SYSCALL, tid, NULL,
-			       on_stop(&tracer, tid, WSTOPSIG(status), command));
-		else if (tid == tracer.pid)
+		if (WIFSTOPPED(status)) {
+			const int signal = on_stop(&tracer, tid, WSTOPSIG(status), command);
+
+			if (tid != tracer.pid || !tracer.main_is_held)
+				ptrace(PTRACE_SYSCALL, tid, NULL, signal);
+		} else if (tid == tracer.pid) {
 			break;
-		else if ((ended = find_thread(&tracer, tid)))
+		} else if ((ended = find_thread(&tracer, tid))) {
 			ended->tid = 0;
+		}
 	}
 	require_success(command->argv, status);
 	if (tracer.recording)

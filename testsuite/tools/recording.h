@@ -13,6 +13,7 @@ enum step_kind {
 	STEP_OPEN, /* a struct open_step follows, up to its path's end */
 	STEP_READ,
 	STEP_CLOSE,
+	STEP_CLOSE_SOCKET,
 	STEP_ETHTOOL, /* a struct ethtool_step follows */
 	STEP_SLEEP,
 };
