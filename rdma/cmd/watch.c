@@ -73,7 +73,7 @@ static void report_link(struct cli *cli, const struct sampled_link *link)
 {
 	if (link->presence != LINK_PRESENT) {
 		cli_note(cli, "note: " LINK_FMT " was %s", LINK_ARG(&link->link),
-			 link->presence == LINK_REMOVED ? "removed" : "renamed");
+			 presence_name(link->presence));
 		return;
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++) {

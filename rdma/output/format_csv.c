@@ -4,6 +4,7 @@
  * counter, and the columns depend on the command alone.
  */
 #include "health/siblings.h"
+#include "output/csv.h"
 #include "output/moves.h"
 #include "output/printer.h"
 
@@ -43,29 +44,6 @@ struct csv {
 	VEC(const struct values *) values;
 	bool has_unknown;
 };
-
-static void out_field(struct out *out, const char *text)
-{
-	const char first = text[strspn(text, " ")];
-	/* Some locales' spreadsheets split lines at semicolons. */
-	const bool quoted = strpbrk(text, ",\";");
-	struct out escaped = { .fd = OUT_MEMORY };
-
-	/* This also turns a leading tab or CR, which could start a formula, into \xNN. */
-	out_text(&escaped, text);
-	out_string(out, quoted ? "\"" : "");
-	/* An apostrophe keeps a formula text. One of the text's own is doubled, to tell them apart.
-	 */
-	if (first && strchr("=+-@'", first))
-		out_char(out, '\'');
-	for (size_t i = 0; i < escaped.used; i++) {
-		if (escaped.at[i] == '"')
-			out_char(out, '"');
-		out_char(out, escaped.at[i]);
-	}
-	out_string(out, quoted ? "\"" : "");
-	out_free(&escaped);
-}
 
 static void start_table(struct printer *printer, enum table table)
 {
@@ -107,7 +85,7 @@ static void put_number(struct printer *printer, const char *key, uint64_t number
 static void put_string(struct printer *printer, const char *key, const char *text)
 {
 	if (text)
-		out_field(cell(printer, key), text);
+		csv_field(cell(printer, key), text);
 }
 
 static void put_absent(struct printer *printer, const char *key, const char *word)
@@ -181,13 +159,6 @@ static void begin_line(const struct printer *printer, const struct key *key)
 	}
 }
 
-static void put_count(struct out *out, bool known, uint64_t number)
-{
-	if (known)
-		out_u64(out, number);
-	out_char(out, ',');
-}
-
 static void end_line(struct out *out, const char *status)
 {
 	out_string(out, status);
@@ -211,24 +182,14 @@ static void close_record(struct printer *printer)
 			if (!printer_shows(printer, keys, *values, i))
 				continue;
 			begin_line(printer, &keys->key[i]);
-			put_count(printer->out, known, (*values)->value[i]);
+			csv_count(printer->out, known, (*values)->value[i]);
 			end_line(printer->out, known ? "ok" : "unknown");
 		}
 	}
 }
 
-static const char *status_of(const struct figure *figure)
+static const char *delta_status(const struct tally *tally)
 {
-	const struct tally *tally = figure->tally;
-
-	if (figure_is_gauge(figure))
-		return tally->has_value ? "gauge" : "unknown";
-	if (tally->saturated)
-		return "saturated";
-	if (tally->was_reset)
-		return "reset";
-	if (!tally->has_delta)
-		return "unknown";
 	if (tally->partial)
 		return "incomplete";
 	return tally->has_rate ? "ok" : "no-rate";
@@ -278,15 +239,15 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 			continue;
 		lines++;
 		begin_line(printer, figure->key);
-		put_count(out, tally->has_delta, tally->delta);
+		csv_count(out, tally->has_delta, tally->delta);
 		if (tally->has_delta && tally->has_rate)
 			out_decimal(out, tally->rate, RATE_DECIMALS);
 		out_char(out, ',');
 		if (tally->has_delta && tally->has_rate && figure_is_pause_time(figure))
 			out_decimal(out, pause_percent(tally->rate), RATE_DECIMALS);
 		out_char(out, ',');
-		put_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
-		end_line(out, status_of(figure));
+		csv_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
+		end_line(out, csv_status(figure, delta_status(tally)));
 	}
 	/* A row that has no figures to show still gets a line, which says why. */
 	if (!lines)
@@ -314,13 +275,9 @@ static void put_gap(struct printer *printer, const struct sample *sample, int64_
 static void put_run(struct printer *printer, const struct sample *sample, const row_list *rows,
 		    const struct run_result *result)
 {
-	static const char *const presences[] = { [LINK_PRESENT] = "present",
-						 [LINK_REMOVED] = "removed",
-						 [LINK_RENAMED_AWAY] = "renamed" };
-
 	vec_for_each(row, rows) {
 		print_labels(printer, row);
-		put_string(printer, "presence", presences[row->link->presence]);
+		put_string(printer, "presence", presence_name(row->link->presence));
 		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
 	}
 }
@@ -328,7 +285,7 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 const struct format format_csv = {
 	.table = start_table,
 	.free = free_table,
-	.key = out_field,
+	.key = csv_field,
 	.open = open_link,
 	.close = close_record,
 	.number = put_number,

@@ -284,8 +284,7 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 
 		open_link(printer, &link->link, link->link.port, false);
 		if (link->presence != LINK_PRESENT)
-			json_bool(&printer->json,
-				  link->presence == LINK_REMOVED ? "removed" : "renamed", true);
+			json_bool(&printer->json, presence_name(link->presence), true);
 		if (row_is_incomplete(row))
 			json_bool(&printer->json, "incomplete", true);
 		if (change_log_find(printer->changes, link)) {

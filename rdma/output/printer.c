@@ -121,6 +121,15 @@ bool printer_wants(struct printer *printer, const struct values *values)
 	return keys && !printer->nonzero && !(globs && globs->count);
 }
 
+const char *presence_name(enum presence presence)
+{
+	static const char *const names[] = { [LINK_PRESENT] = "present",
+					     [LINK_REMOVED] = "removed",
+					     [LINK_RENAMED_AWAY] = "renamed" };
+
+	return names[presence];
+}
+
 void out_ids(struct out *out, const id_list *ids, char separator)
 {
 	for (size_t i = 0; i < ids->count; i++) {

@@ -154,6 +154,9 @@ static inline bool printer_shows(const struct printer *printer, const struct key
 /* Whether they leave a record with these values anything to show. */
 bool printer_wants(struct printer *printer, const struct values *values);
 
+/* "present", "removed" or "renamed". */
+const char *presence_name(enum presence presence);
+
 /* With the separator between them. */
 void out_ids(struct out *out, const id_list *ids, char separator);
 /* "DEV/PORT" */

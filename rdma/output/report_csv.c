@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The report as CSV: for each account, a line for each counter and a line for each episode. */
+#include "output/csv.h"
 #include "output/episode_words.h"
 #include "output/moves.h"
 #include "output/report.h"
@@ -12,14 +13,7 @@
 static void put_text(struct out *out, const char *text)
 {
 	if (text)
-		format_csv.key(out, text);
-	out_char(out, ',');
-}
-
-static void put_count(struct out *out, bool known, uint64_t count)
-{
-	if (known)
-		out_u64(out, count);
+		csv_field(out, text);
 	out_char(out, ',');
 }
 
@@ -31,21 +25,18 @@ static void put_seconds(struct out *out, int64_t ns)
 
 static void put_labels(struct out *out, const struct account *account, enum grouping by)
 {
-	static const char *const presences[] = { [LINK_PRESENT] = "present",
-						 [LINK_REMOVED] = "removed",
-						 [LINK_RENAMED_AWAY] = "renamed" };
 	id_list pids = { 0 };
 
 	put_text(out, account->host);
 	put_seconds(out, account->from_ns);
 	put_seconds(out, account->to_ns);
 	put_text(out, account->link.name);
-	put_count(out, true, account->link.port);
-	put_text(out, presences[account->presence]);
+	csv_count(out, true, account->link.port);
+	put_text(out, presence_name(account->presence));
 	if (by == BY_LINK)
 		return;
 	put_text(out, owner_kind_name(account->owner.kind));
-	put_count(out, account->owner.kind == OWNER_PROCESS, account->owner.pid);
+	csv_count(out, account->owner.kind == OWNER_PROCESS, account->owner.pid);
 	put_text(out, account->owner.name);
 	vec_for_each(sharer, &account->sharers)
 		if (sharer->kind == OWNER_PROCESS)
@@ -58,32 +49,18 @@ static void put_labels(struct out *out, const struct account *account, enum grou
 	vec_free(&pids);
 }
 
-static const char *status_of(const struct figure *figure)
-{
-	const struct tally *tally = figure->tally;
-
-	if (figure_is_gauge(figure))
-		return tally->has_value ? "gauge" : "unknown";
-	if (tally->saturated)
-		return "saturated";
-	if (tally->was_reset)
-		return "reset";
-	if (!tally->has_delta)
-		return "unknown";
-	return tally_is_incomplete(tally) ? "incomplete" : "ok";
-}
-
 static void put_figure(struct out *out, const struct figure *figure)
 {
 	const struct tally *tally = figure->tally;
 
 	put_text(out, figure->key->name);
-	put_count(out, tally->has_delta, tally->delta);
+	csv_count(out, tally->has_delta, tally->delta);
 	if (tally->has_rate)
 		out_decimal(out, tally->rate, RATE_DECIMALS);
 	out_char(out, ',');
-	put_count(out, tally->has_value, tally->value);
-	out_format(out, "%s,,,,,,,\r\n", status_of(figure));
+	csv_count(out, tally->has_value, tally->value);
+	out_format(out, "%s,,,,,,,\r\n",
+		   csv_status(figure, tally_is_incomplete(tally) ? "incomplete" : "ok"));
 }
 
 static void put_event(struct out *out, const struct episode *episode)
@@ -93,10 +70,10 @@ static void put_event(struct out *out, const struct episode *episode)
 	put_seconds(out, episode->start_ns);
 	put_seconds(out, episode->end_ns);
 	put_text(out, episode_rule(episode));
-	put_count(out, true, episode->times);
-	put_count(out, episode->kind == EPISODE_GROWTH, episode->amount);
+	csv_count(out, true, episode->times);
+	csv_count(out, episode->kind == EPISODE_GROWTH, episode->amount);
 	put_text(out, episode_problem(episode).text);
-	format_csv.key(out, episode_owners(episode).text);
+	csv_field(out, episode_owners(episode).text);
 	out_string(out, "\r\n");
 }
 

@@ -157,7 +157,7 @@ static void put_account(struct printer *printer, const struct report *report,
 	if (account->folded)
 		json_u64(json, "folded", account->folded);
 	if (of_link && account->presence != LINK_PRESENT)
-		json_bool(json, account->presence == LINK_REMOVED ? "removed" : "renamed", true);
+		json_bool(json, presence_name(account->presence), true);
 	if (account->incomplete)
 		json_bool(json, "incomplete", true);
 	if (of_link) {
