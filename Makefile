@@ -83,7 +83,7 @@ endef
 $(foreach name,$(COMPANIONS),$(eval $(call companion,$(name))))
 
 $(BUILD)/lib/recording/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
-$(addprefix $(BIN)/rdmastat-,$(filter record top serve,$(COMPANIONS))): $(RECORDING)
+$(addprefix $(BIN)/rdmastat-,$(filter record top serve fleet,$(COMPANIONS))): $(RECORDING)
 
 clean:
 	rm -rf build rdma/rdma rdma/rdmastat rdma/rdmastat-*

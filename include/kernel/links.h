@@ -17,6 +17,7 @@ typedef VEC(struct link_pattern) link_patterns;
 /* With nothing to include, it includes every link. */
 struct link_selector {
 	link_patterns include, exclude;
+	glob_list netns; /* the words of "netns"; without any, the caller's own namespace */
 };
 
 /* Appends "DEV[/PORT],...". As in NCCL_IB_HCA, ":" may stand for "/", and "=" may lead. */

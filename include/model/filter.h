@@ -11,7 +11,11 @@ struct qp_filter {
 	range_list lqpn, pid, cntn;
 	id_list types; /* sorted */
 	const char *comm, *cgroup;
-	bool user_only;
+	const char *job, *pod, *user;
+	bool user_only, kernel_only;
+	/* What a QP must tell beyond this is known only to those that look up peers. */
+	range_list rqpn;
+	const char *peer;
 };
 
 /* What must be known of a QP beyond its number. */

@@ -5,6 +5,7 @@
 
 #include <rdma/rdma_netlink.h>
 
+#include "model/netns.h"
 #include "model/schema.h"
 
 #define DEVICE_NAME_SIZE 64
@@ -37,6 +38,7 @@ struct link {
 	uint32_t ports; /* of the device */
 	bool named;	/* the user spelt out its device, so skipping it quietly would be wrong */
 	char name[DEVICE_NAME_SIZE]; /* of the device */
+	struct netns_label netns;
 };
 
 #define LINK_FMT "%s/%u"
@@ -123,6 +125,11 @@ struct qp_counter {
 	uint8_t type;
 	struct creator creator; /* only if auto mode grouped it by pid */
 	id_list lqpns;		/* sorted */
+	/*
+	 * If "qp follow" keeps it alive, a number that no other counter of this boot has; else 0.
+	 * Its anchor is not in `lqpns`, which may then be empty.
+	 */
+	uint64_t kept;
 	struct values values;
 };
 

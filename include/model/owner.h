@@ -4,6 +4,8 @@
 #define OWNER_H
 
 #include "model/objects.h"
+#include "model/peer.h"
+#include "model/workload.h"
 
 /* In the order that rows are printed. */
 enum owner_kind {
@@ -30,18 +32,33 @@ struct thread {
 	uint32_t tid; /* 0 unless the owner is a process */
 	char name[OWNER_NAME_SIZE];
 	char *cgroups; /* the text of /proc/TID/cgroup, or NULL */
+	struct workload_names names;
 };
+
+static inline struct workload thread_workload(const struct thread *thread)
+{
+	return workload_of(thread->cgroups, &thread->names);
+}
 
 struct owned_qp {
 	uint32_t lqpn;
 	uint32_t thread; /* its place in the table's threads */
+	uint32_t peer;	 /* one more than its place in the table's peers; 0 if it is unknown */
 	uint8_t type;
+};
+
+/* A thread that has had QPs on a counter that "qp follow" keeps. It may have ended. */
+struct kept_owner {
+	uint32_t cntn;
+	uint32_t thread; /* its place in the table's threads */
 };
 
 /* QPs with their owners. All zeros is the empty table. */
 struct qp_table {
 	VEC(struct owned_qp) qps; /* sorted by number */
 	VEC(struct thread) threads;
+	peer_list peers;
+	VEC(struct kept_owner) kept; /* sorted by counter */
 };
 
 int owner_compare(const void *a, const void *b);
@@ -50,6 +67,10 @@ const char *owner_kind_name(enum owner_kind kind);
 const struct owned_qp *qp_table_find(const struct qp_table *table, uint32_t lqpn);
 /* Appends a QP, and copies its thread unless the table has it. The caller keeps the order. */
 void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const struct thread *thread);
+/* Likewise, for an owner of a kept counter. */
+void qp_table_keep(struct qp_table *table, uint32_t cntn, const struct thread *thread);
+/* NULL if the QP's peer is unknown. */
+const struct peer *qp_table_peer(const struct qp_table *table, const struct owned_qp *qp);
 struct qp_table qp_table_copy(const struct qp_table *table);
 void qp_table_free(struct qp_table *table);
 

@@ -27,6 +27,8 @@ enum part_id {
 };
 
 #define PART_BIT(id) (1U << (id))
+/* In a demand's parts: the QPs of PART_QPS and PART_COUNTERS are to have their peers. */
+#define WITH_PEERS PART_BIT(PART_COUNT)
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK                                                         \
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \

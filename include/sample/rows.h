@@ -9,6 +9,11 @@ enum grouping {
 	BY_LINK,
 	BY_COUNTER,
 	BY_PROCESS,
+	BY_JOB,
+	BY_POD,
+	BY_USER,
+	BY_CGROUP,
+	BY_PEER,
 };
 
 /* One link, QP counter or process. Never add a link's figures to the others, which it includes. */

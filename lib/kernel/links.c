@@ -63,6 +63,7 @@ void link_selector_free(struct link_selector *selector)
 {
 	patterns_free(&selector->include);
 	patterns_free(&selector->exclude);
+	globs_free(&selector->netns);
 }
 
 int device_ask(struct host *host, uint32_t index, struct device *device)

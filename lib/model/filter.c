@@ -138,5 +138,6 @@ void qp_filter_free(struct qp_filter *filter)
 	vec_free(&filter->lqpn);
 	vec_free(&filter->pid);
 	vec_free(&filter->cntn);
+	vec_free(&filter->rqpn);
 	vec_free(&filter->types);
 }

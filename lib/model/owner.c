@@ -34,7 +34,7 @@ static struct thread thread_copy(const struct thread *thread)
 	return copy;
 }
 
-void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const struct thread *thread)
+static uint32_t thread_place(struct qp_table *table, const struct thread *thread)
 {
 	size_t place = table->threads.count;
 
@@ -46,7 +46,28 @@ void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const str
 		vec_push(&table->threads, thread_copy(thread));
 		place = table->threads.count;
 	}
-	vec_push(&table->qps, (struct owned_qp){ lqpn, (uint32_t)place - 1, type });
+	return (uint32_t)place - 1;
+}
+
+void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const struct thread *thread)
+{
+	const struct owned_qp qp = { .lqpn = lqpn,
+				     .thread = thread_place(table, thread),
+				     .type = type };
+
+	vec_push(&table->qps, qp);
+}
+
+void qp_table_keep(struct qp_table *table, uint32_t cntn, const struct thread *thread)
+{
+	const struct kept_owner owner = { cntn, thread_place(table, thread) };
+
+	vec_push(&table->kept, owner);
+}
+
+const struct peer *qp_table_peer(const struct qp_table *table, const struct owned_qp *qp)
+{
+	return qp->peer ? &table->peers.at[qp->peer - 1] : NULL;
 }
 
 struct qp_table qp_table_copy(const struct qp_table *table)
@@ -54,6 +75,10 @@ struct qp_table qp_table_copy(const struct qp_table *table)
 	struct qp_table copy = { 0 };
 
 	vec_copy(&copy.qps, &table->qps);
+	if (table->peers.count)
+		vec_copy(&copy.peers, &table->peers);
+	if (table->kept.count)
+		vec_copy(&copy.kept, &table->kept);
 	vec_for_each(thread, &table->threads)
 		vec_push(&copy.threads, thread_copy(thread));
 	return copy;
@@ -65,4 +90,6 @@ void qp_table_free(struct qp_table *table)
 		free(thread->cgroups);
 	vec_free(&table->threads);
 	vec_free(&table->qps);
+	vec_free(&table->peers);
+	vec_free(&table->kept);
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/workload.h"
 
+#include <bsd/string.h>
+
 #include "base/util.h"
 
 #define DIGITS "0123456789"
@@ -74,8 +76,8 @@ static void find_pod(struct workload *workload, struct folder folder)
 		return;
 	id = (struct folder){ id.text + 1, id.length - 1 };
 	if (id.length == UID_LENGTH || id.length == STATIC_UID_LENGTH)
-		keep(workload->pod, sizeof(workload->pod), id);
-	for (char *c = workload->pod; (c = strchr(c, '_'));)
+		keep(workload->pod_uid, sizeof(workload->pod_uid), id);
+	for (char *c = workload->pod_uid; (c = strchr(c, '_'));)
 		*c = '-';
 }
 
@@ -88,7 +90,7 @@ static void find_container(struct workload *workload, struct folder folder)
 		keep(workload->container, sizeof(workload->container), id);
 }
 
-struct workload workload_of(const char *cgroups)
+struct workload workload_of(const char *cgroups, const struct workload_names *names)
 {
 	struct workload workload = { 0 };
 	bool in_slurm = false, in_kubernetes = false;
@@ -108,6 +110,15 @@ struct workload workload_of(const char *cgroups)
 		if (end == '\n')
 			in_slurm = in_kubernetes = false;
 		cgroups += folder.length + (end != '\0');
+	}
+	strlcpy(workload.job, names && names->job[0] ? names->job : workload.slurm_job,
+		sizeof(workload.job));
+	strlcpy(workload.pod, names && names->pod[0] ? names->pod : workload.pod_uid,
+		sizeof(workload.pod));
+	if (names) {
+		strlcpy(workload.pod_namespace, names->pod_namespace,
+			sizeof(workload.pod_namespace));
+		strlcpy(workload.user, names->user, sizeof(workload.user));
 	}
 	return workload;
 }

@@ -242,21 +242,33 @@ static const struct field counter_fields[] = {
 	NUMBER("port", port), NUMBER("id", id), FLAG("oversized", oversized),
 	FLAG("auto", automatic), FLAG("has_type", has_type), NUMBER("type", type),
 	NUMBER("tid", creator.tid), TEXT("module", creator.module),
-	LIST("lqpns", lqpns, as_number, NULL), FIELD("values", as_values, OF, values), { 0 },
+	LIST("lqpns", lqpns, as_number, NULL), FIELD("values", as_values, OF, values),
+	NUMBER("kept", kept), { 0 },
 };
 #undef OF
 
 #define OF struct owned_qp
 static const struct field qp_fields[] = {
-	NUMBER("lqpn", lqpn), NUMBER("thread", thread), NUMBER("type", type), { 0 },
+	NUMBER("lqpn", lqpn), NUMBER("thread", thread), NUMBER("type", type), NUMBER("peer", peer),
+	{ 0 },
 };
+#undef OF
+
+#define OF struct peer
+static const struct field peer_fields[] = { TEXT("address", text), { 0 } };
+#undef OF
+
+#define OF struct kept_owner
+static const struct field kept_fields[] = { NUMBER("cntn", cntn), NUMBER("thread", thread), { 0 } };
 #undef OF
 
 #define OF struct thread
 static const struct field thread_fields[] = {
 	CHOICE("kind", owner.kind, owner_kinds), NUMBER("pid", owner.pid),
 	NUMBER("start", owner.start), TEXT("owner", owner.name), NUMBER("tid", tid),
-	TEXT("name", name), FIELD("cgroups", as_string, OF, cgroups), { 0 },
+	TEXT("name", name), FIELD("cgroups", as_string, OF, cgroups), TEXT("job", names.job),
+	TEXT("pod", names.pod), TEXT("pod_namespace", names.pod_namespace), TEXT("user", names.user),
+	{ 0 },
 };
 #undef OF
 
@@ -273,14 +285,18 @@ const struct field description_fields[] = {
 	LIST("counters", part.counters, as_map, counter_fields),
 	FLAG("unlisted", part.counters_unchanged),
 	LIST("qps", part.qps.qps, as_map, qp_fields),
-	LIST("threads", part.qps.threads, as_map, thread_fields), { 0 },
+	LIST("threads", part.qps.threads, as_map, thread_fields),
+	LIST("peers", part.qps.peers, as_map, peer_fields),
+	LIST("kept", part.qps.kept, as_map, kept_fields), { 0 },
 };
 #undef OF
 
 #define OF struct recorded_link
 static const struct field link_fields[] = {
 	TEXT("name", link.name), NUMBER("index", link.dev), NUMBER("port", link.port),
-	NUMBER("ports", link.ports), FLAG("renamed", renamed_away), { 0 },
+	NUMBER("ports", link.ports), FLAG("renamed", renamed_away),
+	TEXT("netns", link.netns.name), TEXT("pod", link.netns.pod),
+	TEXT("pod_namespace", link.netns.pod_namespace), { 0 },
 };
 #undef OF
 
@@ -339,8 +355,12 @@ bool description_is_sound(const struct description *description)
 		if (!statistic->name)
 			return false;
 	vec_for_each(qp, &part->qps.qps)
-		if (qp->thread >= part->qps.threads.count ||
+		if (qp->thread >= part->qps.threads.count || qp->peer > part->qps.peers.count ||
 		    (qp > part->qps.qps.at && qp[-1].lqpn > qp->lqpn))
+			return false;
+	vec_for_each(owner, &part->qps.kept)
+		if (owner->thread >= part->qps.threads.count ||
+		    (owner > part->qps.kept.at && owner[-1].cntn > owner->cntn))
 			return false;
 	return counters_are_sound(&part->counters);
 }

@@ -57,6 +57,6 @@ void part_copy(struct part *to, const struct part *from, const uint64_t *numbers
 		OWN_LIST(&counter->lqpns, &lqpns);
 		taken += own_values(&counter->values, numbers, taken);
 	}
-	if (from->qps.qps.at || from->qps.threads.at)
+	if (from->qps.qps.at || from->qps.threads.at || from->qps.peers.at || from->qps.kept.at)
 		to->qps = qp_table_copy(&from->qps);
 }

@@ -319,7 +319,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 
 	link->undercounted.count = 0;
 	for (size_t i = 0; i < part->qps.threads.count; i++)
-		pass.workloads[i] = workload_of(part->qps.threads.at[i].cgroups);
+		pass.workloads[i] = thread_workload(&part->qps.threads.at[i]);
 	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
 	link->counters.count = 0;
 	link->counters.room = part->counters.count;

@@ -99,10 +99,10 @@ static void credit_uncounted(struct sample *sample, struct sampled_link *link)
 		     !qp_filter_passes(sample->filter, qp->lqpn, qp->type, thread)))
 			continue;
 		if (!process || qp->thread != last_thread)
-			process = account_for(sample, link,
-					      (struct sampled_process){
-						      .owner = thread->owner,
-						      .workload = workload_of(thread->cgroups) });
+			process = account_for(
+				sample, link,
+				(struct sampled_process){ .owner = thread->owner,
+							  .workload = thread_workload(thread) });
 		last_thread = qp->thread;
 		process->uncounted++;
 	}

@@ -28,6 +28,9 @@ enum offer {
 	OFFER_PIDS,
 	OFFER_COMMS,
 	OFFER_CGROUPS,
+	OFFER_JOBS,
+	OFFER_PODS,
+	OFFER_USERS,
 };
 
 struct keyword {

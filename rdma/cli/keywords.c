@@ -78,13 +78,54 @@ static int parse_counters(struct request *request, const char *value, struct sta
 	return globs_parse(value, &request->counters, err);
 }
 
-static int parse_by(struct request *request, const char *value, struct stat_error *err)
+static int parse_kernel(struct request *request, const char *value, struct stat_error *err)
+{
+	(void)value;
+	(void)err;
+	request->filter.kernel_only = true;
+	return 0;
+}
+
+static int parse_rqpn(struct request *request, const char *value, struct stat_error *err)
+{
+	return ranges_parse(value, 0, LQPN_MAX, &request->filter.rqpn, err);
+}
+
+static int parse_netns(struct request *request, const char *value, struct stat_error *err)
+{
+	return globs_parse(value, &request->links.netns, err);
+}
+
+static int parse_names(struct request *request, const char *value, struct stat_error *err)
 {
 	(void)request;
-	return abbreviates(value, "pid")
+	return strcmp(value, keywords[KW_NAMES].choices) == 0
 		       ? 0
-		       : error_set(err, EINVAL, "rows can be summed by \"pid\", not by \"%.80s\"",
-				   value);
+		       : error_set(err, EINVAL,
+				   "the only other names are those of \"%s\", not \"%.80s\"",
+				   keywords[KW_NAMES].choices, value);
+}
+
+static int parse_by(struct request *request, const char *value, struct stat_error *err)
+{
+	static const struct {
+		const char *word;
+		enum grouping by;
+	} groupings[] = {
+		{ "pid", BY_PROCESS }, { "job", BY_JOB },	{ "pod", BY_POD },
+		{ "user", BY_USER },   { "cgroup", BY_CGROUP }, { "peer", BY_PEER },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++) {
+		if (abbreviates(value, groupings[i].word)) {
+			request->by = groupings[i].by;
+			return 0;
+		}
+	}
+	return error_set(
+		err, EINVAL,
+		"rows can be summed by pid, job, pod, user, cgroup or peer, not by \"%.80s\"",
+		value);
 }
 
 static int parse_optional_names(struct request *request, const char *value, struct stat_error *err)
@@ -234,12 +275,20 @@ SECONDS(interval, SECONDS_MIN)
 SECONDS(duration, SECONDS_MIN)
 SECONDS(min_age, 0)
 SECONDS(keep, 1)
+SECONDS(linger, 0)
+NUMBER(max_counters, 1, 4096)
 NUMBER(count, 1, UINT32_MAX)
 NUMBER(budget, 1, 1000000000)
 NUMBER(priority, 0, 15)
 NUMBER(max_series, 0, 100000000)
 TEXT(comm, filter.comm)
 TEXT(cgroup, filter.cgroup)
+TEXT(job, filter.job)
+TEXT(pod, filter.pod)
+TEXT(user, filter.user)
+TEXT(peer, filter.peer)
+TEXT(prometheus, prometheus)
+TEXT(match, match)
 TEXT(output, output)
 TEXT(name, name)
 TEXT(rules, rules)
@@ -274,8 +323,8 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		NULL, OFFER_NOTHING, NULL },
 	[KW_ALL_COUNTERS] = { "all", NULL, "add the standard port counters and throughput",
 		NULL, OFFER_NOTHING, NULL },
-	[KW_BY] = { "by", "pid", "one row for each process and link",
-		parse_by, OFFER_CHOICES, "pid" },
+	[KW_BY] = { "by", "pid|job|pod|user|cgroup|peer", "one row for each of these on each link",
+		parse_by, OFFER_CHOICES, "pid job pod user cgroup peer" },
 	[KW_SUPPORTED] = { "supported", NULL, "those that can be enabled, not those that are",
 		NULL, OFFER_NOTHING, NULL },
 	[KW_OPTIONAL_NAMES] = { "optional-counters", "NAME,...", "enable these, and no others",
@@ -334,5 +383,31 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		parse_keep, OFFER_NOTHING, NULL },
 	[KW_MAX_SIZE] = { "max-size", "BYTES", "the most that the folder may hold (1G)",
 		parse_max_size, OFFER_NOTHING, NULL },
+	[KW_JOB] = { "job", "ID", "the QPs of this Slurm, PBS or LSF job", parse_job, OFFER_JOBS, NULL },
+	[KW_POD] = { "pod", "[NAMESPACE/]NAME", "the QPs of this Kubernetes pod",
+		parse_pod, OFFER_PODS, NULL },
+	[KW_USER] = { "user", "NAME", "the QPs of this user's processes",
+		parse_user, OFFER_USERS, NULL },
+	[KW_KERNEL] = { "kernel", NULL, "the kernel's own QPs, such as those of NVMe-oF and NFS",
+		parse_kernel, OFFER_NOTHING, NULL },
+	[KW_PEER] = { "peer", "ADDRESS", "the QPs connected to this IP address, GID or LID",
+		parse_peer, OFFER_NOTHING, NULL },
+	[KW_RQPN] = { "rqpn", "LIST", "the QPs connected to these remote QP numbers",
+		parse_rqpn, OFFER_NOTHING, NULL },
+	[KW_NETNS] = { "netns", "all|NAME,...", "read these network namespaces",
+		parse_netns, OFFER_CHOICES, "all" },
+	[KW_OWNER] = { "owner", NULL, "add each region's process", NULL, OFFER_NOTHING, NULL },
+	[KW_LINGER] = { "linger", "SECONDS", "keep a counter this long after its last QP (30)",
+		parse_linger, OFFER_NOTHING, NULL },
+	[KW_MAX_COUNTERS] = { "max-counters", "N", "the most QP counters to use on a port",
+		parse_max_counters, OFFER_NOTHING, NULL },
+	[KW_BIND] = { "bind", NULL, "count the QPs of the command and its descendants apart",
+		NULL, OFFER_NOTHING, NULL },
+	[KW_NAMES] = { "names", "rdma_exporter", "add the names of that exporter which promtool refuses",
+		parse_names, OFFER_CHOICES, "rdma_exporter" },
+	[KW_PROMETHEUS] = { "prometheus", "URL", "ask this Prometheus server",
+		parse_prometheus, OFFER_NOTHING, NULL },
+	[KW_MATCH] = { "match", "LABEL=\"VALUE\",...", "only the series with these labels",
+		parse_match, OFFER_NOTHING, NULL },
 };
 /* clang-format on */

@@ -17,6 +17,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
 	/* It has no letter, because "-ec" must stay short for -echo. */
 	[OPT_CSV] = { "-csv", "csv",
 		      "print CSV, in show, qp show, qp map, watch, qp watch and run" },
+	[OPT_RESOLVE] = { "-resolve", "resolve", "look up the host names of peers" },
 };
 
 bool abbreviates(const char *word, const char *name)

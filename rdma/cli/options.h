@@ -17,6 +17,7 @@ enum option_id {
 	OPT_BATCH,
 	OPT_ECHO,
 	OPT_CSV,
+	OPT_RESOLVE,
 	OPT_COUNT,
 };
 

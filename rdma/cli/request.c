@@ -294,8 +294,9 @@ int forbid_pair(const struct request *request, enum keyword_id a, enum keyword_i
 
 int count_selections(const struct request *request, struct stat_error *err)
 {
-	static const enum keyword_id selections[] = { KW_LQPN, KW_PID, KW_COMM, KW_CGROUP,
-						      KW_ALL_QPS };
+	static const enum keyword_id selections[] = { KW_LQPN,	 KW_PID,     KW_COMM,
+						      KW_CGROUP, KW_ALL_QPS, KW_JOB,
+						      KW_POD,	 KW_USER,    KW_KERNEL };
 	enum keyword_id first = KW_END;
 
 	for (size_t i = 0; i < ARRAY_SIZE(selections); i++) {

@@ -8,6 +8,7 @@
 #include "health/thresholds.h"
 #include "kernel/links.h"
 #include "model/filter.h"
+#include "sample/rows.h"
 
 /* Rows of the keyword table. Two commands that read one word differently have a row each. */
 enum keyword_id {
@@ -58,8 +59,24 @@ enum keyword_id {
 	KW_DIRECTORY,
 	KW_KEEP,
 	KW_MAX_SIZE,
+	KW_JOB,
+	KW_POD,
+	KW_USER,
+	KW_KERNEL,
+	KW_PEER,
+	KW_RQPN,
+	KW_NETNS,
+	KW_OWNER,
+	KW_LINGER,
+	KW_MAX_COUNTERS,
+	KW_BIND,
+	KW_NAMES,
+	KW_PROMETHEUS,
+	KW_MATCH,
 	KEYWORD_COUNT,
 };
+
+_Static_assert(KEYWORD_COUNT <= 64, "a request has a bit for each keyword");
 
 /* Strings that it does not own point into the command line. */
 struct request {
@@ -73,15 +90,16 @@ struct request {
 	glob_list counters;
 	glob_list optional_counters;
 	struct qp_mode mode;
+	enum grouping by; /* BY_LINK without "by" */
 
-	int64_t interval_ns, duration_ns, min_age_ns, keep_ns;
-	uint64_t count, budget, priority, max_series, max_size;
+	int64_t interval_ns, duration_ns, min_age_ns, keep_ns, linger_ns;
+	uint64_t count, budget, priority, max_series, max_size, max_counters;
 	uint64_t expected_links, expected_speed; /* in bits a second; each 0 if not given */
 	const char *read, *directory, *state;
 	struct phrase from, to; /* as typed; each empty if not given */
 	int64_t from_ns, to_ns; /* what those say, since 1970; each 0 if not given */
 	threshold_list thresholds;
-	const char *output, *name, *rules, *listen;
+	const char *output, *name, *rules, *listen, *prometheus, *match;
 	union address address; /* what `listen` says */
 	unsigned int parts;    /* a bit for each of that keyword's choices */
 
@@ -113,7 +131,7 @@ int require_link(const struct request *request, const char *why, struct stat_err
 /* Fails if the request has both keywords. */
 int forbid_pair(const struct request *request, enum keyword_id a, enum keyword_id b,
 		struct stat_error *err);
-/* Fails if it has more than one of lqpn, pid, comm, cgroup and all; counts them otherwise. */
+/* Fails if it has more than one way to select QPs, such as lqpn and pid; else counts them. */
 int count_selections(const struct request *request, struct stat_error *err);
 
 #endif

@@ -25,6 +25,7 @@ int cmd_run(struct cli *cli, const struct request *request);
 int cmd_check(struct cli *cli, const struct request *request);
 int cmd_explain(struct cli *cli, const struct request *request);
 int cmd_export(struct cli *cli, const struct request *request);
+int cmd_locate(struct cli *cli, const struct request *request);
 
 /*
  * The views behind those commands, on any source. Each sets the source's demand, runs between

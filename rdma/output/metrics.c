@@ -134,7 +134,7 @@ static void add_process(struct page *page, const struct row *row)
 	label_generation(&page->labels, row);
 	if (row->workload) {
 		metrics_label(&page->labels, "slurm_job_id", row->workload->slurm_job);
-		metrics_label(&page->labels, "pod_uid", row->workload->pod);
+		metrics_label(&page->labels, "pod_uid", row->workload->pod_uid);
 		metrics_label(&page->labels, "container_id", row->workload->container);
 	}
 	labels = labels_since(&page->labels, used);

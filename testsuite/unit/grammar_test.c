@@ -203,6 +203,20 @@ static const char *after_word(const char *list, const char *word)
 	return *list ? list + strlen(word) + 1 : list;
 }
 
+/* Commands are tried before keywords, and both before "help". */
+static bool takes_an_abbreviation(const struct command *command, const struct command *child)
+{
+	char start[32] = "";
+
+	for (size_t i = 0; child->name[i]; i++) {
+		start[i] = child->name[i];
+		if (command_child(command, start) == child &&
+		    (abbreviates(start, "help") || command_keyword(command, start, 0)))
+			return true;
+	}
+	return false;
+}
+
 /* The first word that an abbreviation fits wins, so these must stay first, and in this order. */
 TEST(released_words_keep_their_places)
 {
@@ -234,10 +248,7 @@ TEST(released_words_keep_their_places)
 		command = parsed.request.command;
 		for (const struct command *child = command->children; child && child->name;
 		     child++) {
-			/* Commands are tried before keywords, and both before "help". */
-			if (!*children &&
-			    (child->name[0] == 'h' ||
-			     command_keyword(command, (char[]){ child->name[0], '\0' }, 0)))
+			if (!*children && takes_an_abbreviation(command, child))
 				fail_msg("\"%s\" takes an abbreviation", child->name);
 			children = after_word(children, child->name);
 		}

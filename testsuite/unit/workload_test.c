@@ -43,13 +43,13 @@ static const struct {
 TEST(a_cgroup_names_its_workload)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct workload got = workload_of(cases[i].cgroups);
+		const struct workload got = workload_of(cases[i].cgroups, NULL);
 
 		if (strcmp(got.slurm_job, cases[i].job) != 0 ||
-		    strcmp(got.pod, cases[i].pod) != 0 ||
+		    strcmp(got.pod_uid, cases[i].pod) != 0 ||
 		    strcmp(got.container, cases[i].container) != 0)
 			fail_msg("case %zu: job \"%s\", pod \"%s\", container \"%s\"", i,
-				 got.slurm_job, got.pod, got.container);
+				 got.slurm_job, got.pod_uid, got.container);
 	}
 }
 
