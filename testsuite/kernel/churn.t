@@ -50,9 +50,10 @@ echo $? >/tmp/watch.status
 touch /tmp/enough
 wait $plugger
 
+# The two writers share a device, so one may have to wait for the other.
+notes='was removed|bound [0-9]+ QPs?; skipped|no bound QP matches|note: waiting for another rdmastat'
 for name in writer1 writer2 counters qps ports watch; do
-	is "$name: no false error" \
-		"$(<"/tmp/$name.status"):$(grep -vE 'was removed|bound [0-9]+ QPs?; skipped|no bound QP matches' "/tmp/$name.err")" 0:
+	is "$name: no false error" "$(<"/tmp/$name.status"):$(grep -vE "$notes" "/tmp/$name.err")" 0:
 done
 holds 'devices did come and go' "$(grep -c guest /tmp/plug.log) > 2"
 

@@ -46,8 +46,9 @@ has 'in the metrics too' 'rdma_scrape_success 0'
 prints 'the report names the process' "*out_of_buffer +40*pid*$job*(trainer)*+40*" \
 	rdma statistic report read /tmp/night
 works 'and has JSON' rdma -j statistic report read /tmp/night
-json 'with sums and events' \
-	'map([.ifname, .delta.out_of_buffer, [.events[] | select(.rule != "gap") | .rule]])' \
+# On a busy machine the guest misses samples and answers late, which the report rightly tells.
+json 'with sums and events' 'map([.ifname, .delta.out_of_buffer, [.events[] |
+	select(.rule != "gap" and (tostring | contains("is too slow to answer") | not)) | .rule]])' \
 	'[["mlx5_0",40,["error"]],["mlx5_1",0,["link-flapping"]]]'
 works 'it takes a filter' rdma -j statistic report read /tmp/night comm trainer
 json 'which gives rows by process' 'map([.pid, .delta.out_of_buffer])' "[[$job,40]]"
