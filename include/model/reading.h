@@ -81,6 +81,7 @@ struct link_reading {
 struct reading {
 	VEC(struct link_reading) links; /* the device's selected ones, sorted by port */
 	bool renamed_away; /* its new name is not selected, so this is its last; it has no parts */
+	bool moved_away;   /* with the above: not renamed, but in a namespace that is not read */
 };
 
 /* Where readings come from. Device indexes, pids and times mean something only within one. */
@@ -90,6 +91,8 @@ struct origin {
 	char kernel[65]; /* its release */
 	uint64_t netns;
 	uint64_t core; /* changes when ib_core is loaded again, which numbers the devices afresh */
+	/* Devices are exclusive to their network namespaces, and only the host's was read. */
+	bool is_partial;
 };
 
 /* The readings of all selected devices at one moment. A device that is missing was removed. */

@@ -9,7 +9,7 @@
 
 struct recorded_link {
 	struct link link;
-	bool renamed_away;
+	bool renamed_away, moved_away;
 };
 
 /* What holds for a whole block. It leads the block's first sample. */

@@ -296,7 +296,7 @@ static const struct field link_fields[] = {
 	TEXT("name", link.name), NUMBER("index", link.dev), NUMBER("port", link.port),
 	NUMBER("ports", link.ports), FLAG("renamed", renamed_away),
 	TEXT("netns", link.netns.name), TEXT("pod", link.netns.pod),
-	TEXT("pod_namespace", link.netns.pod_namespace), { 0 },
+	TEXT("pod_namespace", link.netns.pod_namespace), FLAG("moved", moved_away), { 0 },
 };
 #undef OF
 
@@ -306,7 +306,7 @@ const struct field head_fields[] = {
 	NUMBER("netns", origin.netns), NUMBER("core", origin.core), NUMBER("time", time_ns),
 	NUMBER("wall", wall_ns), NUMBER("interval", interval_ns), NUMBER("unit", unit_ns),
 	NUMBER("previous", previous_ns), FLAG("gap", after_gap), FLAG("whole", file.is_whole),
-	NUMBER("follows", file.size_before),
+	NUMBER("follows", file.size_before), FLAG("partial", origin.is_partial),
 	LIST("links", links, as_map, link_fields), LIST("parts", parts, as_string, NULL), { 0 },
 };
 #undef OF
