@@ -21,7 +21,12 @@ int mode_auto_bind_error(struct host *host, const struct link *link, struct stat
 /* Returns -EOPNOTSUPP if the port has no statistics, and -ENOSYS if the kernel cannot list them. */
 int statistics_read(struct host *host, const struct link *link, statistic_list *statistics,
 		    struct stat_error *err);
-/* Enables the named optional counters and disables the others, on all of the links or none. */
+/* Whether the names are the one word "all". */
+bool optional_means_all(const word_list *names);
+/*
+ * Enables the optional counters that the names or globs match and disables the others, on all of
+ * the links or none. Returns -ENOENT if one of them matches nothing on a link.
+ */
 int optional_counters_set(struct host *host, const link_list *links, const word_list *names,
 			  struct stat_error *err);
 

@@ -235,20 +235,29 @@ static int optional_send(struct host *host, const struct link *link,
 	return ret;
 }
 
-static int optional_enable(const struct link *link, statistic_list *statistics, const char *name,
+bool optional_means_all(const word_list *names)
+{
+	return names->count == 1 && strcmp(names->at[0], "all") == 0;
+}
+
+static int optional_enable(const struct link *link, statistic_list *statistics, const char *glob,
 			   struct stat_error *err)
 {
 	struct phrase supported = { "" };
+	bool found = false;
 
 	vec_for_each(statistic, statistics) {
-		if (statistic->optional && strcmp(statistic->name, name) == 0) {
-			statistic->enabled = true;
-			return 0;
-		}
-		if (statistic->optional)
-			phrase_add(&supported, "%s", statistic->name);
+		if (!statistic->optional)
+			continue;
+		phrase_add(&supported, "%s", statistic->name);
+		if (glob_match(glob, statistic->name))
+			found = statistic->enabled = true;
 	}
-	error_set(err, ENOENT, LINK_FMT " has no optional counter \"%.80s\"", LINK_ARG(link), name);
+	if (found)
+		return 0;
+	if (strcmp(glob, "*") == 0)
+		return error_set(err, ENOENT, LINK_FMT " has no optional counters", LINK_ARG(link));
+	error_set(err, ENOENT, LINK_FMT " has no optional counter \"%.80s\"", LINK_ARG(link), glob);
 	return supported.text[0] ? error_hint(err, "it supports %s", supported.text)
 				 : error_hint(err, "its driver supports none");
 }
@@ -267,8 +276,18 @@ static int optional_plan(struct host *host, const struct link *link, const word_
 		vec_last(&change->after)->enabled = false;
 	}
 	for (size_t i = 0; !ret && i < names->count; i++)
-		ret = optional_enable(link, &change->after, names->at[i], err);
+		ret = optional_enable(link, &change->after,
+				      optional_means_all(names) ? "*" : names->at[i], err);
 	return ret;
+}
+
+/* A link that is left half changed has failed, whatever the first cause was. */
+static int not_restored(const struct link *link, struct stat_error *err)
+{
+	err->cause = EIO;
+	return error_hint(
+		err, LINK_FMT " could not be changed back; \"rdma statistic mode\" shows its state",
+		LINK_ARG(link));
 }
 
 int optional_counters_set(struct host *host, const link_list *links, const word_list *names,
@@ -291,10 +310,7 @@ int optional_counters_set(struct host *host, const link_list *links, const word_
 	/* The kernel switches them one by one, and leaves a failed change half done. */
 	for (size_t i = 0; ret && ret != -EPERM && ret != -ENODEV && i < tried; i++)
 		if (optional_send(host, &links->at[i], &changes[i].before))
-			error_hint(err,
-				   LINK_FMT " could not be changed back; \"rdma statistic mode\" "
-					    "shows its state",
-				   LINK_ARG(&links->at[i]));
+			ret = not_restored(&links->at[i], err);
 	for (size_t i = 0; i < links->count; i++) {
 		vec_free(&changes[i].before);
 		vec_free(&changes[i].after);

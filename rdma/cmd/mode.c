@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic mode, set and unset: the optional counters */
 #include "cmd/commands.h"
+#include "cmd/settings.h"
 #include "kernel/modes.h"
 
 static void print_optional(struct printer *printer, const struct link *link,
@@ -43,24 +44,25 @@ int cmd_mode(struct cli *cli, const struct request *request)
 
 int check_set(const struct request *request, struct stat_error *err)
 {
-	if (require_link(request, "it says which port to change", err))
+	if (setting_check_links(request, err))
 		return -err->cause;
 	if (!request_has(request, KW_OPTIONAL_NAMES) && !request_has(request, KW_OPTIONAL_ALL))
 		return error_set(err, EINVAL, "\"optional-counters\" is missing");
 	return 0;
 }
 
+static int apply_optional(struct host *host, const link_list *links, const struct request *request,
+			  struct stat_error *err)
+{
+	return optional_counters_set(host, links, &request->optional_counters, err);
+}
+
 /* "unset" is "set" with no names. */
 int cmd_set(struct cli *cli, const struct request *request)
 {
-	link_list links = cli_links(cli, request);
-	struct change_lock lock;
-	struct stat_error err;
+	const glob_list *names = &request->optional_counters;
+	const bool names_none = !names->count || optional_means_all(names);
 
-	if (cli_lock(cli, &links, &lock) &&
-	    optional_counters_set(&cli->host, &links, &request->optional_counters, &err))
-		cli_fail(cli, &err);
-	change_lock_close(&lock);
-	vec_free(&links);
+	setting_apply(cli, request, (struct setting){ apply_optional, .may_skip_all = names_none });
 	return EXIT_SUCCESS;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/commands.h"
+#include "cmd/settings.h"
 #include "kernel/modes.h"
 
 int cmd_qp_mode(struct cli *cli, const struct request *request)
@@ -31,7 +32,7 @@ int check_qp_set(const struct request *request, struct stat_error *err)
 	const bool has_more =
 		request_has(request, KW_ON) || request_has(request, KW_OPTIONAL_SWITCH);
 
-	if (require_link(request, "it says which port to change", err))
+	if (setting_check_links(request, err))
 		return -err->cause;
 	if (!request_has(request, KW_AUTO) && has_more)
 		return error_set(err, EINVAL, "\"auto\" is missing");
@@ -42,24 +43,23 @@ int check_qp_set(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
+static int apply_mode(struct host *host, const link_list *links, const struct request *request,
+		      struct stat_error *err)
+{
+	return modes_set(host, links, &request->mode, err);
+}
+
 int cmd_qp_set(struct cli *cli, const struct request *request)
 {
-	struct change_lock lock;
-	struct stat_error err;
-	link_list links;
-
 	/* With nothing to set, iproute2 prints the mode. */
 	if (!request_has(request, KW_AUTO))
 		return cmd_qp_mode(cli, request);
-	links = cli_links(cli, request);
-	if (cli_lock(cli, &links, &lock) && modes_set(&cli->host, &links, &request->mode, &err))
-		cli_fail(cli, &err);
-	change_lock_close(&lock);
+	setting_apply(cli, request,
+		      (struct setting){ apply_mode, .may_skip_all = !request->mode.mask });
 	if (!cli->failed && request->mode.mask && isatty(STDERR_FILENO))
 		cli_note(cli,
 			 "warning: in auto mode the errors of UCX and MPI jobs can be missing from "
 			 "every total, or be charged to another process; \"qp bind\" on a "
 			 "running job avoids that");
-	vec_free(&links);
 	return EXIT_SUCCESS;
 }
