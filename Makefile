@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Honours PREFIX, DESTDIR, CC, CFLAGS, CPPFLAGS, LDFLAGS and V=1.
 
-VERSION = 0.1.0
+VERSION = 0.2.0
 
 # These work before the libraries are there. With "deps" first, the other goals wait for it.
-UNCONFIGURED = deps clean distclean
+UNCONFIGURED = deps clean distclean dist deb rpm
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
 LATER = $(filter-out deps,$(MAKECMDGOALS))
 .PHONY: deps $(LATER)
@@ -91,6 +91,6 @@ clean:
 distclean: clean
 	rm -f config.mk
 
-include packaging/install.mk testsuite/tests.mk
+include $(wildcard packaging/*.mk testsuite/*.mk)
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
 endif

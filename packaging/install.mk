@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# make install, uninstall, dist and deb.
+# make install, uninstall, dist, deb and rpm.
 
 BINDIR = $(PREFIX)/bin
 # The program looks for its companions at ../libexec/rdmastat from itself.
@@ -10,7 +10,22 @@ ZSHDIR = $(PREFIX)/share/zsh/site-functions
 UNITDIR = $(PREFIX)/lib/systemd/system
 SYSUSERSDIR = $(PREFIX)/lib/sysusers.d
 DATADIR = $(PREFIX)/share/rdmastat
+# Only an installation for the whole system writes to /etc. Before systemd 240, udev reads no rules
+# below /usr/local.
+SYSCONFDIR = $(if $(filter /usr /usr/local,$(PREFIX:/=)),,$(PREFIX))/etc
+UDEVDIR = $(if $(filter /usr/local,$(PREFIX:/=)),/etc,$(PREFIX)/lib)/udev/rules.d
+SETUP = $(DESTDIR)$(SYSCONFDIR)/rdmastat/setup
+
 MANUALS = $(wildcard man/*.8)
+RULES = $(wildcard packaging/*.rules)
+ALL_UNITS = $(wildcard $(addprefix packaging/,*.service.in *.socket *.socket.in))
+# A unit is left out with the companion that it runs.
+units_of = $(if $(filter $(1),$(COMPANIONS)),,packaging/rdmastat-$(2).%)
+UNITS = $(filter-out $(call units_of,serve,export) $(call units_of,record,record) \
+	$(call units_of,follow,follow),$(ALL_UNITS))
+# Examples and drop-ins, which do nothing until the administrator puts them in place.
+DATA = packaging/alerts.yml $(wildcard $(addprefix packaging/,*.json *.conf *.conf.in slurm/*))
+installed_name = $(patsubst packaging/%,%,$(1:.in=))
 
 # The name "rdma" may be iproute2's, so it is only ever taken where it is free, and given back
 # only where it is our link. "RDMA_LINK=" leaves it alone.
@@ -22,22 +37,26 @@ link_rdma = if $(call is_ours,$(1)); then :; \
 	else ln -s rdmastat '$(1)/rdma'; fi
 unlink_rdma = if $(call is_ours,$(1)); then rm '$(1)/rdma'; fi
 
-install_unit = sed 's|@BINDIR@|$(BINDIR)|' packaging/$(1).service.in | \
-	install -D -m 644 /dev/stdin '$(DESTDIR)$(UNITDIR)/$(1).service'
+# install_text FILE FOLDER: fills in the paths, and keeps a script executable.
+define install_text
+sed 's|@BINDIR@|$(BINDIR)|g; s|@SYSCONFDIR@|$(SYSCONFDIR)|g; s|@DATADIR@|$(DATADIR)|g' $(1) | \
+	install -D -m $(shell [ -x $(1) ] && echo 755 || echo 644) /dev/stdin \
+	'$(DESTDIR)$(2)/$(call installed_name,$(1))'
 
-.PHONY: install uninstall dist deb
+endef
+
+.PHONY: install uninstall dist deb rpm
 install: all
 	install -D -m 755 $(BIN)/rdma '$(DESTDIR)$(BINDIR)/rdmastat'
 	$(if $(COMPANIONS),install -D -m 755 -t '$(DESTDIR)$(LIBEXECDIR)' $(COMPANIONS:%=$(BIN)/rdmastat-%))
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)' $(MANUALS)
 	install -D -m 644 packaging/completion.bash '$(DESTDIR)$(BASHDIR)/rdmastat'
 	install -D -m 644 packaging/completion.zsh '$(DESTDIR)$(ZSHDIR)/_rdmastat'
-	install -D -m 644 -t '$(DESTDIR)$(DATADIR)' packaging/alerts.yml
-ifneq ($(filter serve,$(COMPANIONS)),)
-	$(call install_unit,rdmastat-export)
-endif
+	$(foreach name,$(DATA),$(call install_text,$(name),$(DATADIR)))
+	$(foreach name,$(UNITS),$(call install_text,$(name),$(UNITDIR)))
+	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' $(RULES)
+	[ -e '$(SETUP)' ] || [ -L '$(SETUP)' ] || install -D -m 644 packaging/setup '$(SETUP)'
 ifneq ($(filter record,$(COMPANIONS)),)
-	$(call install_unit,rdmastat-record)
 	install -D -m 644 packaging/rdmastat.sysusers '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
 endif
 ifneq ($(RDMA_LINK),)
@@ -51,8 +70,10 @@ uninstall:
 	rm -rf '$(DESTDIR)$(LIBEXECDIR)' '$(DESTDIR)$(DATADIR)'
 	rm -f '$(DESTDIR)$(BINDIR)/rdmastat' $(MANUALS:man/%='$(DESTDIR)$(MANDIR)/%') \
 		'$(DESTDIR)$(BASHDIR)/rdmastat' '$(DESTDIR)$(ZSHDIR)/_rdmastat' \
-		'$(DESTDIR)$(UNITDIR)/rdmastat-export.service' \
-		'$(DESTDIR)$(UNITDIR)/rdmastat-record.service' '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
+		$(foreach name,$(ALL_UNITS),'$(DESTDIR)$(UNITDIR)/$(call installed_name,$(name))') \
+		$(RULES:packaging/%='$(DESTDIR)$(UDEVDIR)/%') '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
+	if cmp -s packaging/setup '$(SETUP)'; then \
+		rm '$(SETUP)' && rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(SYSCONFDIR)/rdmastat'; fi
 
 DIST = rdmastat-$(VERSION)
 # In a checkout, what git tracks; elsewhere, everything but what make and configure write.
@@ -76,3 +97,13 @@ deb: dist
 	cd build/deb/$(DIST) && env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS dpkg-buildpackage -b -us -uc
 	cp build/deb/rdmastat_$(VERSION)_*.deb build/
 	@echo wrote build/rdmastat_$(VERSION)_*.deb
+
+# From the tarball too. Where rpm did not install the system, it cannot see the build's libraries.
+RPMFLAGS =
+rpm: dist
+	rm -rf build/rpm
+	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS rpmbuild -bb --define '_topdir $(CURDIR)/build/rpm' \
+		--define '_sourcedir $(CURDIR)/build' $(if $(wildcard /etc/debian_version),--nodeps) \
+		$(RPMFLAGS) packaging/rdmastat.spec
+	cp build/rpm/RPMS/*/rdmastat-$(VERSION)-*.rpm build/
+	@echo wrote build/rdmastat-$(VERSION)-*.rpm
