@@ -12,6 +12,7 @@ struct netdev_counters {
 	uint32_t total;
 	const struct schema *schema; /* NULL if it has none of interest */
 	id_list index;
+	bool with_traffic; /* its traffic and gauges are wanted, though no glob selects them */
 };
 
 /* Room for replies, which netdevs share. All zeros to begin with. */

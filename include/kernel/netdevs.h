@@ -24,6 +24,7 @@ struct netdev_cache {
 		bool had_values;
 		struct netdev_counters counters;
 	} at[BOND_MEMBERS_MAX];
+	bool with_traffic; /* see struct netdev_counters; set it before the first reading */
 };
 
 /*

@@ -29,6 +29,8 @@ enum part_id {
 #define PART_BIT(id) (1U << (id))
 /* In a demand's parts: the QPs of PART_QPS and PART_COUNTERS are to have their peers. */
 #define WITH_PEERS PART_BIT(PART_COUNT)
+/* Likewise, from the first time that PART_NETDEV is asked for: it is to have its traffic too. */
+#define WITH_NETDEV_TRAFFIC PART_BIT(PART_COUNT + 4)
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK                                                         \
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \

@@ -242,6 +242,7 @@ static void run(struct job *job, struct worker *worker)
 		budget_earn(&reader->budget,
 			    driver_has_throughput ? PART_DRIVER : ACCOUNT_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
+		reader->netdev_cache.with_traffic = device->parts & WITH_NETDEV_TRAFFIC;
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
