@@ -105,6 +105,10 @@ void meter_zero_totals(struct meter *meter);
 /* For a tick without a reading: one that was not due, and one that failed. */
 void meter_idle(struct meter *meter);
 void meter_fail(struct meter *meter);
+/* For a tick in which counters that have ended are known to have kept their last values. */
+void meter_stand_still(struct meter *meter);
+/* Whether any delta of this tick is above 0. */
+bool meter_has_grown(const struct meter *meter);
 /* Says that this tick's deltas may lack something, and so every sum for good. */
 void meter_mark_lost(struct meter *meter);
 

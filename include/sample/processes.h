@@ -5,8 +5,12 @@
 
 #include "sample/sample.h"
 
-/* After the link's counters were followed. With `inherit`, totals take what those already held. */
-void processes_follow(struct sample *sample, struct sampled_link *link, bool inherit);
+/*
+ * After the link's counters were followed. `members` are their QPs. With `inherit`, totals take
+ * what the counters already held.
+ */
+void processes_follow(struct sample *sample, struct sampled_link *link,
+		      const struct qp_table *members, bool inherit);
 void sampled_process_free(struct sampled_process *process);
 
 #endif

@@ -5,18 +5,10 @@
 
 #include "sample/sample.h"
 
-enum grouping {
-	BY_LINK,
-	BY_COUNTER,
-	BY_PROCESS,
-	BY_JOB,
-	BY_POD,
-	BY_USER,
-	BY_CGROUP,
-	BY_PEER,
-};
-
-/* One link, QP counter or process. Never add a link's figures to the others, which it includes. */
+/*
+ * One link, QP counter, process or group. Never add a link's figures to the others, which it
+ * includes.
+ */
 struct row {
 	/* key */
 	enum grouping by;
@@ -25,11 +17,14 @@ struct row {
 	const struct sampled_link *link;
 
 	/* labels; the pointers are NULL where they do not apply */
-	const struct owner *owner;
-	const owner_list *sharers; /* of a shared counter */
-	const struct workload *workload;
+	const struct owner *owner;	 /* BY_COUNTER and BY_PROCESS */
+	const struct workload *workload; /* likewise */
+	const struct group *group;
+	const owner_list *sharers;	  /* of a shared counter; or a group's members */
 	const struct qp_counter *counter; /* BY_COUNTER; without its values */
-	const id_list *cntns;		  /* BY_PROCESS: its counters now */
+	const struct peer *peer;	  /* BY_COUNTER, if all its QPs have this one */
+	const peer_list *peers;		  /* BY_PROCESS: those that are known, sorted */
+	const id_list *cntns;		  /* of a process or group: its counters now */
 	uint32_t shared_cntn;		  /* BY_PROCESS, if it is shared */
 	size_t qps, uncounted;		  /* on its counters, and with no counter */
 
@@ -39,7 +34,8 @@ struct row {
 	size_t meter_count;
 
 	/* status */
-	int64_t ended_ns; /* when a process was found with no QP left; else 0 */
+	int64_t ended_ns; /* when a process or group was found with no QP left; else 0 */
+	bool is_final;	  /* it has ended, and its counters were read after that */
 	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
 	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0
 			   */
@@ -49,7 +45,12 @@ struct row {
 
 typedef VEC(struct row) row_list;
 
-/* Replaces the list's contents, in the order of the links. Those that have left are included. */
+/* The parts that a view must demand for whole rows, with WITH_PEERS if they need it. */
+unsigned int rows_parts(enum grouping by);
+/*
+ * Replaces the list's contents, in the order of the links. Those that have left are included. There
+ * are groups only of the sample's `groupings`.
+ */
 void rows_group(const struct sample *sample, enum grouping by, row_list *rows);
 
 /* Whether the row has this counter of one of its meters: a QP counter lists some that stay 0. */

@@ -9,6 +9,7 @@
 
 #include "model/filter.h"
 #include "model/workload.h"
+#include "sample/group.h"
 #include "sample/meter.h"
 
 struct sampled_counter {
@@ -18,13 +19,21 @@ struct sampled_counter {
 	struct meter meter;
 	struct owner owner;	  /* OWNER_SHARED if auto mode groups it by type alone */
 	owner_list owners;	  /* of its QPs */
-	struct workload workload; /* of its owner */
+	struct workload workload; /* of its owner, or what its sharers have in common */
 	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
+	struct peer peer; /* empty unless all its QPs had this one, at both ends of the delta */
+	bool has_several_peers;
 
 	/* private */
 	owner_list former_owners;      /* if this tick's delta may be theirs too */
 	struct workload last_workload; /* of its one owner, even while the delta is shared */
 };
+
+/* Whether it has its last values: "qp follow" keeps it, and its QPs are gone. */
+static inline bool counter_is_final(const struct sampled_counter *counter)
+{
+	return counter && counter->counter.kept && !counter->counter.lqpns.count;
+}
 
 /*
  * One owner's account on one link: what happened while counters were that owner's alone. What a
@@ -44,10 +53,37 @@ struct sampled_process {
 	size_t uncounted;     /* its QPs with no counter */
 	struct meter meter;   /* does not fall when a counter goes */
 	int64_t ended_ns;     /* when it was found with no QP left; else 0 */
+	bool is_final;	      /* it has ended, and its counters were read after that */
+	peer_list peers;      /* of its QPs, or of its last ones; sorted */
 
 	/* private */
 	uint64_t shared_serial;
+	bool has_new_peers;
 	bool lost; /* its QPs saw something that `meter` lacks, and has yet to be told of */
+};
+
+/* One group's account on one link: what happened while counters were that group's alone. */
+struct sampled_group {
+	struct group group;
+	uint64_t serial;
+	owner_list members; /* the owners of its QPs, or of its last ones */
+	/* These are as a process's. */
+	id_list cntns;
+	size_t qps, uncounted;
+	struct meter meter;
+	int64_t ended_ns;
+	bool is_final;
+
+	/* private */
+	id_list open_cntns; /* those that could still grow */
+	bool lost, has_new_members;
+};
+
+/* What the QPs of a counter were connected to at one reading. */
+struct counter_peer {
+	uint32_t id;
+	struct peer peer; /* one of those that are known */
+	bool has_several, has_unknown;
 };
 
 /* The last counter that had an id. */
@@ -100,6 +136,7 @@ struct sampled_link {
 
 	VEC(struct sampled_counter) counters;  /* sorted by id */
 	VEC(struct sampled_process) processes; /* sorted by owner */
+	VEC(struct sampled_group) groups;      /* sorted by grouping and name */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
 
 	/* private */
@@ -114,6 +151,7 @@ struct sampled_link {
 	struct qp_table qps;
 	owner_list undercounted;    /* whose accounts lack something of this tick; in no order */
 	VEC(struct id_use) id_uses; /* sorted by id */
+	VEC(struct counter_peer) counter_peers; /* likewise */
 };
 
 /* A name that a device has given up. */
@@ -125,9 +163,10 @@ struct former_name {
 struct sample {
 	/* Set these, and leave the rest 0. */
 	const struct qp_filter *filter; /* NULL for all QPs */
-	int64_t keep_ended_ns;		/* how long a process stays after its last QP */
+	int64_t keep_ended_ns;		/* how long a process or group stays after its last QP */
 	bool keep_gone;			/* links that have left stay */
 	bool skip_processes;		/* no view will ask for them */
+	unsigned int groupings;		/* a GROUPING_BIT for each kind of group to follow */
 
 	VEC(struct sampled_link *) links; /* sorted by device index and port */
 	struct origin origin;
@@ -148,6 +187,14 @@ struct sample {
 	uint64_t serials;
 	VEC(struct former_name) former_names;
 };
+
+/* NULL if the link has no counter with this id. */
+const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id);
+/* The group that gets the counter's delta of this tick. */
+struct group group_of_counter(enum grouping by, const struct sampled_counter *counter);
+/* Whether the filter, which may be NULL, asks for the kernel's QPs. Else uncounted ones are left
+ * out. */
+bool filter_names_kernel_qps(const struct qp_filter *filter);
 
 /* Takes over what the tick holds, and leaves it empty. */
 void sample_apply(struct sample *sample, struct tick *tick);

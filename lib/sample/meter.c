@@ -324,6 +324,29 @@ void meter_fail(struct meter *meter)
 	meter->interval_ns = 0;
 }
 
+void meter_stand_still(struct meter *meter)
+{
+	meter->quiet = true;
+	for (size_t i = 0; i < meter_count(meter); i++) {
+		struct tally *tally = &meter->at[i];
+
+		tally_idle(tally);
+		tally->rate = 0;
+		tally->behind = tally->partial = false;
+		tally->still = tally->has_delta = tally->has_rate = tally->has_value =
+			tally->has_total;
+		meter->quiet &= tally->still;
+	}
+}
+
+bool meter_has_grown(const struct meter *meter)
+{
+	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
+		if (meter->at[i].delta)
+			return true;
+	return false;
+}
+
 void meter_mark_lost(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++)

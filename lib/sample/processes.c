@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/processes.h"
 
+#include "sample/ledger.h"
+
 void sampled_process_free(struct sampled_process *process)
 {
 	vec_free(&process->sharers);
 	vec_free(&process->cntns);
+	vec_free(&process->peers);
 	meter_free(&process->meter);
 }
 
@@ -56,6 +59,7 @@ static struct sampled_process *shared_account(struct sample *sample, struct samp
 	struct sampled_process *process =
 		account_for(sample, link,
 			    (struct sampled_process){ .owner.kind = OWNER_SHARED,
+						      .workload = counter->workload,
 						      .shared_cntn = counter->counter.id,
 						      .shared_serial = counter->serial });
 
@@ -68,8 +72,23 @@ static struct sampled_process *shared_account(struct sample *sample, struct samp
 	return process;
 }
 
+/* An account that has ended keeps its last peers, so the first QP of a tick replaces them. */
+static void add_peer(struct sampled_process *process, const struct qp_table *table,
+		     const struct owned_qp *qp)
+{
+	const struct peer *peer = qp ? qp_table_peer(table, qp) : NULL;
+
+	if (!peer || !peer->text[0])
+		return;
+	if (!process->has_new_peers)
+		process->peers.count = 0;
+	process->has_new_peers = true;
+	if (!process->peers.count || strcmp(vec_last(&process->peers)->text, peer->text) != 0)
+		vec_push(&process->peers, *peer);
+}
+
 static void credit(struct sample *sample, struct sampled_link *link,
-		   const struct sampled_counter *counter)
+		   const struct sampled_counter *counter, const struct qp_table *members)
 {
 	const struct sampled_process key = { .owner = counter->owner,
 					     .workload = counter->workload };
@@ -79,72 +98,53 @@ static void credit(struct sample *sample, struct sampled_link *link,
 
 	vec_push(&process->cntns, counter->counter.id);
 	process->qps += counter->counter.lqpns.count;
+	process->is_final =
+		counter_is_final(counter) && (process->is_final || process->cntns.count == 1);
+	for (size_t i = 0; members->peers.count && i < counter->counter.lqpns.count; i++)
+		add_peer(process, members, qp_table_find(members, counter->counter.lqpns.at[i]));
 }
 
 static void credit_uncounted(struct sample *sample, struct sampled_link *link)
 {
+	qp_refs uncounted = uncounted_qps(sample, link);
 	struct sampled_process *process = NULL;
-	uint32_t last_thread = 0;
-	id_list held = { 0 };
+	const struct thread *last = NULL;
 
-	vec_for_each(counter, &link->counters)
-		vec_for_each(lqpn, &counter->counter.lqpns)
-			vec_push(&held, *lqpn);
-	vec_sort(&held, id_compare);
-	vec_for_each(qp, &link->qps.qps) {
-		const struct thread *thread = &link->qps.threads.at[qp->thread];
+	vec_for_each(qp, &uncounted) {
+		const struct thread *thread = &link->qps.threads.at[(*qp)->thread];
 
-		if (thread->owner.kind == OWNER_KERNEL || id_list_has(&held, qp->lqpn) ||
-		    (sample->filter &&
-		     !qp_filter_passes(sample->filter, qp->lqpn, qp->type, thread)))
-			continue;
-		if (!process || qp->thread != last_thread)
+		if (!process || thread != last)
 			process = account_for(
 				sample, link,
 				(struct sampled_process){ .owner = thread->owner,
 							  .workload = thread_workload(thread) });
-		last_thread = qp->thread;
+		last = thread;
 		process->uncounted++;
+		process->is_final = false;
+		add_peer(process, &link->qps, *qp);
 	}
-	vec_free(&held);
+	vec_free(&uncounted);
 }
 
-static int counter_locate(const void *id, const void *counter)
-{
-	return COMPARE(*(const uint32_t *)id,
-		       ((const struct sampled_counter *)counter)->counter.id);
-}
-
-static void sum_counters(const struct sampled_link *link, struct sampled_process *process,
-			 bool inherit)
-{
-	const struct meter **parts = xcalloc(process->cntns.count, sizeof(const struct meter *));
-	size_t count = 0;
-
-	vec_for_each(id, &process->cntns) {
-		const struct sampled_counter *counter =
-			vec_find(&link->counters, id, counter_locate);
-
-		if (counter)
-			parts[count++] = &counter->meter;
-	}
-	meter_combine(&process->meter, parts, count, inherit);
-	free(parts);
-}
-
-void processes_follow(struct sample *sample, struct sampled_link *link, bool inherit)
+void processes_follow(struct sample *sample, struct sampled_link *link,
+		      const struct qp_table *members, bool inherit)
 {
 	size_t kept = 0;
 
-	vec_for_each(process, &link->processes)
+	vec_for_each(process, &link->processes) {
 		process->cntns.count = process->qps = process->uncounted = 0;
+		process->has_new_peers = false;
+	}
 	vec_for_each(counter, &link->counters)
 		if (counter->allowed)
-			credit(sample, link, counter);
-	if (link->knows_uncounted)
-		credit_uncounted(sample, link);
+			credit(sample, link, counter, members);
+	credit_uncounted(sample, link);
 	vec_for_each(process, &link->processes) {
-		sum_counters(link, process, inherit);
+		if (process->has_new_peers)
+			vec_unique(&process->peers, peer_order);
+		else if (process->qps || process->uncounted)
+			process->peers.count = 0;
+		sum_counters(link, &process->cntns, &process->meter, process->is_final, inherit);
 		process->lost |= process->uncounted || link->missed_a_counter;
 		/* Some of what a shared account got may be missing from its sharers' own. */
 		if (process->cntns.count && !process->meter.quiet)
@@ -158,15 +158,11 @@ void processes_follow(struct sample *sample, struct sampled_link *link, bool inh
 		if (process->lost)
 			meter_mark_lost(&process->meter);
 		process->lost &= !process->meter.schema;
-		if (process->cntns.count || process->uncounted)
-			process->ended_ns = 0;
-		else if (!process->ended_ns)
-			process->ended_ns = sample->time_ns;
-		if (process->ended_ns &&
-		    sample->time_ns - process->ended_ns >= sample->keep_ended_ns)
-			sampled_process_free(process);
-		else
+		if (account_stays(sample, process->cntns.count, process->qps + process->uncounted,
+				  &process->ended_ns))
 			link->processes.at[kept++] = *process;
+		else
+			sampled_process_free(process);
 	}
 	link->processes.count = kept;
 }

@@ -3,11 +3,12 @@
 
 #include "model/throughput.h"
 
-static unsigned int parts_of(enum grouping by)
+unsigned int rows_parts(enum grouping by)
 {
 	if (by == BY_LINK)
 		return PARTS_OF_LINK | PART_BIT(PART_PCIE);
-	return PART_BIT(PART_COUNTERS) | (by == BY_PROCESS ? PART_BIT(PART_QPS) : 0);
+	return PART_BIT(PART_COUNTERS) | (by >= BY_PROCESS ? PART_BIT(PART_QPS) : 0) |
+	       (by == BY_PEER ? WITH_PEERS : 0);
 }
 
 /* What all of a link's rows of one grouping have in common. */
@@ -21,7 +22,7 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 		const int64_t age_ns =
 			sample->time_ns - (status->read_ns ? status->read_ns : status->asked_ns);
 
-		if (!(parts_of(by) & PART_BIT(id)))
+		if (!(rows_parts(by) & PART_BIT(id)))
 			continue;
 		/* PCIe is meant to be read only once a minute. */
 		if (id != PART_PCIE && status->state >= PART_READ && status->state <= PART_LATE &&
@@ -53,6 +54,8 @@ static struct row row_of_counter(const struct sample *sample, struct row row,
 	row.sharers = &counter->owners;
 	row.workload = &counter->workload;
 	row.counter = &counter->counter;
+	row.peer = counter->peer.text[0] ? &counter->peer : NULL;
+	row.is_final = counter_is_final(counter);
 	row.qps = counter->counter.lqpns.count;
 	add_meter(sample, &row, &counter->meter);
 	return row;
@@ -71,7 +74,24 @@ static struct row row_of_process(const struct sample *sample, struct row row,
 	row.qps = process->qps;
 	row.uncounted = process->uncounted;
 	row.ended_ns = process->ended_ns;
+	row.is_final = process->is_final;
+	row.peers = &process->peers;
 	add_meter(sample, &row, &process->meter);
+	return row;
+}
+
+static struct row row_of_group(const struct sample *sample, struct row row,
+			       const struct sampled_group *group)
+{
+	row.serial = group->serial;
+	row.group = &group->group;
+	row.sharers = &group->members;
+	row.cntns = &group->cntns;
+	row.qps = group->qps;
+	row.uncounted = group->uncounted;
+	row.ended_ns = group->ended_ns;
+	row.is_final = group->is_final;
+	add_meter(sample, &row, &group->meter);
 	return row;
 }
 
@@ -95,6 +115,9 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 				vec_push(rows, row_of_counter(sample, row, &link->counters.at[i]));
 		for (size_t i = 0; by == BY_PROCESS && i < link->processes.count; i++)
 			vec_push(rows, row_of_process(sample, row, &link->processes.at[i]));
+		vec_for_each(group, &link->groups)
+			if (group->group.by == by)
+				vec_push(rows, row_of_group(sample, row, group));
 	}
 }
 
@@ -120,7 +143,7 @@ bool row_is_incomplete(const struct row *row)
 	if (row->trouble || row->link->presence != LINK_PRESENT)
 		return true;
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if ((parts_of(row->by) & PART_BIT(id)) &&
+		if ((rows_parts(row->by) & PART_BIT(id)) &&
 		    row->link->status[id].state == PART_DEFERRED)
 			return true;
 	for (size_t each = 0; each < row->meter_count; each++) {
@@ -134,5 +157,5 @@ bool row_is_incomplete(const struct row *row)
 			if (row_has(row, meter, i) && tally_is_incomplete(&meter->at[i]))
 				return true;
 	}
-	return row->by == BY_PROCESS && (row->uncounted || !row->meter_count);
+	return row->cntns && (row->uncounted || !row->meter_count);
 }

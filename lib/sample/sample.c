@@ -2,7 +2,33 @@
 #include "sample/sample.h"
 
 #include "sample/counters.h"
+#include "sample/groups.h"
+#include "sample/peers.h"
 #include "sample/processes.h"
+
+static int counter_locate(const void *id, const void *counter)
+{
+	return COMPARE(*(const uint32_t *)id,
+		       ((const struct sampled_counter *)counter)->counter.id);
+}
+
+const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id)
+{
+	return vec_find(&link->counters, &id, counter_locate);
+}
+
+struct group group_of_counter(enum grouping by, const struct sampled_counter *counter)
+{
+	if (by != BY_PEER)
+		return group_of_owner(by, &counter->owner, &counter->workload);
+	return counter->has_several_peers ? (struct group){ by, GROUP_SHARED }
+					  : group_of_peer(&counter->peer);
+}
+
+bool filter_names_kernel_qps(const struct qp_filter *filter)
+{
+	return filter && (filter->kernel_only || filter->comm);
+}
 
 static void each_qp_meter(struct sampled_link *link, void (*apply)(struct meter *))
 {
@@ -10,6 +36,8 @@ static void each_qp_meter(struct sampled_link *link, void (*apply)(struct meter 
 		apply(&counter->meter);
 	vec_for_each(process, &link->processes)
 		apply(&process->meter);
+	vec_for_each(group, &link->groups)
+		apply(&group->meter);
 }
 
 static void each_meter(struct sampled_link *link, void (*apply)(struct meter *))
@@ -29,11 +57,15 @@ static void link_free(struct sampled_link *link)
 		sampled_counter_free(counter);
 	vec_for_each(process, &link->processes)
 		sampled_process_free(process);
+	vec_for_each(group, &link->groups)
+		sampled_group_free(group);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		free(link->status[id].error);
 	vec_free(&link->counters);
 	vec_free(&link->processes);
+	vec_free(&link->groups);
 	vec_free(&link->id_uses);
+	vec_free(&link->counter_peers);
 	vec_free(&link->undercounted);
 	vec_free(&link->hops);
 	vec_free(&link->settings.statistics);
@@ -147,7 +179,7 @@ static void take_totals(const struct sample *sample, struct sampled_link *link, 
 static void take_qps(struct sample *sample, struct sampled_link *link, struct part *parts)
 {
 	struct part *counters = &parts[PART_COUNTERS], *qps = &parts[PART_QPS];
-	const bool is_first = !link->counters_read.ns;
+	const bool is_first = !link->counters_read.ns, inherit = is_first && !link->name_is_reused;
 
 	if (qps->ended_ns || is_void(qps) || qps->state == PART_SKIPPED) {
 		qp_table_free(&link->qps);
@@ -162,8 +194,11 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	counters_follow(sample, link, counters);
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
+	peers_follow(sample, link, &counters->qps);
 	if (!sample->skip_processes)
-		processes_follow(sample, link, is_first && !link->name_is_reused);
+		processes_follow(sample, link, &counters->qps, inherit);
+	if (sample->groupings >= GROUPING_BIT(BY_JOB))
+		groups_follow(sample, link, &counters->qps, inherit);
 	if (is_first && sample->ticks)
 		each_qp_meter(link, meter_mark_lost);
 }

@@ -70,7 +70,8 @@ void merge_rows(struct merge *merge, struct sample *sample, row_list *rows)
 	sample_since_start(sample);
 	rows_group(sample, merge->by, rows);
 	vec_for_each(row, rows)
-		if (row->by != BY_COUNTER && (!row->ended_ns || row->ended_ns > sample->start_ns))
+		if (row->by != BY_COUNTER &&
+		    (!row->ended_ns || row->ended_ns > sample->start_ns || row->cntns->count))
 			rows->at[kept++] = *row;
 	rows->count = kept;
 	vec_for_each(merged, &merge->counters) {
@@ -82,6 +83,7 @@ void merge_rows(struct merge *merge, struct sample *sample, row_list *rows)
 		row.sharers = &counter->owners;
 		row.workload = &counter->workload;
 		row.counter = &counter->counter;
+		row.peer = NULL;
 		row.meters[0] = &counter->meter;
 		row.meter_count = counter->meter.schema ? 1 : 0;
 		row.span_ns = 0;

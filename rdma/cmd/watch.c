@@ -5,16 +5,22 @@
 #include "cmd/merge.h"
 #include "output/moves.h"
 
-/* How the three kinds of watching differ. */
-static const struct {
-	unsigned int parts;
-	enum table table;
-} kinds[] = {
-	[BY_LINK] = { PARTS_OF_LINK | PART_BIT(PART_SPEED), TABLE_WATCHED_LINKS },
-	[BY_COUNTER] = { PART_BIT(PART_COUNTERS), TABLE_WATCHED_COUNTERS },
-	[BY_PROCESS] = { PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS),
-			 TABLE_WATCHED_PROCESSES },
-};
+static unsigned int parts_to_watch(enum grouping by)
+{
+	if (by == BY_LINK)
+		return PARTS_OF_LINK | PART_BIT(PART_SPEED);
+	/* The settings decide the advice on uncounted QPs. */
+	return rows_parts(by) | (by == BY_COUNTER ? 0 : PART_BIT(PART_SETTINGS));
+}
+
+static enum table table_to_watch(enum grouping by)
+{
+	static const enum table tables[] = { [BY_LINK] = TABLE_WATCHED_LINKS,
+					     [BY_COUNTER] = TABLE_WATCHED_COUNTERS,
+					     [BY_PROCESS] = TABLE_WATCHED_PROCESSES };
+
+	return is_by_group(by) ? TABLE_WATCHED_GROUPS : tables[by];
+}
 
 struct watch {
 	struct cli *cli;
@@ -249,15 +255,18 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	struct watch watch = { cli,
 			       request,
 			       by,
-			       { .filter = &request->filter, .skip_processes = by != BY_PROCESS },
+			       { .filter = &request->filter,
+				 .skip_processes = by != BY_PROCESS,
+				 .groupings = GROUPING_BIT(by) },
 			       .merge.by = by };
 	struct tick tick = { 0 };
 
 	cli->printer.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
 	cli->printer.changes = &watch.changes;
-	source->demand = (struct demand){ kinds[by].parts, cli->printer.interval_ns,
+	source->demand = (struct demand){ parts_to_watch(by), cli->printer.interval_ns,
 					  request_replays(request) ? 0 : request->duration_ns };
-	print_table(&cli->printer, kinds[by].table);
+	cli->printer.by = by;
+	print_table(&cli->printer, table_to_watch(by));
 	stop_catch();
 	while (view_take(source, &tick) && take(&watch, &tick))
 		continue;
@@ -280,7 +289,7 @@ int watch_view(struct cli *cli, const struct request *request, struct source *so
 
 int qp_watch_view(struct cli *cli, const struct request *request, struct source *source)
 {
-	return watch(cli, request, source, request_has(request, KW_BY) ? BY_PROCESS : BY_COUNTER);
+	return watch(cli, request, source, request_has(request, KW_BY) ? request->by : BY_COUNTER);
 }
 
 int cmd_watch(struct cli *cli, const struct request *request)

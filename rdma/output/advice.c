@@ -7,6 +7,14 @@
 
 #define LABEL_COLUMNS 7
 
+struct phrase uncounted_phrase(const struct row *row)
+{
+	struct phrase phrase = { "" };
+
+	phrase_add(&phrase, "%zu QP%s not counted:", row->uncounted, plural(row->uncounted));
+	return phrase;
+}
+
 struct phrase counting_advice(const struct row *row)
 {
 	const struct settings *settings = &row->link->settings;
@@ -22,7 +30,7 @@ struct phrase counting_advice(const struct row *row)
 	    counter_ids_used_up(row->link->counters.count,
 				vec_last(&row->link->counters)->counter.id))
 		return (struct phrase){ "its device has no counter left until other jobs end" };
-	if (row->owner->kind == OWNER_PROCESS)
+	if (row->owner && row->owner->kind == OWNER_PROCESS)
 		snprintf(selection, sizeof(selection), "pid %u", row->owner->pid);
 	if (settings->has_mode && settings->mode.mode == RDMA_COUNTER_MODE_AUTO)
 		used = snprintf(advice.text, sizeof(advice.text),

@@ -7,7 +7,9 @@
 #include "output/out.h"
 #include "sample/rows.h"
 
-/* The command that would count the uncounted QPs of a BY_PROCESS row, or why none would. */
+/* "3 QPs not counted:", which counting_advice() goes after. */
+struct phrase uncounted_phrase(const struct row *row);
+/* The command that would count the uncounted QPs of a process or group, or why none would. */
 struct phrase counting_advice(const struct row *row);
 /* The command that would tell whose a finding's growth is; empty if none is needed or would. */
 struct phrase attribution_advice(const struct finding *finding);

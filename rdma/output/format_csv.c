@@ -9,29 +9,40 @@
 #include "output/printer.h"
 
 #define LABELS_MAX 16
+#define CELLS_MAX 32
 #define VALUES "counter,value,status"
 #define FIGURES "counter,delta,rate,percent,value,status"
 #define CONDITION "state", "speed", "state_changes", "speed_changes"
 #define OWNERS "owner", "pid", "comm", "pids"
+#define WORKLOAD "job", "pod", "pod_namespace", "user", "cgroup"
+/* Stands for the columns that name a group, which depend on the grouping. */
+#define GROUP "group"
 
 struct columns {
 	const char *labels[LABELS_MAX]; /* the fields that each line of a record repeats */
 	const char *rest;
+	const char
+		*later[LABELS_MAX]; /* labels that came after the first release, and so go last */
 };
 
 /* clang-format off */
 static const struct columns tables[] = {
 	[TABLE_LINKS] = { { "ifname", "port" }, VALUES },
 	[TABLE_COUNTERS] = { { "ifname", "port", "cntn", "qp-type", "pid", "comm", "lqpn" }, VALUES },
-	[TABLE_PROCESSES] = { { "ifname", "port", OWNERS, "cntn" }, VALUES },
+	[TABLE_PROCESSES] = { { "ifname", "port", OWNERS, "cntn" }, VALUES,
+		{ WORKLOAD, "uncounted_qps", "ended" } },
+	[TABLE_GROUPS] = { { "ifname", "port", GROUP, "pids", "cntn", "uncounted_qps", "ended" },
+		VALUES },
 	[TABLE_QPS] = { { "ifname", "port", "lqpn", "rqpn", "type", "state", "pid", "comm", "cntn" },
-		"status" },
+		"status", { "peer", WORKLOAD } },
 	[TABLE_WATCHED_LINKS] = { { "time", "interval", "ifname", "port", "netdev", CONDITION, "age",
 		"span" }, FIGURES },
 	[TABLE_WATCHED_COUNTERS] = { { "time", "interval", "ifname", "port", "cntn", "qp-type", OWNERS,
 		"lqpn", "age", "span" }, FIGURES },
 	[TABLE_WATCHED_PROCESSES] = { { "time", "interval", "ifname", "port", OWNERS, "cntn",
-		"uncounted_qps", "age", "span" }, FIGURES },
+		"uncounted_qps", "age", "span" }, FIGURES, { WORKLOAD, "ended" } },
+	[TABLE_WATCHED_GROUPS] = { { "time", "interval", "ifname", "port", GROUP, "pids", "cntn",
+		"uncounted_qps", "ended", "age", "span" }, FIGURES },
 	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", CONDITION, "span" },
 		FIGURES },
 };
@@ -40,20 +51,58 @@ static const struct columns tables[] = {
 /* The record that is open. Its fields may come in any order, so its lines wait until it closes. */
 struct csv {
 	const struct columns *columns;
-	struct out cells[LABELS_MAX + 1]; /* the last takes the fields that have no column */
+	const char *labels[CELLS_MAX];
+	size_t leading, count; /* how many labels come before the other columns, and in all */
+	struct out cells[CELLS_MAX + 1]; /* the last takes the fields that have no column */
 	VEC(const struct values *) values;
 	bool has_unknown;
 };
 
+static size_t column_of(const struct csv *csv, const char *key)
+{
+	for (size_t i = 0; i < csv->count; i++)
+		if (strcmp(key, csv->labels[i]) == 0)
+			return i;
+	return CELLS_MAX;
+}
+
+static void add_column(struct csv *csv, const char *label)
+{
+	if (column_of(csv, label) == CELLS_MAX)
+		csv->labels[csv->count++] = label;
+}
+
+static void add_columns(struct csv *csv, const char *const *labels, enum grouping by)
+{
+	for (; *labels; labels++) {
+		if (strcmp(*labels, GROUP) == 0)
+			add_column(csv, grouping_name(by));
+		if (strcmp(*labels, GROUP) == 0 && by == BY_POD)
+			add_column(csv, "pod_namespace");
+		add_column(csv, *labels);
+	}
+}
+
 static void start_table(struct printer *printer, enum table table)
 {
-	printer->csv = xcalloc(1, sizeof(*printer->csv));
-	printer->csv->columns = &tables[table];
-	for (size_t i = 0; i < ARRAY_SIZE(printer->csv->cells); i++)
-		printer->csv->cells[i].fd = OUT_MEMORY;
-	for (const char *const *label = tables[table].labels; *label; label++)
-		out_format(printer->out, "%s,", *label);
-	out_format(printer->out, "%s\r\n", tables[table].rest);
+	static const char *const of_netns[] = { "netns", "pod", "pod_namespace", NULL };
+	struct csv *csv = xcalloc(1, sizeof(*csv));
+
+	printer->csv = csv;
+	csv->columns = &tables[table];
+	for (size_t i = 0; i < ARRAY_SIZE(csv->cells); i++)
+		csv->cells[i].fd = OUT_MEMORY;
+	add_columns(csv, tables[table].labels, printer->by);
+	csv->leading = csv->count;
+	add_columns(csv, tables[table].later, printer->by);
+	if (printer->with_netns)
+		add_columns(csv, of_netns, printer->by);
+	for (size_t i = 0; i < csv->leading; i++)
+		out_format(printer->out, "%s,", csv->labels[i]);
+	out_string(printer->out, tables[table].rest);
+	for (size_t i = csv->leading; i < csv->count; i++)
+		out_format(printer->out, ",%s", csv->labels[i]);
+	out_string(printer->out, "\r\n");
 }
 
 static void free_table(struct printer *printer)
@@ -69,12 +118,7 @@ static void free_table(struct printer *printer)
 
 static struct out *cell(const struct printer *printer, const char *key)
 {
-	struct csv *csv = printer->csv;
-
-	for (size_t i = 0; csv->columns->labels[i]; i++)
-		if (strcmp(key, csv->columns->labels[i]) == 0)
-			return &csv->cells[i];
-	return &csv->cells[LABELS_MAX];
+	return &printer->csv->cells[column_of(printer->csv, key)];
 }
 
 static void put_number(struct printer *printer, const char *key, uint64_t number)
@@ -98,6 +142,11 @@ static void put_unknown(struct printer *printer, const char *key)
 {
 	(void)key;
 	printer->csv->has_unknown = true;
+}
+
+static void put_flag(struct printer *printer, const char *key, bool value)
+{
+	put_string(printer, key, value ? "true" : "false");
 }
 
 /* A spreadsheet would read "178,179" as one number. */
@@ -141,6 +190,7 @@ static void open_link(struct printer *printer, const struct link *link, uint32_t
 	put_string(printer, "ifname", link->name);
 	if (port)
 		put_number(printer, "port", port);
+	print_netns(printer, link);
 }
 
 /* The labels, and the counter's name if there is one. */
@@ -148,7 +198,7 @@ static void begin_line(const struct printer *printer, const struct key *key)
 {
 	const struct csv *csv = printer->csv;
 
-	for (size_t i = 0; csv->columns->labels[i]; i++) {
+	for (size_t i = 0; i < csv->leading; i++) {
 		if (csv->cells[i].used)
 			out_bytes(printer->out, csv->cells[i].at, csv->cells[i].used);
 		out_char(printer->out, ',');
@@ -159,10 +209,17 @@ static void begin_line(const struct printer *printer, const struct key *key)
 	}
 }
 
-static void end_line(struct out *out, const char *status)
+static void end_line(const struct printer *printer, const char *status)
 {
-	out_string(out, status);
-	out_string(out, "\r\n");
+	const struct csv *csv = printer->csv;
+
+	out_string(printer->out, status);
+	for (size_t i = csv->leading; i < csv->count; i++) {
+		out_char(printer->out, ',');
+		if (csv->cells[i].used)
+			out_bytes(printer->out, csv->cells[i].at, csv->cells[i].used);
+	}
+	out_string(printer->out, "\r\n");
 }
 
 static void close_record(struct printer *printer)
@@ -171,7 +228,14 @@ static void close_record(struct printer *printer)
 
 	if (csv->columns == &tables[TABLE_QPS]) {
 		begin_line(printer, NULL);
-		end_line(printer->out, csv->has_unknown ? "unknown" : "ok");
+		end_line(printer, csv->has_unknown ? "unknown" : "ok");
+	}
+	/* A process or group with no counter still gets a line. */
+	if (!csv->values.count &&
+	    (csv->columns == &tables[TABLE_PROCESSES] || csv->columns == &tables[TABLE_GROUPS])) {
+		begin_line(printer, NULL);
+		out_string(printer->out, ",,");
+		end_line(printer, "not-counted");
 	}
 	vec_for_each(values, &csv->values) {
 		const struct key_set *keys = keys_for(&printer->keys, (*values)->schema);
@@ -183,7 +247,7 @@ static void close_record(struct printer *printer)
 				continue;
 			begin_line(printer, &keys->key[i]);
 			csv_count(printer->out, known, (*values)->value[i]);
-			end_line(printer->out, known ? "ok" : "unknown");
+			end_line(printer, known ? "ok" : "unknown");
 		}
 	}
 }
@@ -205,7 +269,7 @@ static void put_bare_line(struct printer *printer, const char *status)
 {
 	begin_line(printer, NULL);
 	out_string(printer->out, ",,,,,");
-	end_line(printer->out, status);
+	end_line(printer, status);
 }
 
 static void put_condition(struct printer *printer, const struct sampled_link *link)
@@ -247,7 +311,7 @@ static void put_moves(struct printer *printer, const struct row *row, int64_t wa
 			out_decimal(out, pause_percent(tally->rate), RATE_DECIMALS);
 		out_char(out, ',');
 		csv_count(out, figure_is_gauge(figure) && tally->has_value, tally->value);
-		end_line(out, csv_status(figure, delta_status(tally)));
+		end_line(printer, csv_status(figure, delta_status(tally)));
 	}
 	/* A row that has no figures to show still gets a line, which says why. */
 	if (!lines)
@@ -292,6 +356,7 @@ const struct format format_csv = {
 	.string = put_string,
 	.absent = put_absent,
 	.unknown = put_unknown,
+	.flag = put_flag,
 	.ids = put_ids,
 	.module = put_module,
 	.owners = put_owners,

@@ -41,6 +41,7 @@ static void open_link(struct printer *printer, const struct link *link, uint32_t
 	json_string(&printer->json, "ifname", link->name);
 	if (port)
 		json_u64(&printer->json, "port", port);
+	print_netns(printer, link);
 }
 
 static void open_device(struct printer *printer, const struct link *link)
@@ -72,6 +73,11 @@ static void put_absent(struct printer *printer, const char *key, const char *wor
 static void put_unknown(struct printer *printer, const char *key)
 {
 	put_string(printer, key, "unknown");
+}
+
+static void put_flag(struct printer *printer, const char *key, bool value)
+{
+	json_bool(&printer->json, key, value);
 }
 
 static void put_ids(struct printer *printer, const char *key, const id_list *ids)
@@ -266,7 +272,7 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		put_seconds(printer, "age", row->age_ns);
 	if (row->trouble && row->trouble->error)
 		put_string(printer, "error", row->trouble->error->what);
-	if (row->by == BY_PROCESS) {
+	if (row->cntns) {
 		json_bool(&printer->json, "counted", row->cntns->count);
 		put_number(printer, "uncounted_qps", row->uncounted);
 		if (row->uncounted)
@@ -328,6 +334,7 @@ const struct format format_json = {
 	.string = put_string,
 	.absent = put_absent,
 	.unknown = put_unknown,
+	.flag = put_flag,
 	.ids = put_ids,
 	.module = put_module,
 	.owners = put_owners,

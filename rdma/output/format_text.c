@@ -47,6 +47,12 @@ static void put_unknown(struct printer *printer, const char *key)
 	put_string(printer, key, "unknown");
 }
 
+static void put_flag(struct printer *printer, const char *key, bool value)
+{
+	if (value)
+		put_word(printer, key);
+}
+
 static void put_ids(struct printer *printer, const char *key, const id_list *ids)
 {
 	if (!ids->count)
@@ -67,11 +73,13 @@ static void open_link(struct printer *printer, const struct link *link, uint32_t
 	else
 		out_char(printer->out, '-');
 	out_char(printer->out, ' ');
+	print_netns(printer, link);
 }
 
 static void open_device(struct printer *printer, const struct link *link)
 {
 	put_string(printer, "dev", link->name);
+	print_netns(printer, link);
 }
 
 static void close_record(struct printer *printer)
@@ -210,7 +218,7 @@ static void put_labels(struct printer *printer, const struct row *row)
 {
 	const struct sampled_link *link = row->link;
 
-	if (row->by == BY_PROCESS) {
+	if (row->cntns) {
 		print_labels(printer, row);
 		return;
 	}
@@ -261,10 +269,9 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		put_word(printer, "incomplete");
 	put_seconds(printer, "age", row->age_ns);
 	put_seconds(printer, "span", row->span_ns);
-	if (row->by == BY_PROCESS && row->uncounted) {
+	if (row->uncounted) {
 		indent(printer);
-		out_format(printer->out, "%zu QP%s not counted: ", row->uncounted,
-			   plural(row->uncounted));
+		put_word(printer, uncounted_phrase(row).text);
 		out_text(printer->out, counting_advice(row).text);
 	}
 	close_record(printer);
@@ -279,6 +286,7 @@ const struct format format_text = {
 	.string = put_string,
 	.absent = put_string,
 	.unknown = put_unknown,
+	.flag = put_flag,
 	.ids = put_ids,
 	.module = put_module,
 	.owners = put_owners,

@@ -24,10 +24,11 @@ static void add_totals(struct moves *moves, struct key_cache *keys, const struct
 	}
 }
 
-/* A process with no counter of its own has no figures, unless it had one until this tick. */
+/* A process or group with no counter of its own has no figures, unless it had one until this tick.
+ */
 static bool is_counted(const struct row *row)
 {
-	if (row->by != BY_PROCESS || row->cntns->count)
+	if (!row->cntns || row->cntns->count)
 		return true;
 	for (size_t i = 0; i < meter_count(row->meters[0]); i++)
 		if (row->meters[0]->at[i].delta || row->meters[0]->at[i].has_delta)

@@ -50,15 +50,92 @@ void print_owner(struct printer *printer, const struct owner *owner)
 		format->string(printer, "comm", owner->name);
 }
 
-void print_owners(struct printer *printer, const struct row *row)
+static id_list pids_of(const owner_list *owners)
 {
 	id_list pids = { 0 };
 
-	if (row->owner->kind == OWNER_SHARED && row->sharers)
-		vec_for_each(sharer, row->sharers)
-			if (sharer->kind == OWNER_PROCESS)
-				vec_push(&pids, sharer->pid);
+	for (size_t i = 0; owners && i < owners->count; i++)
+		if (owners->at[i].kind == OWNER_PROCESS)
+			vec_push(&pids, owners->at[i].pid);
+	return pids;
+}
+
+void print_owners(struct printer *printer, const struct row *row)
+{
+	id_list pids = pids_of(row->owner->kind == OWNER_SHARED ? row->sharers : NULL);
+
 	printer->format->owners(printer, row->owner, &pids);
+	vec_free(&pids);
+}
+
+static void print_text(struct printer *printer, const char *key, const char *text)
+{
+	printer->format->string(printer, key, text[0] ? text : NULL);
+}
+
+void print_workload(struct printer *printer, const struct workload *workload)
+{
+	print_text(printer, "job", workload->job);
+	if (!printer->has_pod) {
+		print_text(printer, "pod", workload->pod);
+		print_text(printer, "pod_namespace", workload->pod_namespace);
+	}
+	if (printer->format->is_for_people)
+		return;
+	print_text(printer, "user", workload->user);
+	print_text(printer, "cgroup", workload->cgroup);
+}
+
+void print_netns(struct printer *printer, const struct link *link)
+{
+	printer->has_pod = link->netns.pod[0];
+	if (link->netns.name[0])
+		print_text(printer, "netns", link->netns.name);
+	if (!printer->has_pod)
+		return;
+	print_text(printer, "pod", link->netns.pod);
+	print_text(printer, "pod_namespace", link->netns.pod_namespace);
+}
+
+void json_netns(struct json *json, const struct link *link, bool with_pod)
+{
+	if (link->netns.name[0])
+		json_string(json, "netns", link->netns.name);
+	if (with_pod && link->netns.pod[0])
+		json_string(json, "pod", link->netns.pod);
+	if (with_pod && link->netns.pod_namespace[0])
+		json_string(json, "pod_namespace", link->netns.pod_namespace);
+}
+
+void print_open_row(struct printer *printer, const struct row *row)
+{
+	struct link link = row->link->link;
+
+	if (row->by == BY_POD || (row->by == BY_PROCESS && row->workload->pod[0]))
+		link.netns.pod[0] = '\0';
+	printer->format->open(printer, &link, link.port, row->by != BY_LINK);
+}
+
+static void print_group(struct printer *printer, const struct row *row)
+{
+	const struct format *format = printer->format;
+	const struct group *group = row->group;
+	id_list pids = pids_of(row->sharers);
+
+	print_text(printer, grouping_name(group->by), group->name);
+	if (group->by == BY_POD)
+		print_text(printer, "pod_namespace", group->pod_namespace);
+	if (!format->is_for_people)
+		format->string(printer, "group", group_kind_name(group->kind));
+	else if (group->kind != GROUP_NAMED)
+		format->flag(printer, group_phrase(group).text, true);
+	if (format->is_for_people) {
+		print_text(printer, "pids", phrase_of_ids(&pids).text);
+		print_text(printer, "cntn", phrase_of_ids(row->cntns).text);
+	} else {
+		format->ids(printer, "pids", &pids);
+		format->ids(printer, "cntn", row->cntns);
+	}
 	vec_free(&pids);
 }
 
@@ -92,7 +169,7 @@ void print_labels(struct printer *printer, const struct row *row)
 	const struct sampled_link *link = row->link;
 	const struct format *format = printer->format;
 
-	format->open(printer, &link->link, link->link.port, row->by != BY_LINK);
+	print_open_row(printer, row);
 	if (row->by == BY_LINK) {
 		const bool has_netdev = link->has_state && link->state.netdev[0];
 
@@ -103,10 +180,15 @@ void print_labels(struct printer *printer, const struct row *row)
 		print_counter_id(printer, row->counter);
 		print_owners(printer, row);
 		format->ids(printer, "lqpn", &row->counter->lqpns);
-	} else {
+	} else if (row->by == BY_PROCESS) {
 		print_owners(printer, row);
 		format->ids(printer, "cntn", row->cntns);
+		print_workload(printer, row->workload);
+	} else {
+		print_group(printer, row);
 	}
+	if (row->is_final)
+		format->flag(printer, "ended", true);
 }
 
 bool printer_wants(struct printer *printer, const struct values *values)

@@ -20,11 +20,13 @@ enum table {
 	TABLE_LINKS,
 	TABLE_COUNTERS,
 	TABLE_PROCESSES,
+	TABLE_GROUPS,
 	TABLE_QPS,
 	/* The rest hold figures over time. */
 	TABLE_WATCHED_LINKS,
 	TABLE_WATCHED_COUNTERS,
 	TABLE_WATCHED_PROCESSES,
+	TABLE_WATCHED_GROUPS,
 	TABLE_RUN,
 };
 
@@ -75,6 +77,8 @@ struct format {
 	void (*absent)(struct printer *printer, const char *key, const char *word);
 	/* A field whose value could not be read. */
 	void (*unknown)(struct printer *printer, const char *key);
+	/* A field that text shows as its key alone, and only if it is true. */
+	void (*flag)(struct printer *printer, const char *key, bool value);
 	void (*ids)(struct printer *printer, const char *key, const id_list *ids);
 	/* "comm", for a kernel module. */
 	void (*module)(struct printer *printer, const char *name);
@@ -108,7 +112,11 @@ struct printer {
 	const struct format *format;
 	struct out *out;
 	enum layout layout;
-	bool nonzero;	     /* leave out the counters that read 0 */
+	bool nonzero; /* leave out the counters that read 0 */
+	/* Set these before print_table(), for the columns of CSV. */
+	bool with_netns;
+	enum grouping by;    /* of a table of groups */
+	bool has_pod;	     /* the open record has named the pod of its link's namespace */
 	int64_t interval_ns; /* of a repeating view; it decides how precise a time of day is */
 	const change_log *changes; /* of the links, over the time that a row covers; may be NULL */
 	struct key_cache keys;
@@ -133,6 +141,12 @@ void print_end_list(struct printer *printer);
 void print_owner(struct printer *printer, const struct owner *owner);
 /* Those of a QP counter's or a process's row, with the kind of owner and any sharers. */
 void print_owners(struct printer *printer, const struct row *row);
+/* "job", "pod", "pod_namespace", "user" and "cgroup". Text has only the first three. */
+void print_workload(struct printer *printer, const struct workload *workload);
+/* For a format's open(): "netns", and its "pod" and "pod_namespace", if the link has them. */
+void print_netns(struct printer *printer, const struct link *link);
+/* Opens a row's record. A pod of the row's own takes the place of its namespace's. */
+void print_open_row(struct printer *printer, const struct row *row);
 /* "cntn", and "qp-type" if the counter has one. */
 void print_counter_id(struct printer *printer, const struct qp_counter *counter);
 /* Opens the record of a row, and prints all that identifies it. */
@@ -159,6 +173,8 @@ const char *presence_name(enum presence presence);
 
 /* With the separator between them. */
 void out_ids(struct out *out, const id_list *ids, char separator);
+/* The keys of print_netns(), for JSON that is written without a printer. */
+void json_netns(struct json *json, const struct link *link, bool with_pod);
 /* "DEV/PORT" */
 void out_link(struct out *out, const struct link *link);
 
