@@ -13,9 +13,11 @@ struct procs {
 const char *thread_name(struct procs *procs, uint32_t tid);
 struct owner owner_of(struct procs *procs, const struct creator *creator);
 struct thread thread_of(struct procs *procs, const struct creator *creator);
+/* What any process's cgroup tells, and its pod's name and namespace. The user stays empty. */
+struct workload pod_of_process(struct procs *procs, uint32_t pid);
 /*
- * Brings the cgroups of a thread from a qp_table up to date. Returns false if its process has
- * ended, also when another has its pid by now.
+ * Brings the cgroups and names of a thread from a qp_table up to date. Returns false if its process
+ * has ended, also when another has its pid by now.
  */
 bool thread_refresh(struct procs *procs, struct thread *thread);
 void procs_forget(struct procs *procs);

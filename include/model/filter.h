@@ -12,6 +12,7 @@ struct qp_filter {
 	id_list types; /* sorted */
 	const char *comm, *cgroup;
 	const char *job, *pod, *user;
+	char uid[UID_TEXT_SIZE]; /* of `user`, if that has been looked up on this host */
 	bool user_only, kernel_only;
 	/* What a QP must tell beyond this is known only to those that look up peers. */
 	range_list rqpn;
@@ -28,6 +29,8 @@ unsigned int qp_filter_facts(const struct qp_filter *filter);
 /* Ignores `cntn`, which a QP does not tell. `thread` may be NULL without FACT_CREATOR. */
 bool qp_filter_passes(const struct qp_filter *filter, uint32_t lqpn, uint8_t type,
 		      const struct thread *thread);
+/* Whether a part is set that only /proc can answer: pid, comm, cgroup, job, pod or user. */
+bool qp_filter_asks_for_process(const struct qp_filter *filter);
 /* The filter as words, for messages: "pid 12 qp-type RC". */
 struct phrase qp_filter_phrase(const struct qp_filter *filter);
 void qp_filter_free(struct qp_filter *filter);

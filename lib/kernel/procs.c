@@ -3,11 +3,12 @@
 
 #include <bsd/string.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "kernel/proc_files.h"
+#include "kernel/workloads.h"
 
 /* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
 #define STAT_FLAGS 9
@@ -22,27 +23,8 @@ struct task {
 	uint64_t start; /* 0 if the thread is gone or hidden */
 	char name[OWNER_NAME_SIZE];
 	char *cgroups;
+	struct thread *thread; /* with its names; NULL until they are asked for */
 };
-
-static void read_file(const char *path, char *text, size_t size)
-{
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = 0;
-
-	if (fd >= 0) {
-		length = read(fd, text, size - 1);
-		close(fd);
-	}
-	text[length > 0 ? length : 0] = '\0';
-}
-
-static void read_proc(uint32_t tid, const char *file, char *text, size_t size)
-{
-	char path[48];
-
-	snprintf(path, sizeof(path), "/proc/%u/%s", tid, file);
-	read_file(path, text, size);
-}
 
 static struct task *task_find(struct procs *procs, uint32_t tid)
 {
@@ -77,7 +59,7 @@ static const struct task *task_stat(struct procs *procs, uint32_t tid)
 	if (task->has_stat)
 		return task;
 	task->has_stat = true;
-	read_proc(tid, "stat", text, sizeof(text));
+	proc_read(tid, "stat", text, sizeof(text));
 	name = strchr(text, '(');
 	rest = strrchr(text, ')');
 	if (!name || !rest)
@@ -103,12 +85,9 @@ const char *thread_name(struct procs *procs, uint32_t tid)
 static char *thread_cgroups(struct procs *procs, uint32_t tid)
 {
 	struct task *task = task_find(procs, tid);
-	char text[8192];
 
-	if (!task->cgroups) {
-		read_proc(tid, "cgroup", text, sizeof(text));
-		task->cgroups = xstrndup(text, sizeof(text));
-	}
+	if (!task->cgroups)
+		task->cgroups = proc_cgroups(tid);
 	return task->cgroups;
 }
 
@@ -121,7 +100,7 @@ static uint32_t thread_pid(struct procs *procs, uint32_t tid)
 
 	if (task->pid)
 		return task->pid;
-	read_proc(tid, "status", status, sizeof(status));
+	proc_read(tid, "status", status, sizeof(status));
 	/* The kernel escapes newlines in the name, which comes first, so it cannot forge this. */
 	field = strstr(status, "\nTgid:");
 	task->pid = field ? (uint32_t)strtoul(field + strlen("\nTgid:"), NULL, 10) : tid;
@@ -144,16 +123,40 @@ struct owner owner_of(struct procs *procs, const struct creator *creator)
 	return owner;
 }
 
+/* Under cgroup version 1, a thread that is exiting seems to have moved to the root. */
+static const char *current_cgroups(struct procs *procs, uint32_t tid)
+{
+	const char *cgroups = thread_cgroups(procs, tid);
+
+	return task_stat(procs, tid)->exiting && strncmp(cgroups, "0::", 3) != 0 ? "" : cgroups;
+}
+
 struct thread thread_of(struct procs *procs, const struct creator *creator)
 {
-	struct thread thread = { .owner = owner_of(procs, creator) };
+	struct thread thread = { .tid = creator->tid };
+	struct task *task;
 
-	if (thread.owner.kind == OWNER_PROCESS) {
-		thread.tid = creator->tid;
-		thread.cgroups = thread_cgroups(procs, thread.tid);
+	if (creator->module[0] || !creator->tid)
+		return (struct thread){ .owner = owner_of(procs, creator) };
+	task = task_find(procs, thread.tid);
+	if (!task->thread) {
+		const char *cgroups = current_cgroups(procs, thread.tid);
+
+		thread.owner = owner_of(procs, creator);
 		strlcpy(thread.name, thread_name(procs, thread.tid), sizeof(thread.name));
+		workload_look_up(&thread, cgroups);
+		task->thread = xmemdup(&thread, sizeof(thread));
 	}
-	return thread;
+	return *task->thread;
+}
+
+struct workload pod_of_process(struct procs *procs, uint32_t pid)
+{
+	const char *cgroups = thread_cgroups(procs, pid);
+	struct workload_names names = { 0 };
+
+	pod_names_read(workload_of(cgroups, NULL).pod_uid, &names);
+	return workload_of(cgroups, &names);
 }
 
 bool thread_refresh(struct procs *procs, struct thread *thread)
@@ -173,11 +176,10 @@ bool thread_refresh(struct procs *procs, struct thread *thread)
 		return !kill((pid_t)pid, 0) || errno != ESRCH;
 	if (task_stat(procs, pid)->start != thread->owner.start)
 		return false;
-	/* Under cgroup version 1, a thread that is exiting seems to have moved to the root. */
 	if (thread->cgroups && strcmp(cgroups, thread->cgroups) != 0 && cgroups[0] &&
 	    !task_stat(procs, tid)->exiting) {
 		free(thread->cgroups);
-		thread->cgroups = xstrndup(cgroups, strlen(cgroups));
+		workload_look_up(thread, cgroups);
 	}
 	return true;
 }
@@ -186,7 +188,7 @@ bool procs_are_hidden(void)
 {
 	char text[2];
 
-	read_proc(1, "stat", text, sizeof(text));
+	proc_read(1, "stat", text, sizeof(text));
 	return !text[0];
 }
 
@@ -200,6 +202,9 @@ bool thread_is_hidden(struct procs *procs, uint32_t tid)
 void procs_forget(struct procs *procs)
 {
 	vec_for_each(task, &procs->tasks) {
+		if ((*task)->thread)
+			free((*task)->thread->cgroups);
+		free((*task)->thread);
 		free((*task)->cgroups);
 		free(*task);
 	}
@@ -212,7 +217,7 @@ void origin_read(struct origin *origin)
 
 	*origin = (struct origin){ 0 };
 	gethostname(origin->host, sizeof(origin->host) - 1);
-	read_file("/proc/sys/kernel/random/boot_id", origin->boot, sizeof(origin->boot));
+	file_read("/proc/sys/kernel/random/boot_id", origin->boot, sizeof(origin->boot));
 	if (!stat("/proc/self/ns/net", &netns))
 		origin->netns = netns.st_ino;
 }

@@ -8,15 +8,22 @@
 /* The kernel keeps this much of a process's name. */
 #define COMM_LENGTH 15
 
-static bool asks_for_process(const struct qp_filter *filter)
+static bool asks_for_workload(const struct qp_filter *filter)
 {
-	return filter->pid.count || filter->comm || filter->cgroup;
+	return filter->job || filter->pod || filter->user;
+}
+
+bool qp_filter_asks_for_process(const struct qp_filter *filter)
+{
+	return filter->pid.count || filter->comm || filter->cgroup || asks_for_workload(filter);
 }
 
 unsigned int qp_filter_facts(const struct qp_filter *filter)
 {
-	return (filter->types.count ? FACT_TYPE : 0U) |
-	       (asks_for_process(filter) || filter->user_only ? FACT_CREATOR : 0U);
+	const bool by_creator =
+		qp_filter_asks_for_process(filter) || filter->user_only || filter->kernel_only;
+
+	return (filter->types.count ? FACT_TYPE : 0U) | (by_creator ? FACT_CREATOR : 0U);
 }
 
 /* If `text` begins with the whole path components `prefix`, what follows them; else NULL. */
@@ -66,30 +73,66 @@ bool cgroups_within(const char *cgroups, const char *path)
 	return false;
 }
 
+/* "qp show" prints a module's name in brackets, and modprobe takes "-" for "_". */
+static bool names_module(const char *comm, const char *module)
+{
+	size_t length = strlen(comm);
+
+	if (length > 2 && comm[0] == '[' && comm[length - 1] == ']') {
+		comm++;
+		length -= 2;
+	}
+	if (length != strlen(module))
+		return false;
+	for (size_t i = 0; i < length; i++)
+		if (comm[i] != module[i] && (comm[i] != '-' || module[i] != '_'))
+			return false;
+	return true;
+}
+
+static bool module_passes(const struct qp_filter *filter, const char *module)
+{
+	return filter->comm && names_module(filter->comm, module) && !filter->pid.count &&
+	       !filter->cgroup && !asks_for_workload(filter);
+}
+
+static bool workload_passes(const struct qp_filter *filter, const struct thread *thread)
+{
+	const struct workload workload = thread_workload(thread);
+
+	return (!filter->job || workload_is_job(&workload, filter->job)) &&
+	       (!filter->pod || workload_is_pod(&workload, filter->pod)) &&
+	       (!filter->user ||
+		workload_is_user(&workload, filter->uid[0] ? filter->uid : filter->user));
+}
+
 /* A thread's own id and name match too, since they are what plain "qp show" prints. */
 static bool thread_passes(const struct qp_filter *filter, const struct thread *thread)
 {
 	if (thread->owner.kind != OWNER_PROCESS)
-		return false;
+		return thread->owner.kind == OWNER_KERNEL &&
+		       module_passes(filter, thread->owner.name);
 	if (!ranges_allow(&filter->pid, thread->owner.pid) &&
 	    !ranges_have(&filter->pid, thread->tid))
 		return false;
 	if (filter->comm && strncmp(filter->comm, thread->owner.name, COMM_LENGTH) != 0 &&
 	    strncmp(filter->comm, thread->name, COMM_LENGTH) != 0)
 		return false;
-	return !filter->cgroup ||
-	       (thread->cgroups && cgroups_within(thread->cgroups, filter->cgroup));
+	if (filter->cgroup && !(thread->cgroups && cgroups_within(thread->cgroups, filter->cgroup)))
+		return false;
+	return !asks_for_workload(filter) || workload_passes(filter, thread);
 }
 
 bool qp_filter_passes(const struct qp_filter *filter, uint32_t lqpn, uint8_t type,
 		      const struct thread *thread)
 {
 	if (!ranges_allow(&filter->lqpn, lqpn) ||
-	    (filter->user_only && thread->owner.kind == OWNER_KERNEL))
+	    (filter->user_only && thread->owner.kind == OWNER_KERNEL) ||
+	    (filter->kernel_only && thread->owner.kind != OWNER_KERNEL))
 		return false;
 	if (filter->types.count && !id_list_has(&filter->types, type))
 		return false;
-	return !asks_for_process(filter) || thread_passes(filter, thread);
+	return !qp_filter_asks_for_process(filter) || thread_passes(filter, thread);
 }
 
 static void add_words(struct phrase *phrase, const char *keyword, const char *value)
@@ -120,12 +163,23 @@ struct phrase qp_filter_phrase(const struct qp_filter *filter)
 
 	if (filter->user_only)
 		strlcpy(phrase.text, "all", sizeof(phrase.text));
+	else if (filter->kernel_only)
+		strlcpy(phrase.text, "kernel", sizeof(phrase.text));
 	add_ranges(&phrase, "lqpn", &filter->lqpn);
 	add_ranges(&phrase, "pid", &filter->pid);
 	if (filter->comm)
 		add_words(&phrase, "comm", filter->comm);
 	if (filter->cgroup)
 		add_words(&phrase, "cgroup", filter->cgroup);
+	if (filter->job)
+		add_words(&phrase, "job", filter->job);
+	if (filter->pod)
+		add_words(&phrase, "pod", filter->pod);
+	if (filter->user)
+		add_words(&phrase, "user", filter->user);
+	if (filter->peer)
+		add_words(&phrase, "peer", filter->peer);
+	add_ranges(&phrase, "rqpn", &filter->rqpn);
 	vec_for_each(type, &filter->types)
 		phrase_add(&types, "%s", qp_type_name((uint8_t)*type));
 	if (filter->types.count)

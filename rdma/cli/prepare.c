@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cli/prepare.h"
 
+#include <unistd.h>
+
 #include "cli/grammar.h"
 #include "kernel/link_names.h"
 #include "kernel/qps.h"
+#include "kernel/users.h"
+#include "kernel/workloads.h"
 
 /* A longer list of pids is assumed to hold a hidden one. */
 #define PIDS_CHECKED_MAX 4096
@@ -67,11 +71,10 @@ static int check_processes(struct cli *cli, const struct request *request, struc
 {
 	const struct qp_filter *filter = &request->filter;
 	const unsigned int flags = request->command->flags;
-	const bool depends =
-		filter->pid.count || filter->comm || filter->cgroup || request_has(request, KW_BY);
+	const bool depends = qp_filter_asks_for_process(filter) || request_has(request, KW_BY);
 	size_t hidden;
 
-	if ((!depends && !(flags & COMMAND_OWNERS)) || !procs_are_hidden() ||
+	if (filter->kernel_only || (!depends && !(flags & COMMAND_OWNERS)) || !procs_are_hidden() ||
 	    names_only_visible(&cli->host.procs, &filter->pid))
 		return 0;
 	hidden = depends ? count_hidden_qps(&cli->host, request) : 0;
@@ -93,8 +96,22 @@ static int check_processes(struct cli *cli, const struct request *request, struc
 	return 0;
 }
 
+/* A pod whose name cannot be read would match nothing, and pass for one without QPs. */
+static int check_pod(const char *pod, struct stat_error *err)
+{
+	const size_t length = strlen(pod);
+	const bool is_uid =
+		(length == 32 || length == 36) && !pod[strspn(pod, "0123456789abcdef-")];
+
+	if (is_uid || !access(POD_LOGS, R_OK) || errno == ENOENT)
+		return 0;
+	error_system(err, errno, "cannot read the names of pods from " POD_LOGS);
+	return error_hint(err, "run it as root, or give the pod's UID");
+}
+
 int request_prepare(struct cli *cli, struct request *request, struct stat_error *err)
 {
+	struct qp_filter *filter = &request->filter;
 	int ret;
 
 	if (request_replays(request) || (request->command->flags & COMMAND_RECORDED))
@@ -102,6 +119,9 @@ int request_prepare(struct cli *cli, struct request *request, struct stat_error 
 	link_names_resolve(&cli->host, &request->links);
 	if ((request->command->flags & COMMAND_CHANGES) &&
 	    check_one_device(&request->links.include, err))
+		return -err->cause;
+	if ((filter->user && user_look_up(filter->user, filter->uid, err)) ||
+	    (filter->pod && check_pod(filter->pod, err)))
 		return -err->cause;
 	ret = check_processes(cli, request, err);
 	procs_forget(&cli->host.procs);

@@ -5,7 +5,7 @@
 
 #include "cli/cli.h"
 
-/* Resolves the other names of links, and refuses what depends on processes that /proc hides. */
+/* Resolves the names of links and users, and refuses what depends on names that are hidden. */
 int request_prepare(struct cli *cli, struct request *request, struct stat_error *err);
 
 #endif
