@@ -18,6 +18,7 @@ host_mirror() {
 
 # use_suites SUITE...: from here on apt knows these suites only, and keeps its lists in ./apt.
 # The host's proxies and credentials still apply, and so does the check of signatures.
+# Packages are for amd64, unless $architecture names another.
 use_suites() {
 	local mirror suite
 	mirror=$(host_mirror)
@@ -38,7 +39,8 @@ use_suites() {
 		Dir::State::Status "/dev/null";
 		Dir::Cache "$PWD/apt/cache";
 		APT::Default-Release "";
-		APT::Architectures { "amd64"; };
+		APT::Architecture "${architecture:-amd64}";
+		APT::Architectures { "${architecture:-amd64}"; };
 		Acquire::Languages "none";
 		#clear APT::Update::Post-Invoke;
 		#clear APT::Update::Post-Invoke-Success;
