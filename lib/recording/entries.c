@@ -268,6 +268,7 @@ static const struct field thread_fields[] = {
 	NUMBER("start", owner.start), TEXT("owner", owner.name), NUMBER("tid", tid),
 	TEXT("name", name), FIELD("cgroups", as_string, OF, cgroups), TEXT("job", names.job),
 	TEXT("pod", names.pod), TEXT("pod_namespace", names.pod_namespace), TEXT("user", names.user),
+	TEXT("uid", names.uid), TEXT("process_cgroup", names.cgroup),
 	{ 0 },
 };
 #undef OF
