@@ -113,6 +113,7 @@ struct creator {
 struct qp {
 	uint32_t lqpn, rqpn;
 	uint32_t port; /* 0 before INIT */
+	uint32_t pdn;  /* its protection domain, if it is a user QP */
 	uint8_t type, state;
 	bool has_rqpn;
 	struct creator creator;
