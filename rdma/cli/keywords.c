@@ -12,6 +12,9 @@
 
 static int parse_link(struct request *request, const char *value, struct stat_error *err)
 {
+	/* With nothing to include, a selector includes every link. */
+	if (strcmp(value, "all") == 0)
+		return 0;
 	/* NCCL_IB_HCA's way to say "all but these". */
 	if (value[0] == '^')
 		return link_patterns_parse(value + 1, &request->links.exclude, err);
@@ -298,10 +301,10 @@ TEXT(state, state)
 
 /* clang-format off */
 const struct keyword keywords[KEYWORD_COUNT] = {
-	[KW_LINK] = { "link", "DEV[/PORT]", "one port, every port of a device, or a netdev's name",
-		parse_link, OFFER_LINKS, NULL },
+	[KW_LINK] = { "link", "DEV[/PORT]", "one port, every port of a device, a netdev's name, "
+		"or all", parse_link, OFFER_LINKS, NULL },
 	[KW_DEV] = { "dev", "DEV", "every port of a device", parse_link, OFFER_DEVICES, NULL },
-	[KW_EXCLUDE] = { "exclude", "GLOB,...", "never read these devices or links",
+	[KW_EXCLUDE] = { "exclude", "GLOB,...", "leave these devices or links alone",
 		parse_exclude, OFFER_LINKS, NULL },
 	[KW_CNTN] = { "cntn", "LIST", "counter ids", parse_cntn, OFFER_CNTNS, NULL },
 	[KW_LQPN] = { "lqpn", "LIST", "QP numbers, as in 178,180-190 or 0xb2",
@@ -327,8 +330,8 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		parse_by, OFFER_CHOICES, "pid job pod user cgroup peer" },
 	[KW_SUPPORTED] = { "supported", NULL, "those that can be enabled, not those that are",
 		NULL, OFFER_NOTHING, NULL },
-	[KW_OPTIONAL_NAMES] = { "optional-counters", "NAME,...", "enable these, and no others",
-		parse_optional_names, OFFER_OPTIONAL_COUNTERS, NULL },
+	[KW_OPTIONAL_NAMES] = { "optional-counters", "NAME,...", "enable these, and no others; "
+		"\"all\" is whatever each link has", parse_optional_names, OFFER_OPTIONAL_COUNTERS, NULL },
 	[KW_OPTIONAL_ALL] = { "optional-counters", NULL, "disable all of them",
 		NULL, OFFER_NOTHING, NULL },
 	[KW_OPTIONAL_SWITCH] = { "optional-counters", "on|off",

@@ -174,12 +174,12 @@ static int check_links(const struct request *request, struct stat_error *err)
 	if (forbid_pair(request, KW_LINK, KW_DEV, err))
 		return -err->cause;
 	if (!(request->command->flags & COMMAND_CHANGES) ||
-	    (!request->links.exclude.count &&
-	     (!include->count || (include->count == 1 && glob_is_literal(include->at[0].device)))))
+	    (!request_has(request, KW_LINK) && !request_has(request, KW_DEV)) ||
+	    (include->count == 1 && glob_is_literal(include->at[0].device)))
 		return 0;
-	return error_set(
-		err, EINVAL,
-		"a command that changes a device takes one DEV or DEV/PORT, not a list or a glob");
+	return error_set(err, EINVAL, "this command takes one DEV or DEV/PORT, not %s",
+			 include->count || request->links.exclude.count ? "a list or a glob"
+									: "\"all\"");
 }
 
 static int check_format(const struct command *command, const struct options *options,

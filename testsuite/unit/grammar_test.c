@@ -83,6 +83,8 @@ TEST(bad_lines_name_their_fault)
 		{ "qp bind link d/1 all cntn 4,5", "one counter", "" },
 		{ "qp bind link d/1 all cntn 4294967295", "out of range", "" },
 		{ "qp bind link d* all", "not a list or a glob", "" },
+		{ "qp bind link all all", "one DEV or DEV/PORT, not \"all\"", "" },
+		{ "set exclude d optional-counters all", "may be \"link all\"", "" },
 		{ "qp unbind link d/1", "the QPs to unbind are missing", "" },
 		{ "qp unbind cntn 4", "is missing", "" },
 		{ "qp show qp-type RD", "\"RD\" is no QP type", "RC UC UD" },
