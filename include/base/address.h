@@ -17,4 +17,12 @@ union address {
 int address_parse(const char *text, union address *address, struct stat_error *err);
 struct phrase address_phrase(const union address *address);
 
+/* The descriptor of the first socket that a service manager passes; the others follow it. */
+#define FIRST_PASSED_SOCKET 3
+/*
+ * How many sockets systemd's socket activation has passed to this process. libsystemd would say the
+ * same, but the main program must know it too, and links no such library.
+ */
+int passed_socket_count(void);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include <arpa/inet.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/numbers.h"
 
@@ -65,4 +66,20 @@ struct phrase address_phrase(const union address *address)
 			 ntohs(address->v4.sin_port));
 	}
 	return phrase;
+}
+
+/* 0 if the variable is not set, or is no such number. */
+static int number_in(const char *variable)
+{
+	const char *text = getenv(variable);
+	struct stat_error err;
+	uint64_t number = 0;
+
+	return text && !number_parse(text, strlen(text), 0, INT32_MAX, &number, &err) ? (int)number
+										      : 0;
+}
+
+int passed_socket_count(void)
+{
+	return number_in("LISTEN_PID") == getpid() ? number_in("LISTEN_FDS") : 0;
 }

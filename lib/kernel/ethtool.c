@@ -36,9 +36,19 @@ static int ask(struct host *host, struct ethtool *ethtool, const char *netdev, c
 	return ioctl(nl_fd(&host->nl), SIOCETHTOOL, &request) ? -errno : 0;
 }
 
+/* Traffic and gauges change all the time, even on an idle link, and would crowd every view. */
+static bool is_of_interest(const struct netdev_counters *counters, const glob_list *globs,
+			   const char *name)
+{
+	const struct counter_info *info = catalogue_find(FAMILY_NETDEV, name);
+
+	return info && (info->class >= CLASS_CONGESTION || counters->with_traffic ||
+			(globs && globs->count && globs_allow(globs, name)));
+}
+
 /* Reads the names, and finds those that the catalogue knows if they are not as they were. */
 static int read_names(struct host *host, struct ethtool *ethtool, const char *netdev,
-		      struct netdev_counters *counters, bool *changed)
+		      struct netdev_counters *counters, const glob_list *globs, bool *changed)
 {
 	static const struct ethtool_gstrings header = { .cmd = ETHTOOL_GSTRINGS,
 							.string_set = ETH_SS_STATS };
@@ -61,7 +71,7 @@ static int read_names(struct host *host, struct ethtool *ethtool, const char *ne
 		char name[ETH_GSTRING_LEN + 1] = "";
 
 		memcpy(name, strings->data + (size_t)i * ETH_GSTRING_LEN, ETH_GSTRING_LEN);
-		if (catalogue_find(FAMILY_NETDEV, name)) {
+		if (is_of_interest(counters, globs, name)) {
 			vec_push(&names, xstrndup(name, sizeof(name)));
 			vec_push(&counters->index, i);
 		}
@@ -90,7 +100,8 @@ int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
 {
 	static const struct ethtool_stats header = { .cmd = ETHTOOL_GSTATS };
 	bool changed = true;
-	int ret = counters->names ? 0 : read_names(host, ethtool, netdev, counters, &changed);
+	int ret =
+		counters->names ? 0 : read_names(host, ethtool, netdev, counters, globs, &changed);
 
 	for (int tries = 0; !ret && tries < 2; tries++) {
 		const struct ethtool_stats *stats;
@@ -106,7 +117,7 @@ int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
 		values_reset(values, counters->schema, VALUE_KNOWN);
 		for (size_t i = 0; fits && i < counters->index.count; i++)
 			values->value[i] = stats->data[counters->index.at[i]];
-		ret = read_names(host, ethtool, netdev, counters, &changed);
+		ret = read_names(host, ethtool, netdev, counters, globs, &changed);
 		if (!ret && fits && !changed)
 			return 0;
 		values_free(values);

@@ -161,14 +161,17 @@ void netdevs_rate(const struct netdev_set *set, struct link_rate *rate)
 }
 
 static int read_one(struct host *host, struct ethtool *ethtool, const struct netdev *netdev,
-		    struct cached_netdev *cached, const glob_list *globs, struct values *values)
+		    struct netdev_cache *cache, size_t place, const glob_list *globs,
+		    struct values *values)
 {
+	struct cached_netdev *cached = &cache->at[place];
 	int ret;
 
 	if (cached->index != netdev->index) {
 		netdev_counters_free(&cached->counters);
 		*cached = (struct cached_netdev){ .index = netdev->index };
 	}
+	cached->counters.with_traffic = cache->with_traffic;
 	ret = ethtool_read(host, ethtool, netdev->name, &cached->counters, globs, values);
 	cached->had_values |= values->schema != NULL;
 	if (!ret && cached->counters.schema)
@@ -239,9 +242,9 @@ int netdevs_read(struct host *host, struct ethtool *ethtool, const struct netdev
 	int ret = 0;
 
 	if (!set->bond[0])
-		return read_one(host, ethtool, set->at, cache->at, globs, values);
+		return read_one(host, ethtool, set->at, cache, 0, globs, values);
 	for (size_t i = 0; !ret && i < set->count; i++)
-		ret = read_one(host, ethtool, &set->at[i], &cache->at[i], globs, &each[i]);
+		ret = read_one(host, ethtool, &set->at[i], cache, i, globs, &each[i]);
 	if (!ret) {
 		add_up(set, each, values);
 		strlcpy(whose->netdev, set->bond, sizeof(whose->netdev));

@@ -17,9 +17,11 @@
 
 int check_export(const struct request *request, struct stat_error *err)
 {
-	if (request_has(request, KW_MIN_AGE) && !request->listen)
+	const bool serves = exporter_serves(request);
+
+	if (request_has(request, KW_MIN_AGE) && !serves)
 		return error_set(err, EINVAL, "\"min-age\" applies only with \"listen\"");
-	if (request->listen && (request_has(request, KW_FROM) || request_has(request, KW_TO))) {
+	if (serves && (request_has(request, KW_FROM) || request_has(request, KW_TO))) {
 		error_set(err, EINVAL,
 			  "\"listen\" serves the newest samples, so it takes no \"%s\"",
 			  request_has(request, KW_FROM) ? "from" : "to");

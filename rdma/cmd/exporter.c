@@ -14,6 +14,11 @@
 #define STALE_INTERVALS 3
 #define STALE_SLACK_NS (2 * NS_PER_S)
 
+bool exporter_serves(const struct request *request)
+{
+	return request->listen || (!request->output && passed_socket_count());
+}
+
 int exporter_check(const struct cli *cli, struct stat_error *err)
 {
 	if (!cli_option(cli, OPT_JSON))
@@ -29,8 +34,10 @@ void exporter_init(struct exporter *exporter, const struct request *request)
 	*exporter = (struct exporter){
 		.sample = { .keep_ended_ns = KEEP_ENDED_NS,
 			    .skip_processes = !(groups & METRICS_PROCESS) },
-		.metrics = { groups, request_has(request, KW_MAX_SERIES) ? request->max_series
-									 : METRICS_MAX_SERIES },
+		.metrics = { groups,
+			     request_has(request, KW_MAX_SERIES) ? request->max_series
+								 : METRICS_MAX_SERIES,
+			     .table.with_aliases = request_has(request, KW_NAMES) },
 	};
 }
 
@@ -60,6 +67,8 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (needs[id] & groups & exporter->metrics.groups)
 			parts |= PART_BIT(id);
+	if (parts & PART_BIT(PART_NETDEV))
+		parts |= WITH_NETDEV_TRAFFIC;
 	return parts;
 }
 
@@ -156,10 +165,8 @@ bool exporter_is_stale(const struct exporter *exporter, int64_t age_ns)
 
 static void print_seconds(struct out *out, const char *name, const char *help, int64_t ns)
 {
-	metrics_help_open(out, name);
-	out_string(out, help);
-	metrics_help_close(out, name);
-	out_format(out, "%s ", name);
+	metrics_name(out, name, help);
+	out_char(out, ' ');
 	out_decimal(out, ns_to_seconds(ns), 3);
 	out_char(out, '\n');
 }

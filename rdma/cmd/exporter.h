@@ -12,6 +12,8 @@ struct exporter {
 	struct metrics metrics;
 };
 
+/* Whether the request is for the server: it has "listen", or socket activation stands for that. */
+bool exporter_serves(const struct request *request);
 /* Fails for options that an export cannot honour. */
 int exporter_check(const struct cli *cli, struct stat_error *err);
 /* A request of all zeros gives every metric, under the default cap. */

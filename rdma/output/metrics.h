@@ -33,7 +33,7 @@ struct link_failures {
 
 typedef VEC(struct link_failures) failure_list;
 
-/* Set the first two, and leave the rest 0. */
+/* Set the first two and the table's `with_aliases`, and leave the rest 0. */
 struct metrics {
 	unsigned int groups; /* enum metrics_group */
 	uint64_t max_series;

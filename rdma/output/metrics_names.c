@@ -24,7 +24,7 @@ static const char *const reserved_prefixes[] = {
 /* clang-format off */
 /* rdma_exporter's names, by the catalogue's. The label `digit` takes the place of '#'. */
 static const struct netdev_name {
-	const char *pattern, *name, *digit, *label, *value;
+	const char *pattern, *name, *digit, *label, *value, *traffic;
 } netdev_names[] = {
 	{ "rx_prio#_pause", "roce_pfc_pause_frames", "priority", "direction", "rx" },
 	{ "tx_prio#_pause", "roce_pfc_pause_frames", "priority", "direction", "tx" },
@@ -46,13 +46,24 @@ static const struct netdev_name {
 	{ "rx_symbol_err_phy", "phy_rx_symbol_err" },
 	{ "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err" },
 	{ "rx_corrected_bits_phy", "phy_rx_corrected_bit_errors" }, /* promtool refuses "bits" */
+	{ "rx_bits_phy", "phy_rx_bit_times" }, /* likewise */
 	{ "rx_err_lane_#_phy", "phy_rx_err_lane", "lane" },
 	{ "link_down_events_phy", "phy_link_down_events" },
 	{ "outbound_pci_stalled_rd_events", "pcie_outbound_stalled_seconds", NULL, "op", "rd" },
 	{ "outbound_pci_stalled_wr_events", "pcie_outbound_stalled_seconds", NULL, "op", "wr" },
+	{ "outbound_pci_stalled_rd", "pcie_outbound_stalled_percent", NULL, "op", "rd" },
+	{ "outbound_pci_stalled_wr", "pcie_outbound_stalled_percent", NULL, "op", "wr" },
 	{ "outbound_pci_buffer_overflow", "pcie_outbound_buffer_overflow" },
 	{ "rx_pci_signal_integrity", "pcie_signal_integrity", NULL, "direction", "rx" },
 	{ "tx_pci_signal_integrity", "pcie_signal_integrity", NULL, "direction", "tx" },
+	{ "rx_vport_rdma_unicast_bytes", "netdev_vport_rdma_bytes", NULL, "direction", "rx", "unicast" },
+	{ "tx_vport_rdma_unicast_bytes", "netdev_vport_rdma_bytes", NULL, "direction", "tx", "unicast" },
+	{ "rx_vport_rdma_multicast_bytes", "netdev_vport_rdma_bytes", NULL, "direction", "rx", "multicast" },
+	{ "tx_vport_rdma_multicast_bytes", "netdev_vport_rdma_bytes", NULL, "direction", "tx", "multicast" },
+	{ "rx_vport_rdma_unicast_packets", "netdev_vport_rdma_packets", NULL, "direction", "rx", "unicast" },
+	{ "tx_vport_rdma_unicast_packets", "netdev_vport_rdma_packets", NULL, "direction", "tx", "unicast" },
+	{ "rx_vport_rdma_multicast_packets", "netdev_vport_rdma_packets", NULL, "direction", "rx", "multicast" },
+	{ "tx_vport_rdma_multicast_packets", "netdev_vport_rdma_packets", NULL, "direction", "tx", "multicast" },
 	/* Other vendors' names for the same events. */
 	{ "rx_pripause_#_1us_count", "roce_pfc_pause_duration", "priority", "direction", "rx" },
 	{ "tx_pripause_#_1us_count", "roce_pfc_pause_duration", "priority", "direction", "tx" },
@@ -70,6 +81,16 @@ static const struct netdev_name {
 	{ "rx_pcs_symbol_err", "phy_rx_pcs_symbol_err" },
 	{ "rx_corrected_bits", "phy_rx_corrected_bit_errors" },
 	{ "link_down_events", "phy_link_down_events" },
+};
+
+/* Ours and rdma_exporter's. Only its dashboard has the last four, which are not the kernel's. */
+static const char *const aliases[][2] = {
+	{ "rdma_phy_rx_bit_times_total", "rdma_phy_rx_bits_total" },
+	{ "rdma_phy_rx_corrected_bit_errors_total", "rdma_phy_rx_corrected_bits_total" },
+	{ "rdma_unicast_rcv_packets_total", "rdma_port_unicast_rcv_packets_total" },
+	{ "rdma_unicast_xmit_packets_total", "rdma_port_unicast_xmit_packets_total" },
+	{ "rdma_multicast_rcv_packets_total", "rdma_port_multicast_rcv_packets_total" },
+	{ "rdma_multicast_xmit_packets_total", "rdma_port_multicast_xmit_packets_total" },
 };
 
 /* What promtool takes for a metric type, an abbreviated unit, or a unit that is no base unit. */
@@ -203,7 +224,10 @@ static void take_labels(struct metric_name *name, const struct netdev_name *row,
 	if (row->label)
 		used = (size_t)snprintf(name->labels, sizeof(name->labels), ",%s=\"%s\"",
 					row->label, row->value);
-	if (row->digit)
+	if (row->traffic)
+		snprintf(name->labels + used, sizeof(name->labels) - used, ",traffic=\"%s\"",
+			 row->traffic);
+	else if (row->digit)
 		snprintf(name->labels + used, sizeof(name->labels) - used, ",%s=\"%c\"", row->digit,
 			 kernel[strcspn(row->pattern, "#")]);
 }
@@ -244,7 +268,7 @@ static bool repeats_common_name(const struct counter_info *const *info, size_t i
 		const struct netdev_name *other =
 			info[j] == info[i] ? NULL : netdev_name_of(info[j]);
 
-		if (other && strcmp(other->name, row->name) == 0 &&
+		if (other && strcmp(other->name, row->name) == 0 && !row->traffic &&
 		    (!row->value || strcmp(other->value, row->value) == 0))
 			return true;
 	}
@@ -274,6 +298,58 @@ struct metric_name *metric_names(enum metric_scope scope, const struct schema *s
 	stems_free(stems);
 	stems_free(taken);
 	return names;
+}
+
+/* For a link's counter whose name differs from the kernel's only by the x that promtool needs. */
+static char *name_without_x(const char *kernel, const char *ours)
+{
+	struct out plain = { .fd = OUT_MEMORY }, marked = { .fd = OUT_MEMORY };
+	char *stem = stem_of(kernel), *name = NULL;
+
+	out_format(&marked, "rdma_%s_total", stem);
+	out_string(&plain, "rdma_");
+	for (const char *c = kernel; *c; c++)
+		out_char(&plain, plain_character(*c));
+	out_format(&plain, "_total");
+	if (plain.used != marked.used && strcmp(marked.at, ours) == 0)
+		name = xstrndup(plain.at, plain.used);
+	free(stem);
+	out_free(&plain);
+	out_free(&marked);
+	return name;
+}
+
+static char *alias_of(enum metric_scope scope, const char *kernel, const char *ours)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (strcmp(aliases[i][0], ours) == 0)
+			return xstrndup(aliases[i][1], strlen(aliases[i][1]));
+	return scope == METRICS_OF_LINK ? name_without_x(kernel, ours) : NULL;
+}
+
+static bool is_named(const struct metric_name *names, size_t count, const char *text)
+{
+	for (size_t i = 0; i < count; i++)
+		if (names[i].text && strcmp(names[i].text, text) == 0)
+			return true;
+	return false;
+}
+
+struct metric_name *metric_aliases(enum metric_scope scope, const struct schema *schema,
+				   const struct metric_name *names)
+{
+	struct metric_name *others = xcalloc(schema->count, sizeof(*others));
+
+	for (size_t i = 0; i < schema->count; i++) {
+		char *alias =
+			names[i].text ? alias_of(scope, schema->name[i].text, names[i].text) : NULL;
+
+		if (alias && !is_named(names, schema->count, alias))
+			others[i].text = alias;
+		else
+			free(alias);
+	}
+	return others;
 }
 
 void metric_names_free(struct metric_name *names, size_t count)

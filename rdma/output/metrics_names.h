@@ -25,6 +25,12 @@ struct metric_name {
  */
 struct metric_name *metric_names(enum metric_scope scope, const struct schema *schema,
 				 const struct schema *beside);
+/*
+ * Second names for the counters that have `names`: those that rdma_exporter or its dashboard uses
+ * where ours had to differ. The text is NULL where there is none.
+ */
+struct metric_name *metric_aliases(enum metric_scope scope, const struct schema *schema,
+				   const struct metric_name *names);
 void metric_names_free(struct metric_name *names, size_t count);
 
 #endif

@@ -10,7 +10,7 @@ struct metric_row {
 struct metric_set {
 	enum metric_scope scope;
 	const struct schema *schema, *beside;
-	struct metric_name *names;
+	struct metric_name *names, *aliases; /* the second may be NULL */
 	VEC(struct metric_row) rows;
 };
 
@@ -64,6 +64,16 @@ static void find_families(struct metrics_table *table)
 	}
 }
 
+static void add_columns(struct metrics_table *table, const struct metric_set *set,
+			const struct metric_name *names)
+{
+	for (size_t i = 0; names && i < set->schema->count; i++)
+		if (names[i].text)
+			vec_push(&table->columns,
+				 (struct metric_column){ set, i, &names[i],
+							 schema_info(set->schema)[i] });
+}
+
 static struct metric_set *set_for(struct metrics_table *table, enum metric_scope scope,
 				  const struct schema *schema, const struct schema *beside)
 {
@@ -75,11 +85,11 @@ static struct metric_set *set_for(struct metrics_table *table, enum metric_scope
 			return *each;
 	set = xcalloc(1, sizeof(*set));
 	*set = (struct metric_set){ scope, schema, beside, metric_names(scope, schema, beside) };
+	if (table->with_aliases)
+		set->aliases = metric_aliases(scope, schema, set->names);
 	vec_push(&table->sets, set);
-	for (size_t i = 0; i < schema->count; i++)
-		if (set->names[i].text)
-			vec_push(&table->columns, (struct metric_column){ set, i, &set->names[i],
-									  schema_info(schema)[i] });
+	add_columns(table, set, set->names);
+	add_columns(table, set, set->aliases);
 	find_families(table);
 	return set;
 }
@@ -198,6 +208,8 @@ void metrics_table_free(struct metrics_table *table)
 {
 	vec_for_each(set, &table->sets) {
 		metric_names_free((*set)->names, (*set)->schema->count);
+		if ((*set)->aliases)
+			metric_names_free((*set)->aliases, (*set)->schema->count);
 		vec_free(&(*set)->rows);
 		free(*set);
 	}

@@ -58,3 +58,13 @@ void metrics_help_close(struct out *out, const char *name)
 	out_string(out, name);
 	out_string(out, last_word && strcmp(last_word, "_total") == 0 ? " counter\n" : " gauge\n");
 }
+
+void metrics_name(struct out *out, const char *name, const char *help)
+{
+	if (help) {
+		metrics_help_open(out, name);
+		out_string(out, help);
+		metrics_help_close(out, name);
+	}
+	out_string(out, name);
+}

@@ -18,6 +18,8 @@ void metrics_label_number(struct out *out, const char *name, uint64_t value);
 /* The two lines that open a family, around its help text. A name in _total is a counter's. */
 void metrics_help_open(struct out *out, const char *name);
 void metrics_help_close(struct out *out, const char *name);
+/* Begins a series, after its family's two lines unless `help` is NULL. */
+void metrics_name(struct out *out, const char *name, const char *help);
 
 /* Labels that several series share, kept in one growing buffer without their first comma. */
 struct label_span {

@@ -11,7 +11,7 @@
 #define ACCEPT_PAUSE_US 100000
 #define QUIET_NS (600 * NS_PER_S)
 
-/* The listener's callbacks get the HTTP server as their context, so its one owner is kept here. */
+/* A listener's callbacks get the HTTP server as their context, so its one owner is kept here. */
 static struct clients *listening;
 
 enum phase {
@@ -125,6 +125,12 @@ bool clients_drop_slowest(struct clients *clients)
 	return true;
 }
 
+static void set_accepting(const struct clients *clients, bool on)
+{
+	vec_for_each(listener, &clients->listeners)
+		(on ? evconnlistener_enable : evconnlistener_disable)(*listener);
+}
+
 /* libevent 2.1 tells of a connection only with its first request, but its stream knows it. */
 static void adopt(struct client *client)
 {
@@ -145,7 +151,7 @@ static void adopt(struct client *client)
 		forget(client);
 	}
 	bufferevent_decref(stream);
-	evconnlistener_enable(clients->listener);
+	set_accepting(clients, true);
 }
 
 static void on_deadline(evutil_socket_t fd, short what, void *context)
@@ -172,15 +178,15 @@ static struct bufferevent *on_accept(struct event_base *base, void *context)
 	bufferevent_incref(client->stream);
 	event_active(client->deadline, EV_TIMEOUT, 0);
 	/* One a round, so that a flood cannot push a client out before its request is read. */
-	evconnlistener_disable(clients->listener);
+	set_accepting(clients, false);
 	return client->stream;
 }
 
-static void on_resume(evutil_socket_t fd, short what, void *listener)
+static void on_resume(evutil_socket_t fd, short what, void *clients)
 {
 	(void)fd;
 	(void)what;
-	evconnlistener_enable(listener);
+	set_accepting(clients, true);
 }
 
 /* The connection stays in the queue when descriptors or memory are short, and would fail again. */
@@ -207,13 +213,20 @@ static size_t most_clients(void)
 	return limit.rlim_cur / 4;
 }
 
-void clients_watch(struct clients *clients, struct cli *cli, struct evhttp *http,
-		   struct evconnlistener *listener)
+void clients_watch(struct clients *clients, struct cli *cli, struct event_base *base,
+		   struct evhttp *http, const socket_list *sockets)
 {
-	*clients = (struct clients){ cli, listener, .most = most_clients() };
-	clients->resume = evtimer_new(evconnlistener_get_base(listener), on_resume, listener);
+	*clients = (struct clients){ cli, .most = most_clients() };
+	clients->resume = evtimer_new(base, on_resume, clients);
 	listening = clients;
-	evconnlistener_set_error_cb(listener, on_accept_error);
+	vec_for_each(each, sockets) {
+		struct evconnlistener *listener =
+			evconnlistener_new(base, NULL, NULL, LEV_OPT_CLOSE_ON_EXEC, 0, each->fd);
+
+		evhttp_bind_listener(http, listener);
+		evconnlistener_set_error_cb(listener, on_accept_error);
+		vec_push(&clients->listeners, listener);
+	}
 	evhttp_set_max_headers_size(http, REQUEST_BYTES);
 	evhttp_set_max_body_size(http, REQUEST_BYTES);
 	evhttp_set_bevcb(http, on_accept, clients);
@@ -228,6 +241,7 @@ void clients_free(struct clients *clients)
 		free(*client);
 	}
 	vec_free(&clients->all);
+	vec_free(&clients->listeners);
 	event_free(clients->resume);
 }
 

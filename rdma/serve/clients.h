@@ -10,6 +10,7 @@
 #include <event2/listener.h>
 
 #include "cli/cli.h"
+#include "sockets.h"
 
 #define CLIENTS_MAX 64
 #define REQUEST_BYTES 8192
@@ -20,16 +21,17 @@
 
 struct clients {
 	struct cli *cli;
-	struct evconnlistener *listener;
+	VEC(struct evconnlistener *) listeners;
 	VEC(struct client *) all;
 	size_t most;		/* CLIENTS_MAX, or fewer if descriptors are scarce */
 	struct event *resume;	/* ends the pause after a failed accept() */
 	int64_t quiet_until_ns; /* another failure before then is not reported */
 };
 
-/* evhttp_free() ends the connections; clients_free() comes after it. */
-void clients_watch(struct clients *clients, struct cli *cli, struct evhttp *http,
-		   struct evconnlistener *listener);
+/* Has `http` accept on the sockets. evhttp_free() ends the connections; clients_free() comes after
+ * it. */
+void clients_watch(struct clients *clients, struct cli *cli, struct event_base *base,
+		   struct evhttp *http, const socket_list *sockets);
 void clients_free(struct clients *clients);
 
 /* A whole request has come. Its connection stays until clients_answer(), however long that is. */

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/times.h"
+#include "gzip.h"
 
 /* A 32-bit counter can be followed at up to 2^31 events in this time: 214 million a second. */
 #define BACKGROUND_SECONDS 10
@@ -24,6 +25,7 @@
 struct body {
 	struct server *server;
 	struct out text;
+	struct out zipped; /* empty until a client asks for gzip */
 	int64_t made_ns;
 	size_t users;
 };
@@ -36,8 +38,9 @@ static void body_release(const void *bytes, size_t length, void *context)
 	(void)length;
 	if (--body->users)
 		return;
-	body->server->body_bytes -= body->text.used;
+	body->server->body_bytes -= body->text.used + body->zipped.used;
 	out_free(&body->text);
+	out_free(&body->zipped);
 	free(body);
 }
 
@@ -61,13 +64,15 @@ static void renew_body(struct server *server)
 	struct body *body = server->body;
 
 	if (body && body->users == 1) {
-		server->body_bytes -= body->text.used;
-		body->text.used = 0;
+		server->body_bytes -= body->text.used + body->zipped.used;
+		body->text.used = body->zipped.used = 0;
 	} else {
 		if (body)
 			body_release(NULL, 0, body);
 		body = xcalloc(1, sizeof(*body));
-		*body = (struct body){ server, { .fd = OUT_MEMORY }, .users = 1 };
+		*body = (struct body){
+			server, { .fd = OUT_MEMORY }, { .fd = OUT_MEMORY }, .users = 1
+		};
 		server->body = body;
 	}
 	while (server->body_bytes > OLD_BODIES_BYTES && clients_drop_slowest(&server->clients))
@@ -104,13 +109,28 @@ static void reply_text(struct server *server, struct evhttp_request *request, in
 	reply(server, request, status, TEXT_TYPE);
 }
 
+/* The body is compressed once, for all that ask. */
+static const struct out *zipped_text(struct body *body)
+{
+	if (!body->zipped.used) {
+		gzip_compress(&body->text, &body->zipped);
+		body->server->body_bytes += body->zipped.used;
+	}
+	return body->zipped.used ? &body->zipped : &body->text;
+}
+
 static void reply_metrics(struct server *server, struct evhttp_request *request)
 {
+	struct evkeyvalq *headers = evhttp_request_get_output_headers(request);
 	struct body *body = server->body;
+	const struct out *content = gzip_is_wanted(request) ? zipped_text(body) : &body->text;
 
+	evhttp_add_header(headers, "Vary", "Accept-Encoding");
+	if (content == &body->zipped)
+		evhttp_add_header(headers, "Content-Encoding", "gzip");
 	body->users++;
-	evbuffer_add_reference(evhttp_request_get_output_buffer(request), body->text.at,
-			       body->text.used, body_release, body);
+	evbuffer_add_reference(evhttp_request_get_output_buffer(request), content->at,
+			       content->used, body_release, body);
 	reply(server, request, HTTP_OK, METRICS_TYPE);
 }
 
@@ -135,6 +155,12 @@ static void note_all(struct server *server, error_list *problems)
 	vec_free(problems);
 }
 
+static void announce(const struct server *server)
+{
+	vec_for_each(each, &server->sockets)
+		cli_note(server->cli, "serving http://%s/metrics", each->address.text);
+}
+
 static void end_tick(struct server *server, struct tick *tick)
 {
 	error_list problems = { 0 };
@@ -146,7 +172,7 @@ static void end_tick(struct server *server, struct tick *tick)
 		return;
 	}
 	if (server->exporter.sample.ticks == 1)
-		cli_note(server->cli, "serving http://%s/metrics", server->address.text);
+		announce(server);
 	if (server->reading == METRICS_ALL)
 		answer_waiting(server);
 	server->reading = 0;
@@ -257,7 +283,7 @@ void routes_start(struct server *server, struct event_base *base, struct evhttp 
 	}
 	server->source->demand.parts = exporter_parts(&server->exporter, METRICS_ALL);
 	step_source(-1, 0, server);
-	cli_note(server->cli, "serving http://%s/metrics", server->address.text);
+	announce(server);
 }
 
 void routes_stop(struct server *server)

@@ -8,7 +8,7 @@
 
 struct server {
 	struct cli *cli;
-	struct phrase address;
+	socket_list sockets;
 	int64_t min_age_ns;
 	struct exporter exporter;
 	struct source *source;

@@ -3,11 +3,13 @@
 # What the tests of "export" share.
 . testsuite/tap.sh
 
-# has NAME LINE...: the last run printed each of these lines.
+# has NAME LINE...: the last run printed each of these lines, apart from the labels that every
+# process of the lab has.
 has() {
-	local line
+	local line text=${out//',user="root"'/}
+	text=${text//',cgroup="/"'/}
 	for line in "${@:2}"; do
-		[[ $'\n'$out$'\n' == *$'\n'"$line"$'\n'* ]] || { fail "$1" "missing: $line" && return; }
+		[[ $'\n'$text$'\n' == *$'\n'"$line"$'\n'* ]] || { fail "$1" "missing: $line" && return; }
 	done
 	pass "$1"
 }

@@ -15,7 +15,8 @@ for kind in mlx5-ib mlx5-nopma efa bnxt_re both irdma siw odd; do must labctl pl
 must labctl set mlx5_0/1 pma port_rcv_data 1000 symbol_error 65535
 must labctl set mlx5_0/1 hw cc_rx_cnp_pkts 77 np_cnp_sent 18446744073709551615
 must labctl set mlx5_0/1 eth rx_prio3_pause 11 tx_prio3_pause_duration 12 rx_err_lane_2_phy 13 \
-	tx_pause_storm_error_events 14 rx_discards_phy 15 rx_global_pause 16
+	tx_pause_storm_error_events 14 rx_discards_phy 15 rx_global_pause 16 rx_bits_phy 17 \
+	outbound_pci_stalled_wr 18 tx_vport_rdma_multicast_bytes 19
 must labctl set efa_0/1 hw rx_bytes 21
 must labctl set irdma0/1 hw ip4InOctets 30 ip6InOctets 1 'RNR sent' 32
 must labctl set bnxt_re0/1 hw active_qps 41
@@ -69,27 +70,39 @@ has 'pause and physical-layer counters' \
 	"rdma_netdev_pause_storm_events_total{$link,"'netdev="lab0p1",severity="error"} 14' \
 	"rdma_netdev_rx_discards_phy_total{$link,"'netdev="lab0p1"} 15' \
 	"rdma_netdev_global_pause_frames_total{$link,"'netdev="lab0p1",direction="rx"} 16'
+has "rdma_exporter's PCIe stall and vport series" \
+	"rdma_pcie_outbound_stalled_percent{$link,"'netdev="lab0p1",op="wr"} 18' \
+	"rdma_netdev_vport_rdma_bytes_total{$link,"'netdev="lab0p1",direction="tx",traffic="multicast"} 19'
+has 'the name of the host' "rdma_host_info{host=\"$HOSTNAME\"} 1"
 has 'modes' "rdma_optional_enabled{$link,counter=\"cc_rx_cnp_pkts\"} 1" \
 	"rdma_optional_enabled{$link,counter=\"cc_rx_ce_pkts\"} 0" \
 	"rdma_qp_mode{$link,mode=\"manual\"} 1" \
 	'rdma_qp_auto_mask{device="mlx5_1",port="1",criteria="type"} 1'
-owner="pid=\"$trainer\",comm=\"trainer\""
+owner="pid=\"$trainer\",comm=\"trainer\""',slurm_job_id="4242",job="4242",job_id="4242"'
+owner+=$(grep -om1 ",cgroup=\"${job#/sys/fs/cgroup}\"" <<<"$all")
 has 'QP counters' "rdma_qp_out_of_buffer_total{$link,cntn=\"4\",$owner} 3" \
 	'rdma_qp_packet_seq_err_total{device="mlx5_1",port="1",cntn="4",qp_type="UD"} 6' \
 	'rdma_qp_bound_qps{device="mlx5_1",port="2",cntn="5",owner="shared"} 2'
-owner+=',slurm_job_id="4242"'
 has 'sums by process, with the Slurm job' "rdma_process_out_of_buffer_total{$link,$owner} 7" \
 	"rdma_process_counted_qps{$link,$owner} 2" "rdma_process_uncounted_qps{$link,$owner} 1" \
 	'rdma_process_packet_seq_err_total{device="mlx5_1",port="1",owner="shared",cntn="4"} 6' \
 	'rdma_process_counted_qps{device="mlx5_1",port="2",owner="shared",cntn="5"} 2'
-has 'a hostile name, with its pod and container' \
-	"rdma_process_counted_qps{$link,pid=\"$hostile\","'comm="a\"\\\\x0a\\xff} 1é",pod_uid="0a1b2c3d-0000-4000-8000-00000000cafe",container_id="'"$container\"} 1"
+uid=0a1b2c3d-0000-4000-8000-00000000cafe
+like 'a hostile name, with its pod and container' "$(grep "^rdma_process_counted.*pid=\"$hostile\"" <<<"$all")" \
+	'*comm="a\\"\\\\\\\\x0a\\\\xff} 1é",'"pod_uid=\"$uid\",container_id=\"$container\",pod=\"$uid\"*} 1"
 lacks 'what is unknown is left out' \
 	'^rdma_(port_rate.*"mlx5_0",port="2"|(port_rcv|throughput).*"(mlx5_3|siw0)"|qp_np_cnp_sent)'
 lacks 'and is no error' '^rdma_scrape_(link_success.* 0|errors_total.* [1-9])$'
 is 'no series and no help comes twice' \
 	"$(sed -E 's/^(# [A-Z]+ [^ ]+) .*/\1/; s/ [0-9.]+$//' <<<"$all" | sort | uniq -d)" ''
 works 'promtool finds nothing' promtool check metrics <<<"$all"
+
+works 'names rdma_exporter' rdma statistic export link mlx5_0/1 names rdma_exporter
+has 'adds what promtool refuses' "rdma_phy_rx_bits_total{$link,"'netdev="lab0p1"} 17' \
+	"rdma_optional_counter_enabled{$link,counter=\"cc_rx_cnp_pkts\"} 1"
+run rdma -j statistic show all link mlx5_0/1
+json "other commands leave a netdev's traffic out" '.[0] | [.rx_global_pause, .rx_bits_phy]' '[16,null]'
+prints 'unless it is selected' 'link mlx5_0/1 rx_bits_phy 17 ' rdmastat link mlx5_0/1 counters rx_bits_phy
 
 works 'parts' rdma statistic export parts state,port link mlx5_0 exclude mlx5_0/2
 has 'gives those' "rdma_port_rcv_data_total{$link} 1000" "rdma_port_state_id{$link} 4"

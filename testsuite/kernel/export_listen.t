@@ -28,6 +28,45 @@ serve rdma statistic export listen '[::1]:0' parts state
 prints 'IPv6' ok curl -sg "http://[::1]:$port/healthz"
 stops 'SIGTERM ends it with status 0'
 
+# activate OPTION... -- WORD...: starts a server as systemd does, with the first connection.
+activate() {
+	log=/tmp/server.$((++servers)).log
+	systemd-socket-activate -E ASAN_OPTIONS -E UBSAN_OPTIONS "$@" 2>"$log" &
+	server=$!
+	await says "$log" 'Listening on 127.0.0.1:9877'
+}
+
+activate -l '[::1]:9878' -l 127.0.0.1:9877 -- rdmastat export listen :9879 min-age 3600
+prints 'socket activation answers the scrape that starts it' '*rdma_scrape_success 1*' scrape get 9877
+plain=$out
+prints 'and serves each socket' ok curl -sg 'http://[::1]:9878/healthz'
+is 'in place of the address' "$(ss -Hltn sport = :9879)" ''
+like 'which it says' "$(<"$log")" '*takes the place of "listen :9879"*serving http://127.0.0.1:9877/*'
+
+curl -s -H 'Accept-Encoding: gzip' -o /tmp/zipped http://127.0.0.1:9877/metrics
+is 'gzip gives the same text' "$(gzip -dc /tmp/zipped)" "$plain"
+holds 'in under a quarter of the bytes' "$(stat -c %s /tmp/zipped) * 4 < ${#plain}"
+encodings=(gzip=gzip 'gzip=br , GZIP ; q=0.5' 'gzip=*' 'gzip=identity;q=0.2,gzip;q=0.3' '=gzip;q=0'
+	'=gzip;q=0.000, *' '=*;q=0' '=gzip;q=0.5, identity' '=gzipped, deflate' '=;;q=,')
+requests=() wanted=''
+for each in "${encodings[@]}"; do
+	requests+=(--next -sI -o /dev/null -w '%header{content-encoding}/%header{vary} '
+		-H "Accept-Encoding: ${each#*=}" http://127.0.0.1:9877/metrics)
+	wanted+="${each%%=*}/Accept-Encoding "
+done
+prints 'only for those who want it' "$wanted" curl "${requests[@]:1}"
+stops 'an activated server stops'
+
+activate -l 127.0.0.1:9877 -- rdmastat export parts state
+prints 'socket activation needs no "listen"' '*rdma_port_state_id*' scrape get 9877
+stops 'it stops'
+activate --datagram -l 127.0.0.1:9877 -- rdmastat export
+echo >/dev/udp/127.0.0.1/9877
+wait "$server"
+like 'a socket of another kind is refused' "$? $(<"$log")" '1 *is no listening TCP socket*'
+prints "another process's sockets are ignored" '*rdma_port_state_id*' \
+	env LISTEN_PID=1 LISTEN_FDS=1 rdmastat export parts state
+
 # These wait for their deadlines while the other tests run. Their server reads no driver counters.
 serve rdma statistic export listen :0 parts port,netdev
 slow_server=$server slow_log=$log

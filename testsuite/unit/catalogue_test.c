@@ -227,7 +227,7 @@ static void widths_and_flags_are_sane(void **state)
 			expect(row->class == CLASS_ERROR && !(row->flags & COUNTER_ROUTINE),
 			       row->name);
 		if (row->family == FAMILY_NETDEV)
-			expect(row->class >= CLASS_CONGESTION, row->name);
+			expect(row->role == ROLE_NONE, row->name);
 		if (row->flags & (COUNTER_PAUSE_FRAMES | COUNTER_PAUSE_TIME | COUNTER_PAUSE_STORM))
 			expect(row->suspect ==
 				       (strstr(row->name, "tx_") ? SUSPECT_HOST : SUSPECT_PEER),

@@ -252,6 +252,93 @@ TEST(the_whole_catalogue_is_valid_on_one_host)
 	rig_free(&rig);
 }
 
+static void set_value(struct values *values, const char *name, uint64_t value)
+{
+	values->value[schema_find(values->schema, name)] = value;
+}
+
+TEST(the_names_of_rdma_exporter_are_added_on_request)
+{
+	static const char *const aliases[] = {
+		"\nrdma_phy_rx_bits_total{" LINK "} 1\n",
+		"\nrdma_phy_rx_corrected_bits_total{" LINK "} 2\n",
+		"\nrdma_port_unicast_rcv_packets_total{" LINK "} 3\n",
+		"\nrdma_wait_ms_total{" LINK "} 4\n",
+		"\nrdma_lifespan_milliseconds{" LINK "} 10\n",
+		"\nrdma_qp_counter_mode{" LINK ",mode=\"none\"} 1\n",
+	};
+
+	for (int with_aliases = 0; with_aliases <= 1; with_aliases++) {
+		struct rig rig = rig_new();
+		struct part *parts =
+			add_link(&rig, schema_of(FAMILY_UNKNOWN, NAMES("wait_ms")))->part;
+		char *text;
+
+		set_value(&parts[PART_NETDEV].values, "rx_bits_phy", 1);
+		set_value(&parts[PART_NETDEV].values, "rx_corrected_bits_phy", 2);
+		set_value(&parts[PART_PORT].values, "unicast_rcv_packets", 3);
+		set_value(&parts[PART_DRIVER].values, "wait_ms", 4);
+		parts[PART_SETTINGS].settings = (struct settings){ .lifespan_ms = 10,
+								   .has_mode = true,
+								   .has_lifespan = true };
+		rig.exporter.metrics.table.with_aliases = with_aliases;
+		text = scrape(&rig, 1);
+		for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+			if ((strstr(text, aliases[i]) != NULL) != with_aliases)
+				fail_msg("%s", aliases[i]);
+		assert_contains(text, "\nrdma_phy_rx_bit_times_total{" LINK "} 1\n");
+		assert_contains(text, "\nrdma_wait_msx_total{" LINK "} 4\n");
+		assert_no_series_twice(text);
+		rig_free(&rig);
+	}
+}
+
+TEST(counters_and_processes_have_their_job_pod_and_user)
+{
+#define WORKLOAD                                                                        \
+	"slurm_job_id=\"9\",job=\"9\",job_id=\"9\",pod=\"p\\\"\",pod_namespace=\"ml\"," \
+	"user=\"ann\""
+	static char cgroups[] = "0::/slurmstepd.scope/job_9/step_0\n";
+	struct rig rig = rig_new();
+	struct thread thread = job(7);
+	char *text;
+
+	thread.cgroups = cgroups;
+	thread.names =
+		(struct workload_names){ .pod = "p\"", .pod_namespace = "ml", .user = "ann" };
+	add_counter(add_plain_link(&rig), 1, thread);
+	text = scrape(&rig, 1);
+	assert_contains(text, "\nrdma_process_one_total{" LINK "," JOB_7 "," WORKLOAD);
+	assert_contains(text, "\nrdma_qp_one_total{" LINK ",cntn=\"1\"," JOB_7 "," WORKLOAD);
+	assert_promtool_accepts(text);
+	rig_free(&rig);
+}
+
+TEST(a_device_that_moves_into_a_pod_keeps_its_totals)
+{
+#define IN_POD "netns=\"cni-1\"," LINK
+	struct rig rig = rig_new();
+	struct link_reading *link = add_plain_link(&rig);
+	struct thread thread = job(7);
+	char *text;
+
+	link->link.netns = (struct netns_label){ "host" };
+	set_value(&link->part[PART_DRIVER].values, "one", 5);
+	assert_contains(scrape(&rig, 1), "\nrdma_one_total{netns=\"host\"," LINK "} 5\n");
+	link = add_plain_link(&rig);
+	link->link.netns = (struct netns_label){ "cni-1", "web", "ml" };
+	set_value(&link->part[PART_DRIVER].values, "one", 6);
+	thread.names = (struct workload_names){ .pod = "web", .pod_namespace = "ml" };
+	add_counter(link, 1, thread);
+	text = scrape(&rig, 1);
+	assert_contains(text, "\nrdma_one_total{" IN_POD ",pod=\"web\",pod_namespace=\"ml\"} 6\n");
+	assert_contains(text, "\nrdma_process_counted_qps{" IN_POD "," JOB_7 ",pod=\"web\"");
+	assert_null(strstr(text, "\"host\""));
+	assert_promtool_accepts(text);
+	assert_no_series_twice(text);
+	rig_free(&rig);
+}
+
 TEST(any_names_are_valid)
 {
 	/* clang-format off */
@@ -502,6 +589,9 @@ int main(void)
 		cmocka_unit_test(names_are_plain_unless_they_clash),
 		cmocka_unit_test(label_values_are_escaped_and_stay_distinct),
 		cmocka_unit_test(the_whole_catalogue_is_valid_on_one_host),
+		cmocka_unit_test(the_names_of_rdma_exporter_are_added_on_request),
+		cmocka_unit_test(counters_and_processes_have_their_job_pod_and_user),
+		cmocka_unit_test(a_device_that_moves_into_a_pod_keeps_its_totals),
 		cmocka_unit_test(any_names_are_valid),
 		cmocka_unit_test(a_large_host_is_under_the_default_cap),
 		cmocka_unit_test(the_cap_takes_ended_processes_first_and_then_counters),

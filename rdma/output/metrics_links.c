@@ -1,0 +1,351 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/metrics_links.h"
+
+#define MEGA UINT64_C(1000000)
+
+/* In a namespace that a pod has, the whole device is that pod's. */
+static struct label_span with_pod(struct out *labels, const struct link *link, size_t used)
+{
+	metrics_label(labels, "pod", link->netns.pod);
+	metrics_label(labels, "pod_namespace", link->netns.pod_namespace);
+	return labels_since(labels, used);
+}
+
+void metrics_add_link(struct page *page, const struct row *row, uint64_t failures)
+{
+	struct metrics_table *table = &page->metrics->table;
+	const struct sampled_link *link = row->link;
+	struct out *text = &page->labels;
+	const struct label_span device =
+		with_pod(text, &link->link, label_device(text, &link->link));
+	const size_t used = label_link(text, &link->link);
+	const struct label_span labels = with_pod(text, &link->link, used);
+
+	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
+	metrics_table_add(table, METRICS_OF_LINK, &link->device, NULL, device);
+	metrics_table_add(table, METRICS_OF_PCIE, &link->pcie, NULL, device);
+	metrics_table_add(table, METRICS_OF_LINK, &link->port, NULL, labels);
+	metrics_table_add(table, METRICS_OF_LINK, &link->driver, link->port.schema, labels);
+	metrics_label(text, "netdev", link->netdev_name);
+	metrics_table_add(table, METRICS_OF_NETDEV, &link->netdev, NULL, labels_since(text, used));
+}
+
+static void print_state(struct page *page, const struct subject *subject)
+{
+	if (subject->link->has_state)
+		print_number(page, subject, subject->link->state.state);
+}
+
+static void print_physical_state(struct page *page, const struct subject *subject)
+{
+	if (subject->link->has_state)
+		print_number(page, subject, subject->link->state.physical_state);
+}
+
+static void print_rate(struct page *page, const struct subject *subject)
+{
+	if (subject->link->rate.bits_per_second)
+		print_number(page, subject, subject->link->rate.bits_per_second / 8);
+}
+
+static void print_port_info(struct page *page, const struct subject *subject)
+{
+	const struct sampled_link *link = subject->link;
+	const struct port_state *state = &link->state;
+	struct out *out = page->out;
+
+	if (!link->status[PART_IDENTITY].read_ns)
+		return;
+	series_open(page, subject->labels);
+	if (link->has_state) {
+		metrics_label(out, "netdev", state->netdev);
+		metrics_label(out, "state", port_state_name(state->state));
+		metrics_label(out, "phys_state", port_physical_state_name(state->physical_state));
+	}
+	metrics_label(out, "link_layer", link->identity.link_layer);
+	metrics_label(out, "link_width", link->rate.width);
+	metrics_label(out, "link_speed", link->rate.speed);
+	metrics_label(out, "pci_addr", link->identity.pci_address);
+	metrics_label(out, "is_vf", link->identity.is_vf ? "true" : "false");
+	metrics_label(out, "pf_device", link->identity.pf_device);
+	metrics_label(out, "is_representor", link->identity.is_representor ? "true" : "");
+	metrics_label(out, "is_management", link->identity.is_management ? "true" : "");
+	metrics_value(out, 1);
+}
+
+static void print_device_info(struct page *page, const struct subject *subject)
+{
+	const struct sampled_link *link = subject->link;
+	struct out *out = page->out;
+
+	if (!link->status[PART_IDENTITY].read_ns ||
+	    (subject > page->links.at && subject[-1].link->link.dev == link->link.dev))
+		return;
+	series_open(page, subject->device_labels);
+	metrics_label(out, "board_id", link->identity.board);
+	metrics_label(out, "firmware_version", link->identity.firmware);
+	metrics_label(out, "hca_type", link->identity.model);
+	metrics_value(out, 1);
+}
+
+static void print_members(struct page *page, const struct subject *subject)
+{
+	const struct link_rate *rate = &subject->link->rate;
+
+	for (size_t i = 0; i < rate->member_count; i++)
+		print_flag(page, subject, "member", rate->members[i].name, rate->members[i].is_up);
+}
+
+static void print_hop(struct page *page, const struct subject *subject, const struct pcie_hop *hop,
+		      uint64_t value)
+{
+	series_open(page, subject->device_labels);
+	metrics_label(page->out, "pci_addr", hop->address);
+	metrics_label(page->out, "upstream", hop->upstream);
+	metrics_value(page->out, value);
+}
+
+static void print_hop_speed(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->speed * MEGA);
+}
+
+static void print_hop_max_speed(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->max_speed * MEGA);
+}
+
+static void print_hop_width(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->width);
+}
+
+static void print_hop_max_width(struct page *page, const struct subject *subject)
+{
+	vec_for_each(hop, &subject->link->hops)
+		print_hop(page, subject, hop, hop->max_width);
+}
+
+/*
+ * Until the driver has answered once, it is open which counters a total is made of, and changing
+ * over would show as a spike. If it fails, its names may still tell that it has no such total.
+ */
+static bool is_undecided(const struct sampled_link *link)
+{
+	const enum part_state driver = link->status[PART_DRIVER].state;
+	VEC(const char *) names = { 0 };
+	bool has_totals;
+
+	if (link->driver.schema || driver != PART_FAILED)
+		return !link->driver.schema && (driver == PART_DEFERRED || driver == PART_LATE);
+	vec_for_each(statistic, &link->settings.statistics)
+		vec_push(&names, statistic->name);
+	has_totals =
+		schema_roles(schema_intern(FAMILY_UNKNOWN, names.at, names.count), ROLES_STANDING);
+	vec_free(&names);
+	return has_totals;
+}
+
+static void print_throughput(struct page *page, const struct subject *subject)
+{
+	const struct tally total = row_throughput(subject->row, page->family->role);
+
+	if (total.has_value && !is_undecided(subject->link))
+		print_number(page, subject, total.total);
+}
+
+static void print_saturated(struct page *page, const struct subject *subject)
+{
+	const struct meter *port = &subject->link->port;
+
+	for (size_t i = 0; i < meter_count(port); i++)
+		if (port->at[i].saturated)
+			print_flag(page, subject, "counter", port->schema->name[i].text, true);
+}
+
+static void print_optional(struct page *page, const struct subject *subject)
+{
+	vec_for_each(statistic, &subject->link->settings.statistics)
+		if (statistic->optional)
+			print_flag(page, subject, "counter", statistic->name, statistic->enabled);
+}
+
+static void print_mode(struct page *page, const struct subject *subject)
+{
+	static const char *const names[] = { [RDMA_COUNTER_MODE_NONE] = "none",
+					     [RDMA_COUNTER_MODE_AUTO] = "auto",
+					     [RDMA_COUNTER_MODE_MANUAL] = "manual" };
+
+	for (size_t i = 0; subject->link->settings.has_mode && i < ARRAY_SIZE(names); i++)
+		print_flag(page, subject, "mode", names[i], subject->link->settings.mode.mode == i);
+}
+
+static void print_mask(struct page *page, const struct subject *subject)
+{
+	const struct qp_mode *mode = &subject->link->settings.mode;
+	const uint32_t mask = mode->mode == RDMA_COUNTER_MODE_AUTO ? mode->mask : 0;
+
+	if (!subject->link->settings.has_mode)
+		return;
+	print_flag(page, subject, "criteria", "type", mask & AUTO_BY_TYPE);
+	print_flag(page, subject, "criteria", "pid", mask & AUTO_BY_PID);
+}
+
+static void print_lifespan(struct page *page, const struct subject *subject)
+{
+	if (subject->link->settings.has_lifespan)
+		print_seconds(page, subject,
+			      (int64_t)subject->link->settings.lifespan_ms * NS_PER_MS);
+}
+
+static void print_lifespan_ms(struct page *page, const struct subject *subject)
+{
+	if (subject->link->settings.has_lifespan)
+		print_number(page, subject, subject->link->settings.lifespan_ms);
+}
+
+static void print_driver_age(struct page *page, const struct subject *subject)
+{
+	const int64_t read_ns = subject->link->driver.read_ns;
+	const int64_t now_ns = page->sample->time_ns;
+
+	if (read_ns)
+		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
+}
+
+/* A link's row leaves out its QP counters. The identity and PCIe are meant to be read rarely. */
+static void print_age(struct page *page, const struct subject *subject)
+{
+	int64_t oldest_ns = page->sample->time_ns;
+
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct part_status *status = &subject->link->status[id];
+		const int64_t since_ns = status->read_ns ? status->read_ns : status->asked_ns;
+
+		if (id != PART_IDENTITY && id != PART_PCIE && status->state >= PART_READ &&
+		    status->state <= PART_LATE && since_ns < oldest_ns)
+			oldest_ns = since_ns;
+	}
+	print_seconds(page, subject, page->sample->time_ns - oldest_ns);
+}
+
+static void print_errors(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, subject->failures);
+}
+
+/* Whether the device has not answered in this tick, or only to an earlier tick's question. */
+static bool is_late(const struct sample *sample, const struct sampled_link *link)
+{
+	for (const struct part_status *part = link->status; part < link->status + PART_COUNT;
+	     part++)
+		if (part->state == PART_LATE ||
+		    (part->state == PART_READ && part->read_ns < sample->time_ns))
+			return true;
+	return false;
+}
+
+/*
+ * The kernel reports no error when it leaves a QP counter out of a port's totals. A count of
+ * traffic that is `partial` may only have wrapped, as it does every few minutes on a busy port.
+ */
+static bool has_dipped(const struct meter *driver)
+{
+	for (size_t i = 0; !driver->quiet && i < meter_count(driver); i++) {
+		const struct tally *tally = &driver->at[i];
+
+		if (tally->sampled && !tally->has_value &&
+		    !(tally->partial && driver->info[i]->class == CLASS_TRAFFIC))
+			return true;
+	}
+	return false;
+}
+
+bool metrics_is_success(const struct sample *sample, const struct sampled_link *link)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (link->status[id].state == PART_FAILED)
+			return false;
+	return !is_late(sample, link) && !has_dipped(&link->driver);
+}
+
+static void print_late(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, is_late(page->sample, subject->link));
+}
+
+static void print_success(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, metrics_is_success(page->sample, subject->link));
+}
+
+/* clang-format off */
+static const struct family link_families[] = {
+	{ "rdma_device_info", METRICS_INFO, print_device_info, "The device's board and firmware." },
+	{ "rdma_port_info", METRICS_INFO, print_port_info,
+	  "The link's state, speed, netdev and PCI function." },
+	{ "rdma_port_state_id", METRICS_STATE, print_state,
+	  "The link's state: 1 down, 2 init, 3 armed, 4 active, 5 active defer." },
+	{ "rdma_port_physical_state_id", METRICS_STATE, print_physical_state,
+	  "The link's physical state: 1 sleep, 2 polling, 3 disabled, 4 training, 5 link up, "
+	  "6 error recovery, 7 test." },
+	{ "rdma_port_rate_bytes_per_second", METRICS_STATE, print_rate, "The link's speed." },
+	{ "rdma_bond_member_up", METRICS_STATE, print_members,
+	  "Whether this member of the link's bond is up." },
+	{ "rdma_pcie_link_transfers_per_second", METRICS_INFO, print_hop_speed,
+	  "The speed that a PCIe link between the device and the root trained at, on each lane." },
+	{ "rdma_pcie_link_max_transfers_per_second", METRICS_INFO, print_hop_max_speed,
+	  "The highest speed that both ends of that PCIe link can do." },
+	{ "rdma_pcie_link_lanes", METRICS_INFO, print_hop_width,
+	  "The width that a PCIe link between the device and the root trained at." },
+	{ "rdma_pcie_link_max_lanes", METRICS_INFO, print_hop_max_width,
+	  "The greatest width that both ends of that PCIe link can do." },
+	{ "rdma_port_saturated", METRICS_PORT, print_saturated,
+	  "This counter is stuck at its maximum, so its growth cannot be seen." },
+	{ "rdma_throughput_rx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Bytes received, on any vendor's device.", ROLE_RX_BYTES },
+	{ "rdma_throughput_tx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Bytes sent, on any vendor's device.", ROLE_TX_BYTES },
+	{ "rdma_throughput_rx_packets_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Packets received, on any vendor's device.", ROLE_RX_PACKETS },
+	{ "rdma_throughput_tx_packets_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
+	  "Packets sent, on any vendor's device.", ROLE_TX_PACKETS },
+	{ "rdma_optional_enabled", METRICS_MODES, print_optional,
+	  "Whether this optional counter is enabled." },
+	{ "rdma_qp_mode", METRICS_MODES, print_mode, "Whether the link's QPs get counters this way." },
+	{ "rdma_qp_auto_mask", METRICS_MODES, print_mask, "Whether auto mode groups QPs by this." },
+	{ "rdma_lifespan_seconds", METRICS_MODES, print_lifespan,
+	  "For how long the kernel caches the link's hw_counters files." },
+	{ "rdma_scrape_driver_age_seconds", METRICS_DRIVER, print_driver_age,
+	  "The age of the link's driver counters, which may wait to keep the firmware budget." },
+	{ "rdma_scrape_link_age_seconds", METRICS_ALL, print_age,
+	  "The age of the link's oldest values, if the budget or a slow device held some back." },
+	{ "rdma_scrape_link_late", METRICS_ALL, print_late,
+	  "Whether the device was too slow to answer in time for this sample." },
+	{ "rdma_scrape_errors_total", METRICS_ALL, print_errors,
+	  "Samples in which something of the link could not be read." },
+	{ "rdma_scrape_link_success", METRICS_ALL, print_success,
+	  "Whether everything of the link could be read." },
+	{ 0 },
+};
+
+/* rdma_exporter's names for three of those, which promtool refuses. */
+static const struct family alias_families[] = {
+	{ "rdma_optional_counter_enabled", METRICS_MODES, print_optional,
+	  "The same as rdma_optional_enabled." },
+	{ "rdma_qp_counter_mode", METRICS_MODES, print_mode, "The same as rdma_qp_mode." },
+	{ "rdma_lifespan_milliseconds", METRICS_MODES, print_lifespan_ms,
+	  "The same as rdma_lifespan_seconds, in milliseconds." },
+	{ 0 },
+};
+/* clang-format on */
+
+void metrics_print_links(struct page *page)
+{
+	print_families(page, link_families, &page->links);
+	if (page->metrics->table.with_aliases)
+		print_families(page, alias_families, &page->links);
+}

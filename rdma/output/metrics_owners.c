@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/metrics_owners.h"
+
+static void label_generation(struct out *labels, const struct row *row)
+{
+	if (row->generation)
+		metrics_label_number(labels, "generation", row->generation);
+}
+
+static void label_owner(struct out *labels, const struct owner *owner)
+{
+	if (owner->kind == OWNER_PROCESS)
+		metrics_label_number(labels, "pid", owner->pid);
+	else
+		metrics_label(labels, "owner", owner_kind_name(owner->kind));
+	metrics_label(labels, "comm", owner->name);
+}
+
+/* Prometheus gives every series a "job" of its own, so only "job_id" is safe to select by. */
+static void label_workload(struct out *labels, const struct workload *workload)
+{
+	if (!workload)
+		return;
+	metrics_label(labels, "slurm_job_id", workload->slurm_job);
+	metrics_label(labels, "pod_uid", workload->pod_uid);
+	metrics_label(labels, "container_id", workload->container);
+	metrics_label(labels, "job", workload->job);
+	metrics_label(labels, "job_id", workload->job);
+	metrics_label(labels, "pod", workload->pod);
+	metrics_label(labels, "pod_namespace", workload->pod_namespace);
+	metrics_label(labels, "user", workload->user);
+	metrics_label(labels, "cgroup", workload->cgroup);
+}
+
+/* After the first row that does not fit, none does, so that what stays is easy to foresee. */
+static bool admit(struct page *page, size_t series)
+{
+	if (page->dropped || series > page->room) {
+		page->dropped += series;
+		return false;
+	}
+	page->room -= series;
+	return true;
+}
+
+static size_t count_values(enum metric_scope scope, const struct row *row)
+{
+	return row->meter_count ? metrics_table_count(scope, row->meters[0]) : 0;
+}
+
+void metrics_add_counter(struct page *page, const struct row *row)
+{
+	const struct qp_counter *counter = row->counter;
+	const size_t values = count_values(METRICS_OF_QP, row);
+	struct label_span labels;
+	size_t used;
+
+	if (!values || !admit(page, values + 1))
+		return;
+	used = label_link(&page->labels, &row->link->link);
+	metrics_label_number(&page->labels, "cntn", counter->id);
+	label_generation(&page->labels, row);
+	if (counter->has_type)
+		metrics_label(&page->labels, "qp_type", qp_type_name(counter->type));
+	/* Grouped by type alone, its owners come and go while it stays one series. */
+	if (!counter->automatic || counter->creator.tid) {
+		label_owner(&page->labels, row->owner);
+		label_workload(&page->labels, row->workload);
+	}
+	labels = labels_since(&page->labels, used);
+	vec_push(&page->counters, (struct subject){ row, row->link, labels });
+	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->meters[0], NULL, labels);
+}
+
+void metrics_add_process(struct page *page, const struct row *row)
+{
+	const size_t values = count_values(METRICS_OF_PROCESS, row);
+	struct label_span labels;
+	size_t used;
+
+	if (!admit(page, values + 1 + row->link->knows_uncounted))
+		return;
+	used = label_link(&page->labels, &row->link->link);
+	label_owner(&page->labels, row->owner);
+	if (row->owner->kind == OWNER_SHARED)
+		metrics_label_number(&page->labels, "cntn", row->shared_cntn);
+	label_generation(&page->labels, row);
+	label_workload(&page->labels, row->workload);
+	labels = labels_since(&page->labels, used);
+	vec_push(&page->processes, (struct subject){ row, row->link, labels });
+	if (values)
+		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->meters[0], NULL,
+				  labels);
+}
+
+static void print_counted(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, subject->row->qps);
+}
+
+static void print_uncounted(struct page *page, const struct subject *subject)
+{
+	if (subject->link->knows_uncounted)
+		print_number(page, subject, subject->row->uncounted);
+}
+
+/* clang-format off */
+static const struct family counter_families[] = {
+	{ "rdma_qp_bound_qps", METRICS_QP, print_counted, "The QPs that this counter covers." },
+	{ 0 },
+};
+
+static const struct family process_families[] = {
+	{ "rdma_process_counted_qps", METRICS_PROCESS, print_counted,
+	  "The process's QPs that its sums cover." },
+	{ "rdma_process_uncounted_qps", METRICS_PROCESS, print_uncounted,
+	  "The process's QPs that no counter covers." },
+	{ 0 },
+};
+/* clang-format on */
+
+void metrics_print_owners(struct page *page)
+{
+	print_families(page, counter_families, &page->counters);
+	print_families(page, process_families, &page->processes);
+}

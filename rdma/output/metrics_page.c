@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/metrics_page.h"
+
+size_t label_device(struct out *labels, const struct link *link)
+{
+	const size_t used = labels->used;
+
+	metrics_label(labels, "netns", link->netns.name);
+	metrics_label(labels, "device", link->name);
+	return used;
+}
+
+size_t label_link(struct out *labels, const struct link *link)
+{
+	const size_t used = label_device(labels, link);
+
+	metrics_label_number(labels, "port", link->port);
+	return used;
+}
+
+void series_open(struct page *page, struct label_span labels)
+{
+	metrics_name(page->out, page->family->name, page->has_help ? NULL : page->family->help);
+	page->has_help = true;
+	out_char(page->out, '{');
+	out_bytes(page->out, page->labels.at + labels.first, labels.length);
+}
+
+void print_number(struct page *page, const struct subject *subject, uint64_t value)
+{
+	series_open(page, subject->labels);
+	metrics_value(page->out, value);
+}
+
+void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
+{
+	series_open(page, subject->labels);
+	out_string(page->out, "} ");
+	out_decimal(page->out, ns_to_seconds(ns), 3);
+	out_char(page->out, '\n');
+}
+
+void print_flag(struct page *page, const struct subject *subject, const char *label,
+		const char *value, bool set)
+{
+	series_open(page, subject->labels);
+	metrics_label(page->out, label, value);
+	metrics_value(page->out, set);
+}
+
+void print_families(struct page *page, const struct family *families, const subject_list *subjects)
+{
+	for (page->family = families; page->family->name; page->family++) {
+		page->has_help = false;
+		if (page->family->groups & page->metrics->groups)
+			vec_for_each(subject, subjects)
+				page->family->print(page, subject);
+	}
+}

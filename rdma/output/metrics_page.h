@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* One page of metrics in the making: what metrics.c and the files with its families share. */
+#ifndef METRICS_PAGE_H
+#define METRICS_PAGE_H
+
+#include "output/metrics.h"
+
+/* A row that has series, and their labels. */
+struct subject {
+	const struct row *row;
+	const struct sampled_link *link; /* the row's */
+	struct label_span labels;
+	uint64_t failures;		 /* of a link */
+	struct label_span device_labels; /* likewise: all but the port */
+};
+
+typedef VEC(struct subject) subject_list;
+
+struct page {
+	struct metrics *metrics;
+	const struct sample *sample;
+	struct out *out;
+	struct out labels; /* what every span is of */
+	subject_list links, counters, processes;
+	uint64_t room, dropped;	     /* series, under the cap and over it */
+	const struct family *family; /* the one being printed */
+	bool has_help;
+};
+
+/* A metric name that is the exporter's own, and no counter's. */
+struct family {
+	const char *name;
+	unsigned int groups; /* it is printed if any of them is asked for */
+	void (*print)(struct page *page, const struct subject *subject);
+	const char *help;
+	enum counter_role role;
+};
+
+/* Each prints the labels that name a device or a link, and returns where they begin. */
+size_t label_device(struct out *labels, const struct link *link);
+size_t label_link(struct out *labels, const struct link *link);
+
+/* Prints a series up to its last label. A family with no series has no help either. */
+void series_open(struct page *page, struct label_span labels);
+/* Each prints one series of the subject; print_flag() with one more label. */
+void print_number(struct page *page, const struct subject *subject, uint64_t value);
+void print_seconds(struct page *page, const struct subject *subject, int64_t ns);
+void print_flag(struct page *page, const struct subject *subject, const char *label,
+		const char *value, bool set);
+/* The list ends with a family that has no name. */
+void print_families(struct page *page, const struct family *families, const subject_list *subjects);
+
+#endif
