@@ -3,11 +3,16 @@
 # What the tests of "export" share.
 . testsuite/tap.sh
 
-# has NAME LINE...: the last run printed each of these lines, apart from the labels that every
-# process of the lab has.
-has() {
-	local line text=${out//',user="root"'/}
+# Sets $text to the last run's output, without the labels that every process of the lab has.
+plain_text() {
+	text=${out//',user="root"'/}
 	text=${text//',cgroup="/"'/}
+}
+
+# has NAME LINE...: the last run printed each of these lines.
+has() {
+	local line text
+	plain_text
 	for line in "${@:2}"; do
 		[[ $'\n'$text$'\n' == *$'\n'"$line"$'\n'* ]] || { fail "$1" "missing: $line" && return; }
 	done
@@ -46,5 +51,5 @@ get() {
 }
 
 # shows TEXT: for await. Scrapes, and looks for the text.
-shows() { get && [[ $out == *"$1"* ]]; }
-hides() { get && [[ $out != *"$1"* ]]; }
+shows() { local text && get && plain_text && [[ $text == *"$1"* ]]; }
+hides() { local text && get && plain_text && [[ $text != *"$1"* ]]; }
