@@ -4,6 +4,7 @@
  * ones go last: in the lists of commands, and in each list of keywords.
  */
 #include "cmd/commands.h"
+#include "cmd/exporter.h"
 
 #define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
 #define QP_FILTERS KW_LINK, KW_CNTN, KW_LQPN, KW_PID, KW_QP_TYPE, KW_DEV, KW_COMM, KW_CGROUP
@@ -58,7 +59,7 @@ static const char *for_check(const struct request *request)
 
 static const char *in_serve(const struct request *request)
 {
-	return request->listen ? "rdmastat-serve" : if_replayed(request);
+	return exporter_serves(request) ? "rdmastat-serve" : if_replayed(request);
 }
 
 /* clang-format off */
