@@ -16,13 +16,18 @@
 
 /* The kernel's enum ib_qp_type, ib_qp_state and ib_port_state are in no public header. */
 enum {
-	QP_TYPE_RAW_PACKET = 8
+	QP_TYPE_RC = 2,
+	QP_TYPE_UC = 3,
+	QP_TYPE_RAW_PACKET = 8,
+	QP_TYPE_XRC_INI = 9,
+	QP_TYPE_XRC_TGT = 10,
 };
 enum {
 	QP_STATE_RESET,
 	QP_STATE_INIT,
 	QP_STATE_RTR,
-	QP_STATE_RTS
+	QP_STATE_RTS,
+	QP_STATE_ERROR = 6,
 };
 enum {
 	PORT_STATE_ACTIVE = 4
@@ -60,6 +65,8 @@ struct device_info {
 	bool is_management;
 	bool is_vf;
 	char pf_device[DEVICE_NAME_SIZE]; /* the RDMA device of a VF's physical function */
+	/* The link's own, spelt as peers are, sorted, with commas between them. */
+	char addresses[512];
 };
 
 /* One PCIe link on the way from a device to the root. */

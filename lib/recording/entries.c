@@ -203,7 +203,8 @@ static const struct field identity_fields[] = {
 	TEXT("firmware", firmware), TEXT("board", board), TEXT("model", model),
 	TEXT("layer", link_layer), TEXT("pci", pci_address), TEXT("driver", driver),
 	TEXT("version", driver_version), FLAG("representor", is_representor),
-	FLAG("management", is_management), FLAG("vf", is_vf), TEXT("pf", pf_device), { 0 },
+	FLAG("management", is_management), FLAG("vf", is_vf), TEXT("pf", pf_device),
+	TEXT("addresses", addresses), { 0 },
 };
 #undef OF
 
