@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The names of users: from /etc/passwd, or else from the name service, for which no call waits more
- * than a second. A build with STATIC_BUILD defined has no name service. Any thread may call these.
+ * than a second. Any thread may call these.
  */
 #ifndef USERS_H
 #define USERS_H

@@ -30,6 +30,7 @@ static void answer(struct user *user, const struct passwd *entry)
 	strlcpy(user->name, entry->pw_name, sizeof(user->name));
 }
 
+/* Local users keep their names while the name service hangs. */
 static void ask_file(struct user *user)
 {
 	FILE *file = fopen("/etc/passwd", "re");
@@ -47,14 +48,6 @@ static void ask_file(struct user *user)
 	fclose(file);
 }
 
-#ifdef STATIC_BUILD
-/* The name service is made of shared libraries, which a static program cannot safely load. */
-static bool ask_service(struct user *user)
-{
-	(void)user;
-	return true;
-}
-#else
 static void *service_main(void *question)
 {
 	struct passwd room, *entry = NULL;
@@ -97,7 +90,6 @@ static bool ask_service(struct user *user)
 	*user = question;
 	return true;
 }
-#endif
 
 /* Returns false if there is no telling whether the user exists. The caller holds the lock. */
 static bool ask(struct user *user)
