@@ -5,11 +5,18 @@
 #include "wording.h"
 
 #define LABEL (COLUMN_LEFT | COLUMN_FITS)
+#define IF_ANY (LABEL | COLUMN_SPARSE | COLUMN_TAIL)
 #define BAR (COLUMN_BAR | COLUMN_LEFT | COLUMN_TWIN)
 
 /* clang-format off */
 #define LINK \
-	{ "LINK",    RANK_ALWAYS,   FIG_NONE,       say_link,    LABEL | COLUMN_NAME, 8, 0, 24 }
+	{ "LINK",    RANK_ALWAYS,   FIG_NONE,       say_link,    LABEL | COLUMN_NAME, 8, 0, 24 }, \
+	{ "NETNS",   RANK_NARROW,   FIG_NONE,       say_netns,   IF_ANY, 5, 0, 14 }
+#define POD(rank) \
+	{ "POD",     rank,          FIG_NONE,       say_pod,     IF_ANY, 3, 0, 20 }
+#define WORKLOAD \
+	{ "JOB",     RANK_STANDARD, FIG_NONE,       say_job,     LABEL | COLUMN_SPARSE, 3, 0, 14 }, \
+	POD(RANK_STANDARD)
 #define OWNER \
 	{ "PID",     RANK_NARROW,   FIG_PID,        say_pid,     COLUMN_FITS | COLUMN_NAME, 5, 0, 7 }, \
 	{ "COMMAND", RANK_ALWAYS,   FIG_NONE,       say_command, LABEL | COLUMN_NAME, 8, 0, 15 }
@@ -27,10 +34,19 @@
 	{ "ERR/s",   RANK_WIDE,     FIG_ERROR_RATE, NULL, COLUMN_ALARM, 6 }, \
 	{ "ERRORS",  RANK_ALWAYS,   FIG_ERRORS,     NULL, COLUMN_ALARM | COLUMN_WHOLE | COLUMN_FITS | (flags), 6, 0, 7 }, \
 	{ "STATUS",  RANK_NARROW,   FIG_URGENCY,    say_status, COLUMN_ALARM | COLUMN_LEFT, 11, 21, 40 }
+#define ACCOUNT \
+	LINK, \
+	{ "QPS",     RANK_STANDARD, FIG_QPS,        NULL, COLUMN_WHOLE | COLUMN_FITS, 3, 0, 6 }, \
+	{ "CNTN",    RANK_WIDER,    FIG_CNTN,       say_cntn, LABEL, 4, 0, 12 }, \
+	QP_TRAFFIC, \
+	FAULTS(COLUMN_FIRST_SORT)
+#define GROUP(title) \
+	{ title,     RANK_ALWAYS,   FIG_NONE,       say_group, LABEL | COLUMN_NAME | COLUMN_TAIL, 8, 0, 39 }
 
 static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 	[VIEW_LINKS] = {
 		LINK,
+		POD(RANK_WIDE),
 		{ "NETDEV",  RANK_WIDER,    FIG_NONE,    say_netdev, LABEL, 6, 0, 15 },
 		{ "SPEED",   RANK_STANDARD, FIG_SPEED,   NULL, 0, 5 },
 		{ "RX b/s",  RANK_ALWAYS,   FIG_RX_BITS, NULL, 0, 6 },
@@ -43,18 +59,17 @@ static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 		{ "TX PAUSE%", RANK_WIDE,   FIG_TX_PAUSE, NULL, COLUMN_SPARSE | COLUMN_TWIN, 9 },
 		FAULTS(0),
 	},
-	[VIEW_PROCESSES] = {
-		OWNER,
-		LINK,
-		{ "QPS",     RANK_STANDARD, FIG_QPS,  NULL, COLUMN_WHOLE | COLUMN_FITS, 3, 0, 6 },
-		{ "CNTN",    RANK_WIDER,    FIG_CNTN, say_cntn, LABEL, 4, 0, 12 },
-		QP_TRAFFIC,
-		FAULTS(COLUMN_FIRST_SORT),
-	},
+	[VIEW_PROCESSES] = { OWNER, WORKLOAD, ACCOUNT },
+	[VIEW_JOBS] = { GROUP("JOB"), ACCOUNT },
+	[VIEW_PODS] = { GROUP("POD"), ACCOUNT },
+	[VIEW_USERS] = { GROUP("USER"), ACCOUNT },
+	[VIEW_CGROUPS] = { GROUP("CGROUP"), ACCOUNT },
+	[VIEW_PEERS] = { GROUP("PEER"), ACCOUNT },
 	[VIEW_COUNTERS] = {
 		LINK,
 		{ "CNTN",    RANK_ALWAYS,   FIG_CNTN, say_cntn, COLUMN_FITS | COLUMN_NAME, 4, 0, 10 },
 		OWNER,
+		WORKLOAD,
 		{ "LQPN",    RANK_STANDARD, FIG_LQPN, say_lqpn, LABEL, 7, 0, 11 },
 		{ "QPS",     RANK_WIDER,    FIG_QPS,  NULL, COLUMN_WHOLE, 3 },
 		{ "TYPE",    RANK_WIDER,    FIG_NONE, say_qp_type, LABEL, 4, 0, 10 },
@@ -108,7 +123,9 @@ static int width_needed(const struct column *column, const entry_list *entries)
 	int width = column->least;
 
 	vec_for_each(entry, entries) {
-		wanted |= entry->figure[column->figure].certainty != FIGURE_ABSENT;
+		wanted = wanted ||
+			 (column->figure ? entry->figure[column->figure].certainty != FIGURE_ABSENT
+					 : strcmp(column_text(column, entry).text, "-") != 0);
 		if (column->flags & COLUMN_FITS) {
 			const int cell = paint_width(column_text(column, entry).text);
 

@@ -5,19 +5,20 @@
 
 #include "entry.h"
 
-#define COLUMNS_MAX 20
+#define COLUMNS_MAX 22
 
 enum column_flag {
 	COLUMN_NAME = 1 << 0,	/* says which row it is: highlighted, and sorted upwards first */
 	COLUMN_LEFT = 1 << 1,	/* aligned to the left */
 	COLUMN_FITS = 1 << 2,	/* as wide as its cells, within its limits */
 	COLUMN_WHOLE = 1 << 3,	/* a count, not a rate */
-	COLUMN_SPARSE = 1 << 4, /* left out while no row has its figure */
+	COLUMN_SPARSE = 1 << 4, /* left out while no row has its figure, or else its text */
 	COLUMN_ALARM = 1 << 5,	/* takes the look of its row's concern */
 	COLUMN_BAR = 1 << 6,
 	COLUMN_HISTORY = 1 << 7,
 	COLUMN_FIRST_SORT = 1 << 8,
-	COLUMN_TWIN = 1 << 9, /* the two of one rank are shown together or not at all */
+	COLUMN_TWIN = 1 << 9,  /* the two of one rank are shown together or not at all */
+	COLUMN_TAIL = 1 << 10, /* a text that is too long loses its start, not its end */
 };
 
 /* When a column gets its room. */

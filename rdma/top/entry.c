@@ -119,20 +119,21 @@ static void describe_link(struct entry *entry, const struct sample *sample)
 	}
 }
 
-static void describe_process(struct entry *entry)
+/* A process or a group. */
+static void describe_account(struct entry *entry)
 {
 	static const enum figure_id measured[] = { FIG_RX_BITS, FIG_TX_BITS, FIG_RX_PACKETS,
 						   FIG_TX_PACKETS, FIG_REQUESTS };
-	const struct row *process = &entry->row;
+	const struct row *account = &entry->row;
 
-	entry->figure[FIG_QPS] = figure_exact((double)(process->qps + process->uncounted));
-	if (process->cntns->count)
-		entry->figure[FIG_CNTN] = figure_exact(process->cntns->at[0]);
-	if (process->ended_ns)
+	entry->figure[FIG_QPS] = figure_exact((double)(account->qps + account->uncounted));
+	if (account->cntns->count)
+		entry->figure[FIG_CNTN] = figure_exact(account->cntns->at[0]);
+	if (account->ended_ns)
 		entry->condition = "ended";
-	if (!process->uncounted)
+	if (!account->uncounted)
 		return;
-	entry->condition = process->cntns->count ? "partly counted" : "not counted";
+	entry->condition = account->cntns->count ? "partly counted" : "not counted";
 	mark_incomplete(entry);
 	for (size_t i = 0; i < ARRAY_SIZE(measured); i++)
 		if (entry->figure[measured[i]].certainty)
@@ -166,8 +167,8 @@ static void describe(struct entry *entry, const struct sample *sample)
 		entry->figure[FIG_PID] = figure_exact(row->owner->pid);
 	if (row->by == BY_COUNTER)
 		describe_counter(entry);
-	else if (row->by == BY_PROCESS)
-		describe_process(entry);
+	else if (row->cntns)
+		describe_account(entry);
 	else
 		describe_link(entry, sample);
 	vec_for_each(trouble, &entry->trail.troubles) {
@@ -216,6 +217,12 @@ void entries_follow(entry_list *entries, const struct sample *sample, enum group
 	}
 	vec_free(&rows);
 	entries_free(&before);
+}
+
+void entries_mark_late(entry_list *entries)
+{
+	vec_for_each(entry, entries)
+		figure_add(&entry->figure[FIG_ERRORS], 0, false);
 }
 
 void entries_note_links(entry_list *entries, const struct sample *sample)

@@ -8,10 +8,21 @@
 enum view_id {
 	VIEW_LINKS,
 	VIEW_PROCESSES,
+	VIEW_JOBS,
+	VIEW_PODS,
+	VIEW_USERS,
+	VIEW_CGROUPS,
+	VIEW_PEERS,
 	VIEW_COUNTERS,
 	VIEW_DETAIL, /* the counters of one row of another view */
 	VIEW_COUNT,
 };
+
+/* Whether it is one of those that take turns in the second tab. */
+static inline bool view_is_of_owners(enum view_id id)
+{
+	return id >= VIEW_PROCESSES && id <= VIEW_PEERS;
+}
 
 enum certainty {
 	FIGURE_ABSENT, /* the row has no such thing */
@@ -100,6 +111,8 @@ static inline bool entry_is_late(const struct entry *entry)
  */
 void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
 		    bool was_read);
+/* For entries that were not followed from the start: their sums of errors lack what was before. */
+void entries_mark_late(entry_list *entries);
 /* For a tick that is not shown: keeps what became of each link's state and speed in it. */
 void entries_note_links(entry_list *entries, const struct sample *sample);
 void entries_free(entry_list *entries);

@@ -71,6 +71,8 @@ static void draw_cell(struct area cell, const struct column *column, const struc
 		draw_history(cell, entry);
 	else if ((column->flags & COLUMN_BAR) && figure_has_value(figure))
 		paint_bar(cell, figure->value);
+	else if (column->flags & COLUMN_TAIL)
+		paint_tail(cell, style, column_text(column, entry).text);
 	else if (column->flags & COLUMN_LEFT)
 		paint_text(&cell, style, column_text(column, entry).text);
 	else

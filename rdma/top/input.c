@@ -8,6 +8,7 @@
 #define CONTROL(letter) ((letter)&0x1f)
 #define ESCAPE 0x1b
 #define DELETE 0x7f
+#define OWNER_VIEWS (VIEW_PEERS - VIEW_PROCESSES + 1)
 #define FAR 1000000000L
 #define LIVE_INTERVAL_MAX_NS (60 * NS_PER_S)
 
@@ -154,12 +155,20 @@ static void go_back(struct top *top)
 
 static void switch_to(struct top *top, unsigned int tab)
 {
-	top->tab = tab % VIEW_DETAIL;
-	top->opened = false;
+	top_show(top, top_view_in_tab(top, tab % TAB_COUNT));
+}
+
+/* From another tab, the first press only shows the second. */
+static void regroup(struct top *top, unsigned int steps)
+{
+	const unsigned int next = (top->owners - VIEW_PROCESSES + steps) % OWNER_VIEWS;
+
+	top_show(top, top->tab == top->owners ? VIEW_PROCESSES + next : top->owners);
 }
 
 static void command(struct top *top, int key)
 {
+	const unsigned int tab = top->tab == VIEW_LINKS ? 0 : top->tab == top->owners ? 1 : 2;
 	struct view *view = top_view(top);
 
 	switch (key) {
@@ -169,10 +178,16 @@ static void command(struct top *top, int key)
 		switch_to(top, (unsigned int)(key - '1'));
 		break;
 	case '\t':
-		switch_to(top, top->tab + 1);
+		switch_to(top, tab + 1);
 		break;
 	case KEY_BTAB:
-		switch_to(top, top->tab + VIEW_DETAIL - 1);
+		switch_to(top, tab + TAB_COUNT - 1);
+		break;
+	case 'o':
+		regroup(top, 1);
+		break;
+	case 'O':
+		regroup(top, OWNER_VIEWS - 1);
 		break;
 	case KEY_RIGHT:
 	case 's':

@@ -154,6 +154,9 @@ static void fail_once_each(struct cli *cli, const error_list *problems)
 
 static int run(struct cli *cli, const struct request *request)
 {
+	/* No filter applies to a link's totals, so with one, top starts on the processes. */
+	const bool filtered = qp_filter_facts(&request->filter);
+	const enum grouping by = filtered && request->by == BY_LINK ? BY_PROCESS : request->by;
 	error_list problems = { 0 };
 	struct stat_error err;
 	struct top top;
@@ -168,7 +171,7 @@ static int run(struct cli *cli, const struct request *request)
 	if (terminal_check(&err))
 		return point_to_watch(cli, &err);
 	top_init(&top, view_open(cli, request, (struct demand){ 0 }, 0), request->interval_ns,
-		 request_replays(request));
+		 request_replays(request), filtered ? &request->filter : NULL, by);
 	if (top.replays ? start_replay(cli, &top) : start(cli, request, &top)) {
 		if (terminal_open(&err)) {
 			point_to_watch(cli, &err);

@@ -20,12 +20,11 @@ static int copy_compare(const void *a, const void *b)
 
 static copy_list copy_meters(const struct sample *sample)
 {
-	static const enum grouping groupings[] = { BY_LINK, BY_PROCESS, BY_COUNTER };
 	copy_list copies = { 0 };
 	row_list rows = { 0 };
 
-	for (size_t by = 0; by < ARRAY_SIZE(groupings); by++) {
-		rows_group(sample, groupings[by], &rows);
+	for (enum grouping by = 0; by < GROUPING_END; by++) {
+		rows_group(sample, by, &rows);
 		vec_for_each(row, &rows) {
 			for (size_t place = 0; place < row->meter_count; place++) {
 				struct meter *original = (struct meter *)row->meters[place];

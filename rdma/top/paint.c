@@ -189,6 +189,21 @@ void paint_right(struct area line, enum style style, const char *text)
 	paint_text(&line, style, text);
 }
 
+void paint_tail(struct area line, enum style style, const char *text)
+{
+	int excess = paint_width(text) - line.width, width;
+
+	if (excess > 0) {
+		put(&line, style, glyphs->cut, strlen(glyphs->cut));
+		/* A wide character or an escape can stand across the place of the cut. */
+		for (excess++;
+		     text[fit(text, excess, &width)] && paint_width(text) - width > line.width;)
+			excess++;
+		text += fit(text, excess, &width);
+	}
+	paint_text(&line, style, text);
+}
+
 void paint_paragraph(struct area *area, enum style style, const char *label, const char *text)
 {
 	for (bool first = true; text && *text && area->height; first = false) {

@@ -35,6 +35,8 @@ int paint_width(const char *text);
 void paint_text(struct area *line, enum style style, const char *text);
 void paint_format(struct area *line, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 void paint_right(struct area line, enum style style, const char *text);
+/* As paint_text(), but a text that is too long is cut at its start. */
+void paint_tail(struct area line, enum style style, const char *text);
 /* Wraps at spaces. The label hangs to the left of it; a NULL text paints nothing. */
 void paint_paragraph(struct area *area, enum style style, const char *label, const char *text);
 

@@ -30,7 +30,7 @@ static struct phrase facts_of(const struct entry *entry)
 		phrase_add(&facts, "%s", entry->source);
 	} else if (entry->row.counter) {
 		phrase_add(&facts, "lqpn %s", say_lqpn(entry).text);
-	} else if (entry->row.by == BY_PROCESS) {
+	} else if (entry->row.cntns) {
 		if (entry->row.cntns->count)
 			phrase_add(&facts, "cntn %s", say_cntn(entry).text);
 	} else if (link->has_state) {
@@ -64,22 +64,67 @@ static void draw_explanation(struct area *area, const struct counter_info *info)
 
 static void draw_owners(struct area *area, const struct row *row)
 {
-	struct phrase names = { "" };
-
-	if (row->by == BY_PROCESS && row->uncounted) {
+	if (row->cntns && row->uncounted) {
 		paint_paragraph(
 			area, STYLE_PLAIN, "",
 			say("%zu QP%s not counted:", row->uncounted, plural(row->uncounted)).text);
 		paint_paragraph(area, STYLE_STRONG, "  ", counting_advice(row).text);
 	}
-	if (!row->sharers || row->owner->kind != OWNER_SHARED)
+	if (row->owner && row->owner->kind == OWNER_SHARED && row->sharers)
+		paint_paragraph(area, STYLE_PLAIN, "Shared by: ", say_owners(row->sharers).text);
+}
+
+/* Whose the row is, beyond what its columns say. */
+static void draw_belonging(struct area *area, const struct row *row)
+{
+	const struct workload *workload = row->workload;
+	struct phrase facts = { "" };
+
+	if (row->group && row->sharers && row->sharers->count)
+		paint_paragraph(area, STYLE_PLAIN, "Of:    ", say_owners(row->sharers).text);
+	if (!workload)
 		return;
-	vec_for_each(sharer, row->sharers)
-		if (sharer->kind == OWNER_PROCESS)
-			phrase_add(&names, "%s (pid %u)", sharer->name, sharer->pid);
-		else
-			phrase_add(&names, "[%s]", sharer->name[0] ? sharer->name : "unknown");
-	paint_paragraph(area, STYLE_PLAIN, "Shared by: ", names.text);
+	if (workload->user[0])
+		phrase_add(&facts, "user %s", workload->user);
+	if (workload->job[0])
+		phrase_add(&facts, "job %s", workload->job);
+	if (workload->pod[0])
+		phrase_add(&facts, "pod %s",
+			   say_pod_of(workload->pod_namespace, workload->pod).text);
+	if (workload->container[0])
+		phrase_add(&facts, "container %.12s", workload->container);
+	if (workload->cgroup[0])
+		phrase_add(&facts, "cgroup %s", workload->cgroup);
+	paint_paragraph(area, STYLE_PLAIN, "Of:    ", facts.text);
+}
+
+/* Whether a counter that QP counters keep too grew of late, on a driver that can count QPs. */
+static bool can_be_located(const struct entry *entry)
+{
+	const struct sampled_link *link = entry->row.link;
+	const enum counter_family family =
+		link->driver.schema ? schema_family(link->driver.schema) : FAMILY_UNKNOWN;
+
+	if (entry->row.by == BY_LINK && family != FAMILY_MLX5 && family != FAMILY_IONIC)
+		return false;
+	vec_for_each(trouble, &entry->trail.troubles)
+		if ((trouble->info->class == CLASS_ERROR || trouble->info->class == CLASS_RETRY) &&
+		    !(trouble->info->flags & COUNTER_PORT_ONLY) &&
+		    (entry->row.by != BY_LINK || meter_find(&link->driver, trouble->name)))
+			return true;
+	return false;
+}
+
+static void draw_locate(struct area *area, const struct entry *entry)
+{
+	const struct link *link = &entry->row.link->link;
+	const char *netns = link->netns.name;
+
+	if (can_be_located(entry))
+		paint_paragraph(area, STYLE_PLAIN, "Whose: ",
+				say("rdmastat locate link " LINK_FMT "%s%s", LINK_ARG(link),
+				    netns[0] ? ", run in the namespace " : "", netns)
+					.text);
 }
 
 static void draw_troubles(struct area *area, const struct trail *trail)
@@ -132,7 +177,7 @@ static const char *reassurance(const struct entry *entry)
 	return "No recent trouble seen. Enter lists every counter.";
 }
 
-void pane_draw(struct area area, const struct entry *entry)
+void pane_draw(struct area area, const struct entry *entry, bool is_live)
 {
 	const struct row *row = &entry->row;
 	const struct stat_error *problem = row->trouble ? row->trouble->error : NULL;
@@ -154,12 +199,14 @@ void pane_draw(struct area area, const struct entry *entry)
 	draw_owners(&area, row);
 	if (row->age_ns)
 		paint_paragraph(&area, STYLE_PLAIN, "",
-				say("Some %s are %s old%s.",
-				    row->by == BY_PROCESS ? "figures" : "counters",
+				say("Some %s are %s old%s.", row->cntns ? "figures" : "counters",
 				    say_duration(row->age_ns).text,
 				    problem ? "" : ", to keep to the budget of firmware commands")
 					.text);
+	if (is_live)
+		draw_locate(&area, entry);
 	draw_troubles(&area, &entry->trail);
 	if (!entry->concern && row->meter_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "", reassurance(entry));
+	draw_belonging(&area, row);
 }

@@ -7,6 +7,6 @@
 #include "paint.h"
 
 enum style style_of_concern(enum concern concern);
-void pane_draw(struct area area, const struct entry *entry);
+void pane_draw(struct area area, const struct entry *entry, bool is_live);
 
 #endif

@@ -10,16 +10,18 @@
 #include "pane.h"
 #include "wording.h"
 
-/* With its title. The most is what the longest explanation takes in 80 columns. */
+/* With its title. The longest explanation takes this much in 80 columns, and a row says more. */
 #define PANE_LEAST 5
-#define PANE_MOST 9
+#define PANE_EXPLANATION 9
+#define PANE_MOST 12
 /* Fewer lines than these are better spent on rows alone. */
 #define PANE_NEEDS 10
-#define HINTS 8
+#define HINTS 9
 
 static const char *const help[][2] = {
 	{ "Keys", NULL },
 	{ "1 2 3  Tab", "links, processes, QP counters" },
+	{ "o  O", "sum tab 2 by process, job, pod, user, cgroup or peer" },
 	{ "Up Down  k j", "select a row; also PgUp, PgDn, Home or g, End or G" },
 	{ "Enter", "open the row: all of its counters, and what they mean" },
 	{ "Esc", "clear the filter, or close the row" },
@@ -37,7 +39,6 @@ static const char *const help[][2] = {
 	{ "ERRORS", "of a link: since top began; of QPs: since they were bound" },
 	{ "REQ/s  PAUSE%", "requests received; pause received (RX) or sent (TX), at worst" },
 	{ "GROWTH", "since top first read the counter" },
-	{ "", "" },
 	{ "A link's figures include its processes'. The manual is rdmastat-top(8).", NULL },
 };
 
@@ -72,7 +73,9 @@ static void draw_help(struct area area, struct top *top)
 
 static void draw_title(struct area line, const struct top *top)
 {
-	static const char *const titles[] = { "Links", "Processes", "QP counters" };
+	static const char *const titles[VIEW_DETAIL] = { "Links", "Processes",	"Jobs",
+							 "Pods",  "Users",	"Cgroups",
+							 "Peers", "QP counters" };
 	const struct tab *tab = &top->tabs[top->tab];
 	const int64_t step_ns = top_step_ns(top);
 	struct phrase pace = step_ns > 60 * NS_PER_S && top->replays
@@ -86,11 +89,13 @@ static void draw_title(struct area line, const struct top *top)
 	if ((tab->span_ns > step_ns * 2 && tab->span_ns > NS_PER_S) ||
 	    (top->replays && tab->span_ns && tab->span_ns < step_ns - step_ns / 4))
 		pace = say("mean of %s, %s", say_duration(tab->span_ns).text, pace.text);
-	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
+	for (unsigned int place = 0; place < TAB_COUNT; place++) {
+		const enum view_id id = top_view_in_tab(top, place);
+
 		if (id == top->tab)
-			paint_format(&line, STYLE_SELECTED, "[%u %s]", id + 1, titles[id]);
+			paint_format(&line, STYLE_SELECTED, "[%u %s]", place + 1, titles[id]);
 		else if (roomy)
-			paint_format(&line, STYLE_PLAIN, " %u %s ", id + 1, titles[id]);
+			paint_format(&line, STYLE_PLAIN, " %u %s ", place + 1, titles[id]);
 	}
 	area_take_columns(&line, 1);
 	if (top->paused && !top->replays)
@@ -180,6 +185,13 @@ static void draw_notices(struct area *area, const struct top *top)
 			paint_format(&line, STYLE_WARNING, "%zu links failed; ", failed);
 		paint_text(&line, STYLE_WARNING, first->what);
 	}
+	if (top->sample.filter && !top->opened) {
+		line = area_take_lines(area, 1);
+		paint_format(&line, STYLE_STRONG,
+			     top->tab == VIEW_LINKS ? "These are whole links, not only %s."
+						    : "Only %s.",
+			     qp_filter_phrase(top->sample.filter).text);
+	}
 	if (top->removed.text[0]) {
 		line = area_take_lines(area, 1);
 		paint_format(&line, STYLE_ERROR, "Removed: %s", top->removed.text);
@@ -202,7 +214,10 @@ static const char *why_empty(const struct top *top, const struct view *view)
 		return top->replays ? "This was not recorded." : NULL;
 	if (!top->sample.links.count)
 		return "There are no RDMA links.";
-	if (top->tab == VIEW_PROCESSES)
+	if (top->sample.filter)
+		return top->tab == VIEW_COUNTERS ? "No QP counter has such a QP."
+						 : "There is no such QP on these links.";
+	if (top->tab == top->owners)
 		return "No process has a QP on these links.";
 	if (top->replays)
 		return "There were no QP counters.";
@@ -213,7 +228,8 @@ static const char *why_empty(const struct top *top, const struct view *view)
 static int pane_height(const struct top *top, const struct view *view, int height)
 {
 	const int spare = height - 1 - (int)view->shown.count;
-	const int least = top->opened && height >= 2 * PANE_MOST ? PANE_MOST - 1 : PANE_LEAST;
+	const int least =
+		top->opened && height >= 2 * PANE_EXPLANATION ? PANE_EXPLANATION - 1 : PANE_LEAST;
 
 	if (height < PANE_NEEDS)
 		return 0;
@@ -234,25 +250,27 @@ static void draw_body(struct area area, struct top *top)
 	if (entry) {
 		table = area_take_lines(&area, area.height - pane_height(top, view, area.height));
 		grid_draw(table, view);
-		pane_draw(area, entry);
+		pane_draw(area, entry, !top->replays);
 		return;
 	}
 	grid_draw(area_take_lines(&area, 2), view);
 	paint_paragraph(&area, STYLE_PLAIN, "   ", why_empty(top, view));
 	area_take_lines(&area, 1);
 	if (top->opened && !view->entries.count && top_subject(top))
-		pane_draw(area, top_subject(top));
+		pane_draw(area, top_subject(top), !top->replays);
 }
 
 static void draw_footer(struct area line, struct top *top)
 {
 	static const char *const live_hints[HINTS][2] = {
-		{ "h", "help" }, { "q", "quit" },   { "Tab", "view" },	  { "Enter", "open" },
-		{ "s", "sort" }, { "/", "filter" }, { "Space", "pause" }, { "<>", "interval" },
+		{ "h", "help" },   { "q", "quit" },	 { "Tab", "view" },
+		{ "o", "by" },	   { "Enter", "open" },	 { "s", "sort" },
+		{ "/", "filter" }, { "Space", "pause" }, { "<>", "interval" },
 	};
 	static const char *const replay_hints[HINTS][2] = {
-		{ "h", "help" },    { "q", "quit" },	 { "t T", "step" }, { "b", "go to" },
-		{ "n", "episode" }, { "Space", "play" }, { "Tab", "view" }, { "Enter", "open" },
+		{ "h", "help" },   { "q", "quit" },    { "t T", "step" },
+		{ "b", "go to" },  { "n", "episode" }, { "Space", "play" },
+		{ "Tab", "view" }, { "o", "by" },      { "Enter", "open" },
 	};
 	const char *const(*hints)[2] = top->replays ? replay_hints : live_hints;
 	const struct view *view = top_view(top);
@@ -284,6 +302,8 @@ static void draw_footer(struct area line, struct top *top)
 		const bool back = top->opened && strcmp(hints[i][0], "Enter") == 0;
 		const char *key = back ? "Esc" : hints[i][0], *action = back ? "back" : hints[i][1];
 
+		if (strcmp(key, "o") == 0 && top->tab != top->owners)
+			continue;
 		if (paint_width(key) + 1 + paint_width(action) > left.width)
 			break;
 		paint_text(&left, STYLE_STRONG, key);

@@ -9,7 +9,12 @@
 /* A view is up to date without these. */
 #define PARTS_EXTRA (PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
-/* Both QP views keep the sums by process going, but only one needs the costly list of QPs. */
+#define PARTS_OF_OWNERS (PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS))
+#define GROUPINGS_OF_OWNERS                                                    \
+	(GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_POD) | GROUPING_BIT(BY_USER) | \
+	 GROUPING_BIT(BY_CGROUP))
+
+/* Every QP view keeps the sums by owner going, but that of the counters needs no list of QPs. */
 static const struct {
 	enum grouping by;
 	enum part_id counters; /* the part that its rates come from */
@@ -18,35 +23,51 @@ static const struct {
 	[VIEW_LINKS] = { BY_LINK, PART_DRIVER,
 			 PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) |
 				 PART_BIT(PART_PCIE) },
-	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS,
-			     PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) |
-				     PART_BIT(PART_SETTINGS) },
+	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS, PARTS_OF_OWNERS },
+	[VIEW_JOBS] = { BY_JOB, PART_COUNTERS, PARTS_OF_OWNERS },
+	[VIEW_PODS] = { BY_POD, PART_COUNTERS, PARTS_OF_OWNERS },
+	[VIEW_USERS] = { BY_USER, PART_COUNTERS, PARTS_OF_OWNERS },
+	[VIEW_CGROUPS] = { BY_CGROUP, PART_COUNTERS, PARTS_OF_OWNERS },
+	[VIEW_PEERS] = { BY_PEER, PART_COUNTERS, PARTS_OF_OWNERS },
 	[VIEW_COUNTERS] = { BY_COUNTER, PART_COUNTERS, PART_BIT(PART_COUNTERS) },
 };
 
-void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays)
+void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays,
+	      const struct qp_filter *filter, enum grouping by)
 {
 	*top = (struct top){
 		.source = source,
-		.sample.keep_ended_ns = TROUBLE_NS,
+		.sample = { .filter = filter,
+			    .keep_ended_ns = TROUBLE_NS,
+			    .groupings = GROUPINGS_OF_OWNERS },
+		.owners = VIEW_PROCESSES,
 		.interval_ns = interval_ns || replays ? interval_ns : NS_PER_S,
 		.replays = replays,
 		.paused = replays,
 	};
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_init(&top->views[id], id);
+	for (enum view_id id = 0; id < VIEW_DETAIL; id++)
+		if (needs[id].by == by)
+			top_show(top, id);
+	if (replays)
+		top->sample.groupings |= GROUPING_BIT(BY_PEER);
 	/* A recording costs the NIC nothing, so every view is kept up to date. */
 	for (enum view_id id = 0; replays && id < VIEW_DETAIL; id++)
-		source->demand.parts |= needs[id].parts;
+		source->demand.parts |= needs[id].parts | WITH_PEERS;
 }
 
 void top_restart(struct top *top)
 {
+	const struct sample fresh = { .filter = top->sample.filter,
+				      .keep_ended_ns = TROUBLE_NS,
+				      .groupings = top->sample.groupings };
+
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
 	means_withdraw(&top->playback.means);
 	sample_free(&top->sample);
-	top->sample = (struct sample){ .keep_ended_ns = TROUBLE_NS };
+	top->sample = fresh;
 	memset(top->tabs, 0, sizeof(top->tabs));
 }
 
@@ -58,6 +79,18 @@ void top_free(struct top *top)
 	sample_free(&top->sample);
 	tick_free(&top->playback.next);
 	top->source->close(top->source);
+}
+
+void top_show(struct top *top, enum view_id id)
+{
+	top->tab = id;
+	top->opened = false;
+	if (view_is_of_owners(id))
+		top->owners = id;
+	if (id == VIEW_PEERS && !(top->sample.groupings & GROUPING_BIT(BY_PEER))) {
+		top->sample.groupings |= GROUPING_BIT(BY_PEER);
+		top->peers_are_late = top->tabs[VIEW_COUNTERS].ticks;
+	}
 }
 
 struct view *top_view(struct top *top)
@@ -78,13 +111,22 @@ bool top_is_behind(const struct top *top)
 	const unsigned int parts = top->replays ? PART_BIT(needs[top->tab].counters)
 						: needs[top->tab].parts & ~PARTS_EXTRA;
 
-	return parts & ~top->parts;
+	return (parts & ~top->parts) || (top->tab == VIEW_PEERS && !top->tabs[VIEW_PEERS].ticks);
 }
 
 int64_t top_step_ns(const struct top *top)
 {
 	return top->interval_ns > top->playback.recorded_ns ? top->interval_ns
 							    : top->playback.recorded_ns;
+}
+
+/* Once peers have been shown they are read with all QP counters, to keep their sums going. */
+static unsigned int parts_wanted(const struct top *top)
+{
+	const bool with_peers =
+		top->tab != VIEW_LINKS && (top->sample.groupings & GROUPING_BIT(BY_PEER));
+
+	return needs[top->tab].parts | (with_peers ? WITH_PEERS : 0);
 }
 
 void top_demand(struct top *top)
@@ -95,12 +137,11 @@ void top_demand(struct top *top)
 	struct demand *demand = &top->source->demand;
 
 	/* A view that was read a moment ago waits, since a short interval gives wild rates. */
-	demand->now = !resting && behind &&
-		      (demand->now || demand->parts != needs[top->tab].parts) &&
+	demand->now = !resting && behind && (demand->now || demand->parts != parts_wanted(top)) &&
 		      (!tab->ticks || top->sample.time_ns - tab->time_ns >= soon_ns);
 	demand->interval_ns = resting ? 0 : behind || tab->ticks < 2 ? soon_ns : top->interval_ns;
 	if (!resting)
-		demand->parts = needs[top->tab].parts;
+		demand->parts = parts_wanted(top);
 }
 
 void top_follow_subject(struct top *top)
@@ -154,12 +195,16 @@ void top_apply(struct top *top, struct tick *tick)
 		const bool was_read = top->parts & PART_BIT(needs[id].counters);
 		struct tab *tab = &top->tabs[id];
 
+		if (id == VIEW_PEERS && !(sample->groupings & GROUPING_BIT(BY_PEER)))
+			continue;
 		if (was_read)
 			*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
 					     tab->ticks && !sample->rebooted
 						     ? sample->time_ns - tab->time_ns
 						     : 0 };
 		entries_follow(&top->views[id].entries, sample, needs[id].by, was_read);
+		if (id == VIEW_PEERS && top->peers_are_late)
+			entries_mark_late(&top->views[id].entries);
 		view_arrange(&top->views[id]);
 	}
 	if (top->opened)

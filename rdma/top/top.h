@@ -43,9 +43,11 @@ struct top {
 	struct playback playback;
 
 	struct view views[VIEW_COUNT];
-	enum view_id tab; /* never VIEW_DETAIL */
-	bool opened;	  /* the detail view is on top of it */
-	uint64_t subject; /* the id of the entry that it shows */
+	enum view_id tab;    /* never VIEW_DETAIL */
+	enum view_id owners; /* the view that the second tab holds */
+	bool peers_are_late; /* they cost firmware commands, so were not read from the start */
+	bool opened;	     /* the detail view is on top of it */
+	uint64_t subject;    /* the id of the entry that it shows */
 	struct phrase subject_name;
 
 	bool typing; /* keys go to the filter */
@@ -55,12 +57,22 @@ struct top {
 	bool done;
 };
 
-/* Takes over the source. */
-void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays);
+/* Takes over the source. `filter` must outlast it. It starts on the view of that grouping. */
+void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays,
+	      const struct qp_filter *filter, enum grouping by);
 /* Forgets the sample and the rows, and keeps how the user has arranged the views. */
 void top_restart(struct top *top);
 void top_free(struct top *top);
 
+#define TAB_COUNT 3
+
+static inline enum view_id top_view_in_tab(const struct top *top, unsigned int tab)
+{
+	return tab == 0 ? VIEW_LINKS : tab == 1 ? top->owners : VIEW_COUNTERS;
+}
+
+/* Closes the opened row, and shows that view. */
+void top_show(struct top *top, enum view_id id);
 struct view *top_view(struct top *top);
 /* The opened row, or NULL if it has gone. */
 const struct entry *top_subject(const struct top *top);

@@ -44,9 +44,44 @@ struct phrase say_figure(const struct figure *figure, bool whole)
 	return say("%s%s", amount_count(figure->value).text, more);
 }
 
+/* Long names of pods and cgroups differ at their ends, so that is the part to keep. */
+static struct phrase say_end_of(const char *text)
+{
+	const size_t room = sizeof(struct phrase) - 1, length = strlen(text);
+
+	return say("%s", length > room ? text + length - room : text);
+}
+
+struct phrase say_pod_of(const char *space, const char *name)
+{
+	char both[sizeof(struct group)];
+
+	snprintf(both, sizeof(both), "%s%s%s", space, space[0] ? "/" : "", name);
+	return say_end_of(both);
+}
+
+struct phrase say_owners(const owner_list *owners)
+{
+	struct phrase names = { "" };
+
+	vec_for_each(owner, owners)
+		if (owner->kind == OWNER_PROCESS)
+			phrase_add(&names, "%s (pid %u)", owner->name, owner->pid);
+		else
+			phrase_add(&names, "[%s]", owner->name[0] ? owner->name : "unknown");
+	return names;
+}
+
 struct phrase say_link(const struct entry *entry)
 {
 	return say(LINK_FMT, LINK_ARG(&entry->row.link->link));
+}
+
+struct phrase say_netns(const struct entry *entry)
+{
+	const char *name = entry->row.link->link.netns.name;
+
+	return say("%s", name[0] ? name : "-");
 }
 
 struct phrase say_netdev(const struct entry *entry)
@@ -74,6 +109,34 @@ struct phrase say_command(const struct entry *entry)
 	if (owner->kind == OWNER_PROCESS)
 		return say("%s", owner->name[0] ? owner->name : "?");
 	return say("(%s)", owner_kind_name(owner->kind));
+}
+
+struct phrase say_job(const struct entry *entry)
+{
+	const struct workload *workload = entry->row.workload;
+
+	return say("%s", workload && workload->job[0] ? workload->job : "-");
+}
+
+/* A link's pod is the one that has its namespace. */
+struct phrase say_pod(const struct entry *entry)
+{
+	const struct netns_label *netns = &entry->row.link->link.netns;
+	const struct workload *workload = entry->row.workload;
+
+	if (workload && workload->pod[0])
+		return say_pod_of(workload->pod_namespace, workload->pod);
+	return !workload && netns->pod[0] ? say_pod_of(netns->pod_namespace, netns->pod) : say("-");
+}
+
+struct phrase say_group(const struct entry *entry)
+{
+	const struct group *group = entry->row.group;
+
+	if (!group)
+		return say("-");
+	return group->kind == GROUP_NAMED ? say_pod_of(group->pod_namespace, group->name)
+					  : say("(%s)", group_kind_name(group->kind));
 }
 
 struct phrase say_cntn(const struct entry *entry)
@@ -125,15 +188,18 @@ struct phrase say_status(const struct entry *entry)
 
 struct phrase say_identity(const struct entry *entry)
 {
-	struct phrase owner = say_command(entry);
+	const struct row *row = &entry->row;
+	struct phrase owner = row->group ? group_phrase(row->group) : say_command(entry);
+	struct phrase link = say_link(entry);
 
+	if (row->link->link.netns.name[0])
+		link = say("%s in %s", link.text, say_netns(entry).text);
 	if (figure_has_value(&entry->figure[FIG_PID]))
 		owner = say("%s (pid %s)", owner.text, say_pid(entry).text);
-	if (entry->row.counter)
+	if (row->counter)
 		return say("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
-			   say_link(entry).text);
-	return entry->row.by == BY_PROCESS ? say("%s on %s", owner.text, say_link(entry).text)
-					   : say_link(entry);
+			   link.text);
+	return row->cntns ? say("%s on %s", owner.text, link.text) : link;
 }
 
 struct phrase say_name(const struct entry *entry)
