@@ -11,4 +11,11 @@ int mrs_read(struct host *host, const struct link *link, const range_list *mrns,
 	     struct stat_error *err);
 void mrs_free(mr_list *mrs);
 
+/*
+ * Who registered each of the device's `mrs`, in their order; all zeros where the kernel does not
+ * say. The caller frees the array, after an error too. It costs the firmware nothing.
+ */
+int mr_creators_read(struct host *host, const struct link *link, const mr_list *mrs,
+		     struct creator **creators, struct stat_error *err);
+
 #endif

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/mrs.h"
 
+#include <bsd/string.h>
+#include <libmnl/libmnl.h>
+
 #include "kernel/table.h"
 
 /* Up to this many MRs, asking for each is cheaper than listing all of a busy device's. */
@@ -89,4 +92,82 @@ void mrs_free(mr_list *mrs)
 	vec_for_each(mr, mrs)
 		values_free(&mr->values);
 	vec_free(mrs);
+}
+
+/* The statistics do not tell an MR's creator; the kernel's list of resources does. */
+struct creator_lookup {
+	uint32_t dev;
+	const mr_list *mrs;
+	struct creator *creators;
+	id_list missing;
+	int error;
+};
+
+static int take_creator(void *context, struct span entry, uint32_t *id)
+{
+	const struct creator_lookup *lookup = context;
+	struct creator creator = { 0 };
+	const struct mr *mr = NULL;
+
+	for (const struct nlattr *attr = (const void *)entry.at;
+	     mnl_attr_ok(attr, (int)(entry.end - (const char *)attr)); attr = mnl_attr_next(attr)) {
+		const uint16_t type = mnl_attr_get_type(attr);
+
+		if (type == RDMA_NLDEV_ATTR_RES_MRN && !mnl_attr_validate(attr, MNL_TYPE_U32)) {
+			*id = mnl_attr_get_u32(attr);
+			mr = vec_find(lookup->mrs, id, id_compare);
+		} else if (type == RDMA_NLDEV_ATTR_RES_PID &&
+			   !mnl_attr_validate(attr, MNL_TYPE_U32)) {
+			creator.tid = mnl_attr_get_u32(attr);
+		} else if (type == RDMA_NLDEV_ATTR_RES_KERN_NAME &&
+			   !mnl_attr_validate(attr, MNL_TYPE_NUL_STRING)) {
+			strlcpy(creator.module, mnl_attr_get_str(attr), sizeof(creator.module));
+		}
+	}
+	if (mr)
+		lookup->creators[mr - lookup->mrs->at] = creator;
+	return 0;
+}
+
+static void build_creator(void *context, size_t i, struct nl_request *request)
+{
+	const struct creator_lookup *lookup = context;
+
+	mnl_attr_put_u32(request_for(request, RDMA_NLDEV_CMD_RES_MR_GET, lookup->dev, 0),
+			 RDMA_NLDEV_ATTR_RES_MRN, lookup->missing.at[i]);
+}
+
+static void answer_creator(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	struct creator_lookup *lookup = context;
+	uint32_t id = lookup->missing.at[i];
+
+	if (!error)
+		take_creator(lookup, span_of_message(reply), &id);
+	else if (error != -ENOENT)
+		lookup->error = error;
+}
+
+int mr_creators_read(struct host *host, const struct link *link, const mr_list *mrs,
+		     struct creator **creators, struct stat_error *err)
+{
+	struct creator_lookup lookup = { link->dev, mrs, xcalloc(mrs->count, sizeof(**creators)) };
+	struct table_dump table = {
+		RDMA_NLDEV_ATTR_RES_MR, take_creator, &lookup, UINT32_MAX, { 0 }
+	};
+	struct nl_request request;
+
+	*creators = lookup.creators;
+	if (mrs->count > ASK_EACH_MAX)
+		lookup.error = table_dump(
+			&host->nl, request_for(&request, RDMA_NLDEV_CMD_RES_MR_GET, link->dev, 0),
+			&table);
+	for (size_t i = 0; !lookup.error && i < mrs->count; i++)
+		if (!lookup.creators[i].tid && !lookup.creators[i].module[0])
+			vec_push(&lookup.missing, mrs->at[i].mrn);
+	nl_ask_all(&host->nl, &(struct nl_batch){ lookup.missing.count, build_creator,
+						  answer_creator, &lookup });
+	vec_free(&lookup.missing);
+	vec_free(&table.doubtful);
+	return lookup.error ? link_error(host, link, lookup.error, "list the MRs of", err) : 0;
 }

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Shell completion: the grammar's words, and the names that this host has now. */
+#include <stdio.h>
+
 #include "cli/help.h"
 #include "flow/flow_words.h"
 #include "kernel/link_names.h"
@@ -99,20 +101,39 @@ static void add_cgroups(glob_list *words, const char *cgroups)
 	}
 }
 
+/* A pod is offered with and without its namespace. */
+static void add_of_workload(glob_list *words, enum offer what, const struct thread *thread)
+{
+	const struct workload workload = thread_workload(thread);
+	const char *name = what == OFFER_JOBS	? workload.job
+			   : what == OFFER_PODS ? workload.pod
+						: workload.user;
+	char both[sizeof(workload.pod_namespace) + sizeof(workload.pod)];
+
+	if (name[0])
+		vec_push(words, xstrndup(name, strlen(name)));
+	if (what == OFFER_PODS && workload.pod_namespace[0]) {
+		snprintf(both, sizeof(both), "%s/%s", workload.pod_namespace, workload.pod);
+		vec_push(words, xstrndup(both, sizeof(both)));
+	}
+}
+
 static void add_of_qp(glob_list *words, enum offer what, struct procs *procs, const struct qp *qp)
 {
 	const struct thread thread = thread_of(procs, &qp->creator);
 
 	if (what == OFFER_LQPNS)
 		add_number(words, qp->lqpn);
+	else if (what == OFFER_COMMS && thread.owner.name[0])
+		vec_push(words, xstrndup(thread.owner.name, sizeof(thread.owner.name)));
 	else if (thread.owner.kind != OWNER_PROCESS || !thread.owner.name[0])
 		return;
 	else if (what == OFFER_PIDS)
 		add_number(words, thread.owner.pid);
-	else if (what == OFFER_COMMS)
-		vec_push(words, xstrndup(thread.owner.name, sizeof(thread.owner.name)));
-	else
+	else if (what == OFFER_CGROUPS)
 		add_cgroups(words, thread.cgroups);
+	else
+		add_of_workload(words, what, &thread);
 }
 
 static int word_compare(const void *a, const void *b)

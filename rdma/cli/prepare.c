@@ -5,6 +5,7 @@
 
 #include "cli/grammar.h"
 #include "kernel/link_names.h"
+#include "kernel/mrs.h"
 #include "kernel/qps.h"
 #include "kernel/users.h"
 #include "kernel/workloads.h"
@@ -41,26 +42,57 @@ static bool names_only_visible(struct procs *procs, const range_list *pids)
 	return true;
 }
 
-/* The command itself reports links and QPs that cannot be listed. */
-static size_t count_hidden_qps(struct host *host, const struct request *request)
+static size_t count_hidden_qps(struct host *host, const struct request *request,
+			       const struct link *link)
 {
 	const struct qp_filter others = { .lqpn = request->filter.lqpn,
 					  .types = request->filter.types };
+	struct stat_error err;
+	qp_list qps = { 0 };
+	size_t hidden = 0;
+
+	qps_read(host, link, &qps, &err);
+	vec_for_each(qp, &qps)
+		hidden += qp_filter_passes(&others, qp->lqpn, qp->type, NULL) &&
+			  thread_is_hidden(&host->procs, qp->creator.tid);
+	vec_free(&qps);
+	return hidden;
+}
+
+static size_t count_hidden_mrs(struct host *host, const struct request *request,
+			       const struct link *link)
+{
+	struct creator *creators;
+	struct stat_error err;
+	mr_list mrs = { 0 };
+	size_t hidden = 0;
+
+	mrs_read(host, link, &request->mrn, &mrs, &err);
+	mr_creators_read(host, link, &mrs, &creators, &err);
+	for (size_t i = 0; i < mrs.count; i++)
+		hidden += thread_is_hidden(&host->procs, creators[i].tid);
+	free(creators);
+	mrs_free(&mrs);
+	return hidden;
+}
+
+static bool is_about_mrs(const struct request *request)
+{
+	return strchr((const char *)request->command->keywords, KW_MRN);
+}
+
+/* The command itself reports links, QPs and MRs that cannot be listed. */
+static size_t count_hidden(struct host *host, const struct request *request)
+{
+	const bool of_mrs = is_about_mrs(request);
 	error_list problems = { 0 };
 	link_list links = { 0 };
 	size_t hidden = 0;
 
 	links_select(host, &request->links, &links, &problems);
-	vec_for_each(link, &links) {
-		struct stat_error err;
-		qp_list qps = { 0 };
-
-		qps_read(host, link, &qps, &err);
-		vec_for_each(qp, &qps)
-			hidden += qp_filter_passes(&others, qp->lqpn, qp->type, NULL) &&
-				  thread_is_hidden(&host->procs, qp->creator.tid);
-		vec_free(&qps);
-	}
+	for (size_t i = 0; i < links.count; i += of_mrs ? links_of_device(&links, i) : 1)
+		hidden +=
+			(of_mrs ? count_hidden_mrs : count_hidden_qps)(host, request, &links.at[i]);
 	vec_free(&links);
 	vec_free(&problems);
 	return hidden;
@@ -70,26 +102,26 @@ static size_t count_hidden_qps(struct host *host, const struct request *request)
 static int check_processes(struct cli *cli, const struct request *request, struct stat_error *err)
 {
 	const struct qp_filter *filter = &request->filter;
-	const unsigned int flags = request->command->flags;
+	const bool names_owners =
+		(request->command->flags & COMMAND_OWNERS) || request_has(request, KW_OWNER);
 	const bool depends = qp_filter_asks_for_process(filter) || request_has(request, KW_BY);
 	size_t hidden;
 
-	if (filter->kernel_only || (!depends && !(flags & COMMAND_OWNERS)) || !procs_are_hidden() ||
+	if (filter->kernel_only || (!depends && !names_owners) || !procs_are_hidden() ||
 	    names_only_visible(&cli->host.procs, &filter->pid))
 		return 0;
-	hidden = depends ? count_hidden_qps(&cli->host, request) : 0;
+	hidden = depends ? count_hidden(&cli->host, request) : 0;
 	if (hidden) {
 		error_set(err, EACCES,
-			  "cannot see the processes of %zu QP%s: /proc hides those of other users "
+			  "cannot see the processes of %zu %s%s: /proc hides those of other users "
 			  "(hidepid)",
-			  hidden, plural(hidden));
+			  hidden, is_about_mrs(request) ? "MR" : "QP", plural(hidden));
 		return error_hint(err, HIDEPID_HINT "; \"pid\" works for your own");
 	}
-	if (flags & COMMAND_OWNERS) {
+	if (names_owners) {
 		error_set(err, EACCES,
 			  "cannot see other users' processes: /proc hides them (hidepid), so they "
-			  "have "
-			  "no name or cgroup here, and each thread passes for a process");
+			  "have no name, job or user here, and each thread passes for a process");
 		error_hint(err, HIDEPID_HINT);
 		cli_warn(cli, err);
 	}
