@@ -3,6 +3,7 @@
  * /proc/labhca: each write is one command, and the same descriptor then reads its answer or the
  * reason for its failure. Words are split at tabs, or at spaces if there is no tab.
  */
+#include <linux/inet.h>
 #include <linux/proc_fs.h>
 #include <linux/rtnetlink.h>
 
@@ -148,6 +149,43 @@ static int cmd_speed(struct lab_request *req)
 
 	if (parse_number(req, req->word[0], U32_MAX, &gbps) || lab_set_speed(req->port, gbps))
 		return answer(req, -EINVAL, "no speed %s", req->word[0]);
+	return 0;
+}
+
+/* The first GID stays, since QPs refer to it. */
+static int cmd_address(struct lab_request *req)
+{
+	union ib_gid gid[LAB_GIDS] = { req->port->gid[0] }, *next = gid + 1;
+	u64 lid = 0;
+
+	for (char **word = req->word; *word; word++) {
+		if (strstarts(*word, "lid:")) {
+			if (parse_number(req, *word + 4, U16_MAX, &lid))
+				return -EINVAL;
+			continue;
+		}
+		if (next == gid + LAB_GIDS)
+			return answer(req, -ENOSPC, "too many addresses");
+		if (in4_pton(*word, -1, next->raw + 12, -1, NULL))
+			next->raw[10] = next->raw[11] = 0xff;
+		else if (!in6_pton(*word, -1, next->raw, -1, NULL))
+			return answer(req, -EINVAL, "bad address %s", *word);
+		next++;
+	}
+	req->port->lid = lid;
+	memcpy(req->port->gid, gid, sizeof(gid));
+	lab_announce_gids(req->port);
+	return 0;
+}
+
+static int cmd_context(struct lab_request *req)
+{
+	static const char *const framings[] = { "wrapped", "bare", "garbage", "off" };
+	int i = match_string(framings, ARRAY_SIZE(framings), req->word[0]);
+
+	if (i < 0)
+		return answer(req, i, "no framing %s", req->word[0]);
+	WRITE_ONCE(req->dev->context, i);
 	return 0;
 }
 
@@ -324,6 +362,8 @@ static const struct command {
 	{ "reset", cmd_reset, DEVICE, 0, 0, "DEV" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },
 	{ "speed", cmd_speed, PORT, 1, 1, "DEV/PORT GBPS" },
+	{ "address", cmd_address, PORT, 0, LAB_GIDS, "DEV/PORT [IP|GID|lid:N]..." },
+	{ "context", cmd_context, DEVICE, 1, 1, "DEV wrapped|bare|garbage|off" },
 	{ "failover", cmd_failover, PORT, 0, 0, "DEV/PORT" },
 	{ "pfc", cmd_pfc, PORT, 1, 1, "DEV/PORT all|none|PRIORITY[,PRIORITY]..." },
 	{ "fault", cmd_fault, DEVICE, 1, 2, "DEV { NAME [VALUE|off] | clear }" },

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The module's life, and devices: plugging, unplugging, identity and link state. */
 #include <linux/rtnetlink.h>
+#include <rdma/ib_cache.h>
 #include <rdma/mlx5-abi.h>
 
 #include "labhca.h"
@@ -56,7 +57,9 @@ static int query_port(struct ib_device *ib, lab_port_num num, struct ib_port_att
 	attr->max_mtu = attr->active_mtu = IB_MTU_4096;
 	attr->active_width = port->width;
 	attr->active_speed = port->speed;
-	attr->gid_tbl_len = attr->pkey_tbl_len = 1;
+	attr->lid = port->lid;
+	attr->gid_tbl_len = LAB_GIDS;
+	attr->pkey_tbl_len = 1;
 	return 0;
 }
 
@@ -65,7 +68,7 @@ static enum rdma_link_layer get_link_layer(struct ib_device *ib, lab_port_num po
 	return to_lab(ib)->kind->link_layer;
 }
 
-/* Claims neither RoCE nor a MAD interface, which would bring in GID tables and QPs 0 and 1. */
+/* Claims neither RoCE nor a MAD interface, which would bring in netdevs' GIDs and QPs 0 and 1. */
 static int get_port_immutable(struct ib_device *ib, lab_port_num port,
 			      struct ib_port_immutable *imm)
 {
@@ -73,13 +76,14 @@ static int get_port_immutable(struct ib_device *ib, lab_port_num port,
 		imm->core_cap_flags = RDMA_CORE_CAP_PROT_IB;
 	else if (get_link_layer(ib, port) == IB_LINK_LAYER_ETHERNET)
 		imm->core_cap_flags = RDMA_CORE_PORT_RAW_PACKET;
-	imm->gid_tbl_len = imm->pkey_tbl_len = 1;
+	imm->gid_tbl_len = LAB_GIDS;
+	imm->pkey_tbl_len = 1;
 	return 0;
 }
 
 static int query_gid(struct ib_device *ib, lab_port_num port, int index, union ib_gid *gid)
 {
-	memset(gid, 0, sizeof(*gid));
+	*gid = to_lab_port(ib, port)->gid[index];
 	return 0;
 }
 
@@ -141,6 +145,27 @@ void lab_set_state(struct lab_port *port, enum ib_port_state state)
 	ib_dispatch_event(&event);
 }
 
+/* Returns when ib_core, which does that in the background, has read the table again. */
+void lab_announce_gids(struct lab_port *port)
+{
+	struct ib_event event = {
+		.device = &port->dev->ib,
+		.element.port_num = port->num,
+		.event = IB_EVENT_GID_CHANGE,
+	};
+
+	ib_dispatch_event(&event);
+	for (int i = 0, tries = 0; i < LAB_GIDS && tries < 1000; tries++) {
+		union ib_gid cached = {};
+
+		rdma_query_gid(&port->dev->ib, port->num, i, &cached);
+		if (memcmp(&cached, &port->gid[i], sizeof(cached)))
+			msleep(1);
+		else
+			i++;
+	}
+}
+
 int lab_set_speed(struct lab_port *port, u32 gbps)
 {
 	static const struct {
@@ -195,6 +220,7 @@ static void set_ops(struct lab_dev *dev)
 		ib_set_device_ops(&dev->ib, &lab_optional_stats_ops);
 		ib_set_device_ops(&dev->ib, &lab_mr_stats_ops);
 		ib_set_device_ops(&dev->ib, &lab_flow_ops);
+		ib_set_device_ops(&dev->ib, &lab_context_ops);
 	}
 	if (features & LAB_PMA)
 		ib_set_device_ops(&dev->ib, &lab_pma_ops);
@@ -260,6 +286,9 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 		port->dev = dev;
 		port->num = port - dev->port + 1;
 		port->state = IB_PORT_ACTIVE;
+		port->gid[0].global.subnet_prefix = cpu_to_be64(0xfe80ULL << 48);
+		port->gid[0].global.interface_id =
+			cpu_to_be64(0x0200000000000000ULL | dev->slot << 16 | port->num);
 		port->pause_priorities = U8_MAX;
 		lab_set_speed(port, 100);
 		for (int i = 0; i < LAB_FLOW_TABLES; i++)

@@ -15,6 +15,7 @@
 #include "compat.h"
 
 #define LAB_MAX_PORTS 4
+#define LAB_GIDS 4
 #define LAB_MAX_STATS 192
 #define LAB_PMA_STATS 21
 #define LAB_ETH_STATS 176
@@ -68,6 +69,14 @@ enum lab_fault {
 };
 #define LAB_ALWAYS U32_MAX
 
+/* What a raw request for a QP gets. */
+enum lab_context {
+	CONTEXT_WRAPPED, /* the reply to QUERY_QP, with the context in it */
+	CONTEXT_BARE,
+	CONTEXT_GARBAGE,
+	CONTEXT_OFF,
+};
+
 struct lab_port {
 	struct lab_dev *dev;
 	u32 num;
@@ -75,6 +84,8 @@ struct lab_port {
 	u8 width;
 	u16 speed;
 	u32 gbps;
+	u16 lid;
+	union ib_gid gid[LAB_GIDS];
 	struct net_device *netdev;  /* the one that the port reports */
 	struct net_device *standby; /* the bond's other member, made on first use */
 	u8 pause_priorities;	    /* a bit for each that has pause enabled; under the RTNL */
@@ -96,6 +107,7 @@ struct lab_dev {
 	u64 hw[LAB_MAX_STATS]; /* the whole device's counters */
 	struct lab_pci *pci;   /* or NULL */
 	u32 fault[NUM_FAULTS];
+	enum lab_context context;
 	struct mutex lock; /* keeps the entries of qps, sets and mrs alive */
 	struct xarray qps, sets;
 	struct list_head mrs;
@@ -109,6 +121,9 @@ struct lab_qp {
 	struct ib_qp ib;
 	enum ib_qp_state state;
 	u32 dest_qpn;
+	u16 dest_lid;
+	bool has_grh;
+	union ib_gid dest_gid;
 	struct counter_set *set; /* NULL while unbound; under the device's lock */
 	u64 *value;		 /* ionic only: all that the QP has ever seen */
 	struct list_head kernel_node;
@@ -156,6 +171,9 @@ extern const struct kernel_param_ops lab_tally_ops;
 	static atomic_long_t name; \
 	module_param_cb(name, &lab_tally_ops, &name, 0644)
 
+/* context.c */
+extern const struct ib_device_ops lab_context_ops;
+
 /* control.c */
 int lab_control_init(void);
 void lab_control_exit(void);
@@ -166,6 +184,7 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 void lab_unplug(struct lab_dev *dev);
 struct lab_dev *lab_find_dev(const char *name);
 void lab_set_state(struct lab_port *port, enum ib_port_state state);
+void lab_announce_gids(struct lab_port *port);
 int lab_set_speed(struct lab_port *port, u32 gbps);
 
 /* flow.c */

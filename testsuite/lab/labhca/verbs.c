@@ -126,6 +126,11 @@ static int modify_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask, struct
 		to_lab_qp(qp)->state = attr->qp_state;
 	if (mask & IB_QP_DEST_QPN)
 		to_lab_qp(qp)->dest_qpn = attr->dest_qp_num;
+	if (mask & IB_QP_AV) {
+		to_lab_qp(qp)->dest_lid = rdma_ah_get_dlid(&attr->ah_attr);
+		to_lab_qp(qp)->has_grh = rdma_ah_get_ah_flags(&attr->ah_attr) & IB_AH_GRH;
+		to_lab_qp(qp)->dest_gid = rdma_ah_read_grh(&attr->ah_attr)->dgid;
+	}
 	return 0;
 }
 
