@@ -10,6 +10,7 @@
 struct binding {
 	struct link link;
 	uint32_t cntn;	   /* CNTN_NEW until the kernel has chosen */
+	struct peer peer;  /* with by_peer, that of its QPs */
 	id_list wanted;	   /* sorted */
 	id_list bound;	   /* by this command */
 	id_list present;   /* named QPs that were on the counter already */
@@ -26,11 +27,12 @@ struct bind {
 	const link_list *links;
 	const struct qp_filter *filter; /* with `lqpn` set, the links are of one device */
 	uint32_t cntn;			/* or CNTN_NEW */
-	bool each;
+	bool each, by_peer;
 	/* out */
 	VEC(struct binding) bindings; /* those of one link are adjacent */
 	struct bind_skips skipped;
-	bool waits_for_rts; /* a QP is in INIT or RTR */
+	struct stat_error unknown_peers; /* with by_peer; its cause is 0 if all are known */
+	bool waits_for_rts;		 /* a QP is in INIT or RTR */
 };
 
 int bind_plan(struct host *host, struct bind *bind, struct stat_error *err);

@@ -8,6 +8,7 @@
 #define DECODE_H
 
 #include "kernel/nldev.h"
+#include "model/peer.h"
 
 /* A run of attributes: a message's payload, or a nest's. */
 struct span {
@@ -22,6 +23,15 @@ struct last_reply {
 	id_list value_offsets;
 };
 
+/* What rdma_cm knows of a connection, or of a listener. */
+struct connection {
+	uint32_t lqpn; /* 0 if it has no QP */
+	uint32_t id, port;
+	uint8_t type, state;
+	struct creator creator;
+	struct peer peer;
+};
+
 void last_reply_free(struct last_reply *last);
 
 struct span span_of_message(const struct nlmsghdr *message);
@@ -30,6 +40,9 @@ int decode_device(struct span span, struct device *device);
 int decode_port_state(struct span span, struct port_state *state);
 int decode_qp_mode(struct span span, struct qp_mode *mode);
 int decode_qp(struct span span, struct qp *qp);
+int decode_connection(struct span span, struct connection *connection);
+/* The driver's own bytes, in the reply to a raw request. */
+int decode_raw(struct span span, struct span *raw);
 /* The id in the reply to a bind. */
 int decode_cntn(struct span span, uint32_t *cntn);
 /* The number of QPs in the reply to RES_GET. */

@@ -8,6 +8,8 @@
 
 /* Enumerators cannot be tested for, so what older headers lack has names of our own. */
 enum {
+	NLDEV_CMD_RES_QP_GET_RAW = 19,		 /* Linux 5.9 */
+	NLDEV_ATTR_RES_RAW = 85,		 /* Linux 5.9 */
 	NLDEV_CMD_STAT_GET_STATUS = 24,		 /* Linux 5.16 */
 	NLDEV_ATTR_STAT_HWCOUNTER_INDEX = 94,	 /* Linux 5.16 */
 	NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC = 95,	 /* Linux 5.16 */
@@ -18,6 +20,8 @@ enum {
 struct nlmsghdr *request_devices(struct nl_request *request);
 struct nlmsghdr *request_for(struct nl_request *request, int command, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn);
+struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, uint32_t port,
+				    uint32_t lqpn);
 struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev);
 struct nlmsghdr *request_mr(struct nl_request *request, uint32_t dev, uint32_t mrn);
 struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port);

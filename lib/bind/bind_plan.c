@@ -3,6 +3,7 @@
 #include "bind/bind.h"
 
 #include "kernel/modes.h"
+#include "kernel/peers.h"
 
 /* A longer list is first compared with the number of QPs, so that a vast range fails at once. */
 #define LIST_UNCHECKED_MAX 4096
@@ -18,6 +19,7 @@ struct candidate {
 	struct owner owner;
 	uint32_t lqpn;
 	bool alone; /* the kernel lets a QP in RESET have a new counter, but not join one */
+	struct peer peer;
 };
 
 typedef VEC(struct candidate) candidate_list;
@@ -147,10 +149,17 @@ static bool is_hidden(const struct plan *plan, const struct link *link, uint32_t
 	return ret == -EINVAL;
 }
 
+static int group_compare(const struct candidate *left, const struct candidate *right)
+{
+	const int order = owner_compare(&left->owner, &right->owner);
+
+	return order ? order : peer_compare(&left->peer, &right->peer);
+}
+
 static int candidate_compare(const void *a, const void *b)
 {
 	const struct candidate *left = a, *right = b;
-	const int order = owner_compare(&left->owner, &right->owner);
+	const int order = group_compare(left, right);
 
 	return order ? order : COMPARE(left->lqpn, right->lqpn);
 }
@@ -163,9 +172,10 @@ static void group_on_new_counters(struct bind *bind, const struct binding *blank
 		const struct candidate *candidate = &candidates->at[i];
 
 		if (!i || bind->each || candidate->alone || candidate[-1].alone ||
-		    owner_compare(&candidate->owner, &candidate[-1].owner) != 0 ||
+		    group_compare(candidate, &candidate[-1]) != 0 ||
 		    vec_last(&bind->bindings)->wanted.count == COUNTER_QPS_SAFE)
 			vec_push(&bind->bindings, *blank);
+		vec_last(&bind->bindings)->peer = candidate->peer;
 		vec_push(&vec_last(&bind->bindings)->wanted, candidate->lqpn);
 	}
 }
@@ -181,7 +191,12 @@ static const struct qp_counter *find_counter(const counter_list *counters, uint3
 static int check_room(const struct plan *plan, const struct link *link,
 		      const struct qp_counter *counter, size_t more)
 {
-	if (counter->oversized)
+	if (counter->kept)
+		error_set(plan->err, EBUSY,
+			  "counter %u of " LINK_FMT
+			  " belongs to \"qp follow\", and counts for its owner alone",
+			  counter->id, LINK_ARG(link));
+	else if (counter->oversized)
 		error_set(plan->err, EMSGSIZE,
 			  "counter %u of " LINK_FMT
 			  " already has more QPs than the kernel can report",
@@ -205,6 +220,7 @@ struct port_plan {
 	holding_list holdings;
 	const struct qp_counter *oversized, *target;
 	candidate_list candidates;
+	qp_list chosen; /* the QP of each candidate */
 };
 
 static int consider_qp(const struct plan *plan, struct port_plan *port, const struct qp *qp)
@@ -230,8 +246,11 @@ static int consider_qp(const struct plan *plan, struct port_plan *port, const st
 		return error_prefix(plan->err, "QP %u is already bound", qp->lqpn);
 	}
 	plan->bind->waits_for_rts |= qp->state == QP_STATE_INIT || qp->state == QP_STATE_RTR;
-	vec_push(&port->candidates, (struct candidate){ owner_of(&plan->host->procs, &qp->creator),
-							qp->lqpn, !qp->port });
+	vec_push(&port->candidates,
+		 (struct candidate){ .owner = owner_of(&plan->host->procs, &qp->creator),
+				     .lqpn = qp->lqpn,
+				     .alone = !qp->port });
+	vec_push(&port->chosen, *qp);
 	return check_port(plan, link, qp);
 }
 
@@ -269,6 +288,23 @@ static int survey_port(const struct plan *plan, struct port_plan *port, const qp
 	return !ret && port->target ? check_room(plan, link, port->target, 0) : ret;
 }
 
+/* A process's QPs without a known peer share one counter. */
+static void find_peers(const struct plan *plan, struct port_plan *port)
+{
+	const struct link *link = &port->binding.link;
+	int context_error;
+	struct peer *peers = peers_read(plan->host, link, &port->chosen, &context_error);
+	size_t unknown = 0;
+
+	for (size_t i = 0; i < port->candidates.count; i++) {
+		port->candidates.at[i].peer = peers[i];
+		unknown += qp_is_connected(&port->chosen.at[i]) && !peers[i].text[0];
+	}
+	if (unknown)
+		peers_unknown_error(link, unknown, context_error, &plan->bind->unknown_peers);
+	free(peers);
+}
+
 static int plan_link(const struct plan *plan, const struct link *link, const qp_list *qps)
 {
 	struct port_plan port = { .binding = { .link = *link, .cntn = plan->bind->cntn } };
@@ -276,6 +312,8 @@ static int plan_link(const struct plan *plan, const struct link *link, const qp_
 
 	for (size_t i = 0; !ret && i < qps->count; i++)
 		ret = consider_qp(plan, &port, &qps->at[i]);
+	if (!ret && plan->bind->by_peer)
+		find_peers(plan, &port);
 	if (!ret && port.target)
 		ret = check_room(plan, link, port.target, port.candidates.count);
 	if (!ret && port.target) {
@@ -291,6 +329,7 @@ static int plan_link(const struct plan *plan, const struct link *link, const qp_
 	counters_free(&port.counters);
 	vec_free(&port.holdings);
 	vec_free(&port.candidates);
+	vec_free(&port.chosen);
 	return ret;
 }
 

@@ -3,6 +3,9 @@
 
 #include <bsd/string.h>
 #include <libmnl/libmnl.h>
+#include <netinet/in.h>
+
+#include "kernel/addresses.h"
 
 /* Reads one run of attributes and remembers a fault, so that a decoder checks once at its end. */
 struct reader {
@@ -177,6 +180,8 @@ int decode_qp(struct span span, struct qp *qp)
 	attr_for_each(&reader) {
 		if (reader.type == RDMA_NLDEV_ATTR_RES_LQPN)
 			has_lqpn = get(&reader, &qp->lqpn);
+		else if (reader.type == RDMA_NLDEV_ATTR_RES_PDN)
+			get(&reader, &qp->pdn);
 		else if (reader.type == RDMA_NLDEV_ATTR_RES_RQPN)
 			qp->has_rqpn = get(&reader, &qp->rqpn);
 		else if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
@@ -189,6 +194,53 @@ int decode_qp(struct span span, struct qp *qp)
 			get_creator(&reader, &qp->creator);
 	}
 	return verdict(&reader, has_lqpn && has_type && has_state);
+}
+
+/* An address of AF_IB has its GID where one of AF_INET6 has its IP address. */
+static struct peer get_peer(struct reader *reader)
+{
+	union {
+		struct sockaddr_storage any;
+		struct sockaddr_in four;
+		struct sockaddr_in6 six;
+	} address = { 0 };
+
+	get(reader, &address.any);
+	if (address.any.ss_family == AF_INET)
+		return peer_of_ipv4((const uint8_t *)&address.four.sin_addr);
+	if (address.any.ss_family == AF_INET6 || address.any.ss_family == AF_IB)
+		return peer_of_gid(address.six.sin6_addr.s6_addr);
+	return (struct peer){ "" };
+}
+
+int decode_connection(struct span span, struct connection *connection)
+{
+	struct reader reader = { .rest = span };
+	bool has_state = false;
+
+	*connection = (struct connection){ 0 };
+	attr_for_each(&reader) {
+		if (reader.type == RDMA_NLDEV_ATTR_RES_LQPN)
+			get(&reader, &connection->lqpn);
+		else if (reader.type == RDMA_NLDEV_ATTR_RES_CM_IDN)
+			get(&reader, &connection->id);
+		else if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
+			get(&reader, &connection->port);
+		else if (reader.type == RDMA_NLDEV_ATTR_RES_TYPE)
+			get(&reader, &connection->type);
+		else if (reader.type == RDMA_NLDEV_ATTR_RES_STATE)
+			has_state = get(&reader, &connection->state);
+		else if (reader.type == RDMA_NLDEV_ATTR_RES_DST_ADDR)
+			connection->peer = get_peer(&reader);
+		else
+			get_creator(&reader, &connection->creator);
+	}
+	return verdict(&reader, has_state);
+}
+
+int decode_raw(struct span span, struct span *raw)
+{
+	return find_nest(span, NLDEV_ATTR_RES_RAW, raw);
 }
 
 static int decode_u32(struct span span, uint16_t type, uint32_t *value)

@@ -47,6 +47,13 @@ struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t p
 		    RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
 }
 
+struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, uint32_t port,
+				    uint32_t lqpn)
+{
+	return with(put_link(request, NLDEV_CMD_RES_QP_GET_RAW, dev, port),
+		    RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+}
+
 struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev)
 {
 	return with(put_link(request, RDMA_NLDEV_CMD_STAT_GET, dev, 0), RDMA_NLDEV_ATTR_STAT_RES,

@@ -14,12 +14,21 @@ int check_qp_bind(const struct request *request, struct stat_error *err)
 {
 	const int selections = count_selections(request, err);
 
-	if (selections < 0 || forbid_pair(request, KW_CNTN, KW_EACH, err))
+	if (selections < 0 || forbid_pair(request, KW_CNTN, KW_EACH, err) ||
+	    forbid_pair(request, KW_CNTN, KW_BY, err) || forbid_pair(request, KW_EACH, KW_BY, err))
 		return -err->cause;
+	if (request_has(request, KW_BY) && request->by != BY_PEER && request->by != BY_PROCESS) {
+		error_set(err, EINVAL, "by: QPs are bound by pid or by peer, not by %s",
+			  grouping_name(request->by));
+		return error_hint(err,
+				  "leave it out: \"qp show by %s\" sums the processes' counters",
+				  grouping_name(request->by));
+	}
 	if (!selections)
 		return error_set(
 			err, EINVAL,
-			"the QPs to bind are missing: give %slqpn, pid, comm, cgroup or all",
+			"the QPs to bind are missing: give %slqpn, pid, comm, cgroup or all; "
+			"or job, pod, user or kernel",
 			request->links.include.count ? "" : "link and ");
 	if (ranges_size(&request->filter.cntn) > 1)
 		return error_set(err, EINVAL, "cntn: QPs go on one counter, not on a list");
@@ -38,6 +47,8 @@ static void echo(struct printer *printer, struct binding *binding)
 		return;
 	printer->format->open(printer, &binding->link, binding->link.port, false);
 	printer->format->number(printer, "cntn", binding->cntn);
+	if (binding->peer.text[0])
+		printer->format->string(printer, "peer", binding->peer.text);
 	printer->format->bound(printer, &binding->bound);
 	printer->format->close(printer);
 }
@@ -100,6 +111,8 @@ static void report(struct cli *cli, const struct request *request, struct bind *
 	vec_for_each(binding, &bind->bindings)
 		bound += binding->bound.count;
 	warn_of_sizes(cli, bind);
+	if (bound && bind->unknown_peers.cause)
+		cli_warn(cli, &bind->unknown_peers);
 	if (!request_has(request, KW_LQPN))
 		count_skips(cli, &bind->skipped, bound);
 	if (!bound && !bind->skipped.bound && bind->skipped.unsupported) {
@@ -123,6 +136,7 @@ int cmd_qp_bind(struct cli *cli, const struct request *request)
 		.filter = &request->filter,
 		.cntn = request->filter.cntn.count ? request->filter.cntn.at[0].first : CNTN_NEW,
 		.each = request_has(request, KW_EACH),
+		.by_peer = request->by == BY_PEER,
 	};
 	struct change_lock lock;
 	struct stat_error err;

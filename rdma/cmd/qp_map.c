@@ -1,14 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
 #include "cmd/commands.h"
+#include "cmd/peer_field.h"
 #include "kernel/members.h"
 #include "kernel/parallel.h"
+#include "kernel/peers.h"
+
+/* What is asked for. */
+struct mapping {
+	const struct qp_filter *filter;
+	peer_list peers; /* that "peer" means */
+};
+
+struct map_output {
+	struct cli *cli;
+	peer_names names;
+};
 
 /* Some links of one device, and what was read of them. */
 struct survey {
 	const struct link *links;
 	size_t count;
 	qp_list qps;
+	struct peer *peers; /* one for each QP */
+	int context_error;
 	counter_list counters;
 	holding_list holdings;
 	error_list failures;
@@ -23,10 +38,12 @@ static bool could_be_hidden(const struct survey *survey, const struct qp *qp)
 	return survey->counters_failed;
 }
 
-static void print_qp(struct cli *cli, const struct survey *survey, const struct qp *qp,
-		     const struct holding *holding)
+static void print_qp(struct map_output *output, const struct survey *survey, const struct qp *qp)
 {
-	const struct owner owner = owner_of(&cli->host.procs, &qp->creator);
+	struct cli *cli = output->cli;
+	const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
+	const struct thread thread = thread_of(&cli->host.procs, &qp->creator);
+	const struct workload workload = thread_workload(&thread);
 	struct printer *printer = &cli->printer;
 
 	printer->format->open(printer, survey->links, qp->port, true);
@@ -35,13 +52,16 @@ static void print_qp(struct cli *cli, const struct survey *survey, const struct 
 		printer->format->number(printer, "rqpn", qp->rqpn);
 	printer->format->string(printer, "type", qp_type_name(qp->type));
 	printer->format->string(printer, "state", qp_state_name(qp->state));
-	print_owner(printer, &owner);
+	print_owner(printer, &thread.owner);
 	if (holding)
 		printer->format->number(printer, "cntn", holding->cntn);
 	else if (could_be_hidden(survey, qp))
 		printer->format->unknown(printer, "cntn");
 	else
 		printer->format->absent(printer, "cntn", "none");
+	print_peer(cli, printer, &output->names,
+		   qp_is_connected(qp) ? &survey->peers[qp - survey->qps.at] : NULL);
+	print_workload(printer, &workload);
 	printer->format->close(printer);
 }
 
@@ -87,10 +107,29 @@ static int read_qps(struct host *host, const struct qp_filter *filter, struct su
 	return ret;
 }
 
+/* A peer costs a firmware command, so all other filters come first. */
+static void drop_unwanted(struct host *host, const struct qp_filter *filter, struct survey *survey)
+{
+	size_t kept = 0;
+
+	vec_for_each(qp, &survey->qps) {
+		const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
+
+		if ((!filter->cntn.count ||
+		     (holding && ranges_have(&filter->cntn, holding->cntn))) &&
+		    (!filter->rqpn.count || (qp_is_connected(qp) && qp->has_rqpn &&
+					     ranges_have(&filter->rqpn, qp->rqpn))) &&
+		    qp_filter_allows(filter, &host->procs, qp))
+			survey->qps.at[kept++] = *qp;
+	}
+	survey->qps.count = kept;
+}
+
 /* A device is surveyed at once if all of its links are selected, and else link by link. */
-static void read_device(const void *filter, struct host *host, const struct link *links,
+static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
+	const struct qp_filter *filter = ((const struct mapping *)input)->filter;
 	const size_t together = count == links->ports ? count : 1;
 	struct stat_error err;
 
@@ -101,49 +140,68 @@ static void read_device(const void *filter, struct host *host, const struct link
 		read_counters(host, filter, survey);
 		if (read_qps(host, filter, survey, &err))
 			vec_push(&survey->failures, err);
+		drop_unwanted(host, filter, survey);
+		survey->peers = peers_read(host, &links[i], &survey->qps, &survey->context_error);
 	}
 }
 
-static void map_links(struct cli *cli, const struct qp_filter *filter, struct survey *survey)
+static void map_links(struct map_output *output, const struct mapping *mapping,
+		      struct survey *survey)
 {
+	struct cli *cli = output->cli;
 	struct stat_error err;
+	size_t unknown = 0;
 
 	cli_fail_link_all(cli, survey->links, &survey->failures);
 	vec_for_each(qp, &survey->qps) {
-		const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
+		const struct peer *peer = &survey->peers[qp - survey->qps.at];
 
-		if ((!filter->cntn.count ||
-		     (holding && ranges_have(&filter->cntn, holding->cntn))) &&
-		    qp_filter_allows(filter, &cli->host.procs, qp))
-			print_qp(cli, survey, qp, holding);
+		if (!mapping->peers.count || vec_find(&mapping->peers, peer, peer_compare))
+			print_qp(output, survey, qp);
+		else
+			unknown += qp_is_connected(qp) && !peer->text[0];
+	}
+	if (unknown) {
+		peers_unknown_error(survey->links, unknown, survey->context_error, &err);
+		error_prefix(&err, "the list may lack some");
+		cli_warn(cli, &err);
 	}
 	for (size_t i = 0; i < survey->count; i++)
 		if (counters_oversized_error(&survey->links[i], &survey->counters, &err))
 			cli_fail(cli, &err);
+	free(survey->peers);
 	vec_free(&survey->qps);
 	vec_free(&survey->holdings);
 	counters_free(&survey->counters);
 }
 
-static void map_device(const void *filter, void *cli, const struct link *links, size_t count,
+static void map_device(const void *mapping, void *output, const struct link *links, size_t count,
 		       void *results)
 {
 	struct survey *surveys = results;
 
 	(void)links;
 	for (size_t i = 0; i < count; i += surveys[i].count)
-		map_links(cli, filter, &surveys[i]);
+		map_links(output, mapping, &surveys[i]);
 }
 
 int cmd_qp_map(struct cli *cli, const struct request *request)
 {
+	struct mapping mapping = { .filter = &request->filter };
+	struct map_output output = { .cli = cli };
+	struct stat_error err;
 	link_list links;
 
 	print_table(&cli->printer, TABLE_QPS);
+	if (request->filter.peer &&
+	    peers_parse(request->filter.peer, cli_option(cli, OPT_RESOLVE), &mapping.peers, &err))
+		return cli_fail(cli, &err);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
-		     &(struct device_work){ read_device, map_device, &request->filter, cli,
+		     &(struct device_work){ read_device, map_device, &mapping, &output,
 					    sizeof(struct survey) });
 	vec_free(&links);
+	vec_free(&mapping.peers);
+	vec_free(&output.names);
 	return EXIT_SUCCESS;
 }

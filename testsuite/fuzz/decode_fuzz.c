@@ -12,7 +12,9 @@ static void check_values(const struct values *values)
 static int decode_as_anything(void *context, struct span span)
 {
 	struct last_reply *last = context;
+	struct connection connection;
 	statistic_list statistics;
+	struct span raw;
 	struct qp_counter counter;
 	struct port_state state;
 	struct device device;
@@ -25,6 +27,9 @@ static int decode_as_anything(void *context, struct span span)
 	require(decode_device(span, &device) || strlen(device.name) < sizeof(device.name));
 	require(decode_port_state(span, &state) || strlen(state.netdev) < sizeof(state.netdev));
 	require(decode_qp(span, &qp) || qp_type_name(qp.type));
+	require(decode_connection(span, &connection) ||
+		strlen(connection.peer.text) < sizeof(connection.peer.text));
+	require(decode_raw(span, &raw) || (raw.at >= span.at && raw.end <= span.end));
 	decode_qp_mode(span, &mode);
 	decode_qp_total(span, &total);
 	/* Only a success is freed, so that the leak checker sees what a failure leaves. */

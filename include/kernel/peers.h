@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * Finding the other end of QPs. rdma_cm tells anyone, at no cost to the firmware. For the QPs that
+ * were connected without it, mlx5 tells CAP_NET_ADMIN, at one command each.
+ */
+#ifndef PEERS_H
+#define PEERS_H
+
+#include "kernel/links.h"
+
+/* Look-ups on one device. All zeros at first. */
+struct peer_search {
+	VEC(struct connection) connections; /* sorted by QP */
+	int context_error; /* why no QP's context can be had, once that is known: a negative errno
+			    */
+	size_t commands;   /* of the firmware, so far */
+};
+
+/* Whether a QP of this type ever has one peer, and whether this QP has one now. */
+bool qp_type_connects(uint8_t type);
+bool qp_is_connected(const struct qp *qp);
+
+/* Lists rdma_cm's connections. Call it after reading the QPs, and again when they may have changed.
+ */
+void peer_search_begin(struct host *host, const struct link *link, struct peer_search *search);
+/* False if this QP's peer is sure to be unknown. */
+bool peer_search_may_find(const struct peer_search *search, uint32_t lqpn);
+/* A peer for each of the QPs, which may be on any port of the link's device. To be freed. */
+struct peer *peer_search_run(struct host *host, const struct link *link, struct peer_search *search,
+			     const qp_list *qps);
+void peer_search_free(struct peer_search *search);
+
+/* All of that at once. `context_error` may be NULL. */
+struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
+			int *context_error);
+/* Says why `count` connected QPs have no known peer. */
+int peers_unknown_error(const struct link *link, size_t count, int context_error,
+			struct stat_error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The dump of a QP that mlx5's firmware gives. Its framing has not been confirmed on hardware. */
+#ifndef QP_CONTEXT_H
+#define QP_CONTEXT_H
+
+#include "model/objects.h"
+#include "model/peer.h"
+
+/* The peer is unknown unless the bytes hold a context that agrees with what is known of the QP. */
+struct peer qp_context_peer(const uint8_t *bytes, size_t size, const struct qp *qp);
+
+#endif
