@@ -8,6 +8,7 @@
 #include "kernel/netdevs.h"
 #include "model/filter.h"
 #include "source/budget.h"
+#include "source/peer_cache.h"
 #include "source/workers.h"
 
 /* What all readers of a source share. Only `spare_fds` changes. */
@@ -72,6 +73,8 @@ struct link_reader {
 	struct qp_table qps; /* every QP of the link */
 	bool qps_stale;
 	bool qps_are_fresh; /* they were listed in this visit */
+
+	struct peer_cache peers;
 };
 
 /* One job's turn at a device. */

@@ -116,6 +116,18 @@ static void read_part(const struct visit *visit, struct link_reader *reader, enu
 		retry_later(&history->retry, ended_ns);
 }
 
+static void add_peers(const struct visit *visit, struct device_reader *device, size_t link,
+		      enum part_id id, struct part *part)
+{
+	struct link_reader *reader = &device->links.at[link];
+	const struct peer_turn turn = { &visit->worker->host, &reader->link, &reader->budget,
+					visit->forced };
+
+	if ((device->parts & WITH_PEERS) && (id == PART_QPS || id == PART_COUNTERS) &&
+	    part->ended_ns)
+		peer_cache_fill(&reader->peers, &turn, id, part);
+}
+
 static int list_qps(const struct visit *visit, struct device_reader *device, struct stat_error *err)
 {
 	const bool whole_device = device->links.count == device->links.at[0].link.ports;
@@ -131,6 +143,8 @@ static int list_qps(const struct visit *visit, struct device_reader *device, str
 		qp_table_free(&reader->qps);
 		reader->qps_stale = ret;
 		reader->qps_are_fresh = !ret;
+		if (!ret && (device->parts & WITH_PEERS))
+			peer_cache_note(&reader->peers, &reader->link, &qps);
 		for (size_t i = 0; !ret && i < qps.count; i++) {
 			device->has_portless |= !qps.at[i].port;
 			if (qps.at[i].port == reader->link.port) {
@@ -187,6 +201,7 @@ static void read_qps(const struct visit *visit, struct device_reader *device)
 					      .began_ns = now_ns,
 					      .ended_ns = monotonic_ns(),
 					      .qps = qp_table_copy(&device->links.at[i].qps) };
+		add_peers(visit, device, i, PART_QPS, &part);
 		hand_over(device, i, PART_QPS, &part);
 	}
 }
@@ -216,6 +231,7 @@ static void read_links(const struct visit *visit, struct device_reader *device, 
 			part = (struct part){ .state = PART_UNSUPPORTED };
 		else if (!is_put_off(visit, reader, id, &part))
 			read_part(visit, reader, id, &part);
+		add_peers(visit, device, i, id, &part);
 		hand_over(device, i, id, &part);
 	}
 }
@@ -242,6 +258,7 @@ static void run(struct job *job, struct worker *worker)
 		budget_earn(&reader->budget,
 			    driver_has_throughput ? PART_DRIVER : ACCOUNT_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
+		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
 		reader->netdev_cache.with_traffic = device->parts & WITH_NETDEV_TRAFFIC;
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
@@ -282,6 +299,7 @@ static void device_reader_free(struct job *job)
 		qp_table_free(&reader->members);
 		vec_free(&reader->holdings);
 		vec_free(&reader->sums);
+		peer_cache_free(&reader->peers);
 		qp_table_free(&reader->qps);
 	}
 	close_kept(device->options, device->sysfs);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parts that describe a link: its state, speed, identity, settings and PCIe links. */
 #include "base/clock.h"
+#include "kernel/addresses.h"
 #include "kernel/device_info.h"
 #include "kernel/modes.h"
 #include "kernel/pcie.h"
@@ -73,6 +74,9 @@ enum part_state read_identity(const struct visit *visit, struct link_reader *rea
 		return read_failed(visit, reader, ret, "read the sysfs folder of", err);
 	info.is_management = visit->traits.is_management;
 	info.is_representor = link_is_representor(&visit->traits, &reader->link);
+	port_addresses_read(visit->sysfs, reader->link.port,
+			    strcmp(info.link_layer, "InfiniBand") == 0, info.addresses,
+			    sizeof(info.addresses));
 	part->identity = xmemdup(&info, sizeof(info));
 	return PART_READ;
 }
