@@ -100,6 +100,41 @@ works 'unset dev' rdmastat unset dev mlx5_0 optional-counters
 enabled 'unsets every port' ''
 refuses 'a driver with no optional counters' 'supports none' rdmastat set dev efa_0 optional-counters x
 
+# These links have mlx5's optional counters; efa_0 has none, and siw0 no statistics at all.
+everywhere() { run rdmastat -j mode && json "$1" 'map("\(.ifname)/\(.port)=\(.["optional-counters"] | length)") | join(" ")' "$2"; }
+modes() { run rdmastat -j qp mode link 'mlx5_*' && json "$1" 'map(select(.mode != "qp auto off") | "\(.ifname)/\(.port)") | join(" ")' "$2"; }
+replug devs=2 ports=2
+for kind in efa siw; do must labctl plug $kind ports=1; done
+must labctl fault mlx5_1 optional cc_tx_cnp_pkts
+run rdmastat set link all optional-counters all
+like 'link all notes each link that it skips' "$status:$err" \
+	'0:*skipped: cannot switch*mlx5_1/1*skipped: efa_0/1 has no optional counters*skipped: siw0/1 has no counters*'
+everywhere 'and leaves those as they were' 'mlx5_0/1=3 mlx5_0/2=3'
+must labctl fault mlx5_1 clear
+works 'globs, a list and exclude' rdmastat set link 'mlx5_*/2,mlx5_1/1' exclude mlx5_0 optional-counters 'cc_rx_*'
+before='mlx5_0/1=3 mlx5_0/2=3 mlx5_1/1=2 mlx5_1/2=2'
+refuses 'a named link that cannot' 'efa_0/1 has no optional counters' rdmastat set link 'mlx5_*,mlx5_1,efa_0' optional-counters all
+refuses 'a missing device in a list' 'no RDMA device is named "nope"' rdmastat unset link mlx5_0,nope optional-counters
+refuses 'a counter that no link has' 'no selected link can' rdmastat set link all optional-counters cc_rx_ce_pkts,typo
+run as_nobody rdmastat unset link all optional-counters
+like 'a missing privilege is said once' "$status:$err" $'1:+([!\n])CAP_NET_ADMIN\nhint: +([!\n])'
+everywhere 'none of the four changed anything' "$before"
+run rdmastat set link 'efa*' optional-counters all
+is '"all" is met where there are none' "$status" 0
+run rdmastat unset link ^mlx5_1/2 optional-counters
+everywhere 'unset on all but one' 'mlx5_1/2=2'
+must holdqp mlx5_0 2 rc 1
+must rdmastat qp bind link mlx5_0/2 all
+run rdmastat qp set link all auto type on
+like 'qp set skips a link with counters' "$status:$err" '0:*skipped: cannot set auto mode on mlx5_0/2 while*skipped: *siw0/1*'
+modes 'and sets the others' 'mlx5_0/1 mlx5_1/1 mlx5_1/2'
+refuses 'no link can' 'no selected link can' rdmastat qp set link 'siw*' auto type on
+run rdmastat qp set link all auto off
+modes 'auto off everywhere' ''
+run rdmastat -j show link all
+json 'a read takes link all too' length 5
+replug devs=3 ports=2
+
 run rdma --complete statistic qp bind link mlx5_1
 is 'completion offers live links' "$out" $'mlx5_1/1\nmlx5_1/2'
 run rdmastat --complete set link mlx5_0/1 optional-counters cc_rx_ce_pkts,cc_tx
