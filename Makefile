@@ -14,8 +14,10 @@ deps:
 $(LATER): deps ; @:
 else
 
+# A build for another machine has a configuration of its own.
+CONFIG = config.mk
 ifneq ($(filter-out $(UNCONFIGURED),$(or $(MAKECMDGOALS),all)),)
-include config.mk
+include $(CONFIG)
 endif
 
 # Other builds of the same sources set these two.
@@ -28,7 +30,9 @@ WARNINGS = -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wvla
 ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DDEFAULT_LAYOUT=$(DEFAULT_LAYOUT) \
 	-Iinclude -iquote rdma $(mnl_CFLAGS) $(bsd_CFLAGS) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(EXTRA_CFLAGS)
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed
+# Without --exclude-libs, a function of ours would replace a library's of the same name, as
+# nl_close() would libnl's.
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--as-needed,--exclude-libs=librdmastat.a
 LIBS = $(mnl_LIBS) $(bsd_LIBS)
 
 ifeq ($(V),1)
@@ -44,7 +48,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 ARCHIVE = $(BUILD)/librdmastat.a
 # Recordings need libraries of their own, so only the companions that read them link this.
 RECORDING_SOURCES = $(wildcard lib/recording/*.c)
-RECORDING = $(if $(record_LIBS),$(call objects,$(RECORDING_SOURCES)))
+RECORDING = $(if $(record_LIBS),$(call objects,$(RECORDING_SOURCES) $(BUILTIN_CBOR)))
 COMPANIONS := $(foreach name,$(COMPANIONS),$(if $(wildcard rdma/$(name)/*.c),$(name)))
 PROGRAMS = $(BIN)/rdma $(BIN)/rdmastat $(COMPANIONS:%=$(BIN)/rdmastat-%)
 
@@ -57,7 +61,7 @@ all: $(PROGRAMS)
 config.mk:
 	./configure
 
-$(BUILD)/%.o: %.c config.mk Makefile
+$(BUILD)/%.o: %.c $(CONFIG) Makefile
 	@mkdir -p $(@D)
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -82,7 +86,8 @@ $(BIN)/rdmastat-$(1): $(call objects,$(wildcard rdma/$(1)/*.c)) $(ARCHIVE)
 endef
 $(foreach name,$(COMPANIONS),$(eval $(call companion,$(name))))
 
-$(BUILD)/lib/recording/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
+$(BUILD)/lib/recording/%.o $(BUILD)/packaging/%.o: ALL_CPPFLAGS += $(record_CFLAGS) \
+	$(addprefix -I,$(dir $(BUILTIN_CBOR)))
 $(addprefix $(BIN)/rdmastat-,$(filter record top serve fleet,$(COMPANIONS))): $(RECORDING)
 
 clean:

@@ -12,7 +12,6 @@ BuildRequires:  gcc
 BuildRequires:  make
 BuildRequires:  pkgconfig(json-c)
 BuildRequires:  pkgconfig(libbsd)
-BuildRequires:  pkgconfig(libcbor)
 BuildRequires:  pkgconfig(libcurl)
 BuildRequires:  pkgconfig(libevent) >= 2.1
 BuildRequires:  pkgconfig(libibverbs)
@@ -38,7 +37,8 @@ first on PATH.
 
 %build
 %set_build_flags
-./configure --prefix=%{_prefix}
+# libcbor-devel is not in the usual repositories of every release.
+./configure --prefix=%{_prefix} --builtin-cbor
 %make_build V=1
 
 %install

@@ -1,50 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/companion.h"
 
-#include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "cli/prepare.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
+#include "cmd/companion_find.h"
 
-/* Beside the program in the build tree, and in libexec once installed. Never on PATH. */
-static bool companion_find(const char *name, char path[PATH_MAX])
+int companion_run(struct cli *cli, const struct request *request, const struct command_line *line,
+		  size_t first)
 {
-	static const char *const places[] = { ".", "../libexec/rdmastat" };
-	char self[PATH_MAX] = "";
-	char *slash;
-
-	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0 || !(slash = strrchr(self, '/')))
-		return false;
-	*slash = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
-		if (snprintf(path, PATH_MAX, "%s/%s/%s", self, places[i], name) < PATH_MAX &&
-		    !access(path, X_OK))
-			return true;
-	return false;
-}
-
-int companion_run(struct cli *cli, const char *name, const struct command_line *line, size_t first)
-{
+	struct companion_place place;
 	word_list argv = { 0 };
 	struct stat_error err;
-	char path[PATH_MAX];
 	int status;
 
-	if (!companion_find(name, path)) {
-		error_set(&err, ENOENT, "this command needs the program %s, which is not installed",
-			  name);
-		error_hint(&err, "./configure names the library that building it needs");
-		return cli_refuse(cli, NULL, &err);
-	}
+	if (companion_find(request->command->companion(request), &place, &err))
+		return cli_refuse(cli, request->command, &err);
 	vec_push(&argv, (char *)cli->name);
+	if (place.selector)
+		vec_push(&argv, (char *)place.selector);
 	spawn_add_options(cli, ~(1U << OPT_BATCH), &argv);
 	vec_push(&argv, "--");
 	for (size_t i = first; i < line->words.count; i++)
 		vec_push(&argv, line->words.at[i]);
-	status = spawn_run(cli, path, &argv, NULL);
+	status = spawn_run(cli, place.path, &argv, NULL);
 	vec_free(&argv);
 	return status;
 }

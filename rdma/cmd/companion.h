@@ -5,8 +5,9 @@
 
 #include "cli/cli.h"
 
-/* Runs the named program on the line's words from `first` on. */
-int companion_run(struct cli *cli, const char *name, const struct command_line *line, size_t first);
+/* Runs the request's companion on the line's words from `first` on. */
+int companion_run(struct cli *cli, const struct request *request, const struct command_line *line,
+		  size_t first);
 
 /* A companion's main(): parses the line as the dispatcher did, gives it to `run` and exits. */
 int companion_main(const char *name, int argc, char **argv,

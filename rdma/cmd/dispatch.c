@@ -31,7 +31,7 @@ static int run_statistic(struct cli *cli, const struct command_line *line, size_
 		help_print(cli, &statistic_command, command);
 		status = finish(cli);
 	} else if (command->companion && command->companion(&request)) {
-		status = companion_run(cli, command->companion(&request), line, first);
+		status = companion_run(cli, &request, line, first);
 	} else if (request_prepare(cli, &request, &err)) {
 		status = cli_refuse(cli, command, &err);
 	} else {
