@@ -1,24 +1,39 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Prometheus alert rules for "rdmastat export". The thresholds are starting points.
 # Vendors name one event differently, so a rule lists each name. "rdmastat explain" describes them.
+# Under "netns", a device that moves gets other netns and pod labels, and so other series.
 groups:
   - name: rdmastat
     rules:
-      # Uncabled ports are common, so only a link that was up within a day counts.
+      # When each link was last seen in a namespace, and when it was last up there.
+      - record: netns:rdma_port_state_id:seen_seconds
+        expr: timestamp(rdma_port_state_id{netns!=""})
+      - record: netns:rdma_port_state_id:up_seconds
+        expr: timestamp(rdma_port_state_id{netns!=""}) and rdma_port_state_id >= 4
+
+      # Uncabled ports are common, so only a link that was up within a day counts. A move takes a
+      # netdev down, so it must also have been up since it was last in another namespace.
       - alert: RdmaLinkDown
         expr: |
           rdma_port_state_id < 4 and max_over_time(rdma_port_state_id[1d]) >= 4
           unless on (job, instance, device, port) rdma_port_info{is_representor="true"}
+          unless max_over_time(netns:rdma_port_state_id:up_seconds[1d])
+            < on (job, instance, device, port) group_left ()
+              max by (job, instance, device, port) (
+                max_over_time(netns:rdma_port_state_id:seen_seconds[1d]) unless rdma_port_state_id)
         for: 2m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} is down"
           action: Check the cable, the switch port and the subnet manager.
 
+      # Where namespaces are hidden, it may only have moved into a pod.
       - alert: RdmaLinkGone
         expr: |
-          (max_over_time(rdma_port_state_id[1h]) >= 4 unless rdma_scrape_link_success)
+          (max without (netns, pod, pod_namespace, exported_pod) (max_over_time(rdma_port_state_id[1h])) >= 4
+            unless on (job, instance, device, port) rdma_scrape_link_success)
           and on (job, instance) rdma_scrape_success
+          unless on (job, instance) rdma_scrape_netns_hidden == 1
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -26,11 +41,14 @@ groups:
           action: Read the kernel log for a reset of the device or its driver.
 
       # The counters see flaps between scrapes; the state covers devices that have neither.
+      # A device that has moved meanwhile is left out.
       - alert: RdmaLinkFlapping
         expr: |
-          increase(rdma_link_downed_total[15m]) > 2.5
-          or max without (netdev) (increase(rdma_phy_link_down_events_total[15m])) > 2.5
-          or changes(rdma_port_state_id[15m]) >= 6
+          (increase(rdma_link_downed_total[15m]) > 2.5
+            or max without (netdev) (increase(rdma_phy_link_down_events_total[15m])) > 2.5
+            or changes(rdma_port_state_id[15m]) >= 6)
+          unless on (job, instance, device, port)
+            count by (job, instance, device, port) (count_over_time(rdma_port_state_id{netns!=""}[15m])) > 1
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} keeps going down"
@@ -198,5 +216,13 @@ groups:
         for: 10m
         labels: {severity: info}
         annotations:
-          summary: "The exporter on {{ $labels.instance }} leaves out QP or process series"
-          action: Raise max-series, or leave qp out of parts.
+          summary: "The exporter on {{ $labels.instance }} leaves out QP, process or peer series"
+          action: Raise max-series, or leave qp or peer out of parts.
+
+      - alert: RdmaNamespacesHidden
+        expr: rdma_scrape_netns_hidden == 1
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: "The exporter on {{ $labels.instance }} cannot see devices that are inside pods"
+          action: Give it "netns all" and the drop-in netns.conf; see rdmastat-export(8).

@@ -186,8 +186,8 @@ tests:
         exp_alerts:
           - exp_labels: {instance: h, severity: info}
             exp_annotations:
-              summary: The exporter on h leaves out QP or process series
-              action: Raise max-series, or leave qp out of parts.
+              summary: The exporter on h leaves out QP, process or peer series
+              action: Raise max-series, or leave qp or peer out of parts.
 
   - name: symbol and link errors, beside a few and old ones
     interval: 1m
@@ -312,3 +312,67 @@ tests:
             exp_annotations:
               summary: bad on h has PCIe errors
               action: Find the PCIe port in the kernel log's AER lines.
+
+  - name: devices that move into a pod, and one that returns with its netdev down, fire nothing
+    interval: 1m
+    input_series:
+      - {series: 'rdma_scrape_success{instance="h"}', values: 1x40}
+      - {series: 'rdma_scrape_netns_hidden{instance="h"}', values: 0x40}
+      - {series: 'rdma_port_state_id{instance="h",device="stays",port="1",netns="host"}', values: 4x4 stale}
+      - {series: 'rdma_port_state_id{instance="h",device="stays",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 1 4x34}
+      - {series: 'rdma_scrape_link_success{instance="h",device="stays",port="1",netns="host"}', values: 1x4 stale}
+      - {series: 'rdma_scrape_link_success{instance="h",device="stays",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 1x35}
+      - {series: 'rdma_symbol_error_total{instance="h",device="stays",port="1",netns="host"}', values: 5000x4 stale}
+      - {series: 'rdma_symbol_error_total{instance="h",device="stays",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 5000x35}
+      - {series: 'rdma_port_state_id{instance="h",device="returns",port="1",netns="host"}', values: 4x4 stale _x4 1x30}
+      - {series: 'rdma_port_state_id{instance="h",device="returns",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 4x4 stale}
+      - {series: 'rdma_scrape_link_success{instance="h",device="returns",port="1",netns="host"}', values: 1x4 stale _x4 1x30}
+      - {series: 'rdma_scrape_link_success{instance="h",device="returns",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 1x4 stale}
+      - {series: 'rdma_port_state_id{instance="h",device="busy",port="1",netns="host"}', values: 4 stale 1 4 stale 1 4 stale 1 4x31}
+      - {series: 'rdma_port_state_id{instance="h",device="busy",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _ 4 stale _ 4 stale _ 4 stale}
+      - {series: 'rdma_scrape_link_success{instance="h",device="busy",port="1",netns="host"}', values: 1 stale 1 1 stale 1 1 stale 1x32}
+      - {series: 'rdma_scrape_link_success{instance="h",device="busy",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _ 1 stale _ 1 stale _ 1 stale}
+    promql_expr_test:
+      - {expr: 'count_over_time(ALERTS{alertstate="firing"}[1h])', eval_time: 40m}
+
+  - name: devices that fail after a move
+    interval: 1m
+    input_series:
+      - {series: 'rdma_scrape_success{instance="h"}', values: 1x20}
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1",netns="host"}', values: 4x4 stale}
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 4x4 1x10}
+      - {series: 'rdma_scrape_link_success{instance="h",device="bad",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 1x15}
+      - {series: 'rdma_port_state_id{instance="h",device="bad_gone",port="1",netns="host"}', values: 4x4 stale}
+      - {series: 'rdma_port_state_id{instance="h",device="bad_gone",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 4x4 stale}
+      - {series: 'rdma_scrape_link_success{instance="h",device="bad_gone",port="1",netns="4026532001",pod="web",pod_namespace="ml"}', values: _x5 1x4 stale}
+    alert_rule_test:
+      - alertname: RdmaLinkDown
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", netns: "4026532001", pod: web, pod_namespace: ml, severity: critical}
+            exp_annotations:
+              summary: bad/1 on h is down
+              action: Check the cable, the switch port and the subnet manager.
+      - alertname: RdmaLinkGone
+        eval_time: 18m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad_gone, port: "1", severity: warning}
+            exp_annotations:
+              summary: bad_gone/1 on h has vanished
+              action: Read the kernel log for a reset of the device or its driver.
+
+  - name: a device that leaves the sight of an exporter without "netns"
+    interval: 1m
+    input_series:
+      - {series: 'rdma_scrape_success{instance="h"}', values: 1x15}
+      - {series: 'rdma_scrape_netns_hidden{instance="h"}', values: 1x15}
+      - {series: 'rdma_port_state_id{instance="h",device="moved",port="1"}', values: 4x4 stale}
+    alert_rule_test:
+      - {alertname: RdmaLinkGone, eval_time: 12m}
+      - alertname: RdmaNamespacesHidden
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, severity: info}
+            exp_annotations:
+              summary: The exporter on h cannot see devices that are inside pods
+              action: Give it "netns all" and the drop-in netns.conf; see rdmastat-export(8).

@@ -33,7 +33,8 @@ void exporter_init(struct exporter *exporter, const struct request *request)
 
 	*exporter = (struct exporter){
 		.sample = { .keep_ended_ns = KEEP_ENDED_NS,
-			    .skip_processes = !(groups & METRICS_PROCESS) },
+			    .skip_processes = !(groups & (METRICS_PROCESS | METRICS_PEER)),
+			    .groupings = groups & METRICS_PEER ? GROUPING_BIT(BY_PEER) : 0 },
 		.metrics = { groups,
 			     request_has(request, KW_MAX_SERIES) ? request->max_series
 								 : METRICS_MAX_SERIES,
@@ -55,8 +56,8 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 		[PART_IDENTITY] = METRICS_INFO,
 		[PART_SETTINGS] = METRICS_MODES,
 		[PART_PORT] = METRICS_PORT,
-		[PART_COUNTERS] = METRICS_QP | METRICS_PROCESS,
-		[PART_QPS] = METRICS_PROCESS,
+		[PART_COUNTERS] = METRICS_QP | METRICS_PROCESS | METRICS_PEER,
+		[PART_QPS] = METRICS_PROCESS | METRICS_PEER,
 		[PART_DRIVER] = METRICS_DRIVER,
 		[PART_NETDEV] = METRICS_NETDEV,
 		[PART_DEVICE] = METRICS_DRIVER,
@@ -69,6 +70,8 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 			parts |= PART_BIT(id);
 	if (parts & PART_BIT(PART_NETDEV))
 		parts |= WITH_NETDEV_TRAFFIC;
+	if (groups & exporter->metrics.groups & METRICS_PEER)
+		parts |= WITH_PEERS;
 	return parts;
 }
 
@@ -107,12 +110,14 @@ void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *pr
 {
 	struct sample *sample = &exporter->sample;
 	failure_list before = exporter->metrics.failures, now = { 0 };
+	const bool lacked_namespaces = metrics_lack_namespaces(sample);
 
 	sample_apply(sample, tick);
 	if (sample->list_error_is_new)
 		report(problems, &sample->list_error);
-	for (size_t i = 0; sample->ticks == 1 && i < sample->unmatched.count; i++)
-		report(problems, &sample->unmatched.at[i]);
+	vec_for_each(error, &sample->unmatched)
+		if (sample->ticks == 1 || (error->cause == EXDEV && !lacked_namespaces))
+			report(problems, error);
 	vec_sort(&before, serial_compare);
 	vec_for_each(link, &sample->links) {
 		struct link_failures failures = { .serial = (*link)->serial };

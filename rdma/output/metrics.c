@@ -8,29 +8,60 @@ static bool is_present(const struct row *row)
 	return row->link->presence == LINK_PRESENT;
 }
 
+/* A process whose counter "qp follow" still keeps may have its last values yet to be scraped. */
+static bool is_current(const struct row *row)
+{
+	return is_present(row) && (!row->ended_ns || row->cntns->count);
+}
+
+static bool is_past(const struct row *row)
+{
+	return is_present(row) && !is_current(row);
+}
+
 /* The cap takes from the end of this order. */
+static const struct {
+	enum metrics_group group;
+	enum grouping by;
+	bool (*takes)(const struct row *row);
+	void (*add)(struct page *page, const struct row *row);
+} capped[] = {
+	{ METRICS_PROCESS, BY_PROCESS, is_current, metrics_add_process },
+	{ METRICS_QP, BY_COUNTER, is_present, metrics_add_counter },
+	{ METRICS_PROCESS, BY_PROCESS, is_past, metrics_add_process },
+	{ METRICS_PEER, BY_PROCESS, is_present, metrics_add_peer_list },
+	{ METRICS_PEER, BY_PEER, is_present, metrics_add_peer },
+};
+
 static void add_rows(struct page *page, row_list *rows)
 {
 	const struct metrics *metrics = page->metrics;
 
 	rows_group(page->sample, BY_LINK, &rows[BY_LINK]);
-	if (metrics->groups & METRICS_QP)
-		rows_group(page->sample, BY_COUNTER, &rows[BY_COUNTER]);
-	if (metrics->groups & METRICS_PROCESS)
-		rows_group(page->sample, BY_PROCESS, &rows[BY_PROCESS]);
 	for (size_t i = 0; i < rows[BY_LINK].count; i++)
 		if (is_present(&rows[BY_LINK].at[i]))
 			metrics_add_link(page, &rows[BY_LINK].at[i],
 					 metrics->failures.at[i].samples);
-	vec_for_each(row, &rows[BY_PROCESS])
-		if (is_present(row) && !row->ended_ns)
-			metrics_add_process(page, row);
-	vec_for_each(row, &rows[BY_COUNTER])
-		if (is_present(row))
-			metrics_add_counter(page, row);
-	vec_for_each(row, &rows[BY_PROCESS])
-		if (is_present(row) && row->ended_ns)
-			metrics_add_process(page, row);
+	for (size_t i = 0; i < ARRAY_SIZE(capped); i++) {
+		row_list *list = &rows[capped[i].by];
+
+		if (!(metrics->groups & capped[i].group))
+			continue;
+		/* The page points into a list, so each is made only once. */
+		if (!list->count)
+			rows_group(page->sample, capped[i].by, list);
+		vec_for_each(row, list)
+			if (capped[i].takes(row))
+				capped[i].add(page, row);
+	}
+}
+
+bool metrics_lack_namespaces(const struct sample *sample)
+{
+	vec_for_each(error, &sample->unmatched)
+		if (error->cause == EXDEV)
+			return true;
+	return sample->origin.is_partial;
 }
 
 static void print_gauge(struct out *out, const char *name, const char *help, double value)
@@ -56,10 +87,13 @@ static void print_own(const struct page *page)
 	}
 	print_gauge(out, "rdma_scrape_success", "Whether the RDMA devices could be listed.",
 		    !page->sample->list_error.cause);
-	print_gauge(out, "rdma_scrape_max_series", "The cap on QP and process series.",
+	print_gauge(out, "rdma_scrape_netns_hidden",
+		    "Whether devices may be in network namespaces that were not read.",
+		    metrics_lack_namespaces(page->sample));
+	print_gauge(out, "rdma_scrape_max_series", "The cap on QP, process and peer series.",
 		    (double)metrics->max_series);
 	print_gauge(out, "rdma_scrape_dropped_series",
-		    "QP and process series that the cap left out.", (double)page->dropped);
+		    "QP, process and peer series that the cap left out.", (double)page->dropped);
 }
 
 void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out)
@@ -67,7 +101,7 @@ void metrics_print(struct metrics *metrics, const struct sample *sample, struct 
 	struct page page = {
 		metrics, sample, out, { .fd = OUT_MEMORY }, .room = metrics->max_series
 	};
-	row_list rows[BY_PEER + 1] = { 0 }; /* by enum grouping */
+	row_list rows[GROUPING_END] = { 0 }; /* by enum grouping */
 
 	add_rows(&page, rows);
 	metrics_print_links(&page);
@@ -77,6 +111,7 @@ void metrics_print(struct metrics *metrics, const struct sample *sample, struct 
 	vec_free(&page.links);
 	vec_free(&page.counters);
 	vec_free(&page.processes);
+	vec_free(&page.peer_lists);
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
 		vec_free(&rows[i]);
 	out_free(&page.labels);

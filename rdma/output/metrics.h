@@ -19,9 +19,10 @@ enum metrics_group {
 	METRICS_MODES = 1 << 5,
 	METRICS_QP = 1 << 6,
 	METRICS_PROCESS = 1 << 7,
-	METRICS_ALL = (1 << 8) - 1,
+	METRICS_PEER = 1 << 8,
+	METRICS_ALL = (1 << 9) - 1,
 	/* Those whose counters can wrap or vanish between two scrapes. */
-	METRICS_BACKGROUND = METRICS_DRIVER | METRICS_QP | METRICS_PROCESS,
+	METRICS_BACKGROUND = METRICS_DRIVER | METRICS_QP | METRICS_PROCESS | METRICS_PEER,
 };
 
 /* What has gone wrong with a link so far. */
@@ -41,6 +42,8 @@ struct metrics {
 	struct metrics_table table;
 };
 
+/* Whether devices may be in network namespaces that were not read. */
+bool metrics_lack_namespaces(const struct sample *sample);
 /* Whether no part of the link has failed or is late. */
 bool metrics_is_success(const struct sample *sample, const struct sampled_link *link);
 

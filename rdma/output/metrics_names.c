@@ -13,12 +13,13 @@ static const char *const scope_prefixes[] = {
 	[METRICS_OF_PCIE] = "rdma_pcie_",
 	[METRICS_OF_QP] = "rdma_qp_",
 	[METRICS_OF_PROCESS] = "rdma_process_",
+	[METRICS_OF_PEER] = "rdma_peer_",
 };
 
 /* Every counter but a link's own is named with one of these. Gauges differ by having no _total. */
 static const char *const reserved_prefixes[] = {
-	"netdev_", "optional_", "pcie_",   "phy_",	  "process_",
-	"qp_",	   "roce_pfc_", "scrape_", "throughput_",
+	"netdev_",  "optional_", "pcie_",     "peer_",	 "phy_",
+	"process_", "qp_",	 "roce_pfc_", "scrape_", "throughput_",
 };
 
 /* clang-format off */

@@ -11,6 +11,7 @@ enum metric_scope {
 	METRICS_OF_PCIE,
 	METRICS_OF_QP,
 	METRICS_OF_PROCESS,
+	METRICS_OF_PEER,
 };
 
 struct metric_name {

@@ -72,25 +72,53 @@ void metrics_add_counter(struct page *page, const struct row *row)
 	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->meters[0], NULL, labels);
 }
 
-void metrics_add_process(struct page *page, const struct row *row)
+static struct subject process_subject(struct page *page, const struct row *row)
 {
-	const size_t values = count_values(METRICS_OF_PROCESS, row);
-	struct label_span labels;
-	size_t used;
+	const size_t used = label_link(&page->labels, &row->link->link);
 
-	if (!admit(page, values + 1 + row->link->knows_uncounted))
-		return;
-	used = label_link(&page->labels, &row->link->link);
 	label_owner(&page->labels, row->owner);
 	if (row->owner->kind == OWNER_SHARED)
 		metrics_label_number(&page->labels, "cntn", row->shared_cntn);
 	label_generation(&page->labels, row);
 	label_workload(&page->labels, row->workload);
-	labels = labels_since(&page->labels, used);
-	vec_push(&page->processes, (struct subject){ row, row->link, labels });
+	return (struct subject){ row, row->link, labels_since(&page->labels, used) };
+}
+
+void metrics_add_process(struct page *page, const struct row *row)
+{
+	const size_t values = count_values(METRICS_OF_PROCESS, row);
+
+	if (!admit(page, values + 1 + row->link->knows_uncounted))
+		return;
+	vec_push(&page->processes, process_subject(page, row));
 	if (values)
 		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->meters[0], NULL,
-				  labels);
+				  vec_last(&page->processes)->labels);
+}
+
+void metrics_add_peer_list(struct page *page, const struct row *row)
+{
+	if (row->peers->count && admit(page, row->peers->count))
+		vec_push(&page->peer_lists, process_subject(page, row));
+}
+
+void metrics_add_peer(struct page *page, const struct row *row)
+{
+	const size_t values = count_values(METRICS_OF_PEER, row);
+	size_t used;
+
+	if (row->group->kind != GROUP_NAMED || !values || !admit(page, values))
+		return;
+	used = label_link(&page->labels, &row->link->link);
+	metrics_label(&page->labels, "peer", row->group->name);
+	metrics_table_add(&page->metrics->table, METRICS_OF_PEER, row->meters[0], NULL,
+			  labels_since(&page->labels, used));
+}
+
+static void print_peers(struct page *page, const struct subject *subject)
+{
+	vec_for_each(peer, subject->row->peers)
+		print_flag(page, subject, "peer", peer->text, true);
 }
 
 static void print_counted(struct page *page, const struct subject *subject)
@@ -117,10 +145,17 @@ static const struct family process_families[] = {
 	  "The process's QPs that no counter covers." },
 	{ 0 },
 };
+
+static const struct family peer_families[] = {
+	{ "rdma_process_peer_info", METRICS_PEER, print_peers,
+	  "The process has a QP to this peer, or had one when it ended." },
+	{ 0 },
+};
 /* clang-format on */
 
 void metrics_print_owners(struct page *page)
 {
 	print_families(page, counter_families, &page->counters);
 	print_families(page, process_families, &page->processes);
+	print_families(page, peer_families, &page->peer_lists);
 }

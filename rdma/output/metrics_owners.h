@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The series of QP counters and processes, which the cap applies to. */
+/* The series of QP counters, processes and peers, which the cap applies to. */
 #ifndef METRICS_OWNERS_H
 #define METRICS_OWNERS_H
 
@@ -8,6 +8,9 @@
 /* Each adds the row to the page and its values to the table, if all of its series fit. */
 void metrics_add_counter(struct page *page, const struct row *row);
 void metrics_add_process(struct page *page, const struct row *row);
+void metrics_add_peer(struct page *page, const struct row *row);
+/* Likewise, for the list of a process's peers. */
+void metrics_add_peer_list(struct page *page, const struct row *row);
 /* Prints what the table does not. */
 void metrics_print_owners(struct page *page);
 

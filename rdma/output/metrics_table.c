@@ -22,14 +22,16 @@ struct metric_column {
 	size_t family_size; /* in the first of the columns with one metric name: their number */
 };
 
-/* A process's sums outlive its counters. Any other value is unknown if its last read failed. */
+/* The sums of a process or peer outlive its counters. Any other value is unknown if its last read
+ * failed. */
 static bool is_known(enum metric_scope scope, const struct counter_info *info,
 		     const struct tally *tally)
 {
-	const bool of_qps = scope == METRICS_OF_QP || scope == METRICS_OF_PROCESS;
+	const bool is_sum = scope == METRICS_OF_PROCESS || scope == METRICS_OF_PEER;
+	const bool of_qps = is_sum || scope == METRICS_OF_QP;
 
 	return tally->sampled && !(of_qps && (info->flags & COUNTER_PORT_ONLY)) &&
-	       (scope == METRICS_OF_PROCESS ? tally->has_total : tally->has_value);
+	       (is_sum ? tally->has_total : tally->has_value);
 }
 
 size_t metrics_table_count(enum metric_scope scope, const struct meter *meter)
@@ -144,6 +146,8 @@ static const char *remark_on(const struct metric_column *column)
 		return " For one QP counter; part of the link's total.";
 	if (column->set->scope == METRICS_OF_PROCESS)
 		return " For one process; part of the link's total.";
+	if (column->set->scope == METRICS_OF_PEER)
+		return " For one peer; part of the link's total.";
 	return column->info->unit == UNIT_MICROSECONDS ? " In microseconds." : "";
 }
 

@@ -425,6 +425,73 @@ TEST(the_cap_takes_ended_processes_first_and_then_counters)
 	}
 }
 
+/* Connects the link's newest QP. */
+static void connect_to(struct link_reading *link, const char *address)
+{
+	struct qp_table *tables[] = { &link->part[PART_COUNTERS].qps, &link->part[PART_QPS].qps };
+	struct peer peer = { 0 };
+
+	strlcpy(peer.text, address, sizeof(peer.text));
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		vec_push(&tables[i]->peers, peer);
+		vec_last(&tables[i]->qps)->peer = (uint32_t)tables[i]->peers.count;
+	}
+}
+
+static char *scrape_three_peers(struct rig *rig, uint64_t value)
+{
+	struct link_reading *link = add_plain_link(rig);
+
+	add_counter(link, 1, job(7))->values.value[0] = value;
+	connect_to(link, "10.0.0.1");
+	add_counter(link, 2, job(7))->values.value[0] = 2 * value;
+	connect_to(link, "10.0.0.2");
+	add_counter(link, 3, job(7))->values.value[0] = 4 * value; /* its peer is unknown */
+	return scrape(rig, 1);
+}
+
+TEST(peers_have_series_which_the_cap_takes_first)
+{
+	struct rig rig = rig_new();
+	char *text;
+
+	scrape_three_peers(&rig, 0);
+	text = scrape_three_peers(&rig, 5);
+	assert_contains(text, "\nrdma_process_peer_info{" LINK "," JOB_7 ",peer=\"10.0.0.1\"} 1\n");
+	assert_contains(text, "\nrdma_process_peer_info{" LINK "," JOB_7 ",peer=\"10.0.0.2\"} 1\n");
+	assert_contains(text, "\nrdma_peer_one_total{" LINK ",peer=\"10.0.0.1\"} 5\n"
+			      "rdma_peer_one_total{" LINK ",peer=\"10.0.0.2\"} 10\n#");
+	assert_promtool_accepts(text);
+	assert_no_series_twice(text);
+	/* The process has 3 series, and each counter 2. */
+	rig.exporter.metrics.max_series = 11;
+	text = scrape_three_peers(&rig, 5);
+	assert_contains(text, "rdma_scrape_dropped_series 2\n");
+	assert_contains(text, "rdma_process_peer_info");
+	rig.exporter.metrics.max_series = 10;
+	text = scrape_three_peers(&rig, 5);
+	assert_contains(text, "rdma_scrape_dropped_series 4\n");
+	assert_null(strstr(text, "peer="));
+	rig_free(&rig);
+}
+
+TEST(namespaces_that_were_not_read_show)
+{
+	struct rig rig = rig_new();
+	struct stat_error err;
+
+	assert_contains(scrape(&rig, 1), "\nrdma_scrape_netns_hidden 0\n");
+	error_set(&err, EXDEV, "cannot enter it");
+	for (int round = 0; round < 2; round++) {
+		vec_push(&rig.tick.unmatched, err);
+		assert_contains(scrape(&rig, 1), "\nrdma_scrape_netns_hidden 1\n");
+		assert_int_equal(rig.problems.count, 1);
+	}
+	rig.tick.origin.is_partial = true;
+	assert_contains(scrape(&rig, 1), "\nrdma_scrape_netns_hidden 1\n");
+	rig_free(&rig);
+}
+
 TEST(an_exited_process_stays_for_five_minutes)
 {
 	struct rig rig = rig_new();
@@ -595,6 +662,8 @@ int main(void)
 		cmocka_unit_test(any_names_are_valid),
 		cmocka_unit_test(a_large_host_is_under_the_default_cap),
 		cmocka_unit_test(the_cap_takes_ended_processes_first_and_then_counters),
+		cmocka_unit_test(peers_have_series_which_the_cap_takes_first),
+		cmocka_unit_test(namespaces_that_were_not_read_show),
 		cmocka_unit_test(an_exited_process_stays_for_five_minutes),
 		cmocka_unit_test(a_reused_pid_is_another_series),
 		cmocka_unit_test(no_history_gives_a_series_twice),
