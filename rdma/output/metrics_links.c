@@ -88,6 +88,16 @@ static void print_device_info(struct page *page, const struct subject *subject)
 	metrics_value(out, 1);
 }
 
+static void print_addresses(struct page *page, const struct subject *subject)
+{
+	char list[sizeof(subject->link->identity.addresses)], *rest = list;
+	const char *address;
+
+	memcpy(list, subject->link->identity.addresses, sizeof(list));
+	while ((address = strsep(&rest, ",")) && address[0])
+		print_flag(page, subject, "address", address, true);
+}
+
 static void print_members(struct page *page, const struct subject *subject)
 {
 	const struct link_rate *rate = &subject->link->rate;
@@ -287,6 +297,8 @@ static const struct family link_families[] = {
 	{ "rdma_device_info", METRICS_INFO, print_device_info, "The device's board and firmware." },
 	{ "rdma_port_info", METRICS_INFO, print_port_info,
 	  "The link's state, speed, netdev and PCI function." },
+	{ "rdma_port_address_info", METRICS_INFO, print_addresses,
+	  "One of the link's own addresses, as its peers' series spell it." },
 	{ "rdma_port_state_id", METRICS_STATE, print_state,
 	  "The link's state: 1 down, 2 init, 3 armed, 4 active, 5 active defer." },
 	{ "rdma_port_physical_state_id", METRICS_STATE, print_physical_state,

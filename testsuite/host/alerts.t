@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The alert rules fire when they should, and name only what the exporter can give.
+# The alert rules fire when they should, and they and the dashboard name only what the exporter can give.
 . testsuite/tap.sh
 
 rules=packaging/alerts.yml
@@ -19,7 +19,7 @@ unknown=''
 while read -r name; do
 	stem=${name#rdma_} stem=${stem%_total}
 	[[ $known == *\"@("$name"|"$stem"|"${stem#netdev_}"|"${stem#process_}"|"${stem#pcie_}")\"* ]] || unknown+=" $name"
-done < <(grep -oE '\brdma_\w+[a-z]\b' $rules | sort -u)
+done < <(grep -oE '\brdma_\w+[a-z]\b' -h $rules packaging/dashboard.json | sort -u)
 is 'each metric exists' "$unknown" ''
 
 finish
