@@ -3,6 +3,8 @@
  * Reading QP counters, at any size. Lists come back sorted by port and id, with each counter
  * once; one that the kernel cannot report is there too, marked as oversized. After an error the
  * list holds what was read, and the caller still frees it.
+ *
+ * The counters of "qp follow" come as kernel/kept.h makes them, except where it says "raw".
  */
 #ifndef COUNTERS_H
 #define COUNTERS_H
@@ -20,7 +22,7 @@
 /* Costs about one firmware command for each counter. */
 int counters_read(struct host *host, const struct link *link, counter_list *counters,
 		  struct stat_error *err);
-/* Also those that have no QP: they are being freed, or have leaked. */
+/* Raw, and also those that have no QP: they are being freed, or have leaked. */
 int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
 			     struct stat_error *err);
 /* Those of every port of the link's device. */
@@ -29,6 +31,10 @@ int counters_read_device(struct host *host, const struct link *link, counter_lis
 /* Those with the given ids, or all if there are none. Reads no other counter if it can. */
 int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
 		       counter_list *counters, struct stat_error *err);
+/* The same, and fills an empty table with the owners of those that are kept. */
+int counters_read_with_owners(struct host *host, const struct link *link, const range_list *ids,
+			      counter_list *counters, struct qp_table *owners,
+			      struct stat_error *err);
 /*
  * As counters_read_some(), or without `ids` as counters_read_device(), but it keeps those that have
  * leaked. If there are any, it takes half a second to tell them from those that are being freed.
@@ -36,7 +42,7 @@ int counters_read_some(struct host *host, const struct link *link, const range_l
 int counters_read_with_leaked(struct host *host, const struct link *link, const range_list *ids,
 			      counter_list *counters, struct stat_error *err);
 bool counter_has_leaked(struct host *host, const struct link *link, uint32_t id);
-/* One request, and its errno: -ENOENT, -EAGAIN on another port, -EMSGSIZE above about 200 QPs. */
+/* One raw request, and its errno: -ENOENT, -EAGAIN on another port, -EMSGSIZE above 200 QPs. */
 int counter_ask(struct host *host, const struct link *link, uint32_t id,
 		struct qp_counter *counter);
 
@@ -52,7 +58,7 @@ int counters_leaked_error(const struct link *link, const counter_list *counters,
 
 static inline bool counter_is_empty(const struct qp_counter *counter)
 {
-	return !counter->lqpns.count && !counter->oversized;
+	return !counter->lqpns.count && !counter->oversized && !counter->kept;
 }
 
 /* Which counter holds which QP. */

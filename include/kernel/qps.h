@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reading QPs. Each QP that is read costs a firmware command. Lists come back sorted by number,
- * with each QP once. After an error the list holds what was read.
+ * with each QP once. After an error the list holds what was read. The anchors of "qp follow" are
+ * left out, except where it says "raw".
  */
 #ifndef QPS_H
 #define QPS_H
@@ -18,7 +19,12 @@ int qps_read_device(struct host *host, const struct link *link, qp_list *qps,
  */
 int qps_read_some(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		  id_list *elsewhere, struct stat_error *err);
-/* One request, and its errno: -ENOENT, or -EAGAIN if it is not on this port. */
+/* As qps_read_device(). */
+int qps_read_raw(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
+/* Appends the given QPs. One that is not on this port, or whose query fails, is `undescribed`. */
+void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
+		 id_list *undescribed);
+/* One raw request, and its errno: -ENOENT, or -EAGAIN if it is not on this port. */
 int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp);
 /* How many QPs the device has. Costs the firmware nothing. */
 int qps_total(struct host *host, const struct link *link, uint64_t *total);

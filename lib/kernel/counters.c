@@ -2,6 +2,7 @@
 #include "kernel/counters.h"
 
 #include "base/stop.h"
+#include "kernel/kept.h"
 #include "kernel/table.h"
 
 /* How far past the last id of a stalled dump the ids are asked for, where they are not 8 bits. */
@@ -192,33 +193,6 @@ static bool stays_empty(struct host *host, const struct link *link,
 	return is_empty;
 }
 
-/* Keeps those that have one of the ids, and have a QP or, if `with_leaked`, have leaked. */
-static int finish(struct host *host, const struct link *link, int ret, const range_list *ids,
-		  bool with_leaked, counter_list *counters, struct stat_error *err)
-{
-	bool has_waited = false;
-	size_t kept = 0;
-
-	vec_for_each(counter, counters) {
-		if ((!ids || ranges_allow(ids, counter->id)) &&
-		    (!counter_is_empty(counter) ||
-		     (with_leaked && stays_empty(host, link, counter, &has_waited))))
-			counters->at[kept++] = *counter;
-		else
-			qp_counter_free(counter);
-	}
-	counters->count = kept;
-	counters_settle(counters);
-	return explain(host, link, ret, err);
-}
-
-int counters_read(struct host *host, const struct link *link, counter_list *counters,
-		  struct stat_error *err)
-{
-	return finish(host, link, read_port(host, link, link->port, counters), NULL, false,
-		      counters, err);
-}
-
 int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
 			     struct stat_error *err)
 {
@@ -261,25 +235,81 @@ static int read_some(struct host *host, const struct link *link, const range_lis
 	return ret;
 }
 
+/* Which counters a caller wants. */
+struct wish {
+	const range_list *ids; /* of the link's; NULL for those of the whole device */
+	bool with_leaked;
+	struct qp_table *owners; /* gets those of the kept counters; may be NULL */
+};
+
+/* Keeps those that have one of the ids, and have a QP or an anchor or, if wished, have leaked. */
+static void choose(struct host *host, const struct link *link, struct wish wish,
+		   counter_list *counters)
+{
+	bool has_waited = false;
+	size_t left = 0;
+
+	vec_for_each(counter, counters) {
+		if ((!wish.ids || ranges_allow(wish.ids, counter->id)) &&
+		    (!counter_is_empty(counter) ||
+		     (wish.with_leaked && stays_empty(host, link, counter, &has_waited))))
+			counters->at[left++] = *counter;
+		else
+			qp_counter_free(counter);
+	}
+	counters->count = left;
+}
+
+static int read_wished(struct host *host, const struct link *link, struct wish wish,
+		       counter_list *counters, struct stat_error *err)
+{
+	static const range_list every_id;
+	ledger_list before = ledgers_read(link->dev, true), after;
+	const int ret = wish.ids ? read_some(host, link,
+					     kept_any_split(&before) ? &every_id : wish.ids, counters)
+				 : read_device(host, link, counters);
+
+	after = ledgers_read(link->dev, true);
+	counters_settle(counters);
+	if (before.count || after.count)
+		kept_mark_counters(&before, &after, counters);
+	choose(host, link, wish, counters);
+	if (wish.owners && after.count)
+		kept_add_owners(&after, pid_namespace(), counters, wish.owners);
+	ledgers_free(&before);
+	ledgers_free(&after);
+	return explain(host, link, ret, err);
+}
+
+int counters_read(struct host *host, const struct link *link, counter_list *counters,
+		  struct stat_error *err)
+{
+	return counters_read_some(host, link, &(range_list){ 0 }, counters, err);
+}
+
 int counters_read_device(struct host *host, const struct link *link, counter_list *counters,
 			 struct stat_error *err)
 {
-	return finish(host, link, read_device(host, link, counters), NULL, false, counters, err);
+	return read_wished(host, link, (struct wish){ NULL }, counters, err);
 }
 
 int counters_read_some(struct host *host, const struct link *link, const range_list *ids,
 		       counter_list *counters, struct stat_error *err)
 {
-	return finish(host, link, read_some(host, link, ids, counters), ids, false, counters, err);
+	return read_wished(host, link, (struct wish){ ids }, counters, err);
+}
+
+int counters_read_with_owners(struct host *host, const struct link *link, const range_list *ids,
+			      counter_list *counters, struct qp_table *owners,
+			      struct stat_error *err)
+{
+	return read_wished(host, link, (struct wish){ ids, .owners = owners }, counters, err);
 }
 
 int counters_read_with_leaked(struct host *host, const struct link *link, const range_list *ids,
 			      counter_list *counters, struct stat_error *err)
 {
-	const int ret =
-		ids ? read_some(host, link, ids, counters) : read_device(host, link, counters);
-
-	return finish(host, link, ret, ids, true, counters, err);
+	return read_wished(host, link, (struct wish){ ids, .with_leaked = true }, counters, err);
 }
 
 int counters_leaked_error(const struct link *link, const counter_list *counters,

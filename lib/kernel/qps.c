@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/qps.h"
 
+#include "kernel/kept.h"
 #include "kernel/table.h"
 
 struct lookup {
@@ -9,6 +10,7 @@ struct lookup {
 	qp_list *qps;
 	id_list *elsewhere;
 	int error;
+	bool is_lenient; /* a QP whose query fails goes to `elsewhere` too */
 };
 
 static int qp_compare(const void *a, const void *b)
@@ -48,6 +50,8 @@ static void answer_lookup(void *context, size_t i, int error, const struct nlmsg
 
 	if (!error)
 		error = take_qp(lookup->qps, span_of_message(reply), &id);
+	if (error && error != -ENOENT && lookup->is_lenient)
+		error = -EAGAIN;
 	if (error == -EAGAIN && lookup->elsewhere)
 		vec_push(lookup->elsewhere, lookup->lqpns->at[i]);
 	else if (error && error != -ENOENT && error != -EAGAIN)
@@ -61,11 +65,22 @@ static int look_up(struct host *host, struct lookup lookup)
 	return lookup.error;
 }
 
-static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
-		  struct stat_error *err)
+static int finish_raw(struct host *host, const struct link *link, int ret, qp_list *qps,
+		      struct stat_error *err)
 {
 	vec_unique(qps, qp_compare);
 	return ret ? link_error(host, link, ret, "query the QPs of", err) : 0;
+}
+
+static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
+		  struct stat_error *err)
+{
+	ledger_list ledgers = qps->count ? ledgers_read(link->dev, true) : (ledger_list){ 0 };
+
+	if (ledgers.count)
+		kept_hide_anchors(&ledgers, pid_namespace(), qps);
+	ledgers_free(&ledgers);
+	return finish_raw(host, link, ret, qps, err);
 }
 
 static int dump(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
@@ -102,6 +117,18 @@ int qps_read_some(struct host *host, const struct link *link, const id_list *lqp
 		look_up(host, (struct lookup){ link->dev, link->port, lqpns, qps, elsewhere, 0 });
 
 	return finish(host, link, ret, qps, err);
+}
+
+int qps_read_raw(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err)
+{
+	return finish_raw(host, link, dump(host, link, 0, qps), qps, err);
+}
+
+void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
+		 id_list *undescribed)
+{
+	look_up(host, (struct lookup){ link->dev, link->port, lqpns, qps, undescribed,
+				       .is_lenient = true });
 }
 
 int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp)

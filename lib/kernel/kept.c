@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "kernel/kept.h"
+
+const struct ledger_entry *kept_find(const ledger_list *ledgers, uint64_t kept)
+{
+	vec_for_each(ledger, ledgers)
+		vec_for_each(entry, &ledger->entries)
+			if (entry->kept == kept)
+				return entry;
+	return NULL;
+}
+
+bool kept_any_split(const ledger_list *ledgers)
+{
+	vec_for_each(ledger, ledgers)
+		vec_for_each(entry, &ledger->entries)
+			if (entry->home)
+				return true;
+	return false;
+}
+
+static const struct ledger_entry *entry_of(const ledger_list *ledgers,
+					   const struct qp_counter *counter)
+{
+	vec_for_each(ledger, ledgers)
+		vec_for_each(entry, &ledger->entries)
+			if (entry->port == counter->port &&
+			    (entry->cntn == counter->id || entry->cntn == CNTN_NEW) &&
+			    id_list_has(&counter->lqpns, entry->anchor))
+				return entry;
+	return NULL;
+}
+
+static void remove_id(id_list *ids, uint32_t id)
+{
+	size_t left = 0;
+
+	vec_for_each(each, ids)
+		if (*each != id)
+			ids->at[left++] = *each;
+	ids->count = left;
+}
+
+static void add_value(struct values *values, const char *name, uint64_t value)
+{
+	const size_t at = values->schema ? schema_find(values->schema, name) : 0;
+
+	if (at < values_count(values))
+		values->value[at] += value;
+}
+
+static void add_to_home(counter_list *counters, uint64_t kept, const struct qp_counter *split)
+{
+	vec_for_each(home, counters) {
+		if (home->kept != kept)
+			continue;
+		for (size_t i = 0; i < values_count(&split->values); i++)
+			add_value(&home->values, split->values.schema->name[i].text,
+				  split->values.value[i]);
+		vec_for_each(lqpn, &split->lqpns)
+			vec_push(&home->lqpns, *lqpn);
+		vec_unique(&home->lqpns, id_compare);
+	}
+}
+
+/* What a list holds of one counter, beside the kernel's word. */
+struct finding {
+	const struct ledger_entry *entry;
+	bool is_withdrawn; /* while the list was read */
+};
+
+static bool is_shown(const struct qp_counter *counter, struct finding found)
+{
+	if (!found.entry)
+		return true;
+	if (found.entry->home)
+		return false;
+	/* Without its QPs a counter that sums them reads 0, whatever they saw. */
+	return counter->lqpns.count || (!found.is_withdrawn && !sums_present_qps(counter));
+}
+
+void kept_mark_counters(const ledger_list *before, const ledger_list *after, counter_list *counters)
+{
+	struct finding *found = xcalloc(counters->count, sizeof(*found));
+	size_t left = 0;
+
+	for (size_t i = 0; i < counters->count; i++) {
+		struct qp_counter *counter = &counters->at[i];
+		const struct ledger_entry *entry = entry_of(after, counter);
+
+		found[i] = (struct finding){ entry ? entry : entry_of(before, counter), !entry };
+		if (found[i].entry)
+			remove_id(&counter->lqpns, found[i].entry->anchor);
+		if (!entry || entry->home)
+			continue;
+		counter->kept = entry->kept;
+		vec_for_each(carried, &entry->carried)
+			add_value(&counter->values, carried->name, carried->value);
+	}
+	for (size_t i = 0; i < counters->count; i++) {
+		struct qp_counter *split = &counters->at[i];
+
+		if (!found[i].entry || !found[i].entry->home)
+			continue;
+		if (found[i].is_withdrawn || found[i].entry->is_spent)
+			values_free(&split->values);
+		add_to_home(counters, found[i].entry->home, split);
+	}
+	for (size_t i = 0; i < counters->count; i++) {
+		if (is_shown(&counters->at[i], found[i]))
+			counters->at[left++] = counters->at[i];
+		else
+			qp_counter_free(&counters->at[i]);
+	}
+	counters->count = left;
+	free(found);
+}
+
+/* An anchor exists for a moment before it is published, and then only its creator gives it away. */
+void kept_hide_anchors(const ledger_list *ledgers, uint64_t pid_ns, qp_list *qps)
+{
+	vec_for_each(ledger, ledgers) {
+		const uint32_t tid = ledger->pid_ns == pid_ns ? ledger->tid : 0;
+		id_list anchors = { 0 };
+		size_t left = 0;
+
+		vec_for_each(entry, &ledger->entries)
+			vec_push(&anchors, entry->anchor);
+		vec_sort(&anchors, id_compare);
+		vec_for_each(qp, qps)
+			if (tid ? qp->creator.tid != tid : !id_list_has(&anchors, qp->lqpn))
+				qps->at[left++] = *qp;
+		qps->count = left;
+		vec_free(&anchors);
+	}
+}
+
+/* In another pid namespace the owners' pids would name the wrong processes. */
+void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_list *counters,
+		     struct qp_table *table)
+{
+	vec_for_each(counter, counters) {
+		vec_for_each(ledger, ledgers) {
+			vec_for_each(entry, &ledger->entries) {
+				if (entry->kept != counter->kept || ledger->pid_ns != pid_ns)
+					continue;
+				vec_for_each(owner, &entry->owners)
+					qp_table_keep(table, counter->id, &owner->thread);
+			}
+		}
+	}
+}

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * A ledger's bytes are "KEY=VALUE" fields that each end in a NUL, so names need no escaping. The
+ * keys "kept", "owner" and "carried" begin a record, and "end" shows that the file is whole. A
+ * reader skips the keys that it does not know, so a follower may be older or newer than it is.
+ */
+#include <bsd/string.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/numbers.h"
+#include "kernel/ledger.h"
+
+typedef VEC(char) byte_list;
+
+struct text_field {
+	const char *key;
+	size_t offset, size;
+};
+
+#define TEXT_FIELD(key, member) \
+	{ key, offsetof(struct thread, member), sizeof(((struct thread *)0)->member) }
+
+static const struct text_field thread_texts[] = {
+	TEXT_FIELD("comm", owner.name),
+	TEXT_FIELD("thread", name),
+	TEXT_FIELD("job", names.job),
+	TEXT_FIELD("pod", names.pod),
+	TEXT_FIELD("pod_namespace", names.pod_namespace),
+	TEXT_FIELD("user", names.user),
+	TEXT_FIELD("uid", names.uid),
+	TEXT_FIELD("cgroup", names.cgroup),
+};
+
+void ledger_entry_free(struct ledger_entry *entry)
+{
+	vec_for_each(owner, &entry->owners) {
+		free(owner->thread.cgroups);
+		vec_free(&owner->ancestors);
+	}
+	vec_free(&entry->owners);
+	vec_free(&entry->carried);
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	vec_for_each(entry, &ledger->entries)
+		ledger_entry_free(entry);
+	vec_free(&ledger->entries);
+	vec_free(&ledger->ports);
+	*ledger = (struct ledger){ 0 };
+}
+
+void ledgers_free(ledger_list *ledgers)
+{
+	vec_for_each(ledger, ledgers)
+		ledger_free(ledger);
+	vec_free(ledgers);
+}
+
+static void put_text(byte_list *bytes, const char *key, const char *text)
+{
+	const size_t size = strlen(key) + strlen("=") + strlen(text) + 1;
+
+	while (bytes->room - bytes->count < size)
+		bytes->at = vec_grow(bytes->at, &bytes->room, 1);
+	snprintf(bytes->at + bytes->count, size, "%s=%s", key, text);
+	bytes->count += size;
+}
+
+static void put_number(byte_list *bytes, const char *key, uint64_t number)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRIu64, number);
+	put_text(bytes, key, text);
+}
+
+static void put_owner(byte_list *bytes, const struct ledger_owner *owner)
+{
+	const struct thread *thread = &owner->thread;
+
+	put_number(bytes, "owner", thread->owner.pid);
+	put_number(bytes, "start", thread->owner.start);
+	put_number(bytes, "tid", thread->tid);
+	for (size_t i = 0; i < ARRAY_SIZE(thread_texts); i++)
+		put_text(bytes, thread_texts[i].key, (const char *)thread + thread_texts[i].offset);
+	if (thread->cgroups)
+		put_text(bytes, "cgroups", thread->cgroups);
+	vec_for_each(pid, &owner->ancestors)
+		put_number(bytes, "ancestor", *pid);
+}
+
+char *ledger_format(const struct ledger *ledger, size_t *size)
+{
+	byte_list bytes = { 0 };
+
+	put_number(&bytes, "follower", ledger->id);
+	put_number(&bytes, "pid_ns", ledger->pid_ns);
+	put_number(&bytes, "creator", ledger->tid);
+	vec_for_each(port, &ledger->ports)
+		put_number(&bytes, "all", *port);
+	vec_for_each(entry, &ledger->entries) {
+		put_number(&bytes, "kept", entry->kept);
+		put_number(&bytes, "home", entry->home);
+		put_number(&bytes, "port", entry->port);
+		put_number(&bytes, "anchor", entry->anchor);
+		put_number(&bytes, "cntn", entry->cntn);
+		put_number(&bytes, "spent", entry->is_spent);
+		vec_for_each(owner, &entry->owners)
+			put_owner(&bytes, owner);
+		vec_for_each(carried, &entry->carried) {
+			put_text(&bytes, "carried", carried->name);
+			put_number(&bytes, "value", carried->value);
+		}
+	}
+	put_text(&bytes, "end", "");
+	*size = bytes.count;
+	return bytes.at;
+}
+
+struct field {
+	const char *key, *value;
+	bool is_bad;
+};
+
+static bool is_key(const struct field *field, const char *key)
+{
+	const size_t length = strlen(key);
+
+	return strncmp(field->key, key, length) == 0 && field->key[length] == '=';
+}
+
+static uint64_t get_number(struct field *field, uint64_t max)
+{
+	struct stat_error err;
+	uint64_t number = 0;
+
+	if (number_parse(field->value, strlen(field->value), 0, max, &number, &err))
+		field->is_bad = true;
+	return number;
+}
+
+static uint32_t get_id(struct field *field)
+{
+	return (uint32_t)get_number(field, UINT32_MAX);
+}
+
+static void take_owner_field(struct ledger_owner *owner, struct field *field)
+{
+	struct thread *thread = &owner->thread;
+
+	for (size_t i = 0; i < ARRAY_SIZE(thread_texts); i++)
+		if (is_key(field, thread_texts[i].key))
+			strlcpy((char *)thread + thread_texts[i].offset, field->value,
+				thread_texts[i].size);
+	if (is_key(field, "start"))
+		thread->owner.start = get_number(field, UINT64_MAX);
+	else if (is_key(field, "tid"))
+		thread->tid = get_id(field);
+	else if (is_key(field, "cgroups") && !thread->cgroups)
+		thread->cgroups = xstrndup(field->value, strlen(field->value));
+	else if (is_key(field, "ancestor"))
+		vec_push(&owner->ancestors, get_id(field));
+}
+
+static void take_entry_field(struct ledger_entry *entry, struct field *field)
+{
+	if (is_key(field, "home")) {
+		entry->home = get_number(field, UINT64_MAX);
+	} else if (is_key(field, "port")) {
+		entry->port = get_id(field);
+	} else if (is_key(field, "anchor")) {
+		entry->anchor = get_id(field);
+	} else if (is_key(field, "cntn")) {
+		entry->cntn = get_id(field);
+	} else if (is_key(field, "spent")) {
+		entry->is_spent = get_number(field, 1);
+	} else if (is_key(field, "owner")) {
+		const uint32_t pid = get_id(field);
+		const struct owner owner = { pid ? OWNER_PROCESS : OWNER_UNKNOWN, pid };
+
+		vec_push(&entry->owners, (struct ledger_owner){ .thread.owner = owner });
+	} else if (is_key(field, "carried")) {
+		struct carried carried = { 0 };
+
+		strlcpy(carried.name, field->value, sizeof(carried.name));
+		vec_push(&entry->carried, carried);
+	} else if (is_key(field, "value") && entry->carried.count) {
+		vec_last(&entry->carried)->value = get_number(field, UINT64_MAX);
+	} else if (entry->owners.count) {
+		take_owner_field(vec_last(&entry->owners), field);
+	}
+}
+
+static void take_field(struct ledger *ledger, struct field *field)
+{
+	if (is_key(field, "follower"))
+		ledger->id = get_number(field, UINT64_MAX);
+	else if (is_key(field, "pid_ns"))
+		ledger->pid_ns = get_number(field, UINT64_MAX);
+	else if (is_key(field, "creator"))
+		ledger->tid = get_id(field);
+	else if (is_key(field, "all"))
+		vec_push(&ledger->ports, get_id(field));
+	else if (is_key(field, "kept"))
+		vec_push(&ledger->entries,
+			 (struct ledger_entry){ .kept = get_number(field, UINT64_MAX) });
+	else if (ledger->entries.count)
+		take_entry_field(vec_last(&ledger->entries), field);
+}
+
+bool ledger_parse(const char *bytes, size_t size, struct ledger *ledger)
+{
+	struct field field = { .key = "", .is_bad = !size || bytes[size - 1] };
+
+	*ledger = (struct ledger){ 0 };
+	for (size_t at = 0; !field.is_bad && at < size; at += strlen(bytes + at) + 1) {
+		const char *equals = strchr(bytes + at, '=');
+
+		field = (struct field){ bytes + at, equals ? equals + 1 : "", !equals };
+		take_field(ledger, &field);
+	}
+	if (!field.is_bad && is_key(&field, "end"))
+		return true;
+	ledger_free(ledger);
+	return false;
+}
