@@ -10,6 +10,8 @@
 #ifndef LOAN_H
 #define LOAN_H
 
+#include <sys/un.h>
+
 #include "kernel/links.h"
 
 struct lender {
@@ -37,9 +39,33 @@ int loan_split(struct loan *loan, uint64_t kept, const id_list *lqpns, uint32_t 
 	       struct stat_error *err);
 /* Moves them all back, and frees the new counters. The loan stays open. */
 int loan_return(struct loan *loan, struct stat_error *err);
-/* Tells the followers that QPs are about to be unbound by hand, and are then to stay so. */
-int loan_announce_unbind(struct loan *loan, struct stat_error *err);
 /* Needs no lock. What was not returned, the follower takes back in a moment. */
 void loan_close(struct loan *loan);
+
+/* Tells the device's followers that QPs are about to be unbound by hand, and are to stay so. */
+int followers_expect_unbind(const struct link *link, struct stat_error *err);
+
+/* What goes over a follower's socket. Only root can reach it. */
+enum loan_verb {
+	LOAN_CATCH_UP = 1,
+	LOAN_SPLIT,
+	LOAN_RETURN,
+	LOAN_UNBIND,
+};
+
+#define LOAN_QPS_MAX 4096
+
+struct loan_request {
+	uint64_t kept;
+	uint32_t verb, dev;
+	uint32_t lqpns[LOAN_QPS_MAX]; /* as many as the message holds */
+};
+
+struct loan_reply {
+	uint32_t cntn;
+	struct stat_error err; /* its cause is 0 on success */
+};
+
+struct sockaddr_un loan_address(uint64_t follower);
 
 #endif

@@ -10,6 +10,8 @@ struct unbind_job {
 	struct link link;
 	struct qp_counter counter;
 	id_list lqpns; /* sorted; for an oversized counter, those that it might hold */
+	/* If all of a kept counter is selected: its anchor, which goes last. Else 0. */
+	uint32_t anchor;
 	/* Only with keep_values. `counter` then has its last values, and the QPs taken off it. */
 	bool freed;
 };

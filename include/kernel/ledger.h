@@ -59,14 +59,18 @@ char *ledger_format(const struct ledger *ledger, size_t *size);
 /* Returns false, and leaves all zeros, unless the bytes are a whole ledger. */
 bool ledger_parse(const char *bytes, size_t size, struct ledger *ledger);
 
-/* A device's ledgers: those of the followers that live, or else those of the ones that were killed. */
+/* A device's ledgers: those of the followers that live, or else those of the ones that were killed.
+ */
 ledger_list ledgers_read(uint32_t dev, bool live);
 /* Makes the folders, if they are missing. With `dev` NULL, only LEDGER_FOLDER. */
 int ledger_folder_make(const uint32_t *dev, struct stat_error *err);
 /* Replaces the file. `*fd` holds its lock, and is -1 at first. */
 int ledger_publish(uint32_t dev, const struct ledger *ledger, int *fd, struct stat_error *err);
 void ledger_withdraw(uint32_t dev, uint64_t id, int *fd);
-/* Takes a counter out of the ledgers of killed followers. It needs the device's change lock. */
+/*
+ * Takes a counter out of the ledgers of killed followers, which needs the device's change lock, and
+ * removes those that are empty. With port 0 it does only that.
+ */
 void ledgers_strike(uint32_t dev, uint32_t port, uint32_t cntn);
 
 /* This process's pid namespace, or 0. */

@@ -40,6 +40,7 @@ struct counter_sum {
 	uint32_t id;
 	uint32_t tid; /* by which auto mode groups it, or 0 */
 	uint64_t sum; /* of its values */
+	uint64_t kept;
 };
 
 struct link_reader {

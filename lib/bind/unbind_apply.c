@@ -2,6 +2,7 @@
 /* Takes QPs off their counters, also off those too large to read, and reports what remains. */
 #include "bind/bind.h"
 #include "bind/unbind.h"
+#include "kernel/ledger.h"
 
 /*
  * An oversized counter is read after each slice of this many. It becomes readable at about 200
@@ -21,6 +22,7 @@ struct work {
 	struct unbind_job *job;
 	id_list unbound;
 	VEC(struct refusal) refusals;
+	bool freed_anchor;
 	bool forbidden; /* no other unbind can work either */
 };
 
@@ -96,6 +98,35 @@ static void unbind_members(struct work *work)
 		qp_counter_free(&last);
 }
 
+/* With only its anchor left, a kept counter has its last values. */
+static void unbind_kept(struct work *work)
+{
+	struct unbind_job *job = work->job;
+	struct range id = { job->counter.id, job->counter.id };
+	const struct link *link = &job->link;
+	counter_list last = { 0 };
+	struct nl_request request;
+	struct stat_error err;
+	int ret;
+
+	send_unbinds(work, job->lqpns.at, job->lqpns.count);
+	if (work->unbind->keep_values)
+		counters_read_some(work->host, link, &(range_list){ &id, 1, 1 }, &last, &err);
+	vec_for_each(counter, &last) {
+		values_free(&job->counter.values);
+		job->counter.values = counter->values;
+		counter->values = (struct values){ 0 };
+	}
+	counters_free(&last);
+	ret = nl_ask(&work->host->nl,
+		     request_unbind(&request, link->dev, link->port, job->anchor, id.first), NULL);
+	if (ret)
+		vec_push(&work->refusals, (struct refusal){ job->anchor, ret });
+	work->forbidden |= ret == -EPERM;
+	work->freed_anchor = !ret;
+	job->freed = work->unbind->keep_values && !ret && work->unbound.count == job->lqpns.count;
+}
+
 /* A QP that went meanwhile, or that another writer took off first, is no failure. */
 static bool remains(const struct work *work, const struct refusal *refusal)
 {
@@ -156,13 +187,18 @@ static bool run_job(struct host *host, struct unbind *unbind, struct unbind_job 
 	struct stat_error err;
 
 	shrink(&work);
-	if (!job->counter.oversized && job->lqpns.count)
+	if (job->anchor)
+		unbind_kept(&work);
+	else if (!job->counter.oversized && job->lqpns.count)
 		unbind_members(&work);
+	/* The next counter with its id must not pass for what a killed follower has left. */
+	if (work.unbound.count && job->lqpns.count == job->counter.lqpns.count)
+		ledgers_strike(job->link.dev, job->link.port, job->counter.id);
 	if (work.forbidden && link_error(host, &job->link, -EPERM, "unbind QPs on", &err))
 		vec_push(&unbind->problems, err);
 	else
 		report_remaining(&work, &unbind->problems);
-	unbind->unbound += work.unbound.count;
+	unbind->unbound += work.unbound.count + work.freed_anchor;
 	vec_for_each(lqpn, &work.unbound)
 		vec_push(found, *lqpn);
 	vec_for_each(refusal, &work.refusals)

@@ -2,6 +2,7 @@
 /* Finds the counters that hold the selected QPs, and checks that what is named is there. */
 #include "bind/bind.h"
 #include "bind/unbind.h"
+#include "kernel/kept.h"
 #include "kernel/modes.h"
 
 struct planning {
@@ -37,6 +38,27 @@ static void choose_members(const struct planning *plan, struct unbind_job *job, 
 	}
 }
 
+/* Once its QPs are gone, a kept counter is selected by its owners. */
+static bool selects_owners(const struct qp_filter *filter, const struct ledger_entry *entry)
+{
+	if (filter->lqpn.count || filter->types.count)
+		return false;
+	vec_for_each(owner, &entry->owners)
+		if (!qp_filter_passes(filter, 0, 0, &owner->thread))
+			return false;
+	return true;
+}
+
+static void choose_anchor(const struct planning *plan, struct unbind_job *job,
+			  const ledger_list *ledgers)
+{
+	const struct ledger_entry *entry = kept_find(ledgers, job->counter.kept);
+
+	if (entry && job->lqpns.count == job->counter.lqpns.count &&
+	    (job->lqpns.count || selects_owners(plan->unbind->filter, entry)))
+		job->anchor = entry->anchor;
+}
+
 static int choose_suspects(const struct planning *plan, struct unbind_job *job,
 			   const holding_list *holdings, struct stat_error *err)
 {
@@ -55,6 +77,7 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 {
 	struct qp_filter narrow = *plan->unbind->filter;
 	const size_t first = plan->unbind->jobs.count;
+	ledger_list ledgers = ledgers_read(link->dev, true);
 	holding_list holdings = { 0 };
 	counter_list counters = { 0 };
 	qp_list members = { 0 };
@@ -75,7 +98,9 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 			ret = choose_suspects(plan, &job, &holdings, err);
 		else if (!ret)
 			choose_members(plan, &job, facts, &members);
-		has_work |= job.lqpns.count > 0;
+		if (!ret && counter->kept)
+			choose_anchor(plan, &job, &ledgers);
+		has_work |= job.lqpns.count || job.anchor;
 		vec_push(&plan->unbind->jobs, job);
 	}
 	if (!ret && (has_work || link->named))
@@ -83,8 +108,11 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 	if (!ret && (has_work || (link->named && plan->unbind->links->count == 1)) &&
 	    mode.mode == RDMA_COUNTER_MODE_AUTO)
 		ret = mode_auto_error(link, "unbind", err);
-	for (size_t i = first; ret && i < plan->unbind->jobs.count; i++)
+	for (size_t i = first; ret && i < plan->unbind->jobs.count; i++) {
 		vec_free(&plan->unbind->jobs.at[i].lqpns);
+		plan->unbind->jobs.at[i].anchor = 0;
+	}
+	ledgers_free(&ledgers);
 	vec_free(&counters);
 	vec_free(&holdings);
 	vec_free(&members);

@@ -265,9 +265,10 @@ static int read_wished(struct host *host, const struct link *link, struct wish w
 {
 	static const range_list every_id;
 	ledger_list before = ledgers_read(link->dev, true), after;
-	const int ret = wish.ids ? read_some(host, link,
-					     kept_any_split(&before) ? &every_id : wish.ids, counters)
-				 : read_device(host, link, counters);
+	const int ret =
+		wish.ids ? read_some(host, link, kept_any_split(&before) ? &every_id : wish.ids,
+				     counters)
+			 : read_device(host, link, counters);
 
 	after = ledgers_read(link->dev, true);
 	counters_settle(counters);

@@ -18,8 +18,10 @@ struct text_field {
 	size_t offset, size;
 };
 
-#define TEXT_FIELD(key, member) \
-	{ key, offsetof(struct thread, member), sizeof(((struct thread *)0)->member) }
+#define TEXT_FIELD(key, member)                                                            \
+	{                                                                                  \
+		key, offsetof(struct thread, member), sizeof(((struct thread *)0)->member) \
+	}
 
 static const struct text_field thread_texts[] = {
 	TEXT_FIELD("comm", owner.name),

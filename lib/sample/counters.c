@@ -9,7 +9,9 @@ struct pass {
 	struct sample *sample;
 	struct sampled_link *link;
 	const struct part *part;
-	struct workload *workloads; /* of the part's threads */
+	struct workload *workloads;	      /* of the part's threads */
+	const struct sampled_counter *before; /* the link's counters at the last reading */
+	size_t before_count;
 };
 
 void sampled_counter_free(struct sampled_counter *counter)
@@ -43,6 +45,24 @@ static size_t owners_in_common(const owner_list *a, const owner_list *b)
 	return common;
 }
 
+/* The counter's workload becomes what all of its owners have in common. */
+static void add_owner(const struct pass *pass, const struct thread *thread,
+		      struct sampled_counter *counter)
+{
+	static const struct workload none;
+	const struct workload *workload =
+		thread->owner.kind == OWNER_PROCESS
+			? &pass->workloads[thread - pass->part->qps.threads.at]
+			: &none;
+
+	vec_for_each(owner, &counter->owners)
+		if (owner_compare(owner, &thread->owner) == 0)
+			return;
+	counter->workload =
+		counter->owners.count ? workload_common(&counter->workload, workload) : *workload;
+	vec_push(&counter->owners, thread->owner);
+}
+
 /* Finds the owners, and whether the filter allows it. Returns how many of its QPs are known. */
 static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
 			  struct sampled_counter *counter)
@@ -50,36 +70,88 @@ static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
 	static const struct thread unknown = { .owner.kind = OWNER_UNKNOWN };
 	const struct qp_filter *filter = pass->sample->filter;
 	const struct qp_table *members = &pass->part->qps;
+	const struct thread *last = NULL;
 	size_t known = 0;
 
 	vec_for_each(lqpn, &now->lqpns) {
 		const struct owned_qp *qp = qp_table_find(members, *lqpn);
 		const struct thread *thread = qp ? &members->threads.at[qp->thread] : &unknown;
 
-		if (qp && !known++)
-			counter->workload = pass->workloads[qp->thread];
+		known += qp != NULL;
 		if (!counter->allowed && (qp || !filter || !qp_filter_facts(filter)))
 			counter->allowed = !filter || qp_filter_passes(filter, *lqpn,
 								       qp ? qp->type : 0, thread);
-		if (!counter->owners.count ||
-		    owner_compare(vec_last(&counter->owners), &thread->owner) != 0)
-			vec_push(&counter->owners, thread->owner);
+		if (thread != last)
+			add_owner(pass, thread, counter);
+		last = thread;
 	}
-	vec_unique(&counter->owners, owner_compare);
-	counter->allowed &= !filter || ranges_allow(&filter->cntn, now->id);
 	return known;
 }
 
-static void choose_owner(const struct qp_counter *now, struct sampled_counter *counter)
+/*
+ * A kept counter is theirs for whom it is kept, whatever a QP or /proc says while they exit. Only a
+ * process that something else has bound to it is added. Returns false if they are not known.
+ */
+static bool find_kept_owners(const struct pass *pass, const struct sampled_counter *old,
+			     const struct qp_counter *now, struct sampled_counter *counter)
 {
+	const struct qp_filter *filter = pass->sample->filter;
+	const struct qp_table *members = &pass->part->qps;
+	struct qp_filter by_owner = filter ? *filter : (struct qp_filter){ 0 };
+	const struct qp_filter by_qp = { .lqpn = by_owner.lqpn, .types = by_owner.types };
+	bool has_qp = (!by_qp.lqpn.count && !by_qp.types.count) ||
+		      (old && old->counter.kept == now->kept && old->allowed);
+
+	by_owner.lqpn.count = by_owner.types.count = 0;
+	vec_for_each(owner, &members->kept) {
+		const struct thread *thread = &members->threads.at[owner->thread];
+
+		if (owner->cntn != now->id)
+			continue;
+		add_owner(pass, thread, counter);
+		counter->allowed |= qp_filter_passes(&by_owner, 0, 0, thread);
+	}
+	if (!counter->owners.count)
+		return false;
+	vec_for_each(lqpn, &now->lqpns) {
+		const struct owned_qp *qp = qp_table_find(members, *lqpn);
+		const struct thread *thread = qp ? &members->threads.at[qp->thread] : NULL;
+
+		if (thread && thread->owner.kind == OWNER_PROCESS && thread->owner.start)
+			add_owner(pass, thread, counter);
+		has_qp = has_qp || (qp && qp_filter_passes(&by_qp, *lqpn, qp->type, thread));
+	}
+	counter->allowed &= has_qp;
+	return true;
+}
+
+static void take_owners(const struct pass *pass, const struct sampled_counter *old,
+			const struct qp_counter *now, struct sampled_counter *counter)
+{
+	const struct qp_filter *filter = pass->sample->filter;
 	const bool by_type_alone = now->automatic && now->has_type && !now->creator.tid;
 
+	/* QPs that went before they could be asked about are still their last owner's. */
+	if (!(now->kept && find_kept_owners(pass, old, now, counter)) &&
+	    !find_owners(pass, now, counter) && pass->part->state == PART_READ) {
+		counter->allowed = false;
+		if (old && old->counter.kept == now->kept &&
+		    ids_in_common(&old->counter.lqpns, &now->lqpns) == now->lqpns.count) {
+			vec_free(&counter->owners);
+			vec_copy(&counter->owners, &old->owners);
+			counter->workload = old->last_workload;
+			counter->allowed = old->allowed;
+		}
+	}
+	vec_sort(&counter->owners, owner_compare);
+	counter->allowed &= !filter || ranges_allow(&filter->cntn, now->id);
 	counter->owner = (struct owner){ .kind = OWNER_SHARED };
 	vec_for_each(owner, &counter->owners)
 		if (counter->owners.count == 1 && !by_type_alone)
 			counter->owner = *owner;
-	if (counter->owner.kind != OWNER_PROCESS)
+	if (by_type_alone)
 		counter->workload = (struct workload){ 0 };
+	counter->last_workload = counter->workload;
 }
 
 /* Where `values` has the name that `other` has at `i`; SIZE_MAX if it lacks that name. */
@@ -125,6 +197,11 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 	const struct qp_counter *was = &old->counter;
 	const bool keeps_an_owner = owners_in_common(&old->owners, owners);
 
+	if (was->kept && now->kept)
+		return was->kept == now->kept ? SAME_COUNTER : OTHER_COUNTER;
+	/* A killed follower's counter lives on, but without what its ledger carried. */
+	if (was->kept && keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
+		return SAME_COUNTER;
 	if (was->automatic != now->automatic || was->has_type != now->has_type ||
 	    was->type != now->type || (now->creator.tid && was->creator.tid != now->creator.tid))
 		return OTHER_COUNTER;
@@ -133,6 +210,9 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 		return OTHER_COUNTER;
 	if (keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
 		return SAME_COUNTER;
+	/* One that is kept has never counted for any but its owners. */
+	if (now->kept && !keeps_an_owner && old->owner.kind == OWNER_PROCESS)
+		return OTHER_COUNTER;
 	if (now->creator.tid && !keeps_an_owner && old->owner.kind == OWNER_PROCESS &&
 	    owners->count && owners->at[0].kind == OWNER_PROCESS)
 		return OTHER_COUNTER;
@@ -167,14 +247,18 @@ static void carry_on(struct sampled_counter *counter, struct sampled_counter *ol
 		     const struct qp_counter *now)
 {
 	const size_t common = ids_in_common(&old->counter.lqpns, &now->lqpns);
+	/* It falls by what its ledger carried if its follower is killed. The rest is not new. */
+	const bool lost_carried = old->counter.kept && !sums_present_qps(now) &&
+				  change_of(&old->meter, &now->values) == CHANGE_RESET;
 
 	counter->serial = old->serial;
 	counter->generation = old->generation;
 	counter->meter = old->meter;
 	old->meter = (struct meter){ 0 };
 	old->serial = 0;
-	if (sums_present_qps(now) &&
-	    (common < old->counter.lqpns.count || (common < now->lqpns.count && !now->automatic)))
+	if (lost_carried ||
+	    (sums_present_qps(now) &&
+	     (common < old->counter.lqpns.count || (common < now->lqpns.count && !now->automatic))))
 		meter_rebase(&counter->meter, true);
 }
 
@@ -204,19 +288,28 @@ static void change_hands(const struct pass *pass, const struct sampled_counter *
 	}
 }
 
-static bool has_delta(const struct meter *meter)
-{
-	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
-		if (meter->at[i].delta)
-			return true;
-	return false;
-}
-
 static bool has_same_owners(const struct sampled_counter *a, const struct sampled_counter *b)
 {
 	return a->owners.count == b->owners.count &&
 	       owners_in_common(&a->owners, &b->owners) == a->owners.count &&
 	       memcmp(&a->last_workload, &b->last_workload, sizeof(a->last_workload)) == 0;
+}
+
+/*
+ * A temporary counter is read as part of the kept one that its QPs came from. If the follower is
+ * killed it appears by itself, with values that have been counted already.
+ */
+static bool may_be_split_off(const struct pass *pass, const struct qp_counter *now,
+			     const owner_list *owners)
+{
+	for (size_t i = 0; i < pass->before_count; i++) {
+		const struct sampled_counter *old = &pass->before[i];
+
+		if (old->counter.kept && owners_in_common(&old->owners, owners) &&
+		    ids_in_common(&old->counter.lqpns, &now->lqpns))
+			return true;
+	}
+	return false;
 }
 
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
@@ -231,18 +324,7 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 	enum likeness likeness = OTHER_COUNTER;
 	bool lost;
 
-	/* QPs that went before they could be asked about are still their last owner's. */
-	if (!find_owners(pass, now, &counter) && pass->part->state == PART_READ) {
-		counter.allowed = false;
-		if (old && ids_in_common(&old->counter.lqpns, &now->lqpns) == now->lqpns.count) {
-			vec_free(&counter.owners);
-			vec_copy(&counter.owners, &old->owners);
-			counter.workload = old->last_workload;
-			counter.allowed = old->allowed;
-		}
-	}
-	choose_owner(now, &counter);
-	counter.last_workload = counter.workload;
+	take_owners(pass, old, now, &counter);
 	if (old)
 		likeness = likeness_of(old, now, &counter.owners);
 	if (old && likeness != OTHER_COUNTER && !has_same_owners(old, &counter))
@@ -257,7 +339,8 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 		name_new(pass, old, now->id, &counter);
 		if (old && likeness == MAYBE_OTHER && !sums_present_qps(now))
 			start_above(&counter.meter, &old->meter, &now->values, since);
-		else if (born && likeness == OTHER_COUNTER)
+		else if (born && likeness == OTHER_COUNTER &&
+			 !may_be_split_off(pass, now, &counter.owners))
 			meter_start(&counter.meter, now->values.schema, NULL, since);
 		else if (pass->link->name_is_reused)
 			meter_zero_totals(&counter.meter);
@@ -267,9 +350,9 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 	if (lost)
 		meter_mark_lost(&counter.meter);
 	/* A delta is an owner's only if the counter was that owner's alone at both of its ends. */
-	if (counter.former_owners.count && has_delta(&counter.meter)) {
+	if (old && counter.former_owners.count && meter_has_grown(&counter.meter)) {
 		counter.owner = (struct owner){ .kind = OWNER_SHARED };
-		counter.workload = (struct workload){ 0 };
+		counter.workload = workload_common(&counter.workload, &old->last_workload);
 	}
 	if (old && likeness == SAME_COUNTER && owner_compare(&old->owner, &counter.owner) != 0)
 		change_hands(pass, old, &counter);
@@ -293,6 +376,8 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 		vec_push(&link->id_uses, ended);
 		vec_sort(&link->id_uses, id_compare);
 	}
+	if (counter_is_final(counter))
+		return;
 	vec_for_each(process, &link->processes)
 		process->lost |= id_list_has(&process->cntns, ended.id);
 	vec_for_each(owner, &counter->owners)
@@ -311,8 +396,12 @@ static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
 
 void counters_follow(struct sample *sample, struct sampled_link *link, struct part *part)
 {
-	const struct pass pass = { sample, link, part,
-				   xcalloc(part->qps.threads.count, sizeof(*pass.workloads)) };
+	const struct pass pass = { sample,
+				   link,
+				   part,
+				   xcalloc(part->qps.threads.count, sizeof(*pass.workloads)),
+				   link->counters.at,
+				   link->counters.count };
 	const bool has_oversized = counters_any_oversized(&part->counters);
 	__typeof__(link->counters) before = link->counters;
 	size_t old = 0;

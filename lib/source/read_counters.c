@@ -81,9 +81,9 @@ static bool may_be_another(const struct visit *visit, struct link_reader *reader
 {
 	const struct counter_sum *was = vec_find(&reader->sums, &counter->id, id_compare);
 
-	if (!was || now->sum < was->sum || now->tid != was->tid)
+	if (!was || now->sum < was->sum || now->tid != was->tid || now->kept != was->kept)
 		return true;
-	return now->sum > was->sum && !now->tid && counter->lqpns.count &&
+	return now->sum > was->sum && !now->tid && !now->kept && counter->lqpns.count &&
 	       !keeps_its_thread(visit, reader, counter->lqpns.at[0]);
 }
 
@@ -115,7 +115,7 @@ static counter_list sort_out_known(const struct visit *visit, struct link_reader
 
 	vec_for_each(counter, counters) {
 		const struct counter_sum now = { counter->id, counter->creator.tid,
-						 sum_of(&counter->values) };
+						 sum_of(&counter->values), counter->kept };
 		struct qp_counter rest = *counter;
 		bool in_doubt;
 
@@ -191,8 +191,9 @@ static bool any_may_jump(const counter_list *counters, const holding_list *known
  * again.
  */
 static enum part_state list_counters(const struct visit *visit, struct link_reader *reader,
-				     counter_list *counters, struct stat_error *err)
+				     struct part *part, struct stat_error *err)
 {
+	counter_list *counters = &part->counters;
 	struct range every_id = { 0, CNTN_8_BITS };
 	const range_list by_id = { &every_id, reader->ask_by_id, 1 };
 	const range_list *ids = visit->options->cntns.count ? &visit->options->cntns : &by_id;
@@ -202,9 +203,11 @@ static enum part_state list_counters(const struct visit *visit, struct link_read
 	for (int tries = 0; state == PART_DEFERRED && tries < LIST_TRIES; tries++) {
 		holdings_index(counters, &last);
 		counters_free(counters);
+		qp_table_free(&part->qps);
 		/* After a part of the list, the missing counters would return as new, with a spike.
 		 */
-		if (counters_read_some(&visit->worker->host, &reader->link, ids, counters, err))
+		if (counters_read_with_owners(&visit->worker->host, &reader->link, ids, counters,
+					      &part->qps, err))
 			state = PART_FAILED;
 		else if (!any_may_jump(counters, tries ? &last : &reader->holdings))
 			state = PART_READ;
@@ -222,7 +225,7 @@ static enum part_state list_counters(const struct visit *visit, struct link_read
 enum part_state read_counters(const struct visit *visit, struct link_reader *reader,
 			      struct part *part, struct stat_error *err)
 {
-	const enum part_state state = list_counters(visit, reader, &part->counters, err);
+	const enum part_state state = list_counters(visit, reader, part, err);
 
 	if (state != PART_READ)
 		return state;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp unbind */
+#include "bind/loan.h"
 #include "bind/unbind.h"
 #include "cmd/commands.h"
 
@@ -19,6 +20,16 @@ int check_qp_unbind(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
+/* A follower that is not told binds the QPs again. One that cannot unbind has none to tell. */
+static void tell_followers(struct cli *cli, const link_list *links)
+{
+	struct stat_error err;
+
+	for (size_t i = 0; i < links->count; i += links_of_device(links, i))
+		if (followers_expect_unbind(&links->at[i], &err) && err.cause != EACCES)
+			cli_warn(cli, &err);
+}
+
 int cmd_qp_unbind(struct cli *cli, const struct request *request)
 {
 	link_list links = cli_links(cli, request);
@@ -28,6 +39,7 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 	struct change_lock lock;
 
 	if (!cli->failed && cli_lock(cli, &links, &lock)) {
+		tell_followers(cli, &links);
 		if (unbind_plan(&cli->host, &unbind))
 			unbind_apply(&cli->host, &unbind);
 		change_lock_close(&lock);

@@ -10,13 +10,7 @@
 #include "base/witness.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
-
-/* As env(1) has them. */
-enum {
-	RUN_FAILED = 125,
-	RUN_CANNOT_EXECUTE = 126,
-	RUN_NOT_FOUND = 127
-};
+#include "cmd/run.h"
 
 #define INTERVAL_NS (250 * NS_PER_MS)
 

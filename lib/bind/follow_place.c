@@ -1,0 +1,341 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Chooses a counter for each QP that is ready, and binds it. */
+#include "bind/follow_private.h"
+#include "kernel/counters.h"
+
+/* A counter with more QPs than about 2,500 cannot be read at all. */
+#define COUNTER_QPS_MOST 2000
+/* How many QPs one maker gets bound before the next has its turn. */
+#define TURN_QPS 32
+#define NO_COUNTER_PAUSE_NS NS_PER_S
+#define NO_COUNTER_PAUSE_MAX_NS (64 * NS_PER_S)
+#define REFUSALS_MAX 16
+
+/* Where no scheduler or container names a job, one user's processes in one cgroup are one. */
+static bool is_same_job(const struct workload *a, const struct workload *b)
+{
+	if (a->job[0] || b->job[0])
+		return strcmp(a->job, b->job) == 0;
+	if (a->pod_uid[0] || b->pod_uid[0])
+		return strcmp(a->pod_uid, b->pod_uid) == 0;
+	return a->cgroup[0] && strcmp(a->cgroup, b->cgroup) == 0 && strcmp(a->uid, b->uid) == 0;
+}
+
+static bool is_for_job(const struct kept_counter *counter, const struct workload *job)
+{
+	vec_for_each(owner, &counter->entry.owners) {
+		const struct workload workload = thread_workload(&owner->thread);
+
+		if (!is_same_job(&workload, job))
+			return false;
+	}
+	return true;
+}
+
+static bool is_for_maker(const struct kept_counter *counter, const struct maker *maker)
+{
+	return entry_has_process(&counter->entry, &maker->owner.thread.owner) &&
+	       (maker->tid || counter->pdn == maker->pdn);
+}
+
+static bool is_shared(const struct kept_counter *counter)
+{
+	vec_for_each(owner, &counter->entry.owners)
+		if (owner_compare(&owner->thread.owner, &counter->entry.owners.at[0].thread.owner))
+			return true;
+	return false;
+}
+
+/* Without the temporary ones. */
+static size_t counters_used(const struct followed_port *port)
+{
+	size_t used = 0;
+
+	vec_for_each(counter, &port->counters)
+		used += !(*counter)->home;
+	return used;
+}
+
+static bool has_room(const struct kept_counter *counter)
+{
+	return !counter->home && counter->qps < COUNTER_QPS_MOST;
+}
+
+static struct kept_counter *emptiest_own(const struct followed_port *port,
+					 const struct maker *maker)
+{
+	struct kept_counter *best = NULL;
+
+	vec_for_each(each, &port->counters)
+		if (has_room(*each) && (!best || (*each)->qps < best->qps) &&
+		    is_for_maker(*each, maker))
+			best = *each;
+	return best;
+}
+
+/* A counter that is shared already costs no further process its own figures. */
+static struct kept_counter *counter_to_share(const struct followed_port *port,
+					     const struct maker *maker)
+{
+	const struct workload job = thread_workload(&maker->owner.thread);
+	struct kept_counter *best = NULL;
+
+	vec_for_each(each, &port->counters)
+		if (has_room(*each) && is_for_job(*each, &job) &&
+		    (!best || is_shared(*each) || !is_shared(best)))
+			best = *each;
+	return best;
+}
+
+static struct kept_counter blank_for(struct followed *device, struct followed_port *port,
+				     const struct maker *maker, uint32_t cntn)
+{
+	struct kept_counter blank = { .entry.cntn = cntn, .port = port, .pdn = maker->pdn };
+
+	entry_add_owner(device, &blank.entry, &maker->owner);
+	return blank;
+}
+
+/* Asking for the mode is free, while every other try costs an anchor. */
+static void pause_port(struct followed *device, struct followed_port *port,
+		       const struct stat_error *err)
+{
+	if (!port->pause_ns || err->cause == EBUSY)
+		port->pause_ns = NO_COUNTER_PAUSE_NS;
+	else if (port->pause_ns < NO_COUNTER_PAUSE_MAX_NS)
+		port->pause_ns *= 2;
+	port->retry_ns = device->now_ns + port->pause_ns;
+	port_warn(device, port, err->cause == EBUSY ? WARN_MODE : WARN_NO_COUNTER, err);
+}
+
+static struct kept_counter *open_for(struct followed *device, struct followed_port *port,
+				     const struct maker *maker)
+{
+	struct stat_error err;
+	struct kept_counter *counter =
+		counter_open(device, blank_for(device, port, maker, CNTN_NEW), &err);
+
+	if (!counter) {
+		pause_port(device, port, &err);
+		return NULL;
+	}
+	port->pause_ns = 0;
+	port->warned &= ~(1U << WARN_MODE | 1U << WARN_NO_COUNTER);
+	if (counters_used(port) <= device->limits.max_counters / 2)
+		port->warned &= ~(1U << WARN_LIMIT);
+	return counter;
+}
+
+static void warn_of_limit(struct followed *device, struct followed_port *port,
+			  const struct maker *maker)
+{
+	struct stat_error err;
+
+	error_set(&err, ENOSPC,
+		  "the limit of %zu counter%s on " LINK_FMT " is reached, so QPs of pid %u and "
+		  "perhaps others are not counted until one is free",
+		  device->limits.max_counters, plural(device->limits.max_counters),
+		  LINK_ARG(&port->link), maker->owner.thread.owner.pid);
+	error_hint(&err, "raise \"max-counters\", or shorten \"linger\"");
+	port_warn(device, port, WARN_LIMIT, &err);
+}
+
+struct choice {
+	bool wants_new;
+	struct kept_counter
+		*existing; /* to use otherwise, or if there is no new one; may be NULL */
+	bool is_own;	   /* that is the process's already */
+};
+
+/*
+ * While half of the limit is free, a counter stays small enough for iproute2 to list. The last
+ * quarter is for jobs that have no counter yet, so that one large job does not shut out the next.
+ */
+static struct choice choose(struct followed *device, struct followed_port *port,
+			    const struct maker *maker)
+{
+	const size_t limit = device->limits.max_counters, used = counters_used(port);
+	struct kept_counter *own = emptiest_own(port, maker);
+	struct choice choice = { .existing = own, .is_own = own };
+	struct stat_error err;
+
+	if (own && (own->qps + 1 < COUNTER_QPS_SAFE || used >= limit / 2))
+		return choice;
+	if (!own)
+		choice.existing = counter_to_share(port, maker);
+	if (!choice.existing && used >= limit)
+		warn_of_limit(device, port, maker);
+	if (used >= (choice.existing ? limit - limit / 4 : limit) ||
+	    device->now_ns < port->retry_ns)
+		return choice;
+	choice.wants_new = !device->ops->check_mode(device->context, &port->link, &err);
+	if (!choice.wants_new)
+		pause_port(device, port, &err);
+	return choice;
+}
+
+static void note_refusal(struct followed *device, struct seen_qp *seen, struct followed_port *port,
+			 int ret)
+{
+	struct stat_error err;
+
+	seen->refusals += seen->refusals < REFUSALS_MAX;
+	seen_set(device, seen, seen->qp.port ? QP_HELD : QP_WAITING, NULL);
+	port->has_changed = true;
+	/* At first these mean that the QP or the counter has gone, or another has bound the QP. */
+	if (!seen->qp.port || ret == -EINVAL || (ret == -ENOENT && seen->refusals < 3))
+		return;
+	error_system(&err, -ret, "cannot bind QP %u on " LINK_FMT, seen->qp.lqpn,
+		     LINK_ARG(&port->link));
+	if (ret == -ENOENT)
+		error_hint(&err, "a raw packet QP needs CAP_NET_RAW");
+	else if (ret == -EOPNOTSUPP)
+		error_hint(&err,
+			   "old firmware cannot change the counter of a QP that has left RESET");
+	port_warn(device, port, WARN_REFUSED, &err);
+}
+
+bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter *counter)
+{
+	const int ret = device->ops->bind(device->context, &counter->port->link, seen->qp.lqpn,
+					  &counter->entry.cntn);
+
+	device->credit--;
+	if (ret)
+		note_refusal(device, seen, counter->port, ret);
+	else
+		seen_set(device, seen, QP_BOUND, counter);
+	return !ret;
+}
+
+/* The kernel lets a QP in RESET have a new counter but not join one, so here the anchor joins. */
+static void place_portless(struct followed *device, struct followed_port *port, uint32_t lqpn)
+{
+	const size_t limit = device->limits.max_counters;
+	struct seen_qp *seen = seen_find(device, lqpn);
+	struct kept_counter *counter;
+	uint32_t cntn = CNTN_NEW;
+	struct stat_error err;
+
+	if (!seen)
+		return;
+	if (counters_used(port) >= limit - limit / 4 ||
+	    device->ops->check_mode(device->context, &port->link, &err) ||
+	    device->ops->bind(device->context, &port->link, lqpn, &cntn)) {
+		note_refusal(device, seen, port, -EINVAL);
+		return;
+	}
+	counter = counter_open(device, blank_for(device, port, seen->maker, cntn), &err);
+	seen = seen_find(device, lqpn);
+	if (!counter)
+		device->ops->unbind(device->context, &port->link, lqpn, cntn);
+	if (seen && counter)
+		seen_set(device, seen, QP_BOUND, counter);
+	else if (seen)
+		note_refusal(device, seen, port, -EINVAL);
+}
+
+static bool has_thread(const struct ledger_entry *entry, const struct thread *thread)
+{
+	vec_for_each(owner, &entry->owners)
+		if (owner->thread.tid == thread->tid &&
+		    owner_compare(&owner->thread.owner, &thread->owner) == 0)
+			return true;
+	return false;
+}
+
+static struct seen_qp *ready_qp(const struct followed *device, const struct maker *maker,
+				uint32_t lqpn)
+{
+	struct seen_qp *seen = seen_find(device, lqpn);
+
+	return seen && seen->maker == maker && seen->standing == QP_READY ? seen : NULL;
+}
+
+/* Returns false if there is no counter for the QP. */
+static bool place(struct followed *device, struct maker *maker, uint32_t lqpn)
+{
+	struct seen_qp *seen = ready_qp(device, maker, lqpn);
+	struct kept_counter *counter;
+	struct followed_port *port;
+	struct stat_error err;
+	struct choice choice;
+	uint32_t qp_port;
+
+	if (!seen)
+		return true;
+	qp_port = seen->qp.port;
+	port = qp_port ? port_find(device, qp_port) : device->ports.at;
+	choice = choose(device, port, maker);
+	if (!choice.wants_new && !choice.existing)
+		return false;
+	/* A process becomes no counter's owner for a QP that is on another's already. */
+	if ((!choice.is_own || !qp_port) && port->audited_ns != device->now_ns) {
+		if (!audit_port(device, port))
+			return false;
+		choice = choose(device, port, maker);
+	}
+	/* Its number may have passed to another's QP while it was waiting for its turn. */
+	seen = ready_qp(device, maker, lqpn);
+	if (seen && seen->asked_ns != device->now_ns)
+		seen_ask(device, &(id_list){ &lqpn, 1, 1 });
+	seen = ready_qp(device, maker, lqpn);
+	if (!seen || seen->qp.port != qp_port)
+		return !seen;
+	if (!qp_port) {
+		place_portless(device, port, lqpn);
+		return true;
+	}
+	counter = choice.wants_new ? open_for(device, port, maker) : choice.existing;
+	if (!counter)
+		counter = choose(device, port, maker).existing;
+	if (counter && !has_thread(&counter->entry, &maker->owner.thread))
+		entry_add_owner(device, &counter->entry, &maker->owner);
+	if (!counter || !ledger_flush(device, &err))
+		return false;
+	seen = ready_qp(device, maker, lqpn);
+	if (seen)
+		place_on(device, seen, counter);
+	return true;
+}
+
+static bool maker_is_due(const struct followed *device, const struct maker *maker)
+{
+	return maker->is_selected && maker->ready.count && device->now_ns >= maker->place_due_ns;
+}
+
+bool place_is_due(struct followed *device)
+{
+	vec_for_each(maker, &device->makers)
+		if (maker_is_due(device, *maker))
+			return device->credit > 0;
+	return false;
+}
+
+/* A QP that gets no counter goes to the back, so that it does not hold up those of other ports. */
+static void take_turn(struct followed *device, struct maker *maker)
+{
+	size_t done = 0;
+
+	for (; done < TURN_QPS && done < maker->ready.count && device->credit > 0; done++) {
+		const uint32_t lqpn = maker->ready.at[done];
+
+		if (!place(device, maker, lqpn)) {
+			vec_push(&maker->ready, lqpn);
+			maker->place_due_ns = device->now_ns + NO_COUNTER_PAUSE_NS;
+			done++;
+			break;
+		}
+	}
+	maker->ready.count -= done;
+	memmove(maker->ready.at, maker->ready.at + done,
+		maker->ready.count * sizeof(*maker->ready.at));
+}
+
+void place_qps(struct followed *device)
+{
+	while (place_is_due(device))
+		for (size_t i = 0; i < device->makers.count; i++)
+			if (maker_is_due(device, device->makers.at[i]))
+				take_turn(device, device->makers.at[i]);
+}

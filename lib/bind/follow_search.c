@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * Finds new QPs without listing all of them, which costs a firmware command for each. The number of
+ * a device's QPs is free, and so is asking for a QP that does not exist. New QPs mostly get the
+ * numbers after the newest, so those are asked for, and the total tells whether that found all.
+ */
+#include "bind/follow_private.h"
+
+/* How many numbers are tried: at every step, after a hit, and when the total says that some lack.
+ */
+#define WIDTH_IDLE 4
+#define WIDTH_BUSY 64
+#define WIDTH_FAR 1024
+#define SEARCH_TRIES 3
+
+/* A sweep is a request for each known QP, so it is repeated after this long for each. */
+#define SWEEP_UNSETTLED_NS (NS_PER_MS / 20)
+#define SWEEP_IDLE_NS NS_PER_MS
+/* A list catches what all else misses, and then may cost a command a second. */
+#define LIST_IDLE_MIN 60
+/* Only a list shows the type of a QP in RESET. It may take this part of the budget for that. */
+#define RESET_LIST_SHARE 8
+
+/*
+ * When one of a maker's QPs has changed, this many others are asked about in vain at each step. The
+ * number halves again and again, and then the pauses grow to a part of the time since the change.
+ */
+#define EAGER_MISSES 32U
+#define EAGER_HALF_LIFE_NS (100 * NS_PER_MS)
+#define EAGER_HALVINGS 5
+#define ASK_PAUSE_SHARE 20
+#define ASK_PAUSE_MAX_NS NS_PER_S
+
+/* The other half of a step's credit is for binding. */
+static bool can_search(const struct followed *device, double reserve)
+{
+	return device->credit > reserve;
+}
+
+static int64_t list_cost_ns(const struct followed *device)
+{
+	return (int64_t)((device->qps.count + 1) * NS_PER_S / device->limits.budget);
+}
+
+/* Asks for those of the numbers that are unknown. Returns whether any exists. */
+static bool try_numbers(struct followed *device, id_list *lqpns)
+{
+	size_t left = 0;
+	bool has_found;
+
+	vec_for_each(lqpn, lqpns)
+		if (!seen_find(device, *lqpn))
+			lqpns->at[left++] = *lqpn;
+	lqpns->count = left;
+	has_found = seen_ask(device, lqpns);
+	for (size_t i = 0; has_found && i < lqpns->count; i++)
+		if (seen_find(device, lqpns->at[i]))
+			device->newest = lqpns->at[i];
+	device->is_unsettled |= has_found;
+	return has_found;
+}
+
+/* Up to `width` unknown numbers from `first` on, passing over as many that are known. */
+static bool try_range(struct followed *device, uint32_t first, uint32_t width)
+{
+	id_list lqpns = { 0 };
+	bool has_found;
+
+	for (uint32_t lqpn = first > 1 ? first : 2;
+	     lqpn <= LQPN_MAX && lqpns.count < width && lqpn < first + width + WIDTH_BUSY; lqpn++)
+		if (!seen_find(device, lqpn))
+			vec_push(&lqpns, lqpn);
+	has_found = try_numbers(device, &lqpns);
+	vec_free(&lqpns);
+	return has_found;
+}
+
+/* Returns false if the credit ran out first. */
+static bool walk(struct followed *device, double reserve)
+{
+	for (uint32_t width = WIDTH_IDLE; can_search(device, reserve); width = WIDTH_BUSY)
+		if (!try_range(device, device->newest + 1, width))
+			return true;
+	return false;
+}
+
+/* Numbers that were freed, that were given out just before the newest, or that lie past a gap. */
+static void search_far(struct followed *device)
+{
+	const uint32_t newest = device->newest;
+	id_list freed = { 0 };
+	bool has_found;
+
+	if (device->freed.count)
+		vec_copy(&freed, &device->freed);
+	vec_unique(&freed, id_compare);
+	has_found = try_numbers(device, &freed);
+	vec_free(&freed);
+	has_found |= try_range(device, newest > WIDTH_BUSY ? newest - WIDTH_BUSY : 0, WIDTH_BUSY);
+	for (uint32_t past = 1; !has_found && past < WIDTH_FAR; past += WIDTH_BUSY)
+		has_found = try_range(device, newest + past, WIDTH_BUSY);
+}
+
+static void sweep(struct followed *device)
+{
+	id_list lqpns = { 0 }, missing = { 0 };
+
+	vec_for_each(seen, &device->qps)
+		if (seen->standing != QP_GONE)
+			vec_push(&lqpns, seen->qp.lqpn);
+	device->ops->find_missing(device->context, &lqpns, &missing);
+	seen_ask(device, &missing);
+	device->swept_ns = device->now_ns;
+	device->is_unsettled = false;
+	vec_free(&lqpns);
+	vec_free(&missing);
+}
+
+static bool sweep_is_due(const struct followed *device)
+{
+	const int64_t rested_ns = device->now_ns - device->swept_ns;
+	const int64_t count = (int64_t)device->qps.count;
+
+	return device->is_unsettled ? rested_ns >= count * SWEEP_UNSETTLED_NS
+				    : rested_ns >= count * SWEEP_IDLE_NS && rested_ns >= NS_PER_S;
+}
+
+/* The total counts what no list shows on some kernels. Two lists that lack as many prove it. */
+static void list(struct followed *device)
+{
+	uint64_t before = 0, after = 0, deficit = 0, managing = 0;
+	struct stat_error err;
+	qp_list qps = { 0 };
+	int ret;
+
+	device->ops->count_qps(device->context, &before);
+	ret = device->ops->list_qps(device->context, &qps, &err);
+	device->ops->count_qps(device->context, &after);
+	vec_for_each(qp, &qps) {
+		managing += qp->lqpn <= 1;
+		if (qp->lqpn > 1 && !seen_find(device, qp->lqpn))
+			device->newest = qp->lqpn;
+		if (qp->lqpn > 1)
+			seen_update(device, qp);
+	}
+	if (!ret && before == after && after > qps.count)
+		deficit = after - qps.count;
+	if (!ret)
+		device->unlisted = managing + (deficit == device->last_deficit ? deficit : 0);
+	if (ret && ret != -ENODEV && !device->list_failed)
+		device->ops->warn(device->context, &err);
+	device->list_failed = ret;
+	device->last_deficit = deficit;
+	device->listed_ns = device->now_ns;
+	vec_free(&qps);
+}
+
+static bool has_stayed_in_reset(const struct followed *device)
+{
+	if (device->ports.at[0].link.ports > 1)
+		return false;
+	vec_for_each(lqpn, &device->unknown.waiting) {
+		const struct seen_qp *seen = seen_find(device, *lqpn);
+
+		if (seen && !qp_is_described(&seen->qp) && seen->asked_ns < device->now_ns &&
+		    seen->asked_ns > device->listed_ns)
+			return true;
+	}
+	return false;
+}
+
+static bool list_is_due(const struct followed *device, bool lacks_some)
+{
+	const int64_t rested_ns = device->now_ns - device->listed_ns;
+	const int64_t count = (int64_t)device->qps.count;
+
+	if (lacks_some)
+		return rested_ns >= list_cost_ns(device) &&
+		       (!device->list_failed || rested_ns >= NS_PER_S);
+	return rested_ns >= (count > LIST_IDLE_MIN ? count : LIST_IDLE_MIN) * NS_PER_S ||
+	       (rested_ns >= RESET_LIST_SHARE * list_cost_ns(device) &&
+		has_stayed_in_reset(device));
+}
+
+/* Asks about waiting QPs from a place on, until more have stayed as they were than have changed. */
+static size_t ask_from(struct followed *device, struct maker *maker, size_t place, size_t misses,
+		       double reserve)
+{
+	for (size_t left = maker->waiting.count; left && misses && can_search(device, reserve);
+	     left--, place++) {
+		uint32_t lqpn = maker->waiting.at[place % maker->waiting.count];
+		const struct seen_qp *seen = seen_find(device, lqpn);
+
+		if (!seen || seen->standing != QP_WAITING || seen->asked_ns == device->now_ns)
+			continue;
+		if (seen_ask(device, &(id_list){ &lqpn, 1, 1 })) {
+			maker->moved_ns = device->now_ns;
+			misses += misses < EAGER_MISSES;
+		} else {
+			misses--;
+		}
+	}
+	return place;
+}
+
+/*
+ * Nothing tells of a change of state, and a QP can stay short of RTS for good. But a program
+ * connects its QPs together, and mostly in order. So the oldest and a few others stand for all.
+ */
+static void ask_waiting(struct followed *device, struct maker *maker, double reserve)
+{
+	const int64_t still_ns = device->now_ns - maker->moved_ns;
+	const int64_t halvings = still_ns / EAGER_HALF_LIFE_NS;
+	const int64_t pause_ns = still_ns / ASK_PAUSE_SHARE;
+
+	if (!maker->waiting.count || device->now_ns < maker->ask_due_ns)
+		return;
+	ask_from(device, maker, 0, 1, reserve);
+	maker->turn = ask_from(device, maker, maker->turn,
+			       halvings < EAGER_HALVINGS ? EAGER_MISSES >> halvings : 1, reserve);
+	maker_prune(device, maker, &maker->waiting, QP_WAITING);
+	maker->turn = maker->waiting.count ? maker->turn % maker->waiting.count : 0;
+	if (maker->moved_ns != device->now_ns && pause_ns > FOLLOW_POLL_NS)
+		maker->ask_due_ns = device->now_ns +
+				    (pause_ns < ASK_PAUSE_MAX_NS ? pause_ns : ASK_PAUSE_MAX_NS);
+}
+
+/* Returns whether the total has more QPs than could be found. */
+static bool search_numbers(struct followed *device, double reserve)
+{
+	uint64_t total = device->total;
+
+	for (int tries = 0; tries < SEARCH_TRIES; tries++) {
+		if (tries)
+			search_far(device);
+		if (!walk(device, reserve))
+			return false;
+		if (!tries && sweep_is_due(device))
+			sweep(device);
+		if (device->swept_ns == device->now_ns)
+			seen_compact(device);
+		/* It is the total from before the search that must be explained. */
+		if (total <= device->qps.count + device->unlisted ||
+		    device->ops->count_qps(device->context, &total) ||
+		    total <= device->qps.count + device->unlisted)
+			return false;
+	}
+	return true;
+}
+
+bool search_qps(struct followed *device)
+{
+	const double reserve = device->credit > 0 ? device->credit / 2 : 0;
+	bool lacks_some = false;
+	uint64_t total;
+
+	if (device->ops->count_qps(device->context, &total))
+		return false;
+	device->is_unsettled |= total != device->total;
+	device->total = total;
+	if (device->listed_ns)
+		lacks_some = search_numbers(device, reserve);
+	ask_waiting(device, &device->unknown, reserve / 2);
+	if (!device->listed_ns || list_is_due(device, lacks_some))
+		list(device);
+	for (size_t i = 0; i < device->makers.count; i++)
+		if (device->makers.at[i]->is_selected)
+			ask_waiting(device, device->makers.at[i], reserve / 2);
+	return true;
+}

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* rdmastat-follow: "qp follow" and "run bind", which need libibverbs for their anchors. */
+#include <signal.h>
+
+#include "base/stop.h"
+#include "cli/grammar.h"
+#include "cmd/companion.h"
+#include "follower.h"
+#include "run_bind.h"
+
+static void warn(void *cli, const struct stat_error *err)
+{
+	cli_warn(cli, err);
+}
+
+static int check_selection(const struct request *request, struct stat_error *err)
+{
+	const int selections = count_selections(request, err);
+
+	if (selections)
+		return selections < 0 ? selections : 0;
+	return error_set(
+		err, EINVAL,
+		"the QPs to follow are missing: give all, pid, comm, cgroup, job, pod or user");
+}
+
+static int cmd_qp_follow(struct cli *cli, const struct request *request)
+{
+	struct follow_setup setup = { .links = &request->links,
+				      .filter = &request->filter,
+				      .limits = follow_limits_of(request),
+				      .warn = warn,
+				      .context = cli };
+	error_list problems = { 0 };
+	struct follower follower;
+	struct stat_error err;
+
+	if (check_selection(request, &err))
+		return cli_fail(cli, &err);
+	setup.limits.takes_over = true;
+	/* Otherwise libibverbs frees nothing that belonged to a removed device. */
+	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 0);
+	/* A log that has gone must not end it before it has taken down its counters. */
+	signal(SIGPIPE, SIG_IGN);
+	host_close(&cli->host);
+	stop_catch();
+	if (follower_start(&follower, &setup, -1, &problems))
+		follower_run(&follower, &problems);
+	stop_release();
+	cli_fail_all(cli, &problems);
+	print_begin_list(&cli->printer);
+	print_end_list(&cli->printer);
+	return EXIT_SUCCESS;
+}
+
+static int run(struct cli *cli, const struct request *request)
+{
+	return request_has(request, KW_BIND) ? cmd_run_bind(cli, request)
+					     : cmd_qp_follow(cli, request);
+}
+
+int main(int argc, char **argv)
+{
+	return companion_main("rdmastat-follow", argc, argv, run);
+}
