@@ -45,6 +45,7 @@ struct episode_share {
 	struct owner owner;
 	struct workload workload;
 	uint64_t amount;
+	struct group group; /* of the episodes' grouping, if that has groups */
 };
 
 struct episode {
@@ -90,6 +91,7 @@ struct episodes {
 	/* Set these, and leave the rest 0. */
 	const threshold_list *thresholds;
 	bool links_named; /* so that one that is never up is a fault */
+	enum grouping by;
 
 	episode_list list; /* after episodes_finish(), all of them, sorted by their start */
 	int64_t close_ns;  /* how far apart merged episodes may be */

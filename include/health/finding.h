@@ -5,6 +5,8 @@
 
 #include "health/look.h"
 
+#define OTHER_NAMESPACES_UNSEEN "devices in other network namespaces were not checked"
+
 struct finding {
 	enum health health; /* HEALTH_OK for a note */
 	const char *rule;

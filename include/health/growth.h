@@ -13,12 +13,19 @@
 /* The usual live look, for which the default thresholds are made. */
 #define STRETCH_NS (5 * NS_PER_S)
 
-/* A process's part of a counter's growth. */
+/* A process's or a group's part of a counter's growth. */
 struct share {
 	uint64_t serial, delta;
 	struct owner owner;
 	owner_list sharers;
+	struct workload workload;
+	struct group group; /* all zeros for a process; a group has none of the three above */
 };
+
+static inline bool share_is_of_group(const struct share *share)
+{
+	return is_by_group(share->group.by);
+}
 
 struct surge {
 	enum health health;
@@ -41,11 +48,18 @@ struct growth {
 	bool has_readings, saturated;
 	bool missed; /* two of its readings could not be compared */
 	bool dipped; /* its last reading could not be trusted */
+	/*
+	 * With a filter, a counter that QPs have is judged by the selected ones' own growth. These
+	 * are the sums of that, of the growth on counters that they share with others, and of the
+	 * link's.
+	 */
+	uint64_t own_total, shared_total, link_total;
 
 	/* private */
 	struct surge stretch, surge; /* those under way */
 	struct moment from, last;    /* the stretch's first reading, and the latest */
 	int64_t last_wall_ns;
+	uint64_t own_delta; /* since the latest reading */
 };
 
 /* All zeros is a set that has not been read. */

@@ -7,6 +7,7 @@
 #define LOOK_H
 
 #include "health/growth.h"
+#include "health/own.h"
 
 /* For how much of the look one part of a link was read. */
 struct coverage {
@@ -35,6 +36,8 @@ struct link_history {
 	bool has_successor;	   /* a link that may be other hardware has its name now */
 	struct occurrence outages; /* it went down, and stayed so until a reboot */
 	struct occurrence removals, renames; /* the latter to a name that is not selected */
+	struct occurrence moves;	     /* to a network namespace that is not read */
+	bool has_moved;			     /* to any other network namespace */
 
 	struct pcie_hop slow_hop; /* the first that was below its best; else zeros */
 	struct link_rate rate;	  /* the latest */
@@ -43,6 +46,7 @@ struct link_history {
 
 	struct coverage coverage[PART_COUNT];
 	struct growth_set growth[PART_COUNT]; /* of the parts that have counters */
+	struct own_coverage own;	      /* if the sample has a filter */
 
 	/* private */
 	uint64_t serial;
@@ -54,6 +58,7 @@ struct look {
 	const threshold_list *thresholds;
 	/* A recorded first tick is an earlier check's last, so only what changed since counts. */
 	bool resumes;
+	bool picks_namespaces; /* so a link that appears may have come from another */
 
 	VEC(struct link_history *) links;
 	uint64_t ticks;
@@ -63,7 +68,9 @@ struct look {
 	int64_t leeway_ns;
 	bool has_past; /* some tick was recorded, so that findings need their times */
 	struct occurrence gaps, reboots;
-	error_list unmatched; /* the patterns that selected no link at the start */
+	error_list unmatched; /* the patterns that selected no link at the start, and unread
+				 namespaces */
+	bool is_partial;      /* other network namespaces may have devices that it cannot see */
 	struct stat_error list_error;
 
 	/* private */
@@ -74,6 +81,12 @@ void look_take(struct look *look, const struct sample *sample);
 /* Call it after the last tick. */
 void look_end(struct look *look);
 void look_free(struct look *look);
+
+/* With a filter, only the links are judged that were named or may have had a selected QP. */
+static inline bool look_concerns(const struct sample *sample, const struct link_history *link)
+{
+	return !sample->filter || link->link.named || link->own.had_qps || !link->own.was_listed;
+}
 
 /* NULL if the link's bond has no such member. */
 const struct bond_member *bond_member_named(const struct link_rate *rate, const char *name);

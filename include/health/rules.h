@@ -26,7 +26,11 @@ host_rule judge_threshold_names;
 /* rules_coverage.c: whether everything was seen, the whole time */
 link_rule judge_reads, judge_silence, judge_values, judge_oversized, judge_presence,
 	judge_blind_link;
-host_rule judge_listing, judge_blind_host, judge_range, judge_reboots;
+host_rule judge_listing, judge_blind_host, judge_range, judge_reboots, judge_namespaces;
+
+/* rules_own.c: whether the QPs that a filter selects were counted */
+link_rule judge_own_coverage;
+host_rule judge_selection;
 
 /* Whether a job could use the link, if it were up. Naming a switchdev device means its uplink. */
 static inline bool is_for_jobs(const struct link_history *link)

@@ -28,4 +28,11 @@ bool links_are_siblings(const struct sampled_link *a, const struct sampled_link 
  */
 uint64_t siblings_faster_speed(const struct sample *sample, const struct sampled_link *link);
 
+/* Whether it is known to have trained below what both of its ends can do. */
+static inline bool hop_is_downgraded(const struct pcie_hop *hop)
+{
+	return hop->speed && hop->width &&
+	       (hop->speed < hop->max_speed || hop->width < hop->max_width);
+}
+
 #endif

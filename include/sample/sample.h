@@ -106,6 +106,7 @@ enum presence {
 	LINK_PRESENT,
 	LINK_REMOVED,
 	LINK_RENAMED_AWAY, /* it still exists, under a name that is not selected */
+	LINK_MOVED_AWAY,   /* it still exists, in a network namespace that is not read */
 };
 
 struct sampled_link {
@@ -114,6 +115,7 @@ struct sampled_link {
 	enum presence
 		presence; /* one that has left is dropped at the next tick unless they are kept */
 	bool is_new;	  /* this tick is its first, so it has no deltas yet */
+	bool has_moved;	  /* to another network namespace, at any time */
 	struct part_status status[PART_COUNT];
 
 	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
@@ -149,8 +151,9 @@ struct sampled_link {
 	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
 	bool name_is_reused;   /* another device has had it */
 	struct qp_table qps;
-	owner_list undercounted;    /* whose accounts lack something of this tick; in no order */
-	VEC(struct id_use) id_uses; /* sorted by id */
+	id_list followed_qps;	 /* on kept counters since just before `qps` were listed; sorted */
+	owner_list undercounted; /* whose accounts lack something of this tick; in no order */
+	VEC(struct id_use) id_uses;		/* sorted by id */
 	VEC(struct counter_peer) counter_peers; /* likewise */
 };
 
@@ -195,6 +198,9 @@ struct group group_of_counter(enum grouping by, const struct sampled_counter *co
 /* Whether the filter, which may be NULL, asks for the kernel's QPs. Else uncounted ones are left
  * out. */
 bool filter_names_kernel_qps(const struct qp_filter *filter);
+
+/* Adds this tick's errors about network namespaces that could not be read, each only once. */
+void add_unread_namespaces(error_list *errors, const struct sample *sample);
 
 /* Takes over what the tick holds, and leaves it empty. */
 void sample_apply(struct sample *sample, struct tick *tick);

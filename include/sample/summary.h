@@ -11,6 +11,8 @@
 
 /* Beyond this many, the ended processes with the fewest faults share one account on each link. */
 #define SUMMARY_PROCESSES_MAX 8192
+/* An account lists this many peers, and this many members. */
+#define ACCOUNT_LIST_MAX 4096
 #define ACCOUNT_SETS ARRAY_SIZE(((struct row *)0)->meters)
 
 /* The sums of one of a row's meters. */
@@ -22,7 +24,7 @@ struct sum_set {
 	bool settled;		     /* another quiet tick would change nothing */
 };
 
-/* One link, or one process on one link. */
+/* One link, or one process or group on one link. */
 struct account {
 	char host[sizeof(((struct origin *)0)->host)];
 	struct link link;
@@ -37,10 +39,14 @@ struct account {
 	uint64_t speed;		 /* likewise; 0 unless it is active */
 	struct chart *chart;
 
-	/* Of a process. */
+	/* Of a process or a group. */
+	struct group group; /* all zeros for a process */
 	struct owner owner;
 	struct workload workload;
-	owner_list sharers;
+	owner_list sharers;  /* or the first members of a group */
+	peer_list peers;     /* of a process: the first that its QPs have had, sorted */
+	bool is_final;	     /* it has ended, and its counters were read after that */
+	bool is_running;     /* it still had QPs at the last tick */
 	bool partly_counted; /* some of its QPs had no counter of its own at some time */
 	size_t folded;	     /* if it stands for several processes, how many */
 
@@ -55,7 +61,8 @@ struct account {
 
 struct summary {
 	/* Set these, and leave the rest 0. */
-	enum grouping by; /* BY_LINK or BY_PROCESS */
+	enum grouping by; /* any but BY_COUNTER */
+	bool whole_lives; /* what a counter held at the first tick is missing from its account */
 	int64_t from_ns;  /* 0, or the start of a range that the ticks fall short of */
 
 	VEC(struct account *) accounts;
@@ -72,6 +79,8 @@ struct summary {
 void summary_follow(struct summary *summary, const struct sample *sample);
 /* After the last tick. `to_ns` is 0, or the end of a range that the ticks fall short of. */
 void summary_finish(struct summary *summary, const struct sample *sample, int64_t to_ns);
+/* After summary_finish(): makes the summary span just the time of its accounts, if it has any. */
+void summary_trim(struct summary *summary);
 void summary_free(struct summary *summary);
 
 /* An account as a row whose deltas and rates cover the whole time. It must not be copied. */

@@ -188,8 +188,7 @@ static void follow_pcie(struct episodes *episodes, size_t place, const struct sa
 	char text[160];
 
 	vec_for_each(hop, &link->hops) {
-		if (!hop->speed || !hop->width ||
-		    (hop->speed >= hop->max_speed && hop->width >= hop->max_width))
+		if (!hop_is_downgraded(hop))
 			continue;
 		snprintf(text, sizeof(text), "%s ran at %u.%u GT/s x%u and not %u.%u GT/s x%u",
 			 hop->address, hop->speed / 1000, hop->speed % 1000 / 100, hop->width,
@@ -237,7 +236,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 	struct episode_subject *subject = &episodes->subjects.at[place];
 
 	if (link->presence != LINK_PRESENT) {
-		subject->is_renamed = link->presence == LINK_RENAMED_AWAY;
+		subject->is_renamed = link->presence != LINK_REMOVED;
 		return;
 	}
 	/* A device that takes another name has not been removed. */

@@ -139,8 +139,11 @@ void episodes_follow_qp_counter(struct episodes *episodes, size_t place,
 			continue;
 		stretch = stretch_for(episodes, place, meter, i);
 		stretch->of_qps = true;
-		episode_add_share(stretch, &(struct episode_share){ counter->owner,
-								    counter->workload, growth });
+		episode_add_share(stretch, &(struct episode_share){
+						   counter->owner, counter->workload, growth,
+						   is_by_group(episodes->by)
+							   ? group_of_counter(episodes->by, counter)
+							   : (struct group){ 0 } });
 	}
 }
 

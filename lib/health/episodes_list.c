@@ -84,7 +84,8 @@ void episode_add_share(struct episode *episode, const struct episode_share *shar
 	vec_for_each(known, &episode->shares) {
 		if (owner_compare(&known->owner, &share->owner) == 0 &&
 		    strcmp(known->owner.name, share->owner.name) == 0 &&
-		    memcmp(&known->workload, &share->workload, sizeof(share->workload)) == 0) {
+		    memcmp(&known->workload, &share->workload, sizeof(share->workload)) == 0 &&
+		    group_compare(&known->group, &share->group) == 0) {
 			known->amount += share->amount;
 			return;
 		}

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/growth.h"
 
+#include "health/own.h"
+
 /* Ticks jitter, so a stretch that is this nearly whole does not wait for one more. */
 #define STRETCH_ENOUGH_NS (STRETCH_NS * 9 / 10)
 #define BLURRED_NS (60 * NS_PER_S)
@@ -112,12 +114,26 @@ static bool was_surely_reset(const struct growth *growth, const struct tally *ta
 		info->class >= CLASS_RETRY || tally->read_ns - growth->last.ns < STRETCH_NS / 2);
 }
 
+static bool is_judged_by_own(const struct growth_tick *tick, size_t i)
+{
+	return tick->sample->filter && tick->meter == &tick->link->driver &&
+	       !(tick->meter->info[i]->flags & COUNTER_PORT_ONLY);
+}
+
+static uint64_t delta_to_judge(const struct growth_set *set, const struct growth_tick *tick,
+			       size_t i)
+{
+	return is_judged_by_own(tick, i) ? set->counters.at[set->place[i]].own_delta
+					 : tick->meter->at[i].delta;
+}
+
 static void take_reading(struct growth_set *set, const struct growth_tick *tick, size_t i)
 {
 	struct growth *growth = &set->counters.at[set->place[i]];
 	const struct tally *tally = &tick->meter->at[i];
 	const int64_t wall_ns = tick->sample->wall_ns;
 	const int64_t slack_ns = tick->status->read_ns - tally->read_ns;
+	const uint64_t delta = delta_to_judge(set, tick, i);
 	struct surge *stretch = &growth->stretch;
 
 	if (was_surely_reset(growth, tally) && set->resets.to_ns != wall_ns)
@@ -129,15 +145,17 @@ static void take_reading(struct growth_set *set, const struct growth_tick *tick,
 	growth->dipped = false;
 	growth->has_readings = true;
 	growth->saturated = tally->saturated;
-	if (tally->delta) {
+	if (is_judged_by_own(tick, i))
+		growth->link_total += tally->delta;
+	if (delta) {
 		const size_t flushes = schema_find_flushes(set->schema, i);
 
 		if (!stretch->delta)
 			stretch->from_ns = growth->last_wall_ns;
 		stretch->to_ns = wall_ns;
-		stretch->delta += tally->delta;
+		stretch->delta += delta;
 		if (flushes < set->schema->count)
-			stretch->flushes += tick->meter->at[flushes].delta;
+			stretch->flushes += delta_to_judge(set, tick, flushes);
 		occurrence_add(&growth->moves, growth->last_wall_ns, wall_ns);
 	}
 	growth->last = (struct moment){ tally->read_ns, slack_ns > 0 ? slack_ns : 0 };
@@ -154,21 +172,54 @@ static void take_reading(struct growth_set *set, const struct growth_tick *tick,
 		end_stretch(growth, tick->thresholds, STRETCH_NS);
 }
 
-static void take_shares(struct growth_set *set, const struct sampled_process *process)
+/* NULL if the account's counter `i` has not grown, or is none of the set's. */
+static struct growth *grown_counter(struct growth_set *set, const struct meter *meter, size_t i)
+{
+	const size_t at = meter->at[i].delta ? schema_find(set->schema, meter->schema->name[i].text)
+					     : SIZE_MAX;
+
+	return at < set->schema->count ? &set->counters.at[set->place[at]] : NULL;
+}
+
+static void take_process(struct growth_set *set, const struct qp_filter *filter,
+			 const struct sampled_process *process)
 {
 	const struct meter *meter = &process->meter;
 
 	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
-		const struct share share = { process->serial, meter->at[i].delta, process->owner,
-					     process->sharers };
-		size_t at;
+		struct growth *growth = grown_counter(set, meter, i);
+		const uint64_t delta = meter->at[i].delta;
 
-		if (!share.delta)
+		if (!growth)
 			continue;
-		at = schema_find(set->schema, meter->schema->name[i].text);
-		if (at < set->schema->count)
-			add_share(&set->counters.at[set->place[at]].stretch, &share);
+		if (filter && !is_wholly_selected(filter, process)) {
+			growth->shared_total += delta;
+			continue;
+		}
+		growth->own_delta += delta;
+		growth->own_total += delta;
+		add_share(&growth->stretch, &(struct share){ process->serial, delta, process->owner,
+							     process->sharers, process->workload });
 	}
+}
+
+static void take_group(struct growth_set *set, const struct sampled_group *group)
+{
+	const struct meter *meter = &group->meter;
+
+	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
+		struct growth *growth = grown_counter(set, meter, i);
+
+		if (growth)
+			add_share(&growth->stretch,
+				  &(struct share){ group->serial, meter->at[i].delta,
+						   .group = group->group });
+	}
+}
+
+static bool has_reading(const struct tally *tally)
+{
+	return tally->has_value && !tally->behind;
 }
 
 static void adopt_schema(struct growth_set *set, const struct meter *meter)
@@ -196,20 +247,26 @@ void growth_take(struct growth_set *set, const struct growth_tick *tick)
 		return;
 	if (meter->schema != set->schema)
 		adopt_schema(set, meter);
-	if (is_driver)
+	if (is_driver) {
 		vec_for_each(process, &tick->link->processes)
-			take_shares(set, process);
+			take_process(set, tick->sample->filter, process);
+		vec_for_each(group, &tick->link->groups)
+			take_group(set, group);
+	}
 	for (size_t i = 0; i < meter->schema->count; i++) {
 		const struct tally *tally = &meter->at[i];
 
 		if (!tally->sampled || meter->info[i]->kind == KIND_GAUGE)
 			continue;
-		if (tally->has_value && !tally->behind)
+		if (has_reading(tally))
 			take_reading(set, tick, i);
 		/* Outside the driver's set, a counter that never has a value is not implemented. */
 		else if (tick->status->state == PART_READ && (is_driver || tally->has_total))
 			set->counters.at[set->place[i]].dipped = true;
 	}
+	for (size_t i = 0; is_driver && i < meter->schema->count; i++)
+		if (has_reading(&meter->at[i]))
+			set->counters.at[set->place[i]].own_delta = 0;
 }
 
 void growth_settle(struct growth_set *set, const threshold_list *thresholds, int64_t least_ns)

@@ -26,6 +26,8 @@ static const struct rule {
 	{ NULL, judge_growth }, /* counter_rule() names each of its findings */
 	{ "counters-reset", judge_resets },
 	{ "no-links", .of_host = judge_listing },
+	{ "no-such-qp", .of_host = judge_selection },
+	{ "not-counted", judge_own_coverage },
 	{ "not-covered", .of_host = judge_range },
 	{ "reboot", .of_host = judge_reboots },
 	{ "unread", judge_reads },
@@ -33,6 +35,7 @@ static const struct rule {
 	{ "partly-seen", judge_presence },
 	{ "nothing-to-judge", .of_host = judge_blind_host },
 	{ "nothing-to-judge", judge_blind_link },
+	{ "other-namespaces", .of_host = judge_namespaces },
 	{ "pcie-stalled", judge_stalls },
 	{ "slow-device", judge_silence },
 	{ "saturated", judge_saturation },
@@ -66,7 +69,8 @@ void health_judge(struct health_check *check, const struct sample *sample)
 			rule->of_host(check);
 		else
 			vec_for_each(link, &look->links)
-				rule->of_link(check, *link);
+				if (look_concerns(sample, *link))
+					rule->of_link(check, *link);
 	}
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/look.h"
 
+#include <sys/param.h>
+
 #include "health/siblings.h"
 
 /*
@@ -88,8 +90,7 @@ static void take_hardware(struct link_history *past, const struct step *step)
 	}
 	past->rate = link->rate;
 	vec_for_each(hop, &link->hops)
-		if (!past->slow_hop.speed && !step->is_baseline && hop->speed && hop->width &&
-		    (hop->speed < hop->max_speed || hop->width < hop->max_width))
+		if (!past->slow_hop.speed && !step->is_baseline && hop_is_downgraded(hop))
 			past->slow_hop = *hop;
 }
 
@@ -103,6 +104,9 @@ static void take_link(struct look *look, struct link_history *past, const struct
 	};
 
 	past->link = link->link;
+	past->has_moved |= link->has_moved;
+	if (step->sample->filter)
+		own_coverage_take(&past->own, step->sample, link);
 	if (link->status[PART_IDENTITY].state == PART_READ)
 		past->identity = link->identity;
 	link_changes_take(&past->changes, step->sample, link);
@@ -161,8 +165,10 @@ static void leave(const struct look *look, struct link_history *past,
 {
 	past->now = NULL;
 	/* It still exists, so its history goes on if it gets a selected name again. */
-	if (link->presence == LINK_RENAMED_AWAY) {
-		occurrence_add(&past->renames, look->to_ns, sample->wall_ns);
+	if (link->presence != LINK_REMOVED) {
+		past->has_moved |= link->has_moved;
+		occurrence_add(link->presence == LINK_MOVED_AWAY ? &past->moves : &past->renames,
+			       look->to_ns, sample->wall_ns);
 		return;
 	}
 	if (!sample->rebooted)
@@ -197,10 +203,11 @@ static struct link_history *arrive(struct look *look, const struct sampled_link 
 	struct link_history *past;
 	bool is_successor = false;
 
-	/* A device that was renamed out of the selection keeps its index, and may return. */
+	/* A device that was renamed or moved out of the selection keeps its index, and may return.
+	 */
 	vec_for_each(each, &look->links)
 		if (!(*each)->now && (*each)->serial &&
-		    (*each)->renames.to_ns > look->reboots.to_ns &&
+		    MAX((*each)->renames.to_ns, (*each)->moves.to_ns) > look->reboots.to_ns &&
 		    link_compare(&(*each)->link, &link->link) == 0)
 			return *each;
 	vec_for_each(each, &look->links) {
@@ -273,6 +280,9 @@ void look_take(struct look *look, const struct sample *sample)
 				  : 0;
 	if (step.is_first)
 		vec_copy(&look->unmatched, &sample->unmatched);
+	if (!is_baseline)
+		add_unread_namespaces(&look->unmatched, sample);
+	look->is_partial |= sample->origin.is_partial;
 	if (!is_baseline && !look->list_error.cause)
 		look->list_error = sample->list_error;
 	take_links(look, &step);

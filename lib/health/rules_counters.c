@@ -18,6 +18,15 @@ static void apply_to_counters(growth_rule *rule, struct health_check *check,
 			rule(check, link, growth, parts[i]);
 }
 
+static bool is_mostly_unowned(const struct surge *surge)
+{
+	uint64_t owned = 0;
+
+	vec_for_each(share, &surge->shares)
+		owned += share_is_of_group(share) ? 0 : share->delta;
+	return !owned || owned < (surge->delta - surge->flushes) / 2;
+}
+
 static void add_surge(struct health_check *check, const struct link_history *link,
 		      const struct growth *growth, enum part_id id)
 {
@@ -35,7 +44,7 @@ static void add_surge(struct health_check *check, const struct link_history *lin
 		finding->meaning = "This is a guess: the counter is unknown to this program, and "
 				   "only its name suggests a fault.";
 	finding->could_be_attributed =
-		id == PART_DRIVER && !(info->flags & COUNTER_PORT_ONLY) && !worst->shares.count;
+		id == PART_DRIVER && !(info->flags & COUNTER_PORT_ONLY) && is_mostly_unowned(worst);
 	finding->cause = info->cause;
 	finding->next = info->next;
 	finding->suspect = info->suspect;

@@ -105,6 +105,7 @@ void judge_values(struct health_check *check, const struct link_history *link)
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		vec_for_each(growth, &link->growth[id].counters)
 			if ((growth->missed || growth->dipped) && !link->coverage[id].error &&
+			    !(id == PART_NETDEV && link->has_moved) &&
 			    counter_is_judged(growth->name, growth->info))
 				phrase_add(&names, "%s", growth->name);
 	if (names.text[0])
@@ -124,13 +125,19 @@ void judge_oversized(struct health_check *check, const struct link_history *link
 
 void judge_presence(struct health_check *check, const struct link_history *link)
 {
-	const bool is_routine = check->look.has_past && link->identity.is_vf;
+	const bool is_routine = (check->look.has_past && link->identity.is_vf) ||
+				check->look.is_partial || check->look.picks_namespaces;
 	struct finding *finding;
 
 	if (link->renames.count) {
 		finding = finding_add(check, link, HEALTH_UNKNOWN,
 				      "the device was renamed, and not seen under its new name");
 		finding_date(finding, &link->renames);
+	} else if (link->moves.count) {
+		finding = finding_add(check, link, HEALTH_OK,
+				      "the device moved to another network namespace, and was not "
+				      "seen there");
+		finding_date(finding, &link->moves);
 	} else if (link->appeared_ns) {
 		finding = finding_add(check, link, is_routine ? HEALTH_OK : HEALTH_UNKNOWN,
 				      "the link appeared meanwhile, and was not seen before that");
@@ -189,6 +196,14 @@ void judge_listing(struct health_check *check)
 	else if (!look->links.count && !look->unmatched.count)
 		finding_add(check, NULL, HEALTH_UNKNOWN, "there is no RDMA link to check")->next =
 			"Check that the NIC's driver is loaded.";
+}
+
+void judge_namespaces(struct health_check *check)
+{
+	if (check->look.is_partial)
+		finding_add(check, NULL, HEALTH_OK, OTHER_NAMESPACES_UNSEEN)->next =
+			check->look.leeway_ns ? "Record with \"netns all\"."
+					      : "Add \"netns all\", as root.";
 }
 
 static void add_uncovered(struct health_check *check, const char *what, int64_t from_ns,

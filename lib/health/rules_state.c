@@ -28,7 +28,7 @@ void judge_absence(struct health_check *check, const struct link_history *link)
 	struct finding *finding;
 
 	if (link->now || link->has_successor || link->removals.count || link->renames.count ||
-	    !link->was_active || !is_for_jobs(link) || link->identity.is_vf ||
+	    link->moves.count || !link->was_active || !is_for_jobs(link) || link->identity.is_vf ||
 	    is_booting(&check->look))
 		return;
 	finding = finding_add(check, link, gravity_of_loss(check),
@@ -172,8 +172,14 @@ void judge_usable_links(struct health_check *check)
 	if (check->links_named || !check->look.links.count || is_booting(&check->look))
 		return;
 	vec_for_each(link, &check->look.links)
-		if (is_usable(*link) || ((*link)->now && !(*link)->now->has_state))
+		if (is_usable(*link) ||
+		    ((*link)->now ? !(*link)->now->has_state : (*link)->moves.count > 0))
 			return;
+	if (check->look.is_partial) {
+		finding_add(check, NULL, HEALTH_UNKNOWN,
+			    "no link is active in this network namespace");
+		return;
+	}
 	finding_add(check, NULL, HEALTH_CRITICAL, "no link is active, so no RDMA traffic can flow")
 		->next = "Check the cables, the switch, and on InfiniBand the subnet manager.";
 }

@@ -6,6 +6,9 @@
 #include "sample/peers.h"
 #include "sample/processes.h"
 
+/* Weeks of pods that come and go could leave thousands. */
+#define UNREAD_NAMESPACES_MAX 20
+
 static int counter_locate(const void *id, const void *counter)
 {
 	return COMPARE(*(const uint32_t *)id,
@@ -28,6 +31,18 @@ struct group group_of_counter(enum grouping by, const struct sampled_counter *co
 bool filter_names_kernel_qps(const struct qp_filter *filter)
 {
 	return filter && (filter->kernel_only || filter->comm);
+}
+
+void add_unread_namespaces(error_list *errors, const struct sample *sample)
+{
+	vec_for_each(error, &sample->unmatched) {
+		bool is_new = error->cause == EXDEV && errors->count < UNREAD_NAMESPACES_MAX;
+
+		for (size_t i = 0; is_new && i < errors->count; i++)
+			is_new = strcmp(errors->at[i].what, error->what) != 0;
+		if (is_new)
+			vec_push(errors, *error);
+	}
 }
 
 static void each_qp_meter(struct sampled_link *link, void (*apply)(struct meter *))
@@ -65,6 +80,7 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->processes);
 	vec_free(&link->groups);
 	vec_free(&link->id_uses);
+	vec_free(&link->followed_qps);
 	vec_free(&link->counter_peers);
 	vec_free(&link->undercounted);
 	vec_free(&link->hops);
@@ -176,6 +192,22 @@ static void take_totals(const struct sample *sample, struct sampled_link *link, 
 	take_values(sample, &link->netdev, netdev, NULL);
 }
 
+/*
+ * A kept counter outlives its QPs, and the list of all QPs may be older than their end. They must
+ * not pass for uncounted then.
+ */
+static void note_followed_qps(struct sampled_link *link, bool list_is_new)
+{
+	if (list_is_new || !link->has_qps)
+		link->followed_qps.count = 0;
+	vec_for_each(counter, &link->counters)
+		for (size_t i = 0;
+		     counter->counter.kept && link->has_qps && i < counter->counter.lqpns.count;
+		     i++)
+			vec_push(&link->followed_qps, counter->counter.lqpns.at[i]);
+	vec_unique(&link->followed_qps, id_compare);
+}
+
 static void take_qps(struct sample *sample, struct sampled_link *link, struct part *parts)
 {
 	struct part *counters = &parts[PART_COUNTERS], *qps = &parts[PART_QPS];
@@ -187,6 +219,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 		link->has_qps = qps->ended_ns;
 		qps->qps = (struct qp_table){ 0 };
 	}
+	note_followed_qps(link, qps->ended_ns);
 	if (!counters->ended_ns) {
 		each_qp_meter(link, is_void(counters) ? meter_fail : meter_idle);
 		return;
@@ -240,9 +273,10 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 {
 	struct part nothing = { 0 };
 
-	if (link->presence == LINK_PRESENT)
+	if (link->presence == LINK_PRESENT && how != LINK_MOVED_AWAY)
 		give_up_name(sample, &link->link, how == LINK_RENAMED_AWAY);
 	link->presence = how;
+	link->has_moved |= how == LINK_MOVED_AWAY;
 	link->has_state = link->state_changed = link->speed_changed = false;
 	each_meter(link, meter_fail);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
@@ -253,7 +287,7 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 struct match {
 	struct sampled_link *link;
 	struct link_reading *reading;
-	bool renamed_away;
+	enum presence presence; /* as that reading says */
 };
 
 typedef VEC(struct match) match_list;
@@ -265,6 +299,13 @@ static int match_compare(const void *a, const void *b)
 	const int order = link_compare(&left->link, &right->link);
 
 	return order ? order : COMPARE(left->serial, right->serial);
+}
+
+static enum presence presence_in(const struct reading *device)
+{
+	if (!device->renamed_away)
+		return LINK_PRESENT;
+	return device->moved_away ? LINK_MOVED_AWAY : LINK_RENAMED_AWAY;
 }
 
 /* A device that returns has a new index, so it is a new link and starts with no deltas. */
@@ -292,7 +333,7 @@ static match_list match_links(struct sample *sample, struct tick *tick, bool sam
 			if (next < known &&
 			    link_compare(&matches.at[next].link->link, &reading->link) == 0) {
 				matches.at[next].reading = reading;
-				matches.at[next].renamed_away = device->renamed_away;
+				matches.at[next].presence = presence_in(device);
 			} else if (!device->renamed_away) {
 				link = xcalloc(1, sizeof(*link));
 				*link = (struct sampled_link){ .serial = ++sample->serials,
@@ -318,6 +359,7 @@ static void follow_link(struct sample *sample, const struct match *match)
 	struct sampled_link *link = match->link;
 	const bool renamed = was_renamed(match);
 
+	link->has_moved |= strcmp(link->link.netns.name, match->reading->link.netns.name) != 0;
 	link->link = match->reading->link;
 	link->presence = LINK_PRESENT;
 	settle_name(sample, link, renamed);
@@ -355,8 +397,8 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	vec_copy(&sample->unmatched, &tick->unmatched);
 	/* Names are given up before any is taken, since two devices can swap theirs. */
 	vec_for_each(match, &matches) {
-		if (match->renamed_away)
-			leave(sample, match->link, LINK_RENAMED_AWAY);
+		if (match->presence != LINK_PRESENT)
+			leave(sample, match->link, match->presence);
 		else if (!match->reading && (match->link->presence == LINK_PRESENT || !continues))
 			leave(sample, match->link, LINK_REMOVED);
 		else if (match->reading && match->link->presence == LINK_PRESENT &&
@@ -365,7 +407,7 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	}
 	sample->links.count = 0;
 	vec_for_each(match, &matches) {
-		if (match->reading && !match->renamed_away)
+		if (match->reading && match->presence == LINK_PRESENT)
 			follow_link(sample, match);
 		/* A counter may have wrapped any number of times while nobody looked. */
 		if (sample->after_gap)

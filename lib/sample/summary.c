@@ -89,6 +89,7 @@ static void account_free(struct account *account)
 		free(account->sets[each].place);
 	}
 	vec_free(&account->sharers);
+	vec_free(&account->peers);
 	free(account->chart);
 	free(account);
 }
@@ -99,11 +100,13 @@ struct account_key {
 	const struct link *link;
 	const struct owner *owner;
 	const struct workload *workload;
+	const struct group *group;
 	uint64_t life;
 };
 
 static const struct owner nobody = { OWNER_UNKNOWN };
 static const struct workload no_workload;
+static const struct group no_group;
 
 static int key_compare(const struct account_key *key, const struct account *account)
 {
@@ -113,6 +116,7 @@ static int key_compare(const struct account_key *key, const struct account *acco
 	order = order ? order : strcmp(key->link->name, account->link.name);
 	order = order ? order : COMPARE(key->link->port, account->link.port);
 	order = order ? order : strcmp(key->host, account->host);
+	order = order ? order : group_compare(key->group, &account->group);
 	return order ? order : memcmp(key->workload, &account->workload, sizeof(*key->workload));
 }
 
@@ -138,6 +142,7 @@ static struct account *account_for(struct summary *summary, const struct account
 	account->link = *key->link;
 	account->owner = *key->owner;
 	account->workload = *key->workload;
+	account->group = *key->group;
 	account->life = key->life;
 	vec_push(&summary->accounts, account);
 	memmove(&summary->accounts.at[low + 1], &summary->accounts.at[low],
@@ -149,9 +154,10 @@ static struct account *account_for(struct summary *summary, const struct account
 static struct account_key key_of(const struct summary *summary, const struct sample *sample,
 				 const struct row *row)
 {
-	struct account_key key = { sample->origin.host, &row->link->link, &nobody, &no_workload };
+	struct account_key key = { sample->origin.host, &row->link->link, &nobody, &no_workload,
+				   row->group ? row->group : &no_group };
 
-	if (row->by == BY_LINK)
+	if (row->by != BY_PROCESS)
 		return key;
 	key.owner = row->owner;
 	key.workload = row->workload;
@@ -189,17 +195,49 @@ static void follow_link(struct account *account, const struct summary *summary,
 			  tx.rate);
 }
 
+static void add_peers(struct account *account, const peer_list *peers)
+{
+	const size_t known = account->peers.count;
+
+	vec_for_each(peer, peers)
+		if (account->peers.count < ACCOUNT_LIST_MAX &&
+		    !array_find(peer, account->peers.at, known, sizeof(*peer), peer_order))
+			vec_push(&account->peers, *peer);
+	if (account->peers.count > known)
+		vec_sort(&account->peers, peer_order);
+}
+
 static void follow_process(struct account *account, const struct row *row)
 {
 	if (row->meter_count)
 		set_add(&account->sets[0], row->meters[0]);
 	account->partly_counted |= row->uncounted || row->trouble;
+	account->is_final = row->is_final;
 	vec_for_each(sharer, row->sharers) {
-		if (vec_find(&account->sharers, sharer, owner_compare))
+		if (account->sharers.count >= ACCOUNT_LIST_MAX ||
+		    vec_find(&account->sharers, sharer, owner_compare))
 			continue;
 		vec_push(&account->sharers, *sharer);
 		vec_sort(&account->sharers, owner_compare);
 	}
+	if (row->peers)
+		add_peers(account, row->peers);
+}
+
+/* Whether its counters held something when they were first read. */
+static bool began_earlier(const struct row *row)
+{
+	for (size_t i = 0; row->meter_count && i < meter_count(row->meters[0]); i++)
+		if (row->meters[0]->at[i].total > row->meters[0]->at[i].sum)
+			return true;
+	return false;
+}
+
+/* What has ended with its last values needs no more readings, and loses nothing to a gap. */
+static bool stays_final(const struct account *account, const struct row *row)
+{
+	return account->is_final && row->is_final && account->serial == row->serial &&
+	       !(row->meter_count && meter_has_grown(row->meters[0]));
 }
 
 static void follow_row(struct summary *summary, const struct sample *sample, const struct row *row,
@@ -217,10 +255,18 @@ static void follow_row(struct summary *summary, const struct sample *sample, con
 			mark_left(account, row->link->presence);
 		return;
 	}
-	if (!account->tick)
+	account->link.netns = row->link->link.netns;
+	if (stays_final(account, row)) {
+		account->tick = sample->ticks;
+		return;
+	}
+	if (!account->tick) {
 		account->from_ns = sample->wall_ns;
-	else if (account->serial != row->serial || account->tick != sample->ticks - 1)
+		account->partly_counted = summary->whole_lives && began_earlier(row);
+	} else if ((account->serial != row->serial || account->tick != sample->ticks - 1) &&
+		   !account->is_final) {
 		mark_lost(account);
+	}
 	/* A process that has just come may bring deltas for the interval before. */
 	if (!row->link->is_new)
 		account->followed_ns += sample->interval_ns;
@@ -286,6 +332,8 @@ static void fold_into(struct account *others, const struct account *account)
 /* Folds half of the processes that have ended. */
 static void fold_processes(struct summary *summary, const struct sample *sample)
 {
+	const struct group rest = { is_by_group(summary->by) ? summary->by : BY_LINK,
+				    GROUP_SHARED };
 	VEC(struct account *) ended = { 0 };
 	size_t kept = 0;
 
@@ -298,7 +346,7 @@ static void fold_processes(struct summary *summary, const struct sample *sample)
 	ended.count /= 2;
 	vec_for_each(each, &ended) {
 		const struct account_key key = { (*each)->host, &(*each)->link, &nobody,
-						 &no_workload, UINT64_MAX };
+						 &no_workload,	&rest,		UINT64_MAX };
 
 		fold_into(account_for(summary, &key), *each);
 		(*each)->faults = -1;
@@ -344,7 +392,7 @@ void summary_follow(struct summary *summary, const struct sample *sample)
 	vec_for_each(row, &summary->rows)
 		follow_row(summary, sample, row, step_ns);
 	/* Living processes cannot be folded, so they do not count against the limit. */
-	if (summary->by == BY_PROCESS &&
+	if (summary->by != BY_LINK &&
 	    summary->accounts.count > SUMMARY_PROCESSES_MAX + summary->rows.count)
 		fold_processes(summary, sample);
 }
@@ -376,12 +424,17 @@ void summary_finish(struct summary *summary, const struct sample *sample, int64_
 	vec_for_each(row, &summary->rows) {
 		const struct account_key key = key_of(summary, sample, row);
 
-		if (row->link->presence == LINK_PRESENT && row_is_incomplete(row))
+		if (row->link->presence == LINK_PRESENT && !row->is_final && row_is_incomplete(row))
 			account_for(summary, &key)->incomplete = true;
 	}
 	vec_for_each(each, &summary->accounts) {
 		struct account *account = *each;
 
+		if (account->is_final) {
+			account->incomplete |= lacks_something(account, summary->by);
+			continue;
+		}
+		account->is_running = summary->by != BY_LINK && account->tick == sample->ticks;
 		if (account->tick != sample->ticks) {
 			mark_lost(account);
 			/* The sample has no word for a name that went out of use. */
@@ -393,6 +446,18 @@ void summary_finish(struct summary *summary, const struct sample *sample, int64_
 			mark_lost(account);
 		}
 		account->incomplete |= lacks_something(account, summary->by);
+	}
+}
+
+void summary_trim(struct summary *summary)
+{
+	vec_for_each(each, &summary->accounts) {
+		const bool is_first = each == summary->accounts.at;
+
+		summary->from_ns =
+			is_first ? (*each)->from_ns : MIN(summary->from_ns, (*each)->from_ns);
+		summary->to_ns = is_first ? (*each)->to_ns : MAX(summary->to_ns, (*each)->to_ns);
+		summary->length_ns = MAX(summary->to_ns - summary->from_ns, 0);
 	}
 }
 
@@ -433,8 +498,12 @@ void account_row_open(struct account_row *view, const struct account *account, e
 	view->row = (struct row){ .by = by, .link = &view->link };
 	if (by == BY_PROCESS) {
 		view->row.owner = &account->owner;
-		view->row.sharers = &account->sharers;
 		view->row.workload = &account->workload;
+	} else if (by != BY_LINK) {
+		view->row.group = &account->group;
+	}
+	if (by != BY_LINK) {
+		view->row.sharers = &account->sharers;
 		view->row.cntns = &a_counter;
 	}
 	for (size_t each = 0; each < ACCOUNT_SETS; each++) {

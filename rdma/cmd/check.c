@@ -124,6 +124,14 @@ static int64_t end_of_range(const struct request *request)
 	return request->to_ns && request->to_ns < now_ns ? request->to_ns : now_ns;
 }
 
+static bool picks_namespaces(const struct request *request)
+{
+	vec_for_each(name, &request->links.netns)
+		if (strcmp(*name, "all") == 0)
+			return false;
+	return request->links.netns.count;
+}
+
 int check_check(const struct request *request, struct stat_error *err)
 {
 	if (request_replays(request) && (request->state || request->duration_ns))
@@ -135,21 +143,34 @@ int check_check(const struct request *request, struct stat_error *err)
 int check_view(struct cli *cli, const struct request *request, struct source *source)
 {
 	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
+	const struct qp_filter *filter =
+		qp_filter_facts(&request->filter) ? &request->filter : NULL;
 	/* A link that is renamed back is followed across its absence, unless that may be weeks. */
-	struct sample sample = { .keep_gone = !request_replays(request) };
+	struct sample sample = { .filter = filter,
+				 .keep_gone = !request_replays(request),
+				 .groupings = GROUPING_BIT(request->by),
+				 /* An account is seen once more after its end, to tell whether it
+				    lacks something. */
+				 .keep_ended_ns = 1 };
 	struct health_check check = {
 		.links_named = request->links.include.count,
 		.expected_links = request->expected_links,
 		.expected_speed = request->expected_speed,
 		.from_ns = request->from_ns,
 		.to_ns = end_of_range(request),
-		.look = { .thresholds = &request->thresholds, .resumes = request->state },
+		.look = { .thresholds = &request->thresholds,
+			  .resumes = request->state,
+			  .picks_namespaces = picks_namespaces(request) },
 	};
 	int status;
 
 	source->demand = (struct demand){ .parts = PARTS_OF_HEALTH,
 					  .interval_ns = INTERVAL_NS,
 					  .patience_ns = SUMMING_PATIENCE_NS };
+	if (filter)
+		source->demand.parts |= PART_BIT(PART_QPS);
+	if (request->by == BY_PEER)
+		source->demand.parts |= WITH_PEERS;
 	if (!request_replays(request))
 		source->demand.duration_ns =
 			request->duration_ns ? request->duration_ns : STRETCH_NS;

@@ -5,10 +5,14 @@
 #include "cmd/merge.h"
 #include "output/moves.h"
 
-static unsigned int parts_to_watch(enum grouping by)
+/* What JSON says of a link's hardware, for "fleet". Both are cached. */
+#define PARTS_OF_HARDWARE (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
+
+static unsigned int parts_to_watch(const struct cli *cli, enum grouping by)
 {
 	if (by == BY_LINK)
-		return PARTS_OF_LINK | PART_BIT(PART_SPEED);
+		return PARTS_OF_LINK | PART_BIT(PART_SPEED) |
+		       (cli_option(cli, OPT_JSON) ? PARTS_OF_HARDWARE : 0);
 	/* The settings decide the advice on uncounted QPs. */
 	return rows_parts(by) | (by == BY_COUNTER ? 0 : PART_BIT(PART_SETTINGS));
 }
@@ -79,7 +83,7 @@ static void report_link(struct cli *cli, const struct sampled_link *link)
 {
 	if (link->presence != LINK_PRESENT) {
 		cli_note(cli, "note: " LINK_FMT " was %s", LINK_ARG(&link->link),
-			 presence_name(link->presence));
+			 presence_words(link->presence));
 		return;
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
@@ -134,7 +138,7 @@ static bool start(struct cli *cli, const struct sample *sample, enum grouping by
 		cli_note(cli, "note: this host has no RDMA links yet");
 	else if (by == BY_COUNTER && !may_have_counters && cli->printer.format->is_for_people)
 		cli_note(cli, "note: there are no QP counters yet; \"rdma statistic qp bind "
-			      "all\" makes them");
+			      "all\" makes them, and \"qp follow all\" also for QPs to come");
 	return true;
 }
 
@@ -228,6 +232,19 @@ static void report_tick(struct watch *watch)
 		watch->departed.count = 0;
 }
 
+/* The hardware only labels a row: its counters are not watched, and its failure is none. */
+static void keep_only_labels(struct tick *tick)
+{
+	vec_for_each(device, &tick->readings) {
+		vec_for_each(link, &device->links) {
+			values_free(&link->part[PART_PCIE].values);
+			link->part[PART_PCIE].values = (struct values){ 0 };
+			part_set(&link->part[PART_PCIE], PART_SKIPPED, NULL);
+			part_set(&link->part[PART_IDENTITY], PART_SKIPPED, NULL);
+		}
+	}
+}
+
 /* Returns whether to go on. */
 static bool take(struct watch *watch, struct tick *tick)
 {
@@ -235,6 +252,7 @@ static bool take(struct watch *watch, struct tick *tick)
 	const bool is_gap = tick->after_gap || strcmp(tick->origin.boot, sample->origin.boot) != 0;
 	bool is_written;
 
+	keep_only_labels(tick);
 	if (!sample->ticks)
 		return take_first(watch, tick) && cli_flush(watch->cli);
 	if (is_gap && watch->merge.is_pending)
@@ -263,7 +281,7 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 
 	cli->printer.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
 	cli->printer.changes = &watch.changes;
-	source->demand = (struct demand){ parts_to_watch(by), cli->printer.interval_ns,
+	source->demand = (struct demand){ parts_to_watch(cli, by), cli->printer.interval_ns,
 					  request_replays(request) ? 0 : request->duration_ns };
 	cli->printer.by = by;
 	print_table(&cli->printer, table_to_watch(by));

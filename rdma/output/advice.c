@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "output/advice.h"
 
-#include <stdio.h>
+#include <ctype.h>
 
 #include "model/counter_ids.h"
 
 #define LABEL_COLUMNS 7
+#define PLAIN_NAME_MAX 64
 
 struct phrase uncounted_phrase(const struct row *row)
 {
@@ -15,40 +16,108 @@ struct phrase uncounted_phrase(const struct row *row)
 	return phrase;
 }
 
-struct phrase counting_advice(const struct row *row)
+/* Whether a name can go into a command as it is. */
+static bool is_plain(const char *name)
 {
-	const struct settings *settings = &row->link->settings;
-	const struct link *link = &row->link->link;
-	struct phrase advice = { "its driver cannot count QPs" };
-	char selection[24] = "all";
-	int used = 0;
-
-	/* While the settings are unread, nothing speaks against trying. */
-	if (row->link->status[PART_SETTINGS].read_ns && !settings->can_bind)
-		return advice;
-	if (row->link->counters.count &&
-	    counter_ids_used_up(row->link->counters.count,
-				vec_last(&row->link->counters)->counter.id))
-		return (struct phrase){ "its device has no counter left until other jobs end" };
-	if (row->owner && row->owner->kind == OWNER_PROCESS)
-		snprintf(selection, sizeof(selection), "pid %u", row->owner->pid);
-	if (settings->has_mode && settings->mode.mode == RDMA_COUNTER_MODE_AUTO)
-		used = snprintf(advice.text, sizeof(advice.text),
-				"rdma statistic qp set link " LINK_FMT " auto off; ",
-				LINK_ARG(link));
-	snprintf(advice.text + used, sizeof(advice.text) - (size_t)used,
-		 "rdma statistic qp bind link " LINK_FMT " %s", LINK_ARG(link), selection);
-	return advice;
+	for (const char *c = name; *c; c++)
+		if (!isalnum((unsigned char)*c) && !strchr("_-./:@", *c))
+			return false;
+	return name[0] && strlen(name) < PLAIN_NAME_MAX;
 }
 
-struct phrase attribution_advice(const struct finding *finding)
+/* The words after which "qp bind" takes the row's QPs. */
+static struct phrase selection_of(const struct row *row)
 {
-	const struct owner anyone = { .kind = OWNER_UNKNOWN };
+	const struct group *group = row->group;
+	const struct owner *owner = row->owner;
+	struct phrase words = { "" };
+
+	if (owner && owner->kind == OWNER_PROCESS)
+		phrase_add(&words, "pid %u", owner->pid);
+	else if (owner && owner->kind == OWNER_KERNEL && is_plain(owner->name))
+		phrase_add(&words, "comm %s", owner->name);
+	else if (row->sharers && row->sharers->count && row->sharers->at[0].kind == OWNER_KERNEL)
+		phrase_add(&words, "kernel");
+	else if (group && group->by != BY_PEER && is_plain(group->name) &&
+		 (!group->pod_namespace[0] || is_plain(group->pod_namespace)))
+		return group_phrase(group);
+	else
+		phrase_add(&words, "all");
+	return words;
+}
+
+/* A command that changes a link must run in the link's network namespace. */
+static struct phrase in_namespace(const struct link *link, const char *command)
+{
+	const char *name = link->netns.name;
+	struct phrase whole = { "" };
+
+	if (!name[0] || strcmp(name, "host") == 0)
+		phrase_add(&whole, "%s", command);
+	else if (is_plain(name) && name[strspn(name, "0123456789")])
+		phrase_add(&whole, "ip netns exec %s %s", name, command);
+	else
+		phrase_add(&whole, "%s # in the link's network namespace", command);
+	return whole;
+}
+
+static bool is_in_auto_mode(const struct sampled_link *link)
+{
+	return link->settings.has_mode && link->settings.mode.mode == RDMA_COUNTER_MODE_AUTO;
+}
+
+static bool has_no_counter_left(const struct sampled_link *link)
+{
+	return link->counters.count &&
+	       counter_ids_used_up(link->counters.count, vec_last(&link->counters)->counter.id);
+}
+
+/* Puts before a command that binds QPs what it needs in order to work. */
+static struct phrase binding_command(const struct sampled_link *link, const char *command)
+{
+	struct phrase auto_off = { "" }, both = { "" };
+
+	if (!is_in_auto_mode(link))
+		return in_namespace(&link->link, command);
+	phrase_add(&auto_off, "rdma statistic qp set link " LINK_FMT " auto off",
+		   LINK_ARG(&link->link));
+	if (link->link.netns.name[0] && strcmp(link->link.netns.name, "host") != 0)
+		phrase_add(&both, "%s; %s # in the link's network namespace", auto_off.text,
+			   command);
+	else
+		phrase_add(&both, "%s; %s", auto_off.text, command);
+	return both;
+}
+
+struct phrase counting_advice(const struct row *row)
+{
+	const struct sampled_link *link = row->link;
+	struct phrase command = { "" };
+
+	/* While the settings are unread, nothing speaks against trying. */
+	if (link->status[PART_SETTINGS].read_ns && !link->settings.can_bind)
+		return (struct phrase){ "its driver cannot count QPs" };
+	if (has_no_counter_left(link))
+		return (struct phrase){ "its device has no counter left until other jobs end" };
+	phrase_add(&command, "rdma statistic qp bind link " LINK_FMT " %s%s", LINK_ARG(&link->link),
+		   selection_of(row).text, row->by == BY_PEER ? " by peer" : "");
+	return binding_command(link, command.text);
+}
+
+struct phrase attribution_advice(const struct look *look, const struct finding *finding)
+{
 	const struct sampled_link *link = finding->could_be_attributed ? finding->link->now : NULL;
+	struct phrase command = { "" };
 
 	if (!link || !link->settings.can_bind)
-		return (struct phrase){ "" };
-	return counting_advice(&(struct row){ .link = link, .owner = &anyone });
+		return command;
+	if (!look->leeway_ns && has_no_counter_left(link))
+		return counting_advice(&(struct row){ .link = link });
+	if (look->leeway_ns)
+		phrase_add(&command, "rdmastat qp follow all");
+	else
+		phrase_add(&command, "rdmastat locate link " LINK_FMT, LINK_ARG(&link->link));
+	return binding_command(link, command.text);
 }
 
 const char *finding_advice(const struct finding *finding)

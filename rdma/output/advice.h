@@ -12,7 +12,7 @@ struct phrase uncounted_phrase(const struct row *row);
 /* The command that would count the uncounted QPs of a process or group, or why none would. */
 struct phrase counting_advice(const struct row *row);
 /* The command that would tell whose a finding's growth is; empty if none is needed or would. */
-struct phrase attribution_advice(const struct finding *finding);
+struct phrase attribution_advice(const struct look *look, const struct finding *finding);
 /* The next step for a finding, or NULL. */
 const char *finding_advice(const struct finding *finding);
 /* An indented paragraph after a label of up to six characters; nothing if `text` is NULL. */

@@ -4,11 +4,28 @@
 #include "output/check_report.h"
 #include "output/moves.h"
 
-static void put_growth(struct printer *printer, const struct finding *finding)
+static void put_shares(struct printer *printer, const struct surge *surge, bool of_groups)
+{
+	struct json *json = &printer->json;
+
+	json_array_open(json, of_groups ? "groups" : "processes");
+	vec_for_each(share, &surge->shares) {
+		if (share_is_of_group(share) != of_groups)
+			continue;
+		json_object_open(json, NULL);
+		print_share_owners(printer, share);
+		json_u64(json, "delta", share_of(share, surge));
+		json_object_close(json);
+	}
+	json_array_close(json);
+}
+
+static void put_growth(struct printer *printer, const struct look *look,
+		       const struct finding *finding)
 {
 	const struct growth *growth = finding->growth;
 	const struct surge *worst = &growth->worst;
-	const struct phrase whose = attribution_advice(finding);
+	const struct phrase whose = attribution_advice(look, finding);
 	struct json *json = &printer->json;
 
 	json_string(json, "counter", growth->name);
@@ -22,14 +39,9 @@ static void put_growth(struct printer *printer, const struct finding *finding)
 		json_u64(json, "bursts", growth->surges);
 		json_u64(json, "total", growth->total);
 	}
-	json_array_open(json, "processes");
-	vec_for_each(share, &worst->shares) {
-		json_object_open(json, NULL);
-		print_share_owners(printer, share);
-		json_u64(json, "delta", share_of(share, worst));
-		json_object_close(json);
-	}
-	json_array_close(json);
+	put_shares(printer, worst, false);
+	if (has_group_shares(worst))
+		put_shares(printer, worst, true);
 	if (whose.text[0])
 		json_string(json, "hint", whose.text);
 }
@@ -47,13 +59,14 @@ void json_check_report(struct printer *printer, const struct check_result *resul
 		if (finding->link) {
 			json_string(json, "ifname", finding->link->link.name);
 			json_u64(json, "port", finding->link->link.port);
+			json_netns(json, &finding->link->link, true);
 		}
 		if (finding->from_ns > 0) {
 			json_decimal(json, "time", ns_to_seconds(finding->from_ns), TIME_DECIMALS);
 			json_decimal(json, "end", ns_to_seconds(finding->to_ns), TIME_DECIMALS);
 		}
 		if (finding->growth)
-			put_growth(printer, finding);
+			put_growth(printer, &result->check->look, finding);
 		json_string(json, "problem",
 			    finding->growth ? finding->meaning : finding->problem.what);
 		json_string(json, "cause", finding->cause);

@@ -13,7 +13,20 @@ void out_perfdata(struct out *out, const struct health_check *check);
 /* Prints whose a share is, as the printer's format does. */
 static inline void print_share_owners(struct printer *printer, const struct share *share)
 {
+	if (share_is_of_group(share)) {
+		print_group_name(printer, &share->group);
+		return;
+	}
 	print_owners(printer, &(struct row){ .owner = &share->owner, .sharers = &share->sharers });
+	print_workload(printer, &share->workload);
+}
+
+static inline bool has_group_shares(const struct surge *surge)
+{
+	vec_for_each(share, &surge->shares)
+		if (share_is_of_group(share))
+			return true;
+	return false;
 }
 
 /* QP counters are read apart from their port, so they can be ahead of it. */

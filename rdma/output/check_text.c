@@ -31,6 +31,7 @@ static void put_growth(struct printer *printer, const struct growth *growth)
 {
 	const struct surge *worst = &growth->worst;
 	struct out *out = printer->out;
+	const bool by_group = has_group_shares(worst);
 	const char *joint = " in ";
 
 	out_text(out, growth->name);
@@ -41,6 +42,8 @@ static void put_growth(struct printer *printer, const struct growth *growth)
 	if (!growth->info->name && counter_is_judged(growth->name, growth->info))
 		out_string(out, " (a guess from its name)");
 	vec_for_each(share, &worst->shares) {
+		if (share_is_of_group(share) != by_group)
+			continue;
 		out_string(out, joint);
 		print_share_owners(printer, share);
 		out_format(out, "(+%" PRIu64 ")", share_of(share, worst));
@@ -55,7 +58,7 @@ static void put_headline(struct printer *printer, const struct health_check *che
 	struct out *out = printer->out;
 
 	if (finding->link) {
-		out_link(out, &finding->link->link);
+		out_text(out, link_phrase(&finding->link->link).text);
 		out_string(out, ": ");
 	}
 	if (growth)
@@ -69,17 +72,23 @@ static void put_headline(struct printer *printer, const struct health_check *che
 			   growth->surges, growth->total);
 }
 
-static void put_all_clear(struct out *out, const struct look *look)
+static void put_all_clear(struct out *out, const struct health_check *check)
 {
+	const struct look *look = &check->look;
+	const struct qp_filter *filter = check->sample ? check->sample->filter : NULL;
 	size_t links = 0, down = 0;
 
 	vec_for_each(link, &look->links) {
-		const struct sampled_link *now = (*link)->now;
+		const struct sampled_link *now =
+			!filter || look_concerns(check->sample, *link) ? (*link)->now : NULL;
 
 		links += now != NULL;
 		down += now && now->has_state && now->state.state != PORT_STATE_ACTIVE;
 	}
-	out_format(out, "no fault on %zu link%s in ", links, plural(links));
+	out_string(out, filter ? "no fault of " : "no fault");
+	if (filter)
+		out_text(out, qp_filter_phrase(filter).text);
+	out_format(out, " on %zu link%s in ", links, plural(links));
 	out_decimal(out, ns_to_seconds(look->watched_ns), 1);
 	out_string(out, " s");
 	if (look->has_past)
@@ -95,6 +104,8 @@ static void put_summary(struct printer *printer, const struct health_check *chec
 		put_headline(printer, check, &check->findings.at[0]);
 	if (faults > 1)
 		out_format(printer->out, "; and %zu more", faults - 1);
+	if (!faults && check->look.is_partial)
+		out_string(printer->out, "; " OTHER_NAMESPACES_UNSEEN);
 }
 
 static void put_one_line(struct printer *printer, const struct health_check *check, size_t faults)
@@ -115,7 +126,7 @@ static void put_details(struct printer *printer, const struct health_check *chec
 	struct out *out = printer->out;
 
 	vec_for_each(finding, &check->findings) {
-		const struct phrase whose = attribution_advice(finding);
+		const struct phrase whose = attribution_advice(&check->look, finding);
 
 		if (faults > 1 || !finding->health) {
 			out_format(out, "%s ",
@@ -127,8 +138,10 @@ static void put_details(struct printer *printer, const struct health_check *chec
 		if (finding->growth)
 			out_paragraph(out, 4, "Where:", suspects[finding->suspect].whole);
 		if (whose.text[0]) {
-			out_string(out, "    Whose: To find out, count the QPs and check again:\n"
-					"           ");
+			out_format(out, "    Whose: %s\n           ",
+				   check->look.leeway_ns
+					   ? "To know next time, keep the QPs counted:"
+					   : "To find out, run this while it grows:");
 			out_text(out, whose.text);
 			out_char(out, '\n');
 		}
@@ -155,7 +168,7 @@ void text_check_report(struct printer *printer, const struct check_result *resul
 		faults += finding->health != HEALTH_OK;
 	out_format(&text, "RDMA %s - ", health_name(result->verdict));
 	if (!faults)
-		put_all_clear(&text, &check->look);
+		put_all_clear(&text, check);
 	(is_one_line ? put_one_line : put_summary)(&draft, check, faults);
 	move_without_bars(printer->out, &text);
 	if (result->with_perfdata)

@@ -230,6 +230,15 @@ struct phrase episode_problem(const struct episode *episode)
 	return phrase;
 }
 
+struct phrase short_pod_name(const struct workload *workload)
+{
+	struct phrase name = { "" };
+
+	append(&name, strcmp(workload->pod, workload->pod_uid) == 0 ? "%.8s" : "%.63s",
+	       workload->pod);
+	return name;
+}
+
 static void say_owner(struct phrase *phrase, const struct episode_share *share)
 {
 	const struct workload *workload = &share->workload;
@@ -240,12 +249,14 @@ static void say_owner(struct phrase *phrase, const struct episode_share *share)
 	}
 	append(phrase, "pid %u (%s", share->owner.pid,
 	       share->owner.name[0] ? share->owner.name : "?");
-	if (workload->slurm_job[0])
-		append(phrase, ", job %s", workload->slurm_job);
+	if (workload->job[0])
+		append(phrase, ", job %s", workload->job);
 	else if (workload->pod[0])
-		append(phrase, ", pod %.8s", workload->pod);
+		append(phrase, ", pod %s", short_pod_name(workload).text);
 	else if (workload->container[0])
 		append(phrase, ", container %.12s", workload->container);
+	if (share->group.kind == GROUP_NAMED && share->group.by > BY_POD)
+		append(phrase, ", %.60s", group_phrase(&share->group).text);
 	append(phrase, ")");
 }
 
@@ -272,8 +283,11 @@ struct phrase episode_owners(const struct episode *episode)
 static bool has_share(const struct episode *episode, const struct account *account)
 {
 	vec_for_each(share, &episode->shares)
-		if (owner_compare(&share->owner, &account->owner) == 0 &&
-		    memcmp(&share->workload, &account->workload, sizeof(share->workload)) == 0)
+		if (is_by_group(account->group.by)
+			    ? group_compare(&share->group, &account->group) == 0
+			    : owner_compare(&share->owner, &account->owner) == 0 &&
+				      memcmp(&share->workload, &account->workload,
+					     sizeof(share->workload)) == 0)
 			return true;
 	return false;
 }
@@ -286,7 +300,8 @@ static bool may_have_caused(const struct episode *episode, const struct account 
 	vec_for_each(share, &episode->shares)
 		if (share->owner.kind == OWNER_SHARED)
 			return true;
-	return account->partly_counted || account->folded || episode->end_ns > account->to_ns;
+	return account->partly_counted || account->folded ||
+	       (episode->end_ns > account->to_ns && !account->is_final);
 }
 
 bool episode_concerns(const struct episode *episode, const struct account *account,

@@ -27,4 +27,7 @@ bool episode_concerns(const struct episode *episode, const struct account *accou
 /* "45s", "3m20s", "2d5h" */
 struct phrase duration_phrase(int64_t ns);
 
+/* The pod's name, or the start of its UID. */
+struct phrase short_pod_name(const struct workload *workload);
+
 #endif

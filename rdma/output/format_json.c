@@ -248,6 +248,37 @@ static void put_changes(struct printer *printer, const struct sampled_link *link
 	}
 }
 
+static void put_known(struct printer *printer, const char *key, const char *text)
+{
+	if (text[0])
+		put_string(printer, key, text);
+}
+
+static void put_hardware(struct printer *printer, const struct sampled_link *link)
+{
+	const struct device_info *identity = &link->identity;
+	bool is_downgraded = false;
+	size_t members_down = 0;
+
+	put_known(printer, "firmware", identity->firmware);
+	put_known(printer, "board", identity->board);
+	put_known(printer, "link_layer", identity->link_layer);
+	if (identity->is_representor)
+		put_flag(printer, "is_representor", true);
+	if (identity->is_management)
+		put_flag(printer, "is_management", true);
+	if (identity->is_vf)
+		put_flag(printer, "is_vf", true);
+	vec_for_each(hop, &link->hops)
+		is_downgraded |= hop_is_downgraded(hop);
+	if (link->hops.count)
+		put_flag(printer, "pcie_downgraded", is_downgraded);
+	for (size_t i = 0; i < link->rate.member_count; i++)
+		members_down += !link->rate.members[i].is_up;
+	if (link->rate.member_count)
+		put_number(printer, "members_down", members_down);
+}
+
 static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
 {
 	json_object_open(&printer->json, NULL);
@@ -261,7 +292,9 @@ static void put_gap(struct printer *printer, const struct sample *sample, int64_
 static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
 {
 	print_labels(printer, row);
+	put_known(printer, "host", sample->origin.host);
 	if (row->by == BY_LINK) {
+		put_hardware(printer, row->link);
 		put_speed(printer, row->link);
 		put_changes(printer, row->link);
 	}

@@ -110,6 +110,10 @@ bool row_lacks_growth(const struct row *row)
 	for (size_t each = 0; each < row->meter_count; each++) {
 		const struct meter *meter = row->meters[each];
 
+		/* A device may leave its netdev behind in another network namespace. */
+		if (meter == &row->link->netdev && row->link->has_moved &&
+		    row->link->status[PART_NETDEV].state == PART_UNSUPPORTED)
+			continue;
 		for (size_t i = 0; i < meter_count(meter); i++) {
 			const struct tally *tally = &meter->at[i];
 

@@ -107,20 +107,18 @@ void json_netns(struct json *json, const struct link *link, bool with_pod)
 		json_string(json, "pod_namespace", link->netns.pod_namespace);
 }
 
-void print_open_row(struct printer *printer, const struct row *row)
+void print_open_row(struct printer *printer, const struct row *row, bool ifindex)
 {
 	struct link link = row->link->link;
 
 	if (row->by == BY_POD || (row->by == BY_PROCESS && row->workload->pod[0]))
 		link.netns.pod[0] = '\0';
-	printer->format->open(printer, &link, link.port, row->by != BY_LINK);
+	printer->format->open(printer, &link, link.port, ifindex);
 }
 
-static void print_group(struct printer *printer, const struct row *row)
+void print_group_name(struct printer *printer, const struct group *group)
 {
 	const struct format *format = printer->format;
-	const struct group *group = row->group;
-	id_list pids = pids_of(row->sharers);
 
 	print_text(printer, grouping_name(group->by), group->name);
 	if (group->by == BY_POD)
@@ -129,13 +127,23 @@ static void print_group(struct printer *printer, const struct row *row)
 		format->string(printer, "group", group_kind_name(group->kind));
 	else if (group->kind != GROUP_NAMED)
 		format->flag(printer, group_phrase(group).text, true);
-	if (format->is_for_people) {
-		print_text(printer, "pids", phrase_of_ids(&pids).text);
-		print_text(printer, "cntn", phrase_of_ids(row->cntns).text);
-	} else {
-		format->ids(printer, "pids", &pids);
-		format->ids(printer, "cntn", row->cntns);
-	}
+}
+
+/* A group can have hundreds, which text abridges. */
+static void print_many(struct printer *printer, const char *key, const id_list *ids)
+{
+	if (printer->format->is_for_people)
+		print_text(printer, key, phrase_of_ids(ids).text);
+	else
+		printer->format->ids(printer, key, ids);
+}
+
+void print_members(struct printer *printer, const owner_list *members)
+{
+	id_list pids = pids_of(members);
+
+	vec_unique(&pids, id_compare);
+	print_many(printer, "pids", &pids);
 	vec_free(&pids);
 }
 
@@ -169,7 +177,7 @@ void print_labels(struct printer *printer, const struct row *row)
 	const struct sampled_link *link = row->link;
 	const struct format *format = printer->format;
 
-	print_open_row(printer, row);
+	print_open_row(printer, row, row->by != BY_LINK);
 	if (row->by == BY_LINK) {
 		const bool has_netdev = link->has_state && link->state.netdev[0];
 
@@ -185,7 +193,9 @@ void print_labels(struct printer *printer, const struct row *row)
 		format->ids(printer, "cntn", row->cntns);
 		print_workload(printer, row->workload);
 	} else {
-		print_group(printer, row);
+		print_group_name(printer, row->group);
+		print_members(printer, row->sharers);
+		print_many(printer, "cntn", row->cntns);
 	}
 	if (row->is_final)
 		format->flag(printer, "ended", true);
@@ -207,9 +217,32 @@ const char *presence_name(enum presence presence)
 {
 	static const char *const names[] = { [LINK_PRESENT] = "present",
 					     [LINK_REMOVED] = "removed",
-					     [LINK_RENAMED_AWAY] = "renamed" };
+					     [LINK_RENAMED_AWAY] = "renamed",
+					     [LINK_MOVED_AWAY] = "moved" };
 
 	return names[presence];
+}
+
+const char *presence_words(enum presence presence)
+{
+	return presence == LINK_MOVED_AWAY ? "moved to another network namespace"
+					   : presence_name(presence);
+}
+
+struct phrase link_phrase(const struct link *link)
+{
+	const struct netns_label *netns = &link->netns;
+	struct phrase phrase = { "" };
+
+	if (netns->pod[0])
+		phrase_add(&phrase, LINK_FMT " (netns %s, pod %s%s%.63s)", LINK_ARG(link),
+			   netns->name, netns->pod_namespace, netns->pod_namespace[0] ? "/" : "",
+			   netns->pod);
+	else if (netns->name[0])
+		phrase_add(&phrase, LINK_FMT " (netns %s)", LINK_ARG(link), netns->name);
+	else
+		phrase_add(&phrase, LINK_FMT, LINK_ARG(link));
+	return phrase;
 }
 
 void out_ids(struct out *out, const id_list *ids, char separator)

@@ -143,10 +143,14 @@ void print_owner(struct printer *printer, const struct owner *owner);
 void print_owners(struct printer *printer, const struct row *row);
 /* "job", "pod", "pod_namespace", "user" and "cgroup". Text has only the first three. */
 void print_workload(struct printer *printer, const struct workload *workload);
+/* The group's name under its grouping's key, and except in text its kind as "group". */
+void print_group_name(struct printer *printer, const struct group *group);
+/* A group's "pids". */
+void print_members(struct printer *printer, const owner_list *members);
 /* For a format's open(): "netns", and its "pod" and "pod_namespace", if the link has them. */
 void print_netns(struct printer *printer, const struct link *link);
 /* Opens a row's record. A pod of the row's own takes the place of its namespace's. */
-void print_open_row(struct printer *printer, const struct row *row);
+void print_open_row(struct printer *printer, const struct row *row, bool ifindex);
 /* "cntn", and "qp-type" if the counter has one. */
 void print_counter_id(struct printer *printer, const struct qp_counter *counter);
 /* Opens the record of a row, and prints all that identifies it. */
@@ -168,8 +172,12 @@ static inline bool printer_shows(const struct printer *printer, const struct key
 /* Whether they leave a record with these values anything to show. */
 bool printer_wants(struct printer *printer, const struct values *values);
 
-/* "present", "removed" or "renamed". */
+/* "present", "removed", "renamed" or "moved". */
 const char *presence_name(enum presence presence);
+/* The same for a sentence, after "was". */
+const char *presence_words(enum presence presence);
+/* "DEV/PORT", and in brackets any namespace and its pod; not escaped. */
+struct phrase link_phrase(const struct link *link);
 
 /* With the separator between them. */
 void out_ids(struct out *out, const id_list *ids, char separator);

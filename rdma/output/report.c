@@ -20,6 +20,7 @@ static int account_compare(const void *a, const void *b)
 	order = order ? order : strverscmp(left->link.name, right->link.name);
 	order = order ? order : COMPARE(left->link.port, right->link.port);
 	order = order ? order : COMPARE(left->from_ns, right->from_ns);
+	order = order ? order : group_compare(&left->group, &right->group);
 	return order ? order : owner_compare(&left->owner, &right->owner);
 }
 

@@ -17,6 +17,7 @@ struct report {
 	/* For text. */
 	size_t lines; /* the most that it may take; SIZE_MAX to fold nothing */
 	bool unicode;
+	const char *job; /* if it is one job's account, which spans only that job's time */
 };
 
 typedef VEC(const struct account *) account_list;

@@ -73,14 +73,46 @@ static void put_figures(struct printer *printer, const struct row *row)
 	moves_free(&moves);
 }
 
+static void put_known(struct json *json, const char *key, const char *text)
+{
+	if (text[0])
+		json_string(json, key, text);
+}
+
 static void put_workload(struct json *json, const struct workload *workload)
 {
-	if (workload->slurm_job[0])
-		json_string(json, "slurm_job", workload->slurm_job);
-	if (workload->pod[0])
-		json_string(json, "pod", workload->pod);
-	if (workload->container[0])
-		json_string(json, "container", workload->container);
+	put_known(json, "job", workload->job);
+	put_known(json, "slurm_job", workload->slurm_job);
+	put_known(json, "pod", workload->pod);
+	put_known(json, "pod_namespace", workload->pod_namespace);
+	put_known(json, "pod_uid", workload->pod_uid);
+	put_known(json, "container", workload->container);
+	put_known(json, "user", workload->user);
+	put_known(json, "cgroup", workload->cgroup);
+}
+
+static void put_labels(struct printer *printer, const struct account *account,
+		       const struct row *row)
+{
+	struct json *json = &printer->json;
+
+	print_open_row(printer, row, false);
+	json_string(json, "host", account->host);
+	if (row->group) {
+		print_group_name(printer, row->group);
+		print_members(printer, row->sharers);
+	} else if (row->owner) {
+		print_owners(printer, row);
+		put_workload(json, &account->workload);
+		json_array_open(json, "peers");
+		vec_for_each(peer, &account->peers)
+			json_string(json, NULL, peer->text);
+		json_array_close(json);
+	}
+	if (account->is_final)
+		json_bool(json, "ended", true);
+	else if (account->is_running)
+		json_bool(json, "running", true);
 }
 
 static void put_growth(struct printer *printer, const struct episode *episode)
@@ -95,6 +127,8 @@ static void put_growth(struct printer *printer, const struct episode *episode)
 		json_string(json, "owner", owner_kind_name(share->owner.kind));
 		print_owner(printer, &share->owner);
 		put_workload(json, &share->workload);
+		if (share->group.by == BY_PEER)
+			put_known(json, "peer", share->group.name);
 		json_u64(json, "delta", share->amount);
 		json_object_close(json);
 	}
@@ -148,12 +182,7 @@ static void put_account(struct printer *printer, const struct report *report,
 	struct account_row view;
 
 	account_row_open(&view, account, summary->by);
-	printer->format->open(printer, &account->link, account->link.port, false);
-	json_string(json, "host", account->host);
-	if (!of_link) {
-		print_owners(printer, &view.row);
-		put_workload(json, &account->workload);
-	}
+	put_labels(printer, account, &view.row);
 	if (account->folded)
 		json_u64(json, "folded", account->folded);
 	if (of_link && account->presence != LINK_PRESENT)

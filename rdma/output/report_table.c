@@ -144,8 +144,8 @@ static struct phrase name_of(const struct sheet *sheet, const struct account *ac
 {
 	struct phrase name = { "" };
 
-	phrase_add(&name, "%s%s" LINK_FMT, sheet->many_hosts ? account->host : "",
-		   sheet->many_hosts ? ":" : "", LINK_ARG(&account->link));
+	phrase_add(&name, "%s%s%s", sheet->many_hosts ? account->host : "",
+		   sheet->many_hosts ? ":" : "", link_phrase(&account->link).text);
 	return name;
 }
 
@@ -214,10 +214,10 @@ static struct phrase owner_of(const struct account *account)
 
 	if (account->folded) {
 		phrase_add(&phrase, "%zu others", account->folded);
+	} else if (is_by_group(account->group.by)) {
+		phrase = group_phrase(&account->group);
 	} else if (owner->kind == OWNER_PROCESS) {
 		phrase_add(&phrase, "%u %s", owner->pid, owner->name);
-		if (account->workload.slurm_job[0])
-			phrase_add(&phrase, "job %s", account->workload.slurm_job);
 	} else if (owner->kind == OWNER_KERNEL) {
 		phrase_add(&phrase, "[%s]", owner->name);
 	} else {
@@ -228,12 +228,55 @@ static struct phrase owner_of(const struct account *account)
 		if (account->sharers.count > 3)
 			phrase_add(&phrase, "...");
 	}
+	if (account->workload.job[0])
+		phrase_add(&phrase, "job %s", account->workload.job);
+	else if (account->workload.pod[0])
+		phrase_add(&phrase, "pod %s", short_pod_name(&account->workload).text);
 	return phrase;
 }
 
-/* Most adapters count no bytes by QP, so those columns are there only if they have something. */
-static void put_processes(const struct sheet *sheet)
+static void put_counts(struct out *out, const struct line *line, bool has_bytes)
 {
+	if (has_bytes)
+		put_sums(out, line);
+	else
+		out_format(out, " %7s %7s", cell_of(&line->retries, amount_count).text,
+			   cell_of(&line->errors, amount_count).text);
+	out_char(out, '\n');
+}
+
+static void add_part(struct tally *sum, const struct tally *part, bool is_own)
+{
+	sum->sampled |= part->sampled;
+	sum->has_delta |= is_own && part->has_delta;
+	sum->delta += is_own ? part->delta : 0;
+	sum->lost |= part->lost || (part->sampled && !part->has_delta) || (!is_own && part->delta);
+}
+
+/* What a counter saw that the job shared with another only makes the job's sum uncertain. */
+static struct line total_of(const struct sheet *sheet)
+{
+	struct line total = { 0 };
+
+	vec_for_each(line, &sheet->lines) {
+		const struct account *account = line->account;
+		const bool is_own = account->owner.kind != OWNER_SHARED || account->workload.job[0];
+
+		add_part(&total.rx, &line->rx, is_own);
+		add_part(&total.tx, &line->tx, is_own);
+		add_part(&total.retries, &line->retries, is_own);
+		add_part(&total.errors, &line->errors, is_own);
+	}
+	return total;
+}
+
+/* Most adapters count no bytes by QP, so those columns are there only if they have something. */
+static void put_processes(const struct sheet *sheet, const struct line *total)
+{
+	static const char *const titles[GROUPING_END] = {
+		[BY_PROCESS] = "PROCESS", [BY_JOB] = "JOB",	  [BY_POD] = "POD",
+		[BY_USER] = "USER",	  [BY_CGROUP] = "CGROUP", [BY_PEER] = "PEER"
+	};
 	const struct report *report = sheet->report;
 	const int time_width = (int)strlen(report_time(report, report->summary->to_ns, false).text);
 	struct out *out = sheet->out;
@@ -244,9 +287,9 @@ static void put_processes(const struct sheet *sheet)
 		width = MAX(width, width_of(owner_of(line->account).text));
 		has_bytes |= line->rx.sampled || line->tx.sampled;
 	}
-	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width, "PROCESS",
-		   sheet->name_width, "LINK", time_width, "FROM", "FOR",
-		   has_bytes ? " RECEIVED     SENT" : "");
+	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width,
+		   titles[report->summary->by], sheet->name_width, "LINK", time_width, "FROM",
+		   "FOR", has_bytes ? " RECEIVED     SENT" : "");
 	vec_for_each(line, &sheet->lines) {
 		const struct account *account = line->account;
 
@@ -254,12 +297,11 @@ static void put_processes(const struct sheet *sheet)
 		put_padded(out, name_of(sheet, account).text, sheet->name_width + 1);
 		out_format(out, "%s %6s", report_time(report, account->from_ns, false).text,
 			   duration_phrase(account->followed_ns).text);
-		if (has_bytes)
-			put_sums(out, line);
-		else
-			out_format(out, " %7s %7s", cell_of(&line->retries, amount_count).text,
-				   cell_of(&line->errors, amount_count).text);
-		out_char(out, '\n');
+		put_counts(out, line, has_bytes);
+	}
+	if (total) {
+		put_padded(out, "total", width + sheet->name_width + time_width + 9);
+		put_counts(out, total, has_bytes);
 	}
 	out_string(out, "? its QPs had no counter  + at least\n");
 }
@@ -268,6 +310,9 @@ void report_table(struct out *out, const struct report *report, const account_li
 		  size_t lines)
 {
 	const bool of_links = report->summary->by == BY_LINK;
+	const bool has_total =
+		report->job && report->summary->by == BY_PROCESS && accounts->count > 1;
+	struct line total;
 	struct sheet sheet = { out, report, report_has_many_hosts(accounts),
 			       .name_width = sizeof("LINK") };
 
@@ -279,6 +324,8 @@ void report_table(struct out *out, const struct report *report, const account_li
 	}
 	for (size_t i = 0; i < accounts->count; i++)
 		vec_push(&sheet.lines, line_of(report, accounts->at[i], i));
+	total = total_of(&sheet);
+	lines -= has_total;
 	vec_sort(&sheet.lines, concern_compare);
 	if (accounts->count + FRAME_LINES - 1 > lines)
 		sheet.lines.count = lines - FRAME_LINES;
@@ -290,9 +337,12 @@ void report_table(struct out *out, const struct report *report, const account_li
 	if (of_links)
 		put_links(&sheet);
 	else
-		put_processes(&sheet);
+		put_processes(&sheet, has_total ? &total : NULL);
 	if (sheet.lines.count < accounts->count)
 		out_format(out, "%zu %s with less trouble are folded; -d shows all.\n",
-			   accounts->count - sheet.lines.count, of_links ? "links" : "processes");
+			   accounts->count - sheet.lines.count,
+			   of_links			       ? "links"
+			   : report->summary->by == BY_PROCESS ? "processes"
+							       : "rows");
 	vec_free(&sheet.lines);
 }

@@ -5,11 +5,25 @@
 #include "output/report_parts.h"
 
 #define HEADING_LINES 3 /* with the empty ones around the table */
+#define PEERS_COLUMNS (REPORT_COLUMNS - sizeof(", and 1000 more"))
+
+static bool is_job_running(const struct report *report, const account_list *accounts)
+{
+	vec_for_each(account, accounts)
+		if (report->job && (*account)->is_running)
+			return true;
+	return false;
+}
 
 static void put_heading(struct out *out, const struct report *report, const account_list *accounts)
 {
 	const struct summary *summary = report->summary;
 
+	if (report->job) {
+		out_string(out, "Job ");
+		out_text(out, report->job);
+		out_string(out, " on ");
+	}
 	if (report_has_many_hosts(accounts)) {
 		out_string(out, "Several hosts, ");
 	} else if (summary->host[0]) {
@@ -20,21 +34,57 @@ static void put_heading(struct out *out, const struct report *report, const acco
 		   time_phrase(summary->to_ns).text, duration_phrase(summary->length_ns).text);
 	if (report->interval_ns)
 		out_format(out, ", every %s", duration_phrase(report->interval_ns).text);
-	out_string(out, ")\n\n");
+	out_string(out, ")\n");
+	if (is_job_running(report, accounts))
+		out_string(out, "It was still running at the last sample.\n");
+}
+
+/* One line, which names as many peers as fit unless nothing is to be folded. */
+static void put_peers(struct out *out, const struct report *report, const account_list *accounts)
+{
+	peer_list peers = { 0 };
+	size_t named = 0;
+
+	vec_for_each(account, accounts)
+		vec_for_each(peer, &(*account)->peers)
+			vec_push(&peers, *peer);
+	vec_unique(&peers, peer_order);
+	for (; named < peers.count; named++) {
+		const char *text = peers.at[named].text;
+
+		if (report->lines != SIZE_MAX && out->used + strlen(text) > PEERS_COLUMNS)
+			break;
+		out_string(out, named ? ", " : "Peers: ");
+		out_text(out, text);
+	}
+	if (named < peers.count)
+		out_format(out, " and %zu more", peers.count - named);
+	if (peers.count)
+		out_char(out, '\n');
+	vec_free(&peers);
 }
 
 void report_text(struct printer *printer, const struct report *report, const account_list *accounts)
 {
-	const size_t lines = report->lines - HEADING_LINES;
 	struct out timeline = { .fd = OUT_MEMORY }, table = { .fd = OUT_MEMORY };
+	struct out peers = { .fd = OUT_MEMORY };
+	size_t lines;
 
+	if (report->filtered)
+		put_peers(&peers, report, accounts);
+	lines = report->lines - HEADING_LINES - count_lines(&peers) -
+		is_job_running(report, accounts);
 	/* The table gets the lines that the timeline leaves, and may take half if it needs them. */
 	report_timeline(&timeline, report, accounts, lines / 2);
 	report_table(&table, report, accounts, lines - count_lines(&timeline));
 	put_heading(printer->out, report, accounts);
+	if (peers.used)
+		out_bytes(printer->out, peers.at, peers.used);
+	out_char(printer->out, '\n');
 	out_bytes(printer->out, table.at, table.used);
 	out_char(printer->out, '\n');
 	report_timeline(printer->out, report, accounts, lines - count_lines(&table));
 	out_free(&timeline);
 	out_free(&table);
+	out_free(&peers);
 }

@@ -103,7 +103,7 @@ static void put_item(struct out *out, const struct timeline *timeline, const str
 	if (timeline->many_hosts)
 		out_format(&text, "%s: ", episode->host);
 	if (!episode_is_of_host(episode))
-		out_format(&text, LINK_FMT ": ", LINK_ARG(&episode->link));
+		out_format(&text, "%s: ", link_phrase(&episode->link).text);
 	out_format(&text, "%s", episode_problem(episode).text);
 	if (owners.text[0])
 		out_format(&text, " %s", owners.text);
@@ -215,10 +215,10 @@ static void put_folded(struct out *out, const struct timeline *timeline)
 static bool is_wanted(const struct report *report, const account_list *accounts,
 		      const struct episode *episode)
 {
-	if (!report->filtered || episode_is_of_host(episode))
+	if (!report->filtered || (episode_is_of_host(episode) && !report->job))
 		return true;
 	vec_for_each(account, accounts)
-		if (episode_concerns(episode, *account, BY_PROCESS))
+		if (episode_concerns(episode, *account, report->summary->by))
 			return true;
 	return false;
 }

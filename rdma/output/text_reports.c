@@ -89,9 +89,6 @@ static void put_changes(struct out *out, const struct link_changes *changes)
 
 static void put_link(struct printer *printer, const struct row *row)
 {
-	static const char *const endings[] = { [LINK_PRESENT] = "\n",
-					       [LINK_REMOVED] = " (removed meanwhile)\n",
-					       [LINK_RENAMED_AWAY] = " (renamed meanwhile)\n" };
 	const struct link_changes *changes = change_log_find(printer->changes, row->link);
 	struct out *out = printer->out;
 	struct moves moves;
@@ -99,8 +96,10 @@ static void put_link(struct printer *printer, const struct row *row)
 
 	moves_collect(&moves, &printer->keys, row, true);
 	out_string(out, "\nlink ");
-	out_link(out, &row->link->link);
-	out_string(out, endings[row->link->presence]);
+	out_text(out, link_phrase(&row->link->link).text);
+	if (row->link->presence != LINK_PRESENT)
+		out_format(out, " (%s meanwhile)", presence_words(row->link->presence));
+	out_char(out, '\n');
 	if (row->link->presence == LINK_PRESENT && row_is_incomplete(row))
 		put_gaps(out, row->link);
 	if (changes)
@@ -137,7 +136,7 @@ void text_run_report(struct printer *printer, const struct sample *sample, const
 		    change_log_find(printer->changes, row->link))
 			put_link(printer, row);
 		else if (row->meter_count)
-			phrase_add(&quiet, LINK_FMT, LINK_ARG(&row->link->link));
+			phrase_add(&quiet, "%s", link_phrase(&row->link->link).text);
 	}
 	if (quiet.text[0]) {
 		out_string(out, "\nNothing moved on ");

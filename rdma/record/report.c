@@ -10,6 +10,8 @@
 #include "cmd/replay_range.h"
 #include "cmd/view.h"
 #include "output/report.h"
+#include "recording/job_search.h"
+#include "recording/replay.h"
 
 /* A screen's lines, less the shell's prompt: on a small terminal, and where there is none. */
 #define LINES_MIN 23
@@ -21,28 +23,29 @@ struct reporter {
 	struct summary summary;
 	struct episodes episodes;
 	error_list unmatched; /* the patterns that have selected no link in any tick */
+	bool is_partial; /* some tick was of one network namespace, and others had their own devices
+			  */
 };
 
 static bool has_filter(const struct request *request)
 {
-	static const enum keyword_id filters[] = { KW_CNTN,    KW_LQPN, KW_PID,
-						   KW_QP_TYPE, KW_COMM, KW_CGROUP };
+	const struct qp_filter *filter = &request->filter;
 
-	for (size_t i = 0; i < ARRAY_SIZE(filters); i++)
-		if (request_has(request, filters[i]))
-			return true;
-	return false;
+	return qp_filter_facts(filter) || filter->lqpn.count || filter->cntn.count;
 }
 
-static bool is_by_pid(const struct request *request)
+static enum grouping grouping_of(const struct request *request)
 {
-	return has_filter(request) || request_has(request, KW_BY);
+	return request->by == BY_LINK && has_filter(request) ? BY_PROCESS : request->by;
 }
 
 static struct sample sample_for(const struct request *request)
 {
+	const enum grouping by = grouping_of(request);
+
 	return (struct sample){ .filter = has_filter(request) ? &request->filter : NULL,
-				.skip_processes = !is_by_pid(request) };
+				.skip_processes = by != BY_PROCESS,
+				.groupings = GROUPING_BIT(by) };
 }
 
 static size_t screen_lines(const struct cli *cli)
@@ -67,7 +70,7 @@ static void keep_unmatched(struct reporter *reporter)
 	size_t kept = 0;
 
 	vec_for_each(error, &reporter->unmatched) {
-		bool again = false;
+		bool again = error->cause == EXDEV;
 
 		vec_for_each(now, &reporter->sample.unmatched)
 			again |= strcmp(now->what, error->what) == 0;
@@ -75,6 +78,7 @@ static void keep_unmatched(struct reporter *reporter)
 			reporter->unmatched.at[kept++] = *error;
 	}
 	reporter->unmatched.count = kept;
+	add_unread_namespaces(&reporter->unmatched, &reporter->sample);
 }
 
 static void follow(struct reporter *reporter)
@@ -97,6 +101,7 @@ static void follow(struct reporter *reporter)
 		}
 	}
 	keep_unmatched(reporter);
+	reporter->is_partial |= sample->origin.is_partial;
 	summary_follow(&reporter->summary, sample);
 	episodes_follow(&reporter->episodes, sample);
 }
@@ -110,11 +115,18 @@ static void finish(struct reporter *reporter, int64_t to_ns)
 	else
 		to_ns = 0;
 	summary_finish(&reporter->summary, sample, to_ns);
+	if (reporter->request->filter.job)
+		summary_trim(&reporter->summary);
 	episodes_finish(&reporter->episodes);
 }
 
 static void print(struct cli *cli, const struct reporter *reporter)
 {
+	const char *job = reporter->request->filter.job;
+
+	/* A job that is not there has no time to put in a heading. */
+	if (job && !reporter->summary.accounts.count && cli->printer.format->is_for_people)
+		return;
 	setlocale(LC_CTYPE, "");
 	report_print(&cli->printer,
 		     &(struct report){ .summary = &reporter->summary,
@@ -122,7 +134,11 @@ static void print(struct cli *cli, const struct reporter *reporter)
 				       .interval_ns = reporter->sample.recorded_interval_ns,
 				       .filtered = reporter->sample.filter,
 				       .lines = screen_lines(cli),
-				       .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0 });
+				       .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
+				       .job = job });
+	if (reporter->is_partial)
+		cli_note(cli, "note: devices in other network namespaces were not recorded; "
+			      "\"record netns all\" covers them");
 }
 
 /* A recording with nothing to show must not pass for one in which nothing went wrong. */
@@ -130,7 +146,8 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 {
 	struct stat_error err;
 
-	if (cli->failed || reporter->summary.accounts.count)
+	if (reporter->summary.accounts.count ||
+	    (cli->failed && !(reporter->sample.ticks && reporter->request->filter.job)))
 		return;
 	if (!reporter->sample.ticks)
 		error_set(&err, ENODATA, "the recording has no samples");
@@ -141,6 +158,9 @@ static void fail_if_empty(struct cli *cli, const struct reporter *reporter)
 		error_set(&err, ENODEV, "the recording has no RDMA link to report on");
 	else
 		return;
+	if (err.cause == ESRCH && reporter->request->filter.job)
+		error_hint(&err, "the job used no RDMA here while the recorder ran, or it came and "
+				 "went between two samples with no \"qp follow\" running");
 	cli_fail(cli, &err);
 }
 
@@ -174,19 +194,38 @@ static void fail_misspelt_thresholds(struct cli *cli, const struct reporter *rep
 	}
 }
 
+static bool wants_whole_job(const struct request *request)
+{
+	return request->filter.job && !request->from_ns && !request->to_ns;
+}
+
+/* Replaying weeks takes many seconds, so a job's time is looked up first. */
+static struct source *open_source(const struct request *request, struct request *narrowed)
+{
+	const enum grouping by = grouping_of(request);
+
+	*narrowed = *request;
+	if (wants_whole_job(request))
+		job_search(request->read ? request->read : RECORDINGS_FOLDER, request->filter.job,
+			   &narrowed->from_ns, &narrowed->to_ns);
+	return view_open_recording(
+		narrowed,
+		(struct demand){ .parts = EPISODES_PARTS |
+					  (by == BY_LINK ? 0 : rows_parts(by) | WITH_PEERS) });
+}
+
 int cmd_report(struct cli *cli, const struct request *request)
 {
-	const bool by_pid = is_by_pid(request);
 	const int64_t to_ns = replay_range_end(request);
 	struct reporter reporter = {
 		.request = request,
 		.sample = sample_for(request),
-		.summary.by = by_pid ? BY_PROCESS : BY_LINK,
-		.episodes = { &request->thresholds, request->links.include.count },
+		.summary = { grouping_of(request), wants_whole_job(request) },
+		.episodes = { &request->thresholds, request->links.include.count,
+			      grouping_of(request) },
 	};
-	struct source *source = view_open_recording(
-		request,
-		(struct demand){ .parts = EPISODES_PARTS | (by_pid ? PART_BIT(PART_QPS) : 0) });
+	struct request narrowed;
+	struct source *source = open_source(request, &narrowed);
 
 	while (view_next(source, &reporter.sample))
 		follow(&reporter);
