@@ -9,6 +9,13 @@ typedef VEC(const struct owned_qp *) qp_refs;
 
 /* Whether the counter that had this id at the last reading is gone. Another may have it now. */
 bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id);
+static inline bool is_selected(const struct qp_filter *filter, const struct qp_table *table,
+			       const struct owned_qp *qp)
+{
+	return !filter ||
+	       qp_filter_passes(filter, qp->lqpn, qp->type, &table->threads.at[qp->thread]);
+}
+
 /* The QPs of `link->qps` that are selected and have no counter. The caller frees the list. */
 qp_refs uncounted_qps(const struct sample *sample, const struct sampled_link *link);
 

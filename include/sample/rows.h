@@ -27,6 +27,7 @@ struct row {
 	const id_list *cntns;		  /* of a process or group: its counters now */
 	uint32_t shared_cntn;		  /* BY_PROCESS, if it is shared */
 	size_t qps, uncounted;		  /* on its counters, and with no counter */
+	size_t shared_qps;		  /* a group's QPs on counters that are not its alone */
 
 	/* values: a link's driver, standard, netdev, device and PCIe counters, if it has them; else
 	 * one */

@@ -67,6 +67,7 @@ struct sampled_group {
 	struct group group;
 	uint64_t serial;
 	owner_list members; /* the owners of its QPs, or of its last ones */
+	size_t shared;	    /* its QPs on counters that are not its alone */
 	/* These are as a process's. */
 	id_list cntns;
 	size_t qps, uncounted;
@@ -75,7 +76,8 @@ struct sampled_group {
 	bool is_final;
 
 	/* private */
-	id_list open_cntns; /* those that could still grow */
+	id_list shared_cntns;
+	id_list open_cntns; /* of both kinds, those that could still grow */
 	bool lost, has_new_members;
 };
 

@@ -7,6 +7,7 @@ void sampled_group_free(struct sampled_group *group)
 {
 	vec_free(&group->members);
 	vec_free(&group->cntns);
+	vec_free(&group->shared_cntns);
 	vec_free(&group->open_cntns);
 	meter_free(&group->meter);
 }
@@ -86,34 +87,54 @@ static void credit_uncounted(struct sample *sample, struct sampled_link *link, e
 	}
 }
 
-static void mark_lost(struct sampled_link *link, struct group key, const struct group *charged)
-{
-	struct sampled_group *group = vec_find(&link->groups, &key, group_compare);
-
-	if (group && group_compare(&key, charged) != 0)
-		group->lost = true;
-}
-
-/* What a counter of no single group saw may be missing from each group that has a part in it. */
-static void doubt_sharers(struct sampled_link *link, enum grouping by,
-			  const struct sampled_counter *counter, const struct qp_table *members)
+/* A counter of no single group leaves each that has a part in it without a whole count. */
+static void credit_sharers(struct sample *sample, struct sampled_link *link, enum grouping by,
+			   const struct sampled_counter *counter, const struct qp_table *members)
 {
 	const struct group charged = group_of_counter(by, counter);
+	struct sampled_group *group = NULL;
 	const struct owned_qp *last = NULL;
 
-	if (charged.kind < GROUP_SHARED || !meter_has_grown(&counter->meter))
+	if (charged.kind < GROUP_SHARED)
 		return;
 	vec_for_each(lqpn, &counter->counter.lqpns) {
 		const struct owned_qp *qp = qp_table_find(members, *lqpn);
 
-		if (qp && !are_alike(by, last, qp))
-			mark_lost(link, group_of_qp(by, members, qp), &charged);
+		if (!qp || !is_selected(sample->filter, members, qp))
+			continue;
+		if (!are_alike(by, last, qp)) {
+			const struct group key = group_of_qp(by, members, qp);
+
+			group = group_compare(&key, &charged) != 0 ? account_for(sample, link, &key)
+								   : NULL;
+			if (group) {
+				add_member(group, &members->threads.at[qp->thread].owner);
+				vec_push(&group->shared_cntns, counter->counter.id);
+			}
+		}
 		last = qp;
+		if (group)
+			group->shared++;
 	}
-	vec_for_each(kept, &members->kept)
-		if (kept->cntn == counter->counter.id && by != BY_PEER)
-			mark_lost(link, group_of_thread(by, &members->threads.at[kept->thread]),
-				  &charged);
+}
+
+/* An owner that came and went between two readings shows only in its kept counter. */
+static void doubt_kept_owners(struct sampled_link *link, enum grouping by,
+			      const struct qp_table *members)
+{
+	vec_for_each(kept, &members->kept) {
+		const struct sampled_counter *counter = link_counter(link, kept->cntn);
+		struct sampled_group *group;
+		struct group key;
+
+		if (!counter || counter->owner.kind != OWNER_SHARED ||
+		    !meter_has_grown(&counter->meter))
+			continue;
+		key = group_of_thread(by, &members->threads.at[kept->thread]);
+		group = vec_find(&link->groups, &key, group_compare);
+		if (group && !id_list_has(&group->cntns, kept->cntn))
+			group->lost = true;
+	}
 }
 
 /* Looks at what became of the counters that could still grow at the last reading. */
@@ -127,12 +148,17 @@ static void follow_open_counters(const struct sample *sample, const struct sampl
 			!counter || counter_has_ended(sample, link, *id) ||
 			(!id_list_has(&group->cntns, *id) && meter_has_grown(&counter->meter));
 	}
-	if (group->cntns.count || group->uncounted)
+	if (group->cntns.count || group->uncounted || group->shared)
 		group->is_final = !group->uncounted;
 	group->open_cntns.count = 0;
 	vec_for_each(id, &group->cntns)
 		if (!counter_is_final(link_counter(link, *id)))
 			vec_push(&group->open_cntns, *id);
+	vec_unique(&group->shared_cntns, id_compare);
+	vec_for_each(id, &group->shared_cntns) {
+		group->lost |= meter_has_grown(&link_counter(link, *id)->meter);
+		vec_push(&group->open_cntns, *id);
+	}
 	group->is_final &= !group->open_cntns.count;
 }
 
@@ -144,6 +170,7 @@ void groups_follow(struct sample *sample, struct sampled_link *link, const struc
 
 	vec_for_each(group, &link->groups) {
 		group->cntns.count = group->qps = group->uncounted = 0;
+		group->shared_cntns.count = group->shared = 0;
 		group->has_new_members = false;
 	}
 	for (enum grouping by = BY_JOB; by < GROUPING_END; by++) {
@@ -155,7 +182,9 @@ void groups_follow(struct sample *sample, struct sampled_link *link, const struc
 		credit_uncounted(sample, link, by, &uncounted);
 		vec_for_each(counter, &link->counters)
 			if (counter->allowed)
-				doubt_sharers(link, by, counter, members);
+				credit_sharers(sample, link, by, counter, members);
+		if (by != BY_PEER)
+			doubt_kept_owners(link, by, members);
 	}
 	vec_free(&uncounted);
 	vec_for_each(group, &link->groups) {
@@ -166,8 +195,8 @@ void groups_follow(struct sample *sample, struct sampled_link *link, const struc
 		if (group->lost)
 			meter_mark_lost(&group->meter);
 		group->lost &= !group->meter.schema;
-		if (account_stays(sample, group->cntns.count, group->qps + group->uncounted,
-				  &group->ended_ns))
+		if (account_stays(sample, group->cntns.count,
+				  group->qps + group->uncounted + group->shared, &group->ended_ns))
 			link->groups.at[kept++] = *group;
 		else
 			sampled_group_free(group);

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/ledger.h"
 
-/* In the kernel's enum ib_qp_type, SMI is 0. */
-#define QP_TYPE_GSI 1
-
 bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id)
 {
 	const struct id_use *use = vec_find(&link->id_uses, &id, id_compare);
@@ -11,12 +8,12 @@ bool counter_has_ended(const struct sample *sample, const struct sampled_link *l
 	return use && use->ended_ns == sample->time_ns;
 }
 
-/* Every port has management QPs, which are of interest only to those who name their module. */
+/* Each port's management QPs, SMI and GSI, interest only those who name their module. */
 static bool is_of_interest(const struct qp_filter *filter, const struct owned_qp *qp,
 			   const struct thread *thread)
 {
 	return thread->owner.kind != OWNER_KERNEL ||
-	       (filter_names_kernel_qps(filter) && (filter->comm || qp->type > QP_TYPE_GSI));
+	       (filter_names_kernel_qps(filter) && (filter->comm || qp->type >= QP_TYPE_RC));
 }
 
 qp_refs uncounted_qps(const struct sample *sample, const struct sampled_link *link)
@@ -36,7 +33,7 @@ qp_refs uncounted_qps(const struct sample *sample, const struct sampled_link *li
 
 		if (is_of_interest(filter, qp, thread) && !id_list_has(&held, qp->lqpn) &&
 		    !id_list_has(&link->followed_qps, qp->lqpn) &&
-		    (!filter || qp_filter_passes(filter, qp->lqpn, qp->type, thread)))
+		    is_selected(filter, &link->qps, qp))
 			vec_push(&uncounted, qp);
 	}
 	vec_free(&held);

@@ -89,6 +89,7 @@ static struct row row_of_group(const struct sample *sample, struct row row,
 	row.cntns = &group->cntns;
 	row.qps = group->qps;
 	row.uncounted = group->uncounted;
+	row.shared_qps = group->shared;
 	row.ended_ns = group->ended_ns;
 	row.is_final = group->is_final;
 	add_meter(sample, &row, &group->meter);

@@ -211,7 +211,8 @@ static void follow_process(struct account *account, const struct row *row)
 {
 	if (row->meter_count)
 		set_add(&account->sets[0], row->meters[0]);
-	account->partly_counted |= row->uncounted || row->trouble;
+	account->partly_counted |=
+		row->uncounted || row->trouble || (row->shared_qps && !row->cntns->count);
 	account->is_final = row->is_final;
 	vec_for_each(sharer, row->sharers) {
 		if (account->sharers.count >= ACCOUNT_LIST_MAX ||

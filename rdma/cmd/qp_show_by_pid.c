@@ -24,6 +24,7 @@ static void print_uncounted(struct printer *printer, const struct row *row)
 	const struct format *format = printer->format;
 
 	if (format->is_for_people) {
+		format->flag(printer, shared_phrase(row).text, row->shared_qps);
 		if (row->uncounted)
 			format->string(printer, uncounted_phrase(row).text,
 				       counting_advice(row).text);
@@ -34,6 +35,8 @@ static void print_uncounted(struct printer *printer, const struct row *row)
 		format->number(printer, "uncounted_qps", row->uncounted);
 	else
 		format->absent(printer, "uncounted_qps", NULL);
+	if (row->group)
+		format->number(printer, "shared_qps", row->shared_qps);
 	if (row->uncounted)
 		format->string(printer, "hint", counting_advice(row).text);
 }
@@ -44,7 +47,7 @@ static void print_row(struct printer *printer, const struct row *row)
 
 	if (row->cntns->count && row->meter_count)
 		totals = totals_of(row->meters[0]);
-	if (row->uncounted || printer_wants(printer, &totals)) {
+	if (row->uncounted || row->shared_qps || printer_wants(printer, &totals)) {
 		print_labels(printer, row);
 		printer->format->values(printer, &totals);
 		if (row->group || row->uncounted)

@@ -8,6 +8,15 @@
 #define LABEL_COLUMNS 7
 #define PLAIN_NAME_MAX 64
 
+struct phrase shared_phrase(const struct row *row)
+{
+	struct phrase phrase = { "" };
+
+	phrase_add(&phrase, "(%zu QP%s on shared counters)", row->shared_qps,
+		   plural(row->shared_qps));
+	return phrase;
+}
+
 struct phrase uncounted_phrase(const struct row *row)
 {
 	struct phrase phrase = { "" };

@@ -7,6 +7,8 @@
 #include "output/out.h"
 #include "sample/rows.h"
 
+/* "(3 QPs on shared counters)" */
+struct phrase shared_phrase(const struct row *row);
 /* "3 QPs not counted:", which counting_advice() goes after. */
 struct phrase uncounted_phrase(const struct row *row);
 /* The command that would count the uncounted QPs of a process or group, or why none would. */

@@ -31,10 +31,10 @@ static const struct columns tables[] = {
 	[TABLE_COUNTERS] = { { "ifname", "port", "cntn", "qp-type", "pid", "comm", "lqpn" }, VALUES },
 	[TABLE_PROCESSES] = { { "ifname", "port", OWNERS, "cntn" }, VALUES,
 		{ WORKLOAD, "uncounted_qps", "ended" } },
-	[TABLE_GROUPS] = { { "ifname", "port", GROUP, "pids", "cntn", "uncounted_qps", "ended" },
+	[TABLE_GROUPS] = { { "ifname", "port", GROUP, "pids", "cntn", "uncounted_qps", "shared_qps", "ended" },
 		VALUES },
 	[TABLE_QPS] = { { "ifname", "port", "lqpn", "rqpn", "type", "state", "pid", "comm", "cntn" },
-		"status", { "peer", WORKLOAD } },
+		"status", { "peer", "peer_name", WORKLOAD } },
 	[TABLE_WATCHED_LINKS] = { { "time", "interval", "ifname", "port", "netdev", CONDITION, "age",
 		"span" }, FIGURES },
 	[TABLE_WATCHED_COUNTERS] = { { "time", "interval", "ifname", "port", "cntn", "qp-type", OWNERS,
@@ -42,7 +42,7 @@ static const struct columns tables[] = {
 	[TABLE_WATCHED_PROCESSES] = { { "time", "interval", "ifname", "port", OWNERS, "cntn",
 		"uncounted_qps", "age", "span" }, FIGURES, { WORKLOAD, "ended" } },
 	[TABLE_WATCHED_GROUPS] = { { "time", "interval", "ifname", "port", GROUP, "pids", "cntn",
-		"uncounted_qps", "ended", "age", "span" }, FIGURES },
+		"uncounted_qps", "shared_qps", "ended", "age", "span" }, FIGURES },
 	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", CONDITION, "span" },
 		FIGURES },
 };
@@ -325,6 +325,7 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 {
 	print_labels(printer, row);
 	put_number(printer, "uncounted_qps", row->uncounted);
+	put_number(printer, "shared_qps", row->shared_qps);
 	put_moves(printer, row, sample->wall_ns, sample->interval_ns);
 }
 

@@ -254,6 +254,17 @@ static void put_known(struct printer *printer, const char *key, const char *text
 		put_string(printer, key, text);
 }
 
+static void put_addresses(struct printer *printer, const char *addresses)
+{
+	char *copy = xstrndup(addresses, strlen(addresses));
+
+	json_array_open(&printer->json, "addresses");
+	for (char *rest = copy; rest;)
+		put_string(printer, NULL, strsep(&rest, ","));
+	json_array_close(&printer->json);
+	free(copy);
+}
+
 static void put_hardware(struct printer *printer, const struct sampled_link *link)
 {
 	const struct device_info *identity = &link->identity;
@@ -263,6 +274,8 @@ static void put_hardware(struct printer *printer, const struct sampled_link *lin
 	put_known(printer, "firmware", identity->firmware);
 	put_known(printer, "board", identity->board);
 	put_known(printer, "link_layer", identity->link_layer);
+	if (identity->addresses[0])
+		put_addresses(printer, identity->addresses);
 	if (identity->is_representor)
 		put_flag(printer, "is_representor", true);
 	if (identity->is_management)
@@ -292,9 +305,7 @@ static void put_gap(struct printer *printer, const struct sample *sample, int64_
 static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
 {
 	print_labels(printer, row);
-	put_known(printer, "host", sample->origin.host);
 	if (row->by == BY_LINK) {
-		put_hardware(printer, row->link);
 		put_speed(printer, row->link);
 		put_changes(printer, row->link);
 	}
@@ -311,6 +322,11 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		if (row->uncounted)
 			put_string(printer, "hint", counting_advice(row).text);
 	}
+	if (row->group)
+		put_number(printer, "shared_qps", row->shared_qps);
+	put_known(printer, "host", sample->origin.host);
+	if (row->by == BY_LINK)
+		put_hardware(printer, row->link);
 	close_record(printer);
 }
 

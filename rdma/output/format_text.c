@@ -269,6 +269,8 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 		put_word(printer, "incomplete");
 	put_seconds(printer, "age", row->age_ns);
 	put_seconds(printer, "span", row->span_ns);
+	if (row->shared_qps)
+		put_word(printer, shared_phrase(row).text);
 	if (row->uncounted) {
 		indent(printer);
 		put_word(printer, uncounted_phrase(row).text);

@@ -303,7 +303,9 @@ static void put_processes(const struct sheet *sheet, const struct line *total)
 		put_padded(out, "total", width + sheet->name_width + time_width + 9);
 		put_counts(out, total, has_bytes);
 	}
-	out_string(out, "? its QPs had no counter  + at least\n");
+	out_string(out, report->summary->by == BY_PROCESS
+				? "? its QPs had no counter  + at least\n"
+				: "? its QPs had no counter of their own  + at least\n");
 }
 
 void report_table(struct out *out, const struct report *report, const account_list *accounts,

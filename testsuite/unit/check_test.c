@@ -436,7 +436,7 @@ static const struct row_of_cases live[] = {
 	{ "brief pauses", grows, "", "", NULL, "rx_prio3_pause_duration", 200000 },
 	{ "a victim", grows, "", "WARNING pause-time mlx5_0", "(400k/s, 40% of the time)*Where: Elsewhere", "rx_prio3_pause_duration", 2000000 },
 	{ "a culprit", grows, "-o", "CRITICAL pause-time mlx5_0", "60% of the time) [suspect: this host]\n", "tx_prio3_pause_duration", 3000000 },
-	{ "timeouts", grows, "", "WARNING retry mlx5_0", "Where: Elsewhere*Whose:*qp bind link mlx5_0/1 all\n", "local_ack_timeout_err", 6 },
+	{ "timeouts", grows, "", "WARNING retry mlx5_0", "Where: Elsewhere*Whose:*rdmastat locate link mlx5_0/1\n", "local_ack_timeout_err", 6 },
 	{ "at their limit", grows, "", "", NULL, "local_ack_timeout_err", 5 },
 	{ "a clean teardown", tears_down, "", "" },
 	{ "one real error among the flushes", tears_down, "", "WARNING error mlx5_0", "+5001 (1.00k/s) with 5000 harmless flushes", .amount = 1 },

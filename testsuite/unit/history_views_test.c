@@ -10,7 +10,7 @@
 #include "unit.h"
 
 #define SEEDS 80
-#define COLUMNS_MAX 24
+#define COLUMNS_MAX 32
 
 typedef int view_function(struct cli *cli, const struct request *request, struct source *source);
 
@@ -19,7 +19,9 @@ static char *output_of(view_function *view, enum option_id format, uint64_t give
 		       struct history *history)
 {
 	static const struct command command = { .flags = COMMAND_OWN_OUTPUT };
-	const struct request request = { .command = &command, .given = given };
+	const struct request request = { .command = &command,
+					 .given = given,
+					 .by = given ? BY_PROCESS : BY_LINK };
 	struct cli cli;
 	char *text;
 
