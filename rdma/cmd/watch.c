@@ -237,10 +237,14 @@ static void keep_only_labels(struct tick *tick)
 {
 	vec_for_each(device, &tick->readings) {
 		vec_for_each(link, &device->links) {
-			values_free(&link->part[PART_PCIE].values);
-			link->part[PART_PCIE].values = (struct values){ 0 };
-			part_set(&link->part[PART_PCIE], PART_SKIPPED, NULL);
-			part_set(&link->part[PART_IDENTITY], PART_SKIPPED, NULL);
+			struct part *pcie = &link->part[PART_PCIE];
+
+			values_free(&pcie->values);
+			pcie->values = (struct values){ 0 };
+			if (pcie->error)
+				part_set(pcie, PART_DEFERRED, NULL);
+			if (link->part[PART_IDENTITY].error)
+				part_set(&link->part[PART_IDENTITY], PART_DEFERRED, NULL);
 		}
 	}
 }
