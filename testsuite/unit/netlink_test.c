@@ -45,7 +45,7 @@ static void put_value(struct nlmsghdr *message, const char *name, uint64_t value
 static struct span counter_reply(const char *second_name, enum flaw flaw)
 {
 	struct nlmsghdr *message = mnl_nlmsg_put_header(buffer);
-	const uint64_t id = 4;
+	const uint32_t id[2] = { 4 };
 	struct nlattr *nest;
 
 	mnl_attr_put_u32(message, ATTR(PORT_INDEX), 1);
@@ -54,7 +54,7 @@ static struct span counter_reply(const char *second_name, enum flaw flaw)
 			     flaw == SHORT_ID  ? 1
 			     : flaw == LONG_ID ? 8
 					       : 4,
-			     &id);
+			     id);
 	nest = mnl_attr_nest_start(message, ATTR(RES_QP));
 	for (uint32_t lqpn = 180; lqpn > 177; lqpn--) {
 		struct nlattr *entry = mnl_attr_nest_start(message, ATTR(RES_QP_ENTRY));
