@@ -12,7 +12,13 @@ works 'install' staged install
 is 'links rdma to rdmastat' "$(readlink "$root/usr/bin/rdma")" rdmastat
 like 'with manual and completion' "$(files)" '*completions/rdma *completions/rdmastat *man8/rdmastat.8*'
 prints 'finds its companions from there' '*5001*' "$root/usr/bin/rdma" statistic flow count udp dport 5001 dry-run
+works 'the setup file changes nothing as shipped' rdmastat -batch "$root/etc/rdmastat/setup"
+echo edited >"$root/etc/rdmastat/setup"
 works 'install again' staged install
+must staged uninstall
+is 'an edited setup file stays, and nothing else' "$(files) $(<"$root/etc/rdmastat/setup")" './etc/rdmastat/setup edited'
+rm "$root/etc/rdmastat/setup"
+must staged install
 works 'uninstall' staged uninstall
 is 'leaves nothing' "$(files)" ''
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# The tarball, the Debian package and "make install" from a clone, each used with no build tree left.
+# The tarball, the Debian package and its upgrade, the RPM, the static file, and "make install" from
+# a clone, each used with no build tree left.
 . testsuite/tap.sh
 
 # The lab's guest has a /tmp of its own.
@@ -26,24 +27,44 @@ run lintian --allow-root --fail-on error "$deb"
 is 'lintian reports no errors' "$status" 0
 
 root=$top/root
-mkdir -p "$root/var/lib/dpkg" "$root/etc"
-PATH=$PATH:/usr/sbin:/sbin run dpkg --root="$root" --log="$top/dpkg.log" --path-include='*' \
-	--force-depends,not-root,script-chrootless -i "$deb"
-is 'dpkg installs it' "$status" 0
-installed=$(cd "$root" && find . -path ./var -prune -o ! -type d -printf '/%P\n' | sort)
-wanted=(/usr/bin/rdmastat /usr/lib/rdmastat/bin/rdma /usr/share/rdmastat/alerts.yml
-	/usr/share/bash-completion/completions/rdmastat /usr/share/zsh/vendor-completions/_rdmastat)
+# dpkg_in ROOT ARGS...
+dpkg_in() {
+	mkdir -p "$1/var/lib/dpkg" "$1/etc/default"
+	PATH=$PATH:/usr/sbin:/sbin dpkg --root="$1" --log="$top/dpkg.log" --path-include='*' \
+		--force-depends,not-root,script-chrootless "${@:2}"
+}
+files_in() { (cd "$1" && find . -path ./var -prune -o ! -type d -printf '/%P\n' | sort); }
+enabled_in() { find "$1/etc" -path '*.wants/*' -xtype l -printf '%P\n'; }
+
+wanted=(/usr/bin/rdmastat /usr/lib/rdmastat/bin/rdma /usr/share/bash-completion/completions/rdmastat
+	/usr/lib/sysusers.d/rdmastat.conf /etc/rdmastat/setup)
 for file in rdma/*/main.c; do wanted+=("/usr/libexec/rdmastat/rdmastat-$(basename "${file%/*}")"); done
 for file in man/*.8; do wanted+=("/usr/share/man/man8/${file#man/}.gz"); done
-is 'it has the programs, manuals, completions and rules' \
-	"$(printf '%s\n' "${wanted[@]}" | sort | comm -23 - <(echo "$installed"))" ''
+for file in packaging/{alerts.yml,dashboard.json,netns.conf,slurm/*}; do
+	wanted+=("/usr/share/rdmastat/${file#packaging/}")
+done
+units=()
+for file in packaging/*.{service.in,socket}; do units+=("$(basename "$file" .in)"); done
+wanted+=("${units[@]/#//usr/lib/systemd/system/}" /usr/lib/udev/rules.d/90-rdmastat-setup.rules)
+# lacking_in ROOT FILE...: prints the wanted files, and these, that it lacks.
+lacking_in() {
+	files_in "$1" | sed 's|^/lib/|/usr/lib/|' | sort | comm -13 - <(printf '%s\n' "${wanted[@]}" "${@:2}" | sort)
+}
+
+run dpkg_in "$root" -i "$deb"
+is 'dpkg installs it' "$status" 0
+installed=$(files_in "$root")
+is 'it has the programs, manuals, completions, units and examples' \
+	"$(lacking_in "$root" /usr/share/zsh/vendor-completions/_rdmastat)" ''
+is 'no unit is enabled' "$(enabled_in "$root")" ''
+is 'and only those that read are restarted' \
+	"$(grep -h 'deb-systemd-invoke' "$root"/var/lib/dpkg/info/rdmastat.p*inst | grep -o 'rdmastat-[a-z]*' | sort -u | xargs)" \
+	'rdmastat-export rdmastat-record'
 is "it has none of iproute2's files" "$(dpkg -L iproute2 | sort | comm -12 - <(echo "$installed"))" ''
 is 'and takes the name rdma only in its own folder' \
 	"$(grep -E '/_?rdma([-.][^/]*)?$' <<<"$installed")" /usr/lib/rdmastat/bin/rdma
-like "and the recorder's user" "$installed" '*/usr/lib/sysusers.d/rdmastat.conf*'
 for name in rdmastat-export rdmastat-record; do
 	unit=$(grep "/$name\.service$" <<<"$installed")
-	like "$name is there, and not enabled" "$unit" "?(/usr)/lib/systemd/system/$name.service"
 	if ! command -v systemd-analyze >/dev/null; then
 		skip 'systemd accepts the unit' 'systemd-analyze is missing'
 		continue
@@ -55,53 +76,64 @@ for name in rdmastat-export rdmastat-record; do
 	is 'and rates its exposure at 2 of 10 or less' "$status" 0
 done
 
-prefixes=("$root/usr")
+must cp -r testsuite/upgrade "$top/old"
+must make -C "$top/old" -f debian/rules binary
+old=$top/upgraded
+must dpkg_in "$old" -i "$top"/rdmastat_0.1.0_*.deb
+must systemctl --root="$old" enable rdmastat-export
+echo 'ARGS="listen [::]:9999"' >"$old/etc/default/rdmastat-export"
+run dpkg_in "$old" -i "$deb"
+like 'it upgrades 0.1.0' "$status:$out" "0:*rdmastat ($version) over (0.1.0)*"
+is "and keeps the exporter's settings" "$(<"$old/etc/default/rdmastat-export")" 'ARGS="listen [::]:9999"'
+is 'which stays enabled, alone' "$(enabled_in "$old")" systemd/system/multi-user.target.wants/rdmastat-export.service
+echo 'set link all optional-counters all' >"$old/etc/rdmastat/setup"
+must dpkg_in "$old" -i "$deb"
+is 'the next upgrade keeps an edited setup file' "$(<"$old/etc/rdmastat/setup")" 'set link all optional-counters all'
+
+run make -C "$top/source" rpm RPMFLAGS="--define 'optflags -O0'"
+is 'the RPM builds' "$status" 0
+rpm=("$top/source/build/rdmastat-$version-1"*.rpm)
+mkdir "$top/rpm"
+rpm2cpio "${rpm[0]}" | cpio -id --quiet -D "$top/rpm"
+is 'with the same files' "$(lacking_in "$top/rpm" /usr/share/zsh/site-functions/_rdmastat)" ''
+like 'keeps an edited setup file' "$(rpm -qp --qf '[%{filenames} %{fileflags:fflags}\n]' "${rpm[0]}")" \
+	$'*/etc/rdmastat/setup cn\n*'
+run rpm -qpR "${rpm[0]}"
+is 'and needs libbsd, but no libcbor' "$(grep -oE '^lib(bsd|cbor)' <<<"$out" | sort -u)" libbsd
+is 'its reader gives the same answer' \
+	"$("$top/rpm/usr/bin/rdmastat" -j report read testsuite/recordings/version1.rdmastat)" \
+	"$(rdmastat -j report read testsuite/recordings/version1.rdmastat)"
+
+run make static
+like 'the static file links, with all but fleet' "$status:$(grep -o 'rdmastat-[a-z]* is left out' <<<"$out")" \
+	'0:?(rdmastat-fleet is left out)'
+must install -D build/static/rdmastat "$top/static/rdmastat"
+run "$top/static/rdmastat" fleet read testsuite/recordings
+like 'which says that it is missing' "$status:$out$err" '3:*rdmastat-fleet, which this static build leaves out*'
+
+programs=("deb=$root/usr/bin" "rpm=$top/rpm/usr/bin" "static=$top/static")
 if [ -e .git ]; then
 	must git clone -q "file://$PWD" "$top/clone"
 	run make -C "$top/clone" -j"$(nproc)" CFLAGS=-O0 PREFIX="$top/local" install
 	is 'a clone installs with make install' "$status" 0
 	like 'its unit names its own program' "$(<"$top/local/lib/systemd/system/rdmastat-export.service")" \
 		"*ExecStart=$top/local/bin/rdmastat export*"
-	prefixes+=("$top/local")
+	prints 'and it finds its companions' '*mlx5_0/1*' \
+		"$top/local/bin/rdma" statistic report read testsuite/recordings/version1.rdmastat
 else
 	skip 'a clone installs with make install' 'this is no git checkout'
 fi
 rm -rf "$top/source" "$top/clone"
 
-cat >"$top/script" <<'SCRIPT'
-lab_wire mlx5_0/1
-for prefix; do
-	pid=$(holdqp mlx5_1 1 rc 1 --name job)
-	PATH=$prefix/lib/rdmastat/bin:$prefix/bin:$PATH
-	{
-		command -v rdma
-		rdma statistic qp bind pid "$pid"
-		lqpn=$(rdmastat -j qp show | jq '.[0].lqpn[0]')
-		inject 1 "$lqpn" out_of_buffer 7
-		rdmastat qp show counters out_of_buffer
-		rdmastat export | grep '^rdma_process_out_of_buffer'
-		rdmastat export listen :9879 2>/dev/null &
-		curl -s --retry 60 --retry-delay 1 --retry-connrefused 127.0.0.1:9879/metrics |
-			grep '^rdma_qp_out_of_buffer'
-		kill $! && wait $!
-		rdmastat -j flow count link mlx5_0/1 udp dport 5001 interval 0.1 >/tmp/flow &
-		for _ in {1..600}; do [ -s /tmp/flow ] || lab_sleep 0.1; done
-		sendframes wire 10 size=100
-		kill -INT $! && wait $!
-		tail -n 1 /tmp/flow
-	} >"$OUT/${prefix##*/}" 2>&1
-	rm /tmp/flow
-	lab_release "$pid"
-done
-SCRIPT
-OUT=$top/out run testsuite/lab/run -m devs=2 "$top/script" "${prefixes[@]}"
-for prefix in "${prefixes[@]}"; do
-	out=$(<"$top/out/${prefix##*/}")
-	from=${prefix#"$top"/}
-	like "$from: bind and show" "$out" "$prefix/*bin/rdma"$'\n''*link mlx5_1/1 cntn 4 *out_of_buffer 7*'
-	like "$from: export" "$out" '*rdma_process_out_of_buffer_total{*comm="job"} 7*'
-	like "$from: export listen" "$out" '*rdma_qp_out_of_buffer_total{*comm="job"} 7*'
-	like "$from: flow count" "$out" '*"packets":10,"bytes":1000*'
-done
+run testsuite/lab/run -m devs=2 -p build/tools -t 900 testsuite/main-job "${programs[@]}"
+while IFS= read -r line; do
+	case $line in
+	'ok '*) pass "${line#* - }" ;;
+	'not ok '*) echo "not ok $((++tap_count)) - ${line#* - }" ;;
+	1..*) ;;
+	*) echo "#   $line" ;;
+	esac
+done <<<"$out"
+like 'the lab ran them to the end' "$status:$out" $'0:*\n1..[1-9]*'
 
 finish
