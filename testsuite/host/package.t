@@ -58,8 +58,8 @@ is 'it has the programs, manuals, completions, units and examples' \
 	"$(lacking_in "$root" /usr/share/zsh/vendor-completions/_rdmastat)" ''
 is 'no unit is enabled' "$(enabled_in "$root")" ''
 is 'and only those that read are restarted' \
-	"$(grep -h 'deb-systemd-invoke' "$root"/var/lib/dpkg/info/rdmastat.p*inst | grep -o 'rdmastat-[a-z]*' | sort -u | xargs)" \
-	'rdmastat-export rdmastat-record'
+	"$(grep -h 'deb-systemd-invoke' "$root"/var/lib/dpkg/info/rdmastat.p*inst | grep -o 'rdmastat-[a-z.]*' | sort -u | xargs)" \
+	'rdmastat-export.service rdmastat-record.service'
 is "it has none of iproute2's files" "$(dpkg -L iproute2 | sort | comm -12 - <(echo "$installed"))" ''
 is 'and takes the name rdma only in its own folder' \
 	"$(grep -E '/_?rdma([-.][^/]*)?$' <<<"$installed")" /usr/lib/rdmastat/bin/rdma
