@@ -24,7 +24,21 @@ static bool takes_text(const char *word)
 	return false;
 }
 
-/* Under rdmastat a line may be a bare command, but files written for rdma work too. */
+static bool is_object(const char *word)
+{
+	static const char *const objects[] = { "dev",	  "link",      "resource", "system",
+					       "monitor", "statistic", "help" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(objects); i++)
+		if (abbreviates(word, objects[i]))
+			return true;
+	return false;
+}
+
+/*
+ * Under rdmastat a line may be a bare command, but files written for rdma work too. A mistyped
+ * command stays here, since iproute2's rdma can exit with 0 after "Unknown object".
+ */
 static enum scope scope_of(const struct command *root, const word_list *words, enum scope usual,
 			   size_t *skip)
 {
@@ -35,7 +49,8 @@ static enum scope scope_of(const struct command *root, const word_list *words, e
 		return strcmp(first, "rdma") == 0 ? SCOPE_OBJECT : SCOPE_STATISTIC;
 	vec_for_each(word, words)
 		if ((*word)[0] != '-')
-			return command_child(root, *word) ? usual : SCOPE_OBJECT;
+			return !command_child(root, *word) && is_object(*word) ? SCOPE_OBJECT
+									       : usual;
 	return usual;
 }
 

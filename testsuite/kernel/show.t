@@ -16,6 +16,8 @@ prints 'nonzero leaves out zeros, and links with nothing else' \
 prints 'counters takes globs, and options go anywhere' \
 	'\[{"ifname":"mlx5_1","port":2,"out_of_buffer":4294967295,"out_of_sequence":0,"rp_cnp_ignored":0}\]' \
 	rdma statistic counters 'out_of_*,rp_cnp_ignored' link mlx5_1/2 --json
+refuses 'a mistyped command in a batch' ':1: unknown command "sett"*did you mean "set"' \
+	rdmastat -b - <<<'sett link all optional-counters all'
 refuses 'a counter that no link has' 'no counter*matches "out_of_bufer"' rdmastat counters out_of_bufer
 
 run rdmastat -j link 'mlx5_[0,2]/2,mlx5_1' exclude mlx5_1/1
@@ -118,7 +120,7 @@ refuses 'a missing device in a list' 'no RDMA device is named "nope"' rdmastat u
 refuses 'a counter that no link has' 'no selected link can' rdmastat set link all optional-counters cc_rx_ce_pkts,typo
 run as_nobody rdmastat unset link all optional-counters
 like 'a missing privilege is said once' "$status:$err" $'1:+([!\n])CAP_NET_ADMIN\nhint: +([!\n])'
-everywhere 'none of the four changed anything' "$before"
+everywhere 'none of these changed anything' "$before"
 run rdmastat set link 'efa*' optional-counters all
 is '"all" is met where there are none' "$status" 0
 run rdmastat unset link ^mlx5_1/2 optional-counters
