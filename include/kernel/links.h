@@ -22,17 +22,23 @@ struct link_selector {
 
 /* Appends "DEV[/PORT],...". As in NCCL_IB_HCA, ":" may stand for "/", and "=" may lead. */
 int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_error *err);
+/* Whether it spells out every device that it can select. */
+bool link_selector_names_each(const struct link_selector *selector);
 void link_selector_free(struct link_selector *selector);
 
 /*
  * Fills in the selected links. A pattern that selects nothing adds to `problems`, as does a
- * failure to list the devices; only that failure gives an error.
+ * failure to list the devices; only that failure gives an error. From then on, the host's requests
+ * about these links go to their network namespaces.
  */
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
 
+/* Appends those of a device in this namespace that the patterns select. */
 void links_add_selected(const struct link_selector *selector, const struct device *device,
-			link_list *links);
+			const struct netns_label *netns, link_list *links);
+/* Makes another host's requests reach this link's device, in place of any others. */
+void link_route(struct host *host, const struct link *link);
 
 /* One request, and its errno: -EINVAL if there is no such device. */
 int device_ask(struct host *host, uint32_t index, struct device *device);

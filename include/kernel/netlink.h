@@ -3,6 +3,9 @@
  * The NETLINK_RDMA socket. The kernel answers while it is being asked, so the socket never waits:
  * a reply that is not there is lost, and is reported as -ENOBUFS.
  *
+ * A request about a device that has a route is sent in that network namespace, on a socket that
+ * replaces the last one.
+ *
  * Functions return 0 or a negative errno. A reply lives until the next call.
  */
 #ifndef NETLINK_H
@@ -10,7 +13,7 @@
 
 #include <linux/netlink.h>
 
-#include "base/stat_error.h"
+#include "model/netns.h"
 
 /* Room for any request but the list of optional counters. */
 struct nl_request {
@@ -18,12 +21,19 @@ struct nl_request {
 	char attributes[112];
 };
 
+struct nl_route {
+	uint32_t dev;
+	struct netns_label netns;
+};
+
 struct nl {
 	struct mnl_socket *socket;
 	uint32_t seq;
 	size_t window; /* how many replies the receive queue holds */
 	char *buffer;
-	size_t next, end; /* the part of the buffer not handed out yet */
+	size_t next, end;	     /* the part of the buffer not handed out yet */
+	struct netns_label netns;    /* the socket's; all zeros for the caller's own */
+	VEC(struct nl_route) routes; /* sorted by device */
 };
 
 /* Does nothing if the socket is open. */
@@ -33,6 +43,17 @@ int nl_absent_error(struct stat_error *err);
 void nl_close(struct nl *nl);
 /* For ioctls, which any socket serves; negative if it cannot be opened. */
 int nl_fd(struct nl *nl);
+
+/* Requests about no device, and ioctls, stay in this namespace until another is needed. */
+void nl_enter(struct nl *nl, const struct netns_label *netns);
+/* Closes a socket in another namespace, which it would keep alive. */
+void nl_leave(struct nl *nl);
+/* In the order of the devices. A request whose namespace has ended gives -EINVAL. */
+void nl_add_route(struct nl *nl, uint32_t dev, const struct netns_label *netns);
+/* All zeros if the device has no route. */
+const struct netns_label *nl_route(const struct nl *nl, uint32_t dev);
+/* Leaves, and forgets every route. */
+void nl_clear_routes(struct nl *nl);
 
 /* One request and its one reply; `reply` may be NULL. */
 int nl_ask(struct nl *nl, struct nlmsghdr *request, const struct nlmsghdr **reply);

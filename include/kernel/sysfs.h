@@ -12,6 +12,24 @@
  * device's through a rename. Returns a negative errno on failure, which they pass on.
  */
 int sysfs_open(struct host *host, const struct link *link);
+/* Only by name, so it may be another device's if that has just been renamed. */
+int sysfs_open_by_name(const struct link *link);
+
+/* Where a device is, as seen from the network namespace in which its folder was opened. */
+enum device_place {
+	DEVICE_GONE,
+	DEVICE_HERE,
+	DEVICE_ELSEWHERE,
+};
+
+enum device_place sysfs_device_place(int device, const char *name);
+
+/* The path of the sysfs that has the netdevs of the link that this thread is reading. */
+const char *sysfs_root(void);
+/* Sets that from the link's open folder, until sysfs_leave(). */
+void sysfs_enter(const struct link *link, int device);
+void sysfs_leave(void);
+
 /* Changes when ib_core is loaded again. 0 if it is not loaded, and 1 if sysfs cannot tell. */
 uint64_t sysfs_core_instance(void);
 

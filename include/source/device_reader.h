@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "kernel/sysfs.h"
 #include "source/link_reader.h"
 
 enum effort {
@@ -23,7 +24,9 @@ struct device_reader {
 	enum effort effort;
 	int64_t quick_ns;
 	VEC(struct link_reader) links;
-	int sysfs; /* the device's folder, while it is kept open; else -1 */
+	bool may_move;	    /* to another network namespace */
+	bool was_cut_short; /* by the device's loss, so the errors that are remembered mean nothing
+			     */
 	struct device_traits traits;
 	bool has_traits;
 
@@ -33,7 +36,10 @@ struct device_reader {
 
 	pthread_mutex_t lock; /* over the rest */
 	struct reading ready; /* the parts that have not been collected */
+	int sysfs; /* the device's folder, while it is kept open; else -1. Only the job changes it.
+		    */
 	bool removed;
+	bool is_lost; /* in place of that, if it may have moved */
 };
 
 /* workers_drop() frees it. */
@@ -41,12 +47,25 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 					size_t count);
 /* Before its job is queued. `links` are the same as at first, under their present name. */
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort, int64_t quick_ns);
+			   unsigned int parts, enum effort effort, int64_t quick_ns, bool may_move);
+/* While its job is not busy: whether that has found the device missing since the last call. */
+bool device_reader_take_loss(struct device_reader *reader);
+/* At any time. DEVICE_GONE also if it has never been read. */
+enum device_place device_reader_place(struct device_reader *reader, const struct link *link);
+
+/* What is known of a device's network namespace. */
+enum whereabouts {
+	WHEREABOUTS_KNOWN,
+	WHEREABOUTS_SOUGHT,  /* its parts are deferred */
+	WHEREABOUTS_UNKNOWN, /* they fail */
+};
+
 /*
- * At any time: takes what has been read, and marks the rest of `parts` as late. Returns false, and
- * no reading, if the device was found to be removed.
+ * At any time: takes what has been read, and marks the rest of `parts` as late, or as `whereabouts`
+ * says. Returns false, and no reading, if the device was found to be removed.
  */
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, struct reading *reading);
+			   unsigned int parts, enum whereabouts whereabouts,
+			   struct reading *reading);
 
 #endif

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The devices that the live source reads, followed as they come, go and change their names. */
+/* The devices that the live source reads, followed as they come, go, and change name or namespace.
+ */
 #ifndef SELECTION_H
 #define SELECTION_H
 
@@ -8,6 +9,8 @@
 struct selected_device {
 	link_list links;
 	bool renamed_away;	      /* out of the selection */
+	bool moved_away;	      /* likewise; then both are set */
+	int64_t lost_ns;	      /* since when it has been in no namespace; or 0 */
 	struct device_reader *reader; /* NULL if so */
 	bool unread;		      /* the tick under way has yet to start its job */
 };
@@ -21,6 +24,8 @@ struct selection {
 	struct host host; /* for listing, which never waits for a device */
 
 	bool was_listed;
+	bool may_move;	    /* devices are exclusive to their network namespaces */
+	int64_t unfound_ns; /* since when devices that were never seen have been in none; or 0 */
 	selected_devices devices; /* sorted by index */
 	struct origin origin;
 	struct stat_error list_error;
@@ -29,6 +34,12 @@ struct selection {
 
 /* Lists the devices, and gives each new one a reader. If that fails, the old ones stay. */
 void selection_update(struct selection *selection);
+/* Whether a device is between two namespaces, so that another update may soon find it. */
+bool selection_seeks(struct selection *selection);
+enum whereabouts selection_whereabouts(const struct selected_device *device);
+/* Appends what selects nothing or cannot be read. Without `insist`, a move may still be under way.
+ */
+void selection_problems(const struct selection *selection, bool insist, error_list *problems);
 /* Frees what the device holds. The caller takes it out of the list. */
 void selection_drop(struct selection *selection, struct selected_device *device);
 

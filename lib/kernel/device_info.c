@@ -20,9 +20,20 @@ static void read_driver_name(int device, char *name, size_t size)
 bool link_is_management(const struct link *link)
 {
 	char path[sizeof(SYSFS_DEVICES) + sizeof(link->name)];
+	bool is_management;
+	int device;
 
+	if (link->named)
+		return false;
 	snprintf(path, sizeof(path), SYSFS_DEVICES "%s", link->name);
-	return !link->named && pci_manages_nvswitches(AT_FDCWD, path);
+	if (!link->netns.id)
+		return pci_manages_nvswitches(AT_FDCWD, path);
+	device = sysfs_open_by_name(link);
+	if (device < 0)
+		return false;
+	is_management = pci_manages_nvswitches(device, ".");
+	close(device);
+	return is_management;
 }
 
 /* An uplink's netdev has a port name such as "p0", and a representor's one such as "pf0vf1". */
@@ -31,11 +42,12 @@ static void find_uplinks(struct host *host, struct link link, struct device_trai
 	for (link.port = 1; link.port <= link.ports && traits->uplink_count < UPLINKS_MAX;
 	     link.port++) {
 		struct port_state state;
-		char path[64], name[32];
+		char path[128], name[32];
 
 		if (port_state_ask(host, &link, &state) || !state.netdev[0])
 			continue;
-		snprintf(path, sizeof(path), "/sys/class/net/%s/phys_port_name", state.netdev);
+		snprintf(path, sizeof(path), "%s/class/net/%s/phys_port_name", sysfs_root(),
+			 state.netdev);
 		if (!sysfs_device_text(AT_FDCWD, path, name, sizeof(name)) &&
 		    glob_match("p[0-9]*", name))
 			traits->uplinks[traits->uplink_count++] = link.port;
@@ -90,9 +102,18 @@ bool link_may_span(const struct device_traits *traits, const struct link *link)
 static void read_physical_function(int device, struct device_info *info)
 {
 	glob_list names = { 0 };
+	char path[96];
 
 	info->is_vf = faccessat(device, "device/physfn", F_OK, 0) == 0;
-	if (info->is_vf && !sysfs_list(device, "device/physfn/infiniband", &names) && names.count)
+	if (!info->is_vf)
+		return;
+	sysfs_list(device, "device/physfn/infiniband", &names);
+	/* A pod's sysfs hides the host's devices. */
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/physfn/infiniband",
+		 info->pci_address);
+	if (!names.count)
+		sysfs_list(AT_FDCWD, path, &names);
+	if (names.count)
 		strlcpy(info->pf_device, names.at[0], sizeof(info->pf_device));
 	globs_free(&names);
 }

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "kernel/device_info.h"
 #include "kernel/ports.h"
 
 #define DEVICES "/sys/class/infiniband/"
@@ -168,6 +169,62 @@ static bool needs_resolving(const char *name)
 	return glob_is_literal(name) && access(path.text, F_OK);
 }
 
+/* Appends what a name means among the links of several namespaces, unless it is a device's own. */
+static bool resolve_among(struct host *host, const link_list *links,
+			  const struct link_pattern *pattern, link_patterns *found)
+{
+	const char *name = pattern->device;
+	const size_t before = found->count;
+	char prefix[DEVICE_NAME_SIZE + sizeof("_*")];
+	bool is_prefix = false;
+
+	snprintf(prefix, sizeof(prefix), "%.*s%s*", DEVICE_NAME_SIZE, name,
+		 name[strlen(name) - 1] == '_' ? "" : "_");
+	vec_for_each(link, links) {
+		if (strcmp(link->name, name) == 0)
+			return false;
+		is_prefix |= glob_match(prefix, link->name);
+	}
+	if (is_prefix) {
+		vec_push(found,
+			 (struct link_pattern){ xstrndup(prefix, sizeof(prefix)), pattern->port });
+		return true;
+	}
+	vec_for_each(link, links) {
+		struct port_state state;
+
+		if ((!pattern->port || pattern->port == link->port) && !link_is_management(link) &&
+		    !port_state_ask(host, link, &state) && strcmp(state.netdev, name) == 0)
+			vec_push(found,
+				 (struct link_pattern){ xstrndup(link->name, sizeof(link->name)),
+							link->port });
+	}
+	return found->count > before;
+}
+
+static void resolve_in_namespaces(struct host *host, const glob_list *netns,
+				  link_patterns *patterns)
+{
+	link_patterns resolved = { 0 };
+	error_list problems = { 0 };
+	link_list links = { 0 };
+
+	if (patterns->count)
+		links_select(host, &(struct link_selector){ .netns = *netns }, &links, &problems);
+	vec_for_each(pattern, patterns) {
+		if (glob_is_literal(pattern->device) &&
+		    resolve_among(host, &links, pattern, &resolved))
+			free(pattern->device);
+		else
+			vec_push(&resolved, *pattern);
+	}
+	nl_leave(&host->nl);
+	vec_free(&links);
+	vec_free(&problems);
+	vec_free(patterns);
+	*patterns = resolved;
+}
+
 static void resolve(struct host *host, link_patterns *patterns)
 {
 	link_patterns resolved = { 0 };
@@ -189,6 +246,11 @@ static void resolve(struct host *host, link_patterns *patterns)
 
 void link_names_resolve(struct host *host, struct link_selector *selector)
 {
+	if (selector->netns.count) {
+		resolve_in_namespaces(host, &selector->netns, &selector->include);
+		resolve_in_namespaces(host, &selector->netns, &selector->exclude);
+		return;
+	}
 	resolve(host, &selector->include);
 	resolve(host, &selector->exclude);
 }

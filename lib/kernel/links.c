@@ -9,8 +9,6 @@
 /* A dump skips a device when an earlier one goes meanwhile, so a miss is looked for again. */
 #define LISTING_TRIES 3
 
-typedef VEC(struct device) device_list;
-
 /* A colon comes before a port only if a number follows, since globs such as [[:digit:]] have one.
  */
 static size_t name_length(const char *text)
@@ -59,6 +57,14 @@ static void patterns_free(link_patterns *patterns)
 	vec_free(patterns);
 }
 
+bool link_selector_names_each(const struct link_selector *selector)
+{
+	vec_for_each(pattern, &selector->include)
+		if (!glob_is_literal(pattern->device))
+			return false;
+	return selector->include.count;
+}
+
 void link_selector_free(struct link_selector *selector)
 {
 	patterns_free(&selector->include);
@@ -94,16 +100,6 @@ static bool device_guess(struct host *host, const link_patterns *include, device
 		return false;
 	vec_push(devices, device);
 	return true;
-}
-
-static int take_device(void *context, const struct nlmsghdr *message)
-{
-	struct device device;
-	const int ret = decode_device(span_of_message(message), &device);
-
-	if (!ret)
-		vec_push((device_list *)context, device);
-	return ret;
 }
 
 static int device_compare(const void *a, const void *b)
@@ -145,11 +141,10 @@ static int devices_list(struct host *host, const link_patterns *include, device_
 	if (device_guess(host, include, devices))
 		return 0;
 	for (int tries = 0; tries < LISTING_TRIES; tries++) {
-		struct nl_request request;
 		int ret;
 
 		devices->count = 0;
-		ret = nl_dump(&host->nl, request_devices(&request), take_device, devices);
+		ret = devices_dump(&host->nl, devices);
 		if (ret)
 			return ret;
 		if (devices_cover(devices, include))
@@ -160,7 +155,7 @@ static int devices_list(struct host *host, const link_patterns *include, device_
 }
 
 static int pattern_check(const struct link_pattern *pattern, const device_list *devices,
-			 struct stat_error *err)
+			 const char *where, struct stat_error *err)
 {
 	const struct device *found = pattern_device(pattern, devices);
 	struct phrase names = { "" };
@@ -182,14 +177,16 @@ static int pattern_check(const struct link_pattern *pattern, const device_list *
 			  pattern->device);
 	vec_for_each(device, devices)
 		phrase_add(&names, "%s", device->name);
-	return devices->count ? error_hint(err, "this host has %s", names.text)
-			      : error_hint(err, "this host has none; is the NIC's driver loaded?");
+	return devices->count ? error_hint(err, "%s has %s", where, names.text)
+			      : error_hint(err, "%s has none; is the NIC's driver loaded?", where);
 }
 
 static void select_port(const struct link_selector *selector, const struct device *device,
-			uint32_t port, link_list *links)
+			uint32_t port, const struct netns_label *netns, link_list *links)
 {
-	struct link link = { .dev = device->index, .port = port, .ports = device->ports };
+	struct link link = {
+		.dev = device->index, .port = port, .ports = device->ports, .netns = *netns
+	};
 	bool included = !selector->include.count;
 
 	vec_for_each(pattern, &selector->exclude)
@@ -208,20 +205,31 @@ static void select_port(const struct link_selector *selector, const struct devic
 }
 
 void links_add_selected(const struct link_selector *selector, const struct device *device,
-			link_list *links)
+			const struct netns_label *netns, link_list *links)
 {
 	for (uint32_t port = 1; port <= device->ports; port++)
-		select_port(selector, device, port, links);
+		select_port(selector, device, port, netns, links);
+}
+
+void link_route(struct host *host, const struct link *link)
+{
+	nl_clear_routes(&host->nl);
+	nl_add_route(&host->nl, link->dev, &link->netns);
 }
 
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems)
 {
+	const char *where = selector->netns.count ? "what \"netns\" selects" : "this host";
 	device_list devices = { 0 };
 	struct stat_error err;
-	int ret = nl_open(&host->nl, &err);
+	int ret;
 
-	if (!ret && (ret = devices_list(host, &selector->include, &devices)) != 0)
+	nl_clear_routes(&host->nl);
+	ret = nl_open(&host->nl, &err);
+	if (!ret && selector->netns.count)
+		survey_take(&host->survey, &host->nl, &selector->netns, &devices, problems);
+	else if (!ret && (ret = devices_list(host, &selector->include, &devices)) != 0)
 		error_system(&err, -ret, "cannot list the RDMA devices");
 	if (ret) {
 		vec_push(problems, err);
@@ -229,10 +237,10 @@ int links_select(struct host *host, const struct link_selector *selector, link_l
 		return ret;
 	}
 	vec_for_each(pattern, &selector->include)
-		if (pattern_check(pattern, &devices, &err))
+		if (pattern_check(pattern, &devices, where, &err))
 			vec_push(problems, err);
 	vec_for_each(device, &devices)
-		links_add_selected(selector, device, links);
+		links_add_selected(selector, device, nl_route(&host->nl, device->index), links);
 	vec_free(&devices);
 	return 0;
 }
@@ -248,8 +256,9 @@ int link_error(struct host *host, const struct link *link, int ret, const char *
 	       struct stat_error *err)
 {
 	if (link_is_gone(host, link))
-		return error_set(err, ENODEV, "cannot %s " LINK_FMT ": the device was removed",
-				 action, LINK_ARG(link));
+		return error_set(err, ENODEV, "cannot %s " LINK_FMT ": the device was removed%s",
+				 action, LINK_ARG(link),
+				 link->netns.id ? " from its network namespace" : "");
 	if (ret == -EPERM) {
 		error_set(err, EPERM, "cannot %s " LINK_FMT ": this needs CAP_NET_ADMIN", action,
 			  LINK_ARG(link));

@@ -2,7 +2,10 @@
 #include "kernel/netlink.h"
 
 #include <libmnl/libmnl.h>
+#include <rdma/rdma_netlink.h>
 #include <sys/socket.h>
+
+#include "kernel/namespaces.h"
 
 /* The kernel makes a dump's messages as large as the largest receive so far, up to this. */
 #define RECEIVE_BYTES 32768
@@ -11,13 +14,25 @@
 #define REPLY_QUEUE_BYTES 9216
 #define WINDOW_MAX 32
 
+static const struct netns_label own_netns;
+
+static int socket_make(void *context)
+{
+	struct nl *nl = context;
+
+	nl->socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	return nl->socket ? 0 : -errno;
+}
+
 static int socket_open(struct nl *nl)
 {
+	int ret;
+
 	if (nl->socket)
 		return 0;
-	nl->socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC | SOCK_NONBLOCK);
-	if (!nl->socket)
-		return -errno;
+	ret = nl->netns.id ? netns_call(&nl->netns, socket_make, nl) : socket_make(nl);
+	if (ret)
+		return ret == -ENOENT ? -EINVAL : ret;
 	if (!nl->buffer)
 		nl->buffer = xreallocarray(NULL, RECEIVE_BYTES, 1);
 	return 0;
@@ -49,6 +64,7 @@ void nl_close(struct nl *nl)
 {
 	socket_close(nl);
 	free(nl->buffer);
+	vec_free(&nl->routes);
 	*nl = (struct nl){ 0 };
 }
 
@@ -57,10 +73,56 @@ int nl_fd(struct nl *nl)
 	return socket_open(nl) ? -1 : mnl_socket_get_fd(nl->socket);
 }
 
+void nl_enter(struct nl *nl, const struct netns_label *netns)
+{
+	if (netns->id == nl->netns.id)
+		return;
+	socket_close(nl);
+	nl->netns = *netns;
+}
+
+void nl_leave(struct nl *nl)
+{
+	nl_enter(nl, &own_netns);
+}
+
+void nl_add_route(struct nl *nl, uint32_t dev, const struct netns_label *netns)
+{
+	if (netns->id)
+		vec_push(&nl->routes, (struct nl_route){ dev, *netns });
+}
+
+const struct netns_label *nl_route(const struct nl *nl, uint32_t dev)
+{
+	/* The device comes first in a route. */
+	const struct nl_route *route = vec_find(&nl->routes, &dev, id_compare);
+
+	return route ? &route->netns : &own_netns;
+}
+
+void nl_clear_routes(struct nl *nl)
+{
+	nl_leave(nl);
+	nl->routes.count = 0;
+}
+
+/* A request about a device names it first. Those of one batch are all about the same. */
+static void follow_route(struct nl *nl, const struct nlmsghdr *request)
+{
+	const struct nlattr *first = mnl_nlmsg_get_payload(request);
+
+	if (mnl_nlmsg_get_payload_len(request) &&
+	    mnl_attr_get_type(first) == RDMA_NLDEV_ATTR_DEV_INDEX)
+		nl_enter(nl, nl_route(nl, mnl_attr_get_u32(first)));
+}
+
 static int transmit(struct nl *nl, const void *bytes, size_t length)
 {
-	const int ret = socket_open(nl);
+	int ret;
 
+	if (nl->routes.count)
+		follow_route(nl, bytes);
+	ret = socket_open(nl);
 	if (ret)
 		return ret;
 	nl->next = nl->end = 0;
@@ -162,7 +224,7 @@ static size_t window_of(struct nl *nl)
 
 static void ask_window(struct nl *nl, const struct nl_batch *batch, size_t first, size_t count)
 {
-	char bytes[WINDOW_MAX * sizeof(struct nl_request)];
+	_Alignas(struct nlmsghdr) char bytes[WINDOW_MAX * sizeof(struct nl_request)];
 	const uint32_t first_seq = nl->seq + 1;
 	size_t length = 0;
 	int sent;

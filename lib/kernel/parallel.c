@@ -50,6 +50,7 @@ static void read_job(const struct device_work *work, struct host *host, struct j
 {
 	job->results = xcalloc(job->count, work->result_size);
 	work->read(work->input, host, job->links, job->count, job->results);
+	nl_leave(&host->nl);
 }
 
 static void use_job(const struct device_work *work, const struct job *job)
@@ -65,6 +66,7 @@ static void *take_jobs(void *shared)
 	size_t i;
 
 	while ((i = queue->next++) < queue->jobs.count) {
+		link_route(&host, queue->jobs.at[i].links);
 		read_job(queue->work, &host, &queue->jobs.at[i]);
 		sem_post(&queue->jobs.at[i].done);
 	}

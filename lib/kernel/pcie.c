@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/pcie.h"
 
+#include <bsd/string.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@
 /* The functions from the top of a PCI hierarchy down to a device's. Each is in the last's folder.
  */
 struct chain {
+	int end; /* the folder at the end of `path`, or -1; chain_close() closes it */
 	char path[PATH_MAX];
 	size_t count;
 	const char *address[FUNCTIONS_MAX]; /* in `path`, so each ends at a slash or at its end */
@@ -47,15 +49,24 @@ static void copy_name(char *name, size_t size, const char *path)
 static int chain_read(int device, bool physical, struct chain *chain)
 {
 	bool after_function = false;
-	char path[64];
+	ssize_t length;
+	char path[32];
 
 	chain->count = 0;
+	chain->end = -1;
 	if (device < 0)
 		return device;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d/device%s", device,
-		 physical && faccessat(device, "device/physfn", F_OK, 0) == 0 ? "/physfn" : "");
-	if (!realpath(path, chain->path))
+	if (physical)
+		chain->end = openat(device, "device/physfn", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (chain->end < 0)
+		chain->end = openat(device, "device", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (chain->end < 0)
 		return errno == ENOENT ? 0 : -errno;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", chain->end);
+	length = readlink(path, chain->path, sizeof(chain->path) - 1);
+	if (length <= 0)
+		return errno == ENOENT ? 0 : -errno;
+	chain->path[length] = '\0';
 	for (const char *slash = chain->path; slash; slash = strchr(slash + 1, '/')) {
 		char name[NAME_MAX + 1];
 
@@ -72,6 +83,12 @@ static int chain_read(int device, bool physical, struct chain *chain)
 	return 0;
 }
 
+static void chain_close(const struct chain *chain)
+{
+	if (chain->end >= 0)
+		close(chain->end);
+}
+
 void pci_address_read(int device, char *address, size_t size)
 {
 	struct chain chain;
@@ -79,17 +96,19 @@ void pci_address_read(int device, char *address, size_t size)
 	address[0] = '\0';
 	if (!chain_read(device, false, &chain) && chain.count)
 		copy_name(address, size, chain.address[chain.count - 1]);
+	chain_close(&chain);
 }
 
+/* It goes up from the end, since another namespace's sysfs is mounted on no path. */
 static int function_open(const struct chain *chain, size_t i)
 {
-	const char *end = strchrnul(chain->address[i], '/');
-	char *path = xstrndup(chain->path, (size_t)(end - chain->path));
-	const int fd = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	const int ret = fd < 0 ? -errno : fd;
+	char path[PATH_MAX] = ".";
+	int fd;
 
-	free(path);
-	return ret;
+	for (const char *c = chain->address[i]; (c = strchr(c, '/')); c++)
+		strlcat(path, "/..", sizeof(path));
+	fd = openat(chain->end, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
 }
 
 static uint32_t read_number(int folder, const char *file, uint32_t max)
@@ -237,6 +256,7 @@ int pcie_read(int device, pcie_path *hops, struct values *errors)
 		values_free(errors);
 	else
 		add_hops(&chain, ends, hops);
+	chain_close(&chain);
 	return ret;
 }
 

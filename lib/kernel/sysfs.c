@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "kernel/namespaces.h"
 #include "model/throughput.h"
 
 #define RENAME_TRIES 3
@@ -36,19 +37,30 @@ static int open_in(int folder, const char *path, int flags)
 	return fd < 0 ? -errno : fd;
 }
 
+int sysfs_open_by_name(const struct link *link)
+{
+	const int root = link->netns.id ? netns_open_sysfs(&link->netns) : AT_FDCWD;
+	struct path path;
+	int fd;
+
+	snprintf(path.text, sizeof(path.text), "%s%s",
+		 link->netns.id ? "class/infiniband/" : SYSFS_DEVICES, link->name);
+	fd = open_in(root, path.text, O_PATH | O_DIRECTORY);
+	if (root >= 0)
+		close(root);
+	return fd;
+}
+
 /* sysfs knows a device by name alone, so netlink confirms afterwards whose name that was. */
 int sysfs_open(struct host *host, const struct link *link)
 {
 	struct link known = *link;
 
 	for (int tries = 0; tries < RENAME_TRIES; tries++) {
+		const int fd = sysfs_open_by_name(&known);
 		struct device now;
-		struct path path;
-		int fd, ret;
+		const int ret = device_ask(host, link->dev, &now);
 
-		snprintf(path.text, sizeof(path.text), SYSFS_DEVICES "%s", known.name);
-		fd = open_in(AT_FDCWD, path.text, O_PATH | O_DIRECTORY);
-		ret = device_ask(host, link->dev, &now);
 		if (!ret && strcmp(now.name, known.name) == 0)
 			return fd;
 		if (fd >= 0)
@@ -58,6 +70,42 @@ int sysfs_open(struct host *host, const struct link *link)
 		memcpy(known.name, now.name, sizeof(known.name));
 	}
 	return -EAGAIN;
+}
+
+/* An open folder follows its device to another namespace, but the class no longer lists it. */
+enum device_place sysfs_device_place(int device, const char *name)
+{
+	struct stat own, listed;
+	struct path path;
+
+	if (device < 0)
+		return DEVICE_GONE;
+	snprintf(path.text, sizeof(path.text), "subsystem/%s", name);
+	if (!fstatat(device, path.text, &listed, 0) && !fstat(device, &own) &&
+	    listed.st_ino == own.st_ino)
+		return DEVICE_HERE;
+	return faccessat(device, "subsystem", F_OK, 0) ? DEVICE_GONE : DEVICE_ELSEWHERE;
+}
+
+/* Empty for /sys. */
+static _Thread_local char thread_root[48];
+
+const char *sysfs_root(void)
+{
+	return thread_root[0] ? thread_root : "/sys";
+}
+
+/* Without the folder, the path leads nowhere, and so not to the caller's netdevs either. */
+void sysfs_enter(const struct link *link, int device)
+{
+	if (link->netns.id)
+		snprintf(thread_root, sizeof(thread_root), "/proc/self/fd/%d/subsystem/../..",
+			 device);
+}
+
+void sysfs_leave(void)
+{
+	thread_root[0] = '\0';
 }
 
 uint64_t sysfs_core_instance(void)

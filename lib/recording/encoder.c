@@ -138,7 +138,9 @@ static bool same_links(const struct encoder *encoder, const struct tick *tick)
 
 			if (!was || link_compare(&was->link, &link->link) != 0 ||
 			    strcmp(was->link.name, link->link.name) != 0 ||
-			    was->renamed_away != reading->renamed_away)
+			    !netns_same_label(&was->link.netns, &link->link.netns) ||
+			    was->renamed_away != reading->renamed_away ||
+			    was->moved_away != reading->moved_away)
 				return false;
 		}
 	}
@@ -159,6 +161,7 @@ bool encoder_fits(const struct encoder *encoder, const struct tick *tick)
 	return !tick->after_gap && interval_of(tick) == head->interval_ns &&
 	       same_devices(&head->origin, &tick->origin) &&
 	       strcmp(head->origin.host, tick->origin.host) == 0 &&
+	       head->origin.is_partial == tick->origin.is_partial &&
 	       time_of(tick) >= encoder->time_ns && tick->wall_ns >= encoder->wall_ns + step_ns &&
 	       tick->wall_ns + step_ns < head->wall_ns + BLOCK_SPAN_NS &&
 	       llabs(clock_change_ns(encoder, tick)) < CLOCK_STEP_NS && same_links(encoder, tick);
@@ -424,7 +427,8 @@ static void take_links(struct encoder *encoder, const struct tick *tick)
 
 	vec_for_each(reading, &tick->readings) {
 		vec_for_each(each, &reading->links) {
-			struct encoded_link link = { { each->link, reading->renamed_away } };
+			struct encoded_link link = { { each->link, reading->renamed_away,
+						       reading->moved_away } };
 			struct encoded_link *old =
 				vec_find(&encoder->links, &each->link, encoded_link_compare);
 

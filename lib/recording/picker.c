@@ -30,7 +30,8 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 	struct stat_error err;
 
 	vec_for_each(each, &head->links) {
-		if (each->renamed_away)
+		if (each->renamed_away ||
+		    !netns_allowed(&picker->selector->netns, &each->link.netns))
 			continue;
 		if ((!pattern->port || pattern->port == each->link.port) &&
 		    glob_match(pattern->device, each->link.name))
@@ -48,31 +49,62 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 	vec_push(&picker->unmatched, err);
 }
 
+static void check_netns(struct picker *picker, const char *word, const struct head *head)
+{
+	struct phrase names = { "" };
+	const char *last = "";
+	struct stat_error err;
+
+	if (strcmp(word, NETNS_ALL) == 0)
+		return;
+	vec_for_each(each, &head->links) {
+		const struct netns_label *netns = &each->link.netns;
+
+		if (each->renamed_away)
+			continue;
+		if (netns_matches(word, netns))
+			return;
+		if (strcmp(netns->name, last) != 0)
+			phrase_add(&names, "%s", last = netns->name);
+	}
+	error_set(&err, ENOENT, "the recording has no link in network namespace \"%.80s\"", word);
+	if (names.text[0])
+		error_hint(&err, "at that time its links are in %s", names.text);
+	else if (head->links.count)
+		error_hint(&err, "it was recorded without \"netns\"");
+	vec_push(&picker->unmatched, err);
+}
+
 /* Adds the selected ones of the links from `first` to `end`, which are one device's. */
 static void pick_device(const struct picker *picker, const struct decoder *decoder, size_t first,
 			size_t end, picked_list *picked)
 {
 	static const struct link_selector everything;
+	const struct link_selector *selector = picker->selector ? picker->selector : &everything;
 	const struct recorded_link *links = decoder->head.links.at;
+	const bool is_elsewhere = !netns_allowed(&selector->netns, &links[first].link.netns);
 	struct device device = { links[first].link.dev, links[first].link.ports };
 	const size_t count_before = picked->count;
 	link_list selected = { 0 };
 
 	memcpy(device.name, links[first].link.name, sizeof(device.name));
-	links_add_selected(picker->selector ? picker->selector : &everything, &device, &selected);
+	if (!is_elsewhere)
+		links_add_selected(selector, &device, &links[first].link.netns, &selected);
 	for (size_t i = first; i < end; i++) {
 		const struct link *link = vec_find(&selected, &links[i].link, link_compare);
 
 		if (link)
-			vec_push(picked,
-				 (struct picked_link){ { *link, links[first].renamed_away }, i });
+			vec_push(picked, (struct picked_link){ { *link, links[first].renamed_away,
+								 links[first].moved_away },
+							       i });
 	}
 	vec_free(&selected);
 	if (picked->count > count_before)
 		return;
 	vec_for_each(old, &picker->links)
 		if (old->recorded.link.dev == device.index)
-			vec_push(picked, (struct picked_link){ { old->recorded.link, true } });
+			vec_push(picked, (struct picked_link){
+						 { old->recorded.link, true, is_elsewhere } });
 }
 
 /* Names and links stay as they are for a whole block. */
@@ -102,6 +134,8 @@ static void pick_links(struct picker *picker, const struct decoder *decoder)
 	picker->origin = head->origin;
 	for (size_t i = 0; picker->selector && i < picker->selector->include.count; i++)
 		check_pattern(picker, &picker->selector->include.at[i], head);
+	for (size_t i = 0; picker->selector && i < picker->selector->netns.count; i++)
+		check_netns(picker, picker->selector->netns.at[i], head);
 }
 
 static void skip_unwanted(const glob_list *globs, struct decoded_slot *slot, enum part_id id,
@@ -215,12 +249,28 @@ static void fill_link(const struct picker *picker, struct decoder *decoder,
 	picked->given &= parts;
 }
 
+/* What the recorder lacked matters to a replay that selects nothing, or may lack it too. */
+static void add_unmatched(const struct picker *picker, const error_list *recorded,
+			  error_list *errors)
+{
+	const struct link_selector *selector = picker->selector;
+	const bool has_patterns = selector && selector->include.count;
+	bool names_netns = selector && selector->netns.count;
+
+	for (size_t i = 0; names_netns && i < selector->netns.count; i++)
+		names_netns = strcmp(selector->netns.at[i], NETNS_ALL) != 0;
+	vec_for_each(error, &picker->unmatched)
+		vec_push(errors, *error);
+	if ((has_patterns || names_netns) && !picker->unmatched.count)
+		return;
+	vec_for_each(error, recorded)
+		if ((!has_patterns && !names_netns) || error->cause == EXDEV)
+			vec_push(errors, *error);
+}
+
 void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
 		 struct tick *tick)
 {
-	const bool has_patterns = picker->selector && picker->selector->include.count;
-	const error_list *unmatched =
-		has_patterns ? &picker->unmatched : &decoder->listing.unmatched;
 	picked_list *links = &picker->links;
 	size_t kept = 0;
 
@@ -229,11 +279,12 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 	tick->origin = decoder->head.origin;
 	if (decoder->listing.error.cause)
 		tick->list_error = decoder->listing.error;
-	else if (unmatched->count)
-		vec_copy(&tick->unmatched, unmatched);
+	else
+		add_unmatched(picker, &decoder->listing.unmatched, &tick->unmatched);
 	for (size_t first = 0, count; first < links->count; first += count) {
 		const struct recorded_link *device = &links->at[first].recorded;
-		struct reading reading = { .renamed_away = device->renamed_away };
+		struct reading reading = { .renamed_away = device->renamed_away,
+					   .moved_away = device->moved_away };
 		size_t main;
 
 		count = 1;

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "kernel/ports.h"
 #include "kernel/qps.h"
-#include "kernel/sysfs.h"
 #include "model/throughput.h"
 
 /* The QPs are listed again when their number changes. These catch what that misses. */
@@ -31,18 +31,44 @@ static void mark_late(struct part *part, const struct link *link)
 	part_set(part, PART_LATE, &err);
 }
 
+static void mark_unread(struct part *part, const struct link *link, enum whereabouts whereabouts)
+{
+	struct stat_error err;
+
+	if (whereabouts == WHEREABOUTS_KNOWN) {
+		mark_late(part, link);
+	} else if (whereabouts == WHEREABOUTS_SOUGHT) {
+		part->state = PART_DEFERRED;
+	} else {
+		error_set(&err, EXDEV,
+			  LINK_FMT " exists, but no network namespace that can be entered has it",
+			  LINK_ARG(link));
+		error_hint(&err,
+			   "an open socket or a mount may be keeping a dead pod's namespace alive");
+		part_set(part, PART_FAILED, &err);
+	}
+}
+
 /* Takes over the part. It replaces one that was never collected, unless it has less to tell. */
 static void hand_over(struct device_reader *device, size_t link, enum part_id id, struct part *part)
 {
+	const bool is_missing = part->error && part->error->cause == ENODEV;
 	struct part *ready;
 
+	device->was_cut_short |= is_missing && device->may_move;
 	pthread_mutex_lock(&device->lock);
+	if (device->was_cut_short) {
+		device->is_lost = true;
+		pthread_mutex_unlock(&device->lock);
+		part_free(part);
+		return;
+	}
 	if (!device->ready.links.count) {
 		device->ready.links.count = device->ready.links.room = device->links.count;
 		device->ready.links.at =
 			xcalloc(device->links.count, sizeof(*device->ready.links.at));
 	}
-	device->removed |= part->error && part->error->cause == ENODEV;
+	device->removed |= is_missing;
 	ready = &device->ready.links.at[link].part[id];
 	if (part->counters_unchanged && ready->ended_ns) {
 		part->counters_unchanged = ready->counters_unchanged;
@@ -215,13 +241,24 @@ static size_t main_link(const struct device_reader *device)
 	return 0;
 }
 
+/* A pod gets or gives back a netdev apart from its RDMA device, and renames it. */
+static bool netdev_has_moved(const struct visit *visit, const struct link_reader *reader)
+{
+	struct port_state now;
+
+	return reader->state_is_fresh &&
+	       (port_state_ask(&visit->worker->host, &reader->link, &now) ||
+		strcmp(now.netdev, reader->state.netdev) != 0);
+}
+
 static void read_links(const struct visit *visit, struct device_reader *device, enum part_id id)
 {
 	const size_t owner = main_link(device);
 
-	for (size_t i = 0; i < device->links.count; i++) {
+	for (size_t i = 0; i < device->links.count && !device->was_cut_short; i++) {
 		struct link_reader *reader = &device->links.at[i];
-		struct part part = { .began_ns = monotonic_ns() };
+		const int64_t began_ns = monotonic_ns();
+		struct part part = { .began_ns = began_ns };
 
 		if (device->effort == EFFORT_QUICK &&
 		    reader->history[id].took_ns > device->quick_ns)
@@ -231,20 +268,80 @@ static void read_links(const struct visit *visit, struct device_reader *device, 
 			part = (struct part){ .state = PART_UNSUPPORTED };
 		else if (!is_put_off(visit, reader, id, &part))
 			read_part(visit, reader, id, &part);
+		if (device->may_move && id == PART_NETDEV && part.state == PART_FAILED &&
+		    reader->history[id].read_ns >= began_ns && netdev_has_moved(visit, reader)) {
+			reader->history[id].retry = (struct retry){ 0 };
+			part_set(&part, PART_DEFERRED, NULL);
+		}
 		add_peers(visit, device, i, id, &part);
 		hand_over(device, i, id, &part);
 	}
 }
 
+static void close_kept(struct read_options *options, int fd)
+{
+	if (fd >= 0) {
+		close(fd);
+		options->spare_fds++;
+	}
+}
+
+/* After a move, nothing that failed or was looked up in the old namespace holds any longer. */
+static void start_afresh(struct device_reader *device)
+{
+	vec_for_each(reader, &device->links) {
+		for (size_t i = 0; reader->files && i < reader->file_names->count; i++) {
+			close_kept(device->options, reader->files[i].fd);
+			reader->files[i] = (struct port_file){ .fd = -1 };
+		}
+		for (enum part_id id = 0; id < PART_COUNT; id++) {
+			free(reader->history[id].error);
+			reader->history[id] =
+				(struct part_history){ .read_ns = reader->history[id].read_ns };
+		}
+		reader->qps_stale = true;
+	}
+	device->qps_due_ns = 0;
+	device->was_cut_short = false;
+}
+
+/* Only its open folder tells a device that moved from one that was removed, so that is kept. */
+static int open_folder(struct device_reader *device, struct host *host)
+{
+	const struct link *link = &device->links.at[0].link;
+	const bool has_moved = link->netns.id && device->sysfs >= 0 &&
+			       sysfs_device_place(device->sysfs, link->name) != DEVICE_HERE;
+	int folder;
+
+	if (has_moved || device->was_cut_short)
+		start_afresh(device);
+	if (!has_moved &&
+	    (device->sysfs >= 0 || !(device->may_move || (device->parts & ~NETLINK_PARTS) ||
+				     device->options->globs.count)))
+		return device->sysfs;
+	folder = sysfs_open(host, link);
+	if (folder < 0)
+		return folder;
+	if (device->may_move || has_moved)
+		device->options->spare_fds--;
+	else if (!spare_fd_take(device->options))
+		return folder;
+	pthread_mutex_lock(&device->lock);
+	close_kept(device->options, device->sysfs);
+	device->sysfs = folder;
+	pthread_mutex_unlock(&device->lock);
+	return folder;
+}
+
 static void run(struct job *job, struct worker *worker)
 {
 	struct device_reader *device = (struct device_reader *)job;
-	struct visit visit = { worker, device->options, device->sysfs,
-			       device->effort != EFFORT_DUE };
+	struct visit visit = { worker, device->options, .forced = device->effort != EFFORT_DUE };
 	const int64_t began_ns = monotonic_ns();
 
-	if (visit.sysfs < 0 && ((device->parts & ~NETLINK_PARTS) || device->options->globs.count))
-		visit.sysfs = sysfs_open(&worker->host, &device->links.at[0].link);
+	link_route(&worker->host, &device->links.at[0].link);
+	visit.sysfs = open_folder(device, &worker->host);
+	sysfs_enter(&device->links.at[0].link, visit.sysfs);
 	if (visit.sysfs >= 0 && !device->has_traits) {
 		device->traits =
 			device_traits_read(&worker->host, visit.sysfs, &device->links.at[0].link);
@@ -261,26 +358,18 @@ static void run(struct job *job, struct worker *worker)
 		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
 		reader->netdev_cache.with_traffic = device->parts & WITH_NETDEV_TRAFFIC;
 	}
-	for (enum part_id id = 0; id < PART_COUNT; id++) {
+	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
 		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
 			read_qps(&visit, device);
 		else if (device->parts & PART_BIT(id))
 			read_links(&visit, device, id);
 	}
-	if (visit.sysfs >= 0 && device->sysfs < 0 && spare_fd_take(device->options))
-		device->sysfs = visit.sysfs;
-	else if (visit.sysfs >= 0 && device->sysfs < 0)
+	sysfs_leave();
+	if (visit.sysfs >= 0 && visit.sysfs != device->sysfs)
 		close(visit.sysfs);
+	nl_leave(&worker->host.nl);
 	procs_forget(&worker->host.procs);
 	device->took_ns = monotonic_ns() - began_ns;
-}
-
-static void close_kept(struct read_options *options, int fd)
-{
-	if (fd >= 0) {
-		close(fd);
-		options->spare_fds++;
-	}
 }
 
 static void device_reader_free(struct job *job)
@@ -327,17 +416,37 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 }
 
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort, int64_t quick_ns)
+			   unsigned int parts, enum effort effort, int64_t quick_ns, bool may_move)
 {
 	for (size_t i = 0; i < reader->links.count; i++)
 		reader->links.at[i].link = links[i];
 	reader->parts = parts;
 	reader->effort = effort;
 	reader->quick_ns = quick_ns;
+	reader->may_move = may_move;
+}
+
+bool device_reader_take_loss(struct device_reader *reader)
+{
+	const bool is_lost = reader->is_lost;
+
+	reader->is_lost = false;
+	return is_lost;
+}
+
+enum device_place device_reader_place(struct device_reader *reader, const struct link *link)
+{
+	enum device_place place;
+
+	pthread_mutex_lock(&reader->lock);
+	place = sysfs_device_place(reader->sysfs, link->name);
+	pthread_mutex_unlock(&reader->lock);
+	return place;
 }
 
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, struct reading *reading)
+			   unsigned int parts, enum whereabouts whereabouts,
+			   struct reading *reading)
 {
 	const size_t count = reader->links.count;
 	bool removed;
@@ -346,6 +455,8 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 	*reading = reader->ready;
 	reader->ready = (struct reading){ 0 };
 	removed = reader->removed;
+	if (reader->is_lost && whereabouts == WHEREABOUTS_KNOWN)
+		whereabouts = WHEREABOUTS_SOUGHT;
 	pthread_mutex_unlock(&reader->lock);
 	if (removed) {
 		reading_free(reading);
@@ -359,7 +470,7 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 		reading->links.at[i].link = links[i];
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((parts & PART_BIT(id)) && !reading->links.at[i].part[id].state)
-				mark_late(&reading->links.at[i].part[id], &links[i]);
+				mark_unread(&reading->links.at[i].part[id], &links[i], whereabouts);
 	}
 	return true;
 }

@@ -86,8 +86,8 @@ static void start_jobs(struct live *live)
 		if (!device->unread || workers_have(live->selection.workers, &reader->job))
 			continue;
 		awaited = patient || !any_quick || reader->took_ns <= patience_of(live);
-		device_reader_prepare(reader, device->links.at, live->parts, effort,
-				      live->quick_ns);
+		device_reader_prepare(reader, device->links.at, live->parts, effort, live->quick_ns,
+				      live->selection.may_move);
 		workers_add(live->selection.workers, &reader->job, awaited);
 		device->unread = false;
 	}
@@ -108,6 +108,12 @@ static int64_t next_due_ns(const struct live *live, bool *is_last)
 	return end_ns < due_ns ? end_ns : due_ns;
 }
 
+static void list_devices(struct live *live)
+{
+	selection_update(&live->selection);
+	live->listed_ns = monotonic_ns();
+}
+
 static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 {
 	struct demand *demand = &live->source.demand;
@@ -119,14 +125,11 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->parts = demand->parts;
 	/* Ticks keep to a grid. One that is far behind, as after a pause, starts a new grid. */
 	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;
-	if (!live->ticks || demand->now || live->is_last ||
-	    now_ns - live->listed_ns >= LISTING_NS) {
-		selection_update(&live->selection);
-		live->listed_ns = now_ns;
-	}
+	if (!live->ticks || demand->now || live->is_last || now_ns - live->listed_ns >= LISTING_NS)
+		list_devices(live);
 	demand->now = demand->last = false;
 	vec_for_each(device, &live->selection.devices)
-		device->unread = device->reader;
+		device->unread = device->reader && !device->lost_ns;
 }
 
 static void end_tick(struct live *live, struct tick *tick)
@@ -138,9 +141,10 @@ static void end_tick(struct live *live, struct tick *tick)
 			       .time_ns = live->time_ns,
 			       .wall_ns = live->wall_ns,
 			       .list_error = live->selection.list_error };
-	vec_copy(&tick->unmatched, &live->selection.unmatched);
+	selection_problems(&live->selection, !live->ticks || live->is_last, &tick->unmatched);
 	vec_for_each(device, &live->selection.devices) {
-		struct reading reading = { .renamed_away = !device->reader };
+		struct reading reading = { .renamed_away = !device->reader,
+					   .moved_away = device->moved_away };
 
 		if (device->reader)
 			workers_await(live->selection.workers, &device->reader->job, false);
@@ -148,7 +152,8 @@ static void end_tick(struct live *live, struct tick *tick)
 			vec_push(&reading.links,
 				 (struct link_reading){ .link = device->links.at[i] });
 		if (device->reader &&
-		    device_reader_collect(device->reader, device->links.at, live->parts, &reading))
+		    device_reader_collect(device->reader, device->links.at, live->parts,
+					  selection_whereabouts(device), &reading))
 			live->selection.devices.at[kept++] = *device;
 		else
 			selection_drop(&live->selection, device);
@@ -173,6 +178,13 @@ static bool any_answered(const struct live *live)
 	return false;
 }
 
+/* Only a tick that no other soon makes up for waits for a device to arrive in its namespace. */
+static bool seeks(struct live *live)
+{
+	return (!live->ticks || live->is_last || !live->source.demand.interval_ns) &&
+	       selection_seeks(&live->selection);
+}
+
 /* Returns whether the tick must wait, and for what. */
 static bool carry_on(struct live *live, struct source_wait *wait)
 {
@@ -180,6 +192,8 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	int64_t deadline_ns = live->time_ns + patience_of(live);
 	bool awaited, unread = false;
 
+	if (monotonic_ns() - live->listed_ns >= SEARCH_NS && seeks(live))
+		list_devices(live);
 	if (!linger)
 		nl_close(&live->selection.host.nl);
 	start_jobs(live);
@@ -190,8 +204,12 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	 */
 	if (unread && wait->deadline_ns > monotonic_ns() + BUSY_POLL_NS)
 		wait->deadline_ns = monotonic_ns() + BUSY_POLL_NS;
-	if (!awaited && !unread)
+	if (seeks(live)) {
+		if (wait->deadline_ns > live->listed_ns + SEARCH_NS)
+			wait->deadline_ns = live->listed_ns + SEARCH_NS;
+	} else if (!awaited && !unread) {
 		return false;
+	}
 	/* A tick that has nothing to tell may as well wait longer. */
 	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns &&
 	    !any_answered(live))
@@ -213,7 +231,7 @@ static bool begin_refresh(struct live *live)
 	live->time_ns = live->grid_ns = now_ns;
 	live->wall_ns = realtime_ns();
 	vec_for_each(device, &live->selection.devices) {
-		if (!device->reader)
+		if (!device->reader || device->lost_ns)
 			continue;
 		device->unread = !workers_have(live->selection.workers, &device->reader->job);
 		workers_await(live->selection.workers, &device->reader->job, false);

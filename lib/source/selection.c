@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "source/selection.h"
 
-#include "kernel/sysfs.h"
+#include "base/clock.h"
+
+/* A dying namespace gives its devices back one by one, and each takes mlx5 about a second. */
+#define MOVE_MAX_NS (10 * NS_PER_S)
 
 void selection_drop(struct selection *selection, struct selected_device *device)
 {
@@ -28,12 +31,14 @@ static bool same_ports(const link_list *a, const link_list *b)
 /* Gives the links that are selected under the device's present name. False if it is gone. */
 static bool select_again(struct selection *selection, uint32_t index, link_list *links)
 {
+	const struct netns_label *netns = nl_route(&selection->host.nl, index);
 	struct device device;
 
 	links->count = 0;
-	if (device_ask(&selection->host, index, &device))
+	if ((selection->selector->netns.count && !netns->id) ||
+	    device_ask(&selection->host, index, &device))
 		return false;
-	links_add_selected(selection->selector, &device, links);
+	links_add_selected(selection->selector, &device, netns, links);
 	return true;
 }
 
@@ -62,18 +67,39 @@ static selected_devices devices_of(struct selection *selection, const link_list 
 	return devices;
 }
 
-/* A device that is not in the new list was removed, renamed, or skipped while another went. */
+/* Of a device that cannot be asked: marks it as moved away or lost. False if it is gone. */
+static bool follow_move(struct selection *selection, const struct selected_device *old,
+			struct selected_device *device)
+{
+	const struct link *link = old->links.at;
+	const struct surveyed_netns *netns = survey_find(&selection->host.survey, link->dev);
+	const enum device_place place = device_reader_place(old->reader, link);
+
+	if (!netns && place == DEVICE_GONE)
+		return false;
+	if (selection->selector->netns.count ? netns && !netns->is_selected
+					     : place == DEVICE_ELSEWHERE)
+		device->renamed_away = device->moved_away = true;
+	else
+		device->lost_ns = old->lost_ns ? old->lost_ns : monotonic_ns();
+	return true;
+}
+
+/* A device that is not in the new list was removed, renamed, moved, or skipped while another went.
+ */
 static void look_for_missing(struct selection *selection, struct selected_device *old,
 			     selected_devices *devices)
 {
-	struct selected_device device = { 0 };
+	struct selected_device device = { .renamed_away = old->renamed_away,
+					  .moved_away = old->moved_away };
 
-	if (!select_again(selection, old->links.at[0].dev, &device.links)) {
-		vec_free(&device.links);
-		return;
+	if (!old->renamed_away) {
+		if (select_again(selection, old->links.at[0].dev, &device.links))
+			device.renamed_away = !device.links.count;
+		else if (!selection->may_move || !follow_move(selection, old, &device))
+			return;
 	}
-	device.renamed_away = !device.links.count;
-	if (device.renamed_away) {
+	if (!device.links.count) {
 		vec_free(&device.links);
 		vec_copy(&device.links, &old->links);
 	}
@@ -93,16 +119,66 @@ static void follow_devices(struct selection *selection, const link_list *links)
 		same = vec_find(&devices, old, device_compare);
 		if (same && !same->renamed_away && same_ports(&same->links, &old->links)) {
 			same->reader = old->reader;
+			same->unread = !same->lost_ns && (old->unread || old->lost_ns);
 			old->reader = NULL;
 		}
 		selection_drop(selection, old);
 	}
-	vec_for_each(device, &devices)
-		if (!device->reader && !device->renamed_away)
-			device->reader = device_reader_new(selection->options, device->links.at,
-							   device->links.count);
+	vec_for_each(device, &devices) {
+		if (device->reader || device->renamed_away)
+			continue;
+		device->reader = device_reader_new(selection->options, device->links.at,
+						   device->links.count);
+		device->unread = true;
+	}
 	vec_free(&selection->devices);
 	selection->devices = devices;
+}
+
+static size_t count_lost(const struct selection *selection)
+{
+	size_t count = 0;
+
+	vec_for_each(device, &selection->devices)
+		count += device->lost_ns != 0;
+	return count;
+}
+
+static void take_losses(struct selection *selection)
+{
+	vec_for_each(device, &selection->devices)
+		if (selection->may_move && device->reader &&
+		    !workers_have(selection->workers, &device->reader->job) &&
+		    device_reader_take_loss(device->reader) && !device->lost_ns)
+			device->lost_ns = monotonic_ns();
+}
+
+static void ask_mode(struct selection *selection)
+{
+	const bool may_move = devices_are_exclusive(&selection->host.nl);
+
+	if (may_move != selection->may_move)
+		selection->origin.is_partial =
+			may_move && !selection->selector->netns.count && caller_is_host();
+	selection->may_move = may_move;
+}
+
+/* A device that a pattern lacks may only be on its way, which is no proof that it is missing. */
+static void note_unfound(struct selection *selection)
+{
+	const size_t lost = count_lost(selection);
+	const bool is_complete =
+		!selection->unmatched.count && link_selector_names_each(selection->selector);
+	size_t kept = 0;
+
+	if (is_complete || selection->host.survey.unfound <= lost)
+		selection->unfound_ns = 0;
+	else if (!selection->unfound_ns)
+		selection->unfound_ns = monotonic_ns();
+	vec_for_each(problem, &selection->unmatched)
+		if (problem->cause != ENODEV || (!lost && !selection->unfound_ns))
+			selection->unmatched.at[kept++] = *problem;
+	selection->unmatched.count = kept;
 }
 
 void selection_update(struct selection *selection)
@@ -110,6 +186,8 @@ void selection_update(struct selection *selection)
 	uint64_t core = sysfs_core_instance();
 	link_list links = { 0 };
 
+	take_losses(selection);
+	selection->host.survey.lists_all = count_lost(selection);
 	selection->list_error.cause = 0;
 	selection->unmatched.count = 0;
 	/* Opening the socket would load ib_core again, in the middle of whatever unloaded it. */
@@ -126,8 +204,42 @@ void selection_update(struct selection *selection)
 		selection->devices.count = 0;
 		selection->origin.core = core;
 	}
-	if (!selection->list_error.cause)
+	if (!selection->list_error.cause) {
+		ask_mode(selection);
 		follow_devices(selection, &links);
+	}
+	note_unfound(selection);
+	nl_leave(&selection->host.nl);
 	selection->was_listed = true;
 	vec_free(&links);
+}
+
+enum whereabouts selection_whereabouts(const struct selected_device *device)
+{
+	if (!device->lost_ns)
+		return WHEREABOUTS_KNOWN;
+	return monotonic_ns() - device->lost_ns < MOVE_MAX_NS ? WHEREABOUTS_SOUGHT
+							      : WHEREABOUTS_UNKNOWN;
+}
+
+bool selection_seeks(struct selection *selection)
+{
+	take_losses(selection);
+	vec_for_each(device, &selection->devices)
+		if (selection_whereabouts(device) == WHEREABOUTS_SOUGHT)
+			return true;
+	return selection->unfound_ns && monotonic_ns() - selection->unfound_ns < UNFOUND_WAIT_NS;
+}
+
+void selection_problems(const struct selection *selection, bool insist, error_list *problems)
+{
+	struct stat_error err;
+
+	vec_for_each(problem, &selection->unmatched)
+		vec_push(problems, *problem);
+	if (selection->unfound_ns &&
+	    (insist || monotonic_ns() - selection->unfound_ns >= MOVE_MAX_NS)) {
+		survey_unfound_error(&selection->host.survey, &err);
+		vec_push(problems, err);
+	}
 }

@@ -79,7 +79,8 @@ int cli_fail(struct cli *cli, const struct stat_error *err)
 void cli_fail_link(struct cli *cli, const struct link *link, const struct stat_error *err)
 {
 	if (err->cause == ENODEV && !link->named)
-		cli_note(cli, "note: " LINK_FMT " was removed meanwhile", LINK_ARG(link));
+		cli_note(cli, "note: " LINK_FMT " was %s meanwhile", LINK_ARG(link),
+			 link->netns.id ? "moved or removed" : "removed");
 	else if (err->cause != EOPNOTSUPP || link->named)
 		cli_fail(cli, err);
 }
@@ -117,13 +118,43 @@ void cli_note(struct cli *cli, const char *format, ...)
 	say(cli, text, "");
 }
 
+void cli_note_partial(struct cli *cli, const struct request *request)
+{
+	struct stat_error note;
+
+	if (request->links.netns.count ||
+	    command_keyword(request->command, "netns", 0) != KW_NETNS ||
+	    !devices_are_exclusive(&cli->host.nl) || !caller_is_host())
+		return;
+	survey_partial_note(&note);
+	cli_warn(cli, &note);
+}
+
 link_list cli_links(struct cli *cli, const struct request *request)
 {
+	const struct netns_survey *survey = &cli->host.survey;
 	error_list problems = { 0 };
 	link_list links = { 0 };
+	struct stat_error err;
+	int64_t waited_ns = 0;
+	bool is_complete;
+	int ret;
 
-	links_select(&cli->host, &request->links, &links, &problems);
+	for (;; waited_ns += SEARCH_NS) {
+		ret = links_select(&cli->host, &request->links, &links, &problems);
+		is_complete = !problems.count && link_selector_names_each(&request->links);
+		if (ret || is_complete || !survey->unfound || waited_ns >= UNFOUND_WAIT_NS ||
+		    !stop_wait_until(monotonic_ns() + SEARCH_NS))
+			break;
+		links.count = problems.count = 0;
+	}
+	if (!is_complete && survey->unfound) {
+		survey_unfound_error(survey, &err);
+		vec_push(&problems, err);
+	}
 	cli_fail_all(cli, &problems);
+	if (!ret && !is_complete)
+		cli_note_partial(cli, request);
 	return links;
 }
 
@@ -214,6 +245,7 @@ void cli_begin(struct cli *cli, const struct request *request)
 	cli->failed = false;
 	cli->printed_before = out_total(&cli->out);
 	cli->printer = cli_printer(cli, &cli->out, &request->counters);
+	cli->printer.with_netns = request_has(request, KW_NETNS);
 	cli->printer.nonzero = request_has(request, KW_NONZERO);
 	if (!(request->command->flags & COMMAND_OWN_OUTPUT))
 		print_begin_list(&cli->printer);
@@ -223,6 +255,8 @@ int cli_end(struct cli *cli, const struct request *request, int status)
 {
 	const struct command *command = request->command;
 
+	nl_clear_routes(&cli->host.nl);
+	survey_free(&cli->host.survey);
 	if (!(command->flags & COMMAND_OWN_OUTPUT))
 		print_end_list(&cli->printer);
 	else if (cli->failed && !command->refuse && out_total(&cli->out) == cli->printed_before)

@@ -141,12 +141,14 @@ static void read_device(const void *input, struct host *host, const struct link 
 	struct link_values *result = results;
 	size_t owner = 0; /* of the whole device's counters */
 
+	sysfs_enter(links, visit.sysfs);
 	visit.traits = device_traits_read(host, visit.sysfs, links);
 	while (owner < count && link_is_representor(&visit.traits, &links[owner]))
 		owner++;
 	for (size_t i = 0; i < count && !visit.traits.is_management; i++)
 		read_everything(&visit, &links[i], i == owner % count, &result[i]);
 	ethtool_close(&visit.ethtool);
+	sysfs_leave();
 	if (visit.sysfs >= 0)
 		close(visit.sysfs);
 }

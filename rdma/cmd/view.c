@@ -2,7 +2,9 @@
 #include "cmd/view.h"
 
 #include "base/stop.h"
+#include "cli/grammar.h"
 #include "cmd/state.h"
+#include "kernel/sysfs.h"
 #include "recording/replay.h"
 #include "source/live.h"
 
@@ -63,6 +65,9 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 
 	if (request_replays(request))
 		return view_open_recording(request, demand);
+	/* check says so in its verdict. Asking must not load ib_core. */
+	if (strcmp(request->command->name, "check") != 0 && sysfs_core_instance())
+		cli_note_partial(cli, request);
 	/* The socket of a batch's earlier lines would keep ib_core loaded while the view runs. */
 	host_close(&cli->host);
 	if (!request->state)

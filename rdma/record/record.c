@@ -129,7 +129,7 @@ static int record(struct cli *cli, const struct request *request, struct source 
 
 	if (!recorder)
 		return cli_fail(cli, &err);
-	source->demand = (struct demand){ ALL_PARTS,
+	source->demand = (struct demand){ ALL_PARTS | WITH_PEERS,
 					  request->interval_ns ? request->interval_ns : INTERVAL_NS,
 					  request->duration_ns };
 	/* A limit on the file's size is then a failed write, as a full disk is. */
