@@ -19,7 +19,7 @@ static struct path path_of(const char *netdev, const char *file)
 {
 	struct path path;
 
-	snprintf(path.text, sizeof(path.text), "/sys/class/net/%s/%s", netdev, file);
+	snprintf(path.text, sizeof(path.text), "%s/class/net/%s/%s", sysfs_root(), netdev, file);
 	return path;
 }
 

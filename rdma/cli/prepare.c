@@ -6,6 +6,7 @@
 #include "cli/grammar.h"
 #include "kernel/link_names.h"
 #include "kernel/mrs.h"
+#include "kernel/namespaces.h"
 #include "kernel/qps.h"
 #include "kernel/users.h"
 #include "kernel/workloads.h"
@@ -148,6 +149,8 @@ int request_prepare(struct cli *cli, struct request *request, struct stat_error 
 
 	if (request_replays(request) || (request->command->flags & COMMAND_RECORDED))
 		return 0;
+	if (request->links.netns.count && netns_check_privilege(err))
+		return -err->cause;
 	link_names_resolve(&cli->host, &request->links);
 	if ((request->command->flags & COMMAND_CHANGES) &&
 	    check_one_device(&request->links.include, err))
