@@ -204,11 +204,17 @@ static void select_port(const struct link_selector *selector, const struct devic
 	}
 }
 
-void links_add_selected(const struct link_selector *selector, const struct device *device,
-			const struct netns_label *netns, link_list *links)
+void links_add_selected_in(const struct link_selector *selector, const struct device *device,
+			   const struct netns_label *netns, link_list *links)
 {
 	for (uint32_t port = 1; port <= device->ports; port++)
 		select_port(selector, device, port, netns, links);
+}
+
+void links_add_selected(const struct link_selector *selector, const struct device *device,
+			link_list *links)
+{
+	links_add_selected_in(selector, device, &(struct netns_label){ 0 }, links);
 }
 
 void link_route(struct host *host, const struct link *link)
@@ -240,7 +246,7 @@ int links_select(struct host *host, const struct link_selector *selector, link_l
 		if (pattern_check(pattern, &devices, where, &err))
 			vec_push(problems, err);
 	vec_for_each(device, &devices)
-		links_add_selected(selector, device, nl_route(&host->nl, device->index), links);
+		links_add_selected_in(selector, device, nl_route(&host->nl, device->index), links);
 	vec_free(&devices);
 	return 0;
 }

@@ -89,7 +89,7 @@ static void pick_device(const struct picker *picker, const struct decoder *decod
 
 	memcpy(device.name, links[first].link.name, sizeof(device.name));
 	if (!is_elsewhere)
-		links_add_selected(selector, &device, &links[first].link.netns, &selected);
+		links_add_selected_in(selector, &device, &links[first].link.netns, &selected);
 	for (size_t i = first; i < end; i++) {
 		const struct link *link = vec_find(&selected, &links[i].link, link_compare);
 

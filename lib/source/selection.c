@@ -38,7 +38,7 @@ static bool select_again(struct selection *selection, uint32_t index, link_list 
 	if ((selection->selector->netns.count && !netns->id) ||
 	    device_ask(&selection->host, index, &device))
 		return false;
-	links_add_selected(selection->selector, &device, netns, links);
+	links_add_selected_in(selection->selector, &device, netns, links);
 	return true;
 }
 
