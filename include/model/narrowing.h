@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The plan behind "locate": which QPs share a counter in each round, so that a few hundred counters
+ * find the culprits among many thousands of QPs. A group whose counter grows is split in the next.
+ */
+#ifndef NARROWING_H
+#define NARROWING_H
+
+#include "model/owner.h"
+
+#define ROUNDS_MAX 4
+
+struct candidate {
+	struct qp qp; /* with number 0, it stands for an owner's QPs that were never seen */
+	struct owner owner;
+	struct peer peer;
+	uint32_t workload; /* the caller's */
+	uint64_t kept;	   /* of the counter on which "qp follow" has it, or 0 */
+	bool is_movable;   /* it can be given another counter now */
+	bool is_gone;
+};
+
+/* Errors of one kind, which came from one or more of a set of QPs. */
+struct lead {
+	id_list qps; /* sorted places among the candidates */
+	size_t name; /* the caller's number for the kind */
+	/* Theirs, and the whole link's in the same time. */
+	uint64_t delta, total;
+	bool is_loose; /* their counter was open to other QPs, which may have passed unseen */
+};
+
+/* All zeros at first. */
+struct narrowing {
+	VEC(struct candidate) candidates; /* only ever appended to */
+	VEC(struct lead) leads;
+	unsigned int rounds; /* that are over; the caller counts them */
+};
+
+/* Each is a list of places among the candidates, which can go on one counter. */
+typedef VEC(id_list) group_list;
+
+struct counter_limits {
+	size_t counters;
+	size_t safe_qps,
+		most_qps; /* on one counter: what troubles no reader, and what can be read */
+};
+
+/* Whether another round could tell more. */
+bool narrowing_is_open(const struct narrowing *narrowing);
+/*
+ * The next round's groups. The first round has every movable QP that is not kept. Returns false,
+ * and no groups, if the counters cannot hold what it must have.
+ */
+bool narrowing_plan(const struct narrowing *narrowing, const struct counter_limits *limits,
+		    group_list *groups);
+/* Takes note of what one counter showed in a round. Copies the lead. */
+void narrowing_note(struct narrowing *narrowing, const struct lead *lead);
+/* Sorts leads by their share of the link's errors, the largest first. */
+int lead_compare(const void *a, const void *b);
+
+void groups_free(group_list *groups);
+void narrowing_free(struct narrowing *narrowing);
+
+#endif
