@@ -1,12 +1,208 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* statistic locate */
+/* statistic locate: runs the searches of all links side by side, so that they share each wait. */
+#include <unistd.h>
+
+#include "base/stop.h"
 #include "cmd/commands.h"
+#include "cmd/locate_report.h"
+#include "kernel/device_info.h"
+
+#define DEFAULT_DURATION_NS (3 * NS_PER_S)
+/* A round lasts up to this many durations while errors that have been seen do not return. */
+#define LOOKS_MAX 3
+/* A counter's values end with its last QP, so it is read this often, as far as the rate allows. */
+#define POLL_NS (200 * NS_PER_MS)
+#define POLL_COMMANDS_PER_S 500
+
+struct hunt {
+	struct search search;
+	bool is_on;	  /* it has a further round to go */
+	bool is_waiting;  /* for its errors, in this round */
+	bool is_expected; /* errors have been seen */
+	error_list failures;
+};
+
+struct locate {
+	struct cli *cli;
+	int64_t duration_ns;
+	VEC(struct hunt) hunts;
+};
+
+/* Failures are kept for later, since a write to a closed pipe must not come while QPs are bound. */
+static bool went_well(struct hunt *hunt, int ret, const struct stat_error *err)
+{
+	if (ret && ret != -EINTR)
+		vec_push(&hunt->failures, *err);
+	if (ret)
+		hunt->is_on = hunt->is_waiting = false;
+	return !ret;
+}
+
+static void open_hunts(struct locate *locate, const struct request *request)
+{
+	link_list links = cli_links(locate->cli, request);
+	struct phrase globs = { "" };
+	struct stat_error err;
+
+	vec_for_each(link, &links) {
+		struct search search = { .watch = { *link, &request->counters },
+					 .max_counters = request->max_counters };
+
+		if (link_is_management(link))
+			continue;
+		if (search_open(&locate->cli->host, &search, &err))
+			cli_fail_link(locate->cli, link, &err);
+		if (search.watch.names.count)
+			vec_push(&locate->hunts, (struct hunt){ search, .is_on = true });
+		else
+			search_free(&search);
+	}
+	vec_free(&links);
+	if (locate->hunts.count || locate->cli->failed)
+		return;
+	vec_for_each(glob, &request->counters)
+		phrase_add(&globs, "\"%s\"", *glob);
+	if (request->counters.count)
+		error_set(&err, ENOENT, "no driver counter's name matches %s", globs.text);
+	else
+		error_set(&err, ENOENT, "there is no link whose driver counts errors");
+	error_hint(&err, "\"rdma statistic show\" lists the links and their driver counters");
+	cli_fail(locate->cli, &err);
+}
+
+static void begin(struct locate *locate, struct hunt *hunt, bool is_survey)
+{
+	struct search *search = &hunt->search;
+	struct stat_error err;
+
+	search->sharers = 0;
+	vec_for_each(other, &locate->hunts)
+		search->sharers +=
+			other->is_on && other->search.watch.link.dev == search->watch.link.dev;
+	hunt->is_waiting =
+		went_well(hunt, search_begin(&locate->cli->host, search, is_survey, &err), &err);
+	if (hunt->is_waiting && !is_survey && search->groups && isatty(STDERR_FILENO))
+		cli_note(locate->cli, LINK_FMT ": round %u, %zu QP%s on %zu counter%s",
+			 LINK_ARG(&search->watch.link), search->roster.narrowing.rounds + 1,
+			 search->qps, plural(search->qps), search->groups, plural(search->groups));
+}
+
+static void watch(struct locate *locate)
+{
+	const int64_t end_ns = monotonic_ns() + locate->duration_ns;
+	struct stat_error err;
+
+	for (;;) {
+		int64_t pause_ns = POLL_NS;
+
+		vec_for_each(hunt, &locate->hunts) {
+			const int64_t needed_ns =
+				(int64_t)hunt->search.watch.cost * NS_PER_S / POLL_COMMANDS_PER_S;
+
+			if (hunt->is_waiting && needed_ns > pause_ns)
+				pause_ns = needed_ns;
+		}
+		if (monotonic_ns() + pause_ns >= end_ns ||
+		    !stop_wait_until(monotonic_ns() + pause_ns))
+			break;
+		vec_for_each(hunt, &locate->hunts)
+			if (hunt->is_waiting && hunt->search.watch.cost)
+				went_well(hunt,
+					  port_watch_poll(&locate->cli->host, &hunt->search.watch,
+							  &err),
+					  &err);
+	}
+	stop_wait_until(end_ns);
+}
+
+/* Ends the hunt's round, unless it is worth waiting longer. */
+static void judge(struct locate *locate, struct hunt *hunt, bool is_last_look)
+{
+	struct host *host = &locate->cli->host;
+	struct search *search = &hunt->search;
+	struct stat_error err;
+	bool has_news;
+
+	if (!went_well(hunt, search_measure(host, search, &err), &err))
+		return;
+	has_news = search_has_news(search);
+	if (!has_news && hunt->is_expected && !is_last_look)
+		return;
+	hunt->is_waiting = false;
+	hunt->is_expected = has_news;
+	if (went_well(hunt, search_conclude(host, search, &err), &err))
+		hunt->is_on = has_news && narrowing_is_open(&search->roster.narrowing);
+}
+
+static bool any_waiting(const struct locate *locate)
+{
+	vec_for_each(hunt, &locate->hunts)
+		if (hunt->is_waiting)
+			return true;
+	return false;
+}
+
+/* Returns false if no link was left to look at. */
+static bool run_round(struct locate *locate, bool is_survey)
+{
+	struct stat_error err;
+	bool has_begun;
+
+	vec_for_each(hunt, &locate->hunts)
+		if (hunt->is_on && !stop_requested())
+			begin(locate, hunt, is_survey);
+	has_begun = any_waiting(locate);
+	for (int looks = 1; any_waiting(locate); looks++) {
+		watch(locate);
+		vec_for_each(hunt, &locate->hunts)
+			if (hunt->is_waiting)
+				judge(locate, hunt, looks == LOOKS_MAX || stop_requested());
+	}
+	vec_for_each(hunt, &locate->hunts)
+		went_well(hunt, search_release(&locate->cli->host, &hunt->search, &err), &err);
+	return has_begun;
+}
+
+static void report(struct locate *locate, const struct request *request)
+{
+	struct cli *cli = locate->cli;
+	peer_names names = { 0 };
+	struct stat_error err;
+	bool has_grown = false;
+
+	vec_for_each(hunt, &locate->hunts) {
+		has_grown |= report_search(cli, &hunt->search, &names);
+		cli_fail_all(cli, &hunt->failures);
+		search_free(&hunt->search);
+	}
+	if (stop_requested()) {
+		error_set(&err, EINTR, "interrupted");
+		cli_fail(cli, &err);
+	}
+	if (!has_grown && !cli->failed && cli->printer.format->is_for_people)
+		out_format(&cli->out,
+			   "%s grew in %g s. \"rdma statistic check\" also judges links, PCIe and "
+			   "pause.\n",
+			   request->counters.count ? "None of those counters"
+						   : "No QP's error counter",
+			   ns_to_seconds(locate->duration_ns));
+	vec_free(&names);
+}
 
 int cmd_locate(struct cli *cli, const struct request *request)
 {
-	struct stat_error err;
+	struct locate locate = { cli, request->duration_ns ? request->duration_ns
+							   : DEFAULT_DURATION_NS };
 
-	(void)request;
-	error_set(&err, ENOSYS, "\"locate\" is not implemented");
-	return cli_fail(cli, &err);
+	open_hunts(&locate, request);
+	if (locate.hunts.count) {
+		stop_catch();
+		/* Of several links, only those on which something grows get counters. */
+		for (bool is_survey = locate.hunts.count > 1; run_round(&locate, is_survey);)
+			is_survey = false;
+		stop_release();
+		report(&locate, request);
+	}
+	vec_free(&locate.hunts);
+	return EXIT_SUCCESS;
 }

@@ -58,7 +58,7 @@ rdmastat -j qp watch link mlx5_0 by peer interval 0.2 >/tmp/watch &
 watcher=$!
 await grep -q 2001:db8::8 /tmp/watch
 inject 0 179 packet_seq_err 5
-await grep -q '"packet_seq_err":5' /tmp/watch
+await grep -q '"packet_seq_err":5,' /tmp/watch
 lab_signal_holder HUP "$late"
 await grep -q 192.0.2.9 /tmp/watch
 pass 'a QP that connects later gets its peer'
@@ -77,7 +77,7 @@ inject 0 185 packet_seq_err 100
 kill -CONT $watcher
 await grep -q 192.0.2.22 /tmp/watch
 inject 0 185 packet_seq_err 3
-await grep -q '"packet_seq_err":3' /tmp/watch
+await grep -q '"packet_seq_err":3,' /tmp/watch
 kill -INT $watcher
 wait $watcher
 run cat /tmp/watch

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * One link's search for the QPs whose errors grow. In each round it gives groups of QPs counters,
+ * watches those, and takes them down again. The caller does the waiting.
+ */
+#ifndef SEARCH_H
+#define SEARCH_H
+
+#include "bind/bind.h"
+#include "bind/loan.h"
+#include "bind/roster.h"
+
+/* What one of the watched names did on the whole link. */
+struct name_account {
+	uint64_t grown;	      /* in all the time that was watched */
+	uint64_t first_total; /* in the first round, when every visible QP had a counter */
+	uint64_t unexplained; /* of that */
+	bool is_balanced;     /* those two are known */
+};
+
+struct search {
+	/* in, with the watch's own */
+	struct port_watch watch;
+	size_t max_counters; /* or 0 */
+	size_t sharers;	     /* the searches on this device, which share its counter ids */
+	/* out */
+	struct roster roster;
+	struct name_account *accounts; /* for each name */
+	int64_t watched_ns;
+	size_t not_ready;   /* QPs that had no counter in the first round, for not being in RTS */
+	bool is_automatic;  /* the port is in auto mode, so nothing was bound */
+	id_list strangers;  /* other people's counters that grew, and have several QPs */
+	size_t qps, groups; /* of this round */
+	/* private */
+	bool is_survey;
+	int64_t began_ns, measured_ns;
+	struct bind bind;
+	struct loan loan;
+	bool has_loan;
+};
+
+/* Gives -EOPNOTSUPP if the driver has no statistics. */
+int search_open(struct host *host, struct search *search, struct stat_error *err);
+/* A survey is a look that changes nothing, and is no round. */
+int search_begin(struct host *host, struct search *search, bool is_survey, struct stat_error *err);
+int search_measure(struct host *host, struct search *search, struct stat_error *err);
+/* Whether the errors that are being followed have shown since search_begin(). */
+bool search_has_news(const struct search *search);
+/* Draws the conclusions from the last search_measure(). */
+int search_conclude(struct host *host, struct search *search, struct stat_error *err);
+/* Must follow every search_begin(), whatever has failed. No signal stops it. */
+int search_release(struct host *host, struct search *search, struct stat_error *err);
+void search_free(struct search *search);
+
+#endif

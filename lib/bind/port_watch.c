@@ -1,0 +1,274 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bind/port_watch.h"
+
+#include <unistd.h>
+
+#include "kernel/ports.h"
+#include "kernel/sysfs.h"
+
+#define PORT_TRIES 3
+
+static bool has_globs(const struct port_watch *watch)
+{
+	return watch->globs && watch->globs->count;
+}
+
+static int read_port(struct host *host, const struct port_watch *watch, struct values *values,
+		     struct stat_error *err)
+{
+	const int device = has_globs(watch) ? sysfs_open(host, &watch->link) : -1;
+	const int ret = port_read(host, &watch->link, device, watch->globs, values);
+
+	if (device >= 0)
+		close(device);
+	return ret ? port_error(host, &watch->link, ret, err) : 0;
+}
+
+static bool is_wanted(const struct port_watch *watch, const char *name,
+		      const struct counter_info *info)
+{
+	if (info->kind != KIND_COUNTER)
+		return false;
+	if (has_globs(watch))
+		return globs_allow(watch->globs, name);
+	if (!info->name)
+		return counter_is_named_like_error(name);
+	return info->class >= CLASS_RETRY && !(info->flags & COUNTER_ROUTINE);
+}
+
+int port_watch_open(struct host *host, struct port_watch *watch, struct stat_error *err)
+{
+	struct values values = { 0 };
+	const int ret = read_port(host, watch, &values, err);
+
+	for (size_t i = 0; !ret && i < values_count(&values); i++) {
+		const struct watched_name name = { values.schema->name[i].text,
+						   schema_info(values.schema)[i] };
+
+		if (is_wanted(watch, name.name, name.info))
+			vec_push(&watch->names, name);
+	}
+	values_free(&values);
+	return ret;
+}
+
+/* Returns false if a value is missing or has fallen. */
+static bool difference(const struct values *was, const struct values *now, const char *name,
+		       uint64_t *delta)
+{
+	const size_t old = was->schema ? schema_find(was->schema, name) : 0;
+	const size_t i = now->schema ? schema_find(now->schema, name) : 0;
+	uint64_t mask;
+
+	*delta = 0;
+	if (old == values_count(was) || i == values_count(now) ||
+	    values_state(was, old) != VALUE_KNOWN || values_state(now, i) != VALUE_KNOWN)
+		return false;
+	mask = schema_info(now->schema)[i]->bits == 32 ? UINT32_MAX : UINT64_MAX;
+	if (((now->value[i] - was->value[old]) & mask) > mask / 2)
+		return false;
+	*delta = (now->value[i] - was->value[old]) & mask;
+	return true;
+}
+
+/* Unless the counter was asked for by name, the work that a closing QP cancels is no error. */
+static bool growth(const struct port_watch *watch, const struct values *was,
+		   const struct values *now, const char *name, uint64_t *delta)
+{
+	uint64_t flushed = 0;
+	size_t flushes;
+
+	if (!difference(was, now, name, delta))
+		return false;
+	flushes = schema_find_flushes(now->schema, schema_find(now->schema, name));
+	if (!has_globs(watch) && flushes < now->schema->count)
+		difference(was, now, now->schema->name[flushes].text, &flushed);
+	*delta -= flushed < *delta ? flushed : *delta;
+	return true;
+}
+
+static bool has_fallen(const struct values *was, const struct values *now)
+{
+	uint64_t delta;
+
+	for (size_t i = 0; i < values_count(now); i++)
+		if (was->schema == now->schema && now->value[i] != was->value[i] &&
+		    !difference(was, now, now->schema->name[i].text, &delta))
+			return true;
+	return false;
+}
+
+static size_t count_common(const id_list *a, const id_list *b)
+{
+	size_t common = 0;
+
+	vec_for_each(id, a)
+		common += id_list_has(b, *id);
+	return common;
+}
+
+static void remember(struct watched_counter *watched, const struct qp_counter *now)
+{
+	qp_counter_free(&watched->last);
+	watched->last = *now;
+	watched->last.values.value =
+		xmemdup(now->values.value, values_count(&now->values) * sizeof(uint64_t));
+	vec_copy(&watched->last.lqpns, &now->lqpns);
+	vec_for_each(lqpn, &now->lqpns)
+		vec_push(&watched->lqpns, *lqpn);
+	vec_unique(&watched->lqpns, id_compare);
+}
+
+/* Ids are reused, so a counter is the same only while it keeps a QP. */
+static void follow_counter(const struct port_watch *watch, struct watched_counter *watched,
+			   const struct qp_counter *now)
+{
+	const size_t common = now ? count_common(&now->lqpns, &watched->last.lqpns) : 0;
+	const bool is_sum = common && sums_present_qps(now);
+	const bool fell = common && has_fallen(&watched->last.values, &now->values);
+	bool has_same_qps;
+
+	watched->has_ended = !common || (fell && !is_sum);
+	if (watched->has_ended)
+		return;
+	has_same_qps = common == now->lqpns.count && common == watched->last.lqpns.count;
+	/* A sum whose query fails reads 0, and then returns to where it was. */
+	if (fell && has_same_qps)
+		return;
+	/* A sum gains a QP's whole past when it joins, and may show that only at the next reading.
+	 */
+	for (size_t i = 0;
+	     (!is_sum || (has_same_qps && watched->is_steady)) && i < watch->names.count; i++) {
+		uint64_t delta;
+
+		growth(watch, &watched->last.values, &now->values, watch->names.at[i].name, &delta);
+		watched->delta[i] += delta;
+	}
+	watched->is_steady = common == now->lqpns.count;
+	remember(watched, now);
+}
+
+static void follow_counters(struct port_watch *watch, const counter_list *counters)
+{
+	id_list known = { 0 };
+
+	vec_for_each(watched, &watch->counters) {
+		if (!watched->has_ended)
+			follow_counter(watch, watched, counters_find(counters, watched->last.id));
+		if (!watched->has_ended)
+			vec_push(&known, watched->last.id);
+	}
+	vec_sort(&known, id_compare);
+	vec_for_each(counter, counters) {
+		struct watched_counter fresh = { .is_own = id_list_has(&watch->own, counter->id) };
+
+		if (!counter->lqpns.count || id_list_has(&known, counter->id))
+			continue;
+		fresh.is_steady = fresh.is_own;
+		fresh.delta = xcalloc(watch->names.count, sizeof(*fresh.delta));
+		remember(&fresh, counter);
+		vec_push(&watch->counters, fresh);
+	}
+	/* From now on, one of those ids on a new counter is somebody else's. */
+	watch->own.count = 0;
+	watch->cost = counters_cost(counters);
+	vec_free(&known);
+}
+
+static int poll_counters(struct host *host, struct port_watch *watch, counter_list *counters,
+			 struct stat_error *err)
+{
+	const int ret = counters_read_with_empty(host, &watch->link, counters, err);
+
+	if (!ret)
+		follow_counters(watch, counters);
+	return ret;
+}
+
+int port_watch_poll(struct host *host, struct port_watch *watch, struct stat_error *err)
+{
+	counter_list counters = { 0 };
+	const int ret = poll_counters(host, watch, &counters, err);
+
+	counters_free(&counters);
+	return ret;
+}
+
+/*
+ * A total that is read while a QP counter ends can be wrong by that whole counter, and one that
+ * includes sums of QPs is no count of events. Either way it gives no values.
+ */
+static int read_between_polls(struct host *host, struct port_watch *watch, struct values *values,
+			      struct stat_error *err)
+{
+	bool lasted = false, has_sums = false;
+	int ret = 0;
+
+	for (int tries = 0; !ret && !lasted && !has_sums && tries < PORT_TRIES; tries++) {
+		counter_list before = { 0 }, after = { 0 };
+
+		ret = poll_counters(host, watch, &before, err);
+		vec_for_each(counter, &before)
+			has_sums |= counter->values.schema && sums_present_qps(counter);
+		if (!ret && !has_sums)
+			ret = read_port(host, watch, values, err);
+		if (!ret && !has_sums)
+			ret = poll_counters(host, watch, &after, err);
+		lasted = !ret && !has_sums && counters_lasted(&before, &after, &watch->empty);
+		if (!lasted)
+			values_free(values);
+		counters_free(&before);
+		counters_free(&after);
+	}
+	return ret;
+}
+
+static void forget_round(struct port_watch *watch)
+{
+	vec_for_each(watched, &watch->counters) {
+		qp_counter_free(&watched->last);
+		vec_free(&watched->lqpns);
+		free(watched->delta);
+	}
+	vec_for_each(name, &watch->names)
+		name->is_known = false;
+	vec_free(&watch->counters);
+	vec_free(&watch->own);
+	values_free(&watch->first);
+}
+
+int port_watch_begin(struct host *host, struct port_watch *watch, const id_list *own,
+		     struct stat_error *err)
+{
+	forget_round(watch);
+	vec_for_each(id, own)
+		vec_push(&watch->own, *id);
+	return read_between_polls(host, watch, &watch->first, err);
+}
+
+int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_error *err)
+{
+	struct values now = { 0 };
+	const int ret = read_between_polls(host, watch, &now, err);
+
+	vec_for_each(name, &watch->names)
+		name->is_known = growth(watch, &watch->first, &now, name->name, &name->delta);
+	values_free(&now);
+	return ret;
+}
+
+uint64_t port_watch_explained(const struct port_watch *watch, size_t name)
+{
+	uint64_t sum = 0;
+
+	vec_for_each(watched, &watch->counters)
+		sum += watched->delta[name];
+	return sum;
+}
+
+void port_watch_free(struct port_watch *watch)
+{
+	forget_round(watch);
+	vec_free(&watch->names);
+	vec_free(&watch->empty);
+}

@@ -1,0 +1,384 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bind/search.h"
+
+#include "base/stop.h"
+#include "kernel/change_lock.h"
+#include "kernel/modes.h"
+
+/* About as many ids as mlx5's drivers leave of their 256. */
+#define DEVICE_COUNTERS 250
+/* Left to "qp follow", for the jobs that start meanwhile. */
+#define FOLLOWER_SPARE 16
+/* The most that "qp follow" moves at once, and well within what the kernel can report. */
+#define GROUP_QPS_MAX 2000
+
+#define LOCK_RETRY_NS (10 * NS_PER_MS)
+#define LOCK_WAIT_NS (60 * NS_PER_S)
+/* Taking counters down does not wait long for another command, since it harms none. */
+#define RELEASE_WAIT_NS (5 * NS_PER_S)
+
+static const struct qp_filter any_qp;
+
+/* The caller closes the lock, also if it was not had. */
+static bool take_lock(const struct search *search, struct change_lock *lock, int64_t wait_ns,
+		      bool heed_stop)
+{
+	const int64_t deadline_ns = monotonic_ns() + wait_ns;
+	struct link link = search->watch.link;
+
+	*lock = change_lock_open();
+	while (change_lock_try(lock, &(link_list){ &link, 1, 1 })) {
+		if (monotonic_ns() >= deadline_ns || (heed_stop && stop_requested()))
+			return false;
+		stop_poll(NULL, 0, monotonic_ns() + LOCK_RETRY_NS, heed_stop);
+	}
+	return true;
+}
+
+int search_open(struct host *host, struct search *search, struct stat_error *err)
+{
+	const int ret = port_watch_open(host, &search->watch, err);
+
+	search->accounts = xcalloc(search->watch.names.count, sizeof(*search->accounts));
+	return ret;
+}
+
+static int unbind_own(struct host *host, struct search *search, struct stat_error *err)
+{
+	const struct link *link = &search->watch.link;
+	id_list stuck = { 0 };
+	int ret = 0;
+
+	vec_for_each(binding, &search->bind.bindings) {
+		int *errors = bindings_send(host, link, binding->cntn, binding->bound.at,
+					    binding->bound.count, request_unbind);
+
+		/* ENOENT and EINVAL mean that the QP is gone, or is no longer on that counter. */
+		for (size_t i = 0; i < binding->bound.count; i++)
+			if (errors[i] && errors[i] != -ENOENT && errors[i] != -EINVAL)
+				vec_push(&stuck, binding->bound.at[i]);
+		free(errors);
+	}
+	bind_free(&search->bind);
+	vec_sort(&stuck, id_compare);
+	if (stuck.count) {
+		error_set(err, EIO, "cannot unbind QP %s of " LINK_FMT " again",
+			  phrase_of_ids(&stuck).text, LINK_ARG(link));
+		ret = error_hint(err, "try \"rdma statistic qp unbind link " LINK_FMT " lqpn %s\"",
+				 LINK_ARG(link), phrase_of_ids(&stuck).text);
+	}
+	vec_free(&stuck);
+	return ret;
+}
+
+static id_list lqpns_of(const struct search *search, const id_list *group)
+{
+	id_list lqpns = { 0 };
+
+	vec_for_each(place, group)
+		vec_push(&lqpns, search->roster.narrowing.candidates.at[*place].qp.lqpn);
+	vec_sort(&lqpns, id_compare);
+	return lqpns;
+}
+
+/* Adds the new counters' ids to `own`, also if it then runs out of ids. */
+static int bind_groups(struct host *host, struct search *search, const group_list *groups,
+		       id_list *own, struct stat_error *err)
+{
+	struct link link = search->watch.link;
+	int ret = 0;
+
+	link.named = true; /* so that a driver which cannot bind is an error */
+	search->bind = (struct bind){ .filter = &any_qp, .cntn = CNTN_NEW };
+	search->groups = groups->count;
+	search->qps = 0;
+	for (size_t i = 0; !ret && i < groups->count; i++) {
+		const uint64_t kept =
+			search->roster.narrowing.candidates.at[groups->at[i].at[0]].kept;
+		id_list lqpns = lqpns_of(search, &groups->at[i]);
+		uint32_t cntn;
+
+		search->qps += lqpns.count;
+		if (!kept) {
+			vec_push(&search->bind.bindings, (struct binding){ .link = link,
+									   .cntn = CNTN_NEW,
+									   .wanted = lqpns });
+			continue;
+		}
+		ret = stop_requested() ? error_set(err, EINTR, "interrupted")
+				       : loan_split(&search->loan, kept, &lqpns, &cntn, err);
+		if (!ret)
+			vec_push(own, cntn);
+		if (ret == -ENOENT)
+			ret = 0;
+		vec_free(&lqpns);
+	}
+	if (!ret)
+		ret = bind_apply(host, &search->bind, err);
+	vec_for_each(binding, &search->bind.bindings)
+		if (binding->cntn != CNTN_NEW)
+			vec_push(own, binding->cntn);
+	vec_sort(own, id_compare);
+	return ret;
+}
+
+static int count_free_ids(struct host *host, const struct search *search, size_t *count,
+			  struct stat_error *err)
+{
+	counter_list counters = { 0 };
+	const int ret = counters_read_device(host, &search->watch.link, &counters, err);
+	size_t ids = DEVICE_COUNTERS;
+
+	/* Where ids have more than 8 bits, the others' counters are not in the way. */
+	if (counters.count && vec_last(&counters)->id <= CNTN_8_BITS)
+		ids -= counters.count < ids ? counters.count : ids;
+	if (search->loan.lenders.count)
+		ids -= ids / 2 < FOLLOWER_SPARE ? ids / 2 : FOLLOWER_SPARE;
+	ids /= search->sharers;
+	*count = search->max_counters && search->max_counters < ids ? search->max_counters : ids;
+	counters_free(&counters);
+	return ret;
+}
+
+/* The kernel does not tell how many ids are free, so a plan that runs out is made again. */
+static int plan_and_bind(struct host *host, struct search *search, id_list *own,
+			 struct stat_error *err)
+{
+	struct counter_limits limits = { 0, COUNTER_QPS_SAFE, GROUP_QPS_MAX };
+	int ret = count_free_ids(host, search, &limits.counters, err);
+
+	while (!ret) {
+		group_list groups = { 0 };
+
+		if (!narrowing_plan(&search->roster.narrowing, &limits, &groups)) {
+			error_set(err, ENOSPC, "%zu counter%s cannot hold the QPs of " LINK_FMT,
+				  limits.counters, plural(limits.counters),
+				  LINK_ARG(&search->watch.link));
+			return error_hint(err,
+					  limits.counters && limits.counters == search->max_counters
+						  ? "raise \"max-counters\""
+						  : "\"rdma statistic qp show\" lists the counters "
+						    "that use up the device's ids");
+		}
+		ret = bind_groups(host, search, &groups, own, err);
+		groups_free(&groups);
+		if (ret != -ENOSPC || own->count >= limits.counters)
+			break;
+		limits.counters = own->count;
+		own->count = 0;
+		ret = unbind_own(host, search, err);
+		if (!ret)
+			ret = loan_return(&search->loan, err);
+	}
+	return ret;
+}
+
+static void count_not_ready(struct search *search)
+{
+	search->not_ready = 0;
+	vec_for_each(candidate, &search->roster.narrowing.candidates)
+		search->not_ready += !candidate->is_gone && candidate->qp.state != QP_STATE_RTS &&
+				     !candidate->kept;
+}
+
+/* Needs the lock. The follower binds what is its own first, so what is then unbound is free. */
+static int set_up(struct host *host, struct search *search, id_list *own, struct stat_error *err)
+{
+	const struct link *link = &search->watch.link;
+	counter_list counters = { 0 };
+	struct qp_mode mode;
+	int ret = mode_read(host, link, &mode, err);
+
+	search->is_automatic = !ret && mode.mode == RDMA_COUNTER_MODE_AUTO;
+	if (!ret)
+		ret = loan_open(&search->loan, link, err);
+	search->has_loan = !ret;
+	if (!ret)
+		ret = counters_read(host, link, &counters, err);
+	if (!ret)
+		ret = counters_oversized_error(link, &counters, err);
+	if (!ret) {
+		roster_place(&search->roster, &counters, !search->is_automatic,
+			     search->loan.lenders.count);
+		if (!search->roster.narrowing.rounds)
+			count_not_ready(search);
+		ret = plan_and_bind(host, search, own, err);
+	}
+	counters_free(&counters);
+	return ret;
+}
+
+int search_begin(struct host *host, struct search *search, bool is_survey, struct stat_error *err)
+{
+	struct change_lock lock;
+	id_list own = { 0 };
+	int ret = 0;
+
+	search->is_survey = is_survey;
+	if (!is_survey && !search->roster.narrowing.rounds)
+		ret = roster_list(host, &search->watch.link, &search->roster, err);
+	if (!is_survey && !ret) {
+		if (take_lock(search, &lock, LOCK_WAIT_NS, true))
+			ret = set_up(host, search, &own, err);
+		else
+			ret = error_set(err, stop_requested() ? EINTR : EBUSY,
+					"another rdmastat has been changing %s for a minute",
+					search->watch.link.name);
+		change_lock_close(&lock);
+	}
+	if (!ret)
+		ret = port_watch_begin(host, &search->watch, &own, err);
+	search->began_ns = monotonic_ns();
+	vec_free(&own);
+	return ret;
+}
+
+int search_measure(struct host *host, struct search *search, struct stat_error *err)
+{
+	const int ret = port_watch_measure(host, &search->watch, err);
+
+	search->measured_ns = monotonic_ns();
+	return ret;
+}
+
+static uint64_t total_of(const struct port_watch *watch, size_t name)
+{
+	const uint64_t explained = port_watch_explained(watch, name);
+
+	return watch->names.at[name].is_known && watch->names.at[name].delta > explained
+		       ? watch->names.at[name].delta
+		       : explained;
+}
+
+static bool is_port_only(const struct port_watch *watch, size_t name)
+{
+	return watch->names.at[name].info->flags & COUNTER_PORT_ONLY;
+}
+
+static bool has_grown(const struct port_watch *watch, const struct watched_counter *watched)
+{
+	for (size_t i = 0; i < watch->names.count; i++)
+		if (watched->delta[i])
+			return true;
+	return false;
+}
+
+/* A survey cannot clear a link whose totals are unknown. */
+bool search_has_news(const struct search *search)
+{
+	const struct port_watch *watch = &search->watch;
+
+	for (size_t i = 0; !search->roster.narrowing.rounds && i < watch->names.count; i++)
+		if (!is_port_only(watch, i) &&
+		    (total_of(watch, i) || (search->is_survey && !watch->names.at[i].is_known)))
+			return true;
+	vec_for_each(watched, &watch->counters)
+		if (watched->is_own && has_grown(watch, watched))
+			return true;
+	return false;
+}
+
+static void balance(struct search *search)
+{
+	const struct port_watch *watch = &search->watch;
+
+	search->watched_ns += search->measured_ns - search->began_ns;
+	for (size_t i = 0; i < watch->names.count; i++) {
+		struct name_account *account = &search->accounts[i];
+
+		account->grown += total_of(watch, i);
+		if (is_port_only(watch, i)) {
+			account->is_balanced = true;
+			account->first_total = account->unexplained = account->grown;
+		} else if (!search->is_survey && !search->roster.narrowing.rounds) {
+			account->is_balanced = watch->names.at[i].is_known;
+			account->first_total = total_of(watch, i);
+			account->unexplained =
+				account->first_total - port_watch_explained(watch, i);
+		}
+	}
+}
+
+static int note_leads(struct host *host, struct search *search,
+		      const struct watched_counter *watched, const struct qp_table *kept,
+		      struct stat_error *err)
+{
+	struct lead lead = { .is_loose = !watched->is_own };
+	const int ret = roster_accuse(host, &search->watch.link, &search->roster, watched, kept,
+				      &lead.qps, err);
+
+	for (; !ret && lead.name < search->watch.names.count; lead.name++) {
+		lead.delta = watched->delta[lead.name];
+		lead.total = total_of(&search->watch, lead.name);
+		if (lead.delta)
+			narrowing_note(&search->roster.narrowing, &lead);
+	}
+	vec_free(&lead.qps);
+	return ret;
+}
+
+/* The QPs of this round's own counters will be free again, or back on those that they came from. */
+static void place_as_released(struct search *search, counter_list *counters)
+{
+	vec_for_each(binding, &search->bind.bindings)
+		vec_for_each(counter, counters)
+			if (counter->id == binding->cntn && !counter->kept)
+				counter->lqpns.count = 0;
+	roster_place(&search->roster, counters, !search->is_automatic, search->loan.lenders.count);
+}
+
+int search_conclude(struct host *host, struct search *search, struct stat_error *err)
+{
+	const struct port_watch *watch = &search->watch;
+	counter_list counters = { 0 };
+	struct qp_table kept = { 0 };
+	int ret = counters_read_with_owners(host, &watch->link, &(range_list){ 0 }, &counters,
+					    &kept, err);
+
+	procs_forget(&host->procs);
+	balance(search);
+	vec_for_each(watched, &watch->counters) {
+		const struct qp_counter *now = counters_find(&counters, watched->last.id);
+
+		if (ret || !has_grown(watch, watched))
+			continue;
+		ret = note_leads(host, search, watched, &kept, err);
+		if (!watched->is_own && !watched->has_ended && now && !now->kept &&
+		    now->lqpns.count > 1)
+			vec_push(&search->strangers, now->id);
+	}
+	vec_unique(&search->strangers, id_compare);
+	place_as_released(search, &counters);
+	search->roster.narrowing.rounds += !search->is_survey;
+	counters_free(&counters);
+	qp_table_free(&kept);
+	return ret;
+}
+
+int search_release(struct host *host, struct search *search, struct stat_error *err)
+{
+	struct change_lock lock;
+	struct stat_error ignored;
+	bool is_locked;
+	int ret;
+
+	if (!search->has_loan)
+		return 0;
+	is_locked = take_lock(search, &lock, RELEASE_WAIT_NS, false);
+	ret = unbind_own(host, search, err);
+	/* What is not returned here, the follower takes back by itself. */
+	if (is_locked)
+		loan_return(&search->loan, &ignored);
+	change_lock_close(&lock);
+	loan_close(&search->loan);
+	search->has_loan = false;
+	return ret;
+}
+
+void search_free(struct search *search)
+{
+	port_watch_free(&search->watch);
+	roster_free(&search->roster);
+	vec_free(&search->strangers);
+	free(search->accounts);
+}

@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "cmd/locate_report.h"
+
+#include <bsd/string.h>
+#include <stdio.h>
+
+#include "kernel/peers.h"
+#include "output/culprits.h"
+
+/* A group has the owner, the job and the peer that all its QPs have. */
+static struct culprit culprit_of(const struct roster *roster, const struct lead *lead)
+{
+	const struct candidate *first = &roster->narrowing.candidates.at[lead->qps.at[0]];
+	struct culprit culprit = { .owner = first->owner,
+				   .workload = roster->workloads.at[first->workload],
+				   .peer = first->peer,
+				   .delta = lead->delta,
+				   .total = lead->total };
+
+	vec_for_each(place, &lead->qps) {
+		const struct candidate *each = &roster->narrowing.candidates.at[*place];
+
+		if (each->qp.lqpn)
+			vec_push(&culprit.lqpns, each->qp.lqpn);
+		if (each->owner.kind == OWNER_PROCESS)
+			vec_push(&culprit.pids, each->owner.pid);
+		if (owner_compare(&each->owner, &first->owner) != 0) {
+			culprit.owner = (struct owner){ .kind = OWNER_SHARED };
+			culprit.workload = workload_common(&culprit.workload,
+							   &roster->workloads.at[each->workload]);
+		}
+		if (peer_compare(&each->peer, &first->peer) != 0)
+			culprit.peer = (struct peer){ "" };
+		culprit.has_peer |= !each->qp.lqpn || qp_is_connected(&each->qp);
+	}
+	vec_unique(&culprit.lqpns, id_compare);
+	vec_unique(&culprit.pids, id_compare);
+	if (culprit.owner.kind != OWNER_SHARED)
+		culprit.pids.count = 0;
+	return culprit;
+}
+
+static struct phrase why_unexplained(const struct search *search, size_t name)
+{
+	const struct name_account *account = &search->accounts[name];
+	struct phrase why = { "" };
+	char not_ready[64] = "";
+
+	if (search->watch.names.at[name].info->flags & COUNTER_PORT_ONLY)
+		return (struct phrase){ "The NIC counts this only for the whole port." };
+	if (!search->roster.narrowing.rounds)
+		return (struct phrase){ "The search ended before every QP had a counter." };
+	if (!account->is_balanced)
+		return (struct phrase){
+			"The port's total is unknown, so the shares are of what the "
+			"visible QPs counted."
+		};
+	if (!account->first_total)
+		return (struct phrase){ "It did not grow while every QP had a counter. A longer "
+					"duration catches rarer errors." };
+	if (!account->unexplained)
+		return why;
+	if (search->is_automatic)
+		strlcpy(not_ready, "those that auto mode has not bound, ", sizeof(not_ready));
+	else if (search->not_ready)
+		snprintf(not_ready, sizeof(not_ready), "%zu that %s not in RTS, ",
+			 search->not_ready, search->not_ready == 1 ? "is" : "are");
+	snprintf(why.text, sizeof(why.text),
+		 "These QPs had no counter: %sany that came or went meanwhile, and any that the "
+		 "kernel does not track (DEVX, as UCX makes them, DCT and RSS).",
+		 not_ready);
+	return why;
+}
+
+static void report_name(struct cli *cli, const struct search *search, size_t name,
+			peer_names *names)
+{
+	const struct name_account *account = &search->accounts[name];
+	struct blame blame = {
+		.link = &search->watch.link,
+		.counter = search->watch.names.at[name].name,
+		.info = search->watch.names.at[name].info,
+		.rate = (double)account->grown / ns_to_seconds(search->watched_ns),
+		.with_names = cli_option(cli, OPT_RESOLVE),
+		.is_balanced = account->is_balanced && account->first_total,
+		.unexplained = account->unexplained,
+		.total = account->first_total,
+		.why = why_unexplained(search, name),
+	};
+
+	vec_for_each(lead, &search->roster.narrowing.leads)
+		if (lead->name == name)
+			vec_push(&blame.culprits, culprit_of(&search->roster, lead));
+	vec_for_each(culprit, &blame.culprits) {
+		const char *host = blame.with_names ? peer_name(names, &culprit->peer) : NULL;
+
+		strlcpy(culprit->peer_name, host ? host : "", sizeof(culprit->peer_name));
+	}
+	print_blame(&cli->printer, &blame);
+	blame_free(&blame);
+}
+
+static void report_obstacle(struct cli *cli, const struct search *search, bool has_unexplained)
+{
+	const struct link *link = &search->watch.link;
+	const struct phrase ids = phrase_of_ids(&search->strangers);
+	struct stat_error err;
+
+	if (search->is_automatic && (search->strangers.count || has_unexplained)) {
+		error_set(&err, EBUSY,
+			  "stopped: " LINK_FMT " is in auto mode, where no QP can be bound",
+			  LINK_ARG(link));
+		error_hint(&err,
+			   "to go on, run \"rdma statistic qp set link " LINK_FMT
+			   " auto off\" and \"rdma statistic qp unbind link " LINK_FMT
+			   " all\"; \"qp follow\" counts every job and lets locate work",
+			   LINK_ARG(link), LINK_ARG(link));
+	} else if (search->strangers.count) {
+		error_set(&err, EBUSY,
+			  "stopped at counter%s %s of " LINK_FMT
+			  ", which someone else has bound: splitting would take from their counts",
+			  plural(search->strangers.count), ids.text, LINK_ARG(link));
+		error_hint(&err,
+			   "if nobody needs those, run \"rdma statistic qp unbind link " LINK_FMT
+			   " cntn %s\", and locate again",
+			   LINK_ARG(link), ids.text);
+	} else {
+		return;
+	}
+	cli_fail(cli, &err);
+}
+
+/* A name that grew unseen would otherwise pass for quiet. */
+static void report_unknown(struct cli *cli, const struct search *search)
+{
+	const struct link *link = &search->watch.link;
+
+	for (size_t i = 0; search->roster.narrowing.rounds && i < search->watch.names.count; i++) {
+		if (search->accounts[i].is_balanced)
+			continue;
+		cli_note(cli,
+			 "note: the totals of " LINK_FMT
+			 " are unknown, so only its visible QPs were watched",
+			 LINK_ARG(link));
+		return;
+	}
+}
+
+bool report_search(struct cli *cli, struct search *search, peer_names *names)
+{
+	bool has_grown = false, has_unexplained = false;
+
+	vec_sort(&search->roster.narrowing.leads, lead_compare);
+	for (size_t i = 0; i < search->watch.names.count; i++) {
+		if (!search->accounts[i].grown)
+			continue;
+		report_name(cli, search, i, names);
+		has_grown = true;
+		has_unexplained |= search->accounts[i].unexplained &&
+				   !(search->watch.names.at[i].info->flags & COUNTER_PORT_ONLY);
+	}
+	if (!has_grown)
+		report_unknown(cli, search);
+	report_obstacle(cli, search, has_unexplained);
+	return has_grown;
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/culprits.h"
+
+#include <inttypes.h>
+
+#include "output/advice.h"
+
+#define LINES_MAX 10
+#define INDENT 2
+
+static double share_of(uint64_t delta, uint64_t total)
+{
+	return total ? (double)delta / (double)total : 0;
+}
+
+/* Only none is 0% and only all is 100%. */
+static void out_share(struct out *out, uint64_t delta, uint64_t total)
+{
+	const double percent = 100 * share_of(delta, total);
+
+	if (delta && percent < 1)
+		out_format(out, "%*s <1%% ", INDENT, "");
+	else
+		out_format(out, "%*s%3.0f%% ", INDENT, "",
+			   delta < total && percent > 99 ? 99 : percent);
+}
+
+static void print_identity(struct printer *printer, const struct blame *blame,
+			   const struct culprit *culprit)
+{
+	const struct format *format = printer->format;
+	const char *peer = culprit->peer.text[0] ? culprit->peer.text : "unknown";
+
+	format->owners(printer, &culprit->owner, &culprit->pids);
+	print_workload(printer, &culprit->workload);
+	format->string(printer, "peer", culprit->has_peer ? peer : NULL);
+	if (blame->with_names)
+		format->string(printer, "peer_name",
+			       culprit->peer_name[0] ? culprit->peer_name : NULL);
+}
+
+static void print_line(struct printer *printer, const struct blame *blame,
+		       const struct culprit *culprit)
+{
+	struct out *out = printer->out;
+
+	out_share(out, culprit->delta, culprit->total);
+	print_identity(printer, blame, culprit);
+	if (culprit->lqpns.count > 1)
+		out_string(out, "among ");
+	out_format(out, "lqpn %s (%" PRIu64 " of %" PRIu64 ")\n",
+		   culprit->lqpns.count ? phrase_of_ids(&culprit->lqpns).text : "unknown",
+		   culprit->delta, culprit->total);
+}
+
+static void print_text(struct printer *printer, const struct blame *blame)
+{
+	struct out *out = printer->out;
+
+	out_link(out, blame->link);
+	out_string(out, ": ");
+	out_text(out, blame->counter);
+	out_format(out, " (%s)\n", rate_phrase(blame->info, blame->rate).text);
+	for (size_t i = 0; i < blame->culprits.count && i < LINES_MAX; i++)
+		print_line(printer, blame, &blame->culprits.at[i]);
+	if (blame->culprits.count > LINES_MAX)
+		out_format(out, "%*s     and %zu more, which -j lists\n", INDENT, "",
+			   blame->culprits.count - LINES_MAX);
+	if (blame->is_balanced)
+		out_share(out, blame->unexplained, blame->total);
+	else
+		out_format(out, "%*s  ?%% ", INDENT, "");
+	out_string(out, "no visible QP");
+	if (blame->is_balanced && blame->unexplained)
+		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", blame->unexplained, blame->total);
+	out_char(out, '\n');
+	out_paragraph(out, INDENT, "Note:", blame->why.text[0] ? blame->why.text : NULL);
+	out_explanation(out, INDENT, blame->info->meaning, blame->info->cause, blame->info->next);
+}
+
+static void print_object(struct printer *printer, const struct blame *blame,
+			 const struct culprit *culprit, bool is_rest)
+{
+	struct json *json = &printer->json;
+
+	printer->format->open(printer, blame->link, blame->link->port, true);
+	json_ids(json, "lqpn", &culprit->lqpns);
+	print_identity(printer, blame, culprit);
+	json_string(json, "counter", blame->counter);
+	if (is_rest && !blame->is_balanced) {
+		json_null(json, "delta");
+		json_null(json, "total");
+		json_null(json, "share");
+	} else {
+		json_u64(json, "delta", culprit->delta);
+		json_u64(json, "total", culprit->total);
+		json_decimal(json, "share", share_of(culprit->delta, culprit->total), 4);
+	}
+	json_bool(json, "unexplained", is_rest);
+	json_string(json, "note", is_rest ? blame->why.text : NULL);
+	json_string(json, "cause", blame->info->cause);
+	json_string(json, "next", blame->info->next);
+	printer->format->close(printer);
+}
+
+void print_blame(struct printer *printer, const struct blame *blame)
+{
+	const struct culprit rest = { .owner.kind = OWNER_UNKNOWN,
+				      .delta = blame->unexplained,
+				      .total = blame->total };
+
+	if (printer->format->is_for_people) {
+		print_text(printer, blame);
+		return;
+	}
+	vec_for_each(culprit, &blame->culprits)
+		print_object(printer, blame, culprit, false);
+	if (blame->unexplained || !blame->is_balanced)
+		print_object(printer, blame, &rest, true);
+}
+
+void blame_free(struct blame *blame)
+{
+	vec_for_each(culprit, &blame->culprits) {
+		vec_free(&culprit->lqpns);
+		vec_free(&culprit->pids);
+	}
+	vec_free(&blame->culprits);
+}

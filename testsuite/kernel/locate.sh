@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+# shellcheck shell=bash disable=SC2154 # the variables of tap.sh
+# What the tests of locate share.
+
+# in_job ID COMMAND...: runs it in the cgroup of that Slurm job, and leaves its output in $out.
+in_job() {
+	local cgroup=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_$1
+	mkdir -p "$cgroup"
+	out=$(echo $BASHPID >"$cgroup/cgroup.procs" && "${@:2}")
+}
+
+# trouble DEV 'QPN NAME AMOUNT'...: those events, again and again until "calm" or the next trouble.
+# /tmp/beats then has the number of times.
+trouble() {
+	calm
+	(
+		beats=0
+		while [ -s /tmp/go ] || ((!beats)); do
+			for event in "${@:2}"; do
+				# shellcheck disable=SC2086
+				inject "$1" $event
+			done
+			((beats++)) || echo on >/tmp/go
+			lab_sleep 0.05
+		done
+		echo $beats >/tmp/beats
+	) &
+	troublemaker=$!
+	await test -s /tmp/go
+}
+
+calm() {
+	: >/tmp/go
+	[ -z "${troublemaker:-}" ] || wait "$troublemaker"
+	troublemaker=''
+}
+
+# as_found NAME WANTED: all QP counters, read back through iproute2, as CNTN=LQPN,...
+as_found() {
+	local line found=''
+	while read -r line; do
+		[[ $line =~ cntn\ ([0-9]+) ]] && found+=" ${BASH_REMATCH[1]}"
+		[[ $line =~ LQPN:\ \<(.*)\> ]] && found+="=${BASH_REMATCH[1]}"
+	done < <(/usr/bin/rdma statistic qp show)
+	is "$1" "${found# }" "$2"
+}
+
+has_counters() { [[ $(/usr/bin/rdma statistic qp show) == *LQPN* ]]; }
+
+# The process in $locate sleeps, which it does only between its readings.
+is_asleep() { [[ $(<"/proc/$locate/wchan") == *poll* ]]; }
+
+# is_watching QPN [DEV]: the QP is bound, and the round has begun.
+is_watching() {
+	[[ $(/usr/bin/rdma statistic qp show link "${2:-mlx5_0}") == *[\<,]$1[,\>]* ]] && is_asleep
+}
+
+has_read() { (($(</sys/module/labhca/parameters/fw_queries) > 0)) && is_asleep; }
+
+# Returns when locate has read its counters afresh.
+await_polls() {
+	for _ in 1 2; do
+		tally fw_queries
+		await has_read
+	done
+}
