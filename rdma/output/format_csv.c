@@ -44,7 +44,7 @@ static const struct columns tables[] = {
 	[TABLE_WATCHED_GROUPS] = { { "time", "interval", "ifname", "port", GROUP, "pids", "cntn",
 		"uncounted_qps", "shared_qps", "ended", "age", "span" }, FIGURES },
 	[TABLE_RUN] = { { "time", "interval", "ifname", "port", "presence", CONDITION, "span" },
-		FIGURES },
+		FIGURES, { "own_delta", "own_rate", "own_status" } },
 };
 /* clang-format on */
 
@@ -55,6 +55,7 @@ struct csv {
 	size_t leading, count; /* how many labels come before the other columns, and in all */
 	struct out cells[CELLS_MAX + 1]; /* the last takes the fields that have no column */
 	VEC(const struct values *) values;
+	const struct own_share *own; /* of the link, in "run" */
 	bool has_unknown;
 };
 
@@ -193,11 +194,29 @@ static void open_link(struct printer *printer, const struct link *link, uint32_t
 	print_netns(printer, link);
 }
 
+/* These differ from line to line. */
+static void put_own(const struct printer *printer, const struct key *key)
+{
+	const struct own_share *share = printer->csv->own;
+	const struct tally *tally = own_share_tally(share, key ? key->name : NULL);
+	struct out *delta = cell(printer, "own_delta"), *rate = cell(printer, "own_rate");
+	struct out *status = cell(printer, "own_status");
+
+	delta->used = rate->used = status->used = 0;
+	if (!tally || !tally->has_delta)
+		return;
+	out_u64(delta, tally->delta);
+	out_decimal(rate, tally->rate, RATE_DECIMALS);
+	out_string(status, share->is_incomplete ? "incomplete" : "ok");
+}
+
 /* The labels, and the counter's name if there is one. */
 static void begin_line(const struct printer *printer, const struct key *key)
 {
 	const struct csv *csv = printer->csv;
 
+	if (csv->own)
+		put_own(printer, key);
 	for (size_t i = 0; i < csv->leading; i++) {
 		if (csv->cells[i].used)
 			out_bytes(printer->out, csv->cells[i].at, csv->cells[i].used);
@@ -343,6 +362,7 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 	vec_for_each(row, rows) {
 		print_labels(printer, row);
 		put_string(printer, "presence", presence_name(row->link->presence));
+		printer->csv->own = own_share_find(result->own, row->link);
 		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
 	}
 }

@@ -330,6 +330,24 @@ static void put_watched(struct printer *printer, const struct sample *sample, co
 	close_record(printer);
 }
 
+static void put_own(struct printer *printer, const struct own_shares *shares,
+		    const struct sampled_link *link)
+{
+	const struct own_share *share = own_share_find(shares, link);
+
+	if (share) {
+		const struct row row = own_share_row(share, link);
+
+		json_object_open(&printer->json, "own");
+		if (share->is_incomplete)
+			json_bool(&printer->json, "incomplete", true);
+		put_figures(printer, &row);
+		json_object_close(&printer->json);
+	} else if (shares && shares->is_bound) {
+		put_string(printer, "own", NULL);
+	}
+}
+
 static void put_run(struct printer *printer, const struct sample *sample, const row_list *rows,
 		    const struct run_result *result)
 {
@@ -349,6 +367,7 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 			put_changes(printer, link);
 		}
 		put_moves(printer, row, sample->wall_ns, result->elapsed_ns);
+		put_own(printer, result->own, link);
 		close_record(printer);
 	}
 	end_list(printer);

@@ -6,6 +6,7 @@
 #include "health/health.h"
 #include "output/json.h"
 #include "output/keys.h"
+#include "output/own.h"
 #include "output/units.h"
 #include "sample/rows.h"
 
@@ -35,7 +36,8 @@ struct run_result {
 	const word_list *words;
 	int64_t elapsed_ns;
 	int status;
-	change_log *changes; /* up to the tick before the last; may be NULL */
+	change_log *changes;	      /* up to the tick before the last; may be NULL */
+	const struct own_shares *own; /* may be NULL */
 };
 
 /* What "check" found. */

@@ -133,10 +133,12 @@ void text_run_report(struct printer *printer, const struct sample *sample, const
 	vec_for_each(row, rows) {
 		if (row->link->presence != LINK_PRESENT || row_is_incomplete(row) ||
 		    row_has_moved(&printer->keys, row) ||
-		    change_log_find(printer->changes, row->link))
+		    change_log_find(printer->changes, row->link)) {
 			put_link(printer, row);
-		else if (row->meter_count)
+			own_share_print(out, &printer->keys, result->own, row->link);
+		} else if (row->meter_count) {
 			phrase_add(&quiet, "%s", link_phrase(&row->link->link).text);
+		}
 	}
 	if (quiet.text[0]) {
 		out_string(out, "\nNothing moved on ");

@@ -41,8 +41,8 @@ table 'qp watch' time,interval,ifname,port,cntn,qp-type,owner,pid,comm,pids,lqpn
 	"*,mlx5_0,1,4,,process,$pid,'=1+1,,178 179,*,out_of_buffer,0,0,,,ok" qp watch count 2 interval 0.1
 table 'qp watch by pid' time,interval,ifname,port,owner,pid,comm,pids,cntn,uncounted_qps,age,span,$figures \
 	"*,mlx5_0,1,process,$pid,'=1+1,,4,1,*,out_of_buffer,0,0,,,incomplete" qp watch by pid count 1 interval 0.1
-table 'run' time,interval,ifname,port,presence,$condition,span,$figures \
-	'*,mlx5_0,1,present,*,out_of_buffer,5,*,,,ok' run -- bash -c 'inject 0 179 out_of_buffer 5'
+table 'run' time,interval,ifname,port,presence,$condition,span,$figures,own_delta,own_rate,own_status \
+	'*,mlx5_0,1,present,*,out_of_buffer,5,*,,,ok,,,' run -- bash -c 'inject 0 179 out_of_buffer 5'
 refuses 'a command that changes a device has no CSV' 'cannot print CSV' rdmastat -csv qp unbind all
 prints 'and does nothing' '*cntn 4*' rdmastat qp show
 
