@@ -7,6 +7,7 @@
 plain_text() {
 	text=${out//',user="root"'/}
 	text=${text//',cgroup="/"'/}
+	text=${text//'{cgroup="/",'/'{'} # as node_exporter sorts them
 }
 
 # has NAME LINE...: the last run printed each of these lines.

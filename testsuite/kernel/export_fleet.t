@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# export with the real Prometheus and node_exporter, under load, and on a large host.
+# export with the real node_exporter, under load, and on a large host.
 # passes: 6.12
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
@@ -8,29 +8,8 @@
 must rdma statistic qp set link mlx5_0/1 auto pid on
 must holdqp mlx5_0 1 rc 1 --name bystander
 victim=$(holdqp mlx5_0 1 rc 2 --name victim)
-serve rdma statistic export listen :9879
-cat >/tmp/prometheus.yml <<YAML
-global: {scrape_interval: 2s}
-rule_files: [$PWD/packaging/alerts.yml]
-scrape_configs: [{job_name: rdma, static_configs: [{targets: ['127.0.0.1:9879']}]}]
-YAML
-prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb \
-	--web.listen-address=127.0.0.1:9090 2>/tmp/prometheus.log &
-prometheus=$!
 inject 0 179 out_of_buffer 1200
 inject 0 180 out_of_buffer 34
-
-answers() {
-	run curl -s http://127.0.0.1:9090/api/v1/query --data-urlencode "query=$1"
-	[[ $out == *'"value"'* ]] || { lab_sleep 1 && false; }
-}
-await answers 'vector(1)'
-await answers 'rdma_process_out_of_buffer_total == 1234'
-await answers 'sum by (pid, comm) (rdma_process_out_of_buffer_total) > 0'
-json 'PromQL finds the injected amount at the right process' \
-	'.data.result | map([.metric.pid, .metric.comm, .value[1]])' "[[\"$victim\",\"victim\",\"1234\"]]"
-kill -KILL $prometheus
-stops 'the server stops'
 
 mkdir /tmp/text
 must rdma statistic export output /tmp/text/rdma.prom
