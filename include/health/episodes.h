@@ -65,6 +65,7 @@ struct episode {
 	const char *counter;
 	const struct counter_info *info;
 	uint64_t amount;
+	uint64_t filtered_out;		  /* of that, what owners saw whom the filter leaves out */
 	bool at_least;			  /* the counter was reset or saturated meanwhile */
 	bool of_qps;			  /* QP counters can tell whose it was */
 	double peak_rate;		  /* a second, in its worst stretch */

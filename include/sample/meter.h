@@ -109,6 +109,8 @@ void meter_fail(struct meter *meter);
 void meter_stand_still(struct meter *meter);
 /* Whether any delta of this tick is above 0. */
 bool meter_has_grown(const struct meter *meter);
+/* Whether any sum lacks something for good. */
+bool meter_is_lost(const struct meter *meter);
 /* Says that this tick's deltas may lack something, and so every sum for good. */
 void meter_mark_lost(struct meter *meter);
 

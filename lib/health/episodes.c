@@ -274,7 +274,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 				episodes_follow_counter(episodes, place, link, meter, i);
 	}
 	vec_for_each(counter, &link->counters)
-		if (counter->allowed)
+		if (counter->allowed || counter->owner.kind < OWNER_SHARED)
 			episodes_follow_qp_counter(episodes, place, counter);
 }
 

@@ -139,6 +139,10 @@ void episodes_follow_qp_counter(struct episodes *episodes, size_t place,
 			continue;
 		stretch = stretch_for(episodes, place, meter, i);
 		stretch->of_qps = true;
+		if (!counter->allowed) {
+			stretch->filtered_out += growth;
+			continue;
+		}
 		episode_add_share(stretch, &(struct episode_share){
 						   counter->owner, counter->workload, growth,
 						   is_by_group(episodes->by)

@@ -108,6 +108,7 @@ void episode_merge(struct episode *episode, struct episode *later)
 	episode->times += later->times;
 	episode->lasted_ns += later->lasted_ns;
 	episode->amount += later->amount;
+	episode->filtered_out += later->filtered_out;
 	episode->at_least |= later->at_least;
 	episode->of_qps |= later->of_qps;
 	episode->peak_rate = MAX(episode->peak_rate, later->peak_rate);
@@ -261,5 +262,5 @@ uint64_t episode_unowned(const struct episode *episode)
 	vec_for_each(share, &episode->shares)
 		if (share->owner.kind == OWNER_PROCESS || share->owner.kind == OWNER_KERNEL)
 			rest -= share->amount;
-	return rest;
+	return rest - MIN(rest, episode->filtered_out);
 }

@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/own.h"
 
-static bool lacks_something(const struct meter *meter)
-{
-	for (size_t i = 0; i < meter_count(meter); i++)
-		if (meter->at[i].lost)
-			return true;
-	return false;
-}
-
 void own_coverage_take(struct own_coverage *own, const struct sample *sample,
 		       const struct sampled_link *link)
 {
@@ -17,7 +9,7 @@ void own_coverage_take(struct own_coverage *own, const struct sample *sample,
 	own->was_listed |= link->knows_uncounted;
 	vec_for_each(process, &link->processes) {
 		own->had_qps = true;
-		own->lost |= lacks_something(&process->meter);
+		own->lost |= meter_is_lost(&process->meter);
 		uncounted += process->uncounted;
 	}
 	if (uncounted)

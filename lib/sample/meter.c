@@ -347,6 +347,14 @@ bool meter_has_grown(const struct meter *meter)
 	return false;
 }
 
+bool meter_is_lost(const struct meter *meter)
+{
+	for (size_t i = 0; i < meter_count(meter); i++)
+		if (meter->at[i].lost)
+			return true;
+	return false;
+}
+
 void meter_mark_lost(struct meter *meter)
 {
 	for (size_t i = 0; i < meter_count(meter); i++)

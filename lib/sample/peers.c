@@ -40,14 +40,17 @@ void peers_follow(const struct sample *sample, struct sampled_link *link,
 	vec_for_each(counter, &link->counters) {
 		const uint32_t id = counter->counter.id;
 		const struct counter_peer *old = vec_find(&before, &id, id_compare);
-		struct counter_peer now = { id, .has_unknown = counter->counter.lqpns.count };
+		struct counter_peer now = { id, .has_unknown = true };
+		const bool is_new = counter_has_ended(sample, link, id);
 
-		if (old && counter_has_ended(sample, link, id))
+		/* One that only may be new, and so lacks something, may also hold the old one's
+		 * growth. */
+		if (is_new && !meter_is_lost(&counter->meter))
 			old = NULL;
-		if (members->peers.count)
+		if (members->peers.count && counter->counter.lqpns.count)
 			now = peer_of_qps(&counter->counter, members);
 		/* A kept counter outlives its QPs. */
-		if (old && !counter->counter.lqpns.count)
+		if (old && !is_new && !counter->counter.lqpns.count)
 			now = *old;
 		vec_push(&link->counter_peers, now);
 		if (old && meter_has_grown(&counter->meter))

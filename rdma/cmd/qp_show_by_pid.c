@@ -43,14 +43,17 @@ static void print_uncounted(struct printer *printer, const struct row *row)
 
 static void print_row(struct printer *printer, const struct row *row)
 {
+	/* "by pid" lists the QPs only for the kernel's sake, so it says nothing of others'. */
+	const bool tells_uncounted = row->group || row->owner->kind == OWNER_KERNEL;
 	struct values totals = { 0 };
 
 	if (row->cntns->count && row->meter_count)
 		totals = totals_of(row->meters[0]);
-	if (row->uncounted || row->shared_qps || printer_wants(printer, &totals)) {
+	if ((tells_uncounted && row->uncounted) || row->shared_qps ||
+	    printer_wants(printer, &totals)) {
 		print_labels(printer, row);
 		printer->format->values(printer, &totals);
-		if (row->group || row->uncounted)
+		if (row->group || (tells_uncounted && row->uncounted))
 			print_uncounted(printer, row);
 		printer->format->close(printer);
 	}

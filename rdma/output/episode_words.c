@@ -247,6 +247,10 @@ static void say_owner(struct phrase *phrase, const struct episode_share *share)
 		append(phrase, "[%s]", share->owner.name);
 		return;
 	}
+	if (share->owner.kind == OWNER_SHARED) {
+		append(phrase, "job %s", workload->job);
+		return;
+	}
 	append(phrase, "pid %u (%s", share->owner.pid,
 	       share->owner.name[0] ? share->owner.name : "?");
 	if (workload->job[0])
@@ -267,8 +271,8 @@ struct phrase episode_owners(const struct episode *episode)
 	size_t named = 0;
 
 	vec_for_each(share, &episode->shares) {
-		if (share->owner.kind >= OWNER_SHARED || named == OWNERS_NAMED ||
-		    strlen(phrase.text) > sizeof(phrase.text) / 3)
+		if ((share->owner.kind >= OWNER_SHARED && !share->workload.job[0]) ||
+		    named == OWNERS_NAMED || strlen(phrase.text) > sizeof(phrase.text) / 3)
 			continue;
 		append(&phrase, named++ ? ", " : "in ");
 		say_owner(&phrase, share);
@@ -292,13 +296,20 @@ static bool has_share(const struct episode *episode, const struct account *accou
 	return false;
 }
 
+static bool is_of_another_job(const struct episode_share *share, const struct account *account)
+{
+	const char *job = account->group.by == BY_JOB ? account->group.name : account->workload.job;
+
+	return job[0] && share->workload.job[0] && strcmp(job, share->workload.job) != 0;
+}
+
 /* A counter ends with its QPs, so what it saw after its last reading is in no share. */
 static bool may_have_caused(const struct episode *episode, const struct account *account)
 {
 	if (!episode_unowned(episode))
 		return false;
 	vec_for_each(share, &episode->shares)
-		if (share->owner.kind == OWNER_SHARED)
+		if (share->owner.kind == OWNER_SHARED && !is_of_another_job(share, account))
 			return true;
 	return account->partly_counted || account->folded ||
 	       (episode->end_ns > account->to_ns && !account->is_final);

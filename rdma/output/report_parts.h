@@ -19,4 +19,10 @@ struct amount report_time(const struct report *report, int64_t wall_ns, bool wit
 size_t count_lines(const struct out *text);
 bool report_has_many_hosts(const account_list *accounts);
 
+/* In a job's report, whether an account holds nothing of other jobs. */
+static inline bool is_of_one_job(const struct account *account)
+{
+	return account->owner.kind != OWNER_SHARED || account->workload.job[0];
+}
+
 #endif

@@ -259,8 +259,7 @@ static struct line total_of(const struct sheet *sheet)
 	struct line total = { 0 };
 
 	vec_for_each(line, &sheet->lines) {
-		const struct account *account = line->account;
-		const bool is_own = account->owner.kind != OWNER_SHARED || account->workload.job[0];
+		const bool is_own = is_of_one_job(line->account);
 
 		add_part(&total.rx, &line->rx, is_own);
 		add_part(&total.tx, &line->tx, is_own);
@@ -312,8 +311,9 @@ void report_table(struct out *out, const struct report *report, const account_li
 		  size_t lines)
 {
 	const bool of_links = report->summary->by == BY_LINK;
-	const bool has_total =
-		report->job && report->summary->by == BY_PROCESS && accounts->count > 1;
+	const bool has_total = report->job && report->summary->by == BY_PROCESS &&
+			       accounts->count &&
+			       (accounts->count > 1 || !is_of_one_job(accounts->at[0]));
 	struct line total;
 	struct sheet sheet = { out, report, report_has_many_hosts(accounts),
 			       .name_width = sizeof("LINK") };

@@ -47,7 +47,8 @@ static void put_peers(struct out *out, const struct report *report, const accoun
 
 	vec_for_each(account, accounts)
 		vec_for_each(peer, &(*account)->peers)
-			vec_push(&peers, *peer);
+			if (!report->job || is_of_one_job(*account))
+				vec_push(&peers, *peer);
 	vec_unique(&peers, peer_order);
 	for (; named < peers.count; named++) {
 		const char *text = peers.at[named].text;
