@@ -2,6 +2,7 @@
 /* statistic run */
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 #include "cmd/run.h"
+#include "cmd/run_own.h"
 
 #define INTERVAL_NS (250 * NS_PER_MS)
 
@@ -22,6 +24,7 @@ struct run {
 	struct source *source;
 	struct sample sample;
 	change_log changes;
+	struct run_own own;
 	word_list argv;
 	sigset_t watched, usual;
 	struct sigaction usual_sigchld, usual_on_write[ARRAY_SIZE(write_signals)];
@@ -110,6 +113,29 @@ static void pass_on_signals(struct run *run)
 	}
 }
 
+static void take_sample(struct run *run)
+{
+	change_log_take(&run->changes, &run->sample);
+	run_own_take(&run->own, &run->sample);
+	run->source->demand.parts |= run_own_parts(&run->own);
+}
+
+/* Also reaps the command's orphans, which have become our children. */
+static bool child_has_ended(struct run *run, int *status)
+{
+	siginfo_t ended = { 0 };
+
+	while (!waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) && ended.si_pid &&
+	       ended.si_pid != run->child) {
+		if (ended.si_pid == run->witness.pid)
+			witness_stop(&run->witness);
+		else
+			waitpid(ended.si_pid, NULL, 0);
+		ended.si_pid = 0;
+	}
+	return waitpid(run->child, status, WNOHANG) != 0;
+}
+
 static int follow_child(struct run *run)
 {
 	int status = 0;
@@ -119,12 +145,12 @@ static int follow_child(struct run *run)
 		enum source_event event;
 
 		pass_on_signals(run);
-		if (waitpid(run->child, &status, WNOHANG) != 0)
+		if (child_has_ended(run, &status))
 			return spawn_status(status);
 		event = source_next(run->source, run->signal_fd, &tick);
 		if (event == SOURCE_TICK) {
 			sample_apply(&run->sample, &tick);
-			change_log_take(&run->changes, &run->sample);
+			take_sample(run);
 		} else if (event == SOURCE_END) {
 			poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
 		}
@@ -187,6 +213,18 @@ int run_report_view(struct cli *cli, struct source *source, struct sample *sampl
 	return is_lost && !result->status ? RUN_FAILED : result->status;
 }
 
+/* The command's share needs the last tick's own deltas, which the report then replaces. */
+static void take_last_tick(struct run *run, int64_t elapsed_ns)
+{
+	struct tick tick = { 0 };
+
+	if (source_last(run->source, &tick)) {
+		sample_apply(&run->sample, &tick);
+		run_own_take(&run->own, &run->sample);
+	}
+	run_own_finish(&run->own, elapsed_ns);
+}
+
 /* Meanwhile, Ctrl-C ends the wait for a slow device, and the report still comes. */
 static int report_until_stopped(struct run *run, const struct run_result *result, struct out *out)
 {
@@ -200,6 +238,7 @@ static int report_until_stopped(struct run *run, const struct run_result *result
 	if (run->stopped)
 		stop_request();
 	pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
+	take_last_tick(run, result->elapsed_ns);
 	status = run_report_view(run->cli, run->source, &run->sample, result, out);
 	pthread_sigmask(SIG_BLOCK, &stops, NULL);
 	stop_release();
@@ -223,10 +262,10 @@ static int run_and_report(struct run *run, const word_list *words, struct out *r
 	run->witness = witness_start();
 	status = follow_child(run);
 	witness_stop(&run->witness);
-	return report_until_stopped(
-		run,
-		&(struct run_result){ words, monotonic_ns() - start_ns, status, &run->changes },
-		report);
+	return report_until_stopped(run,
+				    &(struct run_result){ words, monotonic_ns() - start_ns, status,
+							  &run->changes, &run->own.shares },
+				    report);
 }
 
 static bool prepare(struct run *run, const char *output, struct out *report)
@@ -235,7 +274,7 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 	error_list problems;
 
 	view_next(run->source, &run->sample);
-	change_log_take(&run->changes, &run->sample);
+	take_sample(run);
 	problems = view_selection_errors(&run->sample);
 	if (!problems.count && !run->sample.links.count) {
 		error_set(&err, ENODEV, "there is no RDMA link to measure");
@@ -254,11 +293,16 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 
 static int measure(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct run run = { cli, source, { .keep_gone = true, .skip_processes = true } };
+	struct run run = { cli,
+			   source,
+			   { .keep_gone = true },
+			   .own = { family_from_now(),
+				    .shares.is_bound = request_has(request, KW_BIND) } };
 	struct out report = { .fd = STDERR_FILENO };
 	int status = RUN_FAILED;
 
-	source->demand = (struct demand){ .parts = PARTS_OF_LINK | PART_BIT(PART_SPEED),
+	source->demand = (struct demand){ .parts = PARTS_OF_LINK | PART_BIT(PART_SPEED) |
+						   run_own_parts(&run.own),
 					  .interval_ns = INTERVAL_NS,
 					  .patience_ns = SUMMING_PATIENCE_NS,
 					  .fresh_start = true };
@@ -268,7 +312,11 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	ignore_write_signals(&run);
 	if (prepare(&run, request->output, &report)) {
 		watch_signals(&run);
+		/* A process that detaches itself is then still known to descend from the command.
+		 */
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
 		status = run_and_report(&run, &request->words, &report);
+		prctl(PR_SET_CHILD_SUBREAPER, 0);
 		restore_signals(&run);
 	}
 	cli_fail_all(cli, &source->problems);
@@ -278,6 +326,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	out_free(&report);
 	sample_free(&run.sample);
 	vec_free(&run.changes);
+	run_own_free(&run.own);
 	vec_free(&run.argv);
 	return status;
 }

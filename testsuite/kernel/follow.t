@@ -72,4 +72,62 @@ unfollow 'it ends quietly'
 is "and leaves only the stranger's counter" "$(kernel_counters)" '[1]'
 is 'and no file' "$(find /run/rdmastat -mindepth 1)" ''
 
+# What others do meanwhile.
+replug devs=2 ports=2
+follow comm train linger 600 max-counters 2
+other=$(holdqp mlx5_0 1 rc 1 --state rts)
+job=$(holdqp mlx5_0 1 rc 2 --state rts --name train --also mlx5_0/2)
+await kernel_has '[3,3]'
+pass 'only what is selected is bound, on a counter for each port'
+must rdmastat qp unbind link mlx5_0/2 all
+second=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
+await kernel_has '[2,3]'
+pass 'what was unbound by hand stays so'
+third=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
+await kernel_has '[3,3]'
+by_pid
+json 'at the limit the processes of a job share a counter' 'map(.pids // .pid)' "[$job,[$second,$third]]"
+fourth=$(in_job 12 holdqp mlx5_0 1 rc 1 --state rts --name train)
+await grep -q limit /tmp/follow.err
+is 'but two jobs never do' "$(kernel_counters)" '[3,3]'
+labctl unplug mlx5_0
+must labctl plug ionic
+lab_release "$other" "$job" "$second" "$third" "$fourth"
+job=$(holdqp ionic_0 1 rc 2 --state rts --name train)
+await kernel_has '[3]'
+pass 'a device that appears is followed'
+lab_release "$job"
+await kernel_has '[]'
+pass "ionic's counters hold nothing after their QPs, so they do not linger"
+unfollow 'it outlives a device' '*limit of 2 counters on mlx5_0/1*'
+
+# A ledger counts only while its follower lives, and only if it is root's.
+replug devs=1 ports=1
+follow all
+job=$(holdqp mlx5_0 1 rc 1 --state rts)
+await kernel_has '[2]'
+chown nobody /run/rdmastat/*/*
+run rdmastat -j qp show
+json "another user's ledger is not believed" 'map(.lqpn)' '[[178,179]]'
+chown root /run/rdmastat/*/*
+kill -9 "$follower"
+wait "$follower" 2>/dev/null
+must rdmastat qp unbind all
+labctl next-qpn mlx5_0 179
+other=$(holdqp mlx5_0 1 rc 1 --state rts --name other)
+must rdmastat qp bind all
+by_pid
+json "nor is a killed follower's" 'map([.comm, .cntn])' '[["holdqp",[4]],["other",[5]]]'
+follow all
+raw=$(holdqp mlx5_0 1 raw 1 --state reset)
+await kernel_has '[1,1,2]'
+pass 'a raw packet QP is bound in RESET'
+tally fw_queries && tally qp_queries
+lab_sleep 2
+tally fw_queries && reads=$tally && tally qp_queries
+holds 'idle, it leaves the firmware alone' "reads + tally <= 6"
+unfollow 'the next leaves alone what was bound by hand since'
+is 'and that stays' "$(kernel_counters)" '[1,1]'
+lab_release "$job" "$other" "$raw"
+
 finish

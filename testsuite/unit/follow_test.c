@@ -1,0 +1,923 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The follower against a model of one device. A reader takes the model's counters through the
+ * published bytes into a sample, whose accounts are then compared with what really happened.
+ */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "bind/follow.h"
+#include "kernel/kept.h"
+#include "sample/sample.h"
+#include "unit.h"
+
+#define EVENT "out_of_buffer"
+#define FOLLOWER_TID 7
+#define FIRST_PID 100
+#define PIDS_MAX 512
+#define JOBS 4
+#define FIRST_QPN 178
+#define FIRST_CNTN 4
+#define CNTN_END 256
+#define SEEDS 60
+#define LINGER_NS (3 * NS_PER_S)
+
+/* How the firmware numbers its QPs. */
+enum numbering {
+	COUNTS_UP,
+	LOWEST_FREE,
+	SCATTERS,
+	NUMBERINGS
+};
+
+struct model_qp {
+	struct qp qp;
+	uint32_t cntn; /* 0 for none */
+};
+
+struct model_counter {
+	size_t qps;
+	uint64_t value;
+	bool is_strangers;
+};
+
+struct process {
+	bool is_alive;
+	uint32_t job;
+	uint64_t counted; /* its events while their QP was on a follower's counter */
+};
+
+struct world {
+	uint64_t seed;
+	enum numbering numbering;
+	struct follow_limits limits;
+	struct link link;
+	int64_t now_ns;
+	uint32_t last_qpn, pids;
+	VEC(struct model_qp) qps; /* sorted */
+	struct model_counter counters[CNTN_END];
+	struct process processes[PIDS_MAX];
+	bool is_auto, is_locked, has_lock, is_killed;
+	uint64_t commands, lists, warnings;
+	struct stat_error warning;
+
+	struct followed *follower;
+	ledger_list ledgers, orphans;
+	struct sample sample;
+	/* If set, the reader also looks in between any two of the follower's changes. */
+	bool is_nosy;
+};
+
+#define check(world, condition)                                                                   \
+	do {                                                                                      \
+		if (!(condition))                                                                 \
+			fail_msg("seed %" PRIu64 " at %" PRId64 " ms: %s", first_seed,            \
+				 (world)->now_ns / NS_PER_MS, #condition);                        \
+	} while (0)
+
+static uint64_t first_seed;
+
+static uint64_t below(struct world *world, uint64_t end)
+{
+	return draw(&world->seed) % end;
+}
+
+static struct model_qp *qp_find(const struct world *world, uint32_t lqpn)
+{
+	return vec_find(&world->qps, &lqpn, id_compare);
+}
+
+static struct process *process_of(struct world *world, uint32_t pid)
+{
+	return &world->processes[pid - FIRST_PID];
+}
+
+static uint32_t qp_create(struct world *world, uint32_t tid, uint8_t state)
+{
+	uint32_t lqpn = world->numbering == COUNTS_UP	  ? world->last_qpn + 1
+			: world->numbering == LOWEST_FREE ? FIRST_QPN
+							  : FIRST_QPN + (uint32_t)below(world, 1 << 20);
+
+	while (qp_find(world, lqpn))
+		lqpn++;
+	world->last_qpn = lqpn;
+	vec_push(&world->qps, (struct model_qp){ { .lqpn = lqpn, .port = 1, .pdn = tid, .type = 2,
+						   .state = state, .creator.tid = tid } });
+	if (world->numbering != COUNTS_UP)
+		vec_sort(&world->qps, id_compare);
+	return lqpn;
+}
+
+static void leave_counter(struct world *world, struct model_qp *qp)
+{
+	if (qp->cntn && !--world->counters[qp->cntn].qps)
+		world->counters[qp->cntn] = (struct model_counter){ 0 };
+	qp->cntn = 0;
+}
+
+static void qp_destroy(struct world *world, struct model_qp *qp)
+{
+	leave_counter(world, qp);
+	memmove(qp, qp + 1, (size_t)(world->qps.at + --world->qps.count - qp) * sizeof(*qp));
+}
+
+static void destroy_qps_of(struct world *world, uint32_t tid)
+{
+	for (size_t i = world->qps.count; i--;)
+		if (world->qps.at[i].qp.creator.tid == tid)
+			qp_destroy(world, &world->qps.at[i]);
+}
+
+static int join(struct world *world, struct model_qp *qp, uint32_t *cntn)
+{
+	uint32_t id = *cntn;
+
+	if (!qp || (id != CNTN_NEW && !world->counters[id].qps))
+		return -ENOENT;
+	if (world->is_auto || qp->cntn)
+		return -EINVAL;
+	if (id == CNTN_NEW)
+		for (id = FIRST_CNTN; id < CNTN_END && world->counters[id].qps; id++)
+			continue;
+	if (id == CNTN_END)
+		return -ENOMEM;
+	world->counters[id].qps++;
+	qp->cntn = *cntn = id;
+	return 0;
+}
+
+static struct qp_counter counter_of(const struct world *world, uint32_t id)
+{
+	static const char *const names[] = { "rx_write_requests", EVENT, "packet_seq_err" };
+	struct qp_counter counter = { .port = 1, .id = id };
+
+	values_reset(&counter.values, schema_intern(FAMILY_UNKNOWN, names, ARRAY_SIZE(names)),
+		     VALUE_KNOWN);
+	counter.values.value[1] = world->counters[id].value;
+	vec_for_each(qp, &world->qps)
+		if (qp->cntn == id)
+			vec_push(&counter.lqpns, qp->qp.lqpn);
+	return counter;
+}
+
+static counter_list counters_of(const struct world *world)
+{
+	counter_list counters = { 0 };
+
+	for (uint32_t id = FIRST_CNTN; id < CNTN_END; id++)
+		if (world->counters[id].qps)
+			vec_push(&counters, counter_of(world, id));
+	return counters;
+}
+
+/* The caller frees its cgroups. */
+static struct thread thread_of_pid(struct world *world, uint32_t pid)
+{
+	struct thread thread = { { OWNER_PROCESS, pid, pid, "rank" }, pid, "rank" };
+	char text[64];
+
+	snprintf(text, sizeof(text), "0::/slurm/job_%u/step_0\n",
+		 pid == FOLLOWER_TID ? 999 : process_of(world, pid)->job);
+	thread.cgroups = xstrndup(text, sizeof(text));
+	return thread;
+}
+
+/* What the live source does. */
+static void read_tick(struct world *world)
+{
+	struct link_reading *link = xcalloc(1, sizeof(*link));
+	struct part *part = &link->part[PART_COUNTERS];
+	struct tick tick = { .time_ns = ++world->now_ns };
+
+	link->link = world->link;
+	*part = (struct part){ PART_READ, .began_ns = tick.time_ns, .ended_ns = tick.time_ns,
+			       .counters = counters_of(world) };
+	kept_mark_counters(&world->ledgers, &world->ledgers, &part->counters);
+	kept_add_owners(&world->ledgers, 0, &part->counters, &part->qps);
+	vec_for_each(counter, &part->counters) {
+		vec_for_each(lqpn, &counter->lqpns) {
+			const uint32_t tid = qp_find(world, *lqpn)->qp.creator.tid;
+			const struct thread thread = thread_of_pid(world, tid);
+
+			check(world, tid != FOLLOWER_TID);
+			qp_table_add(&part->qps, *lqpn, 2, &thread);
+			free(thread.cgroups);
+		}
+	}
+	vec_sort(&part->qps.qps, id_compare);
+	vec_push(&tick.readings, (struct reading){ { link, 1, 1 } });
+	sample_apply(&world->sample, &tick);
+}
+
+static void changed(struct world *world)
+{
+	if (world->is_nosy && !below(world, 8))
+		read_tick(world);
+}
+
+static int64_t op_now(void *context)
+{
+	return ((struct world *)context)->now_ns;
+}
+
+static void op_warn(void *context, const struct stat_error *err)
+{
+	struct world *world = context;
+
+	world->warnings++;
+	world->warning = *err;
+}
+
+static bool op_lock(void *context)
+{
+	struct world *world = context;
+
+	return world->has_lock = !world->is_locked;
+}
+
+static void op_unlock(void *context)
+{
+	((struct world *)context)->has_lock = false;
+}
+
+static int op_count_qps(void *context, uint64_t *total)
+{
+	*total = ((struct world *)context)->qps.count;
+	return 0;
+}
+
+static void op_find_missing(void *context, const id_list *lqpns, id_list *missing)
+{
+	vec_for_each(lqpn, lqpns)
+		if (!qp_find(context, *lqpn))
+			vec_push(missing, *lqpn);
+}
+
+static int op_check_mode(void *context, const struct link *link, struct stat_error *err)
+{
+	(void)link;
+	return ((struct world *)context)->is_auto ? error_set(err, EBUSY, "auto mode") : 0;
+}
+
+static int op_list_qps(void *context, qp_list *qps, struct stat_error *err)
+{
+	struct world *world = context;
+
+	(void)err;
+	vec_for_each(qp, &world->qps)
+		vec_push(qps, qp->qp);
+	world->commands += qps->count;
+	world->lists++;
+	return 0;
+}
+
+static void op_ask_qps(void *context, const id_list *lqpns, qp_list *qps)
+{
+	struct world *world = context;
+
+	vec_for_each(lqpn, lqpns) {
+		const struct model_qp *qp = qp_find(world, *lqpn);
+
+		if (qp)
+			vec_push(qps, qp->qp.port ? qp->qp : (struct qp){ .lqpn = *lqpn });
+		world->commands += qp && qp->qp.port;
+	}
+	vec_sort(qps, id_compare);
+}
+
+static int op_list_counters(void *context, const struct link *link, counter_list *counters)
+{
+	struct world *world = context;
+
+	(void)link;
+	*counters = counters_of(world);
+	world->commands += counters->count;
+	return 0;
+}
+
+static int op_ask_counter(void *context, const struct link *link, uint32_t cntn,
+			  struct qp_counter *counter)
+{
+	struct world *world = context;
+
+	(void)link;
+	if (!world->counters[cntn].qps)
+		return -ENOENT;
+	*counter = counter_of(world, cntn);
+	world->commands++;
+	return 0;
+}
+
+static int op_bind(void *context, const struct link *link, uint32_t lqpn, uint32_t *cntn)
+{
+	struct world *world = context;
+	struct model_qp *qp = qp_find(world, lqpn);
+	int ret;
+
+	(void)link;
+	check(world, world->has_lock);
+	if (qp && qp->qp.creator.tid != FOLLOWER_TID)
+		check(world, qp->qp.state == QP_STATE_RTS ||
+				     (qp->qp.type == QP_TYPE_RAW_PACKET && !qp->qp.port));
+	check(world, *cntn == CNTN_NEW ? !qp || !qp->cntn : !world->counters[*cntn].is_strangers);
+	ret = join(world, qp, cntn);
+	world->commands += !ret;
+	changed(world);
+	return ret;
+}
+
+static int op_unbind(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn)
+{
+	struct world *world = context;
+	struct model_qp *qp = qp_find(world, lqpn);
+
+	(void)link;
+	if (world->is_killed || !qp)
+		return -ENOENT;
+	if (qp->cntn != cntn)
+		return -EINVAL;
+	check(world, !world->counters[cntn].is_strangers);
+	leave_counter(world, qp);
+	world->commands++;
+	changed(world);
+	return 0;
+}
+
+static int op_create_anchor(void *context, const struct link *link, uint32_t *lqpn,
+			    struct stat_error *err)
+{
+	(void)link;
+	(void)err;
+	*lqpn = qp_create(context, FOLLOWER_TID, QP_STATE_INIT);
+	return 0;
+}
+
+static void op_destroy_anchor(void *context, uint32_t lqpn)
+{
+	struct world *world = context;
+
+	if (!world->is_killed)
+		qp_destroy(world, qp_find(world, lqpn));
+}
+
+static struct ledger through_bytes(const struct ledger *ledger)
+{
+	struct ledger copy;
+	size_t size;
+	char *bytes = ledger_format(ledger, &size);
+
+	assert_true(ledger_parse(bytes, size, &copy));
+	free(bytes);
+	return copy;
+}
+
+static int op_publish(void *context, const ledger_entries *entries, struct stat_error *err)
+{
+	struct world *world = context;
+
+	(void)err;
+	if (world->is_killed)
+		return 0;
+	ledgers_free(&world->ledgers);
+	vec_push(&world->ledgers,
+		 through_bytes(&(struct ledger){ .tid = FOLLOWER_TID, .entries = *entries }));
+	changed(world);
+	return 0;
+}
+
+static ledger_list op_read_orphans(void *context)
+{
+	ledger_list copies = { 0 };
+
+	vec_for_each(ledger, &((struct world *)context)->orphans)
+		vec_push(&copies, through_bytes(ledger));
+	return copies;
+}
+
+static void op_strike_orphan(void *context, uint32_t port, uint32_t cntn)
+{
+	vec_for_each(ledger, &((struct world *)context)->orphans)
+		vec_for_each(entry, &ledger->entries)
+			if (entry->port == port && entry->cntn == cntn)
+				entry->port = 0;
+}
+
+static bool op_describe(void *context, uint32_t tid, struct ledger_owner *owner)
+{
+	*owner = (struct ledger_owner){ thread_of_pid(context, tid) };
+	return true;
+}
+
+static bool op_refresh(void *context, struct thread *thread)
+{
+	return process_of(context, thread->owner.pid)->is_alive;
+}
+
+static bool op_selects(void *context, const struct ledger_owner *owner)
+{
+	(void)context;
+	(void)owner;
+	return true;
+}
+
+static const struct follow_ops ops = {
+	op_now,		 op_warn,	   op_lock,	    op_unlock,	      op_count_qps,
+	op_find_missing, op_check_mode,	   op_list_qps,	    op_ask_qps,	      op_list_counters,
+	op_ask_counter,	 op_bind,	   op_unbind,	    op_create_anchor, op_destroy_anchor,
+	op_publish,	 op_read_orphans,  op_strike_orphan, op_describe,     op_refresh,
+	op_selects,
+};
+
+static void start_follower(struct world *world)
+{
+	world->follower = follow_open(&ops, world, &world->limits, &world->link, 1);
+}
+
+static struct world *world_new(uint64_t seed, enum numbering numbering, size_t max_counters)
+{
+	struct world *world = xcalloc(1, sizeof(*world));
+
+	first_seed = seed;
+	*world = (struct world){ seed,
+				 numbering,
+				 { LINGER_NS, max_counters, 1000, true },
+				 { .port = 1, .ports = 1, .name = "mlx5_0" },
+				 NS_PER_S,
+				 FIRST_QPN - 1,
+				 .sample = { .keep_ended_ns = INT64_MAX,
+					     .groupings = GROUPING_BIT(BY_JOB) } };
+	start_follower(world);
+	read_tick(world);
+	return world;
+}
+
+static void stop_follower(struct world *world)
+{
+	assert_int_equal(follow_close(world->follower), 0);
+	world->follower = NULL;
+}
+
+static void world_free(struct world *world)
+{
+	world->is_nosy = false;
+	if (world->follower)
+		stop_follower(world);
+	ledgers_free(&world->ledgers);
+	ledgers_free(&world->orphans);
+	sample_free(&world->sample);
+	vec_free(&world->qps);
+	free(world);
+}
+
+static void kill_follower(struct world *world)
+{
+	world->is_killed = true;
+	stop_follower(world);
+	world->is_killed = false;
+	destroy_qps_of(world, FOLLOWER_TID);
+	vec_for_each(ledger, &world->ledgers)
+		vec_push(&world->orphans, *ledger);
+	vec_free(&world->ledgers);
+}
+
+static void pass_ms(struct world *world, int64_t ms)
+{
+	for (int64_t left_ns = ms * NS_PER_MS; left_ns > 0; left_ns -= FOLLOW_POLL_NS) {
+		world->now_ns += FOLLOW_POLL_NS;
+		assert_true(follow_step(world->follower));
+	}
+}
+
+static uint32_t spawn(struct world *world, uint32_t job, size_t qps, uint8_t state)
+{
+	const uint32_t pid = FIRST_PID + world->pids++;
+
+	*process_of(world, pid) = (struct process){ true, job };
+	while (qps--)
+		qp_create(world, pid, state);
+	return pid;
+}
+
+static void end_process(struct world *world, uint32_t pid)
+{
+	destroy_qps_of(world, pid);
+	process_of(world, pid)->is_alive = false;
+}
+
+static void inject(struct world *world, const struct model_qp *qp, uint64_t events)
+{
+	if (!qp->cntn || qp->qp.creator.tid == FOLLOWER_TID)
+		return;
+	world->counters[qp->cntn].value += events;
+	process_of(world, qp->qp.creator.tid)->counted += events;
+}
+
+static size_t uncounted(const struct world *world)
+{
+	size_t count = 0;
+
+	vec_for_each(qp, &world->qps)
+		count += qp->qp.state == QP_STATE_RTS && !qp->cntn;
+	return count;
+}
+
+static size_t counters_in_use(const struct world *world)
+{
+	size_t count = 0;
+
+	for (uint32_t id = FIRST_CNTN; id < CNTN_END; id++)
+		count += world->counters[id].qps && !world->counters[id].is_strangers;
+	return count;
+}
+
+static uint64_t sum_of(const struct meter *meter)
+{
+	const struct tally *tally = meter_find(meter, EVENT);
+
+	return tally ? tally->sum : 0;
+}
+
+static uint64_t process_sum(const struct world *world, uint32_t pid)
+{
+	uint64_t sum = 0;
+
+	vec_for_each(process, &world->sample.links.at[0]->processes)
+		sum += process->owner.pid == pid ? sum_of(&process->meter) : 0;
+	return sum;
+}
+
+static uint64_t job_sum(const struct world *world, uint32_t job)
+{
+	uint64_t sum = 0;
+
+	vec_for_each(group, &world->sample.links.at[0]->groups)
+		sum += strtoul(group->group.name, NULL, 10) == job ? sum_of(&group->meter) : 0;
+	return sum;
+}
+
+static uint64_t job_truth(const struct world *world, uint32_t job)
+{
+	uint64_t sum = 0;
+
+	for (uint32_t i = 0; i < world->pids; i++)
+		sum += world->processes[i].job == job ? world->processes[i].counted : 0;
+	return sum;
+}
+
+/* Lends every other QP of a counter, as "locate" does. */
+static int split(struct world *world, const struct ledger_entry *entry)
+{
+	id_list lqpns = { 0 };
+	struct stat_error err;
+	uint32_t cntn;
+	size_t seen = 0;
+	int ret;
+
+	vec_for_each(qp, &world->qps)
+		if (qp->cntn == entry->cntn && qp->qp.creator.tid != FOLLOWER_TID && seen++ % 2 == 0)
+			vec_push(&lqpns, qp->qp.lqpn);
+	world->has_lock = true;
+	ret = follow_split(world->follower, 1, entry->kept, &lqpns, &cntn, &err);
+	world->has_lock = false;
+	vec_free(&lqpns);
+	return ret;
+}
+
+static void lend_or_return(struct world *world)
+{
+	const ledger_entries *entries = world->ledgers.count ? &world->ledgers.at->entries : NULL;
+	const struct ledger_entry *entry =
+		entries && entries->count ? &entries->at[below(world, entries->count)] : NULL;
+
+	if (entry && !entry->home && below(world, 3))
+		split(world, entry);
+	else
+		follow_end_loan(world->follower, 1);
+}
+
+static void act_at_random(struct world *world, bool has_kills)
+{
+	struct model_qp *qp = world->qps.count ? &world->qps.at[below(world, world->qps.count)] : NULL;
+	const uint32_t tid = qp && qp->qp.creator.tid != FOLLOWER_TID ? qp->qp.creator.tid : 0;
+	const uint64_t choice = below(world, 100);
+
+	if (choice < 10) {
+		spawn(world, 1 + (uint32_t)below(world, JOBS), 1 + below(world, 12),
+		      below(world, 2) ? QP_STATE_RTS : QP_STATE_INIT);
+	} else if (choice < 18 && tid) {
+		end_process(world, tid);
+	} else if (choice < 26 && tid) {
+		qp_destroy(world, qp);
+		qp_create(world, tid, QP_STATE_RTS);
+	} else if (choice < 40 && tid) {
+		vec_for_each(each, &world->qps)
+			if (each->qp.creator.tid == tid)
+				each->qp.state = QP_STATE_RTS;
+	} else if (choice < 85 && tid) {
+		inject(world, qp, 1 + below(world, 1000));
+	} else if (choice < 91) {
+		lend_or_return(world);
+	} else if (choice < 95) {
+		world->is_locked = !below(world, 3);
+	} else if (choice < 97 && has_kills) {
+		kill_follower(world);
+		if (below(world, 2))
+			read_tick(world);
+		start_follower(world);
+	}
+}
+
+static void check_jobs_share_nothing(struct world *world)
+{
+	uint32_t jobs[CNTN_END] = { 0 };
+	size_t homes = 0;
+
+	vec_for_each(qp, &world->qps) {
+		if (!qp->cntn || qp->qp.creator.tid == FOLLOWER_TID)
+			continue;
+		if (!jobs[qp->cntn])
+			jobs[qp->cntn] = process_of(world, qp->qp.creator.tid)->job;
+		check(world, jobs[qp->cntn] == process_of(world, qp->qp.creator.tid)->job);
+	}
+	vec_for_each(ledger, &world->ledgers)
+		vec_for_each(entry, &ledger->entries)
+			homes += !entry->home;
+	check(world, world->orphans.count || homes <= world->limits.max_counters);
+}
+
+static void play(uint64_t seed, bool has_kills)
+{
+	struct world *world = world_new(seed, (enum numbering)(seed % NUMBERINGS), seed % 2 ? 64 : 6);
+	const uint32_t stranger = spawn(world, JOBS + 1, 1, QP_STATE_RTS);
+	uint32_t cntn = CNTN_NEW;
+
+	join(world, world->qps.at, &cntn);
+	world->counters[cntn].is_strangers = true;
+	read_tick(world);
+	world->is_nosy = seed % 5 == 0;
+	for (int step = 0; step < 150; step++) {
+		for (uint64_t acts = below(world, 4); acts; acts--)
+			act_at_random(world, has_kills);
+		pass_ms(world, 50);
+		check_jobs_share_nothing(world);
+		/* Whole processes come and go between two readings. */
+		if (step % 40 == 0)
+			read_tick(world);
+	}
+	world->is_locked = false;
+	follow_end_loan(world->follower, 1);
+	for (int second = 0; second < 15; second++) {
+		read_tick(world);
+		pass_ms(world, 1000);
+	}
+	/* At the small limit a job may find every counter taken. */
+	check(world, !uncounted(world) || world->limits.max_counters < 64);
+	for (uint32_t job = 1; job <= JOBS; job++)
+		check(world, has_kills ? job_sum(world, job) <= job_truth(world, job)
+				       : job_sum(world, job) == job_truth(world, job));
+	for (uint32_t pid = FIRST_PID; pid < FIRST_PID + world->pids; pid++) {
+		const uint64_t truth = process_of(world, pid)->counted;
+
+		/* While no follower runs, nothing tells that a counter was shared within its job. */
+		check(world, process_sum(world, pid) <= truth ||
+				     (has_kills && world->limits.max_counters < 64));
+		check(world, process_sum(world, pid) == truth || has_kills || pid == stranger ||
+				     world->limits.max_counters < 64);
+	}
+	world->is_nosy = false;
+	stop_follower(world);
+	check(world, !counters_in_use(world));
+	vec_for_each(qp, &world->qps)
+		check(world, qp->qp.creator.tid != FOLLOWER_TID &&
+				     (!qp->cntn || qp->qp.creator.tid == stranger));
+	world_free(world);
+}
+
+TEST(every_job_gets_exactly_what_was_counted_for_it)
+{
+	for (uint64_t seed = 1; seed <= SEEDS; seed++)
+		play(seed, false);
+}
+
+TEST(nobody_gets_too_much_although_followers_are_killed)
+{
+	for (uint64_t seed = 1001; seed <= 1000 + SEEDS; seed++)
+		play(seed, true);
+}
+
+TEST(a_new_qp_is_bound_within_200_ms_however_it_is_numbered)
+{
+	for (enum numbering numbering = 0; numbering < NUMBERINGS; numbering++) {
+		struct world *world = world_new(1, numbering, 32);
+
+		spawn(world, 1, 140, QP_STATE_RTS);
+		spawn(world, 1, 140, QP_STATE_RTS);
+		pass_ms(world, 2000);
+		for (int round = 0; round < 20; round++) {
+			const uint32_t pid = spawn(world, 2, 8, QP_STATE_INIT);
+
+			pass_ms(world, 500);
+			vec_for_each(qp, &world->qps)
+				if (qp->qp.creator.tid == pid)
+					qp->qp.state = QP_STATE_RTS;
+			qp_create(world, pid, QP_STATE_RTS);
+			pass_ms(world, 150);
+			check(world, !uncounted(world));
+			end_process(world, pid);
+			pass_ms(world, 1000);
+		}
+		world_free(world);
+	}
+}
+
+TEST(idle_it_costs_next_to_nothing_even_with_qps_that_never_connect)
+{
+	struct world *world = world_new(1, COUNTS_UP, 32);
+
+	for (int i = 0; i < 8; i++)
+		spawn(world, 1, 50, QP_STATE_RTS);
+	spawn(world, 2, 500, QP_STATE_RTR);
+	pass_ms(world, 30000);
+	world->commands = 0;
+	pass_ms(world, 60000);
+	assert_in_range(world->commands, 1, 3 * 60);
+	world_free(world);
+}
+
+static uint64_t cost_of_opening(size_t qps)
+{
+	struct world *world = world_new(1, COUNTS_UP, 32);
+	const uint32_t pid = spawn(world, 1, 0, QP_STATE_RTS);
+	uint64_t commands;
+
+	pass_ms(world, 50);
+	for (size_t i = 0; i < qps; i++) {
+		qp_create(world, pid, QP_STATE_RTS);
+		if (i % 100 == 99)
+			pass_ms(world, 50);
+	}
+	for (int second = 0; second < 100 && uncounted(world); second++) {
+		const uint64_t before = world->commands;
+
+		pass_ms(world, 1000);
+		assert_in_range(world->commands - before, 1, 2 * world->limits.budget);
+	}
+	assert_int_equal(uncounted(world), 0);
+	assert_int_equal(world->lists, 1);
+	for (uint32_t id = FIRST_CNTN; id < CNTN_END; id++)
+		assert_in_range(world->counters[id].qps, 0, qps <= 2000 ? 150 : 2001);
+	commands = world->commands;
+	world_free(world);
+	return commands;
+}
+
+TEST(a_qp_costs_a_few_commands_however_many_there_are)
+{
+	assert_in_range(cost_of_opening(2000), 2 * 2000, 7 * 2000 / 2);
+	assert_in_range(cost_of_opening(8000), 2 * 8000, 7 * 8000 / 2);
+}
+
+TEST(a_counter_lingers_for_as_long_as_was_asked)
+{
+	struct world *world = world_new(1, COUNTS_UP, 32);
+	const uint32_t pid = spawn(world, 1, 200, QP_STATE_RTS);
+
+	pass_ms(world, 500);
+	assert_int_equal(counters_in_use(world), 2);
+	for (size_t i = world->qps.count; i--;)
+		if (world->qps.at[i].qp.creator.tid == pid && world->qps.at[i].cntn == FIRST_CNTN)
+			qp_destroy(world, &world->qps.at[i]);
+	pass_ms(world, 10000);
+	assert_int_equal(counters_in_use(world), 2);
+	end_process(world, pid);
+	pass_ms(world, 2900);
+	assert_int_equal(counters_in_use(world), 2);
+	pass_ms(world, 300);
+	assert_int_equal(counters_in_use(world), 0);
+	assert_int_equal(world->qps.count, 0);
+	world_free(world);
+}
+
+TEST(a_large_job_leaves_counters_for_the_next)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+
+	for (int i = 0; i < 20; i++)
+		spawn(world, 1, 2, QP_STATE_RTS);
+	pass_ms(world, 200);
+	assert_int_equal(counters_in_use(world), 6);
+	spawn(world, 2, 2, QP_STATE_RTS);
+	spawn(world, 3, 2, QP_STATE_RTS);
+	pass_ms(world, 200);
+	assert_int_equal(uncounted(world) + world->warnings, 0);
+	spawn(world, 4, 2, QP_STATE_RTS);
+	pass_ms(world, 5000);
+	assert_int_equal(uncounted(world), 2);
+	assert_int_equal(world->warnings, 1);
+	assert_contains(world->warning.what, "limit of 8 counters");
+	end_process(world, FIRST_PID + 20);
+	pass_ms(world, 3300);
+	assert_int_equal(uncounted(world), 0);
+	world_free(world);
+}
+
+TEST(auto_mode_is_reported_once_and_waited_out)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+
+	world->is_auto = true;
+	spawn(world, 1, 2, QP_STATE_RTS);
+	pass_ms(world, 5000);
+	assert_int_equal(world->warnings, 1);
+	assert_int_equal(world->qps.count, 2);
+	world->is_auto = false;
+	pass_ms(world, 2100);
+	assert_int_equal(uncounted(world), 0);
+	world_free(world);
+}
+
+TEST(a_raw_packet_qp_is_bound_in_reset_and_no_other_is)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+
+	pass_ms(world, 100);
+	spawn(world, 1, 3, QP_STATE_RESET);
+	world->qps.at[0].qp.port = world->qps.at[1].qp.port = 0;
+	world->qps.at[1].qp.type = world->qps.at[2].qp.type = QP_TYPE_RAW_PACKET;
+	world->qps.at[2].qp.state = QP_STATE_RTR;
+	pass_ms(world, 150);
+	assert_int_equal(world->qps.at[0].cntn + world->qps.at[2].cntn, 0);
+	assert_int_equal(world->counters[world->qps.at[1].cntn].qps, 2);
+	world_free(world);
+}
+
+TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
+{
+	struct world *world = world_new(1, LOWEST_FREE, 8);
+	const uint32_t pid = spawn(world, 1, 2, QP_STATE_RTS);
+	const struct sampled_process *process;
+
+	pass_ms(world, 100);
+	inject(world, world->qps.at, 5);
+	read_tick(world);
+	kill_follower(world);
+	inject(world, world->qps.at, 20);
+	read_tick(world);
+	start_follower(world);
+	pass_ms(world, 100);
+	read_tick(world);
+	assert_int_equal(split(world, world->ledgers.at->entries.at), 0);
+	inject(world, world->qps.at, 100);
+	end_process(world, pid);
+	follow_end_loan(world->follower, 1);
+	pass_ms(world, 1000);
+	read_tick(world);
+	pass_ms(world, 5000);
+	read_tick(world);
+	process = world->sample.links.at[0]->processes.at;
+	assert_int_equal(world->sample.links.at[0]->processes.count, 1);
+	assert_int_equal(sum_of(&process->meter), 125);
+	assert_false(tally_is_incomplete(meter_find(&process->meter, EVENT)));
+	assert_int_equal(counters_in_use(world), 0);
+	world_free(world);
+}
+
+TEST(a_ledger_is_read_whole_or_not_at_all)
+{
+	struct ledger_owner owner = { { { OWNER_PROCESS, 5, 6, "a=b\n\xff" }, 7, "t", "0::/x\n",
+					.names = { .job = "12", .pod = "p", .user = "u" } } };
+	struct ledger_entry entry = { UINT64_MAX, .owners = { &owner, 1, 1 } };
+	const struct ledger ledger = { 1, .entries = { &entry, 1, 1 } };
+	struct ledger copy = through_bytes(&ledger);
+	const struct thread *thread = &copy.entries.at->owners.at->thread;
+	size_t size;
+	char *bytes = ledger_format(&ledger, &size);
+
+	assert_int_equal(copy.entries.at->kept, UINT64_MAX);
+	assert_string_equal(thread->owner.name, owner.thread.owner.name);
+	assert_string_equal(thread->cgroups, owner.thread.cgroups);
+	assert_memory_equal(&thread->names, &owner.thread.names, sizeof(thread->names));
+	ledger_free(&copy);
+	for (size_t cut = 0; cut < size; cut++)
+		assert_false(ledger_parse(bytes, cut, &copy));
+	free(bytes);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_job_gets_exactly_what_was_counted_for_it),
+		cmocka_unit_test(nobody_gets_too_much_although_followers_are_killed),
+		cmocka_unit_test(a_new_qp_is_bound_within_200_ms_however_it_is_numbered),
+		cmocka_unit_test(idle_it_costs_next_to_nothing_even_with_qps_that_never_connect),
+		cmocka_unit_test(a_qp_costs_a_few_commands_however_many_there_are),
+		cmocka_unit_test(a_counter_lingers_for_as_long_as_was_asked),
+		cmocka_unit_test(a_large_job_leaves_counters_for_the_next),
+		cmocka_unit_test(auto_mode_is_reported_once_and_waited_out),
+		cmocka_unit_test(a_raw_packet_qp_is_bound_in_reset_and_no_other_is),
+		cmocka_unit_test(a_successor_loses_nothing_and_a_dead_job_is_exact),
+		cmocka_unit_test(a_ledger_is_read_whole_or_not_at_all),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
