@@ -86,6 +86,7 @@ sees 'errors of all three sources add up on their link, with the QP counter only
 must labctl add mlx5_0/1 hw req_cqe_error 5
 sees 'a wrap gives the true growth, and the error stays in sight' \
 	"$N>! mlx5_0/1$REST 5 req_cqe_error.*Grew:  req_cqe_error \+5 \([0-9]+s ago\)${N}Means: "
+sees 'with the command that finds whose it is' "${N}Whose: rdmastat locate link mlx5_0/1${N}Grew: "
 capture=-e sees 'errors are red' $'\e\\[31m!'
 
 # 50 Gb/s in and 25 Gb/s out, by the clock.
@@ -247,6 +248,34 @@ start '' 'link mlx5_1 interval 0.5 budget 1'
 sees 'what the budget defers shows its age' "mlx5_1/1$REST [0-9]+s old.*counters are [0-9]+s old"
 press q
 await on_screen "status 0$N"
+
+# Jobs, and the other ways to sum.
+resize 100 24
+for rank in "$loader:0" "$idler:1"; do
+	task=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_4711/step_0/user/task_${rank#*:}
+	mkdir -p "$task"
+	echo "${rank%:*}" >"$task/cgroup.procs"
+done
+launch '' 'interval 0.2 job 4711 by job'
+sees 'by job, and only one' "\[2 Jobs\].*${N}Only job 4711\.$N +JOB $REST$N>  4711 +mlx5_1/1 +4 $REST 107$N$N"
+inject 1 181 out_of_buffer 3
+sees 'sums its processes' "$N>! 4711 $REST 110 out_of_buffer.*Of: +loader \(pid $loader\), idler"
+press o
+sees 'o goes on to pods' "\[2 Pods\].*$N>! \(none\) $REST 110 "
+press o
+sees 'users' "$N>! root $REST 110 "
+press o
+sees 'cgroups, of which the end is shown' "$N.. …${REST}job_4711/step_0/user/task_0 mlx5_1/1$REST 107"
+press o
+sees 'peers, whose past is not known' "\[2 Peers\].*$N.. \(unknown\) +mlx5_1/1 +4 $REST \?"
+press o
+sees 'and processes, with their job' "COMMAND +JOB .*$N.. +$loader loader +4711 mlx5_1/1"
+press 1
+sees 'a link is never filtered' 'whole links, not only job 4711.*mlx5_0/1'
+press q
+await on_screen "status 0$N"
+for holder in "$loader" "$idler"; do echo "$holder" >/sys/fs/cgroup/cgroup.procs; done
+resize 160 24
 
 # Without colours and without UTF-8.
 start 'NO_COLOR=1 LC_ALL=C' 'link mlx5_1,mlx5_2 interval 0.5'
