@@ -261,7 +261,8 @@ static void add_unmatched(const struct picker *picker, const error_list *recorde
 		names_netns = strcmp(selector->netns.at[i], NETNS_ALL) != 0;
 	vec_for_each(error, &picker->unmatched)
 		vec_push(errors, *error);
-	if ((has_patterns || names_netns) && !picker->unmatched.count)
+	if (((has_patterns && link_selector_names_each(selector)) || names_netns) &&
+	    !picker->unmatched.count)
 		return;
 	vec_for_each(error, recorded)
 		if ((!has_patterns && !names_netns) || error->cause == EXDEV)

@@ -715,6 +715,73 @@ TEST(links_are_selected_by_the_name_that_they_had)
 	script_free(script);
 }
 
+/* Each tick of a replay: its links, "-" for one that moved away, and "?" for each problem. */
+static struct phrase places_in(const char *words)
+{
+	struct link_selector selector = { 0 };
+	struct phrase places = { "" };
+	struct tick tick = { 0 };
+	struct source *source;
+
+	if (words)
+		globs_parse(words, &selector.netns, &err);
+	source = replay_open(&(struct replay_options){ FILE_PATH, 0, 0, &selector },
+			     (struct demand){ PARTS_OF_LINK });
+	while (step(source, &tick) == SOURCE_TICK) {
+		const struct reading *reading = tick.readings.at;
+
+		phrase_add(&places, "%s%.*s%s",
+			   !reading		 ? ""
+			   : reading->moved_away ? "-"
+						 : reading->links.at->link.netns.name,
+			   (int)tick.unmatched.count, "???", tick.origin.is_partial ? "!" : "");
+	}
+	source->close(source);
+	link_selector_free(&selector);
+	return places;
+}
+
+TEST(a_recording_carries_each_change_of_namespace_and_netns_selects_in_it)
+{
+	static const struct netns_label way[] = {
+		{ "host" }, { "blue" }, { "blue", "trainer", "ml" }, { "host" }
+	};
+	static const struct {
+		const char *words, *places;
+	} cases[] = {
+		{ NULL, "host, blue, blue, host?, host!, -!" },
+		{ "all", "host, blue, blue, host?, host!, -!" },
+		{ "host", "host, -?, ?, host, host!, -?!" },
+		{ "bl*", "?, blue, blue, -??, ?!, ?!" },
+		{ "trainer", "?, ?, blue, -??, ?!, ?!" },
+		{ "ml/trainer,all", "host?, blue?, blue, host??, host?!, -?!" },
+		{ "web/trainer", "?, ?, ?, ??, ?!, ?!" },
+	};
+	struct recorder *recorder = recorder_for((struct recorder_options){ FILE_PATH });
+	struct script *script = script_new();
+	struct script_link *link = script_plug(script, "mlx5_0");
+	struct tick *tick = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(way); i++) {
+		link->link.netns = way[i];
+		tick = script_tick(script);
+		error_set(&err, EXDEV, "a namespace cannot be entered");
+		if (i == ARRAY_SIZE(way) - 1)
+			vec_push(&tick->unmatched, err);
+		assert_int_equal(recorder_add(recorder, tick, &err), 0);
+	}
+	script->origin.is_partial = true;
+	assert_int_equal(recorder_add(recorder, script_tick(script), &err), 0);
+	link->presence = LINK_RENAMED_AWAY;
+	tick = script_tick(script);
+	tick->readings.at->moved_away = true;
+	assert_int_equal(recorder_add(recorder, tick, &err), 0);
+	recorder_close(recorder, &err);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_string_equal(places_in(cases[i].words).text, cases[i].places);
+	script_free(script);
+}
+
 #define IN_SCRATCH(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int main(void)
@@ -733,6 +800,7 @@ int main(void)
 		IN_SCRATCH(a_full_disk_leaves_a_gap_and_no_damage),
 		IN_SCRATCH(following_starts_at_the_newest_tick_and_crosses_files),
 		IN_SCRATCH(links_are_selected_by_the_name_that_they_had),
+		IN_SCRATCH(a_recording_carries_each_change_of_namespace_and_netns_selects_in_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
