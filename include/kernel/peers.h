@@ -20,8 +20,7 @@ struct peer_search {
 bool qp_type_connects(uint8_t type);
 bool qp_is_connected(const struct qp *qp);
 
-/* Lists rdma_cm's connections. Call it after reading the QPs, and again when they may have changed.
- */
+/* Lists rdma_cm's connections. Call it again whenever they may have changed. */
 void peer_search_begin(struct host *host, const struct link *link, struct peer_search *search);
 /* False if this QP's peer is sure to be unknown. */
 bool peer_search_may_find(const struct peer_search *search, uint32_t lqpn);

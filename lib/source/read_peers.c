@@ -7,14 +7,15 @@
 #include "kernel/qps.h"
 #include "source/peer_cache.h"
 
-/* A peer is confirmed this often. If the budget does not allow that, it is unknown after twice
- * that.
- */
+/* A peer is asked for this often. It is unknown once its QP has not been seen for twice as long. */
 #define CONFIRM_NS (60 * NS_PER_S)
 /* The least wait before a QP that has no known peer is asked about again. */
 #define RETRY_MIN_NS (2 * NS_PER_S)
 /* A QP's own query, and then its context. */
 #define COMMANDS_PER_QP 2
+/* The counters are read after the peers, and must not be late for their tick. */
+#define TURN_NS (100 * NS_PER_MS)
+#define SLICE_QPS 64
 
 struct cached_peer {
 	uint32_t lqpn;
@@ -24,7 +25,7 @@ struct cached_peer {
 	uint32_t rqpn;
 	bool is_connected;
 	struct peer peer;
-	int64_t asked_ns, due_ns;
+	int64_t confirmed_ns, due_ns;
 	struct retry retry;
 };
 
@@ -51,7 +52,7 @@ static void forget(struct cached_peer *entry)
 
 static void settle(struct cached_peer *entry, int64_t now_ns)
 {
-	entry->asked_ns = now_ns;
+	entry->confirmed_ns = now_ns;
 	if (entry->peer.text[0]) {
 		entry->due_ns = now_ns + CONFIRM_NS;
 		entry->retry = (struct retry){ 0 };
@@ -113,6 +114,7 @@ static void compare_with_list(struct peer_cache *cache, int64_t now_ns)
 			forget(entry);
 		entry->rqpn = qp->rqpn;
 		entry->is_connected = qp_is_connected(qp);
+		entry->confirmed_ns = now_ns;
 		if (!entry->is_connected)
 			settle(entry, now_ns);
 	}
@@ -175,9 +177,6 @@ static size_t ask(struct peer_cache *cache, const struct peer_turn *turn, const 
 	struct peer *peers;
 	size_t cost;
 
-	if (!lqpns->count)
-		return 0;
-	peer_search_begin(turn->host, turn->link, &cache->search);
 	vec_for_each(lqpn, lqpns) {
 		const struct qp *listed = qps_find(&cache->listed, *lqpn);
 
@@ -236,7 +235,6 @@ static id_list find_due(const struct peer_cache *cache, const struct peer_turn *
 	vec_sort(&due, urgency_compare);
 	for (size_t i = 0; i < due.count && i < most; i++)
 		vec_push(&lqpns, due.at[i].lqpn);
-	vec_sort(&lqpns, id_compare);
 	vec_free(&due);
 	return lqpns;
 }
@@ -245,7 +243,7 @@ static const struct peer *peer_of(const struct peer_cache *cache, uint32_t lqpn,
 {
 	const struct cached_peer *entry = vec_find(&cache->entries, &lqpn, id_compare);
 
-	return entry && entry->peer.text[0] && now_ns - entry->asked_ns < 2 * CONFIRM_NS
+	return entry && entry->peer.text[0] && now_ns - entry->confirmed_ns < 2 * CONFIRM_NS
 		       ? &entry->peer
 		       : NULL;
 }
@@ -269,6 +267,25 @@ static void fill_table(const struct peer_cache *cache, struct qp_table *table, i
 	}
 }
 
+/* Stops at the deadline, and returns what it cost. */
+static size_t ask_in_slices(struct peer_cache *cache, const struct peer_turn *turn,
+			    const id_list *lqpns, int64_t deadline_ns)
+{
+	size_t cost = 0;
+
+	if (lqpns->count)
+		peer_search_begin(turn->host, turn->link, &cache->search);
+	for (size_t done = 0; done < lqpns->count; done += SLICE_QPS) {
+		const size_t left = lqpns->count - done;
+
+		cost += ask(cache, turn,
+			    &(id_list){ &lqpns->at[done], left < SLICE_QPS ? left : SLICE_QPS });
+		if (monotonic_ns() >= deadline_ns)
+			break;
+	}
+	return cost;
+}
+
 /* PART_QPS is paid for by a budget of its own, so its account is free for the peers. */
 void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enum part_id id,
 		     struct part *part)
@@ -280,11 +297,14 @@ void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enu
 	compare_with_list(cache, now_ns);
 	if (id == PART_COUNTERS) {
 		lqpns = find_accused(cache, part);
-		budget_spend(turn->budget, PART_COUNTERS, ask(cache, turn, &lqpns));
+		budget_spend(turn->budget, PART_COUNTERS,
+			     ask_in_slices(cache, turn, &lqpns, INT64_MAX));
 		vec_free(&lqpns);
 	}
 	lqpns = find_due(cache, turn, id, now_ns);
-	budget_spend(turn->budget, PART_QPS, ask(cache, turn, &lqpns));
+	budget_spend(
+		turn->budget, PART_QPS,
+		ask_in_slices(cache, turn, &lqpns, turn->forced ? INT64_MAX : now_ns + TURN_NS));
 	vec_free(&lqpns);
 	fill_table(cache, &part->qps, now_ns);
 }

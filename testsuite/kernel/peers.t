@@ -53,6 +53,14 @@ run rdmastat -je qp bind link mlx5_0 all by peer
 json 'bind by peer: a counter for each process and peer' 'map([.peer, .lqpn])' \
 	'[["192.0.2.7",[178,180]],["2001:db8::8",[179,181]],["192.0.2.7",[182]],[null,[183]],[null,[184]]]'
 
+must labctl kqp-create mlx5_1/1 # 180
+prints 'bind kernel' 'link mlx5_1/1 cntn 4 lqpn 180' rdmastat -e qp bind kernel
+refuses 'bind a job that has no QP' 'no QP matches "job 1"' rdmastat qp bind job 1
+prints 'bind user' 'link mlx5_1/1 cntn 5 lqpn 178,179' rdmastat -e qp bind user root
+
+must labctl address mlx5_1/1 192.0.2.30 lid:27
+prints "a link's own addresses are spelt as peers are" '*"192.0.2.30"*"fe80::200:0:1:1"*"lid:27"*' rdmastat export link mlx5_1
+
 # The live source, which remembers peers.
 rdmastat -j qp watch link mlx5_0 by peer interval 0.2 >/tmp/watch &
 watcher=$!
@@ -106,6 +114,8 @@ kill -STOP $client
 run as_nobody rdmastat -j -resolve qp map link rxe0 qp-type rc
 json 'rdma_cm tells both ends, to anyone' 'sort_by(.pid) | map([.pid, .peer, .peer_name])' \
 	"[[$server,\"192.0.2.1\",null],[$client,\"192.0.2.7\",\"node7\"]]"
+prints "RoCE's GID table" '*"192.0.2.1"*"192.0.2.7"*' rdmastat export link rxe0
+refuses 'the management QP is never bound' 'no QP matches "kernel"' rdmastat qp bind link rxe0 kernel
 disown $client $server
 lab_release $client $server
 finish
