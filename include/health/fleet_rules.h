@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What the fleet's rules share: who is compared with whom, and how to accuse and to explain. */
+#ifndef FLEET_RULES_H
+#define FLEET_RULES_H
+
+#include "health/fleet_verdict.h"
+
+/* With fewer hosts of a kind, there is no majority to compare one with. */
+#define KIND_MIN 3
+/* How many times the usual rate is far more. */
+#define FAR_MORE 10
+#define ALL_SYMPTOMS (SIGNAL_BIT(SIGNAL_TRAFFIC) - SIGNAL_BIT(SIGNAL_FIRST_SYMPTOM))
+#define LOSS_SYMPTOMS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
+/* What its peers see when a link or a host stops. */
+#define OUTAGE_SYMPTOMS (SIGNAL_BIT(SIGNAL_TIMEOUTS) | LOSS_SYMPTOMS)
+
+struct judged_host;
+struct rail;
+
+struct judged_link {
+	const struct fleet_link *link;
+	struct judged_host *host;
+	struct rail *rail;     /* NULL unless its host's kind is made of it */
+	bool is_gone;	       /* its device went while its host stayed */
+	unsigned int symptoms; /* SIGNAL_BIT()s of those that no suspect explains yet */
+	bool times_out;	       /* whether or not that has been explained */
+	bool is_accused;       /* it is a suspect's link, or a switch's */
+	double peer_timeouts;  /* of the peer that has most */
+	bool has_stranger;     /* its timeouts may be about a peer that no host owns */
+};
+
+struct judged_host {
+	const struct fleet_host *host;
+	VEC(struct judged_link) links; /* but the auxiliary ones; by name */
+	size_t rail_count;
+	id_list jobs;
+	bool is_in_scope;
+	/* Whether it fell silent or never spoke; and if it is known, when. */
+	bool has_stopped;
+	int64_t stopped_ns;
+	struct fleet_suspect *suspect; /* the last that it was made */
+	struct fleet_suspect *victim_of;
+	struct fleet_victim victim;
+};
+
+typedef VEC(struct judged_link *) judged_links;
+
+/* Hosts whose links have the same names, boards and link layers. */
+struct kind {
+	struct judged_host **hosts; /* points into the trial's */
+	size_t count;
+};
+
+/* How one signal is spread over the links of a rail that were read and carry their share. */
+struct spread {
+	size_t count;
+	double low, median; /* the lower quartile, and the lower median */
+	double second;	    /* the second highest */
+	double past_few;    /* the highest but for those few that can stand out together */
+};
+
+/* The link of one name on each host of a kind. */
+struct rail {
+	const struct kind *kind;
+	judged_links links;
+	size_t active;
+	struct spread spread[SIGNAL_COUNT];
+	/* private to accuse_switches() */
+	size_t bad;
+	bool is_bad;
+};
+
+/* One judging of a fleet. */
+struct trial {
+	const struct fleet *fleet;
+	const char *job;
+	struct fleet_verdict verdict;
+	VEC(struct judged_host) hosts;	   /* by name */
+	VEC(struct judged_host *) by_kind; /* those that have rails */
+	VEC(struct kind) kinds;
+	VEC(struct rail *) rails;
+	judged_links sufferers; /* the links in scope that have had symptoms */
+	const struct fleet_rule *rule; /* the one being applied */
+};
+
+struct fleet_rule {
+	const char *name;
+	void (*judge)(struct trial *trial);
+};
+
+/* fleet_kinds.c */
+
+void trial_sort_hosts(struct trial *trial);
+void trial_find_kinds(struct trial *trial);
+struct judged_host *trial_host(const struct trial *trial, const struct fleet_host *host);
+struct judged_link *trial_link(const struct trial *trial, const struct fleet_address *address);
+/* By name, port, board and link layer. */
+int rail_compare(const struct fleet_link *a, const struct fleet_link *b);
+/* By how much two of a host's times may differ and still be the same. */
+int64_t trial_slack(const struct trial *trial, const struct fleet_host *host);
+/* Whether that many of the hosts of a kind are too many for a coincidence. */
+bool is_many(size_t count, const struct kind *kind);
+/* Whether a rate is at least `least`, and made of enough events to tell. */
+bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
+/* Whether the host has other links like it that carry traffic too, and most of them are so. */
+bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
+		   bool (*is_better)(const struct fleet_link *sibling, const struct fleet_link *link,
+				     enum fleet_signal signal));
+
+/* fleet_suspects.c */
+
+/*
+ * Makes a host, which may be NULL, a suspect of the rule being applied. If it is one already, that
+ * only gains a link, and the result is NULL.
+ */
+struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host, struct judged_link *link,
+			     enum health health, const char *format, ...) PRINTF_LIKE(5, 6);
+/*
+ * Takes out of `bad` the links of each rail that is bad on many hosts, and on far more than the
+ * other rails are. Accuses a switch for each such rail, and lets it explain these symptoms.
+ */
+void accuse_switches(struct trial *trial, judged_links *bad, enum health health, const char *what,
+		     unsigned int symptoms);
+
+/* How a suspect must be related to a link, to explain its symptoms. */
+enum relation {
+	RELATED_ANYHOW,	    /* the fabric spreads its effect */
+	RELATED_AS_PEER,    /* by its QPs' peers, or failing those by a job */
+	RELATED_BY_RAIL,    /* likewise, and without peers one on the suspect's rail must suffer */
+};
+
+/* How many hosts have some of these symptoms unexplained, that could be the suspect's doing. */
+size_t count_sufferers(const struct trial *trial, const struct fleet_suspect *suspect,
+		       unsigned int symptoms, enum relation relation);
+/* Makes them its victims, which explains all of their symptoms in `symptoms | also`. */
+void explain(struct trial *trial, struct fleet_suspect *suspect, unsigned int symptoms,
+	     unsigned int also, enum relation relation);
+/* When the link first went down, by its counters or by its state; 0 if it did not. */
+int64_t first_fall(const struct fleet_link *link);
+/* Whether the link's timeouts may be about this peer of its own. */
+bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer);
+void trial_note(struct trial *trial, const char *hint, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* The rules, in fleet_rules_*.c */
+
+void judge_coverage(struct trial *trial);
+void judge_hard_faults(struct trial *trial);
+void judge_missing_links(struct trial *trial);
+void judge_pause_sources(struct trial *trial);
+void judge_local_noise(struct trial *trial);
+void judge_lossy_rails(struct trial *trial);
+void judge_silent_hosts(struct trial *trial);
+void judge_shared_peers(struct trial *trial);
+void judge_quiet_hosts(struct trial *trial);
+void judge_stalled_rails(struct trial *trial);
+void judge_lone_symptoms(struct trial *trial);
+void judge_slow_links(struct trial *trial);
+void judge_odd_firmware(struct trial *trial);
+void note_unjudged(struct trial *trial);
+
+#endif

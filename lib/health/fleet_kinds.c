@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which hosts and links are compared with each other, and what is usual among them. */
+#include <sys/param.h>
+
+#include "base/hostlist.h"
+#include "health/fleet_rules.h"
+
+/* Clocks and the ends of copies may differ by this much, in a range four times as long. */
+#define SLACK_NS (60 * NS_PER_S)
+/* A link is idle below this part of the traffic of its rail's busiest. */
+#define IDLE_SHARE 0.02
+#define FEW_MAX 3
+
+typedef VEC(double) value_list;
+
+int64_t trial_slack(const struct trial *trial, const struct fleet_host *host)
+{
+	const int64_t length_ns = trial->verdict.to_ns - trial->verdict.from_ns;
+	/* A lone interval is all that there is of a host, so to lack it is no small thing. */
+	const int64_t intervals_ns = MIN(3 * host->interval_ns, length_ns / 2);
+
+	return MAX(MAX(intervals_ns, trial->fleet->step_ns), MIN(SLACK_NS, length_ns / 4));
+}
+
+int rail_compare(const struct fleet_link *a, const struct fleet_link *b)
+{
+	int order = a->ifname == b->ifname ? 0 : host_name_compare(a->ifname, b->ifname);
+
+	if (!order)
+		order = COMPARE(a->port, b->port);
+	if (!order)
+		order = strcmp(a->board, b->board);
+	return order ? order : strcmp(a->link_layer, b->link_layer);
+}
+
+static int link_order(const void *a, const void *b)
+{
+	const struct judged_link *left = a, *right = b;
+	const int order = rail_compare(left->link, right->link);
+
+	return order ? order : strcmp(left->link->netns, right->link->netns);
+}
+
+static int host_order(const void *a, const void *b)
+{
+	const struct judged_host *left = a, *right = b;
+
+	return host_name_compare(left->host->name, right->host->name);
+}
+
+struct judged_host *trial_host(const struct trial *trial, const struct fleet_host *host)
+{
+	return vec_find(&trial->hosts, &(struct judged_host){ .host = host }, host_order);
+}
+
+struct judged_link *trial_link(const struct trial *trial, const struct fleet_address *address)
+{
+	vec_for_each(link, &trial_host(trial, address->host)->links)
+		if (link->link == address->link)
+			return link;
+	return NULL;
+}
+
+static void take_links(struct judged_host *host)
+{
+	vec_for_each(link, &host->host->links) {
+		if (!(*link)->is_auxiliary)
+			vec_push(&host->links, (struct judged_link){ *link, host });
+		vec_for_each(job, &(*link)->jobs)
+			vec_push(&host->jobs, *job);
+	}
+	vec_sort(&host->links, link_order);
+	vec_unique(&host->jobs, id_compare);
+}
+
+void trial_sort_hosts(struct trial *trial)
+{
+	vec_for_each(host, &trial->fleet->hosts)
+		vec_push(&trial->hosts, (struct judged_host){ *host, .is_in_scope = !trial->job });
+	vec_sort(&trial->hosts, host_order);
+	vec_for_each(host, &trial->hosts) {
+		take_links(host);
+		vec_for_each(job, &host->jobs)
+			host->is_in_scope |= trial->job && strcmp(trial->fleet->job_names.names.at[*job],
+								  trial->job) == 0;
+	}
+}
+
+static bool has_left(const struct trial *trial, const struct judged_link *link)
+{
+	const struct fleet_host *host = link->host->host;
+
+	return link->link->was_removed ||
+	       (link->link->last_ns && !link->link->is_unread && !trial->fleet->is_partial &&
+		!trial->fleet->omits_idle_links &&
+		host->last_ns - link->link->last_ns > trial_slack(trial, host));
+}
+
+/* Whether another link came as this one left, as when a device is renamed or moves to a pod. */
+static bool has_successor(const struct trial *trial, const struct judged_link *link)
+{
+	const struct fleet_host *host = link->host->host;
+
+	vec_for_each(other, &link->host->links)
+		if (other != link && other->link->board == link->link->board &&
+		    other->link->first_ns > link->link->first_ns &&
+		    other->link->first_ns + trial->fleet->step_ns >= link->link->last_ns &&
+		    other->link->first_ns - host->first_ns > trial->fleet->step_ns)
+			return true;
+	return false;
+}
+
+/*
+ * Puts the links that make the host's kind first. VFs come and go with containers, so they count
+ * only on a host that has nothing else.
+ */
+static void choose_rails(const struct trial *trial, struct judged_host *host)
+{
+	VEC(struct judged_link) rails = { 0 }, others = { 0 };
+	bool has_function = false;
+
+	vec_for_each(link, &host->links)
+		has_function |= !link->link->is_vf;
+	vec_for_each(each, &host->links) {
+		struct judged_link link = *each;
+		const bool is_replaced = has_left(trial, each) && has_successor(trial, each);
+
+		if (is_replaced || (has_function && link.link->is_vf)) {
+			vec_push(&others, link);
+			continue;
+		}
+		link.is_gone = has_left(trial, each) && !link.link->is_vf;
+		vec_push(&rails, link);
+	}
+	host->rail_count = rails.count;
+	host->links.count = 0;
+	vec_for_each(link, &rails)
+		vec_push(&host->links, *link);
+	vec_for_each(link, &others)
+		vec_push(&host->links, *link);
+	vec_free(&rails);
+	vec_free(&others);
+}
+
+static int kind_compare(const struct judged_host *a, const struct judged_host *b)
+{
+	int order = COMPARE(a->rail_count, b->rail_count);
+
+	for (size_t i = 0; !order && i < a->rail_count; i++)
+		order = rail_compare(a->links.at[i].link, b->links.at[i].link);
+	return order;
+}
+
+static int kind_order(const void *a, const void *b)
+{
+	const struct judged_host *left = *(struct judged_host *const *)a;
+	const struct judged_host *right = *(struct judged_host *const *)b;
+	const int order = kind_compare(left, right);
+
+	return order ? order : COMPARE(left, right);
+}
+
+static int value_order(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* Of the links that were read and have at least that much traffic. */
+static struct spread spread_of(const struct rail *rail, enum fleet_signal signal, double traffic)
+{
+	struct spread spread = { 0 };
+	value_list values = { 0 };
+
+	vec_for_each(each, &rail->links) {
+		const struct fleet_link *link = (*each)->link;
+
+		if (link->stretch_ns && (link->is_active || !link->has_state) &&
+		    (!link->is_unread || (link->known & SIGNAL_BIT(signal))) &&
+		    link->level[SIGNAL_TRAFFIC].value >= traffic)
+			vec_push(&values, link->level[signal].value);
+	}
+	vec_sort(&values, value_order);
+	if (values.count >= KIND_MIN) {
+		const size_t last = values.count - 1;
+		const size_t few = MIN(FEW_MAX, MAX(1, values.count / 8));
+
+		spread = (struct spread){ values.count, values.at[last / 4], values.at[last / 2],
+					  values.at[last - 1], values.at[last - few] };
+	}
+	vec_free(&values);
+	return spread;
+}
+
+/* Idle links have no errors either, so they would make every busy one look noisy. */
+static void find_spreads(struct rail *rail)
+{
+	double busiest = 0;
+
+	vec_for_each(link, &rail->links) {
+		busiest = MAX(busiest, (*link)->link->level[SIGNAL_TRAFFIC].value);
+		rail->active += (*link)->link->is_active;
+	}
+	for (enum fleet_signal signal = SIGNAL_FIRST_RATE; signal < SIGNAL_TRAFFIC; signal++) {
+		rail->spread[signal] = spread_of(rail, signal, busiest * IDLE_SHARE);
+		/* Load does not excuse damage. */
+		if (!rail->spread[signal].count && signal == SIGNAL_LINK_ERRORS)
+			rail->spread[signal] = spread_of(rail, signal, 0);
+	}
+}
+
+static void find_rails(struct trial *trial, const struct kind *kind)
+{
+	for (size_t i = 0; i < kind->hosts[0]->rail_count; i++) {
+		struct rail *rail = xcalloc(1, sizeof(*rail));
+
+		rail->kind = kind;
+		for (size_t host = 0; host < kind->count; host++) {
+			vec_push(&rail->links, &kind->hosts[host]->links.at[i]);
+			kind->hosts[host]->links.at[i].rail = rail;
+		}
+		find_spreads(rail);
+		vec_push(&trial->rails, rail);
+	}
+}
+
+bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least)
+{
+	const double rate = link->level[signal].value;
+
+	return rate >= least && rate * ns_to_seconds(link->stretch_ns) > SIGNAL_EVENTS_MIN - 0.5;
+}
+
+static bool shows(const struct judged_link *link, enum fleet_signal symptom)
+{
+	const double usual = link->rail ? link->rail->spread[symptom].low : 0;
+
+	/* Frames say nothing of how long a pause was, so the time counts where there is one. */
+	if (symptom == SIGNAL_PAUSE_FRAMES_RECEIVED &&
+	    link->link->level[SIGNAL_PAUSE_RECEIVED].value > 0)
+		return false;
+	return level_reaches(link->link, symptom,
+			     MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual)));
+}
+
+static void find_symptoms(struct trial *trial, struct judged_link *link)
+{
+	for (enum fleet_signal symptom = SIGNAL_FIRST_SYMPTOM; symptom < SIGNAL_TRAFFIC; symptom++)
+		link->symptoms |= shows(link, symptom) ? SIGNAL_BIT(symptom) : 0;
+	link->times_out = link->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS);
+	vec_for_each(peer, &link->link->peers)
+		link->peer_timeouts = MAX(link->peer_timeouts, peer->timeouts);
+	vec_for_each(peer, &link->link->peers)
+		link->has_stranger |= !trial->fleet->addresses.at[peer->address].host &&
+				      may_time_out_on(link, peer);
+	if (link->symptoms && link->host->is_in_scope)
+		vec_push(&trial->sufferers, link);
+}
+
+void trial_find_kinds(struct trial *trial)
+{
+	vec_for_each(host, &trial->hosts) {
+		choose_rails(trial, host);
+		if (host->rail_count)
+			vec_push(&trial->by_kind, host);
+	}
+	vec_sort(&trial->by_kind, kind_order);
+	vec_for_each(host, &trial->by_kind) {
+		if (host == trial->by_kind.at || kind_compare(host[-1], *host))
+			vec_push(&trial->kinds, (struct kind){ host, 0 });
+		vec_last(&trial->kinds)->count++;
+	}
+	vec_for_each(kind, &trial->kinds)
+		find_rails(trial, kind);
+	vec_for_each(host, &trial->hosts)
+		vec_for_each(link, &host->links)
+			find_symptoms(trial, link);
+}
+
+bool is_many(size_t count, const struct kind *kind)
+{
+	return count >= (kind->count <= 16 ? 3 : 4);
+}
+
+bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
+		   bool (*is_better)(const struct fleet_link *sibling, const struct fleet_link *link,
+				     enum fleet_signal signal))
+{
+	const struct fleet_link *own = link->link;
+	size_t count = 0, better = 0;
+
+	vec_for_each(each, &link->host->links) {
+		const struct fleet_link *sibling = each->link;
+
+		if (each == link || !each->rail || sibling->board != own->board ||
+		    sibling->link_layer != own->link_layer || !sibling->is_active || sibling->is_unread ||
+		    4 * sibling->level[SIGNAL_TRAFFIC].value < own->level[SIGNAL_TRAFFIC].value)
+			continue;
+		count++;
+		better += is_better(sibling, own, signal);
+	}
+	return 2 * better > count;
+}

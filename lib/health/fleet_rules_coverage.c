@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* What is unknown: hosts that said nothing or too little, and rules that had nothing to go by. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/hostlist.h"
+#include "health/fleet_rules.h"
+
+typedef VEC(int64_t) time_list;
+
+static int time_order(const void *a, const void *b)
+{
+	return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* The time that so many quarters of the list are at or below. It frees the list. */
+static int64_t quartile(time_list *times, size_t quarters)
+{
+	int64_t time_ns;
+
+	vec_sort(times, time_order);
+	time_ns = times->count ? times->at[(quarters * times->count - 1) / 4] : 0;
+	vec_free(times);
+	return time_ns;
+}
+
+/* Sets the verdict's range, and returns how much time a host with nothing wrong covers. */
+static int64_t find_range(struct trial *trial)
+{
+	time_list firsts = { 0 }, lasts = { 0 }, lengths = { 0 };
+
+	vec_for_each(host, &trial->hosts) {
+		if (!host->host->covered_ns)
+			continue;
+		vec_push(&firsts, host->host->first_ns);
+		vec_push(&lasts, host->host->last_ns);
+		vec_push(&lengths, host->host->covered_ns);
+	}
+	trial->verdict.from_ns = quartile(&firsts, 1);
+	trial->verdict.to_ns = quartile(&lasts, 3);
+	return quartile(&lengths, 3);
+}
+
+static PRINTF_LIKE(5, 6) struct fleet_silence *add_silence(struct trial *trial,
+							  const struct judged_host *host,
+							  const char *rule, const char *next,
+							  const char *format, ...)
+{
+	struct fleet_silence silence = { host->host, NULL, rule, .next = next };
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(silence.problem.text, sizeof(silence.problem.text), format, args);
+	va_end(args);
+	vec_push(&trial->verdict.silent, silence);
+	return vec_last(&trial->verdict.silent);
+}
+
+static void judge_links_of(struct trial *trial, const struct judged_host *host)
+{
+	vec_for_each(each, &host->links) {
+		const struct fleet_link *link = each->link;
+		const bool lacks_counters = link->is_active && !link->stretch_ns;
+
+		if (link->is_unread || lacks_counters) {
+			add_silence(trial, host, "unreadable", "Run \"rdmastat check\" there for the cause.",
+				    link->is_unread ? "a link could not be read in full"
+						    : "a link has too few samples")
+				->link = link;
+			return;
+		}
+	}
+}
+
+static void judge_host(struct trial *trial, struct judged_host *judged, int64_t usual_ns)
+{
+	static const char next[] = "Check that the host is up, and that rdmastat runs there.";
+	const struct fleet_host *host = judged->host;
+	const int64_t slack_ns = trial_slack(trial, host);
+	const bool is_short = usual_ns - host->covered_ns > slack_ns;
+	const bool began_late = !host->gap_ns && host->first_ns - trial->verdict.from_ns > slack_ns &&
+				trial->verdict.to_ns - host->last_ns <= slack_ns;
+
+	if (!host->covered_ns) {
+		judged->has_stopped = true;
+		add_silence(trial, judged, "no-samples", next, "%s",
+			    host->failure ? host->failure : "it has no samples in the range");
+	} else if (is_short && !began_late) {
+		judged->has_stopped = true;
+		judged->stopped_ns = host->gap_ns ? host->gap_ns : host->last_ns;
+		add_silence(trial, judged, "not-covered", next, "its samples %s%s%s",
+			    host->gap_ns ? "have a gap" : "end early", host->failure ? ": " : "",
+			    host->failure ? host->failure : "")
+			->time_ns = judged->stopped_ns;
+	} else if (host->failure) {
+		add_silence(trial, judged, "failed", "Run \"rdmastat check\" there.", "%s", host->failure);
+	} else if (is_short) {
+		add_silence(trial, judged, "not-covered", next, "its samples begin late");
+	} else if (!host->links.count && !trial->fleet->omits_idle_links) {
+		judged->has_stopped = true;
+		add_silence(trial, judged, "no-links", "Check that its driver is loaded.",
+			    "it has no RDMA link");
+	} else {
+		judge_links_of(trial, judged);
+	}
+}
+
+/* Hosts are measured against each other, so what all of them lack is said here. */
+static void judge_range(struct trial *trial, int64_t usual_ns)
+{
+	const struct fleet *fleet = trial->fleet;
+	const int64_t from_ns = fleet->from_ns ? fleet->from_ns : trial->verdict.from_ns;
+	const int64_t to_ns = fleet->to_ns ? fleet->to_ns : trial->verdict.to_ns;
+	int64_t slack_ns = 0;
+	struct stat_error err;
+
+	vec_for_each(host, &trial->hosts)
+		slack_ns = MAX(slack_ns, MAX(trial_slack(trial, host->host), 3 * host->host->interval_ns));
+	if (!usual_ns || (!fleet->from_ns && !fleet->to_ns) || to_ns - from_ns - usual_ns <= slack_ns)
+		return;
+	error_set(&err, ENODATA, "most hosts' samples cover only %.0f s of the range's %.0f s",
+		  ns_to_seconds(usual_ns), ns_to_seconds(to_ns - from_ns));
+	vec_push(&trial->verdict.problems, err);
+}
+
+void judge_coverage(struct trial *trial)
+{
+	const int64_t usual_ns = find_range(trial);
+
+	vec_for_each(host, &trial->hosts)
+		judge_host(trial, host, usual_ns);
+	judge_range(trial, usual_ns);
+}
+
+/* What the hosts in scope have told, and who of them has nothing to be compared with. */
+struct knowledge {
+	unsigned int signals;
+	bool has_ethernet, has_speed, has_firmware, lacks_peers;
+	host_names unlike;
+};
+
+static void learn(struct knowledge *known, const struct judged_host *host)
+{
+	if (host->rail_count && host->links.at[0].rail->kind->count < KIND_MIN)
+		vec_push(&known->unlike, host->host->name);
+	vec_for_each(each, &host->links) {
+		const struct fleet_link *link = each->link;
+
+		known->signals |= link->known;
+		known->has_ethernet |= strcmp(link->link_layer, "InfiniBand") != 0;
+		known->has_speed |= link->speed != 0;
+		known->has_firmware |= link->firmware[0] != '\0';
+		known->lacks_peers |= !link->peers.count && (each->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS)) &&
+				      level_reaches(link, SIGNAL_TIMEOUTS, signals[SIGNAL_TIMEOUTS].accusing);
+	}
+}
+
+void note_unjudged(struct trial *trial)
+{
+	const unsigned int pause = SIGNAL_BIT(SIGNAL_PAUSE_SENT) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_SENT);
+	struct knowledge known = { 0 };
+
+	vec_for_each(host, &trial->hosts)
+		if (host->is_in_scope)
+			learn(&known, host);
+	if (known.lacks_peers)
+		trial_note(trial, "rdmastat-fleet(8) says how each input comes by peers",
+			   "shared-peer was not judged for links that time out and whose peers are unknown");
+	if (known.unlike.count) {
+		char *names = hostlist_fold(&known.unlike);
+
+		trial_note(trial, "",
+			   "too few hosts are like %.200s%s to judge speed, noise and firmware", names,
+			   strlen(names) > 200 ? "..." : "");
+		free(names);
+	}
+	vec_free(&known.unlike);
+	if (!trial->verdict.links)
+		return;
+	if (known.has_ethernet && !(known.signals & pause))
+		trial_note(trial, "", "pause-source was not judged: no link has counters of pause");
+	if (!(known.signals & SIGNAL_BIT(SIGNAL_TIMEOUTS)))
+		trial_note(trial, "",
+			   "went-silent and shared-peer were not judged: no link has a counter of timeouts");
+	if (!known.has_speed)
+		trial_note(trial, "", "slow-link was not judged: no link's speed is known");
+	if (!known.has_firmware)
+		trial_note(trial, "", "odd-firmware was not judged: no link's firmware is known");
+}

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rules on links that are down, devices that have failed, and links that are not there. */
+#include <sys/param.h>
+
+#include "health/fleet_rules.h"
+
+/* A host with fewer links that lacks one is more likely of another kind. */
+#define MISSING_AMONG_MIN 4
+
+static double count_falls(const struct fleet_link *link)
+{
+	return MAX(link->drops.value, link->level[SIGNAL_LINK_DOWNS].value);
+}
+
+static bool is_active(const struct fleet_link *sibling, const struct fleet_link *link,
+		      enum fleet_signal signal)
+{
+	(void)link;
+	(void)signal;
+	return sibling->is_active;
+}
+
+/* Uncabled ports are common, so one that was never up counts only if others of its rail are. */
+static bool stays_down(const struct judged_link *link)
+{
+	const struct rail *rail = link->rail;
+
+	if (!link->link->has_state || link->link->is_active || !rail || rail->links.count < KIND_MIN)
+		return false;
+	if (2 * rail->active > rail->links.count)
+		return true;
+	return link->host->rail_count >= KIND_MIN && rail->active >= 2 &&
+	       10 * rail->active >= rail->links.count && most_siblings(link, SIGNAL_COUNT, is_active);
+}
+
+static bool has_fallen(const struct judged_link *link)
+{
+	return count_falls(link->link) > 0 || stays_down(link);
+}
+
+static bool has_device_fault(const struct judged_link *link)
+{
+	return link->link->level[SIGNAL_DEVICE_FAULTS].value > 0;
+}
+
+static bool is_gone(const struct judged_link *link)
+{
+	return link->is_gone && (link->link->is_active || link->link->was_removed);
+}
+
+/* 0 for a link that has been down since before the range. */
+static int64_t fault_time(const struct judged_link *link)
+{
+	const int64_t times[] = { first_fall(link->link),
+				  link->link->level[SIGNAL_DEVICE_FAULTS].first_ns,
+				  is_gone(link) ? link->link->last_ns : 0 };
+	int64_t first_ns = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
+		if (times[i] && (!first_ns || times[i] < first_ns))
+			first_ns = times[i];
+	return first_ns;
+}
+
+/* What happened in the range explains more than what was so before, and so has the first say. */
+static int fault_order(const void *a, const void *b)
+{
+	const struct judged_link *left = *(struct judged_link *const *)a;
+	const struct judged_link *right = *(struct judged_link *const *)b;
+	const int64_t left_ns = fault_time(left), right_ns = fault_time(right);
+
+	if (left->host->is_in_scope != right->host->is_in_scope)
+		return left->host->is_in_scope ? -1 : 1;
+	if (left_ns != right_ns)
+		return left_ns && (!right_ns || left_ns < right_ns) ? -1 : 1;
+	return left->host != right->host ? COMPARE(left->host, right->host) : COMPARE(left, right);
+}
+
+static struct fleet_suspect *accuse_device(struct trial *trial, struct judged_link *link)
+{
+	const struct fleet_level *faults = &link->link->level[SIGNAL_DEVICE_FAULTS];
+	struct fleet_suspect *suspect =
+		is_gone(link) ? accuse(trial, link->host, link, HEALTH_CRITICAL, "the device was removed")
+			      : accuse(trial, link->host, link, HEALTH_CRITICAL,
+				       "the device reported a fault: %.60s +%.0f", faults->counter,
+				       faults->value);
+
+	if (suspect) {
+		suspect->cause = "The device or its PCIe link stalled, failed or was reset, or its "
+				 "driver was unloaded.";
+		suspect->next = "Read the kernel log there, and run \"rdmastat check\".";
+	}
+	return suspect;
+}
+
+static struct fleet_suspect *accuse_cable(struct trial *trial, struct judged_link *link)
+{
+	const double falls = count_falls(link->link);
+	const bool is_down = link->link->has_state && !link->link->is_active;
+	struct fleet_suspect *suspect;
+
+	if (falls > 1)
+		suspect = accuse(trial, link->host, link, HEALTH_CRITICAL,
+				 "the link is flapping: it went down %.0f times", falls);
+	else if (falls > 0)
+		suspect = accuse(trial, link->host, link, HEALTH_CRITICAL, "the link went down%s",
+				 link->link->is_active ? ", and came back" : "");
+	else
+		suspect = accuse(trial, link->host, link, HEALTH_CRITICAL,
+				 "the link is down, and this rail is up on %zu hosts like it",
+				 link->rail->active);
+	if (suspect) {
+		suspect->has_recovered = !is_down && !(falls > 1);
+		suspect->cause = "A cable or transceiver is loose, dirty or failing, or the port was "
+				 "shut or reset at one end.";
+		suspect->next = "Check the cable and the switch port, and read the switch's log.";
+	}
+	return suspect;
+}
+
+void judge_hard_faults(struct trial *trial)
+{
+	/* A NIC that stalls sends pause until it gives up. */
+	const unsigned int of_device = OUTAGE_SYMPTOMS | signals[SIGNAL_PAUSE_SENT].causes;
+	judged_links bad = { 0 };
+
+	vec_for_each(host, &trial->hosts)
+		vec_for_each(link, &host->links)
+			if (link->rail && has_fallen(link) && !has_device_fault(link) && !is_gone(link))
+				vec_push(&bad, link);
+	accuse_switches(trial, &bad, HEALTH_CRITICAL, "is or has been down", OUTAGE_SYMPTOMS);
+	vec_for_each(host, &trial->hosts)
+		vec_for_each(link, &host->links)
+			if (has_device_fault(link) || is_gone(link))
+				vec_push(&bad, link);
+	vec_sort(&bad, fault_order);
+	vec_for_each(each, &bad) {
+		struct judged_link *link = *each;
+		const bool is_device = has_device_fault(link) || is_gone(link);
+		struct fleet_suspect *suspect = (is_device ? accuse_device : accuse_cable)(trial, link);
+
+		if (!suspect) {
+			link->host->suspect->has_recovered = false;
+			continue;
+		}
+		suspect->standing = STANDING_HARD_FAULT;
+		suspect->time_ns = fault_time(link);
+		explain(trial, suspect, has_device_fault(link) ? of_device : OUTAGE_SYMPTOMS, 0,
+			suspect->time_ns || is_device ? RELATED_AS_PEER : RELATED_BY_RAIL);
+	}
+	vec_free(&bad);
+}
+
+/* Whether the host has all of the kind's links but one. */
+static bool lacks_one(const struct judged_host *host, const struct kind *kind)
+{
+	const struct judged_host *whole = kind->hosts[0];
+	size_t same = 0;
+
+	if (whole->rail_count != host->rail_count + 1 || whole->rail_count < MISSING_AMONG_MIN)
+		return false;
+	for (size_t i = 0; i < whole->rail_count && same < host->rail_count; i++)
+		same += !rail_compare(whole->links.at[i].link, host->links.at[same].link);
+	return same == host->rail_count;
+}
+
+/* Devices are numbered as they are found, so the name that is missing says little. */
+static void accuse_of_lack(struct trial *trial, struct judged_host *host, const struct kind *kind)
+{
+	struct fleet_suspect *suspect = accuse(trial, host, NULL, HEALTH_WARNING,
+					       "it has %zu links, and %zu hosts otherwise like it have %zu",
+					       host->rail_count, kind->count, host->rail_count + 1);
+
+	if (!suspect)
+		return;
+	suspect->cause = "A device has failed or its driver did not start, unless the host was "
+			 "built that way.";
+	suspect->next = "Look for the device with lspci there, and read the kernel log.";
+}
+
+void judge_missing_links(struct trial *trial)
+{
+	if (trial->fleet->is_partial || trial->fleet->omits_idle_links)
+		return;
+	vec_for_each(usual, &trial->kinds) {
+		if (usual->count < KIND_MIN)
+			continue;
+		vec_for_each(rare, &trial->kinds) {
+			if (rare->count >= KIND_MIN || KIND_MIN * rare->count > usual->count ||
+			    !lacks_one(rare->hosts[0], usual))
+				continue;
+			for (size_t i = 0; i < rare->count; i++)
+				if (!rare->hosts[i]->host->failure)
+					accuse_of_lack(trial, rare->hosts[i], usual);
+		}
+	}
+}

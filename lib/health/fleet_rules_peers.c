@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Rules on who the timeouts are about. That host may show nothing itself. */
+#include "health/fleet_rules.h"
+
+#define TIMEOUTS SIGNAL_BIT(SIGNAL_TIMEOUTS)
+/* With more hosts that may equally be the cause, to name them all would name none. */
+#define TIED_MAX 3
+#define QUIET_AMONG_MIN 4
+
+static const char why_unanswered[] =
+	"The host, its NIC or the job's process there has stopped answering, or its path drops "
+	"everything.";
+
+/* The hosts in scope that have timeouts which no suspect explains yet. */
+static size_t count_timing_out(const struct trial *trial)
+{
+	return count_sufferers(trial, &(struct fleet_suspect){ 0 }, TIMEOUTS, RELATED_ANYHOW);
+}
+
+static struct fleet_suspect as_silent(const struct judged_host *host)
+{
+	return (struct fleet_suspect){ .host = host->host, .time_ns = host->stopped_ns };
+}
+
+static bool is_missed(const struct trial *trial, const struct judged_host *host)
+{
+	const struct fleet_suspect would_be = as_silent(host);
+	const size_t missing_it =
+		host->has_stopped ? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER) : 0;
+
+	return missing_it >= (trial->hosts.count > 2 ? 2 : 1);
+}
+
+static int stop_order(const void *a, const void *b)
+{
+	const struct judged_host *left = *(struct judged_host *const *)a;
+	const struct judged_host *right = *(struct judged_host *const *)b;
+
+	return left->stopped_ns != right->stopped_ns ? COMPARE(left->stopped_ns, right->stopped_ns)
+						     : COMPARE(left, right);
+}
+
+/*
+ * A few timeouts are found in any large fleet, and so are hosts that are off. Where neither a time
+ * nor an address ties the two together, the timeouts must be beyond doubt.
+ */
+static bool timeouts_are_marked(const struct trial *trial)
+{
+	const struct judged_host *first = NULL;
+
+	vec_for_each(each, &trial->sufferers) {
+		const struct judged_link *link = *each;
+
+		if (!(link->symptoms & TIMEOUTS) ||
+		    (!link->has_stranger && link->link->level[SIGNAL_TIMEOUTS].value <
+						    signals[SIGNAL_TIMEOUTS].accusing))
+			continue;
+		if (trial->hosts.count <= 2 || (first && first != link->host))
+			return true;
+		first = link->host;
+	}
+	return false;
+}
+
+/* Of the hosts that stopped within the range, or of those that never spoke. */
+static void accuse_silent(struct trial *trial, bool dated)
+{
+	VEC(struct judged_host *) missed = { 0 };
+	const size_t first = trial->verdict.suspects.count;
+
+	vec_for_each(host, &trial->hosts)
+		if ((host->stopped_ns != 0) == dated && is_missed(trial, host))
+			vec_push(&missed, host);
+	vec_sort(&missed, stop_order);
+	if (!dated && missed.count > TIED_MAX) {
+		trial_note(trial, "leave the hosts that are known to be off out of the input",
+			   "went-silent was not judged: any of %zu silent hosts may be the cause",
+			   missed.count);
+		missed.count = 0;
+	}
+	vec_for_each(host, &missed) {
+		const struct fleet_suspect would_be = as_silent(*host);
+		const size_t count = count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER);
+		struct fleet_suspect *suspect =
+			accuse(trial, *host, NULL, HEALTH_CRITICAL, "it %s, while %zu host%s timed out%s%s",
+			       dated ? "went silent" : "gave no samples", count, plural(count),
+			       (*host)->host->failure ? ": " : "",
+			       (*host)->host->failure ? (*host)->host->failure : "");
+
+		if (!suspect)
+			continue;
+		suspect->time_ns = (*host)->stopped_ns;
+		suspect->strength = (double)count;
+		suspect->cause = "The host crashed, hung or lost power, and its peers wait for it.";
+		suspect->next = "Look at its console and its kernel log.";
+	}
+	for (size_t i = first; i < trial->verdict.suspects.count; i++)
+		explain(trial, trial->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+	vec_free(&missed);
+}
+
+void judge_silent_hosts(struct trial *trial)
+{
+	if (trial->fleet->is_partial)
+		return;
+	accuse_silent(trial, true);
+	if (timeouts_are_marked(trial))
+		accuse_silent(trial, false);
+}
+
+/* What the timeouts that are not yet explained say of one address. */
+struct votes {
+	uint32_t links, hosts;
+	const struct judged_host *last;
+};
+
+/* Returns the number of hosts that voted. */
+static size_t count_votes(const struct trial *trial, struct votes *votes)
+{
+	const struct judged_host *last = NULL;
+	size_t voters = 0;
+
+	memset(votes, 0, trial->fleet->addresses.count * sizeof(*votes));
+	vec_for_each(each, &trial->sufferers) {
+		const struct judged_link *link = *each;
+
+		if (!(link->symptoms & TIMEOUTS) || !link->link->peers.count)
+			continue;
+		voters += link->host != last;
+		last = link->host;
+		vec_for_each(peer, &link->link->peers) {
+			struct votes *vote = &votes[peer->address];
+
+			if (!may_time_out_on(link, peer) ||
+			    trial->fleet->addresses.at[peer->address].host == link->host->host)
+				continue;
+			vote->links++;
+			vote->hosts += vote->last != link->host;
+			vote->last = link->host;
+		}
+	}
+	return voters;
+}
+
+/* A server that all use is shared by any two hosts, so most of those that use it must time out. */
+static bool is_shared(const struct trial *trial, const struct fleet_address *address,
+		      const struct votes *vote, size_t voters)
+{
+	const bool is_of_most = trial->job || 5 * (size_t)vote->links >= 3 * (size_t)address->users;
+
+	return !address->is_ambiguous && is_of_most && vote->hosts >= 2 &&
+	       (vote->hosts == 2 ? voters <= 3 : 3 * (size_t)vote->hosts >= voters);
+}
+
+static bool times_out_itself(const struct trial *trial, const struct fleet_address *address)
+{
+	const struct judged_link *link = address->host ? trial_link(trial, address) : NULL;
+
+	return link && link->times_out;
+}
+
+/*
+ * The addresses with most votes. Where all talk to all, every victim has nearly as many as the
+ * cause, so one that does not time out itself goes first. The caller frees the list.
+ */
+static id_list find_most_shared(const struct trial *trial, const struct votes *votes, size_t voters)
+{
+	id_list best = { 0 };
+	size_t best_score = 0;
+
+	for (uint32_t i = 0; i < trial->fleet->addresses.count; i++) {
+		const struct fleet_address *address = &trial->fleet->addresses.at[i];
+		size_t score;
+
+		if (!is_shared(trial, address, &votes[i], voters))
+			continue;
+		score = 2 * (size_t)votes[i].hosts + !times_out_itself(trial, address);
+		if (score > best_score)
+			best.count = 0;
+		if (score >= best_score) {
+			best_score = score;
+			vec_push(&best, i);
+		}
+	}
+	return best;
+}
+
+/* Whether they are of one host. Those that no host owns are taken for one host's, one a rail. */
+static bool have_one_owner(const struct trial *trial, const id_list *addresses)
+{
+	const struct fleet_host *owner = trial->fleet->addresses.at[addresses->at[0]].host;
+
+	vec_for_each(address, addresses)
+		if (trial->fleet->addresses.at[*address].host != owner)
+			return false;
+	return true;
+}
+
+static void accuse_peer(struct trial *trial, const id_list *addresses, size_t votes, size_t voters)
+{
+	const struct fleet_address *address = &trial->fleet->addresses.at[addresses->at[0]];
+	struct judged_host *host = address->host ? trial_host(trial, address->host) : NULL;
+	struct fleet_suspect *suspect =
+		accuse(trial, host, host ? trial_link(trial, address) : NULL, HEALTH_CRITICAL,
+		       "it is a peer of %zu of the %zu hosts that time out%s", votes, voters,
+		       host ? "" : "; no host that answered has this address");
+
+	if (!suspect)
+		suspect = host->suspect;
+	suspect->more_links = host ? addresses->count - 1 : 0;
+	suspect->strength = (double)votes;
+	suspect->cause = why_unanswered;
+	suspect->next = host ? "Run \"rdmastat check\" there, and look at the job's process." :
+			       "Find the host that has this address, and look at its console.";
+	for (size_t i = addresses->count; i--;) {
+		suspect->peer = trial->fleet->address_names.names.at[addresses->at[i]];
+		explain(trial, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+	}
+}
+
+void judge_shared_peers(struct trial *trial)
+{
+	struct votes *votes = xcalloc(trial->fleet->addresses.count + 1, sizeof(*votes));
+
+	for (size_t round = 0; round < TIED_MAX; round++) {
+		const size_t voters = count_votes(trial, votes);
+		id_list best = find_most_shared(trial, votes, voters);
+		const bool is_clear = best.count && have_one_owner(trial, &best);
+
+		if (is_clear)
+			accuse_peer(trial, &best, votes[best.at[0]].hosts, voters);
+		vec_free(&best);
+		if (!is_clear)
+			break;
+	}
+	free(votes);
+}
+
+/* The hosts of one job. */
+struct crew {
+	size_t count, timing_out;
+	struct judged_host *quiet; /* the last that has no timeouts */
+};
+
+static void count_crews(struct trial *trial, struct crew *crews)
+{
+	vec_for_each(host, &trial->hosts) {
+		bool times_out = false, is_unexplained = false;
+
+		vec_for_each(link, &host->links) {
+			times_out |= link->times_out;
+			is_unexplained |= link->symptoms & TIMEOUTS;
+		}
+		vec_for_each(job, &host->jobs) {
+			crews[*job].count++;
+			crews[*job].timing_out += is_unexplained;
+			if (!times_out)
+				crews[*job].quiet = host;
+		}
+	}
+}
+
+/* In a hang the victims time out, and the cause is the one that has nothing to say. */
+void judge_quiet_hosts(struct trial *trial)
+{
+	const word_list *jobs = &trial->fleet->job_names.names;
+	struct crew *crews = xcalloc(jobs->count + 1, sizeof(*crews));
+
+	count_crews(trial, crews);
+	for (size_t i = 0; i < jobs->count && count_timing_out(trial); i++) {
+		const struct crew *crew = &crews[i];
+		struct fleet_suspect *suspect;
+
+		if (!crew->quiet || crew->count < QUIET_AMONG_MIN || crew->timing_out + 1 != crew->count)
+			continue;
+		suspect = accuse(trial, crew->quiet, NULL, HEALTH_WARNING,
+				 "it is the only one of its job's %zu hosts that does not time out",
+				 crew->count);
+		if (!suspect)
+			continue;
+		suspect->job = jobs->at[i];
+		suspect->cause = why_unanswered;
+		suspect->next = "Look at the job's process there, and run \"rdmastat check\".";
+		explain(trial, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+	}
+	free(crews);
+}
