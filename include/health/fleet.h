@@ -71,6 +71,7 @@ struct fleet_host {
 	int64_t interval_ns;	   /* between two of them */
 	int64_t gap_ns;		   /* when they first stopped, if they went on later */
 	const char *failure;	   /* why it gave no answer, or not all of one; or NULL */
+	bool hides_links; /* those in other network namespaces, to which any may have moved */
 };
 
 struct fleet_address {
@@ -123,6 +124,8 @@ struct fleet_address *fleet_address(struct fleet *fleet, const char *address);
 /* NULL if the link has no such peer. */
 const struct fleet_peer *fleet_find_peer(const struct fleet_link *link, uint32_t address);
 
+/* Leaves only the problems and the notes. */
+void fleet_forget_hosts(struct fleet *fleet);
 void fleet_free(struct fleet *fleet);
 
 #endif

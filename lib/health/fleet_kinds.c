@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which hosts and links are compared with each other, and what is usual among them. */
+#include <bsd/string.h>
 #include <sys/param.h>
 
 #include "base/hostlist.h"
 #include "health/fleet_rules.h"
+#include "model/workload.h"
 
 /* Clocks and the ends of copies may differ by this much, in a range four times as long. */
 #define SLACK_NS (60 * NS_PER_S)
@@ -73,6 +75,14 @@ static void take_links(struct judged_host *host)
 	vec_unique(&host->jobs, id_compare);
 }
 
+static bool is_the_job(const struct trial *trial, uint32_t job)
+{
+	struct workload workload = { 0 };
+
+	strlcpy(workload.job, trial->fleet->job_names.names.at[job], sizeof(workload.job));
+	return trial->job && workload_is_job(&workload, trial->job);
+}
+
 void trial_sort_hosts(struct trial *trial)
 {
 	vec_for_each(host, &trial->fleet->hosts)
@@ -81,8 +91,7 @@ void trial_sort_hosts(struct trial *trial)
 	vec_for_each(host, &trial->hosts) {
 		take_links(host);
 		vec_for_each(job, &host->jobs)
-			host->is_in_scope |= trial->job && strcmp(trial->fleet->job_names.names.at[*job],
-								  trial->job) == 0;
+			host->is_in_scope |= is_the_job(trial, *job);
 	}
 }
 
@@ -92,7 +101,7 @@ static bool has_left(const struct trial *trial, const struct judged_link *link)
 
 	return link->link->was_removed ||
 	       (link->link->last_ns && !link->link->is_unread && !trial->fleet->is_partial &&
-		!trial->fleet->omits_idle_links &&
+		!trial->fleet->omits_idle_links && !host->hides_links &&
 		host->last_ns - link->link->last_ns > trial_slack(trial, host));
 }
 

@@ -142,7 +142,7 @@ void fleet_add_peer(struct fleet *fleet, struct fleet_link *link, const char *ad
 	link->peers.at[place].timeouts += (float)timeouts;
 }
 
-void fleet_free(struct fleet *fleet)
+void fleet_forget_hosts(struct fleet *fleet)
 {
 	vec_for_each(host, &fleet->hosts) {
 		vec_for_each(link, &(*host)->links) {
@@ -157,12 +157,17 @@ void fleet_free(struct fleet *fleet)
 	}
 	vec_free(&fleet->hosts);
 	vec_free(&fleet->addresses);
-	vec_free(&fleet->problems);
-	vec_free(&fleet->notes);
-	vec_free(&fleet->counter_signals);
 	name_table_free(&fleet->host_names);
 	name_table_free(&fleet->address_names);
 	name_table_free(&fleet->job_names);
+}
+
+void fleet_free(struct fleet *fleet)
+{
+	fleet_forget_hosts(fleet);
+	vec_free(&fleet->problems);
+	vec_free(&fleet->notes);
+	vec_free(&fleet->counter_signals);
 	name_table_free(&fleet->texts);
 	name_table_free(&fleet->counter_names);
 }

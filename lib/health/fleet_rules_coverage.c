@@ -137,13 +137,15 @@ void judge_coverage(struct trial *trial)
 struct knowledge {
 	unsigned int signals;
 	bool has_ethernet, has_speed, has_firmware, lacks_peers;
-	host_names unlike;
+	host_names unlike, hiding;
 };
 
 static void learn(struct knowledge *known, const struct judged_host *host)
 {
 	if (host->rail_count && host->links.at[0].rail->kind->count < KIND_MIN)
 		vec_push(&known->unlike, host->host->name);
+	if (host->host->hides_links)
+		vec_push(&known->hiding, host->host->name);
 	vec_for_each(each, &host->links) {
 		const struct fleet_link *link = each->link;
 
@@ -154,6 +156,17 @@ static void learn(struct knowledge *known, const struct judged_host *host)
 		known->lacks_peers |= !link->peers.count && (each->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS)) &&
 				      level_reaches(link, SIGNAL_TIMEOUTS, signals[SIGNAL_TIMEOUTS].accusing);
 	}
+}
+
+/* Frees the list. */
+static void note_hosts(struct trial *trial, host_names *hosts, const char *what, const char *hint)
+{
+	char *names = hostlist_fold(hosts);
+
+	if (hosts->count)
+		trial_note(trial, hint, "%s: %.200s%s", what, names, strlen(names) > 200 ? "..." : "");
+	free(names);
+	vec_free(hosts);
 }
 
 void note_unjudged(struct trial *trial)
@@ -167,15 +180,8 @@ void note_unjudged(struct trial *trial)
 	if (known.lacks_peers)
 		trial_note(trial, "rdmastat-fleet(8) says how each input comes by peers",
 			   "shared-peer was not judged for links that time out and whose peers are unknown");
-	if (known.unlike.count) {
-		char *names = hostlist_fold(&known.unlike);
-
-		trial_note(trial, "",
-			   "too few hosts are like %.200s%s to judge speed, noise and firmware", names,
-			   strlen(names) > 200 ? "..." : "");
-		free(names);
-	}
-	vec_free(&known.unlike);
+	note_hosts(trial, &known.unlike, "speed, noise and firmware were not judged where too few hosts are alike", "");
+	note_hosts(trial, &known.hiding, "links in other network namespaces were not seen", "give the exporter or the recorder \"netns all\"");
 	if (!trial->verdict.links)
 		return;
 	if (known.has_ethernet && !(known.signals & pause))

@@ -190,7 +190,7 @@ void judge_missing_links(struct trial *trial)
 			    !lacks_one(rare->hosts[0], usual))
 				continue;
 			for (size_t i = 0; i < rare->count; i++)
-				if (!rare->hosts[i]->host->failure)
+				if (!rare->hosts[i]->host->failure && !rare->hosts[i]->host->hides_links)
 					accuse_of_lack(trial, rare->hosts[i], usual);
 		}
 	}

@@ -1,0 +1,394 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/*
+ * The output of a parallel shell. A line is "HOSTS: TEXT", or the shell's own word on some hosts,
+ * or it has no label: then it is of the hosts in the last heading, or its JSON names its host.
+ */
+#include <ctype.h>
+
+#include "base/hostlist.h"
+#include "health/fleet_intervals.h"
+#include "inputs.h"
+#include "output/out.h"
+#include "watch_rows.h"
+
+#define BOM "\xef\xbb\xbf"
+#define LINE_BYTES_MAX (4 << 20)
+#define RULE_LENGTH_MIN 8
+#define MESSAGE_LENGTH 120
+
+/* The lines under one label. Those of different labels may come in any order. */
+struct stream {
+	VEC(struct fleet_host *) hosts;
+	struct out pending;  /* the lines of a JSON document that is not complete yet */
+	int depth;	     /* its open brackets */
+	char *message;	     /* the last line that was no JSON */
+	bool has_json;
+};
+
+struct reader {
+	struct fleet *fleet;
+	struct watch_rows rows;
+	const char *name;
+	unsigned long number;
+	json_tokener *tokener;
+	struct name_table labels; /* the empty one is first */
+	VEC(struct stream *) streams;
+	struct stream *headed; /* by the last heading of "clush -b" or dshbak, or else unlabelled */
+	enum {
+		IN_TEXT,
+		BEFORE_HEADING,
+		AFTER_HEADING
+	} place;
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static void complain(struct reader *reader, struct stat_error *err)
+{
+	error_prefix(err, "%.200s:%lu", reader->name, reader->number);
+	fleet_add_problem(reader->fleet, err);
+}
+
+static bool has_room_for_hosts(struct reader *reader, size_t more)
+{
+	struct stat_error err;
+
+	if (reader->fleet->hosts.count + more <= HOSTLIST_MAX)
+		return true;
+	error_set(&err, E2BIG, "there are over %d hosts", HOSTLIST_MAX);
+	complain(reader, &err);
+	return false;
+}
+
+/* A label that is none gives a stream with no hosts. */
+static struct stream *stream_of(struct reader *reader, const char *label)
+{
+	const uint32_t number = name_table_add(&reader->labels, label);
+	struct stream *stream;
+	struct stat_error err;
+	word_list names = { 0 };
+	bool is_sound = true;
+
+	if (number < reader->streams.count)
+		return reader->streams.at[number];
+	stream = xmemdup(&(struct stream){ .pending.fd = OUT_MEMORY }, sizeof(*stream));
+	vec_push(&reader->streams, stream);
+	if (label[0] && hostlist_expand(label, &names, &err)) {
+		complain(reader, &err);
+		is_sound = false;
+	}
+	is_sound = is_sound && has_room_for_hosts(reader, names.count);
+	vec_for_each(name, &names) {
+		if (is_sound)
+			vec_push(&stream->hosts, fleet_host(reader->fleet, *name));
+		free(*name);
+	}
+	vec_free(&names);
+	return stream;
+}
+
+static void fail_stream(struct reader *reader, const struct stream *stream, const char *why)
+{
+	struct stat_error err;
+
+	vec_for_each(host, &stream->hosts)
+		fleet_fail_host(reader->fleet, *host, why);
+	if (stream != reader->streams.at[0])
+		return;
+	error_set(&err, EBADMSG, "%s", why);
+	complain(reader, &err);
+}
+
+static void take_unlabelled(struct reader *reader, json_object *document)
+{
+	json_object *row = length_of(document) ? json_object_array_get_idx(document, 0) : document;
+	const char *host = text_of(row, "host");
+	struct stat_error err;
+
+	if (host[0] && has_room_for_hosts(reader, 1)) {
+		watch_rows_take(&reader->rows, fleet_host(reader->fleet, host), document);
+	} else if (!host[0] && !flag_of(row, "gap")) {
+		error_set(&err, EBADMSG, "neither the line nor its JSON names a host");
+		error_hint(&err, "leave out the -N of clush or pdsh");
+		complain(reader, &err);
+	}
+}
+
+static void take_document(struct reader *reader, struct stream *stream)
+{
+	const struct out *text = &stream->pending;
+	json_object *document;
+
+	json_tokener_reset(reader->tokener);
+	document = json_tokener_parse_ex(reader->tokener, text->at, (int)text->used);
+	stream->has_json = true;
+	if (!document)
+		fail_stream(reader, stream, "its JSON is malformed");
+	else if (stream == reader->streams.at[0])
+		take_unlabelled(reader, document);
+	else
+		vec_for_each(host, &stream->hosts)
+			watch_rows_take(&reader->rows, *host, document);
+	json_object_put(document);
+	out_free(&stream->pending);
+}
+
+static void abandon_document(struct reader *reader, struct stream *stream)
+{
+	if (stream->pending.used)
+		fail_stream(reader, stream, "its JSON is cut short");
+	out_free(&stream->pending);
+	stream->depth = 0;
+}
+
+/* How much of the line belongs to the stream's document. No string goes on to another line. */
+static size_t scan_document(struct stream *stream, const char *text)
+{
+	bool in_string = false;
+	const char *c = text;
+
+	for (; *c && (c == text || stream->depth > 0); c++) {
+		if (*c == '"')
+			in_string = !in_string;
+		else if (in_string)
+			c += *c == '\\' && c[1];
+		else
+			stream->depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+	}
+	return (size_t)(c - text);
+}
+
+/* "[", "[]" and "[{", but not "[sudo] password" */
+static bool starts_document(const char *text)
+{
+	return *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, " \t")]));
+}
+
+/* What a host says beside its JSON explains a failure, and otherwise does not matter. */
+static void take_message(struct reader *reader, struct stream *stream, const char *text)
+{
+	const char *note = strstr(text, ": note: ");
+	char ifname[64], port[10];
+	int end = 0;
+
+	if (note && sscanf(note, ": note: %63[^/]/%9[0-9] was removed%n", ifname, port, &end) == 2 &&
+	    end && !note[end])
+		vec_for_each(host, &stream->hosts) {
+			struct fleet_link *link = fleet_link(reader->fleet, *host, "", ifname,
+							     (uint32_t)strtoul(port, NULL, 10));
+
+			if (link)
+				link->was_removed = true;
+		}
+	if (note || starts_with(text, "hint: "))
+		return;
+	free(stream->message);
+	stream->message = xstrndup(text, MESSAGE_LENGTH);
+}
+
+static void take_text(struct reader *reader, struct stream *stream, const char *text)
+{
+	/* A view's own line is whole, so what came before it was cut off. */
+	if (starts_with(text, "[{"))
+		abandon_document(reader, stream);
+	for (size_t length; *(text += strspn(text, " \t")); text += length) {
+		if (stream->depth ? isalpha((unsigned char)*text) : !starts_document(text)) {
+			take_message(reader, stream, text);
+			if (stream == reader->streams.at[0])
+				fail_stream(reader, stream, "the line is not \"HOST: JSON\"");
+			return;
+		}
+		length = scan_document(stream, text);
+		out_bytes(&stream->pending, text, length);
+		if (stream->depth <= 0) {
+			stream->depth = 0;
+			take_document(reader, stream);
+		} else if (stream->pending.used > LINE_BYTES_MAX) {
+			abandon_document(reader, stream);
+		}
+	}
+}
+
+/* Cuts "LABEL: " or "LABEL (3): " off the line, and returns the rest; NULL if it has no label. */
+static char *cut_label(char *line)
+{
+	size_t length = strcspn(line, " \t\"");
+	char *rest = line + length;
+	int end = 0;
+
+	if (!isalnum((unsigned char)line[0]))
+		return NULL;
+	if (line[length - 1] == ':')
+		length--;
+	else if (length > 2 && starts_with(rest - 3, ":[{"))
+		rest -= 2, length -= 3;
+	else if (sscanf(rest, " (%*[0-9]):%n", &end) >= 0 && end)
+		rest += end;
+	else
+		return NULL;
+	line[length] = '\0';
+	return rest + (*rest == ' ');
+}
+
+/* "clush: node[3-4]: exited with exit code 255", "pdsh@login: node3: connect: timed out" */
+static void take_verdict(struct reader *reader, char *text)
+{
+	const char *why = cut_label(text);
+	const struct stream *stream;
+	struct stat_error err;
+
+	if (!why) {
+		error_set(&err, EIO, "the parallel shell says: %.200s", text);
+		complain(reader, &err);
+		return;
+	}
+	stream = stream_of(reader, text);
+	vec_for_each(host, &stream->hosts) {
+		const char *message = stream_of(reader, (*host)->name)->message;
+
+		error_set(&err, EIO, "%s%s%.*s", message ? message : "", message ? "; " : "",
+			  MESSAGE_LENGTH, why);
+		fleet_fail_host(reader->fleet, *host, err.what);
+	}
+}
+
+/* A heading is a line of hosts between two rules. Returns whether the line is part of one. */
+static bool take_heading(struct reader *reader, char *line)
+{
+	const size_t dashes = strspn(line, "-");
+
+	if (dashes >= RULE_LENGTH_MIN && !line[dashes]) {
+		reader->place = reader->place == AFTER_HEADING ? IN_TEXT : BEFORE_HEADING;
+		return true;
+	}
+	if (reader->place != BEFORE_HEADING) {
+		reader->place = IN_TEXT;
+		return false;
+	}
+	line[strcspn(line, " ")] = '\0';
+	reader->headed = stream_of(reader, line);
+	reader->place = AFTER_HEADING;
+	return true;
+}
+
+static void take_line(struct reader *reader, char *line)
+{
+	char *text;
+
+	while (starts_with(line, BOM))
+		line += strlen(BOM);
+	line += strspn(line, " \t");
+	if (!line[0] || line[0] == '#' || take_heading(reader, line))
+		return;
+	/* Under a heading, a host's own messages have no label but the program's name. */
+	if (reader->headed != reader->streams.at[0] &&
+	    (starts_with(line, "rdmastat: ") || starts_with(line, "rdma: ") ||
+	     starts_with(line, "hint: ") || starts_with(line, "ssh: ") || starts_with(line, "bash: ")))
+		text = NULL;
+	else
+		text = cut_label(line);
+	if (!text)
+		take_text(reader, reader->headed, line);
+	else if (strcmp(line, "clush") == 0 || starts_with(line, "pdsh@"))
+		take_verdict(reader, text);
+	else
+		take_text(reader, stream_of(reader, line), text);
+}
+
+/* Skips the rest of an escape sequence, with which clush colours its labels. */
+static void skip_colour(FILE *file)
+{
+	int c;
+
+	do
+		c = getc_unlocked(file);
+	while (c == '[' || c == ';' || isdigit(c));
+	if (c != 'm')
+		ungetc(c, file);
+}
+
+/* Gives the next line, without colours and blanks at its end. False if there is none. */
+static bool read_line(struct reader *reader, FILE *file, struct out *line)
+{
+	struct stat_error err = { 0 };
+	int c;
+
+	line->used = 0;
+	reader->number++;
+	while ((c = getc_unlocked(file)) != EOF && c != '\n' && c != '\r' && c &&
+	       line->used <= LINE_BYTES_MAX) {
+		if (c == '\033')
+			skip_colour(file);
+		else
+			out_char(line, (char)c);
+	}
+	if (c == '\r' && (c = getc_unlocked(file)) != '\n')
+		c = ungetc(c, file) == EOF ? EOF : '\n';
+	if (!c)
+		error_set(&err, EBADMSG, "the line holds a NUL byte; it must be text in UTF-8, not "
+					 "UTF-16, and recordings must be in a folder");
+	else if (line->used > LINE_BYTES_MAX)
+		error_set(&err, E2BIG, "the line is longer than %d MiB", LINE_BYTES_MAX >> 20);
+	else if (ferror(file))
+		error_system(&err, errno, "cannot read");
+	if (err.cause) {
+		complain(reader, &err);
+		reader->fleet->is_partial = true;
+		return false;
+	}
+	while (line->used && (line->at[line->used - 1] == ' ' || line->at[line->used - 1] == '\t'))
+		line->used--;
+	out_char(line, '\0');
+	return c != EOF || line->used > 1;
+}
+
+static void end_stream(struct reader *reader, struct stream *stream)
+{
+	abandon_document(reader, stream);
+	vec_for_each(each, &stream->hosts) {
+		struct fleet_host *host = *each;
+
+		if (!host->covered_ns && stream->message)
+			fleet_fail_host(reader->fleet, host, stream->message);
+	}
+}
+
+static void end_streams(struct reader *reader)
+{
+	struct fleet *fleet = reader->fleet;
+
+	vec_for_each(stream, &reader->streams)
+		end_stream(reader, *stream);
+	vec_for_each(each, &reader->streams) {
+		struct stream *stream = *each;
+
+		vec_for_each(host, &stream->hosts)
+			if (stream->has_json && !(*host)->covered_ns && !fleet->from_ns && !fleet->to_ns)
+				fleet_fail_host(fleet, *host, "it printed no link");
+		vec_free(&stream->hosts);
+		free(stream->message);
+		free(stream);
+	}
+	vec_for_each(host, &fleet->hosts)
+		fleet_end_host(*host);
+}
+
+void read_lines(struct fleet *fleet, FILE *file, const char *name)
+{
+	struct reader reader = { fleet, { fleet }, name, .tokener = json_tokener_new() };
+	struct out line = { .fd = OUT_MEMORY };
+
+	reader.headed = stream_of(&reader, "");
+	while (read_line(&reader, file, &line))
+		take_line(&reader, line.at);
+	reader.number--;
+	end_streams(&reader);
+	fleet->omits_idle_links = !reader.rows.has_zeros;
+	out_free(&line);
+	vec_free(&reader.streams);
+	name_table_free(&reader.labels);
+	json_tokener_free(reader.tokener);
+}

@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Which hosts Prometheus has, what they are called, and when they were scraped. */
+#include <sys/param.h>
+
+#include "prometheus.h"
+
+/* Each exporter has the first. The second lets those count whose other series were dropped. */
+#define EXPORTED "{__name__=~\"rdma_scrape_success|rdma_port_state_id\"$H"
+#define SCRAPED(offset) "count by(instance)(count_over_time(" EXPORTED "}[$W] " offset "))"
+/* A host that has long been down is known by what it said before the range. */
+#define NAMED "rdma_host_info{instance!=\"\"$H}"
+
+#define USUAL_SCRAPE_MS 15000
+#define SCRAPE_MIN_MS 100
+
+static void take_count(struct survey *survey, const struct series *series)
+{
+	survey_instance(survey, series)->samples = series->value;
+}
+
+static int gap_order(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static double time_at(json_object *samples, size_t i)
+{
+	json_object *pair = json_object_array_get_idx(samples, i);
+
+	return length_of(pair) ? json_object_get_double(json_object_array_get_idx(pair, 0)) : 0;
+}
+
+/* One host's scrapes tell how far apart they are, and when the server began to make them. */
+static void take_scrapes(struct survey *survey, const struct series *series)
+{
+	const size_t count = length_of(series->samples);
+	const double range_ms = (double)survey->promql.range_ms;
+	VEC(double) gaps = { 0 };
+	double gap_ms, since_ms;
+
+	for (size_t i = 1; i < count; i++)
+		vec_push(&gaps, time_at(series->samples, i) - time_at(series->samples, i - 1));
+	if (!gaps.count)
+		return;
+	vec_sort(&gaps, gap_order);
+	gap_ms = gaps.at[(gaps.count - 1) / 2] * 1000 + 0.5;
+	since_ms = (double)survey->to_ms - time_at(series->samples, 0) * 1000 + gap_ms;
+	if (gap_ms > 0 && gap_ms <= range_ms + 1)
+		survey->scrape_ms = MAX((int64_t)gap_ms, SCRAPE_MIN_MS);
+	if (since_ms > 0)
+		survey->since_ms = MAX(survey->since_ms, (int64_t)MIN(since_ms, range_ms));
+	vec_free(&gaps);
+}
+
+static void take_first(struct survey *survey, const struct series *series)
+{
+	survey_instance(survey, series)->seen.first_ns =
+		survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+}
+
+static void take_last(struct survey *survey, const struct series *series)
+{
+	survey_instance(survey, series)->seen.last_ns = survey_time(survey, series);
+}
+
+static void take_covered(struct survey *survey, const struct series *series)
+{
+	const double covered_ms = MAX(series->value, 0) * (double)survey->promql.grid.step_ms;
+
+	survey->fleet->step_ns = survey->promql.grid.step_ms * NS_PER_MS;
+	survey_instance(survey, series)->seen.covered_ns =
+		(int64_t)MIN(covered_ms, (double)survey->promql.range_ms) * NS_PER_MS;
+}
+
+static void take_gap(struct survey *survey, const struct series *series)
+{
+	struct fleet_host *seen = &survey_instance(survey, series)->seen;
+	const int64_t gap_ns = survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+
+	if (gap_ns < seen->last_ns)
+		seen->gap_ns = gap_ns;
+}
+
+static void take_down(struct survey *survey, const struct series *series)
+{
+	struct instance *instance = survey_instance(survey, series);
+
+	if (!instance->seen.covered_ns)
+		instance->seen.failure = "Prometheus could not scrape it (up is 0)";
+}
+
+static void take_unlisted(struct survey *survey, const struct series *series)
+{
+	survey_instance(survey, series)->seen.failure = "its exporter could not list the devices";
+}
+
+static void take_hiding(struct survey *survey, const struct series *series)
+{
+	survey_instance(survey, series)->seen.hides_links = true;
+}
+
+/* Prometheus renames an exporter's label if the target has one of that name. */
+static void take_name(struct survey *survey, const struct series *series)
+{
+	const char *renamed = text_of(series->labels, "exported_host");
+
+	survey_instance(survey, series)->name =
+		fleet_text(survey->fleet, renamed[0] ? renamed : text_of(series->labels, "host"));
+}
+
+static void take_doubles(struct survey *survey, const struct series *series)
+{
+	struct stat_error note;
+
+	error_set(&note, EEXIST, "%.0f instance%s scraped under several sets of labels, and taken for one host each",
+		  series->value, series->value > 1 ? "s are" : " is");
+	error_hint(&note, "if they are in different clusters, choose one with \"match\"");
+	if (!survey->fleet->notes.count)
+		vec_push(&survey->fleet->notes, note);
+}
+
+/* clang-format off */
+static const struct question questions[] = {
+	{ "min_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_first },
+	{ "max_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_last },
+	{ "count_over_time((" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_covered },
+	{ "min_over_time(timestamp(" SCRAPED("$P") " unless " SCRAPED("$O") ")$S)",
+	  STEPS_OF_PRESENCE, take_gap },
+	/* The targets that never answered, of the scrape jobs that have exporters. */
+	{ "max by(instance)(max_over_time(up{instance!=\"\"$H}[$R]) and on(job) "
+	  "count by(job)(count_over_time(" EXPORTED "}[$R]))) == 0", STEPS_NONE, take_down },
+	{ "min by(instance)(avg_over_time(rdma_scrape_success{instance!=\"\"$H}[$R])) < 0.75",
+	  STEPS_NONE, take_unlisted },
+	{ "max by(instance)(max_over_time(rdma_scrape_netns_hidden{instance!=\"\"$H}[$R])) > 0",
+	  STEPS_NONE, take_hiding },
+	{ "topk by(instance)(1, max by(instance,host,exported_host)(count_over_time(" NAMED "[$R]) "
+	  "or 0 * count_over_time(" NAMED "[6h] offset $R)))", STEPS_NONE, take_name },
+	{ "count(count by(instance)(rdma_scrape_success{instance!=\"\"$H}) > 1)", STEPS_NONE, take_doubles },
+};
+/* clang-format on */
+
+/* What the instances that could go by one name have been found to be. */
+struct claim {
+	int64_t first_ns, last_ns;
+	bool is_taken, is_contested;
+};
+
+/* Several instances are one host only if they ran one after the other, as a DaemonSet's pods do. */
+static void add_claim(struct claim *claim, const struct fleet_host *seen, int64_t step_ns)
+{
+	const int64_t overlap_ns = MIN(claim->last_ns, seen->last_ns) - MAX(claim->first_ns, seen->first_ns);
+
+	if (!seen->covered_ns)
+		return;
+	claim->is_contested |= claim->is_taken && (overlap_ns > 2 * step_ns || overlap_ns >= seen->covered_ns);
+	claim->first_ns = claim->is_taken ? MIN(claim->first_ns, seen->first_ns) : seen->first_ns;
+	claim->last_ns = MAX(claim->last_ns, seen->last_ns);
+	claim->is_taken = true;
+}
+
+static void add_without_port(struct name_table *names, const char *address)
+{
+	const char *colon = strrchr(address, ':');
+	const bool has_port = colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")];
+	char *bare = xstrndup(address, has_port ? (size_t)(colon - address) : strlen(address));
+
+	name_table_add(names, bare);
+	free(bare);
+}
+
+/* By the name that its exporter gives, or else by its address: with the port, if that is needed. */
+static void name_hosts(struct survey *survey)
+{
+	const word_list *addresses = &survey->instance_names.names;
+	struct claim *claims = xcalloc(addresses->count + 1, sizeof(*claims));
+	struct name_table names = { 0 }, bare = { 0 };
+
+	for (size_t i = 0; i < addresses->count; i++) {
+		const struct instance *instance = &survey->instances.at[i];
+
+		add_claim(&claims[name_table_add(&names, instance->name)], &instance->seen,
+			  survey->fleet->step_ns);
+		add_without_port(&bare, addresses->at[i]);
+	}
+	for (size_t i = 0; i < addresses->count; i++) {
+		struct instance *instance = &survey->instances.at[i];
+		const char *name = instance->name;
+
+		if (!name[0] || claims[name_table_add(&names, name)].is_contested)
+			name = bare.names.count == addresses->count ? bare.names.at[i] : addresses->at[i];
+		/* One that only an old name is left of is no target any more. */
+		if (instance->samples > 0 || instance->seen.failure)
+			instance->host = fleet_host(survey->fleet, name);
+	}
+	name_table_free(&names);
+	name_table_free(&bare);
+	free(claims);
+}
+
+static void merge_into_host(const struct survey *survey, const struct instance *instance)
+{
+	const struct fleet_host *seen = &instance->seen;
+	struct fleet_host *host = instance->host;
+
+	if (!seen->covered_ns) {
+		host->failure = host->covered_ns ? host->failure : seen->failure;
+		return;
+	}
+	host->failure = host->covered_ns && host->failure ? host->failure : seen->failure;
+	host->first_ns = host->covered_ns ? MIN(host->first_ns, seen->first_ns) : seen->first_ns;
+	host->gap_ns = host->gap_ns ? host->gap_ns : seen->gap_ns;
+	host->last_ns = MAX(host->last_ns, seen->last_ns);
+	host->covered_ns = MIN(host->covered_ns + seen->covered_ns, survey->promql.range_ms * NS_PER_MS);
+	host->interval_ns = survey->scrape_ms * NS_PER_MS;
+	host->hides_links |= seen->hides_links;
+}
+
+static int sample_order(const void *a, const void *b)
+{
+	const struct instance *left = *(const struct instance *const *)a;
+	const struct instance *right = *(const struct instance *const *)b;
+
+	return left->samples != right->samples ? COMPARE(left->samples, right->samples) : COMPARE(left, right);
+}
+
+static void find_scrape_interval(struct survey *survey)
+{
+	VEC(const struct instance *) sorted = { 0 };
+
+	vec_for_each(instance, &survey->instances)
+		vec_push(&sorted, instance);
+	vec_sort(&sorted, sample_order);
+	if (sorted.count)
+		survey->promql.instance =
+			survey->instance_names.names.at[sorted.at[sorted.count / 2] - survey->instances.at];
+	vec_free(&sorted);
+	survey->scrape_ms = USUAL_SCRAPE_MS;
+	survey_ask(survey, &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, take_scrapes });
+	/* Windows that reach back before a new server's first scrape would water its rates down. */
+	if (!survey->fleet->from_ns && survey->since_ms)
+		survey->promql.range_ms = survey->since_ms;
+}
+
+bool survey_hosts(struct survey *survey)
+{
+	struct stat_error err;
+
+	survey_ask(survey, &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
+					       STEPS_NONE, take_count });
+	if (!survey->instances.count && !survey->has_failed) {
+		error_set(&err, ENODATA, "Prometheus at %.100s has no series of \"rdmastat export\" in the range%s",
+			  survey->url, survey->promql.matchers.all[0] ? " that match" : "");
+		fleet_add_problem(survey->fleet, &err);
+	}
+	if (!survey->instances.count)
+		return false;
+	find_scrape_interval(survey);
+	for (size_t i = 0; i < ARRAY_SIZE(questions); i++)
+		survey_ask(survey, &questions[i]);
+	name_hosts(survey);
+	vec_for_each(instance, &survey->instances)
+		if (instance->host)
+			merge_into_host(survey, instance);
+	return true;
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "promql.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#define BLANKS " \t"
+#define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+static void put_character(struct out *out, char c)
+{
+	if (c == '"' || c == '\\')
+		out_char(out, '\\');
+	if ((unsigned char)c < ' ')
+		out_format(out, "\\x%02x", (unsigned char)c);
+	else
+		out_char(out, c);
+}
+
+static void put_string(struct out *out, const char *text)
+{
+	out_char(out, '"');
+	while (*text)
+		put_character(out, *text++);
+	out_char(out, '"');
+}
+
+/* Returns what follows the value, or NULL if its quote is not closed. A shell may have eaten them. */
+static const char *take_value(const char *text, struct out *out)
+{
+	const char quote = (char)(*text == '"' || *text == '\'' ? *text++ : '\0');
+
+	out_char(out, '"');
+	for (; *text && (quote ? *text != quote : !strchr(",}\"' \t", *text)); text++) {
+		if (quote && *text == '\\' && (text[1] == quote || text[1] == '\\'))
+			text++;
+		put_character(out, *text);
+	}
+	out_char(out, '"');
+	return !quote ? text : *text ? text + 1 : NULL;
+}
+
+/* Returns what follows the matcher, or NULL if there is none. */
+static const char *take_matcher(const char *text, struct out *out)
+{
+	static const char *const operators[] = { "=~", "!~", "!=", "=" };
+	const size_t length = strspn(text, LABEL_CHARACTERS);
+	const char *rest = text + length + strspn(text + length, BLANKS);
+
+	if (!length || isdigit((unsigned char)*text) || strncmp(text, "__", 2) == 0)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
+		if (strncmp(rest, operators[i], strlen(operators[i])) != 0)
+			continue;
+		out_format(out, ",%.*s%s", (int)length, text, operators[i]);
+		rest += strlen(operators[i]);
+		rest = take_value(rest + strspn(rest, BLANKS), out);
+		return rest ? rest + strspn(rest, BLANKS) : NULL;
+	}
+	return NULL;
+}
+
+static char *text_from(struct out *out)
+{
+	char *text;
+
+	out_char(out, '\0');
+	text = xmemdup(out->at, out->used);
+	out_free(out);
+	return text;
+}
+
+int matchers_parse(const char *text, struct matchers *matchers, struct stat_error *err)
+{
+	struct out all = { .fd = OUT_MEMORY }, of_host = { .fd = OUT_MEMORY };
+	const char *rest = text ? text + strspn(text, BLANKS) : "";
+	const char *end = *rest == '{' ? "}" : "";
+
+	for (bool is_first = true; text && rest && (is_first || *rest == ','); is_first = false) {
+		const size_t used = all.used;
+		const char *start = rest + (!is_first || *end);
+
+		start += strspn(start, BLANKS);
+		rest = take_matcher(start, &all);
+		if (rest && !(strncmp(start, "device", 6) == 0 && strspn(start, LABEL_CHARACTERS) == 6))
+			out_bytes(&of_host, all.at + used, all.used - used);
+	}
+	*matchers = (struct matchers){ text_from(&all), text_from(&of_host) };
+	if (rest && strcmp(rest, end) == 0)
+		return 0;
+	error_set(err, EINVAL, "match: \"%.80s\" is not LABEL=\"VALUE\",...", text);
+	return error_hint(err, "as in match 'cluster=\"a\",rack=~\"r[12]\"'");
+}
+
+void matchers_free(struct matchers *matchers)
+{
+	free(matchers->all);
+	free(matchers->of_host);
+}
+
+struct grid grid_make(int64_t range_ms, int64_t to_ms, int64_t least_ms, int64_t steps)
+{
+	const int64_t count = MAX(range_ms / MAX(least_ms, 1), 1);
+	const int64_t step_ms = MAX(range_ms / count, 1);
+
+	return (struct grid){ MIN(steps, count) * step_ms, step_ms, step_ms - to_ms % step_ms };
+}
+
+/* A metric, and the first of the counters that are exported under it. */
+struct metric {
+	char selector[160]; /* up to the user's matchers */
+	const char *counter;
+};
+
+static struct metric metric_of(const struct promql *promql, const struct signal_counter *counter)
+{
+	const enum metric_scope scope = promql->of_peers		   ? METRICS_OF_PEER
+					: counter->source == FAMILY_NETDEV ? METRICS_OF_NETDEV
+					: counter->source == FAMILY_PCIE   ? METRICS_OF_PCIE
+									   : METRICS_OF_LINK;
+	struct signal_counter one = *counter;
+	struct metric metric = { .counter = counter->name };
+	char *digit = strchr(one.name, '#'), *priority;
+	struct metric_name *name;
+
+	if (digit)
+		*digit = '0';
+	name = metric_names(scope, schema_intern(one.source, &(const char *){ one.name }, 1), NULL);
+	priority = strstr(name->labels, ",priority=");
+	if (priority)
+		*priority = '\0';
+	if (promql->signal == SIGNAL_TRAFFIC)
+		snprintf(metric.selector, sizeof(metric.selector), "rdma_throughput_%s_total{device!=\"\"", one.name);
+	else
+		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name->text, name->labels);
+	metric_names_free(name, 1);
+	return metric;
+}
+
+static void put_name(struct out *out, const char *counter)
+{
+	const int before = (int)strcspn(counter, "#");
+
+	out_format(out, "\"counter\",\"%.*s%s%s\",\"priority\",\"(.*)\"", before, counter,
+		   counter[before] ? "${1}" : "", counter[before] ? counter + before + 1 : "");
+}
+
+static void put_variable(struct out *out, const struct promql *promql, char letter,
+			 const struct metric *metric)
+{
+	const struct grid *grid = &promql->grid;
+
+	if (letter == 'M' || letter == 'H')
+		out_string(out, letter == 'M' ? promql->matchers.all : promql->matchers.of_host);
+	else if (letter == 'L')
+		out_string(out, "instance,device,port,netns");
+	else if (letter == 'R' || letter == 'W')
+		out_format(out, "%" PRId64 "ms", letter == 'R' ? promql->range_ms : grid->window_ms);
+	else if (letter == 'O' || letter == 'P')
+		out_format(out, "offset %" PRId64 "ms", grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
+	else if (letter == 'S') /* Half a step more, since releases differ on whether an end counts. */
+		out_format(out, "[%" PRId64 "ms:%" PRId64 "ms]",
+			   promql->range_ms - grid->window_ms + (grid->step_ms + 1) / 2, grid->step_ms);
+	else if (letter == 'I')
+		put_string(out, promql->instance);
+	else if (letter == 'N' && metric)
+		put_name(out, metric->counter);
+	else if (letter == 'C' && metric) {
+		out_string(out, metric->selector);
+		out_string(out, promql->matchers.all);
+		out_char(out, '}');
+	}
+}
+
+/* Goes on to the pattern's end, to a "$(", or to a ")" that it has not opened. Returns that place. */
+static const char *put_plain(struct out *out, const struct promql *promql, const char *pattern,
+			     const struct metric *metric)
+{
+	for (int depth = 0; *pattern && !(pattern[0] == '$' && pattern[1] == '('); pattern++) {
+		depth += (*pattern == '(') - (*pattern == ')');
+		if (metric && depth < 0)
+			break;
+		if (*pattern == '$')
+			put_variable(out, promql, *++pattern, metric);
+		else
+			out_char(out, *pattern);
+	}
+	return pattern;
+}
+
+/* Returns what follows the pattern's closing bracket. */
+static const char *put_each(struct out *out, const struct promql *promql, const char *pattern)
+{
+	signal_counter_list counters = signal_counters(promql->signal);
+	VEC(struct metric) done = { 0 };
+	const char *end = pattern;
+
+	out_char(out, '(');
+	vec_for_each(counter, &counters) {
+		const struct metric metric = metric_of(promql, counter);
+		bool is_done = false;
+
+		vec_for_each(other, &done)
+			is_done |= strcmp(other->selector, metric.selector) == 0;
+		if (is_done)
+			continue;
+		out_string(out, done.count ? " or " : "");
+		vec_push(&done, metric);
+		end = put_plain(out, promql, pattern, &metric);
+	}
+	out_char(out, ')');
+	vec_free(&done);
+	vec_free(&counters);
+	return end + 1;
+}
+
+char *promql_make(const struct promql *promql, const char *pattern)
+{
+	struct out query = { .fd = OUT_MEMORY };
+
+	while (*(pattern = put_plain(&query, promql, pattern, NULL)))
+		pattern = put_each(&query, promql, pattern + 2);
+	return text_from(&query);
+}
