@@ -79,7 +79,7 @@ struct trial {
 	VEC(struct judged_host *) by_kind; /* those that have rails */
 	VEC(struct kind) kinds;
 	VEC(struct rail *) rails;
-	judged_links sufferers; /* the links in scope that have had symptoms */
+	judged_links sufferers;	       /* the links in scope that have had symptoms */
 	const struct fleet_rule *rule; /* the one being applied */
 };
 
@@ -104,8 +104,8 @@ bool is_many(size_t count, const struct kind *kind);
 bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
 /* Whether the host has other links like it that carry traffic too, and most of them are so. */
 bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
-		   bool (*is_better)(const struct fleet_link *sibling, const struct fleet_link *link,
-				     enum fleet_signal signal));
+		   bool (*is_better)(const struct fleet_link *sibling,
+				     const struct fleet_link *link, enum fleet_signal signal));
 
 /* fleet_suspects.c */
 
@@ -113,8 +113,9 @@ bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
  * Makes a host, which may be NULL, a suspect of the rule being applied. If it is one already, that
  * only gains a link, and the result is NULL.
  */
-struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host, struct judged_link *link,
-			     enum health health, const char *format, ...) PRINTF_LIKE(5, 6);
+struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host,
+			     struct judged_link *link, enum health health, const char *format, ...)
+	PRINTF_LIKE(5, 6);
 /*
  * Takes out of `bad` the links of each rail that is bad on many hosts, and on far more than the
  * other rails are. Accuses a switch for each such rail, and lets it explain these symptoms.
@@ -124,9 +125,9 @@ void accuse_switches(struct trial *trial, judged_links *bad, enum health health,
 
 /* How a suspect must be related to a link, to explain its symptoms. */
 enum relation {
-	RELATED_ANYHOW,	    /* the fabric spreads its effect */
-	RELATED_AS_PEER,    /* by its QPs' peers, or failing those by a job */
-	RELATED_BY_RAIL,    /* likewise, and without peers one on the suspect's rail must suffer */
+	RELATED_ANYHOW,	 /* the fabric spreads its effect */
+	RELATED_AS_PEER, /* by its QPs' peers, or failing those by a job */
+	RELATED_BY_RAIL, /* likewise, and without peers one on the suspect's rail must suffer */
 };
 
 /* How many hosts have some of these symptoms unexplained, that could be the suspect's doing. */

@@ -41,17 +41,18 @@ struct signal_info {
 	 * count one event, so a signal is the highest of them and not their sum.
 	 */
 	const char *of_link, *of_netdev, *of_pcie;
-	/* Rates a second. A symptom shows from `least` on if it is unusual, and always from `loud`. */
+	/* Rates a second. A symptom shows from `least` on if it is unusual, and always from `loud`.
+	 */
 	double least, loud;
-	double accusing;	 /* from this rate on, an outlier is a suspect; 0 for never */
-	unsigned int causes;	 /* the symptoms that it brings about on other hosts */
+	double accusing;	  /* from this rate on, an outlier is a suspect; 0 for never */
+	unsigned int causes;	  /* the symptoms that it brings about on other hosts */
 	const char *cause, *next; /* for such a suspect */
 };
 
 extern const struct signal_info signals[SIGNAL_COUNT];
 
 struct signal_counter {
-	char name[48]; /* as in the catalogue, where '#' stands for a digit */
+	char name[48];		    /* as in the catalogue, where '#' stands for a digit */
 	enum counter_family source; /* as schema_intern() takes it */
 };
 

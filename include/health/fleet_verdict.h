@@ -24,11 +24,12 @@ struct fleet_suspect {
 	const char *rule;
 	enum health health;
 	const struct fleet_host *host; /* NULL for a switch, and for a peer that no host owns */
-	const struct fleet_link *link; /* NULL if it is the whole host; of a switch, one on its rail */
-	size_t more_links;	       /* of the host, of which the rule says the same */
-	const char *peer;	       /* the address by which others know it, or NULL */
-	const char *job;	       /* or NULL */
-	int64_t time_ns;	       /* when it began; 0 if that is unknown or before the range */
+	const struct fleet_link
+		*link;	   /* NULL if it is the whole host; of a switch, one on its rail */
+	size_t more_links; /* of the host, of which the rule says the same */
+	const char *peer;  /* the address by which others know it, or NULL */
+	const char *job;   /* or NULL */
+	int64_t time_ns;   /* when it began; 0 if that is unknown or before the range */
 	struct phrase problem;
 	const char *cause, *next;
 	VEC(const struct fleet_host *) members; /* of a switch: the hosts whose rail is bad */
@@ -38,10 +39,10 @@ struct fleet_suspect {
 	const struct fleet_rule *by;
 	size_t serial; /* the order in which they were found */
 	enum fleet_standing standing;
-	double strength;     /* ranks the suspects of one rule that have no time */
-	size_t explained;    /* links with symptoms */
-	bool is_confirmed;   /* victims are known to have it as a peer */
-	bool has_recovered;  /* a hard fault that happened once and is over */
+	double strength;    /* ranks the suspects of one rule that have no time */
+	size_t explained;   /* links with symptoms */
+	bool is_confirmed;  /* victims are known to have it as a peer */
+	bool has_recovered; /* a hard fault that happened once and is over */
 };
 
 /* A host of which something is unknown. */
@@ -56,10 +57,11 @@ struct fleet_silence {
 
 struct fleet_verdict {
 	enum health health;
-	size_t hosts, links;	/* that were judged */
-	int64_t from_ns, to_ns; /* what most hosts' samples cover */
+	size_t hosts, links;		      /* that were judged */
+	int64_t from_ns, to_ns;		      /* what most hosts' samples cover */
 	VEC(struct fleet_suspect *) suspects; /* the gravest first */
-	VEC(struct fleet_victim) unexplained; /* hosts with loud symptoms that no suspect explains */
+	VEC(struct fleet_victim)
+	unexplained; /* hosts with loud symptoms that no suspect explains */
 	VEC(struct fleet_silence) silent;
 	error_list problems; /* the input's, and why there is nothing to judge */
 	error_list notes;    /* the input's, and the rules that could not be judged */

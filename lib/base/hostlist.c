@@ -82,7 +82,8 @@ static char *put_ranges(char *to, const char *const *names, size_t count)
 	memcpy(to, names[0], parts.prefix);
 	to += parts.prefix;
 	for (size_t first = 0, end; first < count; first = end) {
-		for (end = first + 1; end < count && continues(names[first], names[end], end - first);)
+		for (end = first + 1;
+		     end < count && continues(names[first], names[end], end - first);)
 			end++;
 		*to++ = first ? ',' : '[';
 		to = put_number(to, names[first]);
@@ -186,7 +187,8 @@ int hostlist_expand(const char *text, word_list *names, struct stat_error *err)
 		ret = expand_from(&expansion, 0, pattern);
 	} while (!ret && *expansion.end++);
 	if (ret == -E2BIG)
-		return error_set(err, E2BIG, "\"%.80s\" is over %d hosts, or a name of over %d bytes",
-				 text, HOSTLIST_MAX, HOST_NAME_LENGTH_MAX);
+		return error_set(err, E2BIG,
+				 "\"%.80s\" is over %d hosts, or a name of over %d bytes", text,
+				 HOSTLIST_MAX, HOST_NAME_LENGTH_MAX);
 	return ret ? error_set(err, EINVAL, "\"%.80s\" is no host and no range of hosts", text) : 0;
 }

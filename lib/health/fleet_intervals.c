@@ -86,7 +86,8 @@ void fleet_end_interval(struct fleet_link *link, const struct fleet_interval *in
 		fleet_add_drops(link, link->is_active && !interval->is_active, interval->end_ns);
 		link->has_state = true;
 		link->is_active = interval->is_active;
-		if (link->is_active && interval->speed && (!link->speed || interval->speed < link->speed))
+		if (link->is_active && interval->speed &&
+		    (!link->speed || interval->speed < link->speed))
 			link->speed = interval->speed;
 	}
 	if (!interval->length_ns)

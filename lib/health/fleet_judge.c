@@ -4,18 +4,12 @@
 
 /* A symptom is explained by the first rule that can, so those with the best evidence go first. */
 static const struct fleet_rule rules[] = {
-	{ "hard-fault", judge_hard_faults },
-	{ "pause-source", judge_pause_sources },
-	{ "noisy-link", judge_local_noise },
-	{ "noisy-link", judge_lossy_rails },
-	{ "went-silent", judge_silent_hosts },
-	{ "shared-peer", judge_shared_peers },
-	{ "quiet-host", judge_quiet_hosts },
-	{ "slow-link", judge_slow_links },
-	{ "bad-rail", judge_stalled_rails },
-	{ "noisy-link", judge_lone_symptoms },
-	{ "missing-link", judge_missing_links },
-	{ "odd-firmware", judge_odd_firmware },
+	{ "hard-fault", judge_hard_faults },	 { "pause-source", judge_pause_sources },
+	{ "noisy-link", judge_local_noise },	 { "noisy-link", judge_lossy_rails },
+	{ "went-silent", judge_silent_hosts },	 { "shared-peer", judge_shared_peers },
+	{ "quiet-host", judge_quiet_hosts },	 { "slow-link", judge_slow_links },
+	{ "bad-rail", judge_stalled_rails },	 { "noisy-link", judge_lone_symptoms },
+	{ "missing-link", judge_missing_links }, { "odd-firmware", judge_odd_firmware },
 };
 
 const char unexplained_cause[] =
@@ -89,7 +83,8 @@ static void add_if_unexplained(struct trial *trial, const struct judged_host *ho
 {
 	struct fleet_victim worst = { 0 };
 
-	for (enum fleet_signal signal = SIGNAL_TIMEOUTS; !worst.link && signal <= SIGNAL_LOSS_OUT; signal++)
+	for (enum fleet_signal signal = SIGNAL_TIMEOUTS; !worst.link && signal <= SIGNAL_LOSS_OUT;
+	     signal++)
 		vec_for_each(link, &host->links) {
 			const double rate = link->link->level[signal].value;
 			const double usual = link->rail && signal != SIGNAL_TIMEOUTS
@@ -136,10 +131,12 @@ static void find_standings(struct fleet_verdict *verdict)
 		struct fleet_suspect *suspect = *each;
 		const bool yields = !suspect->time_ns || (suspect->has_recovered && has_better);
 
-		if (suspect->explained && suspect->health == HEALTH_WARNING && !suspect->members.count)
+		if (suspect->explained && suspect->health == HEALTH_WARNING &&
+		    !suspect->members.count)
 			suspect->health = HEALTH_CRITICAL;
 		if (suspect->standing != STANDING_HARD_FAULT)
-			suspect->standing = suspect->explained ? STANDING_HAS_VICTIMS : STANDING_ALONE;
+			suspect->standing =
+				suspect->explained ? STANDING_HAS_VICTIMS : STANDING_ALONE;
 		else if (!suspect->explained && yields)
 			suspect->standing = STANDING_ALONE;
 	}
@@ -174,7 +171,8 @@ static enum health health_of(const struct trial *trial)
 		return HEALTH_UNKNOWN;
 	vec_for_each(suspect, &verdict->suspects)
 		health = (*suspect)->health > health ? (*suspect)->health : health;
-	return !health && (verdict->silent.count || verdict->problems.count) ? HEALTH_UNKNOWN : health;
+	return !health && (verdict->silent.count || verdict->problems.count) ? HEALTH_UNKNOWN
+									     : health;
 }
 
 static void trial_free(struct trial *trial)

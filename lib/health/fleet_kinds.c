@@ -247,8 +247,9 @@ static bool shows(const struct judged_link *link, enum fleet_signal symptom)
 	if (symptom == SIGNAL_PAUSE_FRAMES_RECEIVED &&
 	    link->link->level[SIGNAL_PAUSE_RECEIVED].value > 0)
 		return false;
-	return level_reaches(link->link, symptom,
-			     MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual)));
+	return level_reaches(
+		link->link, symptom,
+		MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual)));
 }
 
 static void find_symptoms(struct trial *trial, struct judged_link *link)
@@ -291,8 +292,8 @@ bool is_many(size_t count, const struct kind *kind)
 }
 
 bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
-		   bool (*is_better)(const struct fleet_link *sibling, const struct fleet_link *link,
-				     enum fleet_signal signal))
+		   bool (*is_better)(const struct fleet_link *sibling,
+				     const struct fleet_link *link, enum fleet_signal signal))
 {
 	const struct fleet_link *own = link->link;
 	size_t count = 0, better = 0;
@@ -301,7 +302,8 @@ bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
 		const struct fleet_link *sibling = each->link;
 
 		if (each == link || !each->rail || sibling->board != own->board ||
-		    sibling->link_layer != own->link_layer || !sibling->is_active || sibling->is_unread ||
+		    sibling->link_layer != own->link_layer || !sibling->is_active ||
+		    sibling->is_unread ||
 		    4 * sibling->level[SIGNAL_TRAFFIC].value < own->level[SIGNAL_TRAFFIC].value)
 			continue;
 		count++;

@@ -43,7 +43,8 @@ struct fleet_link *fleet_link(struct fleet *fleet, struct fleet_host *host, cons
 	netns = fleet_text(fleet, netns);
 	ifname = fleet_text(fleet, ifname);
 	vec_for_each(known, &host->links)
-		if ((*known)->ifname == ifname && (*known)->port == port && (*known)->netns == netns)
+		if ((*known)->ifname == ifname && (*known)->port == port &&
+		    (*known)->netns == netns)
 			return *known;
 	if (host->links.count == FLEET_LINKS_MAX) {
 		fleet_fail_host(fleet, host, "it has too many links");

@@ -43,9 +43,9 @@ static int64_t find_range(struct trial *trial)
 }
 
 static PRINTF_LIKE(5, 6) struct fleet_silence *add_silence(struct trial *trial,
-							  const struct judged_host *host,
-							  const char *rule, const char *next,
-							  const char *format, ...)
+							   const struct judged_host *host,
+							   const char *rule, const char *next,
+							   const char *format, ...)
 {
 	struct fleet_silence silence = { host->host, NULL, rule, .next = next };
 	va_list args;
@@ -64,7 +64,8 @@ static void judge_links_of(struct trial *trial, const struct judged_host *host)
 		const bool lacks_counters = link->is_active && !link->stretch_ns;
 
 		if (link->is_unread || lacks_counters) {
-			add_silence(trial, host, "unreadable", "Run \"rdmastat check\" there for the cause.",
+			add_silence(trial, host, "unreadable",
+				    "Run \"rdmastat check\" there for the cause.",
 				    link->is_unread ? "a link could not be read in full"
 						    : "a link has too few samples")
 				->link = link;
@@ -79,7 +80,8 @@ static void judge_host(struct trial *trial, struct judged_host *judged, int64_t 
 	const struct fleet_host *host = judged->host;
 	const int64_t slack_ns = trial_slack(trial, host);
 	const bool is_short = usual_ns - host->covered_ns > slack_ns;
-	const bool began_late = !host->gap_ns && host->first_ns - trial->verdict.from_ns > slack_ns &&
+	const bool began_late = !host->gap_ns &&
+				host->first_ns - trial->verdict.from_ns > slack_ns &&
 				trial->verdict.to_ns - host->last_ns <= slack_ns;
 
 	if (!host->covered_ns) {
@@ -94,7 +96,8 @@ static void judge_host(struct trial *trial, struct judged_host *judged, int64_t 
 			    host->failure ? host->failure : "")
 			->time_ns = judged->stopped_ns;
 	} else if (host->failure) {
-		add_silence(trial, judged, "failed", "Run \"rdmastat check\" there.", "%s", host->failure);
+		add_silence(trial, judged, "failed", "Run \"rdmastat check\" there.", "%s",
+			    host->failure);
 	} else if (is_short) {
 		add_silence(trial, judged, "not-covered", next, "its samples begin late");
 	} else if (!host->links.count && !trial->fleet->omits_idle_links) {
@@ -116,8 +119,10 @@ static void judge_range(struct trial *trial, int64_t usual_ns)
 	struct stat_error err;
 
 	vec_for_each(host, &trial->hosts)
-		slack_ns = MAX(slack_ns, MAX(trial_slack(trial, host->host), 3 * host->host->interval_ns));
-	if (!usual_ns || (!fleet->from_ns && !fleet->to_ns) || to_ns - from_ns - usual_ns <= slack_ns)
+		slack_ns = MAX(slack_ns,
+			       MAX(trial_slack(trial, host->host), 3 * host->host->interval_ns));
+	if (!usual_ns || (!fleet->from_ns && !fleet->to_ns) ||
+	    to_ns - from_ns - usual_ns <= slack_ns)
 		return;
 	error_set(&err, ENODATA, "most hosts' samples cover only %.0f s of the range's %.0f s",
 		  ns_to_seconds(usual_ns), ns_to_seconds(to_ns - from_ns));
@@ -153,8 +158,9 @@ static void learn(struct knowledge *known, const struct judged_host *host)
 		known->has_ethernet |= strcmp(link->link_layer, "InfiniBand") != 0;
 		known->has_speed |= link->speed != 0;
 		known->has_firmware |= link->firmware[0] != '\0';
-		known->lacks_peers |= !link->peers.count && (each->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS)) &&
-				      level_reaches(link, SIGNAL_TIMEOUTS, signals[SIGNAL_TIMEOUTS].accusing);
+		known->lacks_peers |=
+			!link->peers.count && (each->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS)) &&
+			level_reaches(link, SIGNAL_TIMEOUTS, signals[SIGNAL_TIMEOUTS].accusing);
 	}
 }
 
@@ -164,14 +170,16 @@ static void note_hosts(struct trial *trial, host_names *hosts, const char *what,
 	char *names = hostlist_fold(hosts);
 
 	if (hosts->count)
-		trial_note(trial, hint, "%s: %.200s%s", what, names, strlen(names) > 200 ? "..." : "");
+		trial_note(trial, hint, "%s: %.200s%s", what, names,
+			   strlen(names) > 200 ? "..." : "");
 	free(names);
 	vec_free(hosts);
 }
 
 void note_unjudged(struct trial *trial)
 {
-	const unsigned int pause = SIGNAL_BIT(SIGNAL_PAUSE_SENT) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_SENT);
+	const unsigned int pause =
+		SIGNAL_BIT(SIGNAL_PAUSE_SENT) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_SENT);
 	struct knowledge known = { 0 };
 
 	vec_for_each(host, &trial->hosts)
@@ -179,16 +187,20 @@ void note_unjudged(struct trial *trial)
 			learn(&known, host);
 	if (known.lacks_peers)
 		trial_note(trial, "rdmastat-fleet(8) says how each input comes by peers",
-			   "shared-peer was not judged for links that time out and whose peers are unknown");
-	note_hosts(trial, &known.unlike, "speed, noise and firmware were not judged where too few hosts are alike", "");
-	note_hosts(trial, &known.hiding, "links in other network namespaces were not seen", "give the exporter or the recorder \"netns all\"");
+			   "shared-peer was not judged for links that time out and whose peers are "
+			   "unknown");
+	note_hosts(trial, &known.unlike,
+		   "speed, noise and firmware were not judged where too few hosts are alike", "");
+	note_hosts(trial, &known.hiding, "links in other network namespaces were not seen",
+		   "give the exporter or the recorder \"netns all\"");
 	if (!trial->verdict.links)
 		return;
 	if (known.has_ethernet && !(known.signals & pause))
 		trial_note(trial, "", "pause-source was not judged: no link has counters of pause");
 	if (!(known.signals & SIGNAL_BIT(SIGNAL_TIMEOUTS)))
 		trial_note(trial, "",
-			   "went-silent and shared-peer were not judged: no link has a counter of timeouts");
+			   "went-silent and shared-peer were not judged: no link has a counter of "
+			   "timeouts");
 	if (!known.has_speed)
 		trial_note(trial, "", "slow-link was not judged: no link's speed is known");
 	if (!known.has_firmware)

@@ -25,12 +25,14 @@ static bool stays_down(const struct judged_link *link)
 {
 	const struct rail *rail = link->rail;
 
-	if (!link->link->has_state || link->link->is_active || !rail || rail->links.count < KIND_MIN)
+	if (!link->link->has_state || link->link->is_active || !rail ||
+	    rail->links.count < KIND_MIN)
 		return false;
 	if (2 * rail->active > rail->links.count)
 		return true;
 	return link->host->rail_count >= KIND_MIN && rail->active >= 2 &&
-	       10 * rail->active >= rail->links.count && most_siblings(link, SIGNAL_COUNT, is_active);
+	       10 * rail->active >= rail->links.count &&
+	       most_siblings(link, SIGNAL_COUNT, is_active);
 }
 
 static bool has_fallen(const struct judged_link *link)
@@ -80,10 +82,11 @@ static struct fleet_suspect *accuse_device(struct trial *trial, struct judged_li
 {
 	const struct fleet_level *faults = &link->link->level[SIGNAL_DEVICE_FAULTS];
 	struct fleet_suspect *suspect =
-		is_gone(link) ? accuse(trial, link->host, link, HEALTH_CRITICAL, "the device was removed")
-			      : accuse(trial, link->host, link, HEALTH_CRITICAL,
-				       "the device reported a fault: %.60s +%.0f", faults->counter,
-				       faults->value);
+		is_gone(link)
+			? accuse(trial, link->host, link, HEALTH_CRITICAL, "the device was removed")
+			: accuse(trial, link->host, link, HEALTH_CRITICAL,
+				 "the device reported a fault: %.60s +%.0f", faults->counter,
+				 faults->value);
 
 	if (suspect) {
 		suspect->cause = "The device or its PCIe link stalled, failed or was reset, or its "
@@ -111,8 +114,9 @@ static struct fleet_suspect *accuse_cable(struct trial *trial, struct judged_lin
 				 link->rail->active);
 	if (suspect) {
 		suspect->has_recovered = !is_down && !(falls > 1);
-		suspect->cause = "A cable or transceiver is loose, dirty or failing, or the port was "
-				 "shut or reset at one end.";
+		suspect->cause =
+			"A cable or transceiver is loose, dirty or failing, or the port was "
+			"shut or reset at one end.";
 		suspect->next = "Check the cable and the switch port, and read the switch's log.";
 	}
 	return suspect;
@@ -126,7 +130,8 @@ void judge_hard_faults(struct trial *trial)
 
 	vec_for_each(host, &trial->hosts)
 		vec_for_each(link, &host->links)
-			if (link->rail && has_fallen(link) && !has_device_fault(link) && !is_gone(link))
+			if (link->rail && has_fallen(link) && !has_device_fault(link) &&
+			    !is_gone(link))
 				vec_push(&bad, link);
 	accuse_switches(trial, &bad, HEALTH_CRITICAL, "is or has been down", OUTAGE_SYMPTOMS);
 	vec_for_each(host, &trial->hosts)
@@ -137,7 +142,8 @@ void judge_hard_faults(struct trial *trial)
 	vec_for_each(each, &bad) {
 		struct judged_link *link = *each;
 		const bool is_device = has_device_fault(link) || is_gone(link);
-		struct fleet_suspect *suspect = (is_device ? accuse_device : accuse_cable)(trial, link);
+		struct fleet_suspect *suspect =
+			(is_device ? accuse_device : accuse_cable)(trial, link);
 
 		if (!suspect) {
 			link->host->suspect->has_recovered = false;
@@ -167,9 +173,10 @@ static bool lacks_one(const struct judged_host *host, const struct kind *kind)
 /* Devices are numbered as they are found, so the name that is missing says little. */
 static void accuse_of_lack(struct trial *trial, struct judged_host *host, const struct kind *kind)
 {
-	struct fleet_suspect *suspect = accuse(trial, host, NULL, HEALTH_WARNING,
-					       "it has %zu links, and %zu hosts otherwise like it have %zu",
-					       host->rail_count, kind->count, host->rail_count + 1);
+	struct fleet_suspect *suspect =
+		accuse(trial, host, NULL, HEALTH_WARNING,
+		       "it has %zu links, and %zu hosts otherwise like it have %zu",
+		       host->rail_count, kind->count, host->rail_count + 1);
 
 	if (!suspect)
 		return;
@@ -190,7 +197,8 @@ void judge_missing_links(struct trial *trial)
 			    !lacks_one(rare->hosts[0], usual))
 				continue;
 			for (size_t i = 0; i < rare->count; i++)
-				if (!rare->hosts[i]->host->failure && !rare->hosts[i]->host->hides_links)
+				if (!rare->hosts[i]->host->failure &&
+				    !rare->hosts[i]->host->hides_links)
 					accuse_of_lack(trial, rare->hosts[i], usual);
 		}
 	}

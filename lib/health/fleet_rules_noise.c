@@ -42,7 +42,8 @@ static int loudness_order(const void *a, const void *b)
 
 /* The links that pass the test, the loudest first. The caller frees the list. */
 static judged_links find_loud(const struct trial *trial, enum fleet_signal signal,
-			      bool (*test)(const struct judged_link *link, enum fleet_signal signal))
+			      bool (*test)(const struct judged_link *link,
+					   enum fleet_signal signal))
 {
 	VEC(struct ranked_link) ranked = { 0 };
 	judged_links loud = { 0 };
@@ -50,7 +51,8 @@ static judged_links find_loud(const struct trial *trial, enum fleet_signal signa
 	vec_for_each(host, &trial->hosts)
 		vec_for_each(link, &host->links)
 			if (is_accusing(link, signal) && test(link, signal))
-				vec_push(&ranked, (struct ranked_link){ link, rate_of(link, signal) });
+				vec_push(&ranked,
+					 (struct ranked_link){ link, rate_of(link, signal) });
 	vec_sort(&ranked, loudness_order);
 	vec_for_each(each, &ranked)
 		vec_push(&loud, each->link);
@@ -62,13 +64,14 @@ static struct fleet_suspect *accuse_loud(struct trial *trial, struct judged_link
 					 enum fleet_signal signal, const char *what)
 {
 	const struct spread spread = spread_at(link, signal);
-	const double usual = signal_is_pause_time(signal) ? pause_percent(spread.median) : spread.median;
+	const double usual =
+		signal_is_pause_time(signal) ? pause_percent(spread.median) : spread.median;
 	struct phrase others = { "" };
 	struct fleet_suspect *suspect;
 
 	if (spread.count)
-		phrase_add(&others, "; the median of this rail on %zu hosts is %.*f%s", spread.count,
-			   usual >= 10 || usual < 0.05 ? 0 : 1, usual,
+		phrase_add(&others, "; the median of this rail on %zu hosts is %.*f%s",
+			   spread.count, usual >= 10 || usual < 0.05 ? 0 : 1, usual,
 			   signal_is_pause_time(signal) ? "%" : "/s");
 	suspect = accuse(trial, link->host, link, HEALTH_WARNING, "%s: %s%s", what,
 			 fleet_level_phrase(link->link, signal).text, others.text);
@@ -85,8 +88,8 @@ static bool is_pause_source(const struct judged_link *link, enum fleet_signal si
 {
 	const struct spread spread = spread_at(link, signal);
 	const double rate = rate_of(link, signal);
-	const enum fleet_signal received = signal == SIGNAL_PAUSE_SENT ? SIGNAL_PAUSE_RECEIVED
-								       : SIGNAL_PAUSE_FRAMES_RECEIVED;
+	const enum fleet_signal received =
+		signal == SIGNAL_PAUSE_SENT ? SIGNAL_PAUSE_RECEIVED : SIGNAL_PAUSE_FRAMES_RECEIVED;
 	const double factor = signal == SIGNAL_PAUSE_SENT ? FAR_MORE_PAUSE : FAR_MORE;
 
 	if (signal == SIGNAL_PAUSE_FRAMES_SENT && rate_of(link, SIGNAL_PAUSE_SENT) > 0)
@@ -99,14 +102,16 @@ static bool is_pause_source(const struct judged_link *link, enum fleet_signal si
 
 void judge_pause_sources(struct trial *trial)
 {
-	for (enum fleet_signal signal = SIGNAL_PAUSE_SENT; signal <= SIGNAL_PAUSE_FRAMES_SENT; signal++) {
+	for (enum fleet_signal signal = SIGNAL_PAUSE_SENT; signal <= SIGNAL_PAUSE_FRAMES_SENT;
+	     signal++) {
 		const unsigned int causes = signals[signal].causes;
 		judged_links loud = find_loud(trial, signal, is_pause_source);
 
 		vec_for_each(each, &loud) {
 			struct judged_link *link = *each;
 			const struct fleet_suspect would_be = { .host = link->host->host };
-			const double alone = MIN(signals[signal].loud, FAR_MORE * signals[signal].accusing);
+			const double alone =
+				MIN(signals[signal].loud, FAR_MORE * signals[signal].accusing);
 			struct fleet_suspect *suspect;
 
 			/* Pause that reaches no other host must be far worse to matter. */
@@ -162,8 +167,8 @@ static void accuse_noisy(struct trial *trial, enum fleet_signal signal,
 		const unsigned int causes = signals[signal].causes;
 
 		if (suspect)
-			explain(trial, suspect, causes, causes & LOSS_SYMPTOMS ? OUTAGE_SYMPTOMS : 0,
-				RELATED_BY_RAIL);
+			explain(trial, suspect, causes,
+				causes & LOSS_SYMPTOMS ? OUTAGE_SYMPTOMS : 0, RELATED_BY_RAIL);
 		if (signal >= SIGNAL_FIRST_SYMPTOM)
 			(*link)->symptoms = 0;
 	}

@@ -26,7 +26,8 @@ static bool is_missed(const struct trial *trial, const struct judged_host *host)
 {
 	const struct fleet_suspect would_be = as_silent(host);
 	const size_t missing_it =
-		host->has_stopped ? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER) : 0;
+		host->has_stopped ? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER)
+				  : 0;
 
 	return missing_it >= (trial->hosts.count > 2 ? 2 : 1);
 }
@@ -52,8 +53,8 @@ static bool timeouts_are_marked(const struct trial *trial)
 		const struct judged_link *link = *each;
 
 		if (!(link->symptoms & TIMEOUTS) ||
-		    (!link->has_stranger && link->link->level[SIGNAL_TIMEOUTS].value <
-						    signals[SIGNAL_TIMEOUTS].accusing))
+		    (!link->has_stranger &&
+		     link->link->level[SIGNAL_TIMEOUTS].value < signals[SIGNAL_TIMEOUTS].accusing))
 			continue;
 		if (trial->hosts.count <= 2 || (first && first != link->host))
 			return true;
@@ -82,7 +83,8 @@ static void accuse_silent(struct trial *trial, bool dated)
 		const struct fleet_suspect would_be = as_silent(*host);
 		const size_t count = count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER);
 		struct fleet_suspect *suspect =
-			accuse(trial, *host, NULL, HEALTH_CRITICAL, "it %s, while %zu host%s timed out%s%s",
+			accuse(trial, *host, NULL, HEALTH_CRITICAL,
+			       "it %s, while %zu host%s timed out%s%s",
 			       dated ? "went silent" : "gave no samples", count, plural(count),
 			       (*host)->host->failure ? ": " : "",
 			       (*host)->host->failure ? (*host)->host->failure : "");
@@ -95,7 +97,8 @@ static void accuse_silent(struct trial *trial, bool dated)
 		suspect->next = "Look at its console and its kernel log.";
 	}
 	for (size_t i = first; i < trial->verdict.suspects.count; i++)
-		explain(trial, trial->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+		explain(trial, trial->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS,
+			RELATED_AS_PEER);
 	vec_free(&missed);
 }
 
@@ -210,8 +213,8 @@ static void accuse_peer(struct trial *trial, const id_list *addresses, size_t vo
 	suspect->more_links = host ? addresses->count - 1 : 0;
 	suspect->strength = (double)votes;
 	suspect->cause = why_unanswered;
-	suspect->next = host ? "Run \"rdmastat check\" there, and look at the job's process." :
-			       "Find the host that has this address, and look at its console.";
+	suspect->next = host ? "Run \"rdmastat check\" there, and look at the job's process."
+			     : "Find the host that has this address, and look at its console.";
 	for (size_t i = addresses->count; i--;) {
 		suspect->peer = trial->fleet->address_names.names.at[addresses->at[i]];
 		explain(trial, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
@@ -271,7 +274,8 @@ void judge_quiet_hosts(struct trial *trial)
 		const struct crew *crew = &crews[i];
 		struct fleet_suspect *suspect;
 
-		if (!crew->quiet || crew->count < QUIET_AMONG_MIN || crew->timing_out + 1 != crew->count)
+		if (!crew->quiet || crew->count < QUIET_AMONG_MIN ||
+		    crew->timing_out + 1 != crew->count)
 			continue;
 		suspect = accuse(trial, crew->quiet, NULL, HEALTH_WARNING,
 				 "it is the only one of its job's %zu hosts that does not time out",

@@ -78,16 +78,18 @@ static void accuse_slow(struct trial *trial, struct judged_link *link, const str
 	explain(trial, suspect, signals[SIGNAL_PAUSE_SENT].causes, 0, RELATED_BY_RAIL);
 }
 
-static void judge_pcie_of(struct trial *trial, struct judged_link *link, const struct speeds *speeds)
+static void judge_pcie_of(struct trial *trial, struct judged_link *link,
+			  const struct speeds *speeds)
 {
 	struct fleet_suspect *suspect;
 
 	if (!link->link->pcie_is_downgraded || speeds->with_pcie < KIND_MIN ||
 	    2 * speeds->whole_pcie <= speeds->with_pcie)
 		return;
-	suspect = accuse(trial, link->host, link, HEALTH_WARNING,
-			 "its PCIe link trained below what both ends can do, unlike on %zu hosts like it",
-			 speeds->whole_pcie);
+	suspect = accuse(
+		trial, link->host, link, HEALTH_WARNING,
+		"its PCIe link trained below what both ends can do, unlike on %zu hosts like it",
+		speeds->whole_pcie);
 	if (!suspect)
 		return;
 	suspect->strength = 2;
@@ -110,7 +112,8 @@ static void judge_speeds_of(struct trial *trial, const struct kind *kind)
 	for (size_t n = 0; n < kind->count; n++) {
 		struct judged_host *host = kind->hosts[n];
 		/* Several hosts that are slower on every link were built or cabled that way. */
-		const bool is_by_design = slow_hosts >= KIND_MIN && is_slow_throughout(host, speeds);
+		const bool is_by_design =
+			slow_hosts >= KIND_MIN && is_slow_throughout(host, speeds);
 
 		for (size_t i = 0; i < rails; i++)
 			if (!is_by_design && is_slow(&host->links.at[i], &speeds[i]))
@@ -148,7 +151,8 @@ static size_t run_length(const judged_links *links, size_t first)
 {
 	size_t end = first + 1;
 
-	while (end < links->count && links->at[end]->link->firmware == links->at[first]->link->firmware)
+	while (end < links->count &&
+	       links->at[end]->link->firmware == links->at[first]->link->firmware)
 		end++;
 	return end - first;
 }
@@ -180,7 +184,8 @@ static void judge_firmware_of(struct trial *trial, const struct rail *rail)
 				 (*link)->link->firmware, most, usual);
 		if (!suspect)
 			continue;
-		suspect->cause = "The card was replaced, or an upgrade passed it by. That need do no harm.";
+		suspect->cause =
+			"The card was replaced, or an upgrade passed it by. That need do no harm.";
 		suspect->next = "Bring it to the others' version.";
 	}
 	vec_free(&links);

@@ -7,11 +7,11 @@
 #define LOSS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
 #define PAUSED (SIGNAL_BIT(SIGNAL_PAUSE_RECEIVED) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_RECEIVED))
 
-#define WHY_PAUSE \
-	.causes = PAUSED | SIGNAL_BIT(SIGNAL_SLOWED), \
+#define WHY_PAUSE                                                                                \
+	.causes = PAUSED | SIGNAL_BIT(SIGNAL_SLOWED),                                            \
 	.cause = "The host takes packets off its NIC more slowly than they arrive, through its " \
-		 "PCIe, memory or NIC, or because many send to it at once. Switches pass the " \
-		 "pause on to others.", \
+		 "PCIe, memory or NIC, or because many send to it at once. Switches pass the "   \
+		 "pause on to others.",                                                          \
 	.next = "Run \"rdmastat check\" there, and look at its PCIe link and memory load."
 
 /* clang-format off */
@@ -129,8 +129,9 @@ static bool is_among(const char *patterns, const char *name)
 		const size_t length = strcspn(patterns, ",");
 		size_t same = 0;
 
-		while (same < length && (patterns[same] == name[same] ||
-					 (patterns[same] == '#' && name[same] >= '0' && name[same] <= '9')))
+		while (same < length &&
+		       (patterns[same] == name[same] ||
+			(patterns[same] == '#' && name[same] >= '0' && name[same] <= '9')))
 			same++;
 		if (same == length && !name[same])
 			return true;
@@ -144,7 +145,8 @@ enum fleet_signal signal_of_counter(const char *name)
 	enum fleet_signal signal = 0;
 
 	while (signal < SIGNAL_COUNT && !is_among(signals[signal].of_link, name) &&
-	       !is_among(signals[signal].of_netdev, name) && !is_among(signals[signal].of_pcie, name))
+	       !is_among(signals[signal].of_netdev, name) &&
+	       !is_among(signals[signal].of_pcie, name))
 		signal++;
 	return signal;
 }

@@ -13,11 +13,13 @@
 struct phrase fleet_level_phrase(const struct fleet_link *link, enum fleet_signal signal)
 {
 	const struct fleet_level *level = &link->level[signal];
-	const double value = signal_is_pause_time(signal) ? pause_percent(level->value) : level->value;
+	const double value =
+		signal_is_pause_time(signal) ? pause_percent(level->value) : level->value;
 	struct phrase phrase = { "" };
 
 	phrase_add(&phrase, "%.60s %.*f%s", level->counter ? level->counter : "",
-		   value >= 10 ? 0 : 1, value, signal_is_pause_time(signal) ? "% of the time" : "/s");
+		   value >= 10 ? 0 : 1, value,
+		   signal_is_pause_time(signal) ? "% of the time" : "/s");
 	return phrase;
 }
 
@@ -44,8 +46,8 @@ static const char *job_of(const struct trial *trial, const struct judged_host *h
 	return jobs->count ? trial->fleet->job_names.names.at[*vec_last(jobs)] : NULL;
 }
 
-struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host, struct judged_link *link,
-			     enum health health, const char *format, ...)
+struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host,
+			     struct judged_link *link, enum health health, const char *format, ...)
 {
 	struct fleet_suspect *suspect;
 	va_list args;
@@ -58,7 +60,8 @@ struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host, stru
 	}
 	suspect = xcalloc(1, sizeof(*suspect));
 	*suspect = (struct fleet_suspect){ trial->rule->name, health, .by = trial->rule,
-					   .serial = trial->verdict.suspects.count, .standing = STANDING_ALONE };
+					   .serial = trial->verdict.suspects.count,
+					   .standing = STANDING_ALONE };
 	va_start(args, format);
 	vsnprintf(suspect->problem.text, sizeof(suspect->problem.text), format, args);
 	va_end(args);
@@ -138,13 +141,14 @@ static bool is_timely(const struct trial *trial, const struct judged_link *link,
 
 static bool is_on_rail(const struct judged_link *link, const struct fleet_suspect *suspect)
 {
-	return !suspect->link ||
-	       (link->link->ifname == suspect->link->ifname && link->link->port == suspect->link->port);
+	return !suspect->link || (link->link->ifname == suspect->link->ifname &&
+				  link->link->port == suspect->link->port);
 }
 
 /* The caller frees the list, in which a host's links are next to each other. */
 static judged_links find_sufferers(const struct trial *trial, const struct fleet_suspect *suspect,
-				   unsigned int symptoms, enum relation relation, bool *is_confirmed)
+				   unsigned int symptoms, enum relation relation,
+				   bool *is_confirmed)
 {
 	const struct judged_host *host = suspect->host ? trial_host(trial, suspect->host) : NULL;
 	const bool is_switch = !suspect->host && !suspect->peer;
@@ -197,7 +201,8 @@ static void add_victim(struct fleet_suspect *suspect, const struct judged_link *
 		symptom++;
 	suspect->explained += link->host->is_in_scope;
 	if (link->host->victim_of &&
-	    (link->host->victim_of != suspect || symptom > victim->symptom || symptom == SIGNAL_COUNT ||
+	    (link->host->victim_of != suspect || symptom > victim->symptom ||
+	     symptom == SIGNAL_COUNT ||
 	     (symptom == victim->symptom &&
 	      link->link->level[symptom].value <= victim->link->level[symptom].value)))
 		return;
@@ -208,7 +213,8 @@ static void add_victim(struct fleet_suspect *suspect, const struct judged_link *
 void explain(struct trial *trial, struct fleet_suspect *suspect, unsigned int symptoms,
 	     unsigned int also, enum relation relation)
 {
-	judged_links found = find_sufferers(trial, suspect, symptoms, relation, &suspect->is_confirmed);
+	judged_links found =
+		find_sufferers(trial, suspect, symptoms, relation, &suspect->is_confirmed);
 
 	vec_for_each(link, &found) {
 		add_victim(suspect, *link, symptoms);
@@ -236,14 +242,15 @@ static void accuse_switch(struct trial *trial, const struct rail *rail, const ju
 	static const char cause[] =
 		"One rail is bad on many hosts, so what they share is more likely at fault than "
 		"each of them: a switch, its uplinks or its settings.";
-	struct fleet_suspect *suspect = accuse(trial, NULL, NULL, health,
-					       "this rail %s on %zu of %zu hosts", what, rail->bad,
-					       rail->kind->count);
+	struct fleet_suspect *suspect =
+		accuse(trial, NULL, NULL, health, "this rail %s on %zu of %zu hosts", what,
+		       rail->bad, rail->kind->count);
 
 	suspect->link = rail->links.at[0]->link;
 	suspect->rule = "bad-rail";
 	suspect->cause = cause;
-	suspect->next = "Find the switch that these hosts' links go to, and read its log and counters.";
+	suspect->next =
+		"Find the switch that these hosts' links go to, and read its log and counters.";
 	suspect->strength = (double)rail->bad;
 	vec_for_each(each, bad) {
 		struct judged_link *link = *each;
@@ -277,7 +284,8 @@ void accuse_switches(struct trial *trial, judged_links *bad, enum health health,
 		size_t on_others = 0;
 
 		for (size_t i = 0; rail->bad && i < host->rail_count; i++)
-			on_others += host->links.at[i].rail == rail ? 0 : host->links.at[i].rail->bad;
+			on_others +=
+				host->links.at[i].rail == rail ? 0 : host->links.at[i].rail->bad;
 		rail->is_bad = is_many(rail->bad, rail->kind) &&
 			       rail->bad * (host->rail_count - 1) >= RAIL_FACTOR * on_others;
 		if (rail->is_bad)

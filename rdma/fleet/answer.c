@@ -17,14 +17,16 @@ static json_object *parse(struct answer *answer, const struct out *text)
 		answer->tokener = json_tokener_new();
 	json_tokener_reset(answer->tokener);
 	json_tokener_set_flags(answer->tokener, JSON_TOKENER_STRICT);
-	return text->used ? json_tokener_parse_ex(answer->tokener, text->at, (int)text->used) : NULL;
+	return text->used ? json_tokener_parse_ex(answer->tokener, text->at, (int)text->used)
+			  : NULL;
 }
 
 /* A value is a time, and a number in a string. */
 static bool parse_value(json_object *pair, double *value)
 {
 	json_object *number = length_of(pair) == 2 ? json_object_array_get_idx(pair, 1) : NULL;
-	const char *text = json_object_is_type(number, json_type_string) ? json_object_get_string(number) : "";
+	const char *text =
+		json_object_is_type(number, json_type_string) ? json_object_get_string(number) : "";
 	char *end;
 
 	*value = strtod(text, &end);
@@ -38,7 +40,8 @@ static void end_series(struct answer *answer)
 				 member_of(parsed, "values", json_type_array) };
 
 	if (series.labels &&
-	    (series.samples || parse_value(member_of(parsed, "value", json_type_array), &series.value)))
+	    (series.samples ||
+	     parse_value(member_of(parsed, "value", json_type_array), &series.value)))
 		answer->take(answer->context, &series);
 	else
 		answer->fault = "has a series that is malformed";
@@ -80,7 +83,8 @@ bool answer_feed(void *context, const char *bytes, size_t size)
 	answer->size += size;
 	for (size_t i = 0; i < size && !answer->fault; i++)
 		feed_byte(answer, bytes[i]);
-	if (answer->size > ANSWER_MAX || answer->frame.used > FRAME_MAX || answer->series.used > SERIES_MAX)
+	if (answer->size > ANSWER_MAX || answer->frame.used > FRAME_MAX ||
+	    answer->series.used > SERIES_MAX)
 		answer->fault = "is too large";
 	return !answer->fault;
 }
@@ -89,7 +93,8 @@ static int explain_refusal(json_object *frame, int status, struct stat_error *er
 {
 	const char *said = text_of(frame, "error"), *type = text_of(frame, "errorType");
 
-	error_set(err, EIO, "it answered with HTTP status %d%s%.250s", status, said[0] ? ": " : "", said);
+	error_set(err, EIO, "it answered with HTTP status %d%s%.250s", status, said[0] ? ": " : "",
+		  said);
 	if (status == 401 || status == 403)
 		error_hint(err, "put a password into ~/.netrc, or a token into RDMASTAT_TOKEN");
 	else if (strcmp(type, "execution") == 0 || strcmp(type, "timeout") == 0)
@@ -99,7 +104,8 @@ static int explain_refusal(json_object *frame, int status, struct stat_error *er
 	return -err->cause;
 }
 
-static int judge_frame(const struct answer *answer, json_object *frame, int status, struct stat_error *err)
+static int judge_frame(const struct answer *answer, json_object *frame, int status,
+		       struct stat_error *err)
 {
 	json_object *data = member_of(frame, "data", json_type_object);
 	json_object *result = member_of(data, "result", json_type_array);
@@ -110,14 +116,16 @@ static int judge_frame(const struct answer *answer, json_object *frame, int stat
 	if (answer->fault)
 		return error_set(err, EBADMSG, "its answer %s", answer->fault);
 	if (!frame)
-		return error_set(err, EBADMSG, "its answer is %s", answer->depth ? "cut short" : "not JSON");
+		return error_set(err, EBADMSG, "its answer is %s",
+				 answer->depth ? "cut short" : "not JSON");
 	if (strcmp(text_of(frame, "status"), "success") != 0 || !result || length_of(result) ||
 	    (strcmp(type, "vector") != 0 && strcmp(type, "matrix") != 0))
 		return error_set(err, EBADMSG, "its answer is not one of Prometheus's query API");
 	return 0;
 }
 
-int answer_end(struct answer *answer, int status, struct stat_error *warning, struct stat_error *err)
+int answer_end(struct answer *answer, int status, struct stat_error *warning,
+	       struct stat_error *err)
 {
 	json_object *frame = parse(answer, &answer->frame);
 	json_object *warnings = member_of(frame, "warnings", json_type_array);
@@ -125,7 +133,8 @@ int answer_end(struct answer *answer, int status, struct stat_error *warning, st
 	json_object *first = length_of(warnings) ? json_object_array_get_idx(warnings, 0) : NULL;
 
 	if (first)
-		error_set(warning, ENODATA, "its answer is partial: %.250s", json_object_get_string(first));
+		error_set(warning, ENODATA, "its answer is partial: %.250s",
+			  json_object_get_string(first));
 	else if (flag_of(frame, "isPartial")) /* as VictoriaMetrics says it */
 		error_set(warning, ENODATA, "its answer is partial");
 	json_object_put(frame);

@@ -29,9 +29,10 @@ struct answer {
 /* For `struct http_query`. Returns false once the answer is known to be no good. */
 bool answer_feed(void *answer, const char *bytes, size_t size);
 /*
- * Frees the answer, and fails unless it was a whole and good one. `warning` gets the server's first,
- * and otherwise keeps its contents.
+ * Frees the answer, and fails unless it was a whole and good one. `warning` gets the server's
+ * first, and otherwise keeps its contents.
  */
-int answer_end(struct answer *answer, int status, struct stat_error *warning, struct stat_error *err);
+int answer_end(struct answer *answer, int status, struct stat_error *warning,
+	       struct stat_error *err);
 
 #endif

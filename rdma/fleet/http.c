@@ -23,9 +23,9 @@ static const struct {
 	const char *variable;
 	CURLoption option;
 } settings[] = {
-	{ "SSL_CERT_FILE", CURLOPT_CAINFO },	    { "SSL_CERT_DIR", CURLOPT_CAPATH },
-	{ "CURL_CA_BUNDLE", CURLOPT_CAINFO },	    { "NETRC", CURLOPT_NETRC_FILE },
-	{ "RDMASTAT_CLIENT_CERT", CURLOPT_SSLCERT }, { "RDMASTAT_CLIENT_KEY", CURLOPT_SSLKEY },
+	{ "SSL_CERT_FILE", CURLOPT_CAINFO },	      { "SSL_CERT_DIR", CURLOPT_CAPATH },
+	{ "CURL_CA_BUNDLE", CURLOPT_CAINFO },	      { "NETRC", CURLOPT_NETRC_FILE },
+	{ "RDMASTAT_CLIENT_CERT", CURLOPT_SSLCERT },  { "RDMASTAT_CLIENT_KEY", CURLOPT_SSLKEY },
 	{ "RDMASTAT_TOKEN", CURLOPT_XOAUTH2_BEARER },
 };
 
@@ -42,9 +42,11 @@ static int check_url(const char *url, struct stat_error *err)
 	const char *token = setting("RDMASTAT_TOKEN");
 
 	if (strpbrk(url, "@?#")) {
-		error_set(err, EINVAL, "the URL may hold no user, password or query, since every "
-				       "user of this host can read a command line");
-		return error_hint(err, "put a password into ~/.netrc, or a token into RDMASTAT_TOKEN");
+		error_set(err, EINVAL,
+			  "the URL may hold no user, password or query, since every "
+			  "user of this host can read a command line");
+		return error_hint(err,
+				  "put a password into ~/.netrc, or a token into RDMASTAT_TOKEN");
 	}
 	if (!url[0] || (strstr(url, "://") && strncasecmp(url, "http://", 7) != 0 &&
 			strncasecmp(url, "https://", 8) != 0))
@@ -113,7 +115,8 @@ struct http *http_open(const char *url, struct stat_error *err)
 	curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
 	curl_easy_setopt(curl, CURLOPT_NETRC, (long)CURL_NETRC_OPTIONAL);
 	curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, timeout_ms);
-	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, timeout_ms < CONNECT_MS ? timeout_ms : CONNECT_MS);
+	curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS,
+			 timeout_ms < CONNECT_MS ? timeout_ms : CONNECT_MS);
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
 		if (setting(settings[i].variable))
 			curl_easy_setopt(curl, settings[i].option, setting(settings[i].variable));
@@ -129,7 +132,8 @@ static int explain_failure(const struct http *http, CURLcode code, struct stat_e
 
 	error_set(err, EIO, "%s", has_details ? http->error : curl_easy_strerror(code));
 	if (code == CURLE_OPERATION_TIMEDOUT)
-		error_hint(err, "narrow the range or the \"match\", or set RDMASTAT_TIMEOUT to more seconds");
+		error_hint(err, "narrow the range or the \"match\", or set RDMASTAT_TIMEOUT to "
+				"more seconds");
 	else if (code == CURLE_PEER_FAILED_VERIFICATION)
 		error_hint(err, "SSL_CERT_FILE names the file of a site's own authority");
 	return -err->cause;

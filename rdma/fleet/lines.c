@@ -19,9 +19,9 @@
 /* The lines under one label. Those of different labels may come in any order. */
 struct stream {
 	VEC(struct fleet_host *) hosts;
-	struct out pending;  /* the lines of a JSON document that is not complete yet */
-	int depth;	     /* its open brackets */
-	char *message;	     /* the last line that was no JSON */
+	struct out pending; /* the lines of a JSON document that is not complete yet */
+	int depth;	    /* its open brackets */
+	char *message;	    /* the last line that was no JSON */
 	bool has_json;
 };
 
@@ -174,8 +174,9 @@ static void take_message(struct reader *reader, struct stream *stream, const cha
 	char ifname[64], port[10];
 	int end = 0;
 
-	if (note && sscanf(note, ": note: %63[^/]/%9[0-9] was removed%n", ifname, port, &end) == 2 &&
-	    end && !note[end])
+	if (note &&
+	    sscanf(note, ": note: %63[^/]/%9[0-9] was removed%n", ifname, port, &end) == 2 && end &&
+	    !note[end])
 		vec_for_each(host, &stream->hosts) {
 			struct fleet_link *link = fleet_link(reader->fleet, *host, "", ifname,
 							     (uint32_t)strtoul(port, NULL, 10));
@@ -286,7 +287,8 @@ static void take_line(struct reader *reader, char *line)
 	/* Under a heading, a host's own messages have no label but the program's name. */
 	if (reader->headed != reader->streams.at[0] &&
 	    (starts_with(line, "rdmastat: ") || starts_with(line, "rdma: ") ||
-	     starts_with(line, "hint: ") || starts_with(line, "ssh: ") || starts_with(line, "bash: ")))
+	     starts_with(line, "hint: ") || starts_with(line, "ssh: ") ||
+	     starts_with(line, "bash: ")))
 		text = NULL;
 	else
 		text = cut_label(line);
@@ -328,8 +330,9 @@ static bool read_line(struct reader *reader, FILE *file, struct out *line)
 	if (c == '\r' && (c = getc_unlocked(file)) != '\n')
 		c = ungetc(c, file) == EOF ? EOF : '\n';
 	if (!c)
-		error_set(&err, EBADMSG, "the line holds a NUL byte; it must be text in UTF-8, not "
-					 "UTF-16, and recordings must be in a folder");
+		error_set(&err, EBADMSG,
+			  "the line holds a NUL byte; it must be text in UTF-8, not "
+			  "UTF-16, and recordings must be in a folder");
 	else if (line->used > LINE_BYTES_MAX)
 		error_set(&err, E2BIG, "the line is longer than %d MiB", LINE_BYTES_MAX >> 20);
 	else if (ferror(file))
@@ -366,7 +369,8 @@ static void end_streams(struct reader *reader)
 		struct stream *stream = *each;
 
 		vec_for_each(host, &stream->hosts)
-			if (stream->has_json && !(*host)->covered_ns && !fleet->from_ns && !fleet->to_ns)
+			if (stream->has_json && !(*host)->covered_ns && !fleet->from_ns &&
+			    !fleet->to_ns)
 				fleet_fail_host(fleet, *host, "it printed no link");
 		vec_free(&stream->hosts);
 		free(stream->message);

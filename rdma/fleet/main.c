@@ -8,7 +8,8 @@
 #include "print.h"
 
 /* Any other way to fail would read as a warning, whose status is 1. */
-static const struct last_words no_memory_text = { "RDMA UNKNOWN - out of memory\n", HEALTH_UNKNOWN };
+static const struct last_words no_memory_text = { "RDMA UNKNOWN - out of memory\n",
+						  HEALTH_UNKNOWN };
 static const struct last_words no_memory_json = {
 	"[{\"role\":\"silent\",\"status\":\"UNKNOWN\",\"host\":null,\"ifname\":null,\"port\":null,"
 	"\"rule\":\"input\",\"problem\":\"out of memory\",\"cause\":null,\"next\":null}]\n",
@@ -17,14 +18,17 @@ static const struct last_words no_memory_json = {
 
 static int check_words(const struct request *request, struct stat_error *err)
 {
-	if (forbid_pair(request, KW_PROMETHEUS, KW_READ, err) || forbid_pair(request, KW_MATCH, KW_READ, err))
+	if (forbid_pair(request, KW_PROMETHEUS, KW_READ, err) ||
+	    forbid_pair(request, KW_MATCH, KW_READ, err))
 		return -err->cause;
 	if (request->from_ns > realtime_ns())
 		return error_set(err, EINVAL, "\"from\" is in the future");
 	if (request->prometheus || request->read)
 		return 0;
 	error_set(err, EINVAL, "\"fleet\" needs \"prometheus URL\" or \"read PATH\"");
-	return error_hint(err, "PATH is a folder of recordings, or a file of clush's or pdsh's lines, or \"-\"");
+	return error_hint(
+		err,
+		"PATH is a folder of recordings, or a file of clush's or pdsh's lines, or \"-\"");
 }
 
 static void read_path(struct fleet *fleet, const char *path)

@@ -63,13 +63,15 @@ static void put_victim(struct json *json, const struct fleet_victim *victim,
 	const struct phrase problem = victim->symptom < SIGNAL_COUNT || !suspect
 					      ? fleet_level_phrase(victim->link, victim->symptom)
 					      : suspect->problem;
-	struct entry entry = { "victim", HEALTH_WARNING, victim->host, victim->link, "unexplained",
-			       problem.text, unexplained_cause, unexplained_next };
+	struct entry entry = { "victim",      HEALTH_WARNING, victim->host,	 victim->link,
+			       "unexplained", problem.text,   unexplained_cause, unexplained_next };
 	struct phrase cause = { "" };
 
 	if (suspect) {
 		phrase_add(&cause, "It probably suffers from the suspect %.150s.",
-			   suspect->host ? suspect->host->name : suspect->peer ? suspect->peer : "switch");
+			   suspect->host   ? suspect->host->name
+			   : suspect->peer ? suspect->peer
+					   : "switch");
 		entry.rule = suspect->rule;
 		entry.cause = cause.text;
 		entry.next = "See to the suspect first.";
@@ -91,14 +93,16 @@ void print_verdict_json(struct json *json, const struct fleet_verdict *verdict)
 	vec_for_each(victim, &verdict->unexplained)
 		put_victim(json, victim, NULL, 0);
 	vec_for_each(problem, &verdict->problems) {
-		open_entry(json, &(struct entry){ "silent", HEALTH_UNKNOWN, .rule = "input", problem->what,
-						  .next = problem->hint[0] ? problem->hint : NULL });
+		open_entry(json, &(struct entry){
+					 "silent", HEALTH_UNKNOWN, .rule = "input", problem->what,
+					 .next = problem->hint[0] ? problem->hint : NULL });
 		json_object_close(json);
 	}
 	vec_for_each(silence, &verdict->silent) {
-		open_entry(json, &(struct entry){ "silent", HEALTH_UNKNOWN, silence->host, silence->link,
-						  silence->rule, silence->problem.text, NULL,
-						  silence->next, silence->time_ns });
+		open_entry(json,
+			   &(struct entry){ "silent", HEALTH_UNKNOWN, silence->host, silence->link,
+					    silence->rule, silence->problem.text, NULL,
+					    silence->next, silence->time_ns });
 		json_object_close(json);
 	}
 	json_array_close(json);

@@ -57,7 +57,8 @@ static void put_subject(struct out *out, const struct fleet_suspect *suspect)
 	}
 	put_link(out, suspect->link);
 	if (suspect->more_links)
-		out_format(out, " and %zu more link%s", suspect->more_links, plural(suspect->more_links));
+		out_format(out, " and %zu more link%s", suspect->more_links,
+			   plural(suspect->more_links));
 }
 
 static void put_headline(struct out *out, const struct fleet_suspect *suspect)
@@ -84,7 +85,8 @@ static void put_victims(struct out *out, const struct fleet_victim *victims, siz
 		vec_push(&names, victim->host->name);
 		if (victim->symptom < worst->symptom ||
 		    (victim->symptom == worst->symptom && victim->symptom < SIGNAL_COUNT &&
-		     victim->link->level[victim->symptom].value > worst->link->level[worst->symptom].value))
+		     victim->link->level[victim->symptom].value >
+			     worst->link->level[worst->symptom].value))
 			worst = victim;
 	}
 	put_hosts(out, &names);
@@ -109,7 +111,8 @@ static void put_suspect(struct out *out, const struct fleet_suspect *suspect, si
 		out_char(out, '\n');
 		free(members);
 	}
-	if (suspect->victims.count && (!suspect->members.count || suspect->victims.count > suspect->members.count)) {
+	if (suspect->victims.count &&
+	    (!suspect->members.count || suspect->victims.count > suspect->members.count)) {
 		out_format(out, "%*sVictims: ", INDENT, "");
 		put_victims(out, suspect->victims.at, suspect->victims.count);
 	}
@@ -129,8 +132,8 @@ static void put_suspects(struct out *out, const struct fleet_verdict *verdict, s
 			vec_push(&rest, suspect->host->name);
 	}
 	if (count > shown) {
-		out_format(out, "%zu more suspect%s, which -d shows%s", count - shown, plural(count - shown),
-			   rest.count ? ": " : "");
+		out_format(out, "%zu more suspect%s, which -d shows%s", count - shown,
+			   plural(count - shown), rest.count ? ": " : "");
 		put_hosts(out, &rest);
 		out_char(out, '\n');
 	}
@@ -152,7 +155,8 @@ static void put_silent(struct out *out, const struct fleet_verdict *verdict, siz
 		if (is_done[first])
 			continue;
 		for (size_t i = first; i < count; i++) {
-			if (is_done[i] || (!is_rest && strcmp(silent[i].problem.text, silent[first].problem.text) != 0))
+			if (is_done[i] || (!is_rest && strcmp(silent[i].problem.text,
+							      silent[first].problem.text) != 0))
 				continue;
 			is_done[i] = true;
 			vec_push(&names, silent[i].host->name);
@@ -162,7 +166,8 @@ static void put_silent(struct out *out, const struct fleet_verdict *verdict, siz
 		put_hosts(out, &names);
 		put_link(out, hosts == 1 ? silent[first].link : NULL);
 		out_string(out, ": ");
-		out_text(out, is_rest ? "for other reasons, which -d shows" : silent[first].problem.text);
+		out_text(out, is_rest ? "for other reasons, which -d shows"
+				      : silent[first].problem.text);
 		if (hosts == 1 && silent[first].time_ns)
 			out_format(out, " (at %s)", date_and_time(silent[first].time_ns, 0).text);
 		out_char(out, '\n');
@@ -179,13 +184,15 @@ static void put_errors(struct out *out, const char *label, const error_list *err
 			out_text(out, errors->at[i].what);
 			out_char(out, '\n');
 		}
-		out_paragraph(out, INDENT, "Next:", errors->at[i].hint[0] ? errors->at[i].hint : NULL);
+		out_paragraph(out, INDENT,
+			      "Next:", errors->at[i].hint[0] ? errors->at[i].hint : NULL);
 	}
 }
 
 static void put_scope(struct out *out, const struct fleet_verdict *verdict, const char *job)
 {
-	const struct amount from = date_and_time(verdict->from_ns, 0), to = date_and_time(verdict->to_ns, 0);
+	const struct amount from = date_and_time(verdict->from_ns, 0),
+			    to = date_and_time(verdict->to_ns, 0);
 	const size_t day = strcspn(from.text, " ") + 1;
 
 	out_format(out, "%zu host%s with %zu link%s", verdict->hosts, plural(verdict->hosts),
@@ -194,7 +201,8 @@ static void put_scope(struct out *out, const struct fleet_verdict *verdict, cons
 		out_string(out, " of job ");
 		out_text(out, job);
 	}
-	out_format(out, ", from %s to %s", from.text, to.text + (strncmp(from.text, to.text, day) == 0 ? day : 0));
+	out_format(out, ", from %s to %s", from.text,
+		   to.text + (strncmp(from.text, to.text, day) == 0 ? day : 0));
 }
 
 /* Monitoring systems show the first line alone. Returns how many problems it has told. */

@@ -17,7 +17,8 @@ void read_prometheus(struct fleet *fleet, const char *url, const char *match)
 				 .to_ms = to_ns / NS_PER_MS };
 	struct stat_error err;
 
-	if (matchers_parse(match, &survey.promql.matchers, &err) || !(survey.http = http_open(url, &err))) {
+	if (matchers_parse(match, &survey.promql.matchers, &err) ||
+	    !(survey.http = http_open(url, &err))) {
 		fleet_add_problem(fleet, &err);
 	} else {
 		if (survey_hosts(&survey))

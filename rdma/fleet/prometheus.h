@@ -27,7 +27,8 @@ struct survey {
 	struct name_table instance_names;
 	VEC(struct instance) instances; /* numbered as those names are */
 	/* Gets the series of a question about links. */
-	void (*take_of_link)(struct survey *survey, struct fleet_link *link, const struct series *series);
+	void (*take_of_link)(struct survey *survey, struct fleet_link *link,
+			     const struct series *series);
 };
 
 /* How finely a query steps through the range. */

@@ -75,7 +75,8 @@ static void take_covered(struct survey *survey, const struct series *series)
 static void take_gap(struct survey *survey, const struct series *series)
 {
 	struct fleet_host *seen = &survey_instance(survey, series)->seen;
-	const int64_t gap_ns = survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+	const int64_t gap_ns =
+		survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
 
 	if (gap_ns < seen->last_ns)
 		seen->gap_ns = gap_ns;
@@ -112,8 +113,10 @@ static void take_doubles(struct survey *survey, const struct series *series)
 {
 	struct stat_error note;
 
-	error_set(&note, EEXIST, "%.0f instance%s scraped under several sets of labels, and taken for one host each",
-		  series->value, series->value > 1 ? "s are" : " is");
+	error_set(
+		&note, EEXIST,
+		"%.0f instance%s scraped under several sets of labels, and taken for one host each",
+		series->value, series->value > 1 ? "s are" : " is");
 	error_hint(&note, "if they are in different clusters, choose one with \"match\"");
 	if (!survey->fleet->notes.count)
 		vec_push(&survey->fleet->notes, note);
@@ -148,11 +151,13 @@ struct claim {
 /* Several instances are one host only if they ran one after the other, as a DaemonSet's pods do. */
 static void add_claim(struct claim *claim, const struct fleet_host *seen, int64_t step_ns)
 {
-	const int64_t overlap_ns = MIN(claim->last_ns, seen->last_ns) - MAX(claim->first_ns, seen->first_ns);
+	const int64_t overlap_ns =
+		MIN(claim->last_ns, seen->last_ns) - MAX(claim->first_ns, seen->first_ns);
 
 	if (!seen->covered_ns)
 		return;
-	claim->is_contested |= claim->is_taken && (overlap_ns > 2 * step_ns || overlap_ns >= seen->covered_ns);
+	claim->is_contested |=
+		claim->is_taken && (overlap_ns > 2 * step_ns || overlap_ns >= seen->covered_ns);
 	claim->first_ns = claim->is_taken ? MIN(claim->first_ns, seen->first_ns) : seen->first_ns;
 	claim->last_ns = MAX(claim->last_ns, seen->last_ns);
 	claim->is_taken = true;
@@ -187,7 +192,8 @@ static void name_hosts(struct survey *survey)
 		const char *name = instance->name;
 
 		if (!name[0] || claims[name_table_add(&names, name)].is_contested)
-			name = bare.names.count == addresses->count ? bare.names.at[i] : addresses->at[i];
+			name = bare.names.count == addresses->count ? bare.names.at[i]
+								    : addresses->at[i];
 		/* One that only an old name is left of is no target any more. */
 		if (instance->samples > 0 || instance->seen.failure)
 			instance->host = fleet_host(survey->fleet, name);
@@ -210,7 +216,8 @@ static void merge_into_host(const struct survey *survey, const struct instance *
 	host->first_ns = host->covered_ns ? MIN(host->first_ns, seen->first_ns) : seen->first_ns;
 	host->gap_ns = host->gap_ns ? host->gap_ns : seen->gap_ns;
 	host->last_ns = MAX(host->last_ns, seen->last_ns);
-	host->covered_ns = MIN(host->covered_ns + seen->covered_ns, survey->promql.range_ms * NS_PER_MS);
+	host->covered_ns =
+		MIN(host->covered_ns + seen->covered_ns, survey->promql.range_ms * NS_PER_MS);
 	host->interval_ns = survey->scrape_ms * NS_PER_MS;
 	host->hides_links |= seen->hides_links;
 }
@@ -220,7 +227,8 @@ static int sample_order(const void *a, const void *b)
 	const struct instance *left = *(const struct instance *const *)a;
 	const struct instance *right = *(const struct instance *const *)b;
 
-	return left->samples != right->samples ? COMPARE(left->samples, right->samples) : COMPARE(left, right);
+	return left->samples != right->samples ? COMPARE(left->samples, right->samples)
+					       : COMPARE(left, right);
 }
 
 static void find_scrape_interval(struct survey *survey)
@@ -232,10 +240,12 @@ static void find_scrape_interval(struct survey *survey)
 	vec_sort(&sorted, sample_order);
 	if (sorted.count)
 		survey->promql.instance =
-			survey->instance_names.names.at[sorted.at[sorted.count / 2] - survey->instances.at];
+			survey->instance_names.names
+				.at[sorted.at[sorted.count / 2] - survey->instances.at];
 	vec_free(&sorted);
 	survey->scrape_ms = USUAL_SCRAPE_MS;
-	survey_ask(survey, &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, take_scrapes });
+	survey_ask(survey,
+		   &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, take_scrapes });
 	/* Windows that reach back before a new server's first scrape would water its rates down. */
 	if (!survey->fleet->from_ns && survey->since_ms)
 		survey->promql.range_ms = survey->since_ms;
@@ -245,11 +255,14 @@ bool survey_hosts(struct survey *survey)
 {
 	struct stat_error err;
 
-	survey_ask(survey, &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
-					       STEPS_NONE, take_count });
+	survey_ask(survey,
+		   &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
+				       STEPS_NONE, take_count });
 	if (!survey->instances.count && !survey->has_failed) {
-		error_set(&err, ENODATA, "Prometheus at %.100s has no series of \"rdmastat export\" in the range%s",
-			  survey->url, survey->promql.matchers.all[0] ? " that match" : "");
+		error_set(
+			&err, ENODATA,
+			"Prometheus at %.100s has no series of \"rdmastat export\" in the range%s",
+			survey->url, survey->promql.matchers.all[0] ? " that match" : "");
 		fleet_add_problem(survey->fleet, &err);
 	}
 	if (!survey->instances.count)

@@ -42,7 +42,8 @@ static struct fleet_link *link_of(struct survey *survey, const struct series *se
 
 	if (host && port[0])
 		return fleet_link(survey->fleet, host, text_of(series->labels, "netns"),
-				  text_of(series->labels, "device"), (uint32_t)strtoul(port, NULL, 10));
+				  text_of(series->labels, "device"),
+				  (uint32_t)strtoul(port, NULL, 10));
 	if (host)
 		vec_for_each(link, &host->links)
 			if (is_of_device(*link, series) && (!first || (*link)->port < first->port))
@@ -52,7 +53,8 @@ static struct fleet_link *link_of(struct survey *survey, const struct series *se
 
 static void take_first(struct survey *survey, struct fleet_link *link, const struct series *series)
 {
-	const int64_t first_ns = survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+	const int64_t first_ns =
+		survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
 
 	link->first_ns = link->first_ns ? MIN(link->first_ns, first_ns) : first_ns;
 }
@@ -94,7 +96,8 @@ static void take_port(struct survey *survey, struct fleet_link *link, const stru
 			     text_of(series->labels, "is_management")[0];
 }
 
-static void take_device(struct survey *survey, struct fleet_link *first, const struct series *series)
+static void take_device(struct survey *survey, struct fleet_link *first,
+			const struct series *series)
 {
 	const struct fleet_host *host = host_of(survey, series);
 
@@ -103,7 +106,8 @@ static void take_device(struct survey *survey, struct fleet_link *first, const s
 		if (!is_of_device(*link, series))
 			continue;
 		(*link)->board = fleet_text(survey->fleet, text_of(series->labels, "board_id"));
-		(*link)->firmware = fleet_text(survey->fleet, text_of(series->labels, "firmware_version"));
+		(*link)->firmware =
+			fleet_text(survey->fleet, text_of(series->labels, "firmware_version"));
 	}
 }
 
@@ -114,9 +118,11 @@ static void take_pcie(struct survey *survey, struct fleet_link *link, const stru
 	link->pcie_is_downgraded = series->value > 0;
 }
 
-static void take_address(struct survey *survey, struct fleet_link *link, const struct series *series)
+static void take_address(struct survey *survey, struct fleet_link *link,
+			 const struct series *series)
 {
-	fleet_add_own_address(survey->fleet, host_of(survey, series), link, text_of(series->labels, "address"));
+	fleet_add_own_address(survey->fleet, host_of(survey, series), link,
+			      text_of(series->labels, "address"));
 }
 
 /* Releases before 0.2.0 know only Slurm's. */
@@ -138,7 +144,8 @@ static void take_drops(struct survey *survey, struct fleet_link *link, const str
 	link->drops.value += series->value;
 }
 
-static void take_first_drop(struct survey *survey, struct fleet_link *link, const struct series *series)
+static void take_first_drop(struct survey *survey, struct fleet_link *link,
+			    const struct series *series)
 {
 	keep_first_time(&link->drops, survey_time(survey, series));
 }
@@ -242,7 +249,8 @@ static void ask(struct survey *survey, const struct link_question *questions, si
 {
 	for (size_t i = 0; i < count; i++) {
 		survey->take_of_link = questions[i].take;
-		survey_ask(survey, &(struct question){ questions[i].pattern, questions[i].steps, take_of_link });
+		survey_ask(survey, &(struct question){ questions[i].pattern, questions[i].steps,
+						       take_of_link });
 	}
 }
 
@@ -259,5 +267,6 @@ void survey_links(struct survey *survey)
 	ask(survey, of_timeouts, ARRAY_SIZE(of_timeouts));
 	promql->of_peers = true;
 	ask(survey, &of_peer_timeouts, 1);
-	survey_ask(survey, &(struct question){ "count by(peer)(" PEERS ")", STEPS_NONE, take_users });
+	survey_ask(survey,
+		   &(struct question){ "count by(peer)(" PEERS ")", STEPS_NONE, take_users });
 }

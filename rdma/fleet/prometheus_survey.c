@@ -17,9 +17,12 @@ static struct grid grid_for(const struct survey *survey, enum steps steps)
 	if (steps == STEPS_NONE)
 		return (struct grid){ 0 };
 	if (steps != STEPS_OF_RATES)
-		return grid_make(range_ms, survey->to_ms, MAX(scrapes_ms, range_ms / FINE_STEPS_MAX), 1);
-	return grid_make(range_ms, survey->to_ms,
-			 MAX(MAX(scrapes_ms, FLEET_STRETCH_NS / NS_PER_MS / 2), range_ms / RATE_STEPS_MAX), 2);
+		return grid_make(range_ms, survey->to_ms,
+				 MAX(scrapes_ms, range_ms / FINE_STEPS_MAX), 1);
+	return grid_make(
+		range_ms, survey->to_ms,
+		MAX(MAX(scrapes_ms, FLEET_STRETCH_NS / NS_PER_MS / 2), range_ms / RATE_STEPS_MAX),
+		2);
 }
 
 struct asking {
@@ -53,7 +56,8 @@ void survey_ask(struct survey *survey, const struct question *question)
 	survey->promql.grid = grid_for(survey, question->steps);
 	query.query = text = promql_make(&survey->promql, question->pattern);
 	query.time_ms = survey->to_ms + survey->promql.grid.offset_ms;
-	survey->has_failed = answer_end(&answer, http_post(survey->http, &query, &err), &warning, &err);
+	survey->has_failed =
+		answer_end(&answer, http_post(survey->http, &query, &err), &warning, &err);
 	free(text);
 	if (survey->has_failed)
 		add_problem(survey, &err);
@@ -70,7 +74,8 @@ int64_t survey_time(const struct survey *survey, const struct series *series)
 
 struct instance *survey_instance(struct survey *survey, const struct series *series)
 {
-	const uint32_t number = name_table_add(&survey->instance_names, text_of(series->labels, "instance"));
+	const uint32_t number =
+		name_table_add(&survey->instance_names, text_of(series->labels, "instance"));
 
 	if (number == survey->instances.count)
 		vec_push(&survey->instances, (struct instance){ fleet_text(survey->fleet, "") });

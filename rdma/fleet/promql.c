@@ -27,7 +27,8 @@ static void put_string(struct out *out, const char *text)
 	out_char(out, '"');
 }
 
-/* Returns what follows the value, or NULL if its quote is not closed. A shell may have eaten them. */
+/* Returns what follows the value, or NULL if its quote is not closed. A shell may have eaten them.
+ */
 static const char *take_value(const char *text, struct out *out)
 {
 	const char quote = (char)(*text == '"' || *text == '\'' ? *text++ : '\0');
@@ -84,7 +85,8 @@ int matchers_parse(const char *text, struct matchers *matchers, struct stat_erro
 
 		start += strspn(start, BLANKS);
 		rest = take_matcher(start, &all);
-		if (rest && !(strncmp(start, "device", 6) == 0 && strspn(start, LABEL_CHARACTERS) == 6))
+		if (rest &&
+		    !(strncmp(start, "device", 6) == 0 && strspn(start, LABEL_CHARACTERS) == 6))
 			out_bytes(&of_host, all.at + used, all.used - used);
 	}
 	*matchers = (struct matchers){ text_from(&all), text_from(&of_host) };
@@ -132,9 +134,11 @@ static struct metric metric_of(const struct promql *promql, const struct signal_
 	if (priority)
 		*priority = '\0';
 	if (promql->signal == SIGNAL_TRAFFIC)
-		snprintf(metric.selector, sizeof(metric.selector), "rdma_throughput_%s_total{device!=\"\"", one.name);
+		snprintf(metric.selector, sizeof(metric.selector),
+			 "rdma_throughput_%s_total{device!=\"\"", one.name);
 	else
-		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name->text, name->labels);
+		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name->text,
+			 name->labels);
 	metric_names_free(name, 1);
 	return metric;
 }
@@ -157,12 +161,16 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	else if (letter == 'L')
 		out_string(out, "instance,device,port,netns");
 	else if (letter == 'R' || letter == 'W')
-		out_format(out, "%" PRId64 "ms", letter == 'R' ? promql->range_ms : grid->window_ms);
+		out_format(out, "%" PRId64 "ms",
+			   letter == 'R' ? promql->range_ms : grid->window_ms);
 	else if (letter == 'O' || letter == 'P')
-		out_format(out, "offset %" PRId64 "ms", grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
-	else if (letter == 'S') /* Half a step more, since releases differ on whether an end counts. */
+		out_format(out, "offset %" PRId64 "ms",
+			   grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
+	else if (letter ==
+		 'S') /* Half a step more, since releases differ on whether an end counts. */
 		out_format(out, "[%" PRId64 "ms:%" PRId64 "ms]",
-			   promql->range_ms - grid->window_ms + (grid->step_ms + 1) / 2, grid->step_ms);
+			   promql->range_ms - grid->window_ms + (grid->step_ms + 1) / 2,
+			   grid->step_ms);
 	else if (letter == 'I')
 		put_string(out, promql->instance);
 	else if (letter == 'N' && metric)
@@ -174,7 +182,8 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	}
 }
 
-/* Goes on to the pattern's end, to a "$(", or to a ")" that it has not opened. Returns that place. */
+/* Goes on to the pattern's end, to a "$(", or to a ")" that it has not opened. Returns that place.
+ */
 static const char *put_plain(struct out *out, const struct promql *promql, const char *pattern,
 			     const struct metric *metric)
 {

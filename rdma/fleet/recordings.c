@@ -19,7 +19,7 @@
 
 /* Enough for HOST/var/lib/rdmastat below a rack's folder, and an end to links that loop. */
 #define DEPTH_MAX 6
-#define PARTS                                                                             \
+#define PARTS                                                                                   \
 	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | \
 	 PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | WITH_PEERS)
 
@@ -85,7 +85,8 @@ static void add_recording(struct library *library, const char *path, bool is_fol
 		vec_push(&library->recordings, recording);
 	} else {
 		fleet_fail_host(library->fleet, fleet_host(library->fleet, recording.place),
-				source->problems.count ? source->problems.at[0].what : "it has no samples");
+				source->problems.count ? source->problems.at[0].what
+						       : "it has no samples");
 		free(recording.path);
 	}
 	tick_free(&tick);
@@ -112,8 +113,8 @@ static int is_listed(const struct dirent *entry)
 /* What people leave beside data. Any other file may be all that is left of a recording. */
 static bool is_remark(const char *name)
 {
-	return glob_match("README*", name) || glob_match("*.txt", name) || glob_match("*.md", name) ||
-	       glob_match("*.log", name);
+	return glob_match("README*", name) || glob_match("*.txt", name) ||
+	       glob_match("*.md", name) || glob_match("*.log", name);
 }
 
 static void search(struct library *library, const char *path, const char *name, unsigned int depth)
@@ -123,8 +124,8 @@ static void search(struct library *library, const char *path, const char *name, 
 	struct stat status;
 	int count = 0;
 
-	if (stat(path, &status) ||
-	    (S_ISDIR(status.st_mode) && (count = scandir(path, &entries, is_listed, alphasort)) < 0)) {
+	if (stat(path, &status) || (S_ISDIR(status.st_mode) &&
+				    (count = scandir(path, &entries, is_listed, alphasort)) < 0)) {
 		error_system(&err, errno, "cannot read %s", path);
 		fleet_add_problem(library->fleet, &err);
 	} else if (!S_ISDIR(status.st_mode)) {
@@ -137,8 +138,8 @@ static void search(struct library *library, const char *path, const char *name, 
 			const size_t size = strlen(path) + strlen(entries[i]->d_name) + 2;
 			char *below = xcalloc(size, 1);
 
-			snprintf(below, size, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
-				 entries[i]->d_name);
+			snprintf(below, size, "%s%s%s", path,
+				 path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
 			search(library, below, entries[i]->d_name, depth + 1);
 			free(below);
 		}
@@ -208,13 +209,15 @@ static void take_deltas(struct library *library, struct fleet_link *link, const 
 
 		for (size_t i = 0; counters && i < meter->schema->count; i++)
 			if (counters[i].signal < SIGNAL_TRAFFIC && meter->at[i].has_delta)
-				fleet_add_delta(link, counters[i], (double)meter->at[i].delta, end_ns);
+				fleet_add_delta(link, counters[i], (double)meter->at[i].delta,
+						end_ns);
 	}
 	for (enum counter_role role = ROLE_RX_BYTES; role <= ROLE_TX_BYTES; role++) {
 		const struct tally bytes = row_throughput(row, role);
 
 		if (bytes.has_delta)
-			fleet_add_delta(link, fleet_counter(library->fleet, counter_role_name(role)),
+			fleet_add_delta(link,
+					fleet_counter(library->fleet, counter_role_name(role)),
 					(double)bytes.delta, end_ns);
 	}
 }
@@ -243,7 +246,8 @@ static void take_identity(struct fleet *fleet, struct fleet_host *host, struct f
 
 static double timeouts_of(struct library *library, const struct meter *meter)
 {
-	const struct fleet_counter *counters = meter->schema ? counters_of(library, meter->schema) : NULL;
+	const struct fleet_counter *counters =
+		meter->schema ? counters_of(library, meter->schema) : NULL;
 	uint64_t timeouts = 0;
 
 	for (size_t i = 0; counters && i < meter->schema->count; i++)
@@ -264,7 +268,8 @@ static void take_groups(struct library *library, struct fleet_link *link,
 	}
 }
 
-static void take_sample(struct library *library, struct fleet_host *host, const struct sample *sample)
+static void take_sample(struct library *library, struct fleet_host *host,
+			const struct sample *sample)
 {
 	const bool is_covered = sample->ticks > 1 && !sample->after_gap;
 
@@ -274,13 +279,16 @@ static void take_sample(struct library *library, struct fleet_host *host, const 
 		const struct link *name = &sampled->link;
 		const struct fleet_interval interval = { sample->wall_ns,
 							 sampled->is_new ? 0 : sample->interval_ns,
-							 sampled->has_state, link_is_active(sampled),
-							 sampled->rate.bits_per_second, row->trouble };
+							 sampled->has_state,
+							 link_is_active(sampled),
+							 sampled->rate.bits_per_second,
+							 row->trouble };
 		struct fleet_link *link;
 
 		host->hides_links |= sampled->presence == LINK_RENAMED_AWAY;
 		link = fleet_link(library->fleet, host, name->netns.name, name->name, name->port);
-		if (link && sampled->presence == LINK_REMOVED && !sample->rebooted && !host->hides_links)
+		if (link && sampled->presence == LINK_REMOVED && !sample->rebooted &&
+		    !host->hides_links)
 			link->was_removed = true;
 		if (!link || sampled->presence != LINK_PRESENT)
 			continue;
@@ -300,7 +308,8 @@ static struct sample new_sample(void)
 }
 
 /* Deltas from a sample long before the range would bring in what happened outside of it. */
-static bool is_wanted(const struct fleet *fleet, const struct fleet_host *host, const struct tick *tick)
+static bool is_wanted(const struct fleet *fleet, const struct fleet_host *host,
+		      const struct tick *tick)
 {
 	return tick->wall_ns >= host->last_ns &&
 	       fleet->from_ns - tick->wall_ns <= 2 * tick->recorded_interval_ns + NS_PER_S;
@@ -309,8 +318,8 @@ static bool is_wanted(const struct fleet *fleet, const struct fleet_host *host, 
 static void read_recording(struct library *library, const struct recording *recording)
 {
 	struct fleet *fleet = library->fleet;
-	struct fleet_host *host =
-		fleet_host(fleet, recording->goes_by_place ? recording->place : recording->origin.host);
+	struct fleet_host *host = fleet_host(
+		fleet, recording->goes_by_place ? recording->place : recording->origin.host);
 	const struct replay_options options = { recording->path, fleet->from_ns, fleet->to_ns };
 	struct source *source = replay_open(&options, (struct demand){ .parts = PARTS });
 	struct sample sample = new_sample();

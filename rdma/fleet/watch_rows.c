@@ -84,7 +84,8 @@ static bool take_deltas(struct watch_rows *rows, struct fleet_link *link, json_o
 {
 	bool are_known = true;
 
-	json_object_object_foreach(deltas, name, value) {
+	json_object_object_foreach(deltas, name, value)
+	{
 		const struct fleet_counter counter = fleet_counter(rows->fleet, name);
 		const double delta = as_number(value, COUNT_MAX);
 
@@ -138,9 +139,9 @@ static void take_qp_row(struct fleet *fleet, struct fleet_link *link, json_objec
 	json_object *peers = member_of(row, "peers", json_type_array);
 	double timeouts = 0;
 
-	json_object_object_foreach(member_of(row, "delta", json_type_object), name, value)
-		if (fleet_counter(fleet, name).signal == SIGNAL_TIMEOUTS)
-			timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
+	json_object_object_foreach(member_of(row, "delta", json_type_object), name,
+				   value) if (fleet_counter(fleet, name).signal == SIGNAL_TIMEOUTS)
+		timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
 	fleet_add_job(fleet, link, text_of(row, "job"));
 	fleet_add_peer(fleet, link, text_of(row, "peer"), timeouts);
 	for (size_t i = 0; i < length_of(peers); i++)
@@ -169,7 +170,8 @@ static bool take_row(struct watch_rows *rows, struct fleet_host *host, json_obje
 	if (interval.end_ns <= fleet->from_ns ||
 	    (fleet->to_ns && interval.end_ns - interval.length_ns >= fleet->to_ns))
 		return true;
-	link = fleet_link(fleet, host, text_of(row, "netns"), text_of(row, "ifname"), (uint32_t)port);
+	link = fleet_link(fleet, host, text_of(row, "netns"), text_of(row, "ifname"),
+			  (uint32_t)port);
 	if (link && is_of_qps(row))
 		take_qp_row(fleet, link, row);
 	else if (link)
@@ -179,7 +181,8 @@ static bool take_row(struct watch_rows *rows, struct fleet_host *host, json_obje
 
 void watch_rows_take(struct watch_rows *rows, struct fleet_host *host, json_object *document)
 {
-	bool is_sound = json_object_is_type(document, json_type_array) || take_row(rows, host, document);
+	bool is_sound =
+		json_object_is_type(document, json_type_array) || take_row(rows, host, document);
 
 	for (size_t i = 0; i < length_of(document); i++)
 		is_sound &= take_row(rows, host, json_object_array_get_idx(document, i));
