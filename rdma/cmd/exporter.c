@@ -5,6 +5,7 @@
 
 #include "base/stop.h"
 #include "base/times.h"
+#include "kernel/survey.h"
 #include "output/metrics_text.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
@@ -135,6 +136,18 @@ void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *pr
 	}
 	vec_free(&before);
 	exporter->metrics.failures = now;
+}
+
+void exporter_warn_if_partial(struct exporter *exporter, struct cli *cli)
+{
+	const struct sample *sample = &exporter->sample;
+	struct stat_error note;
+
+	if (sample->origin.is_partial && !exporter->was_partial && !sample->is_recorded) {
+		survey_partial_note(&note);
+		cli_warn(cli, &note);
+	}
+	exporter->was_partial = sample->origin.is_partial;
 }
 
 void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out)

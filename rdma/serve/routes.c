@@ -167,6 +167,7 @@ static void end_tick(struct server *server, struct tick *tick)
 
 	exporter_apply(&server->exporter, tick, &problems);
 	note_all(server, &problems);
+	exporter_warn_if_partial(&server->exporter, server->cli);
 	if (server->is_recording) {
 		server->recorded_ns = monotonic_ns();
 		return;
