@@ -113,13 +113,13 @@ static int set_error(struct host *host, const struct link *link, const struct qp
 				 LINK_ARG(link));
 	ret = link_error(host, link, ret, "set auto mode on", err);
 	if (ret == -EINVAL && mode->optional) {
-		error_set(err, EINVAL,
+		error_set(err, ENOSYS,
 			  "this kernel cannot give QP counters the optional counters: that needs "
 			  "Linux 6.15");
 		return error_hint(err, "leave out \"optional-counters on\"");
 	}
 	if (ret == -EINVAL && (mode->mask & AUTO_BY_PID))
-		return error_set(err, EINVAL,
+		return error_set(err, ENOSYS,
 				 "this kernel cannot group QPs by pid: that needs Linux 5.9");
 	return ret;
 }

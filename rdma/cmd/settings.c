@@ -10,7 +10,7 @@ static bool link_cannot(int cause)
 /* The caller or the kernel is at fault, so the next link would fail in the same way. */
 static bool host_cannot(int cause)
 {
-	return cause == EPERM || cause == ENOSYS || cause == EINVAL;
+	return cause == EPERM || cause == ENOSYS;
 }
 
 /* Returns how many links took the setting. */

@@ -130,6 +130,8 @@ must rdmastat qp bind link mlx5_0/2 all
 run rdmastat qp set link all auto type on
 like 'qp set skips a link with counters' "$status:$err" '0:*skipped: cannot set auto mode on mlx5_0/2 while*skipped: *siw0/1*'
 modes 'and sets the others' 'mlx5_0/1 mlx5_1/1 mlx5_1/2'
+run rdmastat qp set link 'mlx5_1*' auto pid on optional-counters on
+like 'what the kernel lacks is said once' "$status:$err" $'1:+([!\n])needs Linux 6.15\nhint: +([!\n])'
 refuses 'no link can' 'no selected link can' rdmastat qp set link 'siw*' auto type on
 run rdmastat qp set link all auto off
 modes 'auto off everywhere' ''
