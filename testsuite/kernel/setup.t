@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The setup file and the other units, as "make install" leaves them, under real udev and systemd.
+# shellcheck disable=SC2016 # udev has variables too
 # passes: 6.12
 # module: devs=1 ports=1
 . testsuite/kernel/systemd.sh
@@ -69,14 +70,14 @@ must rdmastat qp set link all auto off
 rm $setup
 
 must systemd-sysusers rdmastat.conf
-echo 'ARGS="interval 0.2"' >/etc/default/rdmastat-record
+echo 'ARGS="link lab0p1 interval 0.2"' >/etc/default/rdmastat-record
 pid=$(holdqp later 1 rc 1 --state rts --name job)
 must rdmastat qp bind pid "$pid"
-works 'the exporter and the recorder start' systemctl start rdmastat-export rdmastat-record
+works "the exporter's socket and the recorder start" systemctl start rdmastat-export.socket rdmastat-record
 scraped() { out=$(curl -s 127.0.0.1:9879/metrics) && [[ $out == *$1* ]]; }
 reported() { inject later 178 out_of_buffer 1 && run rdmastat report && [[ $out == *$1* ]]; }
 await reported "out_of_buffer*pid $pid*job" && pass "the recorder names another user's process"
 await scraped "rdma_process_out_of_buffer_total{*pid=\"$pid\",comm=\"job\"" && pass 'so does the exporter'
-must systemctl stop rdmastat-export rdmastat-record
+must systemctl stop rdmastat-export.{socket,service} rdmastat-record
 prints 'and both end well' $'success\n\nsuccess' systemctl show -P Result rdmastat-export rdmastat-record
 finish
