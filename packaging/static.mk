@@ -5,7 +5,9 @@ STATIC = build/static
 STATIC_OBJECTS = $(call objects,packaging/static/main.c) $(RECORDING)
 # Linked only for the calls that no libcbor.a has answered.
 STATIC_CBOR = $(if $(record_LIBS),$(STATIC)/libcbor-stand-in.a)
-companion_objects = $(call objects,$(wildcard rdma/$(1)/*.c))
+companion_objects = $(call objects,$(patsubst rdma/fleet/http.c,packaging/static/no_http.c,\
+	$(wildcard rdma/$(1)/*.c)))
+fleet_STATIC_LIBS = -ljson-c -lm
 
 .PHONY: static
 static: $(STATIC)/rdmastat

@@ -105,11 +105,12 @@ is 'its reader gives the same answer' \
 	"$(rdmastat -j report read testsuite/recordings/version1.rdmastat)"
 
 run make static
-like 'the static file links, with all but fleet' "$status:$(grep -o 'rdmastat-[a-z]* is left out' <<<"$out")" \
-	'0:?(rdmastat-fleet is left out)'
+unlike 'the static file links, with every companion' "$status:$out" '@([1-9]*|*is left out*)'
 must install -D build/static/rdmastat "$top/static/rdmastat"
-run "$top/static/rdmastat" fleet read testsuite/recordings
-like 'which says that it is missing' "$status:$out$err" '3:*rdmastat-fleet, which this static build leaves out*'
+is 'it judges a fleet as the ordinary build does' \
+	"$("$top/static/rdmastat" fleet read testsuite/recordings)" "$(rdmastat fleet read testsuite/recordings)"
+run "$top/static/rdmastat" fleet prometheus http://127.0.0.1:1
+like 'and says that it cannot ask Prometheus' "$status:$out$err" '3:*this static build cannot ask Prometheus*'
 
 programs=("deb=$root/usr/bin" "rpm=$top/rpm/usr/bin" "static=$top/static")
 if [ -e .git ]; then
