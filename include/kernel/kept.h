@@ -4,6 +4,7 @@
 #define KEPT_H
 
 #include "kernel/ledger.h"
+#include "model/filter.h"
 
 /*
  * Takes the anchors out of the counters, marks those that are kept, and adds each temporary counter
@@ -16,6 +17,9 @@ void kept_hide_anchors(const ledger_list *ledgers, uint64_t pid_ns, qp_list *qps
 /* Adds the owners of the kept counters to an empty table. */
 void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_list *counters,
 		     struct qp_table *table);
+/* Whether the filter selects a process that has had QPs on a kept counter, which may be gone. */
+bool kept_is_selected(const ledger_list *ledgers, uint64_t pid_ns, uint64_t kept,
+		      const struct qp_filter *filter);
 
 const struct ledger_entry *kept_find(const ledger_list *ledgers, uint64_t kept);
 /* Whether some counter is a temporary one, without which its home cannot be read. */

@@ -150,3 +150,21 @@ void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_
 		}
 	}
 }
+
+bool kept_is_selected(const ledger_list *ledgers, uint64_t pid_ns, uint64_t kept,
+		      const struct qp_filter *filter)
+{
+	/* A ledger holds neither the numbers nor the types of QPs. */
+	if (filter->lqpn.count || filter->types.count)
+		return false;
+	vec_for_each(ledger, ledgers) {
+		vec_for_each(entry, &ledger->entries) {
+			if (entry->kept != kept || ledger->pid_ns != pid_ns)
+				continue;
+			vec_for_each(owner, &entry->owners)
+				if (qp_filter_passes(filter, 0, 0, &owner->thread))
+					return true;
+		}
+	}
+	return false;
+}
