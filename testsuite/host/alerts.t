@@ -18,7 +18,8 @@ known=$(grep -ohE '"[^"]+"' lib/model/catalogue_table.c rdma/output/metrics*.c |
 unknown=''
 while read -r name; do
 	stem=${name#rdma_} stem=${stem%_total}
-	[[ $known == *\"@("$name"|"$stem"|"${stem#netdev_}"|"${stem#process_}"|"${stem#pcie_}")\"* ]] || unknown+=" $name"
+	printf -v spellings '"%s"\n' "$name" "$stem" "${stem#netdev_}" "${stem#process_}" "${stem#pcie_}"
+	grep -qxF "${spellings%$'\n'}" <<<"$known" || unknown+=" $name"
 done < <(grep -oE '\brdma_\w+[a-z]\b' -h $rules packaging/dashboard.json | sort -u)
 is 'each metric exists' "$unknown" ''
 
