@@ -156,7 +156,7 @@ must labctl fault mlx5_0 clear
 must labctl unplug mlx5_1
 get
 lacks "a device's series go with it" mlx5_1
-has 'and a failure can end' "rdma_scrape_link_success{$link} 1"
+await shows "rdma_scrape_link_success{$link} 1" && pass 'and a failure can end'
 must labctl plug efa
 await shows efa_0
 has 'a new device appears' 'rdma_rx_bytes_total{device="efa_0",port="1"} 0'
