@@ -109,7 +109,6 @@ int cmd_export(struct cli *cli, const struct request *request)
 	if (collect(&exporter, request, source, request->output ? &text : &cli->out, &problems) &&
 	    request->output && replace_file(&text, request->output, &err))
 		vec_push(&problems, err);
-	exporter_warn_if_partial(&exporter, cli);
 	cli_fail_all(cli, &source->problems);
 	source->close(source);
 	cli_fail_all(cli, &problems);

@@ -143,7 +143,9 @@ void exporter_warn_if_partial(struct exporter *exporter, struct cli *cli)
 	const struct sample *sample = &exporter->sample;
 	struct stat_error note;
 
-	if (sample->origin.is_partial && !exporter->was_partial && !sample->is_recorded) {
+	/* Opening the source has said how things stood at first. */
+	if (sample->origin.is_partial && !exporter->was_partial && sample->ticks > 1 &&
+	    !sample->is_recorded) {
 		survey_partial_note(&note);
 		cli_warn(cli, &note);
 	}

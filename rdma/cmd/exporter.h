@@ -25,7 +25,7 @@ void exporter_free(struct exporter *exporter);
 unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups);
 /* Applies the tick, and adds the failures that have just begun to `problems`. */
 void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *problems);
-/* Warns if this host has just turned out to have namespaces whose devices are not read. */
+/* Warns if this host has come to have namespaces whose devices are not read. */
 void exporter_warn_if_partial(struct exporter *exporter, struct cli *cli);
 /* `began_ns` is when the reading began, on monotonic_ns()'s clock. */
 void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out);

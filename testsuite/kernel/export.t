@@ -163,10 +163,5 @@ refuses 'a full stdout' 'cannot write the output' bash -c 'rdma statistic export
 
 replug devs=0
 prints 'a host with no devices' '*rdma_scrape_success 1*netns_hidden 0*' rdma statistic export
-must /usr/bin/rdma system set netns exclusive
-run rdma statistic export
-like 'in exclusive mode it says that it may not see everything' "$status:$err:$out" \
-	'0:*may not*netns all*rdma_scrape_netns_hidden 1*'
-prints 'but not with "netns all"' '*rdma_scrape_netns_hidden 0*' rdma statistic export netns all
 
 finish

@@ -37,7 +37,10 @@ works 'nor does a pod hear of it' ip netns exec blue rdmastat show
 run rdmastat watch count 1 interval 0.01
 like 'a view says so too' "$status:$err" '0:*may not see everything*'
 run rdmastat check duration 0.1
-like 'check is OK, but not barely' "$status:${out%%$'\n'*}" '0:RDMA OK*namespace*'
+like 'check does not say a plain OK' "$status:${out%%$'\n'*}" '0:RDMA OK*namespace*'
+run rdmastat export parts state
+like 'export has a metric for it' "$status:$out" '0:*rdma_scrape_netns_hidden 1*'
+is 'and says it once' "$(grep -c 'may not see' <<<"$err")" 1
 
 works 'show netns all' rdmastat -j show all netns all
 json 'covers named namespaces and those of a process' "$places" "$everywhere"
@@ -76,6 +79,7 @@ run rdmastat -j run netns all output /tmp/ran -- bash -c \
 is "run counts there, and its command stays here" \
 	"$status $(jq -c '[.. | objects | select(.netns == "blue") | .delta.out_of_buffer // 0] | max' /tmp/ran)" '0 5'
 works export rdmastat export netns all
+like 'hides nothing' "$out" '*rdma_scrape_netns_hidden 0*'
 is 'labels the link' "$(series out_of_buffer mlx5_1)" 'blue 16'
 holds "and finds a pod's PCIe links" "$pcie > 0 && $pcie == $(grep -c '^rdma_.*pcie.*mlx5_3' <<<"$out")"
 (while :; do inject 1 178 local_ack_timeout_err 90 && lab_sleep 0.1; done) &
@@ -106,7 +110,7 @@ must ip netns add blue
 works 'in shared mode' rdmastat -j show all netns all
 json 'each device appears once' 'map("\(.ifname) \(.netns)") | join(", ")' \
 	'mlx5_0 host, mlx5_1 host, mlx5_2 host, mlx5_3 host'
-works 'from a namespace whose sysfs has no counters' ip netns exec blue rdmastat -j show all netns blue
+works 'from a namespace whose sysfs has no counters' ip netns exec blue rdmastat -j show all netns all
 json "they come from the device's own" '.[:3] | map(.symbol_error)' '[20,21,22]'
 works 'and without netns nothing is hidden' rdmastat show
 finish

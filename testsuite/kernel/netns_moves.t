@@ -115,7 +115,9 @@ wait $checker
 like 'check raises no alert while pods come and go' "$?:$(<check.out)" '0:RDMA OK - no fault on 3 links*'
 
 # No tick follows the first, and none would let go of what that held.
+must mount -t tmpfs none /var/log
 hold 2
+make_pod $holder
 : >export.err >all.json
 rdmastat record netns all interval 3600 output sleepy &
 recorder=$!
@@ -123,6 +125,10 @@ rdmastat export netns all listen :9879 2>export.err &
 exporter=$!
 rdmastat -j watch netns all interval 0.05 >all.json 2>all.err &
 watcher=$!
+term() { tmux -S /tmp/tmux -f /dev/null "$@"; }
+on_screen() { [[ $(term capture-pane -p) == *$1* ]]; }
+term new-session -d -x 150 'rdmastat top netns all interval 0.2'
+await on_screen 'mlx5_2/1*ml/trainer' && pass "top shows a pod's device"
 await test -s sleepy
 await grep -q serving export.err
 await scraped mlx5_2 "$(stat -Lc %i /proc/$holder/ns/net) 0"
@@ -130,6 +136,8 @@ await has_lines all.json 1
 kill $holder
 await on_host mlx5_2 && pass "a dead pod's device returns to the host, however often it is read"
 seen mlx5_2 host
+await on_screen 'mlx5_2/1+( )host' && pass 'where top finds it'
+term kill-server
 kill $recorder $exporter $watcher
 wait
 
