@@ -39,6 +39,11 @@ bool devices_are_exclusive(struct nl *nl);
 bool caller_is_host(void);
 /* What such a caller is told without "netns", where devices are exclusive. */
 void survey_partial_note(struct stat_error *note);
+/*
+ * Whether the caller must be told that the devices it gets may not be those it expects: too few
+ * without "netns", or too many because the namespaces that `words` select share them all.
+ */
+bool survey_scope_note(struct nl *nl, const glob_list *words, struct stat_error *note);
 
 /*
  * Appends the devices of the namespaces that `words` select, each once and sorted by index, and

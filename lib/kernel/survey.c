@@ -77,6 +77,28 @@ void survey_partial_note(struct stat_error *note)
 	error_hint(note, "add \"netns all\", as root");
 }
 
+static bool has_word(const glob_list *words, const char *wanted)
+{
+	vec_for_each(word, words)
+		if (strcmp(*word, wanted) == 0)
+			return true;
+	return false;
+}
+
+bool survey_scope_note(struct nl *nl, const glob_list *words, struct stat_error *note)
+{
+	if (!words->count) {
+		survey_partial_note(note);
+		return devices_are_exclusive(nl) && caller_is_host();
+	}
+	error_set(note, EXDEV,
+		  "RDMA devices are shared between network namespaces here, so each has all of the "
+		  "host's");
+	error_hint(note, "\"link\" selects devices, and \"pod\" a pod's QPs");
+	return !has_word(words, NETNS_ALL) && !has_word(words, NETNS_HOST) &&
+	       !devices_are_exclusive(nl);
+}
+
 /* A process can be a visitor, as a CNI plugin is, so witnesses that disagree name no pod. */
 static void find_pod(struct procs *procs, const struct netns_holder *holders, size_t count,
 		     struct netns_label *label)
@@ -157,14 +179,6 @@ static void explain_unmatched(const struct netns_survey *survey, const char *wor
 	error_hint(err, "this host has %s", names.text);
 }
 
-static bool selects_all(const glob_list *words)
-{
-	vec_for_each(word, words)
-		if (strcmp(*word, NETNS_ALL) == 0)
-			return true;
-	return false;
-}
-
 /* Holders that cannot be seen matter only if a word could mean their namespace. */
 static void find_namespaces(struct netns_survey *survey, const glob_list *words,
 			    error_list *problems)
@@ -173,7 +187,7 @@ static void find_namespaces(struct netns_survey *survey, const glob_list *words,
 	holder_list holders = { 0 };
 	struct stat_error hidden, err;
 	const bool any_hidden = netns_holders_list(&holders, &hidden);
-	bool is_complete = !selects_all(words);
+	bool is_complete = !has_word(words, NETNS_ALL);
 
 	for (size_t first = 0, end = 0; first < holders.count; first = end) {
 		while (end < holders.count && holders.at[end].id == holders.at[first].id)
@@ -344,7 +358,7 @@ void survey_take(struct netns_survey *survey, struct nl *nl, const glob_list *wo
 	gather(survey, nl, devices);
 	if (problems->count > problems_before) {
 		survey->uevents = 0;
-	} else if (must_count && selects_all(words)) {
+	} else if (must_count && has_word(words, NETNS_ALL)) {
 		const size_t count = count_all_devices();
 
 		survey->unfound = count > devices->count ? count - devices->count : 0;
@@ -367,7 +381,8 @@ void survey_unfound_error(const struct netns_survey *survey, struct stat_error *
 		  "cannot read %zu RDMA device%s: no network namespace with a name or a process "
 		  "has %s",
 		  survey->unfound, plural(survey->unfound), survey->unfound == 1 ? "it" : "them");
-	error_hint(err, "an open socket or a mount may be keeping a dead pod's namespace alive");
+	error_hint(err, "an open socket or a mount may be keeping a dead pod's namespace alive; in "
+			"a container, this needs the host's PID namespace");
 }
 
 void survey_free(struct netns_survey *survey)
