@@ -11,6 +11,8 @@
 int companion_run(struct cli *cli, const struct request *request, const struct command_line *line,
 		  size_t first)
 {
+	/* "--" ends the options, unless it has to stay in front of a command to run. */
+	const size_t dashes = request->command->flags & COMMAND_ARGV ? line->before_dashes : first;
 	struct companion_place place;
 	word_list argv = { 0 };
 	struct stat_error err;
@@ -22,9 +24,11 @@ int companion_run(struct cli *cli, const struct request *request, const struct c
 	if (place.selector)
 		vec_push(&argv, (char *)place.selector);
 	spawn_add_options(cli, ~(1U << OPT_BATCH), &argv);
-	vec_push(&argv, "--");
-	for (size_t i = first; i < line->words.count; i++)
+	for (size_t i = first; i < line->words.count; i++) {
+		if (i == dashes)
+			vec_push(&argv, "--");
 		vec_push(&argv, line->words.at[i]);
+	}
 	status = spawn_run(cli, place.path, &argv, NULL);
 	vec_free(&argv);
 	return status;
@@ -57,7 +61,7 @@ int companion_main(const char *name, int argc, char **argv,
 	if (!ret)
 		ret = request_prepare(&cli, &request, &err);
 	if (ret) {
-		status = cli_refuse(&cli, NULL, &err);
+		status = cli_refuse(&cli, request.command, &err);
 	} else {
 		cli_begin(&cli, &request);
 		status = cli_end(&cli, &request, run(&cli, &request));

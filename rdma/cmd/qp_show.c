@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp show */
 #include "cmd/commands.h"
+#include "kernel/kept.h"
 #include "kernel/members.h"
 #include "kernel/parallel.h"
 
@@ -54,6 +55,9 @@ static void read_device(const void *input, struct host *host, const struct link 
 static void show_link(struct cli *cli, const struct qp_filter *filter, const struct link *link,
 		      struct link_counters *result)
 {
+	ledger_list ledgers =
+		qp_filter_facts(filter) ? ledgers_read(link->dev, true) : (ledger_list){ 0 };
+	const uint64_t pid_ns = ledgers.count ? pid_namespace() : 0;
 	struct procs *procs = &cli->host.procs;
 	struct stat_error leak;
 
@@ -62,7 +66,8 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 		const uint32_t tid = counter->creator.tid;
 
 		if ((!qp_filter_facts(filter) ||
-		     qp_filter_allows_counter(filter, procs, counter, &result->members)) &&
+		     qp_filter_allows_counter(filter, procs, counter, &result->members) ||
+		     kept_is_selected(&ledgers, pid_ns, counter->kept, filter)) &&
 		    printer_wants(&cli->printer, &counter->values))
 			print_counter(&cli->printer, link, counter,
 				      tid ? thread_name(procs, tid) : "");
@@ -72,6 +77,7 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 	cli_fail_all(cli, &result->oversized);
 	vec_free(&result->chosen);
 	vec_free(&result->members);
+	ledgers_free(&ledgers);
 }
 
 static void show_device(const void *input, void *cli, const struct link *links, size_t count,
