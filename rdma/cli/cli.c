@@ -122,11 +122,11 @@ void cli_note_partial(struct cli *cli, const struct request *request)
 {
 	struct stat_error note;
 
-	if (request->links.netns.count ||
-	    command_keyword(request->command, "netns", 0) != KW_NETNS ||
-	    !devices_are_exclusive(&cli->host.nl) || !caller_is_host())
+	if (!survey_scope_note(&cli->host.nl, &request->links.netns, &note))
 		return;
-	survey_partial_note(&note);
+	if (command_keyword(request->command, "netns", 0) != KW_NETNS)
+		error_hint(&note,
+			   "for a device in another, start this there, as with \"ip netns exec\"");
 	cli_warn(cli, &note);
 }
 

@@ -42,7 +42,7 @@ void cli_warn(struct cli *cli, const struct stat_error *err);
 /* A line on stderr that is no failure. */
 void cli_note(struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Notes that devices may be out of sight in other network namespaces, if "netns" would help. */
+/* Notes that other network namespaces may hide devices, or that "netns" cannot tell them apart. */
 void cli_note_partial(struct cli *cli, const struct request *request);
 /* The request's links. Reports those that do not exist, and gives the others all the same. */
 link_list cli_links(struct cli *cli, const struct request *request);

@@ -7,6 +7,7 @@
 #include "kernel/link_names.h"
 #include "kernel/members.h"
 #include "kernel/modes.h"
+#include "kernel/namespaces.h"
 #include "model/wc_status.h"
 
 /* The completion scripts know these. */
@@ -79,6 +80,19 @@ static void offer_live(const struct completion *completion, enum offer what)
 	}
 	vec_free(&links);
 	vec_free(&problems);
+}
+
+static void offer_namespaces(const struct completion *completion)
+{
+	holder_list holders = { 0 };
+	struct stat_error err;
+
+	offer_choices(completion, NETNS_ALL " " NETNS_HOST);
+	netns_holders_list(&holders, &err);
+	vec_for_each(holder, &holders)
+		if (holder->name)
+			offer_word(completion, holder->name);
+	netns_holders_free(&holders);
 }
 
 static void add_number(glob_list *words, uint32_t number)
@@ -187,6 +201,8 @@ static int offer_value(struct completion *completion, const struct keyword *keyw
 		completion->kept = (size_t)(comma + 1 - completion->partial);
 	if (keyword->offer == OFFER_CHOICES)
 		offer_choices(completion, keyword->choices);
+	else if (keyword->offer == OFFER_NAMESPACES)
+		offer_namespaces(completion);
 	else if (keyword->offer >= OFFER_CNTNS)
 		offer_in_use(completion, keyword->offer);
 	else if (keyword->offer != OFFER_NOTHING)

@@ -21,6 +21,7 @@ enum offer {
 	OFFER_DEVICES,
 	OFFER_OPTIONAL_COUNTERS,
 	OFFER_COUNTERS,
+	OFFER_NAMESPACES,
 	OFFER_FILES,
 	/* What the QPs and counters of the selected links have now. */
 	OFFER_CNTNS,

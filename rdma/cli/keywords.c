@@ -398,7 +398,7 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 	[KW_RQPN] = { "rqpn", "LIST", "the QPs connected to these remote QP numbers",
 		parse_rqpn, OFFER_NOTHING, NULL },
 	[KW_NETNS] = { "netns", "all|NAME,...", "read these network namespaces",
-		parse_netns, OFFER_CHOICES, "all" },
+		parse_netns, OFFER_NAMESPACES },
 	[KW_OWNER] = { "owner", NULL, "add each region's process", NULL, OFFER_NOTHING, NULL },
 	[KW_LINGER] = { "linger", "SECONDS", "keep a counter this long after its last QP (30)",
 		parse_linger, OFFER_NOTHING, NULL },

@@ -55,12 +55,30 @@ static int hint_usage(const struct command *command, struct stat_error *err)
 	return error_hint(err, "usage: rdma statistic %s", command->usage);
 }
 
+/* Every command that only reads this host's counters takes the word. */
+static int refuse_netns(const struct command *command, struct stat_error *err)
+{
+	if (command->flags & COMMAND_RECORDED) {
+		error_set(err, EINVAL, "\"netns\" does not apply: \"%s\" reads no device itself",
+			  command->name);
+		return error_hint(err,
+				  "give \"netns all\" to each host's exporter, recorder or watch");
+	}
+	error_set(err, EINVAL,
+		  "\"netns\" is only for commands that read counters; this one changes or opens "
+		  "devices, and does so in its own network namespace");
+	return error_hint(err,
+			  "start it there, with \"ip netns exec NAME\" or \"nsenter -n -t PID\"");
+}
+
 static int unknown_word(const struct request *request, const char *word, struct stat_error *err)
 {
 	const struct command *command = request->command;
 	const struct command *children = request->given ? NULL : command->children;
 	struct suggestion suggestion = { word, NULL, TYPOS_MAX + 1 };
 
+	if (command->keywords && strcmp(word, keywords[KW_NETNS].name) == 0)
+		return refuse_netns(command, err);
 	for (const struct command *child = children; child && child->name; child++)
 		suggest(&suggestion, child->name);
 	for (const uint8_t *id = command->keywords; id && *id; id++)
