@@ -141,8 +141,10 @@ for group in '' qp flow; do
 	for command in $(rdmastat --complete $group ''); do
 		[ "$command" != explain ] || continue
 		for word in "$command" $(rdmastat --complete $group "$command" '' | grep -vE '^[A-Z_0-9]+$'); do
-			[[ $manual == *"$word"* ]] || undocumented+=("$word")
+			[[ $manual =~ [^a-z]"$word"[^a-z] ]] || undocumented+=("$word")
 		done
+		[[ $(rdmastat $group "$command" help) =~ manual\ is\ ([a-z-]+) ]] &&
+			[ -e "man/${BASH_REMATCH[1]}.8" ] || undocumented+=("the page of $command")
 	done
 done
 is 'the manual has every word of the grammar' "${undocumented[*]}" ''
