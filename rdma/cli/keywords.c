@@ -263,6 +263,17 @@ static int parse_max_size(struct request *request, const char *value, struct sta
 	return 0;
 }
 
+/* A list, as "pid" takes one, would select nothing, and pass for a job without QPs. */
+static int parse_one_name(const char *what, const char *value, const char **name,
+			  struct stat_error *err)
+{
+	*name = value;
+	if (!strchr(value, ','))
+		return 0;
+	error_set(err, EINVAL, "\"%.80s\" is a list, and only one %s can be selected", value, what);
+	return error_hint(err, "\"by %s\" gives a row for each", what);
+}
+
 #define PARSER(field, body)                                                  \
 	static int parse_##field(struct request *request, const char *value, \
 				 struct stat_error *err)                     \
@@ -286,9 +297,9 @@ NUMBER(priority, 0, 15)
 NUMBER(max_series, 0, 100000000)
 TEXT(comm, filter.comm)
 TEXT(cgroup, filter.cgroup)
-TEXT(job, filter.job)
-TEXT(pod, filter.pod)
-TEXT(user, filter.user)
+PARSER(job, parse_one_name("job", value, &request->filter.job, err))
+PARSER(pod, parse_one_name("pod", value, &request->filter.pod, err))
+PARSER(user, parse_one_name("user", value, &request->filter.user, err))
 TEXT(peer, filter.peer)
 TEXT(prometheus, prometheus)
 TEXT(match, match)
