@@ -143,9 +143,18 @@ for group in '' qp flow; do
 		for word in "$command" $(rdmastat --complete $group "$command" '' | grep -vE '^[A-Z_0-9]+$'); do
 			[[ $manual =~ [^a-z]"$word"[^a-z] ]] || undocumented+=("$word")
 		done
-		[[ $(rdmastat $group "$command" help) =~ manual\ is\ ([a-z-]+) ]] &&
-			[ -e "man/${BASH_REMATCH[1]}.8" ] || undocumented+=("the page of $command")
 	done
 done
 is 'the manual has every word of the grammar' "${undocumented[*]}" ''
+missing=()
+while read -r page; do
+	[ -e "man/$page.8" ] || missing+=("$page")
+done < <({
+	for command in 'qp follow' flow top check export report record locate fleet; do
+		# shellcheck disable=SC2086 # a command may have two words
+		rdmastat $command help
+	done
+	echo "$manual"
+} | grep -oP 'rdmastat-[a-z]+(?=\(8\))' | sort -u)
+is 'and every page that it or the help names exists' "${missing[*]}" ''
 finish
