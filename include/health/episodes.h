@@ -66,6 +66,7 @@ struct episode {
 	const struct counter_info *info;
 	uint64_t amount;
 	uint64_t filtered_out;		  /* of that, what owners saw whom the filter leaves out */
+	uint64_t selected;		  /* and what single owners saw whom it lets through */
 	bool at_least;			  /* the counter was reset or saturated meanwhile */
 	bool of_qps;			  /* QP counters can tell whose it was */
 	double peak_rate;		  /* a second, in its worst stretch */

@@ -48,13 +48,15 @@ struct account {
 	bool is_final;	     /* it has ended, and its counters were read after that */
 	bool is_running;     /* it still had QPs at the last tick */
 	bool partly_counted; /* some of its QPs had no counter of its own at some time */
-	size_t folded;	     /* if it stands for several processes, how many */
+	/* From the tick before the first that showed this, to the one after the last. */
+	int64_t uncounted_from_ns, uncounted_to_ns;
+	size_t folded; /* if it stands for several processes, how many */
 
 	/* private */
 	uint64_t life;	 /* tells equal pids of two boots apart, and shared accounts */
 	uint64_t serial; /* of the row that it follows */
 	uint64_t tick;	 /* the last that had this row */
-	bool in_trouble; /* in that tick */
+	bool in_trouble, is_uncounted; /* in that tick */
 	double faults;
 	struct sum_set sets[ACCOUNT_SETS];
 };

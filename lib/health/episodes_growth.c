@@ -143,6 +143,8 @@ void episodes_follow_qp_counter(struct episodes *episodes, size_t place,
 			stretch->filtered_out += growth;
 			continue;
 		}
+		if (episodes->sample->filter && counter->owner.kind < OWNER_SHARED)
+			stretch->selected += growth;
 		episode_add_share(stretch, &(struct episode_share){
 						   counter->owner, counter->workload, growth,
 						   is_by_group(episodes->by)

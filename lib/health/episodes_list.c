@@ -109,6 +109,7 @@ void episode_merge(struct episode *episode, struct episode *later)
 	episode->lasted_ns += later->lasted_ns;
 	episode->amount += later->amount;
 	episode->filtered_out += later->filtered_out;
+	episode->selected += later->selected;
 	episode->at_least |= later->at_least;
 	episode->of_qps |= later->of_qps;
 	episode->peak_rate = MAX(episode->peak_rate, later->peak_rate);
@@ -127,10 +128,12 @@ void episode_merge(struct episode *episode, struct episode *later)
 
 uint64_t episode_sum_of_shares(const struct episode *episode)
 {
-	uint64_t sum = 0;
+	uint64_t sum = episode->selected;
 
+	/* The selected owners may be more than the list holds. */
 	vec_for_each(share, &episode->shares)
-		sum += share->amount;
+		if (!episode->selected || share->owner.kind >= OWNER_SHARED)
+			sum += share->amount;
 	return sum;
 }
 
@@ -257,10 +260,10 @@ void episodes_free(struct episodes *episodes)
 
 uint64_t episode_unowned(const struct episode *episode)
 {
-	uint64_t rest = episode->amount;
+	uint64_t rest = episode->amount - episode->selected;
 
 	vec_for_each(share, &episode->shares)
-		if (share->owner.kind == OWNER_PROCESS || share->owner.kind == OWNER_KERNEL)
+		if (!episode->selected && share->owner.kind < OWNER_SHARED)
 			rest -= share->amount;
 	return rest - MIN(rest, episode->filtered_out);
 }

@@ -207,12 +207,25 @@ static void add_peers(struct account *account, const peer_list *peers)
 		vec_sort(&account->peers, peer_order);
 }
 
-static void follow_process(struct account *account, const struct row *row)
+static void follow_uncounted(struct account *account, const struct row *row, int64_t step_ns)
+{
+	const bool was_uncounted = account->is_uncounted;
+
+	account->is_uncounted =
+		row->uncounted || row->trouble || (row->shared_qps && !row->cntns->count);
+	if (!account->is_uncounted && !was_uncounted)
+		return;
+	if (!account->uncounted_to_ns)
+		account->uncounted_from_ns = account->to_ns - step_ns;
+	account->uncounted_to_ns = account->is_uncounted ? INT64_MAX : account->to_ns;
+	account->partly_counted = true;
+}
+
+static void follow_process(struct account *account, const struct row *row, int64_t step_ns)
 {
 	if (row->meter_count)
 		set_add(&account->sets[0], row->meters[0]);
-	account->partly_counted |=
-		row->uncounted || row->trouble || (row->shared_qps && !row->cntns->count);
+	follow_uncounted(account, row, step_ns);
 	account->is_final = row->is_final;
 	vec_for_each(sharer, row->sharers) {
 		if (account->sharers.count >= ACCOUNT_LIST_MAX ||
@@ -281,7 +294,7 @@ static void follow_row(struct summary *summary, const struct sample *sample, con
 	if (row->by == BY_LINK)
 		follow_link(account, summary, sample, row, step_ns);
 	else
-		follow_process(account, row);
+		follow_process(account, row, step_ns);
 }
 
 static double count_faults(const struct sum_set *set)

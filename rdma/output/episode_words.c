@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "output/units.h"
 
@@ -267,7 +268,7 @@ static void say_owner(struct phrase *phrase, const struct episode_share *share)
 struct phrase episode_owners(const struct episode *episode)
 {
 	struct phrase phrase = { "" };
-	uint64_t rest = episode->amount;
+	uint64_t rest = episode->amount, unnamed = episode->selected;
 	size_t named = 0;
 
 	vec_for_each(share, &episode->shares) {
@@ -278,7 +279,11 @@ struct phrase episode_owners(const struct episode *episode)
 		say_owner(&phrase, share);
 		append(&phrase, " +%" PRIu64, share->amount);
 		rest -= share->amount;
+		unnamed -= share->owner.kind < OWNER_SHARED ? MIN(unnamed, share->amount) : 0;
 	}
+	if (unnamed)
+		append(&phrase, ", more of the selected processes +%" PRIu64, unnamed);
+	rest -= unnamed;
 	if (named && rest)
 		append(&phrase, "; +%" PRIu64 " elsewhere", rest);
 	return phrase;
@@ -311,8 +316,9 @@ static bool may_have_caused(const struct episode *episode, const struct account 
 	vec_for_each(share, &episode->shares)
 		if (share->owner.kind == OWNER_SHARED && !is_of_another_job(share, account))
 			return true;
-	return account->partly_counted || account->folded ||
-	       (episode->end_ns > account->to_ns && !account->is_final);
+	return (episode->start_ns < account->uncounted_to_ns &&
+		episode->end_ns > account->uncounted_from_ns) ||
+	       account->folded || (episode->end_ns > account->to_ns && !account->is_final);
 }
 
 bool episode_concerns(const struct episode *episode, const struct account *account,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The report's timeline: the gravest episodes that fit, in the order of time. */
+#include <inttypes.h>
+
 #include "output/episode_words.h"
 #include "output/report_parts.h"
 
@@ -107,6 +109,10 @@ static void put_item(struct out *out, const struct timeline *timeline, const str
 	out_format(&text, "%s", episode_problem(episode).text);
 	if (owners.text[0])
 		out_format(&text, " %s", owners.text);
+	else if (episode->of_qps && episode->filtered_out)
+		out_format(&text,
+			   ", of which +%" PRIu64 " is others' and +%" PRIu64 " of unknown owner",
+			   episode->amount - episode_unowned(episode), episode_unowned(episode));
 	else if (episode->of_qps)
 		out_format(&text, ", owner unknown");
 	put_wrapped(out, text.at, out_total(out) - before);
@@ -223,6 +229,17 @@ static bool is_wanted(const struct report *report, const account_list *accounts,
 	return false;
 }
 
+/* The kernel does not list every QP, so growth that no counter saw may be anyone's. */
+static bool met_unowned_growth(const struct report *report, const struct account *account)
+{
+	vec_for_each(episode, &report->episodes->list)
+		if (episode->of_qps && episode_unowned(episode) > episode->amount / 2 &&
+		    episode_concerns(episode, account, BY_LINK) &&
+		    episode->start_ns < account->to_ns && episode->end_ns > account->from_ns)
+			return true;
+	return false;
+}
+
 static const char *all_quiet(const struct report *report, const account_list *accounts)
 {
 	if (!accounts->count && (report->filtered || report->summary->by == BY_LINK))
@@ -230,6 +247,10 @@ static const char *all_quiet(const struct report *report, const account_list *ac
 	vec_for_each(account, accounts)
 		if ((*account)->incomplete)
 			return "No episode was seen, but not everything was counted all the time.";
+	vec_for_each(account, accounts)
+		if (met_unowned_growth(report, *account))
+			return "No episode in these QPs, but their link had faults of unknown "
+			       "owner.";
 	return "No episode: nothing that was recorded shows a fault.";
 }
 
