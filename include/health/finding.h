@@ -14,6 +14,7 @@ struct finding {
 	/* Either a counter that grew, */
 	const struct growth *growth;
 	const char *meaning;
+	bool is_of_qps;		  /* QP counters have that counter too */
 	bool could_be_attributed; /* QP counters would have told whose the growth is */
 	/* or something else. */
 	struct stat_error problem;

@@ -50,10 +50,10 @@ struct growth {
 	bool dipped; /* its last reading could not be trusted */
 	/*
 	 * With a filter, a counter that QPs have is judged by the selected ones' own growth. These
-	 * are the sums of that, of the growth on counters that they share with others, and of the
-	 * link's.
+	 * are the sums of that, of the growth on counters that they share with others, of that
+	 * on all QP counters, and of the link's.
 	 */
-	uint64_t own_total, shared_total, link_total;
+	uint64_t own_total, shared_total, counted_total, link_total;
 
 	/* private */
 	struct surge stretch, surge; /* those under way */

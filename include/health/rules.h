@@ -30,6 +30,7 @@ host_rule judge_listing, judge_blind_host, judge_range, judge_reboots, judge_nam
 
 /* rules_own.c: whether the QPs that a filter selects were counted */
 link_rule judge_own_coverage;
+link_rule judge_unowned_growth;
 host_rule judge_selection;
 
 /* Whether a job could use the link, if it were up. Naming a switchdev device means its uplink. */

@@ -39,6 +39,14 @@ static void add_share(struct surge *surge, const struct share *added)
 	}
 }
 
+static int larger_first(const void *a, const void *b)
+{
+	const struct share *left = a, *right = b;
+	const int order = COMPARE(right->delta, left->delta);
+
+	return order ? order : COMPARE(left->serial, right->serial);
+}
+
 static void end_surge(struct growth *growth)
 {
 	struct surge *surge = &growth->surge, *worst = &growth->worst;
@@ -47,6 +55,7 @@ static void end_surge(struct growth *growth)
 	if (surge->health > worst->health ||
 	    (surge->health == worst->health && surge->rate > worst->rate)) {
 		surge_free(worst);
+		vec_sort(&surge->shares, larger_first);
 		*worst = *surge;
 		*surge = (struct surge){ 0 };
 	}
@@ -203,6 +212,16 @@ static void take_process(struct growth_set *set, const struct qp_filter *filter,
 	}
 }
 
+static void take_counter(struct growth_set *set, const struct meter *meter)
+{
+	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
+		struct growth *growth = grown_counter(set, meter, i);
+
+		if (growth)
+			growth->counted_total += meter->at[i].delta;
+	}
+}
+
 static void take_group(struct growth_set *set, const struct sampled_group *group)
 {
 	const struct meter *meter = &group->meter;
@@ -252,6 +271,8 @@ void growth_take(struct growth_set *set, const struct growth_tick *tick)
 			take_process(set, tick->sample->filter, process);
 		vec_for_each(group, &tick->link->groups)
 			take_group(set, group);
+		for (size_t i = 0; tick->sample->filter && i < tick->link->counters.count; i++)
+			take_counter(set, &tick->link->counters.at[i].meter);
 	}
 	for (size_t i = 0; i < meter->schema->count; i++) {
 		const struct tally *tally = &meter->at[i];

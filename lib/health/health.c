@@ -36,6 +36,7 @@ static const struct rule {
 	{ "nothing-to-judge", .of_host = judge_blind_host },
 	{ "nothing-to-judge", judge_blind_link },
 	{ "other-namespaces", .of_host = judge_namespaces },
+	{ "unowned-growth", judge_unowned_growth },
 	{ "pcie-stalled", judge_stalls },
 	{ "slow-device", judge_silence },
 	{ "saturated", judge_saturation },

@@ -43,8 +43,8 @@ static void add_surge(struct health_check *check, const struct link_history *lin
 	if (!info->name && counter_is_judged(growth->name, info))
 		finding->meaning = "This is a guess: the counter is unknown to this program, and "
 				   "only its name suggests a fault.";
-	finding->could_be_attributed =
-		id == PART_DRIVER && !(info->flags & COUNTER_PORT_ONLY) && is_mostly_unowned(worst);
+	finding->is_of_qps = id == PART_DRIVER && !(info->flags & COUNTER_PORT_ONLY);
+	finding->could_be_attributed = finding->is_of_qps && is_mostly_unowned(worst);
 	finding->cause = info->cause;
 	finding->next = info->next;
 	finding->suspect = info->suspect;

@@ -3,6 +3,7 @@
 #include "health/rules.h"
 
 #define FOLLOW_ADVICE "Run \"rdmastat qp follow all\", which counts each process's QPs apart."
+#define KERNEL_ADVICE "Run \"rdmastat qp bind kernel\", since \"qp follow\" leaves those alone."
 
 void judge_selection(struct health_check *check)
 {
@@ -27,6 +28,15 @@ static struct phrase undecided_names(const struct link_history *link, bool on_sh
 					: growth->link_total > growth->own_total))
 			phrase_add(&names, "%s", growth->name);
 	return names;
+}
+
+static bool has_uncounted_kernel_qps(const struct sampled_link *link)
+{
+	for (size_t i = 0; link && i < link->processes.count; i++)
+		if (link->processes.at[i].uncounted &&
+		    link->processes.at[i].owner.kind == OWNER_KERNEL)
+			return true;
+	return false;
 }
 
 void judge_own_coverage(struct health_check *check, const struct link_history *link)
@@ -68,5 +78,27 @@ void judge_own_coverage(struct health_check *check, const struct link_history *l
 	if (link->now && link->now->status[PART_SETTINGS].read_ns && !link->now->settings.can_bind)
 		finding->cause = "The link's driver cannot count QPs.";
 	else
-		finding->next = FOLLOW_ADVICE;
+		finding->next = has_uncounted_kernel_qps(link->now) ? KERNEL_ADVICE : FOLLOW_ADVICE;
+}
+
+/* QP counters are read apart from their port, so a small remainder means nothing. */
+void judge_unowned_growth(struct health_check *check, const struct link_history *link)
+{
+	struct phrase names = { "" };
+	struct finding *finding;
+
+	if (!check->sample->filter || link->own.uncounted.count || link->own.lost)
+		return;
+	vec_for_each(growth, &link->growth[PART_DRIVER].counters)
+		if (growth->info->class >= CLASS_RETRY &&
+		    counter_is_judged(growth->name, growth->info) &&
+		    growth->link_total > 2 * growth->counted_total)
+			phrase_add(&names, "%s", growth->name);
+	if (!names.text[0] || !link->own.had_qps)
+		return;
+	finding = finding_add(check, link, HEALTH_OK,
+			      "%s grew on the link, mostly in no QP counter", names.text);
+	finding->cause = "Others' QPs have no counter, or anyone's are of a kind that the kernel "
+			 "does not list, as those of UCX are.";
+	finding->next = "Run the check without a filter.";
 }

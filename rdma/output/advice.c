@@ -113,12 +113,22 @@ struct phrase counting_advice(const struct row *row)
 	return binding_command(link, command.text);
 }
 
+/* "locate" works beside "qp follow", and stops at any other counter. */
+static bool is_followed(const struct sampled_link *link)
+{
+	vec_for_each(counter, &link->counters)
+		if (!counter->counter.kept)
+			return false;
+	return link->counters.count;
+}
+
 struct phrase attribution_advice(const struct look *look, const struct finding *finding)
 {
-	const struct sampled_link *link = finding->could_be_attributed ? finding->link->now : NULL;
+	const struct sampled_link *link = finding->is_of_qps ? finding->link->now : NULL;
 	struct phrase command = { "" };
 
-	if (!link || !link->settings.can_bind)
+	if (!link || !link->settings.can_bind ||
+	    (!finding->could_be_attributed && (look->leeway_ns || !is_followed(link))))
 		return command;
 	if (!look->leeway_ns && has_no_counter_left(link))
 		return counting_advice(&(struct row){ .link = link });

@@ -5,6 +5,9 @@
 #include "output/advice.h"
 #include "output/check_report.h"
 
+/* The headline becomes a drain reason, and a node can have hundreds of counted processes. */
+#define SHARES_NAMED 8
+
 static const struct {
 	const char *brief, *whole;
 } suspects[] = {
@@ -32,7 +35,7 @@ static void put_growth(struct printer *printer, const struct growth *growth)
 	const struct surge *worst = &growth->worst;
 	struct out *out = printer->out;
 	const bool by_group = has_group_shares(worst);
-	const char *joint = " in ";
+	size_t count = 0;
 
 	out_text(out, growth->name);
 	out_format(out, " +%" PRIu64 " (%s)", worst->delta,
@@ -42,13 +45,14 @@ static void put_growth(struct printer *printer, const struct growth *growth)
 	if (!growth->info->name && counter_is_judged(growth->name, growth->info))
 		out_string(out, " (a guess from its name)");
 	vec_for_each(share, &worst->shares) {
-		if (share_is_of_group(share) != by_group)
+		if (share_is_of_group(share) != by_group || ++count > SHARES_NAMED)
 			continue;
-		out_string(out, joint);
+		out_string(out, count > 1 ? ", " : " in ");
 		print_share_owners(printer, share);
 		out_format(out, "(+%" PRIu64 ")", share_of(share, worst));
-		joint = ", ";
 	}
+	if (count > SHARES_NAMED)
+		out_format(out, " and %zu more", count - SHARES_NAMED);
 }
 
 static void put_headline(struct printer *printer, const struct health_check *check,
@@ -139,7 +143,9 @@ static void put_details(struct printer *printer, const struct health_check *chec
 			out_paragraph(out, 4, "Where:", suspects[finding->suspect].whole);
 		if (whose.text[0]) {
 			out_format(out, "    Whose: %s\n           ",
-				   check->look.leeway_ns
+				   !finding->could_be_attributed
+					   ? "For the QP and its peer, run this while it grows:"
+				   : check->look.leeway_ns
 					   ? "To know next time, keep the QPs counted:"
 					   : "To find out, run this while it grows:");
 			out_text(out, whose.text);

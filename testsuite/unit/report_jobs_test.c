@@ -136,6 +136,49 @@ PLAY(dies_followed)
 	ticks(script, 2);
 }
 
+/* A tick sees job 7's QP before "qp follow" has bound it, long before the errors of others. */
+PLAY(bound_late)
+{
+	const struct thread *rank = spawn_in_job(script, 100, 7);
+
+	follow(link, 2002, spawn_in_job(script, 200, 8), 6);
+	script_create_qp(link, 1001, rank);
+	ticks(script, 1);
+	script_destroy_qp(link, 1001);
+	follow(link, 1001, rank, 4);
+	ticks(script, 3);
+	script_qp_add(link, 2002, ERRORS, 999);
+	script_add(link, ERRORS, 1);
+	ticks(script, 2);
+}
+
+/* Job 7 is counted as far as the kernel lists its QPs. */
+PLAY(unlisted_qps)
+{
+	three_tenants(script, link);
+	nobody_counted(script, link);
+}
+
+PLAY(half_counted_in_errors)
+{
+	half_counted(script, link);
+	script_add(link, ERRORS, 50);
+	ticks(script, 1);
+}
+
+/* More processes than an episode keeps shares of. Each has as many errors as its rank. */
+PLAY(twenty_ranks)
+{
+	follow(link, 2002, spawn_in_job(script, 200, 8), 4);
+	for (uint32_t rank = 1; rank <= 20; rank++)
+		follow(link, rank, spawn_in_job(script, 100 + rank, 7), 4 + rank);
+	ticks(script, 1);
+	for (uint32_t rank = 1; rank <= 20; rank++)
+		script_qp_add(link, rank, ERRORS, rank);
+	script_qp_add(link, 2002, ERRORS, 999);
+	ticks(script, 5);
+}
+
 PLAY(nvme)
 {
 	const struct thread module = { { OWNER_KERNEL, .name = "nvme_rdma" } };
@@ -251,13 +294,15 @@ static const struct {
 	{ dies_followed, "qp watch by job job 7", 0, "*job 7 pids 100-101 cntn 4-5 ended out_of_buffer +17 (17/s) *", "not counted" },
 	{ dies_followed, "qp watch by pid nonzero", 0, "*pid 101 comm rank cntn 5 job 7 * ended out_of_buffer +11 (11/s) *", "incomplete" },
 
-	{ new_errors, "check", 2, "RDMA CRITICAL * in pid 100 comm rank job 7 pod pod-7 * (+2), *", "locate" },
-	{ new_errors, "check by job", 2, "* +1044 (209/s) in job 7 (+5), job 8 (+999), no job (+40)\n*" },
-	{ new_errors, "-j check by peer", 2, "*\"processes\":[{*\"job\":\"7\"*\"groups\":[*{\"peer\":\"10.0.0.2\",\"group\":\"named\",\"delta\":1002}*" },
+	{ new_errors, "check", 2, "RDMA CRITICAL * in pid 200 comm rank job 8 pod pod-8 * (+999), *", "locate" },
+	{ twenty_ranks, "check", 2, "* (+999), pid 120 * (+20), * (+14) and 13 more\n*QP and its peer*rdmastat locate link mlx5_0/1\n" },
+	{ new_errors, "check by job", 2, "* +1044 (209/s) in job 8 (+999), no job (+40), job 7 (+5)\n*" },
+	{ new_errors, "-j check by peer", 2, "*\"processes\":[{*\"job\":\"7\"*\"groups\":[{\"peer\":\"10.0.0.2\",\"group\":\"named\",\"delta\":1002}*" },
 	{ new_errors, "check job 7", 1, "RDMA WARNING - mlx5_0/1: out_of_buffer +5 (1/s) in *", "999" },
 	{ noisy_neighbour, "check job 7", 0, "RDMA OK - no fault of job 7 on 1 link in 5 s\n" },
 	{ noisy_neighbour, "check user user-0", 2, "* +999 *job 8*" },
 	{ noisy_neighbour, "check job 9", 3, "RDMA UNKNOWN - no QP matches job 9\n*" },
+	{ unlisted_qps, "check job 7", 0, "RDMA OK - *\nNOTE mlx5_0/1: out_of_buffer grew on the link, mostly in no QP counter\n*UCX*" },
 	{ bad_cable, "check job 7", 1, "*symbol_error +9*" },
 	{ bad_cable_elsewhere, "check job 7", 0, "RDMA OK*" },
 	{ half_counted, "check job 7", 3, "*: 1 QP of job 7 was not counted\n*qp follow all*" },
@@ -275,6 +320,10 @@ static const struct {
 	{ new_errors, "-csv report job 8", 0, "*,problem,processes,job,pod_namespace,pod_uid,user,cgroup,peers\r\n*,999,199.8,,ok,,,,,,,,8,prod,,user-0,/slurm/job_8,10.0.0.2\r\n*" },
 	{ old_errors, "-j report job 8", 0, "*\"running\":true,\"incomplete\":true,*" },
 	{ half_counted, "report job 7 by job", 0, "*job 7 * 0+\n*No episode was seen, but not everything*" },
+	{ half_counted_in_errors, "report job 7", 0, "*out_of_buffer +1049 *+999 is others' and +50 *" },
+	{ bound_late, "-j report job 7", 0, "*\"incomplete\":true,*\"events\":[]}]\n" },
+	{ unlisted_qps, "report job 7", 0, "*\nNo episode in these QPs, but their link had faults of unknown owner.\n" },
+	{ twenty_ranks, "report job 7", 0, "*\ntotal * 210\n*processes +153; +999 elsewhere*" },
 	{ shared_in_a_job, "report job 7", 0, "*shared, 100, 101, job 7 * 6\n* in job 7*" },
 	{ shared_by_jobs, "report job 7", 0, "*\ntotal * ?\n*", "Peers" },
 	{ dies_unfollowed, "report job 7", 0, "*100 rank, job 7 * 0+\n*out_of_buffer +6*" },
@@ -286,7 +335,7 @@ static const struct {
 	{ nvme, "-csv qp show by pid comm nvme_rdma", 0, "*\nmlx5_0,1,kernel,,nvme_rdma,,,,,not-counted,,,,,,1,\r\n" },
 	{ nvme, "qp watch by pid comm nvme_rdma count 1", 0, "* comm [nvme_rdma] 1 QP not counted: *" },
 	{ nvme, "qp watch by pid count 1", 0, "" },
-	{ nvme, "check kernel", 3, "*1 QP of kernel was not counted*" },
+	{ nvme, "check kernel", 3, "*1 QP of kernel was not counted*qp bind kernel*" },
 	{ nvme, "report kernel", 0, "*\n[nvme_rdma] * ?\n*" },
 
 	{ moves_into_a_pod, "check netns all", 0, "RDMA OK - no fault on 1 link in 5 s\n" },
