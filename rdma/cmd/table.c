@@ -72,7 +72,7 @@ static const char *in_serve(const struct request *request)
 	.usage = "[show] mr [link L] [mrn LIST] [pid LIST] [nonzero] [owner]", \
 	.summary = "print the page faults of memory regions", \
 	.keywords = KEYWORDS(KW_DEV, KW_MRN, KW_LINK, KW_EXCLUDE, KW_PID, KW_NONZERO, KW_OWNER, KW_NETNS, \
-			     KW_JOB, KW_POD, KW_USER), \
+			     KW_JOB, KW_POD, KW_USER, KW_COMM, KW_CGROUP), \
 	.run = cmd_mr
 #define MODE \
 	.usage = "mode [supported] [link L]", \
@@ -105,12 +105,12 @@ static const struct command qp_commands[] = {
 	  "give new QPs counters automatically",
 	  KEYWORDS(KW_LINK, KW_AUTO, KW_ON, KW_OPTIONAL_SWITCH, KW_DEV, KW_EXCLUDE),
 	  .check = check_qp_set, .run = cmd_qp_set },
-	{ "bind", "qp bind [link L] { lqpn LIST | pid LIST | comm NAME | cgroup PATH | all } "
-	  "[qp-type T] [cntn C | each | by peer]", "count these QPs, on one new counter for each process and port",
+	{ "bind", "qp bind [link L] { lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
+	  "job ID | pod NAME | user NAME | kernel | all } [qp-type T] [cntn C | each | by peer]", "count these QPs, on one new counter for each process and port",
 	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, KW_EACH, OWNER_FILTERS, KW_BY),
 	  .flags = COMMAND_CHANGES, .check = check_qp_bind, .run = cmd_qp_bind },
 	{ "unbind", "qp unbind [link L] [cntn C] [lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
-	  "all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
+	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
 	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
 	{ "map", "qp map [link L] [FILTER...]", "list each QP with its process and its counter",
@@ -123,8 +123,8 @@ static const struct command qp_commands[] = {
 		   KW_BUDGET, KW_DURATION, REPLAY, OWNER_FILTERS, KW_NETNS),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .run = cmd_qp_watch,
 	  .companion = if_replayed },
-	{ "follow", "qp follow [link L] { all | pid LIST | comm NAME | cgroup PATH } [linger S] "
-	  "[max-counters N]", "count each process's QPs as they appear, until stopped",
+	{ "follow", "qp follow [link L] { all | pid LIST | comm NAME | cgroup PATH | job ID | "
+	  "pod NAME | user NAME } [linger S] [max-counters N]", "count each process's QPs as they appear, until stopped",
 	  KEYWORDS(SOME_LINKS, KW_ALL_QPS, KW_PID, KW_COMM, KW_CGROUP, KW_JOB, KW_POD, KW_USER,
 		   KW_LINGER, KW_MAX_COUNTERS, KW_BUDGET),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_follow,

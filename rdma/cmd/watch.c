@@ -2,6 +2,7 @@
 /* statistic watch and qp watch */
 #include "base/stop.h"
 #include "cmd/commands.h"
+#include "cmd/kernel_note.h"
 #include "cmd/merge.h"
 #include "output/moves.h"
 
@@ -321,5 +322,7 @@ int cmd_watch(struct cli *cli, const struct request *request)
 
 int cmd_qp_watch(struct cli *cli, const struct request *request)
 {
+	if (!request_has(request, KW_BY))
+		note_uncounted_kernel_qps(cli, request);
 	return view_run(cli, request, 0, qp_watch_view);
 }

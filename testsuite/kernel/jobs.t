@@ -41,10 +41,17 @@ like 'check names the job' "$status:$out" '1:RDMA WARNING - mlx5_0/1: out_of_buf
 run rdmastat -j check job 4711 duration 1
 # On a busy machine the guest answers late, which the check rightly tells.
 json 'and does not blame its neighbour' 'map(select(.rule != "slow-device" and .rule != "unread"))' '[]'
+run rdmastat check job 4711 state /tmp/state duration 0.2
+run rdmastat -j check job 4711 state /tmp/state duration 0.2
+json 'nor doubt it since the last run' 'map(select(.rule != "slow-device" and .rule != "unread"))' '[]'
 kill $noise
 
 must labctl kqp-create mlx5_0/1
 prints "the kernel's QPs are not counted" '*comm \[labhca\] 1 QP not counted: *' rdmastat qp show by pid kernel
+run rdmastat qp show kernel
+like 'which a list of counters says too' "$status:$out:$err" '0::*comm \[labhca\] 1 QP not counted: *'
+run rdmastat qp watch comm labhca count 1 interval 0.1
+like 'by their module as well' "$status:$out:$err" '0::*comm \[labhca\] 1 QP not counted: *'
 run rdmastat check kernel duration 0.2
 like 'so they cannot be judged' "$status:$out" '3:*1 QP of kernel was not counted*'
 

@@ -41,6 +41,7 @@ chooses 'with its namespace' 183 pod test/train-0
 chooses "a user's name" '178 179 180' user nobody
 chooses 'a number without one' 184 user 54321
 refuses 'a user who does not exist' 'no user "nobdy"' rdmastat qp map user nobdy
+refuses 'a list of jobs' 'only one job' rdmastat qp map job 4711,4712
 chooses 'the kernel' 185 kernel
 chooses 'a module' 185 comm labhca
 
@@ -91,6 +92,8 @@ run rdmastat -j mr pid "$few"
 json "a process's MRs, with no new keys" '[map(.mrn), any(has("pid"))]' '[[0,1,2],false]'
 run rdmastat -j mr job 9
 json "a job's" length 100
+run rdmastat -j mr cgroup /slurm comm holdmr
+json "a cgroup's" length 100
 prints 'those that have counted something, with their owners' \
 	"dev mlx5_0 mrn 1 pid $few comm holdmr page_faults 5 "$'\n'"dev mlx5_0 mrn 50 pid $many comm holdmr job 9 page_faults 7 page_prefetch 2 " \
 	rdmastat mr nonzero owner
