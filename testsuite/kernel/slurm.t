@@ -76,7 +76,7 @@ submit() {
 # account JOB: its errors, as the epilog saved them.
 account() {
 	await test -e "/tmp/reports/$1.node1.json"
-	jq -c 'map([.ifname, .job, .incomplete, (.delta | with_entries(select(.value != 0)))])' \
+	jq -c 'map([.ifname, .job, .ended, (.delta | with_entries(select(.value != 0)))])' \
 		"/tmp/reports/$1.node1.json"
 }
 
@@ -108,12 +108,12 @@ wait $errors
 await pgrep -f 'epilog save' >/dev/null
 kill -CONT $recorder
 is 'a job that is killed among its errors gets every one' "$(account "$victim")" \
-	"[[\"mlx5_0\",\"$victim\",null,{\"local_ack_timeout_err\":$(</tmp/sent)}]]"
+	"[[\"mlx5_0\",\"$victim\",true,{\"local_ack_timeout_err\":$(</tmp/sent)}]]"
 like 'in words too' "$(<"/tmp/reports/$victim.node1.txt")" "*local_ack_timeout_err*"
 inject 0 300 out_of_buffer 99
 echo >/tmp/end.300
 is 'and its neighbour only its own' "$(account "$neighbour")" \
-	"[[\"mlx5_0\",\"$neighbour\",null,{\"out_of_buffer\":999}]]"
+	"[[\"mlx5_0\",\"$neighbour\",true,{\"out_of_buffer\":999}]]"
 await is_idle && pass 'the node is idle again'
 
 # What can go wrong with the epilog. Its messages go to /tmp/said.
@@ -137,7 +137,12 @@ id='1;x' epilog 'a job id that is none' '*not a number'
 settings RDMASTAT=/no/such
 epilog 'a missing program' '*cannot find /no/such'
 settings 'if then ('
-epilog 'settings that are no shell' '*has an error'
+epilog 'settings that are no shell' '*has an error: *'
+settings 'REPORTS = /tmp/spaces' RECORDER_WAIT=60
+epilog 'a bad line among good ones' '*has an error: *REPORTS*'
+# shellcheck disable=SC1112
+settings 'REPORTS=“/tmp/quotes”'
+epilog "a word processor's quotes" '*must begin with a slash*'
 settings RECORDINGS=/no/such
 epilog 'no recordings' '*is rdmastat-record running?'
 must mount -t tmpfs -o size=4k full /tmp/full
