@@ -199,11 +199,20 @@ void judge_expected_speed(struct health_check *check, const struct link_history 
 			    "the link's speed is unknown, and %s is expected", expected.text);
 }
 
+/* Whether links may be in network namespaces that were not read. */
+static bool may_lack_links(const struct look *look)
+{
+	vec_for_each(err, &look->unmatched)
+		if (err->cause == EXDEV)
+			return true;
+	return look->is_partial;
+}
+
 void judge_expected_links(struct health_check *check)
 {
 	const struct census census = take_census(check);
 	const bool may_be_enough = census.good + census.doubtful >= check->expected_links ||
-				   check->look.list_error.cause;
+				   check->look.list_error.cause || may_lack_links(&check->look);
 
 	if (census.good < check->expected_links)
 		finding_add(check, NULL, may_be_enough ? HEALTH_UNKNOWN : HEALTH_CRITICAL,

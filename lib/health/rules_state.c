@@ -161,9 +161,12 @@ void judge_bond(struct health_check *check, const struct link_history *link)
 
 void judge_missing_devices(struct health_check *check)
 {
+	/* Where other network namespaces go unread, a pod may have the device. */
+	const enum health if_absent = check->look.is_partial ? HEALTH_UNKNOWN : HEALTH_CRITICAL;
+
 	vec_for_each(err, &check->look.unmatched)
-		finding_add_error(check, NULL,
-				  err->cause == ENODEV ? HEALTH_CRITICAL : HEALTH_UNKNOWN, err);
+		finding_add_error(check, NULL, err->cause == ENODEV ? if_absent : HEALTH_UNKNOWN,
+				  err);
 }
 
 void judge_usable_links(struct health_check *check)

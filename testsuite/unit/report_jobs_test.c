@@ -347,6 +347,7 @@ static const struct {
 	{ fails_in_a_pod, "-j qp watch by pid pid 100 netns all count 1", 0, "*\"netns\":\"blue\",*\"pod\":\"pod-7\"*", "web-0" },
 	{ fails_in_a_pod, "-j qp watch by pid pid 300 netns all count 1", 0, "*\"netns\":\"blue\",\"pod\":\"web-0\"*", "\"pod\":null" },
 	{ fails_in_a_pod, "-csv report netns all", 0, "*,processes,netns,pod,pod_namespace\r\n*,blue,web-0,prod\r\n" },
+	{ moves_away, "check expect links=9", 3, "RDMA UNKNOWN - ? of the 9 expected links * known to be active*" },
 	{ moves_away, "check", 0, "RDMA OK - *; devices in other network namespaces were not checked\nNOTE mlx5_0/1: the device moved to another*" },
 	{ moves_away, "-j report", 0, "*\"moved\":true*\"events\":[]*" },
 	{ moves_and_returns, "check", 0, "RDMA OK - no fault on 1 link *" },
