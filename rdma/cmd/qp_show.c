@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp show */
 #include "cmd/commands.h"
+#include "cmd/kernel_note.h"
 #include "kernel/kept.h"
 #include "kernel/members.h"
 #include "kernel/parallel.h"
@@ -104,6 +105,7 @@ int cmd_qp_show(struct cli *cli, const struct request *request)
 		     &(struct device_work){ read_device, show_device, request, cli,
 					    sizeof(struct link_counters) });
 	cli_check_counters(cli, &cli->printer.keys);
+	note_uncounted_kernel_qps(cli, request);
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }
