@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/own.h"
 
+/* A state file leaves out traffic that can wrap, which hides no fault. */
+static bool may_lack_a_fault(const struct meter *meter)
+{
+	for (size_t i = 0; i < meter_count(meter); i++)
+		if (meter->at[i].lost && meter->info[i]->class != CLASS_TRAFFIC)
+			return true;
+	return false;
+}
+
 void own_coverage_take(struct own_coverage *own, const struct sample *sample,
 		       const struct sampled_link *link)
 {
@@ -9,7 +18,7 @@ void own_coverage_take(struct own_coverage *own, const struct sample *sample,
 	own->was_listed |= link->knows_uncounted;
 	vec_for_each(process, &link->processes) {
 		own->had_qps = true;
-		own->lost |= meter_is_lost(&process->meter);
+		own->lost |= may_lack_a_fault(&process->meter);
 		uncounted += process->uncounted;
 	}
 	if (uncounted)
