@@ -6,6 +6,7 @@
 
 #include "base/stop.h"
 #include "bind/bind.h"
+#include "kernel/members.h"
 #include "kernel/modes.h"
 #include "kernel/sysfs.h"
 
@@ -87,11 +88,32 @@ static int check_mode(void *context, const struct link *link, struct stat_error 
 	return auto_mode_error(((struct live_device *)context)->host, link, err);
 }
 
+/* "comm" selects a module's QPs elsewhere, but those cannot share a counter with an anchor. */
+static void warn_of_module(struct live_device *device, const qp_list *qps)
+{
+	const struct qp_filter *filter = device->setup->filter;
+	struct stat_error err;
+
+	vec_for_each(qp, qps) {
+		if (device->warned_of_module || !filter || !filter->comm ||
+		    !qp->creator.module[0] || !qp_filter_allows(filter, &device->host->procs, qp))
+			continue;
+		error_set(&err, EOPNOTSUPP, "the kernel's own QPs on %s are not followed",
+			  device->links.at->name);
+		error_hint(&err, "\"rdma statistic qp bind comm %s\" counts those that exist",
+			   qp->creator.module);
+		warn(device, &err);
+		device->warned_of_module = true;
+	}
+}
+
 static int list_qps(void *context, qp_list *qps, struct stat_error *err)
 {
-	const struct live_device *device = context;
+	struct live_device *device = context;
+	const int ret = qps_read_raw(device->host, device->links.at, qps, err);
 
-	return qps_read_raw(device->host, device->links.at, qps, err);
+	warn_of_module(device, qps);
+	return ret;
 }
 
 static void ask_qps(void *context, const id_list *lqpns, qp_list *qps)

@@ -29,6 +29,7 @@ struct live_device {
 	int ledger_fd;
 	struct anchors anchors;
 	struct change_lock lock;
+	bool warned_of_module;
 };
 
 /* Why a link cannot be followed for now, or 0: -EOPNOTSUPP for good, or -EBUSY in auto mode. */

@@ -11,6 +11,8 @@
 #define USUAL_LINGER_NS (30 * NS_PER_S)
 #define USUAL_MAX_COUNTERS 32
 #define LIST_INTERVAL_NS (250 * NS_PER_MS)
+/* A follower that has just been killed or stopped needs a moment to go. */
+#define PREDECESSOR_PATIENCE_NS (2 * NS_PER_S)
 
 struct follow_limits follow_limits_of(const struct request *request)
 {
@@ -145,6 +147,25 @@ static int check_rights(struct host *host, const link_list *links, struct stat_e
 	return 0;
 }
 
+/* Two that follow the same QPs would split each process's counts, and double the counters. */
+static int check_alone(const struct follower *follower, const struct link *link,
+		       struct stat_error *err)
+{
+	const int64_t deadline_ns = (int64_t)follower->id + PREDECESSOR_PATIENCE_NS;
+
+	while (link_is_followed(link, follower->id)) {
+		if (monotonic_ns() >= deadline_ns) {
+			error_set(err, EEXIST,
+				  "another \"qp follow\" counts every process on " LINK_FMT
+				  " already",
+				  LINK_ARG(link));
+			return error_hint(err, "\"rdma statistic qp show by pid\" has its counts");
+		}
+		stop_poll(NULL, 0, monotonic_ns() + FOLLOW_POLL_NS, false);
+	}
+	return 0;
+}
+
 /*
  * A link that was named must work, and so must at least one of those that could. A command's QPs
  * have counters in auto mode too, so for it that is only a warning.
@@ -157,8 +178,10 @@ static void check_links(struct follower *follower, const link_list *links, error
 	size_t usable = 0;
 
 	vec_for_each(link, links) {
-		const int ret = link_obstacle(&follower->host, link, &err);
+		int ret = link_obstacle(&follower->host, link, &err);
 
+		if (!ret && is_standing)
+			ret = check_alone(follower, link, &err);
 		usable += !ret;
 		if (ret && link->named && (is_standing || ret != -EBUSY))
 			vec_push(problems, err);

@@ -8,7 +8,7 @@
 
 struct follower {
 	const struct follow_setup *setup;
-	uint64_t id;
+	uint64_t id; /* the time of its start */
 	struct host host;
 	struct lending lending;
 	live_devices devices;

@@ -6,11 +6,27 @@
 #include "cli/grammar.h"
 #include "cmd/companion.h"
 #include "follower.h"
+#include "kernel/sysfs.h"
 #include "run_bind.h"
+
+/* Linux gives out no pid from this one on. */
+#define PID_LIMIT (1U << 22)
 
 static void warn(void *cli, const struct stat_error *err)
 {
 	cli_warn(cli, err);
+}
+
+/* Waiting for a process that does not exist could only find a stranger that gets its number. */
+static int check_pids(const range_list *pids, struct stat_error *err)
+{
+	vec_for_each(range, pids)
+		for (uint32_t pid = range->first; pid <= range->last && pid < PID_LIMIT; pid++)
+			if (pid && (!kill((pid_t)pid, 0) || errno != ESRCH))
+				return 0;
+	if (ranges_size(pids) > 1)
+		return error_set(err, ESRCH, "pid: none of these processes exists");
+	return pids->count ? error_set(err, ESRCH, "there is no process %u", pids->at->first) : 0;
 }
 
 static int check_selection(const struct request *request, struct stat_error *err)
@@ -18,7 +34,7 @@ static int check_selection(const struct request *request, struct stat_error *err
 	const int selections = count_selections(request, err);
 
 	if (selections)
-		return selections < 0 ? selections : 0;
+		return selections < 0 ? selections : check_pids(&request->filter.pid, err);
 	return error_set(
 		err, EINVAL,
 		"the QPs to follow are missing: give all, pid, comm, cgroup, job, pod or user");
@@ -42,6 +58,8 @@ static int cmd_qp_follow(struct cli *cli, const struct request *request)
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 0);
 	/* A log that has gone must not end it before it has taken down its counters. */
 	signal(SIGPIPE, SIG_IGN);
+	if (sysfs_core_instance())
+		cli_note_partial(cli, request);
 	host_close(&cli->host);
 	stop_catch();
 	if (follower_start(&follower, &setup, -1, &problems))
