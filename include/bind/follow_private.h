@@ -92,7 +92,7 @@ struct followed {
 	id_list freed;			 /* the latest numbers to be given up */
 	bool is_unsettled;		 /* QPs have come or gone since the last sweep */
 	bool list_failed;
-	int64_t listed_ns, swept_ns;
+	int64_t counted_ns, listed_ns, swept_ns;
 };
 
 /* follow_table.c: the QPs that are known, and their makers. */

@@ -90,8 +90,12 @@ void follow_catch_up(struct followed *device)
 {
 	struct stat_error err;
 
-	for (int round = 0; round < CATCH_UP_ROUNDS && look(device); round++)
+	for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
+		device->counted_ns = 0;
+		if (!look(device))
+			break;
 		act(device);
+	}
 	ledger_flush(device, &err);
 }
 

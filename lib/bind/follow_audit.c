@@ -10,6 +10,8 @@
 #define AUDIT_CHANGED_NS (25 * NS_PER_MS)
 #define AUDIT_IDLE_NS NS_PER_S
 #define AUDIT_IDLE_MIN_NS (10 * NS_PER_S)
+/* The kernel walks all QPs for each counter, so the pause is at least this long for each pair. */
+#define AUDIT_WALK_NS (NS_PER_MS / 50)
 /* A QP that was refused is tried again after this long, doubled with each further refusal. */
 #define REFUSED_PAUSE_NS (50 * NS_PER_MS)
 
@@ -28,7 +30,8 @@ bool audit_is_due(const struct followed *device, const struct followed_port *por
 
 	if (!port->audited_ns || port->expects_unbind)
 		return true;
-	if (!port->counters.count && !port->has_held)
+	if ((!port->counters.count && !port->has_held) ||
+	    rested_ns < (int64_t)(port->counters.count * device->qps.count) * AUDIT_WALK_NS)
 		return false;
 	return port->has_changed
 		       ? rested_ns >= cost * AUDIT_CHANGED_NS

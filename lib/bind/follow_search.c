@@ -13,6 +13,8 @@
 #define WIDTH_FAR 1024
 #define SEARCH_TRIES 3
 
+/* The kernel walks all QPs to count them, so that is repeated after this long for each. */
+#define COUNT_NS (NS_PER_MS / 20)
 /* A sweep is a request for each known QP, so it is repeated after this long for each. */
 #define SWEEP_UNSETTLED_NS (NS_PER_MS / 20)
 #define SWEEP_IDLE_NS NS_PER_MS
@@ -254,12 +256,16 @@ bool search_qps(struct followed *device)
 	bool lacks_some = false;
 	uint64_t total;
 
-	if (device->ops->count_qps(device->context, &total))
-		return false;
-	device->is_unsettled |= total != device->total;
-	device->total = total;
-	if (device->listed_ns)
-		lacks_some = search_numbers(device, reserve);
+	if (device->now_ns - device->counted_ns < (int64_t)device->qps.count * COUNT_NS) {
+		walk(device, reserve);
+	} else {
+		if (device->ops->count_qps(device->context, &total))
+			return false;
+		device->is_unsettled |= total != device->total;
+		device->total = total;
+		device->counted_ns = device->now_ns;
+		lacks_some = device->listed_ns && search_numbers(device, reserve);
+	}
 	ask_waiting(device, &device->unknown, reserve / 2);
 	if (!device->listed_ns || list_is_due(device, lacks_some))
 		list(device);

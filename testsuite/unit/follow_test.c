@@ -59,6 +59,7 @@ struct world {
 	struct process processes[PIDS_MAX];
 	bool is_auto, is_locked, has_lock, is_killed;
 	uint64_t commands, lists, warnings;
+	uint64_t walked; /* QPs that the kernel has had to pass over */
 	struct stat_error warning;
 
 	struct followed *follower;
@@ -68,11 +69,11 @@ struct world {
 	bool is_nosy;
 };
 
-#define check(world, condition)                                                                   \
-	do {                                                                                      \
-		if (!(condition))                                                                 \
-			fail_msg("seed %" PRIu64 " at %" PRId64 " ms: %s", first_seed,            \
-				 (world)->now_ns / NS_PER_MS, #condition);                        \
+#define check(world, condition)                                                        \
+	do {                                                                           \
+		if (!(condition))                                                      \
+			fail_msg("seed %" PRIu64 " at %" PRId64 " ms: %s", first_seed, \
+				 (world)->now_ns / NS_PER_MS, #condition);             \
 	} while (0)
 
 static uint64_t first_seed;
@@ -94,15 +95,20 @@ static struct process *process_of(struct world *world, uint32_t pid)
 
 static uint32_t qp_create(struct world *world, uint32_t tid, uint8_t state)
 {
-	uint32_t lqpn = world->numbering == COUNTS_UP	  ? world->last_qpn + 1
-			: world->numbering == LOWEST_FREE ? FIRST_QPN
-							  : FIRST_QPN + (uint32_t)below(world, 1 << 20);
+	uint32_t lqpn = world->numbering == COUNTS_UP ? world->last_qpn + 1
+			: world->numbering == LOWEST_FREE
+				? FIRST_QPN
+				: FIRST_QPN + (uint32_t)below(world, 1 << 20);
 
 	while (qp_find(world, lqpn))
 		lqpn++;
 	world->last_qpn = lqpn;
-	vec_push(&world->qps, (struct model_qp){ { .lqpn = lqpn, .port = 1, .pdn = tid, .type = 2,
-						   .state = state, .creator.tid = tid } });
+	vec_push(&world->qps, (struct model_qp){ { .lqpn = lqpn,
+						   .port = 1,
+						   .pdn = tid,
+						   .type = 2,
+						   .state = state,
+						   .creator.tid = tid } });
 	if (world->numbering != COUNTS_UP)
 		vec_sort(&world->qps, id_compare);
 	return lqpn;
@@ -242,7 +248,10 @@ static void op_unlock(void *context)
 
 static int op_count_qps(void *context, uint64_t *total)
 {
-	*total = ((struct world *)context)->qps.count;
+	struct world *world = context;
+
+	*total = world->qps.count;
+	world->walked += *total;
 	return 0;
 }
 
@@ -292,6 +301,7 @@ static int op_list_counters(void *context, const struct link *link, counter_list
 	(void)link;
 	*counters = counters_of(world);
 	world->commands += counters->count;
+	world->walked += counters->count * world->qps.count;
 	return 0;
 }
 
@@ -421,10 +431,10 @@ static bool op_selects(void *context, const struct ledger_owner *owner)
 }
 
 static const struct follow_ops ops = {
-	op_now,		 op_warn,	   op_lock,	    op_unlock,	      op_count_qps,
-	op_find_missing, op_check_mode,	   op_list_qps,	    op_ask_qps,	      op_list_counters,
-	op_ask_counter,	 op_bind,	   op_unbind,	    op_create_anchor, op_destroy_anchor,
-	op_publish,	 op_read_orphans,  op_strike_orphan, op_describe,     op_refresh,
+	op_now,		 op_warn,	  op_lock,	    op_unlock,	      op_count_qps,
+	op_find_missing, op_check_mode,	  op_list_qps,	    op_ask_qps,	      op_list_counters,
+	op_ask_counter,	 op_bind,	  op_unbind,	    op_create_anchor, op_destroy_anchor,
+	op_publish,	 op_read_orphans, op_strike_orphan, op_describe,      op_refresh,
 	op_selects,
 };
 
@@ -574,7 +584,8 @@ static int split(struct world *world, const struct ledger_entry *entry)
 	int ret;
 
 	vec_for_each(qp, &world->qps)
-		if (qp->cntn == entry->cntn && qp->qp.creator.tid != FOLLOWER_TID && seen++ % 2 == 0)
+		if (qp->cntn == entry->cntn && qp->qp.creator.tid != FOLLOWER_TID &&
+		    seen++ % 2 == 0)
 			vec_push(&lqpns, qp->qp.lqpn);
 	world->has_lock = true;
 	ret = follow_split(world->follower, 1, entry->kept, &lqpns, &cntn, &err);
@@ -597,7 +608,8 @@ static void lend_or_return(struct world *world)
 
 static void act_at_random(struct world *world, bool has_kills)
 {
-	struct model_qp *qp = world->qps.count ? &world->qps.at[below(world, world->qps.count)] : NULL;
+	struct model_qp *qp =
+		world->qps.count ? &world->qps.at[below(world, world->qps.count)] : NULL;
 	const uint32_t tid = qp && qp->qp.creator.tid != FOLLOWER_TID ? qp->qp.creator.tid : 0;
 	const uint64_t choice = below(world, 100);
 
@@ -647,7 +659,8 @@ static void check_jobs_share_nothing(struct world *world)
 
 static void play(uint64_t seed, bool has_kills)
 {
-	struct world *world = world_new(seed, (enum numbering)(seed % NUMBERINGS), seed % 2 ? 64 : 6);
+	struct world *world =
+		world_new(seed, (enum numbering)(seed % NUMBERINGS), seed % 2 ? 64 : 6);
 	const uint32_t stranger = spawn(world, JOBS + 1, 1, QP_STATE_RTS);
 	uint32_t cntn = CNTN_NEW;
 
@@ -678,7 +691,8 @@ static void play(uint64_t seed, bool has_kills)
 	for (uint32_t pid = FIRST_PID; pid < FIRST_PID + world->pids; pid++) {
 		const uint64_t truth = process_of(world, pid)->counted;
 
-		/* While no follower runs, nothing tells that a counter was shared within its job. */
+		/* While no follower runs, nothing tells that a counter was shared within its job.
+		 */
 		check(world, process_sum(world, pid) <= truth ||
 				     (has_kills && world->limits.max_counters < 64));
 		check(world, process_sum(world, pid) == truth || has_kills || pid == stranger ||
@@ -764,6 +778,7 @@ static uint64_t cost_of_opening(size_t qps)
 	}
 	assert_int_equal(uncounted(world), 0);
 	assert_int_equal(world->lists, 1);
+	assert_in_range(world->walked, qps, 250 * qps);
 	for (uint32_t id = FIRST_CNTN; id < CNTN_END; id++)
 		assert_in_range(world->counters[id].qps, 0, qps <= 2000 ? 150 : 2001);
 	commands = world->commands;
@@ -884,7 +899,10 @@ TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
 
 TEST(a_ledger_is_read_whole_or_not_at_all)
 {
-	struct ledger_owner owner = { { { OWNER_PROCESS, 5, 6, "a=b\n\xff" }, 7, "t", "0::/x\n",
+	struct ledger_owner owner = { { { OWNER_PROCESS, 5, 6, "a=b\n\xff" },
+					7,
+					"t",
+					"0::/x\n",
 					.names = { .job = "12", .pod = "p", .user = "u" } } };
 	struct ledger_entry entry = { UINT64_MAX, .owners = { &owner, 1, 1 } };
 	const struct ledger ledger = { 1, .entries = { &entry, 1, 1 } };
