@@ -39,7 +39,7 @@ enabled_in() { find "$1/etc" -path '*.wants/*' -xtype l -printf '%P\n'; }
 wanted=(/usr/bin/rdmastat /usr/lib/rdmastat/bin/rdma /usr/share/bash-completion/completions/rdmastat
 	/usr/lib/sysusers.d/rdmastat.conf /etc/rdmastat/setup)
 for file in rdma/*/main.c; do wanted+=("/usr/libexec/rdmastat/rdmastat-$(basename "${file%/*}")"); done
-for file in man/*.8; do wanted+=("/usr/share/man/man8/${file#man/}.gz"); done
+for file in man/*.8; do wanted+=("/usr/share/man/man8/${file#man/}"); done
 for file in packaging/{alerts.yml,dashboard.json,netns.conf,slurm/*}; do
 	wanted+=("/usr/share/rdmastat/${file#packaging/}")
 done
@@ -48,7 +48,7 @@ for file in packaging/*.{service.in,socket}; do units+=("$(basename "$file" .in)
 wanted+=("${units[@]/#//usr/lib/systemd/system/}" /usr/lib/udev/rules.d/90-rdmastat-setup.rules)
 # lacking_in ROOT FILE...: prints the wanted files, and these, that it lacks.
 lacking_in() {
-	files_in "$1" | sed 's|^/lib/|/usr/lib/|' | sort | comm -13 - <(printf '%s\n' "${wanted[@]}" "${@:2}" | sort)
+	files_in "$1" | sed 's|^/lib/|/usr/lib/|; s|\.gz$||' | sort | comm -13 - <(printf '%s\n' "${wanted[@]}" "${@:2}" | sort)
 }
 
 run dpkg_in "$root" -i "$deb"
