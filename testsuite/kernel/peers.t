@@ -56,7 +56,7 @@ json 'bind by peer: a counter for each process and peer' 'map([.peer, .lqpn])' \
 must labctl kqp-create mlx5_1/1 # 180
 prints 'bind kernel' 'link mlx5_1/1 cntn 4 lqpn 180' rdmastat -e qp bind kernel
 refuses 'bind a job that has no QP' 'no QP matches "job 1"' rdmastat qp bind job 1
-prints 'bind user' 'link mlx5_1/1 cntn 5 lqpn 178,179' rdmastat -e qp bind user root
+prints 'bind user' 'link mlx5_1/1 cntn 5 lqpn 178,179' rdmastat -e qp bind link mlx5_1 user root qp-type rc
 
 must labctl address mlx5_1/1 192.0.2.30 lid:27
 prints "a link's own addresses are spelt as peers are" '*"192.0.2.30"*"fe80::200:0:1:1"*"lid:27"*' rdmastat export link mlx5_1
@@ -96,6 +96,13 @@ tally context_queries
 must rdmastat qp watch link mlx5_0 by peer interval 0.05 count 5
 tally context_queries
 is 'a quiet QP is asked about once' "$tally" 7
+
+must rdmastat record link mlx5_0 interval 0.1 count 2 output /tmp/peers.rec
+run rdmastat -j report read /tmp/peers.rec pid "$job"
+json "a recording holds a process's peers" 'map(.peers)' '[["192.0.2.7","2001:db8::8"]]'
+prints 'and so do the metrics' \
+	"*rdma_process_peer_info{*pid=\"$job\",*peer=\"2001:db8::8\"} 1*" rdmastat export link mlx5_0
+like 'with the errors of each peer' "$out" $'*\nrdma_peer_packet_seq_err_total{*peer="2001:db8::8"} 5\n*'
 works 'a view without privilege' as_nobody rdmastat qp watch by peer interval 0.01 count 1
 lab_release "$job"
 
@@ -108,7 +115,7 @@ listens() { [[ $(/usr/bin/rdma resource show cm_id) == *LISTEN* ]]; }
 await listens
 rping -c -a 192.0.2.7 -I 192.0.2.1 >/dev/null 2>&1 &
 client=$!
-connected() { [[ $(/usr/bin/rdma resource show cm_id) == *CONNECT*CONNECT* ]]; }
+connected() { [[ $(/usr/bin/rdma resource show qp link rxe0/1) == *'RC state RTS'*'RC state RTS'* ]]; }
 await connected
 kill -STOP $client
 run as_nobody rdmastat -j -resolve qp map link rxe0 qp-type rc
