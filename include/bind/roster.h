@@ -4,6 +4,7 @@
 #define ROSTER_H
 
 #include "bind/port_watch.h"
+#include "kernel/peers.h"
 #include "model/narrowing.h"
 
 /* All zeros at first. */
@@ -11,6 +12,7 @@ struct roster {
 	struct narrowing narrowing;
 	VEC(struct workload) workloads; /* of the candidates */
 	VEC(struct enrolled) index;	/* the last candidate with each number, sorted */
+	struct peer_search peers;
 };
 
 /* Adds the link's QPs, with their owners and peers. */
@@ -19,6 +21,8 @@ int roster_list(struct host *host, const struct link *link, struct roster *roste
 /* Decides which candidates are movable, given the port's counters as counters_read() has them. */
 void roster_place(struct roster *roster, const counter_list *counters, bool may_bind,
 		  bool may_borrow);
+/* Forgets what is cached of processes and connections. Call it before a round's accusations. */
+void roster_refresh(struct host *host, const struct link *link, struct roster *roster);
 /*
  * The sorted places of all candidates that may have caused a counter's growth. `kept` has the
  * owners of the port's kept counters.

@@ -6,13 +6,14 @@
 #ifndef SEARCH_H
 #define SEARCH_H
 
-#include "bind/bind.h"
 #include "bind/loan.h"
 #include "bind/roster.h"
+#include "bind/search_bind.h"
 
 /* What one of the watched names did on the whole link. */
 struct name_account {
-	uint64_t grown;	      /* in all the time that was watched */
+	uint64_t grown;
+	int64_t watched_ns;   /* the time in which it did */
 	uint64_t first_total; /* in the first round, when every visible QP had a counter */
 	uint64_t unexplained; /* of that */
 	bool is_balanced;     /* those two are known */
@@ -22,19 +23,19 @@ struct search {
 	/* in, with the watch's own */
 	struct port_watch watch;
 	size_t max_counters; /* or 0 */
-	size_t sharers;	     /* the searches on this device, which share its counter ids */
+	size_t sharers;	     /* the searches on this device that have yet to take counter ids */
 	/* out */
 	struct roster roster;
 	struct name_account *accounts; /* for each name */
-	int64_t watched_ns;
 	size_t not_ready;   /* QPs that had no counter in the first round, for not being in RTS */
+	size_t refused;	    /* those that had none because the driver would not bind them */
 	bool is_automatic;  /* the port is in auto mode, so nothing was bound */
 	id_list strangers;  /* other people's counters that grew, and have several QPs */
 	size_t qps, groups; /* of this round */
 	/* private */
 	bool is_survey;
 	int64_t began_ns, measured_ns;
-	struct bind bind;
+	struct own_counters own;
 	struct loan loan;
 	bool has_loan;
 };
@@ -50,6 +51,8 @@ bool search_has_news(const struct search *search);
 int search_conclude(struct host *host, struct search *search, struct stat_error *err);
 /* Must follow every search_begin(), whatever has failed. No signal stops it. */
 int search_release(struct host *host, struct search *search, struct stat_error *err);
+/* After the last round: makes the shares of all rounds agree, and sorts the leads by them. */
+void search_finish(struct search *search);
 void search_free(struct search *search);
 
 #endif

@@ -41,8 +41,8 @@ typedef VEC(id_list) group_list;
 
 struct counter_limits {
 	size_t counters;
-	size_t safe_qps,
-		most_qps; /* on one counter: what troubles no reader, and what can be read */
+	/* On one counter: what troubles no reader, and what can be read. */
+	size_t safe_qps, most_qps;
 };
 
 /* Whether another round could tell more. */
@@ -55,6 +55,12 @@ bool narrowing_plan(const struct narrowing *narrowing, const struct counter_limi
 		    group_list *groups);
 /* Takes note of what one counter showed in a round. Copies the lead. */
 void narrowing_note(struct narrowing *narrowing, const struct lead *lead);
+/*
+ * Errors that come and go give shares, from different rounds, that add up to more than all. Then it
+ * raises the totals of that kind's leads, and `total`, of which `unexplained` is a part.
+ */
+void narrowing_reconcile(struct narrowing *narrowing, size_t name, uint64_t unexplained,
+			 uint64_t *total);
 /* Sorts leads by their share of the link's errors, the largest first. */
 int lead_compare(const void *a, const void *b);
 

@@ -16,8 +16,9 @@ static bool has_globs(const struct port_watch *watch)
 static int read_port(struct host *host, const struct port_watch *watch, struct values *values,
 		     struct stat_error *err)
 {
-	const int device = has_globs(watch) ? sysfs_open(host, &watch->link) : -1;
-	const int ret = port_read(host, &watch->link, device, watch->globs, values);
+	const glob_list *globs = watch->needed.count ? &watch->needed : watch->globs;
+	const int device = globs && globs->count ? sysfs_open(host, &watch->link) : -1;
+	const int ret = port_read(host, &watch->link, device, globs, values);
 
 	if (device >= 0)
 		close(device);
@@ -42,14 +43,32 @@ int port_watch_open(struct host *host, struct port_watch *watch, struct stat_err
 	const int ret = read_port(host, watch, &values, err);
 
 	for (size_t i = 0; !ret && i < values_count(&values); i++) {
-		const struct watched_name name = { values.schema->name[i].text,
-						   schema_info(values.schema)[i] };
+		const size_t flushes = schema_find_flushes(values.schema, i);
+		struct watched_name name = { values.schema->name[i].text,
+					     schema_info(values.schema)[i] };
 
+		/* Unless it was asked for by name, the work that a closing QP cancels is no error.
+		 */
+		if (!has_globs(watch) && flushes < values.schema->count)
+			name.flushes = values.schema->name[flushes].text;
 		if (is_wanted(watch, name.name, name.info))
 			vec_push(&watch->names, name);
 	}
 	values_free(&values);
 	return ret;
+}
+
+void port_watch_drop(struct port_watch *watch, size_t name)
+{
+	watch->names.at[name].is_dropped = true;
+	globs_free(&watch->needed);
+	vec_for_each(each, &watch->names) {
+		if (each->is_dropped)
+			continue;
+		vec_push(&watch->needed, xstrndup(each->name, strlen(each->name)));
+		if (each->flushes)
+			vec_push(&watch->needed, xstrndup(each->flushes, strlen(each->flushes)));
+	}
 }
 
 /* Returns false if a value is missing or has fallen. */
@@ -71,18 +90,16 @@ static bool difference(const struct values *was, const struct values *now, const
 	return true;
 }
 
-/* Unless the counter was asked for by name, the work that a closing QP cancels is no error. */
-static bool growth(const struct port_watch *watch, const struct values *was,
-		   const struct values *now, const char *name, uint64_t *delta)
+static bool growth(const struct values *was, const struct values *now,
+		   const struct watched_name *name, uint64_t *delta)
 {
 	uint64_t flushed = 0;
-	size_t flushes;
 
-	if (!difference(was, now, name, delta))
+	*delta = 0;
+	if (name->is_dropped || !difference(was, now, name->name, delta))
 		return false;
-	flushes = schema_find_flushes(now->schema, schema_find(now->schema, name));
-	if (!has_globs(watch) && flushes < now->schema->count)
-		difference(was, now, now->schema->name[flushes].text, &flushed);
+	if (name->flushes)
+		difference(was, now, name->flushes, &flushed);
 	*delta -= flushed < *delta ? flushed : *delta;
 	return true;
 }
@@ -128,6 +145,7 @@ static void follow_counter(const struct port_watch *watch, struct watched_counte
 	const bool fell = common && has_fallen(&watched->last.values, &now->values);
 	bool has_same_qps;
 
+	watched->is_freed = !now || (!common && !now->oversized);
 	watched->has_ended = !common || (fell && !is_sum);
 	if (watched->has_ended)
 		return;
@@ -135,13 +153,12 @@ static void follow_counter(const struct port_watch *watch, struct watched_counte
 	/* A sum whose query fails reads 0, and then returns to where it was. */
 	if (fell && has_same_qps)
 		return;
-	/* A sum gains a QP's whole past when it joins, and may show that only at the next reading.
-	 */
+	/* A sum gains a QP's whole past when it joins, and may show that only a reading later. */
 	for (size_t i = 0;
 	     (!is_sum || (has_same_qps && watched->is_steady)) && i < watch->names.count; i++) {
 		uint64_t delta;
 
-		growth(watch, &watched->last.values, &now->values, watch->names.at[i].name, &delta);
+		growth(&watched->last.values, &now->values, &watch->names.at[i], &delta);
 		watched->delta[i] += delta;
 	}
 	watched->is_steady = common == now->lqpns.count;
@@ -166,6 +183,8 @@ static void follow_counters(struct port_watch *watch, const counter_list *counte
 			continue;
 		fresh.is_steady = fresh.is_own;
 		fresh.delta = xcalloc(watch->names.count, sizeof(*fresh.delta));
+		fresh.inner = xcalloc(watch->names.count, sizeof(*fresh.inner));
+		fresh.early = xcalloc(watch->names.count, sizeof(*fresh.early));
 		remember(&fresh, counter);
 		vec_push(&watch->counters, fresh);
 	}
@@ -194,6 +213,13 @@ int port_watch_poll(struct host *host, struct port_watch *watch, struct stat_err
 	return ret;
 }
 
+static void note_inner(struct port_watch *watch)
+{
+	vec_for_each(watched, &watch->counters)
+		for (size_t i = 0; i < watch->names.count; i++)
+			watched->inner[i] = watched->delta[i] - watched->early[i];
+}
+
 /*
  * A total that is read while a QP counter ends can be wrong by that whole counter, and one that
  * includes sums of QPs is no count of events. Either way it gives no values.
@@ -208,6 +234,7 @@ static int read_between_polls(struct host *host, struct port_watch *watch, struc
 		counter_list before = { 0 }, after = { 0 };
 
 		ret = poll_counters(host, watch, &before, err);
+		note_inner(watch);
 		vec_for_each(counter, &before)
 			has_sums |= counter->values.schema && sums_present_qps(counter);
 		if (!ret && !has_sums)
@@ -223,12 +250,14 @@ static int read_between_polls(struct host *host, struct port_watch *watch, struc
 	return ret;
 }
 
-static void forget_round(struct port_watch *watch)
+void port_watch_end(struct port_watch *watch)
 {
 	vec_for_each(watched, &watch->counters) {
 		qp_counter_free(&watched->last);
 		vec_free(&watched->lqpns);
 		free(watched->delta);
+		free(watched->inner);
+		free(watched->early);
 	}
 	vec_for_each(name, &watch->names)
 		name->is_known = false;
@@ -240,10 +269,16 @@ static void forget_round(struct port_watch *watch)
 int port_watch_begin(struct host *host, struct port_watch *watch, const id_list *own,
 		     struct stat_error *err)
 {
-	forget_round(watch);
+	int ret;
+
+	port_watch_end(watch);
 	vec_for_each(id, own)
 		vec_push(&watch->own, *id);
-	return read_between_polls(host, watch, &watch->first, err);
+	ret = read_between_polls(host, watch, &watch->first, err);
+	vec_for_each(watched, &watch->counters)
+		for (size_t i = 0; i < watch->names.count; i++)
+			watched->early[i] = watched->delta[i];
+	return ret;
 }
 
 int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_error *err)
@@ -252,7 +287,7 @@ int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_
 	const int ret = read_between_polls(host, watch, &now, err);
 
 	vec_for_each(name, &watch->names)
-		name->is_known = growth(watch, &watch->first, &now, name->name, &name->delta);
+		name->is_known = growth(&watch->first, &now, name, &name->delta);
 	values_free(&now);
 	return ret;
 }
@@ -266,9 +301,36 @@ uint64_t port_watch_explained(const struct port_watch *watch, size_t name)
 	return sum;
 }
 
+/* A burst that came only while the port was being read must not be lost, for it may be the last. */
+uint64_t port_watch_charged(const struct port_watch *watch, const struct watched_counter *watched,
+			    size_t name)
+{
+	return watch->names.at[name].is_known && watched->inner[name] ? watched->inner[name]
+								      : watched->delta[name];
+}
+
+uint64_t port_watch_total(const struct port_watch *watch, size_t name)
+{
+	const uint64_t port = watch->names.at[name].delta;
+	uint64_t sum = port_watch_unexplained(watch, name);
+
+	vec_for_each(watched, &watch->counters)
+		sum += port_watch_charged(watch, watched, name);
+	return port > sum ? port : sum;
+}
+
+uint64_t port_watch_unexplained(const struct port_watch *watch, size_t name)
+{
+	const uint64_t port = watch->names.at[name].delta;
+	const uint64_t explained = port_watch_explained(watch, name);
+
+	return port > explained ? port - explained : 0;
+}
+
 void port_watch_free(struct port_watch *watch)
 {
-	forget_round(watch);
+	port_watch_end(watch);
 	vec_free(&watch->names);
 	vec_free(&watch->empty);
+	globs_free(&watch->needed);
 }

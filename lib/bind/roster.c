@@ -2,7 +2,6 @@
 #include "bind/roster.h"
 
 #include "kernel/members.h"
-#include "kernel/peers.h"
 
 struct enrolled {
 	uint32_t lqpn, place;
@@ -20,24 +19,30 @@ static uint32_t place_of(const struct roster *roster, const struct candidate *ca
 	return (uint32_t)(candidate - roster->narrowing.candidates.at);
 }
 
+/* An owner's candidates share one workload. */
+static uint32_t workload_place(struct roster *roster, const struct thread *thread)
+{
+	for (size_t i = roster->narrowing.candidates.count; i--;)
+		if (owner_compare(&roster->narrowing.candidates.at[i].owner, &thread->owner) == 0)
+			return roster->narrowing.candidates.at[i].workload;
+	vec_push(&roster->workloads, thread_workload(thread));
+	return (uint32_t)roster->workloads.count - 1;
+}
+
 static struct candidate *append(struct roster *roster, const struct thread *thread)
 {
-	struct candidate candidate = { .owner = thread->owner };
-	const struct candidate *sibling = NULL;
+	const struct candidate candidate = { .owner = thread->owner,
+					     .workload = workload_place(roster, thread) };
 
-	for (size_t i = roster->narrowing.candidates.count; i-- && !sibling;)
-		if (owner_compare(&roster->narrowing.candidates.at[i].owner, &thread->owner) == 0)
-			sibling = &roster->narrowing.candidates.at[i];
-	if (!sibling)
-		vec_push(&roster->workloads, thread_workload(thread));
-	candidate.workload = sibling ? sibling->workload : (uint32_t)roster->workloads.count - 1;
 	vec_push(&roster->narrowing.candidates, candidate);
 	return vec_last(&roster->narrowing.candidates);
 }
 
-/* A QP stops telling its thread when that ends. */
-static bool is_same_qp(const struct candidate *known, const struct qp *qp)
+/* A QP stops telling its thread when that ends, and may stop telling its peer when that does. */
+static bool is_same_qp(const struct candidate *known, const struct qp *qp, const struct peer *peer)
 {
+	if (peer->text[0] && known->peer.text[0] && peer_compare(peer, &known->peer) != 0)
+		return false;
 	return !known->is_gone && known->qp.type == qp->type && known->qp.pdn == qp->pdn &&
 	       (!qp->creator.tid || qp->creator.tid == known->qp.creator.tid) &&
 	       qp_is_connected(&known->qp) == qp_is_connected(qp) && known->qp.rqpn == qp->rqpn;
@@ -47,26 +52,27 @@ static bool is_same_qp(const struct candidate *known, const struct qp *qp)
 static void enroll(struct host *host, const struct link *link, struct roster *roster,
 		   const qp_list *qps)
 {
+	struct peer *peers = peer_search_run(host, link, &roster->peers, qps);
 	__typeof__(roster->index) added = { 0 };
-	qp_list fresh = { 0 };
-	struct peer *peers;
 
 	vec_for_each(qp, qps) {
-		struct candidate *known = find(roster, qp->lqpn);
-
-		if (known && is_same_qp(known, qp))
-			known->qp.state = qp->state;
-		else if (qp->lqpn > 1)
-			vec_push(&fresh, *qp);
-	}
-	peers = peers_read(host, link, &fresh, NULL);
-	vec_for_each(qp, &fresh) {
 		struct enrolled *entry = vec_find(&roster->index, &qp->lqpn, id_compare);
-		const struct thread thread = thread_of(&host->procs, &qp->creator);
-		struct candidate *candidate = append(roster, &thread);
+		struct candidate *candidate = find(roster, qp->lqpn);
+		const struct peer *peer = &peers[qp - qps->at];
+		struct thread thread;
 
+		if (candidate && is_same_qp(candidate, qp, peer)) {
+			candidate->qp.state = qp->state;
+			if (peer->text[0])
+				candidate->peer = *peer;
+			continue;
+		}
+		if (qp->lqpn <= 1)
+			continue;
+		thread = thread_of(&host->procs, &qp->creator);
+		candidate = append(roster, &thread);
 		candidate->qp = *qp;
-		candidate->peer = peers[qp - fresh.at];
+		candidate->peer = *peer;
 		if (entry) {
 			roster->narrowing.candidates.at[entry->place].is_gone = true;
 			entry->place = place_of(roster, candidate);
@@ -79,8 +85,13 @@ static void enroll(struct host *host, const struct link *link, struct roster *ro
 		vec_push(&roster->index, *entry);
 	vec_sort(&roster->index, id_compare);
 	vec_free(&added);
-	vec_free(&fresh);
 	free(peers);
+}
+
+void roster_refresh(struct host *host, const struct link *link, struct roster *roster)
+{
+	procs_forget(&host->procs);
+	peer_search_begin(host, link, &roster->peers);
 }
 
 int roster_list(struct host *host, const struct link *link, struct roster *roster,
@@ -89,7 +100,7 @@ int roster_list(struct host *host, const struct link *link, struct roster *roste
 	qp_list qps = { 0 };
 	const int ret = qps_read(host, link, &qps, err);
 
-	procs_forget(&host->procs);
+	roster_refresh(host, link, roster);
 	if (!ret)
 		enroll(host, link, roster, &qps);
 	vec_free(&qps);
@@ -184,4 +195,5 @@ void roster_free(struct roster *roster)
 	narrowing_free(&roster->narrowing);
 	vec_free(&roster->workloads);
 	vec_free(&roster->index);
+	peer_search_free(&roster->peers);
 }

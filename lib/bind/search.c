@@ -17,8 +17,6 @@
 /* Taking counters down does not wait long for another command, since it harms none. */
 #define RELEASE_WAIT_NS (5 * NS_PER_S)
 
-static const struct qp_filter any_qp;
-
 /* The caller closes the lock, also if it was not had. */
 static bool take_lock(const struct search *search, struct change_lock *lock, int64_t wait_ns,
 		      bool heed_stop)
@@ -43,34 +41,6 @@ int search_open(struct host *host, struct search *search, struct stat_error *err
 	return ret;
 }
 
-static int unbind_own(struct host *host, struct search *search, struct stat_error *err)
-{
-	const struct link *link = &search->watch.link;
-	id_list stuck = { 0 };
-	int ret = 0;
-
-	vec_for_each(binding, &search->bind.bindings) {
-		int *errors = bindings_send(host, link, binding->cntn, binding->bound.at,
-					    binding->bound.count, request_unbind);
-
-		/* ENOENT and EINVAL mean that the QP is gone, or is no longer on that counter. */
-		for (size_t i = 0; i < binding->bound.count; i++)
-			if (errors[i] && errors[i] != -ENOENT && errors[i] != -EINVAL)
-				vec_push(&stuck, binding->bound.at[i]);
-		free(errors);
-	}
-	bind_free(&search->bind);
-	vec_sort(&stuck, id_compare);
-	if (stuck.count) {
-		error_set(err, EIO, "cannot unbind QP %s of " LINK_FMT " again",
-			  phrase_of_ids(&stuck).text, LINK_ARG(link));
-		ret = error_hint(err, "try \"rdma statistic qp unbind link " LINK_FMT " lqpn %s\"",
-				 LINK_ARG(link), phrase_of_ids(&stuck).text);
-	}
-	vec_free(&stuck);
-	return ret;
-}
-
 static id_list lqpns_of(const struct search *search, const id_list *group)
 {
 	id_list lqpns = { 0 };
@@ -81,45 +51,45 @@ static id_list lqpns_of(const struct search *search, const id_list *group)
 	return lqpns;
 }
 
+static int borrow_group(struct search *search, uint64_t kept, const id_list *lqpns, id_list *own,
+			struct stat_error *err)
+{
+	uint32_t cntn = CNTN_NEW;
+	int ret;
+
+	if (stop_requested())
+		return error_set(err, EINTR, "interrupted");
+	ret = loan_split(&search->loan, kept, lqpns, &cntn, err);
+	if (!ret)
+		vec_push(own, cntn);
+	return ret == -ENOENT ? 0 : ret;
+}
+
 /* Adds the new counters' ids to `own`, also if it then runs out of ids. */
 static int bind_groups(struct host *host, struct search *search, const group_list *groups,
 		       id_list *own, struct stat_error *err)
 {
-	struct link link = search->watch.link;
 	int ret = 0;
 
-	link.named = true; /* so that a driver which cannot bind is an error */
-	search->bind = (struct bind){ .filter = &any_qp, .cntn = CNTN_NEW };
 	search->groups = groups->count;
 	search->qps = 0;
 	for (size_t i = 0; !ret && i < groups->count; i++) {
 		const uint64_t kept =
 			search->roster.narrowing.candidates.at[groups->at[i].at[0]].kept;
 		id_list lqpns = lqpns_of(search, &groups->at[i]);
-		uint32_t cntn;
 
 		search->qps += lqpns.count;
-		if (!kept) {
-			vec_push(&search->bind.bindings, (struct binding){ .link = link,
-									   .cntn = CNTN_NEW,
-									   .wanted = lqpns });
-			continue;
-		}
-		ret = stop_requested() ? error_set(err, EINTR, "interrupted")
-				       : loan_split(&search->loan, kept, &lqpns, &cntn, err);
-		if (!ret)
-			vec_push(own, cntn);
-		if (ret == -ENOENT)
-			ret = 0;
+		ret = kept ? borrow_group(search, kept, &lqpns, own, err)
+			   : own_counters_add(host, &search->watch.link, &search->own, &lqpns, err);
 		vec_free(&lqpns);
 	}
-	if (!ret)
-		ret = bind_apply(host, &search->bind, err);
-	vec_for_each(binding, &search->bind.bindings)
-		if (binding->cntn != CNTN_NEW)
-			vec_push(own, binding->cntn);
+	vec_for_each(binding, &search->own.bindings)
+		vec_push(own, binding->cntn);
 	vec_sort(own, id_compare);
-	return ret;
+	if (ret || !search->own.refused || own->count || search->loan.lenders.count)
+		return ret;
+	*err = search->own.refusal;
+	return -err->cause;
 }
 
 static int count_free_ids(struct host *host, const struct search *search, size_t *count,
@@ -166,15 +136,16 @@ static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 			break;
 		limits.counters = own->count;
 		own->count = 0;
-		ret = unbind_own(host, search, err);
+		ret = own_counters_release(host, &search->watch.link, &search->own, err);
 		if (!ret)
 			ret = loan_return(&search->loan, err);
 	}
 	return ret;
 }
 
-static void count_not_ready(struct search *search)
+static void count_left_out(struct search *search)
 {
+	search->refused = search->own.refused;
 	search->not_ready = 0;
 	vec_for_each(candidate, &search->roster.narrowing.candidates)
 		search->not_ready += !candidate->is_gone && candidate->qp.state != QP_STATE_RTS &&
@@ -200,9 +171,9 @@ static int set_up(struct host *host, struct search *search, id_list *own, struct
 	if (!ret) {
 		roster_place(&search->roster, &counters, !search->is_automatic,
 			     search->loan.lenders.count);
-		if (!search->roster.narrowing.rounds)
-			count_not_ready(search);
 		ret = plan_and_bind(host, search, own, err);
+		if (!search->roster.narrowing.rounds)
+			count_left_out(search);
 	}
 	counters_free(&counters);
 	return ret;
@@ -241,15 +212,6 @@ int search_measure(struct host *host, struct search *search, struct stat_error *
 	return ret;
 }
 
-static uint64_t total_of(const struct port_watch *watch, size_t name)
-{
-	const uint64_t explained = port_watch_explained(watch, name);
-
-	return watch->names.at[name].is_known && watch->names.at[name].delta > explained
-		       ? watch->names.at[name].delta
-		       : explained;
-}
-
 static bool is_port_only(const struct port_watch *watch, size_t name)
 {
 	return watch->names.at[name].info->flags & COUNTER_PORT_ONLY;
@@ -270,7 +232,8 @@ bool search_has_news(const struct search *search)
 
 	for (size_t i = 0; !search->roster.narrowing.rounds && i < watch->names.count; i++)
 		if (!is_port_only(watch, i) &&
-		    (total_of(watch, i) || (search->is_survey && !watch->names.at[i].is_known)))
+		    (port_watch_total(watch, i) ||
+		     (search->is_survey && !watch->names.at[i].is_known)))
 			return true;
 	vec_for_each(watched, &watch->counters)
 		if (watched->is_own && has_grown(watch, watched))
@@ -282,19 +245,20 @@ static void balance(struct search *search)
 {
 	const struct port_watch *watch = &search->watch;
 
-	search->watched_ns += search->measured_ns - search->began_ns;
 	for (size_t i = 0; i < watch->names.count; i++) {
 		struct name_account *account = &search->accounts[i];
 
-		account->grown += total_of(watch, i);
+		if (watch->names.at[i].is_dropped)
+			continue;
+		account->watched_ns += search->measured_ns - search->began_ns;
+		account->grown += port_watch_total(watch, i);
 		if (is_port_only(watch, i)) {
-			account->is_balanced = true;
+			account->is_balanced |= watch->names.at[i].is_known;
 			account->first_total = account->unexplained = account->grown;
 		} else if (!search->is_survey && !search->roster.narrowing.rounds) {
 			account->is_balanced = watch->names.at[i].is_known;
-			account->first_total = total_of(watch, i);
-			account->unexplained =
-				account->first_total - port_watch_explained(watch, i);
+			account->first_total = port_watch_total(watch, i);
+			account->unexplained = port_watch_unexplained(watch, i);
 		}
 	}
 }
@@ -308,10 +272,11 @@ static int note_leads(struct host *host, struct search *search,
 				      &lead.qps, err);
 
 	for (; !ret && lead.name < search->watch.names.count; lead.name++) {
-		lead.delta = watched->delta[lead.name];
-		lead.total = total_of(&search->watch, lead.name);
-		if (lead.delta)
-			narrowing_note(&search->roster.narrowing, &lead);
+		lead.delta = port_watch_charged(&search->watch, watched, lead.name);
+		if (!lead.delta)
+			continue;
+		lead.total = port_watch_total(&search->watch, lead.name);
+		narrowing_note(&search->roster.narrowing, &lead);
 	}
 	vec_free(&lead.qps);
 	return ret;
@@ -320,7 +285,7 @@ static int note_leads(struct host *host, struct search *search,
 /* The QPs of this round's own counters will be free again, or back on those that they came from. */
 static void place_as_released(struct search *search, counter_list *counters)
 {
-	vec_for_each(binding, &search->bind.bindings)
+	vec_for_each(binding, &search->own.bindings)
 		vec_for_each(counter, counters)
 			if (counter->id == binding->cntn && !counter->kept)
 				counter->lqpns.count = 0;
@@ -335,7 +300,7 @@ int search_conclude(struct host *host, struct search *search, struct stat_error 
 	int ret = counters_read_with_owners(host, &watch->link, &(range_list){ 0 }, &counters,
 					    &kept, err);
 
-	procs_forget(&host->procs);
+	roster_refresh(host, &watch->link, &search->roster);
 	balance(search);
 	vec_for_each(watched, &watch->counters) {
 		const struct qp_counter *now = counters_find(&counters, watched->last.id);
@@ -349,6 +314,9 @@ int search_conclude(struct host *host, struct search *search, struct stat_error 
 	}
 	vec_unique(&search->strangers, id_compare);
 	place_as_released(search, &counters);
+	for (size_t i = 0; !search->is_survey && i < watch->names.count; i++)
+		if (!search->accounts[i].grown || is_port_only(watch, i))
+			port_watch_drop(&search->watch, i);
 	search->roster.narrowing.rounds += !search->is_survey;
 	counters_free(&counters);
 	qp_table_free(&kept);
@@ -365,14 +333,24 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 	if (!search->has_loan)
 		return 0;
 	is_locked = take_lock(search, &lock, RELEASE_WAIT_NS, false);
-	ret = unbind_own(host, search, err);
+	own_counters_disown_reused(host, &search->watch, &search->own);
+	ret = own_counters_release(host, &search->watch.link, &search->own, err);
 	/* What is not returned here, the follower takes back by itself. */
 	if (is_locked)
 		loan_return(&search->loan, &ignored);
 	change_lock_close(&lock);
 	loan_close(&search->loan);
 	search->has_loan = false;
+	port_watch_end(&search->watch);
 	return ret;
+}
+
+void search_finish(struct search *search)
+{
+	for (size_t i = 0; i < search->watch.names.count; i++)
+		narrowing_reconcile(&search->roster.narrowing, i, search->accounts[i].unexplained,
+				    &search->accounts[i].first_total);
+	vec_sort(&search->roster.narrowing.leads, lead_compare);
 }
 
 void search_free(struct search *search)

@@ -95,7 +95,7 @@ int peers_parse(const char *word, bool resolve, peer_list *peers, struct stat_er
 {
 	const struct peer peer = peer_of_text(word);
 	/* The resolver would take "10.1" for 10.0.0.1. */
-	const bool may_be_name = !strchr(word, ':') && word[strspn(word, "0123456789.")];
+	const bool may_be_name = !strpbrk(word, ":,") && word[strspn(word, "0123456789.")];
 
 	if (peer.text[0]) {
 		vec_push(peers, peer);
@@ -104,8 +104,9 @@ int peers_parse(const char *word, bool resolve, peer_list *peers, struct stat_er
 	if (resolve && may_be_name)
 		return resolve_host(word, peers, err);
 	error_set(err, EINVAL, "peer: \"%.80s\" is not a port's IP address, GID or LID", word);
-	return error_hint(err, may_be_name ? "a host's name is looked up only with -resolve"
-					   : "write it as 192.0.2.7, fe80::2:c903:1:2 or lid:27");
+	return error_hint(err, may_be_name
+				       ? "a host's name is looked up only with -resolve"
+				       : "give one, such as 192.0.2.7, fe80::2:c903:1:2 or lid:27");
 }
 
 static void look_up_name(struct named_peer *named)

@@ -8,6 +8,7 @@
 #define PLANNED_WAYS 7
 /* Each counter makes the port's totals dearer, so a first round that cannot be the last has few. */
 #define FIRST_GROUP_QPS 32
+#define ROUNDING 1e-9
 
 /* What the QPs of a group have in common. Each includes those before it. */
 enum purity {
@@ -184,8 +185,7 @@ static size_t least_size(const id_list *runs, const struct counter_limits *limit
 	return low;
 }
 
-/* How large a group may be for the sake of purity. In the last round nothing depends on its size.
- */
+/* How large a group may be for the sake of purity. In the last round its size does not matter. */
 static size_t tolerable_size(const struct narrowing *narrowing, const struct counter_limits *limits,
 			     size_t leads)
 {
@@ -273,7 +273,8 @@ static bool is_within(const id_list *inner, const id_list *outer)
 
 /*
  * A lead gives way to a narrower one, and stays if its errors have paused. A wider one adds nothing
- * to what a round has already narrowed down.
+ * to what a round has already narrowed down. One that is seen again keeps its worst round, unless
+ * that may have had errors of other QPs and this one has not.
  */
 void narrowing_note(struct narrowing *narrowing, const struct lead *lead)
 {
@@ -288,11 +289,12 @@ void narrowing_note(struct narrowing *narrowing, const struct lead *lead)
 		const bool is_repeated =
 			old->name == lead->name && is_within(&old->qps, &lead->qps);
 
-		if (is_repeated) {
-			fresh.delta += old->delta;
-			fresh.total += old->total;
-			fresh.is_loose &= old->is_loose;
+		if (is_repeated && old->delta > fresh.delta && (lead->is_loose || !old->is_loose)) {
+			fresh.delta = old->delta;
+			fresh.total = old->total;
 		}
+		if (is_repeated)
+			fresh.is_loose &= old->is_loose;
 		if (is_repeated || (old->name == lead->name && is_within(&lead->qps, &old->qps)))
 			vec_free(&old->qps);
 		else
@@ -301,6 +303,27 @@ void narrowing_note(struct narrowing *narrowing, const struct lead *lead)
 	narrowing->leads.count = kept;
 	vec_copy(&fresh.qps, &lead->qps);
 	vec_push(&narrowing->leads, fresh);
+}
+
+void narrowing_reconcile(struct narrowing *narrowing, size_t name, uint64_t unexplained,
+			 uint64_t *total)
+{
+	double shares = unexplained ? (double)unexplained / (double)*total : 0;
+	uint64_t listed = unexplained;
+
+	vec_for_each(lead, &narrowing->leads) {
+		if (lead->name != name)
+			continue;
+		shares += share_of(lead);
+		listed += lead->delta;
+	}
+	if (shares <= 1 + ROUNDING)
+		return;
+	vec_for_each(lead, &narrowing->leads)
+		if (lead->name == name && lead->total < listed)
+			lead->total = listed;
+	if (unexplained && *total < listed)
+		*total = listed;
 }
 
 void groups_free(group_list *groups)

@@ -38,10 +38,40 @@ static bool went_well(struct hunt *hunt, int ret, const struct stat_error *err)
 	return !ret;
 }
 
+static bool is_watched(const struct locate *locate, const char *glob)
+{
+	vec_for_each(hunt, &locate->hunts)
+		vec_for_each(name, &hunt->search.watch.names)
+			if (glob_match(glob, name->name))
+				return true;
+	return false;
+}
+
+/* One list of names may serve hosts of several vendors, so it is enough that some match. */
+static void check_names(struct locate *locate, const glob_list *globs)
+{
+	struct phrase unmatched = { "" };
+	struct stat_error err;
+
+	vec_for_each(glob, globs)
+		if (!is_watched(locate, *glob))
+			phrase_add(&unmatched, "\"%s\"", *glob);
+	if (unmatched.text[0])
+		error_set(&err, ENOENT, "no driver counter's name matches %s", unmatched.text);
+	else if (!locate->hunts.count)
+		error_set(&err, ENOENT, "there is no link whose driver counts errors");
+	else
+		return;
+	error_hint(&err, "\"rdma statistic show\" lists the links and their driver counters");
+	if (locate->hunts.count)
+		cli_warn(locate->cli, &err);
+	else
+		cli_fail(locate->cli, &err);
+}
+
 static void open_hunts(struct locate *locate, const struct request *request)
 {
 	link_list links = cli_links(locate->cli, request);
-	struct phrase globs = { "" };
 	struct stat_error err;
 
 	vec_for_each(link, &links) {
@@ -58,16 +88,8 @@ static void open_hunts(struct locate *locate, const struct request *request)
 			search_free(&search);
 	}
 	vec_free(&links);
-	if (locate->hunts.count || locate->cli->failed)
-		return;
-	vec_for_each(glob, &request->counters)
-		phrase_add(&globs, "\"%s\"", *glob);
-	if (request->counters.count)
-		error_set(&err, ENOENT, "no driver counter's name matches %s", globs.text);
-	else
-		error_set(&err, ENOENT, "there is no link whose driver counts errors");
-	error_hint(&err, "\"rdma statistic show\" lists the links and their driver counters");
-	cli_fail(locate->cli, &err);
+	if (!locate->cli->failed)
+		check_names(locate, &request->counters);
 }
 
 static void begin(struct locate *locate, struct hunt *hunt, bool is_survey)
@@ -77,8 +99,8 @@ static void begin(struct locate *locate, struct hunt *hunt, bool is_survey)
 
 	search->sharers = 0;
 	vec_for_each(other, &locate->hunts)
-		search->sharers +=
-			other->is_on && other->search.watch.link.dev == search->watch.link.dev;
+		search->sharers += other >= hunt && other->is_on &&
+				   other->search.watch.link.dev == search->watch.link.dev;
 	hunt->is_waiting =
 		went_well(hunt, search_begin(&locate->cli->host, search, is_survey, &err), &err);
 	if (hunt->is_waiting && !is_survey && search->groups && isatty(STDERR_FILENO))
@@ -87,12 +109,20 @@ static void begin(struct locate *locate, struct hunt *hunt, bool is_survey)
 			 search->qps, plural(search->qps), search->groups, plural(search->groups));
 }
 
+static bool any_waiting(const struct locate *locate)
+{
+	vec_for_each(hunt, &locate->hunts)
+		if (hunt->is_waiting)
+			return true;
+	return false;
+}
+
 static void watch(struct locate *locate)
 {
 	const int64_t end_ns = monotonic_ns() + locate->duration_ns;
 	struct stat_error err;
 
-	for (;;) {
+	while (any_waiting(locate)) {
 		int64_t pause_ns = POLL_NS;
 
 		vec_for_each(hunt, &locate->hunts) {
@@ -103,8 +133,10 @@ static void watch(struct locate *locate)
 				pause_ns = needed_ns;
 		}
 		if (monotonic_ns() + pause_ns >= end_ns ||
-		    !stop_wait_until(monotonic_ns() + pause_ns))
-			break;
+		    !stop_wait_until(monotonic_ns() + pause_ns)) {
+			stop_wait_until(end_ns);
+			return;
+		}
 		vec_for_each(hunt, &locate->hunts)
 			if (hunt->is_waiting && hunt->search.watch.cost)
 				went_well(hunt,
@@ -112,7 +144,6 @@ static void watch(struct locate *locate)
 							  &err),
 					  &err);
 	}
-	stop_wait_until(end_ns);
 }
 
 /* Ends the hunt's round, unless it is worth waiting longer. */
@@ -132,14 +163,6 @@ static void judge(struct locate *locate, struct hunt *hunt, bool is_last_look)
 	hunt->is_expected = has_news;
 	if (went_well(hunt, search_conclude(host, search, &err), &err))
 		hunt->is_on = has_news && narrowing_is_open(&search->roster.narrowing);
-}
-
-static bool any_waiting(const struct locate *locate)
-{
-	vec_for_each(hunt, &locate->hunts)
-		if (hunt->is_waiting)
-			return true;
-	return false;
 }
 
 /* Returns false if no link was left to look at. */

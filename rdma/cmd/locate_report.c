@@ -40,36 +40,44 @@ static struct culprit culprit_of(const struct roster *roster, const struct lead 
 	return culprit;
 }
 
-static struct phrase why_unexplained(const struct search *search, size_t name)
+static void say_who_was_left_out(const struct search *search, char *text, size_t size)
+{
+	struct phrase kinds = { "" };
+
+	if (search->is_automatic)
+		phrase_add(&kinds, "those that auto mode has not bound");
+	else if (search->not_ready)
+		phrase_add(&kinds, "%zu that %s not in RTS", search->not_ready,
+			   search->not_ready == 1 ? "is" : "are");
+	if (search->refused)
+		phrase_add(&kinds, "%zu that the driver would not bind", search->refused);
+	phrase_add(&kinds, "any that came or went meanwhile");
+	snprintf(text, size,
+		 "These QPs had no counter: %s, and any that the kernel does not track (DEVX, as "
+		 "UCX "
+		 "makes them, DCT and RSS).",
+		 kinds.text);
+}
+
+static void say_why_unexplained(const struct search *search, size_t name, char *text, size_t size)
 {
 	const struct name_account *account = &search->accounts[name];
-	struct phrase why = { "" };
-	char not_ready[64] = "";
+	const char *why = "";
 
 	if (search->watch.names.at[name].info->flags & COUNTER_PORT_ONLY)
-		return (struct phrase){ "The NIC counts this only for the whole port." };
-	if (!search->roster.narrowing.rounds)
-		return (struct phrase){ "The search ended before every QP had a counter." };
-	if (!account->is_balanced)
-		return (struct phrase){
-			"The port's total is unknown, so the shares are of what the "
-			"visible QPs counted."
-		};
-	if (!account->first_total)
-		return (struct phrase){ "It did not grow while every QP had a counter. A longer "
-					"duration catches rarer errors." };
-	if (!account->unexplained)
-		return why;
-	if (search->is_automatic)
-		strlcpy(not_ready, "those that auto mode has not bound, ", sizeof(not_ready));
-	else if (search->not_ready)
-		snprintf(not_ready, sizeof(not_ready), "%zu that %s not in RTS, ",
-			 search->not_ready, search->not_ready == 1 ? "is" : "are");
-	snprintf(why.text, sizeof(why.text),
-		 "These QPs had no counter: %sany that came or went meanwhile, and any that the "
-		 "kernel does not track (DEVX, as UCX makes them, DCT and RSS).",
-		 not_ready);
-	return why;
+		why = "The NIC counts this only for the whole port.";
+	else if (!search->roster.narrowing.rounds)
+		why = "The search ended before every QP had a counter.";
+	else if (!account->is_balanced)
+		why = "The port's total was unknown while every QP had a counter. Without one, a "
+		      "share is of what the visible QPs counted.";
+	else if (!account->first_total)
+		why = "It did not grow while every QP had a counter. A longer duration catches "
+		      "rarer "
+		      "errors.";
+	strlcpy(text, why, size);
+	if (!why[0] && account->unexplained)
+		say_who_was_left_out(search, text, size);
 }
 
 static void report_name(struct cli *cli, const struct search *search, size_t name,
@@ -80,14 +88,14 @@ static void report_name(struct cli *cli, const struct search *search, size_t nam
 		.link = &search->watch.link,
 		.counter = search->watch.names.at[name].name,
 		.info = search->watch.names.at[name].info,
-		.rate = (double)account->grown / ns_to_seconds(search->watched_ns),
+		.rate = (double)account->grown / ns_to_seconds(account->watched_ns),
 		.with_names = cli_option(cli, OPT_RESOLVE),
 		.is_balanced = account->is_balanced && account->first_total,
 		.unexplained = account->unexplained,
 		.total = account->first_total,
-		.why = why_unexplained(search, name),
 	};
 
+	say_why_unexplained(search, name, blame.why, sizeof(blame.why));
 	vec_for_each(lead, &search->roster.narrowing.leads)
 		if (lead->name == name)
 			vec_push(&blame.culprits, culprit_of(&search->roster, lead));
@@ -150,7 +158,7 @@ bool report_search(struct cli *cli, struct search *search, peer_names *names)
 {
 	bool has_grown = false, has_unexplained = false;
 
-	vec_sort(&search->roster.narrowing.leads, lead_compare);
+	search_finish(search);
 	for (size_t i = 0; i < search->watch.names.count; i++) {
 		if (!search->accounts[i].grown)
 			continue;

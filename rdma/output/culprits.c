@@ -7,6 +7,8 @@
 
 #define LINES_MAX 10
 #define INDENT 2
+/* Shares that add up to less get a word on the rest. */
+#define NEARLY_ALL 0.95
 
 static double share_of(uint64_t delta, uint64_t total)
 {
@@ -53,6 +55,15 @@ static void print_line(struct printer *printer, const struct blame *blame,
 		   culprit->delta, culprit->total);
 }
 
+static double sum_of_shares(const struct blame *blame)
+{
+	double sum = share_of(blame->unexplained, blame->total);
+
+	vec_for_each(culprit, &blame->culprits)
+		sum += share_of(culprit->delta, culprit->total);
+	return sum;
+}
+
 static void print_text(struct printer *printer, const struct blame *blame)
 {
 	struct out *out = printer->out;
@@ -74,7 +85,12 @@ static void print_text(struct printer *printer, const struct blame *blame)
 	if (blame->is_balanced && blame->unexplained)
 		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", blame->unexplained, blame->total);
 	out_char(out, '\n');
-	out_paragraph(out, INDENT, "Note:", blame->why.text[0] ? blame->why.text : NULL);
+	out_paragraph(out, INDENT, "Note:", blame->why[0] ? blame->why : NULL);
+	if (blame->is_balanced && sum_of_shares(blame) < NEARLY_ALL)
+		out_paragraph(
+			out, INDENT, "Note:",
+			"These shares are minimums. The rest came while the counters were being "
+			"read, or in another round. A longer duration places more of it.");
 	out_explanation(out, INDENT, blame->info->meaning, blame->info->cause, blame->info->next);
 }
 
@@ -97,7 +113,7 @@ static void print_object(struct printer *printer, const struct blame *blame,
 		json_decimal(json, "share", share_of(culprit->delta, culprit->total), 4);
 	}
 	json_bool(json, "unexplained", is_rest);
-	json_string(json, "note", is_rest ? blame->why.text : NULL);
+	json_string(json, "note", is_rest ? blame->why : NULL);
 	json_string(json, "cause", blame->info->cause);
 	json_string(json, "next", blame->info->next);
 	printer->format->close(printer);

@@ -28,7 +28,7 @@ struct blame {
 	/* What no visible QP explains, of what total, and why that may be. */
 	bool is_balanced;
 	uint64_t unexplained, total;
-	struct phrase why;
+	char why[320];
 };
 
 void print_blame(struct printer *printer, const struct blame *blame);

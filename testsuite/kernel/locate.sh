@@ -35,6 +35,29 @@ calm() {
 	troublemaker=''
 }
 
+# locate_amid 'QPN NAME'... -- WORDS...: those events on mlx5_0, again and again, but only while
+# locate waits, so that its figures are exact. $beats grows by the number of times.
+locate_amid() {
+	local events=() event call
+	while [ "$1" != -- ]; do events+=("$1") && shift; done
+	rdmastat -j locate "${@:2}" >/tmp/found 2>/tmp/said &
+	locate=$!
+	while kill -STOP $locate 2>/dev/null; do
+		until [[ ! -e /proc/$locate || $(<"/proc/$locate/stat") == *') '[TZ]* ]]; do :; done 2>/dev/null
+		if read -r call _ 2>/dev/null <"/proc/$locate/syscall" && [ "$call" = $PPOLL ]; then
+			# shellcheck disable=SC2086
+			for event in "${events[@]}"; do inject 0 $event 1; done
+			((beats++))
+		fi
+		kill -CONT $locate 2>/dev/null
+		lab_sleep 0.03
+	done
+	wait $locate
+	is 'it works' "$?:$(</tmp/said)" 0:
+	run cat /tmp/found
+}
+PPOLL=271 beats=0
+
 # as_found NAME WANTED: all QP counters, read back through iproute2, as CNTN=LQPN,...
 as_found() {
 	local line found=''

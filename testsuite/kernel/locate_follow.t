@@ -7,29 +7,6 @@
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
 
-# locate_amid 'QPN NAME'... -- WORDS...: one such event at a time on mlx5_0, but only while locate
-# waits, since no counter sees what falls in the instant of a move. $beats grows by their number.
-locate_amid() {
-	local events=() event call
-	while [ "$1" != -- ]; do events+=("$1") && shift; done
-	rdmastat -j locate "${@:2}" >/tmp/found 2>/tmp/said &
-	locate=$!
-	while kill -STOP $locate 2>/dev/null; do
-		until [[ ! -e /proc/$locate || $(<"/proc/$locate/stat") == *') '[TZ]* ]]; do :; done 2>/dev/null
-		if read -r call _ 2>/dev/null <"/proc/$locate/syscall" && [ "$call" = $PPOLL ]; then
-			# shellcheck disable=SC2086
-			for event in "${events[@]}"; do inject 0 $event 1; done
-			((beats++))
-		fi
-		kill -CONT $locate 2>/dev/null
-		lab_sleep 0.03
-	done
-	wait $locate
-	is 'it works' "$?:$(</tmp/said)" 0:
-	run cat /tmp/found
-}
-PPOLL=271 beats=0
-
 in_job 4711 holdqp mlx5_0 1 rc 40 --name trainer --peer 192.0.2.7,192.0.2.8 # 178 to 217
 trainer=$out
 in_job 4712 holdqp mlx5_0 1 rc 3 --name loader --peer 192.0.2.9 # 218 to 220
@@ -85,7 +62,7 @@ replug devs=1 ports=1
 big=$(holdqp mlx5_0 1 rc 3000 --peer 192.0.2.7,192.0.2.8,192.0.2.9)
 churner=$(holdqp mlx5_0 1 rc 3 --state rts --churn=300)
 locate_amid '178 out_of_buffer' '1500 out_of_buffer' '3177 out_of_buffer' '3177 out_of_buffer' \
-	'2000 req_cqe_error' '2000 req_cqe_flush_error' '2001 rx_write_requests' -- duration 0.5
+	'2000 req_cqe_error' '2000 req_cqe_flush_error' '2001 rx_write_requests' -- duration 1
 json 'among 3,000 QPs, while others come and go; traffic and flushes are no errors' 'map([.lqpn, .pid, .share])' \
 	"[[[3177],$big,0.5],[[178],$big,0.25],[[1500],$big,0.25]]"
 lab_release "$churner"

@@ -146,6 +146,24 @@ static void play_round(struct play *play)
 	play->narrowing.rounds++;
 }
 
+/* They add up to no more than all, and no total is more than the link has had. */
+static void audit_shares(struct play *play, size_t name)
+{
+	uint64_t happened = 0, total = 0;
+	double shares = 0;
+
+	narrowing_reconcile(&play->narrowing, name, 0, &total);
+	for (size_t i = 0; i < play->scene->qps; i++)
+		happened += play->ever[i][name];
+	vec_for_each(lead, &play->narrowing.leads) {
+		if (lead->name != name)
+			continue;
+		check(play, lead->total <= happened);
+		shares += (double)lead->delta / (double)lead->total;
+	}
+	check(play, shares < 1.000001);
+}
+
 /* Whatever happens, no lead is charged with more than its QPs did. */
 static struct play play_out(const struct scene *scene, uint64_t seed)
 {
@@ -163,6 +181,8 @@ static struct play play_out(const struct scene *scene, uint64_t seed)
 			caused += play.ever[*place][lead->name];
 		check(&play, lead->delta && lead->delta <= caused && lead->delta <= lead->total);
 	}
+	for (size_t name = 0; name < NAMES; name++)
+		audit_shares(&play, name);
 	return play;
 }
 
@@ -296,6 +316,39 @@ TEST(of_too_many_culprits_the_worst_is_found_and_the_rest_stay_in_groups)
 	clear_stage(&play);
 }
 
+static void note(struct narrowing *narrowing, uint32_t place, uint64_t delta, uint64_t total,
+		 bool is_loose)
+{
+	narrowing_note(narrowing, &(struct lead){ { &place, 1, 1 }, 0, delta, total, is_loose });
+}
+
+TEST(a_burst_outranks_the_trickle_that_had_a_later_round_to_itself)
+{
+	struct narrowing narrowing = { 0 };
+	uint64_t total = 100;
+
+	note(&narrowing, 0, 80, 100, false);
+	note(&narrowing, 1, 12, 12, false);
+	narrowing_reconcile(&narrowing, 0, 10, &total);
+	vec_sort(&narrowing.leads, lead_compare);
+	assert_int_equal(narrowing.leads.at[0].delta, 80);
+	assert_int_equal(narrowing.leads.at[0].total, 102);
+	assert_int_equal(narrowing.leads.at[1].total, 102);
+	assert_int_equal(total, 102);
+	narrowing_free(&narrowing);
+}
+
+TEST(a_qp_is_not_charged_with_what_its_open_counter_saw_before)
+{
+	struct narrowing narrowing = { 0 };
+
+	note(&narrowing, 0, 1000, 1000, true);
+	note(&narrowing, 0, 3, 3, false);
+	assert_int_equal(narrowing.leads.count, 1);
+	assert_int_equal(narrowing.leads.at[0].delta, 3);
+	narrowing_free(&narrowing);
+}
+
 TEST(a_counter_never_gets_more_qps_than_it_can_report)
 {
 	const struct scene scene = { 20000, 10, 1, 1 };
@@ -344,6 +397,8 @@ int main(void)
 		cmocka_unit_test(errors_that_pause_are_not_lost),
 		cmocka_unit_test(
 			of_too_many_culprits_the_worst_is_found_and_the_rest_stay_in_groups),
+		cmocka_unit_test(a_burst_outranks_the_trickle_that_had_a_later_round_to_itself),
+		cmocka_unit_test(a_qp_is_not_charged_with_what_its_open_counter_saw_before),
 		cmocka_unit_test(a_counter_never_gets_more_qps_than_it_can_report),
 		cmocka_unit_test(the_first_round_tells_the_process_and_the_peer),
 	};

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The counters that a round of "locate" makes itself, for QPs that nobody else counts. */
+#ifndef SEARCH_BIND_H
+#define SEARCH_BIND_H
+
+#include "bind/bind.h"
+#include "bind/port_watch.h"
+
+/* All zeros at first. */
+struct own_counters {
+	VEC(struct binding) bindings; /* each has a counter */
+	size_t refused;		      /* QPs that the driver would not bind */
+	struct stat_error refusal;    /* of the last of them */
+};
+
+/*
+ * Puts the QPs on a new counter. It skips those that are refused, unless all seem to be. Gives
+ * -ENOSPC if the device's counter ids are used up.
+ */
+int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
+		     const id_list *lqpns, struct stat_error *err);
+/* When a job ends, both its counter's id and its QPs' numbers may go to someone else. */
+void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
+				struct own_counters *own);
+/* Unbinds all, and leaves `own` as at first. No signal stops it. */
+int own_counters_release(struct host *host, const struct link *link, struct own_counters *own,
+			 struct stat_error *err);
+
+#endif

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "bind/search_bind.h"
+
+/* A driver that has refused this many QPs, and bound none, is not asked about the rest. */
+#define REFUSALS_MAX 64
+
+/* Binds all of the QPs or none, to the binding's counter or, if it has none, to a new one. */
+static int extend(struct host *host, struct binding *binding, const id_list *lqpns,
+		  struct stat_error *err)
+{
+	static const struct qp_filter any_qp;
+	struct binding step = { .link = binding->link, .cntn = binding->cntn, .wanted = *lqpns };
+	struct bind bind = { .filter = &any_qp, .cntn = CNTN_NEW, .bindings = { &step, 1, 1 } };
+	const int ret = bind_apply(host, &bind, err);
+
+	if (step.bound.count)
+		binding->cntn = step.cntn;
+	vec_for_each(lqpn, &step.bound)
+		vec_push(&binding->bound, *lqpn);
+	vec_free(&step.bound);
+	vec_free(&step.present);
+	return ret;
+}
+
+/* Whether the error may be about one QP, rather than the device, its mode or the caller. */
+static bool is_refusal(int error)
+{
+	return error == -EOPNOTSUPP || error == -ENOSPC || error == -EINVAL || error == -EIO;
+}
+
+/*
+ * For a new counter, the kernel reports a QP that the firmware refuses as a lack of ids. For one
+ * that exists, it tells the truth. Until there is one, the next QPs will show which it was.
+ */
+static bool is_unbindable(struct host *host, const struct own_counters *own, uint32_t lqpn)
+{
+	struct binding *last = own->bindings.count ? vec_last(&own->bindings) : NULL;
+	struct nl_request request;
+	int ret;
+
+	if (!last)
+		return true;
+	ret = nl_ask(&host->nl,
+		     request_bind(&request, last->link.dev, last->link.port, lqpn, last->cntn),
+		     NULL);
+	if (!ret)
+		vec_push(&last->bound, lqpn);
+	return ret == -EOPNOTSUPP;
+}
+
+static int extend_one_by_one(struct host *host, struct own_counters *own, struct binding *binding,
+			     const id_list *lqpns, struct stat_error *err)
+{
+	vec_for_each(lqpn, lqpns) {
+		const int ret = extend(host, binding, &(id_list){ lqpn, 1, 1 }, err);
+
+		if (!ret)
+			continue;
+		if (!is_refusal(ret) || (ret == -ENOSPC && !is_unbindable(host, own, *lqpn)))
+			return ret;
+		own->refusal = *err;
+		if (++own->refused >= REFUSALS_MAX && !own->bindings.count && !binding->bound.count)
+			return ret;
+	}
+	return 0;
+}
+
+int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
+		     const id_list *lqpns, struct stat_error *err)
+{
+	struct binding binding = { .link = *link, .cntn = CNTN_NEW };
+	int ret;
+
+	binding.link.named = true; /* so that a driver which cannot bind is an error */
+	ret = extend(host, &binding, lqpns, err);
+	if (is_refusal(ret))
+		ret = extend_one_by_one(host, own, &binding, lqpns, err);
+	if (binding.bound.count)
+		vec_push(&own->bindings, binding);
+	return ret;
+}
+
+void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
+				struct own_counters *own)
+{
+	counter_list counters = { 0 };
+	struct stat_error ignored;
+
+	if (own->bindings.count)
+		counters_read(host, &watch->link, &counters, &ignored);
+	vec_for_each(binding, &own->bindings) {
+		const struct qp_counter *now = counters_find(&counters, binding->cntn);
+
+		if (now && now->kept)
+			binding->bound.count = 0;
+		vec_for_each(watched, &watch->counters)
+			if (watched->is_own && watched->is_freed &&
+			    watched->last.id == binding->cntn)
+				binding->bound.count = 0;
+	}
+	counters_free(&counters);
+}
+
+int own_counters_release(struct host *host, const struct link *link, struct own_counters *own,
+			 struct stat_error *err)
+{
+	id_list stuck = { 0 };
+	int ret = 0;
+
+	vec_for_each(binding, &own->bindings) {
+		int *errors = bindings_send(host, link, binding->cntn, binding->bound.at,
+					    binding->bound.count, request_unbind);
+
+		/* ENOENT and EINVAL mean that the QP is gone, or is no longer on that counter. */
+		for (size_t i = 0; i < binding->bound.count; i++)
+			if (errors[i] && errors[i] != -ENOENT && errors[i] != -EINVAL)
+				vec_push(&stuck, binding->bound.at[i]);
+		free(errors);
+		vec_free(&binding->bound);
+	}
+	vec_free(&own->bindings);
+	*own = (struct own_counters){ 0 };
+	vec_sort(&stuck, id_compare);
+	if (stuck.count) {
+		error_set(err, EIO, "cannot unbind QP %s of " LINK_FMT " again",
+			  phrase_of_ids(&stuck).text, LINK_ARG(link));
+		ret = error_hint(err, "try \"rdma statistic qp unbind link " LINK_FMT " lqpn %s\"",
+				 LINK_ARG(link), phrase_of_ids(&stuck).text);
+	}
+	vec_free(&stuck);
+	return ret;
+}
