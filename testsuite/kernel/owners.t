@@ -27,7 +27,7 @@ move "$(holdqp mlx5_0 1 rc 1)" kubepods/pod$UID_A/main # 182
 move "$(holdqp mlx5_0 1 rc 1)" kubepods/pod$UID_B/main
 must setpriv --reuid=54321 holdqp mlx5_0 1 rc 1
 must labctl kqp-create mlx5_0/1 # 185
-(exec -a 'slurmstepd: [4712.0]' bash -c 'read -r </run/never') &
+(exec -a 'slurmstepd: [4712.0]' bash -c 'read -r <>/run/never') &
 move $! $STEPD/s7ABCDEFGH1200/step_0/slurm
 await grep -q ^slurmstepd /proc/$!/cmdline
 
