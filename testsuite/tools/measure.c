@@ -201,6 +201,13 @@ static bool waited_for_tick(const struct tracer *tracer, const struct thread *th
 	return tracer->printed_since_sleep && thread->entry.entry.nr == SYS_ppoll && result == 0;
 }
 
+static void release_main_thread(struct tracer *tracer)
+{
+	if (tracer->main_is_held)
+		ptrace(PTRACE_SYSCALL, tracer->pid, NULL, 0);
+	tracer->workers_are_busy = tracer->main_is_held = false;
+}
+
 /* A view's workers are busy from their first request until one writes to say that all is read. */
 static void hold_main_thread(struct tracer *tracer, const struct thread *thread)
 {
@@ -211,9 +218,7 @@ static void hold_main_thread(struct tracer *tracer, const struct thread *thread)
 	} else if (call == SYS_sendto) {
 		tracer->workers_are_busy = true;
 	} else if (call == SYS_write) {
-		if (tracer->main_is_held)
-			ptrace(PTRACE_SYSCALL, tracer->pid, NULL, 0);
-		tracer->workers_are_busy = tracer->main_is_held = false;
+		release_main_thread(tracer);
 	}
 }
 
@@ -250,6 +255,15 @@ static struct thread *find_thread(struct tracer *tracer, pid_t tid)
 		if (tracer->threads[i].tid == tid)
 			return &tracer->threads[i];
 	return NULL;
+}
+
+static size_t count_threads(const struct tracer *tracer)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < THREADS_MAX; i++)
+		count += tracer->threads[i].tid != 0;
+	return count;
 }
 
 /* Deals with a thread's stop, and returns the signal to resume it with. */
@@ -293,6 +307,9 @@ static void trace(struct command *command, bool recorded)
 			break;
 		} else if ((ended = find_thread(&tracer, tid))) {
 			ended->tid = 0;
+			/* Workers that no tick waits for end without a write. */
+			if (count_threads(&tracer) == 1)
+				release_main_thread(&tracer);
 		}
 	}
 	require_success(command->argv, status);
