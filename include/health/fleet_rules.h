@@ -9,6 +9,8 @@
 #define KIND_MIN 3
 /* How many times the usual rate is far more. */
 #define FAR_MORE 10
+/* Timeouts a second. Any large fleet has some links below this. */
+#define TIMEOUTS_BEYOND_DOUBT 1
 #define ALL_SYMPTOMS (SIGNAL_BIT(SIGNAL_TRAFFIC) - SIGNAL_BIT(SIGNAL_FIRST_SYMPTOM))
 #define LOSS_SYMPTOMS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
 /* What its peers see when a link or a host stops. */
@@ -35,6 +37,7 @@ struct judged_host {
 	size_t rail_count;
 	id_list jobs;
 	bool is_in_scope;
+	bool is_idle; /* it has no job and hardly any traffic, while other hosts have traffic */
 	/* Whether it fell silent or never spoke; and if it is known, when. */
 	bool has_stopped;
 	int64_t stopped_ns;
@@ -45,7 +48,7 @@ struct judged_host {
 
 typedef VEC(struct judged_link *) judged_links;
 
-/* Hosts whose links have the same names, boards and link layers. */
+/* Hosts whose links, in the order of their names, differ only in the numbers in those names. */
 struct kind {
 	struct judged_host **hosts; /* points into the trial's */
 	size_t count;
@@ -59,7 +62,7 @@ struct spread {
 	double past_few;    /* the highest but for those few that can stand out together */
 };
 
-/* The link of one name on each host of a kind. */
+/* The link at one place in that order on each host of a kind. */
 struct rail {
 	const struct kind *kind;
 	judged_links links;
@@ -128,6 +131,8 @@ enum relation {
 	RELATED_ANYHOW,	 /* the fabric spreads its effect */
 	RELATED_AS_PEER, /* by its QPs' peers, or failing those by a job */
 	RELATED_BY_RAIL, /* likewise, and without peers one on the suspect's rail must suffer */
+	RELATED_SURELY,	 /* by its QPs' peers alone */
+	RELATED_LOUDLY,	 /* as by rail, and without peers its timeouts must be beyond doubt */
 };
 
 /* How many hosts have some of these symptoms unexplained, that could be the suspect's doing. */
@@ -146,11 +151,13 @@ void trial_note(struct trial *trial, const char *hint, const char *format, ...) 
 
 void judge_coverage(struct trial *trial);
 void judge_hard_faults(struct trial *trial);
+void judge_idle_faults(struct trial *trial);
 void judge_missing_links(struct trial *trial);
 void judge_pause_sources(struct trial *trial);
 void judge_local_noise(struct trial *trial);
 void judge_lossy_rails(struct trial *trial);
 void judge_silent_hosts(struct trial *trial);
+void judge_absent_hosts(struct trial *trial);
 void judge_shared_peers(struct trial *trial);
 void judge_quiet_hosts(struct trial *trial);
 void judge_stalled_rails(struct trial *trial);

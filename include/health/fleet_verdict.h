@@ -37,7 +37,8 @@ struct fleet_suspect {
 
 	/* private */
 	const struct fleet_rule *by;
-	size_t serial; /* the order in which they were found */
+	const struct rail *rail; /* that of its link, or NULL */
+	size_t serial;		 /* the order in which they were found */
 	enum fleet_standing standing;
 	double strength;    /* ranks the suspects of one rule that have no time */
 	size_t explained;   /* links with symptoms */

@@ -6,7 +6,8 @@
 static const struct fleet_rule rules[] = {
 	{ "hard-fault", judge_hard_faults },	 { "pause-source", judge_pause_sources },
 	{ "noisy-link", judge_local_noise },	 { "noisy-link", judge_lossy_rails },
-	{ "went-silent", judge_silent_hosts },	 { "shared-peer", judge_shared_peers },
+	{ "went-silent", judge_silent_hosts },	 { "hard-fault", judge_idle_faults },
+	{ "went-silent", judge_absent_hosts },	 { "shared-peer", judge_shared_peers },
 	{ "quiet-host", judge_quiet_hosts },	 { "slow-link", judge_slow_links },
 	{ "bad-rail", judge_stalled_rails },	 { "noisy-link", judge_lone_symptoms },
 	{ "missing-link", judge_missing_links }, { "odd-firmware", judge_odd_firmware },

@@ -11,7 +11,10 @@
 #define SLACK_NS (60 * NS_PER_S)
 /* A link is idle below this part of the traffic of its rail's busiest. */
 #define IDLE_SHARE 0.02
+/* A host is idle below this part of the traffic of the fleet's busiest link. */
+#define IDLE_HOST_SHARE 0.001
 #define FEW_MAX 3
+#define DIGITS "0123456789"
 
 typedef VEC(double) value_list;
 
@@ -24,15 +27,33 @@ int64_t trial_slack(const struct trial *trial, const struct fleet_host *host)
 	return MAX(MAX(intervals_ns, trial->fleet->step_ns), MIN(SLACK_NS, length_ns / 4));
 }
 
-int rail_compare(const struct fleet_link *a, const struct fleet_link *b)
+static int compare_without_digits(const char *a, const char *b)
 {
-	int order = a->ifname == b->ifname ? 0 : host_name_compare(a->ifname, b->ifname);
+	for (;; a++, b++) {
+		a += strspn(a, DIGITS);
+		b += strspn(b, DIGITS);
+		if (*a != *b || !*a)
+			return COMPARE((unsigned char)*a, (unsigned char)*b);
+	}
+}
+
+/* Hosts of one make may number their devices differently, as with one more card in some. */
+static int make_compare(const struct fleet_link *a, const struct fleet_link *b)
+{
+	int order = a->ifname == b->ifname ? 0 : compare_without_digits(a->ifname, b->ifname);
 
 	if (!order)
 		order = COMPARE(a->port, b->port);
 	if (!order)
 		order = strcmp(a->board, b->board);
 	return order ? order : strcmp(a->link_layer, b->link_layer);
+}
+
+int rail_compare(const struct fleet_link *a, const struct fleet_link *b)
+{
+	const int order = a->ifname == b->ifname ? 0 : strverscmp(a->ifname, b->ifname);
+
+	return order ? order : make_compare(a, b);
 }
 
 static int link_order(const void *a, const void *b)
@@ -156,7 +177,7 @@ static int kind_compare(const struct judged_host *a, const struct judged_host *b
 	int order = COMPARE(a->rail_count, b->rail_count);
 
 	for (size_t i = 0; !order && i < a->rail_count; i++)
-		order = rail_compare(a->links.at[i].link, b->links.at[i].link);
+		order = make_compare(a->links.at[i].link, b->links.at[i].link);
 	return order;
 }
 
@@ -266,8 +287,28 @@ static void find_symptoms(struct trial *trial, struct judged_link *link)
 		vec_push(&trial->sufferers, link);
 }
 
+static double traffic_of(const struct judged_host *host)
+{
+	double traffic = 0;
+
+	vec_for_each(link, &host->links)
+		traffic = MAX(traffic, link->link->level[SIGNAL_TRAFFIC].value);
+	return traffic;
+}
+
+static void find_idle_hosts(struct trial *trial)
+{
+	double busiest = 0;
+
+	vec_for_each(host, &trial->hosts)
+		busiest = MAX(busiest, traffic_of(host));
+	vec_for_each(host, &trial->hosts)
+		host->is_idle = !host->jobs.count && traffic_of(host) < busiest * IDLE_HOST_SHARE;
+}
+
 void trial_find_kinds(struct trial *trial)
 {
+	find_idle_hosts(trial);
 	vec_for_each(host, &trial->hosts) {
 		choose_rails(trial, host);
 		if (host->rail_count)

@@ -126,14 +126,19 @@ void judge_hard_faults(struct trial *trial)
 {
 	/* A NIC that stalls sends pause until it gives up. */
 	const unsigned int of_device = OUTAGE_SYMPTOMS | signals[SIGNAL_PAUSE_SENT].causes;
-	judged_links bad = { 0 };
+	judged_links bad = { 0 }, old = { 0 };
 
+	/* A link that falls has no cause in common with those that have long been down. */
 	vec_for_each(host, &trial->hosts)
 		vec_for_each(link, &host->links)
 			if (link->rail && has_fallen(link) && !has_device_fault(link) &&
 			    !is_gone(link))
-				vec_push(&bad, link);
-	accuse_switches(trial, &bad, HEALTH_CRITICAL, "is or has been down", OUTAGE_SYMPTOMS);
+				vec_push(fault_time(link) ? &bad : &old, link);
+	accuse_switches(trial, &bad, HEALTH_CRITICAL, "went down", OUTAGE_SYMPTOMS);
+	accuse_switches(trial, &old, HEALTH_CRITICAL, "is down", OUTAGE_SYMPTOMS);
+	vec_for_each(link, &old)
+		vec_push(&bad, *link);
+	vec_free(&old);
 	vec_for_each(host, &trial->hosts)
 		vec_for_each(link, &host->links)
 			if (has_device_fault(link) || is_gone(link))
@@ -152,9 +157,24 @@ void judge_hard_faults(struct trial *trial)
 		suspect->standing = STANDING_HARD_FAULT;
 		suspect->time_ns = fault_time(link);
 		explain(trial, suspect, has_device_fault(link) ? of_device : OUTAGE_SYMPTOMS, 0,
-			suspect->time_ns || is_device ? RELATED_AS_PEER : RELATED_BY_RAIL);
+			suspect->time_ns || is_device ? RELATED_AS_PEER
+			: link->host->is_idle	      ? RELATED_SURELY
+						      : RELATED_BY_RAIL);
 	}
 	vec_free(&bad);
+}
+
+/*
+ * A link that has long been down on an idle host is usually being repaired. But a host also looks
+ * idle once its job hangs, so such a link explains the timeouts that nothing better has.
+ */
+void judge_idle_faults(struct trial *trial)
+{
+	vec_for_each(suspect, &trial->verdict.suspects)
+		if ((*suspect)->health == HEALTH_CRITICAL && (*suspect)->link &&
+		    !(*suspect)->time_ns)
+			explain(trial, *suspect, SIGNAL_BIT(SIGNAL_TIMEOUTS), OUTAGE_SYMPTOMS,
+				RELATED_LOUDLY);
 }
 
 /* Whether the host has all of the kind's links but one. */

@@ -83,7 +83,16 @@ static struct fleet_suspect *accuse_loud(struct trial *trial, struct judged_link
 	return suspect;
 }
 
-/* Many that send alike are under load. Only at half of the time is each of them a source. */
+static bool is_far_quieter(const struct fleet_link *sibling, const struct fleet_link *link,
+			   enum fleet_signal signal)
+{
+	return FAR_MORE * sibling->level[signal].value <= link->level[signal].value;
+}
+
+/*
+ * Many that send alike are under load. Each of them is a source only at half of the time, or if its
+ * host's other links carry the same load without it.
+ */
 static bool is_pause_source(const struct judged_link *link, enum fleet_signal signal)
 {
 	const struct spread spread = spread_at(link, signal);
@@ -97,7 +106,9 @@ static bool is_pause_source(const struct judged_link *link, enum fleet_signal si
 	/* With none like it, only this tells a source from a host under load. */
 	if (!spread.count)
 		return rate >= factor * rate_of(link, received);
-	return rate >= factor * (rate >= signals[signal].loud ? spread.median : spread.past_few);
+	if (rate >= signals[signal].loud || most_siblings(link, signal, is_far_quieter))
+		return rate >= factor * spread.median;
+	return rate >= factor * spread.past_few;
 }
 
 void judge_pause_sources(struct trial *trial)
@@ -124,12 +135,6 @@ void judge_pause_sources(struct trial *trial)
 		}
 		vec_free(&loud);
 	}
-}
-
-static bool is_far_quieter(const struct fleet_link *sibling, const struct fleet_link *link,
-			   enum fleet_signal signal)
-{
-	return FAR_MORE * sibling->level[signal].value <= link->level[signal].value;
 }
 
 static bool is_above_most(const struct judged_link *link, enum fleet_signal signal)

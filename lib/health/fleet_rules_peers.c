@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Rules on who the timeouts are about. That host may show nothing itself. */
+#include <sys/param.h>
+
 #include "health/fleet_rules.h"
 
 #define TIMEOUTS SIGNAL_BIT(SIGNAL_TIMEOUTS)
 /* With more hosts that may equally be the cause, to name them all would name none. */
 #define TIED_MAX 3
 #define QUIET_AMONG_MIN 4
+#define LOUDNESS_RANGE 1000
 
 static const char why_unanswered[] =
 	"The host, its NIC or the job's process there has stopped answering, or its path drops "
@@ -104,10 +107,13 @@ static void accuse_silent(struct trial *trial, bool dated)
 
 void judge_silent_hosts(struct trial *trial)
 {
-	if (trial->fleet->is_partial)
-		return;
-	accuse_silent(trial, true);
-	if (timeouts_are_marked(trial))
+	if (!trial->fleet->is_partial)
+		accuse_silent(trial, true);
+}
+
+void judge_absent_hosts(struct trial *trial)
+{
+	if (!trial->fleet->is_partial && timeouts_are_marked(trial))
 		accuse_silent(trial, false);
 }
 
@@ -117,8 +123,16 @@ struct votes {
 	const struct judged_host *last;
 };
 
-/* Returns the number of hosts that voted. */
-static size_t count_votes(const struct trial *trial, struct votes *votes)
+static double timeouts_of(const struct judged_link *link)
+{
+	return link->symptoms & TIMEOUTS && link->link->peers.count
+		       ? link->link->level[SIGNAL_TIMEOUTS].value
+		       : 0;
+}
+
+/* Of the links that time out at the rate `least` or more. Returns the number of hosts that voted.
+ */
+static size_t count_votes(const struct trial *trial, double least, struct votes *votes)
 {
 	const struct judged_host *last = NULL;
 	size_t voters = 0;
@@ -127,7 +141,7 @@ static size_t count_votes(const struct trial *trial, struct votes *votes)
 	vec_for_each(each, &trial->sufferers) {
 		const struct judged_link *link = *each;
 
-		if (!(link->symptoms & TIMEOUTS) || !link->link->peers.count)
+		if (timeouts_of(link) < least)
 			continue;
 		voters += link->host != last;
 		last = link->host;
@@ -221,20 +235,32 @@ static void accuse_peer(struct trial *trial, const id_list *addresses, size_t vo
 	}
 }
 
+/* Returns whether the links that time out at that rate share one host. */
+static bool find_shared_peer(struct trial *trial, double least, struct votes *votes)
+{
+	const size_t voters = count_votes(trial, least, votes);
+	id_list best = find_most_shared(trial, votes, voters);
+	const bool is_clear = best.count && have_one_owner(trial, &best);
+
+	if (is_clear)
+		accuse_peer(trial, &best, votes[best.at[0]].hosts, voters);
+	vec_free(&best);
+	return is_clear;
+}
+
+/* The few timeouts that a large fleet has everywhere would outvote a small job's many. */
 void judge_shared_peers(struct trial *trial)
 {
 	struct votes *votes = xcalloc(trial->fleet->addresses.count + 1, sizeof(*votes));
+	double least = signals[SIGNAL_TIMEOUTS].least, loudest = 0;
 
-	for (size_t round = 0; round < TIED_MAX; round++) {
-		const size_t voters = count_votes(trial, votes);
-		id_list best = find_most_shared(trial, votes, voters);
-		const bool is_clear = best.count && have_one_owner(trial, &best);
-
-		if (is_clear)
-			accuse_peer(trial, &best, votes[best.at[0]].hosts, voters);
-		vec_free(&best);
-		if (!is_clear)
-			break;
+	vec_for_each(link, &trial->sufferers)
+		loudest = MAX(loudest, timeouts_of(*link));
+	for (size_t found = 0; found < TIED_MAX && least <= loudest;) {
+		if (find_shared_peer(trial, least, votes))
+			found++;
+		else
+			least = MAX(2 * least, loudest / LOUDNESS_RANGE);
 	}
 	free(votes);
 }

@@ -177,7 +177,9 @@ static void judge_firmware_of(struct trial *trial, const struct rail *rail)
 	vec_for_each(link, &links) {
 		struct fleet_suspect *suspect;
 
-		if ((*link)->link->firmware == usual)
+		/* Among a few hosts, a newer one is the first of an upgrade. */
+		if ((*link)->link->firmware == usual ||
+		    (links.count < ODD_AMONG && strverscmp((*link)->link->firmware, usual) > 0))
 			continue;
 		suspect = accuse(trial, (*link)->host, *link, HEALTH_WARNING,
 				 "its firmware is %.60s, and that of %zu hosts like it %.60s",

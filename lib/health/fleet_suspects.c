@@ -7,7 +7,7 @@
 
 /* Timeouts follow their cause within this time, if the retries and the clocks are allowed for. */
 #define FOLLOWS_NS (180 * NS_PER_S)
-/* A rail is at fault if it is bad on this many times as many hosts as the others are. */
+/* By chance, a rail may be bad on this many times as many hosts as the others are. */
 #define RAIL_FACTOR 3
 
 struct phrase fleet_level_phrase(const struct fleet_link *link, enum fleet_signal signal)
@@ -67,6 +67,7 @@ struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host,
 	va_end(args);
 	if (link) {
 		suspect->link = link->link;
+		suspect->rail = link->rail;
 		link->is_accused = true;
 	}
 	if (host) {
@@ -123,6 +124,16 @@ static enum tie tie_of(const struct trial *trial, const struct judged_link *link
 		       : TIE_NONE;
 }
 
+static bool is_enough(enum tie tie, enum relation relation, const struct judged_link *link)
+{
+	if (tie != TIE_POSSIBLE)
+		return tie == TIE_CONFIRMED;
+	if (relation == RELATED_LOUDLY)
+		return (!link->link->peers.count || link->has_stranger) &&
+		       link->link->level[SIGNAL_TIMEOUTS].value >= TIMEOUTS_BEYOND_DOUBT;
+	return relation != RELATED_SURELY;
+}
+
 /* Timeouts that were there from the start say nothing, since they may be the usual few. */
 static bool is_timely(const struct trial *trial, const struct judged_link *link,
 		      const struct fleet_suspect *suspect, bool is_old)
@@ -141,6 +152,8 @@ static bool is_timely(const struct trial *trial, const struct judged_link *link,
 
 static bool is_on_rail(const struct judged_link *link, const struct fleet_suspect *suspect)
 {
+	if (link->rail && suspect->rail && link->rail->kind == suspect->rail->kind)
+		return link->rail == suspect->rail;
 	return !suspect->link || (link->link->ifname == suspect->link->ifname &&
 				  link->link->port == suspect->link->port);
 }
@@ -153,8 +166,9 @@ static judged_links find_sufferers(const struct trial *trial, const struct fleet
 	const struct judged_host *host = suspect->host ? trial_host(trial, suspect->host) : NULL;
 	const bool is_switch = !suspect->host && !suspect->peer;
 	/* It has been so since before the range, and cannot be why something began later. */
-	const bool is_old = suspect->standing == STANDING_HARD_FAULT || (host && host->has_stopped);
-	bool reaches = relation != RELATED_BY_RAIL;
+	const bool is_old = suspect->standing == STANDING_HARD_FAULT ||
+			    relation == RELATED_LOUDLY || (host && host->has_stopped);
+	bool reaches = relation != RELATED_BY_RAIL && relation != RELATED_LOUDLY;
 	judged_links found = { 0 };
 
 	vec_for_each(each, &trial->sufferers) {
@@ -166,7 +180,7 @@ static judged_links find_sufferers(const struct trial *trial, const struct fleet
 			continue;
 		if (relation != RELATED_ANYHOW)
 			tie = tie_of(trial, link, suspect, host);
-		if (tie == TIE_NONE || !is_timely(trial, link, suspect, is_old))
+		if (!is_enough(tie, relation, link) || !is_timely(trial, link, suspect, is_old))
 			continue;
 		*is_confirmed |= tie == TIE_CONFIRMED;
 		reaches |= tie == TIE_CONFIRMED || is_on_rail(link, suspect);
@@ -245,8 +259,9 @@ static void accuse_switch(struct trial *trial, const struct rail *rail, const ju
 	struct fleet_suspect *suspect =
 		accuse(trial, NULL, NULL, health, "this rail %s on %zu of %zu hosts", what,
 		       rail->bad, rail->kind->count);
+	bool is_in_use = false;
 
-	suspect->link = rail->links.at[0]->link;
+	suspect->rail = rail;
 	suspect->rule = "bad-rail";
 	suspect->cause = cause;
 	suspect->next =
@@ -259,14 +274,20 @@ static void accuse_switch(struct trial *trial, const struct rail *rail, const ju
 		if (link->rail != rail)
 			continue;
 		link->is_accused = true;
+		if (!suspect->link)
+			suspect->link = link->link;
 		vec_push(&suspect->members, link->host->host);
 		if (fall_ns && (!suspect->time_ns || fall_ns < suspect->time_ns))
 			suspect->time_ns = fall_ns;
-		if (link->host->is_in_scope)
-			add_victim(suspect, link, symptoms);
+		is_in_use |= !link->host->is_idle || fall_ns || health != HEALTH_CRITICAL;
 	}
 	if (suspect->time_ns)
 		suspect->standing = STANDING_HARD_FAULT;
+	if (!is_in_use)
+		return;
+	vec_for_each(link, bad)
+		if ((*link)->rail == rail && (*link)->host->is_in_scope)
+			add_victim(suspect, *link, symptoms);
 	explain(trial, suspect, symptoms, 0, RELATED_ANYHOW);
 }
 
@@ -281,13 +302,13 @@ void accuse_switches(struct trial *trial, judged_links *bad, enum health health,
 	vec_for_each(each, &trial->rails) {
 		struct rail *rail = *each;
 		const struct judged_host *host = rail->kind->hosts[0];
-		size_t on_others = 0;
+		size_t on_others = 0, by_chance;
 
 		for (size_t i = 0; rail->bad && i < host->rail_count; i++)
 			on_others +=
 				host->links.at[i].rail == rail ? 0 : host->links.at[i].rail->bad;
-		rail->is_bad = is_many(rail->bad, rail->kind) &&
-			       rail->bad * (host->rail_count - 1) >= RAIL_FACTOR * on_others;
+		by_chance = on_others ? RAIL_FACTOR * on_others / (host->rail_count - 1) : 0;
+		rail->is_bad = rail->bad > by_chance && is_many(rail->bad - by_chance, rail->kind);
 		if (rail->is_bad)
 			accuse_switch(trial, rail, bad, health, what, symptoms);
 	}

@@ -36,10 +36,12 @@ static void put_link_row(const struct scene *scene, uint32_t number, uint32_t ra
 	const struct world_host *host = &scene->world.hosts[number];
 	const struct world_link *link = &host->links[rail];
 
-	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"state\":\"%s\",\"speed\":%u000000000,\"time\":%" PRId64
-	       ",\"interval\":%d,\"host\":\"%s\",\"board\":\"%s\",\"firmware\":\"%s\",\"addresses\":[\"%s\"],\"delta\":",
-	       rail, link->is_up ? "ACTIVE" : "DOWN", link->gbits, now_s(scene) + host->skew_s, WORLD_TICK_S,
-	       host->name, host->board, host->firmware, world_address(number, rail).text);
+	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"state\":\"%s\",\"speed\":%u000000000,\"time\":"
+	       "%" PRId64 ",\"interval\":%d,\"host\":\"%s\",\"board\":\"%s\",\"firmware\":\"%s\","
+			  "\"addresses\":[\"%s\"],\"delta\":",
+	       rail, link->is_up ? "ACTIVE" : "DOWN", link->gbits, now_s(scene) + host->skew_s,
+	       WORLD_TICK_S, host->name, host->board, host->firmware,
+	       world_address(number, rail).text);
 	for (size_t i = 0; i < WORLD_COUNTERS; i++)
 		printf("%c\"%s\":%" PRIu64, i ? ',' : '{', world_counter_names[i], link->delta[i]);
 	printf("}}");
@@ -50,9 +52,11 @@ static void put_process_row(const struct scene *scene, uint32_t number, uint32_t
 	const struct world_host *host = &scene->world.hosts[number];
 
 	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"job\":\"%u\",\"time\":%" PRId64
-	       ",\"interval\":1,\"delta\":{},\"counted\":false,\"peers\":", rail, host->job, now_s(scene));
+	       ",\"interval\":1,\"delta\":{},\"counted\":false,\"peers\":",
+	       rail, host->job, now_s(scene));
 	vec_for_each(peer, &host->peers)
-		printf("%c\"%s\"", peer == host->peers.at ? '[' : ',', world_address(*peer, rail).text);
+		printf("%c\"%s\"", peer == host->peers.at ? '[' : ',',
+		       world_address(*peer, rail).text);
 	printf("]}");
 }
 
@@ -87,8 +91,10 @@ static void put_series(const struct scene *scene, uint32_t number, uint32_t rail
 	printf("%s{cluster=\"%s\",job=\"rdma\",instance=\"%s:9879\"%s", name, scene->place,
 	       world_address(number, 99).text, labels);
 	if (rail < RAILS)
-		printf(",device=\"mlx5_%u\"%s", rail, strcmp(name, "rdma_device_info") == 0 ? "" : ",port=\"1\"");
-	printf("} %" PRIu64 " %" PRId64 "\n", value, now_s(scene) - (scene->world.tick ? number % 7 : 0));
+		printf(",device=\"mlx5_%u\"%s", rail,
+		       strcmp(name, "rdma_device_info") == 0 ? "" : ",port=\"1\"");
+	printf("} %" PRIu64 " %" PRId64 "\n", value,
+	       now_s(scene) - (scene->world.tick ? number % 7 : 0));
 }
 
 static void put_link_series(const struct scene *scene, uint32_t number, uint32_t rail)
@@ -99,19 +105,25 @@ static void put_link_series(const struct scene *scene, uint32_t number, uint32_t
 	char name[64], labels[128];
 
 	put_series(scene, number, rail, "rdma_port_state_id", "", link->is_up ? 4 : 1);
-	put_series(scene, number, rail, "rdma_port_rate_bytes_per_second", "", (link->is_up ? link->gbits : 10) * UINT64_C(125000000));
+	put_series(scene, number, rail, "rdma_port_rate_bytes_per_second", "",
+		   (link->is_up ? link->gbits : 10) * UINT64_C(125000000));
 	put_series(scene, number, rail, "rdma_scrape_link_success", "", 1);
-	put_series(scene, number, rail, "rdma_port_info", ",link_layer=\"Ethernet\",is_vf=\"false\"", 1);
-	snprintf(labels, sizeof(labels), ",board_id=\"%s\",firmware_version=\"%s\"", host->board, host->firmware);
+	put_series(scene, number, rail, "rdma_port_info",
+		   ",link_layer=\"Ethernet\",is_vf=\"false\"", 1);
+	snprintf(labels, sizeof(labels), ",board_id=\"%s\",firmware_version=\"%s\"", host->board,
+		 host->firmware);
 	put_series(scene, number, rail, "rdma_device_info", labels, 1);
 	snprintf(labels, sizeof(labels), ",address=\"%s\"", world_address(number, rail).text);
 	put_series(scene, number, rail, "rdma_port_address_info", labels, 1);
 	for (size_t i = 0; i < WORLD_COUNTERS; i++) {
-		snprintf(name, sizeof(name), "rdma_%s%s_total", i <= RX_BYTES ? "throughput_" : "", world_counter_names[i]);
+		snprintf(name, sizeof(name), "rdma_%s%s_total", i <= RX_BYTES ? "throughput_" : "",
+			 world_counter_names[i]);
 		labels[0] = '\0';
 		if (i >= FIRST_OF_NETDEV) {
-			snprintf(name, sizeof(name), "rdma_roce_pfc_pause_%s_total", pauses[i - FIRST_OF_NETDEV]);
-			snprintf(labels, sizeof(labels), ",direction=\"%.2s\",priority=\"3\"", world_counter_names[i]);
+			snprintf(name, sizeof(name), "rdma_roce_pfc_pause_%s_total",
+				 pauses[i - FIRST_OF_NETDEV]);
+			snprintf(labels, sizeof(labels), ",direction=\"%.2s\",priority=\"3\"",
+				 world_counter_names[i]);
 		}
 		put_series(scene, number, rail, name, labels, link->total[i]);
 	}
@@ -119,7 +131,8 @@ static void put_link_series(const struct scene *scene, uint32_t number, uint32_t
 	if (host->job)
 		put_series(scene, number, rail, "rdma_process_counted_qps", labels, 0);
 	vec_for_each(peer, &host->peers) {
-		snprintf(labels, sizeof(labels), ",pid=\"900\",peer=\"%s\"", world_address(*peer, rail).text);
+		snprintf(labels, sizeof(labels), ",pid=\"900\",peer=\"%s\"",
+			 world_address(*peer, rail).text);
 		put_series(scene, number, rail, "rdma_process_peer_info", labels, 1);
 	}
 }
@@ -139,10 +152,11 @@ static void write_metrics(struct scene *scene, uint32_t number)
 		put_link_series(scene, number, rail);
 }
 
-static void read_values(struct part *part, enum counter_family source, const struct world_link *link,
-			size_t first, size_t end)
+static void read_values(struct part *part, enum counter_family source,
+			const struct world_link *link, size_t first, size_t end)
 {
-	values_reset(&part->values, schema_intern(source, world_counter_names + first, end - first), VALUE_KNOWN);
+	values_reset(&part->values, schema_intern(source, world_counter_names + first, end - first),
+		     VALUE_KNOWN);
 	memcpy(part->values.value, link->total + first, (end - first) * sizeof(*link->total));
 }
 
@@ -175,22 +189,28 @@ static void read_link(const struct world_host *host, uint32_t number, uint32_t r
 	snprintf(reading->link.name, sizeof(reading->link.name), "mlx5_%u", rail);
 	snprintf(identity.board, sizeof(identity.board), "%s", host->board);
 	snprintf(identity.firmware, sizeof(identity.firmware), "%s", host->firmware);
-	snprintf(identity.addresses, sizeof(identity.addresses), "%s", world_address(number, rail).text);
+	snprintf(identity.addresses, sizeof(identity.addresses), "%s",
+		 world_address(number, rail).text);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		part[id] = id >= PART_DEVICE || id == PART_SETTINGS
 				   ? (struct part){ PART_UNSUPPORTED }
 				   : (struct part){ PART_READ, NULL, now_ns, now_ns };
-	part[PART_STATE].port_state = (struct port_state){ link->is_up ? PORT_STATE_ACTIVE : 1, 5, "eth0", 2 };
+	part[PART_STATE].port_state =
+		(struct port_state){ link->is_up ? PORT_STATE_ACTIVE : 1, 5, "eth0", 2 };
 	part[PART_NETDEV].port_state = part[PART_STATE].port_state;
 	part[PART_SPEED].rate.bits_per_second = link->gbits * UINT64_C(1000000000);
 	part[PART_IDENTITY].identity = xmemdup(&identity, sizeof(identity));
 	read_values(&part[PART_DRIVER], FAMILY_UNKNOWN, link, TIMEOUTS, FIRST_OF_PORT);
 	read_values(&part[PART_NETDEV], FAMILY_NETDEV, link, FIRST_OF_NETDEV, WORLD_COUNTERS);
 	values_reset(&part[PART_PORT].values,
-		     schema_intern(FAMILY_PORT, (const char *const[]){ "port_xmit_data", "port_rcv_data", "symbol_error", "link_downed" }, 4),
+		     schema_intern(FAMILY_PORT,
+				   (const char *const[]){ "port_xmit_data", "port_rcv_data",
+							  "symbol_error", "link_downed" },
+				   4),
 		     VALUE_KNOWN);
 	memcpy(part[PART_PORT].values.value,
-	       (uint64_t[]){ link->total[TX_BYTES] / 4, link->total[RX_BYTES] / 4, link->total[SYMBOL_ERRORS], link->total[LINK_DOWNED] },
+	       (uint64_t[]){ link->total[TX_BYTES] / 4, link->total[RX_BYTES] / 4,
+			     link->total[SYMBOL_ERRORS], link->total[LINK_DOWNED] },
 	       4 * sizeof(uint64_t));
 	read_qps(&part[PART_QPS].qps, host, rail);
 }
@@ -209,18 +229,21 @@ static void write_recordings(struct scene *scene, uint32_t number)
 		if (asprintf(&path, "%s/%s.rdmastat", scene->place, host->name) < 0)
 			err(1, "asprintf");
 		vec_push(&scene->paths, path);
-		scene->recorders[number] = recorder_open(&(struct recorder_options){ path }, &error);
+		scene->recorders[number] =
+			recorder_open(&(struct recorder_options){ path }, &error);
 		if (!scene->recorders[number])
 			errx(1, "%s", error.what);
 	}
 	snprintf(tick.origin.host, sizeof(tick.origin.host), "%s", host->name);
 	snprintf(tick.origin.boot, sizeof(tick.origin.boot), "%s", host->name);
 	for (uint32_t rail = 0; host->answers && rail < RAILS; rail++) {
-		vec_push(&tick.readings, (struct reading){ { xcalloc(1, sizeof(struct link_reading)), 1, 1 } });
+		vec_push(&tick.readings,
+			 (struct reading){ { xcalloc(1, sizeof(struct link_reading)), 1, 1 } });
 		read_link(host, number, rail, tick.time_ns, vec_last(&tick.readings)->links.at);
 	}
 	if ((host->answers && recorder_add(scene->recorders[number], &tick, &error)) ||
-	    (scene->world.tick == scene->world.ticks && recorder_close(scene->recorders[number], &error)))
+	    (scene->world.tick == scene->world.ticks &&
+	     recorder_close(scene->recorders[number], &error)))
 		errx(1, "%s", error.what);
 	tick_free(&tick);
 }
@@ -229,11 +252,14 @@ int main(int argc, char **argv)
 {
 	struct scene scene = { .world.is_uniform = true };
 	struct world *world = &scene.world;
-	void (*write_host)(struct scene *scene, uint32_t number);
+	void (*write_host)(struct scene * scene, uint32_t number);
 
 	if (argc != 8)
-		errx(2, "usage: imagine lines|metrics|recordings SEED HOSTS TICKS START FAULT CLUSTER|FOLDER");
-	write_host = argv[1][0] == 'l' ? write_lines : argv[1][0] == 'm' ? write_metrics : write_recordings;
+		errx(2, "usage: imagine lines|metrics|recordings SEED HOSTS TICKS START FAULT "
+			"CLUSTER|FOLDER");
+	write_host = argv[1][0] == 'l'	 ? write_lines
+		     : argv[1][0] == 'm' ? write_metrics
+					 : write_recordings;
 	world->seed = strtoull(argv[2], NULL, 10);
 	world->host_count = (uint32_t)strtoul(argv[3], NULL, 10);
 	world->ticks = (uint32_t)strtoul(argv[4], NULL, 10);
@@ -250,7 +276,9 @@ int main(int argc, char **argv)
 		for (uint32_t i = 0; i < world->host_count; i++)
 			write_host(&scene, i);
 	while (world_step(world));
-	fprintf(stderr, "%s mlx5_%u\n", world_blames_switch(world) ? "null" : world->hosts[world->culprit].name, world->rail);
+	fprintf(stderr, "%s mlx5_%u\n",
+		world_blames_switch(world) ? "null" : world->hosts[world->culprit].name,
+		world->rail);
 	vec_for_each(path, &scene.paths)
 		free(*path);
 	vec_free(&scene.paths);

@@ -56,15 +56,24 @@ static void observe(struct fleet *fleet, struct world *world)
 		for (uint32_t i = 0; i < world->host_count; i++) {
 			const struct world_host *from = &world->hosts[i];
 			struct fleet_host *host = fleet->hosts.at[i];
-			const int64_t end_ns = (START_S + (int64_t)world->tick * WORLD_TICK_S + from->skew_s) * NS_PER_S;
+			const int64_t end_ns =
+				(START_S + (int64_t)world->tick * WORLD_TICK_S + from->skew_s) *
+				NS_PER_S;
 
 			for (uint32_t rail = 0; from->answers && rail < from->rails; rail++) {
 				const struct world_link *seen = &from->links[rail];
-				struct fleet_link *link = rail < host->links.count ? host->links.at[rail] : introduce(fleet, world, i, rail);
+				struct fleet_link *link =
+					rail < host->links.count ? host->links.at[rail]
+								 : introduce(fleet, world, i, rail);
 
 				for (size_t n = 0; n < WORLD_COUNTERS; n++)
-					fleet_add_delta(link, counters[n], (double)seen->delta[n], end_ns);
-				fleet_end_interval(link, &(struct fleet_interval){ end_ns, WORLD_TICK_S * NS_PER_S, true, seen->is_up, seen->gbits * UINT64_C(1000000000) });
+					fleet_add_delta(link, counters[n], (double)seen->delta[n],
+							end_ns);
+				fleet_end_interval(link,
+						   &(struct fleet_interval){
+							   end_ns, WORLD_TICK_S * NS_PER_S, true,
+							   seen->is_up,
+							   seen->gbits * UINT64_C(1000000000) });
 				fleet_cover(host, end_ns, WORLD_TICK_S * NS_PER_S);
 			}
 		}
@@ -81,7 +90,8 @@ static bool is_right(const struct world *world, const struct fleet_suspect *firs
 	if (!world->fault || !first)
 		return !world->fault && !first;
 	if (world_blames_switch(world))
-		return !first->host && first->members.count && strcmp(first->link->ifname, rail) == 0;
+		return !first->host && first->members.count &&
+		       strcmp(first->link->ifname, rail) == 0;
 	return first->host && strcmp(first->host->name, world->hosts[world->culprit].name) == 0;
 }
 
@@ -99,10 +109,12 @@ static bool judges_rightly(uint64_t seed, enum world_fault fault)
 	first = verdict.suspects.count ? verdict.suspects.at[0] : NULL;
 	right = is_right(&world, first);
 	if (!right)
-		printf("# seed %" PRIu64 ", %u hosts, %s at %s rail %u of %u: %s %s %s\n", seed, world.host_count,
-		       world_fault_names[fault], world.hosts[world.culprit].name, world.rail,
-		       world.hosts[world.culprit].rails, first ? first->rule : "no suspect",
-		       first && first->host ? first->host->name : "", first ? first->problem.text : "");
+		printf("# seed %" PRIu64 ", %u hosts, %s at %s rail %u of %u: %s %s %s\n", seed,
+		       world.host_count, world_fault_names[fault], world.hosts[world.culprit].name,
+		       world.rail, world.hosts[world.culprit].rails,
+		       first ? first->rule : "no suspect",
+		       first && first->host ? first->host->name : "",
+		       first ? first->problem.text : "");
 	fleet_verdict_free(&verdict);
 	fleet_free(&fleet);
 	world_free(&world);
@@ -122,7 +134,8 @@ TEST(the_planted_culprit_comes_first)
 
 TEST(healthy_fleets_have_no_suspect)
 {
-	const uint64_t first = setting("FIRST_SEED", 1000000), count = setting("SCENARIOS", 231) / 3;
+	const uint64_t first = setting("FIRST_SEED", 1000000),
+		       count = setting("SCENARIOS", 231) / 3;
 	uint64_t right = 0;
 
 	for (uint64_t seed = first; seed < first + count; seed++)

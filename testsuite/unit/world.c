@@ -9,15 +9,27 @@
 #define US_PER_TICK (WORLD_TICK_S * 1e6)
 
 const char *const world_fault_names[] = {
-	"none",	       "link-down",	  "flaps",     "slow-receiver", "hung-nic",	"dead-host",
-	"dirty-cable", "starved-process", "slow-link", "dead-switch",	"lossy-switch", "old-firmware",
+	"none",	     "link-down",   "flaps",	    "slow-receiver",
+	"hung-nic",  "dead-host",   "dirty-cable",  "starved-process",
+	"slow-link", "dead-switch", "lossy-switch", "old-firmware",
 };
 
 const char *const world_counter_names[] = {
-	"tx_bytes", "rx_bytes", "local_ack_timeout_err", "out_of_sequence", "packet_seq_err",
-	"out_of_buffer", "rnr_nak_retry_err", "np_ecn_marked_roce_packets", "rp_cnp_handled",
-	"symbol_error", "link_downed", "tx_prio3_pause_duration", "rx_prio3_pause_duration",
-	"tx_prio3_pause", "rx_prio3_pause",
+	"tx_bytes",
+	"rx_bytes",
+	"local_ack_timeout_err",
+	"out_of_sequence",
+	"packet_seq_err",
+	"out_of_buffer",
+	"rnr_nak_retry_err",
+	"np_ecn_marked_roce_packets",
+	"rp_cnp_handled",
+	"symbol_error",
+	"link_downed",
+	"tx_prio3_pause_duration",
+	"rx_prio3_pause_duration",
+	"tx_prio3_pause",
+	"rx_prio3_pause",
 };
 
 /* From 0 to 1, by SplitMix64. */
@@ -47,7 +59,8 @@ struct world_text world_address(uint32_t host, uint32_t rail)
 {
 	struct world_text address;
 
-	snprintf(address.text, sizeof(address.text), "10.%u.%u.%u", rail % 256, host / 250 % 256, host % 250 + 1);
+	snprintf(address.text, sizeof(address.text), "10.%u.%u.%u", rail % 256, host / 250 % 256,
+		 host % 250 + 1);
 	return address;
 }
 
@@ -66,7 +79,8 @@ static void start_job(struct world *world, const id_list *hosts)
 {
 	const uint32_t shape = below(world, 3), count = (uint32_t)hosts->count;
 	const double load = 0.1 + 0.8 * chance(world);
-	const double congestion = chance(world) < 0.2 ? scale(world, 0.02, 3) : scale(world, 1e-5, 8);
+	const double congestion =
+		chance(world) < 0.2 ? scale(world, 0.02, 3) : scale(world, 1e-5, 8);
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct world_host *host = &world->hosts[hosts->at[i]];
@@ -102,7 +116,8 @@ static void start_jobs(struct world *world, uint32_t first, uint32_t end)
 static void build_hosts(struct world *world, uint32_t first, uint32_t end, const char *board)
 {
 	static const uint32_t rail_counts[] = { 1, 2, 4, 8, 8 }, speeds[] = { 100, 200, 400 };
-	const uint32_t rails = world->is_uniform ? 8 : rail_counts[below(world, ARRAY_SIZE(rail_counts))];
+	const uint32_t rails =
+		world->is_uniform ? 8 : rail_counts[below(world, ARRAY_SIZE(rail_counts))];
 	const uint32_t gbits = speeds[below(world, ARRAY_SIZE(speeds))];
 	const bool has_spare = !world->is_uniform && chance(world) < 0.3;
 	const bool is_upgrading = world->fault != FAULT_OLD_FIRMWARE && chance(world) < 0.3;
@@ -112,12 +127,14 @@ static void build_hosts(struct world *world, uint32_t first, uint32_t end, const
 
 		snprintf(host->name, sizeof(host->name), "node%u", i + 1);
 		host->board = board;
-		host->firmware = is_upgrading && i - first < (end - first) * 2 / 5 ? "28.41.1000" : "28.39.1002";
+		host->firmware = is_upgrading && i - first < (end - first) * 2 / 5 ? "28.41.1000"
+										   : "28.39.1002";
 		host->rails = rails + has_spare;
 		host->skew_s = (int32_t)below(world, 41) - 20;
 		host->answers = world->is_uniform || chance(world) > 0.01;
 		for (uint32_t rail = 0; rail < rails; rail++)
-			host->links[rail] = (struct world_link){ true, true, gbits, scale(world, 0.5, 2) };
+			host->links[rail] =
+				(struct world_link){ true, true, gbits, scale(world, 0.5, 2) };
 	}
 	start_jobs(world, first, end);
 }
@@ -181,15 +198,19 @@ void world_start(struct world *world)
 
 static bool is_at_fault(const struct world *world, uint32_t host, uint32_t rail)
 {
-	const bool is_whole_host = world->fault == FAULT_DEAD_HOST || world->fault == FAULT_STARVED_PROCESS;
+	const bool is_whole_host =
+		world->fault == FAULT_DEAD_HOST || world->fault == FAULT_STARVED_PROCESS;
 
-	if (!world->fault || world->tick < world->fault_tick || (rail != world->rail && !is_whole_host))
+	if (!world->fault || world->tick < world->fault_tick ||
+	    (rail != world->rail && !is_whole_host))
 		return false;
-	return world_blames_switch(world) ? host >= world->culprit && host < world->culprit + world->leaf_size
-					  : host == world->culprit;
+	return world_blames_switch(world)
+		       ? host >= world->culprit && host < world->culprit + world->leaf_size
+		       : host == world->culprit;
 }
 
-/* Packets that never arrive show as gaps at the receiver, and as NAKs and timeouts at the sender. */
+/* Packets that never arrive show as gaps at the receiver, and as NAKs and timeouts at the sender.
+ */
 static void lose(struct world_link *from, struct world_link *to, double packets)
 {
 	to->expected[OUT_OF_SEQUENCE] += 8 * packets;
@@ -201,7 +222,8 @@ static void lose(struct world_link *from, struct world_link *to, double packets)
 static void hold_back(struct world_link *from, struct world_link *to, double share)
 {
 	to->expected[PAUSE_SENT_US] = MAX(to->expected[PAUSE_SENT_US], share * US_PER_TICK);
-	from->expected[PAUSE_RECEIVED_US] = MAX(from->expected[PAUSE_RECEIVED_US], 1.5 * share * US_PER_TICK);
+	from->expected[PAUSE_RECEIVED_US] =
+		MAX(from->expected[PAUSE_RECEIVED_US], 1.5 * share * US_PER_TICK);
 	to->expected[ECN_MARKS] += share * 1e6;
 	from->expected[CNPS_HANDLED] += share * 1e6;
 }
@@ -221,7 +243,8 @@ static double cross_fault(struct world *world, struct world_link *from, struct w
 		/* Each QP retries until it gives up, and the job's watchdog then ends the rest. */
 		if ((world->tick < world->fault_tick + 3 || world->fault == FAULT_FLAPS) &&
 		    !(from_it && world->fault == FAULT_HUNG_NIC))
-			from->expected[TIMEOUTS] += 7 * (4 + 124 * world->severity) / (from_it ? 4 : 1);
+			from->expected[TIMEOUTS] +=
+				7 * (4 + 124 * world->severity) / (from_it ? 4 : 1);
 		return 0;
 	case FAULT_SLOW_RECEIVER:
 		if (to_it)
@@ -254,9 +277,12 @@ static double cross_fault(struct world *world, struct world_link *from, struct w
 static void flow(struct world *world, uint32_t sender, uint32_t receiver, uint32_t rail)
 {
 	const struct world_host *host = &world->hosts[sender];
-	struct world_link *from = &world->hosts[sender].links[rail], *to = &world->hosts[receiver].links[rail];
-	const bool from_it = is_at_fault(world, sender, rail), to_it = is_at_fault(world, receiver, rail);
-	double bytes = host->load * from->gbits * 1e9 / 8 * WORLD_TICK_S / (double)host->peers.count;
+	struct world_link *from = &world->hosts[sender].links[rail],
+			  *to = &world->hosts[receiver].links[rail];
+	const bool from_it = is_at_fault(world, sender, rail),
+		   to_it = is_at_fault(world, receiver, rail);
+	double bytes =
+		host->load * from->gbits * 1e9 / 8 * WORLD_TICK_S / (double)host->peers.count;
 
 	if (!from->is_cabled)
 		return;
@@ -275,7 +301,8 @@ static void spread_pause(struct world *world)
 		struct world_link *link = &world->hosts[i].links[world->rail];
 
 		if (link->expected[TX_BYTES] > 0 && i != world->culprit && chance(world) < 0.5)
-			link->expected[PAUSE_RECEIVED_US] += (0.1 + 0.8 * world->severity) * US_PER_TICK;
+			link->expected[PAUSE_RECEIVED_US] +=
+				(0.1 + 0.8 * world->severity) * US_PER_TICK;
 	}
 }
 
@@ -289,7 +316,8 @@ static void change_links(struct world *world)
 		if (world->fault == FAULT_DEAD_HOST)
 			world->hosts[i].answers = false;
 		if (world->fault == FAULT_FLAPS)
-			link->expected[LINK_DOWNED] = world->tick == world->fault_tick || chance(world) < 0.4;
+			link->expected[LINK_DOWNED] =
+				world->tick == world->fault_tick || chance(world) < 0.4;
 		if (world->fault == FAULT_LINK_DOWN || world->fault == FAULT_DEAD_SWITCH) {
 			link->expected[LINK_DOWNED] = link->is_up;
 			link->is_up = false;

@@ -53,7 +53,7 @@ extern const char *const world_counter_names[WORLD_COUNTERS];
 struct world_link {
 	bool is_cabled, is_up;
 	uint32_t gbits;
-	double temper;		      /* how much noisier than usual it is */
+	double temper;			/* how much noisier than usual it is */
 	uint64_t delta[WORLD_COUNTERS]; /* in this tick */
 	uint64_t total[WORLD_COUNTERS];
 	/* private */
@@ -66,7 +66,7 @@ struct world_host {
 	uint32_t rails;
 	uint32_t job; /* 0 if it is idle */
 	int32_t skew_s;
-	bool answers; /* in this tick */
+	bool answers;  /* in this tick */
 	id_list peers; /* hosts. Each rail talks to the same rail of theirs */
 	struct world_link links[WORLD_RAILS_MAX];
 	/* private */
