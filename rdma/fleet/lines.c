@@ -34,6 +34,7 @@ struct reader {
 	struct name_table labels; /* the empty one is first */
 	VEC(struct stream *) streams;
 	struct stream *headed; /* by the last heading of "clush -b" or dshbak, or else unlabelled */
+	bool shell_is_headed;  /* dshbak takes pdsh itself for a host */
 	enum {
 		IN_TEXT,
 		BEFORE_HEADING,
@@ -184,6 +185,9 @@ static void take_message(struct reader *reader, struct stream *stream, const cha
 			if (link)
 				link->was_removed = true;
 		}
+	if (note && strstr(note, "may not see everything"))
+		vec_for_each(host, &stream->hosts)
+			(*host)->hides_links = true;
 	if (note || starts_with(text, "hint: "))
 		return;
 	free(stream->message);
@@ -256,6 +260,20 @@ static void take_verdict(struct reader *reader, char *text)
 	}
 }
 
+static bool is_shell(const char *label)
+{
+	return strcmp(label, "clush") == 0 || starts_with(label, "pdsh@");
+}
+
+/* Under a heading, what comes before a colon is mostly a part of some message, and no host. */
+static bool may_have_label(const struct reader *reader, const char *line)
+{
+	const char *colon = strstr(line, ": ");
+
+	return reader->headed == reader->streams.at[0] || starts_with(line, "clush: ") ||
+	       starts_with(line, "pdsh@") || (colon && starts_with(colon, ": [{"));
+}
+
 /* A heading is a line of hosts between two rules. Returns whether the line is part of one. */
 static bool take_heading(struct reader *reader, char *line)
 {
@@ -270,7 +288,8 @@ static bool take_heading(struct reader *reader, char *line)
 		return false;
 	}
 	line[strcspn(line, " ")] = '\0';
-	reader->headed = stream_of(reader, line);
+	reader->shell_is_headed = is_shell(line);
+	reader->headed = stream_of(reader, reader->shell_is_headed ? "" : line);
 	reader->place = AFTER_HEADING;
 	return true;
 }
@@ -284,17 +303,17 @@ static void take_line(struct reader *reader, char *line)
 	line += strspn(line, " \t");
 	if (!line[0] || line[0] == '#' || take_heading(reader, line))
 		return;
-	/* Under a heading, a host's own messages have no label but the program's name. */
-	if (reader->headed != reader->streams.at[0] &&
-	    (starts_with(line, "rdmastat: ") || starts_with(line, "rdma: ") ||
-	     starts_with(line, "hint: ") || starts_with(line, "ssh: ") ||
-	     starts_with(line, "bash: ")))
-		text = NULL;
-	else
-		text = cut_label(line);
+	/* pdsh says this besides, when it ends a command that has timed out. */
+	if (starts_with(line, "sending signal ") || starts_with(line, "sending SIGTERM "))
+		return;
+	if (reader->shell_is_headed) {
+		take_verdict(reader, line);
+		return;
+	}
+	text = may_have_label(reader, line) ? cut_label(line) : NULL;
 	if (!text)
 		take_text(reader, reader->headed, line);
-	else if (strcmp(line, "clush") == 0 || starts_with(line, "pdsh@"))
+	else if (is_shell(line))
 		take_verdict(reader, text);
 	else
 		take_text(reader, stream_of(reader, line), text);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* rdmastat-fleet: statistic fleet */
-#include <sys/param.h>
-
 #include "base/clock.h"
 #include "cmd/companion.h"
 #include "inputs.h"
@@ -68,7 +66,8 @@ static void print(struct cli *cli, const struct fleet_verdict *verdict, const ch
 
 static int run(struct cli *cli, const struct request *request)
 {
-	struct fleet fleet = { request->from_ns, MIN(request->to_ns, realtime_ns()) };
+	const int64_t now_ns = realtime_ns();
+	struct fleet fleet = { request->from_ns, request->to_ns };
 	struct fleet_verdict verdict;
 	struct stat_error err;
 	enum health health;
@@ -82,6 +81,9 @@ static int run(struct cli *cli, const struct request *request)
 	} else {
 		read_path(&fleet, request->read);
 	}
+	/* Only now, since a parallel shell's lines may be of a time after the start. */
+	if (fleet.to_ns ? fleet.to_ns > now_ns : fleet.from_ns)
+		fleet.to_ns = now_ns;
 	verdict = fleet_judge(&fleet, request->filter.job);
 	print(cli, &verdict, request->filter.job);
 	health = verdict.health;

@@ -21,6 +21,7 @@
 #define DOWNGRADED(what) "(" LAST("pcie_link_" what) " < bool " LAST("pcie_link_max_" what) ")"
 
 #define SPEED_MAX 1e17
+#define LONG_WINDOW_MINUTES 5
 
 static struct fleet_host *host_of(struct survey *survey, const struct series *series)
 {
@@ -254,6 +255,20 @@ static void ask(struct survey *survey, const struct link_question *questions, si
 	}
 }
 
+/* After a question about rates. */
+static void note_long_windows(struct survey *survey)
+{
+	const int64_t minutes = survey->promql.grid.window_ms / 60000;
+	struct stat_error note;
+
+	if (minutes < LONG_WINDOW_MINUTES)
+		return;
+	error_set(&note, ERANGE, "rates are averages over %d minutes, which hide short bursts",
+		  (int)minutes);
+	error_hint(&note, "ask for a shorter range");
+	vec_push(&survey->fleet->notes, note);
+}
+
 void survey_links(struct survey *survey)
 {
 	struct promql *promql = &survey->promql;
@@ -263,6 +278,7 @@ void survey_links(struct survey *survey)
 		ask(survey, of_events, ARRAY_SIZE(of_events));
 	for (; promql->signal < SIGNAL_COUNT; promql->signal++)
 		ask(survey, &of_rate, 1);
+	note_long_windows(survey);
 	promql->signal = SIGNAL_TIMEOUTS;
 	ask(survey, of_timeouts, ARRAY_SIZE(of_timeouts));
 	promql->of_peers = true;

@@ -63,6 +63,18 @@ static const char *take_matcher(const char *text, struct out *out)
 	return NULL;
 }
 
+/* Whether the matcher's label is one that only the series of links have. */
+static bool names_a_link(const char *matcher)
+{
+	static const char *const labels[] = { "device", "port", "netns" };
+	const size_t length = strspn(matcher, LABEL_CHARACTERS);
+
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		if (strlen(labels[i]) == length && strncmp(matcher, labels[i], length) == 0)
+			return true;
+	return false;
+}
+
 static char *text_from(struct out *out)
 {
 	char *text;
@@ -85,8 +97,7 @@ int matchers_parse(const char *text, struct matchers *matchers, struct stat_erro
 
 		start += strspn(start, BLANKS);
 		rest = take_matcher(start, &all);
-		if (rest &&
-		    !(strncmp(start, "device", 6) == 0 && strspn(start, LABEL_CHARACTERS) == 6))
+		if (rest && !names_a_link(start))
 			out_bytes(&of_host, all.at + used, all.used - used);
 	}
 	*matchers = (struct matchers){ text_from(&all), text_from(&of_host) };
