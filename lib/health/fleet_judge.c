@@ -89,7 +89,7 @@ static void add_if_unexplained(struct trial *trial, const struct judged_host *ho
 		vec_for_each(link, &host->links) {
 			const double rate = link->link->level[signal].value;
 			const double usual = link->rail && signal != SIGNAL_TIMEOUTS
-						     ? link->rail->spread[signal].median
+						     ? link->rail->spread[signal].low
 						     : 0;
 
 			if ((link->symptoms & SIGNAL_BIT(signal)) && rate >= signals[signal].loud &&

@@ -8,6 +8,9 @@
 /* With more hosts that may equally be the cause, to name them all would name none. */
 #define TIED_MAX 3
 #define QUIET_AMONG_MIN 4
+/* Two hosts with fewer timeouts a second may share a peer by chance. */
+#define PAIR_TIMEOUTS_MIN 0.5
+/* Links with this many times fewer timeouts than the loudest are left out together. */
 #define LOUDNESS_RANGE 1000
 
 static const char why_unanswered[] =
@@ -120,6 +123,7 @@ void judge_absent_hosts(struct trial *trial)
 /* What the timeouts that are not yet explained say of one address. */
 struct votes {
 	uint32_t links, hosts;
+	double loudest;
 	const struct judged_host *last;
 };
 
@@ -130,11 +134,10 @@ static double timeouts_of(const struct judged_link *link)
 		       : 0;
 }
 
-/* Of the links that time out at the rate `least` or more. Returns the number of hosts that voted.
- */
+/* Of the links that time out at the rate `least` or more. Returns how many hosts voted. */
 static size_t count_votes(const struct trial *trial, double least, struct votes *votes)
 {
-	const struct judged_host *last = NULL;
+	const struct fleet_host *last = NULL;
 	size_t voters = 0;
 
 	memset(votes, 0, trial->fleet->addresses.count * sizeof(*votes));
@@ -143,17 +146,18 @@ static size_t count_votes(const struct trial *trial, double least, struct votes 
 
 		if (timeouts_of(link) < least)
 			continue;
-		voters += link->host != last;
-		last = link->host;
+		voters += link->host->host != last;
+		last = link->host->host;
 		vec_for_each(peer, &link->link->peers) {
 			struct votes *vote = &votes[peer->address];
 
 			if (!may_time_out_on(link, peer) ||
-			    trial->fleet->addresses.at[peer->address].host == link->host->host)
+			    trial->fleet->addresses.at[peer->address].host == last)
 				continue;
 			vote->links++;
 			vote->hosts += vote->last != link->host;
 			vote->last = link->host;
+			vote->loudest = MAX(vote->loudest, timeouts_of(link));
 		}
 	}
 	return voters;
@@ -166,7 +170,8 @@ static bool is_shared(const struct trial *trial, const struct fleet_address *add
 	const bool is_of_most = trial->job || 5 * (size_t)vote->links >= 3 * (size_t)address->users;
 
 	return !address->is_ambiguous && is_of_most && vote->hosts >= 2 &&
-	       (vote->hosts == 2 ? voters <= 3 : 3 * (size_t)vote->hosts >= voters);
+	       (vote->hosts == 2 ? voters <= 3 && vote->loudest >= PAIR_TIMEOUTS_MIN
+				 : 3 * (size_t)vote->hosts >= voters);
 }
 
 static bool times_out_itself(const struct trial *trial, const struct fleet_address *address)
@@ -222,8 +227,10 @@ static void accuse_peer(struct trial *trial, const id_list *addresses, size_t vo
 		       "it is a peer of %zu of the %zu hosts that time out%s", votes, voters,
 		       host ? "" : "; no host that answered has this address");
 
-	if (!suspect)
+	if (host)
 		suspect = host->suspect;
+	if (!suspect)
+		return;
 	suspect->more_links = host ? addresses->count - 1 : 0;
 	suspect->strength = (double)votes;
 	suspect->cause = why_unanswered;

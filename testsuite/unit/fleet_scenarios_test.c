@@ -95,20 +95,25 @@ static bool is_right(const struct world *world, const struct fleet_suspect *firs
 	return first->host && strcmp(first->host->name, world->hosts[world->culprit].name) == 0;
 }
 
-static bool judges_rightly(uint64_t seed, enum world_fault fault)
+struct score {
+	uint64_t right, ok; /* the second counts the verdicts of OK */
+};
+
+static void judge(uint64_t seed, enum world_fault fault, struct score *score)
 {
 	struct world world = { draw(&(uint64_t){ seed }), 16U << seed % 7, 12, fault };
 	const struct fleet_suspect *first;
 	struct fleet_verdict verdict;
 	struct fleet fleet = { 0 };
-	bool right;
 
 	world_start(&world);
 	observe(&fleet, &world);
 	verdict = fleet_judge(&fleet, NULL);
 	first = verdict.suspects.count ? verdict.suspects.at[0] : NULL;
-	right = is_right(&world, first);
-	if (!right)
+	score->ok += verdict.health == HEALTH_OK;
+	if (is_right(&world, first))
+		score->right++;
+	else
 		printf("# seed %" PRIu64 ", %u hosts, %s at %s rail %u of %u: %s %s %s\n", seed,
 		       world.host_count, world_fault_names[fault], world.hosts[world.culprit].name,
 		       world.rail, world.hosts[world.culprit].rails,
@@ -118,30 +123,31 @@ static bool judges_rightly(uint64_t seed, enum world_fault fault)
 	fleet_verdict_free(&verdict);
 	fleet_free(&fleet);
 	world_free(&world);
-	return right;
 }
 
 TEST(the_planted_culprit_comes_first)
 {
 	const uint64_t first = setting("FIRST_SEED", 1000000), count = setting("SCENARIOS", 231);
-	uint64_t right = 0;
+	struct score score = { 0 };
 
 	for (uint64_t seed = first; seed < first + count; seed++)
-		right += judges_rightly(seed, (enum world_fault)(1 + seed % (FAULT_COUNT - 1)));
-	printf("# %" PRIu64 " of %" PRIu64 " culprits came first\n", right, count);
-	assert_true(100 * right >= 95 * count);
+		judge(seed, (enum world_fault)(1 + seed % (FAULT_COUNT - 1)), &score);
+	printf("# %" PRIu64 " of %" PRIu64 " culprits came first; %" PRIu64
+	       " of those fleets were OK\n",
+	       score.right, count, score.ok);
+	assert_true(100 * score.right >= 95 * count);
 }
 
 TEST(healthy_fleets_have_no_suspect)
 {
 	const uint64_t first = setting("FIRST_SEED", 1000000),
 		       count = setting("SCENARIOS", 231) / 3;
-	uint64_t right = 0;
+	struct score score = { 0 };
 
 	for (uint64_t seed = first; seed < first + count; seed++)
-		right += judges_rightly(seed, FAULT_NONE);
-	printf("# %" PRIu64 " of %" PRIu64 " healthy fleets had no suspect\n", right, count);
-	assert_int_equal(right, count);
+		judge(seed, FAULT_NONE, &score);
+	printf("# %" PRIu64 " of %" PRIu64 " healthy fleets had no suspect\n", score.right, count);
+	assert_int_equal(score.right, count);
 }
 
 int main(void)
