@@ -135,7 +135,7 @@ static int explain_failure(const struct http *http, CURLcode code, struct stat_e
 		error_hint(err, "narrow the range or the \"match\", or set RDMASTAT_TIMEOUT to "
 				"more seconds");
 	else if (code == CURLE_PEER_FAILED_VERIFICATION)
-		error_hint(err, "SSL_CERT_FILE names the file of a site's own authority");
+		error_hint(err, "CURL_CA_BUNDLE names the file of a site's own authority");
 	return -err->cause;
 }
 

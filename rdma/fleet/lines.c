@@ -250,14 +250,10 @@ static void take_verdict(struct reader *reader, char *text)
 		complain(reader, &err);
 		return;
 	}
+	error_set(&err, EIO, "%.*s", MESSAGE_LENGTH, why);
 	stream = stream_of(reader, text);
-	vec_for_each(host, &stream->hosts) {
-		const char *message = stream_of(reader, (*host)->name)->message;
-
-		error_set(&err, EIO, "%s%s%.*s", message ? message : "", message ? "; " : "",
-			  MESSAGE_LENGTH, why);
+	vec_for_each(host, &stream->hosts)
 		fleet_fail_host(reader->fleet, *host, err.what);
-	}
 }
 
 static bool is_shell(const char *label)
@@ -370,11 +366,19 @@ static bool read_line(struct reader *reader, FILE *file, struct out *line)
 static void end_stream(struct reader *reader, struct stream *stream)
 {
 	abandon_document(reader, stream);
+	if (!stream->message)
+		return;
 	vec_for_each(each, &stream->hosts) {
 		struct fleet_host *host = *each;
+		struct stat_error both;
 
-		if (!host->covered_ns && stream->message)
+		if (host->failure) {
+			error_set(&both, EIO, "%s; %.*s", stream->message, MESSAGE_LENGTH,
+				  host->failure);
+			host->failure = fleet_text(reader->fleet, both.what);
+		} else if (!host->covered_ns) {
 			fleet_fail_host(reader->fleet, host, stream->message);
+		}
 	}
 }
 

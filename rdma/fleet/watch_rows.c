@@ -114,14 +114,28 @@ static void take_changes(struct fleet_link *link, json_object *row, struct fleet
 	}
 }
 
+/* For an interval that does not end after the link's last. */
+static bool is_repeat(const struct fleet_host *host, const struct fleet_link *link,
+		      const struct fleet_interval *interval)
+{
+	const int64_t middle_ns = interval->end_ns - interval->length_ns / 2;
+
+	return interval->end_ns == link->last_ns ||
+	       (middle_ns > link->first_ns && (!host->gap_ns || middle_ns < host->gap_ns));
+}
+
 static void take_link_row(struct watch_rows *rows, struct fleet_host *host, struct fleet_link *link,
 			  json_object *row, struct fleet_interval *interval)
 {
 	const char *state = text_of(row, "state");
 
 	/* The same lines twice, as from files that were joined, count once. */
-	if (interval->end_ns <= link->last_ns)
+	if (interval->end_ns <= link->last_ns) {
+		if (!is_repeat(host, link, interval))
+			fleet_fail_host(rows->fleet, host,
+					"its lines are not in the order of time");
 		return;
+	}
 	interval->has_state = state[0];
 	interval->is_active = strcmp(state, "ACTIVE") == 0;
 	interval->speed = speed_of(row, "speed");
