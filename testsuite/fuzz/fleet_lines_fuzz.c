@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* Any lines give a verdict with no control characters, and OK only if nothing was amiss. */
+#include "fleet/inputs.h"
+#include "fleet/print.h"
+#include "fuzz.h"
+
+/* A range of many hosts is no harder than one of a few, only slower. */
+static bool has_large_range(const uint8_t *data, size_t size)
+{
+	size_t digits = 0, ranges = 0;
+
+	for (size_t i = 0; i < size; i++) {
+		if (data[i] == '-')
+			digits = 1;
+		else
+			digits = digits && data[i] >= '0' && data[i] <= '9' ? digits + 1 : 0;
+		ranges = data[i] == '\n' ? 0 : ranges + (digits == 2);
+		if (digits > 3 || ranges > 1)
+			return true;
+	}
+	return false;
+}
+
+static void check_printing(const struct fleet_verdict *verdict, const char *job)
+{
+	struct out out = { .fd = OUT_MEMORY };
+
+	print_verdict_json(&(struct json){ &out }, verdict);
+	require((verdict->health == HEALTH_OK) == (out.at[1] == ']'));
+	print_verdict_text(&out, verdict, job, EXTENT_FEW);
+	for (size_t i = 0; i < out.used; i++)
+		require((unsigned char)out.at[i] >= ' ' || out.at[i] == '\n');
+	out_free(&out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	FILE *file = has_large_range(data, size) ? NULL : fmemopen((void *)data, size, "r");
+	const char *job = size % 8 ? NULL : "7";
+	struct fleet_verdict verdict;
+	struct fleet fleet = { 0 };
+
+	if (!file)
+		return -1;
+	read_lines(&fleet, file, "lines");
+	verdict = fleet_judge(&fleet, job);
+	check_printing(&verdict, job);
+	if (verdict.health == HEALTH_OK && !job) {
+		require(fleet.hosts.count && !fleet.problems.count);
+		vec_for_each(host, &fleet.hosts)
+			require((*host)->covered_ns && !(*host)->failure);
+	}
+	fleet_verdict_free(&verdict);
+	fleet_free(&fleet);
+	fclose(file);
+	return 0;
+}

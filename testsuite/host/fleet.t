@@ -1,0 +1,141 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# "fleet read": what the real clush and pdsh print for an imagined cluster, and folders of recordings.
+. testsuite/host/fleet.sh
+
+imagine lines 16 none - >healthy
+imagine lines 16 slow-receiver - >paused
+
+# The shells start this in place of ssh: remote FILE HOST [JQ'S OPTION].
+cat >remote <<'SCRIPT'
+#!/bin/bash
+case $2 in
+node17) printf 'ssh: connect to host %s port 22: No route to host\r\n' "$2" >&2 && exit 255 ;;
+node18) echo 'bash: line 1: rdmastat: command not found' >&2 && exit 127 ;;
+node19) exec sleep 100 ;;
+node3) echo "Warning: Permanently added '$2' (ED25519) to the list of known hosts." >&2 ;;
+node4) echo 'Welcome: [maintenance] is on Friday' ;;
+esac
+sed -n "s/^$2: //p" "$1" | if [ "$3" ]; then jq "$3" .; else cat; fi
+SCRIPT
+chmod +x remote
+
+by_clush() { clush -n -R exec "${@:3}" -w "$1" ./remote "$2" %h; }
+by_pdsh() { pdsh -R exec "${@:3}" -w "$1" ./remote "$2" %h </dev/null; }
+by_dshbak() { by_pdsh "$1" "$2" 2>&1 | dshbak "${@:3}"; }
+judge() { "$@" 2>&1 | rdmastat fleet read -; }
+
+run rdmastat fleet read paused
+verdict=$out
+is 'suspect, evidence, job, next step, and the victims in one line' "$status:$out" "2:$(
+	cat <<'TEXT'
+RDMA CRITICAL - 1 suspect among 16 hosts with 128 links, from 2025-12-31 23:59:55 to 2026-01-01 00:06:11: node10 mlx5_3/1
+1. CRITICAL pause-source, suspect node10 mlx5_3/1, job 4700: it sends pause: tx_prio3_pause_duration 26% of the time; the median of this rail on 16 hosts is 0%
+    Cause: The host takes packets off its NIC more slowly than they arrive,
+           through its PCIe, memory or NIC, or because many send to it at once.
+           Switches pass the pause on to others.
+    Next:  Run "rdmastat check" there, and look at its PCIe link and memory
+           load.
+    Victims: node[1-9,11-16] (15), with up to rx_prio3_pause_duration 71% of the time
+TEXT
+)"
+run rdmastat -o fleet read paused
+is '-o prints the first line' "$status:$out" "2:${verdict%%$'\n'*}"
+
+for shell in by_clush 'by_clush -b' 'by_clush -B' 'by_clush -bL' 'by_clush -b --color=always' by_pdsh \
+	'by_dshbak -c'; do
+	read -ra words <<<"$shell"
+	run judge "${words[0]}" 'node[1-18]' paused "${words[@]:1}"
+	is "$shell: the same verdict" "$status:$(grep -v '^UNKNOWN silent' <<<"${out/; 2 silent/}")" "2:$verdict"
+	like "$shell: and why two hosts are silent" "$out" \
+		'*; 2 silent*silent node17: ssh: *No route to host*silent node18: bash: *command not found*'
+done
+run judge clush -n -R exec -w 'node[1-16]' ./remote paused %h -M
+is 'JSON over many lines' "$out" "$verdict"
+for shell in by_clush by_pdsh; do
+	unknown "$shell: a host that hangs" $'\nUNKNOWN silent node19: command timeout' judge $shell node19 healthy -u 1
+	unlike 'is all that is wrong' "$out" '*HOST: JSON*'
+	run judge $shell 'node[1-2,5-16]' paused -N
+	like "$shell -N: the JSON names its hosts" "$status:$out" '2:* among 14 hosts *: node10 mlx5_3/1*'
+	unknown "$shell -N: but no error does" 'node17' judge $shell 'node[1,17]' healthy -N
+done
+unknown 'a silent host is no clean bill' 'no suspect among 16 hosts*; 1 silent' judge by_clush 'node[1-17]' healthy
+unknown 'clush --diff' 'the line is not' judge by_clush 'node[1-2]' healthy --diff
+unknown 'a mistake in using clush' '' judge by_clush 'node[1-' healthy
+
+run rdmastat -j fleet read - < <(cat paused && echo 'clush: node17: exited with exit code 255')
+json 'JSON has the gravest first' 'map(.role) | [first, .[1], last, length]' '["suspect","victim","silent",17]'
+json 'and each row its keys' \
+	'map(["role", "host", "ifname", "port", "rule", "problem", "cause", "next"] - keys) | unique' '[[]]'
+
+# same NAME COMMAND...: the lines give the same verdict after that filter.
+same() {
+	run rdmastat fleet read - < <("${@:2}" <paused)
+	is "$1" "$status:$out" "2:$verdict"
+}
+same 'CRLF and a BOM' sed '1s/^/\xef\xbb\xbf/; s/$/\r/'
+same 'comments, indents and empty lines' sed '1s/^/# saved\n\n/; s/^/  /'
+same 'no end to the last line' head -c -1
+same 'each line twice' sed p
+same 'sorted by host' sort -s -k1,1
+same 'all of it twice' cat - paused
+
+# spoilt NAME PATTERN COMMAND...: the healthy fleet's lines give no clean bill after that filter.
+spoilt() { unknown "$1" "$2" rdmastat fleet read - < <("${@:3}" <healthy); }
+prints 'as they are, they do' 'RDMA OK - no suspect among 16 hosts*' rdmastat fleet read healthy
+spoilt 'no lines' 'no host has samples' true
+spoilt 'a cut line' 'node16: its JSON is cut short' head -c -100
+spoilt 'a damaged one' 'node1: its JSON is malformed' sed '1s/:1,/:,/'
+spoilt 'other JSON' 'node1: its JSON is not that of' sed '1s/ .*/ [{"ifname":"mlx5_0","port":1}]/'
+spoilt 'text for want of -j' 'node1: link mlx5_0/1' sed 's/^node1: .*/node1: link mlx5_0\/1 out_of_buffer 3/'
+spoilt 'a counter that could not be read' 'node2 mlx5_0/1: a link could not be read' \
+	sed '/^node2:/s/"symbol_error":[0-9]*/"symbol_error":null/'
+spoilt 'lines in reverse' 'not in the order of time' tac
+spoilt 'UTF-16' 'not UTF-16' iconv -t UTF-16
+spoilt 'a line with no end' 'longer than 4 MiB' sh -c 'yes | tr -d "\n"'
+spoilt 'too many hosts' 'over 100000 hosts' echo 'n[1-999999999]: []'
+unknown 'lines outside of the range' 'no host has samples in the range' rdmastat fleet read healthy from -1m
+unknown '"from" alone means until now' 'cover only' rdmastat fleet read healthy from "@$start"
+unknown 'a job, where none is named' 'the input names no jobs' rdmastat fleet read - job 4700 < <(grep -v '"job"' healthy)
+
+sed 's/^node10:/n\x07\xff\\10:/; s/"4700"/"4\\u001b[2J|\\n\\""/g' paused >odd
+run rdmastat fleet read odd
+like "strangers' text stays text" "$out" '*suspect n\\x07*job 4\\x1b?2J/\\x0a"*'
+run rdmastat -j fleet read odd
+json 'in JSON too' '.[0].job | tojson' '"4\u001b[2J|\n\""'
+
+# Recordings
+mkdir -p tree/rack1 tree/rack2/deep
+imagine recordings 16 none tree/rack1
+mv tree/rack1/node1?.rdmastat tree/rack2/deep
+echo notes >tree/README
+prints 'recordings at any depth' 'RDMA OK - no suspect among 16 hosts with 128 links*' rdmastat fleet read tree
+cp tree/rack1/node2.rdmastat tree/copy
+prints 'a copy counts once' 'RDMA OK - no suspect among 16 hosts with 128 links*' rdmastat fleet read tree
+prints 'one recording' 'RDMA OK - no suspect among 1 host *too few hosts are alike: node2' rdmastat fleet read tree/copy
+run rdmastat fleet read "$top/testsuite/recordings/version1.rdmastat"
+like 'of the first release' "$status:$out" '2:*hard-fault, suspect node17 *the link went down*'
+truncate -s 3000 tree/rack1/node3.rdmastat
+echo junk >tree/rack1/node20
+mkdir tree/node21
+unknown 'a cut one' 'silent node3: its samples end early' rdmastat fleet read tree
+like 'a file that is none, and an empty folder' "$out" '*silent node21: *silent rack1/node20: *not a recording*'
+unknown 'outside of the range' 'no host has samples in the range' rdmastat fleet read tree/rack2 from -1m
+unknown 'no recordings' 'holds no recordings' rdmastat fleet read tree/node21
+unknown 'no such path' 'cannot read gone: No such' rdmastat fleet read gone
+unknown 'a recording in a pipe' 'recordings must be in a folder' rdmastat fleet read - <tree/copy
+
+# Words
+unknown 'no input' 'needs "prometheus URL" or "read PATH"' rdmastat fleet
+unknown 'two inputs' '' rdmastat fleet read healthy prometheus 127.0.0.1:9
+unknown 'match without Prometheus' 'match' rdmastat fleet read healthy match a=b
+unknown 'an unknown word' 'colour' rdmastat fleet read healthy colour red
+unknown 'a range that ends before it begins' '' rdmastat fleet read healthy from -1m to -2m
+run rdmastat -j fleet read healthy colour red
+json 'a refusal in JSON has the keys of any row' '.[0] | [.role, .host, .rule]' '["silent",null,"input"]'
+run rdmastat -csv fleet read healthy
+is 'there is no CSV' "$status" 3
+run bash -c 'rdmastat fleet read healthy >/dev/full'
+is 'a verdict that cannot be written is unknown' "$status" 3
+
+finish
