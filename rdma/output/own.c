@@ -34,6 +34,7 @@ static void put_side(struct out *out, struct key_cache *keys, const struct own_s
 {
 	const struct key_set *names = keys_for(keys, share->meter.schema);
 	size_t count = 0;
+	bool is_whole = true;
 
 	for (size_t i = 0; i < meter_count(&share->meter); i++) {
 		const char *name = names->key[i].name;
@@ -46,6 +47,7 @@ static void put_side(struct out *out, struct key_cache *keys, const struct own_s
 				       : has_rest ? whole->delta - own->delta
 						  : 0;
 
+		is_whole &= is_own || !own || !whole || (has_rest && !tally_is_incomplete(whole));
 		if (!delta)
 			continue;
 		out_string(out, count++ ? ", " : "");
@@ -53,7 +55,7 @@ static void put_side(struct out *out, struct key_cache *keys, const struct own_s
 		out_format(out, " +%" PRIu64, delta);
 	}
 	if (!count)
-		out_string(out, "nothing");
+		out_string(out, is_whole ? "nothing" : "unknown");
 	out_char(out, '\n');
 }
 
