@@ -167,7 +167,7 @@ kill $follower
 wait $follower
 
 works 'Slurm has run the health check' test -s /run/rdmastat-slurm.state
-quick="CHECK=\"\$CHECK duration 0.1\""
+quick=$'CHECK="$CHECK\xc2\xa0duration 0.1"'
 settings "$quick"
 must labctl add mlx5_0/1 hw out_of_buffer 100000000
 SLURMD_NODENAME=node1 must "$scripts/health-check"
