@@ -71,6 +71,15 @@ static int refuse_netns(const struct command *command, struct stat_error *err)
 			  "start it there, with \"ip netns exec NAME\" or \"nsenter -n -t PID\"");
 }
 
+/* Such a word is no typo, though this command does not take it. */
+static bool is_keyword(const char *word)
+{
+	for (size_t id = KW_END + 1; id < KEYWORD_COUNT; id++)
+		if (strcmp(word, keywords[id].name) == 0)
+			return true;
+	return false;
+}
+
 static int unknown_word(const struct request *request, const char *word, struct stat_error *err)
 {
 	const struct command *command = request->command;
@@ -86,7 +95,7 @@ static int unknown_word(const struct request *request, const char *word, struct 
 	for (size_t i = 0; (command->flags & COMMAND_MATCHES) && i < FLOW_WORD_COUNT; i++)
 		suggest(&suggestion, flow_words[i].name);
 	error_set(err, EINVAL, "unknown %s \"%.80s\"", children ? "command" : "keyword", word);
-	if (suggestion.best && !(command->flags & COMMAND_ARGV))
+	if (suggestion.best && !(command->flags & COMMAND_ARGV) && !is_keyword(word))
 		return error_hint(err, "did you mean \"%s\"?", suggestion.best);
 	return hint_usage(command, err);
 }

@@ -72,6 +72,7 @@ TEST(bad_lines_name_their_fault)
 	static const char *const rows[][3] = {
 		{ "qp bnid link d/1", "unknown command \"bnid\"", "did you mean \"bind\"?" },
 		{ "qp bind link d/1 lpqn 1", "unknown keyword \"lpqn\"", "did you mean \"lqpn\"?" },
+		{ "watch job 1", "unknown keyword \"job\"", "usage: rdma statistic watch" },
 		{ "qp bind all netns blue", "only for commands that read", "ip netns exec NAME" },
 		{ "locate netns all", "only for commands that read", "nsenter" },
 		{ "fleet read x netns all", "reads no device itself", "each host's exporter" },
