@@ -37,6 +37,8 @@ static void print_device(struct cli *cli, const struct request *request, const s
 	if ((request_has(request, KW_OWNER) || qp_filter_asks_for_process(&request->filter)) &&
 	    mr_creators_read(&cli->host, link, &mrs, &creators, &err))
 		cli_fail_link(cli, link, &err);
+	/* Printing can wait for a pager, and a socket would keep a dead pod's namespace alive. */
+	nl_leave(&cli->host.nl);
 	for (size_t i = 0; i < mrs.count; i++)
 		print_mr(cli, request, link, &mrs.at[i], creators ? &creators[i] : NULL);
 	free(creators);
