@@ -5,6 +5,7 @@
  */
 #include "cmd/commands.h"
 #include "cmd/exporter.h"
+#include "cmd/fleet.h"
 
 #define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
 #define QP_FILTERS KW_LINK, KW_CNTN, KW_LQPN, KW_PID, KW_QP_TYPE, KW_DEV, KW_COMM, KW_CGROUP
@@ -213,7 +214,7 @@ static const struct command commands[] = {
 	  "[to TIME] [job ID]", "rank the hosts that may be the cause of a fleet's trouble",
 	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED, .companion = in_fleet,
-	  .refuse = refuse_check, .manual = "rdmastat-fleet" },
+	  .refuse = refuse_fleet, .manual = "rdmastat-fleet" },
 	{ 0 },
 };
 
