@@ -37,6 +37,14 @@ static void add_member(struct sampled_group *group, const struct owner *owner)
 	vec_push(&group->members, *owner);
 }
 
+struct group group_of_counter(enum grouping by, const struct sampled_counter *counter)
+{
+	if (by != BY_PEER)
+		return group_of_owner(by, &counter->owner, &counter->workload);
+	return counter->has_several_peers ? (struct group){ by, GROUP_SHARED }
+					  : group_of_peer(&counter->peer);
+}
+
 static struct group group_of_thread(enum grouping by, const struct thread *thread)
 {
 	const struct workload workload = thread_workload(thread);

@@ -1,6 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/ledger.h"
 
+static int counter_locate(const void *id, const void *counter)
+{
+	return COMPARE(*(const uint32_t *)id,
+		       ((const struct sampled_counter *)counter)->counter.id);
+}
+
+const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id)
+{
+	return vec_find(&link->counters, &id, counter_locate);
+}
+
+bool filter_names_kernel_qps(const struct qp_filter *filter)
+{
+	return filter && (filter->kernel_only || filter->comm);
+}
+
 bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id)
 {
 	const struct id_use *use = vec_find(&link->id_uses, &id, id_compare);

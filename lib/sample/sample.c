@@ -9,30 +9,6 @@
 /* Weeks of pods that come and go could leave thousands. */
 #define UNREAD_NAMESPACES_MAX 20
 
-static int counter_locate(const void *id, const void *counter)
-{
-	return COMPARE(*(const uint32_t *)id,
-		       ((const struct sampled_counter *)counter)->counter.id);
-}
-
-const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id)
-{
-	return vec_find(&link->counters, &id, counter_locate);
-}
-
-struct group group_of_counter(enum grouping by, const struct sampled_counter *counter)
-{
-	if (by != BY_PEER)
-		return group_of_owner(by, &counter->owner, &counter->workload);
-	return counter->has_several_peers ? (struct group){ by, GROUP_SHARED }
-					  : group_of_peer(&counter->peer);
-}
-
-bool filter_names_kernel_qps(const struct qp_filter *filter)
-{
-	return filter && (filter->kernel_only || filter->comm);
-}
-
 void add_unread_namespaces(error_list *errors, const struct sample *sample)
 {
 	vec_for_each(error, &sample->unmatched) {

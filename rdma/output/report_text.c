@@ -50,13 +50,11 @@ static void put_peers(struct out *out, const struct report *report, const accoun
 			if (!report->job || is_of_one_job(*account))
 				vec_push(&peers, *peer);
 	vec_unique(&peers, peer_order);
-	for (; named < peers.count; named++) {
-		const char *text = peers.at[named].text;
-
-		if (report->lines != SIZE_MAX && out->used + strlen(text) > PEERS_COLUMNS)
+	vec_for_each(peer, &peers) {
+		if (report->lines != SIZE_MAX && out->used + strlen(peer->text) > PEERS_COLUMNS)
 			break;
-		out_string(out, named ? ", " : "Peers: ");
-		out_text(out, text);
+		out_string(out, named++ ? ", " : "Peers: ");
+		out_text(out, peer->text);
 	}
 	if (named < peers.count)
 		out_format(out, " and %zu more", peers.count - named);

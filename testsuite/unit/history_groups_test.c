@@ -188,7 +188,7 @@ static bool is_of_group(const struct event *event, const struct group *group)
 	char name[64] = "";
 
 	if (group->by == BY_PEER)
-		strcpy(name, peer_of_lqpn(event->lqpn).text);
+		snprintf(name, sizeof(name), "%s", peer_of_lqpn(event->lqpn).text);
 	else if (group->by == BY_JOB && job)
 		snprintf(name, sizeof(name), "%c", job[4]);
 	else if (group->by == BY_POD || group->by == BY_USER)
