@@ -327,6 +327,7 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 {
 	struct change_lock lock;
 	struct stat_error ignored;
+	const bool has_bound = search->own.bindings.count;
 	bool is_locked;
 	int ret;
 
@@ -336,8 +337,12 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 	own_counters_disown_reused(host, &search->watch, &search->own);
 	ret = own_counters_release(host, &search->watch.link, &search->own, err);
 	/* What is not returned here, the follower takes back by itself. */
-	if (is_locked)
-		loan_return(&search->loan, &ignored);
+	if (is_locked && !loan_return(&search->loan, &ignored) && has_bound) {
+		/* Opening a loan makes followers, also new ones, bind the QPs that are free again.
+		 */
+		loan_close(&search->loan);
+		loan_open(&search->loan, &search->watch.link, &ignored);
+	}
 	change_lock_close(&lock);
 	loan_close(&search->loan);
 	search->has_loan = false;
