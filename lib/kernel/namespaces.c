@@ -175,8 +175,7 @@ static int call_in(int target, int (*make)(void *context), void *context)
 		ret = -errno;
 	} else {
 		ret = make(context);
-		/* netns_check_privilege() has shown that it may. To stay would falsify every read.
-		 */
+		/* netns_check_privilege() showed that it may. To stay would falsify all reads. */
 		if (setns(own, CLONE_NEWNET))
 			abort();
 	}
@@ -226,6 +225,8 @@ int netns_check_privilege(struct stat_error *err)
 		close(ret);
 		return 0;
 	}
+	if (ret == -ENOSYS)
+		return error_set(err, ENOSYS, "\"netns\" needs Linux 5.2 or later, for fsopen()");
 	if (ret != -EPERM && ret != -EACCES)
 		return error_system(err, -ret,
 				    "\"netns\" cannot mount a network namespace's sysfs");

@@ -270,14 +270,22 @@ static uint64_t count_uevents(void)
 	return strtoull(text, NULL, 10);
 }
 
+static void forget_namespaces(struct netns_survey *survey)
+{
+	vec_for_each(netns, &survey->namespaces)
+		vec_free(&netns->devices);
+	survey->namespaces.count = 0;
+}
+
 /* Returns whether devices are exclusive. */
 static bool scan_afresh(struct netns_survey *survey, struct nl *nl, const glob_list *words,
 			error_list *problems)
 {
 	const bool is_exclusive = devices_are_exclusive(nl), lists_all = survey->lists_all;
 
-	survey_free(survey);
-	survey->lists_all = survey->listed_all = lists_all;
+	forget_namespaces(survey);
+	survey->listed_all = lists_all;
+	survey->unfound = 0;
 	survey->uevents = count_uevents();
 	survey->scanned_ns = monotonic_ns();
 	find_namespaces(survey, words, problems);
@@ -387,8 +395,7 @@ void survey_unfound_error(const struct netns_survey *survey, struct stat_error *
 
 void survey_free(struct netns_survey *survey)
 {
-	vec_for_each(netns, &survey->namespaces)
-		vec_free(&netns->devices);
+	forget_namespaces(survey);
 	vec_free(&survey->namespaces);
 	*survey = (struct netns_survey){ 0 };
 }
