@@ -97,9 +97,21 @@ is 'no series and no help comes twice' \
 	"$(sed -E 's/^(# [A-Z]+ [^ ]+) .*/\1/; s/ [0-9.]+$//' <<<"$all" | sort | uniq -d)" ''
 works 'promtool finds nothing' promtool check metrics <<<"$all"
 
+must rdma statistic set link mlx5_0/1 optional-counters all
 works 'names rdma_exporter' rdma statistic export link mlx5_0/1 names rdma_exporter
 has 'adds what promtool refuses' "rdma_phy_rx_bits_total{$link,"'netdev="lab0p1"} 17' \
 	"rdma_optional_counter_enabled{$link,counter=\"cc_rx_cnp_pkts\"} 1"
+# The four panels of optional traffic need a newer kernel; new_kernel.t has those series.
+lacking=''
+for name in port_info optional_counter_enabled {link_{downed,error_recovery},symbol_error}_total \
+	port_{{rcv,xmit}_{data,packets,constraint_errors},{uni,multi}cast_rcv_packets,xmit_{wait,discards}}_total \
+	port_rcv_{,remote_physical_,switch_relay_}errors_total np_{cnp_sent,ecn_marked_roce_packets}_total \
+	{rp_cnp_{handled,ignored},roce_adp_retrans{,_to},cc_{rx_ce,rx_cnp,tx_cnp}_pkts}_total \
+	{roce_pfc_pause_duration,pcie_outbound_stalled_seconds,phy_rx_{bits,corrected_bits,pcs_symbol_err}}_total \
+	netdev_{global_pause_{duration,frames,transitions},pause_storm_events}_total; do
+	[[ $out == *$'\n'"rdma_$name{$link"* ]] || lacking+=" $name"
+done
+is "each metric that its dashboard asks for is there" "$lacking" ''
 run rdma -j statistic show all link mlx5_0/1
 json "other commands leave a netdev's traffic out" '.[0] | [.rx_global_pause, .rx_bits_phy]' '[16,null]'
 prints 'unless it is selected' 'link mlx5_0/1 rx_bits_phy 17 ' rdmastat link mlx5_0/1 counters rx_bits_phy
