@@ -41,6 +41,9 @@ like 'check does not say a plain OK' "$status:${out%%$'\n'*}" '0:RDMA OK*namespa
 run rdmastat export parts state
 like 'export has a metric for it' "$status:$out" '0:*rdma_scrape_netns_hidden 1*'
 is 'and says it once' "$(grep -c 'may not see' <<<"$err")" 1
+run rdmastat check link mlx5_1 expect links=1 duration 0.1
+like 'a device that a pod may have is unknown, not missing' "$status:$out" '3:*"mlx5_1"*netns all*'
+refuses 'a change says where to look' 'may not see everything*ip netns exec' rdmastat qp bind link mlx5_1 all
 
 works 'show netns all' rdmastat -j show all netns all
 json 'covers named namespaces and those of a process' "$places" "$everywhere"
@@ -54,6 +57,7 @@ done
 prints "link takes a pod's netdev" 'link mlx5_2/1 *auto off*' rdmastat qp mode netns all link net2
 prints 'and a prefix' '*mlx5_1*mlx5_3*' rdmastat qp mode netns blue link mlx5
 prints 'CSV has the column' '*,netns,*,blue,*' rdmastat -csv show netns blue
+prints 'completion offers the names' $'all\nhost\n'"@(blue?empty|empty?blue)" rdmastat --complete show netns ''
 refuses 'an unknown name' 'no network namespace is named "red"*blue' rdmastat -j show netns red,blue
 json 'hides no other' length 2
 
@@ -97,6 +101,8 @@ works 'do not matter to a name' without_cap sys_ptrace rdmastat show netns blue
 run strace -f -o /dev/null -e trace=setns -e inject=setns:error=EPERM:when=2+ \
 	env ASAN_OPTIONS=detect_leaks=0 rdmastat check netns blue duration 0.1
 like 'a namespace that cannot be entered is unknown' "$status:$out" '3:*cannot list the RDMA devices of network namespace blue*'
+refuses 'an old kernel' 'needs Linux 5.2' strace -o /dev/null -e trace=fsopen -e inject=fsopen:error=ENOSYS \
+	env ASAN_OPTIONS=detect_leaks=0 rdmastat show netns all
 exec {hidden}</run/netns/blue
 must ip netns del blue
 refuses 'as is one that only a descriptor holds' 'cannot read ? RDMA device*: no network namespace' rdmastat -j show netns all
@@ -112,5 +118,7 @@ json 'each device appears once' 'map("\(.ifname) \(.netns)") | join(", ")' \
 	'mlx5_0 host, mlx5_1 host, mlx5_2 host, mlx5_3 host'
 works 'from a namespace whose sysfs has no counters' ip netns exec blue rdmastat -j show all netns all
 json "they come from the device's own" '.[:3] | map(.symbol_error)' '[20,21,22]'
+run rdmastat -j qp mode netns blue
+like 'a name selects nothing there, which is said' "$status:$err" '0:*note: *shared between network namespaces*'
 works 'and without netns nothing is hidden' rdmastat show
 finish
