@@ -141,6 +141,17 @@ term kill-server
 kill $recorder $exporter $watcher
 wait
 
+# Its pipe fills up, as under a pager.
+must ip netns add green
+must $iproute2 dev set mlx5_2 netns green
+regions=$(ip netns exec green holdmr mlx5_2 odp 1500)
+exec {paged}< <(rdmastat mr netns green)
+read -r <&$paged
+lab_release "$regions"
+must ip netns del green
+await on_host mlx5_2 && pass 'nor does a command that waits for its reader keep a namespace'
+exec {paged}<&-
+
 run rdmastat run link 'mlx5_*' -- $iproute2 dev set mlx5_0 netns blue
 like 'without netns, a device that a pod takes has moved' "$status:$out$err" '0:*mlx5_0/1*moved to another*'
 run rdmastat run netns blue -- ip netns del blue
