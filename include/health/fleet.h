@@ -71,6 +71,8 @@ struct fleet_host {
 	int64_t interval_ns;	   /* between two of them */
 	int64_t gap_ns;		   /* when they first stopped, if they went on later */
 	const char *failure;	   /* why it gave no answer, or not all of one; or NULL */
+	/* Its output is damaged, or rdmastat did not run. So its silence says nothing of it. */
+	bool is_misheard;
 	bool hides_links; /* those in other network namespaces, to which any may have moved */
 };
 

@@ -32,8 +32,9 @@ static bool is_missed(const struct trial *trial, const struct judged_host *host)
 {
 	const struct fleet_suspect would_be = as_silent(host);
 	const size_t missing_it =
-		host->has_stopped ? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER)
-				  : 0;
+		host->has_stopped && !host->host->is_misheard
+			? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER)
+			: 0;
 
 	return missing_it >= (trial->hosts.count > 2 ? 2 : 1);
 }
@@ -91,15 +92,18 @@ static void accuse_silent(struct trial *trial, bool dated)
 		struct fleet_suspect *suspect =
 			accuse(trial, *host, NULL, HEALTH_CRITICAL,
 			       "it %s, while %zu host%s timed out%s%s",
-			       dated ? "went silent" : "gave no samples", count, plural(count),
-			       (*host)->host->failure ? ": " : "",
+			       dated			   ? "went silent"
+			       : (*host)->host->covered_ns ? "has no RDMA link"
+							   : "gave no samples",
+			       count, plural(count), (*host)->host->failure ? ": " : "",
 			       (*host)->host->failure ? (*host)->host->failure : "");
 
 		if (!suspect)
 			continue;
 		suspect->time_ns = (*host)->stopped_ns;
 		suspect->strength = (double)count;
-		suspect->cause = "The host crashed, hung or lost power, and its peers wait for it.";
+		suspect->cause = "The host crashed, hung, or lost power or its devices, and its "
+				 "peers wait for it.";
 		suspect->next = "Look at its console and its kernel log.";
 	}
 	for (size_t i = first; i < trial->verdict.suspects.count; i++)

@@ -95,11 +95,16 @@ static void fail_stream(struct reader *reader, const struct stream *stream, cons
 {
 	struct stat_error err;
 
-	vec_for_each(host, &stream->hosts)
+	vec_for_each(host, &stream->hosts) {
 		fleet_fail_host(reader->fleet, *host, why);
+		(*host)->is_misheard = true;
+	}
 	if (stream != reader->streams.at[0])
 		return;
 	error_set(&err, EBADMSG, "%s", why);
+	if (reader->labels.names.count > 1 && !reader->fleet->problems.count)
+		error_hint(&err, "with 2>&1, pdsh puts its errors inside long lines; append them "
+				 "afterwards");
 	complain(reader, &err);
 }
 
@@ -252,8 +257,11 @@ static void take_verdict(struct reader *reader, char *text)
 	}
 	error_set(&err, EIO, "%.*s", MESSAGE_LENGTH, why);
 	stream = stream_of(reader, text);
-	vec_for_each(host, &stream->hosts)
+	vec_for_each(host, &stream->hosts) {
 		fleet_fail_host(reader->fleet, *host, err.what);
+		/* These are a shell's, for a command that it cannot find or run. */
+		(*host)->is_misheard |= glob_match("*exit code 12[67]", why);
+	}
 }
 
 static bool is_shell(const char *label)
@@ -261,13 +269,14 @@ static bool is_shell(const char *label)
 	return strcmp(label, "clush") == 0 || starts_with(label, "pdsh@");
 }
 
-/* Under a heading, what comes before a colon is mostly a part of some message, and no host. */
+/* Under a heading, a word before a colon is mostly a part of some message, such as "bash". */
 static bool may_have_label(const struct reader *reader, const char *line)
 {
-	const char *colon = strstr(line, ": ");
+	const size_t length = strcspn(line, " ");
 
 	return reader->headed == reader->streams.at[0] || starts_with(line, "clush: ") ||
-	       starts_with(line, "pdsh@") || (colon && starts_with(colon, ": [{"));
+	       starts_with(line, "pdsh@") || strcspn(line, "0123456789") < length ||
+	       starts_with(line + length, " [{");
 }
 
 /* A heading is a line of hosts between two rules. Returns whether the line is part of one. */

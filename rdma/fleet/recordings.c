@@ -84,7 +84,10 @@ static void add_recording(struct library *library, const char *path, bool is_fol
 		recording.goes_by_place = !tick.origin.host[0];
 		vec_push(&library->recordings, recording);
 	} else {
-		fleet_fail_host(library->fleet, fleet_host(library->fleet, recording.place),
+		struct fleet_host *host = fleet_host(library->fleet, recording.place);
+
+		host->is_misheard = true;
+		fleet_fail_host(library->fleet, host,
 				source->problems.count ? source->problems.at[0].what
 						       : "it has no samples");
 		free(recording.path);

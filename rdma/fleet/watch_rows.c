@@ -200,6 +200,7 @@ void watch_rows_take(struct watch_rows *rows, struct fleet_host *host, json_obje
 
 	for (size_t i = 0; i < length_of(document); i++)
 		is_sound &= take_row(rows, host, json_object_array_get_idx(document, i));
+	host->is_misheard |= !is_sound;
 	if (!is_sound)
 		fleet_fail_host(rows->fleet, host, "its JSON is not that of \"rdmastat -j watch\"");
 }

@@ -3,6 +3,7 @@
 # "fleet read": what the real clush and pdsh print for an imagined cluster, and folders of recordings.
 . testsuite/host/fleet.sh
 
+unset PYTHONUNBUFFERED # clush must order its lines as it does for users
 imagine lines 16 none - >healthy
 imagine lines 16 slow-receiver - >paused
 
@@ -21,8 +22,11 @@ SCRIPT
 chmod +x remote
 
 by_clush() { clush -n -R exec "${@:3}" -w "$1" ./remote "$2" %h; }
-by_pdsh() { pdsh -R exec "${@:3}" -w "$1" ./remote "$2" %h </dev/null; }
-by_dshbak() { by_pdsh "$1" "$2" 2>&1 | dshbak "${@:3}"; }
+by_pdsh() {
+	pdsh -R exec "${@:3}" -w "$1" ./remote "$2" %h </dev/null 2>errors
+	cat errors
+}
+by_dshbak() { by_pdsh "$1" "$2" | dshbak "${@:3}"; }
 judge() { "$@" 2>&1 | rdmastat fleet read -; }
 
 run rdmastat fleet read paused
@@ -60,6 +64,10 @@ for shell in by_clush by_pdsh; do
 	unknown "$shell -N: but no error does" 'node17' judge $shell 'node[1,17]' healthy -N
 done
 unknown 'a silent host is no clean bill' 'no suspect among 16 hosts*; 1 silent' judge by_clush 'node[1-17]' healthy
+sed '/"peers"/d; /^node[1-3]:/s/\(timeout_err":\)[0-9]*/\1900/g; /^node9:/s/]$//' healthy >timeouts
+run judge by_clush 'node[1-18]' timeouts
+like 'beside timeouts, a dead host is a suspect and one without rdmastat or with damaged lines is not' "$out" \
+	'RDMA CRITICAL - 1 suspect *went-silent, suspect node17: *silent node9: *silent node18: *'
 unknown 'clush --diff' 'the line is not' judge by_clush 'node[1-2]' healthy --diff
 unknown 'a mistake in using clush' '' judge by_clush 'node[1-' healthy
 
@@ -85,6 +93,7 @@ spoilt() { unknown "$1" "$2" rdmastat fleet read - < <("${@:3}" <healthy); }
 prints 'as they are, they do' 'RDMA OK - no suspect among 16 hosts*' rdmastat fleet read healthy
 spoilt 'no lines' 'no host has samples' true
 spoilt 'a cut line' 'node16: its JSON is cut short' head -c -100
+spoilt "an error of pdsh's inside a line" 'append them' sed '5s/_err"/pdsh@a: node17: timeout\n&/'
 spoilt 'a damaged one' 'node1: its JSON is malformed' sed '1s/:1,/:,/'
 spoilt 'other JSON' 'node1: its JSON is not that of' sed '1s/ .*/ [{"ifname":"mlx5_0","port":1}]/'
 spoilt 'text for want of -j' 'node1: link mlx5_0/1' sed 's/^node1: .*/node1: link mlx5_0\/1 out_of_buffer 3/'
@@ -120,6 +129,12 @@ echo junk >tree/rack1/node20
 mkdir tree/node21
 unknown 'a cut one' 'silent node3: its samples end early' rdmastat fleet read tree
 like 'a file that is none, and an empty folder' "$out" '*silent node21: *silent rack1/node20: *not a recording*'
+mkdir hung
+imagine recordings 16 hung-nic hung
+echo junk >hung/notes.pdf
+run rdmastat -j fleet read hung
+json 'a stray file is never a suspect' 'map(select(.role != "victim") | [.role, .host])' \
+	'[["suspect","node10"],["silent","notes.pdf"]]'
 unknown 'outside of the range' 'no host has samples in the range' rdmastat fleet read tree/rack2 from -1m
 unknown 'no recordings' 'holds no recordings' rdmastat fleet read tree/node21
 unknown 'no such path' 'cannot read gone: No such' rdmastat fleet read gone

@@ -156,7 +156,8 @@ static void plant_fault(struct world *world, uint32_t kind_end)
 {
 	struct world_host *culprit;
 
-	world->leaf_size = MIN(kind_end / 2, 8U << below(world, 3));
+	world->leaf_size = 8U << below(world, 3);
+	world->leaf_size = MAX(MIN(kind_end / 2, world->leaf_size), 1);
 	do
 		world->culprit = below(world, kind_end);
 	while (!world->hosts[world->culprit].job);
