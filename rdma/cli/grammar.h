@@ -55,6 +55,7 @@ enum command_flag {
 	COMMAND_CSV = 1 << 7,	     /* takes -csv */
 	COMMAND_OWNERS = 1 << 8,     /* names the processes that own QPs */
 	COMMAND_RECORDED = 1 << 9,   /* is always about a recording */
+	COMMAND_RESOLVES = 1 << 10,  /* takes -resolve */
 };
 
 struct command {

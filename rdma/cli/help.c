@@ -65,17 +65,16 @@ static void print_group(struct cli *cli, const struct command *group)
 		for (const struct command *below = child->children; below && below->name; below++)
 			print_command(out, below);
 	}
-	out_string(
-		out,
-		"\nL is DEV/PORT, DEV for every port, or a netdev; to read, also a list or a "
-		"glob.\n"
-		"FILTER is cntn LIST, lqpn LIST, pid LIST, qp-type T, comm NAME, cgroup PATH,\n"
-		"job ID, pod NAME, user NAME or kernel.\n"
-		"KEY is pid, job, pod, user, cgroup or peer.\n"
-		"LIST is numbers and ranges, as in 178,180-190 or 0xb2.\n"
-		"S is seconds, or has a unit, as in 500ms, 10m or 1h30m.\n"
-		"REPLAY is any of read PATH, from TIME and to TIME, which show a recording.\n"
-		"With netns all or netns NAME,..., a read covers other network namespaces.\n");
+	out_string(out,
+		   "\nL is DEV/PORT, DEV for every port, or a netdev; to read, also a list or a "
+		   "glob.\n"
+		   "FILTER is cntn LIST, lqpn LIST, pid LIST, qp-type T, comm NAME, cgroup PATH,\n"
+		   "job ID, pod NAME, user NAME or kernel.\n"
+		   "KEY is pid, job, pod, user, cgroup or peer.\n"
+		   "LIST is numbers and ranges, as in 178,180-190 or 0xb2.\n"
+		   "S is seconds, or has a unit, as in 500ms, 10m or 1h30m.\n"
+		   "REPLAY is any of read PATH, from TIME and to TIME, which show a recording.\n"
+		   "With netns all or netns NAME,..., a read covers other network namespaces.\n");
 }
 
 static void print_leaf(struct cli *cli, const struct command *command)

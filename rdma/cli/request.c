@@ -212,6 +212,10 @@ static int check_links(const struct request *request, struct stat_error *err)
 static int check_format(const struct command *command, const struct options *options,
 			struct stat_error *err)
 {
+	if (options->times[OPT_RESOLVE] && !(command->flags & COMMAND_RESOLVES)) {
+		error_set(err, EINVAL, "\"%s\" looks up no names", command->name);
+		return error_hint(err, "-resolve works with qp map and locate");
+	}
 	if (!options->times[OPT_CSV])
 		return 0;
 	if (options->times[OPT_JSON])

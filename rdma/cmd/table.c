@@ -114,9 +114,10 @@ static const struct command qp_commands[] = {
 	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
 	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
-	{ "map", "qp map [link L] [FILTER...]", "list each QP with its process and its counter",
+	{ "map", "qp map [link L] [FILTER...] [peer ADDRESS] [rqpn LIST]",
+	  "list each QP with its process, its counter and its peer",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, OWNER_FILTERS, KW_PEER, KW_RQPN, KW_NETNS),
-	  .flags = COMMAND_CSV | COMMAND_OWNERS, .run = cmd_qp_map },
+	  .flags = COMMAND_CSV | COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_qp_map },
 	{ "watch", "qp watch [link L] [FILTER...] [by KEY] [counters GLOB,...] [interval S] "
 	  "[count N] [duration S] [REPLAY]",
 	  "print what moves in QP counters, again and again",
@@ -209,7 +210,7 @@ static const struct command commands[] = {
 	{ "locate", "locate [link L] [counters GLOB,...] [duration S]",
 	  "find the processes, jobs, peers and QPs whose errors are growing",
 	  KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_DURATION, KW_MAX_COUNTERS),
-	  .flags = COMMAND_OWNERS, .run = cmd_locate, .manual = "rdmastat-locate" },
+	  .flags = COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_locate, .manual = "rdmastat-locate" },
 	{ "fleet", "fleet { prometheus URL [match LABEL=\"VALUE\",...] | read PATH } [from TIME] "
 	  "[to TIME] [job ID]", "rank the hosts that may be the cause of a fleet's trouble",
 	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB),
