@@ -105,6 +105,8 @@ int64_t trial_slack(const struct trial *trial, const struct fleet_host *host);
 bool is_many(size_t count, const struct kind *kind);
 /* Whether a rate is at least `least`, and made of enough events to tell. */
 bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
+/* Whether the link's timeouts may be about this peer of its own. */
+bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer);
 /* Whether the host has other links like it that carry traffic too, and most of them are so. */
 bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
 		   bool (*is_better)(const struct fleet_link *sibling,
@@ -143,8 +145,6 @@ void explain(struct trial *trial, struct fleet_suspect *suspect, unsigned int sy
 	     unsigned int also, enum relation relation);
 /* When the link first went down, by its counters or by its state; 0 if it did not. */
 int64_t first_fall(const struct fleet_link *link);
-/* Whether the link's timeouts may be about this peer of its own. */
-bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer);
 void trial_note(struct trial *trial, const char *hint, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* The rules, in fleet_rules_*.c */

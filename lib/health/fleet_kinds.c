@@ -273,6 +273,11 @@ static bool shows(const struct judged_link *link, enum fleet_signal symptom)
 		MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual)));
 }
 
+bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer)
+{
+	return 4 * (double)peer->timeouts >= link->peer_timeouts;
+}
+
 static void find_symptoms(struct trial *trial, struct judged_link *link)
 {
 	for (enum fleet_signal symptom = SIGNAL_FIRST_SYMPTOM; symptom < SIGNAL_TRAFFIC; symptom++)

@@ -79,11 +79,6 @@ struct fleet_suspect *accuse(struct trial *trial, struct judged_host *host,
 	return suspect;
 }
 
-bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer)
-{
-	return 4 * (double)peer->timeouts >= link->peer_timeouts;
-}
-
 static bool share_a_job(const id_list *a, const id_list *b)
 {
 	vec_for_each(job, a)
