@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash disable=SC2154 # the variables of tap.sh
+# shellcheck shell=bash disable=SC2034,SC2154 # the variables of tap.sh
 # What the tests of locate share.
 
 # in_job ID COMMAND...: runs it in the cgroup of that Slurm job, and leaves its output in $out.
@@ -10,20 +10,18 @@ in_job() {
 }
 
 # trouble DEV 'QPN NAME AMOUNT'...: those events, again and again until "calm" or the next trouble.
-# /tmp/beats then has the number of times.
 trouble() {
 	calm
 	(
-		beats=0
-		while [ -s /tmp/go ] || ((!beats)); do
+		times=0
+		while [ -s /tmp/go ] || ((!times)); do
 			for event in "${@:2}"; do
 				# shellcheck disable=SC2086
 				inject "$1" $event
 			done
-			((beats++)) || echo on >/tmp/go
+			((times++)) || echo on >/tmp/go
 			lab_sleep 0.05
 		done
-		echo $beats >/tmp/beats
 	) &
 	troublemaker=$!
 	await test -s /tmp/go
