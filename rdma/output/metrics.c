@@ -112,6 +112,7 @@ void metrics_print(struct metrics *metrics, const struct sample *sample, struct 
 	vec_free(&page.counters);
 	vec_free(&page.processes);
 	vec_free(&page.peer_lists);
+	vec_free(&page.peers);
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
 		vec_free(&rows[i]);
 	out_free(&page.labels);

@@ -107,12 +107,15 @@ void metrics_add_peer(struct page *page, const struct row *row)
 	const size_t values = count_values(METRICS_OF_PEER, row);
 	size_t used;
 
-	if (row->group->kind != GROUP_NAMED || !values || !admit(page, values))
+	if (row->group->kind != GROUP_NAMED || !values ||
+	    !admit(page, values + 1 + row->link->knows_uncounted))
 		return;
 	used = label_link(&page->labels, &row->link->link);
 	metrics_label(&page->labels, "peer", row->group->name);
+	vec_push(&page->peers,
+		 (struct subject){ row, row->link, labels_since(&page->labels, used) });
 	metrics_table_add(&page->metrics->table, METRICS_OF_PEER, row->meters[0], NULL,
-			  labels_since(&page->labels, used));
+			  vec_last(&page->peers)->labels);
 }
 
 static void print_peers(struct page *page, const struct subject *subject)
@@ -132,6 +135,12 @@ static void print_uncounted(struct page *page, const struct subject *subject)
 		print_number(page, subject, subject->row->uncounted);
 }
 
+static void print_left_out(struct page *page, const struct subject *subject)
+{
+	if (subject->link->knows_uncounted)
+		print_number(page, subject, subject->row->uncounted + subject->row->shared_qps);
+}
+
 /* clang-format off */
 static const struct family counter_families[] = {
 	{ "rdma_qp_bound_qps", METRICS_QP, print_counted, "The QPs that this counter covers." },
@@ -146,9 +155,17 @@ static const struct family process_families[] = {
 	{ 0 },
 };
 
-static const struct family peer_families[] = {
+static const struct family peer_list_families[] = {
 	{ "rdma_process_peer_info", METRICS_PEER, print_peers,
 	  "The process has a QP to this peer, or had one when it ended." },
+	{ 0 },
+};
+
+static const struct family peer_families[] = {
+	{ "rdma_peer_counted_qps", METRICS_PEER, print_counted,
+	  "The QPs to this peer that its sums cover." },
+	{ "rdma_peer_uncounted_qps", METRICS_PEER, print_left_out,
+	  "The QPs to this peer that its sums lack: they have no counter, or share one with others." },
 	{ 0 },
 };
 /* clang-format on */
@@ -157,5 +174,6 @@ void metrics_print_owners(struct page *page)
 {
 	print_families(page, counter_families, &page->counters);
 	print_families(page, process_families, &page->processes);
-	print_families(page, peer_families, &page->peer_lists);
+	print_families(page, peer_list_families, &page->peer_lists);
+	print_families(page, peer_families, &page->peers);
 }

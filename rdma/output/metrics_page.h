@@ -21,7 +21,7 @@ struct page {
 	const struct sample *sample;
 	struct out *out;
 	struct out labels; /* what every span is of */
-	subject_list links, counters, processes, peer_lists;
+	subject_list links, counters, processes, peer_lists, peers;
 	uint64_t room, dropped;	     /* series, under the cap and over it */
 	const struct family *family; /* the one being printed */
 	bool has_help;

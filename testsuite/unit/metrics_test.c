@@ -463,15 +463,40 @@ TEST(peers_have_series_which_the_cap_takes_first)
 			      "rdma_peer_one_total{" LINK ",peer=\"10.0.0.2\"} 10\n#");
 	assert_promtool_accepts(text);
 	assert_no_series_twice(text);
-	/* The process has 3 series, and each counter 2. */
+	/* The process and each peer have 3 series, and each counter 2. */
 	rig.exporter.metrics.max_series = 11;
 	text = scrape_three_peers(&rig, 5);
-	assert_contains(text, "rdma_scrape_dropped_series 2\n");
+	assert_contains(text, "rdma_scrape_dropped_series 6\n");
 	assert_contains(text, "rdma_process_peer_info");
 	rig.exporter.metrics.max_series = 10;
 	text = scrape_three_peers(&rig, 5);
-	assert_contains(text, "rdma_scrape_dropped_series 4\n");
+	assert_contains(text, "rdma_scrape_dropped_series 8\n");
 	assert_null(strstr(text, "peer="));
+	rig_free(&rig);
+}
+
+TEST(a_peer_tells_of_the_qps_that_its_sums_lack)
+{
+	struct rig rig = rig_new();
+	const struct thread thread = job(7);
+	struct link_reading *link;
+	struct qp_counter *counter;
+	char *text;
+
+	text = scrape_three_peers(&rig, 0);
+	assert_contains(text, "\nrdma_peer_counted_qps{" LINK ",peer=\"10.0.0.1\"} 1\n");
+	assert_contains(text, "\nrdma_peer_uncounted_qps{" LINK ",peer=\"10.0.0.1\"} 0\n");
+	link = add_plain_link(&rig);
+	counter = add_counter(link, 1, thread);
+	connect_to(link, "10.0.0.1");
+	vec_push(&counter->lqpns, 9);
+	qp_table_add(&link->part[PART_COUNTERS].qps, 9, 2, &thread);
+	qp_table_add(&link->part[PART_QPS].qps, 9, 2, &thread);
+	connect_to(link, "10.0.0.9");
+	text = scrape(&rig, 1);
+	assert_contains(text, "\nrdma_peer_counted_qps{" LINK ",peer=\"10.0.0.1\"} 0\n");
+	assert_contains(text, "\nrdma_peer_uncounted_qps{" LINK ",peer=\"10.0.0.1\"} 1\n");
+	assert_null(strstr(text, "rdma_peer_one_total{" LINK ",peer=\"10.0.0.9\""));
 	rig_free(&rig);
 }
 
@@ -663,6 +688,7 @@ int main(void)
 		cmocka_unit_test(a_large_host_is_under_the_default_cap),
 		cmocka_unit_test(the_cap_takes_ended_processes_first_and_then_counters),
 		cmocka_unit_test(peers_have_series_which_the_cap_takes_first),
+		cmocka_unit_test(a_peer_tells_of_the_qps_that_its_sums_lack),
 		cmocka_unit_test(namespaces_that_were_not_read_show),
 		cmocka_unit_test(an_exited_process_stays_for_five_minutes),
 		cmocka_unit_test(a_reused_pid_is_another_series),
