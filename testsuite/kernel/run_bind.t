@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "run bind", and the share of a command in plain "run".
-# passes: asan tsan 5.10
+# passes: asan tsan
 # module: devs=2 ports=1
 # shellcheck disable=SC2016
 . testsuite/tap.sh
@@ -26,13 +26,26 @@ json 'a dead command gets exactly its own' "$split" '[[1004,5,null],[0,null,null
 json 'with a rate, and null where it had no counter' '[.[0].own.rate.local_ack_timeout_err > 0, (.[1] | has("own"))]' '[true,true]'
 is 'nothing stays bound' "$(counters)" 0
 
-run rdmastat run bind -- bash -c job
-like 'the text tells the two apart' "$err" '*this command:    local_ack_timeout_err +5
-  everything else: local_ack_timeout_err +999*'
+run rdmastat run bind -- bash -c 'job & job; wait'
+like 'the text tells all its processes from the rest' "$err" '*this command:    local_ack_timeout_err +10
+  everything else: local_ack_timeout_err +1998*'
 
-rdmastat qp follow all &
+run rdmastat run bind link mlx5_0 -- bash -c 'labctl fault mlx5_0 stats; job'
+like 'which is unknown if the port is' "$err" '*this command:    local_ack_timeout_err +5
+  everything else: unknown*'
+must labctl fault mlx5_0 clear
+
+rdmastat run bind -- bash -c 'holdqp mlx5_0 1 rc 1 --state rts >/tmp/left; exec sleep 600' 2>/dev/null &
+is_bound() { [ "$(counters)" = 1 ]; }
+await is_bound
+kill $!
+wait $!
+is 'after SIGTERM it unbinds a process that stays' "$?:$(counters)" 143:0
+lab_release "$(</tmp/left)"
+
+rdmastat qp follow all linger 600 &
 follower=$!
-await test -d /run/rdmastat/0
+await is_bound
 run as_nobody rdmastat -j run output /dev/null -- true
 is 'plain run needs no privilege' "$status:$err" 0:
 run rdmastat -csv run link mlx5_0 output /dev/stdout -- bash -c job
@@ -50,5 +63,7 @@ json 'a counter that dies with the command is incomplete' '.[0].own.incomplete' 
 
 run as_nobody rdmastat run bind -- touch /tmp/ran
 like 'without root the command is not run' "$status:$(ls /tmp/ran 2>/dev/null):$err" '125::*only root*'
+run rdmastat run bind link nosuch -- touch /tmp/ran
+like 'nor for a link that is missing' "$status:$(ls /tmp/ran 2>/dev/null):$err" '125::*nosuch*'
 lab_release "$neighbour"
 finish
