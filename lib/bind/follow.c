@@ -90,6 +90,10 @@ void follow_catch_up(struct followed *device)
 {
 	struct stat_error err;
 
+	/* What others held may be free by now. */
+	vec_for_each(port, &device->ports)
+		if (port->has_held)
+			port->audited_ns = 0;
 	for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
 		device->counted_ns = 0;
 		if (!look(device))
