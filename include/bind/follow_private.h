@@ -95,6 +95,11 @@ struct followed {
 	int64_t counted_ns, listed_ns, swept_ns;
 };
 
+/* follow_owners.c: whose a counter is. */
+void entry_add_owner(struct followed *device, struct ledger_entry *entry,
+		     const struct ledger_owner *owner);
+bool entry_has_process(const struct ledger_entry *entry, const struct owner *process);
+
 /* follow_table.c: the QPs that are known, and their makers. */
 /* Of a QP in RESET, a request for its number tells only that it exists. */
 static inline bool qp_is_described(const struct qp *qp)
@@ -136,9 +141,6 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 void counter_close(struct followed *device, struct kept_counter *counter);
 /* Takes its QPs off it. They wait to be bound again. Returns how many stay. */
 size_t counter_vacate(struct followed *device, struct kept_counter *counter);
-void entry_add_owner(struct followed *device, struct ledger_entry *entry,
-		     const struct ledger_owner *owner);
-bool entry_has_process(const struct ledger_entry *entry, const struct owner *process);
 bool counter_has_expired(const struct followed *device, struct kept_counter *counter);
 
 /* follow_audit.c: compares a port's counters with what is believed. */

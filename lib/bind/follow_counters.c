@@ -2,8 +2,6 @@
 /* The life of a kept counter, in the order that kernel/ledger.h promises its readers. */
 #include "bind/follow_private.h"
 
-/* Beyond this, a counter forgets the ended processes that add nothing to what its owners share. */
-#define OWNERS_MAX 256
 /* Creating an anchor, taking it to INIT, making a counter and reading it. */
 #define OPEN_COMMANDS 4
 
@@ -27,66 +25,6 @@ void port_warn(struct followed *device, struct followed_port *port, enum warning
 	if (!(port->warned & 1U << warning))
 		device->ops->warn(device->context, err);
 	port->warned |= 1U << warning;
-}
-
-bool entry_has_process(const struct ledger_entry *entry, const struct owner *process)
-{
-	vec_for_each(owner, &entry->owners)
-		if (owner_compare(&owner->thread.owner, process) == 0)
-			return true;
-	return false;
-}
-
-/* The first and the last owner stay, so a counter that was shared always shows as shared. */
-static void forget_an_owner(struct followed *device, struct ledger_entry *entry)
-{
-	for (size_t i = 1; i + 1 < entry->owners.count; i++) {
-		struct ledger_owner *owner = &entry->owners.at[i];
-		const struct workload own = thread_workload(&owner->thread);
-		const struct workload next = thread_workload(&owner[1].thread);
-
-		if (memcmp(&own, &next, sizeof(own)) != 0 ||
-		    owner_compare(&owner[1].thread.owner, &entry->owners.at[0].thread.owner) == 0 ||
-		    device->ops->refresh(device->context, &owner->thread))
-			continue;
-		free(owner->thread.cgroups);
-		vec_free(&owner->ancestors);
-		memmove(owner, owner + 1, (--entry->owners.count - i) * sizeof(*owner));
-		return;
-	}
-}
-
-static void set_names(struct thread *thread, const struct thread *from)
-{
-	free(thread->cgroups);
-	thread->cgroups = from->cgroups ? xstrndup(from->cgroups, strlen(from->cgroups)) : NULL;
-	thread->owner = from->owner;
-	thread->names = from->names;
-}
-
-/* Also brings the names of the process's other threads up to date. */
-void entry_add_owner(struct followed *device, struct ledger_entry *entry,
-		     const struct ledger_owner *owner)
-{
-	struct ledger_owner *same = NULL;
-
-	vec_for_each(each, &entry->owners) {
-		if (owner_compare(&each->thread.owner, &owner->thread.owner) != 0)
-			continue;
-		set_names(&each->thread, &owner->thread);
-		same = each->thread.tid == owner->thread.tid ? each : same;
-	}
-	if (!same) {
-		if (entry->owners.count >= OWNERS_MAX)
-			forget_an_owner(device, entry);
-		vec_push(&entry->owners, (struct ledger_owner){ .thread.tid = owner->thread.tid });
-		same = vec_last(&entry->owners);
-		set_names(&same->thread, &owner->thread);
-		if (owner->ancestors.count)
-			vec_copy(&same->ancestors, &owner->ancestors);
-	}
-	memcpy(same->thread.name, owner->thread.name, sizeof(same->thread.name));
-	device->is_dirty = true;
 }
 
 static void counter_withdraw(struct followed *device, struct kept_counter *counter)
