@@ -11,8 +11,9 @@
 /* Look-ups on one device. All zeros at first. */
 struct peer_search {
 	VEC(struct connection) connections; /* sorted by QP */
-	int context_error; /* why no QP's context can be had, once that is known: a negative errno
-			    */
+	/* Why no QP's context can be had, once that is known: a negative errno. */
+	int context_error;
+	bool has_answered; /* for some QP's context */
 	size_t commands;   /* of the firmware, so far */
 };
 

@@ -12,6 +12,7 @@ struct peer_cache {
 	VEC(struct trouble_sum) troubles; /* of the QP counters, sorted by id */
 	qp_list listed;			  /* what a list has told in this visit */
 	struct peer_search search;
+	int64_t pardon_ns; /* when its refusal to give contexts is next forgotten */
 };
 
 /* One job's turn at the cache. */

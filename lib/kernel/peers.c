@@ -73,8 +73,7 @@ static bool have_one_owner(struct procs *procs, const struct creator *a, const s
 	return left.kind == OWNER_PROCESS && owner_compare(&left, &right) == 0;
 }
 
-/* A connection keeps its QP's number after the QP has gone, and a process may give it any number.
- */
+/* A connection keeps a dead QP's number, and a process may give it any number. */
 static bool is_connection_of(struct procs *procs, const struct connection *connection,
 			     const struct qp *qp)
 {
@@ -116,9 +115,13 @@ static void take_answer(void *context, size_t i, int error, const struct nlmsghd
 	const uint32_t place = asking->places[i];
 	struct span raw = { 0 };
 
-	/* EINVAL: the kernel or the driver has no such request. EOPNOTSUPP: the firmware has none.
+	/*
+	 * EINVAL: the kernel or the driver has no such request, or the firmware refused this one.
+	 * EOPNOTSUPP: the firmware has none.
 	 */
-	if (error == -EPERM || error == -EINVAL || error == -EOPNOTSUPP)
+	asking->search->has_answered |= !error;
+	if (error == -EPERM || error == -EOPNOTSUPP ||
+	    (error == -EINVAL && !asking->search->has_answered))
 		asking->search->context_error = error;
 	else
 		asking->search->commands++;

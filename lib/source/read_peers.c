@@ -293,6 +293,11 @@ void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enu
 	const int64_t now_ns = monotonic_ns();
 	id_list lqpns;
 
+	/* A device that has refused to give contexts may only have been in a reset. */
+	if (now_ns >= cache->pardon_ns) {
+		cache->search.context_error = 0;
+		cache->pardon_ns = now_ns + CONFIRM_NS;
+	}
 	follow_table(cache, id, &part->qps);
 	compare_with_list(cache, now_ns);
 	if (id == PART_COUNTERS) {
