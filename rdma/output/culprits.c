@@ -9,6 +9,7 @@
 #define INDENT 2
 /* Shares that add up to less get a word on the rest. */
 #define NEARLY_ALL 0.95
+#define ROUNDING 1e-6
 
 static double share_of(uint64_t delta, uint64_t total)
 {
@@ -64,6 +65,90 @@ static double sum_of_shares(const struct blame *blame)
 	return sum;
 }
 
+/* Each gives a culprit's name for one thing that culprits may share, or an empty one. */
+typedef struct phrase (*culprit_key)(const struct culprit *culprit);
+
+static struct phrase peer_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->peer.text[0])
+		phrase_add(&key, "peer %s", culprit->peer.text);
+	return key;
+}
+
+static struct phrase job_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->workload.job[0])
+		phrase_add(&key, "job %s", culprit->workload.job);
+	return key;
+}
+
+static struct phrase process_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->owner.kind == OWNER_PROCESS)
+		phrase_add(&key, "pid %u", culprit->owner.pid);
+	return key;
+}
+
+struct keyed_share {
+	struct phrase key;
+	double share;
+};
+
+static int key_compare(const void *a, const void *b)
+{
+	const struct keyed_share *left = a, *right = b;
+
+	return strcmp(left->key.text, right->key.text);
+}
+
+/* The key whose culprits have the largest share together. */
+static struct keyed_share largest_sum(const struct blame *blame, culprit_key key_of)
+{
+	VEC(struct keyed_share) shares = { 0 };
+	struct keyed_share largest = { 0 }, sum = { 0 };
+
+	vec_for_each(culprit, &blame->culprits)
+		vec_push(&shares, (struct keyed_share){ key_of(culprit),
+							share_of(culprit->delta, culprit->total) });
+	vec_sort(&shares, key_compare);
+	vec_for_each(each, &shares) {
+		if (key_compare(each, &sum) != 0)
+			sum = (struct keyed_share){ each->key };
+		sum.share += each->share;
+		if (sum.key.text[0] && sum.share > largest.share)
+			largest = sum;
+	}
+	vec_free(&shares);
+	return largest;
+}
+
+/* A bad peer or a slow job shows as many QPs, each with a small share. */
+static void print_largest_sums(struct out *out, const struct blame *blame)
+{
+	static const culprit_key keys[] = { peer_key, job_key, process_key };
+	bool has_any = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const struct keyed_share largest = largest_sum(blame, keys[i]);
+		const int percent = (int)(100 * largest.share + ROUNDING);
+
+		if (!percent)
+			continue;
+		out_string(out, has_any ? ", " : "  Most:  ");
+		out_text(out, largest.key.text);
+		out_format(out, " (%d%%)", percent);
+		has_any = true;
+	}
+	if (has_any)
+		out_char(out, '\n');
+}
+
 static void print_text(struct printer *printer, const struct blame *blame)
 {
 	struct out *out = printer->out;
@@ -85,6 +170,8 @@ static void print_text(struct printer *printer, const struct blame *blame)
 	if (blame->is_balanced && blame->unexplained)
 		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", blame->unexplained, blame->total);
 	out_char(out, '\n');
+	if (blame->culprits.count > LINES_MAX)
+		print_largest_sums(out, blame);
 	out_paragraph(out, INDENT, "Note:", blame->why[0] ? blame->why : NULL);
 	if (blame->is_balanced && sum_of_shares(blame) < NEARLY_ALL)
 		out_paragraph(

@@ -35,10 +35,12 @@ calm() {
 
 # locate_amid 'QPN NAME'... -- WORDS...: those events on mlx5_0, again and again, but only while
 # locate waits, so that its figures are exact. $beats grows by the number of times.
+# With format set to nothing, it prints text.
 locate_amid() {
 	local events=() event call
 	while [ "$1" != -- ]; do events+=("$1") && shift; done
-	rdmastat -j locate "${@:2}" >/tmp/found 2>/tmp/said &
+	# shellcheck disable=SC2086
+	rdmastat ${format--j} locate "${@:2}" >/tmp/found 2>/tmp/said &
 	locate=$!
 	while kill -STOP $locate 2>/dev/null; do
 		until [[ ! -e /proc/$locate || $(<"/proc/$locate/stat") == *') '[TZ]* ]]; do :; done 2>/dev/null

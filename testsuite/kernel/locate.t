@@ -36,6 +36,12 @@ json 'and why the rest has no QP' 'map(select(.unexplained).note | test("1 that 
 as_found 'it leaves nothing behind' ''
 refuses 'a link that binds no QP' 'mlx5_1 cannot bind QPs' rdmastat locate link mlx5_1
 must labctl fault mlx5_0 clear
+mapfile -t many < <(printf '%d packet_seq_err\n' {179..221..3} 180 181 183 184 478)
+format='' locate_amid "${many[@]}" -- duration 1
+like 'many culprits are summed' "$out" "*  5% pid $trainer *and 10 more, which -j lists
+    0% no visible QP
+  Most:  peer 192.0.2.8 (75%), job 4711 (95%), pid $trainer (95%)
+  Means: *"
 refuses 'not root' CAP_NET_ADMIN as_nobody rdmastat locate link mlx5_0 duration 0.1
 refuses 'too few counters' '1 counter cannot hold*raise "max-counters"' rdmastat locate link mlx5_0 max-counters 1
 
