@@ -19,6 +19,7 @@ struct link_changes {
 	uint64_t state_changes;
 	int64_t state_ns;	 /* since when it has had `state` */
 	int64_t down_ns;	 /* when it stopped being active, unless it is back; else 0 */
+	bool is_moving;		 /* it has not been active since it changed its network namespace */
 	struct occurrence flaps; /* it was active, then not, and then active again */
 
 	/* Only while it is active: a link that is down may report any speed. */
@@ -27,7 +28,11 @@ struct link_changes {
 	struct occurrence slowdowns;
 };
 
-void link_changes_take(struct link_changes *changes, const struct sample *sample,
+/*
+ * Returns whether a move between network namespaces explains why the link is down, or just was. The
+ * kernel closes a netdev that moves, which takes its Ethernet link down until someone opens it.
+ */
+bool link_changes_take(struct link_changes *changes, const struct sample *sample,
 		       const struct sampled_link *link);
 
 struct logged_changes {

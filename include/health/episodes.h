@@ -84,7 +84,7 @@ struct episode {
 	int64_t seen_ns;   /* that tick's time; of a stretch, its start on the monotonic clock */
 	uint64_t drops[2]; /* as the port's and as the netdev's counter have them */
 	bool is_news;	   /* it began in this tick */
-	bool excused;	   /* so far it is a link's usual start after a reboot */
+	bool excused;	   /* so far it is a link's usual start after a reboot, or was a move */
 };
 
 typedef VEC(struct episode) episode_list;

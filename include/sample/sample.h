@@ -130,6 +130,7 @@ struct sampled_link {
 
 	/* In this tick, since the last that knew them. A speed that is unknown is no change. */
 	bool state_changed, speed_changed;
+	bool just_moved; /* it or its netdev went to another network namespace, or came from one */
 	struct port_state former_state;
 	uint64_t former_speed;
 

@@ -3,6 +3,9 @@
 
 #include "health/siblings.h"
 
+/* A link that was down for longer than this before it moved had failed. */
+#define MOVE_NS (15 * NS_PER_S)
+
 void occurrence_add(struct occurrence *occurrence, int64_t from_ns, int64_t to_ns)
 {
 	if (!occurrence->count++)
@@ -44,15 +47,25 @@ static void take_speed(struct link_changes *changes, uint64_t speed, int64_t wal
 	changes->speed = speed;
 }
 
-void link_changes_take(struct link_changes *changes, const struct sample *sample,
+bool link_changes_take(struct link_changes *changes, const struct sample *sample,
 		       const struct sampled_link *link)
 {
+	const bool is_move = link->just_moved &&
+			     strcmp(link->identity.link_layer, "InfiniBand") != 0 &&
+			     (!changes->down_ns || sample->wall_ns - changes->down_ns <= MOVE_NS);
+
+	if (is_move)
+		changes->down_ns = 0;
 	if (link->has_state)
 		take_state(changes, link->state.state, sample->wall_ns);
+	if (is_move || changes->is_moving)
+		changes->down_ns = 0;
+	changes->is_moving = (is_move || changes->is_moving) && !link_is_active(link);
 	/* A speed that was not read in this tick may be from when the link was down. */
 	if (link_is_active(link) && link->status[PART_SPEED].state == PART_READ &&
 	    link->rate.bits_per_second)
 		take_speed(changes, link->rate.bits_per_second, sample->wall_ns);
+	return is_move;
 }
 
 static int logged_compare(const void *a, const void *b)

@@ -89,6 +89,20 @@ static bool is_booting(const struct episodes *episodes, const struct episode_sub
 	return subject->is_starting && episodes->sample->wall_ns - episodes->reboot_ns < BOOT_NS;
 }
 
+/* Takes back the outage that a move has just turned out to explain. */
+static void follow_move(struct episodes *episodes, size_t place, const struct sampled_link *link)
+{
+	if (!link_changes_take(&episodes->subjects.at[place].changes, episodes->sample, link))
+		return;
+	vec_for_each(episode, &episodes->recent) {
+		if (episode->kind != EPISODE_DOWN || episode->subject != place ||
+		    !episode->ongoing || !episode->was_up || episodes->links_named)
+			continue;
+		episode->ongoing = false;
+		episode->excused = !--episode->times;
+	}
+}
+
 static void follow_state(struct episodes *episodes, size_t place, const struct sampled_link *link)
 {
 	struct episode_subject *subject = &episodes->subjects.at[place];
@@ -114,8 +128,9 @@ static void follow_state(struct episodes *episodes, size_t place, const struct s
 		}
 		subject->was_up = true;
 		subject->is_starting = false;
-	} else if (subject->state.state && (subject->was_up || episodes->links_named ||
-					    subject->state.state > EPISODE_STATE_DOWN)) {
+	} else if (subject->state.state &&
+		   ((subject->was_up && !subject->changes.is_moving) || episodes->links_named ||
+		    subject->state.state > EPISODE_STATE_DOWN)) {
 		episode = episode_note_state(episodes, &key, episodes_gravity_of_loss(episodes));
 		episode->was_up |= subject->was_up;
 		if (!episode->state.state)
@@ -237,6 +252,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 
 	if (link->presence != LINK_PRESENT) {
 		subject->is_renamed = link->presence != LINK_REMOVED;
+		follow_move(episodes, place, link);
 		return;
 	}
 	/* A device that takes another name has not been removed. */
@@ -258,7 +274,7 @@ static void follow_link(struct episodes *episodes, const struct row *row)
 	subject->link = link->link;
 	subject->is_renamed = false;
 	subject->is_vf = link->identity.is_vf;
-	link_changes_take(&subject->changes, sample, link);
+	follow_move(episodes, place, link);
 	if (link->link.named || !is_auxiliary(&link->identity)) {
 		follow_state(episodes, place, link);
 		follow_speed(episodes, place, link);

@@ -167,6 +167,7 @@ static void leave(const struct look *look, struct link_history *past,
 	/* It still exists, so its history goes on if it gets a selected name again. */
 	if (link->presence != LINK_REMOVED) {
 		past->has_moved |= link->has_moved;
+		link_changes_take(&past->changes, sample, link);
 		occurrence_add(link->presence == LINK_MOVED_AWAY ? &past->moves : &past->renames,
 			       look->to_ns, sample->wall_ns);
 		return;
@@ -184,6 +185,7 @@ static void leave(const struct look *look, struct link_history *past,
 	/* A link that is still coming up after its driver was loaded has not flapped. */
 	past->changes.state = 0;
 	past->changes.down_ns = 0;
+	past->changes.is_moving = false;
 	past->began_down = false;
 }
 

@@ -63,6 +63,14 @@ void judge_down(struct health_check *check, const struct link_history *link)
 	/* Uncabled ports are common. */
 	if (!is_for_jobs(link) || !(check->links_named || link->was_active))
 		return;
+	if (now && now->has_state && link->changes.is_moving && !check->links_named &&
+	    !link->outages.count) {
+		finding_add(
+			check, link, HEALTH_OK,
+			"the link has been down since it or its netdev changed network namespace")
+			->next = "A move takes the netdev down; set it up if the link is needed.";
+		return;
+	}
 	if (now && now->has_state && !link_is_active(now) && !is_booting(&check->look)) {
 		finding = finding_add(check, link, gravity_of_loss(check),
 				      "the link %s down (state %s, physical state %s)",

@@ -126,6 +126,9 @@ static void note_changes(struct sampled_link *link)
 	link->state_changed = link->has_state && link->known_state.state &&
 			      link->known_state.state != link->state.state;
 	link->speed_changed = speed && link->known_speed && link->known_speed != speed;
+	/* A port reports its netdev only while the two are in one namespace. */
+	link->just_moved |= link->has_state && link->known_state.state &&
+			    !link->known_state.netdev[0] != !link->state.netdev[0];
 	if (link->has_state)
 		link->known_state = link->state;
 	if (speed)
@@ -251,6 +254,7 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 
 	if (link->presence == LINK_PRESENT && how != LINK_MOVED_AWAY)
 		give_up_name(sample, &link->link, how == LINK_RENAMED_AWAY);
+	link->just_moved = how == LINK_MOVED_AWAY && link->presence == LINK_PRESENT;
 	link->presence = how;
 	link->has_moved |= how == LINK_MOVED_AWAY;
 	link->has_state = link->state_changed = link->speed_changed = false;
@@ -335,7 +339,8 @@ static void follow_link(struct sample *sample, const struct match *match)
 	struct sampled_link *link = match->link;
 	const bool renamed = was_renamed(match);
 
-	link->has_moved |= strcmp(link->link.netns.name, match->reading->link.netns.name) != 0;
+	link->just_moved = strcmp(link->link.netns.name, match->reading->link.netns.name) != 0;
+	link->has_moved |= link->just_moved;
 	link->link = match->reading->link;
 	link->presence = LINK_PRESENT;
 	settle_name(sample, link, renamed);

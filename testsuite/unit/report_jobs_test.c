@@ -11,6 +11,8 @@
 #include "recording/recorder.h"
 #include "views.h"
 
+#define STATE_DOWN 1
+
 #define ERRORS "out_of_buffer"
 #define PLAY(name) static void name(struct script *script, struct script_link *link)
 
@@ -221,6 +223,71 @@ PLAY(moves_and_returns)
 	ticks(script, 2);
 }
 
+static void stay(struct script *script, struct script_link *link, uint8_t state, size_t count)
+{
+	link->state.state = state;
+	ticks(script, count);
+}
+
+/* As a CNI plugin does it: first the netdev, which that takes down, and then the device. */
+PLAY(is_down_while_it_moves)
+{
+	strcpy(link->link.netns.name, "host");
+	ticks(script, 2);
+	stay(script, link, STATE_DOWN, 1);
+	link->state.netdev[0] = '\0';
+	ticks(script, 2);
+	stay(script, link, PORT_STATE_ACTIVE, 1);
+	strcpy(link->link.netns.name, "blue");
+	strcpy(link->state.netdev, "net1");
+	ticks(script, 2);
+}
+
+PLAY(returns_down)
+{
+	script_plug(script, "mlx5_1");
+	is_down_while_it_moves(script, link);
+	strcpy(link->link.netns.name, "host");
+	stay(script, link, STATE_DOWN, 30);
+}
+
+PLAY(flaps_after_a_move)
+{
+	is_down_while_it_moves(script, link);
+	stay(script, link, STATE_DOWN, 2);
+	stay(script, link, PORT_STATE_ACTIVE, 2);
+}
+
+PLAY(flaps_between_moves)
+{
+	flaps_after_a_move(script, link);
+	is_down_while_it_moves(script, link);
+}
+
+PLAY(fails_and_then_moves)
+{
+	script_plug(script, "mlx5_1");
+	strcpy(link->link.netns.name, "blue");
+	ticks(script, 2);
+	stay(script, link, STATE_DOWN, 16);
+	strcpy(link->link.netns.name, "host");
+	ticks(script, 2);
+}
+
+PLAY(infiniband_flaps_in_a_move)
+{
+	strcpy(link->identity.link_layer, "InfiniBand");
+	is_down_while_it_moves(script, link);
+}
+
+PLAY(goes_down_and_away)
+{
+	ticks(script, 2);
+	link->state.state = STATE_DOWN;
+	moves_and_returns(script, link);
+	stay(script, link, PORT_STATE_ACTIVE, 2);
+}
+
 static void clear_folder(void)
 {
 	DIR *dir = opendir(folder);
@@ -350,6 +417,19 @@ static const struct {
 	{ moves_away, "check expect links=9", 3, "RDMA UNKNOWN - ? of the 9 expected links * known to be active*" },
 	{ moves_away, "check", 0, "RDMA OK - *; devices in other network namespaces were not checked\nNOTE mlx5_0/1: the device moved to another*" },
 	{ moves_away, "-j report", 0, "*\"moved\":true*\"events\":[]*" },
+	{ is_down_while_it_moves, "check netns all", 0, "RDMA OK - no fault on 1 link in 7 s\n" },
+	{ is_down_while_it_moves, "-j report", 0, "*\"events\":[]*" },
+	{ returns_down, "check netns all", 0, "RDMA OK - *\nNOTE mlx5_0/1*down since it or its netdev changed*" },
+	{ returns_down, "check netns all link mlx5_0", 2, "*the link went down*" },
+	{ returns_down, "-j report", 0, "*\"events\":[]*" },
+	{ flaps_after_a_move, "check netns all", 2, "*went down and came back*" },
+	{ flaps_between_moves, "check netns all", 2, "*went down and came back*" },
+	{ flaps_between_moves, "report", 0, "*CRITICAL*DOWN*", "times" },
+	{ fails_and_then_moves, "check netns all", 1, "*the link went down*" },
+	{ fails_and_then_moves, "report", 0, "*WARNING*DOWN*" },
+	{ infiniband_flaps_in_a_move, "check netns all", 2, "*went down and came back*" },
+	{ goes_down_and_away, "check", 0, "RDMA OK - no fault on 1 link *" },
+	{ goes_down_and_away, "-j report", 0, "*\"events\":[]*" },
 	{ moves_and_returns, "check", 0, "RDMA OK - no fault on 1 link *" },
 	{ moves_and_returns, "-j report", 0, "*\"events\":[]*", "moved" },
 };
