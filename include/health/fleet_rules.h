@@ -57,6 +57,7 @@ struct kind {
 /* How one signal is spread over the links of a rail that were read and carry their share. */
 struct spread {
 	size_t count;
+	double lowest;
 	double low, median; /* the lower quartile, and the lower median */
 	double second;	    /* the second highest */
 	double past_few;    /* the highest but for those few that can stand out together */
@@ -107,6 +108,8 @@ bool is_many(size_t count, const struct kind *kind);
 bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
 /* Whether the link's timeouts may be about this peer of its own. */
 bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer);
+/* Whether most of the host's other busy links like it have far less. */
+bool is_above_siblings(const struct judged_link *link, enum fleet_signal signal);
 /* Whether the host has other links like it that carry traffic too, and most of them are so. */
 bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
 		   bool (*is_better)(const struct fleet_link *sibling,

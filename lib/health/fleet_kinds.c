@@ -214,7 +214,8 @@ static struct spread spread_of(const struct rail *rail, enum fleet_signal signal
 		const size_t last = values.count - 1;
 		const size_t few = MIN(FEW_MAX, MAX(1, values.count / 8));
 
-		spread = (struct spread){ values.count, values.at[last / 4], values.at[last / 2],
+		spread = (struct spread){ values.count,	       values.at[0],
+					  values.at[last / 4], values.at[last / 2],
 					  values.at[last - 1], values.at[last - few] };
 	}
 	vec_free(&values);
@@ -260,6 +261,32 @@ bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, doub
 	return rate >= least && rate * ns_to_seconds(link->stretch_ns) > SIGNAL_EVENTS_MIN - 0.5;
 }
 
+static bool is_far_quieter(const struct fleet_link *sibling, const struct fleet_link *link,
+			   enum fleet_signal signal)
+{
+	return FAR_MORE * sibling->level[signal].value <= link->level[signal].value;
+}
+
+bool is_above_siblings(const struct judged_link *link, enum fleet_signal signal)
+{
+	return link->rail && most_siblings(link, signal, is_far_quieter);
+}
+
+/* Whether a symptom that most of the rail has is still not one that load brings everywhere. */
+static bool is_not_everywhere(const struct judged_link *link, enum fleet_signal symptom)
+{
+	const double accusing = signals[symptom].accusing;
+
+	if (accusing > 0 && level_reaches(link->link, symptom, accusing) &&
+	    is_above_siblings(link, symptom))
+		return true;
+	/* Where all talk to all, every host but the cause times out. */
+	return symptom == SIGNAL_TIMEOUTS && link->rail &&
+	       level_reaches(
+		       link->link, symptom,
+		       MAX(TIMEOUTS_BEYOND_DOUBT, FAR_MORE * link->rail->spread[symptom].lowest));
+}
+
 static bool shows(const struct judged_link *link, enum fleet_signal symptom)
 {
 	const double usual = link->rail ? link->rail->spread[symptom].low : 0;
@@ -269,8 +296,9 @@ static bool shows(const struct judged_link *link, enum fleet_signal symptom)
 	    link->link->level[SIGNAL_PAUSE_RECEIVED].value > 0)
 		return false;
 	return level_reaches(
-		link->link, symptom,
-		MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual)));
+		       link->link, symptom,
+		       MIN(signals[symptom].loud, MAX(signals[symptom].least, FAR_MORE * usual))) ||
+	       is_not_everywhere(link, symptom);
 }
 
 bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer)

@@ -83,12 +83,6 @@ static struct fleet_suspect *accuse_loud(struct trial *trial, struct judged_link
 	return suspect;
 }
 
-static bool is_far_quieter(const struct fleet_link *sibling, const struct fleet_link *link,
-			   enum fleet_signal signal)
-{
-	return FAR_MORE * sibling->level[signal].value <= link->level[signal].value;
-}
-
 /*
  * Many that send alike are under load. Each of them is a source only at half of the time, or if its
  * host's other links carry the same load without it.
@@ -106,7 +100,7 @@ static bool is_pause_source(const struct judged_link *link, enum fleet_signal si
 	/* With none like it, only this tells a source from a host under load. */
 	if (!spread.count)
 		return rate >= factor * rate_of(link, received);
-	if (rate >= signals[signal].loud || most_siblings(link, signal, is_far_quieter))
+	if (rate >= signals[signal].loud || is_above_siblings(link, signal))
 		return rate >= factor * spread.median;
 	return rate >= factor * spread.past_few;
 }
@@ -142,11 +136,6 @@ static bool is_above_most(const struct judged_link *link, enum fleet_signal sign
 	const struct spread spread = spread_at(link, signal);
 
 	return spread.count && rate_of(link, signal) >= FAR_MORE * spread.median;
-}
-
-static bool is_above_siblings(const struct judged_link *link, enum fleet_signal signal)
-{
-	return link->rail && most_siblings(link, signal, is_far_quieter);
 }
 
 static bool is_above_either(const struct judged_link *link, enum fleet_signal signal)

@@ -61,7 +61,7 @@ static bool timeouts_are_marked(const struct trial *trial)
 
 		if (!(link->symptoms & TIMEOUTS) ||
 		    (!link->has_stranger &&
-		     link->link->level[SIGNAL_TIMEOUTS].value < signals[SIGNAL_TIMEOUTS].accusing))
+		     link->link->level[SIGNAL_TIMEOUTS].value < TIMEOUTS_BEYOND_DOUBT))
 			continue;
 		if (trial->hosts.count <= 2 || (first && first != link->host))
 			return true;

@@ -5,6 +5,7 @@
 . testsuite/host/fleet.sh
 
 export HOME=$tap_scratch no_proxy=127.0.0.1
+unset NETRC RDMASTAT_TOKEN
 servers=()
 trap 'kill "${servers[@]}" 2>/dev/null' EXIT
 faults=(none link-down flaps slow-receiver hung-nic dead-host dirty-cable starved-process slow-link
@@ -139,7 +140,7 @@ tls_server_config: {cert_file: cert, key_file: key}
 basic_auth_users: {admin: '$2b$04$abcdefghijklmnopqrstuuFuhxWRTXIsURoluSTZ1N4tYaWGn9oOi'}
 YAML
 echo '{}' >guarded.yml
-serve guarded --web.config.file=web.yml --query.max-samples=10000
+serve guarded --web.config.file=web.yml --query.max-samples=14000
 unknown 'an unknown authority' 'certificate*CURL_CA_BUNDLE' ask "https://$address"
 export CURL_CA_BUNDLE=$PWD/cert
 unknown 'no password' 'status 401*.netrc' ask "https://$address"
