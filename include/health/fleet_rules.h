@@ -24,6 +24,7 @@ struct judged_link {
 	struct judged_host *host;
 	struct rail *rail;     /* NULL unless its host's kind is made of it */
 	bool is_gone;	       /* its device went while its host stayed */
+	bool has_moved;	       /* between network namespaces, which takes a link down */
 	unsigned int symptoms; /* SIGNAL_BIT()s of those that no suspect explains yet */
 	bool times_out;	       /* whether or not that has been explained */
 	bool is_accused;       /* it is a suspect's link, or a switch's */
@@ -67,7 +68,7 @@ struct spread {
 struct rail {
 	const struct kind *kind;
 	judged_links links;
-	size_t active;
+	size_t active, active_in_pods; /* the second are among the first */
 	struct spread spread[SIGNAL_COUNT];
 	/* private to accuse_switches() */
 	size_t bad;
@@ -98,6 +99,8 @@ void trial_sort_hosts(struct trial *trial);
 void trial_find_kinds(struct trial *trial);
 struct judged_host *trial_host(const struct trial *trial, const struct fleet_host *host);
 struct judged_link *trial_link(const struct trial *trial, const struct fleet_address *address);
+/* Whether it is in another network namespace than its host's. */
+bool is_in_pod(const struct fleet_link *link);
 /* By name, port, board and link layer. */
 int rail_compare(const struct fleet_link *a, const struct fleet_link *b);
 /* By how much two of a host's times may differ and still be the same. */

@@ -126,7 +126,7 @@ static bool has_left(const struct trial *trial, const struct judged_link *link)
 		host->last_ns - link->link->last_ns > trial_slack(trial, host));
 }
 
-/* Whether another link came as this one left, as when a device is renamed or moves to a pod. */
+/* Whether another link came as this one left, as when a device is renamed. */
 static bool has_successor(const struct trial *trial, const struct judged_link *link)
 {
 	const struct fleet_host *host = link->host->host;
@@ -138,6 +138,28 @@ static bool has_successor(const struct trial *trial, const struct judged_link *l
 		    other->link->first_ns - host->first_ns > trial->fleet->step_ns)
 			return true;
 	return false;
+}
+
+bool is_in_pod(const struct fleet_link *link)
+{
+	return link->netns[0] && strcmp(link->netns, "host") != 0;
+}
+
+/* The same port in the namespace in which it was seen last, if it was seen in several; or NULL. */
+static const struct judged_link *last_place_of(const struct judged_link *link)
+{
+	const struct judged_link *last = NULL;
+	size_t places = 0;
+
+	vec_for_each(other, &link->host->links) {
+		if (other->link->ifname != link->link->ifname ||
+		    other->link->port != link->link->port)
+			continue;
+		places++;
+		if (!last || other->link->last_ns > last->link->last_ns)
+			last = other;
+	}
+	return places > 1 ? last : NULL;
 }
 
 /*
@@ -153,8 +175,11 @@ static void choose_rails(const struct trial *trial, struct judged_host *host)
 		has_function |= !link->link->is_vf;
 	vec_for_each(each, &host->links) {
 		struct judged_link link = *each;
-		const bool is_replaced = has_left(trial, each) && has_successor(trial, each);
+		const struct judged_link *last = last_place_of(each);
+		const bool is_replaced =
+			last ? last != each : has_left(trial, each) && has_successor(trial, each);
 
+		link.has_moved = last;
 		if (is_replaced || (has_function && link.link->is_vf)) {
 			vec_push(&others, link);
 			continue;
@@ -230,6 +255,7 @@ static void find_spreads(struct rail *rail)
 	vec_for_each(link, &rail->links) {
 		busiest = MAX(busiest, (*link)->link->level[SIGNAL_TRAFFIC].value);
 		rail->active += (*link)->link->is_active;
+		rail->active_in_pods += (*link)->link->is_active && is_in_pod((*link)->link);
 	}
 	for (enum fleet_signal signal = SIGNAL_FIRST_RATE; signal < SIGNAL_TRAFFIC; signal++) {
 		rail->spread[signal] = spread_of(rail, signal, busiest * IDLE_SHARE);

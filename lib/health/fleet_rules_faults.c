@@ -6,6 +6,9 @@
 
 /* A host with fewer links that lacks one is more likely of another kind. */
 #define MISSING_AMONG_MIN 4
+#define WHY_DOWN                                                                                   \
+	"A cable or transceiver is loose, dirty or failing, or the port was shut or reset at one " \
+	"end"
 
 static double count_falls(const struct fleet_link *link)
 {
@@ -28,6 +31,9 @@ static bool stays_down(const struct judged_link *link)
 	if (!link->link->has_state || link->link->is_active || !rail ||
 	    rail->links.count < KIND_MIN)
 		return false;
+	/* A link that pods take is down while none has it. */
+	if (rail->active_in_pods && !is_in_pod(link->link))
+		return false;
 	if (2 * rail->active > rail->links.count)
 		return true;
 	return link->host->rail_count >= KIND_MIN && rail->active >= 2 &&
@@ -37,7 +43,7 @@ static bool stays_down(const struct judged_link *link)
 
 static bool has_fallen(const struct judged_link *link)
 {
-	return count_falls(link->link) > 0 || stays_down(link);
+	return !link->has_moved && (count_falls(link->link) > 0 || stays_down(link));
 }
 
 static bool has_device_fault(const struct judged_link *link)
@@ -114,9 +120,9 @@ static struct fleet_suspect *accuse_cable(struct trial *trial, struct judged_lin
 				 link->rail->active);
 	if (suspect) {
 		suspect->has_recovered = !is_down && !(falls > 1);
-		suspect->cause =
-			"A cable or transceiver is loose, dirty or failing, or the port was "
-			"shut or reset at one end.";
+		suspect->cause = link->host->host->hides_links ? WHY_DOWN
+					 ", or a pod that was not seen gave it back."
+							       : WHY_DOWN ".";
 		suspect->next = "Check the cable and the switch port, and read the switch's log.";
 	}
 	return suspect;

@@ -50,6 +50,11 @@ static const struct scene scenes[] = {
 	{ "but it explains a hang that nothing else does",
 	  { { 4, 4, 2, "down", 1 }, { 1, 8, ALL, "rx_bytes", 0 }, { 5, 8, 2, TIMEOUTS, 20 } },
 	  "CRITICAL; hard-fault n4 mlx5_2 > n[5-8]" },
+	{ "a link that a pod takes and gives back down",
+	  { { 3, 3, 1, "pod", 1, 5 }, { 3, 3, 1, "pod", 0, 12 }, { 3, 3, 1, "down", 1, 12 } }, "OK" },
+	{ "or that waits for one", { { 1, 14, 1, "pod", 1 }, { 15, 16, 1, "down", 1 } }, "OK" },
+	{ "a link that falls inside a pod", { { 1, 14, 1, "pod", 1 }, { 3, 3, 1, "down", 1, 7 } },
+	  "CRITICAL; hard-fault n3 mlx5_1" },
 	{ "a device that goes", { { 3, 3, 1, "absent", 1, 8 } }, "CRITICAL; hard-fault n3 mlx5_1" },
 	{ "a device that was never there", { { 3, 3, 1, "absent", 1 } }, "WARNING; missing-link n3" },
 	{ "a fatal PCIe error", { { 3, 3, 0, "aer_fatal", 0.1, 19 } }, "CRITICAL; hard-fault n3 mlx5_0" },
@@ -142,7 +147,8 @@ static void observe(struct fleet *fleet, struct fleet_host *host, const struct p
 {
 	const int64_t end_ns = (START_S + (int64_t)at->tick * TICK_S) * NS_PER_S;
 	const char *name = spell(fleet, "mlx5_", at->rail + value_of(at, "renumbered", 0));
-	struct fleet_link *link = fleet_link(fleet, host, "", name, 1);
+	struct fleet_link *link =
+		fleet_link(fleet, host, value_of(at, "pod", 0) > 0 ? "pod" : "host", name, 1);
 	char subnet[24];
 
 	snprintf(subnet, sizeof(subnet), "10.%d.0.", at->rail);
