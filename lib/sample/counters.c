@@ -297,7 +297,8 @@ static bool has_same_owners(const struct sampled_counter *a, const struct sample
 
 /*
  * A temporary counter is read as part of the kept one that its QPs came from. If the follower is
- * killed it appears by itself, with values that have been counted already.
+ * killed it appears by itself, with values that have been counted already. It cannot have the id
+ * of that kept one.
  */
 static bool may_be_split_off(const struct pass *pass, const struct qp_counter *now,
 			     const owner_list *owners)
@@ -305,7 +306,8 @@ static bool may_be_split_off(const struct pass *pass, const struct qp_counter *n
 	for (size_t i = 0; i < pass->before_count; i++) {
 		const struct sampled_counter *old = &pass->before[i];
 
-		if (old->counter.kept && owners_in_common(&old->owners, owners) &&
+		if (old->counter.kept && old->counter.id != now->id &&
+		    owners_in_common(&old->owners, owners) &&
 		    ids_in_common(&old->counter.lqpns, &now->lqpns))
 			return true;
 	}

@@ -285,7 +285,7 @@ struct phrase episode_owners(const struct episode *episode)
 		append(&phrase, ", more of the selected processes +%" PRIu64, unnamed);
 	rest -= unnamed;
 	if (named && rest)
-		append(&phrase, "; +%" PRIu64 " elsewhere", rest);
+		append(&phrase, "; +%" PRIu64 " more on the link", rest);
 	return phrase;
 }
 

@@ -117,6 +117,23 @@ PLAY(dies_unfollowed)
 	ticks(script, 4);
 }
 
+/* Between two ticks a new follower binds the same QP, and gets the old counter's id. */
+PLAY(followed_again)
+{
+	const struct thread *thread = spawn_in_job(script, 100, 7);
+
+	follow(link, 1001, thread, 4);
+	ticks(script, 1);
+	script_qp_add(link, 1001, ERRORS, 6);
+	ticks(script, 1);
+	script_destroy_qp(link, 1001);
+	script_destroy_qp(link, FIRST_ANCHOR + 1001);
+	script_bind(link, 1001, thread, 4, BIND_MANUAL);
+	script_bind(link, FIRST_ANCHOR + 1002, thread, 4, BIND_MANUAL);
+	script_qp_add(link, 1001, ERRORS, 100);
+	ticks(script, 2);
+}
+
 /* Of job 7, one process dies in its errors and one lives between two ticks. Job 8 goes on. */
 PLAY(dies_followed)
 {
@@ -378,6 +395,7 @@ static const struct {
 	{ shared_in_a_job, "check pid 100", 3, "*pid 100 shares a counter*" },
 	{ shared_by_jobs, "check job 7", 3, "*job 7 shares a counter with others, in which out_of_buffer grew\n*" },
 	{ dies_unfollowed, "check job 7", 3, "*job 7 was not counted to the end, and out_of_buffer grew*" },
+	{ followed_again, "check job 7", 1, "* +106 * (+106)*" },
 	{ dies_followed, "check job 7", 1, "* +17 *", "UNKNOWN" },
 
 	{ new_errors, "report by job", 0, "*\nJOB *\njob 8 * 999\nno job * 40\njob 7 * 5\n*" },
@@ -390,11 +408,11 @@ static const struct {
 	{ half_counted_in_errors, "report job 7", 0, "*out_of_buffer +1049 *+999 is others' and +50 *" },
 	{ bound_late, "-j report job 7", 0, "*\"incomplete\":true,*\"events\":[]}]\n" },
 	{ unlisted_qps, "report job 7", 0, "*\nNo episode in these QPs, but their link had faults of unknown owner.\n" },
-	{ twenty_ranks, "report job 7", 0, "*\ntotal * 210\n*processes +153; +999 elsewhere*" },
+	{ twenty_ranks, "report job 7", 0, "*\ntotal * 210\n*processes +153; +999 more on the link*" },
 	{ shared_in_a_job, "report job 7", 0, "*shared, 100, 101, job 7 * 6\n* in job 7*" },
 	{ shared_by_jobs, "report job 7", 0, "*\ntotal * ?\n*", "Peers" },
 	{ dies_unfollowed, "report job 7", 0, "*100 rank, job 7 * 0+\n*out_of_buffer +6*" },
-	{ dies_followed, "report job 7", 0, "Job 7 on host, 2023-11-14 22:13:22 to 2023-11-14 22:13:24 (2s, *\n101 rank* 11\n100 rank* 6\ntotal * 17\n*+999 elsewhere*", "running" },
+	{ dies_followed, "report job 7", 0, "Job 7 on host, 2023-11-14 22:13:22 to 2023-11-14 22:13:24 (2s, *\n101 rank* 11\n100 rank* 6\ntotal * 17\n*+999 more on the link*", "running" },
 	{ dies_followed, "-j report job 7 by job", 0, "[{*\"job\":\"7\",\"group\":\"named\",\"pids\":[100,101],\"ended\":true,*\"out_of_buffer\":17,*", "incomplete" },
 	{ dies_followed, "-j report pid 100", 0, "*\"peers\":[\"10.0.0.1\"],\"ended\":true,*\"out_of_buffer\":6,*", "incomplete" },
 

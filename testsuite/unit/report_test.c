@@ -435,7 +435,7 @@ TEST(an_owner_is_charged_only_with_what_its_counter_saw)
 	episode = finish(2);
 	assert_int_equal(episode->amount, 42);
 	assert_string_equal(episode_owners(episode).text,
-			    "in pid 100 (noisy, job 77) +40; +2 elsewhere");
+			    "in pid 100 (noisy, job 77) +40; +2 more on the link");
 	assert_int_equal(episode[1].amount, 9);
 	assert_string_equal(episode_owners(episode + 1).text, "");
 	vec_for_each(account, &rig.summary.accounts)
