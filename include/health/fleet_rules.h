@@ -107,6 +107,10 @@ int rail_compare(const struct fleet_link *a, const struct fleet_link *b);
 int64_t trial_slack(const struct trial *trial, const struct fleet_host *host);
 /* Whether that many of the hosts of a kind are too many for a coincidence. */
 bool is_many(size_t count, const struct kind *kind);
+
+/* fleet_symptoms.c */
+
+void trial_find_symptoms(struct trial *trial);
 /* Whether a rate is at least `least`, and made of enough events to tell. */
 bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
 /* Whether the link's timeouts may be about this peer of its own. */

@@ -205,6 +205,7 @@ struct fleet_verdict fleet_judge(const struct fleet *fleet, const char *job)
 	judge_coverage(&trial);
 	count_scope(&trial);
 	trial_find_kinds(&trial);
+	trial_find_symptoms(&trial);
 	for (trial.rule = rules; trial.rule < rules + ARRAY_SIZE(rules); trial.rule++)
 		trial.rule->judge(&trial);
 	note_unjudged(&trial);

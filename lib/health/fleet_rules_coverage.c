@@ -141,7 +141,7 @@ void judge_coverage(struct trial *trial)
 /* What the hosts in scope have told, and who of them has nothing to be compared with. */
 struct knowledge {
 	unsigned int signals;
-	bool has_ethernet, has_speed, has_firmware, lacks_peers;
+	bool has_ethernet, has_speed, has_firmware, lacks_peers, has_moves;
 	host_names unlike, hiding;
 };
 
@@ -155,6 +155,7 @@ static void learn(struct knowledge *known, const struct judged_host *host)
 		const struct fleet_link *link = each->link;
 
 		known->signals |= link->known;
+		known->has_moves |= each->has_moved;
 		known->has_ethernet |= strcmp(link->link_layer, "InfiniBand") != 0;
 		known->has_speed |= link->speed != 0;
 		known->has_firmware |= link->firmware[0] != '\0';
@@ -189,6 +190,10 @@ void note_unjudged(struct trial *trial)
 		trial_note(trial, "rdmastat-fleet(8) says how each input comes by peers",
 			   "shared-peer was not judged for links that time out and whose peers are "
 			   "unknown");
+	if (known.has_moves)
+		trial_note(trial, "",
+			   "links that moved between network namespaces were not judged for going "
+			   "down");
 	note_hosts(trial, &known.unlike,
 		   "speed, noise and firmware were not judged where too few hosts are alike", "");
 	note_hosts(trial, &known.hiding, "links in other network namespaces were not seen",

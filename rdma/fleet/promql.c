@@ -27,8 +27,7 @@ static void put_string(struct out *out, const char *text)
 	out_char(out, '"');
 }
 
-/* Returns what follows the value, or NULL if its quote is not closed. A shell may have eaten them.
- */
+/* Returns what follows the value, or NULL for an open quote. A shell may have eaten the quotes. */
 static const char *take_value(const char *text, struct out *out)
 {
 	const char quote = (char)(*text == '"' || *text == '\'' ? *text++ : '\0');
@@ -177,8 +176,7 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	else if (letter == 'O' || letter == 'P')
 		out_format(out, "offset %" PRId64 "ms",
 			   grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
-	else if (letter ==
-		 'S') /* Half a step more, since releases differ on whether an end counts. */
+	else if (letter == 'S') /* Half a step more: releases differ on whether an end counts. */
 		out_format(out, "[%" PRId64 "ms:%" PRId64 "ms]",
 			   promql->range_ms - grid->window_ms + (grid->step_ms + 1) / 2,
 			   grid->step_ms);
@@ -193,8 +191,7 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	}
 }
 
-/* Goes on to the pattern's end, to a "$(", or to a ")" that it has not opened. Returns that place.
- */
+/* Returns where it stops: at the pattern's end, a "$(", or a ")" that it has not opened. */
 static const char *put_plain(struct out *out, const struct promql *promql, const char *pattern,
 			     const struct metric *metric)
 {
