@@ -45,11 +45,16 @@ seen mlx5_1 host
 
 must ip netns add blue
 traffic
-give 1 blue
+# On a NIC the link is down from when its netdev moves until the pod sets that up.
+must ip link set lab1p1 netns blue name net1
+labctl link mlx5_1/1 down
+seen mlx5_1 host
+must $iproute2 dev set mlx5_1 netns blue
 seen mlx5_1 blue
+await recorded blue
+labctl link mlx5_1/1 up
 traffic
 await scraped mlx5_1 'blue 14' && pass 'a scrape follows the device'
-await recorded blue
 must ip netns add green
 must ip netns exec blue $iproute2 dev set mlx5_1 netns green
 must ip -n blue link set net1 netns green
@@ -96,7 +101,7 @@ for words in all host; do
 	is "check netns $words finds no fault in it" "${out:0:5}$(grep '^[CWU].*mlx5' <<<"$out")" 'RDMA '
 done
 works 'report' rdmastat report read recording netns all
-is 'tells of no removal' "$(grep -i 'removed\|renamed\|appeared\|unread' <<<"$out")" ''
+is 'tells of no removal or outage' "$(grep -i 'down\|removed\|renamed\|appeared\|unread' <<<"$out")" ''
 works 'report on one namespace' rdmastat report read recording netns blue
 refuses 'and on one that it never had' 'no link in network namespace "red"' rdmastat report read recording netns red
 
