@@ -170,6 +170,9 @@ static void leave(const struct look *look, struct link_history *past,
 		link_changes_take(&past->changes, sample, link);
 		occurrence_add(link->presence == LINK_MOVED_AWAY ? &past->moves : &past->renames,
 			       look->to_ns, sample->wall_ns);
+		/* The sample forgets it, so if it returns, its first values are a new base. */
+		if (link->presence == LINK_MOVED_AWAY && !sample->keep_gone)
+			settle(look, past);
 		return;
 	}
 	if (!sample->rebooted)

@@ -97,8 +97,8 @@ json 'netns selects in it' '[$all[] | arrays[].netns // empty] | unique' '["host
 like 'and says where the device went' "$status:$err" '0:*mlx5_1/1*moved to another*'
 # A busy machine leaves gaps, which are no link's fault.
 for words in all host; do
-	run rdmastat check read recording netns $words
-	is "check netns $words finds no fault in it" "${out:0:5}$(grep '^[CWU].*mlx5' <<<"$out")" 'RDMA '
+	run rdmastat -j check read recording netns $words
+	json "check netns $words finds no fault in it" 'map(select(.ifname and .status != "OK").problem)' '[]'
 done
 works 'report' rdmastat report read recording netns all
 is 'tells of no removal or outage' "$(grep -i 'down\|removed\|renamed\|appeared\|unread' <<<"$out")" ''
