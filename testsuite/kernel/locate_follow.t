@@ -58,6 +58,20 @@ refuses 'a followed counter takes no other QP' 'belongs to "qp follow"' \
 kill $follower
 wait $follower
 
+rdmastat locate link mlx5_0 duration 600 >/dev/null 2>&1 &
+locate=$!
+await is_watching 222
+rdmastat qp follow link mlx5_0 pid "$free" &
+follower=$!
+is_idle() { compgen -G '/run/rdmastat/*.socket' >/dev/null && locate=$follower is_asleep; }
+await is_idle
+kill $locate
+wait $locate
+run rdmastat -j qp show
+json 'a follower that starts meanwhile gets its QPs as soon as they are free' 'map(.lqpn)' '[[221,222,223]]'
+kill $follower
+wait $follower
+
 replug devs=1 ports=1
 big=$(holdqp mlx5_0 1 rc 3000 --peer 192.0.2.7,192.0.2.8,192.0.2.9)
 churner=$(holdqp mlx5_0 1 rc 3 --state rts --churn=300)
