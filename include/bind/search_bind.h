@@ -14,7 +14,7 @@ struct own_counters {
 };
 
 /*
- * Puts the QPs on a new counter. It skips those that are refused, unless all seem to be. Gives
+ * Puts the QPs on a new counter. It skips those that are refused, unless they are many. Gives
  * -ENOSPC if the device's counter ids are used up.
  */
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,

@@ -57,11 +57,12 @@ static void enroll(struct host *host, const struct link *link, struct roster *ro
 
 	vec_for_each(qp, qps) {
 		struct enrolled *entry = vec_find(&roster->index, &qp->lqpn, id_compare);
-		struct candidate *candidate = find(roster, qp->lqpn);
+		struct candidate *candidate =
+			entry ? &roster->narrowing.candidates.at[entry->place] : NULL;
 		const struct peer *peer = &peers[qp - qps->at];
 		struct thread thread;
 
-		if (candidate && is_same_qp(candidate, qp, peer)) {
+		if (entry && is_same_qp(candidate, qp, peer)) {
 			candidate->qp.state = qp->state;
 			if (peer->text[0])
 				candidate->peer = *peer;

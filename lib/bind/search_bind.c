@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "bind/search_bind.h"
 
-/* A driver that has refused this many QPs, and bound none, is not asked about the rest. */
+/* Finding the cause of a refusal is dear, so a driver that refuses this many QPs is given up. */
 #define REFUSALS_MAX 64
 
 /* Binds all of the QPs or none, to the binding's counter or, if it has none, to a new one. */
@@ -59,7 +59,7 @@ static int extend_one_by_one(struct host *host, struct own_counters *own, struct
 		if (!is_refusal(ret) || (ret == -ENOSPC && !is_unbindable(host, own, *lqpn)))
 			return ret;
 		own->refusal = *err;
-		if (++own->refused >= REFUSALS_MAX && !own->bindings.count && !binding->bound.count)
+		if (++own->refused >= REFUSALS_MAX)
 			return ret;
 	}
 	return 0;
