@@ -270,8 +270,9 @@ static void read_links(const struct visit *visit, struct device_reader *device, 
 			read_part(visit, reader, id, &part);
 		if (device->may_move && id == PART_NETDEV && part.state == PART_FAILED &&
 		    reader->history[id].read_ns >= began_ns && netdev_has_moved(visit, reader)) {
+			/* As a moment later, the link has no such netdev. */
 			reader->history[id].retry = (struct retry){ 0 };
-			part_set(&part, PART_DEFERRED, NULL);
+			part_set(&part, PART_UNSUPPORTED, NULL);
 		}
 		add_peers(visit, device, i, id, &part);
 		hand_over(device, i, id, &part);

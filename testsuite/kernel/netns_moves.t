@@ -119,6 +119,18 @@ done
 wait $checker
 like 'check raises no alert while pods come and go' "$?:$(<check.out)" '0:RDMA OK - no fault on 3 links*'
 
+# The netdev leaves in the last tick, after the link has reported it.
+labctl fault mlx5_0 stats-delay 500
+tally fw_queries
+rdmastat check netns all link mlx5_0 duration 0.1 >check.out &
+in_last_tick() { (($(</sys/module/labhca/parameters/fw_queries) >= 2)); }
+await in_last_tick
+must ip link set lab0p1 netns blue
+wait $!
+like 'nor when only a netdev has gone' "$?:$(<check.out)" '0:RDMA OK*'
+labctl fault mlx5_0 clear
+must ip -n blue link set lab0p1 netns 1
+
 # No tick follows the first, and none would let go of what that held.
 must mount -t tmpfs none /var/log
 hold 2
