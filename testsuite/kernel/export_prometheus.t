@@ -3,6 +3,7 @@
 # What the real Prometheus stores of the exporter's series, and every query of the dashboard on it.
 # passes: 6.12
 # module: devs=0 ports=1
+# shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
 
 api=http://127.0.0.1:9090/api/v1

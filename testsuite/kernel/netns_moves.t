@@ -135,7 +135,7 @@ must ip -n blue link set lab0p1 netns 1
 must mount -t tmpfs none /var/log
 hold 2
 make_pod $holder
-: >export.err >all.json
+rm export.err all.json
 rdmastat record netns all interval 3600 output sleepy &
 recorder=$!
 rdmastat export netns all listen :9879 2>export.err &
@@ -147,7 +147,7 @@ on_screen() { [[ $(term capture-pane -p) == *$1* ]]; }
 term new-session -d -x 150 'rdmastat top netns all interval 0.2'
 await on_screen 'mlx5_2/1*ml/trainer' && pass "top shows a pod's device"
 await test -s sleepy
-await grep -q serving export.err
+await grep -qs serving export.err
 await scraped mlx5_2 "$(stat -Lc %i /proc/$holder/ns/net) 0"
 await has_lines all.json 1
 kill $holder

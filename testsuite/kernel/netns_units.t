@@ -22,7 +22,7 @@ prints 'the socket starts without its service' $'active\ninactive' \
 	systemctl is-active rdmastat-export.{socket,service}
 prints 'which a scrape starts' '*rdma_scrape_success 1*' curl -sS --compressed 127.0.0.1:9879/metrics
 scrape() { out=$(curl -s 127.0.0.1:9879/metrics); }
-has_peer() { scrape && [[ $out == *rdma_process_peer_info{*"pid=\"$pid\","*'peer="192.0.2.7"} 1'* ]]; }
+has_peer() { scrape && [[ $out == *'rdma_process_peer_info{'*"pid=\"$pid\","*'peer="192.0.2.7"} 1'* ]]; }
 await has_peer && pass 'with peers.conf it finds peers'
 logged() { journalctl -o cat -u rdmastat-record | grep -q "$1"; }
 await logged 'needs the drop-in' && pass 'without netns.conf, the recorder says what it lacks'
