@@ -136,10 +136,13 @@ void judge_hard_faults(struct trial *trial)
 
 	/* A link that falls has no cause in common with those that have long been down. */
 	vec_for_each(host, &trial->hosts)
-		vec_for_each(link, &host->links)
+		vec_for_each(link, &host->links) {
+			judged_links *list = fault_time(link) ? &bad : &old;
+
 			if (link->rail && has_fallen(link) && !has_device_fault(link) &&
 			    !is_gone(link))
-				vec_push(fault_time(link) ? &bad : &old, link);
+				vec_push(list, link);
+		}
 	accuse_switches(trial, &bad, HEALTH_CRITICAL, "went down", OUTAGE_SYMPTOMS);
 	accuse_switches(trial, &old, HEALTH_CRITICAL, "is down", OUTAGE_SYMPTOMS);
 	vec_for_each(link, &old)

@@ -302,7 +302,8 @@ void accuse_switches(struct trial *trial, judged_links *bad, enum health health,
 		for (size_t i = 0; rail->bad && i < host->rail_count; i++)
 			on_others +=
 				host->links.at[i].rail == rail ? 0 : host->links.at[i].rail->bad;
-		by_chance = on_others ? RAIL_FACTOR * on_others / (host->rail_count - 1) : 0;
+		by_chance =
+			host->rail_count > 1 ? RAIL_FACTOR * on_others / (host->rail_count - 1) : 0;
 		rail->is_bad = rail->bad > by_chance && is_many(rail->bad - by_chance, rail->kind);
 		if (rail->is_bad)
 			accuse_switch(trial, rail, bad, health, what, symptoms);
