@@ -43,7 +43,7 @@ await shows 'job_id="4712"'
 
 # One exporter stands for three hosts: scraped as by default, as in Kubernetes, and with honor_labels.
 cat >/tmp/prometheus.yml <<YAML
-global: {scrape_interval: 3s, evaluation_interval: 10s}
+global: {scrape_interval: 3s, evaluation_interval: 4s}
 rule_files: [$PWD/packaging/alerts.yml]
 scrape_configs:
   - job_name: rdma
