@@ -38,7 +38,7 @@ static void put_link_row(const struct scene *scene, uint32_t number, uint32_t ra
 
 	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"state\":\"%s\",\"speed\":%u000000000,\"time\":"
 	       "%" PRId64 ",\"interval\":%d,\"host\":\"%s\",\"board\":\"%s\",\"firmware\":\"%s\","
-			  "\"addresses\":[\"%s\"],\"delta\":",
+	       "\"addresses\":[\"%s\"],\"delta\":",
 	       rail, link->is_up ? "ACTIVE" : "DOWN", link->gbits, now_s(scene) + host->skew_s,
 	       WORLD_TICK_S, host->name, host->board, host->firmware,
 	       world_address(number, rail).text);
