@@ -5,10 +5,20 @@
 . testsuite/tap.sh
 
 export TZ=UTC
-# Made in the lab by the first release of the format. It is never made again.
+# Made in the lab by the first release of the format. They are never made again.
 old=$PWD/testsuite/recordings/version1.rdmastat
+jobs=$PWD/testsuite/recordings/version1-jobs.rdmastat
 handwritten=(/usr/bin/python3 "$PWD/testsuite/tools/handwritten.py")
 cd "$tap_scratch" || exit
+
+run rdma -j statistic report read "$jobs" by job
+json "version 1 keeps a dead job's last errors" \
+	'map([.job, .ended, .delta.local_ack_timeout_err, .delta.out_of_buffer])' \
+	'[["4711",true,5,0],["4712",null,0,999]]'
+run rdma -j statistic report read "$jobs" job 4711
+json 'and its user and peers' 'map([.comm, .user, .peers])' '[["train","root",["192.0.2.7","192.0.2.8"]]]'
+run rdma -j statistic report read "$jobs" netns ml/trainer
+json "and a pod's device" 'map([.ifname, .pod, .delta.out_of_sequence])' '[["mlx5_1","trainer",900]]'
 
 works 'version 1 replays' rdma -j statistic watch read "$old"
 json 'with its ten intervals' '$all | length' 10
