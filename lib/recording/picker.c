@@ -286,7 +286,7 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 		const struct recorded_link *device = &links->at[first].recorded;
 		struct reading reading = { .renamed_away = device->renamed_away,
 					   .moved_away = device->moved_away };
-		size_t main;
+		size_t main_place;
 
 		count = 1;
 		while (first + count < links->count &&
@@ -294,9 +294,9 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 			count++;
 		reading.links.at = xcalloc(count, sizeof(*reading.links.at));
 		reading.links.count = reading.links.room = count;
-		main = main_link(decoder, &links->at[first], count);
+		main_place = main_link(decoder, &links->at[first], count);
 		for (size_t i = 0; i < count; i++)
-			fill_link(picker, decoder, &links->at[first + i], i == main, parts,
+			fill_link(picker, decoder, &links->at[first + i], i == main_place, parts,
 				  tick->time_ns, &reading.links.at[i]);
 		vec_push(&tick->readings, reading);
 	}

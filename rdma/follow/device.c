@@ -2,6 +2,7 @@
 #include "device.h"
 
 #include <bsd/string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/stop.h"
@@ -317,7 +318,8 @@ struct live_device *live_device_open(const struct follow_setup *setup, struct ho
 	*device = (struct live_device){
 		setup,
 		host,
-		.ledger = { follower, pid_namespace(), (uint32_t)gettid(), .is_live = true },
+		.ledger = { follower, pid_namespace(), (uint32_t)syscall(SYS_gettid),
+			    .is_live = true },
 		.ledger_fd = -1,
 	};
 	for (const struct link *link = links; link < links + count; link++) {

@@ -100,6 +100,10 @@ like 'keeps an edited setup file' "$(rpm -qp --qf '[%{filenames} %{fileflags:ffl
 	$'*/etc/rdmastat/setup cn\n*'
 run rpm -qpR "${rpm[0]}"
 is 'and needs libbsd, but no libcbor' "$(grep -oE '^lib(bsd|cbor)' <<<"$out" | sort -u)" libbsd
+# Later releases of glibc gave these older functions new versions.
+is 'and no function that came after glibc 2.28, which Enterprise Linux 8 has' \
+	"$(nm -Du "$top"/rpm/usr/{bin,libexec/rdmastat}/* | grep -oP '\S+(?=@GLIBC_2\.(29|[3-9][0-9]))' |
+		grep -vE '^(__.*|pthread_.*|sem_.*|[fl]?stat(at)?|fmod)$' | sort -u)" ''
 is 'its reader gives the same answer' \
 	"$("$top/rpm/usr/bin/rdmastat" -j report read testsuite/recordings/version1.rdmastat)" \
 	"$(rdmastat -j report read testsuite/recordings/version1.rdmastat)"
