@@ -76,6 +76,21 @@ int id_compare(const void *a, const void *b);
 /* The list must be sorted. */
 bool id_list_has(const id_list *ids, uint32_t id);
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+#define HASH_START UINT32_C(2166136261)
+
+/* FNV-1a, carried on from `hash`. Metrics' names hold these hashes, so it must never change. */
+static inline uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (uint32_t)((hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(16777619));
+	return hash;
+}
+
 static inline double ns_to_seconds(int64_t ns)
 {
 	return (double)ns / (double)NS_PER_S;

@@ -16,11 +16,6 @@ struct line {
 	size_t comment; /* where the text after its # starts, or 0 */
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Text pasted from a web page brings no-break spaces, and joined files bring their BOMs. */
 static size_t blank_length(const char *text)
 {

@@ -3,14 +3,10 @@
 
 #define SLOTS_MIN 64
 
-/* The slot that has the text, or else the free one where it belongs. The hash is FNV-1a. */
+/* The slot that has the text, or else the free one where it belongs. */
 static uint32_t *slot_of(const struct name_table *table, const char *text)
 {
-	uint32_t hash = 2166136261U;
-
-	for (const char *c = text; *c; c++)
-		hash = (uint32_t)((hash ^ (unsigned char)*c) * UINT64_C(16777619));
-	for (size_t i = hash;; i++) {
+	for (size_t i = hash_bytes(HASH_START, text, strlen(text));; i++) {
 		uint32_t *slot = &table->slots[i & (table->slot_count - 1)];
 
 		if (!*slot || strcmp(table->names.at[*slot - 1], text) == 0)

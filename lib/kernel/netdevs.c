@@ -181,17 +181,9 @@ static int read_one(struct host *host, struct ethtool *ethtool, const struct net
 	return cached->had_values && (!ret || ret == -EOPNOTSUPP) ? -ENODATA : ret;
 }
 
-/* FNV-1a, carried on from `hash`. */
-static uint32_t hash_bytes(uint32_t hash, const void *bytes, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		hash = (uint32_t)((hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(16777619));
-	return hash;
-}
-
 static uint32_t index_of_sum(const struct netdev_set *set, const struct values *each)
 {
-	uint32_t hash = 2166136261U;
+	uint32_t hash = HASH_START;
 
 	for (size_t i = 0; i < set->count; i++) {
 		hash = hash_bytes(hash, &set->at[i].index, sizeof(set->at[i].index));

@@ -42,11 +42,6 @@ struct reader {
 	} place;
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static void complain(struct reader *reader, struct stat_error *err)
 {
 	error_prefix(err, "%.200s:%lu", reader->name, reader->number);

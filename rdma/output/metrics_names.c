@@ -199,16 +199,6 @@ static bool is_reserved(enum metric_scope scope, const char *stem)
 	return false;
 }
 
-/* FNV-1a. Dashboards hold these hashes, so the function must never change. */
-static uint32_t hash_of(const char *text)
-{
-	uint32_t hash = 2166136261U;
-
-	for (; *text; text++)
-		hash = (uint32_t)((hash ^ (unsigned char)*text) * UINT64_C(16777619));
-	return hash;
-}
-
 static const struct netdev_name *netdev_name_of(const struct counter_info *info)
 {
 	for (size_t i = 0; info->family == FAMILY_NETDEV && i < ARRAY_SIZE(netdev_names); i++)
@@ -251,7 +241,8 @@ static struct metric_name name_of(enum metric_scope scope, const struct counter_
 	} else {
 		out_string(&text, stem);
 		if (clashes || is_reserved(scope, stem))
-			out_format(&text, "_%0*x", HASH_DIGITS, hash_of(kernel));
+			out_format(&text, "_%0*x", HASH_DIGITS,
+				   hash_bytes(HASH_START, kernel, strlen(kernel)));
 	}
 	if (info->kind == KIND_COUNTER)
 		out_string(&text, "_total");
