@@ -35,4 +35,12 @@ static inline bool hop_is_downgraded(const struct pcie_hop *hop)
 	       (hop->speed < hop->max_speed || hop->width < hop->max_width);
 }
 
+static inline bool link_pcie_is_downgraded(const struct sampled_link *link)
+{
+	vec_for_each(hop, &link->hops)
+		if (hop_is_downgraded(hop))
+			return true;
+	return false;
+}
+
 #endif

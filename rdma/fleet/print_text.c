@@ -193,7 +193,6 @@ static void put_scope(struct out *out, const struct fleet_verdict *verdict, cons
 {
 	const struct amount from = date_and_time(verdict->from_ns, 0),
 			    to = date_and_time(verdict->to_ns, 0);
-	const size_t day = strcspn(from.text, " ") + 1;
 
 	out_format(out, "%zu host%s with %zu link%s", verdict->hosts, plural(verdict->hosts),
 		   verdict->links, plural(verdict->links));
@@ -201,8 +200,7 @@ static void put_scope(struct out *out, const struct fleet_verdict *verdict, cons
 		out_string(out, " of job ");
 		out_text(out, job);
 	}
-	out_format(out, ", from %s to %s", from.text,
-		   to.text + (strncmp(from.text, to.text, day) == 0 ? day : 0));
+	out_format(out, ", from %s to %s", from.text, without_same_date(&to, &from));
 }
 
 /* Monitoring systems show the first line alone. Returns how many problems it has told. */
@@ -251,8 +249,6 @@ void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, co
 		put_silent(&text, verdict, shown);
 		put_errors(&text, "NOTE", &verdict->notes, 0);
 	}
-	/* In a monitoring plugin's output, a bar would start the performance data. */
-	for (size_t i = 0; i < text.used; i++)
-		out_char(out, (char)(text.at[i] == '|' ? '/' : text.at[i]));
+	out_move_without_bars(out, &text);
 	out_free(&text);
 }

@@ -232,10 +232,8 @@ static void take_identity(struct fleet *fleet, struct fleet_host *host, struct f
 
 	if (sampled->hops.count) {
 		link->has_pcie = true;
-		link->pcie_is_downgraded = false;
+		link->pcie_is_downgraded = link_pcie_is_downgraded(sampled);
 	}
-	vec_for_each(hop, &sampled->hops)
-		link->pcie_is_downgraded |= hop_is_downgraded(hop);
 	if (sampled->status[PART_IDENTITY].state != PART_READ)
 		return;
 	link->board = fleet_text(fleet, identity.board);

@@ -21,13 +21,11 @@ static void put_time(struct out *out, const struct finding *finding)
 {
 	const struct amount from = date_and_time(finding->from_ns, 0);
 	const struct amount to = date_and_time(finding->to_ns, 0);
-	const size_t day = strcspn(from.text, " ") + 1;
 
 	if (strcmp(from.text, to.text) == 0)
 		out_format(out, " at %s", from.text);
 	else
-		out_format(out, " from %s to %s", from.text,
-			   to.text + (strncmp(from.text, to.text, day) == 0 ? day : 0));
+		out_format(out, " from %s to %s", from.text, without_same_date(&to, &from));
 }
 
 static void put_growth(struct printer *printer, const struct growth *growth)
@@ -154,14 +152,6 @@ static void put_details(struct printer *printer, const struct health_check *chec
 	}
 }
 
-/* In a monitoring plugin's output, a bar would start the performance data. */
-static void move_without_bars(struct out *to, struct out *from)
-{
-	for (size_t i = 0; i < from->used; i++)
-		out_char(to, (char)(from->at[i] == '|' ? '/' : from->at[i]));
-	from->used = 0;
-}
-
 void text_check_report(struct printer *printer, const struct check_result *result)
 {
 	const struct health_check *check = result->check;
@@ -176,13 +166,13 @@ void text_check_report(struct printer *printer, const struct check_result *resul
 	if (!faults)
 		put_all_clear(&text, check);
 	(is_one_line ? put_one_line : put_summary)(&draft, check, faults);
-	move_without_bars(printer->out, &text);
+	out_move_without_bars(printer->out, &text);
 	if (result->with_perfdata)
 		out_perfdata(printer->out, check);
 	out_char(printer->out, '\n');
 	if (!is_one_line)
 		put_details(&draft, check, faults);
-	move_without_bars(printer->out, &text);
+	out_move_without_bars(printer->out, &text);
 	printer_free(&draft);
 	out_free(&text);
 }

@@ -268,7 +268,6 @@ static void put_addresses(struct printer *printer, const char *addresses)
 static void put_hardware(struct printer *printer, const struct sampled_link *link)
 {
 	const struct device_info *identity = &link->identity;
-	bool is_downgraded = false;
 	size_t members_down = 0;
 
 	put_known(printer, "firmware", identity->firmware);
@@ -282,10 +281,8 @@ static void put_hardware(struct printer *printer, const struct sampled_link *lin
 		put_flag(printer, "is_management", true);
 	if (identity->is_vf)
 		put_flag(printer, "is_vf", true);
-	vec_for_each(hop, &link->hops)
-		is_downgraded |= hop_is_downgraded(hop);
 	if (link->hops.count)
-		put_flag(printer, "pcie_downgraded", is_downgraded);
+		put_flag(printer, "pcie_downgraded", link_pcie_is_downgraded(link));
 	for (size_t i = 0; i < link->rate.member_count; i++)
 		members_down += !link->rate.members[i].is_up;
 	if (link->rate.member_count)

@@ -154,6 +154,13 @@ void out_wrapped(struct out *out, const char *text, size_t indent)
 	out_char(out, '\n');
 }
 
+void out_move_without_bars(struct out *to, struct out *from)
+{
+	for (size_t i = 0; i < from->used; i++)
+		out_char(to, (char)(from->at[i] == '|' ? '/' : from->at[i]));
+	from->used = 0;
+}
+
 void out_free(struct out *out)
 {
 	free(out->at);

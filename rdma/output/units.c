@@ -96,3 +96,10 @@ struct amount date_and_time(int64_t wall_ns, int64_t interval_ns)
 {
 	return local_time("%Y-%m-%d %H:%M:%S", wall_ns, interval_ns);
 }
+
+const char *without_same_date(const struct amount *to, const struct amount *from)
+{
+	const size_t day = strcspn(from->text, " ") + 1;
+
+	return to->text + (strncmp(from->text, to->text, day) == 0 ? day : 0);
+}

@@ -25,5 +25,7 @@ struct phrase tally_rate_phrase(const struct counter_info *info, const struct ta
 struct amount time_of_day(int64_t wall_ns, int64_t interval_ns);
 /* Likewise "2026-12-24 10:42:07". */
 struct amount date_and_time(int64_t wall_ns, int64_t interval_ns);
+/* Of two results of date_and_time(): the text of `to`, less its date if `from` has the same. */
+const char *without_same_date(const struct amount *to, const struct amount *from);
 
 #endif
