@@ -103,6 +103,12 @@ struct fleet {
 	VEC(enum fleet_signal) counter_signals;
 };
 
+/* The earlier of two times, of which either may be unknown. */
+static inline int64_t earlier_time(int64_t a_ns, int64_t b_ns)
+{
+	return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
+}
+
 /* The fleet's own copy of a text. NULL gives the empty one. */
 const char *fleet_text(struct fleet *fleet, const char *text);
 /* Keeps the first few. */

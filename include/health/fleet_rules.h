@@ -12,7 +12,6 @@
 /* Timeouts a second. Any large fleet has some links below this. */
 #define TIMEOUTS_BEYOND_DOUBT 1
 #define ALL_SYMPTOMS (SIGNAL_BIT(SIGNAL_TRAFFIC) - SIGNAL_BIT(SIGNAL_FIRST_SYMPTOM))
-#define LOSS_SYMPTOMS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
 /* What its peers see when a link or a host stops. */
 #define OUTAGE_SYMPTOMS (SIGNAL_BIT(SIGNAL_TIMEOUTS) | LOSS_SYMPTOMS)
 

@@ -31,6 +31,7 @@ enum fleet_signal {
 #define SIGNAL_FIRST_RATE SIGNAL_PAUSE_SENT
 #define SIGNAL_FIRST_SYMPTOM SIGNAL_TIMEOUTS
 #define SIGNAL_BIT(signal) (1U << (signal))
+#define LOSS_SYMPTOMS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
 
 /* A rate counts only if its stretch has this many events. */
 #define SIGNAL_EVENTS_MIN 10

@@ -5,6 +5,7 @@
 
 #include "base/hostlist.h"
 #include "health/fleet_rules.h"
+#include "model/netns.h"
 #include "model/workload.h"
 
 /* Clocks and the ends of copies may differ by this much, in a range four times as long. */
@@ -101,7 +102,7 @@ static bool is_the_job(const struct trial *trial, uint32_t job)
 	struct workload workload = { 0 };
 
 	strlcpy(workload.job, trial->fleet->job_names.names.at[job], sizeof(workload.job));
-	return trial->job && workload_is_job(&workload, trial->job);
+	return workload_is_job(&workload, trial->job);
 }
 
 void trial_sort_hosts(struct trial *trial)
@@ -112,7 +113,7 @@ void trial_sort_hosts(struct trial *trial)
 	vec_for_each(host, &trial->hosts) {
 		take_links(host);
 		vec_for_each(job, &host->jobs)
-			host->is_in_scope |= is_the_job(trial, *job);
+			host->is_in_scope = host->is_in_scope || is_the_job(trial, *job);
 	}
 }
 
@@ -142,7 +143,7 @@ static bool has_successor(const struct trial *trial, const struct judged_link *l
 
 bool is_in_pod(const struct fleet_link *link)
 {
-	return link->netns[0] && strcmp(link->netns, "host") != 0;
+	return link->netns[0] && strcmp(link->netns, NETNS_HOST) != 0;
 }
 
 /* The same port in the namespace in which it was seen last, if it was seen in several; or NULL. */

@@ -133,7 +133,7 @@ void fleet_add_peer(struct fleet *fleet, struct fleet_link *link, const char *ad
 	known = fleet_address(fleet, address);
 	peer.address = (uint32_t)(known - fleet->addresses.at);
 	place = place_of_peer(link, peer.address);
-	if (!fleet_find_peer(link, peer.address)) {
+	if (place == link->peers.count || link->peers.at[place].address != peer.address) {
 		known->users++;
 		vec_push(&link->peers, peer);
 		memmove(link->peers.at + place + 1, link->peers.at + place,

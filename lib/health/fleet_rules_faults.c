@@ -59,15 +59,10 @@ static bool is_gone(const struct judged_link *link)
 /* 0 for a link that has been down since before the range. */
 static int64_t fault_time(const struct judged_link *link)
 {
-	const int64_t times[] = { first_fall(link->link),
-				  link->link->level[SIGNAL_DEVICE_FAULTS].first_ns,
-				  is_gone(link) ? link->link->last_ns : 0 };
-	int64_t first_ns = 0;
+	const int64_t first_ns = earlier_time(first_fall(link->link),
+					      link->link->level[SIGNAL_DEVICE_FAULTS].first_ns);
 
-	for (size_t i = 0; i < ARRAY_SIZE(times); i++)
-		if (times[i] && (!first_ns || times[i] < first_ns))
-			first_ns = times[i];
-	return first_ns;
+	return is_gone(link) ? earlier_time(first_ns, link->link->last_ns) : first_ns;
 }
 
 /* What happened in the range explains more than what was so before, and so has the first say. */
@@ -80,7 +75,7 @@ static int fault_order(const void *a, const void *b)
 	if (left->host->is_in_scope != right->host->is_in_scope)
 		return left->host->is_in_scope ? -1 : 1;
 	if (left_ns != right_ns)
-		return left_ns && (!right_ns || left_ns < right_ns) ? -1 : 1;
+		return earlier_time(left_ns, right_ns) == left_ns ? -1 : 1;
 	return left->host != right->host ? COMPARE(left->host, right->host) : COMPARE(left, right);
 }
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #define PERCENT 1e4 /* microseconds a second */
-#define LOSS (SIGNAL_BIT(SIGNAL_LOSS_IN) | SIGNAL_BIT(SIGNAL_LOSS_OUT))
 #define PAUSED (SIGNAL_BIT(SIGNAL_PAUSE_RECEIVED) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_RECEIVED))
 
 #define WHY_PAUSE                                                                                \
@@ -37,13 +36,13 @@ const struct signal_info signals[SIGNAL_COUNT] = {
 			   "rx_icrc_encapsulated,CRC errors",
 		.of_netdev = "rx_crc_errors_phy,rx_symbol_err_phy,rx_pcs_symbol_err_phy,"
 			     "frames_rx_bad_fcs,rx_fcs_err_frames,rx_pcs_symbol_err",
-		.accusing = 1, .causes = LOSS,
+		.accusing = 1, .causes = LOSS_SYMPTOMS,
 		.cause = "Packets arrive damaged: a cable or transceiver is dirty or failing.",
 		.next = "Clean, reseat or replace the cable, and read the switch port's counters." },
 	[SIGNAL_DISCARDS] = {
 		.of_link = "port_xmit_discards,rx_roce_discards,tx_roce_discards,rx_drops",
 		.of_netdev = "rx_discards_phy,tx_discards_phy,rx_prio#_discards,rx_prio#_buf_discard",
-		.accusing = 10, .causes = LOSS,
+		.accusing = 10, .causes = LOSS_SYMPTOMS,
 		.cause = "The port drops packets, as when its buffers fill and flow control is off "
 			 "or set differently from the switch's.",
 		.next = "Compare its PFC and buffer settings with another host's." },

@@ -238,11 +238,7 @@ void explain(struct trial *trial, struct fleet_suspect *suspect, unsigned int sy
 
 int64_t first_fall(const struct fleet_link *link)
 {
-	const int64_t counted_ns = link->level[SIGNAL_LINK_DOWNS].first_ns;
-
-	return counted_ns && (!link->drops.first_ns || counted_ns < link->drops.first_ns)
-		       ? counted_ns
-		       : link->drops.first_ns;
+	return earlier_time(link->level[SIGNAL_LINK_DOWNS].first_ns, link->drops.first_ns);
 }
 
 static void accuse_switch(struct trial *trial, const struct rail *rail, const judged_links *bad,
@@ -272,8 +268,7 @@ static void accuse_switch(struct trial *trial, const struct rail *rail, const ju
 		if (!suspect->link)
 			suspect->link = link->link;
 		vec_push(&suspect->members, link->host->host);
-		if (fall_ns && (!suspect->time_ns || fall_ns < suspect->time_ns))
-			suspect->time_ns = fall_ns;
+		suspect->time_ns = earlier_time(suspect->time_ns, fall_ns);
 		is_in_use |= !link->host->is_idle || fall_ns || health != HEALTH_CRITICAL;
 	}
 	if (suspect->time_ns)
