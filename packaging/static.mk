@@ -7,7 +7,7 @@ STATIC_OBJECTS = $(call objects,packaging/static/main.c) $(RECORDING)
 STATIC_CBOR = $(if $(record_LIBS),$(STATIC)/libcbor-stand-in.a)
 companion_objects = $(call objects,$(patsubst rdma/fleet/http.c,packaging/static/no_http.c,\
 	$(wildcard rdma/$(1)/*.c)))
-fleet_STATIC_LIBS = -ljson-c -lm
+fleet_STATIC_LIBS = -ljson-c
 
 .PHONY: static
 static: $(STATIC)/rdmastat

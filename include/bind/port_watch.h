@@ -58,8 +58,6 @@ int port_watch_begin(struct host *host, struct port_watch *watch, const id_list 
 int port_watch_poll(struct host *host, struct port_watch *watch, struct stat_error *err);
 /* Reads those and the port. The round may go on afterwards. */
 int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_error *err);
-/* The most that all QP counters can have added to the port's growth. */
-uint64_t port_watch_explained(const struct port_watch *watch, size_t name);
 /* What can be charged to one QP counter, and the total of which that is a part. */
 uint64_t port_watch_charged(const struct port_watch *watch, const struct watched_counter *watched,
 			    size_t name);

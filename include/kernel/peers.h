@@ -30,7 +30,7 @@ struct peer *peer_search_run(struct host *host, const struct link *link, struct 
 			     const qp_list *qps);
 void peer_search_free(struct peer_search *search);
 
-/* All of that at once. `context_error` may be NULL. */
+/* All of that at once. */
 struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
 			int *context_error);
 /* Says why `count` connected QPs have no known peer. */

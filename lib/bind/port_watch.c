@@ -292,7 +292,8 @@ int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_
 	return ret;
 }
 
-uint64_t port_watch_explained(const struct port_watch *watch, size_t name)
+/* The most that all QP counters can have added to the port's growth. */
+static uint64_t most_explained(const struct port_watch *watch, size_t name)
 {
 	uint64_t sum = 0;
 
@@ -322,7 +323,7 @@ uint64_t port_watch_total(const struct port_watch *watch, size_t name)
 uint64_t port_watch_unexplained(const struct port_watch *watch, size_t name)
 {
 	const uint64_t port = watch->names.at[name].delta;
-	const uint64_t explained = port_watch_explained(watch, name);
+	const uint64_t explained = most_explained(watch, name);
 
 	return port > explained ? port - explained : 0;
 }

@@ -173,8 +173,7 @@ struct peer *peers_read(struct host *host, const struct link *link, const qp_lis
 	if (any_connected)
 		peer_search_begin(host, link, &search);
 	peers = peer_search_run(host, link, &search, qps);
-	if (context_error)
-		*context_error = search.context_error;
+	*context_error = search.context_error;
 	peer_search_free(&search);
 	return peers;
 }

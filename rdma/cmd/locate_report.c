@@ -54,8 +54,7 @@ static void say_who_was_left_out(const struct search *search, char *text, size_t
 	phrase_add(&kinds, "any that came or went meanwhile");
 	snprintf(text, size,
 		 "These QPs had no counter: %s, and any that the kernel does not track (DEVX, as "
-		 "UCX "
-		 "makes them, DCT and RSS).",
+		 "UCX makes them, DCT and RSS).",
 		 kinds.text);
 }
 
@@ -73,8 +72,7 @@ static void say_why_unexplained(const struct search *search, size_t name, char *
 		      "share is of what the visible QPs counted.";
 	else if (!account->first_total)
 		why = "It did not grow while every QP had a counter. A longer duration catches "
-		      "rarer "
-		      "errors.";
+		      "rarer errors.";
 	strlcpy(text, why, size);
 	if (!why[0] && account->unexplained)
 		say_who_was_left_out(search, text, size);

@@ -103,7 +103,7 @@ is 'and needs libbsd, but no libcbor' "$(grep -oE '^lib(bsd|cbor)' <<<"$out" | s
 # Later releases of glibc gave these older functions new versions.
 is 'and no function that came after glibc 2.28, which Enterprise Linux 8 has' \
 	"$(nm -Du "$top"/rpm/usr/{bin,libexec/rdmastat}/* | grep -oP '\S+(?=@GLIBC_2\.(29|[3-9][0-9]))' |
-		grep -vE '^(__.*|pthread_.*|sem_.*|[fl]?stat(at)?|fmod)$' | sort -u)" ''
+		grep -vE '^(__.*|pthread_.*|sem_.*|[fl]?stat(at)?)$' | sort -u)" ''
 is 'its reader gives the same answer' \
 	"$("$top/rpm/usr/bin/rdmastat" -j report read testsuite/recordings/version1.rdmastat)" \
 	"$(rdmastat -j report read testsuite/recordings/version1.rdmastat)"

@@ -3,11 +3,10 @@
 # Jobs, users, peers and the kernel's QPs in "qp show", "qp watch", "check" and "report".
 # module: devs=1 ports=1
 . testsuite/tap.sh
+. testsuite/kernel/follow.sh
 
 ERRORS=local_ack_timeout_err
 
-in_job() { mkdir -p "/sys/fs/cgroup/slurm/job_$1" && (echo "$BASHPID" >"/sys/fs/cgroup/slurm/job_$1/cgroup.procs" && "${@:2}"); }
-first_qp() { rdmastat -j qp map pid "$1" | jq '.[0].lqpn'; }
 all_bound() { [ "$(rdmastat -j qp map | jq 'map(.cntn | values) | length')" = "$1" ]; }
 # recorded PATTERN WORDS...
 # shellcheck disable=SC2053
