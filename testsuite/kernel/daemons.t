@@ -4,11 +4,10 @@
 # passes: tsan
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
+. testsuite/kernel/terminal.sh
 
 export LC_ALL=C.UTF-8
 fast='device="mlx5_0",port="1"' slow='device="mlx5_1",port="1"'
-N=$'\n'
-REST="[^$N]*"
 
 # The ids of the threads that sleep in a driver, which no signal wakes.
 stuck_threads() { grep -ls '^State:.D' "/proc/$1/task/"*/status | cut -d/ -f5; }
@@ -45,14 +44,11 @@ status=0
 wait "$server" || status=$?
 is 'and the status is 0' "$status:$(grep -c Sanitizer "$log")" 0:0
 
-term() { tmux -u -S /tmp/tmux "$@"; }
-on_screen() { out=$N$(term capture-pane -p)$N && [[ $out =~ $1 ]]; }
-sees() { await on_screen "$2" && pass "$1"; }
 cat >/tmp/top <<'SCRIPT'
 echo $$ >/tmp/pid
 exec rdma statistic top interval 0.2 2>/tmp/top.log
 SCRIPT
-term -f /dev/null new-session -d -x 100 -y 24 'exec dash -i' \; set status off
+term new-session -d -x 100 -y 24 'exec dash -i' \; set status off
 term send-keys 'sh /tmp/top; echo status $?' Enter
 await on_screen "mlx5_1/1$REST 0$N"
 read -r pid </tmp/pid

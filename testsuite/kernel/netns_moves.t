@@ -6,6 +6,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/netns.sh
+. testsuite/kernel/terminal.sh
 
 cd "$tap_scratch" || exit
 must set_mode exclusive
@@ -142,10 +143,8 @@ rdmastat export netns all listen :9879 2>export.err &
 exporter=$!
 rdmastat -j watch netns all interval 0.05 >all.json 2>all.err &
 watcher=$!
-term() { tmux -S /tmp/tmux -f /dev/null "$@"; }
-on_screen() { [[ $(term capture-pane -p) == *$1* ]]; }
 term new-session -d -x 150 'rdmastat top netns all interval 0.2'
-await on_screen 'mlx5_2/1*ml/trainer' && pass "top shows a pod's device"
+sees "top shows a pod's device" "mlx5_2/1${REST}ml/trainer"
 await test -s sleepy
 await grep -qs serving export.err
 await scraped mlx5_2 "$(stat -Lc %i /proc/$holder/ns/net) 0"
@@ -153,7 +152,7 @@ await has_lines all.json 1
 kill $holder
 await on_host mlx5_2 && pass "a dead pod's device returns to the host, however often it is read"
 seen mlx5_2 host
-await on_screen 'mlx5_2/1+( )host' && pass 'where top finds it'
+sees 'where top finds it' 'mlx5_2/1 +host'
 term kill-server
 kill $recorder $exporter $watcher
 wait

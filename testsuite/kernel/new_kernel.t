@@ -5,6 +5,7 @@
 # module: devs=3 ports=1
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
+. testsuite/kernel/terminal.sh
 
 must rdmastat -b - <<<'set link mlx5_0/1 optional-counters rdma_tx_bytes,rdma_rx_bytes
 set link mlx5_1/1 optional-counters rdma_tx_bytes,rdma_rx_bytes'
@@ -55,13 +56,11 @@ has 'has the traffic of the port, the counter and the process' "rdma_optional_rx
 	"rdma_qp_rx_bytes_total{$link,cntn=\"4\",$owner} 900" "rdma_process_rx_bytes_total{$link,$owner} 900"
 lacks 'and none where it is not counted' "_bytes_total.*pid=\"$plain\""
 
-term() { tmux -S /tmp/tmux "$@"; }
-on_screen() { out=$(term capture-pane -p) && [[ $out =~ $1 ]]; }
-term -f /dev/null new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
+term new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
 await on_screen 'q quit'
 term send-keys 2
-await on_screen "$plain plain +mlx5_1/1 +1 +- +- " && pass 'top has no throughput for a counter without it'
-await on_screen "$trainer trainer +mlx5_0/1 +2 +0 +0 " && pass 'and 0 for an idle one'
+sees 'top has no throughput for a counter without it' "$plain plain +mlx5_1/1 +1 +- +- "
+sees 'and 0 for an idle one' "$trainer trainer +mlx5_0/1 +2 +0 +0 "
 while lab_sleep 0.02; do inject 2 179 rdma_tx_bytes 123456789; done &
 await on_screen "$loader loader +mlx5_2/1 +3 +- +[0-9.]+G\+ .* partly counted" &&
 	pass 'and for a busy one bits a second, marked where a QP has no counter'
@@ -70,8 +69,8 @@ term send-keys / trainer Enter Enter
 await on_screen "trainer \(pid $trainer\) on mlx5_0/1"
 inject 0 178 rdma_rx_bytes 123456789
 term send-keys / C-u rx_bytes Enter
-await on_screen ' rx_bytes[ a-z]+ 123457689 +123456789 ' && pass "a process's bytes are exact"
+sees "a process's bytes are exact" ' rx_bytes[ a-z]+ 123457689 +123456789 '
 term send-keys q
-await on_screen 'status 0' && pass 'top ends'
+sees 'top ends' 'status 0'
 term kill-server
 finish

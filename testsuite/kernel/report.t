@@ -3,10 +3,9 @@
 # report, top and export on what a real recorder wrote.
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
+. testsuite/kernel/terminal.sh
 
 export LC_ALL=C.UTF-8
-N=$'\n'
-REST="[^$N]*"
 link='device="mlx5_0",port="1"'
 
 job=$(holdqp mlx5_0 1 rc 2 --name trainer)
@@ -61,12 +60,9 @@ prints 'the part of a range that is not covered is a gap' '*UNKNOWN  nothing was
 	rdma statistic report read /tmp/night from -1h
 refuses 'top refuses a pipe' 'cannot read a pipe' rdma statistic top read -
 
-term() { tmux -u -S /tmp/tmux "$@"; }
-on_screen() { out=$N$(term capture-pane -p)$N && [[ $out =~ $1 ]]; }
-sees() { await on_screen "$2" && pass "$1"; }
-term -f /dev/null new-session -d -x 100 -y 24 \
+term new-session -d -x 100 -y 24 \
 	'rdma statistic top read /tmp/night; echo status $?; exec cat' \; set status off
-sees 'top starts paused, with the date' "${N}20[0-9-]+ [0-9:.]+ PAUSED recording of"
+sees 'top starts paused, with the date' "${N}20[0-9-]+ [0-9:.]+ PAUSED recording of.*Enter open$N\$"
 first=$out
 is_as_at_first() { on_screen . && [ "$out" = "$first" ]; }
 has_moved() { ! is_as_at_first; }
@@ -111,7 +107,7 @@ await has_watched 'symbol_error +3' watch
 lab_sleep 0.5
 kill $recorder
 wait $recorder
-term -f /dev/null new-session -d -x 100 -y 24 'rdma statistic top read /tmp/brief interval 1h' \; \
+term new-session -d -x 100 -y 24 'rdma statistic top read /tmp/brief interval 1h' \; \
 	set status off
 sees 'a long step shows a drop within it' 'was DOWN'
 term send-keys 2

@@ -3,23 +3,14 @@
 # module: devs=3 ports=1
 # statistic top in a real terminal: its numbers, its keys, its size, and how it leaves.
 . testsuite/tap.sh
+. testsuite/kernel/terminal.sh
 
 export LC_ALL=C.UTF-8
-N=$'\n'
-REST="[^$N]*"
 
-term() { tmux -u -S /tmp/tmux "$@"; }
 press() { term send-keys "$@"; }
 resize() { term resize-window -x "$1" -y "$2"; }
 
-# The screen goes to $out, between newlines. $capture may hold -e, for the attributes.
-on_screen() {
-	out=$N$(term capture-pane -p ${capture:+"$capture"})$N
-	[[ $out =~ $1 ]]
-}
-
-# sees NAME REGEX: sooner or later. lacks NAME REGEX: on the screen that was last seen.
-sees() { await on_screen "$2" && pass "$1"; }
+# lacks NAME REGEX: on the screen that was last seen.
 lacks() { if [[ $out =~ $2 ]]; then fail "$1" "found: ${BASH_REMATCH[0]}"; else pass "$1"; fi; }
 
 cat >/tmp/top <<'SCRIPT'
@@ -70,7 +61,7 @@ must rdma statistic qp bind link mlx5_0/1 pid "$trainer"
 must rdma statistic qp bind link mlx5_1/1 pid "$loader"
 must labctl set mlx5_0/1 hw out_of_buffer 1000 req_cqe_error 0xfffffffe
 
-PS1='$ ' term -f /dev/null new-session -d 'ulimit -c 0; exec dash -i' \; set status off
+PS1='$ ' term new-session -d 'ulimit -c 0; exec dash -i' \; set status off
 resize 80 24
 tty=$(term display -p '#{pane_tty}')
 shell_state=$(terminal_state)

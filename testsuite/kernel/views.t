@@ -5,6 +5,7 @@
 # module: devs=2 ports=1
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
+. testsuite/kernel/terminal.sh
 
 like 'the kernel is the one asked for' "$(</proc/sys/kernel/osrelease)" "$LAB_SERIES.*"
 
@@ -50,14 +51,12 @@ trouble=$!
 run rdmastat check duration 1
 like 'check, with new ones' "$status:$out" "[12]:RDMA * - mlx5_1/1: out_of_buffer +* in pid $pid comm job*"
 
-term() { tmux -S /tmp/tmux "$@"; }
-on_screen() { out=$(term capture-pane -p) && [[ $out =~ $1 ]]; }
-term -f /dev/null new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
-await on_screen '! mlx5_1/1[^!]* out_of_buffer' && pass 'top, by link'
+term new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
+sees 'top, by link' '! mlx5_1/1[^!]* out_of_buffer'
 term send-keys 2
-await on_screen "! +$pid job +mlx5_1/1" && pass 'top, by process'
+sees 'top, by process' "! +$pid job +mlx5_1/1"
 term send-keys q
-await on_screen 'status 0' && pass 'top ends'
+sees 'top ends' 'status 0'
 term kill-server
 kill $trouble
 wait $trouble
