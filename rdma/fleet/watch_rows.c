@@ -150,7 +150,6 @@ static void take_link_row(struct watch_rows *rows, struct fleet_host *host, stru
 
 static void take_qp_row(struct fleet *fleet, struct fleet_link *link, json_object *row)
 {
-	json_object *peers = member_of(row, "peers", json_type_array);
 	double timeouts = 0;
 
 	json_object_object_foreach(member_of(row, "delta", json_type_object), name,
@@ -158,8 +157,6 @@ static void take_qp_row(struct fleet *fleet, struct fleet_link *link, json_objec
 		timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
 	fleet_add_job(fleet, link, text_of(row, "job"));
 	fleet_add_peer(fleet, link, text_of(row, "peer"), timeouts);
-	for (size_t i = 0; i < length_of(peers); i++)
-		fleet_add_peer(fleet, link, text_at(peers, i), 0);
 }
 
 static bool is_of_qps(json_object *row)

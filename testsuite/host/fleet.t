@@ -64,7 +64,7 @@ for shell in by_clush by_pdsh; do
 	unknown "$shell -N: but no error does" 'node17' judge $shell 'node[1,17]' healthy -N
 done
 unknown 'a silent host is no clean bill' 'no suspect among 16 hosts*; 1 silent' judge by_clush 'node[1-17]' healthy
-sed '/"peers"/d; /^node[1-3]:/s/\(timeout_err":\)[0-9]*/\1900/g; /^node9:/s/]$//' healthy >timeouts
+sed '/"counted"/d; /^node[1-3]:/s/\(timeout_err":\)[0-9]*/\1900/g; /^node9:/s/]$//' healthy >timeouts
 run judge by_clush 'node[1-18]' timeouts
 like 'beside timeouts, a dead host is a suspect and one without rdmastat or with damaged lines is not' "$out" \
 	'RDMA CRITICAL - 1 suspect *went-silent, suspect node17: *silent node9: *silent node18: *'

@@ -47,17 +47,35 @@ static void put_link_row(const struct scene *scene, uint32_t number, uint32_t ra
 	printf("}}");
 }
 
-static void put_process_row(const struct scene *scene, uint32_t number, uint32_t rail)
+/* A row of "qp watch by job" or "by peer" for QPs that have no counter. */
+static void put_group_row(const struct scene *scene, uint32_t number, uint32_t rail, const char *by,
+			  const char *name)
 {
 	const struct world_host *host = &scene->world.hosts[number];
 
-	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"job\":\"%u\",\"time\":%" PRId64
-	       ",\"interval\":1,\"delta\":{},\"counted\":false,\"peers\":",
-	       rail, host->job, now_s(scene));
-	vec_for_each(peer, &host->peers)
-		printf("%c\"%s\"", peer == host->peers.at ? '[' : ',',
-		       world_address(*peer, rail).text);
-	printf("]}");
+	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"%s\":\"%s\",\"group\":\"named\",\"pids\":[900],"
+	       "\"cntn\":[],\"time\":%" PRId64 ",\"interval\":1,\"delta\":{},\"rate\":{},"
+	       "\"counted\":false,\"host\":\"%s\"}",
+	       rail, by, name, now_s(scene) + host->skew_s, host->name);
+}
+
+static void put_job_row(const struct scene *scene, uint32_t number, uint32_t rail)
+{
+	char job[16];
+
+	snprintf(job, sizeof(job), "%u", scene->world.hosts[number].job);
+	put_group_row(scene, number, rail, "job", job);
+}
+
+static void put_peer_rows(const struct scene *scene, uint32_t number, uint32_t rail)
+{
+	const struct world_host *host = &scene->world.hosts[number];
+
+	vec_for_each(peer, &host->peers) {
+		if (peer != host->peers.at)
+			putchar(',');
+		put_group_row(scene, number, rail, "peer", world_address(*peer, rail).text);
+	}
 }
 
 static void put_line(const struct scene *scene, uint32_t number,
@@ -79,7 +97,9 @@ static void write_lines(struct scene *scene, uint32_t number)
 	if (world->tick && host->answers)
 		put_line(scene, number, put_link_row);
 	if (world->tick == 1 && host->answers && host->job)
-		put_line(scene, number, put_process_row);
+		put_line(scene, number, put_job_row);
+	if (world->tick == 1 && host->answers && host->peers.count)
+		put_line(scene, number, put_peer_rows);
 	if (world->tick == world->ticks && !host->answers)
 		printf("clush: %s: exited with exit code 255\n", host->name);
 }
