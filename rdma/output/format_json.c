@@ -268,7 +268,6 @@ static void put_addresses(struct printer *printer, const char *addresses)
 static void put_hardware(struct printer *printer, const struct sampled_link *link)
 {
 	const struct device_info *identity = &link->identity;
-	size_t members_down = 0;
 
 	put_known(printer, "firmware", identity->firmware);
 	put_known(printer, "board", identity->board);
@@ -283,10 +282,6 @@ static void put_hardware(struct printer *printer, const struct sampled_link *lin
 		put_flag(printer, "is_vf", true);
 	if (link->hops.count)
 		put_flag(printer, "pcie_downgraded", link_pcie_is_downgraded(link));
-	for (size_t i = 0; i < link->rate.member_count; i++)
-		members_down += !link->rate.members[i].is_up;
-	if (link->rate.member_count)
-		put_number(printer, "members_down", members_down);
 }
 
 static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
