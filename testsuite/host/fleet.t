@@ -93,7 +93,7 @@ spoilt() { unknown "$1" "$2" rdmastat fleet read - < <("${@:3}" <healthy); }
 prints 'as they are, they do' 'RDMA OK - no suspect among 16 hosts*' rdmastat fleet read healthy
 spoilt 'no lines' 'no host has samples' true
 spoilt 'a cut line' 'node16: its JSON is cut short' head -c -100
-spoilt "an error of pdsh's inside a line" 'append them' sed '5s/_err"/pdsh@a: node17: timeout\n&/'
+spoilt "an error of pdsh's inside a line" 'append them' sed '/^node3:/s/_err"/pdsh@a: node17: timeout\n&/'
 spoilt 'a damaged one' 'node1: its JSON is malformed' sed '1s/:1,/:,/'
 spoilt 'other JSON' 'node1: its JSON is not that of' sed '1s/ .*/ [{"ifname":"mlx5_0","port":1}]/'
 spoilt 'text for want of -j' 'node1: link mlx5_0/1' sed 's/^node1: .*/node1: link mlx5_0\/1 out_of_buffer 3/'
