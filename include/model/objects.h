@@ -126,6 +126,12 @@ struct qp {
 	struct creator creator;
 };
 
+/* Each port has management QPs 0 and 1 of its own. They cannot have a counter. */
+static inline bool is_management_qp(uint32_t lqpn)
+{
+	return lqpn <= 1;
+}
+
 struct qp_counter {
 	uint32_t port, id;
 	bool oversized; /* too large for the kernel to report: only port and id are known */

@@ -356,8 +356,8 @@ static int plan_device(const struct plan *plan, const struct link *links, size_t
 	for (size_t i = 0; !ret && i < count; i++) {
 		here.count = 0;
 		vec_for_each(qp, &qps) {
-			/* QPs 0 and 1 are for management, and cannot have a counter. */
-			if (qp->lqpn <= 1 || (qp->port ? qp->port != links[i].port : i > 0) ||
+			if (is_management_qp(qp->lqpn) ||
+			    (qp->port ? qp->port != links[i].port : i > 0) ||
 			    !qp_filter_allows(plan->bind->filter, &plan->host->procs, qp))
 				continue;
 			++*matched;

@@ -139,11 +139,13 @@ static void list(struct followed *device)
 	ret = device->ops->list_qps(device->context, &qps, &err);
 	device->ops->count_qps(device->context, &after);
 	vec_for_each(qp, &qps) {
-		managing += qp->lqpn <= 1;
-		if (qp->lqpn > 1 && !seen_find(device, qp->lqpn))
+		if (is_management_qp(qp->lqpn)) {
+			managing++;
+			continue;
+		}
+		if (!seen_find(device, qp->lqpn))
 			device->newest = qp->lqpn;
-		if (qp->lqpn > 1)
-			seen_update(device, qp);
+		seen_update(device, qp);
 	}
 	if (!ret && before == after && after > qps.count)
 		deficit = after - qps.count;

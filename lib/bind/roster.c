@@ -68,7 +68,7 @@ static void enroll(struct host *host, const struct link *link, struct roster *ro
 				candidate->peer = *peer;
 			continue;
 		}
-		if (qp->lqpn <= 1)
+		if (is_management_qp(qp->lqpn))
 			continue;
 		thread = thread_of(&host->procs, &qp->creator);
 		candidate = append(roster, &thread);

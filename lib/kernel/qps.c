@@ -19,8 +19,7 @@ static int qp_compare(const void *a, const void *b)
 
 	if (left->lqpn != right->lqpn)
 		return COMPARE(left->lqpn, right->lqpn);
-	/* Each port has management QPs 0 and 1 of its own. */
-	return left->lqpn <= 1 ? COMPARE(left->port, right->port) : 0;
+	return is_management_qp(left->lqpn) ? COMPARE(left->port, right->port) : 0;
 }
 
 static int take_qp(void *context, struct span entry, uint32_t *id)
@@ -32,7 +31,7 @@ static int take_qp(void *context, struct span entry, uint32_t *id)
 		return ret;
 	vec_push((qp_list *)context, qp);
 	/* The kernel files the management QPs behind all others. */
-	*id = qp.lqpn <= 1 ? LQPN_MAX + 1 : qp.lqpn;
+	*id = is_management_qp(qp.lqpn) ? LQPN_MAX + 1 : qp.lqpn;
 	return 0;
 }
 
@@ -159,7 +158,7 @@ const struct qp *qps_find(const qp_list *qps, uint32_t lqpn)
 
 int qp_missing_error(const struct link *link, uint32_t lqpn, struct stat_error *err)
 {
-	if (lqpn <= 1)
+	if (is_management_qp(lqpn))
 		return error_set(err, ENOENT, "QP %u is for management, and cannot have a counter",
 				 lqpn);
 	error_set(err, ENOENT, "%s has no QP %u", link->name, lqpn);

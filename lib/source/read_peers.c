@@ -65,7 +65,7 @@ static void settle(struct cached_peer *entry, int64_t now_ns)
 /* In auto mode the type may be unknown, which reads as 0. */
 static bool may_connect(const struct owned_qp *qp)
 {
-	return qp->lqpn > 1 && (!qp->type || qp_type_connects(qp->type));
+	return !is_management_qp(qp->lqpn) && (!qp->type || qp_type_connects(qp->type));
 }
 
 /* Keeps an entry for each QP of this table and of the other part's last, and for no other. */

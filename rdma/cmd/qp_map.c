@@ -98,7 +98,7 @@ static int read_qps(struct host *host, const struct qp_filter *filter, struct su
 		ret = qps_read_some(host, link + i, &lqpns, &survey->qps, &elsewhere, err);
 	/* Management QPs and those with no port are found only in a whole list. */
 	if (!ret && ((!few_named && !filter->cntn.count) ||
-		     (filter->lqpn.count && filter->lqpn.at[0].first <= 1) ||
+		     (filter->lqpn.count && is_management_qp(filter->lqpn.at[0].first)) ||
 		     (whole_device && elsewhere.count > survey->qps.count * (survey->count - 1))))
 		ret = whole_device ? qps_read_device(host, link, &survey->qps, err)
 				   : qps_read(host, link, &survey->qps, err);
