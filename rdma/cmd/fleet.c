@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/fleet.h"
 
-#include "health/thresholds.h"
+#include "output/fleet_row.h"
 
 int refuse_fleet(struct cli *cli, const struct stat_error *err)
 {
@@ -11,17 +11,7 @@ int refuse_fleet(struct cli *cli, const struct stat_error *err)
 		return refuse_check(cli, err);
 	cli_fail(cli, err);
 	json_array_open(json, NULL);
-	json_object_open(json, NULL);
-	json_string(json, "role", "silent");
-	json_string(json, "status", health_name(HEALTH_UNKNOWN));
-	json_null(json, "host");
-	json_null(json, "ifname");
-	json_null(json, "port");
-	json_string(json, "rule", "input");
-	json_string(json, "problem", err->what);
-	json_null(json, "cause");
-	json_string(json, "next", err->hint[0] ? err->hint : NULL);
-	json_object_close(json);
+	fleet_row_of_problem(json, err);
 	json_array_close(json);
 	cli_flush(cli);
 	return HEALTH_UNKNOWN;

@@ -53,7 +53,8 @@ static void put_group_row(const struct scene *scene, uint32_t number, uint32_t r
 {
 	const struct world_host *host = &scene->world.hosts[number];
 
-	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"%s\":\"%s\",\"group\":\"named\",\"pids\":[900],"
+	printf("{\"ifname\":\"mlx5_%u\",\"port\":1,\"%s\":\"%s\",\"group\":\"named\",\"pids\":[900]"
+	       ","
 	       "\"cntn\":[],\"time\":%" PRId64 ",\"interval\":1,\"delta\":{},\"rate\":{},"
 	       "\"counted\":false,\"host\":\"%s\"}",
 	       rail, by, name, now_s(scene) + host->skew_s, host->name);
