@@ -48,6 +48,8 @@ typedef VEC(struct row) row_list;
 
 /* The parts that a view must demand for whole rows, with WITH_PEERS if they need it. */
 unsigned int rows_parts(enum grouping by);
+/* The status of such a part that is late and has never been read, so that rows may be missing. */
+const struct part_status *rows_unanswered(const struct sampled_link *link, enum grouping by);
 /*
  * Replaces the list's contents, in the order of the links. Those that have left are included. There
  * are groups only of the sample's `groupings`.

@@ -11,6 +11,19 @@ unsigned int rows_parts(enum grouping by)
 	       (by == BY_PEER ? WITH_PEERS : 0);
 }
 
+const struct part_status *rows_unanswered(const struct sampled_link *link, enum grouping by)
+{
+	/* A link itself has a row whatever was read. */
+	for (enum part_id id = 0; by != BY_LINK && id < PART_COUNT; id++) {
+		const struct part_status *status = &link->status[id];
+
+		if ((rows_parts(by) & PART_BIT(id)) && status->state == PART_LATE &&
+		    !status->read_ns)
+			return status;
+	}
+	return NULL;
+}
+
 /* What all of a link's rows of one grouping have in common. */
 static struct row row_of_link(const struct sample *sample, const struct sampled_link *link,
 			      enum grouping by)

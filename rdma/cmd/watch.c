@@ -8,6 +8,8 @@
 
 /* What JSON says of a link's hardware, for "fleet". Both are cached. */
 #define PARTS_OF_HARDWARE (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
+/* A link's first answer may take this long before its missing rows are worth a note. */
+#define UNANSWERED_NOTE_NS NS_PER_S
 
 static unsigned int parts_to_watch(const struct cli *cli, enum grouping by)
 {
@@ -208,6 +210,36 @@ static void take_interval(struct watch *watch, struct tick *tick)
 		print_interval(watch);
 }
 
+static void note_unanswered(struct watch *watch, const struct sampled_link *link)
+{
+	const struct sample *sample = &watch->sample;
+	const struct part_status *status = rows_unanswered(link, watch->by);
+	const int64_t overdue_ns =
+		status ? sample->time_ns - status->asked_ns - UNANSWERED_NOTE_NS : -1;
+
+	if (overdue_ns >= 0 && overdue_ns < sample->interval_ns)
+		cli_note(watch->cli,
+			 "note: " LINK_FMT " has not answered yet, so its QPs are missing",
+			 LINK_ARG(&link->link));
+}
+
+/* A link that never had rows must not pass for one without QPs. */
+static void fail_unanswered(struct watch *watch)
+{
+	struct stat_error err;
+
+	vec_for_each(link, &watch->sample.links) {
+		if ((*link)->presence != LINK_PRESENT || !rows_unanswered(*link, watch->by))
+			continue;
+		error_set(&err, ETIMEDOUT,
+			  "the QPs of " LINK_FMT " are missing: it had not answered by the end",
+			  LINK_ARG(&(*link)->link));
+		error_hint(&err,
+			   "many QPs take long to read; if it has few, its firmware may be stuck");
+		cli_fail(watch->cli, &err);
+	}
+}
+
 static void report_tick(struct watch *watch)
 {
 	const struct sample *sample = &watch->sample;
@@ -228,6 +260,8 @@ static void report_tick(struct watch *watch)
 				vec_push(&watch->departed, serial);
 		}
 		report_link(watch->cli, *link);
+		if ((*link)->presence == LINK_PRESENT && !is_done(watch))
+			note_unanswered(watch, *link);
 	}
 	if (!watch->merge.is_pending)
 		watch->departed.count = 0;
@@ -288,13 +322,18 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	cli->printer.changes = &watch.changes;
 	source->demand = (struct demand){ parts_to_watch(cli, by), cli->printer.interval_ns,
 					  request_replays(request) ? 0 : request->duration_ns };
+	/* With one interval, no later one makes up for the QPs of a link that is slow to start. */
+	if (by != BY_LINK && request->count == 1)
+		source->demand.patience_ns = SUMMING_PATIENCE_NS;
 	cli->printer.by = by;
 	print_table(&cli->printer, table_to_watch(by));
 	stop_catch();
 	while (view_take(source, &tick) && take(&watch, &tick))
-		continue;
+		source->demand.patience_ns = 0;
 	if (watch.merge.is_pending)
 		print_interval(&watch);
+	if (watch.printed)
+		fail_unanswered(&watch);
 	stop_release();
 	cli->printer.changes = NULL;
 	merge_free(&watch.merge);

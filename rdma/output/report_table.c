@@ -320,8 +320,8 @@ void report_table(struct out *out, const struct report *report, const account_li
 
 	if (!accounts->count) {
 		out_string(out, of_links	   ? "The host had no such link.\n"
-				: report->filtered ? "No such process had a QP.\n"
-						   : "No process had a QP.\n");
+				: report->filtered ? "No such process was seen with a QP.\n"
+						   : "No process was seen with a QP.\n");
 		return;
 	}
 	for (size_t i = 0; i < accounts->count; i++)

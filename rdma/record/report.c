@@ -22,7 +22,8 @@ struct reporter {
 	struct sample sample;
 	struct summary summary;
 	struct episodes episodes;
-	error_list unmatched; /* the patterns that have selected no link in any tick */
+	error_list unmatched;	/* the patterns that have selected no link in any tick */
+	struct phrase unlisted; /* why some link's QPs were not all seen */
 	bool is_partial; /* some tick was of one network namespace, and others had their own devices
 			  */
 };
@@ -81,6 +82,22 @@ static void keep_unmatched(struct reporter *reporter)
 	add_unread_namespaces(&reporter->unmatched, &reporter->sample);
 }
 
+/* A filter hides the episodes of a link where nothing matched, such as that it went unread. */
+static void find_unlisted(struct reporter *reporter, bool is_last)
+{
+	const struct sample *sample = &reporter->sample;
+
+	vec_for_each(link, &sample->links) {
+		const struct part_status *qps = &(*link)->status[PART_QPS];
+		const struct part_status *status = qps->state == PART_FAILED ? qps
+						   : is_last ? rows_unanswered(*link, BY_PROCESS)
+							     : NULL;
+
+		if (sample->filter && status && status->error && !reporter->unlisted.text[0])
+			phrase_add(&reporter->unlisted, "%s", status->error->what);
+	}
+}
+
 static void follow(struct reporter *reporter)
 {
 	const struct sample *sample = &reporter->sample;
@@ -101,6 +118,7 @@ static void follow(struct reporter *reporter)
 		}
 	}
 	keep_unmatched(reporter);
+	find_unlisted(reporter, false);
 	reporter->is_partial |= sample->origin.is_partial;
 	summary_follow(&reporter->summary, sample);
 	episodes_follow(&reporter->episodes, sample);
@@ -114,6 +132,7 @@ static void finish(struct reporter *reporter, int64_t to_ns)
 		episodes_add_gap(&reporter->episodes, sample->origin.host, sample->wall_ns, to_ns);
 	else
 		to_ns = 0;
+	find_unlisted(reporter, true);
 	summary_finish(&reporter->summary, sample, to_ns);
 	if (reporter->request->filter.job)
 		summary_trim(&reporter->summary);
@@ -232,6 +251,9 @@ int cmd_report(struct cli *cli, const struct request *request)
 	if (reporter.sample.ticks) {
 		finish(&reporter, to_ns);
 		print(cli, &reporter);
+		if (reporter.unlisted.text[0])
+			cli_note(cli, "note: QPs that match may be missing: %s",
+				 reporter.unlisted.text);
 		fail_misspelt_thresholds(cli, &reporter);
 	}
 	cli_fail_all(cli, &source->problems);

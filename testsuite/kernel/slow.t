@@ -44,6 +44,17 @@ json "counts on both, and a fast link's rate leaves out the wait" \
 	'[.[0].delta.rx_bytes, .[1].delta.out_of_buffer, 1000 / .[0].rate.rx_bytes < .[0].interval + 2]' \
 	'[1000,5,true]'
 
+trainer=$(holdqp mlx5_2 1 rc 1)
+must rdmastat qp bind link mlx5_2 all
+must labctl fault mlx5_2 stats-delay 1500
+prints "one interval of qp watch waits for a slow link's QPs" "* link mlx5_2/1 pid $trainer *" \
+	rdmastat qp watch by pid count 1 interval 0.1
+must labctl fault mlx5_2 stats-delay 6000
+refuses 'more do not wait, and say what they lack' 'the QPs of mlx5_2/1 are missing' \
+	rdmastat qp watch by pid count 2 interval 0.1
+must labctl fault mlx5_2 clear
+lab_release "$trainer"
+
 # The lab counts one for each file and each set of counters, which mlx5 spends 1, 3 and 38 on.
 for name in mad_queries fw_queries ethtool_queries; do tally $name; done
 works 'a budget of 600' rdmastat -j watch link mlx5_0 interval 0.01 count 300 budget 600

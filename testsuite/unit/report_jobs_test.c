@@ -305,6 +305,27 @@ PLAY(goes_down_and_away)
 	stay(script, link, PORT_STATE_ACTIVE, 2);
 }
 
+/* Job 7 is on a link whose QPs are not read in the first ticks of six. Job 8 is on another. */
+static void hide(struct script *script, struct script_link *link, enum part_state outcome,
+		 size_t count)
+{
+	script_bind(link, 1001, spawn_in_job(script, 100, 7), 4, BIND_MANUAL);
+	script_bind(script_plug(script, "mlx5_1"), 2002, spawn_in_job(script, 200, 8), 4,
+		    BIND_MANUAL);
+	for (size_t i = 0; i < 6; i++) {
+		if (i < count)
+			link->outcome[PART_QPS] = link->outcome[PART_COUNTERS] = outcome;
+		ticks(script, 1);
+	}
+}
+
+/* clang-format off */
+PLAY(never_answers) { hide(script, link, PART_LATE, 6); }
+PLAY(answers_second) { hide(script, link, PART_LATE, 1); }
+PLAY(answers_fourth) { hide(script, link, PART_LATE, 3); }
+PLAY(always_fails) { hide(script, link, PART_FAILED, 6); }
+/* clang-format on */
+
 static void clear_folder(void)
 {
 	DIR *dir = opendir(folder);
@@ -473,6 +494,41 @@ TEST(each_view_tells_whose_it_is)
 	assert_int_equal(wrong, 0);
 }
 
+TEST(a_link_that_went_unread_is_not_one_without_qps)
+{
+	/* clang-format off */
+	static const struct {
+		void (*play)(struct script *script, struct script_link *link);
+		const char *words;
+		int status;
+		const char *out, *errors;
+	} cases[] = {
+		{ never_answers, "qp watch count 1", 1, "*link mlx5_1/1 *", "rdmastat: the QPs of mlx5_0/1 are missing: *" },
+		{ never_answers, "-j qp watch by job job 7", 1, "[]\n[]\n[]\n[]\n[]\n", "rdmastat: note: mlx5_0/1 has not answered yet, so its QPs are missing\nrdmastat: the QPs of mlx5_0/1 *" },
+		{ never_answers, "watch", 0, "*link mlx5_0/1 *", "" },
+		{ answers_second, "qp watch by pid", 0, "*link mlx5_0/1 pid 100 *", "" },
+		{ answers_fourth, "qp watch by pid", 0, "*link mlx5_0/1 pid 100 *", "rdmastat: note: mlx5_0/1 has not answered yet, so its QPs are missing\n" },
+		{ never_answers, "report pid 100", 1, "*No such process was seen*", "rdmastat: note: QPs that match may be missing: *mlx5_0/1*no recorded QP matches*" },
+		{ never_answers, "-j report job 8", 0, "*\"job\":\"8\"*", "rdmastat: note: QPs that match may be missing: *mlx5_0/1*" },
+		{ always_fails, "report job 7", 1, "", "rdmastat: note: QPs that match may be missing: *mlx5_0/1*no recorded QP matches*" },
+		{ answers_fourth, "report job 7", 0, "Job 7 *", "" },
+		{ never_answers, "report by pid", 0, "*UNKNOWN  mlx5_0/1: *", "" },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct script *script = script_new();
+		const struct printed *printed;
+
+		cases[i].play(script, script_plug(script, "mlx5_0"));
+		printed = run_view(view_of(cases[i].words), cases[i].words, script);
+		if (printed->status != cases[i].status || !is_like(printed->out, cases[i].out) ||
+		    !is_like(printed->errors, cases[i].errors))
+			fail_msg("case %zu, %s: status %d\n%s%s", i, cases[i].words,
+				 printed->status, printed->out, printed->errors);
+	}
+}
+
 /* Ten hours, in which job 7 runs in the fourth and again in the sixth. */
 static struct script *long_night(void)
 {
@@ -529,6 +585,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_view_tells_whose_it_is),
+		cmocka_unit_test(a_link_that_went_unread_is_not_one_without_qps),
 		cmocka_unit_test(a_job_is_found_without_replaying_the_rest),
 		cmocka_unit_test(an_unknown_job_is_an_error),
 	};
