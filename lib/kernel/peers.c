@@ -7,6 +7,8 @@
 /* The kernel's enum rdma_cm_state is in no public header. */
 #define CM_STATE_CONNECT 5
 #define CM_STATE_DISCONNECT 6
+/* EINVAL for this many QPs, and no answer for any, means that the device cannot be asked. */
+#define REFUSALS_MAX 3
 
 struct asking {
 	const struct link *link;
@@ -119,7 +121,10 @@ static void take_answer(void *context, size_t i, int error, const struct nlmsghd
 	 * EINVAL: the kernel or the driver has no such request, or the firmware refused this one.
 	 * EOPNOTSUPP: the firmware has none.
 	 */
-	asking->search->has_answered |= !error;
+	if (!error) {
+		asking->search->has_answered = true;
+		asking->search->context_error = 0;
+	}
 	if (error == -EPERM || error == -EOPNOTSUPP ||
 	    (error == -EINVAL && !asking->search->has_answered))
 		asking->search->context_error = error;
@@ -129,6 +134,12 @@ static void take_answer(void *context, size_t i, int error, const struct nlmsghd
 		asking->peers[place] =
 			qp_context_peer((const uint8_t *)raw.at, (size_t)(raw.end - raw.at),
 					&asking->qps->at[place]);
+}
+
+static bool is_worth_asking(const struct peer_search *search, size_t asked)
+{
+	return !search->context_error ||
+	       (search->context_error == -EINVAL && asked && asked < REFUSALS_MAX);
 }
 
 struct peer *peer_search_run(struct host *host, const struct link *link, struct peer_search *search,
@@ -145,9 +156,10 @@ struct peer *peer_search_run(struct host *host, const struct link *link, struct 
 		if (!asking.peers[i].text[0] && qps->at[i].has_rqpn && qps->at[i].rqpn)
 			vec_push(&places, (uint32_t)i);
 	}
-	/* The first goes alone, since its refusal would be everyone's. */
-	for (size_t done = 0, count; done < places.count && !search->context_error; done += count) {
-		count = done ? places.count - done : 1;
+	/* They go alone until one is not refused, since a refusal may be everyone's. */
+	for (size_t done = 0, count; done < places.count && is_worth_asking(search, done);
+	     done += count) {
+		count = done && !search->context_error ? places.count - done : 1;
 		asking.places = &places.at[done];
 		nl_ask_all(&host->nl,
 			   &(struct nl_batch){ count, build_question, take_answer, &asking });

@@ -32,6 +32,18 @@ must labctl context mlx5_1 off
 run rdmastat qp map link mlx5_1 peer 27
 like 'the filter says what it cannot know' "$status:$out:$err" '0::*may lack some*2 QPs of mlx5_1 is unknown*firmware cannot be asked*'
 must labctl context mlx5_1 wrapped
+must labctl fault mlx5_0 qp-context 179
+peers 'a refusal for one QP costs no other its peer' '192.0.2.7 unknown 192.0.2.7 2001:db8::8' link mlx5_0 lqpn 178-181
+run rdmastat qp map link mlx5_0 peer 192.0.2.7
+like 'and is not held against the device' "$err" '*1 QP of mlx5_0 is unknown*could not be confirmed*'
+must labctl fault mlx5_0 qp-context 178
+peers 'also if it is the first' 'unknown 2001:db8::8 192.0.2.7 2001:db8::8' link mlx5_0 lqpn 178-181
+must labctl fault mlx5_0 qp-context all
+tally context_queries
+run rdmastat qp map link mlx5_0 peer 192.0.2.7
+tally context_queries
+like 'a device that refuses three is asked no more' "$tally:$err" '3:*5 QPs of mlx5_0 is unknown*cannot be asked*'
+must labctl fault mlx5_0 clear
 run as_nobody rdmastat qp map link mlx5_0 lqpn 178
 like 'unknown without privilege, quietly' "$status:$err:$out" '0::*cntn none peer unknown *'
 

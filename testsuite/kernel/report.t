@@ -112,6 +112,10 @@ term new-session -d -x 100 -y 24 'rdma statistic top read /tmp/brief interval 1h
 sees 'a long step shows a drop within it' 'was DOWN'
 term send-keys 2
 sees 'and a process that came and went' "$brief brief$REST 9\+ ended, out_of_buffer"
+term new-window 'rdma statistic top read testsuite/recordings/version1-jobs.rdmastat by job'
+await on_screen '\[2 Jobs\].*PAUSED'
+term send-keys Z
+sees 'jobs in a recording' " END recording.*! 4712 +mlx5_0/1$REST 999 "
 term kill-server
 
 finish

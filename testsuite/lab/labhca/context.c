@@ -64,6 +64,8 @@ static int fill_res_qp_entry_raw(struct sk_buff *msg, struct ib_qp *qp)
 	if (framing == CONTEXT_OFF)
 		return -EOPNOTSUPP;
 	atomic_long_inc(&context_queries);
+	if (lab_fault_hits(to_lab(qp->device), FAULT_QP_CONTEXT, qp->qp_num))
+		return -EINVAL;
 	dump = kzalloc(DUMP_MAX, GFP_KERNEL);
 	if (!dump)
 		return -ENOMEM;
