@@ -145,6 +145,13 @@ settings 'REPORTS=“/tmp/quotes”'
 epilog "a word processor's quotes" '*must begin with a slash*'
 settings RECORDINGS=/no/such
 epilog 'no recordings' '*is rdmastat-record running?'
+hidden=$(holdqp mlx5_1 1 rc 1)
+must labctl fault mlx5_1 qp-query all
+must rdmastat record link mlx5_1 directory /tmp/blind interval 0.1 count 3
+must labctl fault mlx5_1 clear
+lab_release "$hidden"
+settings RECORDINGS=/tmp/blind RECORDER_WAIT=0
+id=999 epilog 'a link whose QPs went unread' '*no account was saved: *may be missing*mlx5_1/1*'
 must mount -t tmpfs -o size=4k full /tmp/full
 head -c 4096 /dev/zero >/tmp/full/filler
 settings REPORTS=/tmp/full
