@@ -7,18 +7,16 @@
 . testsuite/tap.sh
 . testsuite/kernel/netns.sh
 . testsuite/kernel/terminal.sh
+. testsuite/kernel/ticks.sh
 
 cd "$tap_scratch" || exit
 must set_mode exclusive
 last_is() { [[ $(tail -n 2 "$1") == *"$2"* ]]; }
 # seen DEVICE NETNS: waits until a whole tick has read the device there.
 seen() {
-	local lines
 	await last_is all.json "\"ifname\":\"$1\",\"port\":1,\"netns\":\"$2\""
-	mapfile -t lines <all.json
-	await has_lines all.json $((${#lines[@]} + 3))
+	caught_up all.json
 }
-has_lines() { local lines && mapfile -t lines <"$1" && ((${#lines[@]} >= $2)); }
 scrape() {
 	exec {client}<>/dev/tcp/127.0.0.1/9879
 	printf 'GET /metrics HTTP/1.0\r\n\r\n' >&$client

@@ -6,6 +6,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
 . testsuite/kernel/terminal.sh
+. testsuite/kernel/ticks.sh
 
 must rdmastat -b - <<<'set link mlx5_0/1 optional-counters rdma_tx_bytes,rdma_rx_bytes
 set link mlx5_1/1 optional-counters rdma_tx_bytes,rdma_rx_bytes'
@@ -30,16 +31,14 @@ run rdmastat -j qp show link mlx5_2
 json 'a manual bind gets those that are enabled at the time' 'map(.rdma_tx_bytes)' '[null,0,0]'
 must rdmastat qp unbind link mlx5_2/1 lqpn 178
 
-printed() { local lines && mapfile -t lines </tmp/watch && ((${#lines[@]} >= $1)); }
 : >/tmp/watch
 rdmastat -j qp watch by pid interval 0.1 >/tmp/watch &
-await printed 1
+caught_up /tmp/watch
 inject 0 179 rdma_tx_bytes 5000000000
 inject 1 178 rdma_tx_bytes 70
 inject 2 179 rdma_tx_bytes 1000
 inject 2 180 rdma_tx_bytes 24
-mapfile -t lines </tmp/watch
-await printed $((${#lines[@]} + 2))
+caught_up /tmp/watch
 kill -INT $!
 wait $!
 is 'qp watch ends' $? 0

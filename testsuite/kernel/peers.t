@@ -4,6 +4,7 @@
 # module: devs=1 ports=1
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
+. testsuite/kernel/ticks.sh
 
 # Names come from this file alone.
 printf '192.0.2.7 node7\n2001:db8::8 node8\n' >/tmp/hosts
@@ -86,7 +87,7 @@ pass 'a QP that connects later gets its peer'
 swapper=$(holdqp mlx5_0 1 rc 1 --peer 192.0.2.21,192.0.2.22,192.0.2.22,192.0.2.22) # 185
 must rdmastat qp bind link mlx5_0/1 lqpn 185
 await grep -q 192.0.2.21 /tmp/watch
-kill -STOP $watcher
+pause $watcher
 holdqp_more "$swapper"
 holdqp_fewer "$swapper"
 must labctl next-qpn mlx5_0 185

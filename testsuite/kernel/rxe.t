@@ -5,6 +5,7 @@
 # module: devs=0
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
+. testsuite/kernel/ticks.sh
 
 must lab_modprobe rdma_rxe dummy
 must ip -batch - <<<$'link add d0 type dummy\nlink set d0 up\naddress add 192.0.2.1/24 dev d0'
@@ -21,9 +22,7 @@ rdmastat -j watch interval 0.1 >/tmp/watch &
 watcher=$!
 await test -s /tmp/watch
 works 'run, around real traffic' rdmastat -j run output /tmp/report -- bash /tmp/pingpong 18515
-ticks=$(wc -l </tmp/watch)
-later() { (($(wc -l </tmp/watch) > ticks + 1)); }
-await later
+caught_up /tmp/watch
 kill -INT $watcher
 wait $watcher
 

@@ -15,13 +15,13 @@ before=$(threads $watcher)
 must labctl fault mlx5_3 stats-delay 15000
 await is_stuck
 must labctl fault mlx5_3 clear
-for _ in 1 2 3; do tick; done
+more_lines /tmp/watch 8
 must labctl add mlx5_7/1 hw out_of_buffer 7
-tick
+await grep -q '"out_of_buffer":7,' /tmp/watch
 holds "a device that does not answer costs a thread, not one for each tick" \
 	"$(threads $watcher) <= $before + 8"
 works 'it is still stuck' is_stuck
-stop
+interrupt
 sums 'and the others went on meanwhile' "$link" 'mlx5_7/1 out_of_buffer=7'
 json 'it shows its age, and no value' \
 	'$all[-1] | [length, (.[3] | .age > 0.5, .delta.out_of_buffer)]' '[8,true,null]'

@@ -10,7 +10,7 @@ is_known() { [[ $(tail -n 1 /tmp/watch) == *'"delta":{"resp_rx_outof_buf":0'* ]]
 # While the watcher sleeps, QP 178 and its counter's id go from $first, which lives on, to $second.
 # The arguments are commands to run before and after that process starts.
 hand_over() {
-	kill -STOP $watcher
+	pause $watcher
 	holdqp_fewer "$first"
 	must labctl next-qpn mlx5_0 178
 	must "$1"
@@ -68,7 +68,7 @@ inject ionic_0 178 resp_rx_outof_buf 500
 start -j watch link ionic_0 counters resp_rx_outof_buf budget 1000000
 must labctl fault ionic_0 stats-delay 3000
 await is_reading
-tick
+more_lines /tmp/watch 2
 must labctl fault ionic_0 clear
 must rdmastat qp bind link ionic_0/1 lqpn 178
 await is_known

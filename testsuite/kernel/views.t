@@ -6,6 +6,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
 . testsuite/kernel/terminal.sh
+. testsuite/kernel/ticks.sh
 
 like 'the kernel is the one asked for' "$(</proc/sys/kernel/osrelease)" "$LAB_SERIES.*"
 
@@ -20,19 +21,17 @@ must labctl set mlx5_1/1 pma port_rcv_data 250
 prints 'show' 'link mlx5_1/1 out_of_buffer 7 *rx_bytes 1000 *' rdmastat show all nonzero
 
 # Both watchers see the same events, which come after their first tick and before their last.
-ticked() { local lines && mapfile -t lines <"$1" && ((${#lines[@]} >= $2)); }
-ticks_on() { local lines && mapfile -t lines <"$1" && await ticked "$1" $((${#lines[@]} + $2)); }
 : >/tmp/links
 : >/tmp/processes
 rdmastat -j watch interval 0.2 >/tmp/links &
 watchers=($!)
 rdmastat -j qp watch by pid interval 0.2 >/tmp/processes &
 watchers+=($!)
-ticks_on /tmp/links 1 && ticks_on /tmp/processes 1
+caught_up /tmp/links && caught_up /tmp/processes
 inject 1 178 packet_seq_err 3
 must labctl add mlx5_0/1 pma port_xmit_data 25
 must labctl add mlx5_0/1 eth rx_prio3_pause 6
-ticks_on /tmp/links 3 && ticks_on /tmp/processes 2
+caught_up /tmp/links && caught_up /tmp/processes
 kill -INT "${watchers[@]}"
 wait "${watchers[@]}"
 run cat /tmp/links

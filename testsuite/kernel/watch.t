@@ -41,7 +41,7 @@ must labctl fault mlx5_1 mad
 tick
 must labctl add mlx5_1/1 pma port_rcv_packets 5
 must labctl fault mlx5_1 clear
-tick
+await grep -q '"port_rcv_packets":5,' /tmp/watch
 must labctl unplug mlx5_1
 tick
 must labctl plug mlx5 name=mlx5_1
@@ -57,7 +57,9 @@ like 'the removal is noted' "$err" '*mlx5_1/1 was removed*'
 start watch link mlx5_0/2,bnxt_re0
 must labctl set bnxt_re0/1 hw active_qps 4
 must labctl add mlx5_0/2 hw rnr_nak_retry_err 7
-stop
+await grep -q active_qps /tmp/watch
+await grep -q rnr_nak_retry_err /tmp/watch
+interrupt
 like 'text shows only what moved' "$out" \
 	'??:??:??.??? link mlx5_0/2 rx     0 b/s     0 pkt/s tx     0 b/s     0 pkt/s *rnr_nak_retry_err +7 (*/s) *'
 like 'a gauge shows its new value' "$out" '* active_qps now 4 *'
@@ -100,15 +102,8 @@ json 'one that exits leaves' '$all[-1] | map(.comm)' '["second","third"]'
 prints 'filters, as text' "* pid $second comm second 2 QPs not counted: rdma statistic qp bind link mlx5_0/1 pid $second" \
 	rdmastat qp watch by pid comm second count 1 interval 0.01
 
-# 271 is ppoll(), in which the watcher waits for its next tick.
-stopped_between_ticks() {
-	local call=running
-	kill -CONT $watcher && lab_sleep 0.03 && kill -STOP $watcher && lab_sleep 0.03
-	read -r call _ <"/proc/$watcher/syscall"
-	[ "$call" = 271 ]
-}
 start -j qp watch by pid
-await stopped_between_ticks
+pause $watcher
 lab_release "$third"
 must labctl next-qpn mlx5_0 182
 heir=$(holdqp mlx5_0 1 rc 1 --name heir)

@@ -2,18 +2,20 @@
 # shellcheck shell=bash disable=SC2016 # jq has variables too
 # What the tests that watch in the background share.
 . testsuite/tap.sh
+. testsuite/kernel/ticks.sh
 
-printed() { local lines && mapfile -t lines </tmp/watch && ((${#lines[@]} >= $1)); }
-# Returns when a whole tick has begun and ended since the call.
-tick() { local lines && mapfile -t lines </tmp/watch && await printed $((${#lines[@]} + 2)); }
+tick() { caught_up /tmp/watch; }
 start() {
 	: >/tmp/watch
 	rdmastat "$@" interval 0.1 >/tmp/watch 2>/tmp/watch.err &
 	watcher=$!
-	await printed 1
+	await has_lines /tmp/watch 1
 }
 stop() {
 	tick
+	interrupt
+}
+interrupt() {
 	kill -INT "$watcher"
 	wait "$watcher"
 	local ended=$?
