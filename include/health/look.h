@@ -21,6 +21,7 @@ struct coverage {
 
 	/* private */
 	int64_t late_ns; /* the first of the latest ticks for which it was late */
+	bool was_absent; /* the link had no such part at some time, as while a pod has its netdev */
 };
 
 struct link_history {

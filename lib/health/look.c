@@ -51,8 +51,10 @@ static void take_coverage(struct link_history *past, enum part_id id, const stru
 		coverage->unread_ns = coverage->unread_ns ? coverage->unread_ns : wall_ns;
 		return;
 	}
-	if (status->state == PART_READ && !coverage->readings++ && coverage->unread_ns)
+	if (status->state == PART_READ && !coverage->readings++ && coverage->unread_ns &&
+	    !coverage->was_absent)
 		coverage->starts_late = wall_ns - coverage->unread_ns > look->leeway_ns;
+	coverage->was_absent |= status->state == PART_UNSUPPORTED;
 	coverage->unread_ns = 0;
 }
 

@@ -143,6 +143,14 @@ PLAY(state_is_late) { spoil(s, PART_STATE, PART_LATE, row->amount); }
 PLAY(driver_is_deferred) { spoil(s, PART_DRIVER, PART_DEFERRED, row->amount); }
 /* clang-format on */
 
+/* A pod has the netdev at first, and reads are put off while the device moves. */
+PLAY(netdev_arrives)
+{
+	s->link[0]->outcome[PART_NETDEV] = PART_UNSUPPORTED;
+	tick(s);
+	spoil(s, PART_NETDEV, PART_DEFERRED, row->amount);
+}
+
 PLAY(grows_while_unread)
 {
 	tick(s);
@@ -416,6 +424,8 @@ static const struct row_of_cases live[] = {
 	{ "deferred in between", driver_is_deferred, "", "", .amount = 036 },
 	{ "deferred at the start", driver_is_deferred, "", "UNKNOWN unread mlx5_0", .amount = 01 },
 	{ "deferred at the end", driver_is_deferred, "", "UNKNOWN unread mlx5_0", .amount = 040 },
+	{ "a netdev that arrives while reads are deferred", netdev_arrives, "", "", .amount = 01 },
+	{ "and they stay so", netdev_arrives, "", "UNKNOWN unread mlx5_0", "the netdev's counters", .amount = 077 },
 	{ "an oversized counter", oversized, "", "OK oversized-counter mlx5_0", .amount = 9 },
 	{ "beside a failure", oversized, "", "UNKNOWN unread mlx5_0, OK oversized-counter mlx5_0", .amount = 2 },
 	{ "a dip that ends", dips, "", "" },
