@@ -118,5 +118,12 @@ tally() {
 	echo 0 >"/sys/module/labhca/parameters/$1"
 }
 
+# is_in_call THREAD NAME: whether that thread or process is blocked or stopped in that system call.
+is_in_call() {
+	local -A numbers=([futex]=202 [ppoll]=271)
+	local call
+	read -r call _ 2>/dev/null <"/proc/$1/syscall" && [ "$call" = "${numbers[$2]}" ]
+}
+
 as_nobody() { setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=-all "$@"; }
 without_cap() { setpriv --bounding-set="-$1" --inh-caps="-$1" "${@:2}"; }

@@ -37,14 +37,14 @@ calm() {
 # locate waits, so that its figures are exact. $beats grows by the number of times.
 # With format set to nothing, it prints text.
 locate_amid() {
-	local events=() event call
+	local events=() event
 	while [ "$1" != -- ]; do events+=("$1") && shift; done
 	# shellcheck disable=SC2086
 	rdmastat ${format--j} locate "${@:2}" >/tmp/found 2>/tmp/said &
 	locate=$!
 	while kill -STOP $locate 2>/dev/null; do
 		until [[ ! -e /proc/$locate || $(<"/proc/$locate/stat") == *') '[TZ]* ]]; do :; done 2>/dev/null
-		if read -r call _ 2>/dev/null <"/proc/$locate/syscall" && [ "$call" = $PPOLL ]; then
+		if is_in_call $locate ppoll; then
 			# shellcheck disable=SC2086
 			for event in "${events[@]}"; do inject 0 $event 1; done
 			((beats++))
@@ -56,7 +56,7 @@ locate_amid() {
 	is 'it works' "$?:$(</tmp/said)" 0:
 	run cat /tmp/found
 }
-PPOLL=271 beats=0
+beats=0
 
 # as_found NAME WANTED: all QP counters, read back through iproute2, as CNTN=LQPN,...
 as_found() {

@@ -34,13 +34,13 @@ caught_up() {
 	done
 }
 
-# Between ticks, the main thread is in ppoll() (271) and the workers in futex() (202).
+# Between ticks, the main thread is in ppoll() and the workers in futex().
 is_stopped_between_ticks() {
-	local task call
+	local task
 	kill -CONT "$1" && lab_sleep 0.03 && kill -STOP "$1" && lab_sleep 0.03
+	is_in_call "$1" ppoll || return
 	for task in "/proc/$1/task/"*; do
-		read -r call _ <"$task/syscall" || return
-		[[ ${task##*/}:$call == @("$1":271|!("$1"):202) ]] || return
+		[ "${task##*/}" = "$1" ] || is_in_call "${task##*/}" futex || return
 	done
 }
 
