@@ -82,6 +82,41 @@ enum counter_suspect {
 	SUSPECT_PEER, /* a peer, or the path to it; also pause received */
 };
 
+/*
+ * What a counter's growth says, in the same words on every vendor. Several counters of a link may
+ * count one event, so a signal's amount is the highest of theirs and not the sum.
+ */
+enum counter_signal {
+	MEANS_NOTHING, /* only its class says how to judge it */
+	MEANS_LINK_DOWN,
+	MEANS_DEVICE_FAULT,    /* the adapter or its PCIe link failed, or it gave up pausing */
+	MEANS_MODULE_FAULT,    /* the transceiver overheated, shorted or stopped answering */
+	MEANS_CONNECTION_DIED, /* a request failed for good, and the row says why */
+	MEANS_FAILED_REQUEST,  /* the same event again, for any cause; it may include flushes */
+	MEANS_TIMEOUT,	       /* a QP stood still until its ACK timer ran out */
+	MEANS_LOSS_IN,	       /* packets were lost or reordered on the way to this link */
+	MEANS_LOSS_OUT,	       /* packets were lost or reordered on the way from this link */
+	MEANS_RESENT,	       /* quick retransmission, of which a little is normal */
+	MEANS_NO_BUFFER,       /* a receiver here was not ready, and the sender tries again */
+	MEANS_PEER_NO_BUFFER,  /* a peer's receiver was not ready, and this link tries again */
+	MEANS_DAMAGED,	       /* packets arrived damaged, or the link had to retrain */
+	MEANS_SYMBOL_ERRORS,   /* bit errors that were not repaired; a specification allows some */
+	MEANS_CORRECTED_BITS,  /* bit errors that were repaired */
+	MEANS_BAD_LENGTH,      /* frames longer than the MTU */
+	MEANS_DISCARDS,	       /* the port dropped packets that were sound */
+	MEANS_CONGESTED,       /* packets arrived with an ECN mark, or were answered with a CNP */
+	MEANS_SLOWED,	       /* CNPs arrived, which slow this link's senders */
+	MEANS_CNP_IGNORED,
+	MEANS_PAUSE_SENT,     /* in microseconds */
+	MEANS_PAUSE_RECEIVED, /* in microseconds */
+	MEANS_PAUSE_FRAMES_SENT,
+	MEANS_PAUSE_FRAMES_RECEIVED,
+	MEANS_PAUSE_STORM,    /* this port paused the switch for unusually long */
+	MEANS_PCIE_STALL,     /* in seconds during which PCIe held the adapter up */
+	MEANS_PCIE_CORRECTED, /* PCIe errors that lost nothing */
+	MEANS_COUNT,
+};
+
 struct counter_info {
 	const char *name; /* '#' stands for a digit, as of a priority or a lane */
 	enum counter_family family;
@@ -89,6 +124,7 @@ struct counter_info {
 	enum counter_unit unit;
 	enum counter_class class;
 	enum counter_role role;
+	enum counter_signal signal;
 	uint8_t bits;
 	uint16_t flags;
 	enum counter_suspect suspect;
@@ -133,6 +169,7 @@ const char *counter_family_name(enum counter_family family);
 const char *counter_kind_name(enum counter_kind kind);
 const char *counter_unit_name(enum counter_unit unit);
 const char *counter_class_name(enum counter_class class);
+const char *counter_signal_name(enum counter_signal signal);	/* "timeout", "loss_in" and so on */
 const char *counter_suspect_name(enum counter_suspect suspect); /* "host", "link" or "peer" */
 const char *counter_role_name(enum counter_role role);		/* "rx_bytes" and so on */
 

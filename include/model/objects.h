@@ -168,6 +168,9 @@ typedef VEC(struct statistic) statistic_list;
 size_t links_of_device(const link_list *links, size_t first);
 int link_compare(const void *a, const void *b);
 
+/* The first hop that trained below what both of its ends can do; NULL if there is none. */
+const struct pcie_hop *pcie_slow_hop(const pcie_path *hops);
+
 void qp_counter_free(struct qp_counter *counter);
 void counters_free(counter_list *counters);
 bool counters_any_oversized(const counter_list *counters);

@@ -7,26 +7,9 @@
 #define READING_H
 
 #include "base/stat_error.h"
+#include "model/facts.h"
 #include "model/owner.h"
 
-/* What is read of a link, in the order of reading, and the fields of struct part that hold it. */
-enum part_id {
-	PART_STATE,    /* port_state */
-	PART_SPEED,    /* rate */
-	PART_IDENTITY, /* identity */
-	PART_SETTINGS, /* settings */
-	PART_PORT,     /* values: the standard counters */
-	PART_QPS,      /* qps: every QP of the link */
-	PART_COUNTERS, /* counters, and in qps their members as far as they are known */
-	PART_DRIVER, /* values, and counters: the QP counters that they include, read just before */
-	PART_NETDEV, /* values, and port_state, which says whose they are */
-	PART_DEVICE, /* values: those of the whole device, on one link: the first that is no
-			representor */
-	PART_PCIE,   /* hops, and values: its PCIe error counters; on that same link */
-	PART_COUNT,
-};
-
-#define PART_BIT(id) (1U << (id))
 /* In a demand's parts: the QPs of PART_QPS and PART_COUNTERS are to have their peers. */
 #define WITH_PEERS PART_BIT(PART_COUNT)
 /* Likewise, from the first time that PART_NETDEV is asked for: it is to have its traffic too. */
@@ -112,6 +95,11 @@ struct tick {
 
 /* Sets the state, and replaces the error with a copy of `err`, which may be NULL. */
 void part_set(struct part *part, enum part_state state, const struct stat_error *err);
+/*
+ * Brings a link's facts up to date with one part of its reading. A part that was put off changes
+ * none, and one that failed makes its own unknown. Call it before taking anything out of the part.
+ */
+void facts_update(struct value facts[FACT_COUNT], enum part_id id, const struct part *part);
 /* These leave all zeros. */
 void part_free(struct part *part);
 void reading_free(struct reading *reading);

@@ -49,8 +49,9 @@
 #define OF_ADAPTER COUNTER_OF_ADAPTER
 #define PAUSE_STORM COUNTER_PAUSE_STORM
 
-/* Follows a row's texts. */
+/* These follow a row's texts. */
 #define BLAME(end) .suspect = SUSPECT_##end
+#define MEANS(signal_) .signal = MEANS_##signal_
 
 /* A cause, a next step and a suspect that several rows share. */
 #define WHY_LOSS                                                                                 \
@@ -170,76 +171,104 @@
 #define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
-#define IS_NO_BUFFER "Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER
-#define IS_OUT_OF_SEQUENCE "Packets that arrived ahead of the one expected.", WHY_LOSS
+#define IS_NO_BUFFER \
+	"Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER, MEANS(NO_BUFFER)
+#define IS_OUT_OF_SEQUENCE \
+	"Packets that arrived ahead of the one expected.", WHY_LOSS, MEANS(LOSS_IN)
 #define IS_DUPLICATE "Requests received again after they had been carried out.", WHY_DUPLICATE
-#define IS_RNR_RECEIVED \
-	"Times a peer answered that it had no receive buffer (RNR NAK).", WHY_PEER_NO_BUFFER
-#define IS_RNR_SENT \
-	"Times a peer was told that no receive buffer was posted (RNR NAK).", WHY_NO_BUFFER
-#define IS_SEQUENCE_NAK "Times a peer reported a gap in the packets sent to it.", WHY_LOSS
-#define IS_IMPLIED_NAK "Times a later reply showed that an earlier response was missing.", WHY_LOSS
-#define IS_TIMEOUT "Times the wait for an acknowledgement ran out.", WHY_TIMEOUT
-#define IS_RETRIES_EXCEEDED "Requests that failed after using up their retries.", WHY_PEER_GONE
+#define IS_RNR_RECEIVED                                                                       \
+	"Times a peer answered that it had no receive buffer (RNR NAK).", WHY_PEER_NO_BUFFER, \
+		MEANS(PEER_NO_BUFFER)
+#define IS_RNR_SENT                                                                          \
+	"Times a peer was told that no receive buffer was posted (RNR NAK).", WHY_NO_BUFFER, \
+		MEANS(NO_BUFFER)
+#define IS_SEQUENCE_NAK \
+	"Times a peer reported a gap in the packets sent to it.", WHY_LOSS, MEANS(LOSS_OUT)
+#define IS_IMPLIED_NAK \
+	"Times a later reply showed that an earlier response was missing.", WHY_LOSS, MEANS(LOSS_IN)
+#define IS_TIMEOUT "Times the wait for an acknowledgement ran out.", WHY_TIMEOUT, MEANS(TIMEOUT)
+#define IS_RETRIES_EXCEEDED \
+	"Requests that failed after using up their retries.", WHY_PEER_GONE, MEANS(CONNECTION_DIED)
 #define IS_RNR_EXCEEDED                                                                \
 	"Requests that failed after waiting too often for the peer's receive buffer.", \
-		WHY_RNR_EXHAUSTED
-#define IS_REMOTE_INVALID "Requests that a peer refused as invalid.", WHY_BAD_REQUEST, BLAME(HOST)
-#define IS_REMOTE_ACCESS \
-	"Requests to which a peer denied access to its memory.", WHY_BAD_KEY, BLAME(HOST)
+		WHY_RNR_EXHAUSTED, MEANS(CONNECTION_DIED)
+#define IS_REMOTE_INVALID                                                         \
+	"Requests that a peer refused as invalid.", WHY_BAD_REQUEST, BLAME(HOST), \
+		MEANS(CONNECTION_DIED)
+#define IS_REMOTE_ACCESS                                                                   \
+	"Requests to which a peer denied access to its memory.", WHY_BAD_KEY, BLAME(HOST), \
+		MEANS(CONNECTION_DIED)
 #define IS_ACCESS_DENIED \
 	"Incoming requests that were denied access to memory.", WHY_BAD_KEY, BLAME(PEER)
 #define IS_BAD_LENGTH "Incoming messages that failed a length check.", WHY_TOO_LONG, BLAME(PEER)
-#define IS_LOCAL_PROTECTION \
-	"Requests whose local buffer failed a protection check.", WHY_BAD_LOCAL_KEY
-#define IS_ECN_MARKED "Packets received with an ECN congestion mark.", WHY_INBOUND_CONGESTION
-#define IS_CNP_SENT \
-	"Congestion notifications sent to make a sender slow down.", WHY_INBOUND_CONGESTION
-#define IS_CNP_RECEIVED "Congestion notifications received.", WHY_OUTBOUND_CONGESTION
-#define IS_CNP_HANDLED \
-	"Congestion notifications that the adapter obeyed by slowing down.", WHY_OUTBOUND_CONGESTION
-#define IS_CNP_IGNORED "Congestion notifications that the adapter did not act on.", WHY_CNP_IGNORED
-#define IS_FAILED_REQUEST "Requests that completed with an error.", WHY_FAILED_WORK
+#define IS_LOCAL_PROTECTION                                                          \
+	"Requests whose local buffer failed a protection check.", WHY_BAD_LOCAL_KEY, \
+		MEANS(CONNECTION_DIED)
+#define IS_ECN_MARKED \
+	"Packets received with an ECN congestion mark.", WHY_INBOUND_CONGESTION, MEANS(CONGESTED)
+#define IS_CNP_SENT                                                                          \
+	"Congestion notifications sent to make a sender slow down.", WHY_INBOUND_CONGESTION, \
+		MEANS(CONGESTED)
+#define IS_CNP_RECEIVED "Congestion notifications received.", WHY_OUTBOUND_CONGESTION, MEANS(SLOWED)
+#define IS_CNP_HANDLED                                                       \
+	"Congestion notifications that the adapter obeyed by slowing down.", \
+		WHY_OUTBOUND_CONGESTION, MEANS(SLOWED)
+#define IS_CNP_IGNORED                                                                \
+	"Congestion notifications that the adapter did not act on.", WHY_CNP_IGNORED, \
+		MEANS(CNP_IGNORED)
+#define IS_FAILED_REQUEST \
+	"Requests that completed with an error.", WHY_FAILED_WORK, MEANS(FAILED_REQUEST)
 #define IS_FAILED_RECEIVE "Receives that completed with an error.", WHY_FAILED_WORK
 #define IS_FLUSHED_REQUEST \
 	"Posted requests cancelled because their QP entered the error state.", WHY_FLUSH
 #define IS_FLUSHED_RECEIVE \
 	"Posted receives cancelled because their QP entered the error state.", WHY_FLUSH
-#define IS_LOCAL_OPERATION \
-	"Requests that the local QP could not carry out.", WHY_FAILED_WORK, BLAME(HOST)
+#define IS_LOCAL_OPERATION                                                               \
+	"Requests that the local QP could not carry out.", WHY_FAILED_WORK, BLAME(HOST), \
+		MEANS(CONNECTION_DIED)
 #define IS_LOCAL_QP_ERROR "Incoming requests that met an error in the local QP.", BLAME(HOST)
 #define IS_REMOTE_OPERATION                                                           \
 	"Requests that a peer could not finish because of a fault at its end.", NULL, \
-		"Look at the peer's error counters and logs.", BLAME(PEER)
+		"Look at the peer's error counters and logs.", BLAME(PEER), MEANS(CONNECTION_DIED)
 #define IS_INVALID_REFUSED "Incoming requests refused as invalid.", WHY_BAD_REQUEST, BLAME(PEER)
-#define IS_BAD_RESPONSE "Responses that did not fit their request.", BLAME(PEER)
+#define IS_BAD_RESPONSE \
+	"Responses that did not fit their request.", BLAME(PEER), MEANS(CONNECTION_DIED)
 #define IS_BAD_RECEIVE_BUFFER \
 	"Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY
 #define IS_HEADER_OVERFLOW \
 	"Packets dropped because a receive context's header queue was full.", WHY_PAUSING
-#define IS_RESENT "Packets that were sent again.", WHY_LOSS
-#define IS_BAD_ICRC "RoCE packets received with a wrong end-to-end checksum (ICRC).", WHY_ICRC
+#define IS_RESENT "Packets that were sent again.", WHY_LOSS, MEANS(RESENT)
+#define IS_BAD_ICRC \
+	"RoCE packets received with a wrong end-to-end checksum (ICRC).", WHY_ICRC, MEANS(DAMAGED)
 
 /* Events of an Ethernet port. */
-#define IS_PRIORITY_PAUSED \
-	"Time for which this port was told not to send on a priority.", WHY_PAUSED
-#define IS_PRIORITY_PAUSING \
-	"Time for which this port told the switch not to send on a priority.", WHY_PAUSING
-#define IS_PFC_RECEIVED "Pause frames received for a priority.", WHY_PAUSED
-#define IS_PFC_SENT "Pause frames sent for a priority.", WHY_PAUSING
-#define IS_PAUSE_RECEIVED "Pause frames received for the whole link.", WHY_PAUSED
-#define IS_PAUSE_SENT "Pause frames sent for the whole link.", WHY_PAUSING
-#define IS_LINK_PAUSED "Time for which this port was told not to send at all.", WHY_PAUSED
-#define IS_BAD_FCS "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL
-#define IS_UNREPAIRED "Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL
-#define IS_PHYSICAL_LINK_DOWN "Times the physical link went down.", WHY_LINK_DOWN
+#define IS_PRIORITY_PAUSED                                                          \
+	"Time for which this port was told not to send on a priority.", WHY_PAUSED, \
+		MEANS(PAUSE_RECEIVED)
+#define IS_PRIORITY_PAUSING                                                                 \
+	"Time for which this port told the switch not to send on a priority.", WHY_PAUSING, \
+		MEANS(PAUSE_SENT)
+#define IS_PFC_RECEIVED \
+	"Pause frames received for a priority.", WHY_PAUSED, MEANS(PAUSE_FRAMES_RECEIVED)
+#define IS_PFC_SENT "Pause frames sent for a priority.", WHY_PAUSING, MEANS(PAUSE_FRAMES_SENT)
+#define IS_PAUSE_RECEIVED \
+	"Pause frames received for the whole link.", WHY_PAUSED, MEANS(PAUSE_FRAMES_RECEIVED)
+#define IS_PAUSE_SENT "Pause frames sent for the whole link.", WHY_PAUSING, MEANS(PAUSE_FRAMES_SENT)
+#define IS_LINK_PAUSED \
+	"Time for which this port was told not to send at all.", WHY_PAUSED, MEANS(PAUSE_RECEIVED)
+#define IS_BAD_FCS "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_UNREPAIRED                                                                  \
+	"Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL, \
+		MEANS(SYMBOL_ERRORS)
+#define IS_PHYSICAL_LINK_DOWN "Times the physical link went down.", WHY_LINK_DOWN, MEANS(LINK_DOWN)
 #define IS_CORRECTED                                                                               \
 	"Bits that forward error correction repaired.",                                            \
 		"Fast links always have some bit errors; a rising rate means a weakening signal.", \
 		"Compare the rate with similar links, and see whether uncorrected errors grow.",   \
-		BLAME(LINK)
-#define IS_PCIE_STALL(what) \
-	"Seconds in which the adapter's PCIe " what " stalled over 30% of the time.", WHY_PAUSING
+		BLAME(LINK), MEANS(CORRECTED_BITS)
+#define IS_PCIE_STALL(what)                                                                        \
+	"Seconds in which the adapter's PCIe " what " stalled over 30% of the time.", WHY_PAUSING, \
+		MEANS(PCIE_STALL)
 
 #define BNXT_RE_OBJECTS(name, objects)                                           \
 	GAUGE(BNXT_RE, "active_" name, OBJECTS, 32, objects " that exist now."), \
@@ -306,7 +335,8 @@ const struct counter_info catalogue[] = {
 	RETRY(MLX5, "roce_adp_retrans", EVENTS, 32, ROUTINE,
 	      "Times the adapter's adaptive timer made it send RoCE packets again.",
 	      "An acknowledgement took longer than usual, through loss or queueing.",
-	      "If it grows fast, look for discards and long pauses on the path.", BLAME(PEER)),
+	      "If it grows fast, look for discards and long pauses on the path.", BLAME(PEER),
+	      MEANS(RESENT)),
 	RETRY(MLX5, "roce_adp_retrans_to", EVENTS, 32, 0,
 	      "Times adaptive retransmission ended in a timeout.", WHY_TIMEOUT),
 	CONGESTION(MLX5, "roce_slow_restart", EVENTS, 32, ROUTINE,
@@ -351,7 +381,7 @@ const struct counter_info catalogue[] = {
 	TOTAL(EFA, "rx_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
 	TOTAL(EFA, "rx_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
 	ERROR(EFA, "rx_drops", PACKETS, 64, 0,
-	      "Packets that the adapter received and then dropped."),
+	      "Packets that the adapter received and then dropped.", MEANS(DISCARDS)),
 	TRAFFIC(EFA, "send_bytes", BYTES, 64, 0, "Bytes sent by send operations."),
 	TRAFFIC(EFA, "send_wrs", EVENTS, 64, 0, "Send operations carried out."),
 	TRAFFIC(EFA, "recv_bytes", BYTES, 64, 0, "Bytes placed in receive buffers."),
@@ -359,13 +389,13 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(EFA, "rdma_read_wrs", EVENTS, 64, 0, "RDMA reads completed."),
 	TRAFFIC(EFA, "rdma_read_bytes", BYTES, 64, 0, "Bytes fetched from peers by RDMA reads."),
 	ERROR(EFA, "rdma_read_wr_err", EVENTS, 64, 0, "RDMA reads that failed at either end.",
-	      WHY_FAILED_WORK),
+	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	TRAFFIC(EFA, "rdma_read_resp_bytes", BYTES, 64, 0,
 		"Bytes sent in answer to peers' RDMA reads."),
 	TRAFFIC(EFA, "rdma_write_wrs", EVENTS, 64, 0, "RDMA writes completed."),
 	TRAFFIC(EFA, "rdma_write_bytes", BYTES, 64, 0, "Bytes sent to peers by RDMA writes."),
 	ERROR(EFA, "rdma_write_wr_err", EVENTS, 64, 0, "RDMA writes that failed at either end.",
-	      WHY_FAILED_WORK),
+	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	TRAFFIC(EFA, "rdma_write_recv_bytes", BYTES, 64, 0,
 		"Bytes received from peers' RDMA writes."),
 	/* SRD is built for a lossy network, so some retransmission is normal. */
@@ -377,18 +407,18 @@ const struct counter_info catalogue[] = {
 	      "Packets that the SRD transport sent again.",
 	      "Packets were lost or delayed in the network.",
 	      "Compare it with tx_pkts, and see whether retrans_timeout_events grows too.",
-	      BLAME(PEER)),
+	      BLAME(PEER), MEANS(RESENT)),
 	RETRY(EFA, "retrans_timeout_events", EVENTS, 64, 0,
 	      "Times SRD moved to another network path after a timeout.",
 	      "A path or a peer stopped delivering packets.",
 	      "See whether it grows on one instance or on all, and whether a peer is "
 	      "unresponsive.",
-	      BLAME(PEER)),
+	      BLAME(PEER), MEANS(LOSS_OUT)),
 	ERROR(EFA, "unresponsive_remote_events", EVENTS, 64, 0, "Times a peer stopped answering.",
 	      "The peer is down or cannot be reached.",
 	      "Check the job's other instances, and that the security group allows all traffic "
 	      "within itself.",
-	      BLAME(PEER)),
+	      BLAME(PEER), MEANS(TIMEOUT)),
 	ERROR(EFA, "impaired_remote_conn_events", EVENTS, 64, 0,
 	      "Times a connection was judged impaired and had its rate limited.", NULL,
 	      "Compare the job's instances to find one that the affected connections have in "
@@ -402,7 +432,7 @@ const struct counter_info catalogue[] = {
 	RESOURCE(EFA, "keep_alive_rcvd", EVENTS, 64, 0,
 		 "Signs of life that the adapter sent the driver."),
 	ERROR(EFA, "no_completion_cmds", EVENTS, 64, 0, "Commands that the adapter never answered.",
-	      WHY_ADAPTER),
+	      WHY_ADAPTER, MEANS(DEVICE_FAULT)),
 	ERROR(EFA, "cmds_err", EVENTS, 64, ROUTINE, "Commands that the adapter refused.",
 	      BLAME(HOST)),
 	ERROR(EFA, "alloc_pd_err", EVENTS, 64, ROUTINE, "Failures to allocate a protection domain.",
@@ -465,7 +495,8 @@ const struct counter_info catalogue[] = {
 	RENAMED(TRAFFIC, IRDMA, "Rx ATS", "Rx atomics", EVENTS, 64, 0, "Atomic requests received."),
 	RENAMED(TRAFFIC, IRDMA, "Tx ATS", "Tx atomics", EVENTS, 64, 0, "Atomic requests sent."),
 	RETRY(IRDMA, "Nak Sequence Error", EVENTS, 64, 0,
-	      "Negative acknowledgements of a gap in the packet sequence.", WHY_LOSS),
+	      "Negative acknowledgements of a gap in the packet sequence.", WHY_LOSS,
+	      MEANS(LOSS_OUT)),
 	RETRY(IRDMA, "Nak Sequence Error Implied", EVENTS, 64, 0, IS_IMPLIED_NAK),
 	RETRY(IRDMA, "RTO", EVENTS, 64, 0, IS_TIMEOUT),
 	RETRY(IRDMA, "Rcvd Out of order packets", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
@@ -490,10 +521,12 @@ const struct counter_info catalogue[] = {
 	      "Errors that the firmware overcame without ending the connection."),
 	ERROR(BNXT_RE, "tx_roce_errors", PACKETS, 64, 0,
 	      "Outgoing RoCE packets that met an error."),
-	ERROR(BNXT_RE, "tx_roce_discards", PACKETS, 64, 0, "Outgoing RoCE packets discarded."),
+	ERROR(BNXT_RE, "tx_roce_discards", PACKETS, 64, 0, "Outgoing RoCE packets discarded.",
+	      MEANS(DISCARDS)),
 	ERROR(BNXT_RE, "rx_roce_errors", PACKETS, 64, 0,
 	      "Incoming RoCE packets that had an error."),
-	ERROR(BNXT_RE, "rx_roce_discards", PACKETS, 64, 0, "Incoming RoCE packets discarded."),
+	ERROR(BNXT_RE, "rx_roce_discards", PACKETS, 64, 0, "Incoming RoCE packets discarded.",
+	      MEANS(DISCARDS)),
 	RENAMED(RETRY, BNXT_RE, "to_retransmits", "local_ack_timeout_err", EVENTS, 64, 0,
 		IS_TIMEOUT),
 	RENAMED(RETRY, BNXT_RE, "seq_err_naks_rcvd", "packet_seq_err", EVENTS, 64, 0,
@@ -504,7 +537,7 @@ const struct counter_info catalogue[] = {
 	RENAMED(RETRY, BNXT_RE, "missing_resp", "implied_nak_seq_err", EVENTS, 64, 0,
 		IS_IMPLIED_NAK),
 	ERROR(BNXT_RE, "unrecoverable_err", EVENTS, 64, 0,
-	      "Errors that the adapter could not overcome.", WHY_ADAPTER),
+	      "Errors that the adapter could not overcome.", WHY_ADAPTER, MEANS(DEVICE_FAULT)),
 	ERROR(BNXT_RE, "bad_resp_err", EVENTS, 64, 0, IS_BAD_RESPONSE),
 	ERROR(BNXT_RE, "local_qp_op_err", EVENTS, 64, 0, IS_LOCAL_OPERATION),
 	ERROR(BNXT_RE, "local_protection_err", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
@@ -627,7 +660,7 @@ const struct counter_info catalogue[] = {
 	TOTAL(RXE, "rcvd_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
 	RETRY(RXE, "duplicate_request", PACKETS, 64, 0, IS_DUPLICATE),
 	RETRY(RXE, "out_of_seq_request", EVENTS, 64, 0,
-	      "Gaps found in the sequence of incoming requests.", WHY_LOSS),
+	      "Gaps found in the sequence of incoming requests.", WHY_LOSS, MEANS(LOSS_IN)),
 	RETRY(RXE, "rcvd_rnr_err", EVENTS, 64, 0, IS_RNR_RECEIVED),
 	RETRY(RXE, "send_rnr_err", EVENTS, 64, 0, IS_RNR_SENT),
 	RETRY(RXE, "rcvd_seq_err", EVENTS, 64, 0, IS_SEQUENCE_NAK),
@@ -637,14 +670,15 @@ const struct counter_info catalogue[] = {
 	ERROR(RXE, "retry_exceeded_err", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
 	ERROR(RXE, "retry_rnr_exceeded_err", EVENTS, 64, 0, IS_RNR_EXCEEDED),
 	RETRY(RXE, "completer_retry_err", EVENTS, 64, 0,
-	      "Times a QP went back to send unacknowledged requests again.", WHY_TIMEOUT),
+	      "Times a QP went back to send unacknowledged requests again.", WHY_TIMEOUT,
+	      MEANS(TIMEOUT)),
 	ERROR(RXE, "send_err", PACKETS, 64, 0, "Packets that the network stack would not send.",
 	      NULL,
 	      "Check the netdev's state and queue drops, the route to the peer and the firewall.",
 	      BLAME(HOST)),
 	ERROR(RXE, "link_downed", EVENTS, 64, CRITICAL, "Times the link went down.",
 	      "The netdev underneath lost its carrier or was taken down.",
-	      "Read the kernel log for that netdev.", BLAME(LINK)),
+	      "Read the kernel log for that netdev.", BLAME(LINK), MEANS(LINK_DOWN)),
 	TRAFFIC(RXE, "rdma_sends", EVENTS, 64, 0, "Send operations completed."),
 	TRAFFIC(RXE, "rdma_recvs", EVENTS, 64, 0, "Receive operations completed."),
 	TOTAL(RXE, "sent_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
@@ -705,7 +739,7 @@ const struct counter_info catalogue[] = {
 	ERROR(MANA, "responder_malformed_wqe", EVENTS, 64, 0,
 	      "Malformed entries found in a receive queue.", BLAME(HOST)),
 	ERROR(MANA, "general_hw_error", EVENTS, 64, 0, "Hardware errors of no particular kind.",
-	      BLAME(HOST)),
+	      BLAME(HOST), MEANS(DEVICE_FAULT)),
 	ERROR(MANA, "requester_rnr_nak_retries_exceeded", EVENTS, 64, 0, IS_RNR_EXCEEDED),
 	ERROR(MANA, "requester_retries_exceeded", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
 	ERROR(MANA, "total_fatal_error", EVENTS, 64, 0, "Fatal errors of all kinds."),
@@ -754,7 +788,7 @@ const struct counter_info catalogue[] = {
 	RETRY(IONIC, "resp_rx_dup_request", PACKETS, 64, 0, IS_DUPLICATE),
 	RETRY(IONIC, "resp_rx_outouf_seq", PACKETS, 64, 0, IS_OUT_OF_SEQUENCE),
 	RETRY(IONIC, "resp_tx_pkt_seq_err", EVENTS, 64, 0,
-	      "Times a peer was told of a gap in its packets.", WHY_LOSS),
+	      "Times a peer was told of a gap in its packets.", WHY_LOSS, MEANS(LOSS_IN)),
 	RETRY(IONIC, "resp_tx_rnr_retry_err", EVENTS, 64, 0, IS_RNR_SENT),
 	RETRY(IONIC, "tx_rdma_ack_timeout", EVENTS, 64, 0, IS_TIMEOUT),
 	RETRY(IONIC, "tx_rdma_retx_pkts", PACKETS, 64, 0, IS_RESENT),
@@ -780,7 +814,8 @@ const struct counter_info catalogue[] = {
 	      "Memory binds, registrations and invalidations that were refused.", WHY_FAILED_WORK,
 	      BLAME(HOST)),
 	ERROR(IONIC, "req_tx_loc_sgl_inv_err", EVENTS, 64, 0,
-	      "Requests with an invalid list of buffers.", WHY_BAD_LOCAL_KEY),
+	      "Requests with an invalid list of buffers.", WHY_BAD_LOCAL_KEY,
+	      MEANS(CONNECTION_DIED)),
 	ERROR(IONIC, "resp_rx_outof_buf", PACKETS, 64, 0, IS_NO_BUFFER),
 	ERROR(IONIC, "resp_rx_outof_atomic", EVENTS, 64, 0,
 	      "Incoming atomic requests that found no free resource."),
@@ -797,11 +832,11 @@ const struct counter_info catalogue[] = {
 	ERROR(IONIC, "resp_tx_loc_sgl_inv_err", EVENTS, 64, 0, IS_BAD_RECEIVE_BUFFER),
 	ERROR(IONIC, "rx_rdma_mtu_discard_pkts", PACKETS, 64, 0,
 	      "Incoming packets dropped for exceeding the MTU.", NULL,
-	      "Compare the MTU of both hosts and their QPs."),
+	      "Compare the MTU of both hosts and their QPs.", MEANS(BAD_LENGTH)),
 
 	/* In mlx4's names, sq is the requester and rq the responder. */
 	ERROR(MLX4, "sq_num_lle", EVENTS, 32, 0, "Requests that failed a length check.",
-	      WHY_FAILED_WORK, BLAME(HOST)),
+	      WHY_FAILED_WORK, BLAME(HOST), MEANS(CONNECTION_DIED)),
 	ERROR(MLX4, "rq_num_lle", EVENTS, 32, 0, IS_BAD_LENGTH),
 	ERROR(MLX4, "sq_num_lqpoe", EVENTS, 32, 0, IS_LOCAL_OPERATION),
 	ERROR(MLX4, "rq_num_lqpoe", EVENTS, 32, 0, IS_LOCAL_QP_ERROR),
@@ -860,7 +895,7 @@ const struct counter_info catalogue[] = {
 	RETRY(HFI1, "RcvHdrOvr##", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
 	RETRY(HFI1, "RcvHdrOvr###", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
 	ERROR(HFI1, "OtherNak", EVENTS, 64, 0, "Requests that a peer refused or could not finish.",
-	      WHY_FAILED_WORK),
+	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	ERROR(HFI1, "PktDrop", PACKETS, 64, ROUTINE, "Incoming packets that no QP would take.",
 	      "Packets still arrive for a while after their QP has closed."),
 	ERROR(HFI1, "TxDropped", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
@@ -871,7 +906,8 @@ const struct counter_info catalogue[] = {
 	      WHY_PARTITION),
 	ERROR(HFI1, "RcvCstrErr", PACKETS, 64, 0, "Incoming packets stopped by a partition check.",
 	      WHY_PARTITION),
-	ERROR(HFI1, "SwLinkDown", EVENTS, 64, CRITICAL, "Times the link went down.", WHY_LINK_DOWN),
+	ERROR(HFI1, "SwLinkDown", EVENTS, 64, CRITICAL, "Times the link went down.", WHY_LINK_DOWN,
+	      MEANS(LINK_DOWN)),
 	RESOURCE(HFI1, "SwLinkUp", EVENTS, 64, 0, "Times the link came up."),
 
 	/* cxgb4 counts for the whole device only, and includes other offloaded TCP. */
@@ -908,13 +944,14 @@ const struct counter_info catalogue[] = {
 		   "link or receiver.",
 		   BLAME(PEER)),
 	ERROR(PORT, "symbol_error", EVENTS, 16, SATURATES,
-	      "Coding errors seen on the link's lanes.", WHY_BAD_SIGNAL),
+	      "Coding errors seen on the link's lanes.", WHY_BAD_SIGNAL, MEANS(SYMBOL_ERRORS)),
 	ERROR(PORT, "link_error_recovery", EVENTS, 8, SATURATES,
-	      "Times the link retrained after errors and stayed up.", WHY_BAD_SIGNAL),
+	      "Times the link retrained after errors and stayed up.", WHY_BAD_SIGNAL,
+	      MEANS(DAMAGED)),
 	ERROR(PORT, "link_downed", EVENTS, 8, SATURATES | CRITICAL, "Times the link went down.",
-	      WHY_LINK_DOWN),
+	      WHY_LINK_DOWN, MEANS(LINK_DOWN)),
 	ERROR(PORT, "port_rcv_errors", PACKETS, 16, SATURATES,
-	      "Packets that arrived damaged or malformed.", WHY_BAD_SIGNAL),
+	      "Packets that arrived damaged or malformed.", WHY_BAD_SIGNAL, MEANS(DAMAGED)),
 	ERROR(PORT, "port_rcv_remote_physical_errors", PACKETS, 16, SATURATES,
 	      "Packets that an earlier hop had marked as bad.",
 	      "Another link on the path damaged them, not this one.",
@@ -923,18 +960,19 @@ const struct counter_info catalogue[] = {
 	      "Packets that a switch port received but could not forward.", NULL,
 	      "Check the subnet manager's routes."),
 	ERROR(PORT, "port_xmit_discards", PACKETS, 16, SATURATES,
-	      "Outgoing packets that the port dropped.", WHY_CANNOT_SEND),
+	      "Outgoing packets that the port dropped.", WHY_CANNOT_SEND, MEANS(DISCARDS)),
 	ERROR(PORT, "port_xmit_constraint_errors", PACKETS, 8, SATURATES,
 	      "Outgoing packets stopped by a partition check or a filter.", WHY_PARTITION),
 	ERROR(PORT, "port_rcv_constraint_errors", PACKETS, 8, SATURATES,
 	      "Incoming packets stopped by a partition check or a filter.", WHY_PARTITION),
 	ERROR(PORT, "local_link_integrity_errors", EVENTS, 4, SATURATES,
-	      "Times physical errors came more often than the port tolerates.", WHY_BAD_SIGNAL),
+	      "Times physical errors came more often than the port tolerates.", WHY_BAD_SIGNAL,
+	      MEANS(DAMAGED)),
 	ERROR(PORT, "excessive_buffer_overrun_errors", EVENTS, 4, SATURATES,
 	      "Times the port's receive buffer kept overflowing.",
 	      "The two ends of the link are set up differently, or the signal is very poor.",
 	      "Compare MTU and virtual lane settings at both ends, then check the cable.",
-	      BLAME(LINK)),
+	      BLAME(LINK), MEANS(DAMAGED)),
 	ERROR(PORT, "VL15_dropped", PACKETS, 16, SATURATES | ROUTINE,
 	      "Subnet management packets dropped for want of a buffer.",
 	      "Management packets have no flow control, so a burst such as a fabric scan loses "
@@ -946,7 +984,8 @@ const struct counter_info catalogue[] = {
 	CONGESTION(NETDEV, "rx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   IS_PRIORITY_PAUSED),
 	CONGESTION(NETDEV, "rx_prio#_pause_transition", EVENTS, 64, PAUSE_FRAMES,
-		   "Times a priority resumed sending after a pause.", WHY_PAUSED),
+		   "Times a priority resumed sending after a pause.", WHY_PAUSED,
+		   MEANS(PAUSE_FRAMES_RECEIVED)),
 	CONGESTION(NETDEV, "tx_prio#_pause", PACKETS, 64, PAUSE_FRAMES, IS_PFC_SENT),
 	CONGESTION(NETDEV, "tx_prio#_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   IS_PRIORITY_PAUSING),
@@ -954,41 +993,51 @@ const struct counter_info catalogue[] = {
 	CONGESTION(NETDEV, "rx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
 		   IS_LINK_PAUSED),
 	CONGESTION(NETDEV, "rx_global_pause_transition", EVENTS, 64, PAUSE_FRAMES,
-		   "Times the whole link resumed sending after a pause.", WHY_PAUSED),
+		   "Times the whole link resumed sending after a pause.", WHY_PAUSED,
+		   MEANS(PAUSE_FRAMES_RECEIVED)),
 	CONGESTION(NETDEV, "tx_global_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
 	CONGESTION(NETDEV, "tx_global_pause_duration", MICROSECONDS, 64, PAUSE_TIME,
-		   "Time for which this port told the switch not to send at all.", WHY_PAUSING),
+		   "Time for which this port told the switch not to send at all.", WHY_PAUSING,
+		   MEANS(PAUSE_SENT)),
 	CONGESTION(NETDEV, "rx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
-		   "Pause frames received by the physical port.", WHY_PAUSED),
+		   "Pause frames received by the physical port.", WHY_PAUSED,
+		   MEANS(PAUSE_FRAMES_RECEIVED)),
 	CONGESTION(NETDEV, "tx_pause_ctrl_phy", PACKETS, 64, PAUSE_FRAMES,
-		   "Pause frames sent by the physical port.", WHY_PAUSING),
+		   "Pause frames sent by the physical port.", WHY_PAUSING,
+		   MEANS(PAUSE_FRAMES_SENT)),
 	CONGESTION(NETDEV, "tx_pause_storm_warning_events", EVENTS, 64, PAUSE_STORM,
-		   "Times this port paused the switch for unusually long.", WHY_STALL),
+		   "Times this port paused the switch for unusually long.", WHY_STALL,
+		   MEANS(PAUSE_STORM)),
 	ERROR(NETDEV, "tx_pause_storm_error_events", EVENTS, 64, PAUSE_STORM,
-	      "Times this port paused the switch for so long that it gave up pausing.", WHY_STALL),
+	      "Times this port paused the switch for so long that it gave up pausing.", WHY_STALL,
+	      MEANS(DEVICE_FAULT)),
 	ERROR(NETDEV, "rx_prio#_discards", PACKETS, 64, 0,
-	      "Packets of a priority dropped because the port's buffer was full.", WHY_PORT_BUFFER),
+	      "Packets of a priority dropped because the port's buffer was full.", WHY_PORT_BUFFER,
+	      MEANS(DISCARDS)),
 	ERROR(NETDEV, "rx_prio#_buf_discard", PACKETS, 64, 0,
 	      "Packets of a priority dropped because this host's share of the buffer was full.",
-	      WHY_PORT_BUFFER),
+	      WHY_PORT_BUFFER, MEANS(DISCARDS)),
 	ERROR(NETDEV, "rx_prio#_cong_discard", PACKETS, 64, 0,
-	      "Packets of a priority dropped early because this host was congested.", WHY_PAUSING),
+	      "Packets of a priority dropped early because this host was congested.", WHY_PAUSING,
+	      MEANS(DISCARDS)),
 	CONGESTION(NETDEV, "rx_prio#_marked", PACKETS, 64, ROUTINE,
 		   "Packets of a priority given an ECN mark because this host was congested.",
 		   WHY_PAUSING),
 	ERROR(NETDEV, "rx_discards_phy", PACKETS, 64, 0,
-	      "Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER),
+	      "Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER,
+	      MEANS(DISCARDS)),
 	ERROR(NETDEV, "tx_discards_phy", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
-	      WHY_CANNOT_SEND),
+	      WHY_CANNOT_SEND, MEANS(DISCARDS)),
 	ERROR(NETDEV, "rx_crc_errors_phy", PACKETS, 64, 0, IS_BAD_FCS),
 	ERROR(NETDEV, "rx_symbol_err_phy", PACKETS, 64, 0,
-	      "Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL),
+	      "Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL, MEANS(DAMAGED)),
 	ERROR(NETDEV, "rx_pcs_symbol_err_phy", EVENTS, 64, 0, IS_UNREPAIRED),
 	ERROR(NETDEV, "rx_corrected_bits_phy", BITS, 64, ROUTINE, IS_CORRECTED),
 	ERROR(NETDEV, "rx_err_lane_#_phy", BITS, 64, ROUTINE,
 	      "Bit errors on a lane before forward error correction.",
 	      "Fast links always have some bit errors; a rising rate means a weakening signal.",
-	      "If one lane is far worse than the others, clean or replace the cable.", BLAME(LINK)),
+	      "If one lane is far worse than the others, clean or replace the cable.", BLAME(LINK),
+	      MEANS(CORRECTED_BITS)),
 	ERROR(NETDEV, "link_down_events_phy", EVENTS, 32, CRITICAL, IS_PHYSICAL_LINK_DOWN),
 	CONGESTION(NETDEV, "outbound_pci_stalled_rd_events", EVENTS, 32, OF_ADAPTER,
 		   IS_PCIE_STALL("reads")),
@@ -996,11 +1045,13 @@ const struct counter_info catalogue[] = {
 		   IS_PCIE_STALL("writes")),
 	RETRY(NETDEV, "rx_pci_signal_integrity", EVENTS, 32, OF_ADAPTER,
 	      "Times the adapter retrained its PCIe link after errors in what it received.",
-	      WHY_BAD_SLOT),
+	      WHY_BAD_SLOT, MEANS(PCIE_CORRECTED)),
 	RETRY(NETDEV, "tx_pci_signal_integrity", EVENTS, 32, OF_ADAPTER,
-	      "Times the other end retrained the adapter's PCIe link.", WHY_BAD_SLOT),
+	      "Times the other end retrained the adapter's PCIe link.", WHY_BAD_SLOT,
+	      MEANS(PCIE_CORRECTED)),
 	ERROR(NETDEV, "outbound_pci_buffer_overflow", PACKETS, 64, OF_ADAPTER,
-	      "Packets dropped because the adapter's buffer towards PCIe was full.", WHY_PAUSING),
+	      "Packets dropped because the adapter's buffer towards PCIe was full.", WHY_PAUSING,
+	      MEANS(DISCARDS)),
 	ROW(NETDEV, "outbound_pci_stalled_rd", GAUGE, NONE, RESOURCE, NONE, 32, OF_ADAPTER,
 	    "The percentage of the last second in which the adapter's PCIe reads stalled."),
 	ROW(NETDEV, "outbound_pci_stalled_wr", GAUGE, NONE, RESOURCE, NONE, 32, OF_ADAPTER,
@@ -1025,9 +1076,10 @@ const struct counter_info catalogue[] = {
 		"Multicast RDMA packets sent by this function."),
 	/* ionic's. */
 	CONGESTION(NETDEV, "frames_rx_pripause", PACKETS, 64, PAUSE_FRAMES,
-		   "Pause frames received for any priority.", WHY_PAUSED),
+		   "Pause frames received for any priority.", WHY_PAUSED,
+		   MEANS(PAUSE_FRAMES_RECEIVED)),
 	CONGESTION(NETDEV, "frames_tx_pripause", PACKETS, 64, PAUSE_FRAMES,
-		   "Pause frames sent for any priority.", WHY_PAUSING),
+		   "Pause frames sent for any priority.", WHY_PAUSING, MEANS(PAUSE_FRAMES_SENT)),
 	CONGESTION(NETDEV, "frames_rx_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_RECEIVED),
 	CONGESTION(NETDEV, "frames_tx_pause", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
 	CONGESTION(NETDEV, "rx_pripause_#_1us_count", MICROSECONDS, 64, PAUSE_TIME,
@@ -1053,12 +1105,13 @@ const struct counter_info catalogue[] = {
 	/* The kernel's AER totals, added up over both ends of every hop. */
 	ERROR(PCIE, "aer_correctable", EVENTS, 64, 0,
 	      "PCIe errors between the adapter and the root that the hardware corrected.",
-	      WHY_BAD_SLOT),
+	      WHY_BAD_SLOT, MEANS(PCIE_CORRECTED)),
 	ERROR(PCIE, "aer_nonfatal", EVENTS, 64, 0,
-	      "PCIe errors between the adapter and the root that lost a transaction.", WHY_ADAPTER),
+	      "PCIe errors between the adapter and the root that lost a transaction.", WHY_ADAPTER,
+	      MEANS(DEVICE_FAULT)),
 	ERROR(PCIE, "aer_fatal", EVENTS, 64, CRITICAL,
 	      "PCIe errors between the adapter and the root that made a link unusable.",
-	      WHY_BAD_SLOT),
+	      WHY_BAD_SLOT, MEANS(DEVICE_FAULT)),
 };
 
 const size_t catalogue_size = sizeof(catalogue) / sizeof(catalogue[0]);

@@ -13,6 +13,15 @@ static const char *const qp_types[] = {
 	"RAW_ETHERTYPE", NULL,	"RAW_PACKET", "XRC_INI", "XRC_TGT",
 };
 
+const struct pcie_hop *pcie_slow_hop(const pcie_path *hops)
+{
+	vec_for_each(hop, hops)
+		if (hop->speed && hop->width &&
+		    (hop->speed < hop->max_speed || hop->width < hop->max_width))
+			return hop;
+	return NULL;
+}
+
 void qp_counter_free(struct qp_counter *counter)
 {
 	vec_free(&counter->lqpns);
