@@ -50,7 +50,7 @@ static void say(struct cli *cli, const char *what, const char *hint)
 	struct out *errors = &cli->errors;
 
 	/* Keep the order on a shared terminal, but never cut into a JSON document. */
-	if (!cli->printer.json.depth)
+	if (!cli->printer.json.depth && !(cli->writer.format == AS_JSON && cli->writer.depth))
 		out_flush(&cli->out);
 	out_format(errors, "%s: ", cli->name);
 	if (cli->file) {
@@ -181,18 +181,30 @@ bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock)
 	return false;
 }
 
-void cli_check_counters(struct cli *cli, const struct key_cache *keys)
+static void fail_unmatched(struct cli *cli)
 {
 	struct phrase globs = { "" };
 	struct stat_error err;
 
-	if (!keys_all_refused(keys))
-		return;
-	vec_for_each(glob, keys->globs)
+	vec_for_each(glob, cli->counters.globs)
 		phrase_add(&globs, "\"%s\"", *glob);
 	error_set(&err, ENOENT, "no counter's name matches %s", globs.text);
 	error_hint(&err, "leave out \"counters\" to see the names");
 	cli_fail(cli, &err);
+}
+
+void cli_check_counters(struct cli *cli, const struct key_cache *keys)
+{
+	if (keys_all_refused(keys))
+		fail_unmatched(cli);
+}
+
+bool cli_check_counter_names(struct cli *cli)
+{
+	if (!counter_filter_refuses_all(&cli->counters))
+		return true;
+	fail_unmatched(cli);
+	return false;
 }
 
 bool cli_flush(struct cli *cli)
@@ -231,13 +243,25 @@ struct printer cli_printer(const struct cli *cli, struct out *out, const glob_li
 	return printer;
 }
 
+struct writer cli_writer(const struct cli *cli, struct out *out)
+{
+	struct writer writer = writer_open(cli_option(cli, OPT_JSON)  ? AS_JSON
+					   : cli_option(cli, OPT_CSV) ? AS_CSV
+								      : AS_TEXT,
+					   out);
+
+	writer.layout = layout_of(cli);
+	writer.pretty = cli_option(cli, OPT_PRETTY);
+	return writer;
+}
+
 static void print_empty_list(struct cli *cli)
 {
-	struct printer printer = cli_printer(cli, &cli->out, NULL);
+	struct writer writer = cli_writer(cli, &cli->out);
 
-	print_begin_list(&printer);
-	print_end_list(&printer);
-	printer_free(&printer);
+	write_begin(&writer, NULL, SHAPE_LIST);
+	write_end(&writer);
+	writer_close(&writer);
 }
 
 void cli_begin(struct cli *cli, const struct request *request)
@@ -247,8 +271,14 @@ void cli_begin(struct cli *cli, const struct request *request)
 	cli->printer = cli_printer(cli, &cli->out, &request->counters);
 	cli->printer.with_netns = request_has(request, KW_NETNS);
 	cli->printer.nonzero = request_has(request, KW_NONZERO);
-	if (!(request->command->flags & COMMAND_OWN_OUTPUT))
-		print_begin_list(&cli->printer);
+	cli->counters =
+		(struct counter_filter){ &request->counters, request_has(request, KW_NONZERO) };
+	cli->writer = cli_writer(cli, &cli->out);
+	cli->writer.with_netns = request_has(request, KW_NETNS);
+	if (request->command->flags & COMMAND_OWN_OUTPUT)
+		return;
+	write_begin(&cli->writer, NULL, SHAPE_LIST);
+	cli->printer.json.depth = cli->writer.format == AS_JSON;
 }
 
 int cli_end(struct cli *cli, const struct request *request, int status)
@@ -257,11 +287,15 @@ int cli_end(struct cli *cli, const struct request *request, int status)
 
 	nl_clear_routes(&cli->host.nl);
 	survey_free(&cli->host.survey);
+	cli->writer.after_value |= cli->printer.json.after_value;
+	cli->printer.json.depth = 0;
 	if (!(command->flags & COMMAND_OWN_OUTPUT))
-		print_end_list(&cli->printer);
+		write_end(&cli->writer);
 	else if (cli->failed && !command->refuse && out_total(&cli->out) == cli->printed_before)
 		print_empty_list(cli);
 	printer_free(&cli->printer);
+	writer_close(&cli->writer);
+	counter_filter_free(&cli->counters);
 	procs_forget(&cli->host.procs);
 	if (command->refuse)
 		return status;

@@ -5,7 +5,9 @@
 
 #include "cli/request.h"
 #include "kernel/change_lock.h"
+#include "output/label_fields.h"
 #include "output/printer.h"
+#include "output/value_fields.h"
 
 struct cli {
 	const char *name; /* "rdma" or "rdmastat", as it was called */
@@ -13,11 +15,13 @@ struct cli {
 	struct host host;
 	struct out out, errors; /* stdout and stderr */
 	struct printer printer; /* on `out` */
-	size_t printed_before;	/* by earlier commands of a batch */
-	bool failed;		/* the current command reported an error */
-	bool out_reported;	/* a failed write has been reported */
-	const char *file;	/* the batch file, or NULL */
-	unsigned long line;	/* the number of its current line */
+	struct writer writer;	/* on `out` */
+	struct counter_filter counters;
+	size_t printed_before; /* by earlier commands of a batch */
+	bool failed;	       /* the current command reported an error */
+	bool out_reported;     /* a failed write has been reported */
+	const char *file;      /* the batch file, or NULL */
+	unsigned long line;    /* the number of its current line */
 };
 
 void cli_init(struct cli *cli, const char *argv0);
@@ -50,9 +54,13 @@ link_list cli_links(struct cli *cli, const struct request *request);
 bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock);
 /* Fails if the "counters" keyword matched none of the names that `keys` has seen. */
 void cli_check_counters(struct cli *cli, const struct key_cache *keys);
+/* Fails if the "counters" keyword matched none of the names so far. Returns whether it passed. */
+bool cli_check_counter_names(struct cli *cli);
 
 /* A printer in the format and layout that the options ask for. The caller frees it. */
 struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs);
+/* A writer in the format and layout that the options ask for. The caller closes it. */
+struct writer cli_writer(const struct cli *cli, struct out *out);
 /*
  * A command runs between these two. They set up `printer`, put the records in one list, and turn a
  * reported error or a failed write into the exit status. A command that has its own output still

@@ -4,21 +4,51 @@
 #include "cmd/settings.h"
 #include "kernel/modes.h"
 
-static void print_optional(struct printer *printer, const struct link *link,
+struct optional_counters {
+	const struct link *link;
+	const char *key;
+	word_list names;
+};
+
+/* iproute2's text indents each name, and has no space after the last. */
+static void write_names(struct writer *writer, const char *key, const void *subject)
+{
+	const struct optional_counters *counters = subject;
+
+	(void)key;
+	if (writer->format == AS_TEXT) {
+		out_format(writer->out, "%s ", counters->key);
+		vec_for_each(name, &counters->names) {
+			out_string(writer->out, name > counters->names.at ? "," : "");
+			text_indent(writer);
+			out_text(writer->out, *name);
+		}
+		return;
+	}
+	write_begin(writer, counters->key, SHAPE_LIST);
+	vec_for_each(name, &counters->names)
+		write_text(writer, NULL, *name);
+	write_end(writer);
+}
+
+static const struct field mode_fields[] = {
+	{ PART_AT(struct optional_counters, link, link_fields) },
+	{ .write = write_names },
+	{ 0 },
+};
+
+static void print_optional(struct writer *writer, const struct link *link,
 			   const statistic_list *statistics, bool supported)
 {
-	const char *key = supported ? "supported optional-counters" : "optional-counters";
-	word_list names = { 0 };
+	struct optional_counters counters = { link, supported ? "supported optional-counters"
+							      : "optional-counters" };
 
 	vec_for_each(statistic, statistics)
 		if (statistic->optional && (supported || statistic->enabled))
-			vec_push(&names, (char *)statistic->name);
-	if (names.count) {
-		printer->format->open(printer, link, link->port, false);
-		printer->format->names(printer, key, &names);
-		printer->format->close(printer);
-	}
-	vec_free(&names);
+			vec_push(&counters.names, (char *)statistic->name);
+	if (counters.names.count)
+		write_record(writer, mode_fields, &counters);
+	vec_free(&counters.names);
 }
 
 int cmd_mode(struct cli *cli, const struct request *request)
@@ -32,8 +62,7 @@ int cmd_mode(struct cli *cli, const struct request *request)
 
 		if (ret)
 			cli_fail_link(cli, link, &err);
-		print_optional(&cli->printer, link, &statistics,
-			       request_has(request, KW_SUPPORTED));
+		print_optional(&cli->writer, link, &statistics, request_has(request, KW_SUPPORTED));
 		vec_free(&statistics);
 		if (ret == -ENOSYS)
 			break;

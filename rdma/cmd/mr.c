@@ -3,27 +3,42 @@
 #include "cmd/commands.h"
 #include "kernel/mrs.h"
 
+struct shown_mr {
+	const struct link *link;
+	uint32_t mrn;
+	/* Both are NULL without the keyword "owner". */
+	const struct owner *owner;
+	const struct workload *workload;
+	struct shown_values values;
+};
+
+static const struct field mr_fields[] = {
+	{ PART_AT(struct shown_mr, link, device_fields) },
+	{ "mrn", MEMBER(struct shown_mr, mrn) },
+	{ PART_AT(struct shown_mr, owner, owner_fields) },
+	{ PART_AT(struct shown_mr, workload, workload_fields) },
+	{ PART(struct shown_mr, values, value_fields) },
+	{ 0 },
+};
+
 /* `creator` is NULL if the request neither selects by owner nor shows it. */
 static void print_mr(struct cli *cli, const struct request *request, const struct link *link,
 		     const struct mr *mr, const struct creator *creator)
 {
 	const struct thread thread =
 		creator ? thread_of(&cli->host.procs, creator) : (struct thread){ 0 };
-	struct printer *printer = &cli->printer;
+	struct shown_mr shown = { link, mr->mrn, .values = { &cli->counters, &mr->values, 1 } };
+	struct workload workload;
 
 	if (!qp_filter_passes(&request->filter, 0, 0, &thread) ||
-	    (printer->nonzero && !printer_wants(printer, &mr->values)))
+	    (cli->counters.nonzero && !has_shown_values(&shown.values)))
 		return;
-	printer->format->open_device(printer, link);
-	printer->format->number(printer, "mrn", mr->mrn);
 	if (request_has(request, KW_OWNER)) {
-		const struct workload workload = thread_workload(&thread);
-
-		print_owner(printer, &thread.owner);
-		print_workload(printer, &workload);
+		workload = thread_workload(&thread);
+		shown.owner = &thread.owner;
+		shown.workload = &workload;
 	}
-	printer->format->values(printer, &mr->values);
-	printer->format->close(printer);
+	write_record(&cli->writer, mr_fields, &shown);
 }
 
 static void print_device(struct cli *cli, const struct request *request, const struct link *link)

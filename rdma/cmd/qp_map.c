@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
 #include "cmd/commands.h"
-#include "cmd/peer_field.h"
+#include "kernel/addresses.h"
 #include "kernel/members.h"
 #include "kernel/parallel.h"
 #include "kernel/peers.h"
@@ -18,7 +18,7 @@ struct map_output {
 };
 
 /* Some links of one device, and what was read of them. */
-struct survey {
+struct qp_listing {
 	const struct link *links;
 	size_t count;
 	qp_list qps;
@@ -30,102 +30,161 @@ struct survey {
 	bool counters_failed;
 };
 
-static bool could_be_hidden(const struct survey *survey, const struct qp *qp)
+static bool could_be_hidden(const struct qp_listing *listing, const struct qp *qp)
 {
-	vec_for_each(counter, &survey->counters)
+	vec_for_each(counter, &listing->counters)
 		if (counter->oversized && counter->port == qp->port)
 			return true;
-	return survey->counters_failed;
+	return listing->counters_failed;
 }
 
-static void print_qp(struct map_output *output, const struct survey *survey, const struct qp *qp)
+struct mapped_qp {
+	struct link link; /* with the QP's port */
+	uint32_t lqpn;
+	struct value rqpn, cntn, peer;
+	const char *type, *state, *peer_name;
+	bool with_names;
+	struct owner owner;
+	struct workload workload;
+};
+
+static bool has_rqpn(const void *qp)
+{
+	return value_is_known(((const struct mapped_qp *)qp)->rqpn);
+}
+
+static bool has_names(const void *qp)
+{
+	return ((const struct mapped_qp *)qp)->with_names;
+}
+
+/* Text says "none", and JSON "unknown", where their usual spellings would not tell the two apart.
+ */
+static void write_cntn(struct writer *writer, const char *key, const void *qp)
+{
+	const struct value cntn = ((const struct mapped_qp *)qp)->cntn;
+
+	if (writer->format == AS_TEXT && cntn.state == IS_ABSENT)
+		write_text(writer, key, "none");
+	else if (writer->format == AS_JSON && cntn.state == IS_UNKNOWN)
+		write_text(writer, key, "unknown");
+	else
+		write_value(writer, key, cntn);
+}
+
+static struct value get_status(const void *qp)
+{
+	return text_value(((const struct mapped_qp *)qp)->cntn.state == IS_UNKNOWN ? "unknown"
+										   : "ok");
+}
+
+static const struct field map_fields[] = {
+	{ PART(struct mapped_qp, link, indexed_link_fields) },
+	{ "lqpn", MEMBER(struct mapped_qp, lqpn) },
+	{ "rqpn", .when = has_rqpn, MEMBER(struct mapped_qp, rqpn) },
+	{ "type", MEMBER(struct mapped_qp, type) },
+	{ "state", MEMBER(struct mapped_qp, state) },
+	{ PART(struct mapped_qp, owner, owner_fields) },
+	{ "cntn", .write = write_cntn },
+	{ "status", FIELD_CSV_ONLY, .get = get_status },
+	{ "peer", MEMBER(struct mapped_qp, peer) },
+	{ "peer_name", .when = has_names, MEMBER(struct mapped_qp, peer_name) },
+	{ PART(struct mapped_qp, workload, workload_fields) },
+	{ 0 },
+};
+
+static void print_qp(struct map_output *output, const struct qp_listing *listing,
+		     const struct qp *qp)
 {
 	struct cli *cli = output->cli;
-	const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
+	const struct holding *holding = holdings_find(&listing->holdings, qp->lqpn);
 	const struct thread thread = thread_of(&cli->host.procs, &qp->creator);
-	const struct workload workload = thread_workload(&thread);
-	struct printer *printer = &cli->printer;
+	const struct peer *peer =
+		qp_is_connected(qp) ? &listing->peers[qp - listing->qps.at] : NULL;
+	struct mapped_qp mapped = {
+		.link = *listing->links,
+		.lqpn = qp->lqpn,
+		.rqpn = qp->has_rqpn ? number_value(qp->rqpn) : ABSENT_VALUE,
+		.cntn = could_be_hidden(listing, qp) ? UNKNOWN_VALUE : ABSENT_VALUE,
+		.peer = peer_value(peer),
+		.type = qp_type_name(qp->type),
+		.state = qp_state_name(qp->state),
+		.with_names = cli_option(cli, OPT_RESOLVE),
+		.owner = thread.owner,
+		.workload = thread_workload(&thread),
+	};
 
-	printer->format->open(printer, survey->links, qp->port, true);
-	printer->format->number(printer, "lqpn", qp->lqpn);
-	if (qp->has_rqpn)
-		printer->format->number(printer, "rqpn", qp->rqpn);
-	printer->format->string(printer, "type", qp_type_name(qp->type));
-	printer->format->string(printer, "state", qp_state_name(qp->state));
-	print_owner(printer, &thread.owner);
+	mapped.link.port = qp->port;
 	if (holding)
-		printer->format->number(printer, "cntn", holding->cntn);
-	else if (could_be_hidden(survey, qp))
-		printer->format->unknown(printer, "cntn");
-	else
-		printer->format->absent(printer, "cntn", "none");
-	print_peer(cli, printer, &output->names,
-		   qp_is_connected(qp) ? &survey->peers[qp - survey->qps.at] : NULL);
-	print_workload(printer, &workload);
-	printer->format->close(printer);
+		mapped.cntn = number_value(holding->cntn);
+	if (mapped.with_names && peer && peer->text[0])
+		mapped.peer_name = peer_name(&output->names, peer);
+	write_record(&cli->writer, map_fields, &mapped);
 }
 
-static void read_counters(struct host *host, const struct qp_filter *filter, struct survey *survey)
+static void read_counters(struct host *host, const struct qp_filter *filter,
+			  struct qp_listing *listing)
 {
-	const struct link *link = survey->links;
+	const struct link *link = listing->links;
 	struct stat_error err;
 
-	if (survey->count > 1
-		    ? counters_read_device(host, link, &survey->counters, &err)
-		    : counters_read_some(host, link, &filter->cntn, &survey->counters, &err)) {
-		vec_push(&survey->failures, err);
-		survey->counters_failed = true;
+	if (listing->count > 1
+		    ? counters_read_device(host, link, &listing->counters, &err)
+		    : counters_read_some(host, link, &filter->cntn, &listing->counters, &err)) {
+		vec_push(&listing->failures, err);
+		listing->counters_failed = true;
 	}
-	holdings_index(&survey->counters, &survey->holdings);
+	holdings_index(&listing->counters, &listing->holdings);
 }
 
 /* Each QP read costs a firmware command, so where their numbers are known, only those are. */
-static int read_qps(struct host *host, const struct qp_filter *filter, struct survey *survey,
+static int read_qps(struct host *host, const struct qp_filter *filter, struct qp_listing *listing,
 		    struct stat_error *err)
 {
-	const struct link *link = survey->links;
-	const bool whole_device = survey->count == link->ports;
+	const struct link *link = listing->links;
+	const bool whole_device = listing->count == link->ports;
 	const bool few_named = filter->lqpn.count && ranges_size(&filter->lqpn) <= 1024;
 	id_list lqpns = { 0 }, elsewhere = { 0 };
 	int ret = 0;
 
 	if (few_named)
 		ranges_expand(&filter->lqpn, &lqpns);
-	vec_for_each(holding, &survey->holdings)
+	vec_for_each(holding, &listing->holdings)
 		if (!few_named && filter->cntn.count && ranges_have(&filter->cntn, holding->cntn))
 			vec_push(&lqpns, holding->lqpn);
-	for (size_t i = 0; !ret && i < survey->count; i++)
-		ret = qps_read_some(host, link + i, &lqpns, &survey->qps, &elsewhere, err);
+	for (size_t i = 0; !ret && i < listing->count; i++)
+		ret = qps_read_some(host, link + i, &lqpns, &listing->qps, &elsewhere, err);
 	/* Management QPs and those with no port are found only in a whole list. */
 	if (!ret && ((!few_named && !filter->cntn.count) ||
 		     (filter->lqpn.count && is_management_qp(filter->lqpn.at[0].first)) ||
-		     (whole_device && elsewhere.count > survey->qps.count * (survey->count - 1))))
-		ret = whole_device ? qps_read_device(host, link, &survey->qps, err)
-				   : qps_read(host, link, &survey->qps, err);
+		     (whole_device && elsewhere.count > listing->qps.count * (listing->count - 1))))
+		ret = whole_device ? qps_read_device(host, link, &listing->qps, err)
+				   : qps_read(host, link, &listing->qps, err);
 	vec_free(&lqpns);
 	vec_free(&elsewhere);
 	return ret;
 }
 
 /* A peer costs a firmware command, so all other filters come first. */
-static void drop_unwanted(struct host *host, const struct qp_filter *filter, struct survey *survey)
+static void drop_unwanted(struct host *host, const struct qp_filter *filter,
+			  struct qp_listing *listing)
 {
 	size_t kept = 0;
 
-	vec_for_each(qp, &survey->qps) {
-		const struct holding *holding = holdings_find(&survey->holdings, qp->lqpn);
+	vec_for_each(qp, &listing->qps) {
+		const struct holding *holding = holdings_find(&listing->holdings, qp->lqpn);
 
 		if ((!filter->cntn.count ||
 		     (holding && ranges_have(&filter->cntn, holding->cntn))) &&
 		    (!filter->rqpn.count || (qp_is_connected(qp) && qp->has_rqpn &&
 					     ranges_have(&filter->rqpn, qp->rqpn))) &&
 		    qp_filter_allows(filter, &host->procs, qp))
-			survey->qps.at[kept++] = *qp;
+			listing->qps.at[kept++] = *qp;
 	}
-	survey->qps.count = kept;
+	listing->qps.count = kept;
 }
 
-/* A device is surveyed at once if all of its links are selected, and else link by link. */
+/* A device is listed at once if all of its links are selected, and else link by link. */
 static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
@@ -134,55 +193,56 @@ static void read_device(const void *input, struct host *host, const struct link 
 	struct stat_error err;
 
 	for (size_t i = 0; i < count; i += together) {
-		struct survey *survey = (struct survey *)results + i;
+		struct qp_listing *listing = (struct qp_listing *)results + i;
 
-		*survey = (struct survey){ .links = &links[i], .count = together };
-		read_counters(host, filter, survey);
-		if (read_qps(host, filter, survey, &err))
-			vec_push(&survey->failures, err);
-		drop_unwanted(host, filter, survey);
-		survey->peers = peers_read(host, &links[i], &survey->qps, &survey->context_error);
+		*listing = (struct qp_listing){ .links = &links[i], .count = together };
+		read_counters(host, filter, listing);
+		if (read_qps(host, filter, listing, &err))
+			vec_push(&listing->failures, err);
+		drop_unwanted(host, filter, listing);
+		listing->peers =
+			peers_read(host, &links[i], &listing->qps, &listing->context_error);
 	}
 }
 
 static void map_links(struct map_output *output, const struct mapping *mapping,
-		      struct survey *survey)
+		      struct qp_listing *listing)
 {
 	struct cli *cli = output->cli;
 	struct stat_error err;
 	size_t unknown = 0;
 
-	cli_fail_link_all(cli, survey->links, &survey->failures);
-	vec_for_each(qp, &survey->qps) {
-		const struct peer *peer = &survey->peers[qp - survey->qps.at];
+	cli_fail_link_all(cli, listing->links, &listing->failures);
+	vec_for_each(qp, &listing->qps) {
+		const struct peer *peer = &listing->peers[qp - listing->qps.at];
 
 		if (!mapping->peers.count || vec_find(&mapping->peers, peer, peer_compare))
-			print_qp(output, survey, qp);
+			print_qp(output, listing, qp);
 		else
 			unknown += qp_is_connected(qp) && !peer->text[0];
 	}
 	if (unknown) {
-		peers_unknown_error(survey->links, unknown, survey->context_error, &err);
+		peers_unknown_error(listing->links, unknown, listing->context_error, &err);
 		error_prefix(&err, "the list may lack some");
 		cli_warn(cli, &err);
 	}
-	for (size_t i = 0; i < survey->count; i++)
-		if (counters_oversized_error(&survey->links[i], &survey->counters, &err))
+	for (size_t i = 0; i < listing->count; i++)
+		if (counters_oversized_error(&listing->links[i], &listing->counters, &err))
 			cli_fail(cli, &err);
-	free(survey->peers);
-	vec_free(&survey->qps);
-	vec_free(&survey->holdings);
-	counters_free(&survey->counters);
+	free(listing->peers);
+	vec_free(&listing->qps);
+	vec_free(&listing->holdings);
+	counters_free(&listing->counters);
 }
 
 static void map_device(const void *mapping, void *output, const struct link *links, size_t count,
 		       void *results)
 {
-	struct survey *surveys = results;
+	struct qp_listing *listings = results;
 
 	(void)links;
-	for (size_t i = 0; i < count; i += surveys[i].count)
-		map_links(output, mapping, &surveys[i]);
+	for (size_t i = 0; i < count; i += listings[i].count)
+		map_links(output, mapping, &listings[i]);
 }
 
 int cmd_qp_map(struct cli *cli, const struct request *request)
@@ -192,14 +252,14 @@ int cmd_qp_map(struct cli *cli, const struct request *request)
 	struct stat_error err;
 	link_list links;
 
-	print_table(&cli->printer, TABLE_QPS);
+	write_header(&cli->writer, map_fields, NULL);
 	if (request->filter.peer &&
 	    peers_parse(request->filter.peer, cli_option(cli, OPT_RESOLVE), &mapping.peers, &err))
 		return cli_fail(cli, &err);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
 		     &(struct device_work){ read_device, map_device, &mapping, &output,
-					    sizeof(struct survey) });
+					    sizeof(struct qp_listing) });
 	vec_free(&links);
 	vec_free(&mapping.peers);
 	vec_free(&output.names);

@@ -69,9 +69,9 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 		if ((!qp_filter_facts(filter) ||
 		     qp_filter_allows_counter(filter, procs, counter, &result->members) ||
 		     kept_is_selected(&ledgers, pid_ns, counter->kept, filter)) &&
-		    printer_wants(&cli->printer, &counter->values))
-			print_counter(&cli->printer, link, counter,
-				      tid ? thread_name(procs, tid) : "");
+		    has_shown_values(&(struct shown_values){ &cli->counters, &counter->values, 1 }))
+			write_qp_counter(&cli->writer, &cli->counters, link, counter,
+					 tid ? thread_name(procs, tid) : "");
 	}
 	if (!qp_filter_facts(filter) && counters_leaked_error(link, &result->chosen, &leak))
 		cli_warn(cli, &leak);
@@ -99,12 +99,12 @@ int cmd_qp_show(struct cli *cli, const struct request *request)
 
 	if (request_has(request, KW_BY))
 		return view_run(cli, request, 0, qp_show_by_pid_view);
-	print_table(&cli->printer, TABLE_COUNTERS);
+	write_qp_counter_header(&cli->writer);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
 		     &(struct device_work){ read_device, show_device, request, cli,
 					    sizeof(struct link_counters) });
-	cli_check_counters(cli, &cli->printer.keys);
+	cli_check_counter_names(cli);
 	note_uncounted_kernel_qps(cli, request);
 	vec_free(&links);
 	return EXIT_SUCCESS;

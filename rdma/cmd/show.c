@@ -18,7 +18,7 @@ struct link_values {
 };
 
 /* One device's turn, when more than iproute2's counters are asked for. */
-struct visit {
+struct read_context {
 	struct host *host;
 	const struct request *request;
 	const glob_list *globs; /* the present link's `beyond` */
@@ -35,50 +35,51 @@ static bool wants_standard(const glob_list *globs)
 	return catalogue_may_match(FAMILY_PORT, globs);
 }
 
-static int read_standard(struct visit *visit, const struct link *link, struct values *values,
-			 struct stat_error *err)
+static int read_standard(struct read_context *context, const struct link *link,
+			 struct values *values, struct stat_error *err)
 {
 	int ret;
 
-	if (!link_has_part(&visit->traits, link, PART_PORT) || !wants_standard(visit->globs))
+	if (!link_has_part(&context->traits, link, PART_PORT) || !wants_standard(context->globs))
 		return 0;
-	ret = port_files_read(visit->sysfs, link->port, visit->globs, values);
-	return ret || !values->schema ? port_files_error(visit->host, link, visit->sysfs, ret, err)
-				      : 0;
+	ret = port_files_read(context->sysfs, link->port, context->globs, values);
+	return ret || !values->schema
+		       ? port_files_error(context->host, link, context->sysfs, ret, err)
+		       : 0;
 }
 
-static int read_netdevs(struct visit *visit, const struct link *link, struct values *values,
-			struct stat_error *err)
+static int read_netdevs(struct read_context *context, const struct link *link,
+			struct values *values, struct stat_error *err)
 {
 	struct netdev_cache cache = { 0 };
 	struct port_state state = { 0 };
 	struct netdev_set set;
 	int ret;
 
-	if (!link_has_part(&visit->traits, link, PART_NETDEV) ||
-	    !catalogue_may_match(FAMILY_NETDEV, visit->globs))
+	if (!link_has_part(&context->traits, link, PART_NETDEV) ||
+	    !catalogue_may_match(FAMILY_NETDEV, context->globs))
 		return 0;
-	ret = port_state_ask(visit->host, link, &state);
+	ret = port_state_ask(context->host, link, &state);
 	if (ret)
-		return link_error(visit->host, link, ret, "find the netdev of", err);
-	netdevs_find(visit->sysfs, &state, link_may_span(&visit->traits, link), &set);
+		return link_error(context->host, link, ret, "find the netdev of", err);
+	netdevs_find(context->sysfs, &state, link_may_span(&context->traits, link), &set);
 	if (set.count)
-		ret = netdevs_read(visit->host, &visit->ethtool, &set, &cache, visit->globs, values,
-				   &state);
+		ret = netdevs_read(context->host, &context->ethtool, &set, &cache, context->globs,
+				   values, &state);
 	netdev_cache_free(&cache);
-	return port_netdev_error(visit->host, link, ret, err);
+	return port_netdev_error(context->host, link, ret, err);
 }
 
-static int read_whole_device(const struct visit *visit, const struct link *link,
+static int read_whole_device(const struct read_context *context, const struct link *link,
 			     struct values *values, struct stat_error *err)
 {
 	const struct schema *schema;
-	int ret = device_files_list(visit->sysfs, &schema);
+	int ret = device_files_list(context->sysfs, &schema);
 
 	if (schema)
-		ret = device_files_read(visit->sysfs, schema, visit->globs, values);
-	return ret && visit->sysfs != -ENOENT
-		       ? link_error(visit->host, link, ret, "read the device's counters of", err)
+		ret = device_files_read(context->sysfs, schema, context->globs, values);
+	return ret && context->sysfs != -ENOENT
+		       ? link_error(context->host, link, ret, "read the device's counters of", err)
 		       : 0;
 }
 
@@ -109,25 +110,25 @@ static bool looks_beyond(const struct request *request, struct link_values *resu
 	return all || result->beyond.count;
 }
 
-static void read_everything(struct visit *visit, const struct link *link, bool with_device,
+static void read_everything(struct read_context *context, const struct link *link, bool with_device,
 			    struct link_values *result)
 {
-	const int ret = port_read(visit->host, link, visit->sysfs, &visit->request->counters,
+	const int ret = port_read(context->host, link, context->sysfs, &context->request->counters,
 				  &result->driver);
 	struct stat_error err, no_statistics = { 0 };
 
-	if (ret && port_error(visit->host, link, ret, &err) == -EOPNOTSUPP)
+	if (ret && port_error(context->host, link, ret, &err) == -EOPNOTSUPP)
 		no_statistics = err;
 	else if (ret)
 		add_failure(result, &err);
-	if (!looks_beyond(visit->request, result))
+	if (!looks_beyond(context->request, result))
 		return;
-	visit->globs = &result->beyond;
-	if (read_standard(visit, link, &result->port, &err))
+	context->globs = &result->beyond;
+	if (read_standard(context, link, &result->port, &err))
 		add_failure(result, &err);
-	if (read_netdevs(visit, link, &result->netdev, &err))
+	if (read_netdevs(context, link, &result->netdev, &err))
 		add_failure(result, &err);
-	if (with_device && read_whole_device(visit, link, &result->device, &err))
+	if (with_device && read_whole_device(context, link, &result->device, &err))
 		add_failure(result, &err);
 	if (no_statistics.cause && !result->port.schema && !result->netdev.schema &&
 	    !result->device.schema)
@@ -137,20 +138,20 @@ static void read_everything(struct visit *visit, const struct link *link, bool w
 static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
-	struct visit visit = { host, input, .sysfs = sysfs_open(host, links) };
+	struct read_context context = { host, input, .sysfs = sysfs_open(host, links) };
 	struct link_values *result = results;
 	size_t owner = 0; /* of the whole device's counters */
 
-	sysfs_enter(links, visit.sysfs);
-	visit.traits = device_traits_read(host, visit.sysfs, links);
-	while (owner < count && link_is_representor(&visit.traits, &links[owner]))
+	sysfs_enter(links, context.sysfs);
+	context.traits = device_traits_read(host, context.sysfs, links);
+	while (owner < count && link_is_representor(&context.traits, &links[owner]))
 		owner++;
-	for (size_t i = 0; i < count && !visit.traits.is_management; i++)
-		read_everything(&visit, &links[i], i == owner % count, &result[i]);
-	ethtool_close(&visit.ethtool);
+	for (size_t i = 0; i < count && !context.traits.is_management; i++)
+		read_everything(&context, &links[i], i == owner % count, &result[i]);
+	ethtool_close(&context.ethtool);
 	sysfs_leave();
-	if (visit.sysfs >= 0)
-		close(visit.sysfs);
+	if (context.sysfs >= 0)
+		close(context.sysfs);
 }
 
 static void read_drivers(const void *request, struct host *host, const struct link *links,
@@ -179,10 +180,10 @@ static bool wants_everything(const struct request *request)
 }
 
 /* The totals under their common names, but not where the driver prints such a name itself. */
-static void sum_throughput(struct key_cache *keys, const struct values *driver,
-			   const struct values *port, struct values *totals)
+static void sum_throughput(const struct values *driver, const struct values *port,
+			   struct values *totals)
 {
-	values_reset(totals, keys_of_totals(keys)->schema, VALUE_SKIPPED);
+	values_reset(totals, throughput_schema(), VALUE_SKIPPED);
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++) {
 		const struct schema *source = throughput_source(driver->schema, port->schema, role);
 		const size_t i = role - ROLE_FIRST;
@@ -207,32 +208,38 @@ static void skip_unmatched(struct values *values, const glob_list *globs)
 			values->state[i] = VALUE_SKIPPED;
 }
 
+struct shown_link {
+	const struct link *link;
+	struct shown_values values;
+};
+
+static const struct field show_fields[] = {
+	{ PART_AT(struct shown_link, link, link_fields) },
+	{ PART(struct shown_link, values, value_fields) },
+	{ 0 },
+};
+
 static void show_link(struct cli *cli, const struct request *request, const struct link *link,
 		      struct link_values *result)
 {
-	struct printer *printer = &cli->printer;
-	struct values totals = { 0 };
-	struct values *const sets[] = { &result->driver, &result->port, &totals, &result->netdev,
-					&result->device };
-	bool wanted = false;
+	enum {
+		THROUGHPUT = 2
+	};
+	struct values sets[] = { result->driver, result->port, [THROUGHPUT] = { 0 }, result->netdev,
+				 result->device };
+	const struct shown_link shown = { link, { &cli->counters, sets, ARRAY_SIZE(sets) } };
 
 	if ((request_has(request, KW_ALL_COUNTERS) || result->beyond.count) &&
 	    (result->port.schema || result->driver.schema))
-		sum_throughput(&printer->keys, &result->driver, &result->port, &totals);
+		sum_throughput(&result->driver, &result->port, &sets[THROUGHPUT]);
 	for (size_t i = 1; result->beyond.count && i < ARRAY_SIZE(sets); i++)
-		skip_unmatched(sets[i], &result->beyond);
+		skip_unmatched(&sets[i], &result->beyond);
 	vec_free(&result->beyond);
 	cli_fail_link_all(cli, link, &result->failures);
+	if (has_shown_values(&shown.values))
+		write_record(&cli->writer, show_fields, &shown);
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
-		wanted |= printer_wants(printer, sets[i]);
-	if (wanted) {
-		printer->format->open(printer, link, link->port, false);
-		for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
-			printer->format->values(printer, sets[i]);
-		printer->format->close(printer);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
-		values_free(sets[i]);
+		values_free(&sets[i]);
 }
 
 static void show_device(const void *request, void *cli, const struct link *links, size_t count,
@@ -248,13 +255,13 @@ int cmd_show(struct cli *cli, const struct request *request)
 {
 	link_list links;
 
-	print_table(&cli->printer, TABLE_LINKS);
+	write_header(&cli->writer, show_fields, "ifname,port," VALUE_COLUMNS);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
 		     &(struct device_work){ wants_everything(request) ? read_device : read_drivers,
 					    show_device, request, cli,
 					    sizeof(struct link_values) });
-	cli_check_counters(cli, &cli->printer.keys);
+	cli_check_counter_names(cli);
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

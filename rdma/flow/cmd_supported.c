@@ -3,27 +3,32 @@
 #include "flow.h"
 #include "tap.h"
 
-/* `obstacle` is NULL for a link that can count. */
-static void print_verdict(struct printer *printer, const struct link *link,
-			  const struct obstacle *obstacle)
-{
-	const char *hint = obstacle && obstacle->err.hint[0] ? obstacle->err.hint : NULL;
+struct support {
+	const struct link *link;
+	bool is_supported;
+	struct obstacle obstacle; /* all zeros if it is supported */
+};
 
-	printer->format->open(printer, link, link->port, false);
-	if (json_of(printer)) {
-		json_bool(&printer->json, "supported", !obstacle);
-		json_string(&printer->json, "cause", obstacle ? obstacle->cause : NULL);
-		json_string(&printer->json, "reason", obstacle ? obstacle->err.what : NULL);
-		json_string(&printer->json, "hint", hint);
-	} else {
-		out_string(printer->out, obstacle ? "supported no: " : "supported yes");
-		if (obstacle)
-			out_text(printer->out, obstacle->err.what);
-		if (hint)
-			out_format(printer->out, " (%s)", hint);
-	}
-	printer->format->close(printer);
+static void write_sentence(struct writer *writer, const char *key, const void *subject)
+{
+	const struct support *support = subject;
+	const struct stat_error *err = &support->obstacle.err;
+
+	out_format(writer->out, "%s %s", key, support->is_supported ? "yes" : "no: ");
+	out_text(writer->out, err->what);
+	if (err->hint[0])
+		out_format(writer->out, " (%s)", err->hint);
 }
+
+static const struct field support_fields[] = {
+	{ PART_AT(struct support, link, link_fields) },
+	{ "supported", FIELD_TEXT_ONLY, .write = write_sentence },
+	{ "supported", FIELD_NO_TEXT, MEMBER(struct support, is_supported) },
+	{ "cause", FIELD_NO_TEXT, MEMBER(struct support, obstacle.cause) },
+	{ "reason", FIELD_NO_TEXT, MEMBER(struct support, obstacle.err.what) },
+	{ "hint", FIELD_NO_TEXT, MEMBER(struct support, obstacle.err.hint) },
+	{ 0 },
+};
 
 int cmd_flow_supported(struct cli *cli, const struct request *request)
 {
@@ -37,7 +42,9 @@ int cmd_flow_supported(struct cli *cli, const struct request *request)
 		tap_close(&tap);
 		if (blocked)
 			obstacle_check_removal(&cli->host, link, &obstacle);
-		print_verdict(&cli->printer, link, blocked ? &obstacle : NULL);
+		write_record(&cli->writer, support_fields,
+			     &(struct support){ link, !blocked,
+						blocked ? obstacle : (struct obstacle){ 0 } });
 	}
 	if (!links.count && !cli->failed)
 		cli_note(cli, "note: there is no RDMA link to ask");

@@ -86,7 +86,7 @@ static void sample_until_end(struct counting *counting)
 
 void counting_run(struct cli *cli, const struct request *request, const struct flow_plan *plan)
 {
-	struct counting counting = { cli, request, { &cli->printer, plan, request->interval_ns } };
+	struct counting counting = { cli, request, { &cli->writer, plan, request->interval_ns } };
 	link_list links = cli_links(cli, request);
 	bool ready = links.count && !cli->failed;
 

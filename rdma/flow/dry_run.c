@@ -5,96 +5,104 @@
 #include "flow.h"
 #include "specs.h"
 
-struct written {
+struct spelling {
 	char text[INET6_ADDRSTRLEN];
 };
 
-static struct written write_field(const struct spec_field *field, const union flow_key *key,
-				  bool is_mask)
+static struct spelling spell(const struct spec_field *field, const union flow_key *key,
+			     bool is_mask)
 {
 	const uint8_t *at = spec_field_in(field, key);
-	struct written written = { "" };
+	struct spelling spelling = { "" };
 
 	if (field->notation == NOTATION_MAC)
-		snprintf(written.text, sizeof(written.text), "%02x:%02x:%02x:%02x:%02x:%02x", at[0],
-			 at[1], at[2], at[3], at[4], at[5]);
+		snprintf(spelling.text, sizeof(spelling.text), "%02x:%02x:%02x:%02x:%02x:%02x",
+			 at[0], at[1], at[2], at[3], at[4], at[5]);
 	else if (field->notation == NOTATION_IP)
 		inet_ntop(field->size == sizeof(struct in_addr) ? AF_INET : AF_INET6, at,
-			  written.text, sizeof(written.text));
+			  spelling.text, sizeof(spelling.text));
 	else if (field->notation == NOTATION_HEX || is_mask)
-		snprintf(written.text, sizeof(written.text), "0x%0*x", field->size > 1 ? 4 : 2,
+		snprintf(spelling.text, sizeof(spelling.text), "0x%0*x", field->size > 1 ? 4 : 2,
 			 flow_number_get(at, field->size));
 	else
-		snprintf(written.text, sizeof(written.text), "%u",
+		snprintf(spelling.text, sizeof(spelling.text), "%u",
 			 flow_number_get(at, field->size));
-	return written;
+	return spelling;
 }
 
-static void json_field(struct json *json, const char *name, const struct spec_field *field,
+static void write_half(struct writer *writer, const char *name, const struct spec_field *field,
 		       const union flow_key *key)
 {
 	if (field->notation == NOTATION_MAC || field->notation == NOTATION_IP)
-		json_string(json, name, write_field(field, key, false).text);
+		write_text(writer, name, spell(field, key, false).text);
 	else
-		json_u64(json, name, flow_number_get(spec_field_in(field, key), field->size));
+		write_number(writer, name, flow_number_get(spec_field_in(field, key), field->size));
 }
 
-static void print_field(struct printer *printer, const struct spec_field *field,
+static void write_match(struct writer *writer, const struct spec_field *field,
 			const struct flow_masked *flow)
 {
-	if (!json_of(printer)) {
-		out_format(printer->out, "%s %s/%s ", field->name,
-			   write_field(field, &flow->value, false).text,
-			   write_field(field, &flow->mask, true).text);
+	if (writer->format == AS_TEXT) {
+		out_format(writer->out, "%s %s/%s ", field->name,
+			   spell(field, &flow->value, false).text,
+			   spell(field, &flow->mask, true).text);
 		return;
 	}
-	json_object_open(&printer->json, field->name);
-	json_field(&printer->json, "value", field, &flow->value);
-	json_field(&printer->json, "mask", field, &flow->mask);
-	json_object_close(&printer->json);
+	write_begin(writer, field->name, SHAPE_RECORD);
+	write_half(writer, "value", field, &flow->value);
+	write_half(writer, "mask", field, &flow->mask);
+	write_end(writer);
 }
 
-static void print_spec(struct printer *printer, const struct spec *spec,
+static void write_spec(struct writer *writer, const struct spec *spec,
 		       const struct flow_masked *flow)
 {
-	if (json_of(printer)) {
-		json_object_open(&printer->json, NULL);
-		json_string(&printer->json, "type", spec->name);
-	} else {
-		out_format(printer->out, "%s ", spec->name);
-	}
+	write_begin(writer, NULL, SHAPE_RECORD);
+	if (writer->format == AS_TEXT)
+		write_flag(writer, spec->name, true);
+	else
+		write_text(writer, "type", spec->name);
 	for (const struct spec_field *field = spec->fields; field->name; field++)
 		if (spec_field_is_used(field, flow))
-			print_field(printer, field, flow);
-	if (json_of(printer))
-		json_object_close(&printer->json);
+			write_match(writer, field, flow);
+	write_end(writer);
 }
 
-static void print_flow(struct printer *printer, const struct planned_flow *flow, unsigned int first)
+struct shown_flow {
+	const char *name;
+	uint32_t priority;
+	const char *type, *flags;
+	const struct flow_masked *match;
+};
+
+static void write_specs(struct writer *writer, const char *key, const void *subject)
 {
 	static const struct spec count_action = { "count" };
-	const struct spec_list specs = specs_of(&flow->fields);
+	const struct flow_masked *match = ((const struct shown_flow *)subject)->match;
+	const struct spec_list specs = specs_of(match);
 
-	if (json_of(printer))
-		json_object_open(&printer->json, NULL);
-	printer->format->string(printer, "name", flow->rule->name);
-	printer->format->number(printer, "priority", first + flow->level);
-	printer->format->string(printer, "type", "normal");
-	printer->format->string(printer, "flags", "dont-trap");
-	if (json_of(printer))
-		json_array_open(&printer->json, "specs");
+	write_begin(writer, key, SHAPE_LIST);
 	for (size_t i = 0; i < specs.count; i++)
-		print_spec(printer, specs.at[i], &flow->fields);
-	print_spec(printer, &count_action, &flow->fields);
-	if (json_of(printer))
-		json_array_close(&printer->json);
-	printer->format->close(printer);
+		write_spec(writer, specs.at[i], match);
+	write_spec(writer, &count_action, match);
+	write_end(writer);
 }
+
+static const struct field plan_fields[] = {
+	{ "name", MEMBER(struct shown_flow, name) },
+	{ "priority", MEMBER(struct shown_flow, priority) },
+	{ "type", MEMBER(struct shown_flow, type) },
+	{ "flags", MEMBER(struct shown_flow, flags) },
+	{ "specs", .write = write_specs },
+	{ 0 },
+};
 
 void dry_run_print(struct cli *cli, const struct flow_plan *plan, unsigned int first)
 {
-	print_begin_list(&cli->printer);
+	write_begin(&cli->writer, NULL, SHAPE_LIST);
 	vec_for_each(flow, &plan->flows)
-		print_flow(&cli->printer, flow, first);
-	print_end_list(&cli->printer);
+		write_record(&cli->writer, plan_fields,
+			     &(struct shown_flow){ flow->rule->name, first + flow->level, "normal",
+						   "dont-trap", &flow->fields });
+	write_end(&cli->writer);
 }

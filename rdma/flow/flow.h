@@ -14,10 +14,4 @@ void counting_run(struct cli *cli, const struct request *request, const struct f
 /* Prints the plan's flows, at the priorities from `first` on. */
 void dry_run_print(struct cli *cli, const struct flow_plan *plan, unsigned int first);
 
-/* The state of the JSON that is being printed, or NULL for text. Flows have no other format. */
-static inline struct json *json_of(struct printer *printer)
-{
-	return printer->format == &format_json ? &printer->json : NULL;
-}
-
 #endif

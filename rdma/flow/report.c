@@ -8,8 +8,6 @@
 #include "flow.h"
 #include "output/units.h"
 
-#define TIME_DECIMALS 6
-#define RATE_DECIMALS 3
 #define GAP 2
 
 static const struct {
@@ -34,15 +32,20 @@ struct line {
 
 typedef VEC(struct line) line_list;
 
-static void write_value(const struct report *report, const struct line *line, enum column column,
-			struct out *cell)
+struct readings {
+	struct report *report;
+	line_list lines;
+};
+
+static void put_cell(const struct report *report, const struct line *line, enum column column,
+		     struct out *cell)
 {
 	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
 
 	if (column == COLUMN_TIME)
 		out_string(cell, time_of_day(report->wall_ns, report->interval_ns).text);
 	else if (column == COLUMN_LINK)
-		out_link(cell, &line->tap->link);
+		out_text(cell, link_phrase(&line->tap->link).text);
 	else if (column == COLUMN_NAME)
 		out_text(cell, report->plan->names.at[line->counter]);
 	else if (column == COLUMN_PACKETS)
@@ -64,7 +67,7 @@ static size_t fill_cell(const struct report *report, const struct line *line, en
 
 	cell->used = 0;
 	if (line->tap)
-		write_value(report, line, column, cell);
+		put_cell(report, line, column, cell);
 	else
 		out_string(cell, columns[column].title);
 	out_char(cell, '\0');
@@ -117,67 +120,80 @@ static void print_line(const struct report *report, const struct line *line, str
 		spare = report->width[column] - fill_cell(report, line, column, cell);
 		if (columns[column].numeric)
 			blanks += spare;
-		out_format(report->printer->out, "%*s%s", (int)blanks, "", cell->at);
+		out_format(report->writer->out, "%*s%s", (int)blanks, "", cell->at);
 		blanks = GAP + (columns[column].numeric ? 0 : spare);
 	}
-	out_char(report->printer->out, '\n');
+	out_char(report->writer->out, '\n');
 }
 
-static void print_text(struct report *report, const line_list *lines)
+static void print_table_of_readings(struct writer *writer, const void *subject)
 {
+	const struct readings *readings = subject;
 	struct out cell = { .fd = OUT_MEMORY };
 	bool titles;
 
+	(void)writer;
 	out_make_room(&cell, FLOW_NAME_MAX);
-	titles = widen(report, lines, &cell);
-	vec_for_each(line, lines)
+	titles = widen(readings->report, &readings->lines, &cell);
+	vec_for_each(line, &readings->lines)
 		if (line->tap || titles)
-			print_line(report, line, &cell);
+			print_line(readings->report, line, &cell);
 	out_free(&cell);
 }
 
-static void print_object(const struct report *report, const struct line *line)
-{
-	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
-	struct json *json = &report->printer->json;
+struct flow_record {
+	const struct link *link;
+	const char *name;
+	struct tap_counter counter;
+	int64_t time_ns; /* 0 for totals alone */
+};
 
-	report->printer->format->open(report->printer, &line->tap->link, line->tap->link.port,
-				      false);
-	json_string(json, "name", report->plan->names.at[line->counter]);
-	json_u64(json, "packets", counter->total.packets);
-	json_u64(json, "bytes", counter->total.bytes);
-	if (report->interval_ns) {
-		json_decimal(json, "time", ns_to_seconds(report->wall_ns), TIME_DECIMALS);
-		json_decimal(json, "packets_per_second", counter->packets_per_second,
-			     RATE_DECIMALS);
-		json_decimal(json, "bytes_per_second", counter->bytes_per_second, RATE_DECIMALS);
-	}
-	report->printer->format->close(report->printer);
+static bool has_time(const void *record)
+{
+	return ((const struct flow_record *)record)->time_ns;
 }
 
-static void print_array(const struct report *report, const line_list *lines)
+static const struct field flow_fields[] = {
+	{ PART_AT(struct flow_record, link, link_fields) },
+	{ "name", MEMBER(struct flow_record, name) },
+	{ "packets", MEMBER(struct flow_record, counter.total.packets) },
+	{ "bytes", MEMBER(struct flow_record, counter.total.bytes) },
+	{ "time", .when = has_time, MEMBER(struct flow_record, time_ns) },
+	{ "packets_per_second", .when = has_time,
+	  MEMBER(struct flow_record, counter.packets_per_second) },
+	{ "bytes_per_second", .when = has_time,
+	  MEMBER(struct flow_record, counter.bytes_per_second) },
+	{ 0 },
+};
+
+static void write_readings(struct writer *writer, const void *subject)
 {
-	/* Each report is one line, even under -p. */
-	report->printer->json.pretty = false;
-	print_begin_list(report->printer);
-	vec_for_each(line, lines)
+	const struct readings *readings = subject;
+	const struct report *report = readings->report;
+
+	vec_for_each(line, &readings->lines)
 		if (line->tap)
-			print_object(report, line);
-	print_end_list(report->printer);
+			write_record(
+				writer, flow_fields,
+				&(struct flow_record){ &line->tap->link,
+						       report->plan->names.at[line->counter],
+						       line->tap->counters.at[line->counter],
+						       report->interval_ns ? report->wall_ns : 0 });
 }
 
 void report_print(struct report *report, const tap_list *taps)
 {
-	line_list lines = { 0 };
+	static const struct printout printout = { print_table_of_readings, write_readings,
+						  flow_fields };
+	struct readings readings = { report };
 
 	report->wall_ns = realtime_ns();
-	vec_push(&lines, (struct line){ 0 });
+	vec_push(&readings.lines, (struct line){ 0 });
 	vec_for_each(tap, taps)
 		for (size_t i = 0; i < tap->counters.count; i++)
-			vec_push(&lines, (struct line){ tap, i });
-	if (json_of(report->printer))
-		print_array(report, &lines);
-	else
-		print_text(report, &lines);
-	vec_free(&lines);
+			vec_push(&readings.lines, (struct line){ tap, i });
+	/* Each report is one line of JSON, even under -p. */
+	report->writer->pretty = false;
+	write_result(report->writer, &printout, &readings);
+	vec_free(&readings.lines);
 }

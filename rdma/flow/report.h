@@ -3,7 +3,7 @@
 #ifndef REPORT_H
 #define REPORT_H
 
-#include "output/printer.h"
+#include "output/writer.h"
 #include "tap.h"
 
 typedef VEC(struct tap) tap_list;
@@ -20,7 +20,7 @@ enum column {
 };
 
 struct report {
-	struct printer *printer;
+	struct writer *writer;
 	const struct flow_plan *plan;
 	int64_t interval_ns; /* 0 for totals alone */
 	/* private */

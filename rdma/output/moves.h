@@ -5,10 +5,8 @@
 
 #include "model/throughput.h"
 #include "output/keys.h"
+#include "output/writer.h"
 #include "sample/rows.h"
-
-#define TIME_DECIMALS 6
-#define RATE_DECIMALS 3
 
 struct figure {
 	const struct key *key;

@@ -12,7 +12,6 @@
 
 #define BUFFER_BYTES 32768
 #define COLUMNS 79
-#define DIGITS_MAX 20
 
 int out_flush(struct out *out)
 {
@@ -47,19 +46,6 @@ void out_make_room(struct out *out, size_t length)
 	out->room = room;
 }
 
-void out_digits(struct out *out, uint64_t number)
-{
-	size_t length = 1;
-	char *at;
-
-	for (uint64_t limit = 10; length < DIGITS_MAX && number >= limit; limit *= 10)
-		length++;
-	at = out_reserve(out, length);
-	out->used += length;
-	for (; length; number /= 10)
-		at[--length] = (char)('0' + number % 10);
-}
-
 void out_decimal(struct out *out, double number, unsigned int decimals)
 {
 	static const uint64_t scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
@@ -83,6 +69,15 @@ void out_decimal(struct out *out, double number, unsigned int decimals)
 		out_char(out, (char)('0' + scaled / scale));
 		scaled %= scale;
 	}
+}
+
+void out_real(struct out *out, double number, unsigned int decimals)
+{
+	/* No program sets LC_NUMERIC, so the point is a point. */
+	out_format(out, "%.*f", (int)decimals, number);
+	while (decimals && out->at[out->used - 1] == '0')
+		out->used--;
+	out->used -= out->at[out->used - 1] == '.';
 }
 
 void out_format(struct out *out, const char *format, ...)

@@ -3,6 +3,8 @@
 #ifndef OUT_H
 #define OUT_H
 
+#include <inttypes.h>
+
 #include "base/util.h"
 
 #define OUT_MEMORY (-1)
@@ -49,20 +51,16 @@ static inline void out_string(struct out *out, const char *text)
 	out_bytes(out, text, strlen(text));
 }
 
-void out_digits(struct out *out, uint64_t number);
+void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Most counters read 0. */
 static inline void out_u64(struct out *out, uint64_t number)
 {
-	if (number < 10)
-		out_char(out, (char)('0' + number));
-	else
-		out_digits(out, number);
+	out_format(out, "%" PRIu64, number);
 }
 
-/* At most `decimals` (up to 6) after the point, with no trailing zeros. Not for negatives. */
+/* At most `decimals` digits after the point, with no trailing zeros. */
+void out_real(struct out *out, double number, unsigned int decimals);
 void out_decimal(struct out *out, double number, unsigned int decimals);
-void out_format(struct out *out, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Text from elsewhere, made harmless: control characters and invalid UTF-8 become \xNN. */
 void out_text(struct out *out, const char *text);
 /* Plain ASCII text as lines of at most 79 columns; the first goes on from column `indent`. */

@@ -8,13 +8,8 @@
 #include "output/keys.h"
 #include "output/own.h"
 #include "output/units.h"
+#include "output/writer.h"
 #include "sample/rows.h"
-
-enum layout {
-	LAYOUT_LINE,	 /* iproute2 up to 6.6 */
-	LAYOUT_INDENTED, /* -p, and iproute2 from 6.7 */
-	LAYOUT_ONELINE,	 /* -o: indented, with backslashes for the inner newlines */
-};
 
 /* What a command prints, for a format that must name its columns before the first record. */
 enum table {

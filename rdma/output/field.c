@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/field.h"
+
+static struct value member_value(enum member_type type, const void *member)
+{
+	switch (type) {
+	case MEMBER_CHARS:
+		return text_or_absent(member);
+	case MEMBER_STRING:
+		return text_or_absent(*(const char *const *)member);
+	case MEMBER_U32:
+		return number_value(*(const uint32_t *)member);
+	case MEMBER_U64:
+		return number_value(*(const uint64_t *)member);
+	case MEMBER_BOOL:
+		return flag_value(*(const bool *)member);
+	case MEMBER_NS:
+		return time_value(*(const int64_t *)member);
+	case MEMBER_RATE:
+		return real_value(*(const double *)member, RATE_DECIMALS);
+	default:
+		return *(const struct value *)member;
+	}
+}
+
+static bool is_blank(struct value value)
+{
+	return !value_is_known(value) ||
+	       (value.type == TYPE_REAL	  ? value.real == 0
+		: value.type == TYPE_TIME ? !value.ns
+					  : value.type <= TYPE_FLAG && !value.number);
+}
+
+static bool has_key(const struct writer *writer, const char *key)
+{
+	vec_for_each(written, &writer->keys)
+		if (strcmp(*written, key) == 0)
+			return true;
+	return false;
+}
+
+/* Returns whether the field was written. `member` is the subject for a field that has none. */
+static bool put_field(struct writer *writer, const struct field *field, const void *member,
+		      bool is_optional)
+{
+	struct value value;
+
+	if (field->write) {
+		field->write(writer, field->key, member);
+		return true;
+	}
+	if (field->type == MEMBER_IDS || field->type == MEMBER_IDS_POINTER) {
+		if (is_optional && !((const id_list *)member)->count)
+			return false;
+		write_ids(writer, field->key, member);
+		return true;
+	}
+	value = field->get ? field->get(member) : member_value(field->type, member);
+	if (is_optional && is_blank(value))
+		return false;
+	write_value(writer, field->key, value);
+	return true;
+}
+
+static bool is_end(const struct field *field)
+{
+	return !field->key && !field->write && !field->fields;
+}
+
+static void put_fields(struct writer *writer, const struct field *fields, const void *subject,
+		       unsigned int inherited)
+{
+	for (const struct field *field = fields; !is_end(field); field++) {
+		const unsigned int flags = inherited | field->flags;
+		const void *member = (const char *)subject + field->offset;
+
+		if (field->type == MEMBER_POINTER || field->type == MEMBER_IDS_POINTER)
+			member = *(const void *const *)member;
+		if (!member || (flags >> writer->format & 1) ||
+		    (field->when && !field->when(subject)) ||
+		    ((flags & FIELD_FALLBACK) && field->key && has_key(writer, field->key)))
+			continue;
+		if (field->fields)
+			put_fields(writer, field->fields, member, flags);
+		else if (put_field(writer, field, member, flags & FIELD_OPTIONAL) && field->key &&
+			 writer->records == 1)
+			vec_push(&writer->keys, field->key);
+	}
+}
+
+void write_fields(struct writer *writer, const struct field *fields, const void *subject)
+{
+	put_fields(writer, fields, subject, 0);
+}
+
+void write_record(struct writer *writer, const struct field *fields, const void *subject)
+{
+	write_begin(writer, NULL, SHAPE_RECORD);
+	write_fields(writer, fields, subject);
+	write_end(writer);
+}
+
+/* Adds the columns that depend on "netns", or those that do not. */
+static void add_columns(struct writer *writer, const struct field *fields, unsigned int inherited,
+			bool of_netns)
+{
+	for (const struct field *field = fields; !is_end(field); field++) {
+		const unsigned int flags = inherited | field->flags;
+
+		if (field->fields)
+			add_columns(writer, field->fields, flags, of_netns);
+		else if (field->key && !(flags & FIELD_NO_CSV) &&
+			 !(flags & FIELD_NETNS) == !of_netns)
+			csv_add_column(writer, field->key, strlen(field->key));
+	}
+}
+
+void write_header(struct writer *writer, const struct field *fields, const char *columns)
+{
+	const bool has_promise = columns;
+
+	if (writer->format != AS_CSV || writer->csv)
+		return;
+	while (columns && *columns) {
+		const size_t length = strcspn(columns, ",");
+
+		csv_add_column(writer, columns, length);
+		columns += length + (columns[length] == ',');
+	}
+	/* The columns of "netns" have been promised the places right after `columns`. */
+	if (!has_promise)
+		add_columns(writer, fields, 0, false);
+	if (writer->with_netns)
+		add_columns(writer, fields, 0, true);
+	add_columns(writer, fields, 0, false);
+	csv_write_header(writer);
+}
+
+void write_result(struct writer *writer, const struct printout *printout, const void *result)
+{
+	const bool needs_list = !writer->depth;
+
+	if (writer->format == AS_TEXT) {
+		printout->prose(writer, result);
+		return;
+	}
+	write_header(writer, printout->fields, printout->columns);
+	if (needs_list)
+		write_begin(writer, NULL, SHAPE_LIST);
+	printout->records(writer, result);
+	if (needs_list)
+		write_end(writer);
+}
