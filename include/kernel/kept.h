@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the ledgers of living followers make of the kernel's lists. Nothing here does I/O. */
+/* What the states of living followers make of the kernel's lists. Nothing here does I/O. */
 #ifndef KEPT_H
 #define KEPT_H
 
@@ -8,21 +8,21 @@
 
 /*
  * Takes the anchors out of the counters, marks those that are kept, and adds each temporary counter
- * to its home. The ledgers were read before and after the counters, which must be sorted.
+ * to its parent. The states were read before and after the counters, which must be sorted.
  */
-void kept_mark_counters(const ledger_list *before, const ledger_list *after,
+void kept_mark_counters(const follow_states *before, const follow_states *after,
 			counter_list *counters);
 /* `pid_ns` is the caller's pid namespace. */
-void kept_hide_anchors(const ledger_list *ledgers, uint64_t pid_ns, qp_list *qps);
+void kept_hide_anchors(const follow_states *states, uint64_t pid_ns, qp_list *qps);
 /* Adds the owners of the kept counters to an empty table. */
-void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_list *counters,
+void kept_add_owners(const follow_states *states, uint64_t pid_ns, const counter_list *counters,
 		     struct qp_table *table);
 /* Whether the filter selects a process that has had QPs on a kept counter, which may be gone. */
-bool kept_is_selected(const ledger_list *ledgers, uint64_t pid_ns, uint64_t kept,
+bool kept_is_selected(const follow_states *states, uint64_t pid_ns, uint64_t kept,
 		      const struct qp_filter *filter);
 
-const struct ledger_entry *kept_find(const ledger_list *ledgers, uint64_t kept);
-/* Whether some counter is a temporary one, without which its home cannot be read. */
-bool kept_any_split(const ledger_list *ledgers);
+const struct kept_entry *kept_find(const follow_states *states, uint64_t kept);
+/* Whether some counter is a temporary one, without which its parent cannot be read. */
+bool kept_any_split(const follow_states *states);
 
 #endif

@@ -254,7 +254,7 @@ static int consider_qp(const struct plan *plan, struct port_plan *port, const st
 	return check_port(plan, link, qp);
 }
 
-static int survey_port(const struct plan *plan, struct port_plan *port, const qp_list *qps)
+static int read_port_state(const struct plan *plan, struct port_plan *port, const qp_list *qps)
 {
 	const struct link *link = &port->binding.link;
 	struct range target = { plan->bind->cntn, plan->bind->cntn };
@@ -308,7 +308,7 @@ static void find_peers(const struct plan *plan, struct port_plan *port)
 static int plan_link(const struct plan *plan, const struct link *link, const qp_list *qps)
 {
 	struct port_plan port = { .binding = { .link = *link, .cntn = plan->bind->cntn } };
-	int ret = survey_port(plan, &port, qps);
+	int ret = read_port_state(plan, &port, qps);
 
 	for (size_t i = 0; !ret && i < qps->count; i++)
 		ret = consider_qp(plan, &port, &qps->at[i]);

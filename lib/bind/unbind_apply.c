@@ -2,7 +2,7 @@
 /* Takes QPs off their counters, also off those too large to read, and reports what remains. */
 #include "bind/bind.h"
 #include "bind/unbind.h"
-#include "kernel/ledger.h"
+#include "kernel/follow_state.h"
 
 /*
  * An oversized counter is read after each slice of this many. It becomes readable at about 200
@@ -193,7 +193,7 @@ static bool run_job(struct host *host, struct unbind *unbind, struct unbind_job 
 		unbind_members(&work);
 	/* The next counter with its id must not pass for what a killed follower has left. */
 	if (work.unbound.count && job->lqpns.count == job->counter.lqpns.count)
-		ledgers_strike(job->link.dev, job->link.port, job->counter.id);
+		follow_states_strike(job->link.dev, job->link.port, job->counter.id);
 	if (work.forbidden && link_error(host, &job->link, -EPERM, "unbind QPs on", &err))
 		vec_push(&unbind->problems, err);
 	else

@@ -39,7 +39,7 @@ static void choose_members(const struct planning *plan, struct unbind_job *job, 
 }
 
 /* Once its QPs are gone, a kept counter is selected by its owners. */
-static bool selects_owners(const struct qp_filter *filter, const struct ledger_entry *entry)
+static bool selects_owners(const struct qp_filter *filter, const struct kept_entry *entry)
 {
 	if (filter->lqpn.count || filter->types.count)
 		return false;
@@ -50,9 +50,9 @@ static bool selects_owners(const struct qp_filter *filter, const struct ledger_e
 }
 
 static void choose_anchor(const struct planning *plan, struct unbind_job *job,
-			  const ledger_list *ledgers)
+			  const follow_states *states)
 {
-	const struct ledger_entry *entry = kept_find(ledgers, job->counter.kept);
+	const struct kept_entry *entry = kept_find(states, job->counter.kept);
 
 	if (entry && job->lqpns.count == job->counter.lqpns.count &&
 	    (job->lqpns.count || selects_owners(plan->unbind->filter, entry)))
@@ -77,7 +77,7 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 {
 	struct qp_filter narrow = *plan->unbind->filter;
 	const size_t first = plan->unbind->jobs.count;
-	ledger_list ledgers = ledgers_read(link->dev, true);
+	follow_states states = follow_states_read(link->dev, true);
 	holding_list holdings = { 0 };
 	counter_list counters = { 0 };
 	qp_list members = { 0 };
@@ -99,7 +99,7 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 		else if (!ret)
 			choose_members(plan, &job, facts, &members);
 		if (!ret && counter->kept)
-			choose_anchor(plan, &job, &ledgers);
+			choose_anchor(plan, &job, &states);
 		has_work |= job.lqpns.count || job.anchor;
 		vec_push(&plan->unbind->jobs, job);
 	}
@@ -112,7 +112,7 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 		vec_free(&plan->unbind->jobs.at[i].lqpns);
 		plan->unbind->jobs.at[i].anchor = 0;
 	}
-	ledgers_free(&ledgers);
+	follow_states_free(&states);
 	vec_free(&counters);
 	vec_free(&holdings);
 	vec_free(&members);

@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/kept.h"
 
-const struct ledger_entry *kept_find(const ledger_list *ledgers, uint64_t kept)
+const struct kept_entry *kept_find(const follow_states *states, uint64_t kept)
 {
-	vec_for_each(ledger, ledgers)
-		vec_for_each(entry, &ledger->entries)
+	vec_for_each(state, states)
+		vec_for_each(entry, &state->entries)
 			if (entry->kept == kept)
 				return entry;
 	return NULL;
 }
 
-bool kept_any_split(const ledger_list *ledgers)
+bool kept_any_split(const follow_states *states)
 {
-	vec_for_each(ledger, ledgers)
-		vec_for_each(entry, &ledger->entries)
-			if (entry->home)
+	vec_for_each(state, states)
+		vec_for_each(entry, &state->entries)
+			if (entry->parent)
 				return true;
 	return false;
 }
 
-static const struct ledger_entry *entry_of(const ledger_list *ledgers,
-					   const struct qp_counter *counter)
+static const struct kept_entry *entry_of(const follow_states *states,
+					 const struct qp_counter *counter)
 {
-	vec_for_each(ledger, ledgers)
-		vec_for_each(entry, &ledger->entries)
+	vec_for_each(state, states)
+		vec_for_each(entry, &state->entries)
 			if (entry->port == counter->port &&
 			    (entry->cntn == counter->id || entry->cntn == CNTN_NEW) &&
 			    id_list_has(&counter->lqpns, entry->anchor))
@@ -49,23 +49,23 @@ static void add_value(struct values *values, const char *name, uint64_t value)
 		values->value[at] += value;
 }
 
-static void add_to_home(counter_list *counters, uint64_t kept, const struct qp_counter *split)
+static void add_to_parent(counter_list *counters, uint64_t kept, const struct qp_counter *split)
 {
-	vec_for_each(home, counters) {
-		if (home->kept != kept)
+	vec_for_each(parent, counters) {
+		if (parent->kept != kept)
 			continue;
 		for (size_t i = 0; i < values_count(&split->values); i++)
-			add_value(&home->values, split->values.schema->name[i].text,
+			add_value(&parent->values, split->values.schema->name[i].text,
 				  split->values.value[i]);
 		vec_for_each(lqpn, &split->lqpns)
-			vec_push(&home->lqpns, *lqpn);
-		vec_unique(&home->lqpns, id_compare);
+			vec_push(&parent->lqpns, *lqpn);
+		vec_unique(&parent->lqpns, id_compare);
 	}
 }
 
 /* What a list holds of one counter, beside the kernel's word. */
 struct finding {
-	const struct ledger_entry *entry;
+	const struct kept_entry *entry;
 	bool is_withdrawn; /* while the list was read */
 };
 
@@ -73,25 +73,26 @@ static bool is_shown(const struct qp_counter *counter, struct finding found)
 {
 	if (!found.entry)
 		return true;
-	if (found.entry->home)
+	if (found.entry->parent)
 		return false;
 	/* Without its QPs a counter that sums them reads 0, whatever they saw. */
 	return counter->lqpns.count || (!found.is_withdrawn && !sums_present_qps(counter));
 }
 
-void kept_mark_counters(const ledger_list *before, const ledger_list *after, counter_list *counters)
+void kept_mark_counters(const follow_states *before, const follow_states *after,
+			counter_list *counters)
 {
 	struct finding *found = xcalloc(counters->count, sizeof(*found));
 	size_t left = 0;
 
 	for (size_t i = 0; i < counters->count; i++) {
 		struct qp_counter *counter = &counters->at[i];
-		const struct ledger_entry *entry = entry_of(after, counter);
+		const struct kept_entry *entry = entry_of(after, counter);
 
 		found[i] = (struct finding){ entry ? entry : entry_of(before, counter), !entry };
 		if (found[i].entry)
 			remove_id(&counter->lqpns, found[i].entry->anchor);
-		if (!entry || entry->home)
+		if (!entry || entry->parent)
 			continue;
 		counter->kept = entry->kept;
 		vec_for_each(carried, &entry->carried)
@@ -100,11 +101,11 @@ void kept_mark_counters(const ledger_list *before, const ledger_list *after, cou
 	for (size_t i = 0; i < counters->count; i++) {
 		struct qp_counter *split = &counters->at[i];
 
-		if (!found[i].entry || !found[i].entry->home)
+		if (!found[i].entry || !found[i].entry->parent)
 			continue;
 		if (found[i].is_withdrawn || found[i].entry->is_spent)
 			values_free(&split->values);
-		add_to_home(counters, found[i].entry->home, split);
+		add_to_parent(counters, found[i].entry->parent, split);
 	}
 	for (size_t i = 0; i < counters->count; i++) {
 		if (is_shown(&counters->at[i], found[i]))
@@ -117,14 +118,14 @@ void kept_mark_counters(const ledger_list *before, const ledger_list *after, cou
 }
 
 /* An anchor exists for a moment before it is published, and then only its creator gives it away. */
-void kept_hide_anchors(const ledger_list *ledgers, uint64_t pid_ns, qp_list *qps)
+void kept_hide_anchors(const follow_states *states, uint64_t pid_ns, qp_list *qps)
 {
-	vec_for_each(ledger, ledgers) {
-		const uint32_t tid = ledger->pid_ns == pid_ns ? ledger->tid : 0;
+	vec_for_each(state, states) {
+		const uint32_t tid = state->pid_ns == pid_ns ? state->tid : 0;
 		id_list anchors = { 0 };
 		size_t left = 0;
 
-		vec_for_each(entry, &ledger->entries)
+		vec_for_each(entry, &state->entries)
 			vec_push(&anchors, entry->anchor);
 		vec_sort(&anchors, id_compare);
 		vec_for_each(qp, qps)
@@ -136,13 +137,13 @@ void kept_hide_anchors(const ledger_list *ledgers, uint64_t pid_ns, qp_list *qps
 }
 
 /* In another pid namespace the owners' pids would name the wrong processes. */
-void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_list *counters,
+void kept_add_owners(const follow_states *states, uint64_t pid_ns, const counter_list *counters,
 		     struct qp_table *table)
 {
 	vec_for_each(counter, counters) {
-		vec_for_each(ledger, ledgers) {
-			vec_for_each(entry, &ledger->entries) {
-				if (entry->kept != counter->kept || ledger->pid_ns != pid_ns)
+		vec_for_each(state, states) {
+			vec_for_each(entry, &state->entries) {
+				if (entry->kept != counter->kept || state->pid_ns != pid_ns)
 					continue;
 				vec_for_each(owner, &entry->owners)
 					qp_table_keep(table, counter->id, &owner->thread);
@@ -151,15 +152,15 @@ void kept_add_owners(const ledger_list *ledgers, uint64_t pid_ns, const counter_
 	}
 }
 
-bool kept_is_selected(const ledger_list *ledgers, uint64_t pid_ns, uint64_t kept,
+bool kept_is_selected(const follow_states *states, uint64_t pid_ns, uint64_t kept,
 		      const struct qp_filter *filter)
 {
-	/* A ledger holds neither the numbers nor the types of QPs. */
+	/* A state holds neither the numbers nor the types of QPs. */
 	if (filter->lqpn.count || filter->types.count)
 		return false;
-	vec_for_each(ledger, ledgers) {
-		vec_for_each(entry, &ledger->entries) {
-			if (entry->kept != kept || ledger->pid_ns != pid_ns)
+	vec_for_each(state, states) {
+		vec_for_each(entry, &state->entries) {
+			if (entry->kept != kept || state->pid_ns != pid_ns)
 				continue;
 			vec_for_each(owner, &entry->owners)
 				if (qp_filter_passes(filter, 0, 0, &owner->thread))

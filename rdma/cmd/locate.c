@@ -14,7 +14,7 @@
 #define POLL_NS (200 * NS_PER_MS)
 #define POLL_COMMANDS_PER_S 500
 
-struct hunt {
+struct link_search {
 	struct search search;
 	bool is_on;	  /* it has a further round to go */
 	bool is_waiting;  /* for its errors, in this round */
@@ -25,23 +25,23 @@ struct hunt {
 struct locate {
 	struct cli *cli;
 	int64_t duration_ns;
-	VEC(struct hunt) hunts;
+	VEC(struct link_search) searches;
 };
 
 /* Failures are kept for later, since a write to a closed pipe must not come while QPs are bound. */
-static bool went_well(struct hunt *hunt, int ret, const struct stat_error *err)
+static bool went_well(struct link_search *each, int ret, const struct stat_error *err)
 {
 	if (ret && ret != -EINTR)
-		vec_push(&hunt->failures, *err);
+		vec_push(&each->failures, *err);
 	if (ret)
-		hunt->is_on = hunt->is_waiting = false;
+		each->is_on = each->is_waiting = false;
 	return !ret;
 }
 
 static bool is_watched(const struct locate *locate, const char *glob)
 {
-	vec_for_each(hunt, &locate->hunts)
-		vec_for_each(name, &hunt->search.watch.names)
+	vec_for_each(each, &locate->searches)
+		vec_for_each(name, &each->search.watch.names)
 			if (glob_match(glob, name->name))
 				return true;
 	return false;
@@ -58,18 +58,18 @@ static void check_names(struct locate *locate, const glob_list *globs)
 			phrase_add(&unmatched, "\"%s\"", *glob);
 	if (unmatched.text[0])
 		error_set(&err, ENOENT, "no driver counter's name matches %s", unmatched.text);
-	else if (!locate->hunts.count)
+	else if (!locate->searches.count)
 		error_set(&err, ENOENT, "there is no link whose driver counts errors");
 	else
 		return;
 	error_hint(&err, "\"rdma statistic show\" lists the links and their driver counters");
-	if (locate->hunts.count)
+	if (locate->searches.count)
 		cli_warn(locate->cli, &err);
 	else
 		cli_fail(locate->cli, &err);
 }
 
-static void open_hunts(struct locate *locate, const struct request *request)
+static void open_searches(struct locate *locate, const struct request *request)
 {
 	link_list links = cli_links(locate->cli, request);
 	struct stat_error err;
@@ -83,7 +83,7 @@ static void open_hunts(struct locate *locate, const struct request *request)
 		if (search_open(&locate->cli->host, &search, &err))
 			cli_fail_link(locate->cli, link, &err);
 		if (search.watch.names.count)
-			vec_push(&locate->hunts, (struct hunt){ search, .is_on = true });
+			vec_push(&locate->searches, (struct link_search){ search, .is_on = true });
 		else
 			search_free(&search);
 	}
@@ -92,27 +92,27 @@ static void open_hunts(struct locate *locate, const struct request *request)
 		check_names(locate, &request->counters);
 }
 
-static void begin(struct locate *locate, struct hunt *hunt, bool is_survey)
+static void begin(struct locate *locate, struct link_search *each, bool is_read_only)
 {
-	struct search *search = &hunt->search;
+	struct search *search = &each->search;
 	struct stat_error err;
 
 	search->sharers = 0;
-	vec_for_each(other, &locate->hunts)
-		search->sharers += other >= hunt && other->is_on &&
+	vec_for_each(other, &locate->searches)
+		search->sharers += other >= each && other->is_on &&
 				   other->search.watch.link.dev == search->watch.link.dev;
-	hunt->is_waiting =
-		went_well(hunt, search_begin(&locate->cli->host, search, is_survey, &err), &err);
-	if (hunt->is_waiting && !is_survey && search->groups && isatty(STDERR_FILENO))
+	each->is_waiting =
+		went_well(each, search_begin(&locate->cli->host, search, is_read_only, &err), &err);
+	if (each->is_waiting && !is_read_only && search->groups && isatty(STDERR_FILENO))
 		cli_note(locate->cli, LINK_FMT ": round %u, %zu QP%s on %zu counter%s",
-			 LINK_ARG(&search->watch.link), search->roster.narrowing.rounds + 1,
+			 LINK_ARG(&search->watch.link), search->candidates.bisection.rounds + 1,
 			 search->qps, plural(search->qps), search->groups, plural(search->groups));
 }
 
 static bool any_waiting(const struct locate *locate)
 {
-	vec_for_each(hunt, &locate->hunts)
-		if (hunt->is_waiting)
+	vec_for_each(each, &locate->searches)
+		if (each->is_waiting)
 			return true;
 	return false;
 }
@@ -125,11 +125,11 @@ static void watch(struct locate *locate)
 	while (any_waiting(locate)) {
 		int64_t pause_ns = POLL_NS;
 
-		vec_for_each(hunt, &locate->hunts) {
+		vec_for_each(each, &locate->searches) {
 			const int64_t needed_ns =
-				(int64_t)hunt->search.watch.cost * NS_PER_S / POLL_COMMANDS_PER_S;
+				(int64_t)each->search.watch.cost * NS_PER_S / POLL_COMMANDS_PER_S;
 
-			if (hunt->is_waiting && needed_ns > pause_ns)
+			if (each->is_waiting && needed_ns > pause_ns)
 				pause_ns = needed_ns;
 		}
 		if (monotonic_ns() + pause_ns >= end_ns ||
@@ -137,52 +137,52 @@ static void watch(struct locate *locate)
 			stop_wait_until(end_ns);
 			return;
 		}
-		vec_for_each(hunt, &locate->hunts)
-			if (hunt->is_waiting && hunt->search.watch.cost)
-				went_well(hunt,
-					  port_watch_poll(&locate->cli->host, &hunt->search.watch,
+		vec_for_each(each, &locate->searches)
+			if (each->is_waiting && each->search.watch.cost)
+				went_well(each,
+					  port_watch_poll(&locate->cli->host, &each->search.watch,
 							  &err),
 					  &err);
 	}
 }
 
-/* Ends the hunt's round, unless it is worth waiting longer. */
-static void judge(struct locate *locate, struct hunt *hunt, bool is_last_look)
+/* Ends the each's round, unless it is worth waiting longer. */
+static void judge(struct locate *locate, struct link_search *each, bool is_last_look)
 {
 	struct host *host = &locate->cli->host;
-	struct search *search = &hunt->search;
+	struct search *search = &each->search;
 	struct stat_error err;
 	bool has_news;
 
-	if (!went_well(hunt, search_measure(host, search, &err), &err))
+	if (!went_well(each, search_measure(host, search, &err), &err))
 		return;
 	has_news = search_has_news(search);
-	if (!has_news && hunt->is_expected && !is_last_look)
+	if (!has_news && each->is_expected && !is_last_look)
 		return;
-	hunt->is_waiting = false;
-	hunt->is_expected = has_news;
-	if (went_well(hunt, search_conclude(host, search, &err), &err))
-		hunt->is_on = has_news && narrowing_is_open(&search->roster.narrowing);
+	each->is_waiting = false;
+	each->is_expected = has_news;
+	if (went_well(each, search_conclude(host, search, &err), &err))
+		each->is_on = has_news && bisection_is_open(&search->candidates.bisection);
 }
 
 /* Returns false if no link was left to look at. */
-static bool run_round(struct locate *locate, bool is_survey)
+static bool run_round(struct locate *locate, bool is_read_only)
 {
 	struct stat_error err;
 	bool has_begun;
 
-	vec_for_each(hunt, &locate->hunts)
-		if (hunt->is_on && !stop_requested())
-			begin(locate, hunt, is_survey);
+	vec_for_each(each, &locate->searches)
+		if (each->is_on && !stop_requested())
+			begin(locate, each, is_read_only);
 	has_begun = any_waiting(locate);
 	for (int looks = 1; any_waiting(locate); looks++) {
 		watch(locate);
-		vec_for_each(hunt, &locate->hunts)
-			if (hunt->is_waiting)
-				judge(locate, hunt, looks == LOOKS_MAX || stop_requested());
+		vec_for_each(each, &locate->searches)
+			if (each->is_waiting)
+				judge(locate, each, looks == LOOKS_MAX || stop_requested());
 	}
-	vec_for_each(hunt, &locate->hunts)
-		went_well(hunt, search_release(&locate->cli->host, &hunt->search, &err), &err);
+	vec_for_each(each, &locate->searches)
+		went_well(each, search_release(&locate->cli->host, &each->search, &err), &err);
 	return has_begun;
 }
 
@@ -193,10 +193,10 @@ static void report(struct locate *locate, const struct request *request)
 	struct stat_error err;
 	bool has_grown = false;
 
-	vec_for_each(hunt, &locate->hunts) {
-		has_grown |= report_search(cli, &hunt->search, &names);
-		cli_fail_all(cli, &hunt->failures);
-		search_free(&hunt->search);
+	vec_for_each(each, &locate->searches) {
+		has_grown |= report_search(cli, &each->search, &names);
+		cli_fail_all(cli, &each->failures);
+		search_free(&each->search);
 	}
 	if (stop_requested()) {
 		error_set(&err, EINTR, "interrupted");
@@ -217,15 +217,16 @@ int cmd_locate(struct cli *cli, const struct request *request)
 	struct locate locate = { cli, request->duration_ns ? request->duration_ns
 							   : DEFAULT_DURATION_NS };
 
-	open_hunts(&locate, request);
-	if (locate.hunts.count) {
+	open_searches(&locate, request);
+	if (locate.searches.count) {
 		stop_catch();
 		/* Of several links, only those on which something grows get counters. */
-		for (bool is_survey = locate.hunts.count > 1; run_round(&locate, is_survey);)
-			is_survey = false;
+		for (bool is_read_only = locate.searches.count > 1;
+		     run_round(&locate, is_read_only);)
+			is_read_only = false;
 		stop_release();
 		report(&locate, request);
 	}
-	vec_free(&locate.hunts);
+	vec_free(&locate.searches);
 	return EXIT_SUCCESS;
 }

@@ -8,17 +8,18 @@
 #include "output/culprits.h"
 
 /* A group has the owner, the job and the peer that all its QPs have. */
-static struct culprit culprit_of(const struct roster *roster, const struct lead *lead)
+static struct culprit culprit_of(const struct candidates *candidates,
+				 const struct suspect_qps *lead)
 {
-	const struct candidate *first = &roster->narrowing.candidates.at[lead->qps.at[0]];
+	const struct candidate *first = &candidates->bisection.qps.at[lead->qps.at[0]];
 	struct culprit culprit = { .owner = first->owner,
-				   .workload = roster->workloads.at[first->workload],
+				   .workload = candidates->workloads.at[first->workload],
 				   .peer = first->peer,
 				   .delta = lead->delta,
 				   .total = lead->total };
 
 	vec_for_each(place, &lead->qps) {
-		const struct candidate *each = &roster->narrowing.candidates.at[*place];
+		const struct candidate *each = &candidates->bisection.qps.at[*place];
 
 		if (each->qp.lqpn)
 			vec_push(&culprit.lqpns, each->qp.lqpn);
@@ -26,8 +27,8 @@ static struct culprit culprit_of(const struct roster *roster, const struct lead 
 			vec_push(&culprit.pids, each->owner.pid);
 		if (owner_compare(&each->owner, &first->owner) != 0) {
 			culprit.owner = (struct owner){ .kind = OWNER_SHARED };
-			culprit.workload = workload_common(&culprit.workload,
-							   &roster->workloads.at[each->workload]);
+			culprit.workload = workload_common(
+				&culprit.workload, &candidates->workloads.at[each->workload]);
 		}
 		if (peer_compare(&each->peer, &first->peer) != 0)
 			culprit.peer = (struct peer){ "" };
@@ -60,59 +61,59 @@ static void say_who_was_left_out(const struct search *search, char *text, size_t
 
 static void say_why_unexplained(const struct search *search, size_t name, char *text, size_t size)
 {
-	const struct name_account *account = &search->accounts[name];
+	const struct name_growth *growth = &search->growths[name];
 	const char *why = "";
 
 	if (search->watch.names.at[name].info->flags & COUNTER_PORT_ONLY)
 		why = "The NIC counts this only for the whole port.";
-	else if (!search->roster.narrowing.rounds)
+	else if (!search->candidates.bisection.rounds)
 		why = "The search ended before every QP had a counter.";
-	else if (!account->is_balanced)
+	else if (!growth->is_balanced)
 		why = "The port's total was unknown while every QP had a counter. Without one, a "
 		      "share is of what the visible QPs counted.";
-	else if (!account->first_total)
+	else if (!growth->first_total)
 		why = "It did not grow while every QP had a counter. A longer duration catches "
 		      "rarer errors.";
 	strlcpy(text, why, size);
-	if (!why[0] && account->unexplained)
+	if (!why[0] && growth->unexplained)
 		say_who_was_left_out(search, text, size);
 }
 
 static void report_name(struct cli *cli, const struct search *search, size_t name,
 			peer_names *names)
 {
-	const struct name_account *account = &search->accounts[name];
-	struct blame blame = {
+	const struct name_growth *growth = &search->growths[name];
+	struct locate_result result = {
 		.link = &search->watch.link,
 		.counter = search->watch.names.at[name].name,
 		.info = search->watch.names.at[name].info,
-		.rate = (double)account->grown / ns_to_seconds(account->watched_ns),
+		.rate = (double)growth->grown / ns_to_seconds(growth->watched_ns),
 		.with_names = cli_option(cli, OPT_RESOLVE),
-		.is_balanced = account->is_balanced && account->first_total,
-		.unexplained = account->unexplained,
-		.total = account->first_total,
+		.is_balanced = growth->is_balanced && growth->first_total,
+		.unexplained = growth->unexplained,
+		.total = growth->first_total,
 	};
 
-	say_why_unexplained(search, name, blame.why, sizeof(blame.why));
-	vec_for_each(lead, &search->roster.narrowing.leads)
+	say_why_unexplained(search, name, result.why, sizeof(result.why));
+	vec_for_each(lead, &search->candidates.bisection.suspects)
 		if (lead->name == name)
-			vec_push(&blame.culprits, culprit_of(&search->roster, lead));
-	vec_for_each(culprit, &blame.culprits) {
-		const char *host = blame.with_names ? peer_name(names, &culprit->peer) : NULL;
+			vec_push(&result.culprits, culprit_of(&search->candidates, lead));
+	vec_for_each(culprit, &result.culprits) {
+		const char *host = result.with_names ? peer_name(names, &culprit->peer) : NULL;
 
 		strlcpy(culprit->peer_name, host ? host : "", sizeof(culprit->peer_name));
 	}
-	print_blame(&cli->printer, &blame);
-	blame_free(&blame);
+	print_locate_result(&cli->printer, &result);
+	locate_result_free(&result);
 }
 
 static void report_obstacle(struct cli *cli, const struct search *search, bool has_unexplained)
 {
 	const struct link *link = &search->watch.link;
-	const struct phrase ids = phrase_of_ids(&search->strangers);
+	const struct phrase ids = phrase_of_ids(&search->foreign);
 	struct stat_error err;
 
-	if (search->is_automatic && (search->strangers.count || has_unexplained)) {
+	if (search->is_automatic && (search->foreign.count || has_unexplained)) {
 		error_set(&err, EBUSY,
 			  "stopped: " LINK_FMT " is in auto mode, where no QP can be bound",
 			  LINK_ARG(link));
@@ -121,11 +122,11 @@ static void report_obstacle(struct cli *cli, const struct search *search, bool h
 			   " auto off\" and \"rdma statistic qp unbind link " LINK_FMT
 			   " all\"; \"qp follow\" counts every job and lets locate work",
 			   LINK_ARG(link), LINK_ARG(link));
-	} else if (search->strangers.count) {
+	} else if (search->foreign.count) {
 		error_set(&err, EBUSY,
 			  "stopped at counter%s %s of " LINK_FMT
 			  ", which someone else has bound: splitting would take from their counts",
-			  plural(search->strangers.count), ids.text, LINK_ARG(link));
+			  plural(search->foreign.count), ids.text, LINK_ARG(link));
 		error_hint(&err,
 			   "if nobody needs those, run \"rdma statistic qp unbind link " LINK_FMT
 			   " cntn %s\", and locate again",
@@ -141,8 +142,9 @@ static void report_unknown(struct cli *cli, const struct search *search)
 {
 	const struct link *link = &search->watch.link;
 
-	for (size_t i = 0; search->roster.narrowing.rounds && i < search->watch.names.count; i++) {
-		if (search->accounts[i].is_balanced)
+	for (size_t i = 0; search->candidates.bisection.rounds && i < search->watch.names.count;
+	     i++) {
+		if (search->growths[i].is_balanced)
 			continue;
 		cli_note(cli,
 			 "note: the totals of " LINK_FMT
@@ -158,11 +160,11 @@ bool report_search(struct cli *cli, struct search *search, peer_names *names)
 
 	search_finish(search);
 	for (size_t i = 0; i < search->watch.names.count; i++) {
-		if (!search->accounts[i].grown)
+		if (!search->growths[i].grown)
 			continue;
 		report_name(cli, search, i, names);
 		has_grown = true;
-		has_unexplained |= search->accounts[i].unexplained &&
+		has_unexplained |= search->growths[i].unexplained &&
 				   !(search->watch.names.at[i].info->flags & COUNTER_PORT_ONLY);
 	}
 	if (!has_grown)

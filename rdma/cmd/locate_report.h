@@ -3,9 +3,9 @@
 #ifndef LOCATE_REPORT_H
 #define LOCATE_REPORT_H
 
-#include "bind/search.h"
 #include "cli/cli.h"
 #include "kernel/addresses.h"
+#include "locate/search.h"
 
 /* Returns false if nothing grew. */
 bool report_search(struct cli *cli, struct search *search, peer_names *names);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp unbind */
-#include "bind/loan.h"
+#include "bind/followers.h"
 #include "bind/unbind.h"
 #include "cmd/commands.h"
 

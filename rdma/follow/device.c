@@ -183,26 +183,26 @@ static void destroy_anchor(void *context, uint32_t lqpn)
 	anchor_destroy(&((struct live_device *)context)->anchors, lqpn);
 }
 
-static int publish(void *context, const ledger_entries *entries, struct stat_error *err)
+static int publish(void *context, const kept_entries *entries, struct stat_error *err)
 {
 	struct live_device *device = context;
-	struct ledger ledger = device->ledger;
+	struct follow_state state = device->state;
 
-	ledger.entries = *entries;
-	return ledger_publish(device->links.at->dev, &ledger, &device->ledger_fd, err);
+	state.entries = *entries;
+	return follow_state_publish(device->links.at->dev, &state, &device->state_fd, err);
 }
 
-static ledger_list read_orphans(void *context)
+static follow_states read_orphans(void *context)
 {
-	return ledgers_read(((struct live_device *)context)->links.at->dev, false);
+	return follow_states_read(((struct live_device *)context)->links.at->dev, false);
 }
 
 static void strike_orphan(void *context, uint32_t port, uint32_t cntn)
 {
-	ledgers_strike(((struct live_device *)context)->links.at->dev, port, cntn);
+	follow_states_strike(((struct live_device *)context)->links.at->dev, port, cntn);
 }
 
-static bool describe(void *context, uint32_t tid, struct ledger_owner *owner)
+static bool describe(void *context, uint32_t tid, struct kept_thread *owner)
 {
 	const struct live_device *device = context;
 	struct thread thread = thread_of(&device->host->procs, &(struct creator){ .tid = tid });
@@ -214,7 +214,7 @@ static bool describe(void *context, uint32_t tid, struct ledger_owner *owner)
 		return false;
 	}
 	thread.cgroups = thread.cgroups ? xstrndup(thread.cgroups, strlen(thread.cgroups)) : NULL;
-	*owner = (struct ledger_owner){ thread, ancestors };
+	*owner = (struct kept_thread){ thread, ancestors };
 	return true;
 }
 
@@ -233,21 +233,22 @@ static bool refresh(void *context, struct thread *thread)
 	return true;
 }
 
-static bool selects(void *context, const struct ledger_owner *owner)
+static bool selects(void *context, const struct kept_thread *owner)
 {
 	const struct live_device *device = context;
 	const struct follow_setup *setup = device->setup;
-	ledger_list ledgers;
+	follow_states states;
 	bool is_selected =
 		setup->family ? family_has(setup->family, &owner->thread.owner, &owner->ancestors)
 			      : qp_filter_passes(setup->filter, 0, 0, &owner->thread);
 
 	/* The QPs of other followers are anchors. */
-	ledgers = is_selected ? ledgers_read(device->links.at->dev, true) : (ledger_list){ 0 };
-	vec_for_each(ledger, &ledgers)
+	states = is_selected ? follow_states_read(device->links.at->dev, true)
+			     : (follow_states){ 0 };
+	vec_for_each(state, &states)
 		is_selected &=
-			ledger->pid_ns != device->ledger.pid_ns || ledger->tid != owner->thread.tid;
-	ledgers_free(&ledgers);
+			state->pid_ns != device->state.pid_ns || state->tid != owner->thread.tid;
+	follow_states_free(&states);
 	return is_selected;
 }
 
@@ -300,12 +301,12 @@ int link_obstacle(struct host *host, const struct link *link, struct stat_error 
 
 bool link_is_followed(const struct link *link, uint64_t follower)
 {
-	ledger_list ledgers = ledgers_read(link->dev, true);
+	follow_states states = follow_states_read(link->dev, true);
 	bool is_followed = false;
 
-	vec_for_each(ledger, &ledgers)
-		is_followed |= ledger->id != follower && id_list_has(&ledger->ports, link->port);
-	ledgers_free(&ledgers);
+	vec_for_each(state, &states)
+		is_followed |= state->id != follower && id_list_has(&state->ports, link->port);
+	follow_states_free(&states);
 	return is_followed;
 }
 
@@ -318,9 +319,9 @@ struct live_device *live_device_open(const struct follow_setup *setup, struct ho
 	*device = (struct live_device){
 		setup,
 		host,
-		.ledger = { follower, pid_namespace(), (uint32_t)syscall(SYS_gettid),
-			    .is_live = true },
-		.ledger_fd = -1,
+		.state = { follower, pid_namespace(), (uint32_t)syscall(SYS_gettid),
+			   .is_live = true },
+		.state_fd = -1,
 	};
 	for (const struct link *link = links; link < links + count; link++) {
 		vec_push(&device->selected, *link);
@@ -330,12 +331,12 @@ struct live_device *live_device_open(const struct follow_setup *setup, struct ho
 			continue;
 		vec_push(&device->links, *link);
 		if (setup->filter && !qp_filter_asks_for_process(setup->filter))
-			vec_push(&device->ledger.ports, link->port);
+			vec_push(&device->state.ports, link->port);
 	}
 	if (!device->links.count)
 		return device;
-	ledgers_strike(links->dev, 0, 0);
-	if (publish(device, &(ledger_entries){ 0 }, &err))
+	follow_states_strike(links->dev, 0, 0);
+	if (publish(device, &(kept_entries){ 0 }, &err))
 		warn(device, &err);
 	device->followed = follow_open(&live_ops, device, &setup->limits, device->links.at,
 				       device->links.count);
@@ -352,7 +353,7 @@ static size_t take_down(struct live_device *device)
 	       monotonic_ns() < deadline_ns)
 		stop_poll(NULL, 0, monotonic_ns() + FOLLOW_POLL_NS, false);
 	stuck = follow_close(device->followed);
-	ledger_withdraw(device->links.at->dev, device->ledger.id, &device->ledger_fd);
+	follow_state_withdraw(device->links.at->dev, device->state.id, &device->state_fd);
 	if (has_lock)
 		unlock(device);
 	return stuck;
@@ -368,7 +369,7 @@ int live_device_close(struct live_device *device, struct stat_error *err)
 		error_hint(err, "\"rdma statistic qp unbind dev %s all\" tries again, and says why",
 			   device->links.at->name);
 	}
-	ledger_free(&device->ledger);
+	follow_state_free(&device->state);
 	vec_free(&device->selected);
 	vec_free(&device->links);
 	free(device);

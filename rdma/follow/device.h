@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A followed device of this kernel: what bind/follow.h asks of the host. */
+/* A followed device of this kernel: what follow/follow.h asks of the host. */
 #ifndef FOLLOW_DEVICE_H
 #define FOLLOW_DEVICE_H
 
 #include "anchors.h"
-#include "bind/follow.h"
-#include "kernel/change_lock.h"
+#include "bind/change_lock.h"
+#include "follow/follow.h"
 #include "kernel/lineage.h"
 #include "kernel/links.h"
 #include "model/filter.h"
@@ -25,8 +25,8 @@ struct live_device {
 	struct host *host;
 	link_list selected, links; /* the second are those of the first that are followed */
 	struct followed *followed; /* NULL if there are none */
-	struct ledger ledger;	   /* without its entries */
-	int ledger_fd;
+	struct follow_state state; /* without its entries */
+	int state_fd;
 	struct anchors anchors;
 	struct change_lock lock;
 	bool warned_of_module;

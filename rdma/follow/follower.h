@@ -4,7 +4,7 @@
 #define FOLLOWER_H
 
 #include "cli/request.h"
-#include "lending.h"
+#include "clients.h"
 
 struct follower {
 	const struct follow_setup *setup;

@@ -28,7 +28,7 @@ static void out_share(struct out *out, uint64_t delta, uint64_t total)
 			   delta < total && percent > 99 ? 99 : percent);
 }
 
-static void print_identity(struct printer *printer, const struct blame *blame,
+static void print_identity(struct printer *printer, const struct locate_result *result,
 			   const struct culprit *culprit)
 {
 	const struct format *format = printer->format;
@@ -37,18 +37,18 @@ static void print_identity(struct printer *printer, const struct blame *blame,
 	format->owners(printer, &culprit->owner, &culprit->pids);
 	print_workload(printer, &culprit->workload);
 	format->string(printer, "peer", culprit->has_peer ? peer : NULL);
-	if (blame->with_names)
+	if (result->with_names)
 		format->string(printer, "peer_name",
 			       culprit->peer_name[0] ? culprit->peer_name : NULL);
 }
 
-static void print_line(struct printer *printer, const struct blame *blame,
+static void print_line(struct printer *printer, const struct locate_result *result,
 		       const struct culprit *culprit)
 {
 	struct out *out = printer->out;
 
 	out_share(out, culprit->delta, culprit->total);
-	print_identity(printer, blame, culprit);
+	print_identity(printer, result, culprit);
 	if (culprit->lqpns.count > 1)
 		out_string(out, "among ");
 	out_format(out, "lqpn %s (%" PRIu64 " of %" PRIu64 ")\n",
@@ -56,11 +56,11 @@ static void print_line(struct printer *printer, const struct blame *blame,
 		   culprit->delta, culprit->total);
 }
 
-static double sum_of_shares(const struct blame *blame)
+static double sum_of_shares(const struct locate_result *result)
 {
-	double sum = share_of(blame->unexplained, blame->total);
+	double sum = share_of(result->unexplained, result->total);
 
-	vec_for_each(culprit, &blame->culprits)
+	vec_for_each(culprit, &result->culprits)
 		sum += share_of(culprit->delta, culprit->total);
 	return sum;
 }
@@ -108,12 +108,12 @@ static int key_compare(const void *a, const void *b)
 }
 
 /* The key whose culprits have the largest share together. */
-static struct keyed_share largest_sum(const struct blame *blame, culprit_key key_of)
+static struct keyed_share largest_sum(const struct locate_result *result, culprit_key key_of)
 {
 	VEC(struct keyed_share) shares = { 0 };
 	struct keyed_share largest = { 0 }, sum = { 0 };
 
-	vec_for_each(culprit, &blame->culprits)
+	vec_for_each(culprit, &result->culprits)
 		vec_push(&shares, (struct keyed_share){ key_of(culprit),
 							share_of(culprit->delta, culprit->total) });
 	vec_sort(&shares, key_compare);
@@ -129,13 +129,13 @@ static struct keyed_share largest_sum(const struct blame *blame, culprit_key key
 }
 
 /* A bad peer or a slow job shows as many QPs, each with a small share. */
-static void print_largest_sums(struct out *out, const struct blame *blame)
+static void print_largest_sums(struct out *out, const struct locate_result *result)
 {
 	static const culprit_key keys[] = { peer_key, job_key, process_key };
 	bool has_any = false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		const struct keyed_share largest = largest_sum(blame, keys[i]);
+		const struct keyed_share largest = largest_sum(result, keys[i]);
 		const int percent = (int)(100 * largest.share + ROUNDING);
 
 		if (!percent)
@@ -149,48 +149,50 @@ static void print_largest_sums(struct out *out, const struct blame *blame)
 		out_char(out, '\n');
 }
 
-static void print_text(struct printer *printer, const struct blame *blame)
+static void print_text(struct printer *printer, const struct locate_result *result)
 {
 	struct out *out = printer->out;
 
-	out_link(out, blame->link);
+	out_link(out, result->link);
 	out_string(out, ": ");
-	out_text(out, blame->counter);
-	out_format(out, " (%s)\n", rate_phrase(blame->info, blame->rate).text);
-	for (size_t i = 0; i < blame->culprits.count && i < LINES_MAX; i++)
-		print_line(printer, blame, &blame->culprits.at[i]);
-	if (blame->culprits.count > LINES_MAX)
+	out_text(out, result->counter);
+	out_format(out, " (%s)\n", rate_phrase(result->info, result->rate).text);
+	for (size_t i = 0; i < result->culprits.count && i < LINES_MAX; i++)
+		print_line(printer, result, &result->culprits.at[i]);
+	if (result->culprits.count > LINES_MAX)
 		out_format(out, "%*s     and %zu more, which -j lists\n", INDENT, "",
-			   blame->culprits.count - LINES_MAX);
-	if (blame->is_balanced)
-		out_share(out, blame->unexplained, blame->total);
+			   result->culprits.count - LINES_MAX);
+	if (result->is_balanced)
+		out_share(out, result->unexplained, result->total);
 	else
 		out_format(out, "%*s  ?%% ", INDENT, "");
 	out_string(out, "no visible QP");
-	if (blame->is_balanced && blame->unexplained)
-		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", blame->unexplained, blame->total);
+	if (result->is_balanced && result->unexplained)
+		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", result->unexplained,
+			   result->total);
 	out_char(out, '\n');
-	if (blame->culprits.count > LINES_MAX)
-		print_largest_sums(out, blame);
-	out_paragraph(out, INDENT, "Note:", blame->why[0] ? blame->why : NULL);
-	if (blame->is_balanced && sum_of_shares(blame) < NEARLY_ALL)
+	if (result->culprits.count > LINES_MAX)
+		print_largest_sums(out, result);
+	out_paragraph(out, INDENT, "Note:", result->why[0] ? result->why : NULL);
+	if (result->is_balanced && sum_of_shares(result) < NEARLY_ALL)
 		out_paragraph(
 			out, INDENT, "Note:",
 			"These shares are minimums. The rest came while the counters were being "
 			"read, or in another round. A longer duration places more of it.");
-	out_explanation(out, INDENT, blame->info->meaning, blame->info->cause, blame->info->next);
+	out_explanation(out, INDENT, result->info->meaning, result->info->cause,
+			result->info->next);
 }
 
-static void print_object(struct printer *printer, const struct blame *blame,
+static void print_object(struct printer *printer, const struct locate_result *result,
 			 const struct culprit *culprit, bool is_rest)
 {
 	struct json *json = &printer->json;
 
-	printer->format->open(printer, blame->link, blame->link->port, true);
+	printer->format->open(printer, result->link, result->link->port, true);
 	json_ids(json, "lqpn", &culprit->lqpns);
-	print_identity(printer, blame, culprit);
-	json_string(json, "counter", blame->counter);
-	if (is_rest && !blame->is_balanced) {
+	print_identity(printer, result, culprit);
+	json_string(json, "counter", result->counter);
+	if (is_rest && !result->is_balanced) {
 		json_null(json, "delta");
 		json_null(json, "total");
 		json_null(json, "share");
@@ -200,33 +202,33 @@ static void print_object(struct printer *printer, const struct blame *blame,
 		json_decimal(json, "share", share_of(culprit->delta, culprit->total), 4);
 	}
 	json_bool(json, "unexplained", is_rest);
-	json_string(json, "note", is_rest ? blame->why : NULL);
-	json_string(json, "cause", blame->info->cause);
-	json_string(json, "next", blame->info->next);
+	json_string(json, "note", is_rest ? result->why : NULL);
+	json_string(json, "cause", result->info->cause);
+	json_string(json, "next", result->info->next);
 	printer->format->close(printer);
 }
 
-void print_blame(struct printer *printer, const struct blame *blame)
+void print_locate_result(struct printer *printer, const struct locate_result *result)
 {
 	const struct culprit rest = { .owner.kind = OWNER_UNKNOWN,
-				      .delta = blame->unexplained,
-				      .total = blame->total };
+				      .delta = result->unexplained,
+				      .total = result->total };
 
 	if (printer->format->is_for_people) {
-		print_text(printer, blame);
+		print_text(printer, result);
 		return;
 	}
-	vec_for_each(culprit, &blame->culprits)
-		print_object(printer, blame, culprit, false);
-	if (blame->unexplained || !blame->is_balanced)
-		print_object(printer, blame, &rest, true);
+	vec_for_each(culprit, &result->culprits)
+		print_object(printer, result, culprit, false);
+	if (result->unexplained || !result->is_balanced)
+		print_object(printer, result, &rest, true);
 }
 
-void blame_free(struct blame *blame)
+void locate_result_free(struct locate_result *result)
 {
-	vec_for_each(culprit, &blame->culprits) {
+	vec_for_each(culprit, &result->culprits) {
 		vec_free(&culprit->lqpns);
 		vec_free(&culprit->pids);
 	}
-	vec_free(&blame->culprits);
+	vec_free(&result->culprits);
 }

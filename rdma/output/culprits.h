@@ -18,7 +18,7 @@ struct culprit {
 };
 
 /* One counter's growth on one link. */
-struct blame {
+struct locate_result {
 	const struct link *link;
 	const char *counter;
 	const struct counter_info *info;
@@ -31,7 +31,7 @@ struct blame {
 	char why[320];
 };
 
-void print_blame(struct printer *printer, const struct blame *blame);
-void blame_free(struct blame *blame);
+void print_locate_result(struct printer *printer, const struct locate_result *result);
+void locate_result_free(struct locate_result *result);
 
 #endif

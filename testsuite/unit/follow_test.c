@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "bind/follow.h"
+#include "follow/follow.h"
 #include "kernel/kept.h"
 #include "sample/sample.h"
 #include "unit.h"
@@ -63,7 +63,7 @@ struct world {
 	struct stat_error warning;
 
 	struct followed *follower;
-	ledger_list ledgers, orphans;
+	follow_states states, orphans;
 	struct sample sample;
 	/* If set, the reader also looks in between any two of the follower's changes. */
 	bool is_nosy;
@@ -198,8 +198,8 @@ static void read_tick(struct world *world)
 	link->link = world->link;
 	*part = (struct part){ PART_READ, .began_ns = tick.time_ns, .ended_ns = tick.time_ns,
 			       .counters = counters_of(world) };
-	kept_mark_counters(&world->ledgers, &world->ledgers, &part->counters);
-	kept_add_owners(&world->ledgers, 0, &part->counters, &part->qps);
+	kept_mark_counters(&world->states, &world->states, &part->counters);
+	kept_add_owners(&world->states, 0, &part->counters, &part->qps);
 	vec_for_each(counter, &part->counters) {
 		vec_for_each(lqpn, &counter->lqpns) {
 			const uint32_t tid = qp_find(world, *lqpn)->qp.creator.tid;
@@ -370,51 +370,51 @@ static void op_destroy_anchor(void *context, uint32_t lqpn)
 		qp_destroy(world, qp_find(world, lqpn));
 }
 
-static struct ledger through_bytes(const struct ledger *ledger)
+static struct follow_state through_bytes(const struct follow_state *state)
 {
-	struct ledger copy;
+	struct follow_state copy;
 	size_t size;
-	char *bytes = ledger_format(ledger, &size);
+	char *bytes = follow_state_format(state, &size);
 
-	assert_true(ledger_parse(bytes, size, &copy));
+	assert_true(follow_state_parse(bytes, size, &copy));
 	free(bytes);
 	return copy;
 }
 
-static int op_publish(void *context, const ledger_entries *entries, struct stat_error *err)
+static int op_publish(void *context, const kept_entries *entries, struct stat_error *err)
 {
 	struct world *world = context;
 
 	(void)err;
 	if (world->is_killed)
 		return 0;
-	ledgers_free(&world->ledgers);
-	vec_push(&world->ledgers,
-		 through_bytes(&(struct ledger){ .tid = FOLLOWER_TID, .entries = *entries }));
+	follow_states_free(&world->states);
+	vec_push(&world->states,
+		 through_bytes(&(struct follow_state){ .tid = FOLLOWER_TID, .entries = *entries }));
 	changed(world);
 	return 0;
 }
 
-static ledger_list op_read_orphans(void *context)
+static follow_states op_read_orphans(void *context)
 {
-	ledger_list copies = { 0 };
+	follow_states copies = { 0 };
 
-	vec_for_each(ledger, &((struct world *)context)->orphans)
-		vec_push(&copies, through_bytes(ledger));
+	vec_for_each(state, &((struct world *)context)->orphans)
+		vec_push(&copies, through_bytes(state));
 	return copies;
 }
 
 static void op_strike_orphan(void *context, uint32_t port, uint32_t cntn)
 {
-	vec_for_each(ledger, &((struct world *)context)->orphans)
-		vec_for_each(entry, &ledger->entries)
+	vec_for_each(state, &((struct world *)context)->orphans)
+		vec_for_each(entry, &state->entries)
 			if (entry->port == port && entry->cntn == cntn)
 				entry->port = 0;
 }
 
-static bool op_describe(void *context, uint32_t tid, struct ledger_owner *owner)
+static bool op_describe(void *context, uint32_t tid, struct kept_thread *owner)
 {
-	*owner = (struct ledger_owner){ thread_of_pid(context, tid) };
+	*owner = (struct kept_thread){ thread_of_pid(context, tid) };
 	return true;
 }
 
@@ -423,7 +423,7 @@ static bool op_refresh(void *context, struct thread *thread)
 	return process_of(context, thread->owner.pid)->is_alive;
 }
 
-static bool op_selects(void *context, const struct ledger_owner *owner)
+static bool op_selects(void *context, const struct kept_thread *owner)
 {
 	(void)context;
 	(void)owner;
@@ -472,8 +472,8 @@ static void world_free(struct world *world)
 	world->is_nosy = false;
 	if (world->follower)
 		stop_follower(world);
-	ledgers_free(&world->ledgers);
-	ledgers_free(&world->orphans);
+	follow_states_free(&world->states);
+	follow_states_free(&world->orphans);
 	sample_free(&world->sample);
 	vec_free(&world->qps);
 	free(world);
@@ -485,9 +485,9 @@ static void kill_follower(struct world *world)
 	stop_follower(world);
 	world->is_killed = false;
 	destroy_qps_of(world, FOLLOWER_TID);
-	vec_for_each(ledger, &world->ledgers)
-		vec_push(&world->orphans, *ledger);
-	vec_free(&world->ledgers);
+	vec_for_each(state, &world->states)
+		vec_push(&world->orphans, *state);
+	vec_free(&world->states);
 }
 
 static void pass_ms(struct world *world, int64_t ms)
@@ -575,7 +575,7 @@ static uint64_t job_truth(const struct world *world, uint32_t job)
 }
 
 /* Lends every other QP of a counter, as "locate" does. */
-static int split(struct world *world, const struct ledger_entry *entry)
+static int split(struct world *world, const struct kept_entry *entry)
 {
 	id_list lqpns = { 0 };
 	struct stat_error err;
@@ -596,11 +596,11 @@ static int split(struct world *world, const struct ledger_entry *entry)
 
 static void lend_or_return(struct world *world)
 {
-	const ledger_entries *entries = world->ledgers.count ? &world->ledgers.at->entries : NULL;
-	const struct ledger_entry *entry =
+	const kept_entries *entries = world->states.count ? &world->states.at->entries : NULL;
+	const struct kept_entry *entry =
 		entries && entries->count ? &entries->at[below(world, entries->count)] : NULL;
 
-	if (entry && !entry->home && below(world, 3))
+	if (entry && !entry->parent && below(world, 3))
 		split(world, entry);
 	else
 		follow_end_loan(world->follower, 1);
@@ -651,9 +651,9 @@ static void check_jobs_share_nothing(struct world *world)
 			jobs[qp->cntn] = process_of(world, qp->qp.creator.tid)->job;
 		check(world, jobs[qp->cntn] == process_of(world, qp->qp.creator.tid)->job);
 	}
-	vec_for_each(ledger, &world->ledgers)
-		vec_for_each(entry, &ledger->entries)
-			homes += !entry->home;
+	vec_for_each(state, &world->states)
+		vec_for_each(entry, &state->entries)
+			homes += !entry->parent;
 	check(world, world->orphans.count || homes <= world->limits.max_counters);
 }
 
@@ -881,7 +881,7 @@ TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
 	start_follower(world);
 	pass_ms(world, 100);
 	read_tick(world);
-	assert_int_equal(split(world, world->ledgers.at->entries.at), 0);
+	assert_int_equal(split(world, world->states.at->entries.at), 0);
 	inject(world, world->qps.at, 100);
 	end_process(world, pid);
 	follow_end_loan(world->follower, 1);
@@ -897,27 +897,27 @@ TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
 	world_free(world);
 }
 
-TEST(a_ledger_is_read_whole_or_not_at_all)
+TEST(a_state_file_is_read_whole_or_not_at_all)
 {
-	struct ledger_owner owner = { { { OWNER_PROCESS, 5, 6, "a=b\n\xff" },
-					7,
-					"t",
-					"0::/x\n",
-					.names = { .job = "12", .pod = "p", .user = "u" } } };
-	struct ledger_entry entry = { UINT64_MAX, .owners = { &owner, 1, 1 } };
-	const struct ledger ledger = { 1, .entries = { &entry, 1, 1 } };
-	struct ledger copy = through_bytes(&ledger);
+	struct kept_thread owner = { { { OWNER_PROCESS, 5, 6, "a=b\n\xff" },
+				       7,
+				       "t",
+				       "0::/x\n",
+				       .names = { .job = "12", .pod = "p", .user = "u" } } };
+	struct kept_entry entry = { UINT64_MAX, .owners = { &owner, 1, 1 } };
+	const struct follow_state written = { 1, .entries = { &entry, 1, 1 } };
+	struct follow_state copy = through_bytes(&written);
 	const struct thread *thread = &copy.entries.at->owners.at->thread;
 	size_t size;
-	char *bytes = ledger_format(&ledger, &size);
+	char *bytes = follow_state_format(&written, &size);
 
 	assert_int_equal(copy.entries.at->kept, UINT64_MAX);
 	assert_string_equal(thread->owner.name, owner.thread.owner.name);
 	assert_string_equal(thread->cgroups, owner.thread.cgroups);
 	assert_memory_equal(&thread->names, &owner.thread.names, sizeof(thread->names));
-	ledger_free(&copy);
+	follow_state_free(&copy);
 	for (size_t cut = 0; cut < size; cut++)
-		assert_false(ledger_parse(bytes, cut, &copy));
+		assert_false(follow_state_parse(bytes, cut, &copy));
 	free(bytes);
 }
 
@@ -934,7 +934,7 @@ int main(void)
 		cmocka_unit_test(auto_mode_is_reported_once_and_waited_out),
 		cmocka_unit_test(a_raw_packet_qp_is_bound_in_reset_and_no_other_is),
 		cmocka_unit_test(a_successor_loses_nothing_and_a_dead_job_is_exact),
-		cmocka_unit_test(a_ledger_is_read_whole_or_not_at_all),
+		cmocka_unit_test(a_state_file_is_read_whole_or_not_at_all),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The ledgers' files: LEDGER_FOLDER/DEVICE_INDEX/FOLLOWER_ID. */
-#include "kernel/ledger.h"
+/* The states' files: FOLLOW_FOLDER/DEVICE_INDEX/FOLLOWER_ID. */
+#include "kernel/follow_state.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -12,23 +12,23 @@
 /* A follower can replace its file between a reader's opening it and looking for its lock. */
 #define OPEN_TRIES 8
 
-struct ledger_path {
-	char text[sizeof(LEDGER_FOLDER "/4294967295/.18446744073709551615")];
+struct state_path {
+	char text[sizeof(FOLLOW_FOLDER "/4294967295/.18446744073709551615")];
 };
 
-static struct ledger_path folder_path(uint32_t dev)
+static struct state_path folder_path(uint32_t dev)
 {
-	struct ledger_path path;
+	struct state_path path;
 
-	snprintf(path.text, sizeof(path.text), LEDGER_FOLDER "/%u", dev);
+	snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u", dev);
 	return path;
 }
 
-static struct ledger_path file_path(uint32_t dev, uint64_t id, bool is_draft)
+static struct state_path file_path(uint32_t dev, uint64_t id, bool is_draft)
 {
-	struct ledger_path path;
+	struct state_path path;
 
-	snprintf(path.text, sizeof(path.text), LEDGER_FOLDER "/%u/%s%" PRIu64, dev,
+	snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/%s%" PRIu64, dev,
 		 is_draft ? "." : "", id);
 	return path;
 }
@@ -46,23 +46,23 @@ static bool is_locked(int fd)
 	return !fcntl(fd, F_OFD_GETLK, &lock) && lock.l_type == F_WRLCK;
 }
 
-static bool parse_file(int fd, size_t size, struct ledger *ledger)
+static bool parse_file(int fd, size_t size, struct follow_state *state)
 {
 	char *bytes = xcalloc(size + 1, 1);
 	const bool is_whole =
-		read(fd, bytes, size) == (ssize_t)size && ledger_parse(bytes, size, ledger);
+		read(fd, bytes, size) == (ssize_t)size && follow_state_parse(bytes, size, state);
 
 	free(bytes);
 	return is_whole;
 }
 
-static void read_file(int folder, const char *name, bool live, ledger_list *ledgers)
+static void read_file(int folder, const char *name, bool live, follow_states *states)
 {
 	bool is_replaced = true;
 
 	for (int tries = 0; is_replaced && tries < OPEN_TRIES; tries++) {
 		const int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-		struct ledger ledger;
+		struct follow_state state;
 		struct stat file;
 		bool is_live, is_trusted;
 
@@ -72,29 +72,29 @@ static void read_file(int folder, const char *name, bool live, ledger_list *ledg
 		is_trusted = !fstat(fd, &file) && S_ISREG(file.st_mode) && only_root_writes(&file);
 		is_replaced = is_trusted && !is_live && !file.st_nlink;
 		if (is_trusted && !is_replaced && is_live == live &&
-		    parse_file(fd, (size_t)file.st_size, &ledger)) {
-			ledger.is_live = is_live;
-			vec_push(ledgers, ledger);
+		    parse_file(fd, (size_t)file.st_size, &state)) {
+			state.is_live = is_live;
+			vec_push(states, state);
 		}
 		close(fd);
 	}
 }
 
-ledger_list ledgers_read(uint32_t dev, bool live)
+follow_states follow_states_read(uint32_t dev, bool live)
 {
 	DIR *folder = opendir(folder_path(dev).text);
-	ledger_list ledgers = { 0 };
+	follow_states states = { 0 };
 	const struct dirent *entry;
 	struct stat file;
 
 	if (!folder)
-		return ledgers;
+		return states;
 	if (!fstat(dirfd(folder), &file) && only_root_writes(&file))
 		while ((entry = readdir(folder)))
 			if (entry->d_name[0] != '.')
-				read_file(dirfd(folder), entry->d_name, live, &ledgers);
+				read_file(dirfd(folder), entry->d_name, live, &states);
 	closedir(folder);
-	return ledgers;
+	return states;
 }
 
 static int make_folder(const char *path, struct stat_error *err)
@@ -109,17 +109,17 @@ static int make_folder(const char *path, struct stat_error *err)
 	return 0;
 }
 
-int ledger_folder_make(const uint32_t *dev, struct stat_error *err)
+int follow_state_folder_make(const uint32_t *dev, struct stat_error *err)
 {
-	const int ret = make_folder(LEDGER_FOLDER, err);
+	const int ret = make_folder(FOLLOW_FOLDER, err);
 
 	return ret || !dev ? ret : make_folder(folder_path(*dev).text, err);
 }
 
 /* The file is locked before anyone else can open it. Returns it, or a negative errno. */
-static int write_file(uint32_t dev, const struct ledger *ledger)
+static int write_file(uint32_t dev, const struct follow_state *state)
 {
-	const struct ledger_path draft = file_path(dev, ledger->id, true);
+	const struct state_path draft = file_path(dev, state->id, true);
 	const int fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	struct flock lock = { .l_type = F_WRLCK };
 	int ret = fd;
@@ -128,11 +128,11 @@ static int write_file(uint32_t dev, const struct ledger *ledger)
 
 	if (fd < 0)
 		return -errno;
-	bytes = ledger_format(ledger, &size);
+	bytes = follow_state_format(state, &size);
 	errno = ENOSPC; /* what a short write means */
-	if ((ledger->is_live && fcntl(fd, F_OFD_SETLK, &lock)) ||
+	if ((state->is_live && fcntl(fd, F_OFD_SETLK, &lock)) ||
 	    write(fd, bytes, size) != (ssize_t)size || fchmod(fd, 0644) ||
-	    rename(draft.text, file_path(dev, ledger->id, false).text)) {
+	    rename(draft.text, file_path(dev, state->id, false).text)) {
 		ret = -errno;
 		unlink(draft.text);
 		close(fd);
@@ -141,25 +141,26 @@ static int write_file(uint32_t dev, const struct ledger *ledger)
 	return ret;
 }
 
-int ledger_publish(uint32_t dev, const struct ledger *ledger, int *fd, struct stat_error *err)
+int follow_state_publish(uint32_t dev, const struct follow_state *state, int *fd,
+			 struct stat_error *err)
 {
-	int written = write_file(dev, ledger);
+	int written = write_file(dev, state);
 
 	if (written == -ENOENT) {
-		if (ledger_folder_make(&dev, err))
+		if (follow_state_folder_make(&dev, err))
 			return -err->cause;
-		written = write_file(dev, ledger);
+		written = write_file(dev, state);
 	}
 	if (written < 0)
 		return error_system(err, -written, "cannot write %s",
-				    file_path(dev, ledger->id, false).text);
+				    file_path(dev, state->id, false).text);
 	if (*fd >= 0)
 		close(*fd);
 	*fd = written;
 	return 0;
 }
 
-void ledger_withdraw(uint32_t dev, uint64_t id, int *fd)
+void follow_state_withdraw(uint32_t dev, uint64_t id, int *fd)
 {
 	unlink(file_path(dev, id, false).text);
 	rmdir(folder_path(dev).text); /* unless it holds another's */
@@ -168,29 +169,29 @@ void ledger_withdraw(uint32_t dev, uint64_t id, int *fd)
 	*fd = -1;
 }
 
-void ledgers_strike(uint32_t dev, uint32_t port, uint32_t cntn)
+void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 {
-	ledger_list ledgers = ledgers_read(dev, false);
+	follow_states states = follow_states_read(dev, false);
 
-	vec_for_each(ledger, &ledgers) {
-		const size_t count = ledger->entries.count;
+	vec_for_each(state, &states) {
+		const size_t count = state->entries.count;
 		struct stat_error err;
 		size_t left = 0;
 		int fd = -1;
 
-		vec_for_each(entry, &ledger->entries) {
+		vec_for_each(entry, &state->entries) {
 			if (entry->port == port && entry->cntn == cntn)
-				ledger_entry_free(entry);
+				kept_entry_free(entry);
 			else
-				ledger->entries.at[left++] = *entry;
+				state->entries.at[left++] = *entry;
 		}
-		ledger->entries.count = left;
+		state->entries.count = left;
 		if (!left)
-			ledger_withdraw(dev, ledger->id, &fd);
-		else if (left < count && !ledger_publish(dev, ledger, &fd, &err))
+			follow_state_withdraw(dev, state->id, &fd);
+		else if (left < count && !follow_state_publish(dev, state, &fd, &err))
 			close(fd);
 	}
-	ledgers_free(&ledgers);
+	follow_states_free(&states);
 }
 
 uint64_t pid_namespace(void)

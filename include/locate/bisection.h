@@ -3,8 +3,8 @@
  * The plan behind "locate": which QPs share a counter in each round, so that a few hundred counters
  * find the culprits among many thousands of QPs. A group whose counter grows is split in the next.
  */
-#ifndef NARROWING_H
-#define NARROWING_H
+#ifndef BISECTION_H
+#define BISECTION_H
 
 #include "model/owner.h"
 
@@ -21,7 +21,7 @@ struct candidate {
 };
 
 /* Errors of one kind, which came from one or more of a set of QPs. */
-struct lead {
+struct suspect_qps {
 	id_list qps; /* sorted places among the candidates */
 	size_t name; /* the caller's number for the kind */
 	/* Theirs, and the whole link's in the same time. */
@@ -30,9 +30,9 @@ struct lead {
 };
 
 /* All zeros at first. */
-struct narrowing {
-	VEC(struct candidate) candidates; /* only ever appended to */
-	VEC(struct lead) leads;
+struct bisection {
+	VEC(struct candidate) qps; /* only ever appended to */
+	VEC(struct suspect_qps) suspects;
 	unsigned int rounds; /* that are over; the caller counts them */
 };
 
@@ -46,25 +46,25 @@ struct counter_limits {
 };
 
 /* Whether another round could tell more. */
-bool narrowing_is_open(const struct narrowing *narrowing);
+bool bisection_is_open(const struct bisection *bisection);
 /*
  * The next round's groups. The first round has every movable QP that is not kept. Returns false,
  * and no groups, if the counters cannot hold what it must have.
  */
-bool narrowing_plan(const struct narrowing *narrowing, const struct counter_limits *limits,
+bool bisection_plan(const struct bisection *bisection, const struct counter_limits *limits,
 		    group_list *groups);
 /* Takes note of what one counter showed in a round. Copies the lead. */
-void narrowing_note(struct narrowing *narrowing, const struct lead *lead);
+void bisection_add(struct bisection *bisection, const struct suspect_qps *lead);
 /*
  * Errors that come and go give shares, from different rounds, that add up to more than all. Then it
  * raises the totals of that kind's leads, and `total`, of which `unexplained` is a part.
  */
-void narrowing_reconcile(struct narrowing *narrowing, size_t name, uint64_t unexplained,
+void bisection_reconcile(struct bisection *bisection, size_t name, uint64_t unexplained,
 			 uint64_t *total);
 /* Sorts leads by their share of the link's errors, the largest first. */
-int lead_compare(const void *a, const void *b);
+int suspects_compare(const void *a, const void *b);
 
 void groups_free(group_list *groups);
-void narrowing_free(struct narrowing *narrowing);
+void bisection_free(struct bisection *bisection);
 
 #endif

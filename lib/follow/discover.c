@@ -4,7 +4,7 @@
  * a device's QPs is free, and so is asking for a QP that does not exist. New QPs mostly get the
  * numbers after the newest, so those are asked for, and the total tells whether that found all.
  */
-#include "bind/follow_private.h"
+#include "follow/state.h"
 
 /* How many numbers are tried: at every step, after a hit, and when the total says that some lack.
  */
@@ -24,8 +24,9 @@
 #define RESET_LIST_SHARE 8
 
 /*
- * When one of a maker's QPs has changed, this many others are asked about in vain at each step. The
- * number halves again and again, and then the pauses grow to a part of the time since the change.
+ * When one of a creator's QPs has changed, this many others are asked about in vain at each step.
+ * The number halves again and again, and then the pauses grow to a part of the time since the
+ * change.
  */
 #define EAGER_MISSES 32U
 #define EAGER_HALF_LIFE_NS (100 * NS_PER_MS)
@@ -108,7 +109,7 @@ static void sweep(struct followed *device)
 	id_list lqpns = { 0 }, missing = { 0 };
 
 	vec_for_each(seen, &device->qps)
-		if (seen->standing != QP_GONE)
+		if (seen->bind_state != QP_GONE)
 			vec_push(&lqpns, seen->qp.lqpn);
 	device->ops->find_missing(device->context, &lqpns, &missing);
 	seen_ask(device, &missing);
@@ -187,18 +188,18 @@ static bool list_is_due(const struct followed *device, bool lacks_some)
 }
 
 /* Asks about waiting QPs from a place on, until more have stayed as they were than have changed. */
-static size_t ask_from(struct followed *device, struct maker *maker, size_t place, size_t misses,
-		       double reserve)
+static size_t ask_from(struct followed *device, struct qp_creator *creator, size_t place,
+		       size_t misses, double reserve)
 {
-	for (size_t left = maker->waiting.count; left && misses && can_search(device, reserve);
+	for (size_t left = creator->waiting.count; left && misses && can_search(device, reserve);
 	     left--, place++) {
-		uint32_t lqpn = maker->waiting.at[place % maker->waiting.count];
+		uint32_t lqpn = creator->waiting.at[place % creator->waiting.count];
 		const struct seen_qp *seen = seen_find(device, lqpn);
 
-		if (!seen || seen->standing != QP_WAITING || seen->asked_ns == device->now_ns)
+		if (!seen || seen->bind_state != QP_WAITING || seen->asked_ns == device->now_ns)
 			continue;
 		if (seen_ask(device, &(id_list){ &lqpn, 1, 1 })) {
-			maker->moved_ns = device->now_ns;
+			creator->moved_ns = device->now_ns;
 			misses += misses < EAGER_MISSES;
 		} else {
 			misses--;
@@ -211,22 +212,22 @@ static size_t ask_from(struct followed *device, struct maker *maker, size_t plac
  * Nothing tells of a change of state, and a QP can stay short of RTS for good. But a program
  * connects its QPs together, and mostly in order. So the oldest and a few others stand for all.
  */
-static void ask_waiting(struct followed *device, struct maker *maker, double reserve)
+static void ask_waiting(struct followed *device, struct qp_creator *creator, double reserve)
 {
-	const int64_t still_ns = device->now_ns - maker->moved_ns;
+	const int64_t still_ns = device->now_ns - creator->moved_ns;
 	const int64_t halvings = still_ns / EAGER_HALF_LIFE_NS;
 	const int64_t pause_ns = still_ns / ASK_PAUSE_SHARE;
 
-	if (!maker->waiting.count || device->now_ns < maker->ask_due_ns)
+	if (!creator->waiting.count || device->now_ns < creator->ask_due_ns)
 		return;
-	ask_from(device, maker, 0, 1, reserve);
-	maker->turn = ask_from(device, maker, maker->turn,
-			       halvings < EAGER_HALVINGS ? EAGER_MISSES >> halvings : 1, reserve);
-	maker_prune(device, maker, &maker->waiting, QP_WAITING);
-	maker->turn = maker->waiting.count ? maker->turn % maker->waiting.count : 0;
-	if (maker->moved_ns != device->now_ns && pause_ns > FOLLOW_POLL_NS)
-		maker->ask_due_ns = device->now_ns +
-				    (pause_ns < ASK_PAUSE_MAX_NS ? pause_ns : ASK_PAUSE_MAX_NS);
+	ask_from(device, creator, 0, 1, reserve);
+	creator->turn = ask_from(device, creator, creator->turn,
+				 halvings < EAGER_HALVINGS ? EAGER_MISSES >> halvings : 1, reserve);
+	creator_prune(device, creator, &creator->waiting, QP_WAITING);
+	creator->turn = creator->waiting.count ? creator->turn % creator->waiting.count : 0;
+	if (creator->moved_ns != device->now_ns && pause_ns > FOLLOW_POLL_NS)
+		creator->ask_due_ns = device->now_ns +
+				      (pause_ns < ASK_PAUSE_MAX_NS ? pause_ns : ASK_PAUSE_MAX_NS);
 }
 
 /* Returns whether the total has more QPs than could be found. */
@@ -271,8 +272,8 @@ bool search_qps(struct followed *device)
 	ask_waiting(device, &device->unknown, reserve / 2);
 	if (!device->listed_ns || list_is_due(device, lacks_some))
 		list(device);
-	for (size_t i = 0; i < device->makers.count; i++)
-		if (device->makers.at[i]->is_selected)
-			ask_waiting(device, device->makers.at[i], reserve / 2);
+	for (size_t i = 0; i < device->creators.count; i++)
+		if (device->creators.at[i]->is_selected)
+			ask_waiting(device, device->creators.at[i], reserve / 2);
 	return true;
 }

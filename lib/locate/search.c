@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/search.h"
+#include "locate/search.h"
 
 #include "base/stop.h"
-#include "kernel/change_lock.h"
+#include "bind/change_lock.h"
 #include "kernel/modes.h"
 
 /* About as many ids as mlx5's drivers leave of their 256. */
@@ -37,7 +37,7 @@ int search_open(struct host *host, struct search *search, struct stat_error *err
 {
 	const int ret = port_watch_open(host, &search->watch, err);
 
-	search->accounts = xcalloc(search->watch.names.count, sizeof(*search->accounts));
+	search->growths = xcalloc(search->watch.names.count, sizeof(*search->growths));
 	return ret;
 }
 
@@ -46,7 +46,7 @@ static id_list lqpns_of(const struct search *search, const id_list *group)
 	id_list lqpns = { 0 };
 
 	vec_for_each(place, group)
-		vec_push(&lqpns, search->roster.narrowing.candidates.at[*place].qp.lqpn);
+		vec_push(&lqpns, search->candidates.bisection.qps.at[*place].qp.lqpn);
 	vec_sort(&lqpns, id_compare);
 	return lqpns;
 }
@@ -74,8 +74,7 @@ static int bind_groups(struct host *host, struct search *search, const group_lis
 	search->groups = groups->count;
 	search->qps = 0;
 	for (size_t i = 0; !ret && i < groups->count; i++) {
-		const uint64_t kept =
-			search->roster.narrowing.candidates.at[groups->at[i].at[0]].kept;
+		const uint64_t kept = search->candidates.bisection.qps.at[groups->at[i].at[0]].kept;
 		id_list lqpns = lqpns_of(search, &groups->at[i]);
 
 		search->qps += lqpns.count;
@@ -120,7 +119,7 @@ static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 	while (!ret) {
 		group_list groups = { 0 };
 
-		if (!narrowing_plan(&search->roster.narrowing, &limits, &groups)) {
+		if (!bisection_plan(&search->candidates.bisection, &limits, &groups)) {
 			error_set(err, ENOSPC, "%zu counter%s cannot hold the QPs of " LINK_FMT,
 				  limits.counters, plural(limits.counters),
 				  LINK_ARG(&search->watch.link));
@@ -147,7 +146,7 @@ static void count_left_out(struct search *search)
 {
 	search->refused = search->own.refused;
 	search->not_ready = 0;
-	vec_for_each(candidate, &search->roster.narrowing.candidates)
+	vec_for_each(candidate, &search->candidates.bisection.qps)
 		search->not_ready += !candidate->is_gone && candidate->qp.state != QP_STATE_RTS &&
 				     !candidate->kept;
 }
@@ -169,26 +168,27 @@ static int set_up(struct host *host, struct search *search, id_list *own, struct
 	if (!ret)
 		ret = counters_oversized_error(link, &counters, err);
 	if (!ret) {
-		roster_place(&search->roster, &counters, !search->is_automatic,
-			     search->loan.lenders.count);
+		candidates_place(&search->candidates, &counters, !search->is_automatic,
+				 search->loan.lenders.count);
 		ret = plan_and_bind(host, search, own, err);
-		if (!search->roster.narrowing.rounds)
+		if (!search->candidates.bisection.rounds)
 			count_left_out(search);
 	}
 	counters_free(&counters);
 	return ret;
 }
 
-int search_begin(struct host *host, struct search *search, bool is_survey, struct stat_error *err)
+int search_begin(struct host *host, struct search *search, bool is_read_only,
+		 struct stat_error *err)
 {
 	struct change_lock lock;
 	id_list own = { 0 };
 	int ret = 0;
 
-	search->is_survey = is_survey;
-	if (!is_survey && !search->roster.narrowing.rounds)
-		ret = roster_list(host, &search->watch.link, &search->roster, err);
-	if (!is_survey && !ret) {
+	search->is_read_only = is_read_only;
+	if (!is_read_only && !search->candidates.bisection.rounds)
+		ret = candidates_list(host, &search->watch.link, &search->candidates, err);
+	if (!is_read_only && !ret) {
 		if (take_lock(search, &lock, LOCK_WAIT_NS, true))
 			ret = set_up(host, search, &own, err);
 		else
@@ -230,10 +230,10 @@ bool search_has_news(const struct search *search)
 {
 	const struct port_watch *watch = &search->watch;
 
-	for (size_t i = 0; !search->roster.narrowing.rounds && i < watch->names.count; i++)
+	for (size_t i = 0; !search->candidates.bisection.rounds && i < watch->names.count; i++)
 		if (!is_port_only(watch, i) &&
 		    (port_watch_total(watch, i) ||
-		     (search->is_survey && !watch->names.at[i].is_known)))
+		     (search->is_read_only && !watch->names.at[i].is_known)))
 			return true;
 	vec_for_each(watched, &watch->counters)
 		if (watched->is_own && has_grown(watch, watched))
@@ -246,37 +246,37 @@ static void balance(struct search *search)
 	const struct port_watch *watch = &search->watch;
 
 	for (size_t i = 0; i < watch->names.count; i++) {
-		struct name_account *account = &search->accounts[i];
+		struct name_growth *growth = &search->growths[i];
 
 		if (watch->names.at[i].is_dropped)
 			continue;
-		account->watched_ns += search->measured_ns - search->began_ns;
-		account->grown += port_watch_total(watch, i);
+		growth->watched_ns += search->measured_ns - search->began_ns;
+		growth->grown += port_watch_total(watch, i);
 		if (is_port_only(watch, i)) {
-			account->is_balanced |= watch->names.at[i].is_known;
-			account->first_total = account->unexplained = account->grown;
-		} else if (!search->is_survey && !search->roster.narrowing.rounds) {
-			account->is_balanced = watch->names.at[i].is_known;
-			account->first_total = port_watch_total(watch, i);
-			account->unexplained = port_watch_unexplained(watch, i);
+			growth->is_balanced |= watch->names.at[i].is_known;
+			growth->first_total = growth->unexplained = growth->grown;
+		} else if (!search->is_read_only && !search->candidates.bisection.rounds) {
+			growth->is_balanced = watch->names.at[i].is_known;
+			growth->first_total = port_watch_total(watch, i);
+			growth->unexplained = port_watch_unexplained(watch, i);
 		}
 	}
 }
 
-static int note_leads(struct host *host, struct search *search,
-		      const struct watched_counter *watched, const struct qp_table *kept,
-		      struct stat_error *err)
+static int add_suspects(struct host *host, struct search *search,
+			const struct watched_counter *watched, const struct qp_table *kept,
+			struct stat_error *err)
 {
-	struct lead lead = { .is_loose = !watched->is_own };
-	const int ret = roster_accuse(host, &search->watch.link, &search->roster, watched, kept,
-				      &lead.qps, err);
+	struct suspect_qps lead = { .is_loose = !watched->is_own };
+	const int ret = candidates_accuse(host, &search->watch.link, &search->candidates, watched,
+					  kept, &lead.qps, err);
 
 	for (; !ret && lead.name < search->watch.names.count; lead.name++) {
 		lead.delta = port_watch_charged(&search->watch, watched, lead.name);
 		if (!lead.delta)
 			continue;
 		lead.total = port_watch_total(&search->watch, lead.name);
-		narrowing_note(&search->roster.narrowing, &lead);
+		bisection_add(&search->candidates.bisection, &lead);
 	}
 	vec_free(&lead.qps);
 	return ret;
@@ -289,7 +289,8 @@ static void place_as_released(struct search *search, counter_list *counters)
 		vec_for_each(counter, counters)
 			if (counter->id == binding->cntn && !counter->kept)
 				counter->lqpns.count = 0;
-	roster_place(&search->roster, counters, !search->is_automatic, search->loan.lenders.count);
+	candidates_place(&search->candidates, counters, !search->is_automatic,
+			 search->loan.lenders.count);
 }
 
 int search_conclude(struct host *host, struct search *search, struct stat_error *err)
@@ -300,24 +301,24 @@ int search_conclude(struct host *host, struct search *search, struct stat_error 
 	int ret = counters_read_with_owners(host, &watch->link, &(range_list){ 0 }, &counters,
 					    &kept, err);
 
-	roster_refresh(host, &watch->link, &search->roster);
+	candidates_refresh(host, &watch->link, &search->candidates);
 	balance(search);
 	vec_for_each(watched, &watch->counters) {
 		const struct qp_counter *now = counters_find(&counters, watched->last.id);
 
 		if (ret || !has_grown(watch, watched))
 			continue;
-		ret = note_leads(host, search, watched, &kept, err);
+		ret = add_suspects(host, search, watched, &kept, err);
 		if (!watched->is_own && !watched->has_ended && now && !now->kept &&
 		    now->lqpns.count > 1)
-			vec_push(&search->strangers, now->id);
+			vec_push(&search->foreign, now->id);
 	}
-	vec_unique(&search->strangers, id_compare);
+	vec_unique(&search->foreign, id_compare);
 	place_as_released(search, &counters);
-	for (size_t i = 0; !search->is_survey && i < watch->names.count; i++)
-		if (!search->accounts[i].grown || is_port_only(watch, i))
+	for (size_t i = 0; !search->is_read_only && i < watch->names.count; i++)
+		if (!search->growths[i].grown || is_port_only(watch, i))
 			port_watch_drop(&search->watch, i);
-	search->roster.narrowing.rounds += !search->is_survey;
+	search->candidates.bisection.rounds += !search->is_read_only;
 	counters_free(&counters);
 	qp_table_free(&kept);
 	return ret;
@@ -353,15 +354,16 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 void search_finish(struct search *search)
 {
 	for (size_t i = 0; i < search->watch.names.count; i++)
-		narrowing_reconcile(&search->roster.narrowing, i, search->accounts[i].unexplained,
-				    &search->accounts[i].first_total);
-	vec_sort(&search->roster.narrowing.leads, lead_compare);
+		bisection_reconcile(&search->candidates.bisection, i,
+				    search->growths[i].unexplained,
+				    &search->growths[i].first_total);
+	vec_sort(&search->candidates.bisection.suspects, suspects_compare);
 }
 
 void search_free(struct search *search)
 {
 	port_watch_free(&search->watch);
-	roster_free(&search->roster);
-	vec_free(&search->strangers);
-	free(search->accounts);
+	candidates_free(&search->candidates);
+	vec_free(&search->foreign);
+	free(search->growths);
 }

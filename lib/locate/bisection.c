@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "model/narrowing.h"
+#include "locate/bisection.h"
 
 /*
  * A group may be larger than need be only if splitting it this many ways in each later round ends
@@ -24,35 +24,35 @@ struct member {
 
 typedef VEC(struct member) member_list;
 
-static double share_of(const struct lead *lead)
+static double share_of(const struct suspect_qps *lead)
 {
 	return (double)lead->delta / (double)lead->total;
 }
 
-int lead_compare(const void *a, const void *b)
+int suspects_compare(const void *a, const void *b)
 {
-	const struct lead *left = a, *right = b;
+	const struct suspect_qps *left = a, *right = b;
 	const int order = COMPARE(share_of(right), share_of(left));
 
 	return order ? order : COMPARE(left->qps.at[0], right->qps.at[0]);
 }
 
-static bool lead_is_open(const struct narrowing *narrowing, const struct lead *lead)
+static bool suspects_are_open(const struct bisection *bisection, const struct suspect_qps *lead)
 {
 	if (lead->qps.count == 1 && !lead->is_loose)
 		return false;
 	vec_for_each(place, &lead->qps)
-		if (narrowing->candidates.at[*place].is_movable)
+		if (bisection->qps.at[*place].is_movable)
 			return true;
 	return false;
 }
 
-bool narrowing_is_open(const struct narrowing *narrowing)
+bool bisection_is_open(const struct bisection *bisection)
 {
-	vec_for_each(lead, &narrowing->leads)
-		if (lead_is_open(narrowing, lead))
-			return narrowing->rounds < ROUNDS_MAX;
-	return !narrowing->rounds;
+	vec_for_each(lead, &bisection->suspects)
+		if (suspects_are_open(bisection, lead))
+			return bisection->rounds < ROUNDS_MAX;
+	return !bisection->rounds;
 }
 
 static size_t power(size_t base, unsigned int exponent)
@@ -75,25 +75,25 @@ static size_t ways_needed(size_t qps, unsigned int rounds)
 }
 
 /* Marks the QPs of the gravest leads, as many as the counters can follow to the end. */
-static size_t choose_leads(const struct narrowing *narrowing, size_t counters, bool *chosen)
+static size_t choose_suspects(const struct bisection *bisection, size_t counters, bool *chosen)
 {
-	VEC(struct lead) open = { 0 };
+	VEC(struct suspect_qps) open = { 0 };
 	size_t used = 0, taken = 0;
 
-	vec_for_each(lead, &narrowing->leads)
-		if (lead_is_open(narrowing, lead))
+	vec_for_each(lead, &bisection->suspects)
+		if (suspects_are_open(bisection, lead))
 			vec_push(&open, *lead);
-	vec_sort(&open, lead_compare);
+	vec_sort(&open, suspects_compare);
 	vec_for_each(lead, &open) {
 		size_t fresh = 0, ways;
 
 		vec_for_each(place, &lead->qps)
-			fresh += narrowing->candidates.at[*place].is_movable && !chosen[*place];
-		ways = ways_needed(fresh, ROUNDS_MAX - narrowing->rounds);
+			fresh += bisection->qps.at[*place].is_movable && !chosen[*place];
+		ways = ways_needed(fresh, ROUNDS_MAX - bisection->rounds);
 		if (!fresh || (taken && used + ways > counters))
 			continue;
 		vec_for_each(place, &lead->qps)
-			chosen[*place] = narrowing->candidates.at[*place].is_movable;
+			chosen[*place] = bisection->qps.at[*place].is_movable;
 		used += ways;
 		taken++;
 	}
@@ -126,23 +126,22 @@ static int member_compare(const void *a, const void *b)
 }
 
 /* The chosen QPs, in an order that keeps together what has most in common. */
-static member_list list_members(const struct narrowing *narrowing, const bool *chosen)
+static member_list list_members(const struct bisection *bisection, const bool *chosen)
 {
-	size_t *smallest = xcalloc(narrowing->candidates.count, sizeof(*smallest));
+	size_t *smallest = xcalloc(bisection->qps.count, sizeof(*smallest));
 	member_list members = { 0 };
 
-	for (size_t i = 0; i < narrowing->leads.count; i++) {
-		const id_list *qps = &narrowing->leads.at[i].qps;
+	for (size_t i = 0; i < bisection->suspects.count; i++) {
+		const id_list *qps = &bisection->suspects.at[i].qps;
 
 		vec_for_each(place, qps)
 			if (!smallest[*place] ||
-			    qps->count < narrowing->leads.at[smallest[*place] - 1].qps.count)
+			    qps->count < bisection->suspects.at[smallest[*place] - 1].qps.count)
 				smallest[*place] = i + 1;
 	}
-	for (size_t i = 0; i < narrowing->candidates.count; i++)
+	for (size_t i = 0; i < bisection->qps.count; i++)
 		if (chosen[i])
-			vec_push(&members,
-				 (struct member){ &narrowing->candidates.at[i], smallest[i] });
+			vec_push(&members, (struct member){ &bisection->qps.at[i], smallest[i] });
 	free(smallest);
 	vec_sort(&members, member_compare);
 	return members;
@@ -186,17 +185,17 @@ static size_t least_size(const id_list *runs, const struct counter_limits *limit
 }
 
 /* How large a group may be for the sake of purity. In the last round its size does not matter. */
-static size_t tolerable_size(const struct narrowing *narrowing, const struct counter_limits *limits,
+static size_t tolerable_size(const struct bisection *bisection, const struct counter_limits *limits,
 			     size_t leads)
 {
-	const unsigned int later_rounds = ROUNDS_MAX - narrowing->rounds - 1;
+	const unsigned int later_rounds = ROUNDS_MAX - bisection->rounds - 1;
 	const size_t ways = limits->counters / (leads ? leads : 1);
 	const size_t size = power(ways < PLANNED_WAYS ? ways : PLANNED_WAYS, later_rounds);
 
 	return later_rounds && size < limits->safe_qps ? size : limits->safe_qps;
 }
 
-static void cut(const struct narrowing *narrowing, const member_list *members, const id_list *runs,
+static void cut(const struct bisection *bisection, const member_list *members, const id_list *runs,
 		size_t size, group_list *groups)
 {
 	const struct member *next = members->at;
@@ -206,8 +205,7 @@ static void cut(const struct narrowing *narrowing, const member_list *members, c
 			id_list group = { 0 };
 
 			for (size_t count = parts_of(left, parts); count; count--, left--, next++)
-				vec_push(&group,
-					 (uint32_t)(next->candidate - narrowing->candidates.at));
+				vec_push(&group, (uint32_t)(next->candidate - bisection->qps.at));
 			vec_sort(&group, id_compare);
 			vec_push(groups, group);
 		}
@@ -215,10 +213,10 @@ static void cut(const struct narrowing *narrowing, const member_list *members, c
 }
 
 /* The purer a group, the more it tells if its errors stop before it can be split. */
-static bool plan_members(const struct narrowing *narrowing, const member_list *members,
+static bool plan_members(const struct bisection *bisection, const member_list *members,
 			 const struct counter_limits *limits, size_t leads, group_list *groups)
 {
-	const size_t tolerable = tolerable_size(narrowing, limits, leads);
+	const size_t tolerable = tolerable_size(bisection, limits, leads);
 	const size_t roomy = tolerable < FIRST_GROUP_QPS ? tolerable : FIRST_GROUP_QPS;
 	id_list runs = find_runs(members, PURE_POOL);
 	const size_t least = least_size(&runs, limits);
@@ -236,28 +234,27 @@ static bool plan_members(const struct narrowing *narrowing, const member_list *m
 			vec_free(&purer);
 		}
 	}
-	if (!narrowing->rounds && size > 1 && size < roomy)
+	if (!bisection->rounds && size > 1 && size < roomy)
 		size = roomy;
 	if (least <= limits->most_qps)
-		cut(narrowing, members, &runs, size, groups);
+		cut(bisection, members, &runs, size, groups);
 	vec_free(&runs);
 	return least <= limits->most_qps;
 }
 
-bool narrowing_plan(const struct narrowing *narrowing, const struct counter_limits *limits,
+bool bisection_plan(const struct bisection *bisection, const struct counter_limits *limits,
 		    group_list *groups)
 {
-	bool *chosen = xcalloc(narrowing->candidates.count, sizeof(*chosen));
-	const size_t leads = choose_leads(
-		narrowing, narrowing->rounds ? limits->counters : limits->counters / 2, chosen);
+	bool *chosen = xcalloc(bisection->qps.count, sizeof(*chosen));
+	const size_t leads = choose_suspects(
+		bisection, bisection->rounds ? limits->counters : limits->counters / 2, chosen);
 	member_list members;
 	bool fits;
 
-	for (size_t i = 0; !narrowing->rounds && i < narrowing->candidates.count; i++)
-		chosen[i] |=
-			narrowing->candidates.at[i].is_movable && !narrowing->candidates.at[i].kept;
-	members = list_members(narrowing, chosen);
-	fits = plan_members(narrowing, &members, limits, leads, groups);
+	for (size_t i = 0; !bisection->rounds && i < bisection->qps.count; i++)
+		chosen[i] |= bisection->qps.at[i].is_movable && !bisection->qps.at[i].kept;
+	members = list_members(bisection, chosen);
+	fits = plan_members(bisection, &members, limits, leads, groups);
 	vec_free(&members);
 	free(chosen);
 	return fits;
@@ -276,16 +273,16 @@ static bool is_within(const id_list *inner, const id_list *outer)
  * to what a round has already narrowed down. One that is seen again keeps its worst round, unless
  * that may have had errors of other QPs and this one has not.
  */
-void narrowing_note(struct narrowing *narrowing, const struct lead *lead)
+void bisection_add(struct bisection *bisection, const struct suspect_qps *lead)
 {
-	struct lead fresh = *lead;
+	struct suspect_qps fresh = *lead;
 	size_t kept = 0;
 
-	vec_for_each(old, &narrowing->leads)
+	vec_for_each(old, &bisection->suspects)
 		if (old->name == lead->name && !old->is_loose && old->qps.count < lead->qps.count &&
 		    is_within(&old->qps, &lead->qps))
 			return;
-	vec_for_each(old, &narrowing->leads) {
+	vec_for_each(old, &bisection->suspects) {
 		const bool is_repeated =
 			old->name == lead->name && is_within(&old->qps, &lead->qps);
 
@@ -298,20 +295,20 @@ void narrowing_note(struct narrowing *narrowing, const struct lead *lead)
 		if (is_repeated || (old->name == lead->name && is_within(&lead->qps, &old->qps)))
 			vec_free(&old->qps);
 		else
-			narrowing->leads.at[kept++] = *old;
+			bisection->suspects.at[kept++] = *old;
 	}
-	narrowing->leads.count = kept;
+	bisection->suspects.count = kept;
 	vec_copy(&fresh.qps, &lead->qps);
-	vec_push(&narrowing->leads, fresh);
+	vec_push(&bisection->suspects, fresh);
 }
 
-void narrowing_reconcile(struct narrowing *narrowing, size_t name, uint64_t unexplained,
+void bisection_reconcile(struct bisection *bisection, size_t name, uint64_t unexplained,
 			 uint64_t *total)
 {
 	double shares = unexplained ? (double)unexplained / (double)*total : 0;
 	uint64_t listed = unexplained;
 
-	vec_for_each(lead, &narrowing->leads) {
+	vec_for_each(lead, &bisection->suspects) {
 		if (lead->name != name)
 			continue;
 		shares += share_of(lead);
@@ -319,7 +316,7 @@ void narrowing_reconcile(struct narrowing *narrowing, size_t name, uint64_t unex
 	}
 	if (shares <= 1 + ROUNDING)
 		return;
-	vec_for_each(lead, &narrowing->leads)
+	vec_for_each(lead, &bisection->suspects)
 		if (lead->name == name && lead->total < listed)
 			lead->total = listed;
 	if (unexplained && *total < listed)
@@ -333,10 +330,10 @@ void groups_free(group_list *groups)
 	vec_free(groups);
 }
 
-void narrowing_free(struct narrowing *narrowing)
+void bisection_free(struct bisection *bisection)
 {
-	vec_for_each(lead, &narrowing->leads)
+	vec_for_each(lead, &bisection->suspects)
 		vec_free(&lead->qps);
-	vec_free(&narrowing->leads);
-	vec_free(&narrowing->candidates);
+	vec_free(&bisection->suspects);
+	vec_free(&bisection->qps);
 }

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Chooses a counter for each QP that is ready, and binds it. */
-#include "bind/follow_private.h"
+#include "follow/state.h"
 #include "kernel/counters.h"
 
 /* A counter with more QPs than about 2,500 cannot be read at all. */
 #define COUNTER_QPS_MOST 2000
-/* How many QPs one maker gets bound before the next has its turn. */
+/* How many QPs one creator gets bound before the next has its turn. */
 #define TURN_QPS 32
 #define NO_COUNTER_PAUSE_NS NS_PER_S
 #define NO_COUNTER_PAUSE_MAX_NS (64 * NS_PER_S)
@@ -32,10 +32,10 @@ static bool is_for_job(const struct kept_counter *counter, const struct workload
 	return true;
 }
 
-static bool is_for_maker(const struct kept_counter *counter, const struct maker *maker)
+static bool is_for_creator(const struct kept_counter *counter, const struct qp_creator *creator)
 {
-	return entry_has_process(&counter->entry, &maker->owner.thread.owner) &&
-	       (maker->tid || counter->pdn == maker->pdn);
+	return entry_has_process(&counter->entry, &creator->owner.thread.owner) &&
+	       (creator->tid || counter->pdn == creator->pdn);
 }
 
 static bool is_shared(const struct kept_counter *counter)
@@ -52,32 +52,32 @@ static size_t counters_used(const struct followed_port *port)
 	size_t used = 0;
 
 	vec_for_each(counter, &port->counters)
-		used += !(*counter)->home;
+		used += !(*counter)->parent;
 	return used;
 }
 
 static bool has_room(const struct kept_counter *counter)
 {
-	return !counter->home && counter->qps < COUNTER_QPS_MOST;
+	return !counter->parent && counter->qps < COUNTER_QPS_MOST;
 }
 
 static struct kept_counter *emptiest_own(const struct followed_port *port,
-					 const struct maker *maker)
+					 const struct qp_creator *creator)
 {
 	struct kept_counter *best = NULL;
 
 	vec_for_each(each, &port->counters)
 		if (has_room(*each) && (!best || (*each)->qps < best->qps) &&
-		    is_for_maker(*each, maker))
+		    is_for_creator(*each, creator))
 			best = *each;
 	return best;
 }
 
 /* A counter that is shared already costs no further process its own figures. */
 static struct kept_counter *counter_to_share(const struct followed_port *port,
-					     const struct maker *maker)
+					     const struct qp_creator *creator)
 {
-	const struct workload job = thread_workload(&maker->owner.thread);
+	const struct workload job = thread_workload(&creator->owner.thread);
 	struct kept_counter *best = NULL;
 
 	vec_for_each(each, &port->counters)
@@ -88,11 +88,11 @@ static struct kept_counter *counter_to_share(const struct followed_port *port,
 }
 
 static struct kept_counter blank_for(struct followed *device, struct followed_port *port,
-				     const struct maker *maker, uint32_t cntn)
+				     const struct qp_creator *creator, uint32_t cntn)
 {
-	struct kept_counter blank = { .entry.cntn = cntn, .port = port, .pdn = maker->pdn };
+	struct kept_counter blank = { .entry.cntn = cntn, .port = port, .pdn = creator->pdn };
 
-	entry_add_owner(device, &blank.entry, &maker->owner);
+	entry_add_owner(device, &blank.entry, &creator->owner);
 	return blank;
 }
 
@@ -109,11 +109,11 @@ static void pause_port(struct followed *device, struct followed_port *port,
 }
 
 static struct kept_counter *open_for(struct followed *device, struct followed_port *port,
-				     const struct maker *maker)
+				     const struct qp_creator *creator)
 {
 	struct stat_error err;
 	struct kept_counter *counter =
-		counter_open(device, blank_for(device, port, maker, CNTN_NEW), &err);
+		counter_open(device, blank_for(device, port, creator, CNTN_NEW), &err);
 
 	if (!counter) {
 		pause_port(device, port, &err);
@@ -127,7 +127,7 @@ static struct kept_counter *open_for(struct followed *device, struct followed_po
 }
 
 static void warn_of_limit(struct followed *device, struct followed_port *port,
-			  const struct maker *maker)
+			  const struct qp_creator *creator)
 {
 	struct stat_error err;
 
@@ -135,7 +135,7 @@ static void warn_of_limit(struct followed *device, struct followed_port *port,
 		  "the limit of %zu counter%s on " LINK_FMT " is reached, so QPs of pid %u and "
 		  "perhaps others are not counted until one is free",
 		  device->limits.max_counters, plural(device->limits.max_counters),
-		  LINK_ARG(&port->link), maker->owner.thread.owner.pid);
+		  LINK_ARG(&port->link), creator->owner.thread.owner.pid);
 	error_hint(&err, "raise \"max-counters\", or shorten \"linger\"");
 	port_warn(device, port, WARN_LIMIT, &err);
 }
@@ -152,19 +152,19 @@ struct choice {
  * quarter is for jobs that have no counter yet, so that one large job does not shut out the next.
  */
 static struct choice choose(struct followed *device, struct followed_port *port,
-			    const struct maker *maker)
+			    const struct qp_creator *creator)
 {
 	const size_t limit = device->limits.max_counters, used = counters_used(port);
-	struct kept_counter *own = emptiest_own(port, maker);
+	struct kept_counter *own = emptiest_own(port, creator);
 	struct choice choice = { .existing = own, .is_own = own };
 	struct stat_error err;
 
 	if (own && (own->qps + 1 < COUNTER_QPS_SAFE || used >= limit / 2))
 		return choice;
 	if (!own)
-		choice.existing = counter_to_share(port, maker);
+		choice.existing = counter_to_share(port, creator);
 	if (!choice.existing && used >= limit)
-		warn_of_limit(device, port, maker);
+		warn_of_limit(device, port, creator);
 	if (used >= (choice.existing ? limit - limit / 4 : limit) ||
 	    device->now_ns < port->retry_ns)
 		return choice;
@@ -174,8 +174,8 @@ static struct choice choose(struct followed *device, struct followed_port *port,
 	return choice;
 }
 
-static void note_refusal(struct followed *device, struct seen_qp *seen, struct followed_port *port,
-			 int ret)
+static void set_refused(struct followed *device, struct seen_qp *seen, struct followed_port *port,
+			int ret)
 {
 	struct stat_error err;
 
@@ -202,7 +202,7 @@ bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter
 
 	device->credit--;
 	if (ret)
-		note_refusal(device, seen, counter->port, ret);
+		set_refused(device, seen, counter->port, ret);
 	else
 		seen_set(device, seen, QP_BOUND, counter);
 	return !ret;
@@ -222,20 +222,20 @@ static void place_portless(struct followed *device, struct followed_port *port, 
 	if (counters_used(port) >= limit - limit / 4 ||
 	    device->ops->check_mode(device->context, &port->link, &err) ||
 	    device->ops->bind(device->context, &port->link, lqpn, &cntn)) {
-		note_refusal(device, seen, port, -EINVAL);
+		set_refused(device, seen, port, -EINVAL);
 		return;
 	}
-	counter = counter_open(device, blank_for(device, port, seen->maker, cntn), &err);
+	counter = counter_open(device, blank_for(device, port, seen->creator, cntn), &err);
 	seen = seen_find(device, lqpn);
 	if (!counter)
 		device->ops->unbind(device->context, &port->link, lqpn, cntn);
 	if (seen && counter)
 		seen_set(device, seen, QP_BOUND, counter);
 	else if (seen)
-		note_refusal(device, seen, port, -EINVAL);
+		set_refused(device, seen, port, -EINVAL);
 }
 
-static bool has_thread(const struct ledger_entry *entry, const struct thread *thread)
+static bool has_thread(const struct kept_entry *entry, const struct thread *thread)
 {
 	vec_for_each(owner, &entry->owners)
 		if (owner->thread.tid == thread->tid &&
@@ -244,18 +244,18 @@ static bool has_thread(const struct ledger_entry *entry, const struct thread *th
 	return false;
 }
 
-static struct seen_qp *ready_qp(const struct followed *device, const struct maker *maker,
+static struct seen_qp *ready_qp(const struct followed *device, const struct qp_creator *creator,
 				uint32_t lqpn)
 {
 	struct seen_qp *seen = seen_find(device, lqpn);
 
-	return seen && seen->maker == maker && seen->standing == QP_READY ? seen : NULL;
+	return seen && seen->creator == creator && seen->bind_state == QP_READY ? seen : NULL;
 }
 
 /* Returns false if there is no counter for the QP. */
-static bool place(struct followed *device, struct maker *maker, uint32_t lqpn)
+static bool place(struct followed *device, struct qp_creator *creator, uint32_t lqpn)
 {
-	struct seen_qp *seen = ready_qp(device, maker, lqpn);
+	struct seen_qp *seen = ready_qp(device, creator, lqpn);
 	struct kept_counter *counter;
 	struct followed_port *port;
 	struct stat_error err;
@@ -266,76 +266,77 @@ static bool place(struct followed *device, struct maker *maker, uint32_t lqpn)
 		return true;
 	qp_port = seen->qp.port;
 	port = qp_port ? port_find(device, qp_port) : device->ports.at;
-	choice = choose(device, port, maker);
+	choice = choose(device, port, creator);
 	if (!choice.wants_new && !choice.existing)
 		return false;
 	/* A process becomes no counter's owner for a QP that is on another's already. */
 	if ((!choice.is_own || !qp_port) && port->audited_ns != device->now_ns) {
 		if (!audit_port(device, port))
 			return false;
-		choice = choose(device, port, maker);
+		choice = choose(device, port, creator);
 	}
 	/* Its number may have passed to another's QP while it was waiting for its turn. */
-	seen = ready_qp(device, maker, lqpn);
+	seen = ready_qp(device, creator, lqpn);
 	if (seen && seen->asked_ns != device->now_ns)
 		seen_ask(device, &(id_list){ &lqpn, 1, 1 });
-	seen = ready_qp(device, maker, lqpn);
+	seen = ready_qp(device, creator, lqpn);
 	if (!seen || seen->qp.port != qp_port)
 		return !seen;
 	if (!qp_port) {
 		place_portless(device, port, lqpn);
 		return true;
 	}
-	counter = choice.wants_new ? open_for(device, port, maker) : choice.existing;
+	counter = choice.wants_new ? open_for(device, port, creator) : choice.existing;
 	if (!counter)
-		counter = choose(device, port, maker).existing;
-	if (counter && !has_thread(&counter->entry, &maker->owner.thread))
-		entry_add_owner(device, &counter->entry, &maker->owner);
-	if (!counter || !ledger_flush(device, &err))
+		counter = choose(device, port, creator).existing;
+	if (counter && !has_thread(&counter->entry, &creator->owner.thread))
+		entry_add_owner(device, &counter->entry, &creator->owner);
+	if (!counter || !state_flush(device, &err))
 		return false;
-	seen = ready_qp(device, maker, lqpn);
+	seen = ready_qp(device, creator, lqpn);
 	if (seen)
 		place_on(device, seen, counter);
 	return true;
 }
 
-static bool maker_is_due(const struct followed *device, const struct maker *maker)
+static bool creator_is_due(const struct followed *device, const struct qp_creator *creator)
 {
-	return maker->is_selected && maker->ready.count && device->now_ns >= maker->place_due_ns;
+	return creator->is_selected && creator->ready.count &&
+	       device->now_ns >= creator->place_due_ns;
 }
 
 bool place_is_due(struct followed *device)
 {
-	vec_for_each(maker, &device->makers)
-		if (maker_is_due(device, *maker))
+	vec_for_each(creator, &device->creators)
+		if (creator_is_due(device, *creator))
 			return device->credit > 0;
 	return false;
 }
 
 /* A QP that gets no counter goes to the back, so that it does not hold up those of other ports. */
-static void take_turn(struct followed *device, struct maker *maker)
+static void take_turn(struct followed *device, struct qp_creator *creator)
 {
 	size_t done = 0;
 
-	for (; done < TURN_QPS && done < maker->ready.count && device->credit > 0; done++) {
-		const uint32_t lqpn = maker->ready.at[done];
+	for (; done < TURN_QPS && done < creator->ready.count && device->credit > 0; done++) {
+		const uint32_t lqpn = creator->ready.at[done];
 
-		if (!place(device, maker, lqpn)) {
-			vec_push(&maker->ready, lqpn);
-			maker->place_due_ns = device->now_ns + NO_COUNTER_PAUSE_NS;
+		if (!place(device, creator, lqpn)) {
+			vec_push(&creator->ready, lqpn);
+			creator->place_due_ns = device->now_ns + NO_COUNTER_PAUSE_NS;
 			done++;
 			break;
 		}
 	}
-	maker->ready.count -= done;
-	memmove(maker->ready.at, maker->ready.at + done,
-		maker->ready.count * sizeof(*maker->ready.at));
+	creator->ready.count -= done;
+	memmove(creator->ready.at, creator->ready.at + done,
+		creator->ready.count * sizeof(*creator->ready.at));
 }
 
 void place_qps(struct followed *device)
 {
 	while (place_is_due(device))
-		for (size_t i = 0; i < device->makers.count; i++)
-			if (maker_is_due(device, device->makers.at[i]))
-				take_turn(device, device->makers.at[i]);
+		for (size_t i = 0; i < device->creators.count; i++)
+			if (creator_is_due(device, device->creators.at[i]))
+				take_turn(device, device->creators.at[i]);
 }

@@ -6,12 +6,12 @@
 #ifndef SEARCH_H
 #define SEARCH_H
 
-#include "bind/loan.h"
-#include "bind/roster.h"
-#include "bind/search_bind.h"
+#include "bind/followers.h"
+#include "locate/candidates.h"
+#include "locate/own_counters.h"
 
 /* What one of the watched names did on the whole link. */
-struct name_account {
+struct name_growth {
 	uint64_t grown;
 	int64_t watched_ns;   /* the time in which it did */
 	uint64_t first_total; /* in the first round, when every visible QP had a counter */
@@ -25,15 +25,15 @@ struct search {
 	size_t max_counters; /* or 0 */
 	size_t sharers;	     /* the searches on this device that have yet to take counter ids */
 	/* out */
-	struct roster roster;
-	struct name_account *accounts; /* for each name */
+	struct candidates candidates;
+	struct name_growth *growths; /* for each name */
 	size_t not_ready;   /* QPs that had no counter in the first round, for not being in RTS */
 	size_t refused;	    /* those that had none because the driver would not bind them */
 	bool is_automatic;  /* the port is in auto mode, so nothing was bound */
-	id_list strangers;  /* other people's counters that grew, and have several QPs */
+	id_list foreign;    /* other people's counters that grew, and have several QPs */
 	size_t qps, groups; /* of this round */
 	/* private */
-	bool is_survey;
+	bool is_read_only;
 	int64_t began_ns, measured_ns;
 	struct own_counters own;
 	struct loan loan;
@@ -43,7 +43,8 @@ struct search {
 /* Gives -EOPNOTSUPP if the driver has no statistics. */
 int search_open(struct host *host, struct search *search, struct stat_error *err);
 /* A survey is a look that changes nothing, and is no round. */
-int search_begin(struct host *host, struct search *search, bool is_survey, struct stat_error *err);
+int search_begin(struct host *host, struct search *search, bool is_read_only,
+		 struct stat_error *err);
 int search_measure(struct host *host, struct search *search, struct stat_error *err);
 /* Whether the errors that are being followed have shown since search_begin(). */
 bool search_has_news(const struct search *search);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The counters that a round of "locate" makes itself, for QPs that nobody else counts. */
-#ifndef SEARCH_BIND_H
-#define SEARCH_BIND_H
+#ifndef OWN_COUNTERS_H
+#define OWN_COUNTERS_H
 
 #include "bind/bind.h"
-#include "bind/port_watch.h"
+#include "locate/port_watch.h"
 
 /* All zeros at first. */
 struct own_counters {

@@ -1,26 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the files behind bind/follow.h share. */
+/* What the files behind follow/follow.h share. */
 #ifndef FOLLOW_PRIVATE_H
 #define FOLLOW_PRIVATE_H
 
-#include "bind/follow.h"
+#include "follow/follow.h"
 
 /* Whoever creates QPs: a thread, or where the kernel names none, a protection domain. */
-struct maker {
+struct qp_creator {
 	uint32_t tid, pdn;
-	struct ledger_owner owner;
+	struct kept_thread owner;
 	bool is_selected, has_ended;
 	int64_t described_ns;
 	size_t qps;
 
-	/* Numbers of its QPs, oldest first. Some may have another standing or maker by now. */
+	/* Numbers of its QPs, oldest first. Some may have another standing or creator by now. */
 	id_list waiting, ready;
 	size_t turn;		      /* the place in `waiting` to ask about next */
 	int64_t moved_ns, ask_due_ns; /* when one of `waiting` last changed, and is next asked */
 	int64_t place_due_ns;	      /* after there was no counter for it */
 };
 
-enum standing {
+enum bind_state {
 	QP_IGNORED, /* the kernel's, or on a port that is not followed */
 	QP_WAITING, /* for a state in which it can be bound */
 	QP_READY,
@@ -33,24 +33,24 @@ enum standing {
 
 struct seen_qp {
 	struct qp qp; /* first, so that its number is */
-	enum standing standing;
-	struct maker *maker;	      /* NULL if it is ignored */
+	enum bind_state bind_state;
+	struct qp_creator *creator;   /* NULL if it is ignored */
 	struct kept_counter *counter; /* if it is bound */
 	int64_t asked_ns;
 	uint8_t refusals;
 };
 
 struct kept_counter {
-	struct ledger_entry entry;
+	struct kept_entry entry;
 	struct followed_port *port;
-	struct kept_counter *home; /* if it is temporary */
-	uint64_t borrower;	   /* likewise; 0 once the loan has ended */
-	size_t qps;		   /* on it, and on its temporary counters */
-	int64_t return_due_ns;	   /* after it could not be taken back */
-	bool has_counted;	   /* some QP has been on it */
-	bool sums_qps;		   /* so that nothing is left in it once they are gone */
-	int64_t idle_ns;	   /* when it was last found with a QP */
-	uint32_t pdn;		   /* if it is for QPs of no known process */
+	struct kept_counter *parent; /* if it is temporary */
+	uint64_t client;	     /* likewise; 0 once the loan has ended */
+	size_t qps;		     /* on it, and on its temporary counters */
+	int64_t return_due_ns;	     /* after it could not be taken back */
+	bool has_counted;	     /* some QP has been on it */
+	bool sums_qps;		     /* so that nothing is left in it once they are gone */
+	int64_t idle_ns;	     /* when it was last found with a QP */
+	uint32_t pdn;		     /* if it is for QPs of no known process */
 };
 
 enum warning {
@@ -77,12 +77,12 @@ struct followed {
 	struct follow_limits limits;
 	VEC(struct followed_port) ports; /* they never move */
 	VEC(struct seen_qp) qps;	 /* sorted by number */
-	VEC(struct maker *) makers;
-	struct maker unknown; /* of the QPs that could not be described */
+	VEC(struct qp_creator *) creators;
+	struct qp_creator unknown; /* of the QPs that could not be described */
 
 	int64_t now_ns, refreshed_ns;
 	double credit; /* in firmware commands */
-	bool is_dirty; /* the ledger lags behind */
+	bool is_dirty; /* the state lags behind */
 	uint64_t last_kept;
 
 	/* What the search for QPs knows. */
@@ -96,11 +96,11 @@ struct followed {
 };
 
 /* follow_owners.c: whose a counter is. */
-void entry_add_owner(struct followed *device, struct ledger_entry *entry,
-		     const struct ledger_owner *owner);
-bool entry_has_process(const struct ledger_entry *entry, const struct owner *process);
+void entry_add_owner(struct followed *device, struct kept_entry *entry,
+		     const struct kept_thread *owner);
+bool entry_has_process(const struct kept_entry *entry, const struct owner *process);
 
-/* follow_table.c: the QPs that are known, and their makers. */
+/* follow_table.c: the QPs that are known, and their creators. */
 /* Of a QP in RESET, a request for its number tells only that it exists. */
 static inline bool qp_is_described(const struct qp *qp)
 {
@@ -113,22 +113,22 @@ struct followed_port *port_find(const struct followed *device, uint32_t port);
 bool seen_update(struct followed *device, const struct qp *qp);
 void seen_add_anchor(struct followed *device, uint32_t lqpn);
 /* `counter` is NULL unless the standing is QP_BOUND. */
-void seen_set(struct followed *device, struct seen_qp *seen, enum standing standing,
+void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bind_state,
 	      struct kept_counter *counter);
 /* Asks about QPs, and drops those that are gone. Returns how many are news. */
 size_t seen_ask(struct followed *device, const id_list *lqpns);
 void seen_compact(struct followed *device);
-/* Leaves only the numbers of the maker's QPs that have this standing. */
-void maker_prune(const struct followed *device, const struct maker *maker, id_list *lqpns,
-		 enum standing standing);
-void makers_refresh(struct followed *device);
-void maker_free(struct maker *maker);
+/* Leaves only the numbers of the creator's QPs that have this standing. */
+void creator_prune(const struct followed *device, const struct qp_creator *creator, id_list *lqpns,
+		   enum bind_state bind_state);
+void creators_refresh(struct followed *device);
+void creator_free(struct qp_creator *creator);
 
 /* follow_search.c: learns which QPs have come, gone or changed state. */
 bool search_qps(struct followed *device);
 
 /* follow_counters.c: the life of a kept counter. */
-bool ledger_flush(struct followed *device, struct stat_error *err);
+bool state_flush(struct followed *device, struct stat_error *err);
 void port_warn(struct followed *device, struct followed_port *port, enum warning warning,
 	       const struct stat_error *err);
 /*

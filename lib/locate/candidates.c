@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/roster.h"
+#include "locate/candidates.h"
 
 #include "kernel/members.h"
 
@@ -7,35 +7,35 @@ struct enrolled {
 	uint32_t lqpn, place;
 };
 
-static struct candidate *find(const struct roster *roster, uint32_t lqpn)
+static struct candidate *find(const struct candidates *candidates, uint32_t lqpn)
 {
-	const struct enrolled *entry = vec_find(&roster->index, &lqpn, id_compare);
+	const struct enrolled *entry = vec_find(&candidates->index, &lqpn, id_compare);
 
-	return entry ? &roster->narrowing.candidates.at[entry->place] : NULL;
+	return entry ? &candidates->bisection.qps.at[entry->place] : NULL;
 }
 
-static uint32_t place_of(const struct roster *roster, const struct candidate *candidate)
+static uint32_t place_of(const struct candidates *candidates, const struct candidate *candidate)
 {
-	return (uint32_t)(candidate - roster->narrowing.candidates.at);
+	return (uint32_t)(candidate - candidates->bisection.qps.at);
 }
 
 /* An owner's candidates share one workload. */
-static uint32_t workload_place(struct roster *roster, const struct thread *thread)
+static uint32_t workload_place(struct candidates *candidates, const struct thread *thread)
 {
-	for (size_t i = roster->narrowing.candidates.count; i--;)
-		if (owner_compare(&roster->narrowing.candidates.at[i].owner, &thread->owner) == 0)
-			return roster->narrowing.candidates.at[i].workload;
-	vec_push(&roster->workloads, thread_workload(thread));
-	return (uint32_t)roster->workloads.count - 1;
+	for (size_t i = candidates->bisection.qps.count; i--;)
+		if (owner_compare(&candidates->bisection.qps.at[i].owner, &thread->owner) == 0)
+			return candidates->bisection.qps.at[i].workload;
+	vec_push(&candidates->workloads, thread_workload(thread));
+	return (uint32_t)candidates->workloads.count - 1;
 }
 
-static struct candidate *append(struct roster *roster, const struct thread *thread)
+static struct candidate *append(struct candidates *candidates, const struct thread *thread)
 {
 	const struct candidate candidate = { .owner = thread->owner,
-					     .workload = workload_place(roster, thread) };
+					     .workload = workload_place(candidates, thread) };
 
-	vec_push(&roster->narrowing.candidates, candidate);
-	return vec_last(&roster->narrowing.candidates);
+	vec_push(&candidates->bisection.qps, candidate);
+	return vec_last(&candidates->bisection.qps);
 }
 
 /* A QP stops telling its thread when that ends, and may stop telling its peer when that does. */
@@ -49,16 +49,16 @@ static bool is_same_qp(const struct candidate *known, const struct qp *qp, const
 }
 
 /* Brings the candidates up to date with QPs that have just been read. */
-static void enroll(struct host *host, const struct link *link, struct roster *roster,
+static void enroll(struct host *host, const struct link *link, struct candidates *candidates,
 		   const qp_list *qps)
 {
-	struct peer *peers = peer_search_run(host, link, &roster->peers, qps);
-	__typeof__(roster->index) added = { 0 };
+	struct peer *peers = peer_search_run(host, link, &candidates->peers, qps);
+	__typeof__(candidates->index) added = { 0 };
 
 	vec_for_each(qp, qps) {
-		struct enrolled *entry = vec_find(&roster->index, &qp->lqpn, id_compare);
+		struct enrolled *entry = vec_find(&candidates->index, &qp->lqpn, id_compare);
 		struct candidate *candidate =
-			entry ? &roster->narrowing.candidates.at[entry->place] : NULL;
+			entry ? &candidates->bisection.qps.at[entry->place] : NULL;
 		const struct peer *peer = &peers[qp - qps->at];
 		struct thread thread;
 
@@ -71,39 +71,39 @@ static void enroll(struct host *host, const struct link *link, struct roster *ro
 		if (is_management_qp(qp->lqpn))
 			continue;
 		thread = thread_of(&host->procs, &qp->creator);
-		candidate = append(roster, &thread);
+		candidate = append(candidates, &thread);
 		candidate->qp = *qp;
 		candidate->peer = *peer;
 		if (entry) {
-			roster->narrowing.candidates.at[entry->place].is_gone = true;
-			entry->place = place_of(roster, candidate);
+			candidates->bisection.qps.at[entry->place].is_gone = true;
+			entry->place = place_of(candidates, candidate);
 		} else {
 			vec_push(&added,
-				 (struct enrolled){ qp->lqpn, place_of(roster, candidate) });
+				 (struct enrolled){ qp->lqpn, place_of(candidates, candidate) });
 		}
 	}
 	vec_for_each(entry, &added)
-		vec_push(&roster->index, *entry);
-	vec_sort(&roster->index, id_compare);
+		vec_push(&candidates->index, *entry);
+	vec_sort(&candidates->index, id_compare);
 	vec_free(&added);
 	free(peers);
 }
 
-void roster_refresh(struct host *host, const struct link *link, struct roster *roster)
+void candidates_refresh(struct host *host, const struct link *link, struct candidates *candidates)
 {
 	procs_forget(&host->procs);
-	peer_search_begin(host, link, &roster->peers);
+	peer_search_begin(host, link, &candidates->peers);
 }
 
-int roster_list(struct host *host, const struct link *link, struct roster *roster,
-		struct stat_error *err)
+int candidates_list(struct host *host, const struct link *link, struct candidates *candidates,
+		    struct stat_error *err)
 {
 	qp_list qps = { 0 };
 	const int ret = qps_read(host, link, &qps, err);
 
-	roster_refresh(host, link, roster);
+	candidates_refresh(host, link, candidates);
 	if (!ret)
-		enroll(host, link, roster, &qps);
+		enroll(host, link, candidates, &qps);
 	vec_free(&qps);
 	return ret;
 }
@@ -112,13 +112,13 @@ int roster_list(struct host *host, const struct link *link, struct roster *roste
  * Only a QP in RTS is bound. In other states the bind would not take effect, and UCX learns its
  * port's counter id from a QP in INIT.
  */
-void roster_place(struct roster *roster, const counter_list *counters, bool may_bind,
-		  bool may_borrow)
+void candidates_place(struct candidates *candidates, const counter_list *counters, bool may_bind,
+		      bool may_borrow)
 {
 	holding_list holdings = { 0 };
 
 	holdings_index(counters, &holdings);
-	vec_for_each(candidate, &roster->narrowing.candidates) {
+	vec_for_each(candidate, &candidates->bisection.qps) {
 		const struct holding *holding = holdings_find(&holdings, candidate->qp.lqpn);
 		const struct qp_counter *counter =
 			holding ? counters_find(counters, holding->cntn) : NULL;
@@ -132,69 +132,69 @@ void roster_place(struct roster *roster, const counter_list *counters, bool may_
 }
 
 /* Adds a stand-in for an owner's unseen QPs, unless the owner is accused already. */
-static void accuse_owner(struct roster *roster, const struct thread *thread, id_list *places)
+static void accuse_owner(struct candidates *candidates, const struct thread *thread,
+			 id_list *places)
 {
 	struct candidate *stand_in = NULL;
 
 	vec_for_each(place, places)
-		if (owner_compare(&roster->narrowing.candidates.at[*place].owner, &thread->owner) ==
-		    0)
+		if (owner_compare(&candidates->bisection.qps.at[*place].owner, &thread->owner) == 0)
 			return;
-	vec_for_each(candidate, &roster->narrowing.candidates)
+	vec_for_each(candidate, &candidates->bisection.qps)
 		if (!candidate->qp.lqpn && owner_compare(&candidate->owner, &thread->owner) == 0)
 			stand_in = candidate;
 	if (!stand_in)
-		stand_in = append(roster, thread);
+		stand_in = append(candidates, thread);
 	stand_in->is_gone = true;
-	vec_push(places, place_of(roster, stand_in));
+	vec_push(places, place_of(candidates, stand_in));
 }
 
 /* A number that has changed hands accuses both QPs, since either may have been on the counter. */
-int roster_accuse(struct host *host, const struct link *link, struct roster *roster,
-		  const struct watched_counter *watched, const struct qp_table *kept,
-		  id_list *places, struct stat_error *err)
+int candidates_accuse(struct host *host, const struct link *link, struct candidates *candidates,
+		      const struct watched_counter *watched, const struct qp_table *kept,
+		      id_list *places, struct stat_error *err)
 {
 	bool has_unseen = false, is_kept = false;
 	qp_list qps = { 0 };
 	int ret;
 
 	vec_for_each(lqpn, &watched->lqpns) {
-		const struct candidate *known = find(roster, *lqpn);
+		const struct candidate *known = find(candidates, *lqpn);
 
 		if (known && !known->is_gone)
-			vec_push(places, place_of(roster, known));
+			vec_push(places, place_of(candidates, known));
 	}
 	ret = qps_read_some(host, link, &watched->lqpns, &qps, NULL, err);
 	if (!ret)
-		enroll(host, link, roster, &qps);
+		enroll(host, link, candidates, &qps);
 	for (size_t i = 0; !ret && i < watched->lqpns.count; i++) {
 		const uint32_t lqpn = watched->lqpns.at[i];
-		struct candidate *known = find(roster, lqpn);
+		struct candidate *known = find(candidates, lqpn);
 
 		has_unseen |= !known || known->is_gone;
 		if (known && !qps_find(&qps, lqpn))
 			known->is_gone = true;
 		else if (known && !watched->has_ended && id_list_has(&watched->last.lqpns, lqpn))
-			vec_push(places, place_of(roster, known));
+			vec_push(places, place_of(candidates, known));
 	}
 	vec_for_each(owner, &kept->kept) {
 		if (watched->is_own || watched->has_ended || owner->cntn != watched->last.id)
 			continue;
-		accuse_owner(roster, &kept->threads.at[owner->thread], places);
+		accuse_owner(candidates, &kept->threads.at[owner->thread], places);
 		is_kept = true;
 	}
 	/* The unseen QP of a counter that is borrowed or kept is its anchor. */
 	if (!places->count || (has_unseen && !watched->is_own && !is_kept))
-		accuse_owner(roster, &(struct thread){ .owner.kind = OWNER_UNKNOWN }, places);
+		accuse_owner(candidates, &(struct thread){ .owner.kind = OWNER_UNKNOWN }, places);
 	vec_unique(places, id_compare);
 	vec_free(&qps);
 	return ret;
 }
 
-void roster_free(struct roster *roster)
+void candidates_free(struct candidates *candidates)
 {
-	narrowing_free(&roster->narrowing);
-	vec_free(&roster->workloads);
-	vec_free(&roster->index);
-	peer_search_free(&roster->peers);
+	bisection_free(&candidates->bisection);
+	vec_free(&candidates->workloads);
+	vec_free(&candidates->index);
+	peer_search_free(&candidates->peers);
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "lending.h"
+#include "clients.h"
 
 #include <glob.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bind/loan.h"
+#include "bind/followers.h"
 
 enum {
 	STOP_FD,
 	LISTENER,
-	FIRST_BORROWER
+	FIRST_CLIENT
 };
 
 #define BACKLOG 64
@@ -22,11 +22,11 @@ static void remove_dead_sockets(void)
 {
 	glob_t found;
 
-	if (glob(LEDGER_FOLDER "/*.socket", GLOB_NOSORT, NULL, &found))
+	if (glob(FOLLOW_FOLDER "/*.socket", GLOB_NOSORT, NULL, &found))
 		return;
 	for (size_t i = 0; i < found.gl_pathc; i++) {
 		const struct sockaddr_un address =
-			loan_address(strtoull(found.gl_pathv[i] + sizeof(LEDGER_FOLDER), NULL, 10));
+			loan_address(strtoull(found.gl_pathv[i] + sizeof(FOLLOW_FOLDER), NULL, 10));
 		const int fd = socket(AF_UNIX, SOCKET_KIND, 0);
 		struct stat file;
 
@@ -46,7 +46,7 @@ int lending_open(struct lending *lending, uint64_t follower, int stop_fd, struct
 	const struct sockaddr_un address = loan_address(follower);
 	int fd;
 
-	if (ledger_folder_make(NULL, err))
+	if (follow_state_folder_make(NULL, err))
 		return -err->cause;
 	remove_dead_sockets();
 	fd = socket(AF_UNIX, SOCKET_KIND, 0);
@@ -65,7 +65,7 @@ int lending_open(struct lending *lending, uint64_t follower, int stop_fd, struct
 	return 0;
 }
 
-static void carry_out(struct followed *device, uint64_t borrower, struct loan_request *request,
+static void carry_out(struct followed *device, uint64_t client, struct loan_request *request,
 		      size_t qps, struct loan_reply *reply)
 {
 	struct stat_error err;
@@ -76,11 +76,11 @@ static void carry_out(struct followed *device, uint64_t borrower, struct loan_re
 		follow_catch_up(device);
 		break;
 	case LOAN_SPLIT:
-		ret = follow_split(device, borrower, request->kept,
+		ret = follow_split(device, client, request->kept,
 				   &(id_list){ request->lqpns, qps, qps }, &reply->cntn, &err);
 		break;
 	case LOAN_RETURN:
-		ret = follow_take_back(device, borrower, &err);
+		ret = follow_take_back(device, client, &err);
 		break;
 	case LOAN_UNBIND:
 		follow_expect_unbind(device);
@@ -92,8 +92,8 @@ static void carry_out(struct followed *device, uint64_t borrower, struct loan_re
 	reply->err = ret ? err : (struct stat_error){ 0 };
 }
 
-/* Returns false if the borrower has gone. Its descriptor, plus one, stands for it. */
-static bool serve_borrower(int fd, const live_devices *devices)
+/* Returns false if the client has gone. Its descriptor, plus one, stands for it. */
+static bool serve_client(int fd, const live_devices *devices)
 {
 	const size_t head = offsetof(struct loan_request, lqpns);
 	struct loan_reply reply = { 0 };
@@ -116,16 +116,16 @@ static bool serve_borrower(int fd, const live_devices *devices)
 
 bool lending_serve(struct lending *lending, const live_devices *devices)
 {
-	for (size_t i = lending->fds.count; i-- > FIRST_BORROWER;) {
-		struct pollfd *borrower = &lending->fds.at[i];
+	for (size_t i = lending->fds.count; i-- > FIRST_CLIENT;) {
+		struct pollfd *client = &lending->fds.at[i];
 
-		if (!borrower->revents || serve_borrower(borrower->fd, devices))
+		if (!client->revents || serve_client(client->fd, devices))
 			continue;
 		vec_for_each(device, devices)
 			if ((*device)->followed)
-				follow_end_loan((*device)->followed, (uint64_t)borrower->fd + 1);
-		close(borrower->fd);
-		*borrower = lending->fds.at[--lending->fds.count];
+				follow_end_loan((*device)->followed, (uint64_t)client->fd + 1);
+		close(client->fd);
+		*client = lending->fds.at[--lending->fds.count];
 	}
 	if (lending->fds.at[LISTENER].revents) {
 		const int fd = accept4(lending->fds.at[LISTENER].fd, NULL, NULL,

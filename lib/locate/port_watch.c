@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/port_watch.h"
+#include "locate/port_watch.h"
 
 #include <unistd.h>
 
@@ -137,7 +137,7 @@ static void remember(struct watched_counter *watched, const struct qp_counter *n
 }
 
 /* Ids are reused, so a counter is the same only while it keeps a QP. */
-static void follow_counter(const struct port_watch *watch, struct watched_counter *watched,
+static void update_counter(const struct port_watch *watch, struct watched_counter *watched,
 			   const struct qp_counter *now)
 {
 	const size_t common = now ? count_common(&now->lqpns, &watched->last.lqpns) : 0;
@@ -165,13 +165,13 @@ static void follow_counter(const struct port_watch *watch, struct watched_counte
 	remember(watched, now);
 }
 
-static void follow_counters(struct port_watch *watch, const counter_list *counters)
+static void update_counters(struct port_watch *watch, const counter_list *counters)
 {
 	id_list known = { 0 };
 
 	vec_for_each(watched, &watch->counters) {
 		if (!watched->has_ended)
-			follow_counter(watch, watched, counters_find(counters, watched->last.id));
+			update_counter(watch, watched, counters_find(counters, watched->last.id));
 		if (!watched->has_ended)
 			vec_push(&known, watched->last.id);
 	}
@@ -200,7 +200,7 @@ static int poll_counters(struct host *host, struct port_watch *watch, counter_li
 	const int ret = counters_read_with_empty(host, &watch->link, counters, err);
 
 	if (!ret)
-		follow_counters(watch, counters);
+		update_counters(watch, counters);
 	return ret;
 }
 
@@ -213,7 +213,7 @@ int port_watch_poll(struct host *host, struct port_watch *watch, struct stat_err
 	return ret;
 }
 
-static void note_inner(struct port_watch *watch)
+static void set_inner(struct port_watch *watch)
 {
 	vec_for_each(watched, &watch->counters)
 		for (size_t i = 0; i < watch->names.count; i++)
@@ -234,7 +234,7 @@ static int read_between_polls(struct host *host, struct port_watch *watch, struc
 		counter_list before = { 0 }, after = { 0 };
 
 		ret = poll_counters(host, watch, &before, err);
-		note_inner(watch);
+		set_inner(watch);
 		vec_for_each(counter, &before)
 			has_sums |= counter->values.schema && sums_present_qps(counter);
 		if (!ret && !has_sums)

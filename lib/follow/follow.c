@@ -2,9 +2,9 @@
 /* A follower's step on one device: look without the change lock, and take it only to act. */
 #include <bsd/string.h>
 
-#include "bind/follow_private.h"
+#include "follow/state.h"
 
-/* How often a borrower's first request looks and binds, so that it need not wait for long. */
+/* How often a client's first request looks and binds, so that it need not wait for long. */
 #define CATCH_UP_ROUNDS 2
 
 struct followed *follow_open(const struct follow_ops *ops, void *context,
@@ -68,7 +68,7 @@ static void act(struct followed *device)
 static bool look(struct followed *device)
 {
 	earn(device);
-	makers_refresh(device);
+	creators_refresh(device);
 	return search_qps(device);
 }
 
@@ -82,7 +82,7 @@ bool follow_step(struct followed *device)
 		act(device);
 		device->ops->unlock(device->context);
 	}
-	ledger_flush(device, &err);
+	state_flush(device, &err);
 	return true;
 }
 
@@ -100,7 +100,7 @@ void follow_catch_up(struct followed *device)
 			break;
 		act(device);
 	}
-	ledger_flush(device, &err);
+	state_flush(device, &err);
 }
 
 size_t follow_close(struct followed *device)
@@ -108,7 +108,7 @@ size_t follow_close(struct followed *device)
 	size_t stuck = 0;
 
 	vec_for_each(port, &device->ports) {
-		/* A temporary counter is younger than its home, so it goes first. */
+		/* A temporary counter is younger than its parent, so it goes first. */
 		while (port->counters.count) {
 			stuck += counter_vacate(device, *vec_last(&port->counters));
 			counter_close(device, *vec_last(&port->counters));
@@ -116,12 +116,12 @@ size_t follow_close(struct followed *device)
 	}
 	vec_for_each(port, &device->ports)
 		vec_free(&port->counters);
-	vec_for_each(maker, &device->makers) {
-		maker_free(*maker);
-		free(*maker);
+	vec_for_each(creator, &device->creators) {
+		creator_free(*creator);
+		free(*creator);
 	}
-	maker_free(&device->unknown);
-	vec_free(&device->makers);
+	creator_free(&device->unknown);
+	vec_free(&device->creators);
 	vec_free(&device->ports);
 	vec_free(&device->qps);
 	vec_free(&device->freed);

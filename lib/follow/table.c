@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The QPs that a follower knows of, and who made them. */
-#include "bind/follow_private.h"
+#include "follow/state.h"
 
 #define REFRESH_NS NS_PER_S
 #define FREED_MAX 1024
@@ -9,7 +9,7 @@ struct seen_qp *seen_find(const struct followed *device, uint32_t lqpn)
 {
 	struct seen_qp *seen = vec_find(&device->qps, &lqpn, id_compare);
 
-	return seen && seen->standing != QP_GONE ? seen : NULL;
+	return seen && seen->bind_state != QP_GONE ? seen : NULL;
 }
 
 struct followed_port *port_find(const struct followed *device, uint32_t port)
@@ -20,75 +20,76 @@ struct followed_port *port_find(const struct followed *device, uint32_t port)
 	return NULL;
 }
 
-void maker_free(struct maker *maker)
+void creator_free(struct qp_creator *creator)
 {
-	free(maker->owner.thread.cgroups);
-	vec_free(&maker->owner.ancestors);
-	vec_free(&maker->waiting);
-	vec_free(&maker->ready);
+	free(creator->owner.thread.cgroups);
+	vec_free(&creator->owner.ancestors);
+	vec_free(&creator->waiting);
+	vec_free(&creator->ready);
 }
 
 /* A thread's id can pass to another process, so each step that meets it looks it up again. */
-static struct maker *maker_of(struct followed *device, const struct qp *qp)
+static struct qp_creator *creator_of(struct followed *device, const struct qp *qp)
 {
-	struct maker new = { .tid = qp->creator.tid,
-			     .pdn = qp->creator.tid ? 0 : qp->pdn,
-			     .owner.thread.owner.kind = OWNER_UNKNOWN,
-			     .described_ns = device->now_ns };
-	struct maker *known = NULL;
+	struct qp_creator new = { .tid = qp->creator.tid,
+				  .pdn = qp->creator.tid ? 0 : qp->pdn,
+				  .owner.thread.owner.kind = OWNER_UNKNOWN,
+				  .described_ns = device->now_ns };
+	struct qp_creator *known = NULL;
 
-	for (size_t i = device->makers.count; !known && i--;)
-		if (device->makers.at[i]->tid == new.tid && device->makers.at[i]->pdn == new.pdn)
-			known = device->makers.at[i];
+	for (size_t i = device->creators.count; !known && i--;)
+		if (device->creators.at[i]->tid == new.tid &&
+		    device->creators.at[i]->pdn == new.pdn)
+			known = device->creators.at[i];
 	if (known && (!new.tid || known->described_ns == device->now_ns))
 		return known;
 	if (new.tid && !device->ops->describe(device->context, new.tid, &new.owner))
 		return &device->unknown;
 	if (known && owner_compare(&known->owner.thread.owner, &new.owner.thread.owner) == 0) {
 		known->described_ns = device->now_ns;
-		maker_free(&new);
+		creator_free(&new);
 		return known;
 	}
 	new.is_selected = device->ops->selects(device->context, &new.owner);
-	vec_push(&device->makers, xmemdup(&new, sizeof(new)));
-	return *vec_last(&device->makers);
+	vec_push(&device->creators, xmemdup(&new, sizeof(new)));
+	return *vec_last(&device->creators);
 }
 
 static void count_qp(const struct followed *device, struct kept_counter *counter, bool joins)
 {
-	for (; counter; counter = counter->home) {
+	for (; counter; counter = counter->parent) {
 		counter->qps = joins ? counter->qps + 1 : counter->qps - 1;
 		counter->has_counted = true;
 		counter->idle_ns = device->now_ns;
 	}
 }
 
-void seen_set(struct followed *device, struct seen_qp *seen, enum standing standing,
+void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bind_state,
 	      struct kept_counter *counter)
 {
 	struct followed_port *port = port_find(device, seen->qp.port);
-	struct maker *maker = seen->maker;
+	struct qp_creator *creator = seen->creator;
 
 	count_qp(device, seen->counter, false);
 	count_qp(device, counter, true);
 	seen->counter = counter;
-	if (maker && standing == QP_WAITING && seen->standing != QP_WAITING) {
+	if (creator && bind_state == QP_WAITING && seen->bind_state != QP_WAITING) {
 		/* Of those that came in this step, the first is asked about first. */
-		if (maker->moved_ns != device->now_ns)
-			maker->turn = maker->waiting.count;
-		vec_push(&maker->waiting, seen->qp.lqpn);
-		maker->moved_ns = device->now_ns;
-		maker->ask_due_ns = device->now_ns + 1;
+		if (creator->moved_ns != device->now_ns)
+			creator->turn = creator->waiting.count;
+		vec_push(&creator->waiting, seen->qp.lqpn);
+		creator->moved_ns = device->now_ns;
+		creator->ask_due_ns = device->now_ns + 1;
 	}
-	if (maker && standing == QP_READY && seen->standing != QP_READY)
-		vec_push(&maker->ready, seen->qp.lqpn);
-	if (port && standing == QP_HELD)
+	if (creator && bind_state == QP_READY && seen->bind_state != QP_READY)
+		vec_push(&creator->ready, seen->qp.lqpn);
+	if (port && bind_state == QP_HELD)
 		port->has_held = true;
-	if (maker && standing == QP_GONE) {
-		maker->qps--;
-		seen->maker = NULL;
+	if (creator && bind_state == QP_GONE) {
+		creator->qps--;
+		seen->creator = NULL;
 	}
-	seen->standing = standing;
+	seen->bind_state = bind_state;
 }
 
 static struct seen_qp *seen_insert(struct followed *device, uint32_t lqpn)
@@ -100,16 +101,16 @@ static struct seen_qp *seen_insert(struct followed *device, uint32_t lqpn)
 		for (seen = vec_last(&device->qps);
 		     seen > device->qps.at && seen[-1].qp.lqpn > lqpn; seen--)
 			*seen = seen[-1];
-	} else if (seen->standing != QP_GONE) {
+	} else if (seen->bind_state != QP_GONE) {
 		seen_set(device, seen, QP_GONE, NULL);
 	}
-	*seen = (struct seen_qp){ .qp.lqpn = lqpn, .standing = QP_IGNORED };
+	*seen = (struct seen_qp){ .qp.lqpn = lqpn, .bind_state = QP_IGNORED };
 	return seen;
 }
 
 void seen_add_anchor(struct followed *device, uint32_t lqpn)
 {
-	seen_insert(device, lqpn)->standing = QP_ANCHOR;
+	seen_insert(device, lqpn)->bind_state = QP_ANCHOR;
 	device->total++;
 }
 
@@ -131,9 +132,10 @@ static bool can_be_bound(const struct followed *device, const struct seen_qp *se
 static bool is_another(const struct followed *device, const struct seen_qp *seen,
 		       const struct qp *qp)
 {
-	return !seen->maker || seen->maker == &device->unknown || seen->qp.type != qp->type ||
+	return !seen->creator || seen->creator == &device->unknown || seen->qp.type != qp->type ||
 	       seen->qp.pdn != qp->pdn ||
-	       (qp->creator.tid && qp->creator.tid != seen->maker->tid) || seen->maker->has_ended;
+	       (qp->creator.tid && qp->creator.tid != seen->creator->tid) ||
+	       seen->creator->has_ended;
 }
 
 bool seen_update(struct followed *device, const struct qp *qp)
@@ -143,33 +145,34 @@ bool seen_update(struct followed *device, const struct qp *qp)
 				       (seen->qp.state != qp->state || seen->qp.port != qp->port));
 	const bool is_ignored = qp->creator.module[0] || (qp->port && !port_find(device, qp->port));
 
-	if (seen && seen->standing == QP_ANCHOR)
+	if (seen && seen->bind_state == QP_ANCHOR)
 		return false;
 	if (seen && !qp_is_described(qp)) {
-		if (seen->standing == QP_READY && seen->qp.port)
+		if (seen->bind_state == QP_READY && seen->qp.port)
 			seen_set(device, seen, QP_WAITING, NULL);
 		return false;
 	}
 	if (!seen || is_ignored || is_another(device, seen, qp)) {
-		struct maker *maker = is_ignored	    ? NULL
-				      : qp_is_described(qp) ? maker_of(device, qp)
-							    : &device->unknown;
+		struct qp_creator *creator = is_ignored		   ? NULL
+					     : qp_is_described(qp) ? creator_of(device, qp)
+								   : &device->unknown;
 		struct followed_port *port = port_find(device, qp->port);
 
-		if (!seen || seen->maker != maker)
+		if (!seen || seen->creator != creator)
 			seen = seen_insert(device, qp->lqpn);
-		if (maker && seen->maker != maker)
-			maker->qps++;
+		if (creator && seen->creator != creator)
+			creator->qps++;
 		if (port)
 			port->has_changed = true;
-		seen->maker = maker;
+		seen->creator = creator;
 	}
 	seen->qp = *qp;
 	seen->asked_ns = device->now_ns;
-	if (seen->maker && seen->standing <= QP_READY)
+	if (seen->creator && seen->bind_state <= QP_READY)
 		seen_set(device, seen,
-			 seen->maker != &device->unknown && can_be_bound(device, seen) ? QP_READY
-										       : QP_WAITING,
+			 seen->creator != &device->unknown && can_be_bound(device, seen)
+				 ? QP_READY
+				 : QP_WAITING,
 			 NULL);
 	return is_news;
 }
@@ -219,20 +222,20 @@ void seen_compact(struct followed *device)
 	size_t left = 0;
 
 	for (size_t i = 0; i < device->qps.count; i++)
-		if (device->qps.at[i].standing != QP_GONE && left++ != i)
+		if (device->qps.at[i].bind_state != QP_GONE && left++ != i)
 			device->qps.at[left - 1] = device->qps.at[i];
 	device->qps.count = left;
 }
 
-void maker_prune(const struct followed *device, const struct maker *maker, id_list *lqpns,
-		 enum standing standing)
+void creator_prune(const struct followed *device, const struct qp_creator *creator, id_list *lqpns,
+		   enum bind_state bind_state)
 {
 	size_t left = 0;
 
 	vec_for_each(lqpn, lqpns) {
 		const struct seen_qp *seen = seen_find(device, *lqpn);
 
-		if (seen && seen->maker == maker && seen->standing == standing)
+		if (seen && seen->creator == creator && seen->bind_state == bind_state)
 			lqpns->at[left++] = *lqpn;
 	}
 	lqpns->count = left;
@@ -247,20 +250,21 @@ static bool look_alike(const struct thread *a, const struct thread *b)
 }
 
 /* A process can take another name, or move to another cgroup, after it has made its QPs. */
-static void maker_refresh(struct followed *device, struct maker *maker)
+static void creator_refresh(struct followed *device, struct qp_creator *creator)
 {
-	struct thread *thread = &maker->owner.thread;
+	struct thread *thread = &creator->owner.thread;
 	struct thread was = *thread;
 
 	was.cgroups = was.cgroups ? xstrndup(was.cgroups, strlen(was.cgroups)) : NULL;
-	maker->has_ended = !device->ops->refresh(device->context, thread);
-	device->is_unsettled |= maker->has_ended;
-	if (!maker->has_ended && !look_alike(&was, thread)) {
-		maker->is_selected = device->ops->selects(device->context, &maker->owner);
+	creator->has_ended = !device->ops->refresh(device->context, thread);
+	device->is_unsettled |= creator->has_ended;
+	if (!creator->has_ended && !look_alike(&was, thread)) {
+		creator->is_selected = device->ops->selects(device->context, &creator->owner);
 		vec_for_each(port, &device->ports)
 			vec_for_each(counter, &port->counters)
 				if (entry_has_process(&(*counter)->entry, &thread->owner))
-					entry_add_owner(device, &(*counter)->entry, &maker->owner);
+					entry_add_owner(device, &(*counter)->entry,
+							&creator->owner);
 	}
 	free(was.cgroups);
 }
@@ -271,13 +275,13 @@ static void ask_about_ended(struct followed *device)
 	id_list lqpns = { 0 };
 
 	vec_for_each(seen, &device->qps)
-		if (seen->maker && seen->maker->has_ended && seen->qp.creator.tid)
+		if (seen->creator && seen->creator->has_ended && seen->qp.creator.tid)
 			vec_push(&lqpns, seen->qp.lqpn);
 	seen_ask(device, &lqpns);
 	vec_free(&lqpns);
 }
 
-void makers_refresh(struct followed *device)
+void creators_refresh(struct followed *device)
 {
 	bool has_ended = false;
 	size_t left = 0;
@@ -285,27 +289,27 @@ void makers_refresh(struct followed *device)
 	if (device->now_ns - device->refreshed_ns < REFRESH_NS)
 		return;
 	device->refreshed_ns = device->now_ns;
-	vec_for_each(each, &device->makers) {
-		struct maker *maker = *each;
+	vec_for_each(each, &device->creators) {
+		struct qp_creator *creator = *each;
 
-		if (!maker->qps) {
-			maker_free(maker);
-			free(maker);
+		if (!creator->qps) {
+			creator_free(creator);
+			free(creator);
 			continue;
 		}
-		device->makers.at[left++] = maker;
+		device->creators.at[left++] = creator;
 		/* Nothing else works off the lists of one that is not selected, or gets no counter.
 		 */
-		if (maker->waiting.count + maker->ready.count > 2 * maker->qps) {
-			maker_prune(device, maker, &maker->waiting, QP_WAITING);
-			maker_prune(device, maker, &maker->ready, QP_READY);
+		if (creator->waiting.count + creator->ready.count > 2 * creator->qps) {
+			creator_prune(device, creator, &creator->waiting, QP_WAITING);
+			creator_prune(device, creator, &creator->ready, QP_READY);
 		}
-		if (maker->tid && !maker->has_ended) {
-			maker_refresh(device, maker);
-			has_ended |= maker->has_ended;
+		if (creator->tid && !creator->has_ended) {
+			creator_refresh(device, creator);
+			has_ended |= creator->has_ended;
 		}
 	}
-	device->makers.count = left;
+	device->creators.count = left;
 	if (has_ended)
 		ask_about_ended(device);
 }

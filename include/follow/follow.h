@@ -6,7 +6,7 @@
 #ifndef FOLLOW_H
 #define FOLLOW_H
 
-#include "kernel/ledger.h"
+#include "kernel/follow_state.h"
 
 /* How often follow_step() is to be called. */
 #define FOLLOW_POLL_NS (50 * NS_PER_MS)
@@ -48,15 +48,15 @@ struct follow_ops {
 			     struct stat_error *err);
 	void (*destroy_anchor)(void *context, uint32_t lqpn);
 
-	int (*publish)(void *context, const ledger_entries *entries, struct stat_error *err);
-	ledger_list (*read_orphans)(void *context);
+	int (*publish)(void *context, const kept_entries *entries, struct stat_error *err);
+	follow_states (*read_orphans)(void *context);
 	void (*strike_orphan)(void *context, uint32_t port, uint32_t cntn);
 
 	/* Fills in an owner that the caller frees. Returns false if the thread has gone. */
-	bool (*describe)(void *context, uint32_t tid, struct ledger_owner *owner);
+	bool (*describe)(void *context, uint32_t tid, struct kept_thread *owner);
 	/* Brings its names up to date. Returns false if its process has ended. */
 	bool (*refresh)(void *context, struct thread *thread);
-	bool (*selects)(void *context, const struct ledger_owner *owner);
+	bool (*selects)(void *context, const struct kept_thread *owner);
 };
 
 struct followed;
@@ -72,13 +72,13 @@ void follow_rename(struct followed *device, const char *name);
 /* Unbinds what it bound, destroys its anchors and frees it. Returns the QPs that stay bound. */
 size_t follow_close(struct followed *device);
 
-/* As bind/loan.h describes them. The borrower, a number other than 0, holds the change lock. */
+/* As bind/followers.h describes them. The client, a number other than 0, holds the change lock. */
 void follow_catch_up(struct followed *device);
-int follow_split(struct followed *device, uint64_t borrower, uint64_t kept, const id_list *lqpns,
+int follow_split(struct followed *device, uint64_t client, uint64_t kept, const id_list *lqpns,
 		 uint32_t *cntn, struct stat_error *err);
-int follow_take_back(struct followed *device, uint64_t borrower, struct stat_error *err);
+int follow_take_back(struct followed *device, uint64_t client, struct stat_error *err);
 void follow_expect_unbind(struct followed *device);
-/* Without the lock: the borrower has gone, and a later step takes back what it had. */
-void follow_end_loan(struct followed *device, uint64_t borrower);
+/* Without the lock: the client has gone, and a later step takes back what it had. */
+void follow_end_loan(struct followed *device, uint64_t client);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/loan.h"
+#include "bind/followers.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "kernel/ledger.h"
+#include "kernel/follow_state.h"
 
 /* Taking back 20,000 QPs is 40,000 firmware commands. */
 #define PATIENCE_MS 120000
@@ -17,7 +17,7 @@ struct sockaddr_un loan_address(uint64_t follower)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
-	snprintf(address.sun_path, sizeof(address.sun_path), LEDGER_FOLDER "/%" PRIu64 ".socket",
+	snprintf(address.sun_path, sizeof(address.sun_path), FOLLOW_FOLDER "/%" PRIu64 ".socket",
 		 follower);
 	return address;
 }
@@ -25,16 +25,16 @@ struct sockaddr_un loan_address(uint64_t follower)
 /* A follower that has ended meanwhile is no error: it has no counters left to ask about. */
 static int connect_all(struct loan *loan, const struct link *link, struct stat_error *err)
 {
-	ledger_list ledgers = ledgers_read(link->dev, true);
+	follow_states states = follow_states_read(link->dev, true);
 	int ret = 0;
 
 	*loan = (struct loan){ .link = *link };
-	for (size_t i = 0; !ret && i < ledgers.count; i++) {
-		const struct sockaddr_un address = loan_address(ledgers.at[i].id);
+	for (size_t i = 0; !ret && i < states.count; i++) {
+		const struct sockaddr_un address = loan_address(states.at[i].id);
 		const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 
 		if (fd >= 0 && !connect(fd, (const struct sockaddr *)&address, sizeof(address))) {
-			vec_push(&loan->lenders, (struct lender){ ledgers.at[i].id, fd });
+			vec_push(&loan->lenders, (struct lender){ states.at[i].id, fd });
 			continue;
 		}
 		if (errno != ENOENT && errno != ECONNREFUSED)
@@ -43,7 +43,7 @@ static int connect_all(struct loan *loan, const struct link *link, struct stat_e
 		if (fd >= 0)
 			close(fd);
 	}
-	ledgers_free(&ledgers);
+	follow_states_free(&states);
 	return ret;
 }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Moves QPs to temporary counters for a borrower, and back with what they counted there. */
+/* Moves QPs to temporary counters for a client, and back with what they counted there. */
 #include <bsd/string.h>
 
-#include "bind/follow_private.h"
+#include "follow/state.h"
 
 #define RETURN_PAUSE_NS (10 * NS_PER_S)
 
-static struct kept_counter *home_find(const struct followed *device, uint64_t kept)
+static struct kept_counter *parent_find(const struct followed *device, uint64_t kept)
 {
 	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
-			if ((*counter)->entry.kept == kept && !(*counter)->home)
+			if ((*counter)->entry.kept == kept && !(*counter)->parent)
 				return *counter;
 	return NULL;
 }
@@ -34,7 +34,7 @@ static int move_qp(struct followed *device, struct seen_qp *seen, struct kept_co
 	return 0;
 }
 
-static void carry(struct ledger_entry *entry, const char *name, uint64_t value)
+static void carry(struct kept_entry *entry, const char *name, uint64_t value)
 {
 	struct carried new = { .value = value };
 
@@ -51,18 +51,18 @@ static void carry(struct ledger_entry *entry, const char *name, uint64_t value)
 static int empty_out(struct followed *device, struct kept_counter *split, struct stat_error *err)
 {
 	vec_for_each(seen, &device->qps) {
-		const int ret = seen->counter == split ? move_qp(device, seen, split->home) : 0;
+		const int ret = seen->counter == split ? move_qp(device, seen, split->parent) : 0;
 
 		if (ret)
 			return error_system(err, -ret,
 					    "cannot move QP %u of " LINK_FMT " back to counter %u",
 					    seen->qp.lqpn, LINK_ARG(&split->port->link),
-					    split->home->entry.cntn);
+					    split->parent->entry.cntn);
 	}
 	return 0;
 }
 
-/* With only the anchor left the values are final. One ledger both carries them and says so. */
+/* With only the anchor left the values are final. One state both carries them and says so. */
 static int take_back(struct followed *device, struct kept_counter *split, struct stat_error *err)
 {
 	struct qp_counter last;
@@ -78,12 +78,12 @@ static int take_back(struct followed *device, struct kept_counter *split, struct
 					    split->entry.cntn, LINK_ARG(&split->port->link));
 		for (size_t i = 0; i < values_count(&last.values); i++)
 			if (last.values.value[i])
-				carry(&split->home->entry, last.values.schema->name[i].text,
+				carry(&split->parent->entry, last.values.schema->name[i].text,
 				      last.values.value[i]);
 		qp_counter_free(&last);
 		split->entry.is_spent = device->is_dirty = true;
 	}
-	if (!ledger_flush(device, err))
+	if (!state_flush(device, err))
 		return -err->cause;
 	counter_close(device, split);
 	return 0;
@@ -91,7 +91,7 @@ static int take_back(struct followed *device, struct kept_counter *split, struct
 
 static bool is_due(const struct followed *device, const struct kept_counter *counter)
 {
-	return counter->home && !counter->borrower && device->now_ns >= counter->return_due_ns;
+	return counter->parent && !counter->client && device->now_ns >= counter->return_due_ns;
 }
 
 bool loans_are_due(const struct followed *device)
@@ -123,18 +123,18 @@ int loans_take_back(struct followed *device, struct stat_error *err)
 	return ret;
 }
 
-void follow_end_loan(struct followed *device, uint64_t borrower)
+void follow_end_loan(struct followed *device, uint64_t client)
 {
 	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
-			if ((*counter)->borrower == borrower)
-				(*counter)->borrower = 0;
+			if ((*counter)->client == client)
+				(*counter)->client = 0;
 }
 
-int follow_take_back(struct followed *device, uint64_t borrower, struct stat_error *err)
+int follow_take_back(struct followed *device, uint64_t client, struct stat_error *err)
 {
 	device->now_ns = device->ops->now(device->context);
-	follow_end_loan(device, borrower);
+	follow_end_loan(device, client);
 	return loans_take_back(device, err);
 }
 
@@ -146,45 +146,45 @@ void follow_expect_unbind(struct followed *device)
 	vec_for_each(port, &device->ports) {
 		port->expects_unbind = true;
 		vec_for_each(counter, &port->counters)
-			(*counter)->borrower = 0;
+			(*counter)->client = 0;
 	}
 	loans_take_back(device, &err);
 }
 
-int follow_split(struct followed *device, uint64_t borrower, uint64_t kept, const id_list *lqpns,
+int follow_split(struct followed *device, uint64_t client, uint64_t kept, const id_list *lqpns,
 		 uint32_t *cntn, struct stat_error *err)
 {
-	struct kept_counter *home = home_find(device, kept), *split;
+	struct kept_counter *parent = parent_find(device, kept), *split;
 	int ret = 0;
 
-	if (!home)
+	if (!parent)
 		return error_set(err, ESRCH, "the counter is no longer followed");
 	device->now_ns = device->ops->now(device->context);
 	split = counter_open(device,
-			     (struct kept_counter){ .entry = { .home = kept, .cntn = CNTN_NEW },
-						    .port = home->port,
-						    .home = home,
-						    .borrower = borrower },
+			     (struct kept_counter){ .entry = { .parent = kept, .cntn = CNTN_NEW },
+						    .port = parent->port,
+						    .parent = parent,
+						    .client = client },
 			     err);
 	if (!split)
 		return -err->cause;
-	if (!ledger_flush(device, err))
+	if (!state_flush(device, err))
 		ret = -err->cause;
 	for (size_t i = 0; !ret && i < lqpns->count; i++) {
 		struct seen_qp *seen = seen_find(device, lqpns->at[i]);
 
-		ret = seen && seen->counter == home ? move_qp(device, seen, split) : 0;
+		ret = seen && seen->counter == parent ? move_qp(device, seen, split) : 0;
 		if (ret)
 			error_system(err, -ret, "cannot move QP %u of " LINK_FMT, lqpns->at[i],
-				     LINK_ARG(&home->port->link));
+				     LINK_ARG(&parent->port->link));
 	}
 	*cntn = split->entry.cntn;
 	if (!ret && !split->qps)
-		ret = error_set(err, ENOENT, "the QPs have left counter %u", home->entry.cntn);
+		ret = error_set(err, ENOENT, "the QPs have left counter %u", parent->entry.cntn);
 	if (ret) {
 		struct stat_error ignored;
 
-		split->borrower = 0;
+		split->client = 0;
 		loans_take_back(device, &ignored);
 	}
 	return ret;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/change_lock.h"
+#include "bind/change_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/search_bind.h"
+#include "locate/own_counters.h"
 
 /* Finding the cause of a refusal is dear, so a driver that refuses this many QPs is given up. */
 #define REFUSALS_MAX 64

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The follower's end of bind/loan.h. A connection is a loan, and ends it by closing. */
-#ifndef LENDING_H
-#define LENDING_H
+/* The follower's end of bind/followers.h. A connection is a loan, and ends it by closing. */
+#ifndef FOLLOW_CLIENTS_H
+#define FOLLOW_CLIENTS_H
 
 #include <poll.h>
 
@@ -11,7 +11,7 @@ typedef VEC(struct live_device *) live_devices;
 
 struct lending {
 	uint64_t follower;
-	VEC(struct pollfd) fds; /* the one to stop for, the listening socket, then the borrowers */
+	VEC(struct pollfd) fds; /* the one to stop for, the listening socket, then the clients */
 };
 
 int lending_open(struct lending *lending, uint64_t follower, int stop_fd, struct stat_error *err);

@@ -2,7 +2,7 @@
 /* Plays whole searches against a link whose culprits are known. */
 #include <stdio.h>
 
-#include "model/narrowing.h"
+#include "locate/bisection.h"
 #include "unit.h"
 
 #define NAMES 2
@@ -19,7 +19,7 @@ struct scene {
 struct play {
 	const struct scene *scene;
 	uint64_t seed, first_seed;
-	struct narrowing narrowing;
+	struct bisection bisection;
 	uint64_t (*rate)[NAMES], (*now)[NAMES], (*ever)[NAMES]; /* of each QP */
 	size_t largest_group;
 };
@@ -28,7 +28,7 @@ struct play {
 	do {                                                                                \
 		if (!(condition))                                                           \
 			fail_msg("seed %u, round %u: %s", (unsigned int)(play)->first_seed, \
-				 (play)->narrowing.rounds, #condition);                     \
+				 (play)->bisection.rounds, #condition);                     \
 	} while (0)
 
 static void set_stage(struct play *play)
@@ -49,7 +49,7 @@ static void set_stage(struct play *play)
 
 		snprintf(candidate.peer.text, sizeof(candidate.peer.text), "lid:%u",
 			 (unsigned int)(draw(&play->seed) % scene->peers));
-		vec_push(&play->narrowing.candidates, candidate);
+		vec_push(&play->bisection.qps, candidate);
 	}
 	for (size_t i = 0; i < scene->culprits; i++) {
 		const size_t place = draw(&play->seed) % scene->qps,
@@ -61,7 +61,7 @@ static void set_stage(struct play *play)
 
 static void audit_groups(struct play *play, const group_list *groups)
 {
-	const struct candidate *candidates = play->narrowing.candidates.at;
+	const struct candidate *candidates = play->bisection.qps.at;
 	bool *is_bound = xcalloc(play->scene->qps, sizeof(*is_bound));
 
 	check(play, groups->count <= play->scene->counters);
@@ -80,7 +80,7 @@ static void audit_groups(struct play *play, const group_list *groups)
 			is_bound[*place] = true;
 		}
 	}
-	for (size_t i = 0; !play->narrowing.rounds && i < play->scene->qps; i++)
+	for (size_t i = 0; !play->bisection.rounds && i < play->scene->qps; i++)
 		check(play, is_bound[i] == !candidates[i].kept);
 	free(is_bound);
 }
@@ -88,12 +88,12 @@ static void audit_groups(struct play *play, const group_list *groups)
 static void count(struct play *play, const id_list *qps, bool is_loose, const uint64_t *totals)
 {
 	for (size_t name = 0; name < NAMES; name++) {
-		struct lead lead = { *qps, name, 0, totals[name], is_loose };
+		struct suspect_qps lead = { *qps, name, 0, totals[name], is_loose };
 
 		vec_for_each(place, qps)
 			lead.delta += play->now[*place][name];
 		if (lead.delta)
-			narrowing_note(&play->narrowing, &lead);
+			bisection_add(&play->bisection, &lead);
 	}
 }
 
@@ -107,8 +107,8 @@ static void count_followed(struct play *play, const group_list *groups, const ui
 		vec_for_each(place, group)
 			is_lent[*place] = true;
 	for (uint32_t i = 0; i < play->scene->qps; i++)
-		if (!is_lent[i] && play->narrowing.candidates.at[i].kept)
-			vec_push(&homes[play->narrowing.candidates.at[i].kept], i);
+		if (!is_lent[i] && play->bisection.qps.at[i].kept)
+			vec_push(&homes[play->bisection.qps.at[i].kept], i);
 	for (size_t i = 0; i < play->scene->owners; i++) {
 		count(play, &homes[i], true, totals);
 		vec_free(&homes[i]);
@@ -124,7 +124,7 @@ static void play_round(struct play *play)
 	uint64_t totals[NAMES] = { 0 };
 	group_list groups = { 0 };
 
-	check(play, narrowing_plan(&play->narrowing, &limits, &groups));
+	check(play, bisection_plan(&play->bisection, &limits, &groups));
 	audit_groups(play, &groups);
 	for (size_t i = 0; i < scene->qps; i++) {
 		const bool pauses = draw(&play->seed) % 100 < scene->pause_percent;
@@ -141,9 +141,9 @@ static void play_round(struct play *play)
 	for (size_t i = 0; i < scene->qps; i++)
 		if (!play->rate[i][0] && !play->rate[i][1] &&
 		    draw(&play->seed) % 100 < scene->gone_percent)
-			play->narrowing.candidates.at[i].is_movable = false;
+			play->bisection.qps.at[i].is_movable = false;
 	groups_free(&groups);
-	play->narrowing.rounds++;
+	play->bisection.rounds++;
 }
 
 /* They add up to no more than all, and no total is more than the link has had. */
@@ -152,10 +152,10 @@ static void audit_shares(struct play *play, size_t name)
 	uint64_t happened = 0, total = 0;
 	double shares = 0;
 
-	narrowing_reconcile(&play->narrowing, name, 0, &total);
+	bisection_reconcile(&play->bisection, name, 0, &total);
 	for (size_t i = 0; i < play->scene->qps; i++)
 		happened += play->ever[i][name];
-	vec_for_each(lead, &play->narrowing.leads) {
+	vec_for_each(lead, &play->bisection.suspects) {
 		if (lead->name != name)
 			continue;
 		check(play, lead->total <= happened);
@@ -170,11 +170,11 @@ static struct play play_out(const struct scene *scene, uint64_t seed)
 	struct play play = { scene, seed, seed };
 
 	set_stage(&play);
-	while (narrowing_is_open(&play.narrowing)) {
-		check(&play, play.narrowing.rounds < 4);
+	while (bisection_is_open(&play.bisection)) {
+		check(&play, play.bisection.rounds < 4);
 		play_round(&play);
 	}
-	vec_for_each(lead, &play.narrowing.leads) {
+	vec_for_each(lead, &play.bisection.suspects) {
 		uint64_t caused = 0;
 
 		vec_for_each(place, &lead->qps)
@@ -190,14 +190,14 @@ static size_t count_single_leads(const struct play *play)
 {
 	size_t singles = 0;
 
-	vec_for_each(lead, &play->narrowing.leads)
+	vec_for_each(lead, &play->bisection.suspects)
 		singles += lead->qps.count == 1;
 	return singles;
 }
 
 static void clear_stage(struct play *play)
 {
-	narrowing_free(&play->narrowing);
+	bisection_free(&play->bisection);
 	free(play->rate);
 	free(play->now);
 	free(play->ever);
@@ -218,8 +218,8 @@ static size_t expect_exact(const struct scene *scene, uint64_t seed)
 		}
 	}
 	check(&play,
-	      play.narrowing.leads.count == culprits && count_single_leads(&play) == culprits);
-	vec_for_each(lead, &play.narrowing.leads)
+	      play.bisection.suspects.count == culprits && count_single_leads(&play) == culprits);
+	vec_for_each(lead, &play.bisection.suspects)
 		check(&play, lead->delta * totals[lead->name] ==
 				     play.rate[lead->qps.at[0]][lead->name] * lead->total);
 	clear_stage(&play);
@@ -264,7 +264,7 @@ TEST(as_many_qps_as_counters_take_one_round)
 {
 	struct play play = play_out(&(struct scene){ 250, 250, 8, 8, 5 }, 1);
 
-	assert_int_equal(play.narrowing.rounds, 1);
+	assert_int_equal(play.bisection.rounds, 1);
 	clear_stage(&play);
 }
 
@@ -280,7 +280,7 @@ TEST(errors_that_pause_are_not_lost)
 
 		for (size_t i = 0; i < scene.qps; i++)
 			errors += play.ever[i][0] + play.ever[i][1];
-		check(&play, play.narrowing.leads.count == (errors > 0));
+		check(&play, play.bisection.suspects.count == (errors > 0));
 		shown += errors > 0;
 		found += count_single_leads(&play);
 		clear_stage(&play);
@@ -302,12 +302,12 @@ TEST(of_too_many_culprits_the_worst_is_found_and_the_rest_stay_in_groups)
 
 	set_stage(&play);
 	play.rate[12345][0] = 100000;
-	while (narrowing_is_open(&play.narrowing))
+	while (bisection_is_open(&play.bisection))
 		play_round(&play);
-	vec_sort(&play.narrowing.leads, lead_compare);
-	assert_int_equal(play.narrowing.leads.at[0].qps.count, 1);
-	assert_int_equal(play.narrowing.leads.at[0].qps.at[0], 12345);
-	vec_for_each(lead, &play.narrowing.leads)
+	vec_sort(&play.bisection.suspects, suspects_compare);
+	assert_int_equal(play.bisection.suspects.at[0].qps.count, 1);
+	assert_int_equal(play.bisection.suspects.at[0].qps.at[0], 12345);
+	vec_for_each(lead, &play.bisection.suspects)
 		vec_for_each(place, &lead->qps)
 			is_covered[(size_t)*place * NAMES + lead->name] = true;
 	for (size_t i = 0; i < scene.qps * NAMES; i++)
@@ -316,37 +316,38 @@ TEST(of_too_many_culprits_the_worst_is_found_and_the_rest_stay_in_groups)
 	clear_stage(&play);
 }
 
-static void note(struct narrowing *narrowing, uint32_t place, uint64_t delta, uint64_t total,
+static void note(struct bisection *bisection, uint32_t place, uint64_t delta, uint64_t total,
 		 bool is_loose)
 {
-	narrowing_note(narrowing, &(struct lead){ { &place, 1, 1 }, 0, delta, total, is_loose });
+	bisection_add(bisection,
+		      &(struct suspect_qps){ { &place, 1, 1 }, 0, delta, total, is_loose });
 }
 
 TEST(a_burst_outranks_the_trickle_that_had_a_later_round_to_itself)
 {
-	struct narrowing narrowing = { 0 };
+	struct bisection bisection = { 0 };
 	uint64_t total = 100;
 
-	note(&narrowing, 0, 80, 100, false);
-	note(&narrowing, 1, 12, 12, false);
-	narrowing_reconcile(&narrowing, 0, 10, &total);
-	vec_sort(&narrowing.leads, lead_compare);
-	assert_int_equal(narrowing.leads.at[0].delta, 80);
-	assert_int_equal(narrowing.leads.at[0].total, 102);
-	assert_int_equal(narrowing.leads.at[1].total, 102);
+	note(&bisection, 0, 80, 100, false);
+	note(&bisection, 1, 12, 12, false);
+	bisection_reconcile(&bisection, 0, 10, &total);
+	vec_sort(&bisection.suspects, suspects_compare);
+	assert_int_equal(bisection.suspects.at[0].delta, 80);
+	assert_int_equal(bisection.suspects.at[0].total, 102);
+	assert_int_equal(bisection.suspects.at[1].total, 102);
 	assert_int_equal(total, 102);
-	narrowing_free(&narrowing);
+	bisection_free(&bisection);
 }
 
 TEST(a_qp_is_not_charged_with_what_its_open_counter_saw_before)
 {
-	struct narrowing narrowing = { 0 };
+	struct bisection bisection = { 0 };
 
-	note(&narrowing, 0, 1000, 1000, true);
-	note(&narrowing, 0, 3, 3, false);
-	assert_int_equal(narrowing.leads.count, 1);
-	assert_int_equal(narrowing.leads.at[0].delta, 3);
-	narrowing_free(&narrowing);
+	note(&bisection, 0, 1000, 1000, true);
+	note(&bisection, 0, 3, 3, false);
+	assert_int_equal(bisection.suspects.count, 1);
+	assert_int_equal(bisection.suspects.at[0].delta, 3);
+	bisection_free(&bisection);
 }
 
 TEST(a_counter_never_gets_more_qps_than_it_can_report)
@@ -356,7 +357,7 @@ TEST(a_counter_never_gets_more_qps_than_it_can_report)
 	group_list groups = { 0 };
 
 	set_stage(&play);
-	assert_false(narrowing_plan(&play.narrowing,
+	assert_false(bisection_plan(&play.bisection,
 				    &(struct counter_limits){ 9, SAFE_QPS, MOST_QPS }, &groups));
 	assert_int_equal(groups.count, 0);
 	play_round(&play);
@@ -371,15 +372,14 @@ TEST(the_first_round_tells_the_process_and_the_peer)
 	group_list groups = { 0 };
 
 	set_stage(&play);
-	assert_true(narrowing_plan(&play.narrowing,
+	assert_true(bisection_plan(&play.bisection,
 				   &(struct counter_limits){ 250, SAFE_QPS, MOST_QPS }, &groups));
 	vec_for_each(group, &groups) {
-		const struct candidate *first = &play.narrowing.candidates.at[group->at[0]];
+		const struct candidate *first = &play.bisection.qps.at[group->at[0]];
 
 		vec_for_each(place, group) {
-			assert_int_equal(play.narrowing.candidates.at[*place].owner.pid,
-					 first->owner.pid);
-			assert_string_equal(play.narrowing.candidates.at[*place].peer.text,
+			assert_int_equal(play.bisection.qps.at[*place].owner.pid, first->owner.pid);
+			assert_string_equal(play.bisection.qps.at[*place].peer.text,
 					    first->peer.text);
 		}
 	}

@@ -3,7 +3,7 @@
  * Only the list of a port's counters shows which QPs are bound. It tells what others have bound and
  * unbound, which numbers have passed to new QPs unseen, and what a killed follower has left.
  */
-#include "bind/follow_private.h"
+#include "follow/state.h"
 #include "kernel/counters.h"
 
 /* The pause after an audit, for each command that it cost: while QPs come and go, and else. */
@@ -67,18 +67,18 @@ static void close_unanchored(const struct audit *audit)
 	}
 }
 
-static const struct ledger_entry *owners_of(const struct ledger *ledger,
-					    const struct ledger_entry *entry)
+static const struct kept_entry *owners_of(const struct follow_state *state,
+					  const struct kept_entry *entry)
 {
-	vec_for_each(home, &ledger->entries)
-		if (home->kept == entry->home)
-			return home;
+	vec_for_each(parent, &state->entries)
+		if (parent->kept == entry->parent)
+			return parent;
 	return entry;
 }
 
 /* An id is soon reused, so the counter is the orphan only if it has no QP of another process. */
 static bool is_the_orphan(const struct audit *audit, const struct qp_counter *listed,
-			  const struct ledger_entry *owners)
+			  const struct kept_entry *owners)
 {
 	bool has_own = false;
 
@@ -88,7 +88,7 @@ static bool is_the_orphan(const struct audit *audit, const struct qp_counter *li
 	vec_for_each(lqpn, &listed->lqpns) {
 		const struct seen_qp *seen = seen_find(audit->device, *lqpn);
 		const struct owner *owner =
-			seen && seen->maker ? &seen->maker->owner.thread.owner : NULL;
+			seen && seen->creator ? &seen->creator->owner.thread.owner : NULL;
 
 		if (seen && !owner)
 			return false;
@@ -104,7 +104,7 @@ static bool is_the_orphan(const struct audit *audit, const struct qp_counter *li
 	return has_own;
 }
 
-static bool selects_any(const struct followed *device, const struct ledger_entry *entry)
+static bool selects_any(const struct followed *device, const struct kept_entry *entry)
 {
 	vec_for_each(owner, &entry->owners)
 		if (device->ops->selects(device->context, owner))
@@ -112,13 +112,13 @@ static bool selects_any(const struct followed *device, const struct ledger_entry
 	return false;
 }
 
-/* What the orphan's ledger carried is dropped, as readers have had to do without it since. */
-static void take_over(const struct audit *audit, const struct ledger *ledger,
-		      const struct ledger_entry *orphan)
+/* What the orphan's state carried is dropped, as readers have had to do without it since. */
+static void take_over(const struct audit *audit, const struct follow_state *state,
+		      const struct kept_entry *orphan)
 {
 	struct followed *device = audit->device;
 	const struct qp_counter *listed = counters_find(&audit->counters, orphan->cntn);
-	const struct ledger_entry *owners = owners_of(ledger, orphan);
+	const struct kept_entry *owners = owners_of(state, orphan);
 	struct kept_counter blank = { .entry = { .kept = orphan->kept, .cntn = orphan->cntn },
 				      .port = audit->port };
 	struct stat_error err;
@@ -139,13 +139,13 @@ static void take_over(const struct audit *audit, const struct ledger *ledger,
 
 static void take_over_orphans(const struct audit *audit)
 {
-	ledger_list ledgers = audit->device->ops->read_orphans(audit->device->context);
+	follow_states states = audit->device->ops->read_orphans(audit->device->context);
 
-	vec_for_each(ledger, &ledgers)
-		vec_for_each(entry, &ledger->entries)
+	vec_for_each(state, &states)
+		vec_for_each(entry, &state->entries)
 			if (entry->port == audit->port->link.port)
-				take_over(audit, ledger, entry);
-	ledgers_free(&ledgers);
+				take_over(audit, state, entry);
+	follow_states_free(&states);
 }
 
 static bool may_try_again(const struct audit *audit, const struct seen_qp *seen)
@@ -166,19 +166,19 @@ static void audit_qp(const struct audit *audit, struct seen_qp *seen)
 	if ((own && own == seen->counter) || (listed && listed->oversized))
 		return;
 	if (own) {
-		struct ledger_entry *entry = own->home ? &own->home->entry : &own->entry;
-		const struct owner *owner = &seen->maker->owner.thread.owner;
+		struct kept_entry *entry = own->parent ? &own->parent->entry : &own->entry;
+		const struct owner *owner = &seen->creator->owner.thread.owner;
 
 		if (owner->kind == OWNER_PROCESS && !entry_has_process(entry, owner))
-			entry_add_owner(device, entry, &seen->maker->owner);
+			entry_add_owner(device, entry, &seen->creator->owner);
 		seen_set(device, seen, QP_BOUND, own);
 	} else if (holding) {
-		if (seen->standing != QP_RELEASED && seen->standing != QP_WAITING)
+		if (seen->bind_state != QP_RELEASED && seen->bind_state != QP_WAITING)
 			seen_set(device, seen, QP_HELD, NULL);
-	} else if (seen->standing == QP_BOUND) {
+	} else if (seen->bind_state == QP_BOUND) {
 		seen_set(device, seen, audit->port->expects_unbind ? QP_RELEASED : QP_WAITING,
 			 NULL);
-	} else if (seen->standing == QP_HELD) {
+	} else if (seen->bind_state == QP_HELD) {
 		seen_set(device, seen, may_try_again(audit, seen) ? QP_WAITING : QP_HELD, NULL);
 	}
 }
@@ -201,8 +201,8 @@ bool audit_port(struct followed *device, struct followed_port *port)
 		port->has_changed = port->has_held = false;
 		/* A QP in RESET has no port, and is bound only where the device has but one. */
 		vec_for_each(seen, &device->qps)
-			if (seen->maker && (seen->qp.port ? seen->qp.port == port->link.port
-							  : port->link.ports == 1))
+			if (seen->creator && (seen->qp.port ? seen->qp.port == port->link.port
+							    : port->link.ports == 1))
 				audit_qp(&audit, seen);
 	}
 	port->expects_unbind = false;

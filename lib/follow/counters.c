@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The life of a kept counter, in the order that kernel/ledger.h promises its readers. */
-#include "bind/follow_private.h"
+/* The life of a kept counter, in the order that kernel/follow_state.h promises its readers. */
+#include "follow/state.h"
 
 /* Creating an anchor, taking it to INIT, making a counter and reading it. */
 #define OPEN_COMMANDS 4
 
-bool ledger_flush(struct followed *device, struct stat_error *err)
+bool state_flush(struct followed *device, struct stat_error *err)
 {
-	ledger_entries entries = { 0 };
+	kept_entries entries = { 0 };
 
 	if (!device->is_dirty)
 		return true;
@@ -39,12 +39,12 @@ static void counter_withdraw(struct followed *device, struct kept_counter *count
 			port->counters.at[left++] = *each;
 	port->counters.count = left;
 	device->is_dirty = true;
-	ledger_flush(device, &err);
+	state_flush(device, &err);
 	device->ops->destroy_anchor(device->context, counter->entry.anchor);
 	if (anchor)
 		seen_set(device, anchor, QP_GONE, NULL);
 	device->is_unsettled = true;
-	ledger_entry_free(&counter->entry);
+	kept_entry_free(&counter->entry);
 	free(counter);
 }
 
@@ -58,7 +58,7 @@ void counter_close(struct followed *device, struct kept_counter *counter)
 	for (size_t i = port->counters.count; i--;) {
 		struct kept_counter *split = port->counters.at[i];
 
-		if (split->home != counter)
+		if (split->parent != counter)
 			continue;
 		counter_vacate(device, split);
 		vec_for_each(seen, &device->qps)
@@ -71,8 +71,8 @@ void counter_close(struct followed *device, struct kept_counter *counter)
 	device->ops->unbind(device->context, &port->link, counter->entry.anchor,
 			    counter->entry.cntn);
 	counter_withdraw(device, counter);
-	vec_for_each(maker, &device->makers)
-		(*maker)->place_due_ns = 0;
+	vec_for_each(creator, &device->creators)
+		(*creator)->place_due_ns = 0;
 }
 
 size_t counter_vacate(struct followed *device, struct kept_counter *counter)
@@ -113,7 +113,7 @@ static int anchor_error(const struct link *link, int ret, struct stat_error *err
 static void close_namesake(struct followed *device, const struct kept_counter *counter)
 {
 	vec_for_each(each, &counter->port->counters) {
-		if (*each != counter && *each != counter->home &&
+		if (*each != counter && *each != counter->parent &&
 		    (*each)->entry.cntn == counter->entry.cntn) {
 			counter_close(device, *each);
 			return;
@@ -131,7 +131,7 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 
 	if (device->ops->check_mode(device->context, link, err) ||
 	    device->ops->create_anchor(device->context, link, &blank.entry.anchor, err)) {
-		ledger_entry_free(&blank.entry);
+		kept_entry_free(&blank.entry);
 		return NULL;
 	}
 	seen_add_anchor(device, blank.entry.anchor);
@@ -149,7 +149,7 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 	counter = xmemdup(&blank, sizeof(blank));
 	vec_push(&counter->port->counters, counter);
 	device->is_dirty = true;
-	if (!ledger_flush(device, err)) {
+	if (!state_flush(device, err)) {
 		counter_withdraw(device, counter);
 		return NULL;
 	}
@@ -160,7 +160,7 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 		return NULL;
 	}
 	close_namesake(device, counter);
-	if (!counter->home &&
+	if (!counter->parent &&
 	    !device->ops->ask_counter(device->context, link, counter->entry.cntn, &first)) {
 		counter->sums_qps = sums_present_qps(&first);
 		qp_counter_free(&first);
@@ -182,7 +182,7 @@ static bool share_a_process(const struct kept_counter *a, const struct kept_coun
 /* A process's counters end together, or else its sum would fall while it runs. */
 bool counter_has_expired(const struct followed *device, struct kept_counter *counter)
 {
-	if (counter->qps || counter->home)
+	if (counter->qps || counter->parent)
 		return false;
 	if (!counter->has_counted || counter->sums_qps)
 		return true;
@@ -191,7 +191,7 @@ bool counter_has_expired(const struct followed *device, struct kept_counter *cou
 	vec_for_each(each, &counter->port->counters) {
 		const int64_t idle_ns = (*each)->qps ? device->now_ns : (*each)->idle_ns;
 
-		if ((*each)->home == counter || ((*each)->qps && share_a_process(counter, *each)))
+		if ((*each)->parent == counter || ((*each)->qps && share_a_process(counter, *each)))
 			return false;
 		if (idle_ns > counter->idle_ns && share_a_process(counter, *each))
 			counter->idle_ns = idle_ns;

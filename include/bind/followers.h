@@ -2,13 +2,13 @@
 /*
  * Borrowing the QPs that "qp follow" counts, to count some of them apart for a while. The follower
  * does the moving. It anchors each temporary counter, every reader adds that to the counter which
- * the QPs came from, and it takes them back when the borrower ends, however that happens.
+ * the QPs came from, and it takes them back when the client ends, however that happens.
  *
  * Hold the device's change lock during each of these calls, and not while waiting between them:
  * the follower needs it to bind new QPs.
  */
-#ifndef LOAN_H
-#define LOAN_H
+#ifndef FOLLOWERS_H
+#define FOLLOWERS_H
 
 #include <sys/un.h>
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The processes that a kept counter is published with. */
-#include "bind/follow_private.h"
+#include "follow/state.h"
 
 /* Beyond this, a counter forgets the ended processes that add nothing to what its owners share. */
 #define OWNERS_MAX 256
 
-bool entry_has_process(const struct ledger_entry *entry, const struct owner *process)
+bool entry_has_process(const struct kept_entry *entry, const struct owner *process)
 {
 	vec_for_each(owner, &entry->owners)
 		if (owner_compare(&owner->thread.owner, process) == 0)
@@ -14,10 +14,10 @@ bool entry_has_process(const struct ledger_entry *entry, const struct owner *pro
 }
 
 /* The first and the last owner stay, so a counter that was shared always shows as shared. */
-static void forget_an_owner(struct followed *device, struct ledger_entry *entry)
+static void forget_an_owner(struct followed *device, struct kept_entry *entry)
 {
 	for (size_t i = 1; i + 1 < entry->owners.count; i++) {
-		struct ledger_owner *owner = &entry->owners.at[i];
+		struct kept_thread *owner = &entry->owners.at[i];
 		const struct workload own = thread_workload(&owner->thread);
 		const struct workload next = thread_workload(&owner[1].thread);
 
@@ -41,10 +41,10 @@ static void set_names(struct thread *thread, const struct thread *from)
 }
 
 /* Also brings the names of the process's other threads up to date. */
-void entry_add_owner(struct followed *device, struct ledger_entry *entry,
-		     const struct ledger_owner *owner)
+void entry_add_owner(struct followed *device, struct kept_entry *entry,
+		     const struct kept_thread *owner)
 {
-	struct ledger_owner *same = NULL;
+	struct kept_thread *same = NULL;
 
 	vec_for_each(each, &entry->owners) {
 		if (owner_compare(&each->thread.owner, &owner->thread.owner) != 0)
@@ -55,7 +55,7 @@ void entry_add_owner(struct followed *device, struct ledger_entry *entry,
 	if (!same) {
 		if (entry->owners.count >= OWNERS_MAX)
 			forget_an_owner(device, entry);
-		vec_push(&entry->owners, (struct ledger_owner){ .thread.tid = owner->thread.tid });
+		vec_push(&entry->owners, (struct kept_thread){ .thread.tid = owner->thread.tid });
 		same = vec_last(&entry->owners);
 		set_names(&same->thread, &owner->thread);
 		if (owner->ancestors.count)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * A ledger's bytes are "KEY=VALUE" fields that each end in a NUL, so names need no escaping. The
+ * A state's bytes are "KEY=VALUE" fields that each end in a NUL, so names need no escaping. The
  * keys "kept", "owner" and "carried" begin a record, and "end" shows that the file is whole. A
  * reader skips the keys that it does not know, so a follower may be older or newer than it is.
  */
@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
-#include "kernel/ledger.h"
+#include "kernel/follow_state.h"
 
 typedef VEC(char) byte_list;
 
@@ -34,7 +34,7 @@ static const struct text_field thread_texts[] = {
 	TEXT_FIELD("cgroup", names.cgroup),
 };
 
-void ledger_entry_free(struct ledger_entry *entry)
+void kept_entry_free(struct kept_entry *entry)
 {
 	vec_for_each(owner, &entry->owners) {
 		free(owner->thread.cgroups);
@@ -44,20 +44,20 @@ void ledger_entry_free(struct ledger_entry *entry)
 	vec_free(&entry->carried);
 }
 
-void ledger_free(struct ledger *ledger)
+void follow_state_free(struct follow_state *state)
 {
-	vec_for_each(entry, &ledger->entries)
-		ledger_entry_free(entry);
-	vec_free(&ledger->entries);
-	vec_free(&ledger->ports);
-	*ledger = (struct ledger){ 0 };
+	vec_for_each(entry, &state->entries)
+		kept_entry_free(entry);
+	vec_free(&state->entries);
+	vec_free(&state->ports);
+	*state = (struct follow_state){ 0 };
 }
 
-void ledgers_free(ledger_list *ledgers)
+void follow_states_free(follow_states *states)
 {
-	vec_for_each(ledger, ledgers)
-		ledger_free(ledger);
-	vec_free(ledgers);
+	vec_for_each(state, states)
+		follow_state_free(state);
+	vec_free(states);
 }
 
 static void put_text(byte_list *bytes, const char *key, const char *text)
@@ -78,7 +78,7 @@ static void put_number(byte_list *bytes, const char *key, uint64_t number)
 	put_text(bytes, key, text);
 }
 
-static void put_owner(byte_list *bytes, const struct ledger_owner *owner)
+static void put_owner(byte_list *bytes, const struct kept_thread *owner)
 {
 	const struct thread *thread = &owner->thread;
 
@@ -93,18 +93,18 @@ static void put_owner(byte_list *bytes, const struct ledger_owner *owner)
 		put_number(bytes, "ancestor", *pid);
 }
 
-char *ledger_format(const struct ledger *ledger, size_t *size)
+char *follow_state_format(const struct follow_state *state, size_t *size)
 {
 	byte_list bytes = { 0 };
 
-	put_number(&bytes, "follower", ledger->id);
-	put_number(&bytes, "pid_ns", ledger->pid_ns);
-	put_number(&bytes, "creator", ledger->tid);
-	vec_for_each(port, &ledger->ports)
+	put_number(&bytes, "follower", state->id);
+	put_number(&bytes, "pid_ns", state->pid_ns);
+	put_number(&bytes, "creator", state->tid);
+	vec_for_each(port, &state->ports)
 		put_number(&bytes, "all", *port);
-	vec_for_each(entry, &ledger->entries) {
+	vec_for_each(entry, &state->entries) {
 		put_number(&bytes, "kept", entry->kept);
-		put_number(&bytes, "home", entry->home);
+		put_number(&bytes, "home", entry->parent);
 		put_number(&bytes, "port", entry->port);
 		put_number(&bytes, "anchor", entry->anchor);
 		put_number(&bytes, "cntn", entry->cntn);
@@ -148,7 +148,7 @@ static uint32_t get_id(struct field *field)
 	return (uint32_t)get_number(field, UINT32_MAX);
 }
 
-static void take_owner_field(struct ledger_owner *owner, struct field *field)
+static void parse_owner_field(struct kept_thread *owner, struct field *field)
 {
 	struct thread *thread = &owner->thread;
 
@@ -166,10 +166,10 @@ static void take_owner_field(struct ledger_owner *owner, struct field *field)
 		vec_push(&owner->ancestors, get_id(field));
 }
 
-static void take_entry_field(struct ledger_entry *entry, struct field *field)
+static void parse_entry_field(struct kept_entry *entry, struct field *field)
 {
 	if (is_key(field, "home")) {
-		entry->home = get_number(field, UINT64_MAX);
+		entry->parent = get_number(field, UINT64_MAX);
 	} else if (is_key(field, "port")) {
 		entry->port = get_id(field);
 	} else if (is_key(field, "anchor")) {
@@ -182,7 +182,7 @@ static void take_entry_field(struct ledger_entry *entry, struct field *field)
 		const uint32_t pid = get_id(field);
 		const struct owner owner = { pid ? OWNER_PROCESS : OWNER_UNKNOWN, pid };
 
-		vec_push(&entry->owners, (struct ledger_owner){ .thread.owner = owner });
+		vec_push(&entry->owners, (struct kept_thread){ .thread.owner = owner });
 	} else if (is_key(field, "carried")) {
 		struct carried carried = { 0 };
 
@@ -191,40 +191,40 @@ static void take_entry_field(struct ledger_entry *entry, struct field *field)
 	} else if (is_key(field, "value") && entry->carried.count) {
 		vec_last(&entry->carried)->value = get_number(field, UINT64_MAX);
 	} else if (entry->owners.count) {
-		take_owner_field(vec_last(&entry->owners), field);
+		parse_owner_field(vec_last(&entry->owners), field);
 	}
 }
 
-static void take_field(struct ledger *ledger, struct field *field)
+static void parse_field(struct follow_state *state, struct field *field)
 {
 	if (is_key(field, "follower"))
-		ledger->id = get_number(field, UINT64_MAX);
+		state->id = get_number(field, UINT64_MAX);
 	else if (is_key(field, "pid_ns"))
-		ledger->pid_ns = get_number(field, UINT64_MAX);
+		state->pid_ns = get_number(field, UINT64_MAX);
 	else if (is_key(field, "creator"))
-		ledger->tid = get_id(field);
+		state->tid = get_id(field);
 	else if (is_key(field, "all"))
-		vec_push(&ledger->ports, get_id(field));
+		vec_push(&state->ports, get_id(field));
 	else if (is_key(field, "kept"))
-		vec_push(&ledger->entries,
-			 (struct ledger_entry){ .kept = get_number(field, UINT64_MAX) });
-	else if (ledger->entries.count)
-		take_entry_field(vec_last(&ledger->entries), field);
+		vec_push(&state->entries,
+			 (struct kept_entry){ .kept = get_number(field, UINT64_MAX) });
+	else if (state->entries.count)
+		parse_entry_field(vec_last(&state->entries), field);
 }
 
-bool ledger_parse(const char *bytes, size_t size, struct ledger *ledger)
+bool follow_state_parse(const char *bytes, size_t size, struct follow_state *state)
 {
 	struct field field = { .key = "", .is_bad = !size || bytes[size - 1] };
 
-	*ledger = (struct ledger){ 0 };
+	*state = (struct follow_state){ 0 };
 	for (size_t at = 0; !field.is_bad && at < size; at += strlen(bytes + at) + 1) {
 		const char *equals = strchr(bytes + at, '=');
 
 		field = (struct field){ bytes + at, equals ? equals + 1 : "", !equals };
-		take_field(ledger, &field);
+		parse_field(state, &field);
 	}
 	if (!field.is_bad && is_key(&field, "end"))
 		return true;
-	ledger_free(ledger);
+	follow_state_free(state);
 	return false;
 }
