@@ -74,6 +74,9 @@ void follow_state_withdraw(uint32_t dev, uint64_t id, int *fd);
  */
 void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn);
 
+/* Whether a follower counts every process on the link. */
+bool link_is_followed(const struct link *link);
+
 /* This process's pid namespace, or 0. */
 uint64_t pid_namespace(void);
 

@@ -194,6 +194,17 @@ void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 	follow_states_free(&states);
 }
 
+bool link_is_followed(const struct link *link)
+{
+	follow_states states = follow_states_read(link->dev, true);
+	bool is_followed = false;
+
+	vec_for_each(state, &states)
+		is_followed |= id_list_has(&state->ports, link->port);
+	follow_states_free(&states);
+	return is_followed;
+}
+
 uint64_t pid_namespace(void)
 {
 	struct stat file;

@@ -299,17 +299,6 @@ int link_obstacle(struct host *host, const struct link *link, struct stat_error 
 			  LINK_ARG(link));
 }
 
-bool link_is_followed(const struct link *link, uint64_t follower)
-{
-	follow_states states = follow_states_read(link->dev, true);
-	bool is_followed = false;
-
-	vec_for_each(state, &states)
-		is_followed |= state->id != follower && id_list_has(&state->ports, link->port);
-	follow_states_free(&states);
-	return is_followed;
-}
-
 struct live_device *live_device_open(const struct follow_setup *setup, struct host *host,
 				     uint64_t follower, const struct link *links, size_t count)
 {
@@ -327,7 +316,7 @@ struct live_device *live_device_open(const struct follow_setup *setup, struct ho
 		vec_push(&device->selected, *link);
 		/* A standing follower keeps a command's last values for every reader. */
 		if (link_obstacle(host, link, &err) == -EOPNOTSUPP ||
-		    (setup->family && link_is_followed(link, follower)))
+		    (setup->family && link_is_followed(link)))
 			continue;
 		vec_push(&device->links, *link);
 		if (setup->filter && !qp_filter_asks_for_process(setup->filter))

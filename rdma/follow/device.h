@@ -34,8 +34,6 @@ struct live_device {
 
 /* Why a link cannot be followed for now, or 0: -EOPNOTSUPP for good, or -EBUSY in auto mode. */
 int link_obstacle(struct host *host, const struct link *link, struct stat_error *err);
-/* Whether another follower counts every process on the link. */
-bool link_is_followed(const struct link *link, uint64_t follower);
 
 /* The links are those of one device. Only the thread that opens it may use it. */
 struct live_device *live_device_open(const struct follow_setup *setup, struct host *host,

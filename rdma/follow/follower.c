@@ -153,7 +153,7 @@ static int check_alone(const struct follower *follower, const struct link *link,
 {
 	const int64_t deadline_ns = (int64_t)follower->id + PREDECESSOR_PATIENCE_NS;
 
-	while (link_is_followed(link, follower->id)) {
+	while (link_is_followed(link)) {
 		if (monotonic_ns() >= deadline_ns) {
 			error_set(err, EEXIST,
 				  "another \"qp follow\" counts every process on " LINK_FMT
