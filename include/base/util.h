@@ -17,13 +17,15 @@
 #define NS_PER_S INT64_C(1000000000)
 
 /* What to print on standard output when memory runs out, and with which status to exit. */
-struct last_words {
+struct oom_message {
 	const char *text;
 	int status;
 };
 
-/* It holds for every thread. NULL is a message on stderr and status 1. Returns the former words. */
-const struct last_words *on_out_of_memory(const struct last_words *words);
+#define last_words oom_message /* until the last user has moved */
+
+/* It holds for every thread. NULL is a message on stderr and status 1. Returns the former one. */
+const struct oom_message *on_out_of_memory(const struct oom_message *message);
 
 /* These end the program when memory runs out, so they never return NULL. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -5,14 +5,16 @@
 #define HOST_H
 
 #include "kernel/decode.h"
-#include "kernel/procs.h"
-#include "kernel/survey.h"
+#include "kernel/netns_map.h"
+#include "proc/procs.h"
 
 struct host {
 	struct nl nl;
 	struct last_reply last_reply;
 	struct procs procs;
-	struct netns_survey survey;
+	union {
+		struct netns_map netns_map, survey;
+	};
 };
 
 static inline void host_close(struct host *host)
@@ -20,7 +22,7 @@ static inline void host_close(struct host *host)
 	nl_close(&host->nl);
 	last_reply_free(&host->last_reply);
 	procs_forget(&host->procs);
-	survey_free(&host->survey);
+	netns_map_free(&host->netns_map);
 }
 
 #endif

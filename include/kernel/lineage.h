@@ -1,24 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which processes a process descends from. */
-#ifndef LINEAGE_H
-#define LINEAGE_H
+/* Forwards to the new place, until the last user has moved. */
+#include "proc/lineage.h"
 
-#include "model/owner.h"
-
-/*
- * Appends its parent, that one's parent, and so on. Returns false if the process has ended, or
- * /proc hides it.
- */
-bool lineage_read(const struct owner *process, id_list *ancestors);
-
-/* The processes that a process starts from some moment on, and all that those start. */
 struct family {
-	uint32_t root;
-	uint64_t since; /* as an owner's start */
+	union {
+		struct process_tree tree;
+		struct {
+			uint32_t root;
+			uint64_t since;
+		};
+	};
 };
 
-/* This process's, from now on. */
-struct family family_from_now(void);
-bool family_has(const struct family *family, const struct owner *process, const id_list *ancestors);
-
-#endif
+#define family_from_now() ((struct family){ process_tree_from_now() })
+#define family_has(of, process, ancestors) process_tree_has(&(of)->tree, process, ancestors)

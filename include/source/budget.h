@@ -5,31 +5,31 @@
 
 #include "model/reading.h"
 
-/* Each part has an account, and the standard counters that make up throughput have another. */
-#define ACCOUNT_THROUGHPUT PART_COUNT
-#define ACCOUNT_COUNT (PART_COUNT + 1)
+/* Each part has a bucket, and the standard counters that make up throughput have another. */
+#define BUCKET_THROUGHPUT PART_COUNT
+#define BUCKET_COUNT (PART_COUNT + 1)
 
 /* One link's. A read is paid for afterwards, and the next one waits until it has been. */
 struct budget {
 	uint64_t rate; /* commands a second */
 	int64_t paid_ns;
-	double balance[ACCOUNT_COUNT]; /* in commands; negative while in debt */
+	double balance[BUCKET_COUNT]; /* in commands; negative while in debt */
 };
 
 /*
- * Shares out what the time since the last call has earned. The favoured account gets what it needs,
+ * Shares out what the time since the last call has earned. The favoured bucket gets what it needs,
  * up to nine tenths, and the others get equal shares, so a cheap read never waits for a dear one.
  */
 void budget_earn(struct budget *budget, size_t favoured, int64_t now_ns);
 
-static inline bool budget_allows(const struct budget *budget, size_t account)
+static inline bool budget_allows(const struct budget *budget, size_t bucket)
 {
-	return budget->balance[account] >= 0;
+	return budget->balance[bucket] >= 0;
 }
 
-static inline void budget_spend(struct budget *budget, size_t account, uint64_t commands)
+static inline void budget_spend(struct budget *budget, size_t bucket, uint64_t commands)
 {
-	budget->balance[account] -= (double)commands;
+	budget->balance[bucket] -= (double)commands;
 }
 
 /* Some NICs log each failed read. All zeros is a read that works. */

@@ -54,18 +54,17 @@ bool device_reader_take_loss(struct device_reader *reader);
 enum device_place device_reader_place(struct device_reader *reader, const struct link *link);
 
 /* What is known of a device's network namespace. */
-enum whereabouts {
-	WHEREABOUTS_KNOWN,
-	WHEREABOUTS_SOUGHT,  /* its parts are deferred */
-	WHEREABOUTS_UNKNOWN, /* they fail */
+enum netns_state {
+	NETNS_KNOWN,
+	NETNS_SOUGHT,  /* its parts are deferred */
+	NETNS_UNKNOWN, /* they fail */
 };
 
 /*
- * At any time: takes what has been read, and marks the rest of `parts` as late, or as `whereabouts`
+ * At any time: takes what has been read, and marks the rest of `parts` as late, or as `netns`
  * says. Returns false, and no reading, if the device was found to be removed.
  */
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum whereabouts whereabouts,
-			   struct reading *reading);
+			   unsigned int parts, enum netns_state netns, struct reading *reading);
 
 #endif

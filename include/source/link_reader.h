@@ -48,7 +48,7 @@ struct link_reader {
 	struct budget budget;
 	struct part_history history[PART_COUNT];
 	struct port_state state;
-	bool state_is_fresh; /* it was read in this visit */
+	bool state_is_fresh; /* it was read in this job */
 
 	const struct schema *file_names; /* of the standard counters */
 	struct port_file *files;
@@ -60,7 +60,7 @@ struct link_reader {
 	id_list empty;	      /* those of them that had no QP */
 
 	struct netdev_set netdevs;
-	bool netdevs_are_fresh; /* they were looked up in this visit */
+	bool netdevs_are_fresh; /* they were looked up in this job */
 	struct netdev_cache netdev_cache;
 
 	const struct schema *device_names; /* of the whole device's counters */
@@ -73,13 +73,13 @@ struct link_reader {
 
 	struct qp_table qps; /* every QP of the link */
 	bool qps_stale;
-	bool qps_are_fresh; /* they were listed in this visit */
+	bool qps_are_fresh; /* they were listed in this job */
 
 	struct peer_cache peers;
 };
 
 /* One job's turn at a device. */
-struct visit {
+struct read_context {
 	struct worker *worker;
 	struct read_options *options;
 	int sysfs;   /* the device's folder, or a negative errno */
@@ -100,19 +100,21 @@ static inline bool spare_fd_take(struct read_options *options)
  * and fills in `err` if that is PART_FAILED. One that leaves values in a part that is not PART_READ
  * sets ended_ns to say so.
  */
-typedef enum part_state read_function(const struct visit *visit, struct link_reader *reader,
-				      struct part *part, struct stat_error *err);
+typedef enum part_state read_function(const struct read_context *context,
+				      struct link_reader *reader, struct part *part,
+				      struct stat_error *err);
 read_function read_state, read_speed, read_identity, read_settings;
 read_function read_port, read_driver, read_netdev, read_counters, read_device, read_pcie;
 
-/* Makes the reader's state and netdevs those of this visit. Returns false if that fails. */
-bool find_netdevs(const struct visit *visit, struct link_reader *reader, struct part *part,
+/* Makes the reader's state and netdevs those of this job. Returns false if that fails. */
+bool find_netdevs(const struct read_context *context, struct link_reader *reader, struct part *part,
 		  struct stat_error *err);
-/* Whether the budget allows a read of a part, or of ACCOUNT_THROUGHPUT, now. */
-bool part_is_due(const struct visit *visit, const struct link_reader *reader, size_t account);
+/* Whether the budget allows a read of a part, or of BUCKET_THROUGHPUT, now. */
+bool part_is_due(const struct read_context *context, const struct link_reader *reader,
+		 size_t bucket);
 /* Explains a failed request, as link_error() does. */
-enum part_state read_failed(const struct visit *visit, const struct link_reader *reader, int ret,
-			    const char *action, struct stat_error *err);
+enum part_state read_failed(const struct read_context *context, const struct link_reader *reader,
+			    int ret, const char *action, struct stat_error *err);
 /* Drops the QPs of processes that have ended, at no cost to the firmware. Says if any were. */
 bool drop_exited_owners(struct procs *procs, struct qp_table *table);
 

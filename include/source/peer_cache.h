@@ -10,7 +10,7 @@
 struct peer_cache {
 	VEC(struct cached_peer) entries;  /* sorted by QP */
 	VEC(struct trouble_sum) troubles; /* of the QP counters, sorted by id */
-	qp_list listed;			  /* what a list has told in this visit */
+	qp_list listed;			  /* what a list has told in this job */
 	struct peer_search search;
 	int64_t pardon_ns; /* when its refusal to give contexts is next forgotten */
 };

@@ -36,7 +36,7 @@ struct selection {
 void selection_update(struct selection *selection);
 /* Whether a device is between two namespaces, so that another update may soon find it. */
 bool selection_seeks(struct selection *selection);
-enum whereabouts selection_whereabouts(const struct selected_device *device);
+enum netns_state selection_netns_state(const struct selected_device *device);
 /* Appends what selects nothing or cannot be read. Without `insist`, a move may still be under way.
  */
 void selection_problems(const struct selection *selection, bool insist, error_list *problems);

@@ -5,26 +5,26 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const struct last_words *_Atomic last_words;
+static const struct oom_message *_Atomic oom_message;
 
-const struct last_words *on_out_of_memory(const struct last_words *words)
+const struct oom_message *on_out_of_memory(const struct oom_message *message)
 {
-	return atomic_exchange(&last_words, words);
+	return atomic_exchange(&oom_message, message);
 }
 
 static _Noreturn void run_out_of_memory(void)
 {
 	static atomic_flag is_ending = ATOMIC_FLAG_INIT;
-	const struct last_words *words = last_words;
+	const struct oom_message *message = oom_message;
 
 	/* Several threads can run out at once, and only the first may speak. */
 	while (atomic_flag_test_and_set(&is_ending))
 		pause();
 	fputs("rdmastat: out of memory\n", stderr);
-	if (!words)
+	if (!message)
 		exit(EXIT_FAILURE);
-	(void)!write(STDOUT_FILENO, words->text, strlen(words->text));
-	_exit(words->status);
+	(void)!write(STDOUT_FILENO, message->text, strlen(message->text));
+	_exit(message->status);
 }
 
 static void *or_exit(void *memory)

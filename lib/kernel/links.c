@@ -234,7 +234,7 @@ int links_select(struct host *host, const struct link_selector *selector, link_l
 	nl_clear_routes(&host->nl);
 	ret = nl_open(&host->nl, &err);
 	if (!ret && selector->netns.count)
-		survey_take(&host->survey, &host->nl, &selector->netns, &devices, problems);
+		netns_map_update(&host->netns_map, &host->nl, &selector->netns, &devices, problems);
 	else if (!ret && (ret = devices_list(host, &selector->include, &devices)) != 0)
 		error_system(&err, -ret, "cannot list the RDMA devices");
 	if (ret) {

@@ -5,7 +5,7 @@
 #include <rdma/rdma_netlink.h>
 #include <sys/socket.h>
 
-#include "kernel/namespaces.h"
+#include "proc/namespaces.h"
 
 /* The kernel makes a dump's messages as large as the largest receive so far, up to this. */
 #define RECEIVE_BYTES 32768

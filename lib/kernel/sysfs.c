@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "kernel/namespaces.h"
 #include "model/throughput.h"
+#include "proc/namespaces.h"
 
 #define RENAME_TRIES 3
 

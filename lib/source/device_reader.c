@@ -31,13 +31,13 @@ static void mark_late(struct part *part, const struct link *link)
 	part_set(part, PART_LATE, &err);
 }
 
-static void mark_unread(struct part *part, const struct link *link, enum whereabouts whereabouts)
+static void mark_unread(struct part *part, const struct link *link, enum netns_state netns)
 {
 	struct stat_error err;
 
-	if (whereabouts == WHEREABOUTS_KNOWN) {
+	if (netns == NETNS_KNOWN) {
 		mark_late(part, link);
-	} else if (whereabouts == WHEREABOUTS_SOUGHT) {
+	} else if (netns == NETNS_SOUGHT) {
 		part->state = PART_DEFERRED;
 	} else {
 		error_set(&err, EXDEV,
@@ -87,30 +87,30 @@ static void hand_over(struct device_reader *device, size_t link, enum part_id id
 }
 
 /* If the part is not to be read now, says why in it. */
-static bool is_put_off(const struct visit *visit, const struct link_reader *reader, enum part_id id,
-		       struct part *part)
+static bool is_put_off(const struct read_context *context, const struct link_reader *reader,
+		       enum part_id id, struct part *part)
 {
 	const struct part_history *history = &reader->history[id];
 	const int64_t rested_ns = part->began_ns - history->read_ns;
 	const bool is_recent = (RARE_PARTS & PART_BIT(id)) && rested_ns < RARE_MAX_AGE_NS;
 
-	if (visit->forced)
+	if (context->forced)
 		return false;
 	if (history->retry.due_ns > part->began_ns ||
 	    (is_recent && history->state == PART_UNSUPPORTED))
 		part_set(part, history->state, history->error);
 	else if (history->took_ns > LATE_PART_NS && rested_ns < history->took_ns &&
-		 part_is_due(visit, reader, id))
+		 part_is_due(context, reader, id))
 		mark_late(part, &reader->link);
 	else if ((history->took_ns > SLOW_PART_NS && rested_ns < history->took_ns) ||
-		 (id != PART_PORT && !part_is_due(visit, reader, id)) ||
+		 (id != PART_PORT && !part_is_due(context, reader, id)) ||
 		 (is_recent && history->state == PART_READ))
 		part->state = PART_DEFERRED;
 	return part->state != PART_SKIPPED;
 }
 
-static void read_part(const struct visit *visit, struct link_reader *reader, enum part_id id,
-		      struct part *part)
+static void read_part(const struct read_context *context, struct link_reader *reader,
+		      enum part_id id, struct part *part)
 {
 	static read_function *const functions[PART_COUNT] = {
 		[PART_STATE] = read_state,	 [PART_SPEED] = read_speed,
@@ -122,7 +122,7 @@ static void read_part(const struct visit *visit, struct link_reader *reader, enu
 	struct part_history *history = &reader->history[id];
 	const int64_t began_ns = part->began_ns;
 	struct stat_error err;
-	const enum part_state state = functions[id](visit, reader, part, &err);
+	const enum part_state state = functions[id](context, reader, part, &err);
 	const int64_t ended_ns = monotonic_ns();
 
 	if (state == PART_READ && !part->ended_ns)
@@ -142,22 +142,23 @@ static void read_part(const struct visit *visit, struct link_reader *reader, enu
 		retry_later(&history->retry, ended_ns);
 }
 
-static void add_peers(const struct visit *visit, struct device_reader *device, size_t link,
+static void add_peers(const struct read_context *context, struct device_reader *device, size_t link,
 		      enum part_id id, struct part *part)
 {
 	struct link_reader *reader = &device->links.at[link];
-	const struct peer_turn turn = { &visit->worker->host, &reader->link, &reader->budget,
-					visit->forced };
+	const struct peer_turn turn = { &context->worker->host, &reader->link, &reader->budget,
+					context->forced };
 
 	if ((device->parts & WITH_PEERS) && (id == PART_QPS || id == PART_COUNTERS) &&
 	    part->ended_ns)
 		peer_cache_fill(&reader->peers, &turn, id, part);
 }
 
-static int list_qps(const struct visit *visit, struct device_reader *device, struct stat_error *err)
+static int list_qps(const struct read_context *context, struct device_reader *device,
+		    struct stat_error *err)
 {
 	const bool whole_device = device->links.count == device->links.at[0].link.ports;
-	struct host *host = &visit->worker->host;
+	struct host *host = &context->worker->host;
 	qp_list qps = { 0 };
 	int ret = 0;
 
@@ -182,17 +183,17 @@ static int list_qps(const struct visit *visit, struct device_reader *device, str
 		}
 	}
 	device->qps_due_ns = device->qps_listed_ns +
-			     (int64_t)((qps.count + 1) * NS_PER_S / visit->options->budget);
+			     (int64_t)((qps.count + 1) * NS_PER_S / context->options->budget);
 	vec_free(&qps);
 	return ret;
 }
 
 /* The kernel lists a device's QPs at a command each, so that has a budget of its own. */
-static void read_qps(const struct visit *visit, struct device_reader *device)
+static void read_qps(const struct read_context *context, struct device_reader *device)
 {
 	struct part_history *history = &device->links.at[0].history[PART_QPS];
 	const int64_t now_ns = monotonic_ns();
-	struct host *host = &visit->worker->host;
+	struct host *host = &context->worker->host;
 	struct stat_error err;
 	uint64_t total = 0;
 	bool stale;
@@ -205,12 +206,13 @@ static void read_qps(const struct visit *visit, struct device_reader *device)
 		reader->qps_stale |= drop_exited_owners(&host->procs, &reader->qps);
 		stale |= reader->qps_stale;
 	}
-	if (stale &&
-	    (visit->forced || (now_ns >= device->qps_due_ns && now_ns >= history->retry.due_ns))) {
+	if (stale && (context->forced ||
+		      (now_ns >= device->qps_due_ns && now_ns >= history->retry.due_ns))) {
 		device->qps_listed_ns = now_ns;
 		device->qps_total = total;
 		free(history->error);
-		history->error = list_qps(visit, device, &err) ? xmemdup(&err, sizeof(err)) : NULL;
+		history->error =
+			list_qps(context, device, &err) ? xmemdup(&err, sizeof(err)) : NULL;
 		if (history->error)
 			retry_later(&history->retry, now_ns);
 		else
@@ -227,7 +229,7 @@ static void read_qps(const struct visit *visit, struct device_reader *device)
 					      .began_ns = now_ns,
 					      .ended_ns = monotonic_ns(),
 					      .qps = qp_table_copy(&device->links.at[i].qps) };
-		add_peers(visit, device, i, PART_QPS, &part);
+		add_peers(context, device, i, PART_QPS, &part);
 		hand_over(device, i, PART_QPS, &part);
 	}
 }
@@ -242,16 +244,17 @@ static size_t main_link(const struct device_reader *device)
 }
 
 /* A pod gets or gives back a netdev apart from its RDMA device, and renames it. */
-static bool netdev_has_moved(const struct visit *visit, const struct link_reader *reader)
+static bool netdev_has_moved(const struct read_context *context, const struct link_reader *reader)
 {
 	struct port_state now;
 
 	return reader->state_is_fresh &&
-	       (port_state_ask(&visit->worker->host, &reader->link, &now) ||
+	       (port_state_ask(&context->worker->host, &reader->link, &now) ||
 		strcmp(now.netdev, reader->state.netdev) != 0);
 }
 
-static void read_links(const struct visit *visit, struct device_reader *device, enum part_id id)
+static void read_links(const struct read_context *context, struct device_reader *device,
+		       enum part_id id)
 {
 	const size_t owner = main_link(device);
 
@@ -264,17 +267,17 @@ static void read_links(const struct visit *visit, struct device_reader *device, 
 		    reader->history[id].took_ns > device->quick_ns)
 			continue;
 		if ((i != owner && (DEVICE_PARTS & PART_BIT(id))) ||
-		    !link_has_part(&visit->traits, &reader->link, id))
+		    !link_has_part(&context->traits, &reader->link, id))
 			part = (struct part){ .state = PART_UNSUPPORTED };
-		else if (!is_put_off(visit, reader, id, &part))
-			read_part(visit, reader, id, &part);
+		else if (!is_put_off(context, reader, id, &part))
+			read_part(context, reader, id, &part);
 		if (device->may_move && id == PART_NETDEV && part.state == PART_FAILED &&
-		    reader->history[id].read_ns >= began_ns && netdev_has_moved(visit, reader)) {
+		    reader->history[id].read_ns >= began_ns && netdev_has_moved(context, reader)) {
 			/* As a moment later, the link has no such netdev. */
 			reader->history[id].retry = (struct retry){ 0 };
 			part_set(&part, PART_UNSUPPORTED, NULL);
 		}
-		add_peers(visit, device, i, id, &part);
+		add_peers(context, device, i, id, &part);
 		hand_over(device, i, id, &part);
 	}
 }
@@ -337,37 +340,38 @@ static int open_folder(struct device_reader *device, struct host *host)
 static void run(struct job *job, struct worker *worker)
 {
 	struct device_reader *device = (struct device_reader *)job;
-	struct visit visit = { worker, device->options, .forced = device->effort != EFFORT_DUE };
+	struct read_context context = { worker, device->options,
+					.forced = device->effort != EFFORT_DUE };
 	const int64_t began_ns = monotonic_ns();
 
 	link_route(&worker->host, &device->links.at[0].link);
-	visit.sysfs = open_folder(device, &worker->host);
-	sysfs_enter(&device->links.at[0].link, visit.sysfs);
-	if (visit.sysfs >= 0 && !device->has_traits) {
+	context.sysfs = open_folder(device, &worker->host);
+	sysfs_enter(&device->links.at[0].link, context.sysfs);
+	if (context.sysfs >= 0 && !device->has_traits) {
 		device->traits =
-			device_traits_read(&worker->host, visit.sysfs, &device->links.at[0].link);
+			device_traits_read(&worker->host, context.sysfs, &device->links.at[0].link);
 		device->has_traits = true;
 	}
-	visit.traits = device->traits;
+	context.traits = device->traits;
 	vec_for_each(reader, &device->links) {
 		const bool driver_has_throughput =
 			schema_roles(reader->driver.schema, ROLES_STANDING);
 
 		budget_earn(&reader->budget,
-			    driver_has_throughput ? PART_DRIVER : ACCOUNT_THROUGHPUT, began_ns);
+			    driver_has_throughput ? PART_DRIVER : BUCKET_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
 		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
 		reader->netdev_cache.with_traffic = device->parts & WITH_NETDEV_TRAFFIC;
 	}
 	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
 		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
-			read_qps(&visit, device);
+			read_qps(&context, device);
 		else if (device->parts & PART_BIT(id))
-			read_links(&visit, device, id);
+			read_links(&context, device, id);
 	}
 	sysfs_leave();
-	if (visit.sysfs >= 0 && visit.sysfs != device->sysfs)
-		close(visit.sysfs);
+	if (context.sysfs >= 0 && context.sysfs != device->sysfs)
+		close(context.sysfs);
 	nl_leave(&worker->host.nl);
 	procs_forget(&worker->host.procs);
 	device->took_ns = monotonic_ns() - began_ns;
@@ -446,8 +450,7 @@ enum device_place device_reader_place(struct device_reader *reader, const struct
 }
 
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum whereabouts whereabouts,
-			   struct reading *reading)
+			   unsigned int parts, enum netns_state netns, struct reading *reading)
 {
 	const size_t count = reader->links.count;
 	bool removed;
@@ -456,8 +459,8 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 	*reading = reader->ready;
 	reader->ready = (struct reading){ 0 };
 	removed = reader->removed;
-	if (reader->is_lost && whereabouts == WHEREABOUTS_KNOWN)
-		whereabouts = WHEREABOUTS_SOUGHT;
+	if (reader->is_lost && netns == NETNS_KNOWN)
+		netns = NETNS_SOUGHT;
 	pthread_mutex_unlock(&reader->lock);
 	if (removed) {
 		reading_free(reading);
@@ -471,7 +474,7 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 		reading->links.at[i].link = links[i];
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((parts & PART_BIT(id)) && !reading->links.at[i].part[id].state)
-				mark_unread(&reading->links.at[i].part[id], &links[i], whereabouts);
+				mark_unread(&reading->links.at[i].part[id], &links[i], netns);
 	}
 	return true;
 }

@@ -153,7 +153,7 @@ static void end_tick(struct live *live, struct tick *tick)
 				 (struct link_reading){ .link = device->links.at[i] });
 		if (device->reader &&
 		    device_reader_collect(device->reader, device->links.at, live->parts,
-					  selection_whereabouts(device), &reading))
+					  selection_netns_state(device), &reading))
 			live->selection.devices.at[kept++] = *device;
 		else
 			selection_drop(&live->selection, device);

@@ -53,10 +53,11 @@ static uint64_t sum_of(const struct values *values)
 }
 
 /* Asks the kernel whether a QP still has the thread that is remembered. One that has gone does. */
-static bool keeps_its_thread(const struct visit *visit, struct link_reader *reader, uint32_t lqpn)
+static bool keeps_its_thread(const struct read_context *context, struct link_reader *reader,
+			     uint32_t lqpn)
 {
 	const struct owned_qp *known = qp_table_find(&reader->members, lqpn);
-	struct host *host = &visit->worker->host;
+	struct host *host = &context->worker->host;
 	struct stat_error err;
 	qp_list found = { 0 };
 	bool keeps;
@@ -76,7 +77,7 @@ static bool keeps_its_thread(const struct visit *visit, struct link_reader *read
  * Between two readings, another process can get a counter's id and its QPs' numbers while the last
  * owner lives on. So before growth is charged to a remembered owner, one QP is asked about.
  */
-static bool may_be_another(const struct visit *visit, struct link_reader *reader,
+static bool may_be_another(const struct read_context *context, struct link_reader *reader,
 			   const struct qp_counter *counter, const struct counter_sum *now)
 {
 	const struct counter_sum *was = vec_find(&reader->sums, &counter->id, id_compare);
@@ -84,7 +85,7 @@ static bool may_be_another(const struct visit *visit, struct link_reader *reader
 	if (!was || now->sum < was->sum || now->tid != was->tid || now->kept != was->kept)
 		return true;
 	return now->sum > was->sum && !now->tid && !now->kept && counter->lqpns.count &&
-	       !keeps_its_thread(visit, reader, counter->lqpns.at[0]);
+	       !keeps_its_thread(context, reader, counter->lqpns.at[0]);
 }
 
 /* The kernel soon gives a QP's number to another process, so only what is still current will do. */
@@ -106,10 +107,10 @@ static bool recall(const struct link_reader *reader, const struct qp_counter *co
 }
 
 /* Adds the QPs that are known to `members`, and gives the counters with only their other QPs. */
-static counter_list sort_out_known(const struct visit *visit, struct link_reader *reader,
+static counter_list sort_out_known(const struct read_context *context, struct link_reader *reader,
 				   const counter_list *counters, struct qp_table *members)
 {
-	const struct qp_filter by_number = { .lqpn = visit->options->lqpns };
+	const struct qp_filter by_number = { .lqpn = context->options->lqpns };
 	__typeof__(reader->sums) sums = { 0 };
 	counter_list unknown = { 0 };
 
@@ -122,7 +123,7 @@ static counter_list sort_out_known(const struct visit *visit, struct link_reader
 		vec_push(&sums, now);
 		if (!qp_filter_allows_counter(&by_number, NULL, counter, NULL))
 			continue;
-		in_doubt = may_be_another(visit, reader, counter, &now);
+		in_doubt = may_be_another(context, reader, counter, &now);
 		rest.values = (struct values){ 0 };
 		rest.lqpns = (id_list){ 0 };
 		vec_for_each(lqpn, &counter->lqpns)
@@ -136,18 +137,18 @@ static counter_list sort_out_known(const struct visit *visit, struct link_reader
 	return unknown;
 }
 
-static int find_members(const struct visit *visit, struct link_reader *reader,
+static int find_members(const struct read_context *context, struct link_reader *reader,
 			const counter_list *counters, struct qp_table *members,
 			struct stat_error *err)
 {
-	struct host *host = &visit->worker->host;
+	struct host *host = &context->worker->host;
 	counter_list unknown;
 	qp_list found = { 0 };
 	int ret;
 
 	drop_exited_owners(&host->procs, &reader->members);
-	unknown = sort_out_known(visit, reader, counters, members);
-	ret = members_read(host, &reader->link, &unknown, FACT_CREATOR | visit->options->facts,
+	unknown = sort_out_known(context, reader, counters, members);
+	ret = members_read(host, &reader->link, &unknown, FACT_CREATOR | context->options->facts,
 			   &found, err);
 	vec_for_each(qp, &found) {
 		const struct thread thread = thread_of(&host->procs, &qp->creator);
@@ -190,13 +191,13 @@ static bool any_may_jump(const counter_list *counters, const holding_list *known
  * that has just joined, which would then pass for growth. A list with such a QP is therefore read
  * again.
  */
-static enum part_state list_counters(const struct visit *visit, struct link_reader *reader,
+static enum part_state list_counters(const struct read_context *context, struct link_reader *reader,
 				     struct part *part, struct stat_error *err)
 {
 	counter_list *counters = &part->counters;
 	struct range every_id = { 0, CNTN_8_BITS };
 	const range_list by_id = { &every_id, reader->ask_by_id, 1 };
-	const range_list *ids = visit->options->cntns.count ? &visit->options->cntns : &by_id;
+	const range_list *ids = context->options->cntns.count ? &context->options->cntns : &by_id;
 	enum part_state state = PART_DEFERRED;
 	holding_list last = { 0 };
 
@@ -206,7 +207,7 @@ static enum part_state list_counters(const struct visit *visit, struct link_read
 		qp_table_free(&part->qps);
 		/* After a part of the list, the missing counters would return as new, with a spike.
 		 */
-		if (counters_read_with_owners(&visit->worker->host, &reader->link, ids, counters,
+		if (counters_read_with_owners(&context->worker->host, &reader->link, ids, counters,
 					      &part->qps, err))
 			state = PART_FAILED;
 		else if (!any_may_jump(counters, tries ? &last : &reader->holdings))
@@ -214,7 +215,7 @@ static enum part_state list_counters(const struct visit *visit, struct link_read
 		budget_spend(&reader->budget, PART_COUNTERS, counters_cost(counters));
 	}
 	vec_free(&last);
-	if (state != PART_DEFERRED || !visit->forced)
+	if (state != PART_DEFERRED || !context->forced)
 		return state;
 	error_set(err, EAGAIN, "cannot read the QP counters of " LINK_FMT ": QPs keep joining them",
 		  LINK_ARG(&reader->link));
@@ -222,16 +223,16 @@ static enum part_state list_counters(const struct visit *visit, struct link_read
 	return PART_FAILED;
 }
 
-enum part_state read_counters(const struct visit *visit, struct link_reader *reader,
+enum part_state read_counters(const struct read_context *context, struct link_reader *reader,
 			      struct part *part, struct stat_error *err)
 {
-	const enum part_state state = list_counters(visit, reader, part, err);
+	const enum part_state state = list_counters(context, reader, part, err);
 
 	if (state != PART_READ)
 		return state;
 	part->ended_ns = monotonic_ns();
 	reader->ask_by_id = is_cheaper_by_id(&part->counters);
-	if (find_members(visit, reader, &part->counters, &part->qps, err) ||
+	if (find_members(context, reader, &part->counters, &part->qps, err) ||
 	    counters_oversized_error(&reader->link, &part->counters, err))
 		return PART_FAILED;
 	return PART_READ;

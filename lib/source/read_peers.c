@@ -286,7 +286,7 @@ static size_t ask_in_slices(struct peer_cache *cache, const struct peer_turn *tu
 	return cost;
 }
 
-/* PART_QPS is paid for by a budget of its own, so its account is free for the peers. */
+/* PART_QPS is paid for by a budget of its own, so its bucket is free for the peers. */
 void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enum part_id id,
 		     struct part *part)
 {

@@ -11,83 +11,84 @@
 /* What mlx5 spends on a RoCE port's state, and again on its speed. */
 #define PORT_QUERY_COMMANDS 2
 
-bool part_is_due(const struct visit *visit, const struct link_reader *reader, size_t account)
+bool part_is_due(const struct read_context *context, const struct link_reader *reader,
+		 size_t bucket)
 {
-	const int64_t max_age_ns = visit->options->max_age_ns;
-	const size_t id = account == ACCOUNT_THROUGHPUT ? PART_PORT : account;
+	const int64_t max_age_ns = context->options->max_age_ns;
+	const size_t id = bucket == BUCKET_THROUGHPUT ? PART_PORT : bucket;
 
-	return visit->forced || budget_allows(&reader->budget, account) ||
+	return context->forced || budget_allows(&reader->budget, bucket) ||
 	       (max_age_ns && monotonic_ns() - reader->history[id].read_ns >= max_age_ns);
 }
 
-enum part_state read_failed(const struct visit *visit, const struct link_reader *reader, int ret,
-			    const char *action, struct stat_error *err)
+enum part_state read_failed(const struct read_context *context, const struct link_reader *reader,
+			    int ret, const char *action, struct stat_error *err)
 {
-	link_error(&visit->worker->host, &reader->link, ret, action, err);
+	link_error(&context->worker->host, &reader->link, ret, action, err);
 	return PART_FAILED;
 }
 
-enum part_state read_state(const struct visit *visit, struct link_reader *reader, struct part *part,
-			   struct stat_error *err)
+enum part_state read_state(const struct read_context *context, struct link_reader *reader,
+			   struct part *part, struct stat_error *err)
 {
-	const int ret = port_state_ask(&visit->worker->host, &reader->link, &reader->state);
+	const int ret = port_state_ask(&context->worker->host, &reader->link, &reader->state);
 
 	budget_spend(&reader->budget, PART_STATE, PORT_QUERY_COMMANDS);
 	reader->state_is_fresh = !ret;
 	if (ret)
-		return read_failed(visit, reader, ret, "read the state of", err);
+		return read_failed(context, reader, ret, "read the state of", err);
 	part->port_state = reader->state;
 	return PART_READ;
 }
 
-bool find_netdevs(const struct visit *visit, struct link_reader *reader, struct part *part,
+bool find_netdevs(const struct read_context *context, struct link_reader *reader, struct part *part,
 		  struct stat_error *err)
 {
-	if (!reader->state_is_fresh && read_state(visit, reader, part, err) != PART_READ)
+	if (!reader->state_is_fresh && read_state(context, reader, part, err) != PART_READ)
 		return false;
 	if (!reader->netdevs_are_fresh)
-		netdevs_find(visit->sysfs, &reader->state,
-			     link_may_span(&visit->traits, &reader->link), &reader->netdevs);
+		netdevs_find(context->sysfs, &reader->state,
+			     link_may_span(&context->traits, &reader->link), &reader->netdevs);
 	reader->netdevs_are_fresh = true;
 	return true;
 }
 
-enum part_state read_speed(const struct visit *visit, struct link_reader *reader, struct part *part,
-			   struct stat_error *err)
+enum part_state read_speed(const struct read_context *context, struct link_reader *reader,
+			   struct part *part, struct stat_error *err)
 {
-	if (!find_netdevs(visit, reader, part, err))
+	if (!find_netdevs(context, reader, part, err))
 		return PART_FAILED;
-	link_rate_read(visit->sysfs, reader->link.port, &part->rate);
+	link_rate_read(context->sysfs, reader->link.port, &part->rate);
 	netdevs_rate(&reader->netdevs, &part->rate);
 	budget_spend(&reader->budget, PART_SPEED,
 		     PORT_QUERY_COMMANDS * (1 + part->rate.member_count));
 	return PART_READ;
 }
 
-enum part_state read_identity(const struct visit *visit, struct link_reader *reader,
+enum part_state read_identity(const struct read_context *context, struct link_reader *reader,
 			      struct part *part, struct stat_error *err)
 {
 	struct device_info info;
-	const int ret = device_info_read(visit->sysfs, reader->link.port, &info);
+	const int ret = device_info_read(context->sysfs, reader->link.port, &info);
 
 	if (ret)
-		return read_failed(visit, reader, ret, "read the sysfs folder of", err);
-	info.is_management = visit->traits.is_management;
-	info.is_representor = link_is_representor(&visit->traits, &reader->link);
-	port_addresses_read(visit->sysfs, reader->link.port,
+		return read_failed(context, reader, ret, "read the sysfs folder of", err);
+	info.is_management = context->traits.is_management;
+	info.is_representor = link_is_representor(&context->traits, &reader->link);
+	port_addresses_read(context->sysfs, reader->link.port,
 			    strcmp(info.link_layer, "InfiniBand") == 0, info.addresses,
 			    sizeof(info.addresses));
 	part->identity = xmemdup(&info, sizeof(info));
 	return PART_READ;
 }
 
-enum part_state read_pcie(const struct visit *visit, struct link_reader *reader, struct part *part,
-			  struct stat_error *err)
+enum part_state read_pcie(const struct read_context *context, struct link_reader *reader,
+			  struct part *part, struct stat_error *err)
 {
-	const int ret = pcie_read(visit->sysfs, &part->hops, &part->values);
+	const int ret = pcie_read(context->sysfs, &part->hops, &part->values);
 
 	if (ret)
-		return read_failed(visit, reader, ret, "read the PCIe links of", err);
+		return read_failed(context, reader, ret, "read the PCIe links of", err);
 	return part->hops.count || part->values.schema ? PART_READ : PART_UNSUPPORTED;
 }
 
@@ -99,21 +100,22 @@ static bool can_bind(const statistic_list *statistics)
 	return family == FAMILY_MLX5 || family == FAMILY_IONIC || family == FAMILY_UNKNOWN;
 }
 
-enum part_state read_settings(const struct visit *visit, struct link_reader *reader,
+enum part_state read_settings(const struct read_context *context, struct link_reader *reader,
 			      struct part *part, struct stat_error *err)
 {
 	struct settings *settings = &part->settings;
-	struct host *host = &visit->worker->host;
+	struct host *host = &context->worker->host;
 	const int ret = mode_read(host, &reader->link, &settings->mode, err);
 
 	/* Those two say that the kernel or the driver has no modes. */
 	if (ret && ret != -EINVAL && ret != -EOPNOTSUPP)
 		return PART_FAILED;
 	settings->has_mode = !ret;
-	settings->has_lifespan = !sysfs_port_number(visit->sysfs, reader->link.port, "hw_counters",
-						    "lifespan", &settings->lifespan_ms);
+	settings->has_lifespan =
+		!sysfs_port_number(context->sysfs, reader->link.port, "hw_counters", "lifespan",
+				   &settings->lifespan_ms);
 	settings->can_bind =
-		!statistics_names(host, &reader->link, visit->sysfs, &settings->statistics) &&
+		!statistics_names(host, &reader->link, context->sysfs, &settings->statistics) &&
 		can_bind(&settings->statistics);
 	return PART_READ;
 }

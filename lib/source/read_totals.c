@@ -16,16 +16,16 @@
 #define STEADY_TRIES 2
 #define STEADY_TRIES_FORCED 5
 
-static void read_file(const struct visit *visit, struct link_reader *reader, size_t i,
+static void read_file(const struct read_context *context, struct link_reader *reader, size_t i,
 		      uint64_t *value)
 {
 	struct port_file *file = &reader->files[i];
 	const int fd = file->fd >= 0 ? file->fd
-				     : port_file_open(visit->sysfs, reader->link.port,
+				     : port_file_open(context->sysfs, reader->link.port,
 						      reader->file_names->name[i].text);
 
 	file->error = fd < 0 ? fd : port_file_read(fd, value);
-	if (fd >= 0 && file->fd < 0 && spare_fd_take(visit->options))
+	if (fd >= 0 && file->fd < 0 && spare_fd_take(context->options))
 		file->fd = fd;
 	else if (fd >= 0 && file->fd < 0)
 		close(fd);
@@ -35,9 +35,9 @@ static void read_file(const struct visit *visit, struct link_reader *reader, siz
 		file->retry = (struct retry){ 0 };
 }
 
-static int list_files(const struct visit *visit, struct link_reader *reader)
+static int list_files(const struct read_context *context, struct link_reader *reader)
 {
-	const int ret = port_files_list(visit->sysfs, reader->link.port, &reader->file_names);
+	const int ret = port_files_list(context->sysfs, reader->link.port, &reader->file_names);
 
 	if (!reader->file_names)
 		return ret;
@@ -47,22 +47,23 @@ static int list_files(const struct visit *visit, struct link_reader *reader)
 	return 0;
 }
 
-enum part_state read_port(const struct visit *visit, struct link_reader *reader, struct part *part,
-			  struct stat_error *err)
+enum part_state read_port(const struct read_context *context, struct link_reader *reader,
+			  struct part *part, struct stat_error *err)
 {
-	const bool due = part_is_due(visit, reader, PART_PORT);
-	const bool throughput_due = part_is_due(visit, reader, ACCOUNT_THROUGHPUT);
+	const bool due = part_is_due(context, reader, PART_PORT);
+	const bool throughput_due = part_is_due(context, reader, BUCKET_THROUGHPUT);
 	struct values *values = &part->values;
-	int ret = reader->files ? 0 : list_files(visit, reader);
+	int ret = reader->files ? 0 : list_files(context, reader);
 	size_t wanted, deferred = 0, absent = 0;
 	const struct counter_info *const *info;
 
 	if (!reader->files)
-		return port_files_error(&visit->worker->host, &reader->link, visit->sysfs, ret, err)
+		return port_files_error(&context->worker->host, &reader->link, context->sysfs, ret,
+					err)
 			       ? PART_FAILED
 			       : PART_UNSUPPORTED;
 	info = schema_info(reader->file_names);
-	wanted = values_plan(values, reader->file_names, &visit->options->globs);
+	wanted = values_plan(values, reader->file_names, &context->options->globs);
 	for (size_t i = 0; i < values->schema->count; i++) {
 		const struct port_file *file = &reader->files[i];
 
@@ -71,11 +72,11 @@ enum part_state read_port(const struct visit *visit, struct link_reader *reader,
 		if (!(info[i]->role ? throughput_due : due)) {
 			values->state[i] = file->error ? VALUE_UNKNOWN : VALUE_DEFERRED;
 			deferred++;
-		} else if (visit->forced || file->retry.due_ns <= part->began_ns) {
-			read_file(visit, reader, i, &values->value[i]);
+		} else if (context->forced || file->retry.due_ns <= part->began_ns) {
+			read_file(context, reader, i, &values->value[i]);
 			values->state[i] = file->error ? VALUE_UNKNOWN : VALUE_KNOWN;
-			budget_spend(&reader->budget,
-				     info[i]->role ? ACCOUNT_THROUGHPUT : PART_PORT, 1);
+			budget_spend(&reader->budget, info[i]->role ? BUCKET_THROUGHPUT : PART_PORT,
+				     1);
 		}
 		/* A port with no performance agent has the files, but they hold no numbers. */
 		absent += file->error == -ENODATA;
@@ -83,7 +84,7 @@ enum part_state read_port(const struct visit *visit, struct link_reader *reader,
 	}
 	part->ended_ns = monotonic_ns();
 	if (ret)
-		return read_failed(visit, reader, ret, "read the standard counters of", err);
+		return read_failed(context, reader, ret, "read the standard counters of", err);
 	if (absent && absent == wanted)
 		return PART_UNSUPPORTED;
 	return deferred ? PART_DEFERRED : PART_READ;
@@ -96,20 +97,20 @@ static bool same_values(const struct values *a, const struct values *b)
 }
 
 /* Where the list cannot be had whole, an oversized counter stands for what is missing. */
-static void list_bound(const struct visit *visit, struct link_reader *reader,
+static void list_bound(const struct read_context *context, struct link_reader *reader,
 		       counter_list *counters)
 {
 	struct stat_error err;
 
 	counters_free(counters);
-	if (counters_read_with_empty(&visit->worker->host, &reader->link, counters, &err))
+	if (counters_read_with_empty(&context->worker->host, &reader->link, counters, &err))
 		vec_push(counters, (struct qp_counter){ .id = CNTN_NEW, .oversized = true });
 	reader->bound = counters_cost(counters);
 	budget_spend(&reader->budget, PART_DRIVER, reader->bound);
 	reader->spent = 0;
 }
 
-static bool is_steady(const struct visit *visit, struct link_reader *reader,
+static bool is_steady(const struct read_context *context, struct link_reader *reader,
 		      const struct part *part)
 {
 	counter_list after = { 0 };
@@ -118,21 +119,22 @@ static bool is_steady(const struct visit *visit, struct link_reader *reader,
 	/* On mlx5 a counter that began meanwhile holds nothing old. */
 	if (!part->counters.count && schema_family(part->values.schema) == FAMILY_MLX5)
 		return true;
-	list_bound(visit, reader, &after);
+	list_bound(context, reader, &after);
 	steady = counters_lasted(&part->counters, &after, &reader->empty);
 	counters_free(&after);
 	return steady;
 }
 
-static int read_values(const struct visit *visit, struct link_reader *reader, struct part *part)
+static int read_values(const struct read_context *context, struct link_reader *reader,
+		       struct part *part)
 {
 	uint64_t names = 0;
 	int ret;
 
 	values_free(&part->values);
 	part->began_ns = monotonic_ns();
-	ret = port_read(&visit->worker->host, &reader->link, visit->sysfs, &visit->options->globs,
-			&part->values);
+	ret = port_read(&context->worker->host, &reader->link, context->sysfs,
+			&context->options->globs, &part->values);
 	part->ended_ns = ret ? 0 : monotonic_ns();
 	for (size_t i = 0; i < values_count(&part->values); i++)
 		names += values_state(&part->values, i) != VALUE_SKIPPED;
@@ -147,19 +149,19 @@ static int read_values(const struct visit *visit, struct link_reader *reader, st
  * total that is read across that moment can be wrong by the whole counter. A total that has moved
  * therefore counts only between two lists of the QP counters that agree.
  */
-enum part_state read_driver(const struct visit *visit, struct link_reader *reader,
+enum part_state read_driver(const struct read_context *context, struct link_reader *reader,
 			    struct part *part, struct stat_error *err)
 {
 	bool list = reader->driver_moved || reader->spent >= reader->bound * RELIST_RATIO;
 
-	for (int tries = visit->forced ? STEADY_TRIES_FORCED : STEADY_TRIES; tries; list = true) {
+	for (int tries = context->forced ? STEADY_TRIES_FORCED : STEADY_TRIES; tries; list = true) {
 		int ret;
 
 		if (list)
-			list_bound(visit, reader, &part->counters);
-		ret = read_values(visit, reader, part);
+			list_bound(context, reader, &part->counters);
+		ret = read_values(context, reader, part);
 		if (ret)
-			return port_error(&visit->worker->host, &reader->link, ret, err) ==
+			return port_error(&context->worker->host, &reader->link, ret, err) ==
 					       -EOPNOTSUPP
 				       ? PART_UNSUPPORTED
 				       : PART_FAILED;
@@ -169,7 +171,7 @@ enum part_state read_driver(const struct visit *visit, struct link_reader *reade
 			return PART_READ;
 		}
 		reader->driver_moved = true;
-		if (list && is_steady(visit, reader, part)) {
+		if (list && is_steady(context, reader, part)) {
 			values_reset(&reader->driver, part->values.schema, VALUE_KNOWN);
 			memcpy(reader->driver.value, part->values.value,
 			       values_count(&part->values) * sizeof(*part->values.value));
@@ -181,21 +183,21 @@ enum part_state read_driver(const struct visit *visit, struct link_reader *reade
 	return PART_DEFERRED;
 }
 
-enum part_state read_netdev(const struct visit *visit, struct link_reader *reader,
+enum part_state read_netdev(const struct read_context *context, struct link_reader *reader,
 			    struct part *part, struct stat_error *err)
 {
-	struct worker *worker = visit->worker;
+	struct worker *worker = context->worker;
 	int ret;
 
-	if (!catalogue_may_match(FAMILY_NETDEV, &visit->options->globs))
+	if (!catalogue_may_match(FAMILY_NETDEV, &context->options->globs))
 		return PART_UNSUPPORTED;
-	if (!find_netdevs(visit, reader, part, err))
+	if (!find_netdevs(context, reader, part, err))
 		return PART_FAILED;
 	if (!reader->netdevs.count)
 		return PART_UNSUPPORTED;
 	part->port_state = reader->state;
 	ret = netdevs_read(&worker->host, &worker->ethtool, &reader->netdevs, &reader->netdev_cache,
-			   &visit->options->globs, &part->values, &part->port_state);
+			   &context->options->globs, &part->values, &part->port_state);
 	if (ret || part->values.schema)
 		budget_spend(&reader->budget, PART_NETDEV, NETDEV_COMMANDS * reader->netdevs.count);
 	if (port_netdev_error(&worker->host, &reader->link, ret, err))
@@ -203,22 +205,23 @@ enum part_state read_netdev(const struct visit *visit, struct link_reader *reade
 	return part->values.schema ? PART_READ : PART_UNSUPPORTED;
 }
 
-enum part_state read_device(const struct visit *visit, struct link_reader *reader,
+enum part_state read_device(const struct read_context *context, struct link_reader *reader,
 			    struct part *part, struct stat_error *err)
 {
-	int ret = reader->device_is_listed ? 0
-					   : device_files_list(visit->sysfs, &reader->device_names);
+	int ret = reader->device_is_listed
+			  ? 0
+			  : device_files_list(context->sysfs, &reader->device_names);
 
 	reader->device_is_listed = !ret;
 	if (reader->device_names)
-		ret = device_files_read(visit->sysfs, reader->device_names, &visit->options->globs,
-					&part->values);
+		ret = device_files_read(context->sysfs, reader->device_names,
+					&context->options->globs, &part->values);
 	for (size_t i = 0; i < values_count(&part->values); i++)
 		budget_spend(&reader->budget, PART_DEVICE,
 			     values_state(&part->values, i) != VALUE_SKIPPED);
 	/* A device that sysfs lacks may have no such counters; reading the standard ones reports
 	 * it. */
-	if (ret && visit->sysfs != -ENOENT)
-		return read_failed(visit, reader, ret, "read the device's counters of", err);
+	if (ret && context->sysfs != -ENOENT)
+		return read_failed(context, reader, ret, "read the device's counters of", err);
 	return part->values.schema ? PART_READ : PART_UNSUPPORTED;
 }

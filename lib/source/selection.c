@@ -72,7 +72,7 @@ static bool follow_move(struct selection *selection, const struct selected_devic
 			struct selected_device *device)
 {
 	const struct link *link = old->links.at;
-	const struct surveyed_netns *netns = survey_find(&selection->host.survey, link->dev);
+	const struct mapped_netns *netns = netns_map_find(&selection->host.netns_map, link->dev);
 	const enum device_place place = device_reader_place(old->reader, link);
 
 	if (!netns && place == DEVICE_GONE)
@@ -171,7 +171,7 @@ static void note_unfound(struct selection *selection)
 		!selection->unmatched.count && link_selector_names_each(selection->selector);
 	size_t kept = 0;
 
-	if (is_complete || selection->host.survey.unfound <= lost)
+	if (is_complete || selection->host.netns_map.unfound <= lost)
 		selection->unfound_ns = 0;
 	else if (!selection->unfound_ns)
 		selection->unfound_ns = monotonic_ns();
@@ -187,7 +187,7 @@ void selection_update(struct selection *selection)
 	link_list links = { 0 };
 
 	take_losses(selection);
-	selection->host.survey.lists_all = count_lost(selection);
+	selection->host.netns_map.lists_all = count_lost(selection);
 	selection->list_error.cause = 0;
 	selection->unmatched.count = 0;
 	/* Opening the socket would load ib_core again, in the middle of whatever unloaded it. */
@@ -214,19 +214,18 @@ void selection_update(struct selection *selection)
 	vec_free(&links);
 }
 
-enum whereabouts selection_whereabouts(const struct selected_device *device)
+enum netns_state selection_netns_state(const struct selected_device *device)
 {
 	if (!device->lost_ns)
-		return WHEREABOUTS_KNOWN;
-	return monotonic_ns() - device->lost_ns < MOVE_MAX_NS ? WHEREABOUTS_SOUGHT
-							      : WHEREABOUTS_UNKNOWN;
+		return NETNS_KNOWN;
+	return monotonic_ns() - device->lost_ns < MOVE_MAX_NS ? NETNS_SOUGHT : NETNS_UNKNOWN;
 }
 
 bool selection_seeks(struct selection *selection)
 {
 	take_losses(selection);
 	vec_for_each(device, &selection->devices)
-		if (selection_whereabouts(device) == WHEREABOUTS_SOUGHT)
+		if (selection_netns_state(device) == NETNS_SOUGHT)
 			return true;
 	return selection->unfound_ns && monotonic_ns() - selection->unfound_ns < UNFOUND_WAIT_NS;
 }
@@ -239,7 +238,7 @@ void selection_problems(const struct selection *selection, bool insist, error_li
 		vec_push(problems, *problem);
 	if (selection->unfound_ns &&
 	    (insist || monotonic_ns() - selection->unfound_ns >= MOVE_MAX_NS)) {
-		survey_unfound_error(&selection->host.survey, &err);
+		netns_map_unfound_error(&selection->host.netns_map, &err);
 		vec_push(problems, err);
 	}
 }

@@ -5,17 +5,16 @@
 #define TICK_NS (10 * NS_PER_MS)
 #define SECONDS 100
 
-/* Ticks as the live source does, and counts each account's reads. Returns the commands spent. */
-static uint64_t play(uint64_t rate, const uint64_t cost[ACCOUNT_COUNT],
-		     uint64_t reads[ACCOUNT_COUNT])
+/* Ticks as the live source does, and counts each bucket's reads. Returns the commands spent. */
+static uint64_t play(uint64_t rate, const uint64_t cost[BUCKET_COUNT], uint64_t reads[BUCKET_COUNT])
 {
 	struct budget budget = { .rate = rate };
 	uint64_t spent = 0;
 
-	memset(reads, 0, ACCOUNT_COUNT * sizeof(*reads));
+	memset(reads, 0, BUCKET_COUNT * sizeof(*reads));
 	for (int64_t now_ns = TICK_NS; now_ns <= SECONDS * NS_PER_S; now_ns += TICK_NS) {
-		budget_earn(&budget, ACCOUNT_THROUGHPUT, now_ns);
-		for (size_t i = 0; i < ACCOUNT_COUNT; i++) {
+		budget_earn(&budget, BUCKET_THROUGHPUT, now_ns);
+		for (size_t i = 0; i < BUCKET_COUNT; i++) {
 			if (!cost[i] || !budget_allows(&budget, i))
 				continue;
 			budget_spend(&budget, i, cost[i]);
@@ -32,29 +31,29 @@ TEST(the_budget_is_kept_and_used_and_throughput_comes_first)
 
 	for (int round = 0; round < 50; round++) {
 		const uint64_t rate = 50 + draw(&seed) % 5000, ticks = SECONDS * NS_PER_S / TICK_NS;
-		uint64_t cost[ACCOUNT_COUNT] = { [ACCOUNT_THROUGHPUT] = 4,
-						 [PART_STATE] = 2,
-						 [PART_PORT] = 17,
-						 [PART_NETDEV] = 44,
-						 [PART_DRIVER] = 3 + draw(&seed) % 3000 };
-		uint64_t reads[ACCOUNT_COUNT];
+		uint64_t cost[BUCKET_COUNT] = { [BUCKET_THROUGHPUT] = 4,
+						[PART_STATE] = 2,
+						[PART_PORT] = 17,
+						[PART_NETDEV] = 44,
+						[PART_DRIVER] = 3 + draw(&seed) % 3000 };
+		uint64_t reads[BUCKET_COUNT];
 		const uint64_t spent = play(rate, cost, reads);
 
-		/* The last reads are not paid for yet, and each account began with some savings. */
+		/* The last reads are not paid for yet, and each bucket began with some savings. */
 		assert_in_range(spent, rate * SECONDS * 95 / 100,
 				rate * (SECONDS + 1) + cost[PART_DRIVER] + 67);
 		if (rate >= 450)
-			assert_int_equal(reads[ACCOUNT_THROUGHPUT], ticks);
+			assert_int_equal(reads[BUCKET_THROUGHPUT], ticks);
 		else
-			assert_true(reads[ACCOUNT_THROUGHPUT] * 4 >= rate * SECONDS * 88 / 100);
+			assert_true(reads[BUCKET_THROUGHPUT] * 4 >= rate * SECONDS * 88 / 100);
 		assert_true(reads[PART_DRIVER] >= 1 && reads[PART_NETDEV] > 1);
 	}
 }
 
 TEST(a_cheap_read_does_not_wait_for_a_dear_one)
 {
-	const uint64_t cost[ACCOUNT_COUNT] = { [PART_STATE] = 2, [PART_DRIVER] = 6000 };
-	uint64_t reads[ACCOUNT_COUNT];
+	const uint64_t cost[BUCKET_COUNT] = { [PART_STATE] = 2, [PART_DRIVER] = 6000 };
+	uint64_t reads[BUCKET_COUNT];
 
 	play(1000, cost, reads);
 	assert_int_equal(reads[PART_STATE], 10000);

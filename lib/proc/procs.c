@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/procs.h"
+#include "proc/procs.h"
 
 #include <bsd/string.h>
 #include <errno.h>
@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernel/proc_files.h"
-#include "kernel/workloads.h"
+#include "proc/proc_files.h"
+#include "proc/workloads.h"
 
 /* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
 #define STAT_FLAGS 9

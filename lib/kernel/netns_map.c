@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/survey.h"
+#include "kernel/netns_map.h"
 
 #include <bsd/string.h>
 #include <glob.h>
@@ -10,13 +10,13 @@
 
 #include "base/clock.h"
 #include "kernel/decode.h"
-#include "kernel/namespaces.h"
-#include "kernel/procs.h"
+#include "proc/namespaces.h"
+#include "proc/procs.h"
 
 /* A device that moves causes a uevent. A namespace that gets a name or a pod does not. */
 #define SCAN_MAX_AGE_NS (10 * NS_PER_S)
 /* How many of a namespace's processes are asked for their pod. */
-#define POD_WITNESSES 4
+#define POD_PROCESSES_ASKED 4
 
 static int take_device(void *context, const struct nlmsghdr *message)
 {
@@ -69,7 +69,7 @@ bool caller_is_host(void)
 	return host_id() == netns_of_process(0);
 }
 
-void survey_partial_note(struct stat_error *note)
+void netns_partial_note(struct stat_error *note)
 {
 	error_set(note, EXDEV,
 		  "RDMA devices are exclusive to their network namespaces here, so this may not "
@@ -85,10 +85,10 @@ static bool has_word(const glob_list *words, const char *wanted)
 	return false;
 }
 
-bool survey_scope_note(struct nl *nl, const glob_list *words, struct stat_error *note)
+bool netns_scope_note(struct nl *nl, const glob_list *words, struct stat_error *note)
 {
 	if (!words->count) {
-		survey_partial_note(note);
+		netns_partial_note(note);
 		return devices_are_exclusive(nl) && caller_is_host();
 	}
 	error_set(note, EXDEV,
@@ -105,7 +105,7 @@ static void find_pod(struct procs *procs, const struct netns_holder *holders, si
 {
 	struct workload found = { 0 };
 
-	for (size_t i = 0, asked = 0; i < count && asked < POD_WITNESSES; i++) {
+	for (size_t i = 0, asked = 0; i < count && asked < POD_PROCESSES_ASKED; i++) {
 		struct workload workload;
 
 		if (!holders[i].pid)
@@ -137,10 +137,10 @@ struct scan {
 };
 
 /* From all its holders. A word may also be any other of its names, or its number. */
-static struct surveyed_netns describe(struct scan *scan, const struct netns_holder *holders,
-				      size_t count)
+static struct mapped_netns describe(struct scan *scan, const struct netns_holder *holders,
+				    size_t count)
 {
-	struct surveyed_netns netns = { .label.id = holders->id };
+	struct mapped_netns netns = { .label.id = holders->id };
 	struct netns_label *label = &netns.label;
 	const char *name = holders->id == scan->host ? NETNS_HOST : NULL;
 	char number[24];
@@ -167,12 +167,11 @@ static struct surveyed_netns describe(struct scan *scan, const struct netns_hold
 	return netns;
 }
 
-static void explain_unmatched(const struct netns_survey *survey, const char *word,
-			      struct stat_error *err)
+static void explain_unmatched(const struct netns_map *map, const char *word, struct stat_error *err)
 {
 	struct phrase names = { "" };
 
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		phrase_add(&names, "%s", netns->label.name);
 	error_set(err, ENOENT, "no network namespace %s \"%.80s\"",
 		  glob_is_literal(word) ? "is named" : "matches", word);
@@ -180,8 +179,7 @@ static void explain_unmatched(const struct netns_survey *survey, const char *wor
 }
 
 /* Holders that cannot be seen matter only if a word could mean their namespace. */
-static void find_namespaces(struct netns_survey *survey, const glob_list *words,
-			    error_list *problems)
+static void find_namespaces(struct netns_map *map, const glob_list *words, error_list *problems)
 {
 	struct scan scan = { words, xcalloc(words->count, sizeof(bool)), host_id() };
 	holder_list holders = { 0 };
@@ -192,13 +190,13 @@ static void find_namespaces(struct netns_survey *survey, const glob_list *words,
 	for (size_t first = 0, end = 0; first < holders.count; first = end) {
 		while (end < holders.count && holders.at[end].id == holders.at[first].id)
 			end++;
-		vec_push(&survey->namespaces, describe(&scan, &holders.at[first], end - first));
+		vec_push(&map->namespaces, describe(&scan, &holders.at[first], end - first));
 	}
 	for (size_t w = 0; w < words->count; w++) {
 		is_complete &= scan.is_matched[w] && glob_is_literal(words->at[w]);
 		if (scan.is_matched[w])
 			continue;
-		explain_unmatched(survey, words->at[w], &err);
+		explain_unmatched(map, words->at[w], &err);
 		vec_push(problems, err);
 	}
 	hidden.cause = EXDEV;
@@ -210,18 +208,18 @@ static void find_namespaces(struct netns_survey *survey, const glob_list *words,
 }
 
 /* Where devices are shared, every namespace sees all of them, and the host's has their counters. */
-static void select_host_instead(struct netns_survey *survey)
+static void select_host_instead(struct netns_map *map)
 {
 	bool any_selected = false;
 
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		any_selected |= netns->is_selected;
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		netns->is_selected = any_selected && strcmp(netns->label.name, NETNS_HOST) == 0;
 }
 
 /* Gives -EINVAL if the namespace has ended. */
-static int list_devices(struct nl *nl, struct surveyed_netns *netns)
+static int list_devices(struct nl *nl, struct mapped_netns *netns)
 {
 	int ret;
 
@@ -270,28 +268,28 @@ static uint64_t count_uevents(void)
 	return strtoull(text, NULL, 10);
 }
 
-static void forget_namespaces(struct netns_survey *survey)
+static void forget_namespaces(struct netns_map *map)
 {
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		vec_free(&netns->devices);
-	survey->namespaces.count = 0;
+	map->namespaces.count = 0;
 }
 
 /* Returns whether devices are exclusive. */
-static bool scan_afresh(struct netns_survey *survey, struct nl *nl, const glob_list *words,
+static bool scan_afresh(struct netns_map *map, struct nl *nl, const glob_list *words,
 			error_list *problems)
 {
-	const bool is_exclusive = devices_are_exclusive(nl), lists_all = survey->lists_all;
+	const bool is_exclusive = devices_are_exclusive(nl), lists_all = map->lists_all;
 
-	forget_namespaces(survey);
-	survey->listed_all = lists_all;
-	survey->unfound = 0;
-	survey->uevents = count_uevents();
-	survey->scanned_ns = monotonic_ns();
-	find_namespaces(survey, words, problems);
+	forget_namespaces(map);
+	map->listed_all = lists_all;
+	map->unfound = 0;
+	map->uevents = count_uevents();
+	map->scanned_ns = monotonic_ns();
+	find_namespaces(map, words, problems);
 	if (!is_exclusive)
-		select_host_instead(survey);
-	vec_for_each(netns, &survey->namespaces) {
+		select_host_instead(map);
+	vec_for_each(netns, &map->namespaces) {
 		const bool is_wanted = netns->is_selected || (lists_all && is_exclusive);
 		const int ret = is_wanted ? list_devices(nl, netns) : 0;
 		struct stat_error err;
@@ -307,13 +305,13 @@ static bool scan_afresh(struct netns_survey *survey, struct nl *nl, const glob_l
 }
 
 /* While nothing happens, /proc is not read again, nor a namespace that had no device. */
-static bool still_holds(struct netns_survey *survey, struct nl *nl)
+static bool still_holds(struct netns_map *map, struct nl *nl)
 {
-	if (!survey->uevents || survey->uevents != count_uevents() ||
-	    monotonic_ns() - survey->scanned_ns >= SCAN_MAX_AGE_NS ||
-	    (survey->lists_all && !survey->listed_all))
+	if (!map->uevents || map->uevents != count_uevents() ||
+	    monotonic_ns() - map->scanned_ns >= SCAN_MAX_AGE_NS ||
+	    (map->lists_all && !map->listed_all))
 		return false;
-	vec_for_each(netns, &survey->namespaces) {
+	vec_for_each(netns, &map->namespaces) {
 		const size_t count = netns->devices.count;
 
 		if (count && netns->is_selected &&
@@ -325,7 +323,7 @@ static bool still_holds(struct netns_survey *survey, struct nl *nl)
 
 struct placed_device {
 	const struct device *device;
-	const struct surveyed_netns *netns;
+	const struct mapped_netns *netns;
 };
 
 static int placed_compare(const void *a, const void *b)
@@ -338,11 +336,11 @@ static int placed_compare(const void *a, const void *b)
 }
 
 /* A device that moved meanwhile can be in two lists. The later one is right. */
-static void gather(const struct netns_survey *survey, struct nl *nl, device_list *devices)
+static void gather(const struct netns_map *map, struct nl *nl, device_list *devices)
 {
 	VEC(struct placed_device) all = { 0 };
 
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		vec_for_each(device, &netns->devices)
 			vec_push(&all, (struct placed_device){ device, netns });
 	vec_sort(&all, placed_compare);
@@ -356,46 +354,46 @@ static void gather(const struct netns_survey *survey, struct nl *nl, device_list
 	vec_free(&all);
 }
 
-void survey_take(struct netns_survey *survey, struct nl *nl, const glob_list *words,
-		 device_list *devices, error_list *problems)
+void netns_map_update(struct netns_map *map, struct nl *nl, const glob_list *words,
+		      device_list *devices, error_list *problems)
 {
 	const size_t problems_before = problems->count;
-	const bool must_count = still_holds(survey, nl) ? survey->unfound > 0
-							: scan_afresh(survey, nl, words, problems);
+	const bool must_count =
+		still_holds(map, nl) ? map->unfound > 0 : scan_afresh(map, nl, words, problems);
 
-	gather(survey, nl, devices);
+	gather(map, nl, devices);
 	if (problems->count > problems_before) {
-		survey->uevents = 0;
+		map->uevents = 0;
 	} else if (must_count && has_word(words, NETNS_ALL)) {
 		const size_t count = count_all_devices();
 
-		survey->unfound = count > devices->count ? count - devices->count : 0;
+		map->unfound = count > devices->count ? count - devices->count : 0;
 	}
 }
 
-const struct surveyed_netns *survey_find(const struct netns_survey *survey, uint32_t dev)
+const struct mapped_netns *netns_map_find(const struct netns_map *map, uint32_t dev)
 {
-	const struct surveyed_netns *found = NULL;
+	const struct mapped_netns *found = NULL;
 
-	vec_for_each(netns, &survey->namespaces)
+	vec_for_each(netns, &map->namespaces)
 		vec_for_each(device, &netns->devices)
 			found = device->index == dev ? netns : found;
 	return found;
 }
 
-void survey_unfound_error(const struct netns_survey *survey, struct stat_error *err)
+void netns_map_unfound_error(const struct netns_map *map, struct stat_error *err)
 {
 	error_set(err, EXDEV,
 		  "cannot read %zu RDMA device%s: no network namespace with a name or a process "
 		  "has %s",
-		  survey->unfound, plural(survey->unfound), survey->unfound == 1 ? "it" : "them");
+		  map->unfound, plural(map->unfound), map->unfound == 1 ? "it" : "them");
 	error_hint(err, "an open socket or a mount may be keeping a dead pod's namespace alive; in "
 			"a container, this needs the host's PID namespace");
 }
 
-void survey_free(struct netns_survey *survey)
+void netns_map_free(struct netns_map *map)
 {
-	forget_namespaces(survey);
-	vec_free(&survey->namespaces);
-	*survey = (struct netns_survey){ 0 };
+	forget_namespaces(map);
+	vec_free(&map->namespaces);
+	*map = (struct netns_map){ 0 };
 }

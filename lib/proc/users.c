@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/users.h"
+#include "proc/users.h"
 
 #include <bsd/string.h>
 #include <pthread.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/proc_files.h"
+#include "proc/proc_files.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "base/witness.h"
+#include "base/signal_probe.h"
 
 #include <bsd/unistd.h>
 #include <errno.h>
@@ -12,7 +12,7 @@
 
 #include "base/util.h"
 
-/* systemd and Slurm signal a job's processes one by one, so the witness may get its own later. */
+/* systemd and Slurm signal a job's processes one by one, so the probe may get its own later. */
 #define GRACE_NS (100 * NS_PER_MS)
 #define ANSWER_MS 2000
 
@@ -23,7 +23,7 @@ static _Noreturn void answer_questions(int fd)
 
 	/* Under our name, "pkill rdmastat" would reach it too, and pass for a signal to the group.
 	 */
-	prctl(PR_SET_NAME, "signal-witness");
+	prctl(PR_SET_NAME, "signal-probe");
 	memset(program_invocation_name, '-', strlen(program_invocation_name));
 	if (dup2(fd, STDIN_FILENO) < 0)
 		_exit(EXIT_FAILURE);
@@ -43,14 +43,14 @@ static _Noreturn void answer_questions(int fd)
 	_exit(EXIT_SUCCESS);
 }
 
-struct witness witness_start(void)
+struct signal_probe signal_probe_start(void)
 {
 	sigset_t all, usual;
 	int ends[2];
 	pid_t pid;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
-		return (struct witness){ 0 };
+		return (struct signal_probe){ 0 };
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &usual);
 	pid = fork();
@@ -59,31 +59,31 @@ struct witness witness_start(void)
 	pthread_sigmask(SIG_SETMASK, &usual, NULL);
 	close(ends[1]);
 	if (pid > 0)
-		return (struct witness){ pid, ends[0] };
+		return (struct signal_probe){ pid, ends[0] };
 	close(ends[0]);
-	return (struct witness){ 0 };
+	return (struct signal_probe){ 0 };
 }
 
-bool witness_saw(struct witness *witness, int number, pid_t sender)
+bool signal_probe_saw(struct signal_probe *probe, int number, pid_t sender)
 {
-	struct pollfd answer = { witness->fd, POLLIN };
+	struct pollfd answer = { probe->fd, POLLIN };
 	pid_t seen;
 
-	if (witness->pid && send(witness->fd, &number, sizeof(number), MSG_NOSIGNAL) > 0 &&
+	if (probe->pid && send(probe->fd, &number, sizeof(number), MSG_NOSIGNAL) > 0 &&
 	    TEMP_FAILURE_RETRY(poll(&answer, 1, ANSWER_MS)) > 0 &&
-	    read(witness->fd, &seen, sizeof(seen)) == sizeof(seen))
+	    read(probe->fd, &seen, sizeof(seen)) == sizeof(seen))
 		return seen == sender;
 	/* A late answer would be taken for that to the next question. */
-	witness_stop(witness);
+	signal_probe_stop(probe);
 	return false;
 }
 
-void witness_stop(struct witness *witness)
+void signal_probe_stop(struct signal_probe *probe)
 {
-	if (!witness->pid)
+	if (!probe->pid)
 		return;
-	close(witness->fd);
-	kill(witness->pid, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(witness->pid, NULL, 0));
-	witness->pid = 0;
+	close(probe->fd);
+	kill(probe->pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(probe->pid, NULL, 0));
+	probe->pid = 0;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/namespaces.h"
+#include "proc/namespaces.h"
 
 #include <dirent.h>
 #include <fcntl.h>

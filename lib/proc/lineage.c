@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/lineage.h"
+#include "proc/lineage.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -61,21 +61,22 @@ bool lineage_read(const struct owner *process, id_list *ancestors)
 	return true;
 }
 
-struct family family_from_now(void)
+struct process_tree process_tree_from_now(void)
 {
 	const uint64_t ticks = (uint64_t)sysconf(_SC_CLK_TCK);
 	struct timespec now = { 0 };
 
 	clock_gettime(CLOCK_BOOTTIME, &now);
-	return (struct family){ (uint32_t)getpid(),
-				(uint64_t)now.tv_sec * ticks +
-					(uint64_t)now.tv_nsec * ticks / NS_PER_S };
+	return (struct process_tree){ (uint32_t)getpid(),
+				      (uint64_t)now.tv_sec * ticks +
+					      (uint64_t)now.tv_nsec * ticks / NS_PER_S };
 }
 
-bool family_has(const struct family *family, const struct owner *process, const id_list *ancestors)
+bool process_tree_has(const struct process_tree *tree, const struct owner *process,
+		      const id_list *ancestors)
 {
 	vec_for_each(pid, ancestors)
-		if (*pid == family->root)
-			return process->kind == OWNER_PROCESS && process->start >= family->since;
+		if (*pid == tree->root)
+			return process->kind == OWNER_PROCESS && process->start >= tree->since;
 	return false;
 }

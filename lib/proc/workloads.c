@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "kernel/workloads.h"
+#include "proc/workloads.h"
 
 #include <bsd/string.h>
 #include <dirent.h>
@@ -10,8 +10,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "kernel/proc_files.h"
-#include "kernel/users.h"
+#include "proc/proc_files.h"
+#include "proc/users.h"
 
 #define STEPD_TITLE "slurmstepd: ["
 #define JOB_VARIABLE "SLURM_JOB_ID="
