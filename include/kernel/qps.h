@@ -19,6 +19,12 @@ int qps_read_device(struct host *host, const struct link *link, qp_list *qps,
  */
 int qps_read_some(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		  id_list *elsewhere, struct stat_error *err);
+/*
+ * For whoever lists again and again: brings a raw list of the device's QPs, which starts empty, up
+ * to date. It asks by number, which is safe on every kernel, unless there are new QPs.
+ */
+int qps_update(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
+void qps_hide_anchors(const struct link *link, qp_list *qps);
 /* As qps_read_device(). */
 int qps_read_raw(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
 /* Appends the given QPs. One that is not on this port, or whose query fails, is `undescribed`. */

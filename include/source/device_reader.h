@@ -30,6 +30,7 @@ struct device_reader {
 	struct device_traits traits;
 	bool has_traits;
 
+	qp_list qps;	    /* as qps_update() keeps them */
 	uint64_t qps_total; /* when the QPs were last listed */
 	int64_t qps_listed_ns, qps_due_ns;
 	bool has_portless;

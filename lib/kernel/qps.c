@@ -68,34 +68,138 @@ static int finish_raw(struct host *host, const struct link *link, int ret, qp_li
 		      struct stat_error *err)
 {
 	vec_unique(qps, qp_compare);
+	if (ret == -ESHUTDOWN && !link_is_gone(host, link))
+		return error_set(err, ESHUTDOWN,
+				 "cannot list the QPs of " LINK_FMT ": the device is being removed",
+				 LINK_ARG(link));
 	return ret ? link_error(host, link, ret, "query the QPs of", err) : 0;
 }
 
-static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
-		  struct stat_error *err)
+void qps_hide_anchors(const struct link *link, qp_list *qps)
 {
 	ledger_list ledgers = qps->count ? ledgers_read(link->dev, true) : (ledger_list){ 0 };
 
 	if (ledgers.count)
 		kept_hide_anchors(&ledgers, pid_namespace(), qps);
 	ledgers_free(&ledgers);
+}
+
+static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
+		  struct stat_error *err)
+{
+	qps_hide_anchors(link, qps);
 	return finish_raw(host, link, ret, qps, err);
 }
 
-static int dump(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
+/*
+ * Gives -ESHUTDOWN once the device's removal has begun. Its first step takes the device out of the
+ * list of devices, but requests that name it are served until the last.
+ */
+static int confirm_registered(struct host *host, const struct link *link)
+{
+	device_list devices = { 0 };
+	int ret = -ESHUTDOWN;
+
+	nl_enter(&host->nl, nl_route(&host->nl, link->dev));
+	/* The list skips a device when an earlier one goes meanwhile. */
+	for (int tries = 0; ret == -ESHUTDOWN && tries < 2; tries++) {
+		const int error = devices_dump(&host->nl, &devices);
+
+		ret = error ? error : ret;
+		vec_for_each(device, &devices)
+			if (device->index == link->dev)
+				ret = 0;
+	}
+	vec_free(&devices);
+	return ret;
+}
+
+/*
+ * Without the fix for CVE-2026-92512, the kernel oopses if a dump meets mlx5's management QP while
+ * that is destroyed, near the end of the device's removal. So no dump starts during a removal.
+ */
+static int dump_table(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
 {
 	struct table_dump table = { RDMA_NLDEV_ATTR_RES_QP, take_qp, qps, LQPN_MAX, { 0 } };
 	struct nl_request request;
-	int ret = table_dump(&host->nl,
-			     request_for(&request, RDMA_NLDEV_CMD_RES_QP_GET, link->dev, port),
-			     &table);
+	int ret = confirm_registered(host, link);
 
+	if (!ret)
+		ret = table_dump(&host->nl,
+				 request_for(&request, RDMA_NLDEV_CMD_RES_QP_GET, link->dev, port),
+				 &table);
 	for (uint32_t each = 1; !ret && each <= link->ports; each++)
 		if (!port || each == port)
 			ret = look_up(host, (struct lookup){ link->dev, each, &table.doubtful, qps,
 							     NULL, 0 });
 	vec_free(&table.doubtful);
 	return ret;
+}
+
+static int dump(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
+{
+	int ret = dump_table(host, link, port, qps);
+
+	if (ret != -ENOSYS || port)
+		return ret;
+	/* Older kernels list an RSS QP, whose query fails. It has no port, so these skip it. */
+	for (ret = 0, port = 1; !ret && port <= link->ports; port++)
+		ret = dump_table(host, link, port, qps);
+	return ret;
+}
+
+/* Asks by number for those of `old` that were on the port, or on none. */
+static int look_up_again(struct host *host, const struct link *link, uint32_t port,
+			 const qp_list *old, qp_list *qps)
+{
+	id_list lqpns = { 0 }, elsewhere = { 0 };
+	int ret;
+
+	vec_for_each(qp, old)
+		if (!is_management_qp(qp->lqpn) && (qp->port == port || !qp->port))
+			vec_push(&lqpns, qp->lqpn);
+	ret = look_up(host, (struct lookup){ link->dev, port, &lqpns, qps, &elsewhere });
+	/* Only a dump describes a QP that has no port, so one that still has none stays as it was. */
+	vec_for_each(lqpn, &elsewhere) {
+		const struct qp *was = qps_find(old, *lqpn);
+
+		if (link->ports == 1 && was && !was->port)
+			vec_push(qps, *was);
+	}
+	vec_free(&lqpns);
+	vec_free(&elsewhere);
+	return ret;
+}
+
+/* Whether asking by number has found every QP of the device. Management QPs are taken as they were. */
+static bool update_by_number(struct host *host, const struct link *link, const qp_list *old,
+			     qp_list *qps)
+{
+	uint64_t total;
+
+	if (qps_total(host, link, &total) || total > old->count)
+		return false;
+	for (uint32_t port = 1; port <= link->ports; port++)
+		if (look_up_again(host, link, port, old, qps))
+			return false;
+	vec_for_each(qp, old)
+		if (is_management_qp(qp->lqpn))
+			vec_push(qps, *qp);
+	return !qps_total(host, link, &total) && total == qps->count;
+}
+
+int qps_update(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err)
+{
+	qp_list old = *qps;
+	int ret = 0;
+
+	*qps = (qp_list){ 0 };
+	if (!update_by_number(host, link, &old, qps)) {
+		qps->count = 0;
+		ret = dump(host, link, 0, qps);
+	}
+	vec_free(&old);
+	return finish_raw(host, link, ret, qps, err);
 }
 
 int qps_read(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err)

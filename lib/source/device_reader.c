@@ -157,14 +157,13 @@ static void add_peers(const struct read_context *context, struct device_reader *
 static int list_qps(const struct read_context *context, struct device_reader *device,
 		    struct stat_error *err)
 {
-	const bool whole_device = device->links.count == device->links.at[0].link.ports;
+	const struct link *link = &device->links.at[0].link;
 	struct host *host = &context->worker->host;
+	const int ret = qps_update(host, link, &device->qps, err);
 	qp_list qps = { 0 };
-	int ret = 0;
 
-	for (size_t i = 0; !ret && i < (whole_device ? 1 : device->links.count); i++)
-		ret = (whole_device ? qps_read_device : qps_read)(host, &device->links.at[i].link,
-								  &qps, err);
+	vec_copy(&qps, &device->qps);
+	qps_hide_anchors(link, &qps);
 	device->has_portless = false;
 	vec_for_each(reader, &device->links) {
 		qp_table_free(&reader->qps);
@@ -398,6 +397,7 @@ static void device_reader_free(struct job *job)
 	}
 	close_kept(device->options, device->sysfs);
 	vec_free(&device->links);
+	vec_free(&device->qps);
 	reading_free(&device->ready);
 	free(device);
 }
