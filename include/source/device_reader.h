@@ -14,19 +14,25 @@ enum effort {
 	EFFORT_QUICK, /* those that took at most `quick_ns` the last time */
 };
 
+/* What one job is to read. */
+struct read_plan {
+	struct demand demand;
+	enum effort effort;
+	int64_t quick_ns;
+	int64_t totals_due_ns; /* a link's totals that were read after this time are deferred */
+	bool may_move;	       /* the device may move to another network namespace */
+};
+
 struct device_reader {
 	struct job job;
 	int64_t took_ns; /* the last time; to be read only while the job is not busy */
 
 	/* private */
 	struct read_options *options;
-	unsigned int parts;
-	enum effort effort;
-	int64_t quick_ns;
+	struct read_plan plan;
 	VEC(struct link_reader) links;
-	bool may_move;	    /* to another network namespace */
-	bool was_cut_short; /* by the device's loss, so the errors that are remembered mean nothing
-			     */
+	/* The device's loss ended the last job, so the errors that are remembered mean nothing. */
+	bool was_cut_short;
 	struct device_traits traits;
 	bool has_traits;
 
@@ -37,10 +43,11 @@ struct device_reader {
 
 	pthread_mutex_t lock; /* over the rest */
 	struct reading ready; /* the parts that have not been collected */
-	int sysfs; /* the device's folder, while it is kept open; else -1. Only the job changes it.
-		    */
+	/* The device's folder while it is kept open, or -1. Only the job changes it. */
+	int sysfs;
 	bool removed;
-	bool is_lost; /* in place of that, if it may have moved */
+	/* A read gave ENODEV, but the device may only have changed network namespace. */
+	bool is_lost;
 };
 
 /* workers_drop() frees it. */
@@ -48,7 +55,7 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 					size_t count);
 /* Before its job is queued. `links` are the same as at first, under their present name. */
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort, int64_t quick_ns, bool may_move);
+			   const struct read_plan *plan);
 /* While its job is not busy: whether that has found the device missing since the last call. */
 bool device_reader_take_loss(struct device_reader *reader);
 /* At any time. DEVICE_GONE also if it has never been read. */

@@ -48,6 +48,7 @@ struct link_reader {
 	struct budget budget;
 	struct part_history history[PART_COUNT];
 	struct port_state state;
+	int64_t state_changed_ns;
 	bool state_is_fresh; /* it was read in this job */
 
 	const struct schema *file_names; /* of the standard counters */

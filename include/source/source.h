@@ -10,14 +10,21 @@ struct demand {
 	unsigned int parts;  /* PART_BIT()s */
 	int64_t interval_ns; /* between ticks; 0 for none but the first and those asked for */
 	int64_t duration_ns; /* if set, the last tick comes this long after the first */
-	/* If set, how long the first and the last tick wait for slow devices; with no interval,
-	 * all. */
+	/*
+	 * If set, a live link's speed and its own counters, which cost most, are read only this
+	 * often, in the last tick, and when its state has changed. In between they are deferred.
+	 */
+	int64_t totals_interval_ns;
+	bool with_peers; /* the QPs of PART_QPS and PART_COUNTERS are to have their peers */
+	bool with_netdev_traffic; /* set it before PART_NETDEV is first asked for */
+	/* If set, how long the first and the last tick wait for slow devices; with no interval, all
+	 * do. */
 	int64_t patience_ns;
 	/* After waiting for slow devices, the first tick reads again whatever answers quickly. */
 	bool fresh_start;
 	/* The source clears these as the tick that they ask for begins. */
 	bool now;  /* begin the next tick at once */
-	bool last; /* likewise, and read everything in it, whatever the budget; then end */
+	bool last; /* begin it at once, and read everything in it, whatever the budget; then end */
 };
 
 enum source_event {

@@ -159,7 +159,8 @@ static int look_up_again(struct host *host, const struct link *link, uint32_t po
 		if (!is_management_qp(qp->lqpn) && (qp->port == port || !qp->port))
 			vec_push(&lqpns, qp->lqpn);
 	ret = look_up(host, (struct lookup){ link->dev, port, &lqpns, qps, &elsewhere });
-	/* Only a dump describes a QP that has no port, so one that still has none stays as it was. */
+	/* Only a dump describes a QP that has no port, so one that still has none stays as it was.
+	 */
 	vec_for_each(lqpn, &elsewhere) {
 		const struct qp *was = qps_find(old, *lqpn);
 
@@ -171,7 +172,8 @@ static int look_up_again(struct host *host, const struct link *link, uint32_t po
 	return ret;
 }
 
-/* Whether asking by number has found every QP of the device. Management QPs are taken as they were. */
+/* Whether asking by number has found every QP of the device. Management QPs are taken as they were.
+ */
 static bool update_by_number(struct host *host, const struct link *link, const qp_list *old,
 			     qp_list *qps)
 {

@@ -20,6 +20,7 @@
 #define LATE_PART_NS NS_PER_S
 
 #define NETLINK_PARTS (PART_BIT(PART_STATE) | PART_BIT(PART_QPS) | PART_BIT(PART_COUNTERS))
+#define TOTAL_PARTS ((PARTS_OF_LINK & ~PART_BIT(PART_STATE)) | PART_BIT(PART_SPEED))
 #define DEVICE_PARTS (PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
 static void mark_late(struct part *part, const struct link *link)
@@ -55,7 +56,7 @@ static void hand_over(struct device_reader *device, size_t link, enum part_id id
 	const bool is_missing = part->error && part->error->cause == ENODEV;
 	struct part *ready;
 
-	device->was_cut_short |= is_missing && device->may_move;
+	device->was_cut_short |= is_missing && device->plan.may_move;
 	pthread_mutex_lock(&device->lock);
 	if (device->was_cut_short) {
 		device->is_lost = true;
@@ -149,7 +150,7 @@ static void add_peers(const struct read_context *context, struct device_reader *
 	const struct peer_turn turn = { &context->worker->host, &reader->link, &reader->budget,
 					context->forced };
 
-	if ((device->parts & WITH_PEERS) && (id == PART_QPS || id == PART_COUNTERS) &&
+	if (device->plan.demand.with_peers && (id == PART_QPS || id == PART_COUNTERS) &&
 	    part->ended_ns)
 		peer_cache_fill(&reader->peers, &turn, id, part);
 }
@@ -169,7 +170,7 @@ static int list_qps(const struct read_context *context, struct device_reader *de
 		qp_table_free(&reader->qps);
 		reader->qps_stale = ret;
 		reader->qps_are_fresh = !ret;
-		if (!ret && (device->parts & WITH_PEERS))
+		if (!ret && device->plan.demand.with_peers)
 			peer_cache_note(&reader->peers, &reader->link, &qps);
 		for (size_t i = 0; !ret && i < qps.count; i++) {
 			device->has_portless |= !qps.at[i].port;
@@ -252,6 +253,17 @@ static bool netdev_has_moved(const struct read_context *context, const struct li
 		strcmp(now.netdev, reader->state.netdev) != 0);
 }
 
+/* Whether the demand's interval between totals lets this part wait. */
+static bool is_between_totals(const struct read_plan *plan, const struct link_reader *reader,
+			      enum part_id id)
+{
+	const struct part_history *history = &reader->history[id];
+
+	return (TOTAL_PARTS & PART_BIT(id)) && history->state == PART_READ &&
+	       history->read_ns > plan->totals_due_ns &&
+	       history->read_ns > reader->state_changed_ns;
+}
+
 static void read_links(const struct read_context *context, struct device_reader *device,
 		       enum part_id id)
 {
@@ -262,15 +274,17 @@ static void read_links(const struct read_context *context, struct device_reader 
 		const int64_t began_ns = monotonic_ns();
 		struct part part = { .began_ns = began_ns };
 
-		if (device->effort == EFFORT_QUICK &&
-		    reader->history[id].took_ns > device->quick_ns)
+		if (device->plan.effort == EFFORT_QUICK &&
+		    reader->history[id].took_ns > device->plan.quick_ns)
 			continue;
 		if ((i != owner && (DEVICE_PARTS & PART_BIT(id))) ||
 		    !link_has_part(&context->traits, &reader->link, id))
 			part = (struct part){ .state = PART_UNSUPPORTED };
+		else if (is_between_totals(&device->plan, reader, id))
+			part = (struct part){ .state = PART_DEFERRED };
 		else if (!is_put_off(context, reader, id, &part))
 			read_part(context, reader, id, &part);
-		if (device->may_move && id == PART_NETDEV && part.state == PART_FAILED &&
+		if (device->plan.may_move && id == PART_NETDEV && part.state == PART_FAILED &&
 		    reader->history[id].read_ns >= began_ns && netdev_has_moved(context, reader)) {
 			/* As a moment later, the link has no such netdev. */
 			reader->history[id].retry = (struct retry){ 0 };
@@ -318,14 +332,14 @@ static int open_folder(struct device_reader *device, struct host *host)
 
 	if (has_moved || device->was_cut_short)
 		start_afresh(device);
-	if (!has_moved &&
-	    (device->sysfs >= 0 || !(device->may_move || (device->parts & ~NETLINK_PARTS) ||
-				     device->options->globs.count)))
+	if (!has_moved && (device->sysfs >= 0 || !(device->plan.may_move ||
+						   (device->plan.demand.parts & ~NETLINK_PARTS) ||
+						   device->options->globs.count)))
 		return device->sysfs;
 	folder = sysfs_open(host, link);
 	if (folder < 0)
 		return folder;
-	if (device->may_move || has_moved)
+	if (device->plan.may_move || has_moved)
 		device->options->spare_fds--;
 	else if (!spare_fd_take(device->options))
 		return folder;
@@ -340,7 +354,7 @@ static void run(struct job *job, struct worker *worker)
 {
 	struct device_reader *device = (struct device_reader *)job;
 	struct read_context context = { worker, device->options,
-					.forced = device->effort != EFFORT_DUE };
+					.forced = device->plan.effort != EFFORT_DUE };
 	const int64_t began_ns = monotonic_ns();
 
 	link_route(&worker->host, &device->links.at[0].link);
@@ -360,12 +374,12 @@ static void run(struct job *job, struct worker *worker)
 			    driver_has_throughput ? PART_DRIVER : BUCKET_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
 		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
-		reader->netdev_cache.with_traffic = device->parts & WITH_NETDEV_TRAFFIC;
+		reader->netdev_cache.with_traffic = device->plan.demand.with_netdev_traffic;
 	}
 	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
-		if (device->parts & PART_BIT(id) & PART_BIT(PART_QPS))
+		if (device->plan.demand.parts & PART_BIT(id) & PART_BIT(PART_QPS))
 			read_qps(&context, device);
-		else if (device->parts & PART_BIT(id))
+		else if (device->plan.demand.parts & PART_BIT(id))
 			read_links(&context, device, id);
 	}
 	sysfs_leave();
@@ -421,14 +435,11 @@ struct device_reader *device_reader_new(struct read_options *options, const stru
 }
 
 void device_reader_prepare(struct device_reader *reader, const struct link *links,
-			   unsigned int parts, enum effort effort, int64_t quick_ns, bool may_move)
+			   const struct read_plan *plan)
 {
 	for (size_t i = 0; i < reader->links.count; i++)
 		reader->links.at[i].link = links[i];
-	reader->parts = parts;
-	reader->effort = effort;
-	reader->quick_ns = quick_ns;
-	reader->may_move = may_move;
+	reader->plan = *plan;
 }
 
 bool device_reader_take_loss(struct device_reader *reader)

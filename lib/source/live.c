@@ -26,14 +26,14 @@ struct live {
 	int64_t listed_ns;
 
 	uint64_t ticks;
-	int64_t start_ns; /* when the first tick was over */
-	int64_t grid_ns;  /* when the last one was due */
+	int64_t start_ns;  /* when the first tick was over */
+	int64_t grid_ns;   /* when the last one was due */
+	int64_t totals_ns; /* when the last one that reads the totals was due */
 
 	/* The tick under way. */
-	bool under_way, is_last, is_refreshing, ended;
+	bool under_way, is_last, ended;
 	int64_t time_ns, wall_ns;
-	unsigned int parts;
-	int64_t quick_ns; /* a refresh reads what took at most this long */
+	struct read_plan plan;
 };
 
 static bool lingers(const struct live *live)
@@ -65,9 +65,6 @@ static int64_t patience_of(const struct live *live)
  */
 static void start_jobs(struct live *live)
 {
-	const enum effort effort = live->is_refreshing ? EFFORT_QUICK
-				   : live->is_last     ? EFFORT_ALL
-						       : EFFORT_DUE;
 	const bool patient = is_patient(live);
 	bool any_quick = false;
 
@@ -86,8 +83,8 @@ static void start_jobs(struct live *live)
 		if (!device->unread || workers_have(live->selection.workers, &reader->job))
 			continue;
 		awaited = patient || !any_quick || reader->took_ns <= patience_of(live);
-		device_reader_prepare(reader, device->links.at, live->parts, effort, live->quick_ns,
-				      live->selection.may_move);
+		live->plan.may_move = live->selection.may_move;
+		device_reader_prepare(reader, device->links.at, &live->plan);
 		workers_add(live->selection.workers, &reader->job, awaited);
 		device->unread = false;
 	}
@@ -114,17 +111,36 @@ static void list_devices(struct live *live)
 	live->listed_ns = monotonic_ns();
 }
 
+/* A tick shortly before the last one leaves the totals to that. */
+static bool totals_are_due(const struct live *live)
+{
+	const struct demand *demand = &live->source.demand;
+
+	if (!demand->totals_interval_ns || !live->ticks || live->is_last)
+		return true;
+	return live->grid_ns - live->totals_ns >= demand->totals_interval_ns &&
+	       (!demand->duration_ns || live->start_ns + demand->duration_ns - live->grid_ns >
+						demand->totals_interval_ns / 5);
+}
+
 static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 {
 	struct demand *demand = &live->source.demand;
 
 	live->under_way = true;
-	live->is_refreshing = false;
 	live->time_ns = now_ns;
 	live->wall_ns = realtime_ns();
-	live->parts = demand->parts;
+	live->plan.demand = *demand;
+	live->plan.demand.with_peers |= demand->parts & WITH_PEERS;
+	live->plan.demand.with_netdev_traffic |= demand->parts & WITH_NETDEV_TRAFFIC;
+	live->plan.demand.parts &= PART_BIT(PART_COUNT) - 1;
+	live->plan.effort = live->is_last ? EFFORT_ALL : EFFORT_DUE;
 	/* Ticks keep to a grid. One that is far behind, as after a pause, starts a new grid. */
 	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;
+	if (totals_are_due(live)) {
+		live->totals_ns = live->grid_ns;
+		live->plan.totals_due_ns = now_ns;
+	}
 	if (!live->ticks || demand->now || live->is_last || now_ns - live->listed_ns >= LISTING_NS)
 		list_devices(live);
 	demand->now = demand->last = false;
@@ -152,7 +168,7 @@ static void end_tick(struct live *live, struct tick *tick)
 			vec_push(&reading.links,
 				 (struct link_reading){ .link = device->links.at[i] });
 		if (device->reader &&
-		    device_reader_collect(device->reader, device->links.at, live->parts,
+		    device_reader_collect(device->reader, device->links.at, live->plan.demand.parts,
 					  selection_netns_state(device), &reading))
 			live->selection.devices.at[kept++] = *device;
 		else
@@ -223,11 +239,12 @@ static bool begin_refresh(struct live *live)
 {
 	const int64_t now_ns = monotonic_ns();
 
-	if (live->ticks || !live->source.demand.fresh_start || live->is_refreshing ||
+	if (live->ticks || !live->source.demand.fresh_start || live->plan.effort == EFFORT_QUICK ||
 	    now_ns - live->time_ns < FRESH_NS)
 		return false;
-	live->is_refreshing = true;
-	live->quick_ns = (now_ns - live->time_ns) / 4;
+	live->plan.effort = EFFORT_QUICK;
+	live->plan.totals_due_ns = now_ns;
+	live->plan.quick_ns = (now_ns - live->time_ns) / 4;
 	live->time_ns = live->grid_ns = now_ns;
 	live->wall_ns = realtime_ns();
 	vec_for_each(device, &live->selection.devices) {

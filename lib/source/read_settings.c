@@ -31,12 +31,15 @@ enum part_state read_failed(const struct read_context *context, const struct lin
 enum part_state read_state(const struct read_context *context, struct link_reader *reader,
 			   struct part *part, struct stat_error *err)
 {
+	const uint8_t former = reader->state.state;
 	const int ret = port_state_ask(&context->worker->host, &reader->link, &reader->state);
 
 	budget_spend(&reader->budget, PART_STATE, PORT_QUERY_COMMANDS);
 	reader->state_is_fresh = !ret;
 	if (ret)
 		return read_failed(context, reader, ret, "read the state of", err);
+	if (reader->state.state != former)
+		reader->state_changed_ns = monotonic_ns();
 	part->port_state = reader->state;
 	return PART_READ;
 }
