@@ -12,5 +12,5 @@ struct family {
 	};
 };
 
-#define family_from_now() ((struct family){ process_tree_from_now() })
+#define family_from_now() ((struct family){ .tree = process_tree_from_now() })
 #define family_has(of, process, ancestors) process_tree_has(&(of)->tree, process, ancestors)
