@@ -25,7 +25,7 @@ struct job {
 
 /* The workers call `release` when they have been closed and the last job is over. */
 struct workers *workers_open(void (*release)(void *context), void *context);
-/* Leaves running jobs to end by themselves. Every job must have been dropped. */
+/* Leaves running jobs to end by themselves. Every busy job must have been dropped. */
 void workers_close(struct workers *workers);
 
 /* If a job is not busy, all that it wrote can be read. */
