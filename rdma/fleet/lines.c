@@ -13,7 +13,9 @@
 
 #define BOM "\xef\xbb\xbf"
 #define LINE_BYTES_MAX (4 << 20)
-#define RULE_LENGTH_MIN 8
+/* The rules above and below a heading. */
+#define CLUSH_RULE "---------------"
+#define DSHBAK_RULE CLUSH_RULE "-"
 #define MESSAGE_LENGTH 120
 
 /* The lines under one label. Those of different labels may come in any order. */
@@ -23,6 +25,7 @@ struct stream {
 	int depth;	    /* its open brackets */
 	char *message;	    /* the last line that was no JSON */
 	bool has_json;
+	bool is_expanded; /* its label has been taken for hosts */
 };
 
 struct reader {
@@ -35,11 +38,8 @@ struct reader {
 	VEC(struct stream *) streams;
 	struct stream *headed; /* by the last heading of "clush -b" or dshbak, or else unlabelled */
 	bool shell_is_headed;  /* dshbak takes pdsh itself for a host */
-	enum {
-		IN_TEXT,
-		BEFORE_HEADING,
-		AFTER_HEADING
-	} place;
+	bool after_rule;
+	char *heading; /* the line after a rule, until the next line shows whether it is one */
 };
 
 static void complain(struct reader *reader, struct stat_error *err)
@@ -59,19 +59,27 @@ static bool has_room_for_hosts(struct reader *reader, size_t more)
 	return false;
 }
 
-/* A label that is none gives a stream with no hosts. */
-static struct stream *stream_of(struct reader *reader, const char *label)
+static struct stream *find_stream(struct reader *reader, const char *label)
 {
 	const uint32_t number = name_table_add(&reader->labels, label);
-	struct stream *stream;
+
+	if (number == reader->streams.count)
+		vec_push(&reader->streams, xmemdup(&(struct stream){ .pending.fd = OUT_MEMORY },
+						   sizeof(struct stream)));
+	return reader->streams.at[number];
+}
+
+/* Adds the label's hosts to the fleet. A label that is none gives a stream with no hosts. */
+static struct stream *stream_of(struct reader *reader, const char *label)
+{
+	struct stream *stream = find_stream(reader, label);
 	struct stat_error err;
 	word_list names = { 0 };
 	bool is_sound = true;
 
-	if (number < reader->streams.count)
-		return reader->streams.at[number];
-	stream = xmemdup(&(struct stream){ .pending.fd = OUT_MEMORY }, sizeof(*stream));
-	vec_push(&reader->streams, stream);
+	if (stream->is_expanded)
+		return stream;
+	stream->is_expanded = true;
 	if (label[0] && hostlist_expand(label, &names, &err)) {
 		complain(reader, &err);
 		is_sound = false;
@@ -103,19 +111,27 @@ static void fail_stream(struct reader *reader, const struct stream *stream, cons
 	complain(reader, &err);
 }
 
-static void take_unlabelled(struct reader *reader, json_object *document)
+static void add_unlabelled_row(struct reader *reader, json_object *row)
 {
-	json_object *row = length_of(document) ? json_object_array_get_idx(document, 0) : document;
 	const char *host = text_of(row, "host");
 	struct stat_error err;
 
 	if (host[0] && has_room_for_hosts(reader, 1)) {
-		watch_rows_take(&reader->rows, fleet_host(reader->fleet, host), document);
+		watch_rows_take(&reader->rows, fleet_host(reader->fleet, host), row);
 	} else if (!host[0] && !flag_of(row, "gap")) {
 		error_set(&err, EBADMSG, "neither the line nor its JSON names a host");
 		error_hint(&err, "leave out the -N of clush or pdsh");
 		complain(reader, &err);
 	}
+}
+
+/* One list may have the rows of many hosts, as after "jq -s add". */
+static void take_unlabelled(struct reader *reader, json_object *document)
+{
+	if (!length_of(document))
+		add_unlabelled_row(reader, document);
+	for (size_t i = 0; i < length_of(document); i++)
+		add_unlabelled_row(reader, json_object_array_get_idx(document, i));
 }
 
 static void take_document(struct reader *reader, struct stream *stream)
@@ -274,35 +290,10 @@ static bool may_have_label(const struct reader *reader, const char *line)
 	       starts_with(line + length, " [{");
 }
 
-/* A heading is a line of hosts between two rules. Returns whether the line is part of one. */
-static bool take_heading(struct reader *reader, char *line)
-{
-	const size_t dashes = strspn(line, "-");
-
-	if (dashes >= RULE_LENGTH_MIN && !line[dashes]) {
-		reader->place = reader->place == AFTER_HEADING ? IN_TEXT : BEFORE_HEADING;
-		return true;
-	}
-	if (reader->place != BEFORE_HEADING) {
-		reader->place = IN_TEXT;
-		return false;
-	}
-	line[strcspn(line, " ")] = '\0';
-	reader->shell_is_headed = is_shell(line);
-	reader->headed = stream_of(reader, reader->shell_is_headed ? "" : line);
-	reader->place = AFTER_HEADING;
-	return true;
-}
-
-static void take_line(struct reader *reader, char *line)
+static void add_line(struct reader *reader, char *line)
 {
 	char *text;
 
-	while (starts_with(line, BOM))
-		line += strlen(BOM);
-	line += strspn(line, " \t");
-	if (!line[0] || line[0] == '#' || take_heading(reader, line))
-		return;
 	/* pdsh says this besides, when it ends a command that has timed out. */
 	if (starts_with(line, "sending signal ") || starts_with(line, "sending SIGTERM "))
 		return;
@@ -315,8 +306,61 @@ static void take_line(struct reader *reader, char *line)
 		take_text(reader, reader->headed, line);
 	else if (is_shell(line))
 		take_verdict(reader, text);
+	else if (reader->headed != reader->streams.at[0] && !starts_document(text) &&
+		 !find_stream(reader, line)->depth)
+		/* It may be a banner's "ISO27001: ...", so this alone makes no host. */
+		take_message(reader, find_stream(reader, line), text);
 	else
 		take_text(reader, stream_of(reader, line), text);
+}
+
+/* "node[1-4]" or "node[1-4] (4)" */
+static bool may_be_heading(const char *line)
+{
+	const char *rest = line + strcspn(line, " \t\"");
+	int end = 0;
+
+	return isalnum((unsigned char)line[0]) &&
+	       (!*rest || (sscanf(rest, " (%*[0-9])%n", &end) >= 0 && end && !rest[end]));
+}
+
+/* Ends the wait for the rule that would make the held line a heading. */
+static void settle_heading(struct reader *reader, bool is_heading)
+{
+	char *line = reader->heading;
+
+	if (line && is_heading) {
+		line[strcspn(line, " ")] = '\0';
+		reader->shell_is_headed = is_shell(line);
+		reader->headed = stream_of(reader, reader->shell_is_headed ? "" : line);
+	} else if (line) {
+		add_line(reader, line);
+	}
+	free(line);
+	reader->heading = NULL;
+}
+
+/*
+ * A heading is a list of hosts between two of the shell's own rules. Login banners have rules too,
+ * but of other lengths, or around prose.
+ */
+static void take_line(struct reader *reader, char *line)
+{
+	const bool follows_rule = reader->after_rule;
+	bool is_rule;
+
+	while (starts_with(line, BOM))
+		line += strlen(BOM);
+	line += strspn(line, " \t");
+	if (!line[0] || line[0] == '#')
+		return;
+	is_rule = strcmp(line, CLUSH_RULE) == 0 || strcmp(line, DSHBAK_RULE) == 0;
+	reader->after_rule = is_rule && !reader->heading;
+	settle_heading(reader, is_rule);
+	if (follows_rule && may_be_heading(line))
+		reader->heading = xstrndup(line, strlen(line));
+	else if (line[strspn(line, "-")])
+		add_line(reader, line);
 }
 
 /* Skips the rest of an escape sequence, with which clush colours its labels. */
@@ -390,8 +434,17 @@ static void end_streams(struct reader *reader)
 {
 	struct fleet *fleet = reader->fleet;
 
-	vec_for_each(stream, &reader->streams)
-		end_stream(reader, *stream);
+	settle_heading(reader, false);
+	for (size_t i = 0; i < reader->streams.count; i++) {
+		const char *label = reader->labels.names.at[i];
+		struct stream *stream = reader->streams.at[i];
+
+		if (!stream->is_expanded)
+			vec_for_each(host, &fleet->hosts)
+				if (strcmp((*host)->name, label) == 0)
+					vec_push(&stream->hosts, *host);
+		end_stream(reader, stream);
+	}
 	vec_for_each(each, &reader->streams) {
 		struct stream *stream = *each;
 

@@ -87,6 +87,16 @@ same 'no end to the last line' head -c -1
 same 'each line twice' sed p
 same 'sorted by host' sort -s -k1,1
 same 'all of it twice' cat - paused
+same 'one list of all rows, with no labels' sh -c 'cut -d" " -f2- | jq -s add'
+
+# headed BANNER: as "clush -b" prints hosts that greet with that.
+headed() { awk -v banner="$1" -v rule=--------------- '{
+	print rule; print substr($1, 1, length($1) - 1); print rule; print banner; print $2 }'; }
+for banner in '--------------------\nAuthorized users only\n--------------------' \
+	'---------------\nAuthorized users only\n---------------' '----------\nWARNING\n----------' \
+	'ISO27001: all use is logged' '---------------'; do
+	same "the banner $banner" headed "$banner"
+done
 
 # spoilt NAME PATTERN COMMAND...: the healthy fleet's lines give no clean bill after that filter.
 spoilt() { unknown "$1" "$2" rdmastat fleet read - < <("${@:3}" <healthy); }
