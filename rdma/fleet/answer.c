@@ -96,7 +96,8 @@ static int explain_refusal(json_object *frame, int status, struct stat_error *er
 	error_set(err, EIO, "it answered with HTTP status %d%s%.250s", status, said[0] ? ": " : "",
 		  said);
 	if (status == 401 || status == 403)
-		error_hint(err, "put a password into ~/.netrc, or a token into RDMASTAT_TOKEN");
+		error_hint(err, "put a password into ~/.netrc, a token into RDMASTAT_TOKEN, or a "
+				"tenant's header into RDMASTAT_HEADERS");
 	else if (strcmp(type, "execution") == 0 || strcmp(type, "timeout") == 0)
 		error_hint(err, "narrow the range or the \"match\", or raise the server's limits");
 	else if (status / 100 == 3 || status == 404 || status == 405)

@@ -69,6 +69,28 @@ static int parse_timeout(long *timeout_ms, struct stat_error *err)
 	return 0;
 }
 
+/* RDMASTAT_HEADERS has a header on each line. A message never repeats one, which may be secret. */
+static int add_headers(struct curl_slist **headers, struct stat_error *err)
+{
+	const char *text = setting("RDMASTAT_HEADERS");
+
+	while (text && *(text += strspn(text, " \t\r\n"))) {
+		const size_t length = strcspn(text, "\r\n"), name = strcspn(text, ": \t\r\n");
+		char *header;
+
+		if (!name || text[name] != ':' ||
+		    name + 1 + strspn(text + name + 1, " \t") == length) {
+			error_set(err, EINVAL, "a line of RDMASTAT_HEADERS is not \"NAME: VALUE\"");
+			return error_hint(err, "as in RDMASTAT_HEADERS='X-Scope-OrgID: tenant'");
+		}
+		header = xstrndup(text, length);
+		*headers = curl_slist_append(*headers, header);
+		free(header);
+		text += length;
+	}
+	return 0;
+}
+
 static size_t on_bytes(const char *bytes, size_t size, size_t count, void *context)
 {
 	const struct http_query *query = context;
@@ -107,6 +129,10 @@ struct http *http_open(const char *url, struct stat_error *err)
 	}
 	http = xmemdup(&(struct http){ curl, curl_slist_append(NULL, "Expect:"), timeout_ms },
 		       sizeof(*http));
+	if (add_headers(&http->headers, err)) {
+		http_close(http);
+		return NULL;
+	}
 	set_url(curl, url);
 	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, http->headers);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "rdmastat/" VERSION);
@@ -148,6 +174,8 @@ int http_post(struct http *http, const struct http_query *query, struct stat_err
 
 	if (!escaped)
 		return error_set(err, ENOMEM, "out of memory");
+	/* Without these, VictoriaMetrics moves a query that is about the present 30 s back. */
+	out_string(&form, "nocache=1&latency_offset=1ms&");
 	/* The server need not go on with a query that nobody waits for. */
 	out_format(&form, "time=%" PRId64 ".%03d&timeout=%ldms&query=", query->time_ms / 1000,
 		   (int)(query->time_ms % 1000), http->timeout_ms);

@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "fleet" against the real Prometheus on loopback, backfilled with imagined clusters.
+# when: release
 # shellcheck disable=SC1003 # a label ends in a backslash
 . testsuite/host/fleet.sh
 
 export HOME=$tap_scratch no_proxy=127.0.0.1
-unset NETRC RDMASTAT_TOKEN
+unset NETRC RDMASTAT_TOKEN RDMASTAT_HEADERS
 servers=()
 trap 'kill "${servers[@]}" 2>/dev/null' EXIT
 faults=(none link-down flaps slow-receiver hung-nic dead-host dirty-cable starved-process slow-link
@@ -121,6 +122,12 @@ json 'in JSON too' 'map([.role, .status, .host, .rule])' '[["silent","UNKNOWN",n
 no_proxy='' NO_PROXY='' http_proxy=$spoiler prints 'through a proxy' 'RDMA OK*' ask "$url/cut/0"
 unknown 'with no token' 'status 401*RDMASTAT_TOKEN' ask "$spoiler/token/0"
 RDMASTAT_TOKEN=opensesame prints 'with one' 'RDMA OK*' ask "$spoiler/token/0"
+unknown 'with no tenant' 'status 401*RDMASTAT_HEADERS' ask "$spoiler/tenant/0"
+RDMASTAT_HEADERS=$'X-Scope-OrgID: a|b\r\n X-Other: c\n' prints 'with one' 'RDMA OK*' ask "$spoiler/tenant/0"
+for header in opensesame 'X-Scope-OrgID:' 'Bearer opensesame: x'; do
+	RDMASTAT_HEADERS=$header unknown "the header $header" 'not "NAME: VALUE"' ask "$url"
+	unlike 'is not repeated' "$out$err" '*opensesame*'
+done
 
 # The server warns when a remote store of its own does not answer.
 kill "${servers[-1]}"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Four hosts made of namespaces, each with its exporter and recorder, under the real Prometheus and
 # the real clush. All three ways must find the same suspects. A fifth host is off.
+# when: release
 # passes: 6.12
 # module: devs=0 ports=1
 . testsuite/tap.sh

@@ -30,6 +30,9 @@ class Spoiler(http.server.BaseHTTPRequestHandler):
         if how == "token":
             allowed = self.headers["Authorization"] == "Bearer opensesame"
             self.reply(*((200, good) if allowed else (401, b"")))
+        elif how == "tenant":
+            allowed = self.headers["X-Scope-OrgID"] == "a|b" and self.headers["X-Other"] == "c"
+            self.reply(*((200, good) if allowed else (401, b"no org id")))
         elif self.count != int(number):
             self.reply(200, good)
         elif how == "slow":
