@@ -66,7 +66,7 @@ $(BUILD)/%.o: %.c $(CONFIG) Makefile
 	$(call say,CC) $(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(ARCHIVE): $(call objects,$(filter-out $(RECORDING_SOURCES),$(wildcard lib/*/*.c \
-		rdma/output/*.c rdma/cli/*.c rdma/cmd/*.c)))
+		rdma/output/*.c rdma/metrics/*.c rdma/cli/*.c rdma/cmd/*.c)))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BIN)/rdma: $(BUILD)/rdma/main.o $(ARCHIVE)
