@@ -107,8 +107,7 @@ await() {
 
 # replug MODULE_ARGS...: fresh devices, with QPNs from 178 and counter ids from 4.
 replug() {
-	must rmmod labhca
-	must insmod "$LAB_KO" "$@"
+	must lab_load "$LAB_DRIVER" "$@"
 }
 
 # tally NAME: gives a tally of the lab's in $tally, and starts it again.

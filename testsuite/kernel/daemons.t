@@ -71,7 +71,7 @@ term kill-server
 serve rdma statistic export listen :0 min-age 0
 await shows mlx5_1
 must rmmod labhca
-must rmmod ib_uverbs
+must rmmod labctl ib_uverbs
 unloads() { rmmod ib_core 2>/dev/null; }
 # In place of modprobe, this notes which modules the kernel is asked for.
 printf '#!/bin/sh\necho "$*" >>/tmp/modules\n' >/tmp/modprobe
@@ -86,6 +86,7 @@ is 'scrapes do not ask for it again' "$(</tmp/modules)" ''
 run rdma statistic show
 like 'as a single command does' "$(</tmp/modules)" '*net-pf-16-proto-20*'
 must lab_modprobe ib_uverbs
+must insmod "$LAB_GUEST/labctl.ko"
 must insmod "$LAB_KO" devs=2
 must labctl set mlx5_1/1 hw out_of_buffer 2
 await shows "rdma_out_of_buffer_total{$slow} 2"

@@ -5,12 +5,12 @@
 # labctl WORDS...: one command to the devices. Prints its answer, and leaves it in LAB_REPLY.
 labctl() {
 	local IFS=$'\t' status=0
-	LAB_REPLY='labhca is not loaded, or this is not root'
-	if [ -w /proc/labhca ]; then
+	LAB_REPLY='labctl is not loaded, or this is not root'
+	if [ -w /proc/labctl ]; then
 		{
 			printf '%s\n' "$*" >&3 2>/dev/null || status=1
 			IFS= read -r LAB_REPLY <&3 || true
-		} 3<>/proc/labhca || status=1
+		} 3<>/proc/labctl || status=1
 	else
 		status=1
 	fi
@@ -28,6 +28,66 @@ inject() {
 	*[!0-9]*) labctl inject "$@" ;;
 	*) labctl inject "mlx5_$1" "${@:2}" ;;
 	esac
+}
+
+# lab_load labhca|mlx5 MODULE_ARGS...: fresh devices of that driver, in place of any that there are.
+lab_load() {
+	local module
+	for module in labhca labfw; do
+		[ ! -d /sys/module/$module ] || /usr/sbin/rmmod $module || return
+	done
+	export LAB_DRIVER=$1
+	if [ "$1" = labhca ]; then /usr/sbin/insmod "$LAB_KO" "${@:2}"; else lab_load_mlx5 "${@:2}"; fi
+}
+
+lab_load_mlx5() {
+	local module name card
+	for module in "$LAB_GUEST"/mlx5/*.ko; do
+		name=${module##*/[0-9][0-9]-} name=${name%.ko}
+		[ -d "/sys/module/${name//-/_}" ] || /usr/sbin/insmod "$module" || return
+	done
+	/usr/sbin/insmod "$LAB_GUEST/labfw.ko" "$@" || return
+	for ((card = 0; card < $(</sys/module/labfw/parameters/devs); card++)); do
+		lab_card_up $card || return
+	done
+}
+
+# lab_card_up N: gives the netdev of mlx5_N its address, and returns when the port is active.
+lab_card_up() {
+	local netdev commands state tries=6000 card=/sys/class/infiniband/mlx5_$1
+	for netdev in "$card"/device/net/eth*; do
+		# Without ARP every peer's address resolves, which a QP needs in order to reach RTR.
+		printf -v commands 'link set %s arp off up\naddress add 192.0.2.%d/24 dev %s' \
+			"${netdev##*/}" $(($1 + 1)) "${netdev##*/}"
+		[ ! -e "$netdev" ] || ip -batch - <<<"$commands" || return
+	done
+	until read -r state <"$card/ports/1/state" || return; [ "$state" = '4: ACTIVE' ]; do
+		((--tries)) || return
+		lab_sleep 0.01
+	done
+}
+
+# fw_tally [PATTERN]: sets $tally to the firmware commands since the last call, and $tally_list to
+# their kinds. The pattern is matched against "DEV COMMAND".
+fw_tally() {
+	local dev name count
+	tally=0 tally_list=''
+	while read -r dev name count; do
+		# shellcheck disable=SC2053
+		[[ $count && "$dev $name" == ${1:-*} ]] || continue
+		tally=$((tally + count)) tally_list+=" $name=$count"
+	done <<<"$(</proc/labfw/tally)"
+	labctl zero
+}
+
+# fw_count COMMAND...: runs it, and prints on stderr the firmware commands of all cards meanwhile.
+fw_count() {
+	local status=0 tally tally_list
+	labctl zero
+	"$@" || status=$?
+	fw_tally '*'
+	echo "$tally commands:$tally_list" >&2
+	return $status
 }
 
 lab_modprobe() {
@@ -86,5 +146,5 @@ udpsink_ready() {
 	done
 }
 
-export -f labctl inject lab_modprobe lab_sleep lab_release lab_signal_holder holdqp_more \
-	holdqp_fewer lab_wire udpsink_ready
+export -f labctl inject lab_load lab_load_mlx5 lab_card_up fw_tally fw_count lab_modprobe lab_sleep \
+	lab_release lab_signal_holder holdqp_more holdqp_fewer lab_wire udpsink_ready

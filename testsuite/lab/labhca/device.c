@@ -12,7 +12,6 @@ static unsigned int devs = 3, ports = 1;
 module_param(devs, uint, 0444);
 module_param(ports, uint, 0444);
 
-DEFINE_MUTEX(lab_lock);
 static DEFINE_XARRAY_ALLOC(devices);
 
 static int tally_set(const char *text, const struct kernel_param *kp)
@@ -274,7 +273,6 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 	xa_init_flags(&dev->qps, XA_FLAGS_ALLOC);
 	xa_init_flags(&dev->sets, XA_FLAGS_ALLOC);
 	INIT_LIST_HEAD(&dev->mrs);
-	INIT_LIST_HEAD(&dev->kernel_qps);
 	dev->ib.node_type = RDMA_NODE_IB_CA;
 	dev->ib.node_guid = cpu_to_be64(0x0200000000000001ULL + dev->slot);
 	dev->ib.phys_port_cnt = num_ports;
@@ -308,7 +306,6 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 
 void lab_unplug(struct lab_dev *dev)
 {
-	lab_destroy_kernel_qps(dev, LAB_ALWAYS);
 	ib_unregister_device(&dev->ib);
 	free_dev(dev);
 }
@@ -335,7 +332,7 @@ static void remove_all(void)
 	lab_verbs_exit();
 }
 
-/* The control file comes last and goes first, so that these two need no lock. */
+/* Commands are taken last and stopped first, so that these two need no lock. */
 static int __init lab_init(void)
 {
 	int err;
@@ -351,7 +348,7 @@ static int __init lab_init(void)
 	err = register_netdevice_notifier(&lab_netdev_notifier);
 	for (int i = 0; i < devs && !err; i++)
 		err = PTR_ERR_OR_ZERO(lab_plug(lab_find_kind("mlx5"), NULL, 0));
-	err = err ?: lab_control_init();
+	err = err ?: lab_register(&lab_hca_driver);
 	if (err)
 		remove_all();
 	return err;
@@ -359,7 +356,7 @@ static int __init lab_init(void)
 
 static void __exit lab_exit(void)
 {
-	lab_control_exit();
+	lab_unregister();
 	remove_all();
 }
 

@@ -12,6 +12,7 @@
 #include <linux/module.h>
 #include <linux/netfilter.h>
 
+#include "../labctl/labctl.h"
 #include "compat.h"
 
 #define LAB_MAX_PORTS 4
@@ -62,6 +63,7 @@ enum lab_fault {
 	FAULT_BIND_DELAY,
 	FAULT_STATS_DELAY,
 	FAULT_MAD_DELAY,
+	FAULT_DELAY,
 	FAULT_OPTIONAL, /* the counter's index plus 1 */
 	FAULT_DONT_TRAP,
 	FAULT_FLOW_COUNTERS,
@@ -113,8 +115,7 @@ struct lab_dev {
 	struct xarray qps, sets;
 	struct list_head mrs;
 	u32 next_qpn;
-	u32 first_set_id;	     /* a new QP counter takes the lowest free id from here on */
-	struct list_head kernel_qps; /* under lab_lock */
+	u32 first_set_id; /* a new QP counter takes the lowest free id from here on */
 	struct lab_port port[LAB_MAX_PORTS];
 };
 
@@ -127,7 +128,6 @@ struct lab_qp {
 	union ib_gid dest_gid;
 	struct counter_set *set; /* NULL while unbound; under the device's lock */
 	u64 *value;		 /* ionic only: all that the QP has ever seen */
-	struct list_head kernel_node;
 };
 
 static inline struct lab_dev *to_lab(struct ib_device *ib)
@@ -157,11 +157,13 @@ static inline bool lab_fault_hits(struct lab_dev *dev, enum lab_fault fault, u32
 	return value == LAB_ALWAYS || value == number;
 }
 
-/* Sleeps for as long as a delay fault says. No signal ends the sleep. */
-static inline void lab_delay(struct lab_dev *dev, enum lab_fault fault)
+/* Waits at the gate, and for as long as the delay faults say. No signal ends the wait. */
+static inline void lab_delay(struct lab_dev *dev, const char *kind, enum lab_fault fault)
 {
-	u32 ms = READ_ONCE(dev->fault[fault]);
+	const u32 ms = READ_ONCE(dev->fault[fault]) + READ_ONCE(dev->fault[FAULT_DELAY]);
 
+	if (lab_gate_catches(dev, kind))
+		lab_gate_wait();
 	if (ms)
 		msleep(ms);
 }
@@ -176,11 +178,9 @@ extern const struct kernel_param_ops lab_tally_ops;
 extern const struct ib_device_ops lab_context_ops;
 
 /* control.c */
-int lab_control_init(void);
-void lab_control_exit(void);
+extern const struct lab_driver lab_hca_driver;
 
-/* device.c; lab_lock is held for every command, and so keeps devices from vanishing under it */
-extern struct mutex lab_lock;
+/* device.c */
 struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned int num_ports);
 void lab_unplug(struct lab_dev *dev);
 struct lab_dev *lab_find_dev(const char *name);
@@ -231,7 +231,5 @@ extern const struct ib_device_ops lab_verbs_ops, lab_mr_stats_ops;
 int lab_verbs_init(void);
 void lab_verbs_exit(void);
 int lab_set_mr_stats(struct lab_dev *dev, u32 mrn, const u64 value[3]);
-int lab_create_kernel_qp(struct lab_port *port);
-int lab_destroy_kernel_qps(struct lab_dev *dev, u32 qpn);
 
 #endif

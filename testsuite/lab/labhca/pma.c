@@ -69,7 +69,7 @@ static int process_mad(struct ib_device *ib, int flags, lab_port_num port, const
 	u8 *data = out->data + PMA_DATA_OFFSET;
 
 	atomic_long_inc(&mad_queries);
-	lab_delay(to_lab(ib), FAULT_MAD_DELAY);
+	lab_delay(to_lab(ib), "mad", FAULT_MAD_DELAY);
 	if (READ_ONCE(to_lab(ib)->fault[FAULT_MAD]) || to_lab(ib)->kind->features & LAB_PMA_FAILS)
 		return IB_MAD_RESULT_FAILURE;
 	if (to_lab(ib)->kind->features & LAB_SWITCHDEV)

@@ -13,7 +13,7 @@ struct counter_set {
 static int query_firmware(struct lab_dev *dev, enum lab_fault fault)
 {
 	atomic_long_inc(&fw_queries);
-	lab_delay(dev, FAULT_STATS_DELAY);
+	lab_delay(dev, "stats", FAULT_STATS_DELAY);
 	return READ_ONCE(dev->fault[fault]) ? -EIO : 0;
 }
 
@@ -187,7 +187,7 @@ static int counter_bind_qp(struct rdma_counter *counter, struct ib_qp *qp)
 	struct lab_dev *dev = to_lab(qp->device);
 	int err;
 
-	lab_delay(dev, FAULT_BIND_DELAY);
+	lab_delay(dev, "bind", FAULT_BIND_DELAY);
 	if (lab_fault_hits(dev, FAULT_BIND, qp->qp_num))
 		return -EOPNOTSUPP;
 	mutex_lock(&dev->lock);

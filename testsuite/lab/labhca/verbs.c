@@ -231,64 +231,6 @@ int lab_set_mr_stats(struct lab_dev *dev, u32 mrn, const u64 value[3])
 	return err;
 }
 
-/* Returns the QPN of a new UD QP in RTS, with a PD and a CQ of its own. */
-int lab_create_kernel_qp(struct lab_port *port)
-{
-	struct ib_qp_attr attr = { .qp_state = IB_QPS_RTS, .port_num = port->num };
-	struct ib_qp_init_attr init = { .qp_type = IB_QPT_UD };
-	struct ib_cq_init_attr cq_attr = { .cqe = 1 };
-	struct ib_pd *pd = ib_alloc_pd(&port->dev->ib, 0);
-	struct ib_cq *cq;
-	struct ib_qp *qp;
-	int err;
-
-	if (IS_ERR(pd))
-		return PTR_ERR(pd);
-	cq = ib_create_cq(pd->device, NULL, NULL, NULL, &cq_attr);
-	err = PTR_ERR_OR_ZERO(cq);
-	if (err)
-		goto free_pd;
-	init.send_cq = init.recv_cq = cq;
-	qp = ib_create_qp(pd, &init);
-	err = PTR_ERR_OR_ZERO(qp);
-	if (err)
-		goto free_cq;
-	err = ib_modify_qp(qp, &attr, IB_QP_STATE | IB_QP_PORT);
-	if (err)
-		goto free_qp;
-	list_add_tail(&to_lab_qp(qp)->kernel_node, &port->dev->kernel_qps);
-	return qp->qp_num;
-
-free_qp:
-	ib_destroy_qp(qp);
-free_cq:
-	ib_destroy_cq(cq);
-free_pd:
-	ib_dealloc_pd(pd);
-	return err;
-}
-
-/* Destroys one, or with LAB_ALWAYS all. */
-int lab_destroy_kernel_qps(struct lab_dev *dev, u32 qpn)
-{
-	struct lab_qp *qp, *next;
-	int err = -ENOENT;
-
-	list_for_each_entry_safe(qp, next, &dev->kernel_qps, kernel_node) {
-		struct ib_cq *cq = qp->ib.send_cq;
-		struct ib_pd *pd = qp->ib.pd;
-
-		if (qpn != LAB_ALWAYS && qpn != qp->ib.qp_num)
-			continue;
-		list_del(&qp->kernel_node);
-		ib_destroy_qp(&qp->ib);
-		ib_destroy_cq(cq);
-		ib_dealloc_pd(pd);
-		err = 0;
-	}
-	return err;
-}
-
 const struct ib_device_ops lab_verbs_ops = {
 	.alloc_ucontext = alloc_ucontext,
 	.dealloc_ucontext = ucontext_noop,
