@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 
 /* "HOST: JSON" lines as clush and pdsh print them. `name` is the file's, for messages. */
 void read_lines(struct fleet *fleet, FILE *file, const char *name);

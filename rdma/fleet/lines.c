@@ -6,7 +6,7 @@
 #include <ctype.h>
 
 #include "base/hostlist.h"
-#include "health/fleet_intervals.h"
+#include "fleet/intervals.h"
 #include "inputs.h"
 #include "output/out.h"
 #include "watch_rows.h"
@@ -100,7 +100,7 @@ static void fail_stream(struct reader *reader, const struct stream *stream, cons
 
 	vec_for_each(host, &stream->hosts) {
 		fleet_fail_host(reader->fleet, *host, why);
-		(*host)->is_misheard = true;
+		(*host)->bad_output = true;
 	}
 	if (stream != reader->streams.at[0])
 		return;
@@ -117,7 +117,7 @@ static void add_unlabelled_row(struct reader *reader, json_object *row)
 	struct stat_error err;
 
 	if (host[0] && has_room_for_hosts(reader, 1)) {
-		watch_rows_take(&reader->rows, fleet_host(reader->fleet, host), row);
+		watch_rows_add(&reader->rows, fleet_host(reader->fleet, host), row);
 	} else if (!host[0] && !flag_of(row, "gap")) {
 		error_set(&err, EBADMSG, "neither the line nor its JSON names a host");
 		error_hint(&err, "leave out the -N of clush or pdsh");
@@ -126,7 +126,7 @@ static void add_unlabelled_row(struct reader *reader, json_object *row)
 }
 
 /* One list may have the rows of many hosts, as after "jq -s add". */
-static void take_unlabelled(struct reader *reader, json_object *document)
+static void add_unlabelled(struct reader *reader, json_object *document)
 {
 	if (!length_of(document))
 		add_unlabelled_row(reader, document);
@@ -134,7 +134,7 @@ static void take_unlabelled(struct reader *reader, json_object *document)
 		add_unlabelled_row(reader, json_object_array_get_idx(document, i));
 }
 
-static void take_document(struct reader *reader, struct stream *stream)
+static void add_document(struct reader *reader, struct stream *stream)
 {
 	const struct out *text = &stream->pending;
 	json_object *document;
@@ -145,10 +145,10 @@ static void take_document(struct reader *reader, struct stream *stream)
 	if (!document)
 		fail_stream(reader, stream, "its JSON is malformed");
 	else if (stream == reader->streams.at[0])
-		take_unlabelled(reader, document);
+		add_unlabelled(reader, document);
 	else
 		vec_for_each(host, &stream->hosts)
-			watch_rows_take(&reader->rows, *host, document);
+			watch_rows_add(&reader->rows, *host, document);
 	json_object_put(document);
 	out_free(&stream->pending);
 }
@@ -185,7 +185,7 @@ static bool starts_document(const char *text)
 }
 
 /* What a host says beside its JSON explains a failure, and otherwise does not matter. */
-static void take_message(struct reader *reader, struct stream *stream, const char *text)
+static void add_message(struct reader *reader, struct stream *stream, const char *text)
 {
 	const char *note = strstr(text, ": note: ");
 	char ifname[64], port[10];
@@ -210,14 +210,14 @@ static void take_message(struct reader *reader, struct stream *stream, const cha
 	stream->message = xstrndup(text, MESSAGE_LENGTH);
 }
 
-static void take_text(struct reader *reader, struct stream *stream, const char *text)
+static void add_text(struct reader *reader, struct stream *stream, const char *text)
 {
 	/* A view's own line is whole, so what came before it was cut off. */
 	if (starts_with(text, "[{"))
 		abandon_document(reader, stream);
 	for (size_t length; *(text += strspn(text, " \t")); text += length) {
 		if (stream->depth ? isalpha((unsigned char)*text) : !starts_document(text)) {
-			take_message(reader, stream, text);
+			add_message(reader, stream, text);
 			if (stream == reader->streams.at[0])
 				fail_stream(reader, stream, "the line is not \"HOST: JSON\"");
 			return;
@@ -226,7 +226,7 @@ static void take_text(struct reader *reader, struct stream *stream, const char *
 		out_bytes(&stream->pending, text, length);
 		if (stream->depth <= 0) {
 			stream->depth = 0;
-			take_document(reader, stream);
+			add_document(reader, stream);
 		} else if (stream->pending.used > LINE_BYTES_MAX) {
 			abandon_document(reader, stream);
 		}
@@ -255,7 +255,7 @@ static char *cut_label(char *line)
 }
 
 /* "clush: node[3-4]: exited with exit code 255", "pdsh@login: node3: connect: timed out" */
-static void take_verdict(struct reader *reader, char *text)
+static void add_verdict(struct reader *reader, char *text)
 {
 	const char *why = cut_label(text);
 	const struct stream *stream;
@@ -271,7 +271,7 @@ static void take_verdict(struct reader *reader, char *text)
 	vec_for_each(host, &stream->hosts) {
 		fleet_fail_host(reader->fleet, *host, err.what);
 		/* These are a shell's, for a command that it cannot find or run. */
-		(*host)->is_misheard |= glob_match("*exit code 12[67]", why);
+		(*host)->bad_output |= glob_match("*exit code 12[67]", why);
 	}
 }
 
@@ -290,7 +290,7 @@ static bool may_have_label(const struct reader *reader, const char *line)
 	       starts_with(line + length, " [{");
 }
 
-static void add_line(struct reader *reader, char *line)
+static void route_line(struct reader *reader, char *line)
 {
 	char *text;
 
@@ -298,20 +298,20 @@ static void add_line(struct reader *reader, char *line)
 	if (starts_with(line, "sending signal ") || starts_with(line, "sending SIGTERM "))
 		return;
 	if (reader->shell_is_headed) {
-		take_verdict(reader, line);
+		add_verdict(reader, line);
 		return;
 	}
 	text = may_have_label(reader, line) ? cut_label(line) : NULL;
 	if (!text)
-		take_text(reader, reader->headed, line);
+		add_text(reader, reader->headed, line);
 	else if (is_shell(line))
-		take_verdict(reader, text);
+		add_verdict(reader, text);
 	else if (reader->headed != reader->streams.at[0] && !starts_document(text) &&
 		 !find_stream(reader, line)->depth)
 		/* It may be a banner's "ISO27001: ...", so this alone makes no host. */
-		take_message(reader, find_stream(reader, line), text);
+		add_message(reader, find_stream(reader, line), text);
 	else
-		take_text(reader, stream_of(reader, line), text);
+		add_text(reader, stream_of(reader, line), text);
 }
 
 /* "node[1-4]" or "node[1-4] (4)" */
@@ -325,7 +325,7 @@ static bool may_be_heading(const char *line)
 }
 
 /* Ends the wait for the rule that would make the held line a heading. */
-static void settle_heading(struct reader *reader, bool is_heading)
+static void flush_heading(struct reader *reader, bool is_heading)
 {
 	char *line = reader->heading;
 
@@ -334,7 +334,7 @@ static void settle_heading(struct reader *reader, bool is_heading)
 		reader->shell_is_headed = is_shell(line);
 		reader->headed = stream_of(reader, reader->shell_is_headed ? "" : line);
 	} else if (line) {
-		add_line(reader, line);
+		route_line(reader, line);
 	}
 	free(line);
 	reader->heading = NULL;
@@ -344,7 +344,7 @@ static void settle_heading(struct reader *reader, bool is_heading)
  * A heading is a list of hosts between two of the shell's own rules. Login banners have rules too,
  * but of other lengths, or around prose.
  */
-static void take_line(struct reader *reader, char *line)
+static void add_line(struct reader *reader, char *line)
 {
 	const bool follows_rule = reader->after_rule;
 	bool is_rule;
@@ -356,11 +356,11 @@ static void take_line(struct reader *reader, char *line)
 		return;
 	is_rule = strcmp(line, CLUSH_RULE) == 0 || strcmp(line, DSHBAK_RULE) == 0;
 	reader->after_rule = is_rule && !reader->heading;
-	settle_heading(reader, is_rule);
+	flush_heading(reader, is_rule);
 	if (follows_rule && may_be_heading(line))
 		reader->heading = xstrndup(line, strlen(line));
 	else if (line[strspn(line, "-")])
-		add_line(reader, line);
+		route_line(reader, line);
 }
 
 /* Skips the rest of an escape sequence, with which clush colours its labels. */
@@ -434,7 +434,7 @@ static void end_streams(struct reader *reader)
 {
 	struct fleet *fleet = reader->fleet;
 
-	settle_heading(reader, false);
+	flush_heading(reader, false);
 	for (size_t i = 0; i < reader->streams.count; i++) {
 		const char *label = reader->labels.names.at[i];
 		struct stream *stream = reader->streams.at[i];
@@ -467,7 +467,7 @@ void read_lines(struct fleet *fleet, FILE *file, const char *name)
 
 	reader.headed = stream_of(&reader, "");
 	while (read_line(&reader, file, &line))
-		take_line(&reader, line.at);
+		add_line(&reader, line.at);
 	reader.number--;
 	end_streams(&reader);
 	fleet->omits_idle_links = !reader.rows.has_zeros;

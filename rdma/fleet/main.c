@@ -6,9 +6,9 @@
 #include "print.h"
 
 /* Any other way to fail would read as a warning, whose status is 1. */
-static const struct last_words no_memory_text = { "RDMA UNKNOWN - out of memory\n",
-						  HEALTH_UNKNOWN };
-static const struct last_words no_memory_json = {
+static const struct oom_message no_memory_text = { "RDMA UNKNOWN - out of memory\n",
+						   HEALTH_UNKNOWN };
+static const struct oom_message no_memory_json = {
 	"[{\"role\":\"silent\",\"status\":\"UNKNOWN\",\"host\":null,\"ifname\":null,\"port\":null,"
 	"\"rule\":\"input\",\"problem\":\"out of memory\",\"cause\":null,\"next\":null}]\n",
 	HEALTH_UNKNOWN
@@ -84,7 +84,7 @@ static int run(struct cli *cli, const struct request *request)
 	/* Only now, since a parallel shell's lines may be of a time after the start. */
 	if (fleet.to_ns ? fleet.to_ns > now_ns : fleet.from_ns)
 		fleet.to_ns = now_ns;
-	verdict = fleet_judge(&fleet, request->filter.job);
+	verdict = fleet_correlate(&fleet, request->filter.job);
 	print(cli, &verdict, request->filter.job);
 	health = verdict.health;
 	fleet_verdict_free(&verdict);

@@ -3,7 +3,7 @@
 #ifndef FLEET_PRINT_H
 #define FLEET_PRINT_H
 
-#include "health/fleet_verdict.h"
+#include "fleet/verdict.h"
 #include "output/json.h"
 
 enum extent {

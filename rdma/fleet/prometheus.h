@@ -4,7 +4,7 @@
 #define FLEET_PROMETHEUS_H
 
 #include "answer.h"
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 #include "http.h"
 #include "promql.h"
 
@@ -16,7 +16,7 @@ struct instance {
 	struct fleet_host *host;
 };
 
-struct survey {
+struct prom_session {
 	struct fleet *fleet;
 	const char *url;
 	struct http *http;
@@ -27,8 +27,8 @@ struct survey {
 	struct name_table instance_names;
 	VEC(struct instance) instances; /* numbered as those names are */
 	/* Gets the series of a question about links. */
-	void (*take_of_link)(struct survey *survey, struct fleet_link *link,
-			     const struct series *series);
+	void (*add_of_link)(struct prom_session *session, struct fleet_link *link,
+			    const struct series *series);
 };
 
 /* How finely a query steps through the range. */
@@ -42,17 +42,17 @@ enum steps {
 struct question {
 	const char *pattern; /* see promql.h */
 	enum steps steps;
-	void (*take)(struct survey *survey, const struct series *series);
+	void (*take)(struct prom_session *session, const struct series *series);
 };
 
 /* A failure becomes the fleet's problem. */
-void survey_ask(struct survey *survey, const struct question *question);
+void session_ask(struct prom_session *session, const struct question *question);
 /* For a value from timestamp() in the question being asked: when that step's window ended. */
-int64_t survey_time(const struct survey *survey, const struct series *series);
-struct instance *survey_instance(struct survey *survey, const struct series *series);
+int64_t session_time(const struct prom_session *session, const struct series *series);
+struct instance *session_instance(struct prom_session *session, const struct series *series);
 
 /* In prometheus_hosts.c and prometheus_links.c. The first returns whether there are any. */
-bool survey_hosts(struct survey *survey);
-void survey_links(struct survey *survey);
+bool session_hosts(struct prom_session *session);
+void session_links(struct prom_session *session);
 
 #endif

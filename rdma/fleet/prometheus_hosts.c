@@ -13,9 +13,9 @@
 #define USUAL_SCRAPE_MS 15000
 #define SCRAPE_MIN_MS 100
 
-static void take_count(struct survey *survey, const struct series *series)
+static void add_count(struct prom_session *session, const struct series *series)
 {
-	survey_instance(survey, series)->samples = series->value;
+	session_instance(session, series)->samples = series->value;
 }
 
 static int gap_order(const void *a, const void *b)
@@ -31,10 +31,10 @@ static double time_at(json_object *samples, size_t i)
 }
 
 /* One host's scrapes tell how far apart they are, and when the server began to make them. */
-static void take_scrapes(struct survey *survey, const struct series *series)
+static void add_scrapes(struct prom_session *session, const struct series *series)
 {
 	const size_t count = length_of(series->samples);
-	const double range_ms = (double)survey->promql.range_ms;
+	const double range_ms = (double)session->promql.range_ms;
 	VEC(double) gaps = { 0 };
 	double gap_ms, since_ms;
 
@@ -44,72 +44,72 @@ static void take_scrapes(struct survey *survey, const struct series *series)
 		return;
 	vec_sort(&gaps, gap_order);
 	gap_ms = gaps.at[(gaps.count - 1) / 2] * 1000 + 0.5;
-	since_ms = (double)survey->to_ms - time_at(series->samples, 0) * 1000 + gap_ms;
+	since_ms = (double)session->to_ms - time_at(series->samples, 0) * 1000 + gap_ms;
 	if (gap_ms > 0 && gap_ms <= range_ms + 1)
-		survey->scrape_ms = MAX((int64_t)gap_ms, SCRAPE_MIN_MS);
+		session->scrape_ms = MAX((int64_t)gap_ms, SCRAPE_MIN_MS);
 	if (since_ms > 0)
-		survey->since_ms = MAX(survey->since_ms, (int64_t)MIN(since_ms, range_ms));
+		session->since_ms = MAX(session->since_ms, (int64_t)MIN(since_ms, range_ms));
 	vec_free(&gaps);
 }
 
-static void take_first(struct survey *survey, const struct series *series)
+static void add_first(struct prom_session *session, const struct series *series)
 {
-	survey_instance(survey, series)->seen.first_ns =
-		survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+	session_instance(session, series)->seen.first_ns =
+		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
 }
 
-static void take_last(struct survey *survey, const struct series *series)
+static void add_last(struct prom_session *session, const struct series *series)
 {
-	survey_instance(survey, series)->seen.last_ns = survey_time(survey, series);
+	session_instance(session, series)->seen.last_ns = session_time(session, series);
 }
 
-static void take_covered(struct survey *survey, const struct series *series)
+static void add_covered(struct prom_session *session, const struct series *series)
 {
-	const double covered_ms = MAX(series->value, 0) * (double)survey->promql.grid.step_ms;
+	const double covered_ms = MAX(series->value, 0) * (double)session->promql.grid.step_ms;
 
-	survey->fleet->step_ns = survey->promql.grid.step_ms * NS_PER_MS;
-	survey_instance(survey, series)->seen.covered_ns =
-		(int64_t)MIN(covered_ms, (double)survey->promql.range_ms) * NS_PER_MS;
+	session->fleet->step_ns = session->promql.grid.step_ms * NS_PER_MS;
+	session_instance(session, series)->seen.covered_ns =
+		(int64_t)MIN(covered_ms, (double)session->promql.range_ms) * NS_PER_MS;
 }
 
-static void take_gap(struct survey *survey, const struct series *series)
+static void add_gap(struct prom_session *session, const struct series *series)
 {
-	struct fleet_host *seen = &survey_instance(survey, series)->seen;
+	struct fleet_host *seen = &session_instance(session, series)->seen;
 	const int64_t gap_ns =
-		survey_time(survey, series) - survey->promql.grid.step_ms * NS_PER_MS;
+		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
 
 	if (gap_ns < seen->last_ns)
 		seen->gap_ns = gap_ns;
 }
 
-static void take_down(struct survey *survey, const struct series *series)
+static void add_down(struct prom_session *session, const struct series *series)
 {
-	struct instance *instance = survey_instance(survey, series);
+	struct instance *instance = session_instance(session, series);
 
 	if (!instance->seen.covered_ns)
 		instance->seen.failure = "Prometheus could not scrape it (up is 0)";
 }
 
-static void take_unlisted(struct survey *survey, const struct series *series)
+static void add_unlisted(struct prom_session *session, const struct series *series)
 {
-	survey_instance(survey, series)->seen.failure = "its exporter could not list the devices";
+	session_instance(session, series)->seen.failure = "its exporter could not list the devices";
 }
 
-static void take_hiding(struct survey *survey, const struct series *series)
+static void add_hiding(struct prom_session *session, const struct series *series)
 {
-	survey_instance(survey, series)->seen.hides_links = true;
+	session_instance(session, series)->seen.hides_links = true;
 }
 
 /* Prometheus renames an exporter's label if the target has one of that name. */
-static void take_name(struct survey *survey, const struct series *series)
+static void add_name(struct prom_session *session, const struct series *series)
 {
 	const char *renamed = text_of(series->labels, "exported_host");
 
-	survey_instance(survey, series)->name =
-		fleet_text(survey->fleet, renamed[0] ? renamed : text_of(series->labels, "host"));
+	session_instance(session, series)->name =
+		fleet_text(session->fleet, renamed[0] ? renamed : text_of(series->labels, "host"));
 }
 
-static void take_doubles(struct survey *survey, const struct series *series)
+static void add_doubles(struct prom_session *session, const struct series *series)
 {
 	struct stat_error note;
 
@@ -118,27 +118,27 @@ static void take_doubles(struct survey *survey, const struct series *series)
 		"%.0f instance%s scraped under several sets of labels, and taken for one host each",
 		series->value, series->value > 1 ? "s are" : " is");
 	error_hint(&note, "if they are in different clusters, choose one with \"match\"");
-	if (!survey->fleet->notes.count)
-		vec_push(&survey->fleet->notes, note);
+	if (!session->fleet->notes.count)
+		vec_push(&session->fleet->notes, note);
 }
 
 /* clang-format off */
 static const struct question questions[] = {
-	{ "min_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_first },
-	{ "max_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_last },
-	{ "count_over_time((" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, take_covered },
+	{ "min_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, add_first },
+	{ "max_over_time(timestamp(" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, add_last },
+	{ "count_over_time((" SCRAPED("$O") ")$S)", STEPS_OF_PRESENCE, add_covered },
 	{ "min_over_time(timestamp(" SCRAPED("$P") " unless " SCRAPED("$O") ")$S)",
-	  STEPS_OF_PRESENCE, take_gap },
+	  STEPS_OF_PRESENCE, add_gap },
 	/* The targets that never answered, of the scrape jobs that have exporters. */
 	{ "max by(instance)(max_over_time(up{instance!=\"\"$H}[$R]) and on(job) "
-	  "count by(job)(count_over_time(" EXPORTED "}[$R]))) == 0", STEPS_NONE, take_down },
+	  "count by(job)(count_over_time(" EXPORTED "}[$R]))) == 0", STEPS_NONE, add_down },
 	{ "min by(instance)(avg_over_time(rdma_scrape_success{instance!=\"\"$H}[$R])) < 0.75",
-	  STEPS_NONE, take_unlisted },
+	  STEPS_NONE, add_unlisted },
 	{ "max by(instance)(max_over_time(rdma_scrape_netns_hidden{instance!=\"\"$H}[$R])) > 0",
-	  STEPS_NONE, take_hiding },
+	  STEPS_NONE, add_hiding },
 	{ "topk by(instance)(1, max by(instance,host,exported_host)(count_over_time(" NAMED "[$R]) "
-	  "or 0 * count_over_time(" NAMED "[6h] offset $R)))", STEPS_NONE, take_name },
-	{ "count(count by(instance)(rdma_scrape_success{instance!=\"\"$H}) > 1)", STEPS_NONE, take_doubles },
+	  "or 0 * count_over_time(" NAMED "[6h] offset $R)))", STEPS_NONE, add_name },
+	{ "count(count by(instance)(rdma_scrape_success{instance!=\"\"$H}) > 1)", STEPS_NONE, add_doubles },
 };
 /* clang-format on */
 
@@ -174,21 +174,21 @@ static void add_without_port(struct name_table *names, const char *address)
 }
 
 /* By the name that its exporter gives, or else by its address: with the port, if that is needed. */
-static void name_hosts(struct survey *survey)
+static void name_hosts(struct prom_session *session)
 {
-	const word_list *addresses = &survey->instance_names.names;
+	const word_list *addresses = &session->instance_names.names;
 	struct claim *claims = xcalloc(addresses->count + 1, sizeof(*claims));
 	struct name_table names = { 0 }, bare = { 0 };
 
 	for (size_t i = 0; i < addresses->count; i++) {
-		const struct instance *instance = &survey->instances.at[i];
+		const struct instance *instance = &session->instances.at[i];
 
 		add_claim(&claims[name_table_add(&names, instance->name)], &instance->seen,
-			  survey->fleet->step_ns);
+			  session->fleet->step_ns);
 		add_without_port(&bare, addresses->at[i]);
 	}
 	for (size_t i = 0; i < addresses->count; i++) {
-		struct instance *instance = &survey->instances.at[i];
+		struct instance *instance = &session->instances.at[i];
 		const char *name = instance->name;
 
 		if (!name[0] || claims[name_table_add(&names, name)].is_contested)
@@ -196,14 +196,14 @@ static void name_hosts(struct survey *survey)
 								    : addresses->at[i];
 		/* One that only an old name is left of is no target any more. */
 		if (instance->samples > 0 || instance->seen.failure)
-			instance->host = fleet_host(survey->fleet, name);
+			instance->host = fleet_host(session->fleet, name);
 	}
 	name_table_free(&names);
 	name_table_free(&bare);
 	free(claims);
 }
 
-static void merge_into_host(const struct survey *survey, const struct instance *instance)
+static void merge_into_host(const struct prom_session *session, const struct instance *instance)
 {
 	const struct fleet_host *seen = &instance->seen;
 	struct fleet_host *host = instance->host;
@@ -217,8 +217,8 @@ static void merge_into_host(const struct survey *survey, const struct instance *
 	host->gap_ns = host->gap_ns ? host->gap_ns : seen->gap_ns;
 	host->last_ns = MAX(host->last_ns, seen->last_ns);
 	host->covered_ns =
-		MIN(host->covered_ns + seen->covered_ns, survey->promql.range_ms * NS_PER_MS);
-	host->interval_ns = survey->scrape_ms * NS_PER_MS;
+		MIN(host->covered_ns + seen->covered_ns, session->promql.range_ms * NS_PER_MS);
+	host->interval_ns = session->scrape_ms * NS_PER_MS;
 	host->hides_links |= seen->hides_links;
 }
 
@@ -231,48 +231,48 @@ static int sample_order(const void *a, const void *b)
 					       : COMPARE(left, right);
 }
 
-static void find_scrape_interval(struct survey *survey)
+static void find_scrape_interval(struct prom_session *session)
 {
 	VEC(const struct instance *) sorted = { 0 };
 
-	vec_for_each(instance, &survey->instances)
+	vec_for_each(instance, &session->instances)
 		vec_push(&sorted, instance);
 	vec_sort(&sorted, sample_order);
 	if (sorted.count)
-		survey->promql.instance =
-			survey->instance_names.names
-				.at[sorted.at[sorted.count / 2] - survey->instances.at];
+		session->promql.instance =
+			session->instance_names.names
+				.at[sorted.at[sorted.count / 2] - session->instances.at];
 	vec_free(&sorted);
-	survey->scrape_ms = USUAL_SCRAPE_MS;
-	survey_ask(survey,
-		   &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, take_scrapes });
+	session->scrape_ms = USUAL_SCRAPE_MS;
+	session_ask(session,
+		    &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, add_scrapes });
 	/* Windows that reach back before a new server's first scrape would water its rates down. */
-	if (!survey->fleet->from_ns && survey->since_ms)
-		survey->promql.range_ms = survey->since_ms;
+	if (!session->fleet->from_ns && session->since_ms)
+		session->promql.range_ms = session->since_ms;
 }
 
-bool survey_hosts(struct survey *survey)
+bool session_hosts(struct prom_session *session)
 {
 	struct stat_error err;
 
-	survey_ask(survey,
-		   &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
-				       STEPS_NONE, take_count });
-	if (!survey->instances.count && !survey->has_failed) {
+	session_ask(session,
+		    &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
+					STEPS_NONE, add_count });
+	if (!session->instances.count && !session->has_failed) {
 		error_set(
 			&err, ENODATA,
 			"Prometheus at %.100s has no series of \"rdmastat export\" in the range%s",
-			survey->url, survey->promql.matchers.all[0] ? " that match" : "");
-		fleet_add_problem(survey->fleet, &err);
+			session->url, session->promql.matchers.all[0] ? " that match" : "");
+		fleet_add_problem(session->fleet, &err);
 	}
-	if (!survey->instances.count)
+	if (!session->instances.count)
 		return false;
-	find_scrape_interval(survey);
+	find_scrape_interval(session);
 	for (size_t i = 0; i < ARRAY_SIZE(questions); i++)
-		survey_ask(survey, &questions[i]);
-	name_hosts(survey);
-	vec_for_each(instance, &survey->instances)
+		session_ask(session, &questions[i]);
+	name_hosts(session);
+	vec_for_each(instance, &session->instances)
 		if (instance->host)
-			merge_into_host(survey, instance);
+			merge_into_host(session, instance);
 	return true;
 }

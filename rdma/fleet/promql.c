@@ -28,7 +28,7 @@ static void put_string(struct out *out, const char *text)
 }
 
 /* Returns what follows the value, or NULL for an open quote. A shell may have eaten the quotes. */
-static const char *take_value(const char *text, struct out *out)
+static const char *add_value(const char *text, struct out *out)
 {
 	const char quote = (char)(*text == '"' || *text == '\'' ? *text++ : '\0');
 
@@ -43,7 +43,7 @@ static const char *take_value(const char *text, struct out *out)
 }
 
 /* Returns what follows the matcher, or NULL if there is none. */
-static const char *take_matcher(const char *text, struct out *out)
+static const char *add_matcher(const char *text, struct out *out)
 {
 	static const char *const operators[] = { "=~", "!~", "!=", "=" };
 	const size_t length = strspn(text, LABEL_CHARACTERS);
@@ -56,7 +56,7 @@ static const char *take_matcher(const char *text, struct out *out)
 			continue;
 		out_format(out, ",%.*s%s", (int)length, text, operators[i]);
 		rest += strlen(operators[i]);
-		rest = take_value(rest + strspn(rest, BLANKS), out);
+		rest = add_value(rest + strspn(rest, BLANKS), out);
 		return rest ? rest + strspn(rest, BLANKS) : NULL;
 	}
 	return NULL;
@@ -95,7 +95,7 @@ int matchers_parse(const char *text, struct matchers *matchers, struct stat_erro
 		const char *start = rest + (!is_first || *end);
 
 		start += strspn(start, BLANKS);
-		rest = take_matcher(start, &all);
+		rest = add_matcher(start, &all);
 		if (rest && !names_a_link(start))
 			out_bytes(&of_host, all.at + used, all.used - used);
 	}

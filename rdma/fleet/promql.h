@@ -13,7 +13,7 @@
 #ifndef FLEET_PROMQL_H
 #define FLEET_PROMQL_H
 
-#include "health/fleet_signals.h"
+#include "fleet/signals.h"
 #include "output/metrics_names.h"
 #include "output/out.h"
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cmd/view.h"
-#include "health/fleet_intervals.h"
+#include "fleet/intervals.h"
 #include "health/siblings.h"
 #include "inputs.h"
 #include "recording/folder.h"
@@ -21,7 +21,7 @@
 #define DEPTH_MAX 6
 #define PARTS                                                                                   \
 	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | \
-	 PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | WITH_PEERS)
+	 PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS))
 
 struct recording {
 	char *path;
@@ -38,7 +38,7 @@ struct reading_plan {
 	struct fleet_counter *counters;
 };
 
-struct library {
+struct collection {
 	struct fleet *fleet;
 	const char *top;
 	VEC(struct recording) recordings;
@@ -63,31 +63,31 @@ bool holds_recordings(const char *path)
 	return is_recording;
 }
 
-static const char *place_of(const struct library *library, const char *path)
+static const char *place_of(const struct collection *collection, const char *path)
 {
-	const char *below = path + strlen(library->top);
+	const char *below = path + strlen(collection->top);
 
 	return *below ? below + strspn(below, "/") : path;
 }
 
 /* Its first sample names its host. With none, the recording's own name has to do. */
-static void add_recording(struct library *library, const char *path, bool is_folder)
+static void add_recording(struct collection *collection, const char *path, bool is_folder)
 {
 	struct source *source = replay_open(&(struct replay_options){ path }, (struct demand){ 0 });
 	struct recording recording = { xstrndup(path, strlen(path)), .is_folder = is_folder };
 	struct tick tick = { 0 };
 
-	recording.place = place_of(library, recording.path);
+	recording.place = place_of(collection, recording.path);
 	if (view_take(source, &tick)) {
 		recording.origin = tick.origin;
 		recording.first_ns = tick.wall_ns;
 		recording.goes_by_place = !tick.origin.host[0];
-		vec_push(&library->recordings, recording);
+		vec_push(&collection->recordings, recording);
 	} else {
-		struct fleet_host *host = fleet_host(library->fleet, recording.place);
+		struct fleet_host *host = fleet_host(collection->fleet, recording.place);
 
-		host->is_misheard = true;
-		fleet_fail_host(library->fleet, host,
+		host->bad_output = true;
+		fleet_fail_host(collection->fleet, host,
 				source->problems.count ? source->problems.at[0].what
 						       : "it has no samples");
 		free(recording.path);
@@ -120,7 +120,8 @@ static bool is_remark(const char *name)
 	       glob_match("*.md", name) || glob_match("*.log", name);
 }
 
-static void search(struct library *library, const char *path, const char *name, unsigned int depth)
+static void search(struct collection *collection, const char *path, const char *name,
+		   unsigned int depth)
 {
 	struct dirent **entries = NULL;
 	struct stat_error err;
@@ -130,12 +131,12 @@ static void search(struct library *library, const char *path, const char *name, 
 	if (stat(path, &status) || (S_ISDIR(status.st_mode) &&
 				    (count = scandir(path, &entries, is_listed, alphasort)) < 0)) {
 		error_system(&err, errno, "cannot read %s", path);
-		fleet_add_problem(library->fleet, &err);
+		fleet_add_problem(collection->fleet, &err);
 	} else if (!S_ISDIR(status.st_mode)) {
 		if (S_ISREG(status.st_mode) && (!is_remark(name) || holds_recordings(path)))
-			add_recording(library, path, false);
+			add_recording(collection, path, false);
 	} else if (depth && (!count || depth == DEPTH_MAX || is_of_a_recorder(path))) {
-		add_recording(library, path, true);
+		add_recording(collection, path, true);
 	} else {
 		for (int i = 0; i < count; i++) {
 			const size_t size = strlen(path) + strlen(entries[i]->d_name) + 2;
@@ -143,7 +144,7 @@ static void search(struct library *library, const char *path, const char *name, 
 
 			snprintf(below, size, "%s%s%s", path,
 				 path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-			search(library, below, entries[i]->d_name, depth + 1);
+			search(collection, below, entries[i]->d_name, depth + 1);
 			free(below);
 		}
 	}
@@ -172,14 +173,14 @@ static bool are_namesakes(const struct recording *earlier, const struct recordin
 	       later->first_ns - earlier->first_ns < FLEET_STRETCH_NS;
 }
 
-static void mark_namesakes(struct library *library)
+static void mark_namesakes(struct collection *collection)
 {
-	struct recording *all = library->recordings.at;
+	struct recording *all = collection->recordings.at;
 
-	for (size_t first = 0, end; first < library->recordings.count; first = end) {
+	for (size_t first = 0, end; first < collection->recordings.count; first = end) {
 		bool has_namesakes = false;
 
-		for (end = first + 1; end < library->recordings.count &&
+		for (end = first + 1; end < collection->recordings.count &&
 				      strcmp(all[end].origin.host, all[first].origin.host) == 0;
 		     end++)
 			has_namesakes |= are_namesakes(&all[end - 1], &all[end]);
@@ -188,27 +189,28 @@ static void mark_namesakes(struct library *library)
 	}
 }
 
-static const struct fleet_counter *counters_of(struct library *library, const struct schema *schema)
+static const struct fleet_counter *counters_of(struct collection *collection,
+					       const struct schema *schema)
 {
 	struct reading_plan plan = { schema };
 
-	vec_for_each(known, &library->plans)
+	vec_for_each(known, &collection->plans)
 		if (known->schema == schema)
 			return known->counters;
 	plan.counters = xcalloc(schema->count + 1, sizeof(*plan.counters));
 	for (size_t i = 0; i < schema->count; i++)
-		plan.counters[i] = fleet_counter(library->fleet, schema->name[i].text);
-	vec_push(&library->plans, plan);
+		plan.counters[i] = fleet_counter(collection->fleet, schema->name[i].text);
+	vec_push(&collection->plans, plan);
 	return plan.counters;
 }
 
-static void take_deltas(struct library *library, struct fleet_link *link, const struct row *row,
-			int64_t end_ns)
+static void add_deltas(struct collection *collection, struct fleet_link *link,
+		       const struct row *row, int64_t end_ns)
 {
 	for (size_t set = 0; set < row->meter_count; set++) {
 		const struct meter *meter = row->meters[set];
 		const struct fleet_counter *counters =
-			meter->schema ? counters_of(library, meter->schema) : NULL;
+			meter->schema ? counters_of(collection, meter->schema) : NULL;
 
 		for (size_t i = 0; counters && i < meter->schema->count; i++)
 			if (counters[i].signal < SIGNAL_TRAFFIC && meter->at[i].has_delta)
@@ -220,13 +222,13 @@ static void take_deltas(struct library *library, struct fleet_link *link, const 
 
 		if (bytes.has_delta)
 			fleet_add_delta(link,
-					fleet_counter(library->fleet, counter_role_name(role)),
+					fleet_counter(collection->fleet, counter_role_name(role)),
 					(double)bytes.delta, end_ns);
 	}
 }
 
-static void take_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
-			  const struct sampled_link *sampled)
+static void add_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
+			 const struct sampled_link *sampled)
 {
 	struct device_info identity = sampled->identity;
 
@@ -245,10 +247,10 @@ static void take_identity(struct fleet *fleet, struct fleet_host *host, struct f
 		fleet_add_own_address(fleet, host, link, strsep(&rest, ","));
 }
 
-static double timeouts_of(struct library *library, const struct meter *meter)
+static double timeouts_of(struct collection *collection, const struct meter *meter)
 {
 	const struct fleet_counter *counters =
-		meter->schema ? counters_of(library, meter->schema) : NULL;
+		meter->schema ? counters_of(collection, meter->schema) : NULL;
 	uint64_t timeouts = 0;
 
 	for (size_t i = 0; counters && i < meter->schema->count; i++)
@@ -257,25 +259,25 @@ static double timeouts_of(struct library *library, const struct meter *meter)
 	return (double)timeouts;
 }
 
-static void take_groups(struct library *library, struct fleet_link *link,
-			const struct sampled_link *sampled)
+static void add_groups(struct collection *collection, struct fleet_link *link,
+		       const struct sampled_link *sampled)
 {
 	vec_for_each(account, &sampled->groups) {
 		if (account->group.by == BY_JOB)
-			fleet_add_job(library->fleet, link, account->group.name);
+			fleet_add_job(collection->fleet, link, account->group.name);
 		else
-			fleet_add_peer(library->fleet, link, account->group.name,
-				       timeouts_of(library, &account->meter));
+			fleet_add_peer(collection->fleet, link, account->group.name,
+				       timeouts_of(collection, &account->meter));
 	}
 }
 
-static void take_sample(struct library *library, struct fleet_host *host,
-			const struct sample *sample)
+static void add_sample(struct collection *collection, struct fleet_host *host,
+		       const struct sample *sample)
 {
 	const bool is_covered = sample->ticks > 1 && !sample->after_gap;
 
-	rows_group(sample, BY_LINK, &library->rows);
-	vec_for_each(row, &library->rows) {
+	rows_group(sample, BY_LINK, &collection->rows);
+	vec_for_each(row, &collection->rows) {
 		const struct sampled_link *sampled = row->link;
 		const struct link *name = &sampled->link;
 		const struct fleet_interval interval = { sample->wall_ns,
@@ -287,15 +289,16 @@ static void take_sample(struct library *library, struct fleet_host *host,
 		struct fleet_link *link;
 
 		host->hides_links |= sampled->presence == LINK_RENAMED_AWAY;
-		link = fleet_link(library->fleet, host, name->netns.name, name->name, name->port);
+		link = fleet_link(collection->fleet, host, name->netns.name, name->name,
+				  name->port);
 		if (link && sampled->presence == LINK_REMOVED && !sample->rebooted &&
 		    !host->hides_links)
 			link->was_removed = true;
 		if (!link || sampled->presence != LINK_PRESENT)
 			continue;
-		take_identity(library->fleet, host, link, sampled);
-		take_deltas(library, link, row, sample->wall_ns);
-		take_groups(library, link, sampled);
+		add_identity(collection->fleet, host, link, sampled);
+		add_deltas(collection, link, row, sample->wall_ns);
+		add_groups(collection, link, sampled);
 		fleet_end_interval(link, &interval);
 	}
 	if (is_covered)
@@ -316,9 +319,9 @@ static bool is_wanted(const struct fleet *fleet, const struct fleet_host *host,
 	       fleet->from_ns - tick->wall_ns <= 2 * tick->recorded_interval_ns + NS_PER_S;
 }
 
-static void read_recording(struct library *library, const struct recording *recording)
+static void read_recording(struct collection *collection, const struct recording *recording)
 {
-	struct fleet *fleet = library->fleet;
+	struct fleet *fleet = collection->fleet;
 	struct fleet_host *host = fleet_host(
 		fleet, recording->goes_by_place ? recording->place : recording->origin.host);
 	const struct replay_options options = { recording->path, fleet->from_ns, fleet->to_ns };
@@ -337,7 +340,7 @@ static void read_recording(struct library *library, const struct recording *reco
 		sample_apply(&sample, &tick);
 		if (sample.list_error.cause)
 			fleet_fail_host(fleet, host, sample.list_error.what);
-		take_sample(library, host, &sample);
+		add_sample(collection, host, &sample);
 	}
 	/* One of a host's files may well be outside of the range. */
 	vec_for_each(problem, &source->problems)
@@ -349,14 +352,14 @@ static void read_recording(struct library *library, const struct recording *reco
 
 void read_recordings(struct fleet *fleet, const char *path)
 {
-	struct library library = { fleet, path };
+	struct collection collection = { fleet, path };
 	struct stat_error err;
 
-	search(&library, path, "", 0);
-	vec_sort(&library.recordings, recording_order);
-	mark_namesakes(&library);
-	vec_for_each(recording, &library.recordings) {
-		read_recording(&library, recording);
+	search(&collection, path, "", 0);
+	vec_sort(&collection.recordings, recording_order);
+	mark_namesakes(&collection);
+	vec_for_each(recording, &collection.recordings) {
+		read_recording(&collection, recording);
 		free(recording->path);
 	}
 	vec_for_each(host, &fleet->hosts)
@@ -365,9 +368,9 @@ void read_recordings(struct fleet *fleet, const char *path)
 		error_set(&err, ENODATA, "%s holds no recordings", path);
 		fleet_add_problem(fleet, &err);
 	}
-	vec_for_each(plan, &library.plans)
+	vec_for_each(plan, &collection.plans)
 		free(plan->counters);
-	vec_free(&library.plans);
-	vec_free(&library.rows);
-	vec_free(&library.recordings);
+	vec_free(&collection.plans);
+	vec_free(&collection.rows);
+	vec_free(&collection.recordings);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "health/fleet_intervals.h"
+#include "fleet/intervals.h"
 
 /* Past these a number is no time, count or speed, and sums of them could overflow. */
 #define SECONDS_MAX 4e9
@@ -60,8 +60,8 @@ static const char *text_at(json_object *array, size_t i)
 }
 
 /* Releases before 0.2.0 print none of this. */
-static void take_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
-			  json_object *row)
+static void add_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
+			 json_object *row)
 {
 	json_object *addresses = member_of(row, "addresses", json_type_array);
 
@@ -79,8 +79,8 @@ static void take_identity(struct fleet *fleet, struct fleet_host *host, struct f
 }
 
 /* Returns whether every counter that the rules read is known. */
-static bool take_deltas(struct watch_rows *rows, struct fleet_link *link, json_object *deltas,
-			int64_t end_ns)
+static bool add_deltas(struct watch_rows *rows, struct fleet_link *link, json_object *deltas,
+		       int64_t end_ns)
 {
 	bool are_known = true;
 
@@ -99,7 +99,7 @@ static bool take_deltas(struct watch_rows *rows, struct fleet_link *link, json_o
 }
 
 /* A row tells of changes within its interval, which the first row and a merged one may have. */
-static void take_changes(struct fleet_link *link, json_object *row, struct fleet_interval *interval)
+static void add_changes(struct fleet_link *link, json_object *row, struct fleet_interval *interval)
 {
 	const int64_t changes = (int64_t)MAX(number_of(row, "state_changes", UINT32_MAX), 0);
 	const uint64_t former_speed = speed_of(row, "former_speed");
@@ -124,8 +124,8 @@ static bool is_repeat(const struct fleet_host *host, const struct fleet_link *li
 	       (middle_ns > link->first_ns && (!host->gap_ns || middle_ns < host->gap_ns));
 }
 
-static void take_link_row(struct watch_rows *rows, struct fleet_host *host, struct fleet_link *link,
-			  json_object *row, struct fleet_interval *interval)
+static void add_link_row(struct watch_rows *rows, struct fleet_host *host, struct fleet_link *link,
+			 json_object *row, struct fleet_interval *interval)
 {
 	const char *state = text_of(row, "state");
 
@@ -139,16 +139,16 @@ static void take_link_row(struct watch_rows *rows, struct fleet_host *host, stru
 	interval->has_state = state[0];
 	interval->is_active = strcmp(state, "ACTIVE") == 0;
 	interval->speed = speed_of(row, "speed");
-	interval->has_failed = !take_deltas(rows, link, member_of(row, "delta", json_type_object),
-					    interval->end_ns) ||
+	interval->has_failed = !add_deltas(rows, link, member_of(row, "delta", json_type_object),
+					   interval->end_ns) ||
 			       text_of(row, "error")[0];
-	take_identity(rows->fleet, host, link, row);
-	take_changes(link, row, interval);
+	add_identity(rows->fleet, host, link, row);
+	add_changes(link, row, interval);
 	fleet_end_interval(link, interval);
 	fleet_cover(host, interval->end_ns, interval->length_ns);
 }
 
-static void take_qp_row(struct fleet *fleet, struct fleet_link *link, json_object *row)
+static void add_qp_row(struct fleet *fleet, struct fleet_link *link, json_object *row)
 {
 	double timeouts = 0;
 
@@ -165,7 +165,7 @@ static bool is_of_qps(json_object *row)
 }
 
 /* Returns false if it is no row of a view. */
-static bool take_row(struct watch_rows *rows, struct fleet_host *host, json_object *row)
+static bool add_row(struct watch_rows *rows, struct fleet_host *host, json_object *row)
 {
 	struct fleet *fleet = rows->fleet;
 	struct fleet_interval interval = { nanoseconds_of(row, "time", SECONDS_MAX),
@@ -184,20 +184,20 @@ static bool take_row(struct watch_rows *rows, struct fleet_host *host, json_obje
 	link = fleet_link(fleet, host, text_of(row, "netns"), text_of(row, "ifname"),
 			  (uint32_t)port);
 	if (link && is_of_qps(row))
-		take_qp_row(fleet, link, row);
+		add_qp_row(fleet, link, row);
 	else if (link)
-		take_link_row(rows, host, link, row, &interval);
+		add_link_row(rows, host, link, row, &interval);
 	return true;
 }
 
-void watch_rows_take(struct watch_rows *rows, struct fleet_host *host, json_object *document)
+void watch_rows_add(struct watch_rows *rows, struct fleet_host *host, json_object *document)
 {
 	bool is_sound =
-		json_object_is_type(document, json_type_array) || take_row(rows, host, document);
+		json_object_is_type(document, json_type_array) || add_row(rows, host, document);
 
 	for (size_t i = 0; i < length_of(document); i++)
-		is_sound &= take_row(rows, host, json_object_array_get_idx(document, i));
-	host->is_misheard |= !is_sound;
+		is_sound &= add_row(rows, host, json_object_array_get_idx(document, i));
+	host->bad_output |= !is_sound;
 	if (!is_sound)
 		fleet_fail_host(rows->fleet, host, "its JSON is not that of \"rdmastat -j watch\"");
 }

@@ -3,7 +3,7 @@
 #ifndef FLEET_WATCH_ROWS_H
 #define FLEET_WATCH_ROWS_H
 
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 #include "members.h"
 
 /* Set `fleet`, and leave the rest 0. */
@@ -13,6 +13,6 @@ struct watch_rows {
 };
 
 /* One document of a host: a list of rows, or one row. What is neither fails the host. */
-void watch_rows_take(struct watch_rows *rows, struct fleet_host *host, json_object *document);
+void watch_rows_add(struct watch_rows *rows, struct fleet_host *host, json_object *document);
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef FLEET_ROW_H
 #define FLEET_ROW_H
 
-#include "health/fleet_verdict.h"
+#include "fleet/verdict.h"
 #include "output/json.h"
 
 /* The keys that every row has. */

@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!file)
 		return -1;
 	read_lines(&fleet, file, "lines");
-	verdict = fleet_judge(&fleet, job);
+	verdict = fleet_correlate(&fleet, job);
 	check_printing(&verdict, job);
 	if (verdict.health == HEALTH_OK && !job) {
 		require(fleet.hosts.count && !fleet.problems.count);

@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/hostlist.h"
-#include "health/fleet_intervals.h"
-#include "health/fleet_verdict.h"
+#include "fleet/intervals.h"
+#include "fleet/verdict.h"
 #include "output/out.h"
 #include "unit.h"
 
@@ -226,7 +226,7 @@ static bool is_judged_rightly(const struct scene *scene)
 					observe(&fleet, host, &at);
 		fleet_end_host(host);
 	}
-	verdict = fleet_judge(&fleet, scene->job);
+	verdict = fleet_correlate(&fleet, scene->job);
 	put_verdict(&said, &verdict);
 	is_right = strcmp(said.at, scene->verdict) == 0;
 	if (!is_right)

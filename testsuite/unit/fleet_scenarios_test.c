@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "health/fleet_intervals.h"
-#include "health/fleet_verdict.h"
+#include "fleet/intervals.h"
+#include "fleet/verdict.h"
 #include "unit.h"
 #include "world.h"
 
@@ -108,7 +108,7 @@ static void judge(uint64_t seed, enum world_fault fault, struct score *score)
 
 	world_start(&world);
 	observe(&fleet, &world);
-	verdict = fleet_judge(&fleet, NULL);
+	verdict = fleet_correlate(&fleet, NULL);
 	first = verdict.suspects.count ? verdict.suspects.at[0] : NULL;
 	score->ok += verdict.health == HEALTH_OK;
 	if (is_right(&world, first))

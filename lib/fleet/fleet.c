@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 
 #define PROBLEMS_MAX 10
 

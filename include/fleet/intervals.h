@@ -6,7 +6,7 @@
 #ifndef FLEET_INTERVALS_H
 #define FLEET_INTERVALS_H
 
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 
 struct fleet_interval {
 	int64_t end_ns, length_ns; /* the length is 0 for a first sample, which has only a state */

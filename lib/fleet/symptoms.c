@@ -2,9 +2,9 @@
 /* Which links suffer, as measured against their rail and their host's other links. */
 #include <sys/param.h>
 
-#include "health/fleet_rules.h"
+#include "fleet/correlation.h"
 
-bool most_siblings(const struct judged_link *link, enum fleet_signal signal,
+bool most_siblings(const struct compared_link *link, enum fleet_signal signal,
 		   bool (*is_better)(const struct fleet_link *sibling,
 				     const struct fleet_link *link, enum fleet_signal signal))
 {
@@ -38,13 +38,13 @@ static bool is_far_quieter(const struct fleet_link *sibling, const struct fleet_
 	return FAR_MORE * sibling->level[signal].value <= link->level[signal].value;
 }
 
-bool is_above_siblings(const struct judged_link *link, enum fleet_signal signal)
+bool is_above_siblings(const struct compared_link *link, enum fleet_signal signal)
 {
 	return link->rail && most_siblings(link, signal, is_far_quieter);
 }
 
 /* Whether a symptom that most of the rail has is still not one that load brings everywhere. */
-static bool is_not_everywhere(const struct judged_link *link, enum fleet_signal symptom)
+static bool is_not_everywhere(const struct compared_link *link, enum fleet_signal symptom)
 {
 	const double accusing = signals[symptom].accusing;
 
@@ -58,7 +58,7 @@ static bool is_not_everywhere(const struct judged_link *link, enum fleet_signal 
 		       MAX(TIMEOUTS_BEYOND_DOUBT, FAR_MORE * link->rail->spread[symptom].lowest));
 }
 
-static bool shows(const struct judged_link *link, enum fleet_signal symptom)
+static bool shows(const struct compared_link *link, enum fleet_signal symptom)
 {
 	const double usual = link->rail ? link->rail->spread[symptom].low : 0;
 
@@ -72,12 +72,12 @@ static bool shows(const struct judged_link *link, enum fleet_signal symptom)
 	       is_not_everywhere(link, symptom);
 }
 
-bool may_time_out_on(const struct judged_link *link, const struct fleet_peer *peer)
+bool may_time_out_on(const struct compared_link *link, const struct fleet_peer *peer)
 {
 	return 4 * (double)peer->timeouts >= link->peer_timeouts;
 }
 
-static void find_symptoms(struct trial *trial, struct judged_link *link)
+static void find_symptoms(struct correlation *corr, struct compared_link *link)
 {
 	for (enum fleet_signal symptom = SIGNAL_FIRST_SYMPTOM; symptom < SIGNAL_TRAFFIC; symptom++)
 		link->symptoms |= shows(link, symptom) ? SIGNAL_BIT(symptom) : 0;
@@ -85,15 +85,15 @@ static void find_symptoms(struct trial *trial, struct judged_link *link)
 	vec_for_each(peer, &link->link->peers)
 		link->peer_timeouts = MAX(link->peer_timeouts, peer->timeouts);
 	vec_for_each(peer, &link->link->peers)
-		link->has_stranger |= !trial->fleet->addresses.at[peer->address].host &&
-				      may_time_out_on(link, peer);
+		link->has_unknown_peer |= !corr->fleet->addresses.at[peer->address].host &&
+					  may_time_out_on(link, peer);
 	if (link->symptoms && link->host->is_in_scope)
-		vec_push(&trial->sufferers, link);
+		vec_push(&corr->symptomatic, link);
 }
 
-void trial_find_symptoms(struct trial *trial)
+void find_all_symptoms(struct correlation *corr)
 {
-	vec_for_each(host, &trial->hosts)
+	vec_for_each(host, &corr->hosts)
 		vec_for_each(link, &host->links)
-			find_symptoms(trial, link);
+			find_symptoms(corr, link);
 }

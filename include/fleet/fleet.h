@@ -9,7 +9,7 @@
 
 #include "base/name_table.h"
 #include "base/stat_error.h"
-#include "health/fleet_signals.h"
+#include "fleet/signals.h"
 
 /* Rates are those of the worst stretch of about this length, or of all if there is less. */
 #define FLEET_STRETCH_NS (60 * NS_PER_S)
@@ -72,7 +72,7 @@ struct fleet_host {
 	int64_t gap_ns;		   /* when they first stopped, if they went on later */
 	const char *failure;	   /* why it gave no answer, or not all of one; or NULL */
 	/* Its output is damaged, or rdmastat did not run. So its silence says nothing of it. */
-	bool is_misheard;
+	bool bad_output;
 	bool hides_links; /* those in other network namespaces, to which any may have moved */
 };
 

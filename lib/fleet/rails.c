@@ -4,7 +4,7 @@
 #include <sys/param.h>
 
 #include "base/hostlist.h"
-#include "health/fleet_rules.h"
+#include "fleet/correlation.h"
 #include "model/netns.h"
 #include "model/workload.h"
 
@@ -19,13 +19,13 @@
 
 typedef VEC(double) value_list;
 
-int64_t trial_slack(const struct trial *trial, const struct fleet_host *host)
+int64_t time_slack(const struct correlation *corr, const struct fleet_host *host)
 {
-	const int64_t length_ns = trial->verdict.to_ns - trial->verdict.from_ns;
+	const int64_t length_ns = corr->verdict.to_ns - corr->verdict.from_ns;
 	/* A lone interval is all that there is of a host, so to lack it is no small thing. */
 	const int64_t intervals_ns = MIN(3 * host->interval_ns, length_ns / 2);
 
-	return MAX(MAX(intervals_ns, trial->fleet->step_ns), MIN(SLACK_NS, length_ns / 4));
+	return MAX(MAX(intervals_ns, corr->fleet->step_ns), MIN(SLACK_NS, length_ns / 4));
 }
 
 static int compare_without_digits(const char *a, const char *b)
@@ -59,7 +59,7 @@ int rail_compare(const struct fleet_link *a, const struct fleet_link *b)
 
 static int link_order(const void *a, const void *b)
 {
-	const struct judged_link *left = a, *right = b;
+	const struct compared_link *left = a, *right = b;
 	const int order = rail_compare(left->link, right->link);
 
 	return order ? order : strcmp(left->link->netns, right->link->netns);
@@ -67,29 +67,30 @@ static int link_order(const void *a, const void *b)
 
 static int host_order(const void *a, const void *b)
 {
-	const struct judged_host *left = a, *right = b;
+	const struct compared_host *left = a, *right = b;
 
 	return host_name_compare(left->host->name, right->host->name);
 }
 
-struct judged_host *trial_host(const struct trial *trial, const struct fleet_host *host)
+struct compared_host *compared_host(const struct correlation *corr, const struct fleet_host *host)
 {
-	return vec_find(&trial->hosts, &(struct judged_host){ .host = host }, host_order);
+	return vec_find(&corr->hosts, &(struct compared_host){ .host = host }, host_order);
 }
 
-struct judged_link *trial_link(const struct trial *trial, const struct fleet_address *address)
+struct compared_link *compared_link(const struct correlation *corr,
+				    const struct fleet_address *address)
 {
-	vec_for_each(link, &trial_host(trial, address->host)->links)
+	vec_for_each(link, &compared_host(corr, address->host)->links)
 		if (link->link == address->link)
 			return link;
 	return NULL;
 }
 
-static void take_links(struct judged_host *host)
+static void add_links(struct compared_host *host)
 {
 	vec_for_each(link, &host->host->links) {
 		if (!(*link)->is_auxiliary)
-			vec_push(&host->links, (struct judged_link){ *link, host });
+			vec_push(&host->links, (struct compared_link){ *link, host });
 		vec_for_each(job, &(*link)->jobs)
 			vec_push(&host->jobs, *job);
 	}
@@ -97,46 +98,46 @@ static void take_links(struct judged_host *host)
 	vec_unique(&host->jobs, id_compare);
 }
 
-static bool is_the_job(const struct trial *trial, uint32_t job)
+static bool is_the_job(const struct correlation *corr, uint32_t job)
 {
 	struct workload workload = { 0 };
 
-	strlcpy(workload.job, trial->fleet->job_names.names.at[job], sizeof(workload.job));
-	return workload_is_job(&workload, trial->job);
+	strlcpy(workload.job, corr->fleet->job_names.names.at[job], sizeof(workload.job));
+	return workload_is_job(&workload, corr->job);
 }
 
-void trial_sort_hosts(struct trial *trial)
+void sort_hosts(struct correlation *corr)
 {
-	vec_for_each(host, &trial->fleet->hosts)
-		vec_push(&trial->hosts, (struct judged_host){ *host, .is_in_scope = !trial->job });
-	vec_sort(&trial->hosts, host_order);
-	vec_for_each(host, &trial->hosts) {
-		take_links(host);
+	vec_for_each(host, &corr->fleet->hosts)
+		vec_push(&corr->hosts, (struct compared_host){ *host, .is_in_scope = !corr->job });
+	vec_sort(&corr->hosts, host_order);
+	vec_for_each(host, &corr->hosts) {
+		add_links(host);
 		vec_for_each(job, &host->jobs)
-			host->is_in_scope = host->is_in_scope || is_the_job(trial, *job);
+			host->is_in_scope = host->is_in_scope || is_the_job(corr, *job);
 	}
 }
 
-static bool has_left(const struct trial *trial, const struct judged_link *link)
+static bool has_left(const struct correlation *corr, const struct compared_link *link)
 {
 	const struct fleet_host *host = link->host->host;
 
 	return link->link->was_removed ||
-	       (link->link->last_ns && !link->link->is_unread && !trial->fleet->is_partial &&
-		!trial->fleet->omits_idle_links && !host->hides_links &&
-		host->last_ns - link->link->last_ns > trial_slack(trial, host));
+	       (link->link->last_ns && !link->link->is_unread && !corr->fleet->is_partial &&
+		!corr->fleet->omits_idle_links && !host->hides_links &&
+		host->last_ns - link->link->last_ns > time_slack(corr, host));
 }
 
 /* Whether another link came as this one left, as when a device is renamed. */
-static bool has_successor(const struct trial *trial, const struct judged_link *link)
+static bool has_successor(const struct correlation *corr, const struct compared_link *link)
 {
 	const struct fleet_host *host = link->host->host;
 
 	vec_for_each(other, &link->host->links)
 		if (other != link && other->link->board == link->link->board &&
 		    other->link->first_ns > link->link->first_ns &&
-		    other->link->first_ns + trial->fleet->step_ns >= link->link->last_ns &&
-		    other->link->first_ns - host->first_ns > trial->fleet->step_ns)
+		    other->link->first_ns + corr->fleet->step_ns >= link->link->last_ns &&
+		    other->link->first_ns - host->first_ns > corr->fleet->step_ns)
 			return true;
 	return false;
 }
@@ -147,9 +148,9 @@ bool is_in_pod(const struct fleet_link *link)
 }
 
 /* The same port in the namespace in which it was seen last, if it was seen in several; or NULL. */
-static const struct judged_link *last_place_of(const struct judged_link *link)
+static const struct compared_link *last_place_of(const struct compared_link *link)
 {
-	const struct judged_link *last = NULL;
+	const struct compared_link *last = NULL;
 	size_t places = 0;
 
 	vec_for_each(other, &link->host->links) {
@@ -167,25 +168,25 @@ static const struct judged_link *last_place_of(const struct judged_link *link)
  * Puts the links that make the host's kind first. VFs come and go with containers, so they count
  * only on a host that has nothing else.
  */
-static void choose_rails(const struct trial *trial, struct judged_host *host)
+static void choose_rails(const struct correlation *corr, struct compared_host *host)
 {
-	VEC(struct judged_link) rails = { 0 }, others = { 0 };
+	VEC(struct compared_link) rails = { 0 }, others = { 0 };
 	bool has_function = false;
 
 	vec_for_each(link, &host->links)
 		has_function |= !link->link->is_vf;
 	vec_for_each(each, &host->links) {
-		struct judged_link link = *each;
-		const struct judged_link *last = last_place_of(each);
+		struct compared_link link = *each;
+		const struct compared_link *last = last_place_of(each);
 		const bool is_replaced =
-			last ? last != each : has_left(trial, each) && has_successor(trial, each);
+			last ? last != each : has_left(corr, each) && has_successor(corr, each);
 
 		link.has_moved = last;
 		if (is_replaced || (has_function && link.link->is_vf)) {
 			vec_push(&others, link);
 			continue;
 		}
-		link.is_gone = has_left(trial, each) && !link.link->is_vf;
+		link.is_gone = has_left(corr, each) && !link.link->is_vf;
 		vec_push(&rails, link);
 	}
 	host->rail_count = rails.count;
@@ -198,7 +199,7 @@ static void choose_rails(const struct trial *trial, struct judged_host *host)
 	vec_free(&others);
 }
 
-static int kind_compare(const struct judged_host *a, const struct judged_host *b)
+static int kind_compare(const struct compared_host *a, const struct compared_host *b)
 {
 	int order = COMPARE(a->rail_count, b->rail_count);
 
@@ -209,8 +210,8 @@ static int kind_compare(const struct judged_host *a, const struct judged_host *b
 
 static int kind_order(const void *a, const void *b)
 {
-	const struct judged_host *left = *(struct judged_host *const *)a;
-	const struct judged_host *right = *(struct judged_host *const *)b;
+	const struct compared_host *left = *(struct compared_host *const *)a;
+	const struct compared_host *right = *(struct compared_host *const *)b;
 	const int order = kind_compare(left, right);
 
 	return order ? order : COMPARE(left, right);
@@ -266,7 +267,7 @@ static void find_spreads(struct rail *rail)
 	}
 }
 
-static void find_rails(struct trial *trial, const struct kind *kind)
+static void find_rails(struct correlation *corr, const struct kind *kind)
 {
 	for (size_t i = 0; i < kind->hosts[0]->rail_count; i++) {
 		struct rail *rail = xcalloc(1, sizeof(*rail));
@@ -277,11 +278,11 @@ static void find_rails(struct trial *trial, const struct kind *kind)
 			kind->hosts[host]->links.at[i].rail = rail;
 		}
 		find_spreads(rail);
-		vec_push(&trial->rails, rail);
+		vec_push(&corr->rails, rail);
 	}
 }
 
-static double traffic_of(const struct judged_host *host)
+static double traffic_of(const struct compared_host *host)
 {
 	double traffic = 0;
 
@@ -290,32 +291,32 @@ static double traffic_of(const struct judged_host *host)
 	return traffic;
 }
 
-static void find_idle_hosts(struct trial *trial)
+static void find_idle_hosts(struct correlation *corr)
 {
 	double busiest = 0;
 
-	vec_for_each(host, &trial->hosts)
+	vec_for_each(host, &corr->hosts)
 		busiest = MAX(busiest, traffic_of(host));
-	vec_for_each(host, &trial->hosts)
+	vec_for_each(host, &corr->hosts)
 		host->is_idle = !host->jobs.count && traffic_of(host) < busiest * IDLE_HOST_SHARE;
 }
 
-void trial_find_kinds(struct trial *trial)
+void find_kinds(struct correlation *corr)
 {
-	find_idle_hosts(trial);
-	vec_for_each(host, &trial->hosts) {
-		choose_rails(trial, host);
+	find_idle_hosts(corr);
+	vec_for_each(host, &corr->hosts) {
+		choose_rails(corr, host);
 		if (host->rail_count)
-			vec_push(&trial->by_kind, host);
+			vec_push(&corr->by_kind, host);
 	}
-	vec_sort(&trial->by_kind, kind_order);
-	vec_for_each(host, &trial->by_kind) {
-		if (host == trial->by_kind.at || kind_compare(host[-1], *host))
-			vec_push(&trial->kinds, (struct kind){ host, 0 });
-		vec_last(&trial->kinds)->count++;
+	vec_sort(&corr->by_kind, kind_order);
+	vec_for_each(host, &corr->by_kind) {
+		if (host == corr->by_kind.at || kind_compare(host[-1], *host))
+			vec_push(&corr->kinds, (struct kind){ host, 0 });
+		vec_last(&corr->kinds)->count++;
 	}
-	vec_for_each(kind, &trial->kinds)
-		find_rails(trial, kind);
+	vec_for_each(kind, &corr->kinds)
+		find_rails(corr, kind);
 }
 
 bool is_many(size_t count, const struct kind *kind)

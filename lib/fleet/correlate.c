@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Applies the fleet's rules, and ranks what they find. */
-#include "health/fleet_rules.h"
+#include "fleet/correlation.h"
 
 /* A symptom is explained by the first rule that can, so those with the best evidence go first. */
-static const struct fleet_rule rules[] = {
+static const struct pass rules[] = {
 	{ "hard-fault", judge_hard_faults },	 { "pause-source", judge_pause_sources },
 	{ "noisy-link", judge_local_noise },	 { "noisy-link", judge_lossy_rails },
 	{ "went-silent", judge_silent_hosts },	 { "hard-fault", judge_idle_faults },
@@ -18,24 +18,24 @@ const char unexplained_cause[] =
 	"That may be a switch between them, or a peer that is not in the input.";
 const char unexplained_next[] = "Run \"rdmastat locate\" on one of them to find the peers.";
 
-static void count_scope(struct trial *trial)
+static void count_scope(struct correlation *corr)
 {
-	struct fleet_verdict *verdict = &trial->verdict;
+	struct fleet_verdict *verdict = &corr->verdict;
 	struct stat_error err;
 
-	vec_for_each(host, &trial->hosts) {
+	vec_for_each(host, &corr->hosts) {
 		verdict->hosts += host->is_in_scope && host->host->covered_ns;
 		verdict->links += host->is_in_scope ? host->links.count : 0;
 	}
 	if (verdict->hosts || verdict->problems.count)
 		return;
-	if (!trial->job || !trial->verdict.to_ns) {
+	if (!corr->job || !corr->verdict.to_ns) {
 		error_set(&err, ENODATA, "no host has samples%s",
-			  trial->fleet->from_ns || trial->fleet->to_ns ? " in the range" : "");
-	} else if (trial->fleet->job_names.names.count) {
-		error_set(&err, ESRCH, "no host has QPs of job %.80s", trial->job);
+			  corr->fleet->from_ns || corr->fleet->to_ns ? " in the range" : "");
+	} else if (corr->fleet->job_names.names.count) {
+		error_set(&err, ESRCH, "no host has QPs of job %.80s", corr->job);
 	} else {
-		error_set(&err, ESRCH, "the input names no jobs, so not job %.80s", trial->job);
+		error_set(&err, ESRCH, "the input names no jobs, so not job %.80s", corr->job);
 		error_hint(&err, "rdmastat-fleet(8) says how each input comes by jobs");
 	}
 	vec_push(&verdict->problems, err);
@@ -49,16 +49,17 @@ static void free_suspect(struct fleet_suspect *suspect)
 }
 
 /* A host that is no part of the job matters only if it hurts one that is. */
-static void drop_bystanders(struct trial *trial)
+static void drop_bystanders(struct correlation *corr)
 {
-	struct fleet_verdict *verdict = &trial->verdict;
+	struct fleet_verdict *verdict = &corr->verdict;
 	size_t kept = 0;
 
 	vec_for_each(each, &verdict->suspects) {
 		struct fleet_suspect *suspect = *each;
-		struct judged_host *host = suspect->host ? trial_host(trial, suspect->host) : NULL;
+		struct compared_host *host =
+			suspect->host ? compared_host(corr, suspect->host) : NULL;
 
-		if (suspect->explained || (host && host->is_in_scope) || !trial->job) {
+		if (suspect->explained || (host && host->is_in_scope) || !corr->job) {
 			verdict->suspects.at[kept++] = suspect;
 			continue;
 		}
@@ -69,7 +70,7 @@ static void drop_bystanders(struct trial *trial)
 	verdict->suspects.count = kept;
 	kept = 0;
 	vec_for_each(silence, &verdict->silent) {
-		const struct judged_host *host = trial_host(trial, silence->host);
+		const struct compared_host *host = compared_host(corr, silence->host);
 
 		/* Whether a host that said nothing has the job is unknown too. */
 		if ((host->is_in_scope || !host->host->covered_ns) &&
@@ -80,7 +81,7 @@ static void drop_bystanders(struct trial *trial)
 }
 
 /* Loss that is the same everywhere comes with load; timeouts at that rate never do. */
-static void add_if_unexplained(struct trial *trial, const struct judged_host *host)
+static void add_if_unexplained(struct correlation *corr, const struct compared_host *host)
 {
 	struct fleet_victim worst = { 0 };
 
@@ -98,12 +99,12 @@ static void add_if_unexplained(struct trial *trial, const struct judged_host *ho
 				worst = (struct fleet_victim){ host->host, link->link, signal };
 		}
 	if (worst.link)
-		vec_push(&trial->verdict.unexplained, worst);
+		vec_push(&corr->verdict.unexplained, worst);
 }
 
-static void gather_victims(struct trial *trial)
+static void gather_victims(struct correlation *corr)
 {
-	vec_for_each(host, &trial->hosts) {
+	vec_for_each(host, &corr->hosts) {
 		/* What is merely odd about a host does not keep it from being another's victim. */
 		const bool is_cause = host->suspect && (host->suspect->explained ||
 							host->suspect->health == HEALTH_CRITICAL);
@@ -113,7 +114,7 @@ static void gather_victims(struct trial *trial)
 		if (host->victim_of)
 			vec_push(&host->victim_of->victims, host->victim);
 		else
-			add_if_unexplained(trial, host);
+			add_if_unexplained(corr, host);
 	}
 }
 
@@ -121,13 +122,13 @@ static void gather_victims(struct trial *trial)
  * Hard faults come first. But a large fleet always has some that hurt no one, so a link that has
  * long been down, or that went down once and came back, yields to a better explanation.
  */
-static void find_standings(struct fleet_verdict *verdict)
+static void find_tiers(struct fleet_verdict *verdict)
 {
 	bool has_better = false;
 
 	vec_for_each(each, &verdict->suspects)
 		has_better |= (*each)->explained &&
-			      ((*each)->standing != STANDING_HARD_FAULT || (*each)->is_confirmed);
+			      ((*each)->tier != TIER_HARD_FAULT || (*each)->is_confirmed);
 	vec_for_each(each, &verdict->suspects) {
 		struct fleet_suspect *suspect = *each;
 		const bool yields = !suspect->time_ns || (suspect->has_recovered && has_better);
@@ -135,11 +136,10 @@ static void find_standings(struct fleet_verdict *verdict)
 		if (suspect->explained && suspect->health == HEALTH_WARNING &&
 		    !suspect->members.count)
 			suspect->health = HEALTH_CRITICAL;
-		if (suspect->standing != STANDING_HARD_FAULT)
-			suspect->standing =
-				suspect->explained ? STANDING_HAS_VICTIMS : STANDING_ALONE;
+		if (suspect->tier != TIER_HARD_FAULT)
+			suspect->tier = suspect->explained ? TIER_HAS_VICTIMS : TIER_ALONE;
 		else if (!suspect->explained && yields)
-			suspect->standing = STANDING_ALONE;
+			suspect->tier = TIER_ALONE;
 	}
 }
 
@@ -148,9 +148,9 @@ static int suspect_order(const void *a, const void *b)
 	const struct fleet_suspect *left = *(struct fleet_suspect *const *)a;
 	const struct fleet_suspect *right = *(struct fleet_suspect *const *)b;
 
-	if (left->standing != right->standing)
-		return COMPARE(left->standing, right->standing);
-	if (left->standing == STANDING_HAS_VICTIMS && left->explained != right->explained)
+	if (left->tier != right->tier)
+		return COMPARE(left->tier, right->tier);
+	if (left->tier == TIER_HAS_VICTIMS && left->explained != right->explained)
 		return COMPARE(right->explained, left->explained);
 	if (left->health != right->health)
 		return COMPARE(right->health, left->health);
@@ -163,12 +163,12 @@ static int suspect_order(const void *a, const void *b)
 	return COMPARE(left->serial, right->serial);
 }
 
-static enum health health_of(const struct trial *trial)
+static enum health health_of(const struct correlation *corr)
 {
-	const struct fleet_verdict *verdict = &trial->verdict;
+	const struct fleet_verdict *verdict = &corr->verdict;
 	enum health health = verdict->unexplained.count ? HEALTH_WARNING : HEALTH_OK;
 
-	if (trial->fleet->is_partial)
+	if (corr->fleet->is_partial)
 		return HEALTH_UNKNOWN;
 	vec_for_each(suspect, &verdict->suspects)
 		health = (*suspect)->health > health ? (*suspect)->health : health;
@@ -176,46 +176,46 @@ static enum health health_of(const struct trial *trial)
 									     : health;
 }
 
-static void trial_free(struct trial *trial)
+static void correlation_free(struct correlation *corr)
 {
-	vec_for_each(host, &trial->hosts) {
+	vec_for_each(host, &corr->hosts) {
 		vec_free(&host->links);
 		vec_free(&host->jobs);
 	}
-	vec_for_each(rail, &trial->rails) {
+	vec_for_each(rail, &corr->rails) {
 		vec_free(&(*rail)->links);
 		free(*rail);
 	}
-	vec_free(&trial->hosts);
-	vec_free(&trial->by_kind);
-	vec_free(&trial->kinds);
-	vec_free(&trial->rails);
-	vec_free(&trial->sufferers);
+	vec_free(&corr->hosts);
+	vec_free(&corr->by_kind);
+	vec_free(&corr->kinds);
+	vec_free(&corr->rails);
+	vec_free(&corr->symptomatic);
 }
 
-struct fleet_verdict fleet_judge(const struct fleet *fleet, const char *job)
+struct fleet_verdict fleet_correlate(const struct fleet *fleet, const char *job)
 {
-	struct trial trial = { fleet, job };
+	struct correlation corr = { fleet, job };
 
 	vec_for_each(problem, &fleet->problems)
-		vec_push(&trial.verdict.problems, *problem);
+		vec_push(&corr.verdict.problems, *problem);
 	vec_for_each(note, &fleet->notes)
-		vec_push(&trial.verdict.notes, *note);
-	trial_sort_hosts(&trial);
-	judge_coverage(&trial);
-	count_scope(&trial);
-	trial_find_kinds(&trial);
-	trial_find_symptoms(&trial);
-	for (trial.rule = rules; trial.rule < rules + ARRAY_SIZE(rules); trial.rule++)
-		trial.rule->judge(&trial);
-	note_unjudged(&trial);
-	drop_bystanders(&trial);
-	gather_victims(&trial);
-	find_standings(&trial.verdict);
-	vec_sort(&trial.verdict.suspects, suspect_order);
-	trial.verdict.health = health_of(&trial);
-	trial_free(&trial);
-	return trial.verdict;
+		vec_push(&corr.verdict.notes, *note);
+	sort_hosts(&corr);
+	judge_coverage(&corr);
+	count_scope(&corr);
+	find_kinds(&corr);
+	find_all_symptoms(&corr);
+	for (corr.rule = rules; corr.rule < rules + ARRAY_SIZE(rules); corr.rule++)
+		corr.rule->judge(&corr);
+	note_unjudged(&corr);
+	drop_bystanders(&corr);
+	gather_victims(&corr);
+	find_tiers(&corr.verdict);
+	vec_sort(&corr.verdict.suspects, suspect_order);
+	corr.verdict.health = health_of(&corr);
+	correlation_free(&corr);
+	return corr.verdict;
 }
 
 void fleet_verdict_free(struct fleet_verdict *verdict)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health/fleet_signals.h"
+#include "fleet/signals.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Rules on links that are set up differently from the same rail on other hosts. */
+#include "fleet/correlation.h"
 #include "health/finding.h"
-#include "health/fleet_rules.h"
 
 /* Firmware is odd on at most one host in so many. On more, an upgrade is under way. */
 #define ODD_AMONG 10
@@ -44,7 +44,7 @@ static bool is_faster(const struct fleet_link *sibling, const struct fleet_link 
 	return sibling->speed > link->speed;
 }
 
-static bool is_slow(const struct judged_link *link, const struct speeds *speeds)
+static bool is_slow(const struct compared_link *link, const struct speeds *speeds)
 {
 	const uint64_t speed = link->link->speed;
 
@@ -53,7 +53,7 @@ static bool is_slow(const struct judged_link *link, const struct speeds *speeds)
 			  most_siblings(link, SIGNAL_COUNT, is_faster)));
 }
 
-static bool is_slow_throughout(const struct judged_host *host, const struct speeds *speeds)
+static bool is_slow_throughout(const struct compared_host *host, const struct speeds *speeds)
 {
 	for (size_t i = 0; i < host->rail_count; i++)
 		if (host->links.at[i].link->speed && !is_slow(&host->links.at[i], &speeds[i]))
@@ -61,11 +61,12 @@ static bool is_slow_throughout(const struct judged_host *host, const struct spee
 	return true;
 }
 
-static void accuse_slow(struct trial *trial, struct judged_link *link, const struct speeds *speeds)
+static void accuse_slow(struct correlation *corr, struct compared_link *link,
+			const struct speeds *speeds)
 {
 	const uint64_t usual = link->link->speed < speeds->usual ? speeds->usual : speeds->best;
 	struct fleet_suspect *suspect =
-		accuse(trial, link->host, link, HEALTH_WARNING,
+		accuse(corr, link->host, link, HEALTH_WARNING,
 		       "the link runs at %s, and this rail at %s on hosts like it",
 		       speed_phrase(link->link->speed).text, speed_phrase(usual).text);
 
@@ -75,10 +76,10 @@ static void accuse_slow(struct trial *trial, struct judged_link *link, const str
 	suspect->cause = "The link trained at a lower speed or on fewer lanes, as it does on a bad "
 			 "cable, or a port is set to that speed, or a bond has lost a member.";
 	suspect->next = "Reseat or replace the cable, and compare the settings of both ports.";
-	explain(trial, suspect, signals[SIGNAL_PAUSE_SENT].causes, 0, RELATED_BY_RAIL);
+	explain(corr, suspect, signals[SIGNAL_PAUSE_SENT].causes, 0, RELATED_BY_RAIL);
 }
 
-static void judge_pcie_of(struct trial *trial, struct judged_link *link,
+static void judge_pcie_of(struct correlation *corr, struct compared_link *link,
 			  const struct speeds *speeds)
 {
 	struct fleet_suspect *suspect;
@@ -87,7 +88,7 @@ static void judge_pcie_of(struct trial *trial, struct judged_link *link,
 	    2 * speeds->whole_pcie <= speeds->with_pcie)
 		return;
 	suspect = accuse(
-		trial, link->host, link, HEALTH_WARNING,
+		corr, link->host, link, HEALTH_WARNING,
 		"its PCIe link trained below what both ends can do, unlike on %zu hosts like it",
 		speeds->whole_pcie);
 	if (!suspect)
@@ -97,11 +98,11 @@ static void judge_pcie_of(struct trial *trial, struct judged_link *link,
 	suspect->next = "Run \"rdmastat check\" there for the hop, and reseat the card.";
 }
 
-static void judge_speeds_of(struct trial *trial, const struct kind *kind)
+static void judge_speeds_of(struct correlation *corr, const struct kind *kind)
 {
 	const size_t rails = kind->hosts[0]->rail_count;
 	struct speeds *speeds = xcalloc(rails, sizeof(*speeds));
-	judged_links slow = { 0 };
+	compared_links slow = { 0 };
 	size_t slow_hosts = 0;
 
 	for (size_t i = 0; i < rails; i++)
@@ -110,7 +111,7 @@ static void judge_speeds_of(struct trial *trial, const struct kind *kind)
 		slow_hosts += is_slow_throughout(kind->hosts[n], speeds) &&
 			      kind->hosts[n]->links.at[0].link->speed;
 	for (size_t n = 0; n < kind->count; n++) {
-		struct judged_host *host = kind->hosts[n];
+		struct compared_host *host = kind->hosts[n];
 		/* Several hosts that are slower on every link were built or cabled that way. */
 		const bool is_by_design =
 			slow_hosts >= KIND_MIN && is_slow_throughout(host, speeds);
@@ -120,34 +121,34 @@ static void judge_speeds_of(struct trial *trial, const struct kind *kind)
 				vec_push(&slow, &host->links.at[i]);
 	}
 	if (slow.count)
-		accuse_switches(trial, &slow, HEALTH_WARNING, "runs below its speed", 0);
+		accuse_switches(corr, &slow, HEALTH_WARNING, "runs below its speed", 0);
 	vec_for_each(link, &slow)
-		accuse_slow(trial, *link, &speeds[*link - (*link)->host->links.at]);
+		accuse_slow(corr, *link, &speeds[*link - (*link)->host->links.at]);
 	for (size_t n = 0; n < kind->count; n++)
 		for (size_t i = 0; i < rails; i++)
-			judge_pcie_of(trial, &kind->hosts[n]->links.at[i], &speeds[i]);
+			judge_pcie_of(corr, &kind->hosts[n]->links.at[i], &speeds[i]);
 	vec_free(&slow);
 	free(speeds);
 }
 
-void judge_slow_links(struct trial *trial)
+void judge_slow_links(struct correlation *corr)
 {
-	vec_for_each(kind, &trial->kinds)
+	vec_for_each(kind, &corr->kinds)
 		if (kind->count >= KIND_MIN)
-			judge_speeds_of(trial, kind);
+			judge_speeds_of(corr, kind);
 }
 
 static int firmware_order(const void *a, const void *b)
 {
-	const struct judged_link *left = *(struct judged_link *const *)a;
-	const struct judged_link *right = *(struct judged_link *const *)b;
+	const struct compared_link *left = *(struct compared_link *const *)a;
+	const struct compared_link *right = *(struct compared_link *const *)b;
 	const int order = strcmp(left->link->firmware, right->link->firmware);
 
 	return order ? order : COMPARE(left->host, right->host);
 }
 
 /* How many links from `first` on have its firmware. */
-static size_t run_length(const judged_links *links, size_t first)
+static size_t run_length(const compared_links *links, size_t first)
 {
 	size_t end = first + 1;
 
@@ -157,9 +158,9 @@ static size_t run_length(const judged_links *links, size_t first)
 	return end - first;
 }
 
-static void judge_firmware_of(struct trial *trial, const struct rail *rail)
+static void judge_firmware_of(struct correlation *corr, const struct rail *rail)
 {
-	judged_links links = { 0 };
+	compared_links links = { 0 };
 	const char *usual = NULL;
 	size_t most = 0;
 
@@ -181,7 +182,7 @@ static void judge_firmware_of(struct trial *trial, const struct rail *rail)
 		if ((*link)->link->firmware == usual ||
 		    (links.count < ODD_AMONG && strverscmp((*link)->link->firmware, usual) > 0))
 			continue;
-		suspect = accuse(trial, (*link)->host, *link, HEALTH_WARNING,
+		suspect = accuse(corr, (*link)->host, *link, HEALTH_WARNING,
 				 "its firmware is %.60s, and that of %zu hosts like it %.60s",
 				 (*link)->link->firmware, most, usual);
 		if (!suspect)
@@ -193,8 +194,8 @@ static void judge_firmware_of(struct trial *trial, const struct rail *rail)
 	vec_free(&links);
 }
 
-void judge_odd_firmware(struct trial *trial)
+void judge_odd_firmware(struct correlation *corr)
 {
-	vec_for_each(rail, &trial->rails)
-		judge_firmware_of(trial, *rail);
+	vec_for_each(rail, &corr->rails)
+		judge_firmware_of(corr, *rail);
 }

@@ -3,7 +3,7 @@
 #ifndef FLEET_VERDICT_H
 #define FLEET_VERDICT_H
 
-#include "health/fleet.h"
+#include "fleet/fleet.h"
 #include "health/thresholds.h"
 
 /* A host that a finding is about without accusing it, and its worst link. */
@@ -14,10 +14,10 @@ struct fleet_victim {
 };
 
 /* How suspects rank, before their gravity does. */
-enum fleet_standing {
-	STANDING_HARD_FAULT,
-	STANDING_HAS_VICTIMS,
-	STANDING_ALONE,
+enum suspect_tier {
+	TIER_HARD_FAULT,
+	TIER_HAS_VICTIMS,
+	TIER_ALONE,
 };
 
 struct fleet_suspect {
@@ -36,10 +36,10 @@ struct fleet_suspect {
 	VEC(struct fleet_victim) victims;	/* no host is a victim twice */
 
 	/* private */
-	const struct fleet_rule *by;
+	const struct pass *by;
 	const struct rail *rail; /* that of its link, or NULL */
 	size_t serial;		 /* the order in which they were found */
-	enum fleet_standing standing;
+	enum suspect_tier tier;
 	double strength;    /* ranks the suspects of one rule that have no time */
 	size_t explained;   /* links with symptoms */
 	bool is_confirmed;  /* victims are known to have it as a peer */
@@ -72,7 +72,7 @@ struct fleet_verdict {
 extern const char unexplained_cause[], unexplained_next[];
 
 /* With a job, which may be NULL, it names that job's hosts and the others that hurt them. */
-struct fleet_verdict fleet_judge(const struct fleet *fleet, const char *job);
+struct fleet_verdict fleet_correlate(const struct fleet *fleet, const char *job);
 void fleet_verdict_free(struct fleet_verdict *verdict);
 
 /* "local_ack_timeout_err 120/s", or "rx_prio3_pause_duration 40% of the time" */

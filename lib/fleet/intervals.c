@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health/fleet_intervals.h"
+#include "fleet/intervals.h"
 
 #include <sys/param.h>
 

@@ -2,7 +2,7 @@
 /* Rules on who the timeouts are about. That host may show nothing itself. */
 #include <sys/param.h>
 
-#include "health/fleet_rules.h"
+#include "fleet/correlation.h"
 
 #define TIMEOUTS SIGNAL_BIT(SIGNAL_TIMEOUTS)
 /* With more hosts that may equally be the cause, to name them all would name none. */
@@ -18,31 +18,31 @@ static const char why_unanswered[] =
 	"everything.";
 
 /* The hosts in scope that have timeouts which no suspect explains yet. */
-static size_t count_timing_out(const struct trial *trial)
+static size_t count_timing_out(const struct correlation *corr)
 {
-	return count_sufferers(trial, &(struct fleet_suspect){ 0 }, TIMEOUTS, RELATED_ANYHOW);
+	return count_victims(corr, &(struct fleet_suspect){ 0 }, TIMEOUTS, RELATED_ANYHOW);
 }
 
-static struct fleet_suspect as_silent(const struct judged_host *host)
+static struct fleet_suspect as_silent(const struct compared_host *host)
 {
 	return (struct fleet_suspect){ .host = host->host, .time_ns = host->stopped_ns };
 }
 
-static bool is_missed(const struct trial *trial, const struct judged_host *host)
+static bool is_missed(const struct correlation *corr, const struct compared_host *host)
 {
 	const struct fleet_suspect would_be = as_silent(host);
 	const size_t missing_it =
-		host->has_stopped && !host->host->is_misheard
-			? count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER)
+		host->has_stopped && !host->host->bad_output
+			? count_victims(corr, &would_be, TIMEOUTS, RELATED_AS_PEER)
 			: 0;
 
-	return missing_it >= (trial->hosts.count > 2 ? 2 : 1);
+	return missing_it >= (corr->hosts.count > 2 ? 2 : 1);
 }
 
 static int stop_order(const void *a, const void *b)
 {
-	const struct judged_host *left = *(struct judged_host *const *)a;
-	const struct judged_host *right = *(struct judged_host *const *)b;
+	const struct compared_host *left = *(struct compared_host *const *)a;
+	const struct compared_host *right = *(struct compared_host *const *)b;
 
 	return left->stopped_ns != right->stopped_ns ? COMPARE(left->stopped_ns, right->stopped_ns)
 						     : COMPARE(left, right);
@@ -52,18 +52,18 @@ static int stop_order(const void *a, const void *b)
  * A few timeouts are found in any large fleet, and so are hosts that are off. Where neither a time
  * nor an address ties the two together, the timeouts must be beyond doubt.
  */
-static bool timeouts_are_marked(const struct trial *trial)
+static bool timeouts_are_marked(const struct correlation *corr)
 {
-	const struct judged_host *first = NULL;
+	const struct compared_host *first = NULL;
 
-	vec_for_each(each, &trial->sufferers) {
-		const struct judged_link *link = *each;
+	vec_for_each(each, &corr->symptomatic) {
+		const struct compared_link *link = *each;
 
 		if (!(link->symptoms & TIMEOUTS) ||
-		    (!link->has_stranger &&
+		    (!link->has_unknown_peer &&
 		     link->link->level[SIGNAL_TIMEOUTS].value < TIMEOUTS_BEYOND_DOUBT))
 			continue;
-		if (trial->hosts.count <= 2 || (first && first != link->host))
+		if (corr->hosts.count <= 2 || (first && first != link->host))
 			return true;
 		first = link->host;
 	}
@@ -71,32 +71,31 @@ static bool timeouts_are_marked(const struct trial *trial)
 }
 
 /* Of the hosts that stopped within the range, or of those that never spoke. */
-static void accuse_silent(struct trial *trial, bool dated)
+static void accuse_silent(struct correlation *corr, bool dated)
 {
-	VEC(struct judged_host *) missed = { 0 };
-	const size_t first = trial->verdict.suspects.count;
+	VEC(struct compared_host *) missed = { 0 };
+	const size_t first = corr->verdict.suspects.count;
 
-	vec_for_each(host, &trial->hosts)
-		if ((host->stopped_ns != 0) == dated && is_missed(trial, host))
+	vec_for_each(host, &corr->hosts)
+		if ((host->stopped_ns != 0) == dated && is_missed(corr, host))
 			vec_push(&missed, host);
 	vec_sort(&missed, stop_order);
 	if (!dated && missed.count > TIED_MAX) {
-		trial_note(trial, "leave the hosts that are known to be off out of the input",
-			   "went-silent was not judged: any of %zu silent hosts may be the cause",
-			   missed.count);
+		add_note(corr, "leave the hosts that are known to be off out of the input",
+			 "went-silent was not judged: any of %zu silent hosts may be the cause",
+			 missed.count);
 		missed.count = 0;
 	}
 	vec_for_each(host, &missed) {
 		const struct fleet_suspect would_be = as_silent(*host);
-		const size_t count = count_sufferers(trial, &would_be, TIMEOUTS, RELATED_AS_PEER);
-		struct fleet_suspect *suspect =
-			accuse(trial, *host, NULL, HEALTH_CRITICAL,
-			       "it %s, while %zu host%s timed out%s%s",
-			       dated			   ? "went silent"
-			       : (*host)->host->covered_ns ? "has no RDMA link"
-							   : "gave no samples",
-			       count, plural(count), (*host)->host->failure ? ": " : "",
-			       (*host)->host->failure ? (*host)->host->failure : "");
+		const size_t count = count_victims(corr, &would_be, TIMEOUTS, RELATED_AS_PEER);
+		struct fleet_suspect *suspect = accuse(
+			corr, *host, NULL, HEALTH_CRITICAL, "it %s, while %zu host%s timed out%s%s",
+			dated			    ? "went silent"
+			: (*host)->host->covered_ns ? "has no RDMA link"
+						    : "gave no samples",
+			count, plural(count), (*host)->host->failure ? ": " : "",
+			(*host)->host->failure ? (*host)->host->failure : "");
 
 		if (!suspect)
 			continue;
@@ -106,32 +105,32 @@ static void accuse_silent(struct trial *trial, bool dated)
 				 "peers wait for it.";
 		suspect->next = "Look at its console and its kernel log.";
 	}
-	for (size_t i = first; i < trial->verdict.suspects.count; i++)
-		explain(trial, trial->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS,
+	for (size_t i = first; i < corr->verdict.suspects.count; i++)
+		explain(corr, corr->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS,
 			RELATED_AS_PEER);
 	vec_free(&missed);
 }
 
-void judge_silent_hosts(struct trial *trial)
+void judge_silent_hosts(struct correlation *corr)
 {
-	if (!trial->fleet->is_partial)
-		accuse_silent(trial, true);
+	if (!corr->fleet->is_partial)
+		accuse_silent(corr, true);
 }
 
-void judge_absent_hosts(struct trial *trial)
+void judge_absent_hosts(struct correlation *corr)
 {
-	if (!trial->fleet->is_partial && timeouts_are_marked(trial))
-		accuse_silent(trial, false);
+	if (!corr->fleet->is_partial && timeouts_are_marked(corr))
+		accuse_silent(corr, false);
 }
 
 /* What the timeouts that are not yet explained say of one address. */
 struct votes {
 	uint32_t links, hosts;
 	double loudest;
-	const struct judged_host *last;
+	const struct compared_host *last;
 };
 
-static double timeouts_of(const struct judged_link *link)
+static double timeouts_of(const struct compared_link *link)
 {
 	return link->symptoms & TIMEOUTS && link->link->peers.count
 		       ? link->link->level[SIGNAL_TIMEOUTS].value
@@ -139,14 +138,14 @@ static double timeouts_of(const struct judged_link *link)
 }
 
 /* Of the links that time out at the rate `least` or more. Returns how many hosts voted. */
-static size_t count_votes(const struct trial *trial, double least, struct votes *votes)
+static size_t count_votes(const struct correlation *corr, double least, struct votes *votes)
 {
 	const struct fleet_host *last = NULL;
 	size_t voters = 0;
 
-	memset(votes, 0, trial->fleet->addresses.count * sizeof(*votes));
-	vec_for_each(each, &trial->sufferers) {
-		const struct judged_link *link = *each;
+	memset(votes, 0, corr->fleet->addresses.count * sizeof(*votes));
+	vec_for_each(each, &corr->symptomatic) {
+		const struct compared_link *link = *each;
 
 		if (timeouts_of(link) < least)
 			continue;
@@ -156,7 +155,7 @@ static size_t count_votes(const struct trial *trial, double least, struct votes 
 			struct votes *vote = &votes[peer->address];
 
 			if (!may_time_out_on(link, peer) ||
-			    trial->fleet->addresses.at[peer->address].host == last)
+			    corr->fleet->addresses.at[peer->address].host == last)
 				continue;
 			vote->links++;
 			vote->hosts += vote->last != link->host;
@@ -168,19 +167,19 @@ static size_t count_votes(const struct trial *trial, double least, struct votes 
 }
 
 /* A server that all use is shared by any two hosts, so most of those that use it must time out. */
-static bool is_shared(const struct trial *trial, const struct fleet_address *address,
+static bool is_shared(const struct correlation *corr, const struct fleet_address *address,
 		      const struct votes *vote, size_t voters)
 {
-	const bool is_of_most = trial->job || 5 * (size_t)vote->links >= 3 * (size_t)address->users;
+	const bool is_of_most = corr->job || 5 * (size_t)vote->links >= 3 * (size_t)address->users;
 
 	return !address->is_ambiguous && is_of_most && vote->hosts >= 2 &&
 	       (vote->hosts == 2 ? voters <= 3 && vote->loudest >= PAIR_TIMEOUTS_MIN
 				 : 3 * (size_t)vote->hosts >= voters);
 }
 
-static bool times_out_itself(const struct trial *trial, const struct fleet_address *address)
+static bool times_out_itself(const struct correlation *corr, const struct fleet_address *address)
 {
-	const struct judged_link *link = address->host ? trial_link(trial, address) : NULL;
+	const struct compared_link *link = address->host ? compared_link(corr, address) : NULL;
 
 	return link && link->times_out;
 }
@@ -189,18 +188,19 @@ static bool times_out_itself(const struct trial *trial, const struct fleet_addre
  * The addresses with most votes. Where all talk to all, every victim has nearly as many as the
  * cause, so one that does not time out itself goes first. The caller frees the list.
  */
-static id_list find_most_shared(const struct trial *trial, const struct votes *votes, size_t voters)
+static id_list find_most_shared(const struct correlation *corr, const struct votes *votes,
+				size_t voters)
 {
 	id_list best = { 0 };
 	size_t best_score = 0;
 
-	for (uint32_t i = 0; i < trial->fleet->addresses.count; i++) {
-		const struct fleet_address *address = &trial->fleet->addresses.at[i];
+	for (uint32_t i = 0; i < corr->fleet->addresses.count; i++) {
+		const struct fleet_address *address = &corr->fleet->addresses.at[i];
 		size_t score;
 
-		if (!is_shared(trial, address, &votes[i], voters))
+		if (!is_shared(corr, address, &votes[i], voters))
 			continue;
-		score = 2 * (size_t)votes[i].hosts + !times_out_itself(trial, address);
+		score = 2 * (size_t)votes[i].hosts + !times_out_itself(corr, address);
 		if (score > best_score)
 			best.count = 0;
 		if (score >= best_score) {
@@ -212,22 +212,23 @@ static id_list find_most_shared(const struct trial *trial, const struct votes *v
 }
 
 /* Whether they are of one host. Those that no host owns are taken for one host's, one a rail. */
-static bool have_one_owner(const struct trial *trial, const id_list *addresses)
+static bool have_one_owner(const struct correlation *corr, const id_list *addresses)
 {
-	const struct fleet_host *owner = trial->fleet->addresses.at[addresses->at[0]].host;
+	const struct fleet_host *owner = corr->fleet->addresses.at[addresses->at[0]].host;
 
 	vec_for_each(address, addresses)
-		if (trial->fleet->addresses.at[*address].host != owner)
+		if (corr->fleet->addresses.at[*address].host != owner)
 			return false;
 	return true;
 }
 
-static void accuse_peer(struct trial *trial, const id_list *addresses, size_t votes, size_t voters)
+static void accuse_peer(struct correlation *corr, const id_list *addresses, size_t votes,
+			size_t voters)
 {
-	const struct fleet_address *address = &trial->fleet->addresses.at[addresses->at[0]];
-	struct judged_host *host = address->host ? trial_host(trial, address->host) : NULL;
+	const struct fleet_address *address = &corr->fleet->addresses.at[addresses->at[0]];
+	struct compared_host *host = address->host ? compared_host(corr, address->host) : NULL;
 	struct fleet_suspect *suspect =
-		accuse(trial, host, host ? trial_link(trial, address) : NULL, HEALTH_CRITICAL,
+		accuse(corr, host, host ? compared_link(corr, address) : NULL, HEALTH_CRITICAL,
 		       "it is a peer of %zu of the %zu hosts that time out%s", votes, voters,
 		       host ? "" : "; no host that answered has this address");
 
@@ -241,34 +242,34 @@ static void accuse_peer(struct trial *trial, const id_list *addresses, size_t vo
 	suspect->next = host ? "Run \"rdmastat check\" there, and look at the job's process."
 			     : "Find the host that has this address, and look at its console.";
 	for (size_t i = addresses->count; i--;) {
-		suspect->peer = trial->fleet->address_names.names.at[addresses->at[i]];
-		explain(trial, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+		suspect->peer = corr->fleet->address_names.names.at[addresses->at[i]];
+		explain(corr, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
 	}
 }
 
 /* Returns whether the links that time out at that rate share one host. */
-static bool find_shared_peer(struct trial *trial, double least, struct votes *votes)
+static bool find_shared_peer(struct correlation *corr, double least, struct votes *votes)
 {
-	const size_t voters = count_votes(trial, least, votes);
-	id_list best = find_most_shared(trial, votes, voters);
-	const bool is_clear = best.count && have_one_owner(trial, &best);
+	const size_t voters = count_votes(corr, least, votes);
+	id_list best = find_most_shared(corr, votes, voters);
+	const bool is_clear = best.count && have_one_owner(corr, &best);
 
 	if (is_clear)
-		accuse_peer(trial, &best, votes[best.at[0]].hosts, voters);
+		accuse_peer(corr, &best, votes[best.at[0]].hosts, voters);
 	vec_free(&best);
 	return is_clear;
 }
 
 /* The few timeouts that a large fleet has everywhere would outvote a small job's many. */
-void judge_shared_peers(struct trial *trial)
+void judge_shared_peers(struct correlation *corr)
 {
-	struct votes *votes = xcalloc(trial->fleet->addresses.count + 1, sizeof(*votes));
+	struct votes *votes = xcalloc(corr->fleet->addresses.count + 1, sizeof(*votes));
 	double least = signals[SIGNAL_TIMEOUTS].least, loudest = 0;
 
-	vec_for_each(link, &trial->sufferers)
+	vec_for_each(link, &corr->symptomatic)
 		loudest = MAX(loudest, timeouts_of(*link));
 	for (size_t found = 0; found < TIED_MAX && least <= loudest;) {
-		if (find_shared_peer(trial, least, votes))
+		if (find_shared_peer(corr, least, votes))
 			found++;
 		else
 			least = MAX(2 * least, loudest / LOUDNESS_RANGE);
@@ -277,14 +278,14 @@ void judge_shared_peers(struct trial *trial)
 }
 
 /* The hosts of one job. */
-struct crew {
+struct job_hosts {
 	size_t count, timing_out;
-	struct judged_host *quiet; /* the last that has no timeouts */
+	struct compared_host *quiet; /* the last that has no timeouts */
 };
 
-static void count_crews(struct trial *trial, struct crew *crews)
+static void count_job_hosts(struct correlation *corr, struct job_hosts *crews)
 {
-	vec_for_each(host, &trial->hosts) {
+	vec_for_each(host, &corr->hosts) {
 		bool times_out = false, is_unexplained = false;
 
 		vec_for_each(link, &host->links) {
@@ -301,20 +302,20 @@ static void count_crews(struct trial *trial, struct crew *crews)
 }
 
 /* In a hang the victims time out, and the cause is the one that has nothing to say. */
-void judge_quiet_hosts(struct trial *trial)
+void judge_quiet_hosts(struct correlation *corr)
 {
-	const word_list *jobs = &trial->fleet->job_names.names;
-	struct crew *crews = xcalloc(jobs->count + 1, sizeof(*crews));
+	const word_list *jobs = &corr->fleet->job_names.names;
+	struct job_hosts *crews = xcalloc(jobs->count + 1, sizeof(*crews));
 
-	count_crews(trial, crews);
-	for (size_t i = 0; i < jobs->count && count_timing_out(trial); i++) {
-		const struct crew *crew = &crews[i];
+	count_job_hosts(corr, crews);
+	for (size_t i = 0; i < jobs->count && count_timing_out(corr); i++) {
+		const struct job_hosts *crew = &crews[i];
 		struct fleet_suspect *suspect;
 
 		if (!crew->quiet || crew->count < QUIET_AMONG_MIN ||
 		    crew->timing_out + 1 != crew->count)
 			continue;
-		suspect = accuse(trial, crew->quiet, NULL, HEALTH_WARNING,
+		suspect = accuse(corr, crew->quiet, NULL, HEALTH_WARNING,
 				 "it is the only one of its job's %zu hosts that does not time out",
 				 crew->count);
 		if (!suspect)
@@ -322,7 +323,7 @@ void judge_quiet_hosts(struct trial *trial)
 		suspect->job = jobs->at[i];
 		suspect->cause = why_unanswered;
 		suspect->next = "Look at the job's process there, and run \"rdmastat check\".";
-		explain(trial, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+		explain(corr, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
 	}
 	free(crews);
 }
