@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What sysfs says of a link's hardware. */
+/* What decides how a device is read. */
 #ifndef DEVICE_INFO_H
 #define DEVICE_INFO_H
 
@@ -8,11 +8,12 @@
 
 #define UPLINKS_MAX 8
 
-/* What decides how a device is read. It lasts as long as the device, and is all zeros by default.
- */
+/* It lasts as long as the device, and is all zeros by default. */
 struct device_traits {
 	bool is_management; /* each read of its counters would log an error; never if it is named */
 	bool fails_port_files; /* it lists the standard counters, but can read none: qedr */
+	/* In bits a second, what its driver reports of a speed that it does not know. */
+	uint64_t fallback_speed;
 	/* In switchdev mode, the physical ports. All others are representors. */
 	uint32_t uplinks[UPLINKS_MAX];
 	size_t uplink_count;
@@ -28,9 +29,7 @@ bool link_has_part(const struct device_traits *traits, const struct link *link, 
 /* Whether the link can be a bond of all the adapter's physical ports. */
 bool link_may_span(const struct device_traits *traits, const struct link *link);
 
-/* Leaves out the traits. Gives a negative errno if the port's folder cannot be read. */
-int device_info_read(int device, uint32_t port, struct device_info *info);
-/* The speed is 0 if it is unknown, as it is on many links that are down. */
-void link_rate_read(int device, uint32_t port, struct link_rate *rate);
+/* The kernel module's name; empty if there is none. */
+void device_driver_name(int device, char *name, size_t size);
 
 #endif

@@ -34,9 +34,12 @@ struct netdev_cache {
 void netdevs_find(int device, const struct port_state *state, bool may_span,
 		  struct netdev_set *set);
 
-/* If the set is a bond, lists its members in `rate` and sums the speed of those that carry traffic.
- */
-void netdevs_rate(const struct netdev_set *set, struct link_rate *rate);
+/* Lists a bond's members. Gives the bits a second of those that carry traffic; 0 if unknown. */
+uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *members);
+
+/* A file of a netdev's folder in sysfs: its number or else 0, and its first line or an errno. */
+uint64_t netdev_number(const char *netdev, const char *file);
+int netdev_text(const char *netdev, const char *file, char *text, size_t size);
 
 /*
  * Sums the set's counters. For a bond, `whose` gets its name, and an index that changes whenever

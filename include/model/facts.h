@@ -9,15 +9,22 @@
 #include "model/parts.h"
 #include "model/value.h"
 
+/* Of a text, with its terminator. */
+#define FACT_TEXT_SIZE 512
+
 /* In the order in which they are printed. */
 enum fact_id {
 	FACT_STATE,	     /* the kernel's enum ib_port_state */
 	FACT_PHYSICAL_STATE, /* InfiniBand's number for it */
 	FACT_NETDEV,
-	FACT_SPEED,	 /* bits a second; it means something only while the link is active */
-	FACT_SPEED_TEXT, /* "100 Gb/sec" */
-	FACT_WIDTH,	 /* "4X" */
-	FACT_BOND_SIZE,	 /* how many members; 0 if the link is no bond */
+	FACT_IS_SHUT, /* its netdev was set down; only known of an Ethernet link that is not active
+		       */
+	FACT_HAS_CARRIED, /* its totals of RDMA bytes have been above 0 */
+	FACT_SPEED,	  /* bits a second; it means something only while the link is active */
+	FACT_SPEED_TEXT,  /* "100 Gb/sec" */
+	FACT_WIDTH,	  /* "4X" */
+	FACT_BOND_SIZE,	  /* how many members; 0 if the link is no bond */
+	FACT_BOND_UP,	  /* how many of those are up */
 	FACT_FIRMWARE,
 	FACT_BOARD,
 	FACT_MODEL,
@@ -37,15 +44,16 @@ enum fact_id {
 enum fact_flag {
 	/* It is left out of a link's details in JSON, or the command prints it in its own way. */
 	FACT_NOT_IN_JSON = 1 << 0,
-	FACT_ONLY_IF_SET = 1 << 1, /* a flag that is printed only if true, so none means false */
+	FACT_ONLY_IF_SET = 1 << 1, /* it is printed only if true or above 0, so none means 0 */
 	FACT_OF_DEVICE = 1 << 2,   /* its label is on rdma_device_info, not on rdma_port_info */
+	FACT_FROM_SAMPLE = 1 << 3, /* the sample works it out, so no part holds it */
 };
 
 struct fact_info {
-	const char *key;   /* in JSON and in recordings; it never changes */
-	const char *words; /* as in "the firmware differs" */
-	enum value_type type;
-	enum part_id part; /* the read that gives it */
+	const char *key;      /* in JSON and in recordings; it never changes */
+	const char *words;    /* as in "the firmware differs" */
+	enum value_type type; /* a number, a flag, a text or a list */
+	enum part_id part;    /* the read that gives it */
 	unsigned int flags;
 	/* As metrics. A fact may have a label, a gauge, both or neither. */
 	const char *label;

@@ -85,6 +85,8 @@ struct bond_member {
 	bool is_up;
 };
 
+typedef VEC(struct bond_member) bond_member_list;
+
 struct link_rate {
 	uint64_t bits_per_second; /* 0 if unknown */
 	char speed[24];		  /* "100 Gb/sec" */
@@ -144,6 +146,10 @@ struct qp_counter {
 	 * Its anchor is not in `lqpns`, which may then be empty.
 	 */
 	uint64_t kept;
+	/* These two are not recorded. */
+	bool is_followed; /* "qp follow" made it, and gives its QPs up on request */
+	bool is_partial;  /* for a time its owners' QPs were on no counter, or on one that has ended
+			   */
 	struct values values;
 };
 

@@ -45,6 +45,7 @@ struct owned_qp {
 	uint32_t thread; /* its place in the table's threads */
 	uint32_t peer;	 /* one more than its place in the table's peers; 0 if it is unknown */
 	uint8_t type;
+	bool is_pending; /* it is bound, but the NIC counts it only from RTS on */
 };
 
 /* A thread that has had QPs on a counter that "qp follow" keeps. It may have ended. */
@@ -53,12 +54,19 @@ struct kept_owner {
 	uint32_t thread; /* its place in the table's threads */
 };
 
+/* A QP that "qp follow" found in the error state when its counter's errors grew. */
+struct failed_qp {
+	uint32_t cntn, lqpn;
+	struct peer peer; /* empty if it is unknown */
+};
+
 /* QPs with their owners. All zeros is the empty table. */
 struct qp_table {
 	VEC(struct owned_qp) qps; /* sorted by number */
 	VEC(struct thread) threads;
 	peer_list peers;
-	VEC(struct kept_owner) kept; /* sorted by counter */
+	VEC(struct kept_owner) kept;  /* sorted by counter */
+	VEC(struct failed_qp) failed; /* each stays for as long as its counter does */
 };
 
 int owner_compare(const void *a, const void *b);
@@ -67,7 +75,7 @@ const char *owner_kind_name(enum owner_kind kind);
 const struct owned_qp *qp_table_find(const struct qp_table *table, uint32_t lqpn);
 /* Appends a QP, and copies its thread unless the table has it. The caller keeps the order. */
 void qp_table_add(struct qp_table *table, uint32_t lqpn, uint8_t type, const struct thread *thread);
-/* Likewise, for an owner of a kept counter. */
+/* Appends an owner of a kept counter, in the same way as qp_table_add(). */
 void qp_table_keep(struct qp_table *table, uint32_t cntn, const struct thread *thread);
 /* NULL if the QP's peer is unknown. */
 const struct peer *qp_table_peer(const struct qp_table *table, const struct owned_qp *qp);

@@ -8,8 +8,8 @@
 /* In the order of reading, with the fields of struct part that hold each. A new one goes last. */
 enum part_id {
 	PART_STATE,    /* port_state */
-	PART_SPEED,    /* rate */
-	PART_IDENTITY, /* identity */
+	PART_SPEED,    /* facts, and a bond's members */
+	PART_IDENTITY, /* facts */
 	PART_SETTINGS, /* settings */
 	PART_PORT,     /* values: the standard counters */
 	PART_QPS,      /* qps: every QP of the link */

@@ -34,7 +34,8 @@ struct settings {
 	statistic_list statistics;
 	uint64_t lifespan_ms; /* for how long the kernel caches the hw_counters files */
 	bool has_mode, has_lifespan;
-	bool can_bind; /* as far as is known without trying */
+	bool can_bind;	  /* as far as is known without trying */
+	bool is_followed; /* "qp follow" counts every process on the link */
 };
 
 /*
@@ -48,6 +49,8 @@ struct part {
 	int64_t began_ns, ended_ns; /* the values are from between these; 0 if it holds none */
 
 	struct port_state port_state;
+	struct value *facts; /* FACT_COUNT of them, of which it may have its own; or NULL */
+	bond_member_list members;
 	struct link_rate rate;
 	struct device_info *identity;
 	struct settings settings;
@@ -95,6 +98,10 @@ struct tick {
 
 /* Sets the state, and replaces the error with a copy of `err`, which may be NULL. */
 void part_set(struct part *part, enum part_state state, const struct stat_error *err);
+/* A text must come from fact_text(). */
+void part_set_fact(struct part *part, enum fact_id id, struct value value);
+/* Fills in `rate` and `identity` from the facts and members, or those from them. */
+void part_bridge(struct part *part, enum part_id id);
 /*
  * Brings a link's facts up to date with one part of its reading. A part that was put off changes
  * none, and one that failed makes its own unknown. Call it before taking anything out of the part.

@@ -43,7 +43,6 @@ struct description {
 };
 
 extern const struct field head_fields[], listing_fields[], names_fields[], description_fields[];
-extern const char *const part_names[PART_COUNT];
 
 void head_free(struct head *head);
 /* Whether a part that was read from a file keeps the promises that a reading makes. */

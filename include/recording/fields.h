@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * C structures as CBOR maps. One table of fields serves to write and to read. A field that is zero
+ * C structures as CBOR maps. One table of fields serves to write and to read. An empty field
  * is left out, and a key that the table lacks is skipped.
  */
 #ifndef FIELDS_H
@@ -14,8 +14,6 @@ typedef VEC(const struct schema *) schema_list;
 /* What the fields of one block share. */
 struct codec {
 	byte_list *out;
-	bool is_terse; /* the output is only compared, so a key is one byte and a text is not
-			  checked */
 	struct items *in;
 	schema_list schemas; /* the block's lists of names, by number */
 	schema_list seen;    /* all that reading has made, since they are never freed */
@@ -28,6 +26,8 @@ struct field;
 struct field_type {
 	void (*put)(struct codec *codec, const struct field *field, const void *at);
 	void (*get)(struct codec *codec, const struct field *field, void *at);
+	/* Whether it is left out. If this is NULL, it is when all its bytes are 0. */
+	bool (*is_empty)(const struct field *field, const void *at);
 };
 
 /* A table ends with a row that has no key. */
@@ -51,6 +51,8 @@ extern const struct field_type as_number, as_flag, as_choice, as_text, as_string
 	(&(const struct field){ "", &(type), 0, sizeof(element), __VA_ARGS__ })
 
 void fields_put(struct codec *codec, const struct field *fields, const void *from);
+/* Whether fields_put() would write an empty map. */
+bool fields_are_empty(const struct field *fields, const void *from);
 /* `to` must be all zeros. The caller frees it even if the input was bad. */
 void fields_get(struct codec *codec, const struct field *fields, void *to);
 

@@ -17,6 +17,9 @@
 /* Times are counted in a block's unit. A sample begins on a multiple of this many. */
 #define UNITS_PER_STEP 100
 
+/* Every reader knows the first so many parts. Only these have short moves, or count for them. */
+#define SHORT_MOVE_PARTS 11
+
 /* A reader takes anything beyond these limits for damage. */
 #define RECORD_BYTES_MAX (16U << 20)
 #define DECODED_BYTES_MAX (128U << 20) /* of one sample, in memory */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/device_info.h"
 
-#include <bsd/string.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -11,7 +10,7 @@
 #include "kernel/sysfs.h"
 
 /* A subfunction's driver is called "mlx5_core.sf". */
-static void read_driver_name(int device, char *name, size_t size)
+void device_driver_name(int device, char *name, size_t size)
 {
 	sysfs_link_name(device, "device/driver", name, size);
 	name[strcspn(name, ".")] = '\0';
@@ -57,14 +56,28 @@ static void find_uplinks(struct host *host, struct link link, struct device_trai
 		traits->uplinks[traits->uplink_count++] = 1;
 }
 
+/*
+ * mlx5 says 40 Gb/s for a link mode that is newer than the kernel, and efa 100 for any before Linux
+ * 6.13. The core, which answers for the others, says at most 400 unless it knows the lanes.
+ */
+static uint64_t fallback_speed_of(const char *driver)
+{
+	const uint64_t gigabit = 1000000000;
+
+	if (strcmp(driver, "mlx5_core") == 0)
+		return 40 * gigabit;
+	return (strcmp(driver, "efa") == 0 ? 100 : 400) * gigabit;
+}
+
 struct device_traits device_traits_read(struct host *host, int device, const struct link *link)
 {
 	struct device_traits traits = { .is_management = !link->named &&
 							 pci_manages_nvswitches(device, ".") };
 	char driver[32];
 
-	read_driver_name(device, driver, sizeof(driver));
+	device_driver_name(device, driver, sizeof(driver));
 	traits.fails_port_files = strcmp(driver, "qede") == 0;
+	traits.fallback_speed = fallback_speed_of(driver);
 	/* Only in switchdev mode does mlx5 count for the whole device. */
 	if (link->ports > 1 && faccessat(device, "hw_counters/rx_write_requests", F_OK, 0) == 0)
 		find_uplinks(host, *link, &traits);
@@ -97,56 +110,4 @@ bool link_has_part(const struct device_traits *traits, const struct link *link, 
 bool link_may_span(const struct device_traits *traits, const struct link *link)
 {
 	return link->ports == 1 || (traits->uplink_count == 1 && link->port == traits->uplinks[0]);
-}
-
-static void read_physical_function(int device, struct device_info *info)
-{
-	glob_list names = { 0 };
-	char path[96];
-
-	info->is_vf = faccessat(device, "device/physfn", F_OK, 0) == 0;
-	if (!info->is_vf)
-		return;
-	sysfs_list(device, "device/physfn/infiniband", &names);
-	/* A pod's sysfs hides the host's devices. */
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/physfn/infiniband",
-		 info->pci_address);
-	if (!names.count)
-		sysfs_list(AT_FDCWD, path, &names);
-	if (names.count)
-		strlcpy(info->pf_device, names.at[0], sizeof(info->pf_device));
-	globs_free(&names);
-}
-
-int device_info_read(int device, uint32_t port, struct device_info *info)
-{
-	*info = (struct device_info){ 0 };
-	sysfs_device_text(device, "fw_ver", info->firmware, sizeof(info->firmware));
-	sysfs_device_text(device, "board_id", info->board, sizeof(info->board));
-	sysfs_device_text(device, "hca_type", info->model, sizeof(info->model));
-	read_driver_name(device, info->driver, sizeof(info->driver));
-	sysfs_device_text(device, "device/driver/module/version", info->driver_version,
-			  sizeof(info->driver_version));
-	pci_address_read(device, info->pci_address, sizeof(info->pci_address));
-	read_physical_function(device, info);
-	return sysfs_port_text(device, port, "link_layer", info->link_layer,
-			       sizeof(info->link_layer));
-}
-
-/* The file reads "100 Gb/sec (4X EDR)". */
-void link_rate_read(int device, uint32_t port, struct link_rate *rate)
-{
-	char text[64] = "";
-	char *width;
-
-	sysfs_port_text(device, port, "rate", text, sizeof(text));
-	*rate = (struct link_rate){ .bits_per_second = sysfs_parse_rate(text) };
-	width = strstr(text, " (");
-	if (!rate->bits_per_second || !width)
-		return;
-	*width = '\0';
-	width += strlen(" (");
-	width[strcspn(width, " )")] = '\0';
-	strlcpy(rate->speed, text, sizeof(rate->speed));
-	strlcpy(rate->width, width, sizeof(rate->width));
 }

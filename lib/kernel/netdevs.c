@@ -23,7 +23,7 @@ static struct path path_of(const char *netdev, const char *file)
 	return path;
 }
 
-static uint64_t number_of(const char *netdev, const char *file)
+uint64_t netdev_number(const char *netdev, const char *file)
 {
 	const struct path path = path_of(netdev, file);
 	uint64_t number;
@@ -31,7 +31,7 @@ static uint64_t number_of(const char *netdev, const char *file)
 	return sysfs_number(AT_FDCWD, path.text, &number) ? 0 : number;
 }
 
-static int text_of(const char *netdev, const char *file, char *text, size_t size)
+int netdev_text(const char *netdev, const char *file, char *text, size_t size)
 {
 	const struct path path = path_of(netdev, file);
 
@@ -49,7 +49,7 @@ static bool reads(const char *netdev, const char *file, const char *wanted)
 {
 	char text[32];
 
-	return !text_of(netdev, file, text, sizeof(text)) && strcmp(text, wanted) == 0;
+	return !netdev_text(netdev, file, text, sizeof(text)) && strcmp(text, wanted) == 0;
 }
 
 static bool has_other_rdma_device(const char *netdev, int device)
@@ -97,13 +97,13 @@ static bool list_members(struct netdev_set *bond)
 	char text[256], *rest = text;
 	const char *name;
 
-	if (!bond->bond[0] || text_of(bond->bond, "bonding/slaves", text, sizeof(text)))
+	if (!bond->bond[0] || netdev_text(bond->bond, "bonding/slaves", text, sizeof(text)))
 		return false;
 	while ((name = strsep(&rest, " ")) && name[0]) {
 		if (bond->count == BOND_MEMBERS_MAX)
 			return false;
 		strlcpy(bond->at[bond->count].name, name, sizeof(bond->at[0].name));
-		bond->at[bond->count++].index = (uint32_t)number_of(name, "ifindex");
+		bond->at[bond->count++].index = (uint32_t)netdev_number(name, "ifindex");
 	}
 	array_sort(bond->at, bond->count, sizeof(bond->at[0]), netdev_compare);
 	bond->one_at_a_time = reads(bond->bond, "bonding/mode", "active-backup 1");
@@ -127,37 +127,33 @@ void netdevs_find(int device, const struct port_state *state, bool may_span, str
 		found = list_members(&bond) && is_one_device(&bond, state->netdev, device);
 	}
 	/* The name may be another netdev's if /sys is another namespace's. */
-	if (found && number_of(state->netdev, "ifindex") == state->netdev_index)
+	if (found && netdev_number(state->netdev, "ifindex") == state->netdev_index)
 		*set = bond;
 }
 
-void netdevs_rate(const struct netdev_set *set, struct link_rate *rate)
+uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *members)
 {
 	uint64_t megabits = 0;
 	bool known = true;
 
-	if (!set->bond[0])
-		return;
-	rate->member_count = set->count;
 	for (size_t i = 0; i < set->count; i++) {
-		struct bond_member *member = &rate->members[i];
 		const char *name = set->at[i].name;
+		struct bond_member *member;
 
+		vec_push(members, (struct bond_member){ "" });
+		member = vec_last(members);
 		strlcpy(member->name, name, sizeof(member->name));
 		/* A bond with no link monitor says "up" whatever happens. */
-		member->is_up =
-			number_of(name, "carrier") && reads(name, "bonding_slave/mii_status", "up");
+		member->is_up = netdev_number(name, "carrier") &&
+				reads(name, "bonding_slave/mii_status", "up");
 		if (member->is_up && reads(name, "bonding_slave/state", "active")) {
-			const uint64_t speed = number_of(name, "speed");
+			const uint64_t speed = netdev_number(name, "speed");
 
 			known &= speed && speed < UINT32_MAX;
 			megabits += speed;
 		}
 	}
-	rate->bits_per_second = known ? megabits * 1000000 : 0;
-	rate->speed[0] = '\0';
-	if (rate->bits_per_second)
-		snprintf(rate->speed, sizeof(rate->speed), "%g Gb/sec", (double)megabits / 1000);
+	return known ? megabits * 1000000 : 0;
 }
 
 static int read_one(struct host *host, struct ethtool *ethtool, const struct netdev *netdev,

@@ -79,6 +79,8 @@ struct qp_table qp_table_copy(const struct qp_table *table)
 		vec_copy(&copy.peers, &table->peers);
 	if (table->kept.count)
 		vec_copy(&copy.kept, &table->kept);
+	if (table->failed.count)
+		vec_copy(&copy.failed, &table->failed);
 	vec_for_each(thread, &table->threads)
 		vec_push(&copy.threads, thread_copy(thread));
 	return copy;
@@ -92,4 +94,5 @@ void qp_table_free(struct qp_table *table)
 	vec_free(&table->qps);
 	vec_free(&table->peers);
 	vec_free(&table->kept);
+	vec_free(&table->failed);
 }

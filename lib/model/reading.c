@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/reading.h"
 
+#include <bsd/string.h>
+
 void part_set(struct part *part, enum part_state state, const struct stat_error *err)
 {
 	free(part->error);
@@ -8,53 +10,95 @@ void part_set(struct part *part, enum part_state state, const struct stat_error 
 	part->error = err ? xmemdup(err, sizeof(*err)) : NULL;
 }
 
-static void set_identity(struct value *facts, const struct device_info *info)
+void part_set_fact(struct part *part, enum fact_id id, struct value value)
 {
-	facts[FACT_FIRMWARE] = fact_text(FACT_FIRMWARE, info->firmware);
-	facts[FACT_BOARD] = fact_text(FACT_BOARD, info->board);
-	facts[FACT_MODEL] = fact_text(FACT_MODEL, info->model);
-	facts[FACT_DRIVER] = fact_text(FACT_DRIVER, info->driver);
-	facts[FACT_DRIVER_VERSION] = fact_text(FACT_DRIVER_VERSION, info->driver_version);
-	facts[FACT_LINK_LAYER] = fact_text(FACT_LINK_LAYER, info->link_layer);
-	facts[FACT_PCI_ADDRESS] = fact_text(FACT_PCI_ADDRESS, info->pci_address);
-	facts[FACT_ADDRESSES] = fact_text(FACT_ADDRESSES, info->addresses);
-	facts[FACT_IS_REPRESENTOR] = flag_value(info->is_representor);
-	facts[FACT_IS_MANAGEMENT] = flag_value(info->is_management);
-	facts[FACT_IS_VF] = flag_value(info->is_vf);
-	facts[FACT_PF_DEVICE] = fact_text(FACT_PF_DEVICE, info->pf_device);
+	if (!part->facts)
+		part->facts = xcalloc(FACT_COUNT, sizeof(*part->facts));
+	part->facts[id] = value;
 }
 
-void facts_update(struct value facts[FACT_COUNT], enum part_id id, const struct part *part)
+#define BRIDGE_TEXT(id, field)                                  \
+	(is_old ? part_set_fact(part, id, fact_text(id, field)) \
+		: (void)strlcpy(field, value_text(part->facts[id]), sizeof(field)))
+#define BRIDGE_FLAG(id, field)                               \
+	(is_old ? part_set_fact(part, id, flag_value(field)) \
+		: (void)((field) = part->facts[id].number))
+
+void part_bridge(struct part *part, enum part_id id)
 {
-	if (!part->ended_ns && part->state != PART_FAILED && part->state != PART_UNSUPPORTED)
-		return;
-	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
-		if (fact_table[fact].part == id)
-			facts[fact] =
-				part->state == PART_UNSUPPORTED ? ABSENT_VALUE : UNKNOWN_VALUE;
-	if (!part->ended_ns)
-		return;
+	const bool is_old = !part->facts;
+	struct link_rate *rate = &part->rate;
+
+	if (id == PART_SPEED) {
+		if (!is_old)
+			rate->bits_per_second = part->facts[FACT_SPEED].number;
+		else if (rate->bits_per_second)
+			part_set_fact(part, FACT_SPEED, number_value(rate->bits_per_second));
+		BRIDGE_TEXT(FACT_SPEED_TEXT, rate->speed);
+		BRIDGE_TEXT(FACT_WIDTH, rate->width);
+		for (size_t i = part->members.count; i < rate->member_count; i++)
+			vec_push(&part->members, rate->members[i]);
+		for (; rate->member_count < part->members.count &&
+		       rate->member_count < BOND_MEMBERS_MAX;
+		     rate->member_count++)
+			rate->members[rate->member_count] = part->members.at[rate->member_count];
+	} else if (id == PART_IDENTITY && (part->facts || part->identity)) {
+		struct device_info *info =
+			part->identity ? part->identity : xcalloc(1, sizeof(*info));
+
+		part->identity = info;
+		BRIDGE_TEXT(FACT_FIRMWARE, info->firmware);
+		BRIDGE_TEXT(FACT_BOARD, info->board);
+		BRIDGE_TEXT(FACT_MODEL, info->model);
+		BRIDGE_TEXT(FACT_DRIVER, info->driver);
+		BRIDGE_TEXT(FACT_DRIVER_VERSION, info->driver_version);
+		BRIDGE_TEXT(FACT_LINK_LAYER, info->link_layer);
+		BRIDGE_TEXT(FACT_PCI_ADDRESS, info->pci_address);
+		BRIDGE_TEXT(FACT_ADDRESSES, info->addresses);
+		BRIDGE_TEXT(FACT_PF_DEVICE, info->pf_device);
+		BRIDGE_FLAG(FACT_IS_REPRESENTOR, info->is_representor);
+		BRIDGE_FLAG(FACT_IS_MANAGEMENT, info->is_management);
+		BRIDGE_FLAG(FACT_IS_VF, info->is_vf);
+	}
+}
+
+/* The facts that follow from a part's structures. */
+static void derive_facts(struct value *facts, enum part_id id, const struct part *part)
+{
 	if (id == PART_STATE) {
 		facts[FACT_STATE] = number_value(part->port_state.state);
 		facts[FACT_PHYSICAL_STATE] = number_value(part->port_state.physical_state);
 		facts[FACT_NETDEV] = fact_text(FACT_NETDEV, part->port_state.netdev);
 	} else if (id == PART_SPEED) {
-		if (part->rate.bits_per_second)
-			facts[FACT_SPEED] = number_value(part->rate.bits_per_second);
-		facts[FACT_SPEED_TEXT] = fact_text(FACT_SPEED_TEXT, part->rate.speed);
-		facts[FACT_WIDTH] = fact_text(FACT_WIDTH, part->rate.width);
-		facts[FACT_BOND_SIZE] = number_value(part->rate.member_count);
-	} else if (part->identity) {
-		set_identity(facts, part->identity);
+		facts[FACT_BOND_SIZE] = number_value(part->members.count);
+		facts[FACT_BOND_UP] = number_value(0);
+		vec_for_each(member, &part->members)
+			facts[FACT_BOND_UP].number += member->is_up;
 	} else if (part->hops.count) {
 		facts[FACT_PCIE_DOWNGRADED] = flag_value(pcie_slow_hop(&part->hops));
 	}
+}
+
+void facts_update(struct value facts[FACT_COUNT], enum part_id id, const struct part *part)
+{
+	const struct value none = part->state == PART_UNSUPPORTED ? ABSENT_VALUE : UNKNOWN_VALUE;
+
+	if (!part->ended_ns && part->state != PART_FAILED && part->state != PART_UNSUPPORTED)
+		return;
+	part_bridge((struct part *)part, id);
+	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
+		if (fact_table[fact].part == id && !(fact_table[fact].flags & FACT_FROM_SAMPLE))
+			facts[fact] = part->facts ? part->facts[fact] : none;
+	if (part->ended_ns)
+		derive_facts(facts, id, part);
 }
 
 void part_free(struct part *part)
 {
 	free(part->error);
 	free(part->identity);
+	free(part->facts);
+	vec_free(&part->members);
 	vec_free(&part->settings.statistics);
 	vec_free(&part->hops);
 	values_free(&part->values);

@@ -87,7 +87,8 @@ static void get_move(struct decoder *decoder, struct item *array)
 		slot->paused_ns = decoder->is_first ? decoder->next_time_ns : decoder->time_ns;
 	} else if (slot) {
 		slot->paused_ns = 0;
-		decoder->next_slot = number + 1;
+		if (number % decoder->parts.count < SHORT_MOVE_PARTS)
+			decoder->next_slot = number + 1;
 		get_timing(decoder, array, slot);
 	}
 	while (slot && get_more(in, array)) {
@@ -110,8 +111,9 @@ static void get_short_move(struct decoder *decoder, struct item began)
 	struct items *in = &decoder->in;
 	struct decoded_slot *slot = NULL;
 
-	while (!(slot && slot->movers.count) && decoder->next_slot < slots)
-		slot = slot_numbered(decoder, decoder->next_slot++);
+	for (; !(slot && slot->movers.count) && decoder->next_slot < slots; decoder->next_slot++)
+		if (decoder->next_slot % decoder->parts.count < SHORT_MOVE_PARTS)
+			slot = slot_numbered(decoder, decoder->next_slot);
 	if (!slot || !slot->movers.count) {
 		in->bad = true;
 		return;
@@ -259,7 +261,7 @@ static void get_head(struct decoder *decoder)
 	vec_for_each(name, &head->parts) {
 		enum part_id id = 0;
 
-		while (id < PART_COUNT && strcmp(*name, part_names[id]) != 0)
+		while (id < PART_COUNT && strcmp(*name, part_table[id].key) != 0)
 			id++;
 		vec_push(&decoder->parts, id);
 	}

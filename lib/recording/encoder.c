@@ -5,10 +5,6 @@
 #include "recording/format.h"
 #include "recording/parts.h"
 
-/* Released readers know these parts. A later one must name its slot in every move, and be passed
- * over by is_next_to_move(). */
-_Static_assert(PART_COUNT == 11, "only the first eleven parts may have short moves");
-
 /* How far off a part's times may be, as a fraction of the interval. */
 #define STILL_COUNTERS_SLACK 100
 #define NO_COUNTERS_SLACK 4
@@ -25,7 +21,7 @@ struct timing {
 /* One part of one link. */
 struct slot {
 	/* As a reader of the block has them. */
-	byte_list description; /* terse */
+	byte_list description;
 	number_list numbers;
 	id_list movers;
 	bool is_paused;
@@ -193,16 +189,6 @@ static const byte_list *encode(struct encoder *encoder, byte_list *out, const st
 	return out;
 }
 
-/* Nearly every description is as before, so they are compared in a form that is cheap to make. */
-static const byte_list *encode_tersely(struct encoder *encoder, byte_list *out,
-				       const struct field *fields, const void *from)
-{
-	encoder->codec.is_terse = true;
-	encode(encoder, out, fields, from);
-	encoder->codec.is_terse = false;
-	return out;
-}
-
 static void add_new_names(struct encoder *encoder)
 {
 	while (encoder->schemas_stored < encoder->codec.schemas.count) {
@@ -226,12 +212,12 @@ static void add_new_names(struct encoder *encoder)
 static bool add_if_changed(struct encoder *encoder, const char *type, const struct field *fields,
 			   const void *from, byte_list *last)
 {
-	if (bytes_equal(encode_tersely(encoder, &encoder->scratch, fields, from), last))
+	if (bytes_equal(encode(encoder, &encoder->scratch, fields, from), last))
 		return false;
 	last->count = 0;
 	bytes_add(last, encoder->scratch.at, encoder->scratch.count);
 	add_new_names(encoder);
-	add_entry(&encoder->changes, type, encode(encoder, &encoder->scratch, fields, from));
+	add_entry(&encoder->changes, type, last);
 	return true;
 }
 
@@ -277,7 +263,8 @@ static bool choose_movers(struct slot *slot, const number_list *now, size_t move
 static bool is_next_to_move(const struct encoder *encoder, size_t number)
 {
 	for (size_t i = encoder->next_slot; i < number; i++)
-		if (encoder->links.at[i / PART_COUNT].slots[i % PART_COUNT].movers.count)
+		if (i % PART_COUNT < SHORT_MOVE_PARTS &&
+		    encoder->links.at[i / PART_COUNT].slots[i % PART_COUNT].movers.count)
 			return false;
 	return true;
 }
@@ -286,15 +273,17 @@ static void add_move(struct encoder *encoder, struct slot *slot, size_t number, 
 {
 	const number_list *now = &encoder->numbers;
 	const bool lists = moved && choose_movers(slot, now, moved);
+	const bool may_be_short = number % PART_COUNT < SHORT_MOVE_PARTS;
 	byte_list *out = entry_begin(&encoder->changes);
 
-	if (moved && !lists && is_next_to_move(encoder, number)) {
+	if (may_be_short && moved && !lists && is_next_to_move(encoder, number)) {
 		encoder->changes.count += 1 + slot->movers.count;
 	} else {
 		put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
 		put_uint(out, number);
 	}
-	encoder->next_slot = number + 1;
+	if (may_be_short)
+		encoder->next_slot = number + 1;
 	put_timing(out, slot);
 	if (lists) {
 		put_array(out, slot->movers.count);
@@ -397,9 +386,11 @@ static void add_link(struct encoder *encoder, size_t number, const struct link_r
 {
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		struct part *earlier = &encoder->links.at[number].earlier[id];
-		const bool is_rare = id == PART_IDENTITY || id == PART_PCIE;
-		struct part part = reading->part[id];
+		const bool is_rare = part_table[id].period_ns;
+		struct part part;
 
+		part_bridge((struct part *)&reading->part[id], id);
+		part = reading->part[id];
 		if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
 		    earlier->state == PART_READ) {
 			add_pause(encoder, number, id);
@@ -460,11 +451,11 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 	encoder->wall_ns = head.wall_ns;
 	encoder->lost = false;
 	encoder->codec.schemas.count = encoder->schemas_stored = 0;
-	encode_tersely(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
+	encode(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
 	vec_for_each(link, &encoder->links)
 		vec_push(&head.links, link->recorded);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		vec_push(&head.parts, (char *)part_names[id]);
+		vec_push(&head.parts, (char *)part_table[id].key);
 	encode(encoder, lead, head_fields, &head);
 	vec_free(&head.links);
 	vec_free(&head.parts);

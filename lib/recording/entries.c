@@ -4,13 +4,6 @@
 #include "base/globs.h"
 #include "recording/format.h"
 
-const char *const part_names[PART_COUNT] = {
-	[PART_STATE] = "state",	      [PART_SPEED] = "speed",	[PART_IDENTITY] = "identity",
-	[PART_SETTINGS] = "settings", [PART_PORT] = "port",	[PART_QPS] = "qps",
-	[PART_COUNTERS] = "counters", [PART_DRIVER] = "driver", [PART_NETDEV] = "netdev",
-	[PART_DEVICE] = "device",     [PART_PCIE] = "pcie",
-};
-
 static const char *const part_states[] = {
 	[PART_SKIPPED] = "skipped",	    [PART_READ] = "read",
 	[PART_DEFERRED] = "deferred",	    [PART_LATE] = "late",
@@ -137,36 +130,79 @@ static void values_get(struct codec *codec, const struct field *field, void *at)
 	get_rest(codec->in, &array);
 }
 
-/* These two take the whole rate, since the number of members is beside them. */
-static void members_put(struct codec *codec, const struct field *field, const void *at)
+/* The functions for facts take the whole part. A fact's field has its id in `detail_size`. */
+static bool fact_is_empty(const struct field *field, const void *at)
 {
-	const struct link_rate *rate = (const void *)((const char *)at - field->offset);
+	const struct value *facts = ((const struct part *)at)->facts;
 
-	put_array(codec->out, rate->member_count);
-	for (size_t i = 0; i < rate->member_count; i++)
-		fields_put(codec, field->detail, &rate->members[i]);
+	return !facts || !value_is_known(facts[field->detail_size]);
 }
 
-static void members_get(struct codec *codec, const struct field *field, void *at)
+static void fact_put(struct codec *codec, const struct field *field, const void *at)
 {
-	struct link_rate *rate = (void *)((char *)at - field->offset);
-	struct item array = get_kind(codec->in, ITEM_ARRAY);
+	const struct value value = ((const struct part *)at)->facts[field->detail_size];
 
-	while (rate->member_count < BOND_MEMBERS_MAX && get_more(codec->in, &array))
-		fields_get(codec, field->detail, &rate->members[rate->member_count++]);
-	get_rest(codec->in, &array);
+	if (value.type == TYPE_FLAG)
+		put_bool(codec->out, value.number);
+	else if (value.type == TYPE_NUMBER)
+		put_uint(codec->out, value.number);
+	else
+		put_text(codec->out, value.text);
 }
 
-static const struct field_type as_cause = { cause_put, cause_get },
-			       as_lasting = { lasting_put, lasting_get },
-			       as_values = { values_put, values_get },
-			       as_members = { members_put, members_get };
+static void fact_get(struct codec *codec, const struct field *field, void *at)
+{
+	const enum fact_id id = (enum fact_id)field->detail_size;
+	const struct part *part = at;
+	char text[FACT_TEXT_SIZE];
+
+	if (!part->facts)
+		codec_weigh(codec, FACT_COUNT * sizeof(*part->facts));
+	if (fact_table[id].type == TYPE_FLAG) {
+		part_set_fact(at, id, flag_value(get_kind(codec->in, ITEM_BOOL).number));
+	} else if (fact_table[id].type == TYPE_NUMBER) {
+		part_set_fact(at, id, number_value(get_uint(codec->in, UINT64_MAX)));
+	} else {
+		get_text(codec->in, text, sizeof(text));
+		part_set_fact(at, id, fact_text(id, text));
+	}
+}
+
+/* Releases up to 0.2.0 left an identity's flags out if they were false. */
+static void identity_get(struct codec *codec, const struct field *field, void *at)
+{
+	part_set_fact(at, FACT_IS_REPRESENTOR, flag_value(false));
+	part_set_fact(at, FACT_IS_MANAGEMENT, flag_value(false));
+	part_set_fact(at, FACT_IS_VF, flag_value(false));
+	codec_weigh(codec, FACT_COUNT * sizeof(struct value));
+	as_map.get(codec, field, at);
+}
+
+static void identity_put(struct codec *codec, const struct field *field, const void *at)
+{
+	as_map.put(codec, field, at);
+}
+
+static bool identity_is_empty(const struct field *field, const void *at)
+{
+	return as_map.is_empty(field, at);
+}
+
+static const struct field_type as_cause = { cause_put, cause_get };
+static const struct field_type as_lasting = { lasting_put, lasting_get };
+static const struct field_type as_values = { values_put, values_get };
+static const struct field_type as_fact = { fact_put, fact_get, fact_is_empty };
+static const struct field_type as_identity = { identity_put, identity_get, identity_is_empty };
 
 /* Each table describes the structure that OF names. A key that has been released never changes. */
 #define NUMBER(key, member) FIELD(key, as_number, OF, member)
 #define FLAG(key, member) FIELD(key, as_flag, OF, member)
 #define TEXT(key, member) FIELD(key, as_text, OF, member)
 #define CHOICE(key, member, names) FIELD(key, as_choice, OF, member, names, ARRAY_SIZE(names))
+#define FACT(key, id)                              \
+	{                                          \
+		key, &as_fact, .detail_size = (id) \
+	}
 #define MAP(key, member, fields) FIELD(key, as_map, OF, member, fields)
 #define POINTER(key, member, fields) \
 	FIELD(key, as_pointer, OF, member, fields, sizeof(*((OF *)0)->member))
@@ -191,22 +227,24 @@ static const struct field port_state_fields[] = {
 static const struct field member_fields[] = { TEXT("name", name), FLAG("up", is_up), { 0 } };
 #undef OF
 
-#define OF struct link_rate
+/* These two maps have the facts that 0.2.0 reads. Any other fact goes into the map "facts". */
+#define OF struct part
 static const struct field rate_fields[] = {
-	NUMBER("bps", bits_per_second), TEXT("speed", speed), TEXT("width", width),
-	FIELD("members", as_members, OF, members, member_fields), { 0 },
+	FACT("bps", FACT_SPEED), FACT("speed", FACT_SPEED_TEXT), FACT("width", FACT_WIDTH),
+	LIST("members", members, as_map, member_fields), { 0 },
+};
+
+static const struct field identity_fields[] = {
+	FACT("firmware", FACT_FIRMWARE), FACT("board", FACT_BOARD), FACT("model", FACT_MODEL),
+	FACT("layer", FACT_LINK_LAYER), FACT("pci", FACT_PCI_ADDRESS), FACT("driver", FACT_DRIVER),
+	FACT("version", FACT_DRIVER_VERSION), FACT("representor", FACT_IS_REPRESENTOR),
+	FACT("management", FACT_IS_MANAGEMENT), FACT("vf", FACT_IS_VF), FACT("pf", FACT_PF_DEVICE),
+	FACT("addresses", FACT_ADDRESSES), { 0 },
 };
 #undef OF
 
-#define OF struct device_info
-static const struct field identity_fields[] = {
-	TEXT("firmware", firmware), TEXT("board", board), TEXT("model", model),
-	TEXT("layer", link_layer), TEXT("pci", pci_address), TEXT("driver", driver),
-	TEXT("version", driver_version), FLAG("representor", is_representor),
-	FLAG("management", is_management), FLAG("vf", is_vf), TEXT("pf", pf_device),
-	TEXT("addresses", addresses), { 0 },
-};
-#undef OF
+/* The fields of the map "facts", which list_other_facts() takes from the table of facts. */
+static struct field other_fact_fields[FACT_COUNT + 1];
 
 #define OF struct qp_mode
 static const struct field mode_fields[] = {
@@ -226,7 +264,8 @@ static const struct field statistic_fields[] = {
 static const struct field settings_fields[] = {
 	MAP("mode", mode, mode_fields), LIST("statistics", statistics, as_map, statistic_fields),
 	NUMBER("lifespan", lifespan_ms), FLAG("has_mode", has_mode),
-	FLAG("has_lifespan", has_lifespan), FLAG("can_bind", can_bind), { 0 },
+	FLAG("has_lifespan", has_lifespan), FLAG("can_bind", can_bind),
+	FLAG("followed", is_followed), { 0 },
 };
 #undef OF
 
@@ -251,7 +290,7 @@ static const struct field counter_fields[] = {
 #define OF struct owned_qp
 static const struct field qp_fields[] = {
 	NUMBER("lqpn", lqpn), NUMBER("thread", thread), NUMBER("type", type), NUMBER("peer", peer),
-	{ 0 },
+	FLAG("pending", is_pending), { 0 },
 };
 #undef OF
 
@@ -261,6 +300,12 @@ static const struct field peer_fields[] = { TEXT("address", text), { 0 } };
 
 #define OF struct kept_owner
 static const struct field kept_fields[] = { NUMBER("cntn", cntn), NUMBER("thread", thread), { 0 } };
+#undef OF
+
+#define OF struct failed_qp
+static const struct field failed_fields[] = {
+	NUMBER("cntn", cntn), NUMBER("lqpn", lqpn), TEXT("peer", peer.text), { 0 },
+};
 #undef OF
 
 #define OF struct thread
@@ -279,8 +324,9 @@ const struct field description_fields[] = {
 	NUMBER("slot", slot), CHOICE("status", part.state, part_states), FLAG("timed", is_timed),
 	POINTER("error", part.error, error_fields),
 	MAP("state", part.port_state, port_state_fields),
-	MAP("rate", part.rate, rate_fields),
-	POINTER("identity", part.identity, identity_fields),
+	MAP("rate", part, rate_fields),
+	FIELD("identity", as_identity, OF, part, identity_fields),
+	MAP("facts", part, other_fact_fields),
 	MAP("settings", part.settings, settings_fields),
 	LIST("hops", part.hops, as_map, hop_fields),
 	FIELD("values", as_values, OF, part.values),
@@ -289,7 +335,8 @@ const struct field description_fields[] = {
 	LIST("qps", part.qps.qps, as_map, qp_fields),
 	LIST("threads", part.qps.threads, as_map, thread_fields),
 	LIST("peers", part.qps.peers, as_map, peer_fields),
-	LIST("kept", part.qps.kept, as_map, kept_fields), { 0 },
+	LIST("kept", part.qps.kept, as_map, kept_fields),
+	LIST("failed", part.qps.failed, as_map, failed_fields), { 0 },
 };
 #undef OF
 
@@ -326,6 +373,23 @@ const struct field names_fields[] = {
 #undef OF
 /* clang-format on */
 
+static bool has_fact(const struct field *fields, enum fact_id id)
+{
+	for (; fields->key; fields++)
+		if (fields->type == &as_fact && fields->detail_size == id)
+			return true;
+	return false;
+}
+
+__attribute__((constructor)) static void list_other_facts(void)
+{
+	size_t count = 0;
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (!has_fact(rate_fields, id) && !has_fact(identity_fields, id))
+			other_fact_fields[count++] = (struct field)FACT(fact_table[id].key, id);
+}
+
 void head_free(struct head *head)
 {
 	vec_free(&head->links);
@@ -352,6 +416,8 @@ bool description_is_sound(const struct description *description)
 
 	if ((part->state == PART_FAILED || part->state == PART_LATE) &&
 	    !(part->error && part->error->cause))
+		return false;
+	if (part->members.count > BOND_MEMBERS_MAX)
 		return false;
 	vec_for_each(statistic, &part->settings.statistics)
 		if (!statistic->name)

@@ -82,10 +82,7 @@ static void flag_get(struct codec *codec, const struct field *field, void *at)
 static void text_put(struct codec *codec, const struct field *field, const void *at)
 {
 	(void)field;
-	if (codec->is_terse)
-		bytes_add(codec->out, at, strlen(at) + 1);
-	else
-		put_text(codec->out, at);
+	put_text(codec->out, at);
 }
 
 static void text_get(struct codec *codec, const struct field *field, void *at)
@@ -173,18 +170,52 @@ static void list_get(struct codec *codec, const struct field *field, void *at)
 	memcpy(at, &list, sizeof(list));
 }
 
-const struct field_type as_number = { number_put, number_get }, as_flag = { flag_put, flag_get },
-			as_choice = { choice_put, choice_get }, as_text = { text_put, text_get },
-			as_string = { string_put, string_get }, as_map = { map_put, map_get },
-			as_pointer = { pointer_put, pointer_get }, as_list = { list_put, list_get };
+static bool never_empty(const struct field *field, const void *at)
+{
+	(void)field;
+	(void)at;
+	return false;
+}
+
+static bool text_is_empty(const struct field *field, const void *at)
+{
+	(void)field;
+	return !*(const char *)at;
+}
+
+static bool map_is_empty(const struct field *field, const void *at)
+{
+	return fields_are_empty(field->detail, at);
+}
+
+static bool list_is_empty(const struct field *field, const void *at)
+{
+	(void)field;
+	return !load((const char *)at + offsetof(any_list, count), sizeof(size_t));
+}
+
+const struct field_type as_number = { number_put, number_get };
+const struct field_type as_flag = { flag_put, flag_get };
+const struct field_type as_choice = { choice_put, choice_get, never_empty };
+const struct field_type as_text = { text_put, text_get, text_is_empty };
+const struct field_type as_string = { string_put, string_get };
+const struct field_type as_map = { map_put, map_get, map_is_empty };
+const struct field_type as_pointer = { pointer_put, pointer_get };
+const struct field_type as_list = { list_put, list_get, list_is_empty };
 
 static bool is_left_out(const struct field *field, const uint8_t *at)
 {
-	if (field->type == &as_choice)
-		return false;
-	if (field->type == &as_list)
-		return !load(at + offsetof(any_list, count), sizeof(size_t));
-	return !at[0] && (field->type == &as_text || memcmp(at, at + 1, field->size - 1) == 0);
+	if (field->type->is_empty)
+		return field->type->is_empty(field, at);
+	return !at[0] && memcmp(at, at + 1, field->size - 1) == 0;
+}
+
+bool fields_are_empty(const struct field *fields, const void *from)
+{
+	for (const struct field *field = fields; field->key; field++)
+		if (!is_left_out(field, (const uint8_t *)from + field->offset))
+			return false;
+	return true;
 }
 
 void fields_put(struct codec *codec, const struct field *fields, const void *from)
@@ -195,10 +226,7 @@ void fields_put(struct codec *codec, const struct field *fields, const void *fro
 
 		if (is_left_out(field, at))
 			continue;
-		if (codec->is_terse)
-			bytes_add(codec->out, &(uint8_t){ (uint8_t)(field - fields) }, 1);
-		else
-			put_text(codec->out, field->key);
+		put_text(codec->out, field->key);
 		field->type->put(codec, field, at);
 	}
 	put_end(codec->out);

@@ -47,6 +47,9 @@ void part_copy(struct part *to, const struct part *from, const uint64_t *numbers
 		to->error = xmemdup(from->error, sizeof(*from->error));
 	if (from->identity)
 		to->identity = xmemdup(from->identity, sizeof(*from->identity));
+	if (from->facts)
+		to->facts = xmemdup(from->facts, FACT_COUNT * sizeof(*from->facts));
+	OWN_LIST(&to->members, &from->members);
 	OWN_LIST(&to->settings.statistics, &from->settings.statistics);
 	OWN_LIST(&to->hops, &from->hops);
 	OWN_LIST(&to->counters, &from->counters);
@@ -57,6 +60,7 @@ void part_copy(struct part *to, const struct part *from, const uint64_t *numbers
 		OWN_LIST(&counter->lqpns, &lqpns);
 		taken += own_values(&counter->values, numbers, taken);
 	}
-	if (from->qps.qps.at || from->qps.threads.at || from->qps.peers.at || from->qps.kept.at)
+	if (from->qps.qps.at || from->qps.threads.at || from->qps.peers.at || from->qps.kept.at ||
+	    from->qps.failed.at)
 		to->qps = qp_table_copy(&from->qps);
 }

@@ -216,11 +216,10 @@ static size_t main_link(const struct decoder *decoder, const struct picked_link 
 			size_t count)
 {
 	for (size_t i = 0; i < count && !links[i].recorded.renamed_away; i++) {
-		const struct device_info *identity =
-			part_at(decoder, links[i].place, PART_IDENTITY)->identity;
+		const struct value *facts = part_at(decoder, links[i].place, PART_IDENTITY)->facts;
 
 		if (part_at(decoder, links[i].place, PART_DEVICE)->state != PART_UNSUPPORTED ||
-		    (identity && !identity->is_representor))
+		    (facts && !value_is_set(facts[FACT_IS_REPRESENTOR])))
 			return i;
 	}
 	return 0;
@@ -232,7 +231,7 @@ static void fill_link(const struct picker *picker, struct decoder *decoder,
 {
 	link->link = picked->recorded.link;
 	for (enum part_id id = 0; !picked->recorded.renamed_away && id < PART_COUNT; id++) {
-		const size_t place = is_main && (id == PART_DEVICE || id == PART_PCIE)
+		const size_t place = is_main && part_table[id].of_device
 					     ? find_holder(decoder, picked->place, id)
 					     : picked->place;
 		struct decoded_slot *slot = &decoder->slots.at[place * PART_COUNT + id];
@@ -242,6 +241,7 @@ static void fill_link(const struct picker *picker, struct decoder *decoder,
 			continue;
 		fill_part(decoder, slot, !(picked->given & PART_BIT(id)),
 			  time_ns - decoder->time_ns, part);
+		part_bridge(part, id);
 		picked->given |= part->ended_ns ? PART_BIT(id) : 0;
 		if (part->values.schema && picker->globs && picker->globs->count)
 			skip_unwanted(picker->globs, slot, id, part);

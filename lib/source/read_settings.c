@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parts that describe a link: its state, speed, identity, settings and PCIe links. */
 #include "base/clock.h"
-#include "kernel/addresses.h"
-#include "kernel/device_info.h"
+#include "kernel/fact_readers.h"
 #include "kernel/modes.h"
 #include "kernel/pcie.h"
 #include "kernel/sysfs.h"
@@ -28,6 +27,15 @@ enum part_state read_failed(const struct read_context *context, const struct lin
 	return PART_FAILED;
 }
 
+static int read_facts(const struct read_context *context, const struct link_reader *reader,
+		      enum part_id id, struct part *part)
+{
+	const struct fact_source source = { context->sysfs, &reader->link, &context->traits,
+					    &reader->state, &reader->netdevs };
+
+	return facts_read(&source, id, part);
+}
+
 enum part_state read_state(const struct read_context *context, struct link_reader *reader,
 			   struct part *part, struct stat_error *err)
 {
@@ -41,6 +49,7 @@ enum part_state read_state(const struct read_context *context, struct link_reade
 	if (reader->state.state != former)
 		reader->state_changed_ns = monotonic_ns();
 	part->port_state = reader->state;
+	read_facts(context, reader, PART_STATE, part);
 	return PART_READ;
 }
 
@@ -61,28 +70,17 @@ enum part_state read_speed(const struct read_context *context, struct link_reade
 {
 	if (!find_netdevs(context, reader, part, err))
 		return PART_FAILED;
-	link_rate_read(context->sysfs, reader->link.port, &part->rate);
-	netdevs_rate(&reader->netdevs, &part->rate);
-	budget_spend(&reader->budget, PART_SPEED,
-		     PORT_QUERY_COMMANDS * (1 + part->rate.member_count));
+	read_facts(context, reader, PART_SPEED, part);
+	budget_spend(&reader->budget, PART_SPEED, PORT_QUERY_COMMANDS * (1 + part->members.count));
 	return PART_READ;
 }
 
 enum part_state read_identity(const struct read_context *context, struct link_reader *reader,
 			      struct part *part, struct stat_error *err)
 {
-	struct device_info info;
-	const int ret = device_info_read(context->sysfs, reader->link.port, &info);
+	const int ret = read_facts(context, reader, PART_IDENTITY, part);
 
-	if (ret)
-		return read_failed(context, reader, ret, "read the sysfs folder of", err);
-	info.is_management = context->traits.is_management;
-	info.is_representor = link_is_representor(&context->traits, &reader->link);
-	port_addresses_read(context->sysfs, reader->link.port,
-			    strcmp(info.link_layer, "InfiniBand") == 0, info.addresses,
-			    sizeof(info.addresses));
-	part->identity = xmemdup(&info, sizeof(info));
-	return PART_READ;
+	return ret ? read_failed(context, reader, ret, "read the sysfs folder of", err) : PART_READ;
 }
 
 enum part_state read_pcie(const struct read_context *context, struct link_reader *reader,

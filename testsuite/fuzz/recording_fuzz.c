@@ -67,5 +67,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	vec_free(&plain);
 	vec_free(&file);
 	schemas_free();
+	fact_texts_free();
 	return 0;
 }

@@ -58,8 +58,13 @@ static const struct schema *schema_of(enum counter_family family, enum counter_f
 
 static void describe(struct link_reading *link, uint32_t index)
 {
-	struct device_info identity = { "28.39.1002", "MT_0000000838", "MT4129", "Ethernet",
-					"",	      "mlx5_core" };
+	static const char *const texts[FACT_COUNT] = {
+		[FACT_SPEED_TEXT] = "400 Gb/sec", [FACT_WIDTH] = "4X",
+		[FACT_FIRMWARE] = "28.39.1002",	  [FACT_BOARD] = "MT_0000000838",
+		[FACT_MODEL] = "MT4129",	  [FACT_DRIVER] = "mlx5_core",
+		[FACT_LINK_LAYER] = "Ethernet",
+	};
+	char pci_address[32];
 	struct part *part = link->part;
 	const struct schema *driver = schema_of(FAMILY_MLX5, FAMILY_UNKNOWN);
 	struct port_state state = { PORT_STATE_ACTIVE, 5, .netdev_index = index + 2 };
@@ -67,12 +72,16 @@ static void describe(struct link_reading *link, uint32_t index)
 	link->link = (struct link){ index, 1, 1 };
 	snprintf(link->link.name, sizeof(link->link.name), "mlx5_%u", index);
 	snprintf(state.netdev, sizeof(state.netdev), "eth%u", index);
-	snprintf(identity.pci_address, sizeof(identity.pci_address), "0000:%02x:00.0", index + 1);
+	snprintf(pci_address, sizeof(pci_address), "0000:%02x:00.0", index + 1);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		part[id].state = id == PART_DEVICE ? PART_UNSUPPORTED : PART_READ;
 	part[PART_STATE].port_state = part[PART_NETDEV].port_state = state;
-	part[PART_SPEED].rate = (struct link_rate){ UINT64_C(400000000000), "400 Gb/sec", "4X" };
-	part[PART_IDENTITY].identity = xmemdup(&identity, sizeof(identity));
+	part_set_fact(&part[PART_SPEED], FACT_SPEED, number_value(UINT64_C(400000000000)));
+	part_set_fact(&part[PART_IDENTITY], FACT_PCI_ADDRESS,
+		      fact_text(FACT_PCI_ADDRESS, pci_address));
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (texts[id])
+			part_set_fact(&part[fact_table[id].part], id, fact_text(id, texts[id]));
 	part[PART_SETTINGS].settings = (struct settings){ .lifespan_ms = 10, true, true, true };
 	for (uint32_t i = 0; i < driver->count; i++)
 		vec_push(&part[PART_SETTINGS].settings.statistics,

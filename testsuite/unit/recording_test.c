@@ -214,15 +214,19 @@ TEST(replay_gives_the_numbers_of_the_live_view)
 /* Gives every field that the script leaves at zero a value. */
 static void fill_in(struct part *part)
 {
-	const struct device_info identity = { "28.39",	      "MT_838",	   "MT4129", "Ethernet",
-					      "0000:01:00.0", "mlx5_core", "24.10",  true,
-					      true,	      true,	   "mlx5_9" };
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const struct fact_info *info = &fact_table[id];
 
-	*part[PART_IDENTITY].identity = identity;
-	part[PART_SPEED].rate.members[1] = (struct bond_member){ "eth1", true };
-	part[PART_SPEED].rate.member_count = 2;
+		part_set_fact(&part[info->part], id,
+			      info->type == TYPE_NUMBER ? number_value(1000 + id)
+			      : info->type == TYPE_FLAG ? flag_value(id % 2)
+							: fact_text(id, info->key));
+	}
+	vec_push(&part[PART_SPEED].members, (struct bond_member){ "eth1", true });
+	part[PART_COUNTERS].qps.qps.at->is_pending = true;
+	vec_push(&part[PART_COUNTERS].qps.failed, (struct failed_qp){ 4, 178, { "192.0.2.7" } });
 	part[PART_SETTINGS].settings =
-		(struct settings){ { 1, 3, true, true }, { 0 }, 10, 1, 1, 1 };
+		(struct settings){ { 1, 3, true, true }, { 0 }, 10, 1, 1, 1, 1 };
 	vec_push(&part[PART_SETTINGS].settings.statistics,
 		 (struct statistic){ "cc", 7, true, true });
 	vec_push(&part[PART_PCIE].hops, (struct pcie_hop){ "a", "b", 8000, 8, 32000, 16 });
@@ -233,6 +237,14 @@ static void fill_in(struct part *part)
 	error_hint(&err, "hint");
 	part_set(&part[PART_COUNTERS], PART_FAILED, &err);
 	vec_push(&part[PART_COUNTERS].counters, (struct qp_counter){ 1, 9, .oversized = true });
+}
+
+static void assert_same_facts(const struct part *was, const struct part *now, enum part_id id)
+{
+	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
+		if (fact_table[fact].part == id)
+			assert_int_equal(value_compare(was[id].facts[fact], now[id].facts[fact]),
+					 0);
 }
 
 TEST(rare_fields_survive_and_reach_a_replay_that_starts_later)
@@ -259,7 +271,12 @@ TEST(rare_fields_survive_and_reach_a_replay_that_starts_later)
 	source = replay(FILE_PATH, 0, 0);
 	assert_int_equal(step(source, &tick), SOURCE_TICK);
 	now = tick.readings.at->links.at->part;
-	assert_same_bytes(was + PART_SPEED, now + PART_SPEED, rate.members);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		assert_same_facts(was, now, id);
+	assert_same_bytes(was + PART_SPEED, now + PART_SPEED, members.at[0]);
+	assert_same_bytes(was + PART_COUNTERS, now + PART_COUNTERS, qps.failed.at[0]);
+	assert_true(now[PART_COUNTERS].qps.qps.at->is_pending);
+	assert_true(now[PART_SETTINGS].settings.is_followed);
 	assert_same(was + PART_SETTINGS, now + PART_SETTINGS, settings.mode.mask);
 	assert_string_equal(now[PART_SETTINGS].settings.statistics.at->name, "cc");
 	assert_int_equal(now[PART_COUNTERS].error->cause, EMSGSIZE);
@@ -270,7 +287,7 @@ TEST(rare_fields_survive_and_reach_a_replay_that_starts_later)
 		assert_int_equal(step(source, &tick), SOURCE_TICK);
 		assert_int_equal(tick.wall_ns, AT(second));
 		now = tick.readings.at->links.at->part;
-		assert_same_bytes(was + PART_IDENTITY, now + PART_IDENTITY, identity[0]);
+		assert_same_facts(was, now, PART_IDENTITY);
 		assert_same_bytes(was + PART_PCIE, now + PART_PCIE, hops.at[0]);
 		assert_same(was + PART_PCIE, now + PART_PCIE, values.schema);
 		assert_same(was + PART_PCIE, now + PART_PCIE, values.value[0]);
