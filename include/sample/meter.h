@@ -1,136 +1,29 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* From readings of a set of counters to deltas, rates and totals that never fall. */
+/* The former names, until their last user has moved. */
 #ifndef METER_H
 #define METER_H
 
-#include "model/reading.h"
+#include "sample/counter_set.h"
 
-enum change {
-	CHANGE_GREW, /* or stayed */
-	CHANGE_WRAPPED,
-	CHANGE_RESET, /* the delta is unknown */
-};
-
-/*
- * A port total sums 32-bit parts that wrap alone, so it can exceed its width and still be modular.
- * A fall is a wrap if that takes less than half of the range, so a reset from the top half of the
- * range passes for one.
- */
-enum change counter_delta(uint64_t before, uint64_t now, unsigned int bits, uint64_t *delta);
-
-/* When a value was read: the middle of the read, give or take `slack_ns`. */
-struct moment {
-	int64_t ns, slack_ns;
-};
-
-/* One counter over time. No figure is ever higher than what happened. */
-struct tally {
-	uint64_t value; /* the last that could be trusted */
-	uint64_t delta; /* since the one before; only a lower bound without `has_delta` */
-	uint64_t sum;	/* of every delta so far */
-	uint64_t total; /* the first value plus every delta */
-	double rate;	/* a second; stays while the counter is not due to be read */
-	int64_t first_ns, read_ns;
-
-	bool sampled;	/* if not, no view asked for it: leave it out */
-	bool has_value; /* the last try gave one that can be trusted */
-	bool has_total; /* some try did */
-	bool has_delta; /* in this tick; never for a gauge */
-	bool has_rate;	/* not if the times of reading are too uncertain */
-	bool has_sum;
-	bool partial;	/* `delta` may lack something, although it is known */
-	bool was_reset; /* in this tick */
-	bool ever_reset;
-	bool gauge_moved; /* in this tick */
-	bool saturated;	  /* stuck at its maximum */
-	/* `sum` lacks what happened up to now: until the next good reading, or for good. */
-	bool behind, lost;
-
-	/* private */
-	bool still;	/* the last delta was known to be 0, so an equal value needs no work */
-	bool rebasing;	/* `value` is no base for a delta */
-	uint32_t wraps; /* of included QP counters, since `value` */
-	struct moment rate_from;
-	uint64_t rate_sum; /* `sum` at that moment */
-};
-
-static inline bool tally_is_incomplete(const struct tally *tally)
-{
-	return tally->behind || tally->lost;
-}
-
-/* A set of counters over time. All zeros is one that has never been read. */
-struct meter {
-	const struct schema *schema;
-	const struct counter_info *const *info;
-	struct tally *at;
-	int64_t read_ns;
-	int64_t interval_ns; /* between the last two readings */
-	/* The usual case, which callers may take as a short cut: every delta is known to be 0. */
-	bool quiet;
-	/* private */
-	bool totals_from_zero;
-	bool has_included; /* QP counters, at any reading */
-};
-
-static inline size_t meter_count(const struct meter *meter)
-{
-	return meter->schema ? meter->schema->count : 0;
-}
-
-/* NULL if the meter has no such counter. */
-const struct tally *meter_find(const struct meter *meter, const char *name);
-
-/*
- * What a port's QP counters mean for one of its values. The kernel adds them in, but silently
- * leaves out any that it fails to query, so the value can dip and come back.
- */
-struct inclusion {
-	uint64_t held;	/* the sum of those that could be listed */
-	bool has_more;	/* more may be missing: one is oversized, or reads 0 when its query fails */
-	uint32_t wraps; /* how many have wrapped since the last reading */
-	bool regrouped; /* one has lost or gained a QP, and with it all that the QP had ever seen */
-};
-
-/* Takes a reading. `included` has an element for each value, or is NULL. */
-void meter_update(struct meter *meter, const struct values *values, struct moment when,
-		  const struct inclusion *included);
-/* Starts afresh with counters that stood at `values`, or if that is NULL at 0, at that moment. */
-void meter_start(struct meter *meter, const struct schema *schema, const uint64_t *values,
-		 struct moment when);
-/* The next values cannot be compared with the last. The sums go on, and the totals if asked. */
-void meter_rebase(struct meter *meter, bool keep_totals);
-/* Makes the totals start from 0 here, or at the first reading. */
-void meter_zero_totals(struct meter *meter);
-/* For a tick without a reading: one that was not due, and one that failed. */
-void meter_idle(struct meter *meter);
-void meter_fail(struct meter *meter);
-/* For a tick in which counters that have ended are known to have kept their last values. */
-void meter_stand_still(struct meter *meter);
-/* Whether any delta of this tick is above 0. */
-bool meter_has_grown(const struct meter *meter);
-/* Whether any sum lacks something for good. */
-bool meter_is_lost(const struct meter *meter);
-/* Says that this tick's deltas may lack something, and so every sum for good. */
-void meter_mark_lost(struct meter *meter);
-
-/*
- * Makes this tick's deltas those of the parts, and adds them to the sums and totals. With
- * `inherit`, the totals also take what the parts held when they were first read.
- */
-void meter_combine(struct meter *meter, const struct meter *const *parts, size_t count,
-		   bool inherit);
-/* Makes the sums start here. */
-void meter_clear_sums(struct meter *meter);
-/* Makes each delta and rate cover all readings so far. */
-void meter_since_start(struct meter *meter);
-void meter_free(struct meter *meter);
-
-/*
- * One of the four throughput totals, in bytes or packets, from a link's driver and port meters.
- * For a QP counter or a process, `port` is NULL. Not `sampled` if there is no such total.
- */
-struct tally meter_throughput(const struct meter *driver, const struct meter *port,
-			      enum counter_role role);
+#define tally counter_stats
+#define meter counter_set
+#define tally_is_incomplete stats_are_incomplete
+#define meter_count set_size
+#define meter_find set_find
+#define meter_update set_update
+#define meter_start set_start
+#define meter_rebase set_rebase
+#define meter_zero_totals set_zero_totals
+#define meter_idle set_idle
+#define meter_fail set_fail
+#define meter_stand_still set_stand_still
+#define meter_has_grown set_has_grown
+#define meter_is_lost set_is_lost
+#define meter_mark_lost set_mark_lost
+#define meter_combine set_combine
+#define meter_clear_sums set_clear_sums
+#define meter_since_start set_since_start
+#define meter_free set_free
+#define meter_throughput set_throughput
 
 #endif

@@ -31,8 +31,12 @@ struct row {
 
 	/* values: a link's driver, standard, netdev, device and PCIe counters, if it has them; else
 	 * one */
-	const struct meter *meters[5];
-	size_t meter_count;
+	union {
+		const struct counter_set *sets[5], *meters[5];
+	};
+	union {
+		size_t set_count, meter_count;
+	};
 
 	/* status */
 	int64_t ended_ns; /* when a process or group was found with no QP left; else 0 */
@@ -56,15 +60,15 @@ const struct part_status *rows_unanswered(const struct sampled_link *link, enum 
  */
 void rows_group(const struct sample *sample, enum grouping by, row_list *rows);
 
-/* Whether the row has this counter of one of its meters: a QP counter lists some that stay 0. */
-static inline bool row_has(const struct row *row, const struct meter *meter, size_t i)
+/* Whether the row has this counter of one of its sets: a QP counter lists some that stay 0. */
+static inline bool row_has(const struct row *row, const struct counter_set *set, size_t i)
 {
-	return meter->at[i].sampled &&
-	       (row->by == BY_LINK || !(meter->info[i]->flags & COUNTER_PORT_ONLY));
+	return set->at[i].sampled &&
+	       (row->by == BY_LINK || !(set->info[i]->flags & COUNTER_PORT_ONLY));
 }
 
 /* Bytes or packets under the same name on every vendor. Not `sampled` if the row has none. */
-struct tally row_throughput(const struct row *row, enum counter_role role);
+struct counter_stats row_throughput(const struct row *row, enum counter_role role);
 /* Whether a delta of this tick that is known may still lack something. */
 bool row_is_partial(const struct row *row);
 /* Whether a sum may lack something: a part was unread, a counter reset, or a QP not counted. */

@@ -15,8 +15,10 @@
 struct sampled_counter {
 	uint64_t serial;
 	uint32_t generation; /* rises when its id, within an hour, gets another counter or owner */
-	struct qp_counter counter; /* without its values, which are in `meter` */
-	struct meter meter;
+	struct qp_counter counter; /* without its values, which are in `set` */
+	union {
+		struct counter_set set, meter;
+	};
 	struct owner owner;	  /* OWNER_SHARED if auto mode groups it by type alone */
 	owner_list owners;	  /* of its QPs */
 	struct workload workload; /* of its owner, or what its sharers have in common */
@@ -51,15 +53,17 @@ struct sampled_process {
 	id_list cntns;	      /* empty if none of its QPs has a counter of its own */
 	size_t qps;	      /* on those counters */
 	size_t uncounted;     /* its QPs with no counter */
-	struct meter meter;   /* does not fall when a counter goes */
-	int64_t ended_ns;     /* when it was found with no QP left; else 0 */
-	bool is_final;	      /* it has ended, and its counters were read after that */
-	peer_list peers;      /* of its QPs, or of its last ones; sorted */
+	union {
+		struct counter_set set, meter;
+	};		  /* does not fall when a counter goes */
+	int64_t ended_ns; /* when it was found with no QP left; else 0 */
+	bool is_final;	  /* it has ended, and its counters were read after that */
+	peer_list peers;  /* of its QPs, or of its last ones; sorted */
 
 	/* private */
 	uint64_t shared_serial;
 	bool has_new_peers;
-	bool lost; /* its QPs saw something that `meter` lacks, and has yet to be told of */
+	bool lost; /* its QPs saw something that `set` lacks, and has yet to be told of */
 };
 
 /* One group's account on one link: what happened while counters were that group's alone. */
@@ -71,7 +75,9 @@ struct sampled_group {
 	/* These are as a process's. */
 	id_list cntns;
 	size_t qps, uncounted;
-	struct meter meter;
+	union {
+		struct counter_set set, meter;
+	};
 	int64_t ended_ns;
 	bool is_final;
 
@@ -134,10 +140,18 @@ struct sampled_link {
 	struct port_state former_state;
 	uint64_t former_speed;
 
-	/* Each is empty if the link has no such counters. They include its QP counters. */
-	struct meter driver, port, netdev;
-	struct meter device, pcie; /* those of the whole device, on one of its links only */
-	char netdev_name[16];	   /* whose counters those are */
+	/*
+	 * The link's own counters, which include those of its QP counters. A set is empty if the
+	 * link has none in that part. Those of the whole device are on one of its links only.
+	 */
+	union {
+		struct counter_set sets[PART_COUNT];
+		struct {
+			struct counter_set unused[PART_PORT], port, unused_too[2];
+			struct counter_set driver, netdev, device, pcie;
+		};
+	};
+	char netdev_name[16]; /* whose counters those are */
 
 	VEC(struct sampled_counter) counters;  /* sorted by id */
 	VEC(struct sampled_process) processes; /* sorted by owner */

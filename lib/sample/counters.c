@@ -17,7 +17,7 @@ struct pass {
 void sampled_counter_free(struct sampled_counter *counter)
 {
 	qp_counter_free(&counter->counter);
-	meter_free(&counter->meter);
+	set_free(&counter->set);
 	vec_free(&counter->owners);
 	vec_free(&counter->former_owners);
 }
@@ -165,23 +165,23 @@ static inline size_t place_in(const struct values *values, const struct schema *
 	return schema && at < schema->count ? at : SIZE_MAX;
 }
 
-/* The gravest change among its values. */
-static enum change change_of(const struct meter *meter, const struct values *values)
+/* The worst change among its values. */
+static enum change change_of(const struct counter_set *set, const struct values *values)
 {
-	enum change gravest = CHANGE_GREW;
+	enum change worst = CHANGE_GREW;
 	uint64_t delta;
 
-	for (size_t i = 0; i < meter_count(meter); i++) {
-		const size_t at = place_in(values, meter->schema, i);
+	for (size_t i = 0; i < set_size(set); i++) {
+		const size_t at = place_in(values, set->schema, i);
 		const enum change change =
-			at == SIZE_MAX || values->value[at] >= meter->at[i].value
+			at == SIZE_MAX || values->value[at] >= set->at[i].value
 				? CHANGE_GREW
-				: counter_delta(meter->at[i].value, values->value[at],
-						meter->info[i]->bits, &delta);
+				: counter_delta(set->at[i].value, values->value[at],
+						set->info[i]->bits, &delta);
 
-		gravest = change > gravest ? change : gravest;
+		worst = change > worst ? change : worst;
 	}
-	return gravest;
+	return worst;
 }
 
 enum likeness {
@@ -206,7 +206,7 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 	    was->type != now->type || (now->creator.tid && was->creator.tid != now->creator.tid))
 		return OTHER_COUNTER;
 	/* A set that QPs are attached to cannot be reset. */
-	if (!sums_present_qps(now) && change_of(&old->meter, &now->values) == CHANGE_RESET)
+	if (!sums_present_qps(now) && change_of(&old->set, &now->values) == CHANGE_RESET)
 		return OTHER_COUNTER;
 	if (keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
 		return SAME_COUNTER;
@@ -220,17 +220,17 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 }
 
 /* Starts from what an earlier counter may have left in it. */
-static void start_above(struct meter *meter, const struct meter *old, const struct values *now,
-			struct moment since)
+static void start_above(struct counter_set *set, const struct counter_set *old,
+			const struct values *now, struct moment since)
 {
 	uint64_t *base = xcalloc(now->schema->count, sizeof(*base));
 
 	for (size_t i = 0; i < now->schema->count; i++) {
-		const struct tally *tally = meter_find(old, now->schema->name[i].text);
+		const struct counter_stats *stats = set_find(old, now->schema->name[i].text);
 
-		base[i] = tally && tally->value <= now->value[i] ? tally->value : 0;
+		base[i] = stats && stats->value <= now->value[i] ? stats->value : 0;
 	}
-	meter_start(meter, now->schema, base, since);
+	set_start(set, now->schema, base, since);
 	free(base);
 }
 
@@ -249,28 +249,28 @@ static void carry_on(struct sampled_counter *counter, struct sampled_counter *ol
 	const size_t common = ids_in_common(&old->counter.lqpns, &now->lqpns);
 	/* It falls by what its ledger carried if its follower is killed. The rest is not new. */
 	const bool lost_carried = old->counter.kept && !sums_present_qps(now) &&
-				  change_of(&old->meter, &now->values) == CHANGE_RESET;
+				  change_of(&old->set, &now->values) == CHANGE_RESET;
 
 	counter->serial = old->serial;
 	counter->generation = old->generation;
-	counter->meter = old->meter;
-	old->meter = (struct meter){ 0 };
+	counter->set = old->set;
+	old->set = (struct counter_set){ 0 };
 	old->serial = 0;
 	if (lost_carried ||
 	    (sums_present_qps(now) &&
 	     (common < old->counter.lqpns.count || (common < now->lqpns.count && !now->automatic))))
-		meter_rebase(&counter->meter, true);
+		set_rebase(&counter->set, true);
 }
 
 /* A counter that sums its present QPs reads 0 while its query fails, so it too can dip. */
-static void update(struct meter *meter, const struct qp_counter *now, struct moment when)
+static void update(struct counter_set *set, const struct qp_counter *now, struct moment when)
 {
 	struct inclusion *dips =
 		sums_present_qps(now) ? xcalloc(now->values.schema->count, sizeof(*dips)) : NULL;
 
 	for (size_t i = 0; dips && i < now->values.schema->count; i++)
 		dips[i].has_more = true;
-	meter_update(meter, &now->values, when, dips);
+	set_update(set, &now->values, when, dips);
 	free(dips);
 }
 
@@ -279,12 +279,12 @@ static void change_hands(const struct pass *pass, const struct sampled_counter *
 			 struct sampled_counter *counter)
 {
 	name_new(pass, old, old->counter.id, counter);
-	for (size_t i = 0; i < meter_count(&counter->meter); i++) {
-		struct tally *tally = &counter->meter.at[i];
+	for (size_t i = 0; i < set_size(&counter->set); i++) {
+		struct counter_stats *stats = &counter->set.at[i];
 
-		tally->rate_sum -= tally->sum - tally->delta;
-		tally->total = tally->sum = tally->delta;
-		tally->first_ns = pass->link->counters_read.ns;
+		stats->rate_sum -= stats->sum - stats->delta;
+		stats->total = stats->sum = stats->delta;
+		stats->first_ns = pass->link->counters_read.ns;
 	}
 }
 
@@ -333,26 +333,26 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 		vec_copy(&counter.former_owners, &old->owners);
 	lost = likeness == MAYBE_OTHER;
 	/* Auto mode keeps a counter alive while all of its QPs are replaced. */
-	if (old && lost && now->automatic && change_of(&old->meter, &now->values) == CHANGE_GREW)
+	if (old && lost && now->automatic && change_of(&old->set, &now->values) == CHANGE_GREW)
 		likeness = SAME_COUNTER;
 	if (old && likeness == SAME_COUNTER) {
 		carry_on(&counter, old, now);
 	} else {
 		name_new(pass, old, now->id, &counter);
 		if (old && likeness == MAYBE_OTHER && !sums_present_qps(now))
-			start_above(&counter.meter, &old->meter, &now->values, since);
+			start_above(&counter.set, &old->set, &now->values, since);
 		else if (born && likeness == OTHER_COUNTER &&
 			 !may_be_split_off(pass, now, &counter.owners))
-			meter_start(&counter.meter, now->values.schema, NULL, since);
+			set_start(&counter.set, now->values.schema, NULL, since);
 		else if (pass->link->name_is_reused)
-			meter_zero_totals(&counter.meter);
+			set_zero_totals(&counter.set);
 	}
-	lost |= since.ns && !counter.meter.schema;
-	update(&counter.meter, now, moment_of(pass->part));
+	lost |= since.ns && !counter.set.schema;
+	update(&counter.set, now, moment_of(pass->part));
 	if (lost)
-		meter_mark_lost(&counter.meter);
+		set_mark_lost(&counter.set);
 	/* A delta is an owner's only if the counter was that owner's alone at both of its ends. */
-	if (old && counter.former_owners.count && meter_has_grown(&counter.meter)) {
+	if (old && counter.former_owners.count && set_has_grown(&counter.set)) {
 		counter.owner = (struct owner){ .kind = OWNER_SHARED };
 		counter.workload = workload_common(&counter.workload, &old->last_workload);
 	}
@@ -477,7 +477,7 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 	struct inclusion *included;
 
 	if (!(part->counters.count || link->included.count) ||
-	    (part->counters_unchanged && link->driver.quiet))
+	    (part->counters_unchanged && link->sets[PART_DRIVER].quiet))
 		return NULL;
 	included = xcalloc(port->count, sizeof(*included));
 	/* A source need not list them again while the port's values stay as they are. */

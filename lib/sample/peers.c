@@ -45,7 +45,7 @@ void peers_follow(const struct sample *sample, struct sampled_link *link,
 
 		/* One that only may be new, and so lacks something, may also hold the old one's
 		 * growth. */
-		if (is_new && !meter_is_lost(&counter->meter))
+		if (is_new && !set_is_lost(&counter->set))
 			old = NULL;
 		if (members->peers.count && counter->counter.lqpns.count)
 			now = peer_of_qps(&counter->counter, members);
@@ -53,7 +53,7 @@ void peers_follow(const struct sample *sample, struct sampled_link *link,
 		if (old && !is_new && !counter->counter.lqpns.count)
 			now = *old;
 		vec_push(&link->counter_peers, now);
-		if (old && meter_has_grown(&counter->meter))
+		if (old && set_has_grown(&counter->set))
 			merge(&now, old);
 		counter->has_several_peers = now.has_several;
 		counter->peer = now.has_several || now.has_unknown ? (struct peer){ "" } : now.peer;

@@ -49,13 +49,13 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 	return row;
 }
 
-static void add_meter(const struct sample *sample, struct row *row, const struct meter *meter)
+static void add_set(const struct sample *sample, struct row *row, const struct counter_set *set)
 {
-	if (!meter->schema)
+	if (!set->schema)
 		return;
-	row->meters[row->meter_count++] = meter;
-	if (meter->interval_ns > sample->interval_ns * 3 / 2 && meter->interval_ns > row->span_ns)
-		row->span_ns = meter->interval_ns;
+	row->sets[row->set_count++] = set;
+	if (set->interval_ns > sample->interval_ns * 3 / 2 && set->interval_ns > row->span_ns)
+		row->span_ns = set->interval_ns;
 }
 
 static struct row row_of_counter(const struct sample *sample, struct row row,
@@ -70,7 +70,7 @@ static struct row row_of_counter(const struct sample *sample, struct row row,
 	row.peer = counter->peer.text[0] ? &counter->peer : NULL;
 	row.is_final = counter_is_final(counter);
 	row.qps = counter->counter.lqpns.count;
-	add_meter(sample, &row, &counter->meter);
+	add_set(sample, &row, &counter->set);
 	return row;
 }
 
@@ -89,7 +89,7 @@ static struct row row_of_process(const struct sample *sample, struct row row,
 	row.ended_ns = process->ended_ns;
 	row.is_final = process->is_final;
 	row.peers = &process->peers;
-	add_meter(sample, &row, &process->meter);
+	add_set(sample, &row, &process->set);
 	return row;
 }
 
@@ -105,7 +105,7 @@ static struct row row_of_group(const struct sample *sample, struct row row,
 	row.shared_qps = group->shared;
 	row.ended_ns = group->ended_ns;
 	row.is_final = group->is_final;
-	add_meter(sample, &row, &group->meter);
+	add_set(sample, &row, &group->set);
 	return row;
 }
 
@@ -117,11 +117,11 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 		struct row row = row_of_link(sample, link, by);
 
 		if (by == BY_LINK) {
-			add_meter(sample, &row, &link->driver);
-			add_meter(sample, &row, &link->port);
-			add_meter(sample, &row, &link->netdev);
-			add_meter(sample, &row, &link->device);
-			add_meter(sample, &row, &link->pcie);
+			add_set(sample, &row, &link->sets[PART_DRIVER]);
+			add_set(sample, &row, &link->sets[PART_PORT]);
+			add_set(sample, &row, &link->sets[PART_NETDEV]);
+			add_set(sample, &row, &link->sets[PART_DEVICE]);
+			add_set(sample, &row, &link->sets[PART_PCIE]);
 			vec_push(rows, row);
 		}
 		for (size_t i = 0; by == BY_COUNTER && i < link->counters.count; i++)
@@ -135,19 +135,20 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 	}
 }
 
-struct tally row_throughput(const struct row *row, enum counter_role role)
+struct counter_stats row_throughput(const struct row *row, enum counter_role role)
 {
 	if (row->by == BY_LINK)
-		return meter_throughput(&row->link->driver, &row->link->port, role);
-	return row->meter_count ? meter_throughput(row->meters[0], NULL, role)
-				: (struct tally){ 0 };
+		return set_throughput(&row->link->sets[PART_DRIVER], &row->link->sets[PART_PORT],
+				      role);
+	return row->set_count ? set_throughput(row->sets[0], NULL, role)
+			      : (struct counter_stats){ 0 };
 }
 
 bool row_is_partial(const struct row *row)
 {
-	for (size_t each = 0; each < row->meter_count; each++)
-		for (size_t i = 0; i < meter_count(row->meters[each]); i++)
-			if (row->meters[each]->at[i].partial && row->meters[each]->at[i].has_delta)
+	for (size_t each = 0; each < row->set_count; each++)
+		for (size_t i = 0; i < set_size(row->sets[each]); i++)
+			if (row->sets[each]->at[i].partial && row->sets[each]->at[i].has_delta)
 				return true;
 	return false;
 }
@@ -160,16 +161,16 @@ bool row_is_incomplete(const struct row *row)
 		if ((rows_parts(row->by) & PART_BIT(id)) &&
 		    row->link->status[id].state == PART_DEFERRED)
 			return true;
-	for (size_t each = 0; each < row->meter_count; each++) {
-		const struct meter *meter = row->meters[each];
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
 
 		/* A port with no performance agent lists counters that never have a value. */
-		if (meter == &row->link->port &&
+		if (set == &row->link->sets[PART_PORT] &&
 		    row->link->status[PART_PORT].state == PART_UNSUPPORTED)
 			continue;
-		for (size_t i = 0; i < meter_count(meter); i++)
-			if (row_has(row, meter, i) && tally_is_incomplete(&meter->at[i]))
+		for (size_t i = 0; i < set_size(set); i++)
+			if (row_has(row, set, i) && stats_are_incomplete(&set->at[i]))
 				return true;
 	}
-	return row->cntns && (row->uncounted || !row->meter_count);
+	return row->cntns && (row->uncounted || !row->set_count);
 }

@@ -21,29 +21,29 @@ void add_unread_namespaces(error_list *errors, const struct sample *sample)
 	}
 }
 
-static void each_qp_meter(struct sampled_link *link, void (*apply)(struct meter *))
+static void each_qp_set(struct sampled_link *link, void (*apply)(struct counter_set *))
 {
 	vec_for_each(counter, &link->counters)
-		apply(&counter->meter);
+		apply(&counter->set);
 	vec_for_each(process, &link->processes)
-		apply(&process->meter);
+		apply(&process->set);
 	vec_for_each(group, &link->groups)
-		apply(&group->meter);
+		apply(&group->set);
 }
 
-static void each_meter(struct sampled_link *link, void (*apply)(struct meter *))
+static void each_set(struct sampled_link *link, void (*apply)(struct counter_set *))
 {
-	apply(&link->driver);
-	apply(&link->port);
-	apply(&link->netdev);
-	apply(&link->device);
-	apply(&link->pcie);
-	each_qp_meter(link, apply);
+	apply(&link->sets[PART_DRIVER]);
+	apply(&link->sets[PART_PORT]);
+	apply(&link->sets[PART_NETDEV]);
+	apply(&link->sets[PART_DEVICE]);
+	apply(&link->sets[PART_PCIE]);
+	each_qp_set(link, apply);
 }
 
 static void link_free(struct sampled_link *link)
 {
-	each_meter(link, meter_free);
+	each_set(link, set_free);
 	vec_for_each(counter, &link->counters)
 		sampled_counter_free(counter);
 	vec_for_each(process, &link->processes)
@@ -135,18 +135,18 @@ static void note_changes(struct sampled_link *link)
 		link->known_speed = speed;
 }
 
-static void take_values(const struct sample *sample, struct meter *meter, const struct part *part,
-			const struct inclusion *included)
+static void take_values(const struct sample *sample, struct counter_set *set,
+			const struct part *part, const struct inclusion *included)
 {
-	const bool begins_late = !meter->schema && sample->ticks;
+	const bool begins_late = !set->schema && sample->ticks;
 
 	if (!part->values.schema) {
-		(is_void(part) ? meter_fail : meter_idle)(meter);
+		(is_void(part) ? set_fail : set_idle)(set);
 		return;
 	}
-	meter_update(meter, &part->values, moment_of(part), included);
+	set_update(set, &part->values, moment_of(part), included);
 	if (begins_late)
-		meter_mark_lost(meter);
+		set_mark_lost(set);
 }
 
 static void take_totals(const struct sample *sample, struct sampled_link *link, struct part *parts)
@@ -155,20 +155,20 @@ static void take_totals(const struct sample *sample, struct sampled_link *link, 
 	const struct part *netdev = &parts[PART_NETDEV];
 	struct inclusion *included = driver->values.schema ? counters_included(link, driver) : NULL;
 
-	take_values(sample, &link->driver, driver, included);
+	take_values(sample, &link->sets[PART_DRIVER], driver, included);
 	free(included);
-	take_values(sample, &link->port, &parts[PART_PORT], NULL);
-	take_values(sample, &link->device, &parts[PART_DEVICE], NULL);
-	take_values(sample, &link->pcie, &parts[PART_PCIE], NULL);
+	take_values(sample, &link->sets[PART_PORT], &parts[PART_PORT], NULL);
+	take_values(sample, &link->sets[PART_DEVICE], &parts[PART_DEVICE], NULL);
+	take_values(sample, &link->sets[PART_PCIE], &parts[PART_PCIE], NULL);
 	/* A bond that fails over gives the link another netdev, whose counters have their own past.
 	 */
 	if (netdev->values.schema) {
 		if (netdev->port_state.netdev_index != link->netdev_index)
-			meter_rebase(&link->netdev, false);
+			set_rebase(&link->sets[PART_NETDEV], false);
 		link->netdev_index = netdev->port_state.netdev_index;
 		memcpy(link->netdev_name, netdev->port_state.netdev, sizeof(link->netdev_name));
 	}
-	take_values(sample, &link->netdev, netdev, NULL);
+	take_values(sample, &link->sets[PART_NETDEV], netdev, NULL);
 }
 
 /*
@@ -200,7 +200,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	}
 	note_followed_qps(link, qps->ended_ns);
 	if (!counters->ended_ns) {
-		each_qp_meter(link, is_void(counters) ? meter_fail : meter_idle);
+		each_qp_set(link, is_void(counters) ? set_fail : set_idle);
 		return;
 	}
 	counters_follow(sample, link, counters);
@@ -212,7 +212,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	if (sample->groupings >= GROUPING_BIT(BY_JOB))
 		groups_follow(sample, link, &counters->qps, inherit);
 	if (is_first && sample->ticks)
-		each_qp_meter(link, meter_mark_lost);
+		each_qp_set(link, set_mark_lost);
 }
 
 static struct former_name *former_name(const struct sample *sample, const struct link *link)
@@ -245,7 +245,7 @@ static void settle_name(const struct sample *sample, struct sampled_link *link, 
 	link->name_is_reused |= former != NULL;
 	if (!former || !(renamed || former->renamed || link->link.dev < former->link.dev))
 		return;
-	each_meter(link, meter_zero_totals);
+	each_set(link, set_zero_totals);
 }
 
 static void leave(struct sample *sample, struct sampled_link *link, enum presence how)
@@ -258,7 +258,7 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 	link->presence = how;
 	link->has_moved |= how == LINK_MOVED_AWAY;
 	link->has_state = link->state_changed = link->speed_changed = false;
-	each_meter(link, meter_fail);
+	each_set(link, set_fail);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		take_status(&link->status[id], &nothing, sample->time_ns);
 }
@@ -392,7 +392,7 @@ void sample_apply(struct sample *sample, struct tick *tick)
 			follow_link(sample, match);
 		/* A counter may have wrapped any number of times while nobody looked. */
 		if (sample->after_gap)
-			each_meter(match->link, meter_mark_lost);
+			each_set(match->link, set_mark_lost);
 		vec_push(&sample->links, match->link);
 	}
 	sample->ticks++;
@@ -405,14 +405,14 @@ void sample_clear_sums(struct sample *sample)
 	sample->start_ns = sample->time_ns;
 	sample->start_wall_ns = sample->wall_ns;
 	vec_for_each(link, &sample->links)
-		each_meter(*link, meter_clear_sums);
+		each_set(*link, set_clear_sums);
 }
 
 void sample_since_start(struct sample *sample)
 {
 	sample->interval_ns = sample->time_ns - sample->start_ns;
 	vec_for_each(link, &sample->links)
-		each_meter(*link, meter_since_start);
+		each_set(*link, set_since_start);
 }
 
 void sample_free(struct sample *sample)

@@ -16,7 +16,7 @@ static const size_t meter_offsets[ACCOUNT_SETS] = {
 	offsetof(struct sampled_link, pcie),
 };
 
-static size_t set_count(const struct sum_set *set)
+static size_t sum_count(const struct sum_set *set)
 {
 	return set->schema ? set->schema->count : 0;
 }
@@ -24,7 +24,7 @@ static size_t set_count(const struct sum_set *set)
 /* Makes `source` the set's present names. One that comes or goes was not counted all the time. */
 static void set_adopt(struct sum_set *set, const struct schema *source)
 {
-	const size_t before = set_count(set);
+	const size_t before = sum_count(set);
 
 	set->schema = schema_union(set->schema, source);
 	set->source = source;
@@ -39,7 +39,7 @@ static void set_adopt(struct sum_set *set, const struct schema *source)
 		set->place[i] = schema_find(set->schema, source->name[i].text);
 }
 
-static void set_add(struct sum_set *set, const struct meter *meter)
+static void sums_add(struct sum_set *set, const struct meter *meter)
 {
 	if (set->source != meter->schema)
 		set_adopt(set, meter->schema);
@@ -71,7 +71,7 @@ static void mark_lost(struct account *account)
 {
 	account->incomplete = true;
 	for (size_t each = 0; each < ACCOUNT_SETS; each++)
-		for (size_t i = 0; i < set_count(&account->sets[each]); i++)
+		for (size_t i = 0; i < sum_count(&account->sets[each]); i++)
 			account->sets[each].at[i].lost = true;
 }
 
@@ -180,7 +180,7 @@ static void follow_link(struct account *account, const struct summary *summary,
 			(const void *)((const char *)row->link + meter_offsets[each]);
 
 		if (meter->schema)
-			set_add(&account->sets[each], meter);
+			sums_add(&account->sets[each], meter);
 	}
 	account->has_state = row->link->has_state;
 	account->state = row->link->state;
@@ -224,7 +224,7 @@ static void follow_uncounted(struct account *account, const struct row *row, int
 static void follow_process(struct account *account, const struct row *row, int64_t step_ns)
 {
 	if (row->meter_count)
-		set_add(&account->sets[0], row->meters[0]);
+		sums_add(&account->sets[0], row->meters[0]);
 	follow_uncounted(account, row, step_ns);
 	account->is_final = row->is_final;
 	vec_for_each(sharer, row->sharers) {
@@ -301,7 +301,7 @@ static double count_faults(const struct sum_set *set)
 {
 	double faults = 0;
 
-	for (size_t i = 0; i < set_count(set); i++) {
+	for (size_t i = 0; i < sum_count(set); i++) {
 		const struct counter_info *info = schema_info(set->schema)[i];
 
 		if (info->class >= CLASS_RETRY && !(info->flags & COUNTER_ROUTINE))
@@ -332,7 +332,7 @@ static void fold_into(struct account *others, const struct account *account)
 	others->folded++;
 	if (from->schema && set->source != from->schema)
 		set_adopt(set, from->schema);
-	for (size_t i = 0; i < set_count(from); i++) {
+	for (size_t i = 0; i < sum_count(from); i++) {
 		struct sum *sum = &set->at[set->place ? set->place[i] : i];
 
 		if (schema_info(from->schema)[i]->kind == KIND_GAUGE)
@@ -416,7 +416,7 @@ static bool lacks_something(const struct account *account, enum grouping by)
 	for (size_t each = 0; each < ACCOUNT_SETS; each++) {
 		const struct sum_set *set = &account->sets[each];
 
-		for (size_t i = 0; i < set_count(set); i++) {
+		for (size_t i = 0; i < sum_count(set); i++) {
 			const struct sum *sum = &set->at[i];
 
 			/* A port with no performance agent lists counters that never have a value.

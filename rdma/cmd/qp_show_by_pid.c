@@ -6,14 +6,14 @@
 /* Like the other forms of "qp show", it waits for a slow device. */
 #define PATIENCE_NS (3600 * NS_PER_S)
 
-static struct values totals_of(const struct meter *meter)
+static struct values totals_of(const struct counter_set *set)
 {
 	struct values totals = { 0 };
 
-	values_reset(&totals, meter->schema, VALUE_UNKNOWN);
-	for (size_t i = 0; i < meter->schema->count; i++) {
-		totals.value[i] = meter->at[i].total;
-		if (meter->at[i].has_total)
+	values_reset(&totals, set->schema, VALUE_UNKNOWN);
+	for (size_t i = 0; i < set->schema->count; i++) {
+		totals.value[i] = set->at[i].total;
+		if (set->at[i].has_total)
 			totals.state[i] = VALUE_KNOWN;
 	}
 	return totals;
@@ -47,8 +47,8 @@ static void print_row(struct printer *printer, const struct row *row)
 	const bool tells_uncounted = row->group || row->owner->kind == OWNER_KERNEL;
 	struct values totals = { 0 };
 
-	if (row->cntns->count && row->meter_count)
-		totals = totals_of(row->meters[0]);
+	if (row->cntns->count && row->set_count)
+		totals = totals_of(row->sets[0]);
 	if ((tells_uncounted && row->uncounted) || row->shared_qps ||
 	    printer_wants(printer, &totals)) {
 		print_labels(printer, row);

@@ -57,7 +57,7 @@ static bool is_shown(struct watch *watch, const struct row *row)
 	if (printer->nonzero)
 		return has_changed || row_has_moved(&printer->keys, row) ||
 		       row_is_in_doubt(&printer->keys, row);
-	return row->by != BY_LINK || row->meter_count || link->link.named || row->trouble ||
+	return row->by != BY_LINK || row->set_count || link->link.named || row->trouble ||
 	       has_changed;
 }
 
@@ -113,9 +113,9 @@ static bool check_names(struct cli *cli, const row_list *rows)
 		/* A device that has not answered yet may have the names. */
 		if (row->trouble && row->trouble->state == PART_LATE)
 			return true;
-		for (size_t i = 0; i < row->meter_count; i++)
-			if (row->meters[i]->schema)
-				keys_for(keys, row->meters[i]->schema);
+		for (size_t i = 0; i < row->set_count; i++)
+			if (row->sets[i]->schema)
+				keys_for(keys, row->sets[i]->schema);
 	}
 	cli_check_counters(cli, keys);
 	return !keys_all_refused(keys);

@@ -29,22 +29,22 @@ static unsigned int urgency_of(const struct entry *entry)
 {
 	if (entry->trouble)
 		return URGENCY_TROUBLE + entry->concern * 2 + entry->trouble->growing;
-	if (entry->tally.saturated)
+	if (entry->stats.saturated)
 		return URGENCY_SATURATED;
-	if (entry->tally.rate > 0)
+	if (entry->stats.rate > 0)
 		return URGENCY_MOVING;
-	if (entry->tally.sum)
+	if (entry->stats.sum)
 		return URGENCY_MOVED;
-	return entry->tally.total ? URGENCY_NONZERO : URGENCY_ZERO;
+	return entry->stats.total ? URGENCY_NONZERO : URGENCY_ZERO;
 }
 
-static const char *condition_of(const struct tally *tally)
+static const char *condition_of(const struct counter_stats *stats)
 {
-	if (!tally->has_value)
+	if (!stats->has_value)
 		return "unknown";
-	if (tally->saturated)
+	if (stats->saturated)
 		return "saturated";
-	return tally->ever_reset ? "was reset" : NULL;
+	return stats->ever_reset ? "was reset" : NULL;
 }
 
 static struct figure figure_if(bool known, double value)
@@ -54,42 +54,43 @@ static struct figure figure_if(bool known, double value)
 
 static void add_entry(entry_list *entries, const struct entry *subject, struct entry entry)
 {
-	const struct tally *tally = &entry.tally;
+	const struct counter_stats *stats = &entry.stats;
 
-	if (!tally->sampled)
+	if (!stats->sampled)
 		return;
 	entry.row = subject->row;
 	entry.trouble = trail_trouble(&subject->trail, entry.name);
 	entry.concern = entry.trouble ? entry.trouble->concern : CONCERN_NONE;
-	entry.condition = condition_of(tally);
-	entry.figure[FIG_TOTAL] = figure_if(tally->has_total, (double)tally->total);
+	entry.condition = condition_of(stats);
+	entry.figure[FIG_TOTAL] = figure_if(stats->has_total, (double)stats->total);
 	if (entry.info->kind == KIND_COUNTER) {
-		entry.figure[FIG_GROWTH] = figure_if(tally->has_sum, (double)tally->sum);
-		entry.figure[FIG_RATE] = figure_if(tally->has_rate, tally->rate);
+		entry.figure[FIG_GROWTH] = figure_if(stats->has_sum, (double)stats->sum);
+		entry.figure[FIG_RATE] = figure_if(stats->has_rate, stats->rate);
 	}
 	entry.figure[FIG_URGENCY] = figure_exact(urgency_of(&entry));
 	vec_push(entries, entry);
 }
 
 /* Each set of counters has its own range of ids, so one that grows moves no other's. */
-static void add_meter(entry_list *entries, const struct entry *subject, const struct meter *meter)
+static void add_set(entry_list *entries, const struct entry *subject, const struct counter_set *set)
 {
 	static const char *const sources[] = { "driver", "port", "netdev", "device", "pcie" };
 	const struct row *row = &subject->row;
 	const struct sampled_link *link = row->link;
-	const struct meter *const meters[ARRAY_SIZE(sources)] = { &link->driver, &link->port,
-								  &link->netdev, &link->device,
-								  &link->pcie };
+	const struct counter_set *const sets[ARRAY_SIZE(sources)] = {
+		&link->sets[PART_DRIVER], &link->sets[PART_PORT], &link->sets[PART_NETDEV],
+		&link->sets[PART_DEVICE], &link->sets[PART_PCIE]
+	};
 	uint64_t source = ARRAY_SIZE(sources) - 1;
 
 	/* The counters of QPs are the driver's. */
-	while (source && meters[source] != meter)
+	while (source && sets[source] != set)
 		source--;
-	for (size_t i = 0; i < meter_count(meter); i++) {
-		const struct counter_info *info = meter->info[i];
-		const char *name = meter->schema->name[i].text;
+	for (size_t i = 0; i < set_size(set); i++) {
+		const struct counter_info *info = set->info[i];
+		const char *name = set->schema->name[i].text;
 
-		if (!row_has(row, meter, i))
+		if (!row_has(row, set, i))
 			continue;
 		/* A driver's own "rx_bytes" is the total of that name. */
 		if (info->role && strcmp(name, counter_role_name(info->role)) == 0 &&
@@ -100,7 +101,7 @@ static void add_meter(entry_list *entries, const struct entry *subject, const st
 					  .name = name,
 					  .source = sources[source],
 					  .info = info,
-					  .tally = meter->at[i] });
+					  .stats = set->at[i] });
 	}
 }
 
@@ -115,7 +116,7 @@ void detail_follow(entry_list *entries, const struct entry *subject)
 					  .name = counter_role_name(role),
 					  .source = "total",
 					  .info = &totals[role],
-					  .tally = row_throughput(&subject->row, role) });
-	for (size_t each = 0; each < subject->row.meter_count; each++)
-		add_meter(entries, subject, subject->row.meters[each]);
+					  .stats = row_throughput(&subject->row, role) });
+	for (size_t each = 0; each < subject->row.set_count; each++)
+		add_set(entries, subject, subject->row.sets[each]);
 }

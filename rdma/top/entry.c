@@ -21,17 +21,17 @@ static void figure_raise(struct figure *most, double value, bool known)
 	figure_add(most, value > most->value ? value - most->value : 0, known);
 }
 
-static struct figure rate_of(const struct tally *tally, double scale)
+static struct figure rate_of(const struct counter_stats *stats, double scale)
 {
 	struct figure rate = { 0 };
 
-	if (tally->sampled)
-		figure_add(&rate, tally->rate * scale, tally->has_rate);
+	if (stats->sampled)
+		figure_add(&rate, stats->rate * scale, stats->has_rate);
 	return rate;
 }
 
 static void add_counter(struct entry *entry, const struct counter_info *info,
-			const struct tally *tally)
+			const struct counter_stats *stats)
 {
 	const bool of_qps = entry->row.by != BY_LINK;
 	const bool is_fault = !(info->flags & COUNTER_ROUTINE);
@@ -39,25 +39,25 @@ static void add_counter(struct entry *entry, const struct counter_info *info,
 
 	if (info->class == CLASS_ERROR && is_fault) {
 		/* A link's old errors are no news. A QP counter is no older than its QPs. */
-		figure_add(&figure[FIG_ERRORS], (double)(of_qps ? tally->total : tally->sum),
-			   tally->has_value && !tally->saturated && !tally->ever_reset);
-		figure_add(&figure[FIG_ERROR_RATE], tally->rate, tally->has_rate);
+		figure_add(&figure[FIG_ERRORS], (double)(of_qps ? stats->total : stats->sum),
+			   stats->has_value && !stats->saturated && !stats->ever_reset);
+		figure_add(&figure[FIG_ERROR_RATE], stats->rate, stats->has_rate);
 	} else if (info->class == CLASS_RETRY && is_fault) {
-		figure_add(&figure[FIG_RETRY_RATE], tally->rate, tally->has_rate);
+		figure_add(&figure[FIG_RETRY_RATE], stats->rate, stats->has_rate);
 	} else if (info->class == CLASS_TRAFFIC && info->unit == UNIT_EVENTS) {
-		figure_add(&figure[FIG_REQUESTS], tally->rate, tally->has_rate);
+		figure_add(&figure[FIG_REQUESTS], stats->rate, stats->has_rate);
 	} else if (info->flags & COUNTER_PAUSE_TIME) {
 		figure_raise(&figure[info->suspect == SUSPECT_HOST ? FIG_TX_PAUSE : FIG_RX_PAUSE],
-			     pause_percent(tally->rate), tally->has_rate);
+			     pause_percent(stats->rate), stats->has_rate);
 	}
 	/* It may have been so for years, and must not crowd out what is happening now. */
-	if (tally->saturated && !entry->trail.troubles.count)
+	if (stats->saturated && !entry->trail.troubles.count)
 		entry->condition = "saturated";
 }
 
 static struct figure throughput_of(const struct row *row, enum counter_role role, double scale)
 {
-	const struct tally total = row_throughput(row, role);
+	const struct counter_stats total = row_throughput(row, role);
 
 	return rate_of(&total, scale);
 }
@@ -156,12 +156,12 @@ static void describe(struct entry *entry, const struct sample *sample)
 	bool growing = false;
 
 	add_throughput(entry);
-	for (size_t each = 0; each < row->meter_count; each++) {
-		const struct meter *meter = row->meters[each];
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
 
-		for (size_t i = 0; i < meter_count(meter); i++)
-			if (row_has(row, meter, i))
-				add_counter(entry, meter->info[i], &meter->at[i]);
+		for (size_t i = 0; i < set_size(set); i++)
+			if (row_has(row, set, i))
+				add_counter(entry, set->info[i], &set->at[i]);
 	}
 	if (row->owner && row->owner->kind == OWNER_PROCESS)
 		entry->figure[FIG_PID] = figure_exact(row->owner->pid);

@@ -74,7 +74,7 @@ struct entry {
 	const char *name, *source;
 	const struct counter_info *info;
 	const struct trouble *trouble;
-	struct tally tally;
+	struct counter_stats stats;
 
 	struct figure figure[FIG_COUNT];
 	enum concern concern;

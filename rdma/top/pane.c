@@ -102,15 +102,16 @@ static void draw_belonging(struct area *area, const struct row *row)
 static bool can_be_located(const struct entry *entry)
 {
 	const struct sampled_link *link = entry->row.link;
-	const enum counter_family family =
-		link->driver.schema ? schema_family(link->driver.schema) : FAMILY_UNKNOWN;
+	const enum counter_family family = link->sets[PART_DRIVER].schema
+						   ? schema_family(link->sets[PART_DRIVER].schema)
+						   : FAMILY_UNKNOWN;
 
 	if (entry->row.by == BY_LINK && family != FAMILY_MLX5 && family != FAMILY_IONIC)
 		return false;
 	vec_for_each(trouble, &entry->trail.troubles)
 		if ((trouble->info->class == CLASS_ERROR || trouble->info->class == CLASS_RETRY) &&
 		    !(trouble->info->flags & COUNTER_PORT_ONLY) &&
-		    (entry->row.by != BY_LINK || meter_find(&link->driver, trouble->name)))
+		    (entry->row.by != BY_LINK || set_find(&link->sets[PART_DRIVER], trouble->name)))
 			return true;
 	return false;
 }
@@ -206,7 +207,7 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 	if (is_live)
 		draw_locate(&area, entry);
 	draw_troubles(&area, &entry->trail);
-	if (!entry->concern && row->meter_count && !problem)
+	if (!entry->concern && row->set_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "", reassurance(entry));
 	draw_belonging(&area, row);
 }

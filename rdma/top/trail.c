@@ -7,8 +7,8 @@
 
 static void follow_throughput(struct trail *trail, const struct row *row)
 {
-	const struct tally rx = row_throughput(row, ROLE_RX_BYTES);
-	const struct tally tx = row_throughput(row, ROLE_TX_BYTES);
+	const struct counter_stats rx = row_throughput(row, ROLE_RX_BYTES);
+	const struct counter_stats tx = row_throughput(row, ROLE_TX_BYTES);
 	const bool known = rx.has_rate && tx.has_rate;
 
 	if (!known && !trail->history_count)
@@ -69,11 +69,11 @@ const struct trouble *trail_trouble(const struct trail *trail, const char *name)
 }
 
 static void follow_counter(struct trail *trail, const char *name, const struct counter_info *info,
-			   const struct tally *tally)
+			   const struct counter_stats *stats)
 {
 	/* Growth at an unknown rate is judged as the slowest, so that an error still shows. */
 	const enum concern concern =
-		concern_of(name, info, tally->rate > 0 ? tally->rate : DBL_MIN);
+		concern_of(name, info, stats->rate > 0 ? stats->rate : DBL_MIN);
 	struct trouble *trouble;
 	size_t i;
 
@@ -84,16 +84,16 @@ static void follow_counter(struct trail *trail, const char *name, const struct c
 		vec_push(&trail->troubles, (struct trouble){ .name = name, .info = info });
 	trouble = &trail->troubles.at[i];
 	trouble->concern = concern;
-	trouble->growth += tally->delta;
+	trouble->growth += stats->delta;
 	trouble->growing = true;
 }
 
 /* Closing a QP flushes its work, which is no fault. */
-static bool only_flushed(const struct meter *meter, size_t i)
+static bool only_flushed(const struct counter_set *set, size_t i)
 {
-	const size_t flushes = schema_find_flushes(meter->schema, i);
+	const size_t flushes = schema_find_flushes(set->schema, i);
 
-	return flushes < meter_count(meter) && meter->at[flushes].delta >= meter->at[i].delta;
+	return flushes < set_size(set) && set->at[flushes].delta >= set->at[i].delta;
 }
 
 static int trouble_compare(const void *a, const void *b)
@@ -116,14 +116,13 @@ void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns)
 		follow_link(trail, row->link, now_ns);
 	vec_for_each(trouble, &trail->troubles)
 		trouble->growing = false;
-	for (size_t each = 0; each < row->meter_count; each++) {
-		const struct meter *meter = row->meters[each];
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
 
-		for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++)
-			if ((meter->at[i].rate > 0 || meter->at[i].delta) &&
-			    !only_flushed(meter, i))
-				follow_counter(trail, meter->schema->name[i].text, meter->info[i],
-					       &meter->at[i]);
+		for (size_t i = 0; !set->quiet && i < set_size(set); i++)
+			if ((set->at[i].rate > 0 || set->at[i].delta) && !only_flushed(set, i))
+				follow_counter(trail, set->schema->name[i].text, set->info[i],
+					       &set->at[i]);
 	}
 	vec_for_each(trouble, &trail->troubles) {
 		if (trouble->growing)

@@ -179,7 +179,7 @@ struct phrase say_status(const struct entry *entry)
 		phrase_add(&status, "%s %s ago", trouble->name, say_duration(trouble->age_ns).text);
 	if (entry->trail.troubles.count > 1)
 		phrase_add(&status, "%zu more", entry->trail.troubles.count - 1);
-	if (entry->tally.rate > 0)
+	if (entry->stats.rate > 0)
 		phrase_add(&status, "growing");
 	else if (entry->trouble)
 		phrase_add(&status, "%s ago", say_duration(entry->trouble->age_ns).text);
@@ -228,10 +228,10 @@ static struct phrase say_exactly(const struct figure *figure, uint64_t value)
 
 struct phrase say_total(const struct entry *entry)
 {
-	return say_exactly(&entry->figure[FIG_TOTAL], entry->tally.total);
+	return say_exactly(&entry->figure[FIG_TOTAL], entry->stats.total);
 }
 
 struct phrase say_growth(const struct entry *entry)
 {
-	return say_exactly(&entry->figure[FIG_GROWTH], entry->tally.sum);
+	return say_exactly(&entry->figure[FIG_GROWTH], entry->stats.sum);
 }

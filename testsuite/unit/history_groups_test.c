@@ -47,9 +47,9 @@ struct run {
 
 static uint64_t delta_of(const struct row *row)
 {
-	const struct tally *tally = row_tally(row, NAME);
+	const struct counter_stats *stats = row_stats(row, NAME);
 
-	return tally ? tally->delta : 0;
+	return stats ? stats->delta : 0;
 }
 
 static struct ledger *ledger_of(struct run *run, const struct row *row)
@@ -73,16 +73,16 @@ static struct sums audit_rows(struct run *run, enum grouping by)
 
 	rows_group(&run->sample, by, &rows);
 	vec_for_each(row, &rows) {
-		const struct tally *tally = row_tally(row, NAME);
+		const struct counter_stats *stats = row_stats(row, NAME);
 
 		sums.delta += delta_of(row);
 		sums.qps += row->qps;
 		sums.uncounted += row->uncounted;
-		if (!row->group || !tally)
+		if (!row->group || !stats)
 			continue;
 		/* A link that takes another's name starts its totals again. */
-		require(tally->total >= ledger_of(run, row)->total || row->link->name_is_reused);
-		ledger_of(run, row)->total = tally->total;
+		require(stats->total >= ledger_of(run, row)->total || row->link->name_is_reused);
+		ledger_of(run, row)->total = stats->total;
 	}
 	vec_free(&rows);
 	return sums;
@@ -207,7 +207,7 @@ static void audit_truth(struct run *run, enum grouping by, struct score *score)
 	rows_group(&run->sample, by, &rows);
 	vec_for_each(row, &rows) {
 		struct ledger *ledger = ledger_of(run, row);
-		const struct tally *tally = row_tally(row, NAME);
+		const struct counter_stats *stats = row_stats(row, NAME);
 		uint64_t events = 0;
 
 		if (row->group->kind >= GROUP_SHARED)
@@ -216,7 +216,7 @@ static void audit_truth(struct run *run, enum grouping by, struct score *score)
 			events += is_of_group(event, row->group) ? event->amount : 0;
 		ledger->events += events;
 		require(delta_of(row) <= events);
-		require(row_is_incomplete(row) || (tally && tally->sum == ledger->events));
+		require(row_is_incomplete(row) || (stats && stats->sum == ledger->events));
 		score->due += events > 0;
 		score->exact += events && delta_of(row) == events;
 	}

@@ -61,12 +61,12 @@ static const struct ledger *update_ledger(struct replay *replay, const struct ro
 	return ledger;
 }
 
-static void audit_rate(const struct replay *replay, const struct tally *tally, bool exact)
+static void audit_rate(const struct replay *replay, const struct counter_stats *stats, bool exact)
 {
-	const double share = tally->rate / STEADY_RATE;
+	const double share = stats->rate / STEADY_RATE;
 
 	rates.due++;
-	if (!tally->has_delta || !tally->has_rate)
+	if (!stats->has_delta || !stats->has_rate)
 		return;
 	require(replay, share <= 1 + RATE_TOLERANCE);
 	require(replay, !exact || share >= 1 - RATE_TOLERANCE);
@@ -83,20 +83,20 @@ static void audit_row(struct replay *replay, const struct row *row)
 	struct score unscored = { 0 };
 
 	for (enum name name = 0; name < NAME_COUNT; name++) {
-		const struct tally *tally = row_tally(row, counter_names[name]);
+		const struct counter_stats *stats = row_stats(row, counter_names[name]);
 		bool exact;
 
-		if (!tally)
+		if (!stats)
 			continue;
-		exact = !is_shared && !ledger->hidden && !tally_is_incomplete(tally);
-		audit(truth, subject, name, replay->tick, tally->sum, ledger->events[name], exact,
+		exact = !is_shared && !ledger->hidden && !stats_are_incomplete(stats);
+		audit(truth, subject, name, replay->tick, stats->sum, ledger->events[name], exact,
 		      is_shared ? &unscored : &sums[row->by]);
-		if (!is_shared && (tally->has_delta || tally->delta))
-			audit_delta(truth, subject, name, replay->tick, tally->delta,
-				    tally->has_delta && !tally->partial, &deltas[row->by]);
+		if (!is_shared && (stats->has_delta || stats->delta))
+			audit_delta(truth, subject, name, replay->tick, stats->delta,
+				    stats->has_delta && !stats->partial, &deltas[row->by]);
 		if (name == RECEIVED_DATA)
-			audit_rate(replay, tally, exact);
-		require(replay, !tally_is_incomplete(tally) || row_is_incomplete(row) ||
+			audit_rate(replay, stats, exact);
+		require(replay, !stats_are_incomplete(stats) || row_is_incomplete(row) ||
 					(row->by != BY_LINK && name == CNP_SENT));
 	}
 }
@@ -121,9 +121,9 @@ static bool look_alike(const struct row *a, const struct row *b)
 
 static uint64_t delta_of(const struct row *row, enum name name)
 {
-	const struct tally *tally = row_tally(row, counter_names[name]);
+	const struct counter_stats *stats = row_stats(row, counter_names[name]);
 
-	return tally ? tally->delta : 0;
+	return stats ? stats->delta : 0;
 }
 
 static void audit_tick(struct replay *replay)

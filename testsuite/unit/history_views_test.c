@@ -323,10 +323,10 @@ static void audit_series(struct scraper *scraper, struct series now, const struc
 	struct subject *subject = is_fresh ? truth_of_row(truth, row, now.tick) : NULL;
 	const size_t from = subject ? subject->audited[name] : 0;
 	const uint64_t real = subject_events(subject, name, from, now.tick);
-	const struct tally *tally = row_tally(row, counter_names[name]);
+	const struct counter_stats *stats = row_stats(row, counter_names[name]);
 	uint64_t growth;
 
-	if (subject && tally && !tally->behind && row->by == subject->by)
+	if (subject && stats && !stats->behind && row->by == subject->by)
 		subject->audited[name] = now.tick;
 	if (!was) {
 		vec_push(&scraper->series, now);

@@ -58,18 +58,18 @@ static const struct row *row_at(struct rig *rig, enum grouping by, size_t place)
 	return &rig->rows.at[place];
 }
 
-static const struct tally *tally_at(struct rig *rig, enum grouping by, size_t place,
-				    const char *name)
+static const struct counter_stats *stats_at(struct rig *rig, enum grouping by, size_t place,
+					    const char *name)
 {
-	const struct tally *tally = row_tally(row_at(rig, by, place), name);
+	const struct counter_stats *stats = row_stats(row_at(rig, by, place), name);
 
-	assert_non_null(tally);
-	return tally;
+	assert_non_null(stats);
+	return stats;
 }
 
-static const struct tally *errors_at(struct rig *rig, enum grouping by, size_t place)
+static const struct counter_stats *errors_at(struct rig *rig, enum grouping by, size_t place)
 {
-	return tally_at(rig, by, place, ERRORS);
+	return stats_at(rig, by, place, ERRORS);
 }
 
 CASE(a_failed_query_adds_no_errors_and_hides_none)
@@ -84,12 +84,12 @@ CASE(a_failed_query_adds_no_errors_and_hides_none)
 	script_qp_add(rig->link, 178, ERRORS, 4);
 	play(rig);
 	assert_false(errors_at(rig, BY_LINK, 0)->has_delta);
-	assert_false(tally_at(rig, BY_LINK, 0, "packet_seq_err")->has_delta);
+	assert_false(stats_at(rig, BY_LINK, 0, "packet_seq_err")->has_delta);
 	script_counter(rig->link, 4)->failing = false;
 	play(rig);
 	assert_int_equal(errors_at(rig, BY_LINK, 0)->delta, 7);
 	assert_int_equal(errors_at(rig, BY_LINK, 0)->total, 1000007);
-	assert_int_equal(tally_at(rig, BY_LINK, 0, "packet_seq_err")->delta, 9);
+	assert_int_equal(stats_at(rig, BY_LINK, 0, "packet_seq_err")->delta, 9);
 	assert_false(row_is_incomplete(row_at(rig, BY_LINK, 0)));
 }
 
@@ -208,9 +208,9 @@ CASE(devices_swap_names_without_a_spike)
 	script_add(other, "port_rcv_data", 6);
 	play(rig);
 	assert_string_equal(row_at(rig, BY_LINK, 1)->link->link.name, "mlx5_0");
-	assert_int_equal(tally_at(rig, BY_LINK, 0, "port_rcv_data")->delta, 0);
-	assert_int_equal(tally_at(rig, BY_LINK, 1, "port_rcv_data")->delta, 6);
-	assert_int_equal(tally_at(rig, BY_LINK, 1, "port_rcv_data")->total, 6);
+	assert_int_equal(stats_at(rig, BY_LINK, 0, "port_rcv_data")->delta, 0);
+	assert_int_equal(stats_at(rig, BY_LINK, 1, "port_rcv_data")->delta, 6);
+	assert_int_equal(stats_at(rig, BY_LINK, 1, "port_rcv_data")->total, 6);
 	assert_int_equal(errors_at(rig, BY_COUNTER, 0)->total, 0);
 	assert_int_equal(errors_at(rig, BY_PROCESS, 0)->total, 0);
 }
@@ -229,14 +229,14 @@ CASE(a_slow_reply_gives_no_false_rate)
 		      { 0, 4000, 1000 } };
 
 	for (size_t i = 0; i < ARRAY_SIZE(ticks); i++) {
-		const struct tally *tally;
+		const struct counter_stats *stats;
 
 		rig->link->delay_ns = ticks[i].delay_ms * NS_PER_MS;
 		*script_value(rig->link, "port_rcv_data") = ticks[i].value;
 		play(rig);
-		tally = tally_at(rig, BY_LINK, 0, "port_rcv_data");
-		if (tally->has_rate != (ticks[i].rate > 0) || tally->rate != ticks[i].rate)
-			fail_msg("tick %zu has the rate %g", i, tally->rate);
+		stats = stats_at(rig, BY_LINK, 0, "port_rcv_data");
+		if (stats->has_rate != (ticks[i].rate > 0) || stats->rate != ticks[i].rate)
+			fail_msg("tick %zu has the rate %g", i, stats->rate);
 	}
 }
 
@@ -246,11 +246,11 @@ CASE(another_netdev_starts_afresh)
 	rig->link->state = (struct port_state){ PORT_STATE_ACTIVE, .netdev = "eth9", 9 };
 	script_add(rig->link, "rx_discards_phy", 70000);
 	play(rig);
-	assert_false(tally_at(rig, BY_LINK, 0, "rx_discards_phy")->has_delta);
+	assert_false(stats_at(rig, BY_LINK, 0, "rx_discards_phy")->has_delta);
 	assert_string_equal(row_at(rig, BY_LINK, 0)->link->netdev_name, "eth9");
 	script_add(rig->link, "rx_discards_phy", 2);
 	play(rig);
-	assert_int_equal(tally_at(rig, BY_LINK, 0, "rx_discards_phy")->sum, 2);
+	assert_int_equal(stats_at(rig, BY_LINK, 0, "rx_discards_phy")->sum, 2);
 }
 
 CASE(netdev_counters_are_followed_by_name)
@@ -261,9 +261,9 @@ CASE(netdev_counters_are_followed_by_name)
 	script_add(rig->link, "rx_prio4_pause", 500);
 	script_add(rig->link, "rx_discards_phy", 1);
 	play(rig);
-	assert_null(row_tally(row_at(rig, BY_LINK, 0), "rx_prio3_pause"));
-	assert_false(tally_at(rig, BY_LINK, 0, "rx_prio4_pause")->has_delta);
-	assert_int_equal(tally_at(rig, BY_LINK, 0, "rx_discards_phy")->delta, 1);
+	assert_null(row_stats(row_at(rig, BY_LINK, 0), "rx_prio3_pause"));
+	assert_false(stats_at(rig, BY_LINK, 0, "rx_prio4_pause")->has_delta);
+	assert_int_equal(stats_at(rig, BY_LINK, 0, "rx_discards_phy")->delta, 1);
 }
 
 CASE(a_counter_with_a_large_id_is_followed)

@@ -427,11 +427,11 @@ void script_free(struct script *script)
 	free(script);
 }
 
-const struct tally *row_tally(const struct row *row, const char *name)
+const struct counter_stats *row_stats(const struct row *row, const char *name)
 {
-	const struct tally *tally = NULL;
+	const struct counter_stats *stats = NULL;
 
-	for (size_t i = 0; !tally && i < row->meter_count; i++)
-		tally = meter_find(row->meters[i], name);
-	return tally;
+	for (size_t i = 0; !stats && i < row->set_count; i++)
+		stats = set_find(row->sets[i], name);
+	return stats;
 }

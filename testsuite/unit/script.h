@@ -123,7 +123,8 @@ void script_qp_add(struct script_link *link, uint32_t lqpn, const char *name, ui
 struct script_counter *script_counter(const struct script_link *link, uint32_t cntn);
 struct script_qp *script_qp(const struct script_link *link, uint32_t lqpn);
 
-/* The row's counter of that name, in any of its meters; NULL if it has none. */
-const struct tally *row_tally(const struct row *row, const char *name);
+/* The row's counter of that name, in any of its sets; NULL if it has none. */
+const struct counter_stats *row_stats(const struct row *row, const char *name);
+#define row_tally row_stats
 
 #endif

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "health/thresholds.h"
-#include "sample/meter.h"
+#include "sample/counter_set.h"
 #include "unit.h"
 
 static const struct schema *mlx5(size_t count)
@@ -18,9 +18,9 @@ static struct moment at_second(int64_t second)
 	return (struct moment){ second * NS_PER_S };
 }
 
-#define FEED(meter, schema, second, ...)                                             \
-	meter_update(meter, &(struct values){ schema, (uint64_t[]){ __VA_ARGS__ } }, \
-		     at_second(second), NULL)
+#define FEED(set, schema, second, ...)                                           \
+	set_update(set, &(struct values){ schema, (uint64_t[]){ __VA_ARGS__ } }, \
+		   at_second(second), NULL)
 
 TEST(deltas_on_the_edges)
 {
@@ -56,7 +56,7 @@ TEST(deltas_on_the_edges)
 TEST(a_total_of_wrapping_parts_gives_the_true_sum)
 {
 	uint64_t seed = 3, events = 0;
-	struct meter meter = { 0 };
+	struct counter_set set = { 0 };
 	uint32_t parts[5] = { 0 };
 
 	for (int64_t second = 1; second < 20000; second++) {
@@ -69,85 +69,85 @@ TEST(a_total_of_wrapping_parts_gives_the_true_sum)
 			added += step;
 			total += parts[i];
 		}
-		FEED(&meter, mlx5(1), second, total);
+		FEED(&set, mlx5(1), second, total);
 		events += added;
-		assert_int_equal(meter.at[0].delta, added);
-		assert_int_equal(meter.at[0].total, events);
+		assert_int_equal(set.at[0].delta, added);
+		assert_int_equal(set.at[0].total, events);
 	}
-	meter_free(&meter);
+	set_free(&set);
 }
 
 TEST(a_sure_reset_unmasks_one_that_looks_like_a_wrap)
 {
-	struct meter meter = { 0 };
+	struct counter_set set = { 0 };
 
-	FEED(&meter, mlx5(3), 1, 4000000000, 9, 0);
-	FEED(&meter, mlx5(3), 2, 0, 0, 2);
-	assert_false(meter.at[0].has_delta);
-	assert_true(meter.at[1].was_reset);
-	assert_int_equal(meter.at[2].delta, 2);
-	FEED(&meter, mlx5(3), 4, 6, 0, 2);
-	assert_int_equal(meter.at[0].total, 4000000006);
-	assert_true(meter.at[0].rate == 3);
-	meter_free(&meter);
+	FEED(&set, mlx5(3), 1, 4000000000, 9, 0);
+	FEED(&set, mlx5(3), 2, 0, 0, 2);
+	assert_false(set.at[0].has_delta);
+	assert_true(set.at[1].was_reset);
+	assert_int_equal(set.at[2].delta, 2);
+	FEED(&set, mlx5(3), 4, 6, 0, 2);
+	assert_int_equal(set.at[0].total, 4000000006);
+	assert_true(set.at[0].rate == 3);
+	set_free(&set);
 }
 
 TEST(a_failed_reading_stretches_the_next_interval)
 {
-	struct meter meter = { 0 };
+	struct counter_set set = { 0 };
 
-	FEED(&meter, mlx5(3), 1, 10, 0, 0);
-	meter_fail(&meter);
-	assert_false(meter.at[0].has_value);
-	FEED(&meter, mlx5(4), 5, 30, 0, 0, 99);
-	assert_true(meter.at[0].rate == 5);
-	assert_false(meter.at[3].has_delta); /* newly enabled */
-	meter_free(&meter);
+	FEED(&set, mlx5(3), 1, 10, 0, 0);
+	set_fail(&set);
+	assert_false(set.at[0].has_value);
+	FEED(&set, mlx5(4), 5, 30, 0, 0, 99);
+	assert_true(set.at[0].rate == 5);
+	assert_false(set.at[3].has_delta); /* newly enabled */
+	set_free(&set);
 }
 
 TEST(a_saturated_counter_has_no_delta)
 {
 	static const char *const names[] = { "symbol_error", "port_rcv_data" };
 	const struct schema *schema = schema_intern(FAMILY_PORT, names, 2);
-	struct meter meter = { 0 }, driver = { 0 };
+	struct counter_set set = { 0 }, driver = { 0 };
 
-	FEED(&meter, schema, 1, 65530, 10);
-	FEED(&meter, schema, 2, 65535, 35);
-	assert_int_equal(meter.at[0].delta, 5);
-	assert_true(meter.at[0].saturated);
-	assert_int_equal(meter_throughput(&driver, &meter, ROLE_RX_BYTES).delta, 100);
-	assert_false(meter_throughput(&driver, &meter, ROLE_TX_BYTES).sampled);
-	FEED(&meter, schema, 3, 65535, 35);
-	assert_false(meter.at[0].has_delta);
-	FEED(&meter, schema, 4, 1, 35); /* cleared, not wrapped */
-	assert_true(meter.at[0].was_reset);
-	meter_free(&meter);
+	FEED(&set, schema, 1, 65530, 10);
+	FEED(&set, schema, 2, 65535, 35);
+	assert_int_equal(set.at[0].delta, 5);
+	assert_true(set.at[0].saturated);
+	assert_int_equal(set_throughput(&driver, &set, ROLE_RX_BYTES).delta, 100);
+	assert_false(set_throughput(&driver, &set, ROLE_TX_BYTES).sampled);
+	FEED(&set, schema, 3, 65535, 35);
+	assert_false(set.at[0].has_delta);
+	FEED(&set, schema, 4, 1, 35); /* cleared, not wrapped */
+	assert_true(set.at[0].was_reset);
+	set_free(&set);
 }
 
 TEST(a_sum_does_not_fall_when_a_part_goes)
 {
-	struct meter a = { 0 }, b = { 0 }, sum = { 0 };
-	const struct meter *const parts[] = { &a, &b };
+	struct counter_set a = { 0 }, b = { 0 }, sum = { 0 };
+	const struct counter_set *const parts[] = { &a, &b };
 
 	FEED(&a, mlx5(3), 1, 100, 0, 0);
 	FEED(&b, mlx5(4), 1, 50, 0, 0, 1);
-	meter_combine(&sum, parts, 2, true);
+	set_combine(&sum, parts, 2, true);
 	assert_int_equal(sum.at[0].total, 150);
 	FEED(&a, mlx5(3), 2, 103, 0, 0);
-	meter_combine(&sum, parts, 1, false);
+	set_combine(&sum, parts, 1, false);
 	assert_int_equal(sum.at[0].total, 153);
 	assert_int_equal(sum.at[3].total, 1);
 	FEED(&a, mlx5(3), 3, 103, 0, 0);
-	meter_start(&b, mlx5(3), NULL, at_second(2));
+	set_start(&b, mlx5(3), NULL, at_second(2));
 	FEED(&b, mlx5(3), 3, 7, 0, 0);
-	meter_combine(&sum, parts, 2, false);
+	set_combine(&sum, parts, 2, false);
 	assert_int_equal(sum.at[0].delta, 7);
-	meter_since_start(&sum);
+	set_since_start(&sum);
 	assert_int_equal(sum.at[0].delta, 10);
 	assert_true(sum.at[0].rate == 5);
-	meter_free(&a);
-	meter_free(&b);
-	meter_free(&sum);
+	set_free(&a);
+	set_free(&b);
+	set_free(&sum);
 }
 
 TEST(the_documented_thresholds)
