@@ -66,9 +66,11 @@ struct counter_set {
 	struct counter_stats *at;
 	int64_t read_ns;
 	int64_t interval_ns; /* between the last two readings */
-	/* The usual case, which callers may take as a short cut: every delta is known to be 0. */
-	bool quiet;
+	enum part_id part;   /* that it is read in */
 	/* private */
+	bool quiet;		     /* every delta is known to be 0 */
+	const struct schema *source; /* of a sum: the names of the set that was added last */
+	bool settled;		     /* of a sum: adding another quiet set would change nothing */
 	bool totals_from_zero;
 	bool has_included; /* QP counters, at any reading */
 };
@@ -78,6 +80,20 @@ static inline size_t set_size(const struct counter_set *set)
 	return set->schema ? set->schema->count : 0;
 }
 
+/* Whether every delta is known to be 0. */
+static inline bool set_is_zero(const struct counter_set *set)
+{
+	return set->quiet;
+}
+
+/* The first counter from `i` on that grew, was reset, is saturated or is a gauge that moved. */
+size_t set_next_moved(const struct counter_set *set, size_t i);
+
+#define set_for_each_moved(i, set) \
+	for (size_t i = set_next_moved(set, 0); i < set_size(set); i = set_next_moved(set, i + 1))
+
+/* A counter's delta without the work that was flushed as its QP closed, which is no fault. */
+uint64_t set_faults(const struct counter_set *set, size_t i);
 /* NULL if the set has no such counter. */
 const struct counter_stats *set_find(const struct counter_set *set, const char *name);
 
@@ -109,6 +125,8 @@ void set_fail(struct counter_set *set);
 void set_stand_still(struct counter_set *set);
 /* Whether any delta of this tick is above 0. */
 bool set_has_grown(const struct counter_set *set);
+/* Whether any delta of this tick is above 0, or may lack something. */
+bool set_may_have_grown(const struct counter_set *set);
 /* Whether any sum lacks something for good. */
 bool set_is_lost(const struct counter_set *set);
 /* Says that this tick's deltas may lack something, and so every sum for good. */
@@ -120,6 +138,14 @@ void set_mark_lost(struct counter_set *set);
  */
 void set_combine(struct counter_set *set, const struct counter_set *const *parts, size_t count,
 		 bool inherit);
+/* Adds a tick of `set` to a sum over time, which began as all zeros. */
+void sum_add(struct counter_set *sum, const struct counter_set *set);
+/* Adds the deltas of another sum. */
+void sum_merge(struct counter_set *sum, const struct counter_set *other);
+/* Gives a sum its rates: over `span_ns`, or if that is 0 from each first reading to the last. */
+void sum_set_rates(struct counter_set *sum, int64_t span_ns);
+/* Makes a sum start again from its last reading. */
+void sum_restart(struct counter_set *sum);
 /* Makes the sums start here. */
 void set_clear_sums(struct counter_set *set);
 /* Makes each delta and rate cover all readings so far. */

@@ -12,6 +12,8 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
  * has none and had none, or nothing has moved. Takes them over.
  */
 struct inclusion *counters_included(struct sampled_link *link, struct part *part);
+/* Whether the counter that had this id at the last reading is gone. Another may have it now. */
+bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id);
 void sampled_counter_free(struct sampled_counter *counter);
 
 static inline struct moment moment_of(const struct part *part)

@@ -16,9 +16,12 @@ enum grouping {
 	BY_USER,
 	BY_CGROUP,
 	BY_PEER,
+	BY_COMMAND, /* its one named group is the command of "run", with all that it starts */
 };
 
+/* The end of the groupings that a user can ask for, and of all. */
 #define GROUPING_END (BY_PEER + 1)
+#define GROUPING_COUNT (BY_COMMAND + 1)
 #define GROUPING_BIT(by) (1U << (by))
 
 static inline bool is_by_group(enum grouping by)
@@ -42,7 +45,7 @@ struct group {
 	char pod_namespace[sizeof(((struct workload *)0)->pod_namespace)]; /* of a named pod */
 };
 
-/* For any grouping but BY_PEER. The workload of OWNER_SHARED is what the sharers have in common. */
+/* For BY_JOB to BY_CGROUP. The workload of OWNER_SHARED is what the sharers have in common. */
 struct group group_of_owner(enum grouping by, const struct owner *owner,
 			    const struct workload *workload);
 /* `peer` is NULL or empty if it is unknown. */

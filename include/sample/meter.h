@@ -5,6 +5,8 @@
 
 #include "sample/counter_set.h"
 
+#define sampled_process account
+#define sampled_group account
 #define tally counter_stats
 #define meter counter_set
 #define tally_is_incomplete stats_are_incomplete

@@ -38,53 +38,52 @@ static inline bool counter_is_final(const struct sampled_counter *counter)
 }
 
 /*
- * One owner's account on one link: what happened while counters were that owner's alone. What a
- * counter saw at other times is in an account of its own, whose owner is OWNER_SHARED. A process
- * that moves to another job, pod or container gets a new account.
+ * What happened on one link while counters were one process's or one group's alone. What a counter
+ * saw at other times is in an account whose owner is OWNER_SHARED, or whose group is GROUP_SHARED.
+ * A process that moves to another job, pod or container gets a new account.
  */
-struct sampled_process {
-	uint64_t serial;
-	uint32_t generation; /* rises if an account with the same pid or `shared_cntn` is still kept
-			      */
+struct account {
+	/* Whose it is: a process has no group, and a group has none of the rest. */
+	struct group group;
 	struct owner owner;
 	struct workload workload;
-	owner_list sharers;   /* if it is shared */
-	uint32_t shared_cntn; /* likewise, the counter's id */
-	id_list cntns;	      /* empty if none of its QPs has a counter of its own */
-	size_t qps;	      /* on those counters */
-	size_t uncounted;     /* its QPs with no counter */
+	uint32_t shared_cntn; /* if the owner is OWNER_SHARED: the id of its one counter */
+
+	uint64_t serial;
+	uint32_t generation; /* rises while an older account with the same labels is still kept */
+	/* The next two are of its QPs, or of its last ones, and sorted. */
 	union {
-		struct counter_set set, meter;
-	};		  /* does not fall when a counter goes */
+		owner_list members, sharers; /* of a group or a shared counter */
+	};
+	peer_list peers;  /* of a process */
+	id_list cntns;	  /* the counters that are its alone */
+	size_t qps;	  /* on those counters */
+	size_t shared;	  /* its QPs on counters that are not its alone */
+	size_t uncounted; /* its QPs with no counter */
+	union {
+		struct counter_set set, meter; /* does not fall when a counter goes */
+	};
 	int64_t ended_ns; /* when it was found with no QP left; else 0 */
 	bool is_final;	  /* it has ended, and its counters were read after that */
-	peer_list peers;  /* of its QPs, or of its last ones; sorted */
+	bool has_row;	  /* not a process that only has QPs on shared counters */
 
 	/* private */
 	uint64_t shared_serial;
-	bool has_new_peers;
-	bool lost; /* its QPs saw something that `set` lacks, and has yet to be told of */
+	id_list shared_cntns;
+	id_list open_cntns;   /* its own and its shared counters that could still grow */
+	int64_t uncounted_ns; /* of a command: since when it has had uncounted QPs; else 0 */
+	bool has_new_members, has_new_peers;
+	bool lost; /* counts were missed before the first reading, which will be marked for it */
 };
 
-/* One group's account on one link: what happened while counters were that group's alone. */
-struct sampled_group {
-	struct group group;
-	uint64_t serial;
-	owner_list members; /* the owners of its QPs, or of its last ones */
-	size_t shared;	    /* its QPs on counters that are not its alone */
-	/* These are as a process's. */
-	id_list cntns;
-	size_t qps, uncounted;
-	union {
-		struct counter_set set, meter;
-	};
-	int64_t ended_ns;
-	bool is_final;
+typedef VEC(struct account) account_vec;
 
-	/* private */
-	id_list shared_cntns;
-	id_list open_cntns; /* of both kinds, those that could still grow */
-	bool lost, has_new_members;
+/* How often a link's state and speed have changed. A speed counts only while the link is active. */
+struct change_counts {
+	uint64_t states, speeds;
+	uint8_t first_state, state; /* before the first change, and the last that is known */
+	uint64_t first_speed, speed;
+	uint64_t lowest_speed; /* that it fell to; 0 if it never fell */
 };
 
 /* What the QPs of a counter were connected to at one reading. */
@@ -123,9 +122,11 @@ struct sampled_link {
 	enum presence
 		presence; /* one that has left is dropped at the next tick unless they are kept */
 	bool is_new;	  /* this tick is its first, so it has no deltas yet */
+	bool just_left;	  /* this tick is the first without it */
 	bool has_moved;	  /* to another network namespace, at any time */
 	struct part_status status[PART_COUNT];
 
+	struct value facts[FACT_COUNT];
 	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
 	bool has_state;
 	struct port_state state;
@@ -136,9 +137,11 @@ struct sampled_link {
 
 	/* In this tick, since the last that knew them. A speed that is unknown is no change. */
 	bool state_changed, speed_changed;
+	bool netns_changed;
 	bool just_moved; /* it or its netdev went to another network namespace, or came from one */
 	struct port_state former_state;
 	uint64_t former_speed;
+	struct change_counts changes;
 
 	/*
 	 * The link's own counters, which include those of its QP counters. A set is empty if the
@@ -153,9 +156,15 @@ struct sampled_link {
 	};
 	char netdev_name[16]; /* whose counters those are */
 
-	VEC(struct sampled_counter) counters;  /* sorted by id */
-	VEC(struct sampled_process) processes; /* sorted by owner */
-	VEC(struct sampled_group) groups;      /* sorted by grouping and name */
+	VEC(struct sampled_counter) counters; /* sorted by id */
+	union {
+		account_vec accounts[GROUPING_COUNT]; /* of the sample's groupings; sorted by whose
+							 they are */
+		struct {
+			account_vec no_accounts[BY_PROCESS], processes;
+		};
+	};
+	account_vec groups; /* copies of the accounts of groups, until their last user has moved */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
 
 	/* private */
@@ -168,10 +177,10 @@ struct sampled_link {
 	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
 	bool name_is_reused;   /* another device has had it */
 	struct qp_table qps;
-	id_list followed_qps;	 /* on kept counters since just before `qps` were listed; sorted */
-	owner_list undercounted; /* whose accounts lack something of this tick; in no order */
+	id_list followed_qps; /* on kept counters since just before `qps` were listed; sorted */
+	owner_list cut_off;   /* the owners of counters that ended unread in this tick; sorted */
 	VEC(struct id_use) id_uses;		/* sorted by id */
-	VEC(struct counter_peer) counter_peers; /* likewise */
+	VEC(struct counter_peer) counter_peers; /* sorted by id */
 };
 
 /* A name that a device has given up. */
@@ -186,7 +195,9 @@ struct sample {
 	int64_t keep_ended_ns;		/* how long a process or group stays after its last QP */
 	bool keep_gone;			/* links that have left stay */
 	bool skip_processes;		/* no view will ask for them */
-	unsigned int groupings;		/* a GROUPING_BIT for each kind of group to follow */
+	unsigned int groupings;		/* a GROUPING_BIT for each kind of account to keep */
+	/* For BY_COMMAND: the owners that are known to descend from it, and known not to. */
+	owner_list descendants, unrelated;
 
 	VEC(struct sampled_link *) links; /* sorted by device index and port */
 	struct origin origin;
@@ -210,7 +221,7 @@ struct sample {
 
 /* NULL if the link has no counter with this id. */
 const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id);
-/* The group that gets the counter's delta of this tick. */
+/* The group that gets the counter's delta of this tick, for BY_JOB to BY_PEER. */
 struct group group_of_counter(enum grouping by, const struct sampled_counter *counter);
 /* Whether the filter, which may be NULL, asks for the kernel's QPs. Else uncounted ones are left
  * out. */

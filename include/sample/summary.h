@@ -9,11 +9,13 @@
 #include "sample/chart.h"
 #include "sample/rows.h"
 
+#define account summary_account
+
 /* Beyond this many, the ended processes with the fewest faults share one account on each link. */
 #define SUMMARY_PROCESSES_MAX 8192
 /* An account lists this many peers, and this many members. */
 #define ACCOUNT_LIST_MAX 4096
-#define ACCOUNT_SETS ARRAY_SIZE(((struct row *)0)->meters)
+#define ACCOUNT_SETS 5
 
 /* The sums of one of a row's meters. */
 struct sum_set {

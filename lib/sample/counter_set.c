@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/counter_set.h"
 
+#include <sys/param.h>
+
 #include "model/throughput.h"
 
 /* A rate is given when its time is known to within one part in this many. */
@@ -35,6 +37,25 @@ const struct counter_stats *set_find(const struct counter_set *set, const char *
 	const size_t i = set->schema ? schema_find(set->schema, name) : 0;
 
 	return i < set_size(set) ? &set->at[i] : NULL;
+}
+
+size_t set_next_moved(const struct counter_set *set, size_t i)
+{
+	for (; !set->quiet && i < set_size(set); i++) {
+		const struct counter_stats *stats = &set->at[i];
+
+		if (stats->delta || stats->gauge_moved || stats->was_reset || stats->saturated)
+			return i;
+	}
+	return set_size(set);
+}
+
+uint64_t set_faults(const struct counter_set *set, size_t i)
+{
+	const uint64_t delta = set->at[i].delta;
+	const size_t flushes = delta ? schema_find_flushes(set->schema, i) : SIZE_MAX;
+
+	return flushes < set_size(set) ? delta - MIN(delta, set->at[flushes].delta) : delta;
 }
 
 /* Enabling an optional counter changes the names; the others carry on. */
@@ -270,7 +291,7 @@ void set_update(struct counter_set *set, const struct values *values, struct mom
 		else
 			update_counter(set, i, values->value[i], when,
 				       included ? &included[i] : NULL, verdict);
-		set->quiet &= stats->still;
+		set->quiet &= stats->still && !stats->partial;
 	}
 	if (verdict == SET_RESET || verdict == SET_DIPPED_OR_RESET)
 		set_mark_lost(set);
@@ -347,6 +368,14 @@ bool set_has_grown(const struct counter_set *set)
 	return false;
 }
 
+bool set_may_have_grown(const struct counter_set *set)
+{
+	for (size_t i = 0; !set->quiet && i < set_size(set); i++)
+		if (set->at[i].delta || set->at[i].partial)
+			return true;
+	return false;
+}
+
 bool set_is_lost(const struct counter_set *set)
 {
 	for (size_t i = 0; i < set_size(set); i++)
@@ -359,6 +388,7 @@ void set_mark_lost(struct counter_set *set)
 {
 	for (size_t i = 0; i < set_size(set); i++)
 		stats_mark_lost(&set->at[i]);
+	set->quiet = false;
 }
 
 /* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
@@ -433,6 +463,7 @@ static void combine_one(struct counter_set *set, size_t i, const struct counter_
 void set_combine(struct counter_set *set, const struct counter_set *const *parts, size_t count,
 		 bool inherit)
 {
+	set->part = PART_COUNTERS;
 	set->interval_ns = 0;
 	for (size_t each = 0; each < count; each++) {
 		adopt_schema(set, schema_union(set->schema, parts[each]->schema));
@@ -445,8 +476,89 @@ void set_combine(struct counter_set *set, const struct counter_set *const *parts
 			set->at[i].read_ns = set->read_ns;
 		else
 			combine_one(set, i, parts, count, inherit);
-		set->quiet &= set->at[i].still;
+		set->quiet &= set->at[i].still && !set->at[i].partial;
 	}
+}
+
+static void stats_add_tick(struct counter_stats *sum, const struct counter_stats *now,
+			   const struct counter_set *set)
+{
+	if (!sum->first_ns && now->has_total)
+		sum->first_ns = now->has_delta ? set->read_ns - set->interval_ns : now->read_ns;
+	sum->value = now->value;
+	sum->delta += now->delta;
+	sum->sum = now->sum;
+	sum->total = now->total;
+	sum->sampled |= now->sampled;
+	sum->has_value = now->has_value;
+	sum->has_total = now->has_total;
+	sum->has_delta |= now->has_delta || now->delta;
+	sum->was_reset |= now->was_reset;
+	sum->gauge_moved |= now->gauge_moved;
+	sum->saturated |= now->saturated;
+	sum->behind = now->behind;
+	sum->lost |= now->partial || (now->lost && !now->has_total);
+	sum->still = now->still && !now->partial;
+}
+
+/* The names of `set` come first in the sum, so that the two have the same indexes. */
+void sum_add(struct counter_set *sum, const struct counter_set *set)
+{
+	const bool is_settled = sum->source == set->schema && sum->settled && set->quiet;
+
+	if (sum->source != set->schema) {
+		sum->source = set->schema;
+		adopt_schema(sum,
+			     sum->schema ? schema_union(set->schema, sum->schema) : set->schema);
+		for (size_t i = set_size(set); i < set_size(sum); i++)
+			sum->at[i].lost = true;
+	}
+	for (size_t i = 0; !is_settled && i < set_size(set); i++) {
+		sum->at[i].read_ns = set->at[i].read_ns;
+		if (!sum->at[i].still || !set->at[i].still || set->at[i].partial)
+			stats_add_tick(&sum->at[i], &set->at[i], set);
+	}
+	sum->part = set->part;
+	sum->read_ns = set->read_ns;
+	sum->settled = set->quiet;
+}
+
+void sum_merge(struct counter_set *sum, const struct counter_set *other)
+{
+	adopt_schema(sum, sum->schema ? schema_union(other->schema, sum->schema) : other->schema);
+	sum->part = other->part;
+	for (size_t i = 0; i < set_size(other); i++)
+		stats_add_tick(&sum->at[i], &other->at[i], other);
+}
+
+/* When a sum's counter was last read, which sum_add() leaves out while nothing moves. */
+static int64_t last_read_ns(const struct counter_set *sum, size_t i)
+{
+	return sum->settled && i < sum->source->count ? sum->read_ns : sum->at[i].read_ns;
+}
+
+void sum_set_rates(struct counter_set *sum, int64_t span_ns)
+{
+	sum->interval_ns = 0;
+	for (size_t i = 0; i < set_size(sum); i++) {
+		struct counter_stats *stats = &sum->at[i];
+		const int64_t ns = span_ns ? span_ns : last_read_ns(sum, i) - stats->first_ns;
+
+		stats->partial = stats_are_incomplete(stats);
+		stats->has_rate = stats->has_delta && (ns > 0 || !stats->delta);
+		stats->rate = ns > 0 ? (double)stats->delta / ns_to_seconds(ns) : 0;
+		if (stats->has_delta)
+			sum->interval_ns = MAX(sum->interval_ns, ns);
+	}
+}
+
+void sum_restart(struct counter_set *sum)
+{
+	for (size_t i = 0; i < set_size(sum); i++)
+		sum->at[i] = (struct counter_stats){ .first_ns = sum->at[i].has_total
+									 ? last_read_ns(sum, i)
+									 : 0 };
+	sum->settled = false;
 }
 
 void set_clear_sums(struct counter_set *set)

@@ -22,6 +22,24 @@ void sampled_counter_free(struct sampled_counter *counter)
 	vec_free(&counter->former_owners);
 }
 
+static int counter_locate(const void *id, const void *counter)
+{
+	return COMPARE(*(const uint32_t *)id,
+		       ((const struct sampled_counter *)counter)->counter.id);
+}
+
+const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id)
+{
+	return vec_find(&link->counters, &id, counter_locate);
+}
+
+bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id)
+{
+	const struct id_use *use = vec_find(&link->id_uses, &id, id_compare);
+
+	return use && use->ended_ns == sample->time_ns;
+}
+
 static size_t ids_in_common(const id_list *a, const id_list *b)
 {
 	size_t common = 0;
@@ -270,6 +288,7 @@ static void update(struct counter_set *set, const struct qp_counter *now, struct
 
 	for (size_t i = 0; dips && i < now->values.schema->count; i++)
 		dips[i].has_more = true;
+	set->part = PART_COUNTERS;
 	set_update(set, &now->values, when, dips);
 	free(dips);
 }
@@ -378,12 +397,9 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 		vec_push(&link->id_uses, ended);
 		vec_sort(&link->id_uses, id_compare);
 	}
-	if (counter_is_final(counter))
-		return;
-	vec_for_each(process, &link->processes)
-		process->lost |= id_list_has(&process->cntns, ended.id);
-	vec_for_each(owner, &counter->owners)
-		vec_push(&link->undercounted, *owner);
+	if (!counter_is_final(counter))
+		vec_for_each(owner, &counter->owners)
+			vec_push(&link->cut_off, *owner);
 }
 
 static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
@@ -408,7 +424,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 	__typeof__(link->counters) before = link->counters;
 	size_t old = 0;
 
-	link->undercounted.count = 0;
+	link->cut_off.count = 0;
 	for (size_t i = 0; i < part->qps.threads.count; i++)
 		pass.workloads[i] = thread_workload(&part->qps.threads.at[i]);
 	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
@@ -430,6 +446,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 		sampled_counter_free(counter);
 	}
 	vec_free(&before);
+	vec_unique(&link->cut_off, owner_compare);
 	free(pass.workloads);
 	forget_old_ids(link, sample->time_ns);
 	link->missed_a_counter = link->had_oversized || has_oversized;

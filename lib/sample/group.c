@@ -55,8 +55,9 @@ int peer_order(const void *a, const void *b)
 
 const char *grouping_name(enum grouping by)
 {
-	static const char *const names[GROUPING_END] = { "link", "cntn", "pid",	   "job",
-							 "pod",	 "user", "cgroup", "peer" };
+	static const char *const names[GROUPING_COUNT] = { "link",   "cntn", "pid",
+							   "job",    "pod",  "user",
+							   "cgroup", "peer", "command" };
 
 	return names[by];
 }

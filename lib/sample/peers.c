@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/peers.h"
 
-#include "sample/ledger.h"
+#include "sample/counters.h"
 
 /* Takes in the peer of more QPs. Two that are known to differ are several, whatever the rest. */
 static void merge(struct counter_peer *all, const struct counter_peer *more)

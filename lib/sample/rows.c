@@ -28,7 +28,14 @@ const struct part_status *rows_unanswered(const struct sampled_link *link, enum 
 static struct row row_of_link(const struct sample *sample, const struct sampled_link *link,
 			      enum grouping by)
 {
-	struct row row = { .by = by, .serial = link->serial, .link = link };
+	struct row row = { .by = by,
+			   .serial = link->serial,
+			   .host = sample->origin.host,
+			   .link = link,
+			   .changes = link->changes,
+			   .from_ns = sample->wall_ns - sample->interval_ns,
+			   .to_ns = sample->wall_ns,
+			   .interval_ns = sample->interval_ns };
 
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		const struct part_status *status = &link->status[id];
@@ -37,9 +44,9 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 
 		if (!(rows_parts(by) & PART_BIT(id)))
 			continue;
-		/* PCIe is meant to be read only once a minute. */
-		if (id != PART_PCIE && status->state >= PART_READ && status->state <= PART_LATE &&
-		    age_ns > row.age_ns)
+		/* A part that is meant to be read rarely does not make a row old. */
+		if (!part_table[id].period_ns && status->state >= PART_READ &&
+		    status->state <= PART_LATE && age_ns > row.age_ns)
 			row.age_ns = age_ns;
 		if ((status->state == PART_LATE && !row.trouble) ||
 		    (status->state == PART_FAILED &&
@@ -74,38 +81,27 @@ static struct row row_of_counter(const struct sample *sample, struct row row,
 	return row;
 }
 
-static struct row row_of_process(const struct sample *sample, struct row row,
-				 const struct sampled_process *process)
+static struct row row_of_account(const struct sample *sample, struct row row,
+				 const struct account *account)
 {
-	row.serial = process->serial;
-	row.generation = process->generation;
-	row.owner = &process->owner;
-	row.sharers = &process->sharers;
-	row.workload = &process->workload;
-	row.cntns = &process->cntns;
-	row.shared_cntn = process->shared_cntn;
-	row.qps = process->qps;
-	row.uncounted = process->uncounted;
-	row.ended_ns = process->ended_ns;
-	row.is_final = process->is_final;
-	row.peers = &process->peers;
-	add_set(sample, &row, &process->set);
-	return row;
-}
-
-static struct row row_of_group(const struct sample *sample, struct row row,
-			       const struct sampled_group *group)
-{
-	row.serial = group->serial;
-	row.group = &group->group;
-	row.sharers = &group->members;
-	row.cntns = &group->cntns;
-	row.qps = group->qps;
-	row.uncounted = group->uncounted;
-	row.shared_qps = group->shared;
-	row.ended_ns = group->ended_ns;
-	row.is_final = group->is_final;
-	add_set(sample, &row, &group->set);
+	row.serial = account->serial;
+	row.generation = account->generation;
+	if (is_by_group(row.by)) {
+		row.group = &account->group;
+		row.shared_qps = account->shared;
+	} else {
+		row.owner = &account->owner;
+		row.workload = &account->workload;
+		row.peers = &account->peers;
+		row.shared_cntn = account->shared_cntn;
+	}
+	row.sharers = &account->members;
+	row.cntns = &account->cntns;
+	row.qps = account->qps;
+	row.uncounted = account->uncounted;
+	row.ended_ns = account->ended_ns;
+	row.is_final = account->is_final;
+	add_set(sample, &row, &account->set);
 	return row;
 }
 
@@ -116,32 +112,69 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 		const struct sampled_link *link = *each;
 		struct row row = row_of_link(sample, link, by);
 
-		if (by == BY_LINK) {
-			add_set(sample, &row, &link->sets[PART_DRIVER]);
-			add_set(sample, &row, &link->sets[PART_PORT]);
-			add_set(sample, &row, &link->sets[PART_NETDEV]);
-			add_set(sample, &row, &link->sets[PART_DEVICE]);
-			add_set(sample, &row, &link->sets[PART_PCIE]);
+		for (size_t i = 0; by == BY_LINK && i < PART_COUNT; i++)
+			add_set(sample, &row, &link->sets[part_to_print(i)]);
+		if (by == BY_LINK)
 			vec_push(rows, row);
-		}
 		for (size_t i = 0; by == BY_COUNTER && i < link->counters.count; i++)
 			if (link->counters.at[i].allowed)
 				vec_push(rows, row_of_counter(sample, row, &link->counters.at[i]));
-		for (size_t i = 0; by == BY_PROCESS && i < link->processes.count; i++)
-			vec_push(rows, row_of_process(sample, row, &link->processes.at[i]));
-		vec_for_each(group, &link->groups)
-			if (group->group.by == by)
-				vec_push(rows, row_of_group(sample, row, group));
+		vec_for_each(account, &link->accounts[by])
+			if (account->has_row)
+				vec_push(rows, row_of_account(sample, row, account));
 	}
+}
+
+const struct counter_set *row_set(const struct row *row, enum part_id part)
+{
+	for (size_t i = 0; i < row->set_count; i++)
+		if (row->sets[i]->part == part)
+			return row->sets[i];
+	return NULL;
 }
 
 struct counter_stats row_throughput(const struct row *row, enum counter_role role)
 {
+	static const struct counter_set none;
+	const struct counter_set *driver = row_set(row, PART_DRIVER);
+
 	if (row->by == BY_LINK)
-		return set_throughput(&row->link->sets[PART_DRIVER], &row->link->sets[PART_PORT],
-				      role);
-	return row->set_count ? set_throughput(row->sets[0], NULL, role)
-			      : (struct counter_stats){ 0 };
+		return set_throughput(driver ? driver : &none, row_set(row, PART_PORT), role);
+	return set_throughput(row->set_count ? row->sets[0] : &none, NULL, role);
+}
+
+struct counter_stats row_faults(const struct row *row, enum counter_class class)
+{
+	/* Counters that were never read are in no set, but may have seen faults. */
+	const bool lacks_some = row->is_total && row->is_incomplete;
+	struct counter_stats faults = { .sampled = lacks_some, .lost = lacks_some };
+
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
+
+		for (size_t i = 0; i < set_size(set); i++) {
+			const struct counter_info *info = set->info[i];
+
+			if (info->class != class || info->kind == KIND_GAUGE ||
+			    (info->flags & COUNTER_ROUTINE) || !row_has(row, set, i))
+				continue;
+			faults.sampled = true;
+			faults.delta += set_faults(set, i);
+			faults.has_delta |= set->at[i].has_delta;
+			faults.lost |= set->at[i].partial;
+		}
+	}
+	return faults;
+}
+
+bool row_is_counted(const struct row *row)
+{
+	if (!row->set_count || !row->cntns || row->cntns->count)
+		return row->set_count;
+	for (size_t i = 0; i < set_size(row->sets[0]); i++)
+		if (row->sets[0]->at[i].delta || row->sets[0]->at[i].has_delta)
+			return true;
+	return false;
 }
 
 bool row_is_partial(const struct row *row)
@@ -153,19 +186,26 @@ bool row_is_partial(const struct row *row)
 	return false;
 }
 
-bool row_is_incomplete(const struct row *row)
+bool row_is_unread(const struct row *row)
 {
-	if (row->trouble || row->link->presence != LINK_PRESENT)
-		return true;
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if ((rows_parts(row->by) & PART_BIT(id)) &&
 		    row->link->status[id].state == PART_DEFERRED)
 			return true;
+	return row->trouble || row->link->presence != LINK_PRESENT;
+}
+
+bool row_is_incomplete(const struct row *row)
+{
+	if (row->is_total)
+		return row->is_incomplete;
+	if (row_is_unread(row))
+		return true;
 	for (size_t each = 0; each < row->set_count; each++) {
 		const struct counter_set *set = row->sets[each];
 
 		/* A port with no performance agent lists counters that never have a value. */
-		if (set == &row->link->sets[PART_PORT] &&
+		if (set->part == PART_PORT &&
 		    row->link->status[PART_PORT].state == PART_UNSUPPORTED)
 			continue;
 		for (size_t i = 0; i < set_size(set); i++)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/sample.h"
 
+#include "sample/accounts.h"
 #include "sample/counters.h"
-#include "sample/groups.h"
 #include "sample/peers.h"
-#include "sample/processes.h"
 
 /* Weeks of pods that come and go could leave thousands. */
 #define UNREAD_NAMESPACES_MAX 20
@@ -25,19 +24,19 @@ static void each_qp_set(struct sampled_link *link, void (*apply)(struct counter_
 {
 	vec_for_each(counter, &link->counters)
 		apply(&counter->set);
-	vec_for_each(process, &link->processes)
-		apply(&process->set);
-	vec_for_each(group, &link->groups)
-		apply(&group->set);
+	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++)
+		vec_for_each(account, &link->accounts[by])
+			apply(&account->set);
+	link->groups.count = 0;
+	for (enum grouping by = BY_JOB; by < GROUPING_COUNT; by++)
+		vec_for_each(account, &link->accounts[by])
+			vec_push(&link->groups, *account);
 }
 
 static void each_set(struct sampled_link *link, void (*apply)(struct counter_set *))
 {
-	apply(&link->sets[PART_DRIVER]);
-	apply(&link->sets[PART_PORT]);
-	apply(&link->sets[PART_NETDEV]);
-	apply(&link->sets[PART_DEVICE]);
-	apply(&link->sets[PART_PCIE]);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		apply(&link->sets[id]);
 	each_qp_set(link, apply);
 }
 
@@ -46,19 +45,19 @@ static void link_free(struct sampled_link *link)
 	each_set(link, set_free);
 	vec_for_each(counter, &link->counters)
 		sampled_counter_free(counter);
-	vec_for_each(process, &link->processes)
-		sampled_process_free(process);
-	vec_for_each(group, &link->groups)
-		sampled_group_free(group);
+	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++) {
+		vec_for_each(account, &link->accounts[by])
+			account_free(account);
+		vec_free(&link->accounts[by]);
+	}
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		free(link->status[id].error);
 	vec_free(&link->counters);
-	vec_free(&link->processes);
 	vec_free(&link->groups);
 	vec_free(&link->id_uses);
 	vec_free(&link->followed_qps);
 	vec_free(&link->counter_peers);
-	vec_free(&link->undercounted);
+	vec_free(&link->cut_off);
 	vec_free(&link->hops);
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
@@ -117,9 +116,10 @@ static void take_descriptions(struct sampled_link *link, struct part *parts)
 	}
 }
 
-static void note_changes(struct sampled_link *link)
+static void note_changes(struct sampled_link *link, bool speed_is_fresh)
 {
-	const uint64_t speed = link->rate.bits_per_second;
+	const uint64_t speed = link->facts[FACT_SPEED].number;
+	struct change_counts *changes = &link->changes;
 
 	link->former_state = link->known_state;
 	link->former_speed = link->known_speed;
@@ -133,42 +133,42 @@ static void note_changes(struct sampled_link *link)
 		link->known_state = link->state;
 	if (speed)
 		link->known_speed = speed;
+	changes->states = link->state_changed;
+	changes->first_state = link->former_state.state;
+	changes->state = link->known_state.state;
+	changes->first_speed = changes->speed;
+	/* A link that is down may report any speed, and an earlier reading may be from then. */
+	if (speed && speed_is_fresh && link->has_state && link->state.state == PORT_STATE_ACTIVE)
+		changes->speed = speed;
+	changes->speeds = changes->first_speed && changes->speed != changes->first_speed;
+	changes->lowest_speed = changes->speed < changes->first_speed ? changes->speed : 0;
 }
 
-static void take_values(const struct sample *sample, struct counter_set *set,
-			const struct part *part, const struct inclusion *included)
+static void update_set(const struct sample *sample, struct sampled_link *link, enum part_id id,
+		       struct part *part)
 {
+	struct counter_set *set = &link->sets[id];
 	const bool begins_late = !set->schema && sample->ticks;
+	struct inclusion *included;
 
 	if (!part->values.schema) {
 		(is_void(part) ? set_fail : set_idle)(set);
 		return;
 	}
+	/* A bond that fails over gives the link another netdev, whose counters have their own past.
+	 */
+	if (id == PART_NETDEV) {
+		if (part->port_state.netdev_index != link->netdev_index)
+			set_rebase(set, false);
+		link->netdev_index = part->port_state.netdev_index;
+		memcpy(link->netdev_name, part->port_state.netdev, sizeof(link->netdev_name));
+	}
+	included = id == PART_DRIVER ? counters_included(link, part) : NULL;
+	set->part = id;
 	set_update(set, &part->values, moment_of(part), included);
 	if (begins_late)
 		set_mark_lost(set);
-}
-
-static void take_totals(const struct sample *sample, struct sampled_link *link, struct part *parts)
-{
-	struct part *driver = &parts[PART_DRIVER];
-	const struct part *netdev = &parts[PART_NETDEV];
-	struct inclusion *included = driver->values.schema ? counters_included(link, driver) : NULL;
-
-	take_values(sample, &link->sets[PART_DRIVER], driver, included);
 	free(included);
-	take_values(sample, &link->sets[PART_PORT], &parts[PART_PORT], NULL);
-	take_values(sample, &link->sets[PART_DEVICE], &parts[PART_DEVICE], NULL);
-	take_values(sample, &link->sets[PART_PCIE], &parts[PART_PCIE], NULL);
-	/* A bond that fails over gives the link another netdev, whose counters have their own past.
-	 */
-	if (netdev->values.schema) {
-		if (netdev->port_state.netdev_index != link->netdev_index)
-			set_rebase(&link->sets[PART_NETDEV], false);
-		link->netdev_index = netdev->port_state.netdev_index;
-		memcpy(link->netdev_name, netdev->port_state.netdev, sizeof(link->netdev_name));
-	}
-	take_values(sample, &link->sets[PART_NETDEV], netdev, NULL);
 }
 
 /*
@@ -207,10 +207,7 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
 	peers_follow(sample, link, &counters->qps);
-	if (!sample->skip_processes)
-		processes_follow(sample, link, &counters->qps, inherit);
-	if (sample->groupings >= GROUPING_BIT(BY_JOB))
-		groups_follow(sample, link, &counters->qps, inherit);
+	accounts_update(sample, link, &counters->qps, inherit);
 	if (is_first && sample->ticks)
 		each_qp_set(link, set_mark_lost);
 }
@@ -255,9 +252,12 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 	if (link->presence == LINK_PRESENT && how != LINK_MOVED_AWAY)
 		give_up_name(sample, &link->link, how == LINK_RENAMED_AWAY);
 	link->just_moved = how == LINK_MOVED_AWAY && link->presence == LINK_PRESENT;
+	link->just_left = link->presence != how;
 	link->presence = how;
 	link->has_moved |= how == LINK_MOVED_AWAY;
 	link->has_state = link->state_changed = link->speed_changed = false;
+	link->changes.states = link->changes.speeds = link->changes.lowest_speed = 0;
+	link->facts[FACT_STATE] = UNKNOWN_VALUE;
 	each_set(link, set_fail);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		take_status(&link->status[id], &nothing, sample->time_ns);
@@ -295,7 +295,7 @@ static match_list match_links(struct sample *sample, struct tick *tick, bool sam
 	size_t known, next = 0;
 
 	vec_for_each(link, &sample->links) {
-		(*link)->is_new = false;
+		(*link)->is_new = (*link)->just_left = false;
 		if ((*link)->presence == LINK_PRESENT || sample->keep_gone)
 			vec_push(&matches, (struct match){ *link });
 		else
@@ -339,14 +339,19 @@ static void follow_link(struct sample *sample, const struct match *match)
 	struct sampled_link *link = match->link;
 	const bool renamed = was_renamed(match);
 
-	link->just_moved = strcmp(link->link.netns.name, match->reading->link.netns.name) != 0;
+	link->just_moved = link->netns_changed =
+		strcmp(link->link.netns.name, match->reading->link.netns.name) != 0;
 	link->has_moved |= link->just_moved;
 	link->link = match->reading->link;
 	link->presence = LINK_PRESENT;
 	settle_name(sample, link, renamed);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		facts_update(link->facts, id, &parts[id]);
 	take_descriptions(link, parts);
-	note_changes(link);
-	take_totals(sample, link, parts);
+	note_changes(link, parts[PART_SPEED].state == PART_READ);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (part_table[id].has_values)
+			update_set(sample, link, id, &parts[id]);
 	take_qps(sample, link, parts);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		take_status(&link->status[id], &parts[id], sample->time_ns);
@@ -422,4 +427,6 @@ void sample_free(struct sample *sample)
 	vec_free(&sample->links);
 	vec_free(&sample->unmatched);
 	vec_free(&sample->former_names);
+	vec_free(&sample->descendants);
+	vec_free(&sample->unrelated);
 }

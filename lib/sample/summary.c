@@ -41,11 +41,15 @@ static void set_adopt(struct sum_set *set, const struct schema *source)
 
 static void sums_add(struct sum_set *set, const struct meter *meter)
 {
+	bool is_still = true;
+
+	for (size_t i = 0; !meter->quiet && i < meter->schema->count; i++)
+		is_still &= meter->at[i].still || !meter->at[i].sampled;
 	if (set->source != meter->schema)
 		set_adopt(set, meter->schema);
-	else if (meter->quiet && set->settled)
+	else if (is_still && set->settled)
 		return;
-	set->settled = meter->quiet;
+	set->settled = is_still;
 	for (size_t i = 0; i < meter->schema->count; i++) {
 		struct sum *sum = &set->at[set->place ? set->place[i] : i];
 		const struct tally *tally = &meter->at[i];
@@ -82,7 +86,7 @@ static void mark_left(struct account *account, enum presence how)
 	account->speed = 0;
 }
 
-static void account_free(struct account *account)
+static void entry_free(struct account *account)
 {
 	for (size_t each = 0; each < ACCOUNT_SETS; each++) {
 		free(account->sets[each].at);
@@ -367,7 +371,7 @@ static void fold_processes(struct summary *summary, const struct sample *sample)
 	}
 	vec_for_each(each, &summary->accounts)
 		if ((*each)->faults < 0)
-			account_free(*each);
+			entry_free(*each);
 		else
 			summary->accounts.at[kept++] = *each;
 	summary->accounts.count = kept;
@@ -478,7 +482,7 @@ void summary_trim(struct summary *summary)
 void summary_free(struct summary *summary)
 {
 	vec_for_each(account, &summary->accounts)
-		account_free(*account);
+		entry_free(*account);
 	vec_free(&summary->accounts);
 	vec_free(&summary->rows);
 }
@@ -526,6 +530,8 @@ void account_row_open(struct account_row *view, const struct account *account, e
 
 		if (!set->schema)
 			continue;
+		meter->part =
+			by != BY_LINK ? PART_COUNTERS : (enum part_id)(meter - view->link.sets);
 		meter->schema = set->schema;
 		meter->info = schema_info(set->schema);
 		meter->at = xcalloc(set->schema->count, sizeof(*meter->at));

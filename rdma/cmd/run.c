@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/signal_probe.h"
 #include "base/stop.h"
-#include "base/witness.h"
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 #include "cmd/run.h"
@@ -28,7 +28,7 @@ struct run {
 	word_list argv;
 	sigset_t watched, usual;
 	struct sigaction usual_sigchld, usual_on_write[ARRAY_SIZE(write_signals)];
-	struct witness witness;
+	struct signal_probe probe;
 	int signal_fd;
 	bool stopped; /* by SIGINT or SIGTERM */
 	pid_t child;
@@ -91,7 +91,7 @@ static int start_child(struct run *run)
 static bool child_lacks(struct run *run, const struct signalfd_siginfo *info)
 {
 	const int number = (int)info->ssi_signo;
-	const bool to_group = witness_saw(&run->witness, number, (pid_t)info->ssi_pid);
+	const bool to_group = signal_probe_saw(&run->probe, number, (pid_t)info->ssi_pid);
 	const bool from_terminal =
 		info->ssi_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
 
@@ -127,8 +127,8 @@ static bool child_has_ended(struct run *run, int *status)
 
 	while (!waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) && ended.si_pid &&
 	       ended.si_pid != run->child) {
-		if (ended.si_pid == run->witness.pid)
-			witness_stop(&run->witness);
+		if (ended.si_pid == run->probe.pid)
+			signal_probe_stop(&run->probe);
 		else
 			waitpid(ended.si_pid, NULL, 0);
 		ended.si_pid = 0;
@@ -259,9 +259,9 @@ static int run_and_report(struct run *run, const word_list *words, struct out *r
 	if (status)
 		return status;
 	/* Started before the command, it would vouch for signals that the command never had. */
-	run->witness = witness_start();
+	run->probe = signal_probe_start();
 	status = follow_child(run);
-	witness_stop(&run->witness);
+	signal_probe_stop(&run->probe);
 	return report_until_stopped(run,
 				    &(struct run_result){ words, monotonic_ns() - start_ns, status,
 							  &run->changes, &run->own.shares },
@@ -296,7 +296,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	struct run run = { cli,
 			   source,
 			   { .keep_gone = true },
-			   .own = { family_from_now(),
+			   .own = { process_tree_from_now(),
 				    .shares.is_bound = request_has(request, KW_BIND) } };
 	struct out report = { .fd = STDERR_FILENO };
 	int status = RUN_FAILED;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "cmd/run_own.h"
 
-#include "kernel/ledger.h"
+#include "kernel/follow_state.h"
 
 /* Every QP is without a counter until it is connected. One that stays so makes a share incomplete.
  */
@@ -10,7 +10,7 @@
 /* A follower has noted the ancestors of a process that is gone by now. */
 static bool lineage_recall(uint32_t dev, const struct owner *process, id_list *ancestors)
 {
-	ledger_list ledgers = ledgers_read(dev, true);
+	follow_states ledgers = follow_states_read(dev, true);
 
 	vec_for_each(ledger, &ledgers)
 		vec_for_each(entry, &ledger->entries)
@@ -20,7 +20,7 @@ static bool lineage_recall(uint32_t dev, const struct owner *process, id_list *a
 					vec_free(ancestors);
 					vec_copy(ancestors, &owner->ancestors);
 				}
-	ledgers_free(&ledgers);
+	follow_states_free(&ledgers);
 	return ancestors->count;
 }
 
@@ -37,7 +37,8 @@ static enum kinship kinship_of(struct run_own *own, const struct sampled_link *l
 		return KIN_STRANGER;
 	if (owner->kind == OWNER_PROCESS && (lineage_read(owner, &ancestors) ||
 					     lineage_recall(link->link.dev, owner, &ancestors))) {
-		kinship = family_has(&own->family, owner, &ancestors) ? KIN_OWN : KIN_STRANGER;
+		kinship =
+			process_tree_has(&own->family, owner, &ancestors) ? KIN_OWN : KIN_STRANGER;
 		vec_push(&own->kin, (struct known_kin){ *owner, kinship });
 		vec_sort(&own->kin, owner_compare);
 	}

@@ -3,8 +3,8 @@
 #ifndef RUN_OWN_H
 #define RUN_OWN_H
 
-#include "kernel/lineage.h"
 #include "output/own.h"
+#include "proc/lineage.h"
 
 enum kinship {
 	KIN_STRANGER,
@@ -30,7 +30,7 @@ struct own_history {
 };
 
 struct run_own {
-	struct family family;
+	struct process_tree family;
 	struct own_shares shares;
 	VEC(struct own_history) histories; /* one for each share */
 	VEC(struct known_kin) kin;	   /* sorted */

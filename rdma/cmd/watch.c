@@ -3,8 +3,8 @@
 #include "base/stop.h"
 #include "cmd/commands.h"
 #include "cmd/kernel_note.h"
-#include "cmd/merge.h"
 #include "output/moves.h"
+#include "sample/totals.h"
 
 /* What JSON says of a link's hardware, for "fleet". Both are cached. */
 #define PARTS_OF_HARDWARE (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
@@ -37,8 +37,7 @@ struct watch {
 	change_log changes;
 	row_list rows;
 	bool merges; /* recorded ticks, into intervals of the length that was asked for */
-	struct merge merge;
-	VEC(uint64_t) departed; /* the links whose leaving has been noted in this merged interval */
+	struct totals totals;
 	uint64_t printed;
 	int64_t printed_ns; /* the time that the printed intervals cover */
 };
@@ -64,22 +63,25 @@ static bool is_shown(struct watch *watch, const struct row *row)
 static void print_interval(struct watch *watch)
 {
 	struct printer *printer = &watch->cli->printer;
-	struct sample *sample = &watch->sample;
+	const struct sample *sample = &watch->sample;
+	struct sample merged = *sample;
 
 	if (watch->merges)
-		merge_rows(&watch->merge, sample, &watch->rows);
+		totals_rows(&watch->totals, sample, &watch->rows);
 	else
 		rows_group(sample, watch->by, &watch->rows);
+	if (watch->merges)
+		merged.interval_ns = watch->totals.interval_ns;
 	print_begin_list(printer);
 	vec_for_each(row, &watch->rows)
 		if (is_shown(watch, row))
-			printer->format->watched(printer, sample, row);
+			printer->format->watched(printer, &merged, row);
 	print_end_list(printer);
 	watch->printed++;
-	watch->printed_ns += sample->interval_ns;
+	watch->printed_ns += merged.interval_ns;
 	change_log_clear(&watch->changes);
 	if (watch->merges)
-		merge_restart(&watch->merge, sample);
+		totals_restart(&watch->totals);
 }
 
 static void report_link(struct cli *cli, const struct sampled_link *link)
@@ -162,10 +164,17 @@ static bool is_whole(const struct watch *watch)
 {
 	const struct request *request = watch->request;
 	const struct sample *sample = &watch->sample;
-	const int64_t length_ns = sample->time_ns - sample->start_ns + sample->interval_ns / 2;
+	const int64_t length_ns = watch->totals.interval_ns + sample->interval_ns / 2;
 
 	return length_ns >= request->interval_ns ||
 	       (request->duration_ns && watch->printed_ns + length_ns >= request->duration_ns);
+}
+
+/* Makes the next merged interval start at the sample's tick. */
+static void start_merging(struct watch *watch)
+{
+	totals_add(&watch->totals, &watch->sample);
+	totals_restart(&watch->totals);
 }
 
 static bool take_first(struct watch *watch, struct tick *tick)
@@ -176,10 +185,13 @@ static bool take_first(struct watch *watch, struct tick *tick)
 	sample_apply(sample, tick);
 	change_log_take(&watch->changes, sample);
 	watch->merges = sample->is_recorded && interval_ns;
-	if (watch->merges)
+	if (watch->merges) {
+		/* A process whose QPs are replaced within an interval is to have one row. */
 		sample->keep_ended_ns = 2 * (interval_ns + sample->recorded_interval_ns);
-	else if (sample->is_recorded && sample->recorded_interval_ns)
+		start_merging(watch);
+	} else if (sample->is_recorded && sample->recorded_interval_ns) {
 		watch->cli->printer.interval_ns = sample->recorded_interval_ns;
+	}
 	rows_group(sample, watch->by, &watch->rows);
 	return start(watch->cli, sample, watch->by, &watch->rows);
 }
@@ -193,7 +205,8 @@ static void take_gap(struct watch *watch, struct tick *tick)
 
 	sample_apply(sample, tick);
 	change_log_take(&watch->changes, sample);
-	merge_restart(&watch->merge, sample);
+	if (watch->merges)
+		start_merging(watch);
 	print_begin_list(printer);
 	printer->format->gap(printer, sample, from_ns);
 	print_end_list(printer);
@@ -201,10 +214,12 @@ static void take_gap(struct watch *watch, struct tick *tick)
 
 static void take_interval(struct watch *watch, struct tick *tick)
 {
+	/* A link that leaves during a merged interval stays until the first tick of the next. */
+	watch->sample.keep_gone = watch->totals.interval_ns;
+	sample_apply(&watch->sample, tick);
+	watch->sample.keep_gone = false;
 	if (watch->merges)
-		merge_apply(&watch->merge, &watch->sample, tick);
-	else
-		sample_apply(&watch->sample, tick);
+		totals_add(&watch->totals, &watch->sample);
 	change_log_take(&watch->changes, &watch->sample);
 	if (!watch->merges || is_whole(watch))
 		print_interval(watch);
@@ -247,24 +262,12 @@ static void report_tick(struct watch *watch)
 	if (sample->list_error_is_new)
 		cli_fail(watch->cli, &sample->list_error);
 	vec_for_each(link, &sample->links) {
-		const uint64_t serial = (*link)->serial;
-		bool is_told = false;
-
-		/* A merged interval keeps the links that have left for several ticks. */
-		if ((*link)->presence != LINK_PRESENT) {
-			vec_for_each(told, &watch->departed)
-				is_told |= *told == serial;
-			if (is_told || sample->rebooted)
-				continue;
-			if (watch->merge.is_pending)
-				vec_push(&watch->departed, serial);
-		}
+		if ((*link)->presence != LINK_PRESENT && (sample->rebooted || !(*link)->just_left))
+			continue;
 		report_link(watch->cli, *link);
 		if ((*link)->presence == LINK_PRESENT && !is_done(watch))
 			note_unanswered(watch, *link);
 	}
-	if (!watch->merge.is_pending)
-		watch->departed.count = 0;
 }
 
 /* The hardware only labels a row: its counters are not watched, and its failure is none. */
@@ -294,7 +297,7 @@ static bool take(struct watch *watch, struct tick *tick)
 	keep_only_labels(tick);
 	if (!sample->ticks)
 		return take_first(watch, tick) && cli_flush(watch->cli);
-	if (is_gap && watch->merge.is_pending)
+	if (is_gap && watch->totals.interval_ns)
 		print_interval(watch);
 	if (is_done(watch)) {
 		tick_free(tick);
@@ -315,7 +318,7 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 			       { .filter = &request->filter,
 				 .skip_processes = by != BY_PROCESS,
 				 .groupings = GROUPING_BIT(by) },
-			       .merge.by = by };
+			       .totals.by = by };
 	struct tick tick = { 0 };
 
 	cli->printer.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
@@ -330,14 +333,13 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	stop_catch();
 	while (view_take(source, &tick) && take(&watch, &tick))
 		source->demand.patience_ns = 0;
-	if (watch.merge.is_pending)
+	if (watch.totals.interval_ns)
 		print_interval(&watch);
 	if (watch.printed)
 		fail_unanswered(&watch);
 	stop_release();
 	cli->printer.changes = NULL;
-	merge_free(&watch.merge);
-	vec_free(&watch.departed);
+	totals_free(&watch.totals);
 	vec_free(&watch.changes);
 	vec_free(&watch.rows);
 	sample_free(&watch.sample);

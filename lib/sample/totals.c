@@ -1,0 +1,718 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "sample/totals.h"
+
+#include <sys/param.h>
+
+/* Weeks of pods could leave thousands of links. Beyond this many, they share one namespace. */
+#define LINKS_MAX 1024
+#define NETNS_OTHERS "(others)"
+
+/* A link as its rows show it, which lasts after the sample has dropped it. */
+struct total_link {
+	uint64_t id;
+	char host[sizeof(((struct origin *)0)->host)];
+	struct sampled_link last;	 /* only its name, presence, state and facts */
+	const struct sampled_link *live; /* the sample's, if it was summed in the last tick */
+	struct change_counts changes;
+};
+
+/* What tells one total from another. It points into a row or a total. */
+struct key {
+	struct total_link *link;
+	uint64_t life; /* the row's serial, where the other fields would not tell two rows apart */
+	const struct owner *owner;
+	const struct workload *workload;
+	const struct group *group;
+};
+
+/* One row over time. */
+struct total {
+	struct key key;
+	struct row row; /* its labels point at the copies below */
+	struct owner owner;
+	struct workload workload;
+	struct group group;
+	struct qp_counter counter;
+	owner_list members;
+	peer_list peers;
+	id_list cntns;
+
+	struct counter_set *sets; /* by part for a link; otherwise one */
+	struct chart *chart;
+	uint64_t tick;	   /* the last that had this row */
+	bool has_gaps;	   /* the row was missing at some time */
+	bool is_uncounted; /* it had QPs without a counter of their own in that last tick */
+	uint64_t faults;   /* while folding */
+};
+
+static const struct owner nobody = { OWNER_UNKNOWN };
+static const struct workload no_workload;
+static const struct group no_group;
+
+static size_t sets_of(const struct total *total)
+{
+	return total->row.by == BY_LINK ? PART_COUNT : 1;
+}
+
+static void total_free(struct total *total)
+{
+	for (size_t i = 0; i < sets_of(total); i++)
+		set_free(&total->sets[i]);
+	free(total->sets);
+	free(total->chart);
+	vec_free(&total->counter.lqpns);
+	vec_free(&total->members);
+	vec_free(&total->peers);
+	vec_free(&total->cntns);
+	free(total);
+}
+
+static void mark_gap(struct total *total)
+{
+	total->has_gaps = true;
+	for (size_t i = 0; i < sets_of(total); i++)
+		set_mark_lost(&total->sets[i]);
+}
+
+static bool is_link(const struct totals *totals, const struct total_link *known, const char *host,
+		    const struct sampled_link *link, const struct netns_label *netns)
+{
+	const struct link *name = &known->last.link;
+
+	if (!totals->by_name)
+		return known->last.serial == link->serial;
+	return name->port == link->link.port && strcmp(name->name, link->link.name) == 0 &&
+	       strcmp(name->netns.name, netns->name) == 0 && strcmp(known->host, host) == 0;
+}
+
+/* `place` is where the link probably was among those of the tick before. */
+static struct total_link *link_for(struct totals *totals, const char *host,
+				   const struct sampled_link *link, const struct netns_label *netns,
+				   size_t place)
+{
+	static const struct netns_label others = { NETNS_OTHERS };
+	struct total_link *known;
+
+	if (place < totals->live_links.count &&
+	    is_link(totals, totals->live_links.at[place], host, link, netns))
+		return totals->live_links.at[place];
+	vec_for_each(each, &totals->links)
+		if (is_link(totals, *each, host, link, netns))
+			return *each;
+	if (totals->by_name && totals->links.count >= LINKS_MAX && netns->name[0])
+		netns = &others;
+	vec_for_each(each, &totals->links)
+		if (netns == &others && is_link(totals, *each, host, link, netns))
+			return *each;
+	known = xcalloc(1, sizeof(*known));
+	known->id = ++totals->link_ids;
+	known->last.link.netns = *netns;
+	memcpy(known->host, host, sizeof(known->host));
+	vec_push(&totals->links, known);
+	return known;
+}
+
+static void add_changes(struct change_counts *sum, const struct change_counts *now)
+{
+	if (!sum->states)
+		sum->first_state = now->first_state;
+	if (!sum->speeds)
+		sum->first_speed = now->first_speed;
+	if (now->lowest_speed && (!sum->lowest_speed || now->lowest_speed < sum->lowest_speed))
+		sum->lowest_speed = now->lowest_speed;
+	sum->state = now->state;
+	sum->speed = now->speed;
+	sum->states += now->states;
+	sum->speeds += now->speeds;
+}
+
+/* What grew while a device changed namespace may be either one's, so it is charged to the host. */
+static struct total_link *update_link(struct totals *totals, const struct sample *sample,
+				      const struct sampled_link *link, size_t place)
+{
+	static const struct netns_label host = { NETNS_HOST };
+	const bool is_between = totals->by_name && link->netns_changed;
+	const struct netns_label *netns = is_between ? &host : &link->link.netns;
+	struct total_link *known = link_for(totals, sample->origin.host, link, netns, place);
+	struct sampled_link *last = &known->last;
+	const bool is_others = totals->by_name && strcmp(last->link.netns.name, netns->name) != 0;
+	const struct netns_label label = is_others ? last->link.netns : *netns;
+
+	last->link = link->link;
+	last->link.netns = label;
+	last->serial = link->serial;
+	last->presence = link->presence;
+	last->has_state = link->has_state;
+	last->state = link->state;
+	last->rate = link->rate;
+	memcpy(last->facts, link->facts, sizeof(last->facts));
+	known->live = link;
+	add_changes(&known->changes, &link->changes);
+	return known;
+}
+
+/* The sample has no word for a name or a namespace that a link has given up. */
+static void mark_left(struct total_link *known, const struct sample *sample)
+{
+	struct sampled_link *last = &known->last;
+
+	if (strcmp(known->host, sample->origin.host) != 0 && sample->rebooted)
+		return;
+	last->has_state = false;
+	last->facts[FACT_STATE] = UNKNOWN_VALUE;
+	last->presence = LINK_REMOVED;
+	vec_for_each(link, &sample->links) {
+		if ((*link)->serial != last->serial)
+			continue;
+		last->presence = (*link)->presence != LINK_PRESENT ? (*link)->presence
+				 : strcmp((*link)->link.name, last->link.name) != 0
+					 ? LINK_RENAMED_AWAY
+					 : LINK_MOVED_AWAY;
+	}
+}
+
+/* A link that the sample keeps after it has left may return, with deltas for its absence. */
+static bool is_summed(const struct totals *totals, const struct sampled_link *link)
+{
+	return link->presence == LINK_PRESENT || !totals->by_name;
+}
+
+static void update_links(struct totals *totals, const struct sample *sample)
+{
+	__typeof__(totals->live_links) live = { 0 };
+
+	vec_for_each(known, &totals->live_links)
+		(*known)->live = NULL;
+	vec_for_each(link, &sample->links)
+		if (is_summed(totals, *link))
+			vec_push(&live, update_link(totals, sample, *link, live.count));
+	vec_for_each(known, &totals->live_links)
+		if (!(*known)->live)
+			mark_left(*known, sample);
+	vec_free(&totals->live_links);
+	totals->live_links = live;
+}
+
+static int key_compare(const struct key *a, const struct key *b)
+{
+	int order = COMPARE(a->link->id, b->link->id);
+
+	order = order ? order : COMPARE(a->life, b->life);
+	order = order ? order : owner_compare(a->owner, b->owner);
+	order = order ? order : group_compare(a->group, b->group);
+	return order ? order : memcmp(a->workload, b->workload, sizeof(*a->workload));
+}
+
+static struct key key_of(const struct totals *totals, struct total_link *link,
+			 const struct row *row)
+{
+	struct key key = { link, row->serial, &nobody, &no_workload, &no_group };
+
+	if (!totals->by_name)
+		return key;
+	key.owner = row->owner ? row->owner : &nobody;
+	key.workload = row->workload ? row->workload : &no_workload;
+	key.group = row->group ? row->group : &no_group;
+	/* After a reboot, another process can have the same pid and start time. */
+	if (key.owner->kind != OWNER_SHARED)
+		key.life = key.owner->kind == OWNER_PROCESS ? totals->boots : 0;
+	return key;
+}
+
+static struct total *total_new(const struct totals *totals, const struct key *key)
+{
+	struct total *total = xcalloc(1, sizeof(*total));
+
+	total->row.by = totals->by;
+	total->sets = xcalloc(sets_of(total), sizeof(*total->sets));
+	total->owner = *key->owner;
+	total->workload = *key->workload;
+	total->group = *key->group;
+	total->key = *key;
+	if (totals->by_name)
+		total->key = (struct key){ key->link, key->life, &total->owner, &total->workload,
+					   &total->group };
+	return total;
+}
+
+/* Finds the total, or opens it in its place. */
+static struct total *total_for(struct totals *totals, const struct key *key)
+{
+	size_t low = 0, high = totals->all.count;
+	struct total *total;
+
+	while (low < high) {
+		const size_t middle = (low + high) / 2;
+		const int order = key_compare(key, &totals->all.at[middle]->key);
+
+		if (!order)
+			return totals->all.at[middle];
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	total = total_new(totals, key);
+	vec_push(&totals->all, total);
+	memmove(&totals->all.at[low + 1], &totals->all.at[low],
+		(totals->all.count - 1 - low) * sizeof(struct total *));
+	totals->all.at[low] = total;
+	return total;
+}
+
+/* Adds to a sorted list the elements of another that it lacks. */
+#define add_missing(list, more, compare)                                                  \
+	do {                                                                              \
+		const size_t known = (list)->count;                                       \
+                                                                                          \
+		vec_for_each(item, more)                                                  \
+			if ((list)->count < TOTALS_LIST_MAX &&                            \
+			    !array_find(item, (list)->at, known, sizeof(*item), compare)) \
+				vec_push(list, *item);                                    \
+		if ((list)->count > known)                                                \
+			vec_sort(list, compare);                                          \
+	} while (0)
+
+/* Members and peers are all that the row has had, and by name its counters too. */
+static void copy_labels(const struct totals *totals, struct total *total, const struct row *row)
+{
+	struct row *last = &total->row;
+
+	if (row->owner && !totals->by_name) {
+		total->owner = *row->owner;
+		total->workload = *row->workload;
+	}
+	if (row->group && !totals->by_name)
+		total->group = *row->group;
+	if (row->counter) {
+		vec_free(&total->counter.lqpns);
+		total->counter = *row->counter;
+		vec_copy(&total->counter.lqpns, &row->counter->lqpns);
+	}
+	if (row->sharers)
+		add_missing(&total->members, row->sharers, owner_compare);
+	if (row->peers)
+		add_missing(&total->peers, row->peers, peer_order);
+	if (!totals->by_name)
+		total->cntns.count = 0;
+	if (row->cntns)
+		add_missing(&total->cntns, row->cntns, id_compare);
+	last->serial = row->serial;
+	last->generation = row->generation;
+	last->shared_cntn = row->shared_cntn;
+	last->qps = row->qps;
+	last->uncounted = row->uncounted;
+	last->shared_qps = row->shared_qps;
+	last->ended_ns = row->ended_ns;
+	last->is_final = row->is_final;
+}
+
+static void update_uncounted(struct total *total, const struct row *row, int64_t step_ns)
+{
+	const bool was_uncounted = total->is_uncounted;
+	struct row *sum = &total->row;
+
+	total->is_uncounted =
+		row->uncounted || row->trouble || (row->shared_qps && !row->cntns->count);
+	if (!total->is_uncounted && !was_uncounted)
+		return;
+	if (!sum->uncounted_to_ns)
+		sum->uncounted_from_ns = sum->to_ns - step_ns;
+	sum->uncounted_to_ns = total->is_uncounted ? INT64_MAX : sum->to_ns;
+	sum->partly_counted = true;
+}
+
+/* A mean over a gap says nothing of the chart's shape. */
+static void update_chart(struct total *total, const struct sample *sample, const struct row *row,
+			 int64_t from_ns, int64_t to_ns)
+{
+	const struct counter_stats rx = row_throughput(row, ROLE_RX_BYTES);
+	const struct counter_stats tx = row_throughput(row, ROLE_TX_BYTES);
+
+	if (!total->chart)
+		total->chart = chart_new();
+	if ((rx.has_rate || tx.has_rate) && rx.has_rate == rx.sampled &&
+	    tx.has_rate == tx.sampled && !sample->after_gap)
+		chart_add(total->chart, from_ns, to_ns, rx.rate, tx.rate);
+}
+
+/* Whether its counters held something when they were first read. */
+static bool began_earlier(const struct row *row)
+{
+	for (size_t i = 0; row->cntns && row->set_count && i < set_size(row->sets[0]); i++)
+		if (row->sets[0]->at[i].total > row->sets[0]->at[i].sum)
+			return true;
+	return false;
+}
+
+/* What has ended with its last values needs no more readings, and loses nothing to a gap. */
+static bool stays_final(const struct total *total, const struct row *row)
+{
+	return total->row.is_final && row->is_final && total->row.serial == row->serial &&
+	       !(row->set_count && set_has_grown(row->sets[0]));
+}
+
+/* `step_ns` is how far this tick has moved the charts on. */
+static void add_row(const struct totals *totals, struct total *total, const struct sample *sample,
+		    const struct row *row, int64_t step_ns)
+{
+	const bool is_first = !total->tick;
+	struct row *sum = &total->row;
+
+	total->tick = totals->ticks;
+	if (totals->by_name && !is_first && stays_final(total, row))
+		return;
+	if (!is_first && sum->serial != row->serial && !sum->is_final)
+		mark_gap(total);
+	/* A process that has just come may bring deltas for the interval before. */
+	if (is_first) {
+		sum->from_ns = sample->wall_ns - (row->link->is_new ? 0 : step_ns);
+		sum->partly_counted = totals->whole_lives && began_earlier(row);
+	}
+	sum->interval_ns += row->link->is_new ? 0 : sample->interval_ns;
+	sum->to_ns = sample->wall_ns;
+	copy_labels(totals, total, row);
+	for (size_t i = 0; i < row->set_count; i++)
+		sum_add(&total->sets[row->by == BY_LINK ? row->sets[i]->part : 0], row->sets[i]);
+	if (row->cntns && totals->by_name)
+		update_uncounted(total, row, step_ns);
+	if (row->by == BY_LINK && totals->by_name)
+		update_chart(total, sample, row, totals->length_ns - step_ns, totals->length_ns);
+	if (is_first && row->by == BY_LINK && totals->by_name && sum->from_ns > totals->from_ns)
+		mark_gap(total);
+}
+
+static uint64_t faults_of(const struct total *total)
+{
+	const struct row row = { total->row.by, .sets = { total->sets }, .set_count = 1 };
+
+	return row_faults(&row, CLASS_RETRY).delta + row_faults(&row, CLASS_ERROR).delta;
+}
+
+/* The first to be folded come first: those with the fewest faults, and then the shortest. */
+static int lesser_compare(const void *a, const void *b)
+{
+	const struct total *left = *(struct total *const *)a, *right = *(struct total *const *)b;
+	const int order = COMPARE(left->faults, right->faults);
+
+	return order ? order : COMPARE(left->row.interval_ns, right->row.interval_ns);
+}
+
+static void fold_into(struct total *others, struct total *total)
+{
+	struct row *sum = &others->row;
+
+	sum->from_ns = sum->folded++ ? MIN(sum->from_ns, total->row.from_ns) : total->row.from_ns;
+	sum->to_ns = MAX(sum->to_ns, total->row.to_ns);
+	sum->interval_ns = sum->to_ns - sum->from_ns;
+	others->tick = MAX(others->tick, total->tick);
+	if (total->sets->schema)
+		sum_merge(others->sets, total->sets);
+	add_missing(&others->cntns, &total->cntns, id_compare);
+	mark_gap(others);
+	total->tick = 0;
+}
+
+/* Frees the totals whose last tick is before this one. */
+static void drop_older(struct totals *totals, uint64_t tick)
+{
+	size_t kept = 0;
+
+	vec_for_each(total, &totals->all)
+		if ((*total)->tick < tick)
+			total_free(*total);
+		else
+			totals->all.at[kept++] = *total;
+	totals->all.count = kept;
+}
+
+/* Folds half of the rows that have ended. */
+static void fold(struct totals *totals)
+{
+	const struct group rest = { is_by_group(totals->by) ? totals->by : BY_LINK, GROUP_SHARED };
+	VEC(struct total *) ended = { 0 };
+
+	vec_for_each(total, &totals->all) {
+		(*total)->faults = faults_of(*total);
+		if ((*total)->tick != totals->ticks && !(*total)->row.folded)
+			vec_push(&ended, *total);
+	}
+	vec_sort(&ended, lesser_compare);
+	ended.count /= 2;
+	vec_for_each(total, &ended) {
+		const struct key key = { (*total)->key.link, UINT64_MAX, &nobody, &no_workload,
+					 &rest };
+
+		fold_into(total_for(totals, &key), *total);
+	}
+	drop_older(totals, 1);
+	vec_free(&ended);
+}
+
+/* Moves the charts' end on to this time. Returns by how much. */
+static int64_t advance(struct totals *totals, int64_t wall_ns)
+{
+	const int64_t step_ns = MIN(MAX(wall_ns - totals->to_ns, 0), INT64_MAX - totals->length_ns);
+
+	totals->length_ns += step_ns;
+	totals->to_ns = wall_ns;
+	return step_ns;
+}
+
+static void add_rows(struct totals *totals, const struct sample *sample, int64_t step_ns)
+{
+	__typeof__(totals->live) live = { 0 };
+	struct total_link **link = totals->live_links.at;
+
+	rows_group(sample, totals->by, &totals->rows);
+	vec_for_each(row, &totals->rows) {
+		struct total *total =
+			live.count < totals->live.count ? totals->live.at[live.count] : NULL;
+
+		if (!is_summed(totals, row->link))
+			continue;
+		while ((*link)->live != row->link)
+			link++;
+		if (!total || total->row.serial != row->serial || total->key.link != *link) {
+			const struct key key = key_of(totals, *link, row);
+
+			total = total_for(totals, &key);
+		}
+		add_row(totals, total, sample, row, step_ns);
+		vec_push(&live, total);
+	}
+	vec_for_each(total, &totals->live)
+		if ((*total)->tick != totals->ticks && !(*total)->row.is_final)
+			mark_gap(*total);
+	vec_free(&totals->live);
+	totals->live = live;
+}
+
+void totals_add(struct totals *totals, const struct sample *sample)
+{
+	if (!totals->ticks++) {
+		if (!totals->from_ns || totals->from_ns > sample->wall_ns)
+			totals->from_ns = sample->wall_ns;
+		totals->to_ns = totals->from_ns;
+		memcpy(totals->host, sample->origin.host, sizeof(totals->host));
+	} else {
+		totals->interval_ns += sample->interval_ns;
+	}
+	totals->boots += sample->rebooted;
+	update_links(totals, sample);
+	add_rows(totals, sample, advance(totals, sample->wall_ns));
+	/* Rows that are still there cannot be folded, so they do not count against the limit. */
+	if (totals->by_name && totals->by != BY_LINK &&
+	    totals->all.count > TOTALS_ROWS_MAX + totals->live.count)
+		fold(totals);
+}
+
+void totals_finish(struct totals *totals, int64_t to_ns)
+{
+	if (to_ns > totals->to_ns)
+		advance(totals, to_ns);
+	vec_for_each(total, &totals->live)
+		if (to_ns && !(*total)->row.is_final)
+			mark_gap(*total);
+}
+
+void totals_trim(struct totals *totals)
+{
+	vec_for_each(total, &totals->all) {
+		const struct row *row = &(*total)->row;
+		const bool is_first = total == totals->all.at;
+
+		totals->from_ns = is_first ? row->from_ns : MIN(totals->from_ns, row->from_ns);
+		totals->to_ns = is_first ? row->to_ns : MAX(totals->to_ns, row->to_ns);
+		totals->length_ns = MAX(totals->to_ns - totals->from_ns, 0);
+	}
+}
+
+static bool lacks_something(const struct row *row)
+{
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
+
+		for (size_t i = 0; i < set_size(set); i++) {
+			const struct counter_stats *stats = &set->at[i];
+
+			/* A port with no performance agent lists counters that never have a value.
+			 */
+			if (set->part == PART_PORT && !stats->has_total)
+				continue;
+			if (row_has(row, set, i) && stats_are_incomplete(stats))
+				return true;
+		}
+	}
+	return row->cntns && !row->set_count;
+}
+
+/* Across reboots a counter has no one value, and what is behind at the end stays missing. */
+static void drop_values(struct counter_set *set)
+{
+	for (size_t i = 0; i < set_size(set); i++) {
+		struct counter_stats *stats = &set->at[i];
+
+		stats->lost |= stats->behind;
+		if (set->info[i]->kind == KIND_COUNTER)
+			stats->has_value = stats->has_total = false;
+	}
+}
+
+static struct row labels_of(const struct totals *totals, const struct total *total)
+{
+	const struct total_link *link = total->key.link;
+	const enum grouping by = totals->by;
+	struct row row = total->row;
+
+	row.is_total = true;
+	row.host = link->host;
+	row.link = link->live && netns_same_label(&link->live->link.netns, &link->last.link.netns)
+			   ? link->live
+			   : &link->last;
+	row.changes = link->changes;
+	row.chart = total->chart;
+	row.owner = by == BY_COUNTER || by == BY_PROCESS ? &total->owner : NULL;
+	row.workload = row.owner ? &total->workload : NULL;
+	row.group = is_by_group(by) ? &total->group : NULL;
+	row.sharers = by != BY_LINK ? &total->members : NULL;
+	row.counter = by == BY_COUNTER ? &total->counter : NULL;
+	row.peers = by == BY_PROCESS ? &total->peers : NULL;
+	row.cntns = by >= BY_PROCESS ? &total->cntns : NULL;
+	if (!totals->by_name) {
+		row.from_ns = totals->from_ns;
+		row.to_ns = totals->to_ns;
+		row.interval_ns = totals->interval_ns;
+	}
+	return row;
+}
+
+/* `now` is its row in the last tick, or NULL if it had none. */
+static struct row row_of(const struct totals *totals, const struct total *total,
+			 const struct row *now)
+{
+	struct row row = labels_of(totals, total);
+	const bool is_open = now && !row.is_final;
+
+	for (size_t i = 0; i < sets_of(total); i++) {
+		struct counter_set *set = &total->sets[part_to_print(i)];
+
+		if (!set->schema)
+			continue;
+		sum_set_rates(set, totals->by_name || row.by == BY_COMMAND ? row.interval_ns : 0);
+		row.sets[row.set_count++] = set;
+		if (!totals->by_name && set->interval_ns > row.interval_ns * 3 / 2)
+			row.span_ns = MAX(row.span_ns, set->interval_ns);
+	}
+	if (now && !totals->by_name) {
+		row.trouble = now->trouble;
+		row.age_ns = now->age_ns;
+	}
+	row.is_running = is_open && row.by != BY_LINK;
+	row.is_incomplete = total->has_gaps || row.partly_counted || !row.interval_ns ||
+			    lacks_something(&row) || (is_open && row_is_unread(now));
+	for (size_t i = 0; totals->by_name && i < sets_of(total); i++)
+		drop_values(&total->sets[i]);
+	return row;
+}
+
+static int label_compare(const struct row *a, const struct row *b)
+{
+	int order = a->counter ? COMPARE(a->counter->id, b->counter->id)
+		    : a->group ? group_compare(a->group, b->group)
+		    : a->owner ? owner_compare(a->owner, b->owner)
+			       : 0;
+
+	order = order ? order : COMPARE(a->shared_cntn, b->shared_cntn);
+	if (!order && a->by == BY_PROCESS && a->owner->kind != OWNER_SHARED)
+		order = memcmp(a->workload, b->workload, sizeof(*a->workload));
+	return order ? order : COMPARE(a->serial, b->serial);
+}
+
+static int sample_order(const void *a, const void *b)
+{
+	const struct row *left = a, *right = b;
+	int order = link_compare(&left->link->link, &right->link->link);
+
+	order = order ? order : COMPARE(left->link->serial, right->link->serial);
+	return order ? order : label_compare(left, right);
+}
+
+static int name_order(const void *a, const void *b)
+{
+	const struct row *left = a, *right = b;
+	int order = strverscmp(left->host, right->host);
+
+	order = order ? order : strverscmp(left->link->link.name, right->link->link.name);
+	order = order ? order : COMPARE(left->link->link.port, right->link->link.port);
+	order = order ? order : COMPARE(left->from_ns, right->from_ns);
+	return order ? order : label_compare(left, right);
+}
+
+/* Whether it is an account that the sample only remembered for all the time of the sums. */
+static bool had_ended(const struct totals *totals, const struct total *total, int64_t now_ns)
+{
+	return !totals->by_name && total->row.ended_ns && !total->cntns.count &&
+	       total->row.ended_ns <= now_ns - totals->interval_ns;
+}
+
+void totals_rows(struct totals *totals, const struct sample *sample, row_list *rows)
+{
+	size_t place = 0;
+
+	rows->count = 0;
+	rows_group(sample, totals->by, &totals->rows);
+	vec_for_each(now, &totals->rows) {
+		const struct total *total =
+			is_summed(totals, now->link) && place < totals->live.count
+				? totals->live.at[place++]
+				: NULL;
+
+		if (total && !had_ended(totals, total, sample->time_ns))
+			vec_push(rows, row_of(totals, total, now));
+	}
+	vec_for_each(total, &totals->all)
+		if ((*total)->tick != totals->ticks && (*total)->tick > totals->restart_tick &&
+		    !had_ended(totals, *total, sample->time_ns))
+			vec_push(rows, row_of(totals, *total, NULL));
+	vec_sort(rows, totals->by_name ? name_order : sample_order);
+}
+
+void totals_restart(struct totals *totals)
+{
+	size_t kept = 0;
+
+	drop_older(totals, totals->ticks);
+	vec_for_each(each, &totals->all) {
+		struct total *total = *each;
+
+		for (size_t i = 0; i < sets_of(total); i++)
+			sum_restart(&total->sets[i]);
+		total->members.count = total->peers.count = total->cntns.count = 0;
+		total->has_gaps = false;
+	}
+	vec_for_each(link, &totals->links) {
+		(*link)->changes = (struct change_counts){ 0 };
+		if ((*link)->live)
+			totals->links.at[kept++] = *link;
+		else
+			free(*link);
+	}
+	totals->links.count = kept;
+	totals->restart_tick = totals->ticks;
+	totals->from_ns = totals->to_ns;
+	totals->interval_ns = totals->length_ns = 0;
+}
+
+void totals_free(struct totals *totals)
+{
+	drop_older(totals, UINT64_MAX);
+	vec_for_each(link, &totals->links)
+		free(*link);
+	vec_free(&totals->links);
+	vec_free(&totals->live_links);
+	vec_free(&totals->all);
+	vec_free(&totals->live);
+	vec_free(&totals->rows);
+	*totals = (struct totals){ totals->by, totals->by_name, totals->whole_lives };
+}
