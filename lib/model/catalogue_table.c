@@ -3,9 +3,7 @@
  * The counter catalogue's one table.
  *
  * Rows are in the order of enum counter_family, which the look-up relies on.
- *
- * In a position-independent executable the loader relocates every pointer here at each start,
- * used or not. A NULL costs nothing, so a row has a cause and a next step only where they help.
+ * A counter that can show trouble has a next step, and a cause unless that would be a guess.
  */
 #include "model/catalogue.h"
 
@@ -168,6 +166,31 @@
 		"Find the PCIe port in the kernel log's AER lines, then reseat or replace what " \
 		"is on it.",                                                                     \
 		BLAME(HOST)
+#define WHY_MTU                                                               \
+	"The two ends, or a switch between them, are set to different MTUs.", \
+		"Compare the MTU of both hosts' netdevs and QPs, and of the switch ports."
+#define WHY_DROPPED \
+	NULL, "See whether the netdev's discards, CRC errors or pause time grew with it."
+#define WHY_PROTOCOL                                                     \
+	"The peer sent what the protocol does not allow at that point.", \
+		"Read the peer's logs, and compare its firmware and driver with this host's."
+#define WHY_CONGESTION_CONTROL                                     \
+	"Congestion control is at work, as is normal under load.", \
+		"If throughput is low, look at the ECN marks and the pause time beside it."
+#define WHY_REFUSED                                                              \
+	"An application asked for what the adapter or its limits do not allow.", \
+		"Read the application's log, and check its limit on locked memory."
+#define WHY_READ_LIMIT                                                  \
+	"More RDMA reads are posted than the QP may have outstanding.", \
+		"If reads are slow, raise max_rd_atomic and max_dest_rd_atomic at both ends."
+#define WHY_DOORBELLS                                                 \
+	"Work is posted faster than the adapter takes notice of it.", \
+		"If the message rate suffers, post several work requests in each call."
+#define WHY_MODULE                                                                         \
+	"The transceiver or active cable is faulty, or is not cooled enough.",             \
+		"Read its state with ethtool -m, check the airflow, and replace it if it " \
+		"repeats.",                                                                \
+		BLAME(LINK), MEANS(MODULE_FAULT)
 #define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
@@ -226,13 +249,15 @@
 #define IS_LOCAL_OPERATION                                                               \
 	"Requests that the local QP could not carry out.", WHY_FAILED_WORK, BLAME(HOST), \
 		MEANS(CONNECTION_DIED)
-#define IS_LOCAL_QP_ERROR "Incoming requests that met an error in the local QP.", BLAME(HOST)
+#define IS_LOCAL_QP_ERROR \
+	"Incoming requests that met an error in the local QP.", WHY_FAILED_WORK, BLAME(HOST)
 #define IS_REMOTE_OPERATION                                                           \
 	"Requests that a peer could not finish because of a fault at its end.", NULL, \
 		"Look at the peer's error counters and logs.", BLAME(PEER), MEANS(CONNECTION_DIED)
 #define IS_INVALID_REFUSED "Incoming requests refused as invalid.", WHY_BAD_REQUEST, BLAME(PEER)
-#define IS_BAD_RESPONSE \
-	"Responses that did not fit their request.", BLAME(PEER), MEANS(CONNECTION_DIED)
+#define IS_BAD_RESPONSE                                                         \
+	"Responses that did not fit their request.", WHY_PROTOCOL, BLAME(PEER), \
+		MEANS(CONNECTION_DIED)
 #define IS_BAD_RECEIVE_BUFFER \
 	"Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY
 #define IS_HEADER_OVERFLOW \
@@ -257,6 +282,17 @@
 #define IS_LINK_PAUSED \
 	"Time for which this port was told not to send at all.", WHY_PAUSED, MEANS(PAUSE_RECEIVED)
 #define IS_BAD_FCS "Frames dropped for a wrong Ethernet checksum.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_OVERSIZE "Frames dropped for being longer than the MTU.", WHY_MTU, MEANS(BAD_LENGTH)
+#define IS_JABBER \
+	"Frames that were too long and had a wrong checksum.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_FRAGMENT \
+	"Frames that were too short and had a wrong checksum.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_UNDERSIZE "Frames shorter than Ethernet allows.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_BAD_CODING \
+	"Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL, MEANS(DAMAGED)
+#define IS_PORT_DISCARD                                                                  \
+	"Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER, \
+		MEANS(DISCARDS)
 #define IS_UNREPAIRED                                                                  \
 	"Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL, \
 		MEANS(SYMBOL_ERRORS)
@@ -295,9 +331,9 @@
 			"IPv" v " fragments received."),                                          \
 		TRAFFIC(IRDMA, "ip" v "OutSegRqd", PACKETS, 64, 0, "IPv" v " fragments sent."),   \
 		ERROR(IRDMA, "ip" v "InDiscards", PACKETS, 64, 0,                                 \
-		      "Incoming IPv" v " packets discarded."),                                    \
+		      "Incoming IPv" v " packets discarded.", WHY_DROPPED),                       \
 		ERROR(IRDMA, "ip" v "InTruncatedPkts", PACKETS, 64, 0,                            \
-		      "IPv" v " packets that arrived cut short."),                                \
+		      "IPv" v " packets that arrived cut short.", WHY_DROPPED),                   \
 		ERROR(IRDMA, "ip" v "OutNoRoutes", PACKETS, 64, 0,                                \
 		      "Outgoing IPv" v " packets dropped for want of a route.", NULL,             \
 		      "Check the route and the neighbour entry for the peer.")
@@ -340,11 +376,12 @@ const struct counter_info catalogue[] = {
 	RETRY(MLX5, "roce_adp_retrans_to", EVENTS, 32, 0,
 	      "Times adaptive retransmission ended in a timeout.", WHY_TIMEOUT),
 	CONGESTION(MLX5, "roce_slow_restart", EVENTS, 32, ROUTINE,
-		   "Times RoCE traffic resumed at a reduced rate (slow restart)."),
+		   "Times RoCE traffic resumed at a reduced rate (slow restart).",
+		   WHY_CONGESTION_CONTROL),
 	CONGESTION(MLX5, "roce_slow_restart_cnps", EVENTS, 32, ROUTINE,
-		   "Congestion notifications that slow restart generated."),
+		   "Congestion notifications that slow restart generated.", WHY_CONGESTION_CONTROL),
 	CONGESTION(MLX5, "roce_slow_restart_trans", EVENTS, 32, ROUTINE,
-		   "Times the adapter entered the slow restart state."),
+		   "Times the adapter entered the slow restart state.", WHY_CONGESTION_CONTROL),
 
 	/* Separate firmware commands read these, and a QP counter's query skips them. */
 	CONGESTION(MLX5, "rp_cnp_ignored", PACKETS, 64, PORT_ONLY, IS_CNP_IGNORED),
@@ -381,7 +418,7 @@ const struct counter_info catalogue[] = {
 	TOTAL(EFA, "rx_bytes", BYTES, 64, 0, RX_BYTES, "Bytes received."),
 	TOTAL(EFA, "rx_pkts", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
 	ERROR(EFA, "rx_drops", PACKETS, 64, 0,
-	      "Packets that the adapter received and then dropped.", MEANS(DISCARDS)),
+	      "Packets that the adapter received and then dropped.", WHY_DROPPED, MEANS(DISCARDS)),
 	TRAFFIC(EFA, "send_bytes", BYTES, 64, 0, "Bytes sent by send operations."),
 	TRAFFIC(EFA, "send_wrs", EVENTS, 64, 0, "Send operations carried out."),
 	TRAFFIC(EFA, "recv_bytes", BYTES, 64, 0, "Bytes placed in receive buffers."),
@@ -434,19 +471,21 @@ const struct counter_info catalogue[] = {
 	ERROR(EFA, "no_completion_cmds", EVENTS, 64, 0, "Commands that the adapter never answered.",
 	      WHY_ADAPTER, MEANS(DEVICE_FAULT)),
 	ERROR(EFA, "cmds_err", EVENTS, 64, ROUTINE, "Commands that the adapter refused.",
-	      BLAME(HOST)),
+	      WHY_REFUSED, BLAME(HOST)),
 	ERROR(EFA, "alloc_pd_err", EVENTS, 64, ROUTINE, "Failures to allocate a protection domain.",
-	      BLAME(HOST)),
+	      WHY_REFUSED, BLAME(HOST)),
 	ERROR(EFA, "alloc_ucontext_err", EVENTS, 64, ROUTINE, "Failures to open the device.",
+	      WHY_REFUSED, BLAME(HOST)),
+	ERROR(EFA, "create_qp_err", EVENTS, 64, ROUTINE, "Failures to create a QP.", WHY_REFUSED,
 	      BLAME(HOST)),
-	ERROR(EFA, "create_qp_err", EVENTS, 64, ROUTINE, "Failures to create a QP.", BLAME(HOST)),
 	ERROR(EFA, "create_cq_err", EVENTS, 64, ROUTINE, "Failures to create a completion queue.",
-	      BLAME(HOST)),
+	      WHY_REFUSED, BLAME(HOST)),
 	ERROR(EFA, "create_ah_err", EVENTS, 64, ROUTINE, "Failures to create an address handle.",
+	      WHY_REFUSED, BLAME(HOST)),
+	ERROR(EFA, "reg_mr_err", EVENTS, 64, ROUTINE, "Failures to register memory.", WHY_REFUSED,
 	      BLAME(HOST)),
-	ERROR(EFA, "reg_mr_err", EVENTS, 64, ROUTINE, "Failures to register memory.", BLAME(HOST)),
 	ERROR(EFA, "mmap_err", EVENTS, 64, ROUTINE,
-	      "Failures to map the adapter's memory into a process.", BLAME(HOST)),
+	      "Failures to map the adapter's memory into a process.", WHY_REFUSED, BLAME(HOST)),
 
 	/* irdma adds its narrow hardware counters up in software. */
 	IRDMA_IP("4"),
@@ -467,9 +506,9 @@ const struct counter_info catalogue[] = {
 	RENAMED(RETRY, IRDMA, "tcpRetransSegs", "RetransSegs", PACKETS, 64, 0,
 		"Transport segments sent again.", WHY_LOSS),
 	RENAMED(ERROR, IRDMA, "tcpInOptErrors", "InOptErrors", PACKETS, 64, 0,
-		"Segments received with unusable TCP options."),
+		"Segments received with unusable TCP options.", WHY_PROTOCOL),
 	RENAMED(ERROR, IRDMA, "tcpInProtoErrors", "InProtoErrors", PACKETS, 64, 0,
-		"Segments received that broke the transport protocol."),
+		"Segments received that broke the transport protocol.", WHY_PROTOCOL),
 	RENAMED(TRAFFIC, IRDMA, "iwInRdmaReads", "InRdmaReads", EVENTS, 64, 0,
 		"RDMA read requests received."),
 	RENAMED(TRAFFIC, IRDMA, "iwInRdmaSends", "InRdmaSends", EVENTS, 64, 0,
@@ -489,9 +528,9 @@ const struct counter_info catalogue[] = {
 	RETRY(IRDMA, "RNR sent", EVENTS, 64, 0, IS_RNR_SENT),
 	RETRY(IRDMA, "RNR received", EVENTS, 64, 0, IS_RNR_RECEIVED),
 	CONGESTION(IRDMA, "ord limit count", EVENTS, 64, ROUTINE,
-		   "Times a QP reached its limit of outstanding outbound reads."),
+		   "Times a QP reached its limit of outstanding outbound reads.", WHY_READ_LIMIT),
 	CONGESTION(IRDMA, "ird limit count", EVENTS, 64, ROUTINE,
-		   "Times a QP reached its limit of outstanding inbound reads."),
+		   "Times a QP reached its limit of outstanding inbound reads.", WHY_READ_LIMIT),
 	RENAMED(TRAFFIC, IRDMA, "Rx ATS", "Rx atomics", EVENTS, 64, 0, "Atomic requests received."),
 	RENAMED(TRAFFIC, IRDMA, "Tx ATS", "Tx atomics", EVENTS, 64, 0, "Atomic requests sent."),
 	RETRY(IRDMA, "Nak Sequence Error", EVENTS, 64, 0,
@@ -518,15 +557,15 @@ const struct counter_info catalogue[] = {
 	TOTAL(BNXT_RE, "tx_pkts", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
 	TOTAL(BNXT_RE, "tx_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
 	RETRY(BNXT_RE, "recoverable_errors", EVENTS, 64, 0,
-	      "Errors that the firmware overcame without ending the connection."),
-	ERROR(BNXT_RE, "tx_roce_errors", PACKETS, 64, 0,
-	      "Outgoing RoCE packets that met an error."),
+	      "Errors that the firmware overcame without ending the connection.", WHY_DROPPED),
+	ERROR(BNXT_RE, "tx_roce_errors", PACKETS, 64, 0, "Outgoing RoCE packets that met an error.",
+	      WHY_DROPPED),
 	ERROR(BNXT_RE, "tx_roce_discards", PACKETS, 64, 0, "Outgoing RoCE packets discarded.",
-	      MEANS(DISCARDS)),
-	ERROR(BNXT_RE, "rx_roce_errors", PACKETS, 64, 0,
-	      "Incoming RoCE packets that had an error."),
+	      WHY_DROPPED, MEANS(DISCARDS)),
+	ERROR(BNXT_RE, "rx_roce_errors", PACKETS, 64, 0, "Incoming RoCE packets that had an error.",
+	      WHY_DROPPED),
 	ERROR(BNXT_RE, "rx_roce_discards", PACKETS, 64, 0, "Incoming RoCE packets discarded.",
-	      MEANS(DISCARDS)),
+	      WHY_DROPPED, MEANS(DISCARDS)),
 	RENAMED(RETRY, BNXT_RE, "to_retransmits", "local_ack_timeout_err", EVENTS, 64, 0,
 		IS_TIMEOUT),
 	RENAMED(RETRY, BNXT_RE, "seq_err_naks_rcvd", "packet_seq_err", EVENTS, 64, 0,
@@ -551,13 +590,15 @@ const struct counter_info catalogue[] = {
 	ERROR(BNXT_RE, "remote_op_err", EVENTS, 64, 0, IS_REMOTE_OPERATION),
 	RENAMED(RETRY, BNXT_RE, "dup_req", "duplicate_request", PACKETS, 64, 0, IS_DUPLICATE),
 	ERROR(BNXT_RE, "res_exceed_max", EVENTS, 64, 0,
-	      "Incoming messages longer than the adapter supports.", BLAME(PEER)),
+	      "Incoming messages longer than the adapter supports.", WHY_PROTOCOL, BLAME(PEER)),
 	RENAMED(ERROR, BNXT_RE, "res_length_mismatch", "resp_local_length_error", EVENTS, 64, 0,
-		"Incoming RDMA writes that carried another length than they announced."),
+		"Incoming RDMA writes that carried another length than they announced.",
+		WHY_PROTOCOL),
 	ERROR(BNXT_RE, "res_exceeds_wqe", EVENTS, 64, 0,
 	      "Incoming sends that did not fit their receive buffer.", WHY_TOO_LONG, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_opcode_err", EVENTS, 64, 0,
-	      "Incoming packets whose opcode could not follow the one before.", BLAME(PEER)),
+	      "Incoming packets whose opcode could not follow the one before.", WHY_PROTOCOL,
+	      BLAME(PEER)),
 	/* rx and tx give the direction of the data: a peer's read makes this adapter transmit. */
 	ERROR(BNXT_RE, "res_rx_invalid_rkey", EVENTS, 64, 0,
 	      "Incoming requests with an unknown rkey.", WHY_BAD_KEY, BLAME(PEER)),
@@ -584,24 +625,28 @@ const struct counter_info catalogue[] = {
 	      "The two QPs were set up with limits that disagree.",
 	      "Keep the peer's max_rd_atomic within this QP's max_dest_rd_atomic.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_unsup_opcode", EVENTS, 64, 0,
-	      "Incoming requests of a kind that the QP does not support.", BLAME(PEER)),
+	      "Incoming requests of a kind that the QP does not support.", WHY_PROTOCOL,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_unaligned_atomic", EVENTS, 64, 0,
 	      "Incoming atomic requests for a misaligned address.",
-	      "The peer's application used an address that is not a multiple of 8.", BLAME(PEER)),
+	      "The peer's application used an address that is not a multiple of 8.",
+	      "Align the address in the peer's application.", BLAME(PEER)),
 	ERROR(BNXT_RE, "res_rem_inv_err", EVENTS, 64, 0,
-	      "Incoming sends that named an rkey which could not be invalidated.", BLAME(PEER)),
+	      "Incoming sends that named an rkey which could not be invalidated.", WHY_BAD_KEY,
+	      BLAME(PEER)),
 	ERROR(BNXT_RE, "res_mem_err", EVENTS, 64, 0, IS_BAD_RECEIVE_BUFFER),
 	ERROR(BNXT_RE, "res_srq_err", EVENTS, 64, 0,
-	      "QPs that failed because their shared receive queue had failed.", BLAME(HOST)),
+	      "QPs that failed because their shared receive queue had failed.", WHY_FAILED_WORK,
+	      BLAME(HOST)),
 	ERROR(BNXT_RE, "res_cmp_err", EVENTS, 64, 0,
 	      "Completions that found their queue full or unusable.",
 	      "The completion queue is too small, or is polled too rarely.",
 	      "Size the completion queue for all the work that its QPs can have posted.",
 	      BLAME(HOST)),
 	ERROR(BNXT_RE, "res_invalid_dup_rkey", EVENTS, 64, 0,
-	      "Repeated RDMA reads whose rkey was not valid.", BLAME(PEER)),
+	      "Repeated RDMA reads whose rkey was not valid.", WHY_BAD_KEY, BLAME(PEER)),
 	ERROR(BNXT_RE, "res_wqe_format_err", EVENTS, 64, 0,
-	      "Malformed entries found in a receive queue.", BLAME(HOST)),
+	      "Malformed entries found in a receive queue.", WHY_FAILED_WORK, BLAME(HOST)),
 	ERROR(BNXT_RE, "res_cq_load_err", EVENTS, 64, 0,
 	      "Failures to load the state of a completion queue.", WHY_ADAPTER),
 	ERROR(BNXT_RE, "res_srq_load_err", EVENTS, 64, 0,
@@ -640,14 +685,13 @@ const struct counter_info catalogue[] = {
 	RENAMED(CONGESTION, BNXT_RE, "rx_ecn_marked_pkts", "np_ecn_marked_roce_packets", PACKETS,
 		64, ROUTINE, IS_ECN_MARKED),
 	CONGESTION(BNXT_RE, "pacing_reschedule", EVENTS, 64, ROUTINE,
-		   "Times doorbell pacing had to go on for another round.", BLAME(HOST)),
-	CONGESTION(BNXT_RE, "pacing_complete", EVENTS, 64, ROUTINE, "Times doorbell pacing ended.",
+		   "Times doorbell pacing had to go on for another round.", WHY_DOORBELLS,
 		   BLAME(HOST)),
+	CONGESTION(BNXT_RE, "pacing_complete", EVENTS, 64, ROUTINE, "Times doorbell pacing ended.",
+		   WHY_DOORBELLS, BLAME(HOST)),
 	CONGESTION(BNXT_RE, "pacing_alerts", EVENTS, 64, ROUTINE,
 		   "Times an application reported that the doorbell queue was filling up.",
-		   "Work is posted faster than the adapter takes notice of it.",
-		   "If the message rate suffers, post several work requests in each call.",
-		   BLAME(HOST)),
+		   WHY_DOORBELLS, BLAME(HOST)),
 	GAUGE(BNXT_RE, "db_fifo_register", NONE, 32, "Raw value of the doorbell queue's register."),
 	/* The driver sums these from counters above. Unlike mlx5's, they hold no flushes. */
 	ERROR(BNXT_RE, "req_cqe_error", EVENTS, 64, 0, IS_FAILED_REQUEST),
@@ -690,21 +734,23 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(HNS, "rx_ud_pkt", PACKETS, 64, 0, "UD packets received."),
 	TRAFFIC(HNS, "rx_xrc_pkt", PACKETS, 64, 0, "XRC packets received."),
 	TOTAL(HNS, "rx_pkt", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
-	ERROR(HNS, "rx_err_pkt", PACKETS, 64, 0, "Incoming packets that had an error."),
+	ERROR(HNS, "rx_err_pkt", PACKETS, 64, 0, "Incoming packets that had an error.",
+	      WHY_DROPPED),
 	CONGESTION(HNS, "rx_cnp_pkt", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
 	TRAFFIC(HNS, "tx_rc_pkt", PACKETS, 64, 0, "RC packets sent."),
 	TRAFFIC(HNS, "tx_uc_pkt", PACKETS, 64, 0, "UC packets sent."),
 	TRAFFIC(HNS, "tx_ud_pkt", PACKETS, 64, 0, "UD packets sent."),
 	TRAFFIC(HNS, "tx_xrc_pkt", PACKETS, 64, 0, "XRC packets sent."),
 	TOTAL(HNS, "tx_pkt", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
-	ERROR(HNS, "tx_err_pkt", PACKETS, 64, 0, "Outgoing packets that met an error."),
+	ERROR(HNS, "tx_err_pkt", PACKETS, 64, 0, "Outgoing packets that met an error.",
+	      WHY_DROPPED),
 	CONGESTION(HNS, "tx_cnp_pkt", PACKETS, 64, ROUTINE, IS_CNP_SENT),
 
 	TRAFFIC(ERDMA, "tx_reqs_cnt", EVENTS, 64, 0, "Requests sent."),
 	TOTAL(ERDMA, "tx_packets_cnt", PACKETS, 64, 0, TX_PACKETS, "Packets sent."),
 	TOTAL(ERDMA, "tx_bytes_cnt", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
 	ERROR(ERDMA, "tx_disable_drop_cnt", PACKETS, 64, 0,
-	      "Outgoing packets dropped other than by a rate limit."),
+	      "Outgoing packets dropped other than by a rate limit.", WHY_DROPPED),
 	CONGESTION(ERDMA, "tx_bps_limit_drop_cnt", PACKETS, 64, 0,
 		   "Outgoing packets dropped by the bandwidth limit.", WHY_RATE_LIMIT),
 	CONGESTION(ERDMA, "tx_pps_limit_drop_cnt", PACKETS, 64, 0,
@@ -712,7 +758,7 @@ const struct counter_info catalogue[] = {
 	TOTAL(ERDMA, "rx_packets_cnt", PACKETS, 64, 0, RX_PACKETS, "Packets received."),
 	TOTAL(ERDMA, "rx_bytes_cnt", BYTES, 64, 0, RX_BYTES, "Bytes received."),
 	ERROR(ERDMA, "rx_disable_drop_cnt", PACKETS, 64, 0,
-	      "Incoming packets dropped other than by a rate limit."),
+	      "Incoming packets dropped other than by a rate limit.", WHY_DROPPED),
 	CONGESTION(ERDMA, "rx_bps_limit_drop_cnt", PACKETS, 64, 0,
 		   "Incoming packets dropped by the bandwidth limit.", WHY_RATE_LIMIT),
 	CONGESTION(ERDMA, "rx_pps_limit_drop_cnt", PACKETS, 64, 0,
@@ -727,28 +773,33 @@ const struct counter_info catalogue[] = {
 	RETRY(MANA, "responder_dup_request", PACKETS, 64, 0, IS_DUPLICATE),
 	RETRY(MANA, "requester_implicit_nak", EVENTS, 64, 0, IS_IMPLIED_NAK),
 	RETRY(MANA, "requester_readresp_psn_mismatch", PACKETS, 64, 0,
-	      "RDMA read responses with an unexpected sequence number.", BLAME(PEER)),
-	ERROR(MANA, "nak_inv_req", EVENTS, 64, 0, "Requests refused as invalid."),
-	ERROR(MANA, "nak_access_error", EVENTS, 64, 0, "Requests refused with an access error."),
-	ERROR(MANA, "nak_opp_error", EVENTS, 64, 0, "Requests refused with an operational error."),
-	ERROR(MANA, "nak_inv_read", EVENTS, 64, 0, "Read requests refused as invalid."),
+	      "RDMA read responses with an unexpected sequence number.", WHY_PROTOCOL, BLAME(PEER)),
+	ERROR(MANA, "nak_inv_req", EVENTS, 64, 0, "Requests refused as invalid.", WHY_BAD_REQUEST),
+	ERROR(MANA, "nak_access_error", EVENTS, 64, 0, "Requests refused with an access error.",
+	      WHY_BAD_KEY),
+	ERROR(MANA, "nak_opp_error", EVENTS, 64, 0, "Requests refused with an operational error.",
+	      WHY_FAILED_WORK),
+	ERROR(MANA, "nak_inv_read", EVENTS, 64, 0, "Read requests refused as invalid.",
+	      WHY_BAD_REQUEST),
 	ERROR(MANA, "responder_local_len_error", EVENTS, 64, 0, IS_BAD_LENGTH),
 	ERROR(MANA, "requestor_local_prot_error", EVENTS, 64, 0, IS_LOCAL_PROTECTION),
 	ERROR(MANA, "responder_rem_access_error", EVENTS, 64, 0, IS_ACCESS_DENIED),
 	ERROR(MANA, "responder_local_qp_error", EVENTS, 64, 0, IS_LOCAL_QP_ERROR),
 	ERROR(MANA, "responder_malformed_wqe", EVENTS, 64, 0,
-	      "Malformed entries found in a receive queue.", BLAME(HOST)),
+	      "Malformed entries found in a receive queue.", WHY_FAILED_WORK, BLAME(HOST)),
 	ERROR(MANA, "general_hw_error", EVENTS, 64, 0, "Hardware errors of no particular kind.",
-	      BLAME(HOST), MEANS(DEVICE_FAULT)),
+	      NULL, "Look in the kernel log for firmware errors.", BLAME(HOST),
+	      MEANS(DEVICE_FAULT)),
 	ERROR(MANA, "requester_rnr_nak_retries_exceeded", EVENTS, 64, 0, IS_RNR_EXCEEDED),
 	ERROR(MANA, "requester_retries_exceeded", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
-	ERROR(MANA, "total_fatal_error", EVENTS, 64, 0, "Fatal errors of all kinds."),
+	ERROR(MANA, "total_fatal_error", EVENTS, 64, 0, "Fatal errors of all kinds.",
+	      WHY_FAILED_WORK),
 	CONGESTION(MANA, "received_cnps", PACKETS, 64, ROUTINE, IS_CNP_RECEIVED),
 	GAUGE(MANA, "num_qps_congested", OBJECTS, 64, "QPs slowed down by congestion control."),
 	CONGESTION(MANA, "rate_inc_events", EVENTS, 64, ROUTINE,
-		   "Times congestion control raised a sending rate."),
+		   "Times congestion control raised a sending rate.", WHY_CONGESTION_CONTROL),
 	CONGESTION(MANA, "num_qps_recovered", EVENTS, 64, ROUTINE,
-		   "QPs that recovered from congestion."),
+		   "QPs that recovered from congestion.", WHY_CONGESTION_CONTROL),
 	GAUGE(MANA, "current_rate", NONE, 64, "Current sending rate, in the device's own unit."),
 	RETRY(MANA, "dup_rx_requests", PACKETS, 64, 0, IS_DUPLICATE),
 	TOTAL(MANA, "tx_bytes", BYTES, 64, 0, TX_BYTES, "Bytes sent."),
@@ -765,7 +816,7 @@ const struct counter_info catalogue[] = {
 	CONGESTION(MANA, "qp_congested_events", EVENTS, 64, ROUTINE,
 		   "Times congestion control slowed a QP down.", WHY_OUTBOUND_CONGESTION),
 	CONGESTION(MANA, "qp_recovered_events", EVENTS, 64, ROUTINE,
-		   "Times a QP recovered from congestion."),
+		   "Times a QP recovered from congestion.", WHY_CONGESTION_CONTROL),
 
 	/* ionic's firmware supplies these names, and the meanings go by them. */
 	TOTAL(IONIC, "tx_rdma_ucast_bytes", BYTES, 64, 0, TX_BYTES, "Unicast bytes sent."),
@@ -818,7 +869,7 @@ const struct counter_info catalogue[] = {
 	      MEANS(CONNECTION_DIED)),
 	ERROR(IONIC, "resp_rx_outof_buf", PACKETS, 64, 0, IS_NO_BUFFER),
 	ERROR(IONIC, "resp_rx_outof_atomic", EVENTS, 64, 0,
-	      "Incoming atomic requests that found no free resource."),
+	      "Incoming atomic requests that found no free resource.", WHY_READ_LIMIT),
 	ERROR(IONIC, "resp_rx_loc_len_err", EVENTS, 64, 0, IS_BAD_LENGTH),
 	ERROR(IONIC, "resp_rx_loc_oper_err", EVENTS, 64, 0, IS_LOCAL_QP_ERROR),
 	ERROR(IONIC, "resp_rx_inval_request", EVENTS, 64, 0, IS_INVALID_REFUSED),
@@ -828,11 +879,11 @@ const struct counter_info catalogue[] = {
 	      "Times a peer was told that its request was invalid.", WHY_BAD_REQUEST, BLAME(PEER)),
 	ERROR(IONIC, "resp_tx_rmt_acc_err", EVENTS, 64, 0, IS_ACCESS_DENIED),
 	ERROR(IONIC, "resp_tx_rmt_oper_err", EVENTS, 64, 0,
-	      "Times a peer was told that its request failed at this end.", BLAME(HOST)),
+	      "Times a peer was told that its request failed at this end.", WHY_FAILED_WORK,
+	      BLAME(HOST)),
 	ERROR(IONIC, "resp_tx_loc_sgl_inv_err", EVENTS, 64, 0, IS_BAD_RECEIVE_BUFFER),
 	ERROR(IONIC, "rx_rdma_mtu_discard_pkts", PACKETS, 64, 0,
-	      "Incoming packets dropped for exceeding the MTU.", NULL,
-	      "Compare the MTU of both hosts and their QPs.", MEANS(BAD_LENGTH)),
+	      "Incoming packets dropped for exceeding the MTU.", WHY_MTU, MEANS(BAD_LENGTH)),
 
 	/* In mlx4's names, sq is the requester and rq the responder. */
 	ERROR(MLX4, "sq_num_lle", EVENTS, 32, 0, "Requests that failed a length check.",
@@ -882,6 +933,7 @@ const struct counter_info catalogue[] = {
 	CONGESTION(HFI1, "TxWait", TICKS, 64, ROUTINE,
 		   "Time that the port spent unable to send waiting data.", WHY_PAUSED),
 	CONGESTION(HFI1, "DmaWait", EVENTS, 64, ROUTINE, "Times a QP waited for a send DMA engine.",
+		   NULL, "If sending is slow, see how many processes share the engines.",
 		   BLAME(HOST)),
 	RETRY(HFI1, "RcResend", PACKETS, 64, 0, IS_RESENT),
 	RETRY(HFI1, "RnrNak", EVENTS, 64, 0, IS_RNR_RECEIVED),
@@ -897,7 +949,8 @@ const struct counter_info catalogue[] = {
 	ERROR(HFI1, "OtherNak", EVENTS, 64, 0, "Requests that a peer refused or could not finish.",
 	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	ERROR(HFI1, "PktDrop", PACKETS, 64, ROUTINE, "Incoming packets that no QP would take.",
-	      "Packets still arrive for a while after their QP has closed."),
+	      "Packets still arrive for a while after their QP has closed.",
+	      "If no job ended then, look for a peer that sends to a stale QP number."),
 	ERROR(HFI1, "TxDropped", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
 	      WHY_CANNOT_SEND),
 	ERROR(HFI1, "XmitDscd", PACKETS, 64, 0,
@@ -915,12 +968,14 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(CXGB4, "ip4OutSegs", PACKETS, 64, 0, "TCP segments sent over IPv4."),
 	RETRY(CXGB4, "ip4RetransSegs", PACKETS, 64, 0, "TCP segments sent again over IPv4.",
 	      WHY_LOSS),
-	ERROR(CXGB4, "ip4OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv4."),
+	ERROR(CXGB4, "ip4OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv4.", NULL,
+	      "If no connection was closed then, read the application's log."),
 	TRAFFIC(CXGB4, "ip6InSegs", PACKETS, 64, 0, "TCP segments received over IPv6."),
 	TRAFFIC(CXGB4, "ip6OutSegs", PACKETS, 64, 0, "TCP segments sent over IPv6."),
 	RETRY(CXGB4, "ip6RetransSegs", PACKETS, 64, 0, "TCP segments sent again over IPv6.",
 	      WHY_LOSS),
-	ERROR(CXGB4, "ip6OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv6."),
+	ERROR(CXGB4, "ip6OutRsts", PACKETS, 64, ROUTINE, "TCP resets sent over IPv6.", NULL,
+	      "If no connection was closed then, read the application's log."),
 
 	/*
 	 * The widths are those of InfiniBand's PortCounters and PortCountersExtended. A device
@@ -1023,14 +1078,32 @@ const struct counter_info catalogue[] = {
 	CONGESTION(NETDEV, "rx_prio#_marked", PACKETS, 64, ROUTINE,
 		   "Packets of a priority given an ECN mark because this host was congested.",
 		   WHY_PAUSING),
-	ERROR(NETDEV, "rx_discards_phy", PACKETS, 64, 0,
-	      "Incoming packets dropped because the port's buffer was full.", WHY_PORT_BUFFER,
-	      MEANS(DISCARDS)),
+	ERROR(NETDEV, "rx_discards_phy", PACKETS, 64, 0, IS_PORT_DISCARD),
 	ERROR(NETDEV, "tx_discards_phy", PACKETS, 64, 0, "Outgoing packets that the port dropped.",
 	      WHY_CANNOT_SEND, MEANS(DISCARDS)),
 	ERROR(NETDEV, "rx_crc_errors_phy", PACKETS, 64, 0, IS_BAD_FCS),
-	ERROR(NETDEV, "rx_symbol_err_phy", PACKETS, 64, 0,
-	      "Frames dropped for a coding error on the wire.", WHY_BAD_SIGNAL, MEANS(DAMAGED)),
+	ERROR(NETDEV, "rx_symbol_err_phy", PACKETS, 64, 0, IS_BAD_CODING),
+	ERROR(NETDEV, "rx_oversize_pkts_phy", PACKETS, 64, 0, IS_OVERSIZE),
+	ERROR(NETDEV, "tx_errors_phy", PACKETS, 64, 0,
+	      "Outgoing frames dropped for being longer than the MTU.", WHY_MTU, BLAME(HOST),
+	      MEANS(BAD_LENGTH)),
+	ERROR(NETDEV, "rx_jabbers_phy", PACKETS, 64, 0, IS_JABBER),
+	ERROR(NETDEV, "rx_fragments_phy", PACKETS, 64, 0, IS_FRAGMENT),
+	ERROR(NETDEV, "rx_undersize_pkts_phy", PACKETS, 64, 0, IS_UNDERSIZE),
+	ERROR(NETDEV, "rx_in_range_len_errors_phy", PACKETS, 64, 0,
+	      "Frames whose length was not the one that their header gave.", WHY_BAD_SIGNAL,
+	      MEANS(DAMAGED)),
+	ERROR(NETDEV, "module_high_temp", EVENTS, 64, 0, "Times the transceiver was too hot.",
+	      WHY_MODULE),
+	ERROR(NETDEV, "module_bad_shorted", EVENTS, 64, 0,
+	      "Times the cable was found bad or shorted.", WHY_MODULE),
+	ERROR(NETDEV, "module_bus_stuck", EVENTS, 64, 0,
+	      "Times the transceiver's management bus hung.", WHY_MODULE),
+	ERROR(NETDEV, "module_unplug", EVENTS, 64, 0,
+	      "Times the transceiver or cable was pulled out.",
+	      "Somebody pulled it, or it sits loosely in its cage.",
+	      "If nobody worked on the host, reseat it until it latches.", BLAME(LINK),
+	      MEANS(MODULE_FAULT)),
 	ERROR(NETDEV, "rx_pcs_symbol_err_phy", EVENTS, 64, 0, IS_UNREPAIRED),
 	ERROR(NETDEV, "rx_corrected_bits_phy", BITS, 64, ROUTINE, IS_CORRECTED),
 	ERROR(NETDEV, "rx_err_lane_#_phy", BITS, 64, ROUTINE,
@@ -1056,6 +1129,7 @@ const struct counter_info catalogue[] = {
 	    "The percentage of the last second in which the adapter's PCIe reads stalled."),
 	ROW(NETDEV, "outbound_pci_stalled_wr", GAUGE, NONE, RESOURCE, NONE, 32, OF_ADAPTER,
 	    "The percentage of the last second in which the adapter's PCIe writes stalled."),
+	/* Linux's own mlx5 driver documents this one, but does not give it. */
 	TRAFFIC(NETDEV, "rx_bits_phy", BITS, 64, 0,
 		"Bits that arrived on the wire, idle ones too: the base of a bit error ratio."),
 	TRAFFIC(NETDEV, "rx_vport_rdma_unicast_bytes", BYTES, 64, 0,
@@ -1101,6 +1175,33 @@ const struct counter_info catalogue[] = {
 	ERROR(NETDEV, "rx_pcs_symbol_err", EVENTS, 64, 0, IS_UNREPAIRED),
 	ERROR(NETDEV, "rx_corrected_bits", BITS, 64, ROUTINE, IS_CORRECTED),
 	ERROR(NETDEV, "link_down_events", EVENTS, 64, CRITICAL, IS_PHYSICAL_LINK_DOWN),
+	ERROR(NETDEV, "rx_fec_uncorrectable_blocks", EVENTS, 64, 0,
+	      "Blocks that forward error correction could not repair.", WHY_BAD_SIGNAL,
+	      MEANS(SYMBOL_ERRORS)),
+	ERROR(NETDEV, "rx_align_err_frames", PACKETS, 64, 0,
+	      "Damaged frames that did not end on a whole byte.", WHY_BAD_SIGNAL, MEANS(DAMAGED)),
+	ERROR(NETDEV, "rx_runt_frames", PACKETS, 64, 0, IS_UNDERSIZE),
+	/* Its rx_ovrsz_frames is left out: that may count every jumbo frame. */
+	ERROR(NETDEV, "rx_mtu_err_frames", PACKETS, 64, 0, IS_OVERSIZE),
+	ERROR(NETDEV, "rx_stat_discard", PACKETS, 64, 0, IS_PORT_DISCARD),
+	ERROR(NETDEV, "rx_discard_packets_cos#", PACKETS, 64, 0,
+	      "Packets of a queue class dropped because its buffer was full.", WHY_PORT_BUFFER,
+	      MEANS(DISCARDS)),
+	CONGESTION(NETDEV, "continuous_roce_pause_events", EVENTS, 64, PAUSE_STORM,
+		   "Times this port paused the switch's RoCE traffic for unusually long.",
+		   WHY_STALL, MEANS(PAUSE_STORM)),
+	/* Intel's ice. Its rx_length_errors.nic is left out: the hardware miscounts it. */
+	CONGESTION(NETDEV, "rx_priority_#_xoff.nic", PACKETS, 64, PAUSE_FRAMES, IS_PFC_RECEIVED),
+	CONGESTION(NETDEV, "tx_priority_#_xoff.nic", PACKETS, 64, PAUSE_FRAMES, IS_PFC_SENT),
+	CONGESTION(NETDEV, "link_xoff_rx.nic", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_RECEIVED),
+	CONGESTION(NETDEV, "link_xoff_tx.nic", PACKETS, 64, PAUSE_FRAMES, IS_PAUSE_SENT),
+	ERROR(NETDEV, "rx_crc_errors.nic", PACKETS, 64, 0, IS_BAD_FCS),
+	ERROR(NETDEV, "illegal_bytes.nic", PACKETS, 64, 0, IS_BAD_CODING),
+	ERROR(NETDEV, "rx_oversize.nic", PACKETS, 64, 0, IS_OVERSIZE),
+	ERROR(NETDEV, "rx_jabber.nic", PACKETS, 64, 0, IS_JABBER),
+	ERROR(NETDEV, "rx_fragments.nic", PACKETS, 64, 0, IS_FRAGMENT),
+	ERROR(NETDEV, "rx_undersize.nic", PACKETS, 64, 0, IS_UNDERSIZE),
+	ERROR(NETDEV, "rx_dropped.nic", PACKETS, 64, 0, IS_PORT_DISCARD),
 
 	/* The kernel's AER totals, added up over both ends of every hop. */
 	ERROR(PCIE, "aer_correctable", EVENTS, 64, 0,

@@ -206,6 +206,7 @@ static void texts_are_plain_sentences(void **state)
 		expect(row->meaning && strlen(row->meaning) <= 80, row->name);
 		expect(!row->cause || is_sentence(row->cause), row->name);
 		expect(!row->next || is_sentence(row->next), row->name);
+		expect(row->next || row->class < CLASS_CONGESTION, row->name);
 	}
 }
 
@@ -228,9 +229,13 @@ static void widths_and_flags_are_sane(void **state)
 			       row->name);
 		if (row->family == FAMILY_NETDEV)
 			expect(row->role == ROLE_NONE, row->name);
-		if (row->flags & (COUNTER_PAUSE_FRAMES | COUNTER_PAUSE_TIME | COUNTER_PAUSE_STORM))
-			expect(row->suspect ==
-				       (strstr(row->name, "tx_") ? SUSPECT_HOST : SUSPECT_PEER),
+		if (row->signal == MEANS_PAUSE_SENT || row->signal == MEANS_PAUSE_FRAMES_SENT)
+			expect(row->suspect == SUSPECT_HOST && strstr(row->name, "tx"), row->name);
+		if (row->signal == MEANS_PAUSE_RECEIVED ||
+		    row->signal == MEANS_PAUSE_FRAMES_RECEIVED)
+			expect(row->suspect == SUSPECT_PEER && strstr(row->name, "rx"), row->name);
+		if (row->signal)
+			expect(row->kind == KIND_COUNTER && row->class >= CLASS_CONGESTION,
 			       row->name);
 		expect(!!(row->flags & COUNTER_PAUSE_TIME) == (row->unit == UNIT_MICROSECONDS),
 		       row->name);
@@ -240,6 +245,18 @@ static void widths_and_flags_are_sane(void **state)
 
 			expect(flushes && (flushes->flags & COUNTER_FLUSHES), row->name);
 		}
+	}
+}
+
+/* A name alone must tell its signal, since that is all that Prometheus gives back. */
+static void families_agree_on_what_a_name_means(void **state)
+{
+	(void)state;
+	for (size_t i = 0; i < catalogue_size; i++) {
+		struct counter_info first;
+
+		assert_true(catalogue_borrow(catalogue[i].name, &first));
+		expect(first.signal == catalogue[i].signal, first.name);
 	}
 }
 
@@ -589,6 +606,7 @@ int main(void)
 		cmocka_unit_test(every_row_is_found_by_its_name),
 		cmocka_unit_test(texts_are_plain_sentences),
 		cmocka_unit_test(widths_and_flags_are_sane),
+		cmocka_unit_test(families_agree_on_what_a_name_means),
 		cmocka_unit_test(roles_are_traffic_in_the_right_unit),
 		cmocka_unit_test(totals_count_traffic_once),
 		cmocka_unit_test(rows_hold_the_known_facts),
