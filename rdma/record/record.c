@@ -129,9 +129,11 @@ static int record(struct cli *cli, const struct request *request, struct source 
 
 	if (!recorder)
 		return cli_fail(cli, &err);
-	source->demand = (struct demand){ ALL_PARTS | WITH_PEERS,
-					  request->interval_ns ? request->interval_ns : INTERVAL_NS,
-					  request->duration_ns };
+	source->demand = (struct demand){ .parts = ALL_PARTS,
+					  .with_peers = true,
+					  .interval_ns = request->interval_ns ? request->interval_ns
+									      : INTERVAL_NS,
+					  .duration_ns = request->duration_ns };
 	/* A limit on the file's size is then a failed write, as a full disk is. */
 	signal(SIGXFSZ, SIG_IGN);
 	stop_catch();
