@@ -19,7 +19,7 @@ struct decoded_slot {
 	 */
 	int64_t paused_ns;
 	size_t weight;
-	/* The picker's, which a new description clears. */
+	/* The filter's, which a new description clears. */
 	uint8_t *wanted; /* the states of its values, with those that nobody asked for skipped */
 };
 

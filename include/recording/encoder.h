@@ -25,7 +25,7 @@ bool encoder_fits(const struct encoder *encoder, const struct tick *tick);
 /* Replaces `body`. `first` starts a block. */
 void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, byte_list *body);
 /* Replaces `body` with the true times of the block's last sample. False if it has them already. */
-bool encoder_settle(struct encoder *encoder, byte_list *body);
+bool encoder_flush_times(struct encoder *encoder, byte_list *body);
 /* The last tick was not stored. The next must start a block, which then follows a gap. */
 void encoder_lose(struct encoder *encoder);
 

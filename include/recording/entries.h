@@ -42,7 +42,8 @@ struct description {
 	bool is_timed;
 };
 
-extern const struct field head_fields[], listing_fields[], names_fields[], description_fields[];
+extern const struct codec_field head_fields[], listing_fields[], names_fields[],
+	description_fields[];
 
 void head_free(struct head *head);
 /* Whether a part that was read from a file keeps the promises that a reading makes. */

@@ -21,26 +21,26 @@ struct codec {
 	size_t names_weight; /* and those of `seen` */
 };
 
-struct field;
+struct codec_field;
 
-struct field_type {
-	void (*put)(struct codec *codec, const struct field *field, const void *at);
-	void (*get)(struct codec *codec, const struct field *field, void *at);
+struct codec_type {
+	void (*put)(struct codec *codec, const struct codec_field *field, const void *at);
+	void (*get)(struct codec *codec, const struct codec_field *field, void *at);
 	/* Whether it is left out. If this is NULL, it is when all its bytes are 0. */
-	bool (*is_empty)(const struct field *field, const void *at);
+	bool (*is_empty)(const struct codec_field *field, const void *at);
 };
 
 /* A table ends with a row that has no key. */
-struct field {
+struct codec_field {
 	const char *key;
-	const struct field_type *type;
+	const struct codec_type *type;
 	size_t offset, size;
 	/* The fields of a structure, the field of a list's elements, or the names of an enum. */
 	const void *detail;
 	size_t detail_size; /* of the structure that a pointer points to; or the number of names */
 };
 
-extern const struct field_type as_number, as_flag, as_choice, as_text, as_string, as_map,
+extern const struct codec_type as_number, as_flag, as_choice, as_text, as_string, as_map,
 	as_pointer, as_list;
 
 #define FIELD(key, type, owner, member, ...)                                                     \
@@ -48,13 +48,13 @@ extern const struct field_type as_number, as_flag, as_choice, as_text, as_string
 		key, &(type), offsetof(owner, member), sizeof(((owner *)0)->member), __VA_ARGS__ \
 	}
 #define ELEMENT(type, element, ...) \
-	(&(const struct field){ "", &(type), 0, sizeof(element), __VA_ARGS__ })
+	(&(const struct codec_field){ "", &(type), 0, sizeof(element), __VA_ARGS__ })
 
-void fields_put(struct codec *codec, const struct field *fields, const void *from);
+void fields_put(struct codec *codec, const struct codec_field *fields, const void *from);
 /* Whether fields_put() would write an empty map. */
-bool fields_are_empty(const struct field *fields, const void *from);
+bool fields_are_empty(const struct codec_field *fields, const void *from);
 /* `to` must be all zeros. The caller frees it even if the input was bad. */
-void fields_get(struct codec *codec, const struct field *fields, void *to);
+void fields_get(struct codec *codec, const struct codec_field *fields, void *to);
 
 /* Counts memory against the limit. Returns false, with the input bad, beyond it. */
 bool codec_weigh(struct codec *codec, size_t bytes);

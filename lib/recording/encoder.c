@@ -180,8 +180,8 @@ static void add_entry(struct entries *entries, const char *type, const byte_list
 	put_end(out);
 }
 
-static const byte_list *encode(struct encoder *encoder, byte_list *out, const struct field *fields,
-			       const void *from)
+static const byte_list *encode(struct encoder *encoder, byte_list *out,
+			       const struct codec_field *fields, const void *from)
 {
 	out->count = 0;
 	encoder->codec.out = out;
@@ -209,8 +209,8 @@ static void add_new_names(struct encoder *encoder)
 }
 
 /* Adds the entry unless it is what `last` holds. Returns whether it did. */
-static bool add_if_changed(struct encoder *encoder, const char *type, const struct field *fields,
-			   const void *from, byte_list *last)
+static bool add_if_changed(struct encoder *encoder, const char *type,
+			   const struct codec_field *fields, const void *from, byte_list *last)
 {
 	if (bytes_equal(encode(encoder, &encoder->scratch, fields, from), last))
 		return false;
@@ -411,7 +411,7 @@ static int encoded_link_compare(const void *link, const void *encoded)
 	return link_compare(link, &((const struct encoded_link *)encoded)->recorded.link);
 }
 
-static void take_links(struct encoder *encoder, const struct tick *tick)
+static void set_links(struct encoder *encoder, const struct tick *tick)
 {
 	const bool continues = same_devices(&encoder->head.origin, &tick->origin);
 	__typeof__(encoder->links) links = { 0 };
@@ -445,7 +445,7 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 			     .after_gap = tick->after_gap || encoder->lost,
 			     .file = encoder->head.file };
 
-	take_links(encoder, tick);
+	set_links(encoder, tick);
 	encoder->head = head;
 	encoder->time_ns = head.time_ns;
 	encoder->wall_ns = head.wall_ns;
@@ -513,7 +513,7 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 	vec_free(&lead);
 }
 
-bool encoder_settle(struct encoder *encoder, byte_list *body)
+bool encoder_flush_times(struct encoder *encoder, byte_list *body)
 {
 	for (size_t link = 0; link < encoder->links.count; link++)
 		for (enum part_id id = 0; id < PART_COUNT; id++)

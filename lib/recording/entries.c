@@ -35,7 +35,7 @@ static const struct {
 };
 /* clang-format on */
 
-static void cause_put(struct codec *codec, const struct field *field, const void *at)
+static void cause_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	const int cause = *(const int *)at;
 
@@ -49,7 +49,7 @@ static void cause_put(struct codec *codec, const struct field *field, const void
 	put_int(codec->out, cause <= ERANGE ? cause : EIO);
 }
 
-static void cause_get(struct codec *codec, const struct field *field, void *at)
+static void cause_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	const struct item item = get_item(codec->in);
 
@@ -62,7 +62,7 @@ static void cause_get(struct codec *codec, const struct field *field, void *at)
 }
 
 /* A statistic's name is never freed, so it comes from a schema. */
-static void lasting_get(struct codec *codec, const struct field *field, void *at)
+static void lasting_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	char name[NAME_BYTES_MAX + 1];
 	const struct schema *schema;
@@ -73,13 +73,13 @@ static void lasting_get(struct codec *codec, const struct field *field, void *at
 	*(const char **)at = schema ? schema->name[0].text : NULL;
 }
 
-static void lasting_put(struct codec *codec, const struct field *field, const void *at)
+static void lasting_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	as_string.put(codec, field, at);
 }
 
 /* The number of its list of names, and unless all values are known, a letter for each. */
-static void values_put(struct codec *codec, const struct field *field, const void *at)
+static void values_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	const struct values *values = at;
 	const size_t count = values_count(values);
@@ -104,7 +104,7 @@ static void values_put(struct codec *codec, const struct field *field, const voi
 	free(letters);
 }
 
-static void values_get(struct codec *codec, const struct field *field, void *at)
+static void values_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	struct item array = get_kind(codec->in, ITEM_ARRAY), letters;
 	const uint64_t number =
@@ -131,14 +131,14 @@ static void values_get(struct codec *codec, const struct field *field, void *at)
 }
 
 /* The functions for facts take the whole part. A fact's field has its id in `detail_size`. */
-static bool fact_is_empty(const struct field *field, const void *at)
+static bool fact_is_empty(const struct codec_field *field, const void *at)
 {
 	const struct value *facts = ((const struct part *)at)->facts;
 
 	return !facts || !value_is_known(facts[field->detail_size]);
 }
 
-static void fact_put(struct codec *codec, const struct field *field, const void *at)
+static void fact_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	const struct value value = ((const struct part *)at)->facts[field->detail_size];
 
@@ -150,7 +150,7 @@ static void fact_put(struct codec *codec, const struct field *field, const void 
 		put_text(codec->out, value.text);
 }
 
-static void fact_get(struct codec *codec, const struct field *field, void *at)
+static void fact_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	const enum fact_id id = (enum fact_id)field->detail_size;
 	const struct part *part = at;
@@ -169,7 +169,7 @@ static void fact_get(struct codec *codec, const struct field *field, void *at)
 }
 
 /* Releases up to 0.2.0 left an identity's flags out if they were false. */
-static void identity_get(struct codec *codec, const struct field *field, void *at)
+static void identity_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	part_set_fact(at, FACT_IS_REPRESENTOR, flag_value(false));
 	part_set_fact(at, FACT_IS_MANAGEMENT, flag_value(false));
@@ -178,21 +178,21 @@ static void identity_get(struct codec *codec, const struct field *field, void *a
 	as_map.get(codec, field, at);
 }
 
-static void identity_put(struct codec *codec, const struct field *field, const void *at)
+static void identity_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	as_map.put(codec, field, at);
 }
 
-static bool identity_is_empty(const struct field *field, const void *at)
+static bool identity_is_empty(const struct codec_field *field, const void *at)
 {
 	return as_map.is_empty(field, at);
 }
 
-static const struct field_type as_cause = { cause_put, cause_get };
-static const struct field_type as_lasting = { lasting_put, lasting_get };
-static const struct field_type as_values = { values_put, values_get };
-static const struct field_type as_fact = { fact_put, fact_get, fact_is_empty };
-static const struct field_type as_identity = { identity_put, identity_get, identity_is_empty };
+static const struct codec_type as_cause = { cause_put, cause_get };
+static const struct codec_type as_lasting = { lasting_put, lasting_get };
+static const struct codec_type as_values = { values_put, values_get };
+static const struct codec_type as_fact = { fact_put, fact_get, fact_is_empty };
+static const struct codec_type as_identity = { identity_put, identity_get, identity_is_empty };
 
 /* Each table describes the structure that OF names. A key that has been released never changes. */
 #define NUMBER(key, member) FIELD(key, as_number, OF, member)
@@ -211,30 +211,30 @@ static const struct field_type as_identity = { identity_put, identity_get, ident
 
 /* clang-format off */
 #define OF struct stat_error
-static const struct field error_fields[] = {
+static const struct codec_field error_fields[] = {
 	FIELD("cause", as_cause, OF, cause), TEXT("what", what), TEXT("hint", hint), { 0 },
 };
 #undef OF
 
 #define OF struct port_state
-static const struct field port_state_fields[] = {
+static const struct codec_field port_state_fields[] = {
 	NUMBER("state", state), NUMBER("physical", physical_state), TEXT("netdev", netdev),
 	NUMBER("ifindex", netdev_index), { 0 },
 };
 #undef OF
 
 #define OF struct bond_member
-static const struct field member_fields[] = { TEXT("name", name), FLAG("up", is_up), { 0 } };
+static const struct codec_field member_fields[] = { TEXT("name", name), FLAG("up", is_up), { 0 } };
 #undef OF
 
 /* These two maps have the facts that 0.2.0 reads. Any other fact goes into the map "facts". */
 #define OF struct part
-static const struct field rate_fields[] = {
+static const struct codec_field rate_fields[] = {
 	FACT("bps", FACT_SPEED), FACT("speed", FACT_SPEED_TEXT), FACT("width", FACT_WIDTH),
 	LIST("members", members, as_map, member_fields), { 0 },
 };
 
-static const struct field identity_fields[] = {
+static const struct codec_field identity_fields[] = {
 	FACT("firmware", FACT_FIRMWARE), FACT("board", FACT_BOARD), FACT("model", FACT_MODEL),
 	FACT("layer", FACT_LINK_LAYER), FACT("pci", FACT_PCI_ADDRESS), FACT("driver", FACT_DRIVER),
 	FACT("version", FACT_DRIVER_VERSION), FACT("representor", FACT_IS_REPRESENTOR),
@@ -244,24 +244,24 @@ static const struct field identity_fields[] = {
 #undef OF
 
 /* The fields of the map "facts", which list_other_facts() takes from the table of facts. */
-static struct field other_fact_fields[FACT_COUNT + 1];
+static struct codec_field other_fact_fields[FACT_COUNT + 1];
 
 #define OF struct qp_mode
-static const struct field mode_fields[] = {
+static const struct codec_field mode_fields[] = {
 	NUMBER("mode", mode), NUMBER("mask", mask), FLAG("has_optional", has_optional),
 	FLAG("optional", optional), { 0 },
 };
 #undef OF
 
 #define OF struct statistic
-static const struct field statistic_fields[] = {
+static const struct codec_field statistic_fields[] = {
 	FIELD("name", as_lasting, OF, name), NUMBER("index", index), FLAG("optional", optional),
 	FLAG("enabled", enabled), { 0 },
 };
 #undef OF
 
 #define OF struct settings
-static const struct field settings_fields[] = {
+static const struct codec_field settings_fields[] = {
 	MAP("mode", mode, mode_fields), LIST("statistics", statistics, as_map, statistic_fields),
 	NUMBER("lifespan", lifespan_ms), FLAG("has_mode", has_mode),
 	FLAG("has_lifespan", has_lifespan), FLAG("can_bind", can_bind),
@@ -270,7 +270,7 @@ static const struct field settings_fields[] = {
 #undef OF
 
 #define OF struct pcie_hop
-static const struct field hop_fields[] = {
+static const struct codec_field hop_fields[] = {
 	TEXT("address", address), TEXT("upstream", upstream), NUMBER("speed", speed),
 	NUMBER("width", width), NUMBER("max_speed", max_speed), NUMBER("max_width", max_width),
 	{ 0 },
@@ -278,7 +278,7 @@ static const struct field hop_fields[] = {
 #undef OF
 
 #define OF struct qp_counter
-static const struct field counter_fields[] = {
+static const struct codec_field counter_fields[] = {
 	NUMBER("port", port), NUMBER("id", id), FLAG("oversized", oversized),
 	FLAG("auto", automatic), FLAG("has_type", has_type), NUMBER("type", type),
 	NUMBER("tid", creator.tid), TEXT("module", creator.module),
@@ -288,28 +288,28 @@ static const struct field counter_fields[] = {
 #undef OF
 
 #define OF struct owned_qp
-static const struct field qp_fields[] = {
+static const struct codec_field qp_fields[] = {
 	NUMBER("lqpn", lqpn), NUMBER("thread", thread), NUMBER("type", type), NUMBER("peer", peer),
 	FLAG("pending", is_pending), { 0 },
 };
 #undef OF
 
 #define OF struct peer
-static const struct field peer_fields[] = { TEXT("address", text), { 0 } };
+static const struct codec_field peer_fields[] = { TEXT("address", text), { 0 } };
 #undef OF
 
 #define OF struct kept_owner
-static const struct field kept_fields[] = { NUMBER("cntn", cntn), NUMBER("thread", thread), { 0 } };
+static const struct codec_field kept_fields[] = { NUMBER("cntn", cntn), NUMBER("thread", thread), { 0 } };
 #undef OF
 
 #define OF struct failed_qp
-static const struct field failed_fields[] = {
+static const struct codec_field failed_fields[] = {
 	NUMBER("cntn", cntn), NUMBER("lqpn", lqpn), TEXT("peer", peer.text), { 0 },
 };
 #undef OF
 
 #define OF struct thread
-static const struct field thread_fields[] = {
+static const struct codec_field thread_fields[] = {
 	CHOICE("kind", owner.kind, owner_kinds), NUMBER("pid", owner.pid),
 	NUMBER("start", owner.start), TEXT("owner", owner.name), NUMBER("tid", tid),
 	TEXT("name", name), FIELD("cgroups", as_string, OF, cgroups), TEXT("job", names.job),
@@ -320,7 +320,7 @@ static const struct field thread_fields[] = {
 #undef OF
 
 #define OF struct description
-const struct field description_fields[] = {
+const struct codec_field description_fields[] = {
 	NUMBER("slot", slot), CHOICE("status", part.state, part_states), FLAG("timed", is_timed),
 	POINTER("error", part.error, error_fields),
 	MAP("state", part.port_state, port_state_fields),
@@ -341,7 +341,7 @@ const struct field description_fields[] = {
 #undef OF
 
 #define OF struct recorded_link
-static const struct field link_fields[] = {
+static const struct codec_field link_fields[] = {
 	TEXT("name", link.name), NUMBER("index", link.dev), NUMBER("port", link.port),
 	NUMBER("ports", link.ports), FLAG("renamed", renamed_away),
 	TEXT("netns", link.netns.name), TEXT("pod", link.netns.pod),
@@ -350,7 +350,7 @@ static const struct field link_fields[] = {
 #undef OF
 
 #define OF struct head
-const struct field head_fields[] = {
+const struct codec_field head_fields[] = {
 	TEXT("host", origin.host), TEXT("kernel", origin.kernel), TEXT("boot", origin.boot),
 	NUMBER("netns", origin.netns), NUMBER("core", origin.core), NUMBER("time", time_ns),
 	NUMBER("wall", wall_ns), NUMBER("interval", interval_ns), NUMBER("unit", unit_ns),
@@ -361,19 +361,19 @@ const struct field head_fields[] = {
 #undef OF
 
 #define OF struct listing
-const struct field listing_fields[] = {
+const struct codec_field listing_fields[] = {
 	MAP("error", error, error_fields), LIST("unmatched", unmatched, as_map, error_fields), { 0 },
 };
 #undef OF
 
 #define OF struct names
-const struct field names_fields[] = {
+const struct codec_field names_fields[] = {
 	TEXT("set", set), LIST("names", names, as_string, NULL), { 0 },
 };
 #undef OF
 /* clang-format on */
 
-static bool has_fact(const struct field *fields, enum fact_id id)
+static bool has_fact(const struct codec_field *fields, enum fact_id id)
 {
 	for (; fields->key; fields++)
 		if (fields->type == &as_fact && fields->detail_size == id)
@@ -387,7 +387,8 @@ __attribute__((constructor)) static void list_other_facts(void)
 
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
 		if (!has_fact(rate_fields, id) && !has_fact(identity_fields, id))
-			other_fact_fields[count++] = (struct field)FACT(fact_table[id].key, id);
+			other_fact_fields[count++] =
+				(struct codec_field)FACT(fact_table[id].key, id);
 }
 
 void head_free(struct head *head)

@@ -57,46 +57,46 @@ static void store(void *at, size_t size, uint64_t number)
 		*(uint64_t *)at = number;
 }
 
-static void number_put(struct codec *codec, const struct field *field, const void *at)
+static void number_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	put_uint(codec->out, load(at, field->size));
 }
 
-static void number_get(struct codec *codec, const struct field *field, void *at)
+static void number_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	store(at, field->size, get_uint(codec->in, UINT64_MAX >> (64 - 8 * field->size)));
 }
 
-static void flag_put(struct codec *codec, const struct field *field, const void *at)
+static void flag_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	(void)field;
 	put_bool(codec->out, *(const bool *)at);
 }
 
-static void flag_get(struct codec *codec, const struct field *field, void *at)
+static void flag_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	(void)field;
 	*(bool *)at = get_kind(codec->in, ITEM_BOOL).number;
 }
 
-static void text_put(struct codec *codec, const struct field *field, const void *at)
+static void text_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	(void)field;
 	put_text(codec->out, at);
 }
 
-static void text_get(struct codec *codec, const struct field *field, void *at)
+static void text_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	get_text(codec->in, at, field->size);
 }
 
-static void choice_put(struct codec *codec, const struct field *field, const void *at)
+static void choice_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	text_put(codec, field, ((const char *const *)field->detail)[load(at, field->size)]);
 }
 
 /* A name from a later release reads as the last choice, which must be the one that claims least. */
-static void choice_get(struct codec *codec, const struct field *field, void *at)
+static void choice_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	const struct item name = get_kind(codec->in, ITEM_TEXT);
 	size_t i = 0;
@@ -107,12 +107,12 @@ static void choice_get(struct codec *codec, const struct field *field, void *at)
 	store(at, field->size, i);
 }
 
-static void string_put(struct codec *codec, const struct field *field, const void *at)
+static void string_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	text_put(codec, field, *(char *const *)at);
 }
 
-static void string_get(struct codec *codec, const struct field *field, void *at)
+static void string_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	const struct item item = get_kind(codec->in, ITEM_TEXT);
 
@@ -121,31 +121,31 @@ static void string_get(struct codec *codec, const struct field *field, void *at)
 		*(char **)at = xstrndup(item.text, item.number);
 }
 
-static void map_put(struct codec *codec, const struct field *field, const void *at)
+static void map_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	fields_put(codec, field->detail, at);
 }
 
-static void map_get(struct codec *codec, const struct field *field, void *at)
+static void map_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	fields_get(codec, field->detail, at);
 }
 
-static void pointer_put(struct codec *codec, const struct field *field, const void *at)
+static void pointer_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
 	fields_put(codec, field->detail, *(void *const *)at);
 }
 
-static void pointer_get(struct codec *codec, const struct field *field, void *at)
+static void pointer_get(struct codec *codec, const struct codec_field *field, void *at)
 {
 	*(void **)at = xcalloc(1, field->detail_size);
 	codec_weigh(codec, field->detail_size);
 	fields_get(codec, field->detail, *(void **)at);
 }
 
-static void list_put(struct codec *codec, const struct field *field, const void *at)
+static void list_put(struct codec *codec, const struct codec_field *field, const void *at)
 {
-	const struct field *element = field->detail;
+	const struct codec_field *element = field->detail;
 	any_list list;
 
 	memcpy(&list, at, sizeof(list));
@@ -154,9 +154,9 @@ static void list_put(struct codec *codec, const struct field *field, const void 
 		element->type->put(codec, element, list.at + i * element->size);
 }
 
-static void list_get(struct codec *codec, const struct field *field, void *at)
+static void list_get(struct codec *codec, const struct codec_field *field, void *at)
 {
-	const struct field *element = field->detail;
+	const struct codec_field *element = field->detail;
 	struct item array = get_kind(codec->in, ITEM_ARRAY);
 	any_list list = { 0 };
 
@@ -170,58 +170,58 @@ static void list_get(struct codec *codec, const struct field *field, void *at)
 	memcpy(at, &list, sizeof(list));
 }
 
-static bool never_empty(const struct field *field, const void *at)
+static bool never_empty(const struct codec_field *field, const void *at)
 {
 	(void)field;
 	(void)at;
 	return false;
 }
 
-static bool text_is_empty(const struct field *field, const void *at)
+static bool text_is_empty(const struct codec_field *field, const void *at)
 {
 	(void)field;
 	return !*(const char *)at;
 }
 
-static bool map_is_empty(const struct field *field, const void *at)
+static bool map_is_empty(const struct codec_field *field, const void *at)
 {
 	return fields_are_empty(field->detail, at);
 }
 
-static bool list_is_empty(const struct field *field, const void *at)
+static bool list_is_empty(const struct codec_field *field, const void *at)
 {
 	(void)field;
 	return !load((const char *)at + offsetof(any_list, count), sizeof(size_t));
 }
 
-const struct field_type as_number = { number_put, number_get };
-const struct field_type as_flag = { flag_put, flag_get };
-const struct field_type as_choice = { choice_put, choice_get, never_empty };
-const struct field_type as_text = { text_put, text_get, text_is_empty };
-const struct field_type as_string = { string_put, string_get };
-const struct field_type as_map = { map_put, map_get, map_is_empty };
-const struct field_type as_pointer = { pointer_put, pointer_get };
-const struct field_type as_list = { list_put, list_get, list_is_empty };
+const struct codec_type as_number = { number_put, number_get };
+const struct codec_type as_flag = { flag_put, flag_get };
+const struct codec_type as_choice = { choice_put, choice_get, never_empty };
+const struct codec_type as_text = { text_put, text_get, text_is_empty };
+const struct codec_type as_string = { string_put, string_get };
+const struct codec_type as_map = { map_put, map_get, map_is_empty };
+const struct codec_type as_pointer = { pointer_put, pointer_get };
+const struct codec_type as_list = { list_put, list_get, list_is_empty };
 
-static bool is_left_out(const struct field *field, const uint8_t *at)
+static bool is_left_out(const struct codec_field *field, const uint8_t *at)
 {
 	if (field->type->is_empty)
 		return field->type->is_empty(field, at);
 	return !at[0] && memcmp(at, at + 1, field->size - 1) == 0;
 }
 
-bool fields_are_empty(const struct field *fields, const void *from)
+bool fields_are_empty(const struct codec_field *fields, const void *from)
 {
-	for (const struct field *field = fields; field->key; field++)
+	for (const struct codec_field *field = fields; field->key; field++)
 		if (!is_left_out(field, (const uint8_t *)from + field->offset))
 			return false;
 	return true;
 }
 
-void fields_put(struct codec *codec, const struct field *fields, const void *from)
+void fields_put(struct codec *codec, const struct codec_field *fields, const void *from)
 {
 	put_map(codec->out);
-	for (const struct field *field = fields; field->key; field++) {
+	for (const struct codec_field *field = fields; field->key; field++) {
 		const uint8_t *at = (const uint8_t *)from + field->offset;
 
 		if (is_left_out(field, at))
@@ -232,7 +232,7 @@ void fields_put(struct codec *codec, const struct field *fields, const void *fro
 	put_end(codec->out);
 }
 
-void fields_get(struct codec *codec, const struct field *fields, void *to)
+void fields_get(struct codec *codec, const struct codec_field *fields, void *to)
 {
 	struct item map = get_kind(codec->in, ITEM_MAP);
 	uint64_t seen = 0;

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/times.h"
 #include "recording/cursor.h"
-#include "recording/picker.h"
+#include "recording/replay_filter.h"
 
 #define FOLLOW_POLL_NS (250 * NS_PER_MS)
 /* A sample follows a gap if it is late by half an interval, and by at least this. */
@@ -14,7 +14,7 @@
 struct replay {
 	struct source source;
 	struct cursor cursor;
-	struct picker picker;
+	struct replay_filter filter;
 	int64_t from_ns;   /* the cursor's differs from this during a seek */
 	bool is_seeking;   /* for the last sample at or before the cursor's `from_ns` */
 	bool is_pending;   /* the cursor's sample has been neither given nor passed over */
@@ -73,8 +73,8 @@ static void give(struct replay *replay, struct tick *tick)
 		replay->last.exists && (restarts || replay->skipped || replay->cursor.lost_before ||
 					is_overdue(replay, tick));
 	if (replay->skipped || replay->cursor.lost_before)
-		picker_forget(&replay->picker);
-	picker_fill(&replay->picker, decoder, replay->source.demand.parts, tick);
+		replay_filter_forget(&replay->filter);
+	replay_filter_fill(&replay->filter, decoder, replay->source.demand.parts, tick);
 	memcpy(replay->last.boot, tick->origin.boot, sizeof(replay->last.boot));
 	replay->last.time_ns = tick->time_ns;
 	replay->last.wall_ns = tick->wall_ns;
@@ -187,7 +187,7 @@ static void replay_seek(struct source *source, int64_t wall_ns)
 		replay->is_seeking = true;
 		replay->is_pending = replay->last.exists = false;
 		replay->shift_ns = 0;
-		picker_restart(&replay->picker);
+		replay_filter_restart(&replay->filter);
 		return;
 	}
 	cursor->from_ns = replay->from_ns;
@@ -203,7 +203,7 @@ static void replay_close(struct source *source)
 	struct replay *replay = (struct replay *)source;
 
 	cursor_close(&replay->cursor);
-	picker_free(&replay->picker);
+	replay_filter_free(&replay->filter);
 	vec_free(&source->problems);
 	free(replay);
 }
@@ -214,7 +214,7 @@ struct source *replay_open(const struct replay_options *options, struct demand d
 	const bool has_end = options->to_ns && options->to_ns < TIME_MAX_NS && !options->follow;
 
 	replay->source = (struct source){ replay_step, replay_close, demand, .seek = replay_seek };
-	replay->picker = (struct picker){ options->selector, options->globs };
+	replay->filter = (struct replay_filter){ options->selector, options->globs };
 	replay->from_ns = options->follow || options->from_ns < 0 ? 0 : options->from_ns;
 	replay->is_seeking = options->follow;
 	replay->cursor =

@@ -102,7 +102,7 @@ static void end_block(struct writer *writer, byte_list *out)
 
 	if (writer->now.state == BLOCK_NONE)
 		return;
-	if (writer->now.state == BLOCK_OPEN && encoder_settle(writer->encoder, &writer->body))
+	if (writer->now.state == BLOCK_OPEN && encoder_flush_times(writer->encoder, &writer->body))
 		add_record(writer, out);
 	bytes_add(out, frame_end, sizeof(frame_end));
 	writer->now.since_marker += sizeof(frame_end);

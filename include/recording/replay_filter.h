@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Makes a tick of a decoded sample, with the links, parts and counters that the live source would
  * give. */
-#ifndef PICKER_H
-#define PICKER_H
+#ifndef REPLAY_FILTER_H
+#define REPLAY_FILTER_H
 
 #include "kernel/links.h"
 #include "recording/decoder.h"
@@ -13,7 +13,7 @@ struct picked_link {
 	unsigned int given; /* PART_BIT()s of those whose last reading has been given */
 };
 
-struct picker {
+struct replay_filter {
 	/* Set these, and leave the rest 0. Either may be NULL. */
 	const struct link_selector *selector;
 	const glob_list *globs;
@@ -26,12 +26,12 @@ struct picker {
 };
 
 /* Fills in all but the tick's times, which must be set. The parts' times follow from them. */
-void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
-		 struct tick *tick);
+void replay_filter_fill(struct replay_filter *filter, struct decoder *decoder, unsigned int parts,
+			struct tick *tick);
 /* For when samples have been passed over, which the next may refer to. */
-void picker_forget(struct picker *picker);
+void replay_filter_forget(struct replay_filter *filter);
 /* Makes the next tick the first of a new sample. */
-void picker_restart(struct picker *picker);
-void picker_free(struct picker *picker);
+void replay_filter_restart(struct replay_filter *filter);
+void replay_filter_free(struct replay_filter *filter);
 
 #endif

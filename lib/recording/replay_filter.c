@@ -1,29 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "recording/picker.h"
+#include "recording/replay_filter.h"
 
 #include "model/throughput.h"
 
-typedef __typeof__(((struct picker *)0)->links) picked_list;
+typedef __typeof__(((struct replay_filter *)0)->links) picked_list;
 
-void picker_forget(struct picker *picker)
+void replay_filter_forget(struct replay_filter *filter)
 {
-	vec_for_each(link, &picker->links)
+	vec_for_each(link, &filter->links)
 		link->given = 0;
 }
 
-void picker_restart(struct picker *picker)
+void replay_filter_restart(struct replay_filter *filter)
 {
-	picker->block = 0;
-	picker->links.count = 0;
+	filter->block = 0;
+	filter->links.count = 0;
 }
 
-void picker_free(struct picker *picker)
+void replay_filter_free(struct replay_filter *filter)
 {
-	vec_free(&picker->links);
-	vec_free(&picker->unmatched);
+	vec_free(&filter->links);
+	vec_free(&filter->unmatched);
 }
 
-static void check_pattern(struct picker *picker, const struct link_pattern *pattern,
+static void check_pattern(struct replay_filter *filter, const struct link_pattern *pattern,
 			  const struct head *head)
 {
 	struct phrase names = { "" };
@@ -31,7 +31,7 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 
 	vec_for_each(each, &head->links) {
 		if (each->renamed_away ||
-		    !netns_allowed(&picker->selector->netns, &each->link.netns))
+		    !netns_allowed(&filter->selector->netns, &each->link.netns))
 			continue;
 		if ((!pattern->port || pattern->port == each->link.port) &&
 		    glob_match(pattern->device, each->link.name))
@@ -46,10 +46,10 @@ static void check_pattern(struct picker *picker, const struct link_pattern *patt
 			  glob_is_literal(pattern->device) ? "is named" : "matches",
 			  pattern->device);
 	error_hint(&err, "at that time it has %s", names.text[0] ? names.text : "none");
-	vec_push(&picker->unmatched, err);
+	vec_push(&filter->unmatched, err);
 }
 
-static void check_netns(struct picker *picker, const char *word, const struct head *head)
+static void check_netns(struct replay_filter *filter, const char *word, const struct head *head)
 {
 	struct phrase names = { "" };
 	const char *last = "";
@@ -72,15 +72,15 @@ static void check_netns(struct picker *picker, const char *word, const struct he
 		error_hint(&err, "at that time its links are in %s", names.text);
 	else if (head->links.count)
 		error_hint(&err, "it was recorded without \"netns\"");
-	vec_push(&picker->unmatched, err);
+	vec_push(&filter->unmatched, err);
 }
 
 /* Adds the selected ones of the links from `first` to `end`, which are one device's. */
-static void pick_device(const struct picker *picker, const struct decoder *decoder, size_t first,
-			size_t end, picked_list *picked)
+static void pick_device(const struct replay_filter *filter, const struct decoder *decoder,
+			size_t first, size_t end, picked_list *picked)
 {
 	static const struct link_selector everything;
-	const struct link_selector *selector = picker->selector ? picker->selector : &everything;
+	const struct link_selector *selector = filter->selector ? filter->selector : &everything;
 	const struct recorded_link *links = decoder->head.links.at;
 	const bool is_elsewhere = !netns_allowed(&selector->netns, &links[first].link.netns);
 	struct device device = { links[first].link.dev, links[first].link.ports };
@@ -101,41 +101,41 @@ static void pick_device(const struct picker *picker, const struct decoder *decod
 	vec_free(&selected);
 	if (picked->count > count_before)
 		return;
-	vec_for_each(old, &picker->links)
+	vec_for_each(old, &filter->links)
 		if (old->recorded.link.dev == device.index)
 			vec_push(picked, (struct picked_link){
 						 { old->recorded.link, true, is_elsewhere } });
 }
 
 /* Names and links stay as they are for a whole block. */
-static void pick_links(struct picker *picker, const struct decoder *decoder)
+static void pick_links(struct replay_filter *filter, const struct decoder *decoder)
 {
 	const struct head *head = &decoder->head;
 	picked_list picked = { 0 };
 
-	if (strcmp(picker->origin.boot, head->origin.boot) != 0 ||
-	    picker->origin.netns != head->origin.netns || picker->origin.core != head->origin.core)
-		picker->links.count = 0;
+	if (strcmp(filter->origin.boot, head->origin.boot) != 0 ||
+	    filter->origin.netns != head->origin.netns || filter->origin.core != head->origin.core)
+		filter->links.count = 0;
 	for (size_t first = 0, end = 0; first < head->links.count; first = end) {
 		while (end < head->links.count &&
 		       head->links.at[end].link.dev == head->links.at[first].link.dev)
 			end++;
-		pick_device(picker, decoder, first, end, &picked);
+		pick_device(filter, decoder, first, end, &picked);
 	}
 	vec_for_each(link, &picked) {
 		/* The link comes first in a picked one. */
-		const struct picked_link *old = vec_find(&picker->links, link, link_compare);
+		const struct picked_link *old = vec_find(&filter->links, link, link_compare);
 
 		link->given = old ? old->given : 0;
 	}
-	picker_free(picker);
-	picker->links = picked;
-	picker->block = decoder->blocks;
-	picker->origin = head->origin;
-	for (size_t i = 0; picker->selector && i < picker->selector->include.count; i++)
-		check_pattern(picker, &picker->selector->include.at[i], head);
-	for (size_t i = 0; picker->selector && i < picker->selector->netns.count; i++)
-		check_netns(picker, picker->selector->netns.at[i], head);
+	replay_filter_free(filter);
+	filter->links = picked;
+	filter->block = decoder->blocks;
+	filter->origin = head->origin;
+	for (size_t i = 0; filter->selector && i < filter->selector->include.count; i++)
+		check_pattern(filter, &filter->selector->include.at[i], head);
+	for (size_t i = 0; filter->selector && i < filter->selector->netns.count; i++)
+		check_netns(filter, filter->selector->netns.at[i], head);
 }
 
 static void skip_unwanted(const glob_list *globs, struct decoded_slot *slot, enum part_id id,
@@ -225,7 +225,7 @@ static size_t main_link(const struct decoder *decoder, const struct picked_link 
 	return 0;
 }
 
-static void fill_link(const struct picker *picker, struct decoder *decoder,
+static void fill_link(const struct replay_filter *filter, struct decoder *decoder,
 		      struct picked_link *picked, bool is_main, unsigned int parts, int64_t time_ns,
 		      struct link_reading *link)
 {
@@ -243,45 +243,45 @@ static void fill_link(const struct picker *picker, struct decoder *decoder,
 			  time_ns - decoder->time_ns, part);
 		part_bridge(part, id);
 		picked->given |= part->ended_ns ? PART_BIT(id) : 0;
-		if (part->values.schema && picker->globs && picker->globs->count)
-			skip_unwanted(picker->globs, slot, id, part);
+		if (part->values.schema && filter->globs && filter->globs->count)
+			skip_unwanted(filter->globs, slot, id, part);
 	}
 	picked->given &= parts;
 }
 
 /* What the recorder lacked matters to a replay that selects nothing, or may lack it too. */
-static void add_unmatched(const struct picker *picker, const error_list *recorded,
+static void add_unmatched(const struct replay_filter *filter, const error_list *recorded,
 			  error_list *errors)
 {
-	const struct link_selector *selector = picker->selector;
+	const struct link_selector *selector = filter->selector;
 	const bool has_patterns = selector && selector->include.count;
 	bool names_netns = selector && selector->netns.count;
 
 	for (size_t i = 0; names_netns && i < selector->netns.count; i++)
 		names_netns = strcmp(selector->netns.at[i], NETNS_ALL) != 0;
-	vec_for_each(error, &picker->unmatched)
+	vec_for_each(error, &filter->unmatched)
 		vec_push(errors, *error);
 	if (((has_patterns && link_selector_names_each(selector)) || names_netns) &&
-	    !picker->unmatched.count)
+	    !filter->unmatched.count)
 		return;
 	vec_for_each(error, recorded)
 		if ((!has_patterns && !names_netns) || error->cause == EXDEV)
 			vec_push(errors, *error);
 }
 
-void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int parts,
-		 struct tick *tick)
+void replay_filter_fill(struct replay_filter *filter, struct decoder *decoder, unsigned int parts,
+			struct tick *tick)
 {
-	picked_list *links = &picker->links;
+	picked_list *links = &filter->links;
 	size_t kept = 0;
 
-	if (picker->block != decoder->blocks)
-		pick_links(picker, decoder);
+	if (filter->block != decoder->blocks)
+		pick_links(filter, decoder);
 	tick->origin = decoder->head.origin;
 	if (decoder->listing.error.cause)
 		tick->list_error = decoder->listing.error;
 	else
-		add_unmatched(picker, &decoder->listing.unmatched, &tick->unmatched);
+		add_unmatched(filter, &decoder->listing.unmatched, &tick->unmatched);
 	for (size_t first = 0, count; first < links->count; first += count) {
 		const struct recorded_link *device = &links->at[first].recorded;
 		struct reading reading = { .renamed_away = device->renamed_away,
@@ -296,7 +296,7 @@ void picker_fill(struct picker *picker, struct decoder *decoder, unsigned int pa
 		reading.links.count = reading.links.room = count;
 		main_place = main_link(decoder, &links->at[first], count);
 		for (size_t i = 0; i < count; i++)
-			fill_link(picker, decoder, &links->at[first + i], i == main_place, parts,
+			fill_link(filter, decoder, &links->at[first + i], i == main_place, parts,
 				  tick->time_ns, &reading.links.at[i]);
 		vec_push(&tick->readings, reading);
 	}
