@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "proc/workloads.h"
 #include "model/filter.h"
+#include "proc/workloads.h"
 
 #define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
 #define OTHER_ID "ffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff"
