@@ -187,7 +187,10 @@ bool counters_any_oversized(const counter_list *counters);
 bool sums_present_qps(const struct qp_counter *counter);
 /* Whether a QP that joins it can bring old counts along. Those that auto mode binds are new. */
 bool counter_can_jump(const struct qp_counter *counter);
-/* The firmware commands that it takes to read each once: ionic spends one on each QP. */
+/*
+ * The firmware commands that it takes to read each once. mlx5 spends one more on each optional
+ * counter, and ionic one on each QP.
+ */
 size_t counters_cost(const counter_list *counters);
 /*
  * Whether none of a port's counters ended, fell or jumped between two lists of them. One with no QP

@@ -71,15 +71,24 @@ bool counter_can_jump(const struct qp_counter *counter)
 	return counter->values.schema && !counter->automatic && sums_present_qps(counter);
 }
 
+static size_t counter_cost(const struct qp_counter *counter)
+{
+	const struct schema *schema = counter->values.schema;
+	size_t commands = 1;
+
+	if (schema && counter->lqpns.count && schema_family(schema) == FAMILY_IONIC)
+		return counter->lqpns.count;
+	for (size_t i = 0; schema && i < schema->count; i++)
+		commands += (schema_info(schema)[i]->flags & COUNTER_OPTIONAL) != 0;
+	return commands;
+}
+
 size_t counters_cost(const counter_list *counters)
 {
 	size_t commands = 0;
 
 	vec_for_each(counter, counters)
-		commands += counter->lqpns.count && counter->values.schema &&
-					    schema_family(counter->values.schema) == FAMILY_IONIC
-				    ? counter->lqpns.count
-				    : 1;
+		commands += counter_cost(counter);
 	return commands;
 }
 

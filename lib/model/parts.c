@@ -19,7 +19,7 @@ const struct part_info part_table[PART_COUNT] = {
 			  .needed_throughout = true },
 	[PART_DEVICE] = { "device", "the device's counters", .of_device = true, .has_values = true,
 			  .needed_throughout = true },
-	[PART_PCIE] = { "pcie", "the PCIe status", MINUTE_NS, .of_device = true,
+	[PART_PCIE] = { "pcie", "the PCIe status", NS_PER_S, .of_device = true,
 			.has_values = true },
 };
 /* clang-format on */
