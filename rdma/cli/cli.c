@@ -122,7 +122,7 @@ void cli_note_partial(struct cli *cli, const struct request *request)
 {
 	struct stat_error note;
 
-	if (!survey_scope_note(&cli->host.nl, &request->links.netns, &note))
+	if (!netns_scope_note(&cli->host.nl, &request->links.netns, &note))
 		return;
 	if (command_keyword(request->command, "netns", 0) != KW_NETNS)
 		error_hint(&note,
@@ -132,7 +132,7 @@ void cli_note_partial(struct cli *cli, const struct request *request)
 
 link_list cli_links(struct cli *cli, const struct request *request)
 {
-	const struct netns_survey *survey = &cli->host.survey;
+	const struct netns_map *map = &cli->host.netns_map;
 	error_list problems = { 0 };
 	link_list links = { 0 };
 	struct stat_error err;
@@ -143,13 +143,13 @@ link_list cli_links(struct cli *cli, const struct request *request)
 	for (;; waited_ns += SEARCH_NS) {
 		ret = links_select(&cli->host, &request->links, &links, &problems);
 		is_complete = !problems.count && link_selector_names_each(&request->links);
-		if (ret || is_complete || !survey->unfound || waited_ns >= UNFOUND_WAIT_NS ||
+		if (ret || is_complete || !map->unfound || waited_ns >= UNFOUND_WAIT_NS ||
 		    !stop_wait_until(monotonic_ns() + SEARCH_NS))
 			break;
 		links.count = problems.count = 0;
 	}
-	if (!is_complete && survey->unfound) {
-		survey_unfound_error(survey, &err);
+	if (!is_complete && map->unfound) {
+		netns_map_unfound_error(map, &err);
 		vec_push(&problems, err);
 	}
 	cli_fail_all(cli, &problems);
@@ -286,7 +286,7 @@ int cli_end(struct cli *cli, const struct request *request, int status)
 	const struct command *command = request->command;
 
 	nl_clear_routes(&cli->host.nl);
-	survey_free(&cli->host.survey);
+	netns_map_free(&cli->host.netns_map);
 	cli->writer.after_value |= cli->printer.json.after_value;
 	cli->printer.json.depth = 0;
 	if (!(command->flags & COMMAND_OWN_OUTPUT))

@@ -3,8 +3,8 @@
 #ifndef CLI_H
 #define CLI_H
 
+#include "bind/change_lock.h"
 #include "cli/request.h"
-#include "kernel/change_lock.h"
 #include "output/label_fields.h"
 #include "output/printer.h"
 #include "output/value_fields.h"

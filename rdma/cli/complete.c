@@ -7,8 +7,8 @@
 #include "kernel/link_names.h"
 #include "kernel/members.h"
 #include "kernel/modes.h"
-#include "kernel/namespaces.h"
 #include "model/wc_status.h"
+#include "proc/namespaces.h"
 
 /* The completion scripts know these. */
 enum {

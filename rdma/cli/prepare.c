@@ -6,10 +6,10 @@
 #include "cli/grammar.h"
 #include "kernel/link_names.h"
 #include "kernel/mrs.h"
-#include "kernel/namespaces.h"
 #include "kernel/qps.h"
-#include "kernel/users.h"
-#include "kernel/workloads.h"
+#include "proc/namespaces.h"
+#include "proc/users.h"
+#include "proc/workloads.h"
 
 /* A longer list of pids is assumed to hold a hidden one. */
 #define PIDS_CHECKED_MAX 4096

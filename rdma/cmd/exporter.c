@@ -5,7 +5,7 @@
 
 #include "base/stop.h"
 #include "base/times.h"
-#include "kernel/survey.h"
+#include "kernel/netns_map.h"
 #include "output/metrics_text.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
@@ -49,7 +49,7 @@ void exporter_free(struct exporter *exporter)
 	sample_free(&exporter->sample);
 }
 
-unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups)
+void exporter_demand(const struct exporter *exporter, unsigned int groups, struct demand *demand)
 {
 	static const unsigned int needs[PART_COUNT] = {
 		[PART_STATE] = METRICS_STATE | METRICS_INFO,
@@ -64,16 +64,14 @@ unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups
 		[PART_DEVICE] = METRICS_DRIVER,
 		[PART_PCIE] = METRICS_INFO,
 	};
-	unsigned int parts = 0;
 
+	groups &= exporter->metrics.groups;
+	demand->parts = 0;
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if (needs[id] & groups & exporter->metrics.groups)
-			parts |= PART_BIT(id);
-	if (parts & PART_BIT(PART_NETDEV))
-		parts |= WITH_NETDEV_TRAFFIC;
-	if (groups & exporter->metrics.groups & METRICS_PEER)
-		parts |= WITH_PEERS;
-	return parts;
+		if (needs[id] & groups)
+			demand->parts |= PART_BIT(id);
+	demand->with_netdev_traffic = groups & METRICS_NETDEV;
+	demand->with_peers = groups & METRICS_PEER;
 }
 
 /* Several parts can fail with the same words, which are said once. */
@@ -83,8 +81,8 @@ static void report(error_list *problems, const struct stat_error *problem)
 		vec_push(problems, *problem);
 }
 
-static void note_failures(struct link_failures *failures, const struct sampled_link *link,
-			  const struct sample *sample, error_list *problems)
+static void update_failures(struct link_failures *failures, const struct sampled_link *link,
+			    const struct sample *sample, error_list *problems)
 {
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		const struct part_status *status = &link->status[id];
@@ -131,7 +129,7 @@ void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *pr
 		    vec_last(&now)->late_ns > failures.late_ns)
 			failures.late_ns = vec_last(&now)->late_ns;
 		if ((*link)->presence == LINK_PRESENT)
-			note_failures(&failures, *link, sample, problems);
+			update_failures(&failures, *link, sample, problems);
 		vec_push(&now, failures);
 	}
 	vec_free(&before);
@@ -146,7 +144,7 @@ void exporter_warn_if_partial(struct exporter *exporter, struct cli *cli)
 	/* Opening the source has said how things stood at first. */
 	if (sample->origin.is_partial && !exporter->was_partial && sample->ticks > 1 &&
 	    !sample->is_recorded) {
-		survey_partial_note(&note);
+		netns_partial_note(&note);
 		cli_warn(cli, &note);
 	}
 	exporter->was_partial = sample->origin.is_partial;
@@ -165,7 +163,7 @@ bool exporter_scrape(struct exporter *exporter, struct source *source, struct ou
 	struct tick tick = { 0 };
 	enum source_event event;
 
-	source->demand.parts = exporter_parts(exporter, METRICS_ALL);
+	exporter_demand(exporter, METRICS_ALL, &source->demand);
 	source->demand.now = true;
 	do
 		event = source_next(source, -1, &tick);
@@ -187,7 +185,7 @@ static void print_seconds(struct out *out, const char *name, const char *help, i
 {
 	metrics_name(out, name, help);
 	out_char(out, ' ');
-	out_decimal(out, ns_to_seconds(ns), 3);
+	out_real(out, ns_to_seconds(ns), 3);
 	out_char(out, '\n');
 }
 
@@ -230,7 +228,7 @@ bool exporter_replay(struct exporter *exporter, struct source *source, int64_t e
 	struct stat_error err;
 	int64_t age_ns;
 
-	source->demand.parts = exporter_parts(exporter, METRICS_ALL);
+	exporter_demand(exporter, METRICS_ALL, &source->demand);
 	while ((event = source_next(source, -1, &tick)) != SOURCE_END && !stop_requested()) {
 		if (event == SOURCE_TICK)
 			exporter_apply(exporter, &tick, &past);

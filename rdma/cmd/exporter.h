@@ -21,8 +21,8 @@ int exporter_check(const struct cli *cli, struct stat_error *err);
 void exporter_init(struct exporter *exporter, const struct request *request);
 void exporter_free(struct exporter *exporter);
 
-/* The parts of a reading that these groups need, as far as they are exported. */
-unsigned int exporter_parts(const struct exporter *exporter, unsigned int groups);
+/* Demands what these groups need, as far as they are exported. */
+void exporter_demand(const struct exporter *exporter, unsigned int groups, struct demand *demand);
 /* Applies the tick, and adds the failures that have just begun to `problems`. */
 void exporter_apply(struct exporter *exporter, struct tick *tick, error_list *problems);
 /* Warns if this host has come to have namespaces whose devices are not read. */

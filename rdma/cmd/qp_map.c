@@ -3,8 +3,8 @@
 #include "cmd/commands.h"
 #include "kernel/addresses.h"
 #include "kernel/members.h"
-#include "kernel/parallel.h"
 #include "kernel/peers.h"
+#include "source/devices_read.h"
 
 /* What is asked for. */
 struct mapping {

@@ -4,7 +4,7 @@
 #include "cmd/kernel_note.h"
 #include "kernel/kept.h"
 #include "kernel/members.h"
-#include "kernel/parallel.h"
+#include "source/devices_read.h"
 
 /* What was read of one link. */
 struct link_counters {
@@ -56,9 +56,9 @@ static void read_device(const void *input, struct host *host, const struct link 
 static void show_link(struct cli *cli, const struct qp_filter *filter, const struct link *link,
 		      struct link_counters *result)
 {
-	ledger_list ledgers =
-		qp_filter_facts(filter) ? ledgers_read(link->dev, true) : (ledger_list){ 0 };
-	const uint64_t pid_ns = ledgers.count ? pid_namespace() : 0;
+	follow_states states = qp_filter_facts(filter) ? follow_states_read(link->dev, true)
+						       : (follow_states){ 0 };
+	const uint64_t pid_ns = states.count ? pid_namespace() : 0;
 	struct procs *procs = &cli->host.procs;
 	struct stat_error leak;
 
@@ -68,7 +68,7 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 
 		if ((!qp_filter_facts(filter) ||
 		     qp_filter_allows_counter(filter, procs, counter, &result->members) ||
-		     kept_is_selected(&ledgers, pid_ns, counter->kept, filter)) &&
+		     kept_is_selected(&states, pid_ns, counter->kept, filter)) &&
 		    has_shown_values(&(struct shown_values){ &cli->counters, &counter->values, 1 }))
 			write_qp_counter(&cli->writer, &cli->counters, link, counter,
 					 tid ? thread_name(procs, tid) : "");
@@ -78,7 +78,7 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 	cli_fail_all(cli, &result->oversized);
 	vec_free(&result->chosen);
 	vec_free(&result->members);
-	ledgers_free(&ledgers);
+	follow_states_free(&states);
 }
 
 static void show_device(const void *input, void *cli, const struct link *links, size_t count,

@@ -5,10 +5,10 @@
 #include "cmd/commands.h"
 #include "kernel/device_info.h"
 #include "kernel/netdevs.h"
-#include "kernel/parallel.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
+#include "source/devices_read.h"
 
 /* What was read of one link. */
 struct link_values {

@@ -200,3 +200,14 @@ struct value peer_value(const struct peer *peer)
 {
 	return text_or_absent(!peer ? NULL : peer->text[0] ? peer->text : "unknown");
 }
+
+struct value fact_shown(enum fact_id id, struct value value)
+{
+	const struct fact_info *fact = &fact_table[id];
+
+	if ((fact->flags & FACT_ONLY_IF_SET) && !value_is_set(value))
+		return ABSENT_VALUE;
+	return fact->name_of && value_is_known(value)
+		       ? text_value(fact->name_of((uint8_t)value.number))
+		       : value;
+}

@@ -3,6 +3,7 @@
 #ifndef OUTPUT_LABEL_FIELDS_H
 #define OUTPUT_LABEL_FIELDS_H
 
+#include "model/facts.h"
 #include "output/field.h"
 #include "sample/group.h"
 
@@ -31,6 +32,8 @@ extern const struct field group_fields[];
 /* Of a struct qp_counter: "cntn" and "qp-type". */
 extern const struct field counter_id_fields[];
 
+/* A fact as it is printed: by its name if it has one, and absent if it is printed only if set. */
+struct value fact_shown(enum fact_id id, struct value value);
 /* The columns of group_fields in CSV, with commas between them. */
 struct phrase group_columns(enum grouping by);
 /* The "peer" of a QP. `peer` is NULL for a QP that is not connected. */

@@ -8,6 +8,10 @@
 #include "output/writer.h"
 #include "sample/rows.h"
 
+#define row_has_moved old_row_has_moved
+#define row_is_in_doubt old_row_is_in_doubt
+#define row_lacks_growth old_row_lacks_growth
+
 struct figure {
 	const struct key *key;
 	const struct tally *tally;

@@ -213,38 +213,6 @@ bool printer_wants(struct printer *printer, const struct values *values)
 	return keys && !printer->nonzero && !(globs && globs->count);
 }
 
-const char *presence_name(enum presence presence)
-{
-	static const char *const names[] = { [LINK_PRESENT] = "present",
-					     [LINK_REMOVED] = "removed",
-					     [LINK_RENAMED_AWAY] = "renamed",
-					     [LINK_MOVED_AWAY] = "moved" };
-
-	return names[presence];
-}
-
-const char *presence_words(enum presence presence)
-{
-	return presence == LINK_MOVED_AWAY ? "moved to another network namespace"
-					   : presence_name(presence);
-}
-
-struct phrase link_phrase(const struct link *link)
-{
-	const struct netns_label *netns = &link->netns;
-	struct phrase phrase = { "" };
-
-	if (netns->pod[0])
-		phrase_add(&phrase, LINK_FMT " (netns %s, pod %s%s%.63s)", LINK_ARG(link),
-			   netns->name, netns->pod_namespace, netns->pod_namespace[0] ? "/" : "",
-			   netns->pod);
-	else if (netns->name[0])
-		phrase_add(&phrase, LINK_FMT " (netns %s)", LINK_ARG(link), netns->name);
-	else
-		phrase_add(&phrase, LINK_FMT, LINK_ARG(link));
-	return phrase;
-}
-
 void out_ids(struct out *out, const id_list *ids, char separator)
 {
 	for (size_t i = 0; i < ids->count; i++) {

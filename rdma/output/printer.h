@@ -169,13 +169,6 @@ static inline bool printer_shows(const struct printer *printer, const struct key
 /* Whether they leave a record with these values anything to show. */
 bool printer_wants(struct printer *printer, const struct values *values);
 
-/* "present", "removed", "renamed" or "moved". */
-const char *presence_name(enum presence presence);
-/* The same for a sentence, after "was". */
-const char *presence_words(enum presence presence);
-/* "DEV/PORT", and in brackets any namespace and its pod; not escaped. */
-struct phrase link_phrase(const struct link *link);
-
 /* With the separator between them. */
 void out_ids(struct out *out, const id_list *ids, char separator);
 /* The keys of print_netns(), for JSON that is written without a printer. */

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "health/thresholds.h"
-
 /* The digits are printed as integers, because the point of "%f" depends on the locale. */
 static struct amount scaled(double number, const char *space, const char *unit)
 {
@@ -45,12 +43,12 @@ struct amount amount_count(double count)
 	return scaled(count, "", "");
 }
 
-struct amount tally_rate(const struct tally *tally)
+struct amount stats_rate(const struct counter_stats *stats)
 {
-	return tally->has_rate ? amount_count(tally->rate) : (struct amount){ "?" };
+	return stats->has_rate ? amount_count(stats->rate) : (struct amount){ "?" };
 }
 
-struct amount tally_bit_rate(const struct tally *bytes)
+struct amount stats_bit_rate(const struct counter_stats *bytes)
 {
 	return bytes->has_rate ? amount_bit_rate(bytes->rate) : (struct amount){ "? b/s" };
 }
@@ -61,15 +59,15 @@ struct phrase rate_phrase(const struct counter_info *info, double rate)
 	struct phrase phrase = { "" };
 
 	phrase_add(&phrase, "%s/s", rate > 0 && rate < 0.005 ? "<0.01" : amount_count(rate).text);
-	if (info && (info->flags & COUNTER_PAUSE_TIME))
+	if (is_pause_time(info))
 		phrase_add(&phrase, "%s%% of the time",
 			   percent > 0 && percent < 0.005 ? "<0.01" : amount_count(percent).text);
 	return phrase;
 }
 
-struct phrase tally_rate_phrase(const struct counter_info *info, const struct tally *tally)
+struct phrase stats_rate_phrase(const struct counter_info *info, const struct counter_stats *stats)
 {
-	return tally->has_rate ? rate_phrase(info, tally->rate) : (struct phrase){ "?/s" };
+	return stats->has_rate ? rate_phrase(info, stats->rate) : (struct phrase){ "?/s" };
 }
 
 static struct amount local_time(const char *format, int64_t wall_ns, int64_t interval_ns)
@@ -102,4 +100,36 @@ const char *without_same_date(const struct amount *to, const struct amount *from
 	const size_t day = strcspn(from->text, " ") + 1;
 
 	return to->text + (strncmp(from->text, to->text, day) == 0 ? day : 0);
+}
+
+const char *presence_name(enum presence presence)
+{
+	static const char *const names[] = { [LINK_PRESENT] = "present",
+					     [LINK_REMOVED] = "removed",
+					     [LINK_RENAMED_AWAY] = "renamed",
+					     [LINK_MOVED_AWAY] = "moved" };
+
+	return names[presence];
+}
+
+const char *presence_words(enum presence presence)
+{
+	return presence == LINK_MOVED_AWAY ? "moved to another network namespace"
+					   : presence_name(presence);
+}
+
+struct phrase link_phrase(const struct link *link)
+{
+	const struct netns_label *netns = &link->netns;
+	struct phrase phrase = { "" };
+
+	if (netns->pod[0])
+		phrase_add(&phrase, LINK_FMT " (netns %s, pod %s%s%.63s)", LINK_ARG(link),
+			   netns->name, netns->pod_namespace, netns->pod_namespace[0] ? "/" : "",
+			   netns->pod);
+	else if (netns->name[0])
+		phrase_add(&phrase, LINK_FMT " (netns %s)", LINK_ARG(link), netns->name);
+	else
+		phrase_add(&phrase, LINK_FMT, LINK_ARG(link));
+	return phrase;
 }

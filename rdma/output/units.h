@@ -3,7 +3,8 @@
 #ifndef UNITS_H
 #define UNITS_H
 
-#include "sample/meter.h"
+#include "health/thresholds.h"
+#include "sample/sample.h"
 
 struct amount {
 	char text[24];
@@ -15,17 +16,33 @@ struct amount amount_bit_rate(double bytes_per_second);
 struct amount amount_bytes(double bytes);
 /* "7", "0.25", "1.50M" */
 struct amount amount_count(double count);
-/* A tally's rate as a count or in bits, with "?" for the number if it is unknown. */
-struct amount tally_rate(const struct tally *tally);
-struct amount tally_bit_rate(const struct tally *bytes);
+/* A counter's rate as a count or in bits, with "?" for the number if it is unknown. */
+struct amount stats_rate(const struct counter_stats *stats);
+struct amount stats_bit_rate(const struct counter_stats *bytes);
 /* "1.50M/s"; for a counter of pause time, "400k/s, 40% of the time". `info` may be NULL. */
 struct phrase rate_phrase(const struct counter_info *info, double rate);
-struct phrase tally_rate_phrase(const struct counter_info *info, const struct tally *tally);
+struct phrase stats_rate_phrase(const struct counter_info *info, const struct counter_stats *stats);
 /* "10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
 struct amount time_of_day(int64_t wall_ns, int64_t interval_ns);
-/* Likewise "2026-12-24 10:42:07". */
+/* "2026-12-24 10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
 struct amount date_and_time(int64_t wall_ns, int64_t interval_ns);
 /* Of two results of date_and_time(): the text of `to`, less its date if `from` has the same. */
 const char *without_same_date(const struct amount *to, const struct amount *from);
+
+/* "present", "removed", "renamed" or "moved". */
+const char *presence_name(enum presence presence);
+/* A link's presence in a sentence, after "was". */
+const char *presence_words(enum presence presence);
+/* "DEV/PORT", and in brackets any namespace and its pod; not escaped. */
+struct phrase link_phrase(const struct link *link);
+
+static inline bool is_pause_time(const struct counter_info *info)
+{
+	return info && (info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED);
+}
+
+#define tally_rate stats_rate
+#define tally_bit_rate stats_bit_rate
+#define tally_rate_phrase stats_rate_phrase
 
 #endif

@@ -228,7 +228,7 @@ static void begin_tick(evutil_socket_t fd, short what, void *context)
 		return;
 	server->asked_before = server->waiting.count;
 	server->reading = server->waiting.count ? METRICS_ALL : METRICS_BACKGROUND;
-	server->source->demand.parts = exporter_parts(&server->exporter, server->reading);
+	exporter_demand(&server->exporter, server->reading, &server->source->demand);
 	server->source->demand.now = true;
 	server->source->demand.patience_ns = PATIENCE_NS;
 	step_source(fd, what, server);
@@ -282,7 +282,7 @@ void routes_start(struct server *server, struct event_base *base, struct evhttp 
 		event_active(server->tick_due, EV_TIMEOUT, 0);
 		return;
 	}
-	server->source->demand.parts = exporter_parts(&server->exporter, METRICS_ALL);
+	exporter_demand(&server->exporter, METRICS_ALL, &server->source->demand);
 	step_source(-1, 0, server);
 	announce(server);
 }
