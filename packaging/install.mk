@@ -4,7 +4,7 @@
 BINDIR = $(PREFIX)/bin
 # The program looks for its companions at ../libexec/rdmastat from itself.
 LIBEXECDIR = $(BINDIR)/../libexec/rdmastat
-MANDIR = $(PREFIX)/share/man/man8
+MANDIR = $(PREFIX)/share/man
 BASHDIR = $(PREFIX)/share/bash-completion/completions
 ZSHDIR = $(PREFIX)/share/zsh/site-functions
 UNITDIR = $(PREFIX)/lib/systemd/system
@@ -16,7 +16,6 @@ SYSCONFDIR = $(if $(filter /usr /usr/local,$(PREFIX:/=)),,$(PREFIX))/etc
 UDEVDIR = $(if $(filter /usr/local,$(PREFIX:/=)),/etc,$(PREFIX)/lib)/udev/rules.d
 SETUP = $(DESTDIR)$(SYSCONFDIR)/rdmastat/setup
 
-MANUALS = $(wildcard man/*.8)
 RULES = $(wildcard packaging/*.rules)
 ALL_UNITS = $(wildcard $(addprefix packaging/,*.service.in *.socket *.socket.in))
 # A unit is left out with the companion that it runs.
@@ -49,7 +48,8 @@ endef
 install: all
 	install -D -m 755 $(BIN)/rdma '$(DESTDIR)$(BINDIR)/rdmastat'
 	$(if $(COMPANIONS),install -D -m 755 -t '$(DESTDIR)$(LIBEXECDIR)' $(COMPANIONS:%=$(BIN)/rdmastat-%))
-	install -D -m 644 -t '$(DESTDIR)$(MANDIR)' $(MANUALS)
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man5' man/*.5
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man8' man/*.8
 	install -D -m 644 packaging/completion.bash '$(DESTDIR)$(BASHDIR)/rdmastat'
 	install -D -m 644 packaging/completion.zsh '$(DESTDIR)$(ZSHDIR)/_rdmastat'
 	$(foreach name,$(DATA),$(call install_text,$(name),$(DATADIR)))
@@ -68,7 +68,8 @@ uninstall:
 	@$(call unlink_rdma,$(DESTDIR)$(BINDIR))
 	@$(call unlink_rdma,$(DESTDIR)$(BASHDIR))
 	rm -rf '$(DESTDIR)$(LIBEXECDIR)' '$(DESTDIR)$(DATADIR)'
-	rm -f '$(DESTDIR)$(BINDIR)/rdmastat' $(MANUALS:man/%='$(DESTDIR)$(MANDIR)/%') \
+	rm -f '$(DESTDIR)$(BINDIR)/rdmastat' \
+		$(foreach page,$(wildcard man/*.[58]),'$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))') \
 		'$(DESTDIR)$(BASHDIR)/rdmastat' '$(DESTDIR)$(ZSHDIR)/_rdmastat' \
 		$(foreach name,$(ALL_UNITS),'$(DESTDIR)$(UNITDIR)/$(call installed_name,$(name))') \
 		$(RULES:packaging/%='$(DESTDIR)$(UDEVDIR)/%') '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
@@ -99,11 +100,14 @@ deb: dist
 	@echo wrote build/rdmastat_$(VERSION)_*.deb
 
 # From the tarball too. Where rpm did not install the system, it cannot see the build's libraries.
+# LIBCBOR names a release tarball of libcbor, to use in place of libcbor-devel.
 RPMFLAGS =
+LIBCBOR =
 rpm: dist
 	rm -rf build/rpm
+	$(if $(LIBCBOR),cp '$(LIBCBOR)' build/libcbor.tar.gz)
 	env -u MAKEFLAGS -u MAKELEVEL -u MFLAGS rpmbuild -bb --define '_topdir $(CURDIR)/build/rpm' \
 		--define '_sourcedir $(CURDIR)/build' $(if $(wildcard /etc/debian_version),--nodeps) \
-		$(RPMFLAGS) packaging/rdmastat.spec
+		$(if $(LIBCBOR),--with libcbor_source) $(RPMFLAGS) packaging/rdmastat.spec
 	cp build/rpm/RPMS/*/rdmastat-$(VERSION)-*.rpm build/
 	@echo wrote build/rdmastat-$(VERSION)-*.rpm

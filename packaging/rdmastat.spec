@@ -1,12 +1,23 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # For Enterprise Linux 8 and 9, with EPEL and PowerTools or CRB enabled. "make rpm" builds it.
 
+# For a release without libcbor-devel: compiles the library from its tarball, and links it in.
+%bcond_with libcbor_source
+
 Name:           rdmastat
 Version:        0.2.0
 Release:        1%{?dist}
 Summary:        RDMA counters by link, queue pair, process and flow
 License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
+%if %{with libcbor_source}
+Source1:        libcbor.tar.gz
+Provides:       bundled(libcbor)
+BuildRequires:  cmake
+BuildRequires:  gcc-c++
+%else
+BuildRequires:  pkgconfig(libcbor)
+%endif
 
 BuildRequires:  gcc
 BuildRequires:  make
@@ -37,8 +48,11 @@ first on PATH.
 
 %build
 %set_build_flags
-# libcbor-devel is not in the usual repositories of every release.
-./configure --prefix=%{_prefix} --builtin-cbor
+%if %{with libcbor_source}
+packaging/build-libcbor %{SOURCE1} build/libcbor
+export PKG_CONFIG_PATH="$PWD/build/libcbor/lib/pkgconfig"
+%endif
+./configure --prefix=%{_prefix}
 %make_build V=1
 
 %install
@@ -71,6 +85,9 @@ fi
 
 %files
 %license COPYING
+%if %{with libcbor_source}
+%license build/libcbor/LICENSE.libcbor
+%endif
 %doc README* docs/*.md
 %dir %{_sysconfdir}/rdmastat
 %config(noreplace) %{_sysconfdir}/rdmastat/setup
@@ -83,7 +100,7 @@ fi
 %{_datadir}/rdmastat
 %{_datadir}/bash-completion/completions/rdmastat
 %{_datadir}/zsh/site-functions/_rdmastat
-%{_mandir}/man8/rdmastat*.8*
+%{_mandir}/man?/rdmastat*
 
 %changelog
 * Fri Dec 25 2026 rdmastat maintainers <maintainers@rdmastat.example> - 0.2.0-1

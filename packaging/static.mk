@@ -3,8 +3,6 @@
 
 STATIC = build/static
 STATIC_OBJECTS = $(call objects,packaging/static/main.c) $(RECORDING)
-# Linked only for the calls that no libcbor.a has answered.
-STATIC_CBOR = $(if $(record_LIBS),$(STATIC)/libcbor-stand-in.a)
 companion_objects = $(call objects,$(patsubst rdma/fleet/http.c,packaging/static/no_http.c,\
 	$(wildcard rdma/$(1)/*.c)))
 fleet_STATIC_LIBS = -ljson-c
@@ -12,15 +10,10 @@ fleet_STATIC_LIBS = -ljson-c
 .PHONY: static
 static: $(STATIC)/rdmastat
 
-$(STATIC)/libcbor-stand-in.a: $(call objects,packaging/cbor/cbor.c)
-	@mkdir -p $(@D)
-	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
-
-$(STATIC)/rdmastat: packaging/static/link $(BUILD)/rdma/main.o $(STATIC_OBJECTS) $(STATIC_CBOR) \
+$(STATIC)/rdmastat: packaging/static/link $(BUILD)/rdma/main.o $(STATIC_OBJECTS) \
 		$(foreach name,$(COMPANIONS),$(call companion_objects,$(name))) $(ARCHIVE)
-	$(if $(mnl_STATIC_LIBS),,$(error config.mk is from an older version; run ./configure again))
 	@mkdir -p $(@D)
 	$(call say,LD) CC='$(CC)' LINK='$(LINK)' ARCHIVE=$(ARCHIVE) OBJECTS='$(STATIC_OBJECTS)' \
-		LIBS='$(record_STATIC_LIBS) $(STATIC_CBOR) $(mnl_STATIC_LIBS) $(bsd_STATIC_LIBS)' \
+		LIBS='$(record_STATIC_LIBS) $(mnl_STATIC_LIBS) $(bsd_STATIC_LIBS)' \
 		$< $@ rdma $(BUILD)/rdma/main.o '' $(foreach name,$(COMPANIONS),$(name) \
 		'$(call companion_objects,$(name))' '$($(name)_STATIC_LIBS)')

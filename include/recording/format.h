@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * What the writer and the reader of recordings agree on. rdmastat-record(8) describes the format.
+ * What the writer and the reader of recordings agree on. rdmastat-recording(5) has the format.
  * Every later release must read what this one writes.
  */
 #ifndef FORMAT_H

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
+# when: release
 # The tarball, the Debian package and its upgrade, the RPM, the static file, and "make install" from
 # a clone, each used with no build tree left.
 . testsuite/tap.sh
@@ -39,7 +40,7 @@ enabled_in() { find "$1/etc" -path '*.wants/*' -xtype l -printf '%P\n'; }
 wanted=(/usr/bin/rdmastat /usr/lib/rdmastat/bin/rdma /usr/share/bash-completion/completions/rdmastat
 	/usr/lib/sysusers.d/rdmastat.conf /etc/rdmastat/setup)
 for file in rdma/*/main.c; do wanted+=("/usr/libexec/rdmastat/rdmastat-$(basename "${file%/*}")"); done
-for file in man/*.8; do wanted+=("/usr/share/man/man8/${file#man/}"); done
+for file in man/*.[58]; do wanted+=("/usr/share/man/man${file##*.}/${file#man/}"); done
 for file in packaging/{alerts.yml,dashboard.json,netns.conf,slurm/*}; do
 	wanted+=("/usr/share/rdmastat/${file#packaging/}")
 done
@@ -90,7 +91,19 @@ echo 'set link all optional-counters all' >"$old/etc/rdmastat/setup"
 must dpkg_in "$old" -i "$deb"
 is 'the next upgrade keeps an edited setup file' "$(<"$old/etc/rdmastat/setup")" 'set link all optional-counters all'
 
-run make -C "$top/source" rpm RPMFLAGS="--define 'optflags -O0'"
+# No Debian has libcbor.a, and Debian 12 has no libmnl.a either. Debian 13's links there too.
+fetch_for_static() (
+	. testsuite/lab/archive.sh
+	mkdir "$top/fetched" && cd "$top/fetched" || exit
+	architecture=$(dpkg --print-architecture) use_suites trixie
+	unpack libmnl-dev && cp root/usr/lib/*/libmnl.a . || exit
+	sed -i 's/^deb /deb-src /' apt/sources.list
+	apt-get "${apt_options[@]}" update && apt-get "${apt_options[@]}" source --download-only libcbor
+)
+must fetch_for_static
+libcbor=("$top"/fetched/libcbor_*.orig.tar.gz)
+
+run make -C "$top/source" rpm LIBCBOR="${libcbor[0]}" RPMFLAGS="--define 'optflags -O0'"
 is 'the RPM builds' "$status" 0
 rpm=("$top/source/build/rdmastat-$version-1"*.rpm)
 mkdir "$top/rpm"
@@ -99,7 +112,7 @@ is 'with the same files' "$(lacking_in "$top/rpm" /usr/share/zsh/site-functions/
 like 'keeps an edited setup file' "$(rpm -qp --qf '[%{filenames} %{fileflags:fflags}\n]' "${rpm[0]}")" \
 	$'*/etc/rdmastat/setup cn\n*'
 run rpm -qpR "${rpm[0]}"
-is 'and needs libbsd, but no libcbor' "$(grep -oE '^lib(bsd|cbor)' <<<"$out" | sort -u)" libbsd
+is 'and needs libbsd, but has libcbor inside' "$(grep -oE '^lib(bsd|cbor)' <<<"$out" | sort -u)" libbsd
 # Later releases of glibc gave these older functions new versions.
 is 'and no function that came after glibc 2.28, which Enterprise Linux 8 has' \
 	"$(nm -Du "$top"/rpm/usr/{bin,libexec/rdmastat}/* | grep -oP '\S+(?=@GLIBC_2\.(29|[3-9][0-9]))' |
@@ -108,9 +121,11 @@ is 'its reader gives the same answer' \
 	"$("$top/rpm/usr/bin/rdmastat" -j report read testsuite/recordings/version1.rdmastat)" \
 	"$(rdmastat -j report read testsuite/recordings/version1.rdmastat)"
 
-run make static
+must packaging/build-libcbor "${libcbor[0]}" "$top/libcbor"
+must env -C "$top/source" PKG_CONFIG_PATH="$top/libcbor/lib/pkgconfig" ./configure
+LIBRARY_PATH=$top/fetched run make -C "$top/source" -j"$(nproc)" CFLAGS=-O0 static
 unlike 'the static file links, with every companion' "$status:$out" '@([1-9]*|*is left out*)'
-must install -D build/static/rdmastat "$top/static/rdmastat"
+must install -D "$top/source/build/static/rdmastat" "$top/static/rdmastat"
 is 'it judges a fleet as the ordinary build does' \
 	"$("$top/static/rdmastat" fleet read testsuite/recordings)" "$(rdmastat fleet read testsuite/recordings)"
 run "$top/static/rdmastat" fleet prometheus http://127.0.0.1:1
