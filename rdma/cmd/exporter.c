@@ -6,7 +6,7 @@
 #include "base/stop.h"
 #include "base/times.h"
 #include "kernel/netns_map.h"
-#include "output/metrics_text.h"
+#include "metrics/text.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
 /* A slow device is reported again only after it has been on time for this long. */

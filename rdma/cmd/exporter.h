@@ -4,7 +4,7 @@
 #define EXPORTER_H
 
 #include "cli/cli.h"
-#include "output/metrics.h"
+#include "metrics/metrics.h"
 #include "source/source.h"
 
 struct exporter {

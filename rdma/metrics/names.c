@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_names.h"
+#include "metrics/names.h"
 
 #include <stdio.h>
 

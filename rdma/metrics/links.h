@@ -3,7 +3,7 @@
 #ifndef METRICS_LINKS_H
 #define METRICS_LINKS_H
 
-#include "output/metrics_page.h"
+#include "metrics/page.h"
 
 /* Adds the link to the page, and its counters to the table. */
 void metrics_add_link(struct page *page, const struct row *row, uint64_t failures);

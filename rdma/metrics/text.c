@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_text.h"
+#include "metrics/text.h"
 
 #include "base/utf8.h"
 

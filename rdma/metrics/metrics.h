@@ -3,7 +3,7 @@
 #ifndef METRICS_H
 #define METRICS_H
 
-#include "output/metrics_table.h"
+#include "metrics/table.h"
 #include "sample/rows.h"
 
 /* A row of mlx5 has up to 33 series, so 1,000 counters of 1,000 processes fit. */

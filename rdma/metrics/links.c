@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_links.h"
+#include "metrics/links.h"
 
 #define MEGA UINT64_C(1000000)
 
@@ -22,12 +22,12 @@ void metrics_add_link(struct page *page, const struct row *row, uint64_t failure
 	const struct label_span labels = with_pod(text, &link->link, used);
 
 	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
-	metrics_table_add(table, METRICS_OF_LINK, &link->device, NULL, device);
-	metrics_table_add(table, METRICS_OF_PCIE, &link->pcie, NULL, device);
-	metrics_table_add(table, METRICS_OF_LINK, &link->port, NULL, labels);
-	metrics_table_add(table, METRICS_OF_LINK, &link->driver, link->port.schema, labels);
+	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_DEVICE], NULL, device);
+	metrics_table_add(table, METRICS_OF_PCIE, &link->sets[PART_PCIE], NULL, device);
+	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_PORT], NULL, labels);
+	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_DRIVER], link->port.schema, labels);
 	metrics_label(text, "netdev", link->netdev_name);
-	metrics_table_add(table, METRICS_OF_NETDEV, &link->netdev, NULL, labels_since(text, used));
+	metrics_table_add(table, METRICS_OF_NETDEV, &link->sets[PART_NETDEV], NULL, labels_since(text, used));
 }
 
 static void print_state(struct page *page, const struct subject *subject)
@@ -149,8 +149,8 @@ static bool is_undecided(const struct sampled_link *link)
 	VEC(const char *) names = { 0 };
 	bool has_totals;
 
-	if (link->driver.schema || driver != PART_FAILED)
-		return !link->driver.schema && (driver == PART_DEFERRED || driver == PART_LATE);
+	if (link->sets[PART_DRIVER].schema || driver != PART_FAILED)
+		return !link->sets[PART_DRIVER].schema && (driver == PART_DEFERRED || driver == PART_LATE);
 	vec_for_each(statistic, &link->settings.statistics)
 		vec_push(&names, statistic->name);
 	has_totals =
@@ -161,7 +161,7 @@ static bool is_undecided(const struct sampled_link *link)
 
 static void print_throughput(struct page *page, const struct subject *subject)
 {
-	const struct tally total = row_throughput(subject->row, page->family->role);
+	const struct counter_stats total = row_throughput(subject->row, page->family->role);
 
 	if (total.has_value && !is_undecided(subject->link))
 		print_number(page, subject, total.total);
@@ -169,9 +169,9 @@ static void print_throughput(struct page *page, const struct subject *subject)
 
 static void print_saturated(struct page *page, const struct subject *subject)
 {
-	const struct meter *port = &subject->link->port;
+	const struct counter_set *port = &subject->link->port;
 
-	for (size_t i = 0; i < meter_count(port); i++)
+	for (size_t i = 0; i < set_size(port); i++)
 		if (port->at[i].saturated)
 			print_flag(page, subject, "counter", port->schema->name[i].text, true);
 }
@@ -219,7 +219,7 @@ static void print_lifespan_ms(struct page *page, const struct subject *subject)
 
 static void print_driver_age(struct page *page, const struct subject *subject)
 {
-	const int64_t read_ns = subject->link->driver.read_ns;
+	const int64_t read_ns = subject->link->sets[PART_DRIVER].read_ns;
 	const int64_t now_ns = page->sample->time_ns;
 
 	if (read_ns)
@@ -262,13 +262,13 @@ static bool is_late(const struct sample *sample, const struct sampled_link *link
  * The kernel reports no error when it leaves a QP counter out of a port's totals. A count of
  * traffic that is `partial` may only have wrapped, as it does every few minutes on a busy port.
  */
-static bool has_dipped(const struct meter *driver)
+static bool has_dipped(const struct counter_set *driver)
 {
-	for (size_t i = 0; !driver->quiet && i < meter_count(driver); i++) {
-		const struct tally *tally = &driver->at[i];
+	for (size_t i = 0; !driver->quiet && i < set_size(driver); i++) {
+		const struct counter_stats *stats = &driver->at[i];
 
-		if (tally->sampled && !tally->has_value &&
-		    !(tally->partial && driver->info[i]->class == CLASS_TRAFFIC))
+		if (stats->sampled && !stats->has_value &&
+		    !(stats->partial && driver->info[i]->class == CLASS_TRAFFIC))
 			return true;
 	}
 	return false;
@@ -279,7 +279,7 @@ bool metrics_is_success(const struct sample *sample, const struct sampled_link *
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (link->status[id].state == PART_FAILED)
 			return false;
-	return !is_late(sample, link) && !has_dipped(&link->driver);
+	return !is_late(sample, link) && !has_dipped(&link->sets[PART_DRIVER]);
 }
 
 static void print_late(struct page *page, const struct subject *subject)

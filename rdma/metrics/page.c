@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_page.h"
+#include "metrics/page.h"
 
 size_t label_device(struct out *labels, const struct link *link)
 {
@@ -36,7 +36,7 @@ void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
 {
 	series_open(page, subject->labels);
 	out_string(page->out, "} ");
-	out_decimal(page->out, ns_to_seconds(ns), 3);
+	out_real(page->out, ns_to_seconds(ns), 3);
 	out_char(page->out, '\n');
 }
 

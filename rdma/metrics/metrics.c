@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Which rows of a sample have series, and the series about the export itself. */
-#include "output/metrics_links.h"
-#include "output/metrics_owners.h"
+#include "metrics/links.h"
+#include "metrics/owners.h"
 
 static bool is_present(const struct row *row)
 {
@@ -68,7 +68,7 @@ static void print_gauge(struct out *out, const char *name, const char *help, dou
 {
 	metrics_name(out, name, help);
 	out_char(out, ' ');
-	out_decimal(out, value, 6);
+	out_real(out, value, 6);
 	out_char(out, '\n');
 }
 

@@ -6,9 +6,9 @@
 #ifndef METRICS_TABLE_H
 #define METRICS_TABLE_H
 
-#include "output/metrics_names.h"
-#include "output/metrics_text.h"
-#include "sample/meter.h"
+#include "metrics/names.h"
+#include "metrics/text.h"
+#include "sample/counter_set.h"
 
 /* All zeros is the empty table. */
 struct metrics_table {
@@ -17,11 +17,11 @@ struct metrics_table {
 	VEC(struct metric_column) columns; /* of all sets, sorted by metric name */
 };
 
-/* How many series the meter would add. */
-size_t metrics_table_count(enum metric_scope scope, const struct meter *meter);
-/* The meter must stay until the table is printed. For `beside`, see metric_names(). */
+/* How many series the counters would add. */
+size_t metrics_table_count(enum metric_scope scope, const struct counter_set *counters);
+/* The counters must stay until the table is printed. For `beside`, see metric_names(). */
 void metrics_table_add(struct metrics_table *table, enum metric_scope scope,
-		       const struct meter *meter, const struct schema *beside,
+		       const struct counter_set *counters, const struct schema *beside,
 		       struct label_span labels);
 /* Prints the rows and forgets them. `labels` is the buffer that their spans are of. */
 void metrics_table_print(struct metrics_table *table, const struct out *labels, struct out *out);

@@ -3,7 +3,7 @@
 #ifndef METRICS_OWNERS_H
 #define METRICS_OWNERS_H
 
-#include "output/metrics_page.h"
+#include "metrics/page.h"
 
 /* Each adds the row to the page and its values to the table, if all of its series fit. */
 void metrics_add_counter(struct page *page, const struct row *row);

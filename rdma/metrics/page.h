@@ -3,7 +3,7 @@
 #ifndef METRICS_PAGE_H
 #define METRICS_PAGE_H
 
-#include "output/metrics.h"
+#include "metrics/metrics.h"
 
 /* A row that has series, and their labels. */
 struct subject {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_table.h"
+#include "metrics/table.h"
 
 struct metric_row {
-	const struct tally *tallies;
+	const struct counter_stats *stats;
 	struct label_span labels;
 };
 
@@ -25,21 +25,21 @@ struct metric_column {
 /* The sums of a process or peer outlive its counters. Any other value is unknown if its last read
  * failed. */
 static bool is_known(enum metric_scope scope, const struct counter_info *info,
-		     const struct tally *tally)
+		     const struct counter_stats *stats)
 {
 	const bool is_sum = scope == METRICS_OF_PROCESS || scope == METRICS_OF_PEER;
 	const bool of_qps = is_sum || scope == METRICS_OF_QP;
 
-	return tally->sampled && !(of_qps && (info->flags & COUNTER_PORT_ONLY)) &&
-	       (is_sum ? tally->has_total : tally->has_value);
+	return stats->sampled && !(of_qps && (info->flags & COUNTER_PORT_ONLY)) &&
+	       (is_sum ? stats->has_total : stats->has_value);
 }
 
-size_t metrics_table_count(enum metric_scope scope, const struct meter *meter)
+size_t metrics_table_count(enum metric_scope scope, const struct counter_set *counters)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < meter_count(meter); i++)
-		count += is_known(scope, meter->info[i], &meter->at[i]);
+	for (size_t i = 0; i < set_size(counters); i++)
+		count += is_known(scope, counters->info[i], &counters->at[i]);
 	return count;
 }
 
@@ -97,15 +97,15 @@ static struct metric_set *set_for(struct metrics_table *table, enum metric_scope
 }
 
 void metrics_table_add(struct metrics_table *table, enum metric_scope scope,
-		       const struct meter *meter, const struct schema *beside,
+		       const struct counter_set *counters, const struct schema *beside,
 		       struct label_span labels)
 {
 	struct metric_set *set;
 
-	if (!meter_count(meter))
+	if (!set_size(counters))
 		return;
-	set = set_for(table, scope, meter->schema, beside);
-	vec_push(&set->rows, (struct metric_row){ meter->at, labels });
+	set = set_for(table, scope, counters->schema, beside);
+	vec_push(&set->rows, (struct metric_row){ counters->at, labels });
 }
 
 static bool same_meaning(const struct counter_info *a, const struct counter_info *b)
@@ -181,9 +181,9 @@ static void print_family(const struct metric_column *family, const struct out *l
 		const size_t own_labels = strlen(column->name->labels);
 
 		vec_for_each(row, &column->set->rows) {
-			const struct tally *tally = &row->tallies[column->index];
+			const struct counter_stats *stats = &row->stats[column->index];
 
-			if (!is_known(column->set->scope, column->info, tally))
+			if (!is_known(column->set->scope, column->info, stats))
 				continue;
 			if (!has_help)
 				print_help(family, out);
@@ -193,8 +193,8 @@ static void print_family(const struct metric_column *family, const struct out *l
 			out_bytes(out, labels->at + row->labels.first, row->labels.length);
 			if (own_labels)
 				out_bytes(out, column->name->labels, own_labels);
-			metrics_value(out, column->info->kind == KIND_GAUGE ? tally->value
-									    : tally->total);
+			metrics_value(out, column->info->kind == KIND_GAUGE ? stats->value
+									    : stats->total);
 		}
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "output/metrics_owners.h"
+#include "metrics/owners.h"
 
 static void label_generation(struct out *labels, const struct row *row)
 {
@@ -45,7 +45,7 @@ static bool admit(struct page *page, size_t series)
 
 static size_t count_values(enum metric_scope scope, const struct row *row)
 {
-	return row->meter_count ? metrics_table_count(scope, row->meters[0]) : 0;
+	return row->set_count ? metrics_table_count(scope, row->sets[0]) : 0;
 }
 
 void metrics_add_counter(struct page *page, const struct row *row)
@@ -69,7 +69,7 @@ void metrics_add_counter(struct page *page, const struct row *row)
 	}
 	labels = labels_since(&page->labels, used);
 	vec_push(&page->counters, (struct subject){ row, row->link, labels });
-	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->meters[0], NULL, labels);
+	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->sets[0], NULL, labels);
 }
 
 static struct subject process_subject(struct page *page, const struct row *row)
@@ -92,7 +92,7 @@ void metrics_add_process(struct page *page, const struct row *row)
 		return;
 	vec_push(&page->processes, process_subject(page, row));
 	if (values)
-		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->meters[0], NULL,
+		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->sets[0], NULL,
 				  vec_last(&page->processes)->labels);
 }
 
@@ -114,7 +114,7 @@ void metrics_add_peer(struct page *page, const struct row *row)
 	metrics_label(&page->labels, "peer", row->group->name);
 	vec_push(&page->peers,
 		 (struct subject){ row, row->link, labels_since(&page->labels, used) });
-	metrics_table_add(&page->metrics->table, METRICS_OF_PEER, row->meters[0], NULL,
+	metrics_table_add(&page->metrics->table, METRICS_OF_PEER, row->sets[0], NULL,
 			  vec_last(&page->peers)->labels);
 }
 
