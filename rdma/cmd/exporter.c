@@ -7,6 +7,7 @@
 #include "base/times.h"
 #include "kernel/netns_map.h"
 #include "metrics/text.h"
+#include "proc/hidepid.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
 /* A slow device is reported again only after it has been on time for this long. */
@@ -28,14 +29,29 @@ int exporter_check(const struct cli *cli, struct stat_error *err)
 	return error_hint(err, "\"rdma -j statistic show all\" gives the counters as JSON");
 }
 
+/* Every user of the host can scrape the server, and read the file of "output". */
+static bool must_hide_users(const struct request *request)
+{
+	gid_t group;
+
+	return (exporter_serves(request) || request->output) && !request->parts &&
+	       proc_hides_pids(&group);
+}
+
 void exporter_init(struct exporter *exporter, const struct request *request)
 {
-	const unsigned int groups = request->parts ? request->parts : METRICS_ALL;
+	const bool hides_users = must_hide_users(request);
+	const unsigned int groups = request->parts
+					    ? request->parts
+					    : METRICS_ALL & ~(hides_users ? METRICS_OF_USERS : 0);
 
 	*exporter = (struct exporter){
 		.sample = { .keep_ended_ns = KEEP_ENDED_NS,
-			    .skip_processes = !(groups & (METRICS_PROCESS | METRICS_PEER)),
-			    .groupings = groups & METRICS_PEER ? GROUPING_BIT(BY_PEER) : 0 },
+			    .groupings = (groups & (METRICS_PROCESS | METRICS_PEER)
+						  ? GROUPING_BIT(BY_PROCESS)
+						  : 0) |
+					 (groups & METRICS_PEER ? GROUPING_BIT(BY_PEER) : 0) },
+		.hides_users = hides_users,
 		.metrics = { groups,
 			     request_has(request, KW_MAX_SERIES) ? request->max_series
 								 : METRICS_MAX_SERIES,
@@ -51,25 +67,8 @@ void exporter_free(struct exporter *exporter)
 
 void exporter_demand(const struct exporter *exporter, unsigned int groups, struct demand *demand)
 {
-	static const unsigned int needs[PART_COUNT] = {
-		[PART_STATE] = METRICS_STATE | METRICS_INFO,
-		[PART_SPEED] = METRICS_STATE | METRICS_INFO,
-		[PART_IDENTITY] = METRICS_INFO,
-		[PART_SETTINGS] = METRICS_MODES,
-		[PART_PORT] = METRICS_PORT,
-		[PART_COUNTERS] = METRICS_QP | METRICS_PROCESS | METRICS_PEER,
-		[PART_QPS] = METRICS_PROCESS | METRICS_PEER,
-		[PART_DRIVER] = METRICS_DRIVER,
-		[PART_NETDEV] = METRICS_NETDEV,
-		[PART_DEVICE] = METRICS_DRIVER,
-		[PART_PCIE] = METRICS_INFO,
-	};
-
 	groups &= exporter->metrics.groups;
-	demand->parts = 0;
-	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if (needs[id] & groups)
-			demand->parts |= PART_BIT(id);
+	demand->parts = metrics_parts(groups);
 	demand->with_netdev_traffic = groups & METRICS_NETDEV;
 	demand->with_peers = groups & METRICS_PEER;
 }
@@ -150,9 +149,16 @@ void exporter_warn_if_partial(struct exporter *exporter, struct cli *cli)
 	exporter->was_partial = sample->origin.is_partial;
 }
 
+static void print_sample(struct exporter *exporter, const struct sample *sample, struct out *out)
+{
+	if (exporter->hides_users)
+		out_string(out, "# " HIDDEN_USERS_NOTE "\n");
+	metrics_print(&exporter->metrics, sample, out);
+}
+
 void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out)
 {
-	metrics_print(&exporter->metrics, &exporter->sample, out);
+	print_sample(exporter, &exporter->sample, out);
 	metrics_print_duration(monotonic_ns() - began_ns, out);
 }
 
@@ -196,7 +202,7 @@ void exporter_print_recorded(struct exporter *exporter, int64_t age_ns, struct o
 
 	if (exporter_is_stale(exporter, age_ns))
 		error_set(&sample.list_error, ENODATA, "the recording has no recent sample");
-	metrics_print(&exporter->metrics, &sample, out);
+	print_sample(exporter, &sample, out);
 	if (sample.ticks)
 		print_seconds(out, "rdma_recording_timestamp_seconds",
 			      "When the recording's newest sample was taken.", sample.wall_ns);

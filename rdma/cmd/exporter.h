@@ -11,7 +11,12 @@ struct exporter {
 	struct sample sample;
 	struct metrics metrics;
 	bool was_partial;
+	bool hides_users; /* for the reason that HIDDEN_USERS_NOTE gives */
 };
+
+#define HIDDEN_USERS_NOTE                                                                     \
+	"/proc has hidepid, so the parts qp, process and peer are left out; name them after " \
+	"\"parts\" to show every user's commands, jobs and peers to whoever reads these metrics"
 
 /* Whether the request is for the server: it has "listen", or socket activation stands for that. */
 bool exporter_serves(const struct request *request);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "metrics/links.h"
 
+#include "output/label_fields.h"
+
 #define MEGA UINT64_C(1000000)
 
 /* In a namespace that a pod has, the whole device is that pod's. */
@@ -22,80 +24,60 @@ void metrics_add_link(struct page *page, const struct row *row, uint64_t failure
 	const struct label_span labels = with_pod(text, &link->link, used);
 
 	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
-	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_DEVICE], NULL, device);
-	metrics_table_add(table, METRICS_OF_PCIE, &link->sets[PART_PCIE], NULL, device);
-	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_PORT], NULL, labels);
-	metrics_table_add(table, METRICS_OF_LINK, &link->sets[PART_DRIVER], link->port.schema, labels);
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (id != PART_NETDEV)
+			metrics_table_add(table,
+					  id == PART_PCIE ? METRICS_OF_PCIE : METRICS_OF_LINK,
+					  &link->sets[id],
+					  id == PART_DRIVER ? link->sets[PART_PORT].schema : NULL,
+					  part_table[id].of_device ? device : labels);
 	metrics_label(text, "netdev", link->netdev_name);
-	metrics_table_add(table, METRICS_OF_NETDEV, &link->sets[PART_NETDEV], NULL, labels_since(text, used));
+	metrics_table_add(table, METRICS_OF_NETDEV, &link->sets[PART_NETDEV], NULL,
+			  labels_since(text, used));
 }
 
-static void print_state(struct page *page, const struct subject *subject)
+static void print_fact(struct page *page, const struct subject *subject)
 {
-	if (subject->link->has_state)
-		print_number(page, subject, subject->link->state.state);
+	const enum fact_id id = page->family->fact;
+	const struct value value = subject->link->facts[id];
+	const unsigned int divisor = fact_table[id].metric_divisor;
+
+	if (value_is_known(fact_shown(id, value)))
+		print_number(page, subject, divisor ? value.number / divisor : value.number);
 }
 
-static void print_physical_state(struct page *page, const struct subject *subject)
+static void print_info(struct page *page, const struct subject *subject, bool of_device)
 {
-	if (subject->link->has_state)
-		print_number(page, subject, subject->link->state.physical_state);
-}
-
-static void print_rate(struct page *page, const struct subject *subject)
-{
-	if (subject->link->rate.bits_per_second)
-		print_number(page, subject, subject->link->rate.bits_per_second / 8);
+	if (!subject->link->status[PART_IDENTITY].read_ns)
+		return;
+	series_open(page, of_device ? subject->device_labels : subject->labels);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (fact_table[id].label && !(fact_table[id].flags & FACT_OF_DEVICE) == !of_device)
+			metrics_label_value(page->out, fact_table[id].label,
+					    fact_shown(id, subject->link->facts[id]));
+	metrics_value(page->out, 1);
 }
 
 static void print_port_info(struct page *page, const struct subject *subject)
 {
-	const struct sampled_link *link = subject->link;
-	const struct port_state *state = &link->state;
-	struct out *out = page->out;
-
-	if (!link->status[PART_IDENTITY].read_ns)
-		return;
-	series_open(page, subject->labels);
-	if (link->has_state) {
-		metrics_label(out, "netdev", state->netdev);
-		metrics_label(out, "state", port_state_name(state->state));
-		metrics_label(out, "phys_state", port_physical_state_name(state->physical_state));
-	}
-	metrics_label(out, "link_layer", link->identity.link_layer);
-	metrics_label(out, "link_width", link->rate.width);
-	metrics_label(out, "link_speed", link->rate.speed);
-	metrics_label(out, "pci_addr", link->identity.pci_address);
-	metrics_label(out, "is_vf", link->identity.is_vf ? "true" : "false");
-	metrics_label(out, "pf_device", link->identity.pf_device);
-	metrics_label(out, "is_representor", link->identity.is_representor ? "true" : "");
-	metrics_label(out, "is_management", link->identity.is_management ? "true" : "");
-	metrics_value(out, 1);
+	print_info(page, subject, false);
 }
 
 static void print_device_info(struct page *page, const struct subject *subject)
 {
-	const struct sampled_link *link = subject->link;
-	struct out *out = page->out;
-
-	if (!link->status[PART_IDENTITY].read_ns ||
-	    (subject > page->links.at && subject[-1].link->link.dev == link->link.dev))
-		return;
-	series_open(page, subject->device_labels);
-	metrics_label(out, "board_id", link->identity.board);
-	metrics_label(out, "firmware_version", link->identity.firmware);
-	metrics_label(out, "hca_type", link->identity.model);
-	metrics_value(out, 1);
+	if (subject == page->links.at || subject[-1].link->link.dev != subject->link->link.dev)
+		print_info(page, subject, true);
 }
 
 static void print_addresses(struct page *page, const struct subject *subject)
 {
-	char list[sizeof(subject->link->identity.addresses)], *rest = list;
+	const char *addresses = value_text(subject->link->facts[FACT_ADDRESSES]);
+	char *list = xstrndup(addresses, strlen(addresses)), *rest = list;
 	const char *address;
 
-	memcpy(list, subject->link->identity.addresses, sizeof(list));
 	while ((address = strsep(&rest, ",")) && address[0])
 		print_flag(page, subject, "address", address, true);
+	free(list);
 }
 
 static void print_members(struct page *page, const struct subject *subject)
@@ -150,7 +132,8 @@ static bool is_undecided(const struct sampled_link *link)
 	bool has_totals;
 
 	if (link->sets[PART_DRIVER].schema || driver != PART_FAILED)
-		return !link->sets[PART_DRIVER].schema && (driver == PART_DEFERRED || driver == PART_LATE);
+		return !link->sets[PART_DRIVER].schema &&
+		       (driver == PART_DEFERRED || driver == PART_LATE);
 	vec_for_each(statistic, &link->settings.statistics)
 		vec_push(&names, statistic->name);
 	has_totals =
@@ -226,7 +209,7 @@ static void print_driver_age(struct page *page, const struct subject *subject)
 		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
 }
 
-/* A link's row leaves out its QP counters. The identity and PCIe are meant to be read rarely. */
+/* A link's row leaves out its QP counters. A part with a period is meant to be old. */
 static void print_age(struct page *page, const struct subject *subject)
 {
 	int64_t oldest_ns = page->sample->time_ns;
@@ -235,7 +218,7 @@ static void print_age(struct page *page, const struct subject *subject)
 		const struct part_status *status = &subject->link->status[id];
 		const int64_t since_ns = status->read_ns ? status->read_ns : status->asked_ns;
 
-		if (id != PART_IDENTITY && id != PART_PCIE && status->state >= PART_READ &&
+		if (!part_table[id].period_ns && status->state >= PART_READ &&
 		    status->state <= PART_LATE && since_ns < oldest_ns)
 			oldest_ns = since_ns;
 	}
@@ -264,7 +247,7 @@ static bool is_late(const struct sample *sample, const struct sampled_link *link
  */
 static bool has_dipped(const struct counter_set *driver)
 {
-	for (size_t i = 0; !driver->quiet && i < set_size(driver); i++) {
+	for (size_t i = 0; !set_is_zero(driver) && i < set_size(driver); i++) {
 		const struct counter_stats *stats = &driver->at[i];
 
 		if (stats->sampled && !stats->has_value &&
@@ -299,12 +282,6 @@ static const struct family link_families[] = {
 	  "The link's state, speed, netdev and PCI function." },
 	{ "rdma_port_address_info", METRICS_INFO, print_addresses,
 	  "One of the link's own addresses, as its peers' series spell it." },
-	{ "rdma_port_state_id", METRICS_STATE, print_state,
-	  "The link's state: 1 down, 2 init, 3 armed, 4 active, 5 active defer." },
-	{ "rdma_port_physical_state_id", METRICS_STATE, print_physical_state,
-	  "The link's physical state: 1 sleep, 2 polling, 3 disabled, 4 training, 5 link up, "
-	  "6 error recovery, 7 test." },
-	{ "rdma_port_rate_bytes_per_second", METRICS_STATE, print_rate, "The link's speed." },
 	{ "rdma_bond_member_up", METRICS_STATE, print_members,
 	  "Whether this member of the link's bond is up." },
 	{ "rdma_pcie_link_transfers_per_second", METRICS_INFO, print_hop_speed,
@@ -357,6 +334,16 @@ static const struct family alias_families[] = {
 
 void metrics_print_links(struct page *page)
 {
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const struct fact_info *fact = &fact_table[id];
+		const struct family gauge[] = {
+			{ fact->metric, metrics_group_of(fact->part), print_fact, fact->help,
+			  .fact = id },
+			{ 0 },
+		};
+
+		print_families(page, gauge, &page->links);
+	}
 	print_families(page, link_families, &page->links);
 	if (page->metrics->table.with_aliases)
 		print_families(page, alias_families, &page->links);

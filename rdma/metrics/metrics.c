@@ -56,6 +56,22 @@ static void add_rows(struct page *page, row_list *rows)
 	}
 }
 
+unsigned int metrics_parts(unsigned int groups)
+{
+	unsigned int parts = 0;
+
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (metrics_group_of(id) & groups)
+			parts |= PART_BIT(id);
+	if (groups & (METRICS_PROCESS | METRICS_PEER))
+		parts |= PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS);
+	/* No counters are read for a label's sake. */
+	for (const struct fact_info *fact = fact_table; fact < fact_table + FACT_COUNT; fact++)
+		if ((groups & METRICS_INFO) && fact->label && !part_table[fact->part].has_values)
+			parts |= PART_BIT(fact->part);
+	return parts;
+}
+
 bool metrics_lack_namespaces(const struct sample *sample)
 {
 	vec_for_each(error, &sample->unmatched)

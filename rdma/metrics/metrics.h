@@ -21,6 +21,8 @@ enum metrics_group {
 	METRICS_PROCESS = 1 << 7,
 	METRICS_PEER = 1 << 8,
 	METRICS_ALL = (1 << 9) - 1,
+	/* Those that name users' commands, jobs and peers. */
+	METRICS_OF_USERS = METRICS_QP | METRICS_PROCESS | METRICS_PEER,
 	/* Those whose counters can wrap or vanish between two scrapes. */
 	METRICS_BACKGROUND = METRICS_DRIVER | METRICS_QP | METRICS_PROCESS | METRICS_PEER,
 };
@@ -42,6 +44,8 @@ struct metrics {
 	struct metrics_table table;
 };
 
+/* A PART_BIT for each part that these groups need. */
+unsigned int metrics_parts(unsigned int groups);
 /* Whether devices may be in network namespaces that were not read. */
 bool metrics_lack_namespaces(const struct sample *sample);
 /* Whether no part of the link has failed or is late. */

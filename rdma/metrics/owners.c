@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "metrics/owners.h"
 
+#include "output/label_fields.h"
+
 static void label_generation(struct out *labels, const struct row *row)
 {
 	if (row->generation)
@@ -16,20 +18,11 @@ static void label_owner(struct out *labels, const struct owner *owner)
 	metrics_label(labels, "comm", owner->name);
 }
 
-/* Prometheus gives every series a "job" of its own, so only "job_id" is safe to select by. */
 static void label_workload(struct out *labels, const struct workload *workload)
 {
-	if (!workload)
-		return;
-	metrics_label(labels, "slurm_job_id", workload->slurm_job);
-	metrics_label(labels, "pod_uid", workload->pod_uid);
-	metrics_label(labels, "container_id", workload->container);
-	metrics_label(labels, "job", workload->job);
-	metrics_label(labels, "job_id", workload->job);
-	metrics_label(labels, "pod", workload->pod);
-	metrics_label(labels, "pod_namespace", workload->pod_namespace);
-	metrics_label(labels, "user", workload->user);
-	metrics_label(labels, "cgroup", workload->cgroup);
+	for (const struct field *field = known_workload_fields; workload && field->key; field++)
+		metrics_label_value(labels, field->label ? field->label : field->key,
+				    field_value(field, workload));
 }
 
 /* After the first row that does not fit, none does, so that what stays is easy to foresee. */

@@ -9,7 +9,7 @@
 void metrics_add_counter(struct page *page, const struct row *row);
 void metrics_add_process(struct page *page, const struct row *row);
 void metrics_add_peer(struct page *page, const struct row *row);
-/* Likewise, for the list of a process's peers. */
+/* Adds the list of a process's peers, if all of it fits. */
 void metrics_add_peer_list(struct page *page, const struct row *row);
 /* Prints what the table does not. */
 void metrics_print_owners(struct page *page);

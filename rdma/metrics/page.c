@@ -1,6 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "metrics/page.h"
 
+enum metrics_group metrics_group_of(enum part_id part)
+{
+	static const enum metrics_group groups[PART_COUNT] = {
+		[PART_STATE] = METRICS_STATE,	 [PART_SPEED] = METRICS_STATE,
+		[PART_SETTINGS] = METRICS_MODES, [PART_PORT] = METRICS_PORT,
+		[PART_QPS] = METRICS_PROCESS,	 [PART_COUNTERS] = METRICS_QP,
+		[PART_DRIVER] = METRICS_DRIVER,	 [PART_NETDEV] = METRICS_NETDEV,
+		[PART_DEVICE] = METRICS_DRIVER,
+	};
+
+	return groups[part] ? groups[part] : METRICS_INFO;
+}
+
 size_t label_device(struct out *labels, const struct link *link)
 {
 	const size_t used = labels->used;
@@ -56,4 +69,5 @@ void print_families(struct page *page, const struct family *families, const subj
 			vec_for_each(subject, subjects)
 				page->family->print(page, subject);
 	}
+	page->family = NULL;
 }

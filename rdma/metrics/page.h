@@ -11,7 +11,7 @@ struct subject {
 	const struct sampled_link *link; /* the row's */
 	struct label_span labels;
 	uint64_t failures;		 /* of a link */
-	struct label_span device_labels; /* likewise: all but the port */
+	struct label_span device_labels; /* of a link: all but the port */
 };
 
 typedef VEC(struct subject) subject_list;
@@ -34,7 +34,11 @@ struct family {
 	void (*print)(struct page *page, const struct subject *subject);
 	const char *help;
 	enum counter_role role;
+	enum fact_id fact;
 };
+
+/* The group that has the counters of a part, and the gauges of its facts. */
+enum metrics_group metrics_group_of(enum part_id part);
 
 /* Each prints the labels that name a device or a link, and returns where they begin. */
 size_t label_device(struct out *labels, const struct link *link);

@@ -20,27 +20,26 @@ void metrics_escape(struct out *out, const char *text, bool in_quotes)
 	}
 }
 
-static void label_open(struct out *out, const char *name)
+void metrics_label_value(struct out *out, const char *name, struct value value)
 {
-	out_char(out, ',');
-	out_string(out, name);
-	out_string(out, "=\"");
+	if (!value_is_known(value))
+		return;
+	out_format(out, ",%s=\"", name);
+	if (value.type == TYPE_TEXT || value.type == TYPE_LIST)
+		metrics_escape(out, value.text, true);
+	else
+		out_scalar(out, value);
+	out_char(out, '"');
 }
 
 void metrics_label(struct out *out, const char *name, const char *value)
 {
-	if (!value[0])
-		return;
-	label_open(out, name);
-	metrics_escape(out, value, true);
-	out_char(out, '"');
+	metrics_label_value(out, name, text_or_absent(value));
 }
 
 void metrics_label_number(struct out *out, const char *name, uint64_t value)
 {
-	label_open(out, name);
-	out_u64(out, value);
-	out_char(out, '"');
+	metrics_label_value(out, name, number_value(value));
 }
 
 void metrics_help_open(struct out *out, const char *name)

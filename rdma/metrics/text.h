@@ -3,7 +3,7 @@
 #ifndef METRICS_TEXT_H
 #define METRICS_TEXT_H
 
-#include "output/out.h"
+#include "output/writer.h"
 
 /*
  * Text from elsewhere, for a label's value or a help line. Control characters and invalid UTF-8
@@ -14,6 +14,8 @@ void metrics_escape(struct out *out, const char *text, bool in_quotes);
 /* Each prints ,NAME="VALUE". An empty value means no label, so it prints nothing. */
 void metrics_label(struct out *out, const char *name, const char *value);
 void metrics_label_number(struct out *out, const char *name, uint64_t value);
+/* It prints nothing for a value that is unknown or absent. */
+void metrics_label_value(struct out *out, const char *name, struct value value);
 
 /* The two lines that open a family, around its help text. A name in _total is a counter's. */
 void metrics_help_open(struct out *out, const char *name);

@@ -23,6 +23,12 @@ static struct value member_value(enum member_type type, const void *member)
 	}
 }
 
+struct value field_value(const struct field *field, const void *subject)
+{
+	return field->get ? field->get(subject)
+			  : member_value(field->type, (const char *)subject + field->offset);
+}
+
 static bool is_blank(struct value value)
 {
 	return !value_is_known(value) ||
@@ -39,26 +45,35 @@ static bool has_key(const struct writer *writer, const char *key)
 	return false;
 }
 
-/* Returns whether the field was written. `member` is the subject for a field that has none. */
-static bool put_field(struct writer *writer, const struct field *field, const void *member,
+/* The subject of a field's `write` or `fields`, or its list of ids; NULL if there is none. */
+static const void *member_of(const struct field *field, const void *subject)
+{
+	const void *member = (const char *)subject + field->offset;
+
+	return field->type == MEMBER_POINTER || field->type == MEMBER_IDS_POINTER
+		       ? *(const void *const *)member
+		       : member;
+}
+
+/* Returns whether the field was written. */
+static bool put_field(struct writer *writer, const struct field *field, const void *subject,
 		      bool is_optional)
 {
-	struct value value;
-
 	if (field->write) {
-		field->write(writer, field->key, member);
-		return true;
-	}
-	if (field->type == MEMBER_IDS || field->type == MEMBER_IDS_POINTER) {
-		if (is_optional && !((const id_list *)member)->count)
+		field->write(writer, field->key, member_of(field, subject));
+	} else if (field->type == MEMBER_IDS || field->type == MEMBER_IDS_POINTER) {
+		const id_list *ids = member_of(field, subject);
+
+		if (is_optional && !ids->count)
 			return false;
-		write_ids(writer, field->key, member);
-		return true;
+		write_ids(writer, field->key, ids);
+	} else {
+		const struct value value = field_value(field, subject);
+
+		if (is_optional && is_blank(value))
+			return false;
+		write_value(writer, field->key, value);
 	}
-	value = field->get ? field->get(member) : member_value(field->type, member);
-	if (is_optional && is_blank(value))
-		return false;
-	write_value(writer, field->key, value);
 	return true;
 }
 
@@ -72,17 +87,15 @@ static void put_fields(struct writer *writer, const struct field *fields, const 
 {
 	for (const struct field *field = fields; !is_end(field); field++) {
 		const unsigned int flags = inherited | field->flags;
-		const void *member = (const char *)subject + field->offset;
+		const void *member = member_of(field, subject);
 
-		if (field->type == MEMBER_POINTER || field->type == MEMBER_IDS_POINTER)
-			member = *(const void *const *)member;
 		if (!member || (flags >> writer->format & 1) ||
 		    (field->when && !field->when(subject)) ||
 		    ((flags & FIELD_FALLBACK) && field->key && has_key(writer, field->key)))
 			continue;
 		if (field->fields)
 			put_fields(writer, field->fields, member, flags);
-		else if (put_field(writer, field, member, flags & FIELD_OPTIONAL) && field->key &&
+		else if (put_field(writer, field, subject, flags & FIELD_OPTIONAL) && field->key &&
 			 writer->records == 1)
 			vec_push(&writer->keys, field->key);
 	}

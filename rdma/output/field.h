@@ -60,6 +60,8 @@ struct field {
 	 * PART() of it. */
 	const struct field *fields;
 
+	const char *label; /* in metrics, if that is not the key */
+
 	enum member_type type;
 	size_t offset;
 };
@@ -79,6 +81,8 @@ struct field {
 /* A member that points to such a structure. Nothing is printed of NULL. */
 #define PART_AT(subject, member, table) PART(subject, member, table), .type = MEMBER_POINTER
 
+/* Of a field that has `get`, or a MEMBER() that is no list. */
+struct value field_value(const struct field *field, const void *subject);
 /* Writes the fields into the record that is open. */
 void write_fields(struct writer *writer, const struct field *fields, const void *subject);
 /* Writes a record that holds just these fields. */

@@ -127,13 +127,16 @@ const struct field workload_fields[] = {
 	{ 0 },
 };
 
+/* Prometheus gives every series a "job" of its own. */
 const struct field known_workload_fields[] = {
-	{ "job", FIELD_OPTIONAL, MEMBER(struct workload, job) },
-	{ "slurm_job", FIELD_OPTIONAL, MEMBER(struct workload, slurm_job) },
+	{ "job", FIELD_OPTIONAL, MEMBER(struct workload, job), .label = "job_id" },
+	{ "slurm_job", FIELD_OPTIONAL, MEMBER(struct workload, slurm_job),
+	  .label = "slurm_job_id" },
 	{ "pod", FIELD_OPTIONAL, MEMBER(struct workload, pod) },
 	{ "pod_namespace", FIELD_OPTIONAL, MEMBER(struct workload, pod_namespace) },
 	{ "pod_uid", FIELD_OPTIONAL, MEMBER(struct workload, pod_uid) },
-	{ "container", FIELD_OPTIONAL, MEMBER(struct workload, container) },
+	{ "container", FIELD_OPTIONAL, MEMBER(struct workload, container),
+	  .label = "container_id" },
 	{ "user", FIELD_OPTIONAL, MEMBER(struct workload, user) },
 	{ "cgroup", FIELD_OPTIONAL, MEMBER(struct workload, cgroup) },
 	{ 0 },

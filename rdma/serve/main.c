@@ -93,6 +93,8 @@ static int run(struct cli *cli, const struct request *request)
 	/* A source follows a running recorder only for a request that listens. */
 	served.listen = server.sockets.at[0].address.text;
 	exporter_init(&server.exporter, request);
+	if (server.exporter.hides_users)
+		cli_note(cli, "note: " HIDDEN_USERS_NOTE);
 	server.source = view_open(cli, &served, (struct demand){ 0 }, 0);
 	base = base_new();
 	if (!base || !serve(&server, base)) {

@@ -295,8 +295,8 @@ TEST(the_names_of_rdma_exporter_are_added_on_request)
 
 TEST(counters_and_processes_have_their_job_pod_and_user)
 {
-#define WORKLOAD                                                                        \
-	"slurm_job_id=\"9\",job=\"9\",job_id=\"9\",pod=\"p\\\"\",pod_namespace=\"ml\"," \
+#define WORKLOAD                                                              \
+	"job_id=\"9\",slurm_job_id=\"9\",pod=\"p\\\"\",pod_namespace=\"ml\"," \
 	"user=\"ann\""
 	static char cgroups[] = "0::/slurmstepd.scope/job_9/step_0\n";
 	struct rig rig = rig_new();
