@@ -3,7 +3,7 @@
 #include <bsd/string.h>
 
 #include "cmd/commands.h"
-#include "output/wc_status.h"
+#include "output/explain_text.h"
 
 static bool is_asked_for(const char *word, const struct counter_info *info)
 {
@@ -20,7 +20,7 @@ static size_t explain(struct cli *cli, const char *word)
 	for (size_t i = 0; i < catalogue_size; i++) {
 		if (word && !is_asked_for(word, &catalogue[i]))
 			continue;
-		cli->printer.format->catalogue_entry(&cli->printer, &catalogue[i]);
+		write_catalogue_entry(&cli->writer, &catalogue[i]);
 		found++;
 	}
 	return found;
@@ -43,7 +43,7 @@ static size_t explain_status(struct cli *cli, const word_list *words, size_t fir
 		}
 	}
 	if (status)
-		print_wc_status(&cli->printer, status);
+		write_wc_status(&cli->writer, status);
 	return taken;
 }
 
@@ -54,7 +54,7 @@ static size_t explain_statuses(struct cli *cli, const char *glob)
 	for (size_t i = 0; i < WC_STATUS_COUNT; i++) {
 		if (strcmp(glob, "completion") != 0 && !glob_match(glob, wc_statuses[i].name))
 			continue;
-		print_wc_status(&cli->printer, &wc_statuses[i]);
+		write_wc_status(&cli->writer, &wc_statuses[i]);
 		found++;
 	}
 	return found;

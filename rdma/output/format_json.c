@@ -365,24 +365,6 @@ static void put_run(struct printer *printer, const struct sample *sample, const 
 	end_list(printer);
 }
 
-static void put_catalogue_entry(struct printer *printer, const struct counter_info *info)
-{
-	struct json *json = &printer->json;
-
-	json_object_open(json, NULL);
-	json_string(json, "name", info->name);
-	json_string(json, "source", counter_family_name(info->family));
-	json_string(json, "kind", counter_kind_name(info->kind));
-	json_string(json, "unit", counter_unit_name(info->unit));
-	json_string(json, "class", counter_class_name(info->class));
-	json_u64(json, "bits", info->bits);
-	json_string(json, "part_of", info->role ? counter_role_name(info->role) : NULL);
-	json_string(json, "meaning", info->meaning);
-	json_string(json, "cause", info->cause);
-	json_string(json, "next", info->next);
-	json_object_close(json);
-}
-
 const struct format format_json = {
 	.table = start_table,
 	.begin_list = begin_list,
@@ -406,6 +388,5 @@ const struct format format_json = {
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_lqpns,
-	.catalogue_entry = put_catalogue_entry,
 	.check = json_check_report,
 };

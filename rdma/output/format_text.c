@@ -300,6 +300,5 @@ const struct format format_text = {
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_bound,
-	.catalogue_entry = text_catalogue_entry,
 	.check = text_check_report,
 };

@@ -99,7 +99,6 @@ struct format {
 	/* These two are the last field of their record. */
 	void (*names)(struct printer *printer, const char *key, const word_list *names);
 	void (*bound)(struct printer *printer, const id_list *lqpns);
-	void (*catalogue_entry)(struct printer *printer, const struct counter_info *info);
 	void (*check)(struct printer *printer, const struct check_result *result);
 };
 

@@ -146,19 +146,3 @@ void text_run_report(struct printer *printer, const struct sample *sample, const
 		out_char(out, '\n');
 	}
 }
-
-void text_catalogue_entry(struct printer *printer, const struct counter_info *info)
-{
-	struct out *out = printer->out;
-
-	out_format(out, "%s (%s): %s %s, %u bits", info->name, counter_family_name(info->family),
-		   counter_class_name(info->class), counter_kind_name(info->kind), info->bits);
-	if (info->unit != UNIT_NONE)
-		out_format(out, ", in %s",
-			   info->unit == UNIT_WORDS ? "4-byte words"
-						    : counter_unit_name(info->unit));
-	if (info->role)
-		out_format(out, ", part of %s", counter_role_name(info->role));
-	out_char(out, '\n');
-	out_explanation(out, 2, info->meaning, info->cause, info->next);
-}

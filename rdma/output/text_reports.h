@@ -7,6 +7,5 @@
 
 void text_run_report(struct printer *printer, const struct sample *sample, const row_list *rows,
 		     const struct run_result *result);
-void text_catalogue_entry(struct printer *printer, const struct counter_info *info);
 
 #endif
