@@ -11,6 +11,12 @@
  */
 void accounts_update(struct sample *sample, struct sampled_link *link,
 		     const struct qp_table *members, bool inherit);
+/*
+ * Notes when the port has faults that none of its QP counters has. Call it in each tick, after both
+ * were updated and before the accounts are.
+ */
+void find_unowned_faults(const struct sample *sample, struct sampled_link *link,
+			 enum part_state driver);
 void account_free(struct account *account);
 
 #endif

@@ -131,6 +131,8 @@ bool set_may_have_grown(const struct counter_set *set);
 bool set_is_lost(const struct counter_set *set);
 /* Says that this tick's deltas may lack something, and so every sum for good. */
 void set_mark_lost(struct counter_set *set);
+/* Says that of the retries and errors only. */
+void set_mark_faults_lost(struct counter_set *set);
 
 /*
  * Makes this tick's deltas those of the parts, and adds them to the sums and totals. With
@@ -146,8 +148,6 @@ void sum_merge(struct counter_set *sum, const struct counter_set *other);
 void sum_set_rates(struct counter_set *sum, int64_t span_ns);
 /* Makes a sum start again from its last reading. */
 void sum_restart(struct counter_set *sum);
-/* Makes the sums start here. */
-void set_clear_sums(struct counter_set *set);
 /* Makes each delta and rate cover all readings so far. */
 void set_since_start(struct counter_set *set);
 void set_free(struct counter_set *set);

@@ -4,7 +4,7 @@
 #define ROWS_H
 
 #include "sample/chart.h"
-#include "sample/sample.h"
+#include "sample/congestion.h"
 
 /*
  * One link, QP counter, process or group. Never add a link's figures to the others, which it
@@ -29,7 +29,9 @@ struct row {
 	const id_list *cntns;		  /* of a process or group: its counters now */
 	uint32_t shared_cntn;		  /* BY_PROCESS, if it is shared */
 	size_t qps, uncounted;		  /* on its counters, and with no counter */
-	size_t shared_qps;		  /* a group's QPs on counters that are not its alone */
+	size_t pending; /* of the uncounted QPs: those that are bound, and count from RTS on */
+	const failed_qp_list *failed; /* of a counter, process or group; sorted */
+	size_t shared_qps;	      /* a group's QPs on counters that are not its alone */
 
 	/* values, in the order of printing: a link has a set for each part, and the others one */
 	union {
@@ -45,6 +47,8 @@ struct row {
 	/* status */
 	int64_t ended_ns; /* when a process or group was found with no QP left; else 0 */
 	bool is_final;	  /* it has ended, and its counters were read after that */
+	bool lacks_past;  /* its QPs may have seen more than its totals, before the first tick */
+	bool hides_links; /* other network namespaces may have devices that were not read */
 	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
 	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0
 			   */
@@ -58,8 +62,9 @@ struct row {
 	bool partly_counted; /* some of its QPs had no counter of its own at some time */
 	/* From the tick before the first that showed such QPs, to the one after the last. */
 	int64_t uncounted_from_ns, uncounted_to_ns;
-	size_t folded;		   /* if it stands for several processes or groups, how many */
-	const struct chart *chart; /* of a link, in totals by name */
+	size_t folded;		      /* if it stands for several processes or groups, how many */
+	struct congestion congestion; /* of its whole link, for as long as the row was there */
+	const struct chart *chart;    /* of a link, in totals by name */
 };
 
 typedef VEC(struct row) row_list;

@@ -12,6 +12,8 @@
 #include "sample/group.h"
 #include "sample/meter.h"
 
+typedef VEC(struct failed_qp) failed_qp_list;
+
 struct sampled_counter {
 	uint64_t serial;
 	uint32_t generation; /* rises when its id, within an hour, gets another counter or owner */
@@ -25,9 +27,11 @@ struct sampled_counter {
 	bool allowed;		  /* by the filter; if not, it is in no process's sum either */
 	struct peer peer; /* empty unless all its QPs had this one, at both ends of the delta */
 	bool has_several_peers;
+	failed_qp_list failed; /* all that "qp follow" has found on it; sorted */
 
 	/* private */
-	owner_list former_owners;      /* if this tick's delta may be theirs too */
+	bool has_new_qps;	  /* bound since the last reading, and so uncounted for a time */
+	owner_list former_owners; /* if this tick's delta may be theirs too */
 	struct workload last_workload; /* of its one owner, even while the delta is shared */
 };
 
@@ -36,6 +40,11 @@ static inline bool counter_is_final(const struct sampled_counter *counter)
 {
 	return counter && counter->counter.kept && !counter->counter.lqpns.count;
 }
+
+/* From one tick to a later one, on the monotonic clock. */
+struct time_span {
+	int64_t from_ns, to_ns;
+};
 
 /*
  * What happened on one link while counters were one process's or one group's alone. What a counter
@@ -59,10 +68,13 @@ struct account {
 	id_list cntns;	  /* the counters that are its alone */
 	size_t qps;	  /* on those counters */
 	size_t shared;	  /* its QPs on counters that are not its alone */
+	size_t pending;	  /* of `uncounted`: those that are bound, and count from RTS on */
 	size_t uncounted; /* its QPs with no counter */
 	union {
 		struct counter_set set, meter; /* does not fall when a counter goes */
 	};
+	failed_qp_list failed; /* those of its counters; sorted */
+	bool lacks_past;  /* its QPs may have seen more than its totals, before the first tick */
 	int64_t ended_ns; /* when it was found with no QP left; else 0 */
 	bool is_final;	  /* it has ended, and its counters were read after that */
 	bool has_row;	  /* not a process that only has QPs on shared counters */
@@ -70,8 +82,9 @@ struct account {
 	/* private */
 	uint64_t shared_serial;
 	id_list shared_cntns;
-	id_list open_cntns;   /* its own and its shared counters that could still grow */
-	int64_t uncounted_ns; /* of a command: since when it has had uncounted QPs; else 0 */
+	id_list open_cntns;	  /* its own and its shared counters that could still grow */
+	int64_t uncounted_ns;	  /* of a command: since when it has had uncounted QPs; else 0 */
+	struct time_span joining; /* in which QPs were last bound for it */
 	bool has_new_members, has_new_peers;
 	bool lost; /* counts were missed before the first reading, which will be marked for it */
 };
@@ -84,6 +97,12 @@ struct change_counts {
 	uint8_t first_state, state; /* before the first change, and the last that is known */
 	uint64_t first_speed, speed;
 	uint64_t lowest_speed; /* that it fell to; 0 if it never fell */
+};
+
+/* A QP that has just been found in the error state. */
+struct qp_failure {
+	struct failed_qp qp;
+	const struct sampled_counter *counter; /* tells whose it is */
 };
 
 /* What the QPs of a counter were connected to at one reading. */
@@ -130,6 +149,7 @@ struct sampled_link {
 	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
 	bool has_state;
 	struct port_state state;
+	bond_member_list members; /* if it is a bond */
 	struct link_rate rate;
 	struct device_info identity;
 	struct settings settings;
@@ -165,6 +185,7 @@ struct sampled_link {
 		};
 	};
 	account_vec groups; /* copies of the accounts of groups, until their last user has moved */
+	VEC(struct qp_failure) failures; /* new in this tick, on counters that the filter allows */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
 
 	/* private */
@@ -173,6 +194,11 @@ struct sampled_link {
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
+	/* The ticks that last read the QP counters and the driver's, and the faults since the
+	 * latter. */
+	int64_t counters_tick_ns, driver_tick_ns;
+	uint64_t owned_faults;
+	struct time_span unowned; /* in which the port last had faults that no QP counter had */
 	bool had_oversized, has_qps;
 	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
 	bool name_is_reused;   /* another device has had it */
@@ -219,6 +245,8 @@ struct sample {
 	VEC(struct former_name) former_names;
 };
 
+/* Orders by QP number, and then by peer. */
+int failed_qp_compare(const void *a, const void *b);
 /* NULL if the link has no counter with this id. */
 const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id);
 /* The group that gets the counter's delta of this tick, for BY_JOB to BY_PEER. */
@@ -232,8 +260,6 @@ void add_unread_namespaces(error_list *errors, const struct sample *sample);
 
 /* Takes over what the tick holds, and leaves it empty. */
 void sample_apply(struct sample *sample, struct tick *tick);
-/* Makes the sums start at this tick. */
-void sample_clear_sums(struct sample *sample);
 /* After the last tick: makes each delta and rate cover the whole time. */
 void sample_since_start(struct sample *sample);
 void sample_free(struct sample *sample);

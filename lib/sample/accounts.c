@@ -21,6 +21,7 @@ void account_free(struct account *account)
 	vec_free(&account->members);
 	vec_free(&account->peers);
 	vec_free(&account->cntns);
+	vec_free(&account->failed);
 	vec_free(&account->shared_cntns);
 	vec_free(&account->open_cntns);
 	set_free(&account->set);
@@ -233,14 +234,27 @@ static void add_counter(const struct pass *pass, const struct sampled_counter *c
 	struct account *account = account_for(pass, &key);
 
 	vec_push(&account->cntns, counter->counter.id);
-	account->qps += lqpns->count;
+	account->lacks_past |= counter->counter.is_partial;
+	if (counter->has_new_qps)
+		account->joining.to_ns = pass->sample->time_ns;
+	if (counter->has_new_qps && !account->joining.from_ns)
+		account->joining.from_ns = pass->link->counters_tick_ns;
+	vec_for_each(qp, &counter->failed)
+		vec_push(&account->failed, *qp);
 	vec_for_each(owner, &counter->owners)
 		add_member(account, owner);
 	if (pass->by == BY_PROCESS && set_may_have_grown(&counter->set))
 		vec_for_each(owner, &counter->former_owners)
 			add_member(account, owner);
-	for (size_t i = 0; pass->members->peers.count && i < lqpns->count; i++)
-		add_peer(account, pass->members, qp_table_find(pass->members, lqpns->at[i]));
+	vec_for_each(lqpn, lqpns) {
+		const struct owned_qp *qp = qp_table_find(pass->members, *lqpn);
+
+		if (qp && qp->is_pending)
+			account->pending++;
+		else
+			account->qps++;
+		add_peer(account, pass->members, qp);
+	}
 }
 
 static bool is_shared(const struct pass *pass, const struct account *key)
@@ -314,7 +328,57 @@ static void excuse_connecting(const struct pass *pass, struct account *account)
 	else if (!account->uncounted_ns)
 		account->uncounted_ns = now_ns;
 	if (now_ns - account->uncounted_ns < CONNECTING_NS)
-		account->uncounted = 0;
+		account->uncounted = account->pending = 0;
+}
+
+/* The retries and errors of this tick that a QP counter can count. */
+static uint64_t qp_faults(const struct counter_set *set)
+{
+	uint64_t faults = 0;
+
+	set_for_each_moved(i,
+			   set) if (set->info[i]->class >= CLASS_RETRY &&
+				    !(set->info[i]->flags & (COUNTER_PORT_ONLY | COUNTER_ROUTINE)))
+		faults += set_faults(set, i);
+	return faults;
+}
+
+void find_unowned_faults(const struct sample *sample, struct sampled_link *link,
+			 enum part_state driver)
+{
+	const struct counter_set *totals = &link->sets[PART_DRIVER];
+	bool is_behind = !totals->schema,
+	     is_unknown = driver == PART_SKIPPED || driver == PART_FAILED;
+
+	vec_for_each(counter, &link->counters)
+		link->owned_faults += qp_faults(&counter->set);
+	for (size_t i = 0; !set_is_zero(totals) && i < set_size(totals); i++) {
+		if (totals->info[i]->class < CLASS_RETRY || !totals->at[i].sampled)
+			continue;
+		is_behind |= totals->at[i].behind;
+		is_unknown |= totals->at[i].partial;
+	}
+	if (is_unknown || qp_faults(totals) > link->owned_faults)
+		link->unowned = (struct time_span){ link->driver_tick_ns, sample->time_ns };
+	if (is_unknown || !is_behind) {
+		link->driver_tick_ns = sample->time_ns;
+		link->owned_faults = 0;
+	}
+}
+
+/*
+ * A QP works for a time before it is bound. Faults that the port had around then, and no QP counter
+ * did, may be its own. The port may be read ticks after the counters.
+ */
+static bool may_have_early_faults(const struct sampled_link *link, struct account *account)
+{
+	const struct time_span joining = account->joining;
+	const bool overlaps = joining.to_ns && link->unowned.to_ns >= joining.from_ns &&
+			      link->unowned.from_ns < joining.to_ns;
+
+	if (overlaps || link->driver_tick_ns >= joining.to_ns)
+		account->joining = (struct time_span){ 0 };
+	return overlaps;
 }
 
 /* Whether the account's QPs may have seen something in this tick that its counters lack. */
@@ -386,6 +450,7 @@ static void update_end(const struct pass *pass, struct account *account)
 
 static void update_account(const struct pass *pass, struct account *account, bool inherit)
 {
+	account->uncounted += account->pending;
 	if (pass->by == BY_COMMAND)
 		excuse_connecting(pass, account);
 	vec_unique(&account->members, owner_compare);
@@ -394,11 +459,14 @@ static void update_account(const struct pass *pass, struct account *account, boo
 		vec_unique(&account->peers, peer_order);
 	else if (account->qps || account->uncounted)
 		account->peers.count = 0;
+	vec_unique(&account->failed, failed_qp_compare);
 	account->lost |= has_missed(pass, account);
 	update_open_counters(pass->link, account);
 	sum_counters(pass->link, account, inherit);
 	if (account->lost)
 		set_mark_lost(&account->set);
+	if (may_have_early_faults(pass->link, account))
+		set_mark_faults_lost(&account->set);
 	account->lost &= !account->set.schema;
 	update_end(pass, account);
 }
@@ -410,7 +478,8 @@ static void update_grouping(const struct pass *pass, const qp_refs *uncounted, b
 
 	vec_for_each(account, accounts) {
 		account->cntns.count = account->shared_cntns.count = 0;
-		account->qps = account->uncounted = account->shared = 0;
+		account->qps = account->uncounted = account->shared = account->pending = 0;
+		account->failed.count = 0;
 		account->has_new_members = account->has_new_peers = false;
 	}
 	vec_for_each(counter, &pass->link->counters)

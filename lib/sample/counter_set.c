@@ -391,6 +391,14 @@ void set_mark_lost(struct counter_set *set)
 	set->quiet = false;
 }
 
+void set_mark_faults_lost(struct counter_set *set)
+{
+	for (size_t i = 0; i < set_size(set); i++)
+		if (set->info[i]->class >= CLASS_RETRY)
+			stats_mark_lost(&set->at[i]);
+	set->quiet = false;
+}
+
 /* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
 static void stats_add(struct counter_stats *sum, const struct counter_stats *part,
 		      unsigned int scale)
@@ -559,19 +567,6 @@ void sum_restart(struct counter_set *sum)
 									 ? last_read_ns(sum, i)
 									 : 0 };
 	sum->settled = false;
-}
-
-void set_clear_sums(struct counter_set *set)
-{
-	for (size_t i = 0; i < set_size(set); i++) {
-		struct counter_stats *stats = &set->at[i];
-
-		stats->rate_sum -= stats->sum;
-		stats->sum = 0;
-		stats->first_ns = stats->read_ns;
-		stats->has_sum = stats->ever_reset = stats->still = false;
-		stats->lost = !stats->has_total;
-	}
 }
 
 void set_since_start(struct counter_set *set)

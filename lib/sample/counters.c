@@ -20,6 +20,15 @@ void sampled_counter_free(struct sampled_counter *counter)
 	set_free(&counter->set);
 	vec_free(&counter->owners);
 	vec_free(&counter->former_owners);
+	vec_free(&counter->failed);
+}
+
+int failed_qp_compare(const void *a, const void *b)
+{
+	const struct failed_qp *left = a, *right = b;
+	const int order = COMPARE(left->lqpn, right->lqpn);
+
+	return order ? order : peer_order(&left->peer, &right->peer);
 }
 
 static int counter_locate(const void *id, const void *counter)
@@ -333,6 +342,28 @@ static bool may_be_split_off(const struct pass *pass, const struct qp_counter *n
 	return false;
 }
 
+/* `old` is NULL unless it is the same counter. What the first reading finds failed is no news. */
+static void find_failures(const struct pass *pass, const struct sampled_counter *old, uint32_t id,
+			  struct sampled_counter *counter)
+{
+	vec_for_each(qp, &pass->part->qps.failed) {
+		if (qp->cntn != id)
+			continue;
+		vec_push(&counter->failed, *qp);
+		if (pass->link->counters_read.ns && counter->allowed &&
+		    !(old && vec_find(&old->failed, qp, failed_qp_compare)))
+			vec_push(&pass->link->failures, (struct qp_failure){ *qp });
+	}
+	vec_sort(&counter->failed, failed_qp_compare);
+}
+
+/* Auto mode binds a QP before it can do anything. `old` is NULL unless it is the same counter. */
+static bool has_new_qps(const struct sampled_counter *old, const struct qp_counter *now)
+{
+	return !now->automatic &&
+	       (!old || ids_in_common(&old->counter.lqpns, &now->lqpns) < now->lqpns.count);
+}
+
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
 static struct sampled_counter follow(const struct pass *pass, struct sampled_counter *old,
 				     struct qp_counter *now)
@@ -354,6 +385,8 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 	/* Auto mode keeps a counter alive while all of its QPs are replaced. */
 	if (old && lost && now->automatic && change_of(&old->set, &now->values) == CHANGE_GREW)
 		likeness = SAME_COUNTER;
+	counter.has_new_qps = since.ns && has_new_qps(likeness == SAME_COUNTER ? old : NULL, now);
+	find_failures(pass, likeness == SAME_COUNTER ? old : NULL, now->id, &counter);
 	if (old && likeness == SAME_COUNTER) {
 		carry_on(&counter, old, now);
 	} else {
@@ -447,6 +480,8 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 	}
 	vec_free(&before);
 	vec_unique(&link->cut_off, owner_compare);
+	vec_for_each(failure, &link->failures)
+		failure->counter = link_counter(link, failure->qp.cntn);
 	free(pass.workloads);
 	forget_old_ids(link, sample->time_ns);
 	link->missed_a_counter = link->had_oversized || has_oversized;

@@ -33,6 +33,7 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 			   .host = sample->origin.host,
 			   .link = link,
 			   .changes = link->changes,
+			   .hides_links = sample->origin.is_partial,
 			   .from_ns = sample->wall_ns - sample->interval_ns,
 			   .to_ns = sample->wall_ns,
 			   .interval_ns = sample->interval_ns };
@@ -61,7 +62,8 @@ static void add_set(const struct sample *sample, struct row *row, const struct c
 	if (!set->schema)
 		return;
 	row->sets[row->set_count++] = set;
-	if (set->interval_ns > sample->interval_ns * 3 / 2 && set->interval_ns > row->span_ns)
+	if (!part_table[set->part].period_ns && set->interval_ns > sample->interval_ns * 3 / 2 &&
+	    set->interval_ns > row->span_ns)
 		row->span_ns = set->interval_ns;
 }
 
@@ -76,6 +78,8 @@ static struct row row_of_counter(const struct sample *sample, struct row row,
 	row.counter = &counter->counter;
 	row.peer = counter->peer.text[0] ? &counter->peer : NULL;
 	row.is_final = counter_is_final(counter);
+	row.failed = &counter->failed;
+	row.lacks_past = counter->counter.is_partial;
 	row.qps = counter->counter.lqpns.count;
 	add_set(sample, &row, &counter->set);
 	return row;
@@ -99,6 +103,9 @@ static struct row row_of_account(const struct sample *sample, struct row row,
 	row.cntns = &account->cntns;
 	row.qps = account->qps;
 	row.uncounted = account->uncounted;
+	row.pending = account->pending;
+	row.failed = &account->failed;
+	row.lacks_past = account->lacks_past;
 	row.ended_ns = account->ended_ns;
 	row.is_final = account->is_final;
 	add_set(sample, &row, &account->set);

@@ -58,6 +58,8 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->followed_qps);
 	vec_free(&link->counter_peers);
 	vec_free(&link->cut_off);
+	vec_free(&link->failures);
+	vec_free(&link->members);
 	vec_free(&link->hops);
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
@@ -97,8 +99,11 @@ static void take_descriptions(struct sampled_link *link, struct part *parts)
 		link->state = part->port_state;
 	}
 	part = &parts[PART_SPEED];
-	if (part->ended_ns || is_void(part))
+	if (part->ended_ns || is_void(part)) {
 		link->rate = part->rate;
+		vec_free(&link->members);
+		vec_copy(&link->members, &part->members);
+	}
 	part = &parts[PART_IDENTITY];
 	if (part->identity || is_void(part))
 		link->identity = part->identity ? *part->identity : (struct device_info){ 0 };
@@ -171,6 +176,17 @@ static void update_set(const struct sample *sample, struct sampled_link *link, e
 	free(included);
 }
 
+static void update_has_carried(struct sampled_link *link)
+{
+	static const enum counter_role roles[] = { ROLE_RX_BYTES, ROLE_TX_BYTES };
+	struct value *fact = &link->facts[FACT_HAS_CARRIED];
+
+	for (size_t i = 0; i < ARRAY_SIZE(roles) && !value_is_set(*fact); i++)
+		if (set_throughput(&link->sets[PART_DRIVER], &link->sets[PART_PORT], roles[i])
+			    .value)
+			*fact = flag_value(true);
+}
+
 /*
  * A kept counter outlives its QPs, and the list of all QPs may be older than their end. They must
  * not pass for uncounted then.
@@ -201,13 +217,16 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 	note_followed_qps(link, qps->ended_ns);
 	if (!counters->ended_ns) {
 		each_qp_set(link, is_void(counters) ? set_fail : set_idle);
+		find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 		return;
 	}
 	counters_follow(sample, link, counters);
+	find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
 	peers_follow(sample, link, &counters->qps);
 	accounts_update(sample, link, &counters->qps, inherit);
+	link->counters_tick_ns = sample->time_ns;
 	if (is_first && sample->ticks)
 		each_qp_set(link, set_mark_lost);
 }
@@ -296,6 +315,7 @@ static match_list match_links(struct sample *sample, struct tick *tick, bool sam
 
 	vec_for_each(link, &sample->links) {
 		(*link)->is_new = (*link)->just_left = false;
+		(*link)->failures.count = 0;
 		if ((*link)->presence == LINK_PRESENT || sample->keep_gone)
 			vec_push(&matches, (struct match){ *link });
 		else
@@ -352,9 +372,23 @@ static void follow_link(struct sample *sample, const struct match *match)
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (part_table[id].has_values)
 			update_set(sample, link, id, &parts[id]);
+	update_has_carried(link);
 	take_qps(sample, link, parts);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		take_status(&link->status[id], &parts[id], sample->time_ns);
+}
+
+/* A counter may have wrapped any number of times while nobody looked, unless it had ended. */
+static void mark_gap(struct sampled_link *link)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		set_mark_lost(&link->sets[id]);
+	vec_for_each(counter, &link->counters)
+		set_mark_lost(&counter->set);
+	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++)
+		vec_for_each(account, &link->accounts[by])
+			if (!account->is_final || set_has_grown(&account->set))
+				set_mark_lost(&account->set);
 }
 
 static bool same_origin(const struct origin *a, const struct origin *b)
@@ -395,22 +429,13 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	vec_for_each(match, &matches) {
 		if (match->reading && match->presence == LINK_PRESENT)
 			follow_link(sample, match);
-		/* A counter may have wrapped any number of times while nobody looked. */
 		if (sample->after_gap)
-			each_set(match->link, set_mark_lost);
+			mark_gap(match->link);
 		vec_push(&sample->links, match->link);
 	}
 	sample->ticks++;
 	vec_free(&matches);
 	tick_free(tick);
-}
-
-void sample_clear_sums(struct sample *sample)
-{
-	sample->start_ns = sample->time_ns;
-	sample->start_wall_ns = sample->wall_ns;
-	vec_for_each(link, &sample->links)
-		each_set(*link, set_clear_sums);
 }
 
 void sample_since_start(struct sample *sample)

@@ -14,6 +14,7 @@ struct total_link {
 	struct sampled_link last;	 /* only its name, presence, state and facts */
 	const struct sampled_link *live; /* the sample's, if it was summed in the last tick */
 	struct change_counts changes;
+	struct congestion_counts congestion; /* in the last tick */
 };
 
 /* What tells one total from another. It points into a row or a total. */
@@ -36,8 +37,10 @@ struct total {
 	owner_list members;
 	peer_list peers;
 	id_list cntns;
+	failed_qp_list failed;
 
 	struct counter_set *sets; /* by part for a link; otherwise one */
+	struct congestion_counts congestion;
 	struct chart *chart;
 	uint64_t tick;	   /* the last that had this row */
 	bool has_gaps;	   /* the row was missing at some time */
@@ -64,6 +67,7 @@ static void total_free(struct total *total)
 	vec_free(&total->members);
 	vec_free(&total->peers);
 	vec_free(&total->cntns);
+	vec_free(&total->failed);
 	free(total);
 }
 
@@ -147,6 +151,7 @@ static struct total_link *update_link(struct totals *totals, const struct sample
 	last->rate = link->rate;
 	memcpy(last->facts, link->facts, sizeof(last->facts));
 	known->live = link;
+	known->congestion = congestion_of_tick(link);
 	add_changes(&known->changes, &link->changes);
 	return known;
 }
@@ -297,7 +302,11 @@ static void copy_labels(const struct totals *totals, struct total *total, const 
 		total->cntns.count = 0;
 	if (row->cntns)
 		add_missing(&total->cntns, row->cntns, id_compare);
+	if (row->failed)
+		add_missing(&total->failed, row->failed, failed_qp_compare);
 	last->serial = row->serial;
+	last->pending = row->pending;
+	last->hides_links |= row->hides_links;
 	last->generation = row->generation;
 	last->shared_cntn = row->shared_cntn;
 	last->qps = row->qps;
@@ -349,7 +358,7 @@ static bool began_earlier(const struct row *row)
 static bool stays_final(const struct total *total, const struct row *row)
 {
 	return total->row.is_final && row->is_final && total->row.serial == row->serial &&
-	       !(row->set_count && set_has_grown(row->sets[0]));
+	       !(row->set_count && set_may_have_grown(row->sets[0]));
 }
 
 /* `step_ns` is how far this tick has moved the charts on. */
@@ -372,6 +381,7 @@ static void add_row(const struct totals *totals, struct total *total, const stru
 	sum->interval_ns += row->link->is_new ? 0 : sample->interval_ns;
 	sum->to_ns = sample->wall_ns;
 	copy_labels(totals, total, row);
+	congestion_add(&total->congestion, &total->key.link->congestion);
 	for (size_t i = 0; i < row->set_count; i++)
 		sum_add(&total->sets[row->by == BY_LINK ? row->sets[i]->part : 0], row->sets[i]);
 	if (row->cntns && totals->by_name)
@@ -576,6 +586,7 @@ static struct row labels_of(const struct totals *totals, const struct total *tot
 	row.workload = row.owner ? &total->workload : NULL;
 	row.group = is_by_group(by) ? &total->group : NULL;
 	row.sharers = by != BY_LINK ? &total->members : NULL;
+	row.failed = by != BY_LINK ? &total->failed : NULL;
 	row.counter = by == BY_COUNTER ? &total->counter : NULL;
 	row.peers = by == BY_PROCESS ? &total->peers : NULL;
 	row.cntns = by >= BY_PROCESS ? &total->cntns : NULL;
@@ -601,13 +612,15 @@ static struct row row_of(const struct totals *totals, const struct total *total,
 			continue;
 		sum_set_rates(set, totals->by_name || row.by == BY_COMMAND ? row.interval_ns : 0);
 		row.sets[row.set_count++] = set;
-		if (!totals->by_name && set->interval_ns > row.interval_ns * 3 / 2)
+		if (!totals->by_name && !part_table[set->part].period_ns &&
+		    set->interval_ns > row.interval_ns * 3 / 2)
 			row.span_ns = MAX(row.span_ns, set->interval_ns);
 	}
 	if (now && !totals->by_name) {
 		row.trouble = now->trouble;
 		row.age_ns = now->age_ns;
 	}
+	row.congestion = congestion_over(&total->congestion, row.interval_ns);
 	row.is_running = is_open && row.by != BY_LINK;
 	row.is_incomplete = total->has_gaps || row.partly_counted || !row.interval_ns ||
 			    lacks_something(&row) || (is_open && row_is_unread(now));
@@ -689,6 +702,8 @@ void totals_restart(struct totals *totals)
 		for (size_t i = 0; i < sets_of(total); i++)
 			sum_restart(&total->sets[i]);
 		total->members.count = total->peers.count = total->cntns.count = 0;
+		total->failed.count = 0;
+		total->congestion = (struct congestion_counts){ 0 };
 		total->has_gaps = false;
 	}
 	vec_for_each(link, &totals->links) {

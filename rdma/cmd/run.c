@@ -12,9 +12,7 @@
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 #include "cmd/run.h"
-#include "cmd/run_own.h"
-
-#define INTERVAL_NS (250 * NS_PER_MS)
+#include "cmd/run_totals.h"
 
 /* A report that cannot be written raises these, which must not replace the command's status. */
 static const int write_signals[] = { SIGPIPE, SIGXFSZ };
@@ -22,9 +20,8 @@ static const int write_signals[] = { SIGPIPE, SIGXFSZ };
 struct run {
 	struct cli *cli;
 	struct source *source;
-	struct sample sample;
-	change_log changes;
-	struct run_own own;
+	struct run_totals totals;
+	bool is_bound; /* by "run bind" */
 	word_list argv;
 	sigset_t watched, usual;
 	struct sigaction usual_sigchld, usual_on_write[ARRAY_SIZE(write_signals)];
@@ -113,13 +110,6 @@ static void pass_on_signals(struct run *run)
 	}
 }
 
-static void take_sample(struct run *run)
-{
-	change_log_take(&run->changes, &run->sample);
-	run_own_take(&run->own, &run->sample);
-	run->source->demand.parts |= run_own_parts(&run->own);
-}
-
 /* Also reaps the command's orphans, which have become our children. */
 static bool child_has_ended(struct run *run, int *status)
 {
@@ -148,12 +138,10 @@ static int follow_child(struct run *run)
 		if (child_has_ended(run, &status))
 			return spawn_status(status);
 		event = source_next(run->source, run->signal_fd, &tick);
-		if (event == SOURCE_TICK) {
-			sample_apply(&run->sample, &tick);
-			take_sample(run);
-		} else if (event == SOURCE_END) {
+		if (event == SOURCE_TICK)
+			run_totals_add(&run->totals, &tick);
+		else if (event == SOURCE_END)
 			poll(&(struct pollfd){ .fd = run->signal_fd, .events = POLLIN }, 1, -1);
-		}
 	}
 }
 
@@ -181,52 +169,8 @@ static void restore_signals(const struct run *run)
 	pthread_sigmask(SIG_SETMASK, &run->usual, NULL);
 }
 
-int run_report_view(struct cli *cli, struct source *source, struct sample *sample,
-		    const struct run_result *result, struct out *out)
-{
-	struct printer printer = cli_printer(cli, out, NULL);
-	row_list rows = { 0 };
-	struct stat_error err;
-	bool is_lost;
-
-	view_finish(source, sample);
-	if (result->changes)
-		change_log_take(result->changes, sample);
-	printer.changes = result->changes;
-	rows_group(sample, BY_LINK, &rows);
-	print_table(&printer, TABLE_RUN);
-	printer.format->run(&printer, sample, &rows, result);
-	printer_free(&printer);
-	vec_free(&rows);
-	/* A reader that has left, as "head" does, wants no more of the report. */
-	is_lost = out_flush(out) && out->error != EPIPE;
-	if (is_lost) {
-		error_system(&err, out->error, "cannot write the report");
-		cli_fail(cli, &err);
-	}
-	vec_for_each(link, &sample->links) {
-		const struct part_status *driver = &(*link)->status[PART_DRIVER];
-
-		if ((*link)->presence == LINK_PRESENT && driver->state == PART_FAILED)
-			cli_fail(cli, driver->error);
-	}
-	return is_lost && !result->status ? RUN_FAILED : result->status;
-}
-
-/* The command's share needs the last tick's own deltas, which the report then replaces. */
-static void take_last_tick(struct run *run, int64_t elapsed_ns)
-{
-	struct tick tick = { 0 };
-
-	if (source_last(run->source, &tick)) {
-		sample_apply(&run->sample, &tick);
-		run_own_take(&run->own, &run->sample);
-	}
-	run_own_finish(&run->own, elapsed_ns);
-}
-
 /* Meanwhile, Ctrl-C ends the wait for a slow device, and the report still comes. */
-static int report_until_stopped(struct run *run, const struct run_result *result, struct out *out)
+static int report_until_stopped(struct run *run, struct run_report report, struct out *out)
 {
 	sigset_t stops;
 	int status;
@@ -238,8 +182,7 @@ static int report_until_stopped(struct run *run, const struct run_result *result
 	if (run->stopped)
 		stop_request();
 	pthread_sigmask(SIG_UNBLOCK, &stops, NULL);
-	take_last_tick(run, result->elapsed_ns);
-	status = run_report_view(run->cli, run->source, &run->sample, result, out);
+	status = run_totals_report(&run->totals, run->cli, report, out);
 	pthread_sigmask(SIG_BLOCK, &stops, NULL);
 	stop_release();
 	return status;
@@ -263,20 +206,21 @@ static int run_and_report(struct run *run, const word_list *words, struct out *r
 	status = follow_child(run);
 	signal_probe_stop(&run->probe);
 	return report_until_stopped(run,
-				    &(struct run_result){ words, monotonic_ns() - start_ns, status,
-							  &run->changes, &run->own.shares },
+				    (struct run_report){ words, monotonic_ns() - start_ns, status,
+							 .is_bound = run->is_bound },
 				    report);
 }
 
 static bool prepare(struct run *run, const char *output, struct out *report)
 {
 	struct stat_error err;
+	struct tick tick = { 0 };
 	error_list problems;
 
-	view_next(run->source, &run->sample);
-	take_sample(run);
-	problems = view_selection_errors(&run->sample);
-	if (!problems.count && !run->sample.links.count) {
+	if (view_take(run->source, &tick))
+		run_totals_add(&run->totals, &tick);
+	problems = view_selection_errors(&run->totals.sample);
+	if (!problems.count && !run->totals.sample.links.count) {
 		error_set(&err, ENODEV, "there is no RDMA link to measure");
 		vec_push(&problems, err);
 	}
@@ -293,19 +237,11 @@ static bool prepare(struct run *run, const char *output, struct out *report)
 
 static int measure(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct run run = { cli,
-			   source,
-			   { .keep_gone = true },
-			   .own = { process_tree_from_now(),
-				    .shares.is_bound = request_has(request, KW_BIND) } };
+	struct run run = { cli, source, .is_bound = request_has(request, KW_BIND) };
 	struct out report = { .fd = STDERR_FILENO };
 	int status = RUN_FAILED;
 
-	source->demand = (struct demand){ .parts = PARTS_OF_LINK | PART_BIT(PART_SPEED) |
-						   run_own_parts(&run.own),
-					  .interval_ns = INTERVAL_NS,
-					  .patience_ns = SUMMING_PATIENCE_NS,
-					  .fresh_start = true };
+	run_totals_init(&run.totals, source);
 	vec_for_each(word, &request->words)
 		vec_push(&run.argv, *word);
 	vec_push(&run.argv, NULL);
@@ -324,9 +260,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	if (report.fd > STDERR_FILENO)
 		close(report.fd);
 	out_free(&report);
-	sample_free(&run.sample);
-	vec_free(&run.changes);
-	run_own_free(&run.own);
+	run_totals_free(&run.totals);
 	vec_free(&run.argv);
 	return status;
 }

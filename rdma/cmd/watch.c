@@ -3,7 +3,8 @@
 #include "base/stop.h"
 #include "cmd/commands.h"
 #include "cmd/kernel_note.h"
-#include "output/moves.h"
+#include "output/units.h"
+#include "output/watch_text.h"
 #include "sample/totals.h"
 
 /* What JSON says of a link's hardware, for "fleet". Both are cached. */
@@ -20,21 +21,12 @@ static unsigned int parts_to_watch(const struct cli *cli, enum grouping by)
 	return rows_parts(by) | (by == BY_COUNTER ? 0 : PART_BIT(PART_SETTINGS));
 }
 
-static enum table table_to_watch(enum grouping by)
-{
-	static const enum table tables[] = { [BY_LINK] = TABLE_WATCHED_LINKS,
-					     [BY_COUNTER] = TABLE_WATCHED_COUNTERS,
-					     [BY_PROCESS] = TABLE_WATCHED_PROCESSES };
-
-	return is_by_group(by) ? TABLE_WATCHED_GROUPS : tables[by];
-}
-
 struct watch {
 	struct cli *cli;
 	const struct request *request;
 	enum grouping by;
 	struct sample sample;
-	change_log changes;
+	int64_t interval_ns;
 	row_list rows;
 	bool merges; /* recorded ticks, into intervals of the length that was asked for */
 	struct totals totals;
@@ -44,42 +36,59 @@ struct watch {
 
 static bool is_shown(struct watch *watch, const struct row *row)
 {
-	struct printer *printer = &watch->cli->printer;
+	struct counter_filter *filter = &watch->cli->counters;
 	const struct sampled_link *link = row->link;
-	const bool has_changed = row->by == BY_LINK && change_log_find(&watch->changes, link);
+	const bool has_changed = row->by == BY_LINK && (row->changes.states || row->changes.speeds);
 
-	/* In a merged interval, a link may have counted something before it left. */
+	/* JSON says that a link has left. In a merged interval it may have counted something first.
+	 */
 	if (link->presence != LINK_PRESENT)
-		return watch->merges && row_has_moved(&printer->keys, row);
+		return (row->by == BY_LINK && watch->cli->writer.format == AS_JSON) ||
+		       (watch->merges && row_has_moved(filter, row));
 	if (link->is_new)
 		return false;
-	if (printer->nonzero)
-		return has_changed || row_has_moved(&printer->keys, row) ||
-		       row_is_in_doubt(&printer->keys, row);
+	if (filter->nonzero)
+		return has_changed || row_has_moved(filter, row) || row_is_in_doubt(filter, row);
 	return row->by != BY_LINK || row->set_count || link->link.named || row->trouble ||
 	       has_changed;
 }
 
+/*
+ * The PCIe errors are read only once a minute, so a row has them only if they have grown. A link
+ * that has just left has no counts at all.
+ */
+static void drop_unread_sets(const struct watch *watch, struct row *row)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < row->set_count; i++)
+		if (row->sets[i]->part == PART_PCIE
+			    ? set_has_grown(row->sets[i])
+			    : row->link->presence == LINK_PRESENT || watch->merges)
+			row->sets[kept++] = row->sets[i];
+	row->set_count = kept;
+}
+
 static void print_interval(struct watch *watch)
 {
-	struct printer *printer = &watch->cli->printer;
 	const struct sample *sample = &watch->sample;
-	struct sample merged = *sample;
+	row_list shown = { 0 };
 
 	if (watch->merges)
 		totals_rows(&watch->totals, sample, &watch->rows);
 	else
 		rows_group(sample, watch->by, &watch->rows);
-	if (watch->merges)
-		merged.interval_ns = watch->totals.interval_ns;
-	print_begin_list(printer);
-	vec_for_each(row, &watch->rows)
+	vec_for_each(row, &watch->rows) {
+		drop_unread_sets(watch, row);
 		if (is_shown(watch, row))
-			printer->format->watched(printer, &merged, row);
-	print_end_list(printer);
+			vec_push(&shown, *row);
+	}
+	write_watch(&watch->cli->writer,
+		    &(struct watched){ &shown, &watch->cli->counters, watch->interval_ns,
+				       sample->is_recorded });
+	vec_free(&shown);
 	watch->printed++;
-	watch->printed_ns += merged.interval_ns;
-	change_log_clear(&watch->changes);
+	watch->printed_ns += watch->merges ? watch->totals.interval_ns : sample->interval_ns;
 	if (watch->merges)
 		totals_restart(&watch->totals);
 }
@@ -106,10 +115,10 @@ static void report_link(struct cli *cli, const struct sampled_link *link)
 /* Returns whether "counters" leaves anything to watch. */
 static bool check_names(struct cli *cli, const row_list *rows)
 {
-	struct key_cache *keys = &cli->printer.keys;
+	struct counter_filter *filter = &cli->counters;
 
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
-		if (globs_allow(keys->globs, counter_role_name(role)))
+		if (globs_allow(filter->globs, counter_role_name(role)))
 			return true;
 	vec_for_each(row, rows) {
 		/* A device that has not answered yet may have the names. */
@@ -117,10 +126,9 @@ static bool check_names(struct cli *cli, const row_list *rows)
 			return true;
 		for (size_t i = 0; i < row->set_count; i++)
 			if (row->sets[i]->schema)
-				keys_for(keys, row->sets[i]->schema);
+				counter_filter_matches(filter, row->sets[i]->schema);
 	}
-	cli_check_counters(cli, keys);
-	return !keys_all_refused(keys);
+	return cli_check_counter_names(cli);
 }
 
 /* Reports on the first tick, which has no deltas to print. Returns whether to go on. */
@@ -141,7 +149,7 @@ static bool start(struct cli *cli, const struct sample *sample, enum grouping by
 	}
 	if (!sample->links.count)
 		cli_note(cli, "note: this host has no RDMA links yet");
-	else if (by == BY_COUNTER && !may_have_counters && cli->printer.format->is_for_people)
+	else if (by == BY_COUNTER && !may_have_counters && cli->writer.format == AS_TEXT)
 		cli_note(cli, "note: there are no QP counters yet; \"rdma statistic qp bind "
 			      "all\" makes them, and \"qp follow all\" also for QPs to come");
 	return true;
@@ -151,7 +159,7 @@ static bool is_done(const struct watch *watch)
 {
 	const struct request *request = watch->request;
 	/* Ticks jitter, and what little that leaves of the duration is not worth an interval. */
-	const int64_t step_ns = watch->cli->printer.interval_ns;
+	const int64_t step_ns = watch->interval_ns;
 	const int64_t slack_ns =
 		(step_ns < request->duration_ns ? step_ns : request->duration_ns) / 10;
 
@@ -177,42 +185,37 @@ static void start_merging(struct watch *watch)
 	totals_restart(&watch->totals);
 }
 
-static bool take_first(struct watch *watch, struct tick *tick)
+static bool start_with(struct watch *watch, struct tick *tick)
 {
 	const int64_t interval_ns = watch->request->interval_ns;
 	struct sample *sample = &watch->sample;
 
 	sample_apply(sample, tick);
-	change_log_take(&watch->changes, sample);
 	watch->merges = sample->is_recorded && interval_ns;
 	if (watch->merges) {
 		/* A process whose QPs are replaced within an interval is to have one row. */
 		sample->keep_ended_ns = 2 * (interval_ns + sample->recorded_interval_ns);
 		start_merging(watch);
 	} else if (sample->is_recorded && sample->recorded_interval_ns) {
-		watch->cli->printer.interval_ns = sample->recorded_interval_ns;
+		watch->interval_ns = sample->recorded_interval_ns;
 	}
 	rows_group(sample, watch->by, &watch->rows);
 	return start(watch->cli, sample, watch->by, &watch->rows);
 }
 
 /* What grew across a gap belongs to no interval, so the tick after it only starts the next. */
-static void take_gap(struct watch *watch, struct tick *tick)
+static void add_gap(struct watch *watch, struct tick *tick)
 {
-	struct printer *printer = &watch->cli->printer;
 	struct sample *sample = &watch->sample;
 	const int64_t from_ns = sample->wall_ns;
 
 	sample_apply(sample, tick);
-	change_log_take(&watch->changes, sample);
 	if (watch->merges)
 		start_merging(watch);
-	print_begin_list(printer);
-	printer->format->gap(printer, sample, from_ns);
-	print_end_list(printer);
+	write_gap(&watch->cli->writer, sample, from_ns, watch->interval_ns);
 }
 
-static void take_interval(struct watch *watch, struct tick *tick)
+static void add_interval(struct watch *watch, struct tick *tick)
 {
 	/* A link that leaves during a merged interval stays until the first tick of the next. */
 	watch->sample.keep_gone = watch->totals.interval_ns;
@@ -220,7 +223,6 @@ static void take_interval(struct watch *watch, struct tick *tick)
 	watch->sample.keep_gone = false;
 	if (watch->merges)
 		totals_add(&watch->totals, &watch->sample);
-	change_log_take(&watch->changes, &watch->sample);
 	if (!watch->merges || is_whole(watch))
 		print_interval(watch);
 }
@@ -270,40 +272,33 @@ static void report_tick(struct watch *watch)
 	}
 }
 
-/* The hardware only labels a row: its counters are not watched, and its failure is none. */
-static void keep_only_labels(struct tick *tick)
+/* The hardware is read only for the sake of "fleet", so its failure is none. */
+static void forgive_hardware(struct tick *tick)
 {
-	vec_for_each(device, &tick->readings) {
-		vec_for_each(link, &device->links) {
-			struct part *pcie = &link->part[PART_PCIE];
-
-			values_free(&pcie->values);
-			pcie->values = (struct values){ 0 };
-			if (pcie->error)
-				part_set(pcie, PART_DEFERRED, NULL);
-			if (link->part[PART_IDENTITY].error)
-				part_set(&link->part[PART_IDENTITY], PART_DEFERRED, NULL);
-		}
-	}
+	vec_for_each(device, &tick->readings)
+		vec_for_each(link, &device->links)
+			for (enum part_id id = 0; id < PART_COUNT; id++)
+				if ((PARTS_OF_HARDWARE & PART_BIT(id)) && link->part[id].error)
+					part_set(&link->part[id], PART_DEFERRED, NULL);
 }
 
 /* Returns whether to go on. */
-static bool take(struct watch *watch, struct tick *tick)
+static bool add_tick(struct watch *watch, struct tick *tick)
 {
 	const struct sample *sample = &watch->sample;
 	const bool is_gap = tick->after_gap || strcmp(tick->origin.boot, sample->origin.boot) != 0;
 	bool is_written;
 
-	keep_only_labels(tick);
+	forgive_hardware(tick);
 	if (!sample->ticks)
-		return take_first(watch, tick) && cli_flush(watch->cli);
+		return start_with(watch, tick) && cli_flush(watch->cli);
 	if (is_gap && watch->totals.interval_ns)
 		print_interval(watch);
 	if (is_done(watch)) {
 		tick_free(tick);
 		return false;
 	}
-	(is_gap ? take_gap : take_interval)(watch, tick);
+	(is_gap ? add_gap : add_interval)(watch, tick);
 	is_written = cli_flush(watch->cli);
 	report_tick(watch);
 	return is_written && !is_done(watch);
@@ -321,26 +316,23 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 			       .totals.by = by };
 	struct tick tick = { 0 };
 
-	cli->printer.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
-	cli->printer.changes = &watch.changes;
-	source->demand = (struct demand){ parts_to_watch(cli, by), cli->printer.interval_ns,
-					  request_replays(request) ? 0 : request->duration_ns };
+	watch.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
+	source->demand = (struct demand){ parts_to_watch(cli, by), watch.interval_ns,
+					  request_replays(request) ? 0 : request->duration_ns,
+					  .with_peers = by == BY_PEER };
 	/* With one interval, no later one makes up for the QPs of a link that is slow to start. */
 	if (by != BY_LINK && request->count == 1)
 		source->demand.patience_ns = SUMMING_PATIENCE_NS;
-	cli->printer.by = by;
-	print_table(&cli->printer, table_to_watch(by));
+	write_watch_header(&cli->writer, by);
 	stop_catch();
-	while (view_take(source, &tick) && take(&watch, &tick))
+	while (view_take(source, &tick) && add_tick(&watch, &tick))
 		source->demand.patience_ns = 0;
 	if (watch.totals.interval_ns)
 		print_interval(&watch);
 	if (watch.printed)
 		fail_unanswered(&watch);
 	stop_release();
-	cli->printer.changes = NULL;
 	totals_free(&watch.totals);
-	vec_free(&watch.changes);
 	vec_free(&watch.rows);
 	sample_free(&watch.sample);
 	return EXIT_SUCCESS;

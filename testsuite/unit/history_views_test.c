@@ -7,6 +7,7 @@
 
 #include "cmd/commands.h"
 #include "cmd/exporter.h"
+#include "cmd/run_totals.h"
 #include "unit.h"
 
 #define SEEDS 80
@@ -149,15 +150,18 @@ static size_t run_ticks;
 
 static int run_view(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct sample sample = { .keep_gone = true, .skip_processes = true };
+	struct run_totals run;
+	struct tick tick;
 	int status;
 
-	source->demand.parts = PARTS_OF_LINK;
-	while (sample.ticks < run_ticks)
-		assert_true(view_next(source, &sample));
-	status = run_report_view(cli, source, &sample,
-				 &(struct run_result){ &request->words, NS_PER_S }, &cli->out);
-	sample_free(&sample);
+	run_totals_init(&run, source);
+	while (run.sample.ticks < run_ticks) {
+		assert_true(view_take(source, &tick));
+		run_totals_add(&run, &tick);
+	}
+	status = run_totals_report(&run, cli, (struct run_report){ &request->words, NS_PER_S },
+				   &cli->out);
+	run_totals_free(&run);
 	return status;
 }
 

@@ -397,7 +397,7 @@ static const struct {
 	{ shared_in_a_job, "qp watch by peer count 1", 0, "*peer 10.0.0.1 pids 100 (1 QP on shared counters) \n*several peers * +6 *" },
 	{ shared_by_jobs, "qp watch by job count 1", 0, "*job 7 pids 100 (1 QP on shared counters) \n*job 8 pids 101 (1 QP on shared counters) \n*several jobs * +6 *" },
 	{ dies_followed, "qp watch by job job 7", 0, "*job 7 pids 100-101 cntn 4-5 ended out_of_buffer +17 (17/s) *", "not counted" },
-	{ dies_followed, "qp watch by pid nonzero", 0, "*pid 101 comm rank cntn 5 job 7 * ended out_of_buffer +11 (11/s) *", "incomplete" },
+	{ dies_followed, "qp watch by pid nonzero", 0, "*pid 100 * ended out_of_buffer +6 (6/s) age*pid 101 comm rank cntn 5 job 7 * ended out_of_buffer +11 (11/s) or more *", "not counted" },
 
 	{ new_errors, "check", 2, "RDMA CRITICAL * in pid 200 comm rank job 8 pod pod-8 * (+999), *", "locate" },
 	{ twenty_ranks, "check", 2, "* (+999), pid 120 * (+20), * (+14) and 13 more\n*QP and its peer*rdmastat locate link mlx5_0/1\n" },

@@ -2,6 +2,8 @@
 /* Cases in which a careless reader invents numbers, each with its exact figures. */
 #include "script.h"
 
+#include "jobs.h"
+#include "sample/totals.h"
 #include "unit.h"
 
 #define ERRORS "out_of_buffer"
@@ -11,6 +13,7 @@ struct rig {
 	struct script_link *link;
 	struct thread *first, *second; /* the pids 100 and 200 */
 	struct sample sample;
+	struct totals totals;
 	row_list rows;
 };
 
@@ -23,6 +26,8 @@ static int set_up(void **state)
 	rig->first = script_spawn(rig->script, 100, "first");
 	rig->second = script_spawn(rig->script, 200, "second");
 	rig->sample.keep_ended_ns = INT64_MAX;
+	rig->sample.groupings = GROUPING_BIT(BY_PROCESS) | GROUPING_BIT(BY_JOB);
+	rig->totals = (struct totals){ BY_JOB, .by_name = true };
 	*state = rig;
 	return 0;
 }
@@ -32,6 +37,7 @@ static int tear_down(void **state)
 	struct rig *rig = *state;
 
 	vec_free(&rig->rows);
+	totals_free(&rig->totals);
 	sample_free(&rig->sample);
 	script_free(rig->script);
 	free(rig);
@@ -48,7 +54,25 @@ static int tear_down(void **state)
 
 static void play(struct rig *rig)
 {
-	script_play(rig->script, &rig->sample);
+	sample_apply(&rig->sample, jobs_tick(rig->script));
+	totals_add(&rig->totals, &rig->sample);
+}
+
+static const struct row *total_at(struct rig *rig, size_t place)
+{
+	totals_rows(&rig->totals, &rig->sample, &rig->rows);
+	assert_true(place < rig->rows.count);
+	return &rig->rows.at[place];
+}
+
+/* Starts a process of the job, with one QP on a counter that "qp follow" keeps. */
+static const struct thread *start_job(struct rig *rig, uint32_t job, uint32_t lqpn, uint32_t cntn)
+{
+	const struct thread *rank = spawn_in_job(rig->script, 1000 + job, job);
+
+	script_bind(rig->link, lqpn, rank, cntn, BIND_MANUAL);
+	script_bind(rig->link, FIRST_ANCHOR + cntn, rank, cntn, BIND_MANUAL);
+	return rank;
 }
 
 static const struct row *row_at(struct rig *rig, enum grouping by, size_t place)
@@ -276,6 +300,162 @@ CASE(a_counter_with_a_large_id_is_followed)
 	assert_int_equal(errors_at(rig, BY_PROCESS, 0)->delta, 3);
 }
 
+CASE(a_qp_that_is_bound_before_rts_is_not_counted_yet)
+{
+	script_bind(rig->link, 178, rig->first, 4, BIND_MANUAL);
+	script_qp(rig->link, 178)->is_pending = true;
+	rig->link->outcome[PART_QPS] = PART_UNSUPPORTED;
+	play(rig);
+	assert_int_equal(row_at(rig, BY_PROCESS, 0)->uncounted, 1);
+	assert_int_equal(row_at(rig, BY_PROCESS, 0)->pending, 1);
+	assert_int_equal(row_at(rig, BY_PROCESS, 0)->qps, 0);
+	script_qp(rig->link, 178)->is_pending = false;
+	play(rig);
+	assert_int_equal(row_at(rig, BY_PROCESS, 0)->uncounted, 0);
+	assert_int_equal(row_at(rig, BY_PROCESS, 0)->qps, 1);
+	assert_true(row_is_incomplete(row_at(rig, BY_PROCESS, 0)));
+}
+
+/* A job's QP is bound between ticks 3 and 4, and the port alone counts errors before one tick. */
+TEST(errors_around_a_bind_make_a_job_at_least)
+{
+	static const struct {
+		size_t errors_before, driver_put_off;
+		bool is_own, is_incomplete;
+	} cases[] = {
+		{ 0, 0, false, false }, { 2, 0, false, false }, { 3, 0, false, true },
+		{ 4, 0, false, true },	{ 5, 0, false, false }, { 4, 4, false, true },
+		{ 0, 4, false, false }, { 4, 0, true, false },	{ 4, 4, true, false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		void *state_of_case;
+		struct rig *rig;
+
+		set_up(&state_of_case);
+		rig = state_of_case;
+		for (size_t tick = 1; tick <= 7; tick++) {
+			if (tick == 4)
+				start_job(rig, 1, 178, 4);
+			if (tick == cases[i].errors_before && cases[i].is_own)
+				script_qp_add(rig->link, 178, "packet_seq_err", 500);
+			else if (tick == cases[i].errors_before)
+				script_add(rig->link, "packet_seq_err", 500);
+			if (tick == cases[i].driver_put_off)
+				rig->link->outcome[PART_DRIVER] = PART_DEFERRED;
+			play(rig);
+		}
+		if (row_is_incomplete(total_at(rig, 0)) != cases[i].is_incomplete ||
+		    row_faults(total_at(rig, 0), CLASS_RETRY).delta != (cases[i].is_own ? 500 : 0))
+			fail_msg("case %zu", i);
+		tear_down(&state_of_case);
+	}
+}
+
+CASE(a_job_keeps_its_counts_while_an_admin_has_its_qps)
+{
+	const struct thread *rank = start_job(rig, 1, 178, 4);
+
+	play(rig);
+	script_qp_add(rig->link, 178, ERRORS, 1);
+	script_destroy_qp(rig->link, 178);
+	script_bind(rig->link, 178, rank, 5, BIND_MANUAL);
+	play(rig);
+	script_qp_add(rig->link, 178, ERRORS, 20);
+	play(rig);
+	script_qp_add(rig->link, 178, ERRORS, 300); /* they end with the admin's counter */
+	script_destroy_qp(rig->link, 178);
+	script_bind(rig->link, 178, rank, 4, BIND_MANUAL);
+	play(rig);
+	script_qp_add(rig->link, 178, ERRORS, 4000);
+	play(rig);
+	assert_int_equal(row_stats(total_at(rig, 0), ERRORS)->delta, 4021);
+	assert_true(row_is_incomplete(total_at(rig, 0)));
+	assert_int_equal(rig->rows.count, 1);
+}
+
+CASE(a_failed_qp_is_news_once_and_stays_in_its_jobs_total)
+{
+	start_job(rig, 1, 178, 4);
+	start_job(rig, 2, 179, 5);
+	vec_push(&rig->link->failed, (struct failed_qp){ 4, 177, { "192.0.2.1" } });
+	play(rig);
+	assert_int_equal(rig->sample.links.at[0]->failures.count, 0);
+	vec_push(&rig->link->failed, (struct failed_qp){ 5, 179, { "192.0.2.7" } });
+	play(rig);
+	assert_int_equal(rig->sample.links.at[0]->failures.count, 1);
+	assert_string_equal(rig->sample.links.at[0]->failures.at->counter->workload.job, "2");
+	play(rig);
+	assert_int_equal(rig->sample.links.at[0]->failures.count, 0);
+	script_destroy_qp(rig->link, 179);
+	script_destroy_qp(rig->link, FIRST_ANCHOR + 5);
+	play(rig);
+	assert_int_equal(total_at(rig, 1)->failed->count, 1);
+	assert_int_equal(total_at(rig, 1)->failed->at->lqpn, 179);
+	assert_string_equal(total_at(rig, 1)->failed->at->peer.text, "192.0.2.7");
+}
+
+CASE(a_job_has_the_congestion_of_its_own_time)
+{
+	struct congestion found;
+
+	script_names(&rig->link->default_set, FAMILY_UNKNOWN,
+		     NAMES("rx_write_requests", ERRORS, "packet_seq_err", "np_cnp_sent",
+			   "np_ecn_marked_roce_packets"));
+	script_names(&rig->link->port, FAMILY_PORT, NAMES("port_rcv_packets"));
+	script_names(&rig->link->netdev, FAMILY_NETDEV,
+		     NAMES("rx_prio3_pause_duration", "rx_prio4_pause_duration",
+			   "outbound_pci_stalled_wr_events"));
+	for (size_t tick = 0; tick < 12; tick++) {
+		const bool runs = tick >= 4 && tick < 8;
+
+		if (tick == 4)
+			start_job(rig, 1, 178, 4);
+		if (tick == 7)
+			script_destroy_qp(rig->link, 178);
+		script_add(rig->link, "rx_prio3_pause_duration", runs ? 20000 : 900000);
+		script_add(rig->link, "rx_prio4_pause_duration", 10000);
+		script_add(rig->link, "port_rcv_packets", 100000);
+		script_add(rig->link, "np_ecn_marked_roce_packets", runs ? 500 : 9000);
+		script_add(rig->link, "np_cnp_sent", 100);
+		script_add(rig->link, "outbound_pci_stalled_wr_events", tick % 2);
+		play(rig);
+	}
+	found = total_at(rig, 0)->congestion;
+	assert_int_equal(found.rx_paused.state, IS_KNOWN);
+	assert_float_equal(found.rx_paused.real, 2, 1e-6);
+	assert_int_equal(found.tx_paused.state, IS_ABSENT);
+	assert_float_equal(found.marked.real, 0.5, 1e-6);
+	assert_int_equal(found.pcie_stalls.number, 2);
+}
+
+/* What grows in the tick of a move may be either namespace's. */
+CASE(each_namespace_has_the_errors_of_its_own_time)
+{
+	static const struct {
+		const char *netns;
+		uint64_t errors;
+	} ticks[] = { { "host", 0 }, { "host", 1 }, { "a", 20 },   { "a", 900 },
+		      { "b", 300 },  { "b", 600 },  { "host", 0 }, { "host", 0 } },
+	  wanted[] = { { "host", 321 }, { "a", 900 }, { "b", 600 } };
+
+	rig->totals.by = BY_LINK;
+	for (size_t i = 0; i < ARRAY_SIZE(ticks); i++) {
+		snprintf(rig->link->link.netns.name, sizeof(rig->link->link.netns.name), "%s",
+			 ticks[i].netns);
+		script_add(rig->link, ERRORS, ticks[i].errors);
+		play(rig);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		const struct row *row = total_at(rig, i);
+
+		assert_string_equal(row->link->link.netns.name, wanted[i].netns);
+		assert_int_equal(row_stats(row, ERRORS)->delta, wanted[i].errors);
+		assert_int_equal(row->link->presence, i ? LINK_MOVED_AWAY : LINK_PRESENT);
+	}
+	assert_int_equal(rig->rows.count, ARRAY_SIZE(wanted));
+}
+
 #define RIGGED(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -294,6 +474,12 @@ int main(void)
 		RIGGED(another_netdev_starts_afresh),
 		RIGGED(netdev_counters_are_followed_by_name),
 		RIGGED(a_counter_with_a_large_id_is_followed),
+		RIGGED(a_qp_that_is_bound_before_rts_is_not_counted_yet),
+		cmocka_unit_test(errors_around_a_bind_make_a_job_at_least),
+		RIGGED(a_job_keeps_its_counts_while_an_admin_has_its_qps),
+		RIGGED(a_failed_qp_is_news_once_and_stays_in_its_jobs_total),
+		RIGGED(a_job_has_the_congestion_of_its_own_time),
+		RIGGED(each_namespace_has_the_errors_of_its_own_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -243,8 +243,10 @@ static void list_counters(const struct script_link *link, counter_list *list)
 static void list_qps(const struct script_link *link, bool only_bound, struct qp_table *table)
 {
 	vec_for_each(qp, &link->qps)
-		if (!only_bound || qp->cntn != NO_COUNTER)
+		if (!only_bound || qp->cntn != NO_COUNTER) {
 			qp_table_add(table, qp->lqpn, QP_TYPE_RC, qp->thread);
+			vec_last(&table->qps)->is_pending = qp->is_pending;
+		}
 }
 
 static void read_totals(struct script_link *link, struct part *part)
@@ -285,6 +287,7 @@ static void read_part(struct script_link *link, enum part_id id, struct part *pa
 	case PART_COUNTERS:
 		list_counters(link, &part->counters);
 		list_qps(link, true, &part->qps);
+		vec_copy(&part->qps.failed, &link->failed);
 		break;
 	case PART_DRIVER:
 		read_totals(link, part);
@@ -296,6 +299,10 @@ static void read_part(struct script_link *link, enum part_id id, struct part *pa
 	default:
 		break;
 	}
+	part_bridge(part, id);
+	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
+		if (fact_table[fact].part == id && link->facts[fact].state != IS_UNKNOWN)
+			part_set_fact(part, fact, link->facts[fact]);
 }
 
 static enum part_state outcome_of(const struct script_link *link, enum part_id id)
@@ -408,6 +415,7 @@ static void link_free(struct script_link *link)
 		counter_free(counter);
 	vec_free(&link->counters);
 	vec_free(&link->qps);
+	vec_free(&link->failed);
 	free(link);
 }
 

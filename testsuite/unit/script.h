@@ -32,6 +32,7 @@ enum binding {
 struct script_qp {
 	uint32_t lqpn, cntn;
 	const struct thread *thread;
+	bool is_pending; /* it is bound, and not yet in RTS */
 };
 
 struct script_counter {
@@ -52,6 +53,8 @@ struct script_link {
 	struct port_state state;
 	struct link_rate rate;
 	struct device_info identity;
+	struct value facts[FACT_COUNT]; /* those that are known replace what the above give */
+	VEC(struct failed_qp) failed;	/* as "qp follow" has found them */
 	/* The driver's totals are the default set, the freed counters and the live ones. */
 	struct values default_set, freed;
 	struct values port, netdev;	     /* with no schema, the part is unsupported */

@@ -2,6 +2,7 @@
 /* What "watch", "qp watch" and the report of "run" make of changes, failures and recordings. */
 #include <time.h>
 
+#include "cmd/run_totals.h"
 #include "views.h"
 
 #define PLAY(name) static void name(struct script *script, struct script_link *link)
@@ -87,20 +88,57 @@ PLAY(is_unplugged)
 	}
 }
 
+/* The command's QP is connected after half a second, and has 3 errors to another process's 40. */
+PLAY(command_and_other)
+{
+	const struct thread *job = script_spawn(script, 100, "job");
+
+	script->interval_ns = 250 * NS_PER_MS;
+	script_bind(link, 179, script_spawn(script, 200, "other"), 5, BIND_MANUAL);
+	script_tick(script);
+	script_create_qp(link, 178, job);
+	script_tick(script);
+	script_tick(script);
+	script_destroy_qp(link, 178);
+	script_bind(link, 178, job, 4, BIND_MANUAL);
+	script_tick(script);
+	script_qp_add(link, 178, "out_of_buffer", 3);
+	script_qp_add(link, 179, "out_of_buffer", 40);
+	script_tick(script);
+}
+
+PLAY(command_leaves_a_qp_uncounted)
+{
+	command_and_other(script, link);
+	script_create_qp(link, 180, script_qp(link, 178)->thread);
+	for (size_t i = 0; i < 5; i++)
+		script_tick(script);
+}
+
+PLAY(command_and_a_process_that_is_gone)
+{
+	command_and_other(script, link);
+	script_bind(link, 180, script_spawn(script, INT32_MAX, "gone"), 6, BIND_MANUAL);
+	script_qp_add(link, 180, "out_of_buffer", 500);
+	script_tick(script);
+}
+
 static int run_view_of_script(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct sample sample = { .keep_gone = true };
-	change_log changes = { 0 };
+	struct run_totals run;
+	struct tick tick;
 	int status;
 
-	source->demand.parts = PARTS_OF_LINK | PART_BIT(PART_SPEED);
-	while (view_next(source, &sample))
-		change_log_take(&changes, &sample);
-	status = run_report_view(cli, source, &sample,
-				 &(struct run_result){ &request->words, NS_PER_S, 0, &changes },
-				 &cli->out);
-	vec_free(&changes);
-	sample_free(&sample);
+	run_totals_init(&run, source);
+	/* The pid 100 is the command's, 200 is another's, and nothing is known of any other. */
+	vec_push(&run.sample.descendants, (struct owner){ OWNER_PROCESS, 100, 1, "job" });
+	vec_push(&run.sample.unrelated, (struct owner){ OWNER_PROCESS, 200, 2, "other" });
+	run.tree.since = 0;
+	while (view_take(source, &tick))
+		run_totals_add(&run, &tick);
+	status = run_totals_report(&run, cli, (struct run_report){ &request->words, NS_PER_S },
+				   &cli->out);
+	run_totals_free(&run);
 	return status;
 }
 
@@ -145,10 +183,14 @@ static const struct {
 	{ gap_and_reboot, "watch read f duration 3", 4, 0, "*gap*:05 link*" },
 	{ gap_and_reboot, "-j watch read f", 7, 0, "*\n[{\"gap\":true,\"rebooted\":false,\"time\":1700000104,\"since\":1700000003}]\n*\"rebooted\":true*" },
 	{ gap_and_reboot, "-csv watch read f nonzero", 8, 0, "*\n1700000104,101,,,,,,,,,,,,,,,gap\r\n*,reboot\r\n*" },
+	{ is_unplugged, "-j watch read f", 8, 1, "*}]\n[{\"ifname\":\"mlx5_0\",\"port\":1,\"removed\":true,*\"delta\":{},*}]\n[]\n*" },
 	{ is_unplugged, "watch read f interval 4", 1, 1, "* packet_seq_err +10 *" },
 
 	{ flaps_and_slows, "run -- job", 0, 0, "*state    changed 2 times: ACTIVE at first, ACTIVE at the end\n  speed    changed 1 time: 100 Gb/s at first, 25 Gb/s at the end\n" },
 	{ flaps_and_slows, "-j run -- job", 1, 0, "*\"state\":\"ACTIVE\",\"speed\":25000000000,\"state_changes\":2,*" },
+	{ command_and_other, "run -- job", 0, 0, "*this command:    out_of_buffer +3\n  everything else: out_of_buffer +40\n" },
+	{ command_leaves_a_qp_uncounted, "run -- job", 0, 0, "*this command:    out_of_buffer +3\n*so more may be its own\n" },
+	{ command_and_a_process_that_is_gone, "run -- job", 0, 0, "*out_of_buffer +3\n*+540\n*so more may be its own\n" },
 	{ is_paused, "run -- job", 0, 0, "*25% of the time*" },
 };
 /* clang-format on */
