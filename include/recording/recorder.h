@@ -9,6 +9,8 @@
 #ifndef RECORDER_H
 #define RECORDER_H
 
+#include <sys/types.h>
+
 #include "model/reading.h"
 
 #define KEEP_NS (NS_PER_S * 14 * 86400)
@@ -24,6 +26,9 @@ struct recorder_options {
 	int64_t keep_ns;       /* 0 for KEEP_NS */
 	uint64_t max_size;     /* 0 for MAX_SIZE */
 	bool is_piece; /* of another recording: its times stay exact, and it is whole or damaged */
+	/* Only the owner may read the files, and `group` if they can be given to it. */
+	bool is_private;
+	gid_t group;
 };
 
 struct recorder;
@@ -35,6 +40,8 @@ struct recorder *recorder_open(const struct recorder_options *options, struct st
  * a failure the tick is lost, and all before it is intact.
  */
 int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat_error *err);
+/* Whether the last recorder_add() found its file or folder deleted, and began anew. */
+bool recorder_has_restarted(const struct recorder *recorder);
 /* Whether a later tick may still be stored, after a failure. */
 bool recorder_can_resume(const struct recorder *recorder);
 /* Finishes the file and frees the recorder. A file that got no tick is removed. */

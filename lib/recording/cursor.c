@@ -219,6 +219,25 @@ static void note_loss(struct cursor *cursor, enum scan why)
 	}
 }
 
+/* A recorder whose folder is deleted makes another, in which every file is new. */
+static void reopen_folder(struct cursor *cursor)
+{
+	const int fd = open(cursor->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct stat named, held;
+
+	if (fd < 0)
+		return;
+	if (fstat(fd, &named) || fstat(cursor->folder, &held) ||
+	    (named.st_dev == held.st_dev && named.st_ino == held.st_ino)) {
+		close(fd);
+		return;
+	}
+	close(cursor->folder);
+	cursor->folder = fd;
+	cursor->serial = 0;
+	cursor->jumped = true;
+}
+
 /* At the end of a file that a recorder may be writing. Returns whether there is more to read. */
 static bool follow_on(struct cursor *cursor)
 {
@@ -227,8 +246,10 @@ static bool follow_on(struct cursor *cursor)
 	if (cursor->folder < 0)
 		return false;
 	if (cursor->next_file == files->count) {
-		const uint64_t serial = cursor->serial;
+		uint64_t serial;
 
+		reopen_folder(cursor);
+		serial = cursor->serial;
 		if (folder_list(cursor->folder, false, &cursor->files))
 			return false;
 		/* A folder that was emptied starts its numbers again. */

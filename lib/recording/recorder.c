@@ -2,6 +2,7 @@
 #include "recording/recorder.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -14,7 +15,11 @@
 struct recorder {
 	const char *name; /* for messages */
 	struct rotation rotation;
-	bool rotates, is_stdout;
+	bool rotates, is_stdout, is_piece;
+	bool is_private;
+	gid_t group;
+	bool has_restarted;
+	bool has_no_place; /* its file or folder was deleted, and could not be made again */
 	struct writer *writer;
 	byte_list bytes;
 	int fd;	       /* -1 between a folder's files */
@@ -22,6 +27,37 @@ struct recorder {
 	bool is_torn;  /* a part of a sample follows them */
 	int64_t synced_ns;
 };
+
+static mode_t file_mode(const struct recorder *recorder)
+{
+	return recorder->is_private ? 0640 : 0666;
+}
+
+static void keep_private(const struct recorder *recorder, int fd)
+{
+	struct stat status;
+
+	if (recorder->is_private && !fstat(fd, &status))
+		fchmod(fd, status.st_mode & (fchown(fd, (uid_t)-1, recorder->group) ? 0600 : 0640));
+}
+
+/* Files from before the site hid its processes, or from an earlier release, tell as much. */
+static void keep_folder_private(const struct recorder *recorder)
+{
+	file_list files = { 0 };
+
+	folder_list(recorder->rotation.folder, false, &files);
+	vec_for_each(file, &files) {
+		const int fd = openat(recorder->rotation.folder, file->name,
+				      O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+		if (fd >= 0) {
+			keep_private(recorder, fd);
+			close(fd);
+		}
+	}
+	files_free(&files);
+}
 
 static int open_output(struct recorder *recorder, const char *path, struct stat_error *err)
 {
@@ -34,13 +70,28 @@ static int open_output(struct recorder *recorder, const char *path, struct stat_
 			  "a recording is not text, and standard output is a terminal");
 		return error_hint(err, "redirect it, or name a file");
 	}
-	recorder->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
-	if (recorder->fd >= 0)
+	recorder->fd =
+		open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, file_mode(recorder));
+	if (recorder->fd >= 0) {
+		keep_private(recorder, recorder->fd);
 		return 0;
+	}
 	if (errno != EEXIST)
 		return error_system(err, errno, "cannot create %s", path);
 	error_set(err, EEXIST, "%s exists, and a recording never overwrites a file", path);
 	return error_hint(err, "choose another name; \"directory\" records into a folder");
+}
+
+static int open_place(struct recorder *recorder, struct stat_error *err)
+{
+	int ret;
+
+	if (!recorder->rotates)
+		return open_output(recorder, recorder->name, err);
+	ret = rotation_open(&recorder->rotation, err);
+	if (!ret && recorder->is_private)
+		keep_folder_private(recorder);
+	return ret;
 }
 
 static void recorder_free(struct recorder *recorder)
@@ -63,13 +114,15 @@ struct recorder *recorder_open(const struct recorder_options *options, struct st
 			      options->max_size ? options->max_size : MAX_SIZE },
 		.rotates = !options->output,
 		.is_stdout = is_stdout,
+		.is_piece = options->is_piece,
+		.is_private = options->is_private,
+		.group = options->group,
 		/* A pipe's reader cannot wait for the true times that come with the next sample. */
 		.writer = writer_new(options->is_piece || is_stdout),
 		.fd = -1,
 	};
 	writer_set_file(recorder->writer, (struct file_facts){ .is_whole = options->is_piece });
-	if (!(options->output ? open_output(recorder, options->output, err)
-			      : rotation_open(&recorder->rotation, err)))
+	if (!open_place(recorder, err))
 		return recorder;
 	recorder_free(recorder);
 	return NULL;
@@ -126,6 +179,37 @@ static int finish_file(struct recorder *recorder, bool sync, struct stat_error *
 	return ret;
 }
 
+/* Whether the present file, or a folder's lock, is no longer where a reader would look. */
+static bool was_deleted(const struct recorder *recorder)
+{
+	struct stat status;
+
+	if (recorder->rotates && !rotation_is_in_place(&recorder->rotation))
+		return true;
+	return !recorder->is_stdout && recorder->fd >= 0 && !fstat(recorder->fd, &status) &&
+	       !status.st_nlink;
+}
+
+static int restart(struct recorder *recorder, struct stat_error *err)
+{
+	int ret;
+
+	/* Without a sample it would be removed by its name, which may be another file's by now. */
+	if (recorder->size)
+		finish_file(recorder, false, err);
+	else if (recorder->fd >= 0)
+		close(recorder->fd);
+	recorder->fd = -1;
+	if (recorder->rotates)
+		rotation_close(&recorder->rotation);
+	ret = open_place(recorder, err);
+	recorder->has_restarted = !ret;
+	recorder->has_no_place = ret != 0;
+	if (ret)
+		error_hint(err, "it was deleted while it was being recorded to");
+	return ret;
+}
+
 static int choose_file(struct recorder *recorder, const struct tick *tick, struct stat_error *err)
 {
 	/* A file that cannot be finished is still whole up to its last sample. */
@@ -134,9 +218,10 @@ static int choose_file(struct recorder *recorder, const struct tick *tick, struc
 		finish_file(recorder, !tick->is_recorded, err);
 	if (recorder->fd >= 0)
 		return 0;
-	recorder->fd = rotation_create(&recorder->rotation, tick, err);
+	recorder->fd = rotation_create(&recorder->rotation, tick, file_mode(recorder), err);
 	if (recorder->fd < 0)
 		return recorder->fd;
+	keep_private(recorder, recorder->fd);
 	writer_set_file(recorder->writer, (struct file_facts){ .size_before = rotation_size_before(
 								       &recorder->rotation) });
 	return 0;
@@ -144,8 +229,13 @@ static int choose_file(struct recorder *recorder, const struct tick *tick, struc
 
 int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat_error *err)
 {
-	int ret = recorder->rotates ? choose_file(recorder, tick, err) : 0;
+	int ret = 0;
 
+	recorder->has_restarted = false;
+	if (!recorder->is_piece && was_deleted(recorder))
+		ret = restart(recorder, err);
+	if (!ret && recorder->rotates)
+		ret = choose_file(recorder, tick, err);
 	recorder->bytes.count = 0;
 	if (ret || (ret = writer_add(recorder->writer, tick, &recorder->bytes, err)))
 		return ret;
@@ -165,9 +255,14 @@ int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat
 	return ret;
 }
 
+bool recorder_has_restarted(const struct recorder *recorder)
+{
+	return recorder->has_restarted;
+}
+
 bool recorder_can_resume(const struct recorder *recorder)
 {
-	return recorder->rotates || !recorder->is_torn;
+	return !recorder->has_no_place && (recorder->rotates || !recorder->is_torn);
 }
 
 int recorder_close(struct recorder *recorder, struct stat_error *err)

@@ -40,6 +40,15 @@ void rotation_close(struct rotation *rotation)
 	vec_free(&rotation->sizes);
 }
 
+bool rotation_is_in_place(const struct rotation *rotation)
+{
+	struct stat named, held;
+
+	return !stat(rotation->path, &named) && !fstat(rotation->folder, &held) &&
+	       named.st_dev == held.st_dev && named.st_ino == held.st_ino &&
+	       !fstat(rotation->lock, &held) && held.st_nlink;
+}
+
 bool rotation_is_due(const struct rotation *rotation, const struct tick *tick, uint64_t size)
 {
 	const int64_t age_ns = tick->wall_ns - vec_last(&rotation->files)->start.wall_ns;
@@ -51,10 +60,12 @@ bool rotation_is_due(const struct rotation *rotation, const struct tick *tick, u
 }
 
 /* Lists the folder afresh, since an administrator may have removed files. */
-int rotation_create(struct rotation *rotation, const struct tick *tick, struct stat_error *err)
+int rotation_create(struct rotation *rotation, const struct tick *tick, mode_t mode,
+		    struct stat_error *err)
 {
 	const int ret = folder_list(rotation->folder, false, &rotation->files);
-	struct stored_file file = { { tick->wall_ns - tick->wall_ns % NS_PER_S, FILE_SPAN_NS }, 1 };
+	struct stored_file file = { { tick->wall_ns - tick->wall_ns % NS_PER_S, FILE_SPAN_NS },
+				    rotation->serial + 1 };
 	char name[FILE_NAME_SIZE];
 	struct stat status;
 	int fd;
@@ -63,7 +74,8 @@ int rotation_create(struct rotation *rotation, const struct tick *tick, struct s
 		return error_system(err, -ret, "cannot list %s", rotation->path);
 	rotation->sizes.count = 0;
 	vec_for_each(old, &rotation->files) {
-		file.serial = old->serial + 1;
+		if (old->serial >= file.serial)
+			file.serial = old->serial + 1;
 		vec_push(&rotation->sizes,
 			 fstatat(rotation->folder, old->name, &status, AT_SYMLINK_NOFOLLOW)
 				 ? 0
@@ -71,13 +83,14 @@ int rotation_create(struct rotation *rotation, const struct tick *tick, struct s
 	}
 	file_name_of(file.serial, tick->wall_ns, name);
 	fd = openat(rotation->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
-		    0666);
+		    mode);
 	if (fd < 0)
 		return error_system(err, errno, "cannot make a file in %s", rotation->path);
 	if (!tick->is_recorded)
 		fsync(rotation->folder);
 	file.name = xstrndup(name, strlen(name));
 	vec_push(&rotation->files, file);
+	rotation->serial = file.serial;
 	rotation->skew_ns = tick->wall_ns - tick->time_ns;
 	return fd;
 }
@@ -90,6 +103,7 @@ uint64_t rotation_size_before(const struct rotation *rotation)
 void rotation_discard(struct rotation *rotation)
 {
 	unlinkat(rotation->folder, vec_last(&rotation->files)->name, 0);
+	rotation->serial--;
 }
 
 /*

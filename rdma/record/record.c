@@ -7,6 +7,7 @@
 #include "base/stop.h"
 #include "cli/grammar.h"
 #include "cmd/view.h"
+#include "proc/hidepid.h"
 #include "recording/recorder.h"
 
 #define INTERVAL_NS (5 * NS_PER_S)
@@ -69,8 +70,11 @@ static bool start(struct cli *cli, const struct request *request, const struct t
 static bool store(struct cli *cli, struct recorder *recorder, const struct tick *tick, size_t *lost)
 {
 	struct stat_error err;
+	const int ret = recorder_add(recorder, tick, &err);
 
-	if (!recorder_add(recorder, tick, &err)) {
+	if (recorder_has_restarted(recorder))
+		cli_note(cli, "note: the recording was deleted or moved, so a new file begins");
+	if (!ret) {
 		if (*lost)
 			cli_note(cli, "note: recording again, after %zu lost sample%s", *lost,
 				 plural(*lost));
@@ -120,9 +124,15 @@ static bool copy_ticks(struct cli *cli, const struct request *request, struct so
 
 static int record(struct cli *cli, const struct request *request, struct source *source)
 {
-	const struct recorder_options options = { request->output, request->directory,
-						  request->keep_ns, request->max_size,
-						  .is_piece = request_replays(request) };
+	gid_t group;
+	const bool is_private = proc_hides_pids(&group);
+	const struct recorder_options options = { request->output,
+						  request->directory,
+						  request->keep_ns,
+						  request->max_size,
+						  request_replays(request),
+						  is_private,
+						  group };
 	struct stat_error err;
 	struct recorder *recorder = recorder_open(&options, &err);
 	bool is_writable;

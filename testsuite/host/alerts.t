@@ -14,7 +14,7 @@ is 'each one is tested' "$(sed -n 's/.*- alertname: //p' packaging/alerts_test.y
 is 'each one is documented' "$(grep -oE 'Rdma[A-Z]\w+' docs/monitoring.md | sort -u)" "$alerts"
 
 # A counter of a driver is known by the catalogue's name; any other metric is in the source.
-known=$(grep -ohE '"[^"]+"' lib/model/catalogue_table.c rdma/output/metrics*.c | tr 'A-Z ' 'a-z_')
+known=$(grep -ohE '"[^"]+"' lib/model/catalogue_table.c rdma/metrics/*.c lib/model/facts.c | tr 'A-Z ' 'a-z_')
 unknown=''
 while read -r name; do
 	stem=${name#rdma_} stem=${stem%_total}

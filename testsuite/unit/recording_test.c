@@ -693,6 +693,80 @@ TEST(following_starts_at_the_newest_tick_and_crosses_files)
 	script_free(script);
 }
 
+static void remove_all(const char *path)
+{
+	assert_int_equal(nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS), 0);
+}
+
+TEST(a_deleted_file_or_folder_is_made_again)
+{
+	struct recorder *folder = recorder_for((struct recorder_options){ .directory = FOLDER });
+	struct script *script = script_new();
+	struct recorder *file;
+	struct source *source;
+
+	add_ticks(folder, script, 3, 0);
+	assert_false(recorder_has_restarted(folder));
+	source = replay_open(&(struct replay_options){ FOLDER, .follow = true },
+			     (struct demand){ ALL_PARTS });
+	assert_string_equal(story_of(source), "2");
+	remove_all(FOLDER "/00000001-20231114T221321Z.rdmastat");
+	add_ticks(folder, script, 1, 0);
+	assert_true(recorder_has_restarted(folder));
+	add_ticks(folder, script, 1, 0);
+	assert_false(recorder_has_restarted(folder));
+	assert_string_equal(story(FOLDER, 0, 0), "3-4");
+	assert_string_equal(story_of(source), "3-4");
+
+	remove_all(FOLDER);
+	add_ticks(folder, script, 2, 0);
+	assert_string_equal(story(FOLDER, 0, 0), "5-6");
+	assert_string_equal(story_of(source), "5-6");
+	assert_null(recorder_open(&(struct recorder_options){ .directory = FOLDER }, &err));
+	source->close(source);
+
+	remove_all(FOLDER);
+	file = recorder_for((struct recorder_options){ FOLDER });
+	assert_int_not_equal(recorder_add(folder, numbered_tick(script), &err), 0);
+	assert_false(recorder_can_resume(folder));
+	recorder_close(folder, &err);
+
+	add_ticks(file, script, 2, 0);
+	remove_all(FOLDER);
+	add_ticks(file, script, 2, 0);
+	recorder_close(file, &err);
+	assert_string_equal(story(FOLDER, 0, 0), "10-11");
+	script_free(script);
+}
+
+static unsigned int mode_of(const char *path)
+{
+	struct stat status;
+
+	assert_int_equal(stat(path, &status), 0);
+	return status.st_mode & 0777;
+}
+
+TEST(a_private_recorder_closes_new_and_old_files_to_others)
+{
+	static const char *const names[] = { FOLDER "/00000001-20231114T221321Z.rdmastat",
+					     FOLDER "/00000002-20231114T221322Z.rdmastat" };
+	const mode_t mask = umask(022);
+	struct script *script = script_new();
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		struct recorder *recorder = recorder_for((struct recorder_options){
+			.directory = FOLDER, .is_private = i, .group = getegid() });
+
+		add_ticks(recorder, script, 1, 0);
+		recorder_close(recorder, &err);
+		assert_int_equal(mode_of(names[0]), i ? 0640 : 0644);
+	}
+	assert_int_equal(mode_of(names[1]), 0640);
+	umask(mask);
+	script_free(script);
+}
+
 TEST(links_are_selected_by_the_name_that_they_had)
 {
 	struct recorder *recorder = recorder_for((struct recorder_options){ FILE_PATH });
@@ -816,6 +890,8 @@ int main(void)
 		IN_SCRATCH(a_device_that_starts_late_keeps_its_own_parts_on_one_link),
 		IN_SCRATCH(a_full_disk_leaves_a_gap_and_no_damage),
 		IN_SCRATCH(following_starts_at_the_newest_tick_and_crosses_files),
+		IN_SCRATCH(a_deleted_file_or_folder_is_made_again),
+		IN_SCRATCH(a_private_recorder_closes_new_and_old_files_to_others),
 		IN_SCRATCH(links_are_selected_by_the_name_that_they_had),
 		IN_SCRATCH(a_recording_carries_each_change_of_namespace_and_netns_selects_in_it),
 	};
