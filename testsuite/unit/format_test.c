@@ -1,51 +1,128 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The same records and rows in each format. */
-#include "output/printer.h"
+#include <bsd/string.h>
+
+#include "output/label_fields.h"
+#include "output/run_text.h"
+#include "output/units.h"
+#include "output/watch_text.h"
 #include "unit.h"
 
 static const struct link link = { .dev = 3, .port = 1, .ports = 1, .name = "mlx5_0" };
 
-/* Opens a list of records in memory. finish() compares them and frees everything. */
-static struct printer start(const struct format *format, enum table table, struct out *out)
+/* A writer to memory. finish() compares its output and frees everything. */
+static struct writer start(enum writer_format format, struct out *out)
 {
-	struct printer printer = printer_make(format, out, LAYOUT_LINE, NULL);
-
 	*out = (struct out){ .fd = OUT_MEMORY };
-	print_table(&printer, table);
-	print_begin_list(&printer);
-	return printer;
+	return writer_open(format, out);
 }
 
 /* The output must hold `part`, which is the whole of it if `exactly`. */
-static void finish(struct printer *printer, const char *part, bool exactly)
+static void finish(struct writer *writer, const char *part, bool exactly)
 {
-	print_end_list(printer);
-	out_char(printer->out, '\0');
+	out_char(writer->out, '\0');
 	if (exactly)
-		assert_string_equal(printer->out->at, part);
-	assert_contains(printer->out->at, part);
-	out_free(printer->out);
-	printer_free(printer);
+		assert_string_equal(writer->out->at, part);
+	assert_contains(writer->out->at, part);
+	out_free(writer->out);
+	writer_close(writer);
+}
+
+struct thing {
+	struct link link;
+	const struct workload *workload;
+	char name[16];
+	uint64_t count;
+	int64_t ns;
+	bool is_set;
+	id_list ids;
+	struct value unknown;
+};
+
+static const struct field thing_fields[] = {
+	{ PART(struct thing, link, link_fields) },
+	{ "name", MEMBER(struct thing, name) },
+	{ "count", FIELD_OPTIONAL, MEMBER(struct thing, count) },
+	{ "time", FIELD_NO_TEXT, MEMBER(struct thing, ns) },
+	{ "set", MEMBER(struct thing, is_set) },
+	{ "ids", MEMBER(struct thing, ids) },
+	{ "lost", FIELD_NO_CSV, MEMBER(struct thing, unknown) },
+	{ PART_AT(struct thing, workload, workload_fields) },
+	{ 0 },
+};
+
+TEST(one_table_gives_each_format)
+{
+	static const char *const wanted[] = {
+		[AS_TEXT] = "link mlx5_0/1 lost unknown \n"
+			    "link a/- netns n pod theirs name x count 7 set ids 1,2 lost unknown "
+			    "job 9 \n",
+		[AS_JSON] =
+			"[{\"ifname\":\"mlx5_0\",\"port\":1,\"name\":null,\"time\":0,\"set\":false,"
+			"\"ids\":[],\"lost\":null},"
+			"{\"ifname\":\"a\",\"netns\":\"n\",\"pod\":\"theirs\",\"pod_namespace\":"
+			"null,"
+			"\"name\":\"x\",\"count\":7,\"time\":1.5,\"set\":true,\"ids\":[1,2],"
+			"\"lost\":null,"
+			"\"job\":\"9\",\"user\":null,\"cgroup\":null}]\n",
+		[AS_CSV] =
+			"ifname,port,name,count,time,set,ids,job,pod,pod_namespace,user,cgroup\r\n"
+			"mlx5_0,1,,,0,false,,,,,,\r\n"
+			"a,,x,7,1.5,true,1 2,9,theirs,,,\r\n",
+	};
+	const struct thing things[] = {
+		{ link },
+		{ { .name = "a", .netns = { "n", "theirs" } },
+		  &(struct workload){ "9", .pod = "ours" },
+		  "x",
+		  7,
+		  1500 * NS_PER_MS,
+		  true,
+		  { (uint32_t[]){ 1, 2 }, 2 } },
+	};
+
+	for (enum writer_format format = AS_TEXT; format <= AS_CSV; format++) {
+		struct out out;
+		struct writer writer = start(format, &out);
+
+		write_header(&writer, thing_fields, NULL);
+		write_begin(&writer, NULL, SHAPE_LIST);
+		for (size_t i = 0; i < ARRAY_SIZE(things); i++)
+			write_record(&writer, thing_fields, &things[i]);
+		write_end(&writer);
+		finish(&writer, wanted[format], true);
+	}
+}
+
+TEST(a_new_field_moves_no_promised_column)
+{
+	struct out out;
+	struct writer writer = start(AS_CSV, &out);
+
+	writer.with_netns = true;
+	write_header(&writer, thing_fields, "time,ifname,port,ids,set,name,job,user,cgroup");
+	write_header(&writer, thing_fields, "only,once");
+	finish(&writer,
+	       "time,ifname,port,ids,set,name,job,user,cgroup,netns,pod,pod_namespace,count\r\n",
+	       true);
 }
 
 TEST(a_counter_is_printed_in_each_format)
 {
 	static const char *const names[] = { "zero", "port", "lost", "unasked" };
 	static const struct {
-		const struct format *format;
+		enum writer_format format;
 		const char *wanted;
 	} rows[] = {
-		{ &format_text,
-		  "link mlx5_0/1 cntn 4 comm [ib_core] zero 0 port 18446744073709551615 "
-		  "lost unknown \n    LQPN: <178,179>\n" },
-		{ &format_json,
-		  "[{\"ifindex\":3,\"ifname\":\"mlx5_0\",\"port\":1,\"cntn\":4,"
-		  "\"comm\":\"ib_core\",\"zero\":0,\"counter_port\":18446744073709551615,"
-		  "\"lost\":null,\"lqpn\":[178,179]}]\n" },
-		{ &format_csv, "ifname,port,cntn,qp-type,pid,comm,lqpn,counter,value,status\r\n"
-			       "mlx5_0,1,4,,,ib_core,178 179,zero,0,ok\r\n"
-			       "mlx5_0,1,4,,,ib_core,178 179,port,18446744073709551615,ok\r\n"
-			       "mlx5_0,1,4,,,ib_core,178 179,lost,,unknown\r\n" },
+		{ AS_TEXT, "link mlx5_0/1 cntn 4 comm [ib_core] zero 0 port 18446744073709551615 "
+			   "lost unknown \n    LQPN: <178,179>\n" },
+		{ AS_JSON, "[{\"ifindex\":3,\"ifname\":\"mlx5_0\",\"port\":1,\"cntn\":4,"
+			   "\"comm\":\"ib_core\",\"zero\":0,\"counter_port\":18446744073709551615,"
+			   "\"lost\":null,\"lqpn\":[178,179]}]\n" },
+		{ AS_CSV, "ifname,port,cntn,qp-type,pid,comm,lqpn,counter,value,status\r\n"
+			  "mlx5_0,1,4,,,ib_core,178 179,zero,0,ok\r\n"
+			  "mlx5_0,1,4,,,ib_core,178 179,port,18446744073709551615,ok\r\n"
+			  "mlx5_0,1,4,,,ib_core,178 179,lost,,unknown\r\n" },
 	};
 	const struct qp_counter counter = {
 		.id = 4,
@@ -58,10 +135,15 @@ TEST(a_counter_is_printed_in_each_format)
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct out out;
-		struct printer printer = start(rows[i].format, TABLE_COUNTERS, &out);
+		struct writer writer = start(rows[i].format, &out);
+		struct counter_filter filter = { 0 };
 
-		print_counter(&printer, &link, &counter, "");
-		finish(&printer, rows[i].wanted, true);
+		write_qp_counter_header(&writer);
+		write_begin(&writer, NULL, SHAPE_LIST);
+		write_qp_counter(&writer, &filter, &link, &counter, "");
+		write_end(&writer);
+		finish(&writer, rows[i].wanted, true);
+		counter_filter_free(&filter);
 	}
 }
 
@@ -86,19 +168,20 @@ TEST(csv_keeps_any_name_text)
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct out out;
-		struct printer printer = start(&format_csv, TABLE_QPS, &out);
+		struct writer writer = start(AS_CSV, &out);
+		struct thing thing = { link };
 
-		format_csv.open(&printer, &link, 1, true);
-		format_csv.string(&printer, "comm", rows[i][0]);
-		format_csv.close(&printer);
-		finish(&printer, rows[i][1], false);
+		strlcpy(thing.name, rows[i][0], sizeof(thing.name));
+		write_header(&writer, thing_fields, NULL);
+		write_record(&writer, thing_fields, &thing);
+		finish(&writer, rows[i][1], false);
 	}
 }
 
 TEST(what_is_unknown_is_never_printed_as_a_number)
 {
 	static const struct {
-		struct tally tally;
+		struct counter_stats stats;
 		const char *text, *json, *csv;
 	} rows[] = {
 		{ { .delta = 5, .rate = 2.5, .has_delta = true, .has_rate = true },
@@ -123,29 +206,69 @@ TEST(what_is_unknown_is_never_printed_as_a_number)
 		  ",x,,,,,saturated\r\n" },
 	};
 	const struct schema *schema = schema_intern(FAMILY_UNKNOWN, (const char *[]){ "x" }, 1);
-	const struct sample sample = { .wall_ns = NS_PER_S, .interval_ns = NS_PER_S };
+	const struct sampled_link sampled = { .link = link };
+	struct counter_filter filter = { 0 };
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		const struct format *const formats[] = { &format_text, &format_json, &format_csv };
 		const char *const wanted[] = { rows[i].text, rows[i].json, rows[i].csv };
-		struct tally tally = rows[i].tally;
-		const struct sampled_link sampled = {
-			.link = link,
-			.driver = { .schema = schema, .info = schema_info(schema), .at = &tally }
+		struct counter_stats stats = rows[i].stats;
+		const struct counter_set set = { schema, schema_info(schema), &stats,
+						 .part = PART_DRIVER };
+		struct row row = {
+			.link = &sampled, .sets = { &set }, .set_count = 1, .age_ns = 2 * NS_PER_S
 		};
-		const struct row row = { .link = &sampled,
-					 .meters = { &sampled.driver },
-					 .meter_count = 1,
-					 .age_ns = 2 * NS_PER_S };
 
-		tally.sampled = true;
-		for (size_t each = 0; each < ARRAY_SIZE(formats); each++) {
+		stats.sampled = true;
+		for (enum writer_format format = AS_TEXT; format <= AS_CSV; format++) {
 			struct out out;
-			struct printer printer = start(formats[each], TABLE_WATCHED_LINKS, &out);
+			struct writer writer = start(format, &out);
 
-			formats[each]->watched(&printer, &sample, &row);
-			finish(&printer, wanted[each], false);
+			write_watch_header(&writer, BY_LINK);
+			write_watch(&writer,
+				    &(struct watched){ &(row_list){ &row, 1 }, &filter, NS_PER_S });
+			finish(&writer, wanted[format], false);
 		}
+	}
+	counter_filter_free(&filter);
+}
+
+TEST(run_splits_a_count_between_its_command_and_the_rest)
+{
+	static const char *const wanted[] = {
+		[AS_TEXT] = "  this command:    x +2\n  everything else: x +3\n",
+		[AS_JSON] = "\"interval\":2,\"delta\":{\"x\":5},\"rate\":{\"x\":2.5},"
+			    "\"own\":{\"delta\":{\"x\":2},\"rate\":{\"x\":1}}}]\n",
+		[AS_CSV] =
+			"time,interval,ifname,port,presence,state,speed,state_changes,speed_"
+			"changes,span,"
+			"counter,delta,rate,percent,value,status,own_delta,own_rate,own_status\r\n"
+			"0,2,mlx5_0,1,present,,,0,0,,x,5,2.5,,,ok,2,1,ok\r\n",
+	};
+	const struct schema *schema = schema_intern(FAMILY_UNKNOWN, (const char *[]){ "x" }, 1);
+	const struct sampled_link sampled = { .link = link };
+	struct counter_stats stats[] = {
+		{ .delta = 5, .rate = 2.5, .sampled = true, .has_delta = true, .has_rate = true },
+		{ .delta = 2, .rate = 1, .sampled = true, .has_delta = true, .has_rate = true },
+	};
+	const struct counter_set sets[] = {
+		{ schema, schema_info(schema), &stats[0], .part = PART_DRIVER },
+		{ schema, schema_info(schema), &stats[1], .part = PART_COUNTERS },
+	};
+	struct row rows[] = {
+		{ BY_LINK, .link = &sampled, .sets = { &sets[0] }, .set_count = 1,
+		  .is_total = true },
+		{ BY_COMMAND, .link = &sampled, .sets = { &sets[1] }, .set_count = 1,
+		  .is_total = true },
+	};
+
+	for (enum writer_format format = AS_TEXT; format <= AS_CSV; format++) {
+		struct out out;
+		struct writer writer = start(format, &out);
+
+		write_run(&writer, &(struct run_report){ &(word_list){ 0 }, 2 * NS_PER_S, 0,
+							 &(row_list){ &rows[0], 1 },
+							 &(row_list){ &rows[1], 1 } });
+		finish(&writer, wanted[format], false);
 	}
 }
 
@@ -167,9 +290,12 @@ TEST(amounts_have_three_digits)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(one_table_gives_each_format),
+		cmocka_unit_test(a_new_field_moves_no_promised_column),
 		cmocka_unit_test(a_counter_is_printed_in_each_format),
 		cmocka_unit_test(csv_keeps_any_name_text),
 		cmocka_unit_test(what_is_unknown_is_never_printed_as_a_number),
+		cmocka_unit_test(run_splits_a_count_between_its_command_and_the_rest),
 		cmocka_unit_test(amounts_have_three_digits),
 	};
 
