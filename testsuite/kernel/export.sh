@@ -29,7 +29,7 @@ is_serving() { [[ -s $log && $(<"$log") == *'serving http://'* ]]; }
 
 # serve COMMAND...: starts a server, and sets $server, $port and $log.
 serve() {
-	log=/tmp/server.$((++servers)).log
+	log=$tap_scratch/server.$((++servers)).log
 	"$@" 2>"$log" &
 	server=$!
 	await is_serving

@@ -257,6 +257,53 @@ static void set_value(struct values *values, const char *name, uint64_t value)
 	values->value[schema_find(values->schema, name)] = value;
 }
 
+/* Dashboards made for rdma_exporter and ours ask for these. */
+TEST(counters_have_their_documented_names_and_labels)
+{
+	static const struct {
+		enum part_id part;
+		const char *counter, *name, *labels;
+	} rows[] = {
+		{ PART_PORT, "port_rcv_data", "port_rcv_data_total", "" },
+		{ PART_DRIVER, "cc_rx_cnp_pkts", "cc_rx_cnp_pkts_total", "" },
+		{ PART_NETDEV, "rx_prio0_pause", "roce_pfc_pause_frames_total",
+		  ",direction=\"rx\",priority=\"0\"" },
+		{ PART_NETDEV, "tx_prio0_pause_duration", "roce_pfc_pause_duration_total",
+		  ",direction=\"tx\",priority=\"0\"" },
+		{ PART_NETDEV, "rx_global_pause", "netdev_global_pause_frames_total",
+		  ",direction=\"rx\"" },
+		{ PART_NETDEV, "tx_global_pause_duration", "netdev_global_pause_duration_total",
+		  ",direction=\"tx\"" },
+		{ PART_NETDEV, "rx_global_pause_transition",
+		  "netdev_global_pause_transitions_total", ",direction=\"rx\"" },
+		{ PART_NETDEV, "tx_pause_storm_error_events", "netdev_pause_storm_events_total",
+		  ",severity=\"error\"" },
+		{ PART_NETDEV, "rx_discards_phy", "netdev_rx_discards_phy_total", "" },
+		{ PART_NETDEV, "rx_err_lane_0_phy", "phy_rx_err_lane_total", ",lane=\"0\"" },
+		{ PART_NETDEV, "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err_total", "" },
+		{ PART_NETDEV, "outbound_pci_stalled_wr", "pcie_outbound_stalled_percent",
+		  ",op=\"wr\"" },
+		{ PART_NETDEV, "outbound_pci_stalled_rd_events",
+		  "pcie_outbound_stalled_seconds_total", ",op=\"rd\"" },
+		{ PART_NETDEV, "tx_vport_rdma_multicast_bytes", "netdev_vport_rdma_bytes_total",
+		  ",direction=\"tx\",traffic=\"multicast\"" },
+	};
+	struct rig rig = rig_new();
+	struct part *parts = add_link(&rig, schema_of_family(FAMILY_MLX5))->part;
+	char *text, line[200];
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		set_value(&parts[rows[i].part].values, rows[i].counter, 100 + i);
+	text = scrape(&rig, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		snprintf(line, sizeof(line), "\nrdma_%s{" LINK "%s} %zu\n", rows[i].name,
+			 rows[i].labels, 100 + i);
+		assert_contains(text, line);
+	}
+	assert_contains(text, "\nrdma_throughput_rx_bytes_total{" LINK "} 400\n");
+	rig_free(&rig);
+}
+
 TEST(the_names_of_rdma_exporter_are_added_on_request)
 {
 	static const char *const aliases[] = {
@@ -681,6 +728,7 @@ int main(void)
 		cmocka_unit_test(names_are_plain_unless_they_clash),
 		cmocka_unit_test(label_values_are_escaped_and_stay_distinct),
 		cmocka_unit_test(the_whole_catalogue_is_valid_on_one_host),
+		cmocka_unit_test(counters_have_their_documented_names_and_labels),
 		cmocka_unit_test(the_names_of_rdma_exporter_are_added_on_request),
 		cmocka_unit_test(counters_and_processes_have_their_job_pod_and_user),
 		cmocka_unit_test(a_device_that_moves_into_a_pod_keeps_its_totals),

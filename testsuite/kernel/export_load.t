@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # export with the real node_exporter, under load, and on a large host.
+# when: release
 # passes: 6.12
 # module: devs=2 ports=1
 . testsuite/kernel/export.sh
@@ -61,6 +62,57 @@ under_churn 125
 holds 'while devices and counters came and went' "$(</tmp/rounds) >= 1"
 is 'descriptors stay flat' "$descriptors" "$descriptors_before"
 holds "memory stays flat: from $memory_before to $memory KiB" 'memory - memory_before < 400'
+stops 'the server stops'
+
+link='device="mlx5_0",port="1"'
+replug devs=1 ports=1
+serve rdma statistic export listen '[::1]:0' parts state
+prints 'IPv6' ok curl -sg "http://[::1]:$port/healthz"
+stops 'the server stops'
+
+# 4,000,000,000 and then 400,000,000 more would look like 105,032,704 without a sample between.
+was_read() { [ "$(</sys/module/labhca/parameters/fw_queries)" != 0 ]; }
+serve rdma statistic export listen :0 min-age 0
+must labctl add mlx5_0/1 hw out_of_sequence 4000000000
+tally fw_queries
+await was_read
+must scrape raw "$port" <<<$'GET /healthz HTTP/1.0\r\n\r'
+must labctl add mlx5_0/1 hw out_of_sequence 400000000
+await hides "rdma_out_of_sequence_total{$link} 4000000000"
+has 'a wrap between two scrapes is seen' "rdma_out_of_sequence_total{$link} 4400000000"
+
+exec 3<>"/dev/tcp/127.0.0.1/$port" 4<>"/dev/tcp/127.0.0.1/$port"
+for fd in 3 4; do
+	printf 'GET /healthz HTTP/1.1\r\n\r\n' >&$fd
+	while read -r line <&$fd && [ "$line" != ok ]; do :; done
+done
+tally mad_queries
+get
+tally mad_queries
+one_sample=$tally
+kill -STOP "$server"
+is_stopped() { [[ $(<"/proc/$server/stat") == *') T '* ]]; }
+await is_stopped
+# Bash writes line by line, and TCP would hold the second line back until the first is acknowledged.
+printf 'GET /metrics HTTP/1.0\r\n\r\n' >/tmp/request
+cat /tmp/request >&3
+cat /tmp/request >&4
+kill -CONT "$server"
+read -r one <&3
+read -r two <&4
+tally mad_queries
+is 'with no minimum age, scrapes that wait together still share a sample' \
+	"${one%$'\r'} ${two%$'\r'} $tally" "HTTP/1.0 200 OK HTTP/1.0 200 OK $one_sample"
+stops 'the server stops'
+
+serve rdma statistic export listen :0 min-age 3600
+get
+first=$out
+tally mad_queries
+prints 'eight clients within the minimum age' 16 scrape load "$port" 8 2
+get
+tally mad_queries
+is 'get the same sample, at no cost' "$tally $out" "0 $first"
 stops 'the server stops'
 
 replug devs=64 ports=2
