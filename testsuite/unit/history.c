@@ -56,6 +56,7 @@ struct card {
 	uint64_t wiped[NAME_COUNT];  /* what a reset has just taken from it */
 	struct values standby;	     /* the counters of the bond's other netdev */
 	int64_t steady_ns;
+	int64_t timeout_ns; /* when the next ACK timeout is due */
 	struct slot slots[CNTNS];
 	bool qp_listed[LQPNS];
 };
@@ -63,6 +64,7 @@ struct card {
 struct world {
 	struct history history;
 	uint64_t seed;
+	bool is_calm;
 	size_t tick;
 	uint32_t jobs;
 	struct card cards[DEVICES];
@@ -167,13 +169,22 @@ static uint64_t some_events(struct world *world, struct card *card, bool may_bur
 	return HALF_RANGE / 2 + below(world, HALF_RANGE / 2 - (1 << 24));
 }
 
+/* Any name below `end`, but for the timeouts, which keep their own pace. */
+static enum name some_name(struct world *world, enum name end)
+{
+	const enum name name = below(world, end - 1);
+
+	return name < TIMEOUTS ? name : name + 1;
+}
+
 /* Left out: a reset from the top half of the range, which passes for a wrap. */
 static void count_on_link(struct world *world, struct card *card)
 {
-	const enum name name = below(world, NAME_COUNT);
+	const enum name name = some_name(world, NAME_COUNT);
 	uint64_t events, before, after;
 
-	if (name == RECEIVED_DATA || !has_name(card, name))
+	if (name == RECEIVED_DATA || !has_name(card, name) ||
+	    (world->is_calm && name != WRITE_REQUESTS))
 		return;
 	events = some_events(world, card, name == WRITE_REQUESTS && card->dips);
 	before = *script_value(card->link, counter_names[name]);
@@ -185,16 +196,11 @@ static void count_on_link(struct world *world, struct card *card)
 	note(world, VALUE_SATURATED, name == SYMBOL_ERRORS && after < before + events);
 }
 
-static void count_on_qp(struct world *world, struct card *card)
+static void add_to_qp(struct world *world, struct card *card, const struct script_qp *qp,
+		      enum name name, uint64_t events)
 {
-	const struct script_qp *qp = script_qp(card->link, below(world, LQPNS));
-	const struct script_counter *counter = qp ? script_counter(card->link, qp->cntn) : NULL;
-	const enum name name = below(world, CNP_SENT);
-	uint64_t events;
+	const struct script_counter *counter = script_counter(card->link, qp->cntn);
 
-	if (!qp)
-		return;
-	events = some_events(world, card, counter && name == WRITE_REQUESTS);
 	if (counter) {
 		const bool wraps = counter->values.value[name] + events > UINT32_MAX;
 
@@ -208,6 +214,25 @@ static void count_on_qp(struct world *world, struct card *card)
 	}
 	script_qp_add(card->link, qp->lqpn, counter_names[name], events);
 	record(world, card, name, events);
+}
+
+static void count_on_qp(struct world *world, struct card *card)
+{
+	const struct script_qp *qp = script_qp(card->link, below(world, LQPNS));
+	const enum name name = some_name(world, CNP_SENT);
+
+	if (qp && (!world->is_calm || name == WRITE_REQUESTS))
+		add_to_qp(world, card, qp, name,
+			  some_events(world, card,
+				      script_counter(card->link, qp->cntn) &&
+					      name == WRITE_REQUESTS));
+}
+
+static void time_out(struct world *world, struct card *card)
+{
+	for (; card->timeout_ns <= world->history.script->time_ns; card->timeout_ns += TIMEOUT_NS)
+		if (card->link->qps.count)
+			add_to_qp(world, card, card->link->qps.at, TIMEOUTS, 1);
 }
 
 /* The counter that a new QP of the thread gets: one that exists, or else the first free id. */
@@ -357,9 +382,16 @@ static void plug(struct world *world, struct card *card, uint32_t name)
 	struct script_link *link = script_plug(world->history.script, "");
 
 	values_free(&card->standby);
-	*card = (struct card){ link, add_subject(world, BY_LINK, link->link.dev, 0),
-			       .binding = below(world, 3), .dips = !one_in(world, 3),
-			       .steady_ns = world->history.script->time_ns };
+	*card = (struct card){ link,
+			       add_subject(world, BY_LINK, link->link.dev, 0),
+			       .binding = below(world, 3),
+			       .dips = !one_in(world, 3),
+			       .steady_ns = world->history.script->time_ns,
+			       .timeout_ns = world->history.script->time_ns + TIMEOUT_NS };
+	script_names(&link->default_set, FAMILY_UNKNOWN,
+		     NAMES(counter_names[WRITE_REQUESTS], counter_names[OUT_OF_BUFFER],
+			   counter_names[SEQUENCE_ERRORS], counter_names[TIMEOUTS],
+			   counter_names[CNP_SENT]));
 	give_name(world, card, name);
 	values_reset(&card->standby, link->netdev.schema, VALUE_KNOWN);
 	card->standby.value[0] = below(world, 1000000000);
@@ -443,7 +475,7 @@ static void toggle_oversized(struct world *world, struct card *card)
 /* Returns the set that was reset, which the next tick reads whole; PART_COUNT if none was. */
 static enum part_id reset_a_set(struct world *world, struct card *card)
 {
-	const enum part_id id = part_of(below(world, NAME_COUNT));
+	const enum part_id id = part_of(some_name(world, NAME_COUNT));
 
 	if (!one_in(world, 20) || card->link->presence != LINK_PRESENT ||
 	    (id == PART_DRIVER && card->dips) || (id == PART_NETDEV && card->netdev_change_unread))
@@ -642,6 +674,7 @@ static void take_tick(struct world *world)
 	for (struct card *card = world->cards; card < world->cards + DEVICES; card++) {
 		change_device(world, card);
 		work(world, card, !world->tick ? 60 : one_in(world, 8) ? 0 : below(world, 20));
+		time_out(world, card);
 	}
 	for (size_t i = 0; i < DEVICES; i++) {
 		struct card *card = &world->cards[i];
@@ -672,9 +705,9 @@ static void take_tick(struct world *world)
 	}
 }
 
-struct history history_make(uint64_t seed)
+static struct history make(uint64_t seed, bool is_calm)
 {
-	struct world world = { { script_new(), { seed } }, seed << 32 };
+	struct world world = { { script_new(), { seed } }, seed << 32, is_calm };
 
 	for (uint32_t i = 0; i < DEVICES; i++)
 		plug(&world, &world.cards[i], i);
@@ -685,6 +718,16 @@ struct history history_make(uint64_t seed)
 	for (size_t i = 0; i < DEVICES; i++)
 		values_free(&world.cards[i].standby);
 	return world.history;
+}
+
+struct history history_make(uint64_t seed)
+{
+	return make(seed, false);
+}
+
+struct history history_make_calm(uint64_t seed)
+{
+	return make(seed, true);
 }
 
 void history_free(struct history *history)

@@ -9,6 +9,9 @@
 /* RECEIVED_DATA grows by this much each second, without pause. */
 #define STEADY_RATE 1000
 
+/* On each link, the QP with the lowest number has an ACK timeout this often, as under NCCL. */
+#define TIMEOUT_NS (4295 * NS_PER_MS)
+
 enum incident {
 	SET_WRAPPED,
 	COUNTER_WRAPPED,
@@ -43,6 +46,8 @@ struct history {
 };
 
 struct history history_make(uint64_t seed);
+/* The same, but those timeouts are the only fault that any counter counts. */
+struct history history_make_calm(uint64_t seed);
 void history_free(struct history *history);
 
 #endif

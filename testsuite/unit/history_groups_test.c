@@ -13,7 +13,7 @@
 #define PEERS 4 /* of which 0 is unknown */
 #define PROCESSES 6
 #define CNTNS 12
-#define ALL_GROUPINGS (GROUPING_BIT(GROUPING_END) - GROUPING_BIT(BY_JOB))
+#define ALL_GROUPINGS (GROUPING_BIT(GROUPING_END) - GROUPING_BIT(BY_PROCESS))
 
 #define require(condition)                                                                        \
 	do {                                                                                      \
@@ -23,7 +23,7 @@
 	} while (0)
 
 /* What has happened to a group's QPs since just before its row came. */
-struct ledger {
+struct tracked {
 	uint64_t serial, events, total;
 };
 
@@ -37,7 +37,7 @@ struct run {
 	uint64_t seed, random;
 	struct script *script;
 	struct sample sample;
-	VEC(struct ledger) ledgers;
+	VEC(struct tracked) tracked;
 
 	struct script_link *link;
 	const struct thread *processes[PROCESSES];
@@ -52,13 +52,13 @@ static uint64_t delta_of(const struct row *row)
 	return stats ? stats->delta : 0;
 }
 
-static struct ledger *ledger_of(struct run *run, const struct row *row)
+static struct tracked *tracked_of(struct run *run, const struct row *row)
 {
-	vec_for_each(ledger, &run->ledgers)
-		if (ledger->serial == row->serial)
-			return ledger;
-	vec_push(&run->ledgers, (struct ledger){ row->serial });
-	return vec_last(&run->ledgers);
+	vec_for_each(tracked, &run->tracked)
+		if (tracked->serial == row->serial)
+			return tracked;
+	vec_push(&run->tracked, (struct tracked){ row->serial });
+	return vec_last(&run->tracked);
 }
 
 /* The sums of the deltas, of the QPs on counters, and of those with none. */
@@ -81,8 +81,8 @@ static struct sums audit_rows(struct run *run, enum grouping by)
 		if (!row->group || !stats)
 			continue;
 		/* A link that takes another's name starts its totals again. */
-		require(stats->total >= ledger_of(run, row)->total || row->link->name_is_reused);
-		ledger_of(run, row)->total = stats->total;
+		require(stats->total >= tracked_of(run, row)->total || row->link->name_is_reused);
+		tracked_of(run, row)->total = stats->total;
 	}
 	vec_free(&rows);
 	return sums;
@@ -117,7 +117,7 @@ TEST(groups_drop_nothing_on_a_troubled_host)
 			sample_apply(&run.sample, &tick);
 			seen += audit_all_groupings(&run);
 		}
-		vec_free(&run.ledgers);
+		vec_free(&run.tracked);
 		sample_free(&run.sample);
 		history_free(&history);
 	}
@@ -206,7 +206,7 @@ static void audit_truth(struct run *run, enum grouping by, struct score *score)
 
 	rows_group(&run->sample, by, &rows);
 	vec_for_each(row, &rows) {
-		struct ledger *ledger = ledger_of(run, row);
+		struct tracked *tracked = tracked_of(run, row);
 		const struct counter_stats *stats = row_stats(row, NAME);
 		uint64_t events = 0;
 
@@ -214,9 +214,9 @@ static void audit_truth(struct run *run, enum grouping by, struct score *score)
 			continue;
 		vec_for_each(event, &run->events)
 			events += is_of_group(event, row->group) ? event->amount : 0;
-		ledger->events += events;
+		tracked->events += events;
 		require(delta_of(row) <= events);
-		require(row_is_incomplete(row) || (stats && stats->sum == ledger->events));
+		require(row_is_incomplete(row) || (stats && stats->sum == tracked->events));
 		score->due += events > 0;
 		score->exact += events && delta_of(row) == events;
 	}
@@ -249,7 +249,7 @@ static void play(uint64_t seed, struct score *scores)
 			work(&run, step < 2);
 	}
 	vec_free(&run.events);
-	vec_free(&run.ledgers);
+	vec_free(&run.tracked);
 	sample_free(&run.sample);
 	script_free(run.script);
 }

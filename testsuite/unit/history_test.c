@@ -4,13 +4,14 @@
 
 #include <inttypes.h>
 
+#include "sample/totals.h"
 #include "unit.h"
 
 #define SEEDS 400
 #define RATE_TOLERANCE 0.1
 
 /* What has happened to whatever one row has stood for. */
-struct ledger {
+struct tracked {
 	uint64_t serial;
 	const struct subject *subject;
 	size_t tick; /* up to which */
@@ -23,7 +24,7 @@ struct replay {
 	struct history history;
 	struct sample sample;
 	size_t tick;
-	VEC(struct ledger) ledgers;
+	VEC(struct tracked) tracked;
 	size_t listed[TICKS]; /* for each device index, when its QP counters were last read */
 };
 
@@ -36,29 +37,29 @@ static struct score deltas[BY_PROCESS + 1], sums[BY_PROCESS + 1], rates;
 				 (replay)->history.truth.seed, (replay)->tick, #condition); \
 	} while (0)
 
-static const struct ledger *update_ledger(struct replay *replay, const struct row *row,
-					  const struct subject *subject)
+static const struct tracked *track(struct replay *replay, const struct row *row,
+				   const struct subject *subject)
 {
-	struct ledger *ledger = NULL;
+	struct tracked *tracked = NULL;
 
-	vec_for_each(each, &replay->ledgers)
+	vec_for_each(each, &replay->tracked)
 		if (each->serial == row->serial)
-			ledger = each;
-	if (!ledger) {
+			tracked = each;
+	if (!tracked) {
 		const size_t from = row->by == BY_LINK ? 0 : replay->listed[row->link->link.dev];
 
-		vec_push(&replay->ledgers, (struct ledger){ row->serial, subject, from });
-		ledger = vec_last(&replay->ledgers);
+		vec_push(&replay->tracked, (struct tracked){ row->serial, subject, from });
+		tracked = vec_last(&replay->tracked);
 	}
 	/* Only a counter can be mistaken for another. */
-	require(replay, !ledger->subject || ledger->subject == subject ||
-				ledger->subject->by == BY_COUNTER);
+	require(replay, !tracked->subject || tracked->subject == subject ||
+				tracked->subject->by == BY_COUNTER);
 	for (enum name name = 0; name < NAME_COUNT; name++)
-		ledger->events[name] += subject_events(subject, name, ledger->tick, replay->tick);
-	ledger->hidden |= subject_is_hidden(subject, ledger->tick, replay->tick);
-	ledger->subject = subject;
-	ledger->tick = replay->tick;
-	return ledger;
+		tracked->events[name] += subject_events(subject, name, tracked->tick, replay->tick);
+	tracked->hidden |= subject_is_hidden(subject, tracked->tick, replay->tick);
+	tracked->subject = subject;
+	tracked->tick = replay->tick;
+	return tracked;
 }
 
 static void audit_rate(const struct replay *replay, const struct counter_stats *stats, bool exact)
@@ -77,7 +78,7 @@ static void audit_row(struct replay *replay, const struct row *row)
 {
 	const struct truth *truth = &replay->history.truth;
 	struct subject *subject = truth_of_row(truth, row, replay->tick);
-	const struct ledger *ledger = update_ledger(replay, row, subject);
+	const struct tracked *tracked = track(replay, row, subject);
 	/* A shared account is due only a part of its counter's events. */
 	const bool is_shared = row->by == BY_PROCESS && row->owner->kind == OWNER_SHARED;
 	struct score unscored = { 0 };
@@ -88,8 +89,8 @@ static void audit_row(struct replay *replay, const struct row *row)
 
 		if (!stats)
 			continue;
-		exact = !is_shared && !ledger->hidden && !stats_are_incomplete(stats);
-		audit(truth, subject, name, replay->tick, stats->sum, ledger->events[name], exact,
+		exact = !is_shared && !tracked->hidden && !stats_are_incomplete(stats);
+		audit(truth, subject, name, replay->tick, stats->sum, tracked->events[name], exact,
 		      is_shared ? &unscored : &sums[row->by]);
 		if (!is_shared && (stats->has_delta || stats->delta))
 			audit_delta(truth, subject, name, replay->tick, stats->delta,
@@ -159,7 +160,8 @@ static void play(uint64_t seed)
 {
 	struct replay replay = { history_make(seed),
 				 { .keep_gone = seed & 1,
-				   .keep_ended_ns = seed & 2 ? 5 * NS_PER_S : 0 } };
+				   .keep_ended_ns = seed & 2 ? 5 * NS_PER_S : 0,
+				   .groupings = GROUPING_BIT(BY_PROCESS) } };
 	struct source *source = &replay.history.script->source;
 	struct tick tick;
 
@@ -169,7 +171,7 @@ static void play(uint64_t seed)
 		audit_tick(&replay);
 	}
 	assert_int_equal(replay.tick, TICKS);
-	vec_free(&replay.ledgers);
+	vec_free(&replay.tracked);
 	sample_free(&replay.sample);
 	history_free(&replay.history);
 }
@@ -185,6 +187,61 @@ TEST(rows_keep_to_the_truth)
 	assert_score("sums of counters", &sums[BY_COUNTER], 70);
 	assert_score("sums of processes", &sums[BY_PROCESS], 15);
 	assert_score("rates", &rates, 30);
+}
+
+static void audit_totals(const struct truth *truth, struct totals *totals,
+			 const struct sample *sample, struct score *score)
+{
+	const size_t tick = sample->ticks - 1;
+	row_list rows = { 0 };
+
+	totals_rows(totals, sample, &rows);
+	vec_for_each(row, &rows) {
+		const struct subject *subject =
+			was_read(row) ? truth_of_row(truth, row, tick) : NULL;
+
+		for (enum name name = 0; subject && subject->by == row->by && name < NAME_COUNT;
+		     name++) {
+			const struct counter_stats *stats = row_stats(row, counter_names[name]);
+
+			if (stats)
+				audit(truth, subject, name, tick, stats->delta,
+				      subject_events(subject, name, 0, tick),
+				      !stats_are_incomplete(stats) &&
+					      !subject_is_hidden(subject, 0, tick),
+				      score);
+		}
+	}
+	vec_free(&rows);
+}
+
+TEST(totals_keep_to_the_truth)
+{
+	struct score scores[BY_PROCESS + 1] = { 0 };
+
+	for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
+		struct history history = seed & 1 ? history_make(seed) : history_make_calm(seed);
+		struct sample sample = { .keep_ended_ns = INT64_MAX,
+					 .keep_gone = true,
+					 .groupings = GROUPING_BIT(BY_PROCESS) };
+		struct totals links = { BY_LINK }, processes = { BY_PROCESS };
+		struct tick tick;
+
+		history.script->source.demand.parts = PART_BIT(PART_COUNT) - 1;
+		while (source_next(&history.script->source, -1, &tick) == SOURCE_TICK) {
+			sample_apply(&sample, &tick);
+			totals_add(&links, &sample);
+			totals_add(&processes, &sample);
+			audit_totals(&history.truth, &links, &sample, &scores[BY_LINK]);
+			audit_totals(&history.truth, &processes, &sample, &scores[BY_PROCESS]);
+		}
+		totals_free(&links);
+		totals_free(&processes);
+		sample_free(&sample);
+		history_free(&history);
+	}
+	assert_score("totals of links", &scores[BY_LINK], 30);
+	assert_score("totals of processes", &scores[BY_PROCESS], 5);
 }
 
 TEST(every_kind_of_incident_occurs)
@@ -208,6 +265,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_kind_of_incident_occurs),
 		cmocka_unit_test(rows_keep_to_the_truth),
+		cmocka_unit_test(totals_keep_to_the_truth),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,8 +8,9 @@
 #define DUE_AT_LEAST 100
 
 const char *const counter_names[NAME_COUNT] = {
-	"rx_write_requests", "out_of_buffer",	"packet_seq_err", "np_cnp_sent",    "port_rcv_data",
-	"symbol_error",	     "rx_discards_phy", "rx_prio3_pause", "rx_prio4_pause",
+	"rx_write_requests", "out_of_buffer",  "packet_seq_err", "local_ack_timeout_err",
+	"np_cnp_sent",	     "port_rcv_data",  "symbol_error",	 "rx_discards_phy",
+	"rx_prio3_pause",    "rx_prio4_pause",
 };
 
 enum name name_of(const char *text)

@@ -12,6 +12,7 @@ enum name {
 	WRITE_REQUESTS,
 	OUT_OF_BUFFER,
 	SEQUENCE_ERRORS,
+	TIMEOUTS, /* at the pace of a QP that is stuck, and never in bursts */
 	CNP_SENT, /* the only one of the driver's that QP counters do not count */
 	RECEIVED_DATA,
 	SYMBOL_ERRORS,
