@@ -42,7 +42,7 @@ struct cursor {
 	struct stat_error loss; /* waits for the next sample, which says where it ends */
 	struct origin last_origin;
 	int64_t last_time_ns, last_wall_ns;
-	bool jumped, told_of_stranger, told_of_overlap;
+	bool jumped, told_of_other_host, told_of_overlap;
 };
 
 /* Adds a problem if it fails. The cursor is then at its end. */

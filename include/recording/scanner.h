@@ -13,7 +13,7 @@ enum scan {
 	SCAN_STARVED, /* a pipe has no more bytes yet */
 	SCAN_END,     /* a file may still grow, and can then be scanned further */
 	SCAN_DAMAGE,  /* scanning goes on at the next block */
-	SCAN_NEWER,   /* likewise, but the block is of a later version of the format */
+	SCAN_NEWER,   /* the block is of a later version; scanning goes on at the next */
 	SCAN_ERROR,   /* `error` says why reading failed */
 };
 

@@ -202,7 +202,7 @@ static void report_loss(struct cursor *cursor, int64_t next_ns)
 	loss->cause = 0;
 }
 
-static void note_loss(struct cursor *cursor, enum scan why)
+static void set_loss(struct cursor *cursor, enum scan why)
 {
 	struct stat_error *loss = &cursor->loss;
 
@@ -239,7 +239,7 @@ static void reopen_folder(struct cursor *cursor)
 }
 
 /* At the end of a file that a recorder may be writing. Returns whether there is more to read. */
-static bool follow_on(struct cursor *cursor)
+static bool find_more(struct cursor *cursor)
 {
 	const file_list *files = &cursor->files;
 
@@ -282,7 +282,7 @@ static bool leave_file(struct cursor *cursor)
 	if (cursor->must_be_whole && !cursor->loss.cause && !cursor->follow &&
 	    scanner_is_unfinished(&cursor->scanner))
 		error_set(&cursor->loss, ENODATA, "%s is cut short", cursor->name);
-	return cursor->follow ? follow_on(cursor) : open_next_file(cursor);
+	return cursor->follow ? find_more(cursor) : open_next_file(cursor);
 }
 
 enum ahead cursor_peek(struct cursor *cursor, int64_t *wall_ns)
@@ -302,7 +302,7 @@ enum ahead cursor_peek(struct cursor *cursor, int64_t *wall_ns)
 		if (preview == PREVIEW_BAD)
 			scanner_skip_block(&cursor->scanner);
 		if (preview == PREVIEW_BAD || (scan != SCAN_RECORD && scan != SCAN_END))
-			note_loss(cursor, scan);
+			set_loss(cursor, scan);
 		if ((scan != SCAN_END && scan != SCAN_ERROR) || leave_file(cursor))
 			continue;
 		report_loss(cursor, 0);
@@ -339,9 +339,9 @@ static bool block_belongs(struct cursor *cursor)
 			  cursor->path, last->host, head->origin.host);
 		error_hint(&err, "they begin in %s; read each host's files by themselves",
 			   cursor->name);
-		if (!cursor->told_of_stranger)
+		if (!cursor->told_of_other_host)
 			report(cursor, &err);
-		cursor->told_of_stranger = true;
+		cursor->told_of_other_host = true;
 		return false;
 	}
 	cursor->must_be_whole = head->file.is_whole;
@@ -380,7 +380,7 @@ bool cursor_advance(struct cursor *cursor)
 
 	cursor->has_preview = false;
 	if (!is_sound)
-		note_loss(cursor, SCAN_DAMAGE);
+		set_loss(cursor, SCAN_DAMAGE);
 	if (!is_sound || (decoder->is_first && !block_belongs(cursor))) {
 		scanner_skip_block(&cursor->scanner);
 		return false;

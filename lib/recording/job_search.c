@@ -19,7 +19,7 @@
 #define CGROUPS_KEY "\147cgroups"
 #define JOB_KEY "\143job"
 
-struct search {
+struct job_search {
 	const char *job;
 	struct scanner scanner;
 	int64_t block_ns;	   /* the start of the block that was last read */
@@ -57,7 +57,7 @@ static bool names_job(const struct record *record, bool in_cgroups, const char *
 	return false;
 }
 
-static void want_block(struct search *search)
+static void want_block(struct job_search *search)
 {
 	search->block_is_wanted = true;
 	search->first_ns =
@@ -65,7 +65,7 @@ static void want_block(struct search *search)
 	search->last_ns = MAX(search->last_ns, search->block_ns);
 }
 
-static void take_record(struct search *search, const struct record *record)
+static void add_record(struct job_search *search, const struct record *record)
 {
 	if (record->block_wall_ns) {
 		search->block_ns = record->block_wall_ns;
@@ -79,7 +79,7 @@ static void take_record(struct search *search, const struct record *record)
 }
 
 /* Closes the file. */
-static void search_file(struct search *search, int fd)
+static void search_file(struct job_search *search, int fd)
 {
 	struct record record;
 	enum scan scan;
@@ -88,7 +88,7 @@ static void search_file(struct search *search, int fd)
 	search->failed |= !search->scanner.is_file;
 	while (!search->failed && (scan = scanner_next(&search->scanner, &record)) != SCAN_END) {
 		if (scan == SCAN_RECORD) {
-			take_record(search, &record);
+			add_record(search, &record);
 			continue;
 		}
 		search->failed = !search->block_ns || (scan != SCAN_DAMAGE && scan != SCAN_NEWER);
@@ -98,7 +98,7 @@ static void search_file(struct search *search, int fd)
 	close(fd);
 }
 
-static void search_folder(struct search *search, int folder)
+static void search_folder(struct job_search *search, int folder)
 {
 	file_list files = { 0 };
 
@@ -117,7 +117,7 @@ static void search_folder(struct search *search, int folder)
 
 void job_search(const char *path, const char *job, int64_t *from_ns, int64_t *to_ns)
 {
-	struct search search = { job };
+	struct job_search search = { job };
 	struct stat status;
 	int fd;
 

@@ -18,7 +18,7 @@ struct replay {
 	int64_t from_ns;   /* the cursor's differs from this during a seek */
 	bool is_seeking;   /* for the last sample at or before the cursor's `from_ns` */
 	bool is_pending;   /* the cursor's sample has been neither given nor passed over */
-	bool is_settled;   /* a tick has been given, or there is a problem that says why not */
+	bool has_answered; /* a tick has been given, or there is a problem that says why not */
 	bool skipped;	   /* since the last tick */
 	int64_t before_ns; /* the last sample before the range */
 
@@ -79,7 +79,7 @@ static void give(struct replay *replay, struct tick *tick)
 	replay->last.time_ns = tick->time_ns;
 	replay->last.wall_ns = tick->wall_ns;
 	replay->last.interval_ns = tick->recorded_interval_ns;
-	replay->last.exists = replay->is_settled = true;
+	replay->last.exists = replay->has_answered = true;
 	replay->is_pending = replay->is_seeking = replay->skipped = false;
 	replay->cursor.from_ns = replay->from_ns;
 }
@@ -118,7 +118,7 @@ static void explain_nothing(struct replay *replay)
 	const bool has_from = replay->from_ns, has_to = cursor->to_ns < TIME_MAX_NS;
 	struct stat_error err;
 
-	replay->is_settled = true;
+	replay->has_answered = true;
 	if (!replay->before_ns && !cursor->after_ns) {
 		error_set(&err, ENODATA, "%s holds no samples", path);
 		if (!replay->source.problems.count)
@@ -164,7 +164,7 @@ static enum source_event replay_step(struct source *source, struct tick *tick,
 		replay->is_pending = cursor_advance(cursor);
 	}
 	if (ahead == AHEAD_END || source->demand.last) {
-		if (!replay->is_settled)
+		if (!replay->has_answered)
 			explain_nothing(replay);
 		return SOURCE_END;
 	}
@@ -223,6 +223,6 @@ struct source *replay_open(const struct replay_options *options, struct demand d
 				 .from_ns = options->follow ? TIME_MAX_NS : replay->from_ns,
 				 .to_ns = has_end ? options->to_ns : TIME_MAX_NS,
 				 .follow = options->follow };
-	replay->is_settled = !cursor_open(&replay->cursor);
+	replay->has_answered = !cursor_open(&replay->cursor);
 	return &replay->source;
 }

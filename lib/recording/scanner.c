@@ -181,7 +181,7 @@ static enum scan damage(struct scanner *scanner)
 }
 
 /* This and the next give SCAN_RECORD to say that they have made progress. */
-static enum scan take_marker(struct scanner *scanner)
+static enum scan read_marker(struct scanner *scanner)
 {
 	const size_t skipped = before_marker(scanner);
 
@@ -245,7 +245,7 @@ static enum scan unpack(struct scanner *scanner)
 }
 
 /* Gives SCAN_STARVED while the record is incomplete. */
-static enum scan take_record(struct scanner *scanner, struct record *record)
+static enum scan read_record(struct scanner *scanner, struct record *record)
 {
 	struct items in = { scanner->plain.at + scanner->plain_used,
 			    scanner->plain.at + scanner->plain.count };
@@ -281,10 +281,10 @@ enum scan scanner_next(struct scanner *scanner, struct record *record)
 	}
 	while (result == SCAN_RECORD) {
 		if (scanner->state == AT_MARKER || scanner->state == SEARCHING) {
-			result = take_marker(scanner);
+			result = read_marker(scanner);
 			continue;
 		}
-		result = take_record(scanner, record);
+		result = read_record(scanner, record);
 		if (result != SCAN_STARVED)
 			break;
 		if (scanner->state == IN_FRAME) {
