@@ -44,9 +44,10 @@ static void warn_of_roce(struct cli *cli, const struct flow_rules *rules)
 	vec_for_each(rule, &rules->list) {
 		if (!flow_match_is_roce(&rule->match))
 			continue;
-		error_set(&warning, 0,
-			  "\"udp dport 4791\" will probably read 0: RoCE traffic bypasses the "
-			  "Ethernet steering tables; \"rdma statistic watch\" shows it");
+		error_set(
+			&warning, 0,
+			"\"udp dport 4791\" will probably count nothing: RoCE traffic bypasses the "
+			"Ethernet steering tables; \"rdma statistic watch\" shows it");
 		flow_rules_blame(rules, rule->line, &warning);
 		cli_note(cli, "warning: %s", warning.what);
 		return;

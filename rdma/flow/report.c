@@ -28,6 +28,7 @@ static const struct {
 struct line {
 	const struct tap *tap;
 	size_t counter;
+	bool is_unknown;
 };
 
 typedef VEC(struct line) line_list;
@@ -48,6 +49,8 @@ static void put_cell(const struct report *report, const struct line *line, enum 
 		out_text(cell, link_phrase(&line->tap->link).text);
 	else if (column == COLUMN_NAME)
 		out_text(cell, report->plan->names.at[line->counter]);
+	else if (line->is_unknown)
+		out_string(cell, "?");
 	else if (column == COLUMN_PACKETS)
 		out_u64(cell, counter->total.packets);
 	else if (column == COLUMN_BYTES)
@@ -144,8 +147,8 @@ static void print_table_of_readings(struct writer *writer, const void *subject)
 struct flow_record {
 	const struct link *link;
 	const char *name;
-	struct tap_counter counter;
 	int64_t time_ns; /* 0 for totals alone */
+	struct value packets, bytes, packet_rate, byte_rate;
 };
 
 static bool has_time(const void *record)
@@ -156,29 +159,46 @@ static bool has_time(const void *record)
 static const struct field flow_fields[] = {
 	{ PART_AT(struct flow_record, link, link_fields) },
 	{ "name", MEMBER(struct flow_record, name) },
-	{ "packets", MEMBER(struct flow_record, counter.total.packets) },
-	{ "bytes", MEMBER(struct flow_record, counter.total.bytes) },
+	{ "packets", MEMBER(struct flow_record, packets) },
+	{ "bytes", MEMBER(struct flow_record, bytes) },
 	{ "time", .when = has_time, MEMBER(struct flow_record, time_ns) },
-	{ "packets_per_second", .when = has_time,
-	  MEMBER(struct flow_record, counter.packets_per_second) },
-	{ "bytes_per_second", .when = has_time,
-	  MEMBER(struct flow_record, counter.bytes_per_second) },
+	{ "packets_per_second", .when = has_time, MEMBER(struct flow_record, packet_rate) },
+	{ "bytes_per_second", .when = has_time, MEMBER(struct flow_record, byte_rate) },
 	{ 0 },
 };
+
+static void write_reading(struct writer *writer, const struct report *report,
+			  const struct line *line)
+{
+	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
+	struct flow_record record = { &line->tap->link, report->plan->names.at[line->counter],
+				      report->interval_ns ? report->wall_ns : 0 };
+
+	if (!line->is_unknown) {
+		record.packets = number_value(counter->total.packets);
+		record.bytes = number_value(counter->total.bytes);
+		record.packet_rate = real_value(counter->packets_per_second, RATE_DECIMALS);
+		record.byte_rate = real_value(counter->bytes_per_second, RATE_DECIMALS);
+	}
+	write_record(writer, flow_fields, &record);
+}
 
 static void write_readings(struct writer *writer, const void *subject)
 {
 	const struct readings *readings = subject;
-	const struct report *report = readings->report;
 
 	vec_for_each(line, &readings->lines)
 		if (line->tap)
-			write_record(
-				writer, flow_fields,
-				&(struct flow_record){ &line->tap->link,
-						       report->plan->names.at[line->counter],
-						       line->tap->counters.at[line->counter],
-						       report->interval_ns ? report->wall_ns : 0 });
+			write_reading(writer, readings->report, line);
+}
+
+/* RoCE probably never passes the Ethernet steering tables, so 0 does not mean that none came. */
+static void mark_unseen_roce(const struct flow_plan *plan, struct line *lines)
+{
+	vec_for_each(flow, &plan->flows)
+		if (flow_match_is_roce(&flow->rule->match))
+			lines[flow->counter].is_unknown =
+				!lines->tap->counters.at[flow->counter].total.packets;
 }
 
 void report_print(struct report *report, const tap_list *taps)
@@ -189,9 +209,13 @@ void report_print(struct report *report, const tap_list *taps)
 
 	report->wall_ns = realtime_ns();
 	vec_push(&readings.lines, (struct line){ 0 });
-	vec_for_each(tap, taps)
+	vec_for_each(tap, taps) {
 		for (size_t i = 0; i < tap->counters.count; i++)
 			vec_push(&readings.lines, (struct line){ tap, i });
+		if (tap->counters.count)
+			mark_unseen_roce(report->plan,
+					 vec_last(&readings.lines) + 1 - tap->counters.count);
+	}
 	/* Each report is one line of JSON, even under -p. */
 	report->writer->pretty = false;
 	write_result(report->writer, &printout, &readings);

@@ -79,15 +79,15 @@ static int create_queue(struct tap *tap)
 
 int tap_open(struct tap *tap, const struct link *link, struct obstacle *obstacle)
 {
-	struct ibv_counters *trial;
+	struct ibv_counters *probe;
 	int cause;
 
 	*tap = (struct tap){ .link = *link };
 	/* Counters come before the QP, so that nobody is sent to get a privilege in vain. */
 	if (obstacle_check_link_layer(link, obstacle) || open_device(tap, obstacle) ||
-	    create_counters(tap, &trial, obstacle))
+	    create_counters(tap, &probe, obstacle))
 		return -obstacle->err.cause;
-	ibv_destroy_counters(trial);
+	ibv_destroy_counters(probe);
 	cause = create_queue(tap);
 	return cause ? obstacle_of_verb(link, VERB_QUEUE, cause, obstacle) : 0;
 }

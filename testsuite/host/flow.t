@@ -33,7 +33,7 @@ prints 'the words make a name, and the link need not exist' 'name udp,dport=53 p
 run rdma -j statistic flow count dry-run name $'"\e\xff' dst_ip 10.0.0.0/8 tcp dport 80
 json 'JSON' . '[{"name":"\"\u001b�","priority":0,"type":"normal","flags":"dont-trap","specs":[{"type":"eth"},{"type":"ipv4","dst_ip":{"value":"10.0.0.0","mask":"255.0.0.0"}},{"type":"tcp","dst_port":{"value":80,"mask":65535}},{"type":"count"}]}]'
 run "${dry[@]}" udp dport 4791
-like 'RoCE gets a warning' "$status:$err" '0:rdma: warning: "udp dport 4791" will probably read 0*'
+like 'RoCE gets a warning' "$status:$err" '0:rdma: warning: "udp dport 4791" will probably count nothing*'
 works 'TCP on that port gets none' "${dry[@]}" tcp dport 4791
 
 while IFS='|' read -r line message; do
