@@ -423,5 +423,7 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		parse_prometheus, OFFER_NOTHING, NULL },
 	[KW_MATCH] = { "match", "LABEL=\"VALUE\",...", "only the series with these labels",
 		parse_match, OFFER_NOTHING, NULL },
+	[KW_UNSAFE] = { "unsafe", NULL, "unbind QPs even where the kernel or driver makes that a risk",
+		NULL, OFFER_NOTHING, NULL },
 };
 /* clang-format on */

@@ -73,6 +73,7 @@ enum keyword_id {
 	KW_NAMES,
 	KW_PROMETHEUS,
 	KW_MATCH,
+	KW_UNSAFE,
 	KEYWORD_COUNT,
 };
 
