@@ -18,7 +18,9 @@ int time_parse(const char *text, int64_t now_ns, int64_t after_ns, int64_t *ns,
 /* Whether a word is a time of day that belongs to the day that the word before it names. */
 bool time_continues(const char *day, const char *word);
 
-/* "2026-12-24 03:00:07", in the local zone. */
+/* "+02:00" if a clock change repeats this local time, and else empty. */
+struct phrase zone_if_ambiguous(int64_t ns);
+/* "2026-12-24 03:00:07", in the local zone, which follows if the time is ambiguous. */
 struct phrase time_phrase(int64_t ns);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/times.h"
 
+#include <bsd/string.h>
 #include <ctype.h>
 #include <stdio.h>
 #include <time.h>
@@ -44,6 +45,30 @@ int duration_parse(const char *text, double *seconds, struct stat_error *err)
 	return 0;
 }
 
+static long utc_offset(time_t moment)
+{
+	struct tm local = { 0 };
+
+	localtime_r(&moment, &local);
+	return local.tm_gmtoff;
+}
+
+struct phrase zone_if_ambiguous(int64_t ns)
+{
+	const time_t moment = ns / NS_PER_S;
+	const long offset = utc_offset(moment);
+	struct phrase zone = { "" };
+
+	for (time_t side = -DAY_SECONDS; side <= DAY_SECONDS; side += 2L * DAY_SECONDS) {
+		const long other = utc_offset(moment + side);
+
+		if (other != offset && utc_offset(moment + offset - other) == other)
+			phrase_add(&zone, "%c%02ld:%02ld", offset < 0 ? '-' : '+',
+				   labs(offset) / 3600, labs(offset) / 60 % 60);
+	}
+	return zone;
+}
+
 struct phrase time_phrase(int64_t ns)
 {
 	const time_t seconds = ns / NS_PER_S;
@@ -52,6 +77,7 @@ struct phrase time_phrase(int64_t ns)
 
 	localtime_r(&seconds, &local);
 	strftime(phrase.text, sizeof(phrase.text), "%F %T", &local);
+	strlcat(phrase.text, zone_if_ambiguous(ns).text, sizeof(phrase.text));
 	return phrase;
 }
 
@@ -119,8 +145,7 @@ bool time_continues(const char *day, const char *word)
 	return rest && !*rest && isdigit((unsigned char)word[0]);
 }
 
-/* The moments that a civil time can mean: none or two when the clocks change. The earlier is first.
- */
+/* The moments that a civil time can mean, the earlier first: none or two when clocks change. */
 static size_t moments_of(const struct civil *civil, time_t moments[2])
 {
 	struct tm fields = civil->tm;

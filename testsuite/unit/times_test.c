@@ -97,11 +97,36 @@ TEST(durations)
 	}
 }
 
+TEST(a_time_that_came_twice_has_its_zone)
+{
+	static const struct {
+		int64_t seconds;
+		const char *text;
+	} rows[] = {
+		{ PUT_BACK - 3601, "2026-10-25 01:59:59" },
+		{ PUT_BACK - 3600, "2026-10-25 02:00:00+02:00" },
+		{ PUT_BACK + 3599, "2026-10-25 02:59:59+01:00" },
+		{ PUT_BACK + 3600, "2026-10-25 03:00:00" },
+	};
+
+	setenv("TZ", ZONE, 1);
+	tzset();
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct stat_error err;
+		int64_t ns;
+
+		assert_string_equal(time_phrase(rows[i].seconds * NS_PER_S).text, rows[i].text);
+		assert_int_equal(time_parse(rows[i].text, NOON * NS_PER_S, 0, &ns, &err), 0);
+		assert_int_equal(ns, rows[i].seconds * NS_PER_S);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(times_as_people_type_them),
 		cmocka_unit_test(durations),
+		cmocka_unit_test(a_time_that_came_twice_has_its_zone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
