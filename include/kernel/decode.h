@@ -46,7 +46,14 @@ int decode_raw(struct span span, struct span *raw);
 /* The id in the reply to a bind. */
 int decode_cntn(struct span span, uint32_t *cntn);
 /* The number of QPs in the reply to RES_GET. */
-int decode_qp_total(struct span span, uint64_t *total);
+
+/* How many objects a device has. */
+struct resource_counts {
+	uint64_t qps;
+	uint64_t all; /* QPs, MRs, CQs and every other kind */
+};
+
+int decode_resource_counts(struct span span, struct resource_counts *counts);
 
 int decode_port_values(struct span span, struct last_reply *last, struct values *values);
 int decode_statistics(struct span span, statistic_list *statistics);

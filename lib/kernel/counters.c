@@ -264,21 +264,21 @@ static int read_wished(struct host *host, const struct link *link, struct wish w
 		       counter_list *counters, struct stat_error *err)
 {
 	static const range_list every_id;
-	ledger_list before = ledgers_read(link->dev, true), after;
+	follow_states before = follow_states_read(link->dev, true), after;
 	const int ret =
 		wish.ids ? read_some(host, link, kept_any_split(&before) ? &every_id : wish.ids,
 				     counters)
 			 : read_device(host, link, counters);
 
-	after = ledgers_read(link->dev, true);
+	after = follow_states_read(link->dev, true);
 	counters_settle(counters);
 	if (before.count || after.count)
 		kept_mark_counters(&before, &after, counters);
 	choose(host, link, wish, counters);
 	if (wish.owners && after.count)
 		kept_add_owners(&after, pid_namespace(), counters, wish.owners);
-	ledgers_free(&before);
-	ledgers_free(&after);
+	follow_states_free(&before);
+	follow_states_free(&after);
 	return explain(host, link, ret, err);
 }
 

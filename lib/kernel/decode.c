@@ -285,19 +285,23 @@ static int decode_named_value(struct span span, uint16_t name_type, uint16_t val
 
 static int take_summary(void *context, struct span entry)
 {
+	struct resource_counts *counts = context;
 	struct named_value pair;
 	const int ret = decode_named_value(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME,
 					   RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, &pair);
 
-	if (!ret && strcmp(pair.name, "qp") == 0)
-		*(uint64_t *)context = pair.value;
-	return ret;
+	if (ret)
+		return ret;
+	if (strcmp(pair.name, "qp") == 0)
+		counts->qps = pair.value;
+	counts->all += pair.value;
+	return 0;
 }
 
-int decode_qp_total(struct span span, uint64_t *total)
+int decode_resource_counts(struct span span, struct resource_counts *counts)
 {
-	*total = 0;
-	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, take_summary, total);
+	*counts = (struct resource_counts){ 0 };
+	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, take_summary, counts);
 }
 
 /*

@@ -77,11 +77,12 @@ static int finish_raw(struct host *host, const struct link *link, int ret, qp_li
 
 void qps_hide_anchors(const struct link *link, qp_list *qps)
 {
-	ledger_list ledgers = qps->count ? ledgers_read(link->dev, true) : (ledger_list){ 0 };
+	follow_states states =
+		qps->count ? follow_states_read(link->dev, true) : (follow_states){ 0 };
 
-	if (ledgers.count)
-		kept_hide_anchors(&ledgers, pid_namespace(), qps);
-	ledgers_free(&ledgers);
+	if (states.count)
+		kept_hide_anchors(&states, pid_namespace(), qps);
+	follow_states_free(&states);
 }
 
 static int finish(struct host *host, const struct link *link, int ret, qp_list *qps,
@@ -247,14 +248,24 @@ int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp 
 	return ret ? ret : decode_qp(span_of_message(reply), qp);
 }
 
-int qps_total(struct host *host, const struct link *link, uint64_t *total)
+int resources_count(struct host *host, const struct link *link, struct resource_counts *counts)
 {
 	const struct nlmsghdr *reply;
 	struct nl_request request;
 	const int ret = nl_ask(&host->nl,
 			       request_for(&request, RDMA_NLDEV_CMD_RES_GET, link->dev, 0), &reply);
 
-	return ret ? ret : decode_qp_total(span_of_message(reply), total);
+	*counts = (struct resource_counts){ 0 };
+	return ret ? ret : decode_resource_counts(span_of_message(reply), counts);
+}
+
+int qps_total(struct host *host, const struct link *link, uint64_t *total)
+{
+	struct resource_counts counts;
+	const int ret = resources_count(host, link, &counts);
+
+	*total = counts.qps;
+	return ret;
 }
 
 const struct qp *qps_find(const qp_list *qps, uint32_t lqpn)

@@ -20,7 +20,7 @@ static int decode_as_anything(void *context, struct span span)
 	struct device device;
 	struct values values;
 	struct qp_mode mode;
-	uint64_t total;
+	struct resource_counts counts;
 	struct qp qp;
 	struct mr mr;
 
@@ -31,7 +31,7 @@ static int decode_as_anything(void *context, struct span span)
 		strlen(connection.peer.text) < sizeof(connection.peer.text));
 	require(decode_raw(span, &raw) || (raw.at >= span.at && raw.end <= span.end));
 	decode_qp_mode(span, &mode);
-	decode_qp_total(span, &total);
+	decode_resource_counts(span, &counts);
 	/* Only a success is freed, so that the leak checker sees what a failure leaves. */
 	if (!decode_port_values(span, last, &values)) {
 		check_values(&values);
