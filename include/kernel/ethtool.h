@@ -3,27 +3,28 @@
 #ifndef ETHTOOL_H
 #define ETHTOOL_H
 
-#include "base/globs.h"
-#include "kernel/host.h"
+#include "kernel/netlink.h"
+#include "model/schema.h"
 
-/* Where one netdev keeps the counters that the catalogue knows. All zeros is not asked yet. */
+/* Which of a netdev's statistics are read. It owns its lists. */
+struct netdev_selection {
+	glob_list globs;   /* choose among the names in the catalogue */
+	glob_list others;  /* choose among all names */
+	bool with_traffic; /* traffic and gauges are wanted, though no glob selects them */
+};
+
+/* Where one netdev keeps the selected counters. All zeros is not asked yet. */
 struct netdev_counters {
 	char *names; /* of all its statistics, as the kernel last gave them */
 	uint32_t total;
 	const struct schema *schema; /* NULL if it has none of interest */
 	id_list index;
-	bool with_traffic; /* its traffic and gauges are wanted, though no glob selects them */
+	bool is_ipoib; /* set this before the first reading */
 };
 
-/* Room for replies, which netdevs share. All zeros to begin with. */
-struct ethtool {
-	void *buffer;
-};
-
-/* Returns a negative errno, or 0 with no reading if `globs` wants nothing that the netdev has. */
-int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
-		 struct netdev_counters *counters, const glob_list *globs, struct values *values);
+/* Returns a negative errno, or 0 with no reading if the netdev has nothing that is selected. */
+int ethtool_read(struct nl *nl, const char *netdev, const struct netdev_selection *selection,
+		 struct netdev_counters *counters, struct values *values);
 void netdev_counters_free(struct netdev_counters *counters);
-void ethtool_close(struct ethtool *ethtool);
 
 #endif

@@ -8,21 +8,6 @@
 #include "kernel/sysfs.h"
 #include "source/link_reader.h"
 
-enum effort {
-	EFFORT_DUE,   /* the parts that the budget allows */
-	EFFORT_ALL,   /* every part */
-	EFFORT_QUICK, /* those that took at most `quick_ns` the last time */
-};
-
-/* What one job is to read. */
-struct read_plan {
-	struct demand demand;
-	enum effort effort;
-	int64_t quick_ns;
-	int64_t totals_due_ns; /* a link's totals that were read after this time are deferred */
-	bool may_move;	       /* the device may move to another network namespace */
-};
-
 struct device_reader {
 	struct job job;
 	int64_t took_ns; /* the last time; to be read only while the job is not busy */

@@ -7,6 +7,7 @@
 #include "kernel/device_info.h"
 #include "kernel/netdevs.h"
 #include "model/filter.h"
+#include "source/bnxt.h"
 #include "source/budget.h"
 #include "source/peer_cache.h"
 #include "source/workers.h"
@@ -18,8 +19,24 @@ struct read_options {
 	unsigned int facts;	 /* that it needs */
 	uint64_t budget;
 	int64_t max_age_ns;
-	_Atomic int64_t
-		spare_fds; /* for keeping files open, which saves two system calls of three */
+	/* For keeping files open, which saves two system calls of three. */
+	_Atomic int64_t spare_fds;
+};
+
+enum effort {
+	EFFORT_DUE,   /* the parts that the budget allows */
+	EFFORT_ALL,   /* every part */
+	EFFORT_QUICK, /* those that took at most `quick_ns` the last time */
+};
+
+/* What one job is to read. */
+struct read_plan {
+	struct demand demand;
+	enum effort effort;
+	int64_t quick_ns;
+	int64_t patience_ns;   /* for how long the tick waits for a device */
+	int64_t totals_due_ns; /* a link's totals that were read after this time are deferred */
+	bool may_move;	       /* the device may move to another network namespace */
 };
 
 struct port_file {
@@ -59,10 +76,11 @@ struct link_reader {
 	size_t bound;	      /* what a list of its QP counters cost, the last time */
 	uint64_t spent;	      /* firmware commands on it since then */
 	id_list empty;	      /* those of them that had no QP */
+	struct bnxt_history bnxt;
 
 	struct netdev_set netdevs;
-	bool netdevs_are_fresh; /* they were looked up in this job */
-	struct netdev_cache netdev_cache;
+	bool netdevs_are_fresh;		 /* they were looked up in this job */
+	struct netdev_call *netdev_call; /* or NULL */
 
 	const struct schema *device_names; /* of the whole device's counters */
 	bool device_is_listed;
@@ -73,6 +91,7 @@ struct link_reader {
 	bool ask_by_id;
 
 	struct qp_table qps; /* every QP of the link */
+	id_list before_rts;  /* those of them that were in INIT or RTR */
 	bool qps_stale;
 	bool qps_are_fresh; /* they were listed in this job */
 
@@ -81,12 +100,18 @@ struct link_reader {
 
 /* One job's turn at a device. */
 struct read_context {
-	struct worker *worker;
+	struct host *host;
+	const struct read_plan *plan;
 	struct read_options *options;
 	int sysfs;   /* the device's folder, or a negative errno */
 	bool forced; /* whatever the budget, and however often a read has failed */
 	struct device_traits traits;
 };
+
+static inline bool is_before_rts(const struct qp *qp)
+{
+	return qp->state == QP_STATE_INIT || qp->state == QP_STATE_RTR;
+}
 
 static inline bool spare_fd_take(struct read_options *options)
 {
@@ -107,6 +132,8 @@ typedef enum part_state read_function(const struct read_context *context,
 read_function read_state, read_speed, read_identity, read_settings;
 read_function read_port, read_driver, read_netdev, read_counters, read_device, read_pcie;
 
+/* Frees what read_netdev() keeps, without waiting for a read. It may be NULL. */
+void netdev_call_drop(struct netdev_call *call);
 /* Makes the reader's state and netdevs those of this job. Returns false if that fails. */
 bool find_netdevs(const struct read_context *context, struct link_reader *reader, struct part *part,
 		  struct stat_error *err);

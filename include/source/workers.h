@@ -7,17 +7,11 @@
 #ifndef WORKERS_H
 #define WORKERS_H
 
-#include "kernel/ethtool.h"
+#include "kernel/host.h"
 #include "source/source.h"
 
-/* What each worker has for itself. */
-struct worker {
-	struct host host;
-	struct ethtool ethtool;
-};
-
 struct job {
-	void (*run)(struct job *job, struct worker *worker);
+	void (*run)(struct job *job, struct host *host); /* each worker has a host of its own */
 	void (*free)(struct job *job);
 	/* private */
 	bool busy, awaited, dropped;

@@ -15,44 +15,62 @@
 #define BUFFER_BYTES (8U << 20)
 #define GUARD_BYTES (64U << 10)
 
-static int ask(struct host *host, struct ethtool *ethtool, const char *netdev, const void *header,
-	       size_t size)
+/* One reading of one netdev. */
+struct ethtool {
+	struct nl *nl;
+	const char *netdev;
+	const struct netdev_selection *selection;
+	void *buffer;
+};
+
+static int ask(const struct ethtool *ethtool, const void *header, size_t size)
 {
-	struct ifreq request = { 0 };
+	struct ifreq request = { .ifr_data = ethtool->buffer };
 
-	if (!ethtool->buffer) {
-		char *buffer = mmap(NULL, BUFFER_BYTES + GUARD_BYTES, PROT_READ | PROT_WRITE,
-				    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-		if (buffer == MAP_FAILED)
-			return -errno;
-		mprotect(buffer + BUFFER_BYTES, GUARD_BYTES, PROT_NONE);
-		madvise(buffer, BUFFER_BYTES, MADV_NOHUGEPAGE);
-		ethtool->buffer = buffer;
-	}
 	memcpy(ethtool->buffer, header, size);
-	strlcpy(request.ifr_name, netdev, sizeof(request.ifr_name));
-	request.ifr_data = ethtool->buffer;
-	return ioctl(nl_fd(&host->nl), SIOCETHTOOL, &request) ? -errno : 0;
+	strlcpy(request.ifr_name, ethtool->netdev, sizeof(request.ifr_name));
+	return ioctl(nl_fd(ethtool->nl), SIOCETHTOOL, &request) ? -errno : 0;
+}
+
+/* mlx5's IPoIB netdev lists Ethernet's counters too, which mean nothing on InfiniBand. */
+static bool holds_for_infiniband(const char *name)
+{
+	static const char *const groups[] = {
+		"link_down_events_phy",
+		"rx_pcs_symbol_err_phy",
+		"rx_corrected_bits_phy",
+		"rx_err_lane_*",
+		"rx_bits_phy",
+		"*_pci_*",
+		"module_*",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		if (glob_match(groups[i], name))
+			return true;
+	return false;
 }
 
 /* Traffic and gauges change all the time, even on an idle link, and would crowd every view. */
-static bool is_of_interest(const struct netdev_counters *counters, const glob_list *globs,
+static bool is_of_interest(const struct netdev_selection *selection, bool is_ipoib,
 			   const char *name)
 {
 	const struct counter_info *info = catalogue_find(FAMILY_NETDEV, name);
 
-	return info && (info->class >= CLASS_CONGESTION || counters->with_traffic ||
-			(globs && globs->count && globs_allow(globs, name)));
+	if (selection->others.count && globs_allow(&selection->others, name))
+		return true;
+	return info && (!is_ipoib || holds_for_infiniband(name)) &&
+	       (info->class >= CLASS_CONGESTION || selection->with_traffic ||
+		(selection->globs.count && globs_allow(&selection->globs, name)));
 }
 
-/* Reads the names, and finds those that the catalogue knows if they are not as they were. */
-static int read_names(struct host *host, struct ethtool *ethtool, const char *netdev,
-		      struct netdev_counters *counters, const glob_list *globs, bool *changed)
+/* Reads the names, and finds those of interest if they are not as they were. */
+static int read_names(const struct ethtool *ethtool, struct netdev_counters *counters,
+		      bool *changed)
 {
 	static const struct ethtool_gstrings header = { .cmd = ETHTOOL_GSTRINGS,
 							.string_set = ETH_SS_STATS };
-	const int ret = ask(host, ethtool, netdev, &header, sizeof(header));
+	const int ret = ask(ethtool, &header, sizeof(header));
 	const struct ethtool_gstrings *strings = ethtool->buffer;
 	glob_list names = { 0 };
 	size_t size;
@@ -71,7 +89,7 @@ static int read_names(struct host *host, struct ethtool *ethtool, const char *ne
 		char name[ETH_GSTRING_LEN + 1] = "";
 
 		memcpy(name, strings->data + (size_t)i * ETH_GSTRING_LEN, ETH_GSTRING_LEN);
-		if (is_of_interest(counters, globs, name)) {
+		if (is_of_interest(ethtool->selection, counters->is_ipoib, name)) {
 			vec_push(&names, xstrndup(name, sizeof(name)));
 			vec_push(&counters->index, i);
 		}
@@ -95,21 +113,20 @@ static bool any_wanted(const struct schema *schema, const glob_list *globs)
  * The values come without names, and changing the channels or the pause settings changes the names,
  * not always their number. So values count only between two equal lists of names.
  */
-int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
-		 struct netdev_counters *counters, const glob_list *globs, struct values *values)
+static int read_values(const struct ethtool *ethtool, struct netdev_counters *counters,
+		       struct values *values)
 {
 	static const struct ethtool_stats header = { .cmd = ETHTOOL_GSTATS };
 	bool changed = true;
-	int ret =
-		counters->names ? 0 : read_names(host, ethtool, netdev, counters, globs, &changed);
+	int ret = counters->names ? 0 : read_names(ethtool, counters, &changed);
 
 	for (int tries = 0; !ret && tries < 2; tries++) {
 		const struct ethtool_stats *stats;
 		bool fits;
 
-		if (!any_wanted(counters->schema, globs))
+		if (!any_wanted(counters->schema, &ethtool->selection->globs))
 			return 0;
-		ret = ask(host, ethtool, netdev, &header, sizeof(header));
+		ret = ask(ethtool, &header, sizeof(header));
 		if (ret)
 			break;
 		stats = ethtool->buffer;
@@ -117,12 +134,28 @@ int ethtool_read(struct host *host, struct ethtool *ethtool, const char *netdev,
 		values_reset(values, counters->schema, VALUE_KNOWN);
 		for (size_t i = 0; fits && i < counters->index.count; i++)
 			values->value[i] = stats->data[counters->index.at[i]];
-		ret = read_names(host, ethtool, netdev, counters, globs, &changed);
+		ret = read_names(ethtool, counters, &changed);
 		if (!ret && fits && !changed)
 			return 0;
 		values_free(values);
 	}
 	return ret ? ret : -EAGAIN;
+}
+
+int ethtool_read(struct nl *nl, const char *netdev, const struct netdev_selection *selection,
+		 struct netdev_counters *counters, struct values *values)
+{
+	char *buffer = mmap(NULL, BUFFER_BYTES + GUARD_BYTES, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	int ret;
+
+	if (buffer == MAP_FAILED)
+		return -errno;
+	mprotect(buffer + BUFFER_BYTES, GUARD_BYTES, PROT_NONE);
+	madvise(buffer, BUFFER_BYTES, MADV_NOHUGEPAGE);
+	ret = read_values(&(struct ethtool){ nl, netdev, selection, buffer }, counters, values);
+	munmap(buffer, BUFFER_BYTES + GUARD_BYTES);
+	return ret;
 }
 
 void netdev_counters_free(struct netdev_counters *counters)
@@ -131,11 +164,4 @@ void netdev_counters_free(struct netdev_counters *counters)
 	vec_free(&counters->index);
 	counters->names = NULL;
 	counters->schema = NULL;
-}
-
-void ethtool_close(struct ethtool *ethtool)
-{
-	if (ethtool->buffer)
-		munmap(ethtool->buffer, BUFFER_BYTES + GUARD_BYTES);
-	ethtool->buffer = NULL;
 }

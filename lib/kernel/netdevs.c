@@ -3,10 +3,13 @@
 
 #include <bsd/string.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <net/if_arp.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "kernel/sysfs.h"
+#include "model/throughput.h"
 
 /* The kernel's indexes are positive ints, so one with this bit is never a netdev's. */
 #define BOND_INDEX_BIT (1U << 31)
@@ -110,11 +113,51 @@ static bool list_members(struct netdev_set *bond)
 	return bond->count;
 }
 
-void netdevs_find(int device, const struct port_state *state, bool may_span, struct netdev_set *set)
+/* Gives UINT64_MAX if the file of that netdev of the device's function cannot be read. */
+static uint64_t sibling_number(int device, const char *netdev, const char *file)
+{
+	char path[sizeof("device/net//") + NAME_MAX + 16];
+	uint64_t number;
+
+	snprintf(path, sizeof(path), "device/net/%s/%s", netdev, file);
+	return sysfs_number(device, path, &number) ? UINT64_MAX : number;
+}
+
+/* A child interface, for another partition, has its parent as its "iflink" and no statistics. */
+static bool find_ipoib(int device, uint32_t port, struct netdev_set *set)
+{
+	glob_list names = { 0 };
+
+	*set = (struct netdev_set){ 0 };
+	sysfs_list(device, "device/net", &names);
+	vec_for_each(name, &names) {
+		uint64_t index;
+
+		if (sibling_number(device, *name, "type") != ARPHRD_INFINIBAND ||
+		    sibling_number(device, *name, "dev_port") != port - 1)
+			continue;
+		index = sibling_number(device, *name, "ifindex");
+		if (index > INT32_MAX || index != sibling_number(device, *name, "iflink"))
+			continue;
+		*set = (struct netdev_set){ .at[0].index = (uint32_t)index,
+					    .count = 1,
+					    .is_ipoib = true };
+		strlcpy(set->at[0].name, *name, sizeof(set->at[0].name));
+	}
+	globs_free(&names);
+	return set->count;
+}
+
+void netdevs_find(int device, const struct link *link, const struct device_traits *traits,
+		  const struct port_state *state, struct netdev_set *set)
 {
 	struct netdev_set bond = { 0 };
 	bool found;
 
+	/* Only newer kernels report an InfiniBand port's netdev. */
+	if ((!state->netdev[0] || netdev_number(state->netdev, "type") == ARPHRD_INFINIBAND) &&
+	    find_ipoib(device, link->port, set))
+		return;
 	*set = (struct netdev_set){ .at[0].index = state->netdev_index,
 				    .count = state->netdev[0] != 0 };
 	strlcpy(set->at[0].name, state->netdev, sizeof(set->at[0].name));
@@ -122,7 +165,7 @@ void netdevs_find(int device, const struct port_state *state, bool may_span, str
 		return;
 	strlcpy(bond.bond, state->netdev, sizeof(bond.bond));
 	found = list_members(&bond);
-	if (!found && !bond.count && may_span) {
+	if (!found && !bond.count && link_may_span(traits, link)) {
 		link_name_of(state->netdev, "master", bond.bond, sizeof(bond.bond));
 		found = list_members(&bond) && is_one_device(&bond, state->netdev, device);
 	}
@@ -156,19 +199,49 @@ uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *memb
 	return known ? megabits * 1000000 : 0;
 }
 
-static int read_one(struct host *host, struct ethtool *ethtool, const struct netdev *netdev,
-		    struct netdev_cache *cache, size_t place, const glob_list *globs,
-		    struct values *values)
+static bool matches_rdma_counter(char *glob, const struct schema *driver)
 {
+	const glob_list alone = { &glob, 1, 1 };
+
+	for (size_t i = 0; driver && i < driver->count; i++)
+		if (glob_match(glob, driver->name[i].text))
+			return true;
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
+		if (glob_match(glob, counter_role_name(role)))
+			return true;
+	return catalogue_may_match(FAMILY_PORT, &alone) || catalogue_may_match(FAMILY_PCIE, &alone);
+}
+
+void netdev_cache_init(struct netdev_cache *cache, const glob_list *globs,
+		       const struct schema *driver, bool with_traffic)
+{
+	*cache = (struct netdev_cache){ .selection.with_traffic = with_traffic };
+	vec_for_each(glob, globs) {
+		vec_push(&cache->selection.globs, xstrndup(*glob, strlen(*glob)));
+		if (!matches_rdma_counter(*glob, driver))
+			vec_push(&cache->selection.others, xstrndup(*glob, strlen(*glob)));
+	}
+}
+
+bool netdev_cache_wants_any(const struct netdev_cache *cache)
+{
+	return cache->selection.others.count ||
+	       catalogue_may_match(FAMILY_NETDEV, &cache->selection.globs);
+}
+
+static int read_one(struct nl *nl, const struct netdev_set *set, struct netdev_cache *cache,
+		    size_t place, struct values *values)
+{
+	const struct netdev *netdev = &set->at[place];
 	struct cached_netdev *cached = &cache->at[place];
 	int ret;
 
 	if (cached->index != netdev->index) {
 		netdev_counters_free(&cached->counters);
-		*cached = (struct cached_netdev){ .index = netdev->index };
+		*cached = (struct cached_netdev){ .index = netdev->index,
+						  .counters.is_ipoib = set->is_ipoib };
 	}
-	cached->counters.with_traffic = cache->with_traffic;
-	ret = ethtool_read(host, ethtool, netdev->name, &cached->counters, globs, values);
+	ret = ethtool_read(nl, netdev->name, &cache->selection, &cached->counters, values);
 	cached->had_values |= values->schema != NULL;
 	if (!ret && cached->counters.schema)
 		return 0;
@@ -190,8 +263,7 @@ static uint32_t index_of_sum(const struct netdev_set *set, const struct values *
 	return hash | BOND_INDEX_BIT;
 }
 
-/* Members that work side by side are paused side by side, so the bond's pause time is their mean.
- */
+/* Members that work side by side are paused side by side, so a bond's pause time is their mean. */
 static void add_up(const struct netdev_set *set, const struct values *each, struct values *sum)
 {
 	const struct schema *schema = NULL;
@@ -222,17 +294,20 @@ static void add_up(const struct netdev_set *set, const struct values *each, stru
 	}
 }
 
-int netdevs_read(struct host *host, struct ethtool *ethtool, const struct netdev_set *set,
-		 struct netdev_cache *cache, const glob_list *globs, struct values *values,
-		 struct port_state *whose)
+int netdevs_read(struct nl *nl, const struct netdev_set *set, struct netdev_cache *cache,
+		 struct values *values, struct port_state *whose)
 {
 	struct values each[BOND_MEMBERS_MAX] = { 0 };
 	int ret = 0;
 
+	if (set->is_ipoib) {
+		strlcpy(whose->netdev, set->at[0].name, sizeof(whose->netdev));
+		whose->netdev_index = set->at[0].index;
+	}
 	if (!set->bond[0])
-		return read_one(host, ethtool, set->at, cache, 0, globs, values);
+		return read_one(nl, set, cache, 0, values);
 	for (size_t i = 0; !ret && i < set->count; i++)
-		ret = read_one(host, ethtool, &set->at[i], cache, i, globs, &each[i]);
+		ret = read_one(nl, set, cache, i, &each[i]);
 	if (!ret) {
 		add_up(set, each, values);
 		strlcpy(whose->netdev, set->bond, sizeof(whose->netdev));
@@ -247,4 +322,6 @@ void netdev_cache_free(struct netdev_cache *cache)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cache->at); i++)
 		netdev_counters_free(&cache->at[i].counters);
+	globs_free(&cache->selection.globs);
+	globs_free(&cache->selection.others);
 }

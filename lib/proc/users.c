@@ -2,15 +2,13 @@
 #include "proc/users.h"
 
 #include <bsd/string.h>
-#include <pthread.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "base/background.h"
 #include "base/numbers.h"
 
-#define PATIENCE_S 1
+#define PATIENCE_NS NS_PER_S
 #define ENTRY_SIZE 16384
 
 /* A question by name, or else by number, and its answer. */
@@ -48,10 +46,15 @@ static void ask_file(struct user *user)
 	fclose(file);
 }
 
-static void *service_main(void *question)
+struct service_call {
+	struct background background;
+	struct user user;
+};
+
+static void run_service_call(struct background *call)
 {
 	struct passwd room, *entry = NULL;
-	struct user *user = question;
+	struct user *user = &((struct service_call *)call)->user;
 	char text[ENTRY_SIZE];
 
 	if (user->name[0])
@@ -60,7 +63,6 @@ static void *service_main(void *question)
 		getpwuid_r(user->uid, &room, text, sizeof(text), &entry);
 	if (entry)
 		answer(user, entry);
-	return NULL;
 }
 
 /*
@@ -69,25 +71,15 @@ static void *service_main(void *question)
  */
 static bool ask_service(struct user *user)
 {
-	static struct user question;
-	static pthread_t thread;
-	static bool pending;
-	struct timespec deadline;
-	sigset_t all, before;
+	static struct service_call call = { { run_service_call } };
 
-	if (pending && pthread_tryjoin_np(thread, NULL))
+	if (!background_wait(&call.background, 0))
 		return false;
-	question = *user;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	pending = !pthread_create(&thread, NULL, service_main, &question);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	clock_gettime(CLOCK_REALTIME, &deadline);
-	deadline.tv_sec += PATIENCE_S;
-	if (!pending || pthread_timedjoin_np(thread, NULL, &deadline))
+	call.user = *user;
+	background_start(&call.background);
+	if (!background_wait(&call.background, PATIENCE_NS))
 		return false;
-	pending = false;
-	*user = question;
+	*user = call.user;
 	return true;
 }
 

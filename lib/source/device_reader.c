@@ -11,9 +11,6 @@
 /* The QPs are listed again when their number changes. These catch what that misses. */
 #define LIST_MAX_AGE_NS (60 * NS_PER_S)	   /* a process replaced as many QPs as it destroyed */
 #define PORTLESS_MAX_AGE_NS (2 * NS_PER_S) /* a QP in RESET got its port */
-/* Firmware can be replaced under a running driver, and a PCIe link can train again. */
-#define RARE_PARTS (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
-#define RARE_MAX_AGE_NS (60 * NS_PER_S)
 
 /* A part that takes this long then rests as long again, so that the device's others get a turn. */
 #define SLOW_PART_NS (250 * NS_PER_MS)
@@ -21,7 +18,6 @@
 
 #define NETLINK_PARTS (PART_BIT(PART_STATE) | PART_BIT(PART_QPS) | PART_BIT(PART_COUNTERS))
 #define TOTAL_PARTS ((PARTS_OF_LINK & ~PART_BIT(PART_STATE)) | PART_BIT(PART_SPEED))
-#define DEVICE_PARTS (PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
 static void mark_late(struct part *part, const struct link *link)
 {
@@ -93,7 +89,7 @@ static bool is_put_off(const struct read_context *context, const struct link_rea
 {
 	const struct part_history *history = &reader->history[id];
 	const int64_t rested_ns = part->began_ns - history->read_ns;
-	const bool is_recent = (RARE_PARTS & PART_BIT(id)) && rested_ns < RARE_MAX_AGE_NS;
+	const bool is_recent = rested_ns < part_table[id].period_ns;
 
 	if (context->forced)
 		return false;
@@ -131,13 +127,15 @@ static void read_part(const struct read_context *context, struct link_reader *re
 	if (!part->ended_ns)
 		part_free(part);
 	part_set(part, state, state == PART_FAILED ? &err : NULL);
+	if (state == PART_LATE)
+		mark_late(part, &reader->link);
 	history->took_ns = ended_ns - began_ns;
 	if (state != PART_DEFERRED || id != PART_PORT)
 		history->read_ns = ended_ns;
 	history->state = state;
 	free(history->error);
-	history->error = part->error ? xmemdup(&err, sizeof(err)) : NULL;
-	if (part->ended_ns || state == PART_DEFERRED)
+	history->error = part->error ? xmemdup(part->error, sizeof(err)) : NULL;
+	if (part->ended_ns || state == PART_DEFERRED || state == PART_LATE)
 		history->retry = (struct retry){ 0 };
 	else
 		retry_later(&history->retry, ended_ns);
@@ -147,7 +145,7 @@ static void add_peers(const struct read_context *context, struct device_reader *
 		      enum part_id id, struct part *part)
 {
 	struct link_reader *reader = &device->links.at[link];
-	const struct peer_turn turn = { &context->worker->host, &reader->link, &reader->budget,
+	const struct peer_turn turn = { context->host, &reader->link, &reader->budget,
 					context->forced };
 
 	if (device->plan.demand.with_peers && (id == PART_QPS || id == PART_COUNTERS) &&
@@ -159,7 +157,7 @@ static int list_qps(const struct read_context *context, struct device_reader *de
 		    struct stat_error *err)
 {
 	const struct link *link = &device->links.at[0].link;
-	struct host *host = &context->worker->host;
+	struct host *host = context->host;
 	const int ret = qps_update(host, link, &device->qps, err);
 	qp_list qps = { 0 };
 
@@ -168,6 +166,7 @@ static int list_qps(const struct read_context *context, struct device_reader *de
 	device->has_portless = false;
 	vec_for_each(reader, &device->links) {
 		qp_table_free(&reader->qps);
+		reader->before_rts.count = 0;
 		reader->qps_stale = ret;
 		reader->qps_are_fresh = !ret;
 		if (!ret && device->plan.demand.with_peers)
@@ -179,6 +178,8 @@ static int list_qps(const struct read_context *context, struct device_reader *de
 					thread_of(&host->procs, &qps.at[i].creator);
 
 				qp_table_add(&reader->qps, qps.at[i].lqpn, qps.at[i].type, &thread);
+				if (is_before_rts(&qps.at[i]))
+					vec_push(&reader->before_rts, qps.at[i].lqpn);
 			}
 		}
 	}
@@ -193,7 +194,7 @@ static void read_qps(const struct read_context *context, struct device_reader *d
 {
 	struct part_history *history = &device->links.at[0].history[PART_QPS];
 	const int64_t now_ns = monotonic_ns();
-	struct host *host = &context->worker->host;
+	struct host *host = context->host;
 	struct stat_error err;
 	uint64_t total = 0;
 	bool stale;
@@ -248,9 +249,8 @@ static bool netdev_has_moved(const struct read_context *context, const struct li
 {
 	struct port_state now;
 
-	return reader->state_is_fresh &&
-	       (port_state_ask(&context->worker->host, &reader->link, &now) ||
-		strcmp(now.netdev, reader->state.netdev) != 0);
+	return reader->state_is_fresh && (port_state_ask(context->host, &reader->link, &now) ||
+					  strcmp(now.netdev, reader->state.netdev) != 0);
 }
 
 /* Whether the demand's interval between totals lets this part wait. */
@@ -259,7 +259,9 @@ static bool is_between_totals(const struct read_plan *plan, const struct link_re
 {
 	const struct part_history *history = &reader->history[id];
 
+	/* Two readings cannot tell whether bnxt_re's values are stale, and more cost it little. */
 	return (TOTAL_PARTS & PART_BIT(id)) && history->state == PART_READ &&
+	       !(id == PART_DRIVER && reader->bnxt.traffic_ns) &&
 	       history->read_ns > plan->totals_due_ns &&
 	       history->read_ns > reader->state_changed_ns;
 }
@@ -277,7 +279,7 @@ static void read_links(const struct read_context *context, struct device_reader 
 		if (device->plan.effort == EFFORT_QUICK &&
 		    reader->history[id].took_ns > device->plan.quick_ns)
 			continue;
-		if ((i != owner && (DEVICE_PARTS & PART_BIT(id))) ||
+		if ((i != owner && part_table[id].of_device) ||
 		    !link_has_part(&context->traits, &reader->link, id))
 			part = (struct part){ .state = PART_UNSUPPORTED };
 		else if (is_between_totals(&device->plan, reader, id))
@@ -350,19 +352,18 @@ static int open_folder(struct device_reader *device, struct host *host)
 	return folder;
 }
 
-static void run(struct job *job, struct worker *worker)
+static void run(struct job *job, struct host *host)
 {
 	struct device_reader *device = (struct device_reader *)job;
-	struct read_context context = { worker, device->options,
+	struct read_context context = { host, &device->plan, device->options,
 					.forced = device->plan.effort != EFFORT_DUE };
 	const int64_t began_ns = monotonic_ns();
 
-	link_route(&worker->host, &device->links.at[0].link);
-	context.sysfs = open_folder(device, &worker->host);
+	link_route(host, &device->links.at[0].link);
+	context.sysfs = open_folder(device, host);
 	sysfs_enter(&device->links.at[0].link, context.sysfs);
 	if (context.sysfs >= 0 && !device->has_traits) {
-		device->traits =
-			device_traits_read(&worker->host, context.sysfs, &device->links.at[0].link);
+		device->traits = device_traits_read(host, context.sysfs, &device->links.at[0].link);
 		device->has_traits = true;
 	}
 	context.traits = device->traits;
@@ -374,7 +375,6 @@ static void run(struct job *job, struct worker *worker)
 			    driver_has_throughput ? PART_DRIVER : BUCKET_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
 		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
-		reader->netdev_cache.with_traffic = device->plan.demand.with_netdev_traffic;
 	}
 	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
 		if (device->plan.demand.parts & PART_BIT(id) & PART_BIT(PART_QPS))
@@ -385,8 +385,8 @@ static void run(struct job *job, struct worker *worker)
 	sysfs_leave();
 	if (context.sysfs >= 0 && context.sysfs != device->sysfs)
 		close(context.sysfs);
-	nl_leave(&worker->host.nl);
-	procs_forget(&worker->host.procs);
+	nl_leave(&host->nl);
+	procs_forget(&host->procs);
 	device->took_ns = monotonic_ns() - began_ns;
 }
 
@@ -402,10 +402,11 @@ static void device_reader_free(struct job *job)
 		free(reader->files);
 		values_free(&reader->driver);
 		vec_free(&reader->empty);
-		netdev_cache_free(&reader->netdev_cache);
+		netdev_call_drop(reader->netdev_call);
 		qp_table_free(&reader->members);
 		vec_free(&reader->holdings);
 		vec_free(&reader->sums);
+		vec_free(&reader->before_rts);
 		peer_cache_free(&reader->peers);
 		qp_table_free(&reader->qps);
 	}

@@ -19,12 +19,12 @@ static void read_device(const struct device_job *device, struct host *host)
 	nl_leave(&host->nl);
 }
 
-static void run(struct job *job, struct worker *worker)
+static void run(struct job *job, struct host *host)
 {
 	const struct device_job *device = (struct device_job *)job;
 
-	link_route(&worker->host, device->links);
-	read_device(device, &worker->host);
+	link_route(host, device->links);
+	read_device(device, host);
 }
 
 static void wait_for(struct workers *workers, struct job *job)

@@ -134,6 +134,7 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->plan.demand.with_peers |= demand->parts & WITH_PEERS;
 	live->plan.demand.with_netdev_traffic |= demand->parts & WITH_NETDEV_TRAFFIC;
 	live->plan.demand.parts &= PART_BIT(PART_COUNT) - 1;
+	live->plan.patience_ns = patience_of(live);
 	live->plan.effort = live->is_last ? EFFORT_ALL : EFFORT_DUE;
 	/* Ticks keep to a grid. One that is far behind, as after a pause, starts a new grid. */
 	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;

@@ -57,7 +57,7 @@ static bool keeps_its_thread(const struct read_context *context, struct link_rea
 			     uint32_t lqpn)
 {
 	const struct owned_qp *known = qp_table_find(&reader->members, lqpn);
-	struct host *host = &context->worker->host;
+	struct host *host = context->host;
 	struct stat_error err;
 	qp_list found = { 0 };
 	bool keeps;
@@ -88,6 +88,13 @@ static bool may_be_another(const struct read_context *context, struct link_reade
 	       !keeps_its_thread(context, reader, counter->lqpns.at[0]);
 }
 
+/* mlx5 notes a manual bind of a QP in INIT or RTR, but tells the NIC only when that reaches RTS. */
+static bool binds_at_rts(const struct qp_counter *counter)
+{
+	return !counter->automatic && !counter->kept && counter->values.schema &&
+	       schema_family(counter->values.schema) == FAMILY_MLX5;
+}
+
 /* The kernel soon gives a QP's number to another process, so only what is still current will do. */
 static bool recall(const struct link_reader *reader, const struct qp_counter *counter,
 		   bool in_doubt, uint32_t lqpn, struct qp_table *members)
@@ -97,6 +104,8 @@ static bool recall(const struct link_reader *reader, const struct qp_counter *co
 	const struct owned_qp *qp =
 		holding && holding->cntn == counter->id ? qp_table_find(table, lqpn) : NULL;
 
+	if (qp ? qp->is_pending : binds_at_rts(counter) && id_list_has(&reader->before_rts, lqpn))
+		return false;
 	if (!qp && reader->qps_are_fresh) {
 		table = &reader->qps;
 		qp = qp_table_find(table, lqpn);
@@ -141,7 +150,7 @@ static int find_members(const struct read_context *context, struct link_reader *
 			const counter_list *counters, struct qp_table *members,
 			struct stat_error *err)
 {
-	struct host *host = &context->worker->host;
+	struct host *host = context->host;
 	counter_list unknown;
 	qp_list found = { 0 };
 	int ret;
@@ -150,11 +159,16 @@ static int find_members(const struct read_context *context, struct link_reader *
 	unknown = sort_out_known(context, reader, counters, members);
 	ret = members_read(host, &reader->link, &unknown, FACT_CREATOR | context->options->facts,
 			   &found, err);
+	holdings_index(counters, &reader->holdings);
 	vec_for_each(qp, &found) {
 		const struct thread thread = thread_of(&host->procs, &qp->creator);
+		const struct holding *holding = holdings_find(&reader->holdings, qp->lqpn);
 		const struct owned_qp *listed = qp_table_find(&reader->qps, qp->lqpn);
 
 		qp_table_add(members, qp->lqpn, qp->type, &thread);
+		vec_last(&members->qps)->is_pending =
+			is_before_rts(qp) && holding &&
+			binds_at_rts(counters_find(counters, holding->cntn));
 		reader->qps_stale |=
 			!listed || reader->qps.threads.at[listed->thread].tid != thread.tid;
 	}
@@ -165,7 +179,6 @@ static int find_members(const struct read_context *context, struct link_reader *
 			     counter->creator.tid ? 0 : counter->lqpns.count);
 	qp_table_free(&reader->members);
 	reader->members = qp_table_copy(members);
-	holdings_index(counters, &reader->holdings);
 	counters_free(&unknown);
 	vec_free(&found);
 	return ret;
@@ -207,7 +220,7 @@ static enum part_state list_counters(const struct read_context *context, struct 
 		qp_table_free(&part->qps);
 		/* After a part of the list, the missing counters would return as new, with a spike.
 		 */
-		if (counters_read_with_owners(&context->worker->host, &reader->link, ids, counters,
+		if (counters_read_with_owners(context->host, &reader->link, ids, counters,
 					      &part->qps, err))
 			state = PART_FAILED;
 		else if (!any_may_jump(counters, tries ? &last : &reader->holdings))

@@ -2,6 +2,7 @@
 /* The parts that describe a link: its state, speed, identity, settings and PCIe links. */
 #include "base/clock.h"
 #include "kernel/fact_readers.h"
+#include "kernel/follow_state.h"
 #include "kernel/modes.h"
 #include "kernel/pcie.h"
 #include "kernel/sysfs.h"
@@ -23,7 +24,7 @@ bool part_is_due(const struct read_context *context, const struct link_reader *r
 enum part_state read_failed(const struct read_context *context, const struct link_reader *reader,
 			    int ret, const char *action, struct stat_error *err)
 {
-	link_error(&context->worker->host, &reader->link, ret, action, err);
+	link_error(context->host, &reader->link, ret, action, err);
 	return PART_FAILED;
 }
 
@@ -40,7 +41,7 @@ enum part_state read_state(const struct read_context *context, struct link_reade
 			   struct part *part, struct stat_error *err)
 {
 	const uint8_t former = reader->state.state;
-	const int ret = port_state_ask(&context->worker->host, &reader->link, &reader->state);
+	const int ret = port_state_ask(context->host, &reader->link, &reader->state);
 
 	budget_spend(&reader->budget, PART_STATE, PORT_QUERY_COMMANDS);
 	reader->state_is_fresh = !ret;
@@ -59,8 +60,8 @@ bool find_netdevs(const struct read_context *context, struct link_reader *reader
 	if (!reader->state_is_fresh && read_state(context, reader, part, err) != PART_READ)
 		return false;
 	if (!reader->netdevs_are_fresh)
-		netdevs_find(context->sysfs, &reader->state,
-			     link_may_span(&context->traits, &reader->link), &reader->netdevs);
+		netdevs_find(context->sysfs, &reader->link, &context->traits, &reader->state,
+			     &reader->netdevs);
 	reader->netdevs_are_fresh = true;
 	return true;
 }
@@ -105,13 +106,14 @@ enum part_state read_settings(const struct read_context *context, struct link_re
 			      struct part *part, struct stat_error *err)
 {
 	struct settings *settings = &part->settings;
-	struct host *host = &context->worker->host;
+	struct host *host = context->host;
 	const int ret = mode_read(host, &reader->link, &settings->mode, err);
 
 	/* Those two say that the kernel or the driver has no modes. */
 	if (ret && ret != -EINVAL && ret != -EOPNOTSUPP)
 		return PART_FAILED;
 	settings->has_mode = !ret;
+	settings->is_followed = link_is_followed(&reader->link);
 	settings->has_lifespan =
 		!sysfs_port_number(context->sysfs, reader->link.port, "hw_counters", "lifespan",
 				   &settings->lifespan_ms);

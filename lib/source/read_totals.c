@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A link's own counters: the standard ones, its driver's, its netdev's and its device's. */
+/* A link's own counters: the standard ones, its driver's and its device's. */
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/stop.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 #include "source/link_reader.h"
 
-/* What mlx5 spends on a port's statistics before it turns to the QP counters, and on ethtool's. */
+/* What mlx5 spends on a port's statistics before it turns to the QP counters. */
 #define DRIVER_COMMANDS 3
-#define NETDEV_COMMANDS 44
 /* Listing the QP counters costs a command for each, so it may add a twentieth to an idle port. */
 #define RELIST_RATIO 20
 #define STEADY_TRIES 2
@@ -58,8 +58,7 @@ enum part_state read_port(const struct read_context *context, struct link_reader
 	const struct counter_info *const *info;
 
 	if (!reader->files)
-		return port_files_error(&context->worker->host, &reader->link, context->sysfs, ret,
-					err)
+		return port_files_error(context->host, &reader->link, context->sysfs, ret, err)
 			       ? PART_FAILED
 			       : PART_UNSUPPORTED;
 	info = schema_info(reader->file_names);
@@ -103,7 +102,7 @@ static void list_bound(const struct read_context *context, struct link_reader *r
 	struct stat_error err;
 
 	counters_free(counters);
-	if (counters_read_with_empty(&context->worker->host, &reader->link, counters, &err))
+	if (counters_read_with_empty(context->host, &reader->link, counters, &err))
 		vec_push(counters, (struct qp_counter){ .id = CNTN_NEW, .oversized = true });
 	reader->bound = counters_cost(counters);
 	budget_spend(&reader->budget, PART_DRIVER, reader->bound);
@@ -128,19 +127,21 @@ static bool is_steady(const struct read_context *context, struct link_reader *re
 static int read_values(const struct read_context *context, struct link_reader *reader,
 		       struct part *part)
 {
-	uint64_t names = 0;
+	uint64_t names = 0, optional = 0;
 	int ret;
 
 	values_free(&part->values);
 	part->began_ns = monotonic_ns();
-	ret = port_read(&context->worker->host, &reader->link, context->sysfs,
-			&context->options->globs, &part->values);
+	ret = port_read(context->host, &reader->link, context->sysfs, &context->options->globs,
+			&part->values);
 	part->ended_ns = ret ? 0 : monotonic_ns();
-	for (size_t i = 0; i < values_count(&part->values); i++)
+	for (size_t i = 0; i < values_count(&part->values); i++) {
 		names += values_state(&part->values, i) != VALUE_SKIPPED;
+		optional += !!(schema_info(part->values.schema)[i]->flags & COUNTER_OPTIONAL);
+	}
 	reader->spent += names * reader->bound;
 	budget_spend(&reader->budget, PART_DRIVER,
-		     names || ret ? DRIVER_COMMANDS + names * reader->bound : 0);
+		     names || ret ? DRIVER_COMMANDS + optional + names * reader->bound : 0);
 	return ret;
 }
 
@@ -149,8 +150,9 @@ static int read_values(const struct read_context *context, struct link_reader *r
  * total that is read across that moment can be wrong by the whole counter. A total that has moved
  * therefore counts only between two lists of the QP counters that agree.
  */
-enum part_state read_driver(const struct read_context *context, struct link_reader *reader,
-			    struct part *part, struct stat_error *err)
+static enum part_state read_steady_values(const struct read_context *context,
+					  struct link_reader *reader, struct part *part,
+					  struct stat_error *err)
 {
 	bool list = reader->driver_moved || reader->spent >= reader->bound * RELIST_RATIO;
 
@@ -161,8 +163,7 @@ enum part_state read_driver(const struct read_context *context, struct link_read
 			list_bound(context, reader, &part->counters);
 		ret = read_values(context, reader, part);
 		if (ret)
-			return port_error(&context->worker->host, &reader->link, ret, err) ==
-					       -EOPNOTSUPP
+			return port_error(context->host, &reader->link, ret, err) == -EOPNOTSUPP
 				       ? PART_UNSUPPORTED
 				       : PART_FAILED;
 		part->counters_unchanged = !list;
@@ -183,26 +184,34 @@ enum part_state read_driver(const struct read_context *context, struct link_read
 	return PART_DEFERRED;
 }
 
-enum part_state read_netdev(const struct read_context *context, struct link_reader *reader,
+/* The last reading of a sum waits until bnxt_re has refreshed its traffic totals. */
+static void wait_for_bnxt(const struct read_context *context, const struct link_reader *reader)
+{
+	if (reader->bnxt.traffic_ns && context->plan->effort == EFFORT_ALL &&
+	    context->plan->patience_ns > BNXT_TRAFFIC_NS)
+		stop_poll(NULL, 0, reader->bnxt.traffic_ns + BNXT_TRAFFIC_NS, false);
+}
+
+enum part_state read_driver(const struct read_context *context, struct link_reader *reader,
 			    struct part *part, struct stat_error *err)
 {
-	struct worker *worker = context->worker;
-	int ret;
+	enum part_state state;
 
-	if (!catalogue_may_match(FAMILY_NETDEV, &context->options->globs))
-		return PART_UNSUPPORTED;
-	if (!find_netdevs(context, reader, part, err))
-		return PART_FAILED;
-	if (!reader->netdevs.count)
-		return PART_UNSUPPORTED;
-	part->port_state = reader->state;
-	ret = netdevs_read(&worker->host, &worker->ethtool, &reader->netdevs, &reader->netdev_cache,
-			   &context->options->globs, &part->values, &part->port_state);
-	if (ret || part->values.schema)
-		budget_spend(&reader->budget, PART_NETDEV, NETDEV_COMMANDS * reader->netdevs.count);
-	if (port_netdev_error(&worker->host, &reader->link, ret, err))
-		return PART_FAILED;
-	return part->values.schema ? PART_READ : PART_UNSUPPORTED;
+	wait_for_bnxt(context, reader);
+	state = read_steady_values(context, reader, part, err);
+	if (state != PART_READ || !part->values.schema ||
+	    schema_family(part->values.schema) != FAMILY_BNXT_RE)
+		return state;
+	state = bnxt_mark_stale(&reader->bnxt, &part->values, part->ended_ns, context->forced);
+	if (state == PART_FAILED) {
+		error_set(err, ESTALE,
+			  "the error counters of " LINK_FMT " are stale: its driver has stopped "
+			  "asking the firmware",
+			  LINK_ARG(&reader->link));
+		error_hint(err,
+			   "the kernel log (dmesg) may say why; loading bnxt_re again cures it");
+	}
+	return state;
 }
 
 enum part_state read_device(const struct read_context *context, struct link_reader *reader,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "source/selection.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
 
 /* A dying namespace gives its devices back one by one, and each takes mlx5 about a second. */
@@ -186,6 +188,8 @@ void selection_update(struct selection *selection)
 	uint64_t core = sysfs_core_instance();
 	link_list links = { 0 };
 
+	/* DHCP or cloud-init may name the host after a service has started. */
+	gethostname(selection->origin.host, sizeof(selection->origin.host) - 1);
 	take_losses(selection);
 	selection->host.netns_map.lists_all = count_lost(selection);
 	selection->list_error.cause = 0;

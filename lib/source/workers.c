@@ -2,16 +2,15 @@
 #include "source/workers.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/background.h"
 #include "base/clock.h"
 
 /* When the queue has not moved for this long, the jobs in it get a worker each. */
 #define STALL_NS (5 * NS_PER_MS)
 #define NEW_WORKERS_MAX 32
-#define STACK_BYTES (512U << 10)
 
 struct workers {
 	pthread_mutex_t lock; /* over all of this, and the jobs' private fields */
@@ -58,7 +57,7 @@ static void set_awaited(struct workers *workers, struct job *job, bool awaited)
 }
 
 /* Called with the lock, which it lets go of meanwhile. */
-static void run_next(struct workers *workers, struct worker *worker)
+static void run_next(struct workers *workers, struct host *host)
 {
 	struct job *job = workers->queue.at[workers->taken++];
 	bool is_last;
@@ -69,13 +68,13 @@ static void run_next(struct workers *workers, struct worker *worker)
 	if (!job->dropped) {
 		workers->running++;
 		pthread_mutex_unlock(&workers->lock);
-		job->run(job, worker);
+		job->run(job, host);
 		pthread_mutex_lock(&workers->lock);
 		workers->running--;
 	}
 	/* By the time that a tick is over, its last socket must be closed. */
 	if (!workers->linger && !workers->queue.count)
-		nl_close(&worker->host.nl);
+		nl_close(&host->nl);
 	is_last = job->awaited && workers->awaited == 1;
 	set_awaited(workers, job, false);
 	job->busy = false;
@@ -87,29 +86,23 @@ static void run_next(struct workers *workers, struct worker *worker)
 	}
 }
 
-static void worker_free(struct worker *worker)
-{
-	host_close(&worker->host);
-	ethtool_close(&worker->ethtool);
-}
-
 static void *work(void *context)
 {
 	struct workers *workers = context;
-	struct worker worker = { 0 };
+	struct host host = { 0 };
 	bool is_last;
 
 	pthread_mutex_lock(&workers->lock);
 	while (workers->queue.count || (workers->linger && !workers->closed)) {
 		if (workers->queue.count) {
-			run_next(workers, &worker);
+			run_next(workers, &host);
 			continue;
 		}
 		workers->sleeping++;
 		pthread_cond_wait(&workers->work, &workers->lock);
 		workers->sleeping--;
 	}
-	worker_free(&worker);
+	host_close(&host);
 	is_last = !--workers->threads && workers->abandoned;
 	pthread_cond_signal(&workers->ended);
 	pthread_mutex_unlock(&workers->lock);
@@ -118,21 +111,14 @@ static void *work(void *context)
 	return NULL;
 }
 
-/* Signals are for the thread that waits for ticks, so a worker starts with all of them blocked. */
 static void start_thread(struct workers *workers)
 {
-	pthread_attr_t attributes;
-	sigset_t all, usual;
 	pthread_t thread;
 
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	pthread_attr_setstacksize(&attributes, STACK_BYTES);
-	pthread_sigmask(SIG_SETMASK, &all, &usual);
-	workers->threads += !pthread_create(&thread, &attributes, work, workers);
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
-	pthread_attr_destroy(&attributes);
+	if (thread_start(&thread, work, workers)) {
+		pthread_detach(thread);
+		workers->threads++;
+	}
 }
 
 static void call_workers(struct workers *workers, size_t count)
@@ -146,11 +132,11 @@ static void call_workers(struct workers *workers, size_t count)
 	workers->moved_ns = monotonic_ns();
 	/* At the limit on threads, a slow answer is better than none. */
 	if (!workers->threads) {
-		struct worker worker = { 0 };
+		struct host host = { 0 };
 
 		while (workers->queue.count)
-			run_next(workers, &worker);
-		worker_free(&worker);
+			run_next(workers, &host);
+		host_close(&host);
 	}
 }
 
@@ -165,8 +151,7 @@ bool workers_tend(struct workers *workers, bool linger, struct source_wait *wait
 	workers->linger = linger;
 	if (workers->queue.count && !workers->moved_ns)
 		call_workers(workers, 1);
-	/* A worker that has been called and has yet to run is short of CPU, which more do not cure.
-	 */
+	/* A worker that was called and has yet to run is short of CPU, which more do not cure. */
 	else if (workers->queue.count && monotonic_ns() - workers->moved_ns >= STALL_NS)
 		call_workers(workers, workers->running + workers->sleeping < workers->threads
 					      ? 0

@@ -24,7 +24,6 @@ struct read_context {
 	const glob_list *globs; /* the present link's `beyond` */
 	int sysfs;
 	struct device_traits traits;
-	struct ethtool ethtool;
 };
 
 static bool wants_standard(const glob_list *globs)
@@ -48,26 +47,32 @@ static int read_standard(struct read_context *context, const struct link *link,
 		       : 0;
 }
 
-static int read_netdevs(struct read_context *context, const struct link *link,
-			struct values *values, struct stat_error *err)
+static int ask_netdevs(const struct read_context *context, const struct link *link,
+		       struct netdev_cache *cache, struct values *values, struct stat_error *err)
 {
-	struct netdev_cache cache = { 0 };
 	struct port_state state = { 0 };
 	struct netdev_set set;
-	int ret;
+	int ret = port_state_ask(context->host, link, &state);
 
-	if (!link_has_part(&context->traits, link, PART_NETDEV) ||
-	    !catalogue_may_match(FAMILY_NETDEV, context->globs))
-		return 0;
-	ret = port_state_ask(context->host, link, &state);
 	if (ret)
 		return link_error(context->host, link, ret, "find the netdev of", err);
-	netdevs_find(context->sysfs, &state, link_may_span(&context->traits, link), &set);
+	netdevs_find(context->sysfs, link, &context->traits, &state, &set);
 	if (set.count)
-		ret = netdevs_read(context->host, &context->ethtool, &set, &cache, context->globs,
-				   values, &state);
-	netdev_cache_free(&cache);
+		ret = netdevs_read(&context->host->nl, &set, cache, values, &state);
 	return port_netdev_error(context->host, link, ret, err);
+}
+
+static int read_netdevs(const struct read_context *context, const struct link *link,
+			struct link_values *result, struct stat_error *err)
+{
+	struct netdev_cache cache;
+	int ret = 0;
+
+	netdev_cache_init(&cache, context->globs, result->driver.schema, false);
+	if (link_has_part(&context->traits, link, PART_NETDEV) && netdev_cache_wants_any(&cache))
+		ret = ask_netdevs(context, link, &cache, &result->netdev, err);
+	netdev_cache_free(&cache);
+	return ret;
 }
 
 static int read_whole_device(const struct read_context *context, const struct link *link,
@@ -126,7 +131,7 @@ static void read_everything(struct read_context *context, const struct link *lin
 	context->globs = &result->beyond;
 	if (read_standard(context, link, &result->port, &err))
 		add_failure(result, &err);
-	if (read_netdevs(context, link, &result->netdev, &err))
+	if (read_netdevs(context, link, result, &err))
 		add_failure(result, &err);
 	if (with_device && read_whole_device(context, link, &result->device, &err))
 		add_failure(result, &err);
@@ -148,7 +153,6 @@ static void read_device(const void *input, struct host *host, const struct link 
 		owner++;
 	for (size_t i = 0; i < count && !context.traits.is_management; i++)
 		read_everything(&context, &links[i], i == owner % count, &result[i]);
-	ethtool_close(&context.ethtool);
 	sysfs_leave();
 	if (context.sysfs >= 0)
 		close(context.sysfs);
