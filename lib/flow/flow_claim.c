@@ -9,7 +9,7 @@
 #define FIND_HOLDERS "\"ss -xap | grep " NAME_PREFIX "\" lists the runs"
 
 /* The device's index survives a rename, and is unique where node GUIDs are not: a VF's may be 0. */
-static int take_priority(struct flow_claim *claim, const struct link *link, unsigned int priority)
+static int claim_priority(struct flow_claim *claim, const struct link *link, unsigned int priority)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	const int length = snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1,
@@ -30,12 +30,12 @@ static int take_priority(struct flow_claim *claim, const struct link *link, unsi
 	return 0;
 }
 
-static int take_priorities(struct flow_claim *claim, const struct link *link, int first,
-			   unsigned int count, struct stat_error *err)
+static int claim_priorities(struct flow_claim *claim, const struct link *link, int first,
+			    unsigned int count, struct stat_error *err)
 {
 	for (unsigned int priority = first < 0 ? 0 : (unsigned int)first;
 	     priority < FLOW_PRIORITIES && claim->count < count; priority++) {
-		const int ret = take_priority(claim, link, priority);
+		const int ret = claim_priority(claim, link, priority);
 
 		if (ret && ret != -EADDRINUSE)
 			return error_system(err, -ret, "cannot claim priority %u", priority);
@@ -56,7 +56,7 @@ static int take_priorities(struct flow_claim *claim, const struct link *link, in
 int flow_claim_take(struct flow_claim *claim, const struct link *link, int first,
 		    unsigned int count, struct stat_error *err)
 {
-	const int ret = take_priorities(claim, link, first, count, err);
+	const int ret = claim_priorities(claim, link, first, count, err);
 
 	if (ret)
 		flow_claim_release(claim);

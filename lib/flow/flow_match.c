@@ -59,7 +59,7 @@ static size_t block_count(struct range ports)
 }
 
 /* Sets a port field to the block at `first`, and returns the port after it. */
-static uint32_t take_block(uint8_t value[2], uint8_t mask[2], uint32_t first, uint32_t last)
+static uint32_t set_block(uint8_t value[2], uint8_t mask[2], uint32_t first, uint32_t last)
 {
 	const uint32_t size = block_size(first, last);
 
@@ -72,10 +72,10 @@ static void expand_ports(const struct flow_match *match, struct flow_masked flow
 			 flow_masked_list *flows)
 {
 	for (uint32_t sport = match->sport.first; sport <= match->sport.last;) {
-		sport = take_block(flow.value.sport, flow.mask.sport, sport, match->sport.last);
+		sport = set_block(flow.value.sport, flow.mask.sport, sport, match->sport.last);
 		for (uint32_t dport = match->dport.first; dport <= match->dport.last;) {
-			dport = take_block(flow.value.dport, flow.mask.dport, dport,
-					   match->dport.last);
+			dport = set_block(flow.value.dport, flow.mask.dport, dport,
+					  match->dport.last);
 			vec_push(flows, flow);
 		}
 	}

@@ -126,7 +126,7 @@ static int check_pairs(const struct parser *parser, struct stat_error *err)
 	return 0;
 }
 
-static int settle_transport(const struct parser *parser, struct stat_error *err)
+static int resolve_transport(const struct parser *parser, struct stat_error *err)
 {
 	struct flow_match *match = parser->match;
 
@@ -142,7 +142,7 @@ static int settle_transport(const struct parser *parser, struct stat_error *err)
 			 flow_words[parser->text[FLOW_SPORT] ? FLOW_SPORT : FLOW_DPORT].name);
 }
 
-static int settle_version(const struct parser *parser, struct stat_error *err)
+static int resolve_version(const struct parser *parser, struct stat_error *err)
 {
 	struct flow_masked *fields = &parser->match->fields;
 	int first = -1;
@@ -167,7 +167,7 @@ static int settle_version(const struct parser *parser, struct stat_error *err)
 	return 0;
 }
 
-static int settle_other_ethertype(const struct parser *parser, struct stat_error *err)
+static int resolve_other_ethertype(const struct parser *parser, struct stat_error *err)
 {
 	struct flow_masked *fields = &parser->match->fields;
 	const uint32_t type = flow_number_get(fields->value.ethertype, 2);
@@ -199,8 +199,8 @@ int flow_match_parse(char *const *words, size_t count, struct flow_match *match,
 		if (parser.version[id] < 0)
 			return error_prefix(err, "%s", flow_words[id].name);
 	}
-	if (check_pairs(&parser, err) || settle_transport(&parser, err) ||
-	    settle_version(&parser, err))
+	if (check_pairs(&parser, err) || resolve_transport(&parser, err) ||
+	    resolve_version(&parser, err))
 		return -err->cause;
-	return settle_other_ethertype(&parser, err);
+	return resolve_other_ethertype(&parser, err);
 }

@@ -68,7 +68,7 @@ static bool is_keyword(const char *word)
 }
 
 /* Takes "name NAME" out of a line's words, wherever it stands. */
-static int take_name(word_list *words, const char **name, struct stat_error *err)
+static int parse_name(word_list *words, const char **name, struct stat_error *err)
 {
 	size_t kept = 0;
 
@@ -93,7 +93,7 @@ static int add_line(struct flow_rules *rules, struct line_reader *reader, struct
 {
 	const char *name = NULL;
 
-	if (take_name(&reader->words, &name, err) ||
+	if (parse_name(&reader->words, &name, err) ||
 	    flow_rules_add(rules, name, &reader->words, err))
 		return -err->cause;
 	vec_last(&rules->list)->line = reader->number;

@@ -362,7 +362,7 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 	[KW_WARNING] = { "warning", "WHAT=RATE,...", "warn above RATE a second, or never if it is "
 		"\"off\"; WHAT is error, retry, congestion, pause, pause-time or a counter's name",
 		parse_warning, OFFER_NOTHING, NULL },
-	[KW_CRITICAL] = { "critical", "WHAT=RATE,...", "likewise, for critical",
+	[KW_CRITICAL] = { "critical", "WHAT=RATE,...", "as \"warning\", for critical",
 		parse_critical, OFFER_NOTHING, NULL },
 	[KW_NAME] = { "name", "NAME", "the counter's label", parse_name, OFFER_NOTHING, NULL },
 	[KW_RULES] = { "rules", "FILE", "read one \"name NAME MATCH...\" from each line",

@@ -60,7 +60,7 @@ static void note(struct options *options, enum option_id id)
 }
 
 /* "-pr" is -p -r, as in iproute2; "-pre" could be either, and is -pretty. */
-static int take_option(const char *arg, struct options *options, struct stat_error *err)
+static int parse_option(const char *arg, struct options *options, struct stat_error *err)
 {
 	const bool two_dashes = arg[1] == '-';
 	const char *text = arg + (two_dashes ? 2 : 1);
@@ -107,7 +107,7 @@ int command_line_split(char *const *args, size_t count, struct command_line *lin
 			vec_push(&line->words, args[i]);
 		else if (strcmp(arg, "--") == 0)
 			line->before_dashes = line->words.count;
-		else if (take_option(arg, &line->options, ret ? &later : err))
+		else if (parse_option(arg, &line->options, ret ? &later : err))
 			ret = -EINVAL;
 		else if (line->options.batch && !line->options.batch[0] && i + 1 < count)
 			line->options.batch = args[++i];

@@ -110,8 +110,8 @@ static int missing_value(const char *name, const char *placeholder, struct stat_
 	return error_set(err, EINVAL, "\"%s\" needs a value: %s %s", name, name, placeholder);
 }
 
-static int take_match(struct request *request, const struct flow_word *match, struct cursor *cursor,
-		      struct stat_error *err)
+static int parse_match(struct request *request, const struct flow_word *match,
+		       struct cursor *cursor, struct stat_error *err)
 {
 	vec_push(&request->words, *cursor->at);
 	cursor->at++;
@@ -125,7 +125,7 @@ static int take_match(struct request *request, const struct flow_word *match, st
 }
 
 /* A day and its time of day may be two words. */
-static void take_time(struct phrase *time, const char *value, struct cursor *cursor)
+static void parse_time(struct phrase *time, const char *value, struct cursor *cursor)
 {
 	if (cursor->at != cursor->end && time_continues(value, *cursor->at))
 		phrase_add(time, "%.80s %.80s", value, *cursor->at++);
@@ -133,8 +133,8 @@ static void take_time(struct phrase *time, const char *value, struct cursor *cur
 		phrase_add(time, "%.160s", value);
 }
 
-static int take_keyword(struct request *request, enum keyword_id id, struct cursor *cursor,
-			struct stat_error *err)
+static int parse_keyword(struct request *request, enum keyword_id id, struct cursor *cursor,
+			 struct stat_error *err)
 {
 	const struct keyword *keyword = &keywords[id];
 	const char *value = NULL;
@@ -151,13 +151,13 @@ static int take_keyword(struct request *request, enum keyword_id id, struct curs
 	if (keyword->value)
 		value = *cursor->at++;
 	if (value && (id == KW_FROM || id == KW_TO))
-		take_time(id == KW_FROM ? &request->from : &request->to, value, cursor);
+		parse_time(id == KW_FROM ? &request->from : &request->to, value, cursor);
 	if (keyword->parse && keyword->parse(request, value, err))
 		return error_prefix(err, "%s", keyword->name);
 	return 0;
 }
 
-static int take_word(struct request *request, struct cursor *cursor, struct stat_error *err)
+static int parse_word(struct request *request, struct cursor *cursor, struct stat_error *err)
 {
 	const struct command *command = request->command;
 	const char *word = *cursor->at;
@@ -166,9 +166,9 @@ static int take_word(struct request *request, struct cursor *cursor, struct stat
 	const enum keyword_id id = command_keyword(command, word, request->given);
 
 	if (match)
-		return take_match(request, match, cursor, err);
+		return parse_match(request, match, cursor, err);
 	if (id)
-		return take_keyword(request, id, cursor, err);
+		return parse_keyword(request, id, cursor, err);
 	if (abbreviates(word, "help"))
 		request->help = true;
 	else if (command->flags & COMMAND_NAMES)
@@ -286,7 +286,7 @@ int request_parse(const struct command *root, const struct command_line *line, s
 	while (cursor.at != cursor.end && !request->help) {
 		if (lacks_dashes(request, line, *cursor.at))
 			return dashes_error(&cursor, err);
-		if (take_word(request, &cursor, err))
+		if (parse_word(request, &cursor, err))
 			return -err->cause;
 	}
 	if (request->help)

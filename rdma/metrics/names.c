@@ -47,7 +47,7 @@ static const struct netdev_name {
 	{ "rx_symbol_err_phy", "phy_rx_symbol_err" },
 	{ "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err" },
 	{ "rx_corrected_bits_phy", "phy_rx_corrected_bit_errors" }, /* promtool refuses "bits" */
-	{ "rx_bits_phy", "phy_rx_bit_times" }, /* likewise */
+	{ "rx_bits_phy", "phy_rx_bit_times" }, /* promtool refuses "bits" */
 	{ "rx_err_lane_#_phy", "phy_rx_err_lane", "lane" },
 	{ "link_down_events_phy", "phy_link_down_events" },
 	{ "outbound_pci_stalled_rd_events", "pcie_outbound_stalled_seconds", NULL, "op", "rd" },
@@ -207,7 +207,7 @@ static const struct netdev_name *netdev_name_of(const struct counter_info *info)
 	return NULL;
 }
 
-static void take_labels(struct metric_name *name, const struct netdev_name *row, const char *kernel)
+static void set_labels(struct metric_name *name, const struct netdev_name *row, const char *kernel)
 {
 	size_t used = 0;
 
@@ -234,7 +234,7 @@ static struct metric_name name_of(enum metric_scope scope, const struct counter_
 	out_string(&text, scope_prefixes[row ? METRICS_OF_LINK : scope]);
 	if (row) {
 		out_string(&text, row->name);
-		take_labels(&name, row, kernel);
+		set_labels(&name, row, kernel);
 	} else if (is_optional_traffic(info) && !clashes) {
 		out_string(&text, scope == METRICS_OF_LINK ? "optional_" : "");
 		out_string(&text, counter_role_name(info->role));

@@ -238,7 +238,7 @@ static void write_lines(struct writer *writer, const char *key, const void *subj
 	deltas_free(&deltas);
 }
 
-/* An object with one figure of each counter that has it. An optional one needs some counter to. */
+/* An object with one value of each counter that has it. An optional one needs some counter to. */
 static void write_object(struct writer *writer, const char *key,
 			 const struct counter_filter *filter, const struct deltas *deltas,
 			 struct value (*get)(const void *delta), bool is_optional)

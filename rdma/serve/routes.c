@@ -148,7 +148,7 @@ static void answer_waiting(struct server *server)
 }
 
 /* Frees the list. */
-static void note_all(struct server *server, error_list *problems)
+static void log_all(struct server *server, error_list *problems)
 {
 	vec_for_each(problem, problems)
 		cli_note(server->cli, "%s", problem->what);
@@ -166,7 +166,7 @@ static void end_tick(struct server *server, struct tick *tick)
 	error_list problems = { 0 };
 
 	exporter_apply(&server->exporter, tick, &problems);
-	note_all(server, &problems);
+	log_all(server, &problems);
 	exporter_warn_if_partial(&server->exporter, server->cli);
 	if (server->is_recording) {
 		server->recorded_ns = monotonic_ns();
@@ -212,7 +212,7 @@ static void step_source(evutil_socket_t fd, short what, void *context)
 	} while (event == SOURCE_TICK && (!server->is_recording || monotonic_ns() < turn_end_ns));
 	if (event != SOURCE_WAITING)
 		wait = (struct source_wait){ -1, event == SOURCE_TICK ? 0 : INT64_MAX };
-	note_all(server, &server->source->problems);
+	log_all(server, &server->source->problems);
 	left = time_until(wait.deadline_ns);
 	event_assign(server->source_due, event_get_base(server->tick_due), wait.fd,
 		     wait.fd < 0 ? 0 : EV_READ, step_source, server);

@@ -60,7 +60,7 @@ static int get_option(int fd, int name)
 }
 
 /* Returns the socket or a negative errno. */
-static int take_passed(int fd, struct stat_error *err)
+static int add_passed(int fd, struct stat_error *err)
 {
 	const int domain = get_option(fd, SO_DOMAIN);
 
@@ -80,8 +80,8 @@ int sockets_open(const union address *address, socket_list *sockets, struct stat
 	const int passed = passed_socket_count();
 
 	for (int i = 0; i < (passed ? passed : 1); i++) {
-		const int fd = passed ? take_passed(FIRST_PASSED_SOCKET + i, err)
-				      : listen_on(address, err);
+		const int fd =
+			passed ? add_passed(FIRST_PASSED_SOCKET + i, err) : listen_on(address, err);
 		union address bound = { 0 };
 		socklen_t length = sizeof(bound);
 
