@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "output/units.h"
 
+#include <bsd/string.h>
 #include <stdio.h>
 #include <time.h>
+
+#include "base/times.h"
 
 /* The digits are printed as integers, because the point of "%f" depends on the locale. */
 static struct amount scaled(double number, const char *space, const char *unit)
@@ -82,6 +85,7 @@ static struct amount local_time(const char *format, int64_t wall_ns, int64_t int
 	if (interval_ns % NS_PER_S)
 		snprintf(clock.text + length, sizeof(clock.text) - length, ".%03d",
 			 (int)(wall_ns % NS_PER_S / NS_PER_MS));
+	strlcat(clock.text, zone_if_ambiguous(wall_ns).text, sizeof(clock.text));
 	return clock;
 }
 

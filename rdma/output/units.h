@@ -7,7 +7,7 @@
 #include "sample/sample.h"
 
 struct amount {
-	char text[24];
+	char text[32];
 };
 
 /* "12.3 Gb/s", from bytes a second. */
@@ -22,9 +22,12 @@ struct amount stats_bit_rate(const struct counter_stats *bytes);
 /* "1.50M/s"; for a counter of pause time, "400k/s, 40% of the time". `info` may be NULL. */
 struct phrase rate_phrase(const struct counter_info *info, double rate);
 struct phrase stats_rate_phrase(const struct counter_info *info, const struct counter_stats *stats);
-/* "10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
+/*
+ * "10:42:07", with milliseconds unless `interval_ns` is whole seconds. A time that a clock change
+ * repeats has its zone, as in "02:30:00+02:00".
+ */
 struct amount time_of_day(int64_t wall_ns, int64_t interval_ns);
-/* "2026-12-24 10:42:07", with milliseconds unless `interval_ns` is whole seconds. */
+/* The date, and then time_of_day(): "2026-12-24 10:42:07". */
 struct amount date_and_time(int64_t wall_ns, int64_t interval_ns);
 /* Of two results of date_and_time(): the text of `to`, less its date if `from` has the same. */
 const char *without_same_date(const struct amount *to, const struct amount *from);

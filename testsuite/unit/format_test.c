@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The same records and rows in each format. */
 #include <bsd/string.h>
+#include <time.h>
 
 #include "output/label_fields.h"
 #include "output/run_text.h"
@@ -287,6 +288,20 @@ TEST(amounts_have_three_digits)
 		assert_string_equal(amount_count(rows[i].count).text, rows[i].wanted);
 }
 
+TEST(a_time_that_comes_twice_has_its_zone)
+{
+	/* 2026-10-25 00:30:00 UTC, half an hour before central Europe's clocks go back. */
+	const int64_t first_ns = 1792888200 * NS_PER_S, hour_ns = 3600 * NS_PER_S;
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+	tzset();
+	assert_string_equal(time_of_day(first_ns - hour_ns, NS_PER_S).text, "01:30:00");
+	assert_string_equal(time_of_day(first_ns, NS_PER_S).text, "02:30:00+02:00");
+	assert_string_equal(date_and_time(first_ns + hour_ns, NS_PER_MS).text,
+			    "2026-10-25 02:30:00.000+01:00");
+	assert_string_equal(time_of_day(first_ns + 2 * hour_ns, NS_PER_S).text, "03:30:00");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -297,6 +312,7 @@ int main(void)
 		cmocka_unit_test(what_is_unknown_is_never_printed_as_a_number),
 		cmocka_unit_test(run_splits_a_count_between_its_command_and_the_rest),
 		cmocka_unit_test(amounts_have_three_digits),
+		cmocka_unit_test(a_time_that_comes_twice_has_its_zone),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
