@@ -1,18 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How fast a counter may grow before a health check objects. */
+/* How fast a counter may grow: the rules' default limits, and the user's own. */
 #ifndef THRESHOLDS_H
 #define THRESHOLDS_H
 
 #include "base/stat_error.h"
-#include "model/catalogue.h"
-
-/* The exit statuses of a monitoring plugin. */
-enum health {
-	HEALTH_OK,
-	HEALTH_WARNING,
-	HEALTH_CRITICAL,
-	HEALTH_UNKNOWN,
-};
+#include "health/rule.h"
 
 struct threshold {
 	char *what; /* a group's name, or a glob of counter names */
@@ -28,26 +20,35 @@ int thresholds_parse(const char *text, enum health level, threshold_list *thresh
 void thresholds_free(threshold_list *thresholds);
 bool threshold_is_group(const struct threshold *threshold);
 
-/* Judges a counter that grew at `rate` a second. A name's threshold beats its group's. */
+/* What the default limits depend on. All zeros is a link of which nothing is known. */
+struct link_load {
+	uint64_t speed; /* bits a second */
+	double packet_rate;
+	bool has_pause_time; /* a counter says for how long it is paused */
+};
+
+/* In the counter's own unit, a second. Growth above one gets that level. */
+struct limits {
+	double warning, critical;
+	uint64_t slack; /* so many events beyond the warning limit are chance */
+};
+
+/* A name's threshold beats its group's, and that the rule's default. `thresholds` may be NULL. */
+struct limits limits_of(const threshold_list *thresholds, const struct rule *rule, const char *name,
+			const struct counter_info *info, const struct link_load *load);
+/* Judges a counter that grows steadily at `rate` a second, on a link of which nothing is known. */
 enum health thresholds_judge(const threshold_list *thresholds, const char *name,
 			     const struct counter_info *info, double rate);
 
-/* Whether the counter is in one of the groups. */
-bool counter_is_judged(const char *name, const struct counter_info *info);
-/* The stable name of the rule that objects to its growth, such as "retry" or "pause-time". */
-const char *counter_rule(const char *name, const struct counter_info *info);
-
-static inline bool counts_link_downs(const struct counter_info *info)
+static inline bool counts_pause_time(const struct counter_info *info)
 {
-	return (info->flags & COUNTER_CRITICAL) && info->suspect == SUSPECT_LINK;
+	return info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED;
 }
 
-/* The share of the time paused, from the rate of a COUNTER_PAUSE_TIME counter. */
+/* The share of the time paused, from the rate of a counter of pause time. */
 static inline double pause_percent(double microseconds_a_second)
 {
 	return microseconds_a_second < 1e6 ? microseconds_a_second / 1e4 : 100;
 }
-
-const char *health_name(enum health health);
 
 #endif

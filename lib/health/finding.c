@@ -1,36 +1,178 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/finding.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/param.h>
 
-struct finding *finding_add_error(struct health_check *check, const struct link_history *link,
-				  enum health health, const struct stat_error *err)
+int finding_kind_compare(const struct finding *a, const struct finding *b)
 {
-	vec_push(&check->findings, (struct finding){ health, check->rule, link, .problem = *err });
-	return vec_last(&check->findings);
+	int order = COMPARE(a->rule, b->rule);
+
+	order = order ? order
+		      : COMPARE(a->history ? a->history->number : 0,
+				b->history ? b->history->number : 0);
+	order = order ? order : COMPARE(a->key, b->key);
+	if (!order && a->counter && b->counter)
+		order = strcmp(a->counter, b->counter);
+	return order ? order : strcmp(a->host, b->host);
 }
 
-struct finding *finding_add(struct health_check *check, const struct link_history *link,
-			    enum health health, const char *format, ...)
+uint64_t finding_unowned(const struct finding *finding)
 {
-	struct stat_error err = { 0 };
+	return finding->amount -
+	       MIN(finding->amount, finding->shares.owned + finding->shares.of_others);
+}
+
+void sentence_add(struct sentence *sentence, const char *format, ...)
+{
+	const size_t used = strlen(sentence->text);
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(err.what, sizeof(err.what), format, args);
+	vsnprintf(sentence->text + used, sizeof(sentence->text) - used, format, args);
 	va_end(args);
-	return finding_add_error(check, link, health, &err);
 }
 
 struct phrase speed_phrase(uint64_t bits_per_second)
 {
-	const unsigned long long tenths = bits_per_second / 100000000;
+	const uint64_t tenths = bits_per_second / 100000000;
 	struct phrase phrase = { "" };
 
 	if (tenths % 10)
-		phrase_add(&phrase, "%llu.%llu Gb/s", tenths / 10, tenths % 10);
+		phrase_add(&phrase, "%" PRIu64 ".%" PRIu64 " Gb/s", tenths / 10, tenths % 10);
 	else
-		phrase_add(&phrase, "%llu Gb/s", tenths / 10);
+		phrase_add(&phrase, "%" PRIu64 " Gb/s", tenths / 10);
 	return phrase;
+}
+
+struct phrase duration_phrase(int64_t ns)
+{
+	static const struct {
+		int64_t seconds;
+		char letter;
+	} units[] = { { 86400, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
+	const int64_t seconds = ns / NS_PER_S + (ns % NS_PER_S >= NS_PER_S / 2);
+	struct phrase phrase = { "" };
+	size_t i = 0;
+
+	while (i + 1 < ARRAY_SIZE(units) && seconds < units[i].seconds)
+		i++;
+	if (ns < NS_PER_S - NS_PER_MS)
+		phrase_add(&phrase, "%" PRId64 "ms", (ns + NS_PER_MS / 2) / NS_PER_MS);
+	else if (i + 1 < ARRAY_SIZE(units) && seconds % units[i].seconds >= units[i + 1].seconds)
+		phrase_add(&phrase, "%" PRId64 "%c%" PRId64 "%c", seconds / units[i].seconds,
+			   units[i].letter, seconds % units[i].seconds / units[i + 1].seconds,
+			   units[i + 1].letter);
+	else
+		phrase_add(&phrase, "%" PRId64 "%c", seconds / units[i].seconds, units[i].letter);
+	return phrase;
+}
+
+struct phrase fact_phrase(enum fact_id fact, struct value value)
+{
+	struct phrase phrase = { "" };
+
+	if (value.type == TYPE_TEXT || value.type == TYPE_LIST)
+		phrase_add(&phrase, "%s", value_text(value));
+	else if (value.type == TYPE_TIME)
+		phrase = duration_phrase(value.ns);
+	else if (fact == FACT_SPEED)
+		phrase = speed_phrase(value.number);
+	else if (fact < FACT_COUNT && fact_table[fact].name_of)
+		phrase_add(&phrase, "%s", fact_table[fact].name_of((uint8_t)value.number));
+	else
+		phrase_add(&phrase, "%s%" PRIu64, value.state == IS_AT_LEAST ? "at least " : "",
+			   value.number);
+	return phrase;
+}
+
+static struct phrase parts_phrase(unsigned int parts)
+{
+	struct phrase phrase = { "" };
+
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		if (parts & PART_BIT(id))
+			phrase_add(&phrase, "%s", part_table[id].words);
+	return phrase;
+}
+
+/* " after 8 timeouts on the link (QP 178 to peer 192.0.2.7)" */
+static void add_death(struct sentence *sentence, const struct finding *finding)
+{
+	struct phrase qps = { "" };
+
+	if (finding->found.number)
+		sentence_add(sentence, " after %" PRIu64 " timeout%s on the link",
+			     finding->found.number, plural(finding->found.number));
+	vec_for_each(qp, &finding->failed)
+		phrase_add(&qps, "QP %u%s%s", qp->lqpn, qp->peer.text[0] ? " to peer " : "",
+			   qp->peer.text);
+	if (qps.text[0])
+		sentence_add(sentence, " (%s)", qps.text);
+}
+
+static void fill_in(struct sentence *sentence, const struct finding *finding, const char *blank)
+{
+	/* No rule tests the state, whose id is 0, so that stands for no fact. */
+	const enum fact_id fact = finding->rule->fact ? finding->rule->fact : FACT_COUNT;
+	const int first = (int)strcspn(blank, "|}"), whole = (int)strcspn(blank, "}");
+
+	if (first < whole && finding->ongoing)
+		sentence_add(sentence, "%.*s", first - 1, blank + 1);
+	else if (first < whole)
+		sentence_add(sentence, "%.*s", whole - first - 1, blank + first + 1);
+	else if (starts_with(blank, "{death}"))
+		add_death(sentence, finding);
+	else if (starts_with(blank, "{found}"))
+		sentence_add(sentence, "%s", fact_phrase(fact, finding->found).text);
+	else if (starts_with(blank, "{expected}"))
+		sentence_add(sentence, "%s", fact_phrase(fact, finding->expected).text);
+	else if (starts_with(blank, "{amount}"))
+		sentence_add(sentence, "%" PRIu64, finding->amount);
+	else if (starts_with(blank, "{counter}"))
+		sentence_add(sentence, "%.80s", finding->counter);
+	else if (starts_with(blank, "{parts}"))
+		sentence_add(sentence, "%s", parts_phrase(finding->parts).text);
+	else if (finding->detail)
+		sentence_add(sentence, "%s", finding->detail);
+}
+
+struct sentence finding_problem(const struct finding *finding)
+{
+	const struct rule *rule = finding->rule;
+	struct sentence sentence = { "" };
+
+	for (const char *text = rule->problem; text && *text;) {
+		const size_t length = strcspn(text, "{");
+
+		sentence_add(&sentence, "%.*s", (int)length, text);
+		text += length;
+		if (*text) {
+			fill_in(&sentence, finding, text);
+			text += strcspn(text, "}") + 1;
+		}
+	}
+	if (finding->has_recovered && rule->recovery)
+		sentence_add(&sentence, "%s", rule->recovery);
+	return sentence;
+}
+
+const char *finding_cause(const struct finding *finding)
+{
+	return finding->rule->cause || !finding->info ? finding->rule->cause : finding->info->cause;
+}
+
+const char *finding_next(const struct finding *finding)
+{
+	if (finding->hint)
+		return finding->hint;
+	return finding->rule->next || !finding->info ? finding->rule->next : finding->info->next;
+}
+
+enum counter_suspect finding_suspect(const struct finding *finding)
+{
+	return finding->rule->suspect || !finding->info ? finding->rule->suspect
+							: finding->info->suspect;
 }

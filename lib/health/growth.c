@@ -1,311 +1,302 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "health/growth.h"
+/*
+ * The rules on what a link's counters did. Any growth begins a burst, so that a short one is never
+ * cut in two. A burst whose mean over LIMIT_WINDOW_NS is over a limit is part of a finding.
+ */
+#include <sys/param.h>
 
-#include "health/own.h"
+#include "health/judges.h"
 
-/* Ticks jitter, so a stretch that is this nearly whole does not wait for one more. */
-#define STRETCH_ENOUGH_NS (STRETCH_NS * 9 / 10)
-#define BLURRED_NS (60 * NS_PER_S)
-/* A surge can last for weeks, and keeps the largest shares only. */
-#define SHARES_MAX 256
+/* Between readings this far apart, a burst over the limit may hide in a mean that is under it. */
+#define AVERAGED_NS (60 * NS_PER_S)
 
-static void surge_free(struct surge *surge)
+static struct limits limits_for(const struct engine *engine, const struct history *link,
+				const struct counter_history *counter)
 {
-	vec_for_each(share, &surge->shares)
-		vec_free(&share->sharers);
-	vec_free(&surge->shares);
-	*surge = (struct surge){ 0 };
+	const struct link_load load = { link->facts[FACT_SPEED].number, counter->burst.packet_rate,
+					link->has_pause_time };
+
+	return limits_of(engine->settings.thresholds, counter->rule, counter->name, counter->info,
+			 &load);
 }
 
-static void add_share(struct surge *surge, const struct share *added)
+static uint64_t amount_of(const struct burst *burst)
 {
-	struct share copy = *added, *least = NULL;
+	return MAX(burst->link_amount, burst->shares_amount);
+}
 
-	vec_for_each(share, &surge->shares) {
-		if (share->serial == added->serial) {
-			share->delta += added->delta;
-			return;
-		}
-		least = !least || share->delta < least->delta ? share : least;
+static enum health level_of(const struct counter_history *counter, const struct limits *limits,
+			    double seconds)
+{
+	const struct burst *burst = &counter->burst;
+	const double amount = (double)amount_of(burst);
+
+	if (MAX(amount / seconds, burst->known_rate) > limits->critical)
+		return HEALTH_CRITICAL;
+	if (MAX(amount / seconds, burst->known_rate) <= limits->warning)
+		return HEALTH_OK;
+	/* The rate that a source knows is that of a stretch of about LEVEL_WINDOW_NS. */
+	return MAX(counter->excess + amount - limits->warning * seconds,
+		   MIN(amount, (burst->known_rate - limits->warning) *
+				       ns_to_seconds(LEVEL_WINDOW_NS))) > (double)limits->slack
+		       ? HEALTH_WARNING
+		       : HEALTH_OK;
+}
+
+/* Growth is charged to the network namespace that had the device, if one had it all the time. */
+static struct finding_kind kind_of(const struct history *link,
+				   const struct counter_history *counter)
+{
+	const char *netns = counter->burst.is_unplaced ? "" : link->link.netns.name;
+
+	return (struct finding_kind){ counter->rule, link, counter->name,
+				      hash_bytes(HASH_START, netns, strlen(netns)) };
+}
+
+static void report_burst(struct engine *engine, const struct history *link,
+			 struct counter_history *counter, enum health level, double rate)
+{
+	const struct finding_kind kind = kind_of(link, counter);
+	struct finding *finding = findings_find(engine, &kind);
+	struct burst *burst = &counter->burst;
+
+	if (!finding || burst->from_ns - finding->to_ns > FINDINGS_CLOSE_NS) {
+		finding = findings_open(engine, &kind);
+		finding->from_ns = burst->from_ns;
+		finding->to_ns = burst->to_ns;
+		finding->info = counter->info;
+		if (burst->is_unplaced)
+			finding->link.netns = (struct netns_label){ 0 };
+	} else if (!burst->is_reported) {
+		finding->is_news = burst->from_ns - finding->to_ns >= LIMIT_WINDOW_NS * 9 / 10;
+		finding->times += finding->is_news;
 	}
-	vec_copy(&copy.sharers, &added->sharers);
-	if (!least || surge->shares.count < SHARES_MAX) {
-		vec_push(&surge->shares, copy);
-	} else if (least->delta < copy.delta) {
-		vec_free(&least->sharers);
-		*least = copy;
-	} else {
-		vec_free(&copy.sharers);
+	finding->level = MAX(finding->level, level);
+	finding->from_ns = MIN(finding->from_ns, burst->from_ns);
+	finding->to_ns = MAX(finding->to_ns, burst->to_ns);
+	finding->window = engine->windows;
+	finding->in_gap |= burst->in_gap;
+	finding->at_least |= burst->at_least;
+	finding->of_qps = counter->of_qps;
+	finding->rate = MAX(finding->rate, MAX(rate, burst->known_rate));
+	finding->peak_rate = MAX(finding->peak_rate, MAX(finding->rate, burst->peak_rate));
+	finding->flushes += burst->new_flushes;
+	finding_add_growth(finding, burst->new_amount, &burst->new_shares);
+	shares_free(&burst->new_shares);
+	burst->new_amount = burst->new_flushes = 0;
+	burst->is_reported = true;
+}
+
+/* Judges the burst so far, as if it had taken at least `least_ns`. */
+static void judge_burst(struct engine *engine, const struct history *link,
+			struct counter_history *counter, int64_t least_ns)
+{
+	const struct burst *burst = &counter->burst;
+	const double seconds = ns_to_seconds(MAX(burst->span_ns, MAX(least_ns, 1)));
+	const struct limits limits = limits_for(engine, link, counter);
+	const enum health level = level_of(counter, &limits, seconds);
+
+	if (amount_of(burst) && (level || burst->is_reported || counter->rule->limit.is_noted))
+		report_burst(engine, link, counter, level, (double)amount_of(burst) / seconds);
+}
+
+static void end_burst(struct engine *engine, const struct history *link,
+		      struct counter_history *counter)
+{
+	const struct limits limits = limits_for(engine, link, counter);
+	const struct finding_kind kind = kind_of(link, counter);
+	struct burst *burst = &counter->burst;
+	struct finding *finding = burst->is_reported ? NULL : findings_find(engine, &kind);
+	const double amount = (double)amount_of(burst);
+	const int64_t span_ns = MAX(burst->span_ns, LIMIT_WINDOW_NS);
+
+	if (finding && !burst->link_amount && burst->from_ns <= finding->to_ns) {
+		/* QP counters are read apart from their link, so a share can come a tick late. */
+		finding_add_growth(finding, 0, &burst->new_shares);
+	} else if (!burst->is_reported && span_ns >= AVERAGED_NS && !(burst->known_rate > 0) &&
+		   counter->info->class >= CLASS_RETRY &&
+		   level_of(counter, &limits, ns_to_seconds(LIMIT_WINDOW_NS))) {
+		finding = findings_event(engine, KIND(RULE_POSSIBLE_BURST, link, counter->name));
+		finding->from_ns = MIN(finding->from_ns, burst->from_ns);
+		finding_add_growth(finding, amount_of(burst), &(struct shares){ 0 });
 	}
-}
-
-static int larger_first(const void *a, const void *b)
-{
-	const struct share *left = a, *right = b;
-	const int order = COMPARE(right->delta, left->delta);
-
-	return order ? order : COMPARE(left->serial, right->serial);
-}
-
-static void end_surge(struct growth *growth)
-{
-	struct surge *surge = &growth->surge, *worst = &growth->worst;
-
-	growth->surges += surge->health != HEALTH_OK;
-	if (surge->health > worst->health ||
-	    (surge->health == worst->health && surge->rate > worst->rate)) {
-		surge_free(worst);
-		vec_sort(&surge->shares, larger_first);
-		*worst = *surge;
-		*surge = (struct surge){ 0 };
+	if (limits.slack) {
+		counter->excess =
+			MIN(counter->excess + amount - limits.warning * ns_to_seconds(span_ns),
+			    (double)limits.slack);
+		counter->excess_ns = burst->start_ns + span_ns;
 	}
-	surge_free(surge);
+	shares_free(&burst->new_shares);
+	*burst = (struct burst){ 0 };
 }
 
-static void extend_surge(struct surge *surge, const struct surge *stretch)
+static void begin_burst(const struct engine *engine, const struct history *link,
+			struct counter_history *counter, int64_t start_ns)
 {
-	if (!surge->health)
-		surge->from_ns = stretch->from_ns;
-	surge->to_ns = stretch->to_ns;
-	surge->delta += stretch->delta;
-	surge->flushes += stretch->flushes;
-	surge->health = stretch->health > surge->health ? stretch->health : surge->health;
-	surge->rate = stretch->rate > surge->rate ? stretch->rate : surge->rate;
+	counter->burst =
+		(struct burst){ .is_open = true, .start_ns = start_ns, .from_ns = INT64_MAX };
+	if (counter->excess > 0)
+		counter->excess -= limits_for(engine, link, counter).warning *
+				   ns_to_seconds(MAX(start_ns - counter->excess_ns, 0));
+	counter->excess = counter->excess > 0 ? counter->excess : 0;
 }
 
-static enum health judge(const struct growth *growth, const threshold_list *thresholds,
-			 uint64_t events, int64_t span_ns)
+static void add_to_burst(struct engine *engine, const struct history *link,
+			 struct counter_history *counter, const struct growth *growth,
+			 const struct evidence *evidence)
 {
-	return events ? thresholds_judge(thresholds, growth->name, growth->info,
-					 (double)events / ns_to_seconds(span_ns))
-		      : HEALTH_OK;
+	const int64_t span_ns = growth->span_ns ? growth->span_ns : engine->length_ns;
+	const uint64_t amount = MAX(growth->delta, shares_sum(&growth->shares));
+	struct burst *burst = &counter->burst;
+
+	if (!burst->is_open)
+		begin_burst(engine, link, counter, engine->clock_ns - span_ns);
+	burst->start_ns = MIN(burst->start_ns, engine->clock_ns - span_ns);
+	burst->span_ns = engine->clock_ns - burst->start_ns;
+	burst->from_ns = MIN(burst->from_ns, growth_start(engine, growth));
+	burst->to_ns = MAX(burst->to_ns, growth->to_ns ? growth->to_ns : engine->to_ns);
+	burst->link_amount += growth->delta;
+	burst->shares_amount += shares_sum(&growth->shares);
+	burst->new_amount += growth->delta;
+	burst->new_flushes += growth->flushes;
+	shares_merge(&burst->new_shares, &growth->shares);
+	burst->packet_rate = MAX(burst->packet_rate, evidence->packet_rate.real);
+	burst->known_rate = MAX(burst->known_rate, growth->rate);
+	if (span_ns > 0)
+		burst->peak_rate = MAX(burst->peak_rate, (double)amount / ns_to_seconds(span_ns));
+	burst->at_least |= growth->was_reset || growth->is_saturated;
+	burst->in_gap |= engine->after_gap;
+	burst->is_unplaced |=
+		link->netns_ns && engine->to_ns - span_ns + engine->length_ns / 2 < link->netns_ns;
+	judge_burst(engine, link, counter, LIMIT_WINDOW_NS);
 }
 
-static void end_stretch(struct growth *growth, const threshold_list *thresholds, int64_t least_ns)
+/* A last, partial stretch is divided by the full length, so that it cannot inflate the level. */
+static void add_to_level(const struct engine *engine, struct counter_history *counter,
+			 const struct growth *growth)
 {
-	struct surge *stretch = &growth->stretch;
-	int64_t span_ns = growth->last.ns - growth->from.ns;
-	uint64_t events;
+	const int64_t span_ns = growth->span_ns ? growth->span_ns : engine->length_ns;
+	double rate;
 
-	/* A slow reply's value may be from either end of its read, so the longest time counts. */
-	if (least_ns)
-		span_ns += growth->from.slack_ns + growth->last.slack_ns;
-	span_ns = span_ns > least_ns ? span_ns : least_ns ? least_ns : 1;
-	if (stretch->flushes > stretch->delta)
-		stretch->flushes = stretch->delta;
-	events = stretch->delta - stretch->flushes;
-	growth->total += events;
-	stretch->rate = (double)stretch->delta / ns_to_seconds(span_ns);
-	stretch->health = judge(growth, thresholds, events, span_ns);
-	if (stretch->health)
-		extend_surge(&growth->surge, stretch);
-	else if (least_ns && span_ns >= BLURRED_NS && growth->info->class >= CLASS_RETRY &&
-		 stretch->delta > growth->blurred.delta &&
-		 judge(growth, thresholds, events, STRETCH_NS))
-		extend_surge(memset(&growth->blurred, 0, sizeof(growth->blurred)), stretch);
-	/* QP counters are read apart from their port, so a share can come a tick late. */
-	if (stretch->health || !stretch->delta)
-		vec_for_each(share, &stretch->shares)
-			add_share(&growth->surge, share);
-	if (!stretch->health)
-		end_surge(growth);
-	surge_free(stretch);
-	growth->from = growth->last;
-}
-
-/* Over a long time, a busy 32-bit counter can come round so far that it seems to be reset. */
-static bool was_surely_reset(const struct growth *growth, const struct tally *tally)
-{
-	const struct counter_info *info = growth->info;
-
-	return tally->was_reset &&
-	       (info->bits == 64 || (info->flags & COUNTER_SATURATES) ||
-		info->class >= CLASS_RETRY || tally->read_ns - growth->last.ns < STRETCH_NS / 2);
-}
-
-static bool is_judged_by_own(const struct growth_tick *tick, size_t i)
-{
-	return tick->sample->filter && tick->meter == &tick->link->driver &&
-	       !(tick->meter->info[i]->flags & COUNTER_PORT_ONLY);
-}
-
-static uint64_t delta_to_judge(const struct growth_set *set, const struct growth_tick *tick,
-			       size_t i)
-{
-	return is_judged_by_own(tick, i) ? set->counters.at[set->place[i]].own_delta
-					 : tick->meter->at[i].delta;
-}
-
-static void take_reading(struct growth_set *set, const struct growth_tick *tick, size_t i)
-{
-	struct growth *growth = &set->counters.at[set->place[i]];
-	const struct tally *tally = &tick->meter->at[i];
-	const int64_t wall_ns = tick->sample->wall_ns;
-	const int64_t slack_ns = tick->status->read_ns - tally->read_ns;
-	const uint64_t delta = delta_to_judge(set, tick, i);
-	struct surge *stretch = &growth->stretch;
-
-	if (was_surely_reset(growth, tally) && set->resets.to_ns != wall_ns)
-		occurrence_add(&set->resets, growth->last_wall_ns, wall_ns);
-	growth->missed |= (growth->last.ns || growth->dipped) && !tally->has_delta &&
-			  !tally->was_reset && !tally->saturated;
-	/* A dip may have been a reset, which the return of the value does not rule out. */
-	growth->missed |= growth->dipped && tally->partial && !tally->was_reset;
-	growth->dipped = false;
-	growth->has_readings = true;
-	growth->saturated = tally->saturated;
-	if (is_judged_by_own(tick, i))
-		growth->link_total += tally->delta;
-	if (delta) {
-		const size_t flushes = schema_find_flushes(set->schema, i);
-
-		if (!stretch->delta)
-			stretch->from_ns = growth->last_wall_ns;
-		stretch->to_ns = wall_ns;
-		stretch->delta += delta;
-		if (flushes < set->schema->count)
-			stretch->flushes += delta_to_judge(set, tick, flushes);
-		occurrence_add(&growth->moves, growth->last_wall_ns, wall_ns);
+	if (!counter->level_amount ||
+	    engine->clock_ns - span_ns / 2 - counter->level_start_ns >= LEVEL_WINDOW_NS) {
+		counter->level_start_ns = engine->clock_ns - span_ns;
+		counter->level_amount = 0;
 	}
-	growth->last = (struct moment){ tally->read_ns, slack_ns > 0 ? slack_ns : 0 };
-	growth->last_wall_ns = wall_ns;
-	if (!growth->from.ns)
-		growth->from = growth->last;
-	if (!tick->in_stretches)
+	counter->level_amount += growth->delta;
+	rate = (double)counter->level_amount /
+	       ns_to_seconds(MAX(engine->clock_ns - counter->level_start_ns, LEVEL_WINDOW_NS));
+	counter->level = MAX(counter->level, MAX(rate, growth->level));
+	counter->total += growth->delta;
+	if (!counter->first_ns)
+		counter->first_ns = growth->from_ns ? growth->from_ns : engine->to_ns;
+}
+
+static void add_counter(struct engine *engine, struct history *link, const struct growth *growth,
+			const struct evidence *evidence)
+{
+	struct counter_history *counter = history_counter(link, growth);
+	const bool is_of_drops = counter->rule->id == RULE_COUNTED_FLAP;
+
+	if (is_of_drops && growth->delta &&
+	    thresholds_judge(engine->settings.thresholds, growth->name, growth->info, 1))
+		link_state_count_drops(engine, link, growth);
+	counter->is_saturated = growth->is_saturated;
+	if (engine->is_baseline)
 		return;
-	/* A stretch begins with growth, so that a short burst is not cut in two. */
-	if (!stretch->delta && !growth->surge.health && !stretch->shares.count)
-		growth->from = growth->last;
-	else if (growth->last.ns - growth->from.ns >= STRETCH_ENOUGH_NS ||
-		 !tick->sample->is_recorded)
-		end_stretch(growth, tick->thresholds, STRETCH_NS);
+	counter->of_qps |= growth->of_qps;
+	counter->link_total += growth->link_delta;
+	counter->shared_total += growth->shared_delta;
+	counter->counted_total +=
+		shares_sum(&growth->shares) + growth->shares.of_others + growth->shared_delta;
+	if (growth->was_reset) {
+		struct finding *finding = findings_event(engine, KIND(RULE_RESET, link));
+
+		finding->from_ns = MIN(finding->from_ns, growth_start(engine, growth));
+	}
+	if (growth->delta)
+		add_to_level(engine, counter, growth);
+	if (!is_of_drops && (counter->rule->id != RULE_THRESHOLD || engine->settings.thresholds) &&
+	    (growth->delta || shares_sum(&growth->shares) || growth->shares.of_others))
+		add_to_burst(engine, link, counter, growth, evidence);
 }
 
-/* NULL if the account's counter `i` has not grown, or is none of the set's. */
-static struct growth *grown_counter(struct growth_set *set, const struct meter *meter, size_t i)
+/* Says what led up to a connection's death, and which QPs it hit. Those may come a tick late. */
+static void explain_deaths(struct engine *engine, const struct history *link,
+			   const failed_qp_list *failed)
 {
-	const size_t at = meter->at[i].delta ? schema_find(set->schema, meter->schema->name[i].text)
-					     : SIZE_MAX;
+	uint64_t timeouts = 0;
 
-	return at < set->schema->count ? &set->counters.at[set->place[at]] : NULL;
-}
-
-static void take_process(struct growth_set *set, const struct qp_filter *filter,
-			 const struct sampled_process *process)
-{
-	const struct meter *meter = &process->meter;
-
-	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
-		struct growth *growth = grown_counter(set, meter, i);
-		const uint64_t delta = meter->at[i].delta;
-
-		if (!growth)
+	vec_for_each(finding, &engine->recent)
+		if (finding->history == link && finding->rule->id == RULE_TIMEOUTS)
+			timeouts = MAX(timeouts, finding->amount);
+	vec_for_each(finding, &engine->recent) {
+		if (finding->history != link || !finding_is_death(finding))
 			continue;
-		if (filter && !is_wholly_selected(filter, process)) {
-			growth->shared_total += delta;
-			continue;
-		}
-		growth->own_delta += delta;
-		growth->own_total += delta;
-		add_share(&growth->stretch, &(struct share){ process->serial, delta, process->owner,
-							     process->sharers, process->workload });
+		if (finding->window == engine->windows)
+			finding->found = number_value(MAX(timeouts, finding->found.number));
+		finding_add_failed(finding, failed);
 	}
 }
 
-static void take_counter(struct growth_set *set, const struct meter *meter)
+void growth_add(struct engine *engine, struct history *link, const struct evidence *evidence)
 {
-	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
-		struct growth *growth = grown_counter(set, meter, i);
+	vec_for_each(growth, &evidence->counters)
+		link->has_pause_time |= counts_pause_time(growth->info);
+	/* A counter stays saturated until its part is read and it is not listed as such. */
+	vec_for_each(counter, &link->counters)
+		if (evidence->parts[counter->part].state <= PART_READ)
+			counter->is_saturated = false;
+	vec_for_each(growth, &evidence->counters)
+		add_counter(engine, link, growth, evidence);
+	if (evidence->counters.count || evidence->failed.count)
+		explain_deaths(engine, link, &evidence->failed);
+}
 
-		if (growth)
-			growth->counted_total += meter->at[i].delta;
+/* Stuck at its maximum, a counter of errors says that there have been very many. */
+static enum rule_id rule_of_saturation(const struct engine *engine,
+				       const struct counter_history *counter)
+{
+	return counter->info->class == CLASS_ERROR &&
+			       thresholds_judge(engine->settings.thresholds, counter->name,
+						counter->info, 1e18)
+		       ? RULE_SATURATED_ERRORS
+		       : RULE_SATURATED;
+}
+
+void growth_end_bursts(struct engine *engine, struct history *link)
+{
+	vec_for_each(counter, &link->counters)
+		if (counter->burst.is_open)
+			end_burst(engine, link, counter);
+}
+
+void growth_judge(struct engine *engine, struct history *link)
+{
+	/* Ticks jitter, so a burst that is this nearly whole does not wait for one more. */
+	const int64_t enough_ns = LIMIT_WINDOW_NS - MIN(engine->length_ns, LIMIT_WINDOW_NS) / 10;
+
+	vec_for_each(counter, &link->counters) {
+		if (counter->burst.is_open &&
+		    engine->clock_ns - counter->burst.start_ns >= enough_ns)
+			end_burst(engine, link, counter);
+		if (counter->is_saturated && link->presence == LINK_PRESENT)
+			findings_show(engine, KIND(rule_of_saturation(engine, counter), link,
+						   counter->name));
 	}
 }
 
-static void take_group(struct growth_set *set, const struct sampled_group *group)
+/* Where less was watched than a window takes, that is the window. */
+void growth_finish(struct engine *engine, struct history *link)
 {
-	const struct meter *meter = &group->meter;
-
-	for (size_t i = 0; !meter->quiet && i < meter_count(meter); i++) {
-		struct growth *growth = grown_counter(set, meter, i);
-
-		if (growth)
-			add_share(&growth->stretch,
-				  &(struct share){ group->serial, meter->at[i].delta,
-						   .group = group->group });
+	vec_for_each(counter, &link->counters) {
+		if (counter->burst.is_open)
+			judge_burst(engine, link, counter,
+				    MIN(engine->watched_ns, LIMIT_WINDOW_NS));
+		if (engine->clock_ns > 0 && engine->clock_ns < LEVEL_WINDOW_NS)
+			counter->level =
+				MAX(counter->level,
+				    (double)counter->total / ns_to_seconds(engine->clock_ns));
 	}
-}
-
-static bool has_reading(const struct tally *tally)
-{
-	return tally->has_value && !tally->behind;
-}
-
-static void adopt_schema(struct growth_set *set, const struct meter *meter)
-{
-	set->schema = meter->schema;
-	set->place = xreallocarray(set->place, meter->schema->count, sizeof(*set->place));
-	for (size_t i = 0; i < meter->schema->count; i++) {
-		const char *name = meter->schema->name[i].text;
-		size_t at = 0;
-
-		while (at < set->counters.count && strcmp(set->counters.at[at].name, name) != 0)
-			at++;
-		if (at == set->counters.count)
-			vec_push(&set->counters, (struct growth){ name, meter->info[i] });
-		set->place[i] = at;
-	}
-}
-
-void growth_take(struct growth_set *set, const struct growth_tick *tick)
-{
-	const struct meter *meter = tick->meter;
-	const bool is_driver = meter == &tick->link->driver;
-
-	if (!meter->schema)
-		return;
-	if (meter->schema != set->schema)
-		adopt_schema(set, meter);
-	if (is_driver) {
-		vec_for_each(process, &tick->link->processes)
-			take_process(set, tick->sample->filter, process);
-		vec_for_each(group, &tick->link->groups)
-			take_group(set, group);
-		for (size_t i = 0; tick->sample->filter && i < tick->link->counters.count; i++)
-			take_counter(set, &tick->link->counters.at[i].meter);
-	}
-	for (size_t i = 0; i < meter->schema->count; i++) {
-		const struct tally *tally = &meter->at[i];
-
-		if (!tally->sampled || meter->info[i]->kind == KIND_GAUGE)
-			continue;
-		if (has_reading(tally))
-			take_reading(set, tick, i);
-		/* Outside the driver's set, a counter that never has a value is not implemented. */
-		else if (tick->status->state == PART_READ && (is_driver || tally->has_total))
-			set->counters.at[set->place[i]].dipped = true;
-	}
-	for (size_t i = 0; is_driver && i < meter->schema->count; i++)
-		if (has_reading(&meter->at[i]))
-			set->counters.at[set->place[i]].own_delta = 0;
-}
-
-void growth_settle(struct growth_set *set, const threshold_list *thresholds, int64_t least_ns)
-{
-	vec_for_each(growth, &set->counters) {
-		end_stretch(growth, thresholds, least_ns);
-		end_surge(growth);
-		growth->from = growth->last = (struct moment){ 0 };
-	}
-}
-
-void growth_free(struct growth_set *set)
-{
-	vec_for_each(growth, &set->counters) {
-		surge_free(&growth->worst);
-		surge_free(&growth->stretch);
-		surge_free(&growth->surge);
-	}
-	vec_free(&set->counters);
-	free(set->place);
+	growth_end_bursts(engine, link);
 }

@@ -2,30 +2,16 @@
 #include "health/thresholds.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 #include "base/globs.h"
 #include "base/numbers.h"
 
-enum {
-	GROUP_ERROR,
-	GROUP_RETRY,
-	GROUP_CONGESTION,
-	GROUP_PAUSE,
-	GROUP_PAUSE_TIME,
-	GROUP_PAUSE_STORM,
-};
-
-static const struct group {
-	const char *name;
-	double warning, critical;
-} groups[] = {
-	[GROUP_ERROR] = { "error", 0, 100 },
-	[GROUP_RETRY] = { "retry", 1, 1000 },
-	[GROUP_CONGESTION] = { "congestion", 10000, INFINITY },
-	[GROUP_PAUSE] = { "pause", 1000, 100000 },
-	[GROUP_PAUSE_TIME] = { "pause-time", 5, 50 },
-	[GROUP_PAUSE_STORM] = { "pause-storm", 0, INFINITY },
-};
+/* A pause frame asks for at most 65,535 quanta of 512 bit times. */
+#define LONGEST_PAUSE_BITS (65535.0 * 512)
+/* For a link that does not tell its own. */
+#define USUAL_SPEED 100e9
+#define MICROSECONDS_A_PERCENT 1e4
 
 int thresholds_parse(const char *text, enum health level, threshold_list *thresholds,
 		     struct stat_error *err)
@@ -60,95 +46,85 @@ void thresholds_free(threshold_list *thresholds)
 
 bool threshold_is_group(const struct threshold *threshold)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		if (strcmp(threshold->what, groups[i].name) == 0)
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
+		if (rule->limit.group && strcmp(threshold->what, rule->limit.group) == 0)
 			return true;
 	return false;
 }
 
-static bool is_guess(const char *name, const struct counter_info *info)
+static double default_warning(const struct limit *limit, const struct link_load *load)
 {
-	return !info->name && counter_is_named_like_error(name);
+	const double speed = load->speed ? (double)load->speed : USUAL_SPEED;
+
+	switch (limit->unit) {
+	case PERCENT_OF_PACKETS:
+		return MAX(limit->least, limit->warning / 100 * load->packet_rate);
+	case PERCENT_IF_LONGEST:
+		return load->has_pause_time ? INFINITY
+					    : limit->warning / 100 * speed / LONGEST_PAUSE_BITS;
+	case PER_BIT:
+		return limit->warning * speed;
+	default:
+		return limit->warning;
+	}
 }
 
-/* NULL for a counter whose growth means nothing by itself. */
-static const struct group *group_of(const char *name, const struct counter_info *info)
+/* NULL if the user gave none. */
+static const struct threshold *find_threshold(const threshold_list *thresholds, enum health level,
+					      const char *group, const char *name)
 {
-	if (info->kind == KIND_GAUGE)
-		return NULL;
-	if (info->flags & COUNTER_PAUSE_TIME)
-		return &groups[GROUP_PAUSE_TIME];
-	if (info->flags & COUNTER_PAUSE_FRAMES)
-		return &groups[GROUP_PAUSE];
-	if (info->class == CLASS_CONGESTION)
-		return &groups[info->flags & COUNTER_PAUSE_STORM ? GROUP_PAUSE_STORM
-								 : GROUP_CONGESTION];
-	if (info->flags & COUNTER_ROUTINE)
-		return NULL;
-	if (info->class == CLASS_RETRY)
-		return &groups[GROUP_RETRY];
-	return info->class == CLASS_ERROR || is_guess(name, info) ? &groups[GROUP_ERROR] : NULL;
+	const struct threshold *of_group = NULL, *of_name = NULL;
+
+	for (size_t i = 0; thresholds && i < thresholds->count; i++) {
+		const struct threshold *threshold = &thresholds->at[i];
+
+		if (threshold->level != level)
+			continue;
+		if (group && strcmp(threshold->what, group) == 0)
+			of_group = threshold;
+		else if (glob_match(threshold->what, name) && !threshold_is_group(threshold))
+			of_name = threshold;
+	}
+	return of_name ? of_name : of_group;
 }
 
-bool counter_is_judged(const char *name, const struct counter_info *info)
+struct limits limits_of(const threshold_list *thresholds, const struct rule *rule, const char *name,
+			const struct counter_info *info, const struct link_load *load)
 {
-	return group_of(name, info) != NULL;
-}
-
-const char *counter_rule(const char *name, const struct counter_info *info)
-{
-	const struct group *group = group_of(name, info);
-
-	if (counts_link_downs(info))
-		return "link-downed";
-	if (info->family == FAMILY_PCIE)
-		return "pcie-error";
-	if (info->flags & COUNTER_PAUSE_STORM)
-		return groups[GROUP_PAUSE_STORM].name;
-	if (is_guess(name, info))
-		return "guessed-error";
-	return group ? group->name : "threshold";
-}
-
-static double limit_of(const threshold_list *thresholds, enum health level, const char *name,
-		       const struct counter_info *info, const struct group *group)
-{
-	double limit = INFINITY;
-
+	const struct limit *limit = &rule->limit;
+	const struct threshold *warning =
+		find_threshold(thresholds, HEALTH_WARNING, limit->group, name);
 	/* A guess is never critical, unless the user names the counter. */
-	if (level == HEALTH_CRITICAL && !info->name)
-		group = NULL;
+	const struct threshold *critical =
+		find_threshold(thresholds, HEALTH_CRITICAL,
+			       rule->id == RULE_GUESSED_ERROR ? NULL : limit->group, name);
+	struct limits limits = { default_warning(limit, load), limit->critical, limit->slack };
+
 	/* A tick's length depends on the hardware, so no default suits it. */
-	if (group && info->unit != UNIT_TICKS)
-		limit = level == HEALTH_WARNING ? group->warning : group->critical;
-	vec_for_each(threshold, thresholds)
-		if (threshold->level == level && group && strcmp(threshold->what, group->name) == 0)
-			limit = threshold->rate;
-	if (info->flags & COUNTER_CRITICAL)
-		limit = 0;
-	vec_for_each(threshold, thresholds)
-		if (threshold->level == level && !threshold_is_group(threshold) &&
-		    glob_match(threshold->what, name))
-			limit = threshold->rate;
-	return limit;
+	if (info->unit == UNIT_TICKS)
+		limits.warning = limits.critical = INFINITY;
+	if (warning) {
+		limits.warning = warning->rate;
+		limits.slack = 0;
+	}
+	if (critical)
+		limits.critical = critical->rate;
+	if (limit->unit == PERCENT_OF_TIME) {
+		limits.warning =
+			limits.warning < 100 ? limits.warning * MICROSECONDS_A_PERCENT : INFINITY;
+		limits.critical =
+			limits.critical < 100 ? limits.critical * MICROSECONDS_A_PERCENT : INFINITY;
+	}
+	return limits;
 }
 
 enum health thresholds_judge(const threshold_list *thresholds, const char *name,
 			     const struct counter_info *info, double rate)
 {
-	const struct group *group = group_of(name, info);
+	const struct limits limits = limits_of(thresholds, rule_of_counter(name, info), name, info,
+					       &(struct link_load){ 0 });
 
-	if (group == &groups[GROUP_PAUSE_TIME])
-		rate = pause_percent(rate);
-	if (rate > limit_of(thresholds, HEALTH_CRITICAL, name, info, group))
+	if (rate > limits.critical)
 		return HEALTH_CRITICAL;
-	return rate > limit_of(thresholds, HEALTH_WARNING, name, info, group) ? HEALTH_WARNING
-									      : HEALTH_OK;
-}
-
-const char *health_name(enum health health)
-{
-	static const char *const names[] = { "OK", "WARNING", "CRITICAL", "UNKNOWN" };
-
-	return names[health];
+	return rate > limits.warning ? HEALTH_WARNING : HEALTH_OK;
 }

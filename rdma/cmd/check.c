@@ -1,19 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic check */
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/stop.h"
 #include "cmd/commands.h"
+#include "cmd/judging.h"
+#include "cmd/replay_range.h"
 #include "cmd/state.h"
+#include "output/check_result.h"
 
-/* Often enough for wraps, and for processes that end before the check does. */
+/* Only the companion links it. */
+#pragma weak state_commit
+
+/* Often enough for flaps, and for processes that end before the check does. */
 #define INTERVAL_NS (500 * NS_PER_MS)
 
 /* Any other way to fail would read as a warning, whose status is 1. */
-static const struct last_words *words_for_no_memory(const struct cli *cli)
+static const struct oom_message *oom_message_for(const struct cli *cli)
 {
-	static const struct last_words text = { "RDMA UNKNOWN - out of memory\n", HEALTH_UNKNOWN };
-	static const struct last_words json = {
+	static const struct oom_message text = { "RDMA UNKNOWN - out of memory\n", HEALTH_UNKNOWN };
+	static const struct oom_message json = {
 		"[{\"status\":\"UNKNOWN\",\"rule\":\"out-of-memory\",\"host\":null,\"problem\":"
 		"\"out of memory\",\"cause\":null,\"next\":null,\"suspect\":null}]\n",
 		HEALTH_UNKNOWN
@@ -22,114 +29,93 @@ static const struct last_words *words_for_no_memory(const struct cli *cli)
 	return cli_option(cli, OPT_JSON) ? &json : &text;
 }
 
-static int report(struct cli *cli, struct health_check *check, const char *host, bool with_perfdata)
+/* Finishes the engine, prints its findings and frees it. Returns the exit status. */
+static int conclude(struct cli *cli, struct engine *engine, const struct sample *sample,
+		    const struct request *request)
 {
-	struct printer printer = cli_printer(cli, &cli->out, NULL);
-	const enum health verdict = health_verdict(check);
+	struct check_result result = { engine, sample, sample->origin.host,
+				       request && request_has(request, KW_PERFDATA) };
+	struct writer writer = cli_writer(cli, &cli->out);
 	struct origin here = { 0 };
+	enum health verdict;
 
-	/* A line that is refused for its format still needs an answer on stdout. */
-	if (!printer.format->check)
-		printer.format = &format_text;
-	if (!host)
+	if (!sample->ticks && !(request && request_replays(request))) {
 		gethostname(here.host, sizeof(here.host) - 1);
-	printer.format->check(
-		&printer,
-		&(struct check_result){ verdict, check, host ? host : here.host, with_perfdata });
-	printer_free(&printer);
-	health_free(check);
+		result.host = here.host;
+	}
+	writer.with_netns = request && request->links.netns.count;
+	engine_finish(engine);
+	verdict = engine_verdict(engine);
+	write_check(&writer, &result);
+	writer_close(&writer);
+	engine_free(engine);
 	return (int)(cli_flush(cli) ? verdict : HEALTH_UNKNOWN);
 }
 
 /* A plugin's caller reads stdout only; a person expects errors on stderr. */
 int refuse_check(struct cli *cli, const struct stat_error *err)
 {
-	struct health_check check = { 0 };
+	struct engine engine = { 0 };
 
 	cli_fail(cli, err);
-	health_add(&check, "usage", HEALTH_UNKNOWN, err);
-	return report(cli, &check, NULL, false);
+	engine_add_error(&engine, RULE_USAGE, HEALTH_UNKNOWN, err);
+	return conclude(cli, &engine, &(struct sample){ 0 }, NULL);
 }
 
-/* Whether a live look would only wait for nothing. */
-static bool is_futile(const struct sample *sample)
+/* Returns whether every threshold names something. */
+static bool accept_thresholds(struct engine *engine, const struct sample *sample)
 {
-	return !sample->is_recorded && !sample->links.count;
+	error_list errors = unknown_thresholds(engine, sample);
+	const bool are_known = !errors.count;
+
+	vec_for_each(err, &errors)
+		engine_add_error(engine, RULE_USAGE, HEALTH_UNKNOWN, err);
+	vec_free(&errors);
+	return are_known;
 }
 
-static void mark_named_ports(struct look *look, const link_patterns *patterns)
+static void observe(struct source *source, const struct request *request, struct sample *sample,
+		    struct engine *engine)
 {
-	vec_for_each(past, &look->links)
-		vec_for_each(pattern, patterns)
-			(*past)->port_is_named |= pattern->port == (*past)->link.port &&
-						  glob_match(pattern->device, (*past)->link.name);
-}
-
-static void observe(struct source *source, const link_patterns *named, struct sample *sample,
-		    struct health_check *check)
-{
-	struct stat_error err;
 	struct tick tick = { 0 };
-	bool has_checked_names = false;
+	bool is_first = true;
 
-	while (view_next(source, sample)) {
-		look_take(&check->look, sample);
-		if (!has_checked_names && !(check->look.resumes && sample->is_recorded)) {
-			has_checked_names = true;
-			/* In a recording, the device that has a name may come later. */
-			if (!sample->is_recorded && !health_accepts_thresholds(check))
-				return;
-			if (is_futile(sample))
-				break;
+	while (next_in_range(source, sample, request)) {
+		if (is_first && !sample->is_recorded && !accept_thresholds(engine, sample))
+			return;
+		engine_add_sample(engine, sample);
+		/* With no link, a live look would only wait for nothing. */
+		if (is_first && !sample->is_recorded && !sample->links.count)
+			return;
+		is_first &= sample->is_recorded;
+	}
+	if (stop_requested()) {
+		struct stat_error err;
+
+		error_set(&err, EINTR, "interrupted before the check was over");
+		engine_add_error(engine, RULE_INTERRUPTED, HEALTH_UNKNOWN, &err);
+		if (sample->ticks && !sample->is_recorded && source_last(source, &tick)) {
+			sample_apply(sample, &tick);
+			engine_add_sample(engine, sample);
 		}
+	} else if (!sample->ticks && !source->problems.count) {
+		engine_add_error(engine, RULE_TOO_SHORT, HEALTH_UNKNOWN, &(struct stat_error){ 0 });
 	}
-	if (stop_requested() || (!sample->ticks && !source->problems.count)) {
-		error_set(&err, EINTR,
-			  stop_requested() ? "interrupted before the check was over"
-					   : "there is no sample to judge");
-		health_add(check, stop_requested() ? "interrupted" : "not-covered", HEALTH_UNKNOWN,
-			   &err);
-	}
-	if (!sample->ticks)
-		return;
-	if (stop_requested() && !sample->is_recorded && source_last(source, &tick)) {
-		sample_apply(sample, &tick);
-		look_take(&check->look, sample);
-	}
+	/* In a recording, the device that has a name may come late. */
 	if (sample->is_recorded)
-		health_accepts_thresholds(check);
-	mark_named_ports(&check->look, named);
-	health_judge(check, sample);
+		accept_thresholds(engine, sample);
 }
 
-static void take_problems(struct health_check *check, struct source *source)
+static void add_problems(struct engine *engine, struct source *source)
 {
-	const bool resumes = check->look.resumes;
+	const bool resumes = engine->settings.resumes;
 
 	vec_for_each(problem, &source->problems)
-		health_add(check, resumes ? "state-file" : "recording",
-			   resumes && problem->cause == STATE_STARTS_AFRESH ? HEALTH_OK
-									    : HEALTH_UNKNOWN,
-			   problem);
+		engine_add_error(engine, resumes ? RULE_STATE_FILE : RULE_RECORDING,
+				 resumes && problem->cause == STATE_STARTS_AFRESH ? HEALTH_OK
+										  : HEALTH_UNKNOWN,
+				 problem);
 	vec_free(&source->problems);
-}
-
-/* Where the range ends that a recording must cover; 0 if it may end anywhere. */
-static int64_t end_of_range(const struct request *request)
-{
-	const int64_t now_ns = realtime_ns();
-
-	if (!request->from_ns && !request->to_ns)
-		return 0;
-	return request->to_ns && request->to_ns < now_ns ? request->to_ns : now_ns;
-}
-
-static bool picks_namespaces(const struct request *request)
-{
-	vec_for_each(name, &request->links.netns)
-		if (strcmp(*name, "all") == 0)
-			return false;
-	return request->links.netns.count;
 }
 
 int check_check(const struct request *request, struct stat_error *err)
@@ -140,57 +126,67 @@ int check_check(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
+static struct demand demand_for(const struct request *request, bool has_filter)
+{
+	struct demand demand = { .parts = PARTS_OF_EVIDENCE | PART_BIT(PART_SETTINGS) |
+					  (has_filter ? PART_BIT(PART_QPS) : 0),
+				 .with_peers = request->by == BY_PEER,
+				 .interval_ns = INTERVAL_NS,
+				 .patience_ns = SUMMING_PATIENCE_NS };
+
+	if (!request_replays(request)) {
+		demand.totals_interval_ns = LIMIT_WINDOW_NS;
+		demand.duration_ns = request->duration_ns ? request->duration_ns : LIMIT_WINDOW_NS;
+	}
+	return demand;
+}
+
 int check_view(struct cli *cli, const struct request *request, struct source *source)
 {
-	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
 	const struct qp_filter *filter =
 		qp_filter_facts(&request->filter) ? &request->filter : NULL;
-	/* A link that is renamed back is followed across its absence, unless that may be weeks. */
-	struct sample sample = { .filter = filter,
-				 .keep_gone = !request_replays(request),
-				 .groupings = GROUPING_BIT(request->by),
-				 /* An account is seen once more after its end, to tell whether it
-				    lacks something. */
-				 .keep_ended_ns = 1 };
-	struct health_check check = {
-		.links_named = request->links.include.count,
-		.expected_links = request->expected_links,
-		.expected_speed = request->expected_speed,
-		.from_ns = request->from_ns,
-		.to_ns = end_of_range(request),
-		.look = { .thresholds = &request->thresholds,
-			  .resumes = request->state,
-			  .picks_namespaces = picks_namespaces(request) },
+	struct sample sample = {
+		.filter = filter,
+		/* An account is seen once more after its end, to tell whether it lacks something.
+		 */
+		.keep_ended_ns = 1,
+		/* A link that is renamed back is followed across its absence, unless for weeks. */
+		.keep_gone = !request_replays(request),
+		.groupings = filter ? GROUPING_BIT(BY_PROCESS) : 0,
 	};
+	struct engine engine = engine_for(request);
 	int status;
 
-	source->demand = (struct demand){ .parts = PARTS_OF_HEALTH,
-					  .interval_ns = INTERVAL_NS,
-					  .patience_ns = SUMMING_PATIENCE_NS };
-	if (filter)
-		source->demand.parts |= PART_BIT(PART_QPS);
-	if (request->by == BY_PEER)
-		source->demand.parts |= WITH_PEERS;
-	if (!request_replays(request))
-		source->demand.duration_ns =
-			request->duration_ns ? request->duration_ns : STRETCH_NS;
+	engine.settings.selection = filter;
+	if (request->from_ns || request->to_ns)
+		engine.settings.to_ns = request->to_ns ? replay_range_end(request) : realtime_ns();
+	source->demand = demand_for(request, filter);
 	stop_catch();
-	observe(source, &request->links.include, &sample, &check);
+	observe(source, request, &sample, &engine);
 	stop_release();
-	take_problems(&check, source);
-	status = report(cli, &check,
-			sample.ticks || request_replays(request) ? sample.origin.host : NULL,
-			request_has(request, KW_PERFDATA));
+	add_problems(&engine, source);
+	status = conclude(cli, &engine, &sample, request);
 	sample_free(&sample);
-	on_out_of_memory(former);
 	return status;
 }
 
 int cmd_check(struct cli *cli, const struct request *request)
 {
-	const struct last_words *former = on_out_of_memory(words_for_no_memory(cli));
-	const int status = view_run(cli, request, SUMMING_MAX_AGE_NS, check_view);
+	const struct oom_message *former = on_out_of_memory(oom_message_for(cli));
+	struct source *source = view_open(cli, request, (struct demand){ 0 }, SUMMING_MAX_AGE_NS);
+	struct stat_error err;
+	int status;
 
+	/* Dying of a closed pipe would leave the draft of the state file behind. */
+	if (request->state)
+		signal(SIGPIPE, SIG_IGN);
+	status = check_view(cli, request, source);
+	/* Until the findings have been written, the next run has to find them again. */
+	if (request->state && state_commit && !cli->out.error && state_commit(source, &err)) {
+		cli_fail(cli, &err);
+		status = status ? status : HEALTH_UNKNOWN;
+	}
+	source->close(source);
 	on_out_of_memory(former);
 	return status;
 }

@@ -10,10 +10,12 @@
 #define STATE_STARTS_AFRESH ENODATA
 
 /*
- * Gives the tick that the file holds, if any, and then those of `live`, which it takes over. When
- * they end, the last replaces the file's. The path and the selector must outlive the source.
+ * Gives the ticks that the file holds, and then those of `live`, which it takes over. When they
+ * end, it drafts the file's next contents. The path and the selector must outlive the source.
  */
 struct source *state_open(const char *path, const struct link_selector *selector,
 			  struct source *live);
+/* Puts the draft, if there is one, in the file's place. Closing without this discards it. */
+int state_commit(struct source *source, struct stat_error *err);
 
 #endif

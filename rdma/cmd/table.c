@@ -183,8 +183,8 @@ static const struct command commands[] = {
 	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET,
 		   KW_EXPECT, KW_PERFDATA, KW_STATE, REPLAY, KW_BY, KW_PID, KW_COMM, KW_CGROUP,
 		   OWNER_FILTERS, KW_NETNS),
-	  .flags = COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check, .refuse = refuse_check,
-	  .companion = for_check, .manual = "rdmastat-check" },
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check,
+	  .refuse = refuse_check, .companion = for_check, .manual = "rdmastat-check" },
 	{ "explain", "explain [NAME | STATUS]...", "say what counters and completion errors mean",
 	  .flags = COMMAND_NAMES, .run = cmd_explain },
 	{ "export", "export [link L] [exclude GLOB] [parts LIST] [output FILE | listen [ADDR]:PORT] "

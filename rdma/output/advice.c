@@ -122,26 +122,20 @@ static bool is_followed(const struct sampled_link *link)
 	return link->counters.count;
 }
 
-struct phrase attribution_advice(const struct look *look, const struct finding *finding)
+struct phrase attribution_advice(const struct sampled_link *link, bool is_unowned, bool is_past)
 {
-	const struct sampled_link *link = finding->is_of_qps ? finding->link->now : NULL;
 	struct phrase command = { "" };
 
-	if (!link || !link->settings.can_bind ||
-	    (!finding->could_be_attributed && (look->leeway_ns || !is_followed(link))))
+	if (!link->settings.can_bind || (is_past && (!is_unowned || link->settings.is_followed)) ||
+	    (!is_unowned && !is_followed(link)))
 		return command;
-	if (!look->leeway_ns && has_no_counter_left(link))
+	if (!is_past && has_no_counter_left(link))
 		return counting_advice(&(struct row){ .link = link });
-	if (look->leeway_ns)
+	if (is_past)
 		phrase_add(&command, "rdmastat qp follow all");
 	else
 		phrase_add(&command, "rdmastat locate link " LINK_FMT, LINK_ARG(&link->link));
 	return binding_command(link, command.text);
-}
-
-const char *finding_advice(const struct finding *finding)
-{
-	return finding->problem.hint[0] ? finding->problem.hint : finding->next;
 }
 
 void out_paragraph(struct out *out, size_t indent, const char *label, const char *text)

@@ -3,7 +3,6 @@
 #ifndef ADVICE_H
 #define ADVICE_H
 
-#include "health/health.h"
 #include "output/out.h"
 #include "sample/rows.h"
 
@@ -13,10 +12,11 @@ struct phrase shared_phrase(const struct row *row);
 struct phrase uncounted_phrase(const struct row *row);
 /* The command that would count the uncounted QPs of a process or group, or why none would. */
 struct phrase counting_advice(const struct row *row);
-/* The command that would tell whose a finding's growth is; empty if none is needed or would. */
-struct phrase attribution_advice(const struct look *look, const struct finding *finding);
-/* The next step for a finding, or NULL. */
-const char *finding_advice(const struct finding *finding);
+/*
+ * The command that would tell more of whose a growth on the link is, now or next time; empty if
+ * none is needed or would. `is_unowned` says that mostly no QP counter saw it.
+ */
+struct phrase attribution_advice(const struct sampled_link *link, bool is_unowned, bool is_past);
 /* An indented paragraph after a label of up to six characters; nothing if `text` is NULL. */
 void out_paragraph(struct out *out, size_t indent, const char *label, const char *text);
 /* The catalogue's meaning, cause and next step, as indented paragraphs. Each may be NULL. */

@@ -2,9 +2,9 @@
 /* Performance data, as the Monitoring Plugins' guidelines define it. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <sys/param.h>
 
-#include "health/rules.h"
-#include "output/check_report.h"
+#include "output/check_result.h"
 
 /* A negative value is unknown. */
 static void put_value(struct out *out, const struct link *link, const char *name, double value,
@@ -16,77 +16,84 @@ static void put_value(struct out *out, const struct link *link, const char *name
 		out_char(out, (char)(isalnum((unsigned char)*c) || strchr("-.", *c) ? *c : '_'));
 	out_format(out, "/%u_%s=", link->port, name);
 	if (value >= 0)
-		out_decimal(out, value, 3);
+		out_real(out, value, 3);
 	out_string(out, value >= 0 ? unit : "U");
 }
 
-/* The events of all the counters that one rule judges; negative if there are none, or some fail. */
-static double events_of(const struct link_history *link, const char *rule)
+/* Whether the link has a counter that rules of this name judge. */
+static bool has_counter_for(const struct sampled_link *link, const char *rule)
 {
-	bool any = false;
+	for (const struct counter_set *set = link->sets; set < link->sets + PART_COUNT; set++)
+		for (size_t i = 0; i < set_size(set); i++)
+			if (set->at[i].has_total &&
+			    strcmp(rule_of_counter(set->schema->name[i].text, set->info[i])->name,
+				   rule) == 0)
+				return true;
+	return false;
+}
+
+/* The events of all the counters that one rule judges; negative if there are none, or some fail. */
+static double events_of(const struct check_result *result, const struct history *link,
+			const char *rule)
+{
 	double sum = 0;
 
-	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		const struct coverage *coverage = &link->coverage[id];
-
-		if (coverage->error || (coverage->silences.count && coverage->unread_ns))
+	vec_for_each(finding, &result->engine->findings)
+		if (finding->history == link && finding->parts)
 			return -1;
-		vec_for_each(growth, &link->growth[id].counters) {
-			if (!growth->has_readings ||
-			    strcmp(counter_rule(growth->name, growth->info), rule) != 0)
-				continue;
-			any = true;
-			sum += (double)growth->total;
-		}
-	}
-	return any ? sum : -1;
+	vec_for_each(counter, &link->counters)
+		sum += strcmp(counter->rule->name, rule) == 0 ? (double)counter->total : 0;
+	return has_counter_for(sampled_link_of(result->sample, link), rule) ? sum : -1;
 }
 
 /* Of the priority that was paused longest; negative if the link does not say. */
-static double paused_percent(const struct sampled_link *link, enum counter_suspect suspect)
+static double paused_percent(const struct check_result *result, const struct history *link,
+			     enum counter_signal signal)
 {
-	const struct meter *meter = &link->netdev;
+	const struct counter_set *set = &sampled_link_of(result->sample, link)->sets[PART_NETDEV];
+	const double seconds = ns_to_seconds(result->engine->clock_ns);
 	double most = -1;
 
-	for (size_t i = 0; i < meter_count(meter); i++) {
-		const struct tally *tally = &meter->at[i];
-		const double seconds = ns_to_seconds(tally->read_ns - tally->first_ns);
-
-		if ((meter->info[i]->flags & COUNTER_PAUSE_TIME) && tally->has_sum && seconds > 0 &&
-		    meter->info[i]->suspect == suspect &&
-		    pause_percent((double)tally->sum / seconds) > most)
-			most = pause_percent((double)tally->sum / seconds);
-	}
+	for (size_t i = 0; seconds > 0 && i < set_size(set); i++)
+		if (set->info[i]->signal == signal && set->at[i].has_value)
+			most = 0;
+	vec_for_each(counter, &link->counters)
+		if (counter->info->signal == signal && most >= 0)
+			most = MAX(most, pause_percent((double)counter->total / seconds));
 	return most;
 }
 
-static void put_link(struct out *out, const struct link_history *past)
+static double bit_rate(const struct history *link, uint64_t bytes)
 {
-	const struct sampled_link *link = past->now;
-
-	put_value(out, &link->link, "rx_bits", 8 * link_byte_rate(link, ROLE_RX_BYTES), "");
-	put_value(out, &link->link, "tx_bits", 8 * link_byte_rate(link, ROLE_TX_BYTES), "");
-	put_value(out, &link->link, "errors", events_of(past, "error"), "");
-	put_value(out, &link->link, "retries", events_of(past, "retry"), "");
-	if (!link->netdev.schema)
-		return;
-	put_value(out, &link->link, "pause_received", paused_percent(link, SUSPECT_PEER), "%");
-	put_value(out, &link->link, "pause_sent", paused_percent(link, SUSPECT_HOST), "%");
+	return link->bytes_ns > 0 ? 8 * (double)bytes / ns_to_seconds(link->bytes_ns) : -1;
 }
 
-void out_perfdata(struct out *out, const struct health_check *check)
+static void put_link(struct out *out, const struct check_result *result, const struct history *link)
 {
-	size_t active = 0, faults = 0;
+	put_value(out, &link->link, "rx_bits", bit_rate(link, link->rx_bytes), "");
+	put_value(out, &link->link, "tx_bits", bit_rate(link, link->tx_bytes), "");
+	put_value(out, &link->link, "errors", events_of(result, link, "error"), "");
+	put_value(out, &link->link, "retries", events_of(result, link, "retry"), "");
+	if (!sampled_link_of(result->sample, link)->sets[PART_NETDEV].schema)
+		return;
+	put_value(out, &link->link, "pause_received",
+		  paused_percent(result, link, MEANS_PAUSE_RECEIVED), "%");
+	put_value(out, &link->link, "pause_sent", paused_percent(result, link, MEANS_PAUSE_SENT),
+		  "%");
+}
 
-	vec_for_each(link, &check->look.links)
-		active += is_usable(*link);
-	vec_for_each(finding, &check->findings)
-		faults += finding->health != HEALTH_OK;
+void out_perfdata(struct out *out, const struct check_result *result)
+{
+	const struct engine *engine = result->engine;
+	size_t active = 0;
+
+	vec_for_each(link, &engine->links)
+		active += history_is_usable(*link);
 	out_format(out, " | active_links=%zu", active);
-	if (check->expected_links)
-		out_format(out, ";;%" PRIu64 ":", check->expected_links);
-	out_format(out, " faults=%zu", faults);
-	vec_for_each(link, &check->look.links)
-		if (is_usable(*link))
-			put_link(out, *link);
+	if (engine->settings.expected_links)
+		out_format(out, ";;%" PRIu64 ":", engine->settings.expected_links);
+	out_format(out, " faults=%zu", result->faults);
+	vec_for_each(link, &engine->links)
+		if (history_is_usable(*link) && sampled_link_of(result->sample, *link))
+			put_link(out, result, *link);
 }

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "output/advice.h"
-#include "output/check_report.h"
+#include "output/check_result.h"
+#include "output/finding_text.h"
+#include "output/units.h"
 
 /* The headline becomes a drain reason, and a node can have hundreds of counted processes. */
 #define SHARES_NAMED 8
@@ -17,10 +19,10 @@ static const struct {
 			   "Elsewhere: this host is probably a victim of a peer or the network." },
 };
 
-static void put_time(struct out *out, const struct finding *finding)
+static void put_time(struct out *out, int64_t from_ns, int64_t to_ns)
 {
-	const struct amount from = date_and_time(finding->from_ns, 0);
-	const struct amount to = date_and_time(finding->to_ns, 0);
+	const struct amount from = date_and_time(from_ns, 0);
+	const struct amount to = date_and_time(to_ns, 0);
 
 	if (strcmp(from.text, to.text) == 0)
 		out_format(out, " at %s", from.text);
@@ -28,151 +30,143 @@ static void put_time(struct out *out, const struct finding *finding)
 		out_format(out, " from %s to %s", from.text, without_same_date(&to, &from));
 }
 
-static void put_growth(struct printer *printer, const struct growth *growth)
+static void put_shares(struct writer *writer, const struct shares *shares)
 {
-	const struct surge *worst = &growth->worst;
-	struct out *out = printer->out;
-	const bool by_group = has_group_shares(worst);
-	size_t count = 0;
+	const size_t count = shares->largest.count;
 
-	out_text(out, growth->name);
-	out_format(out, " +%" PRIu64 " (%s)", worst->delta,
-		   rate_phrase(growth->info, worst->rate).text);
-	if (worst->flushes)
-		out_format(out, " with %" PRIu64 " harmless flushes", worst->flushes);
-	if (!growth->info->name && counter_is_judged(growth->name, growth->info))
-		out_string(out, " (a guess from its name)");
-	vec_for_each(share, &worst->shares) {
-		if (share_is_of_group(share) != by_group || ++count > SHARES_NAMED)
-			continue;
-		out_string(out, count > 1 ? ", " : " in ");
-		print_share_owners(printer, share);
-		out_format(out, "(+%" PRIu64 ")", share_of(share, worst));
+	for (size_t i = 0; i < count && i < SHARES_NAMED; i++) {
+		out_string(writer->out, i ? ", " : " in ");
+		write_fields(writer, share_owner_fields, &shares->largest.at[i]);
+		out_format(writer->out, "(+%" PRIu64 ")", shares->largest.at[i].amount);
 	}
 	if (count > SHARES_NAMED)
-		out_format(out, " and %zu more", count - SHARES_NAMED);
+		out_format(writer->out, " and %zu more", count - SHARES_NAMED);
 }
 
-static void put_headline(struct printer *printer, const struct health_check *check,
-			 const struct finding *finding)
+static void put_headline(struct writer *writer, const struct engine *engine,
+			 const struct check_line *line)
 {
-	const struct growth *growth = finding->growth;
-	struct out *out = printer->out;
+	const struct finding *finding = line->finding;
+	const bool is_all_along =
+		finding->from_ns == engine->from_ns && !finding->amount &&
+		finding->to_ns == engine->to_ns && finding->rule->id != RULE_GAP &&
+		finding->rule->id != RULE_REBOOT && (finding->ongoing || !finding->lasted_ns) &&
+		!engine->settings.resumes;
+	struct out *out = writer->out;
 
-	if (finding->link) {
-		out_text(out, link_phrase(&finding->link->link).text);
+	if (finding->history) {
+		out_text(out, link_phrase(&finding->link).text);
 		out_string(out, ": ");
 	}
-	if (growth)
-		put_growth(printer, growth);
-	else
-		out_text(out, finding->problem.what);
-	if (check->look.has_past && finding->from_ns)
-		put_time(out, finding);
-	if (growth && growth->surges > 1)
+	out_text(out, finding_headline(finding).text);
+	put_shares(writer, line->groups.largest.count ? &line->groups : &line->processes);
+	if (engine->has_past && finding->from_ns && !is_all_along) {
+		out_string(out, finding->has_recovered && finding->rule->recovery ? "," : "");
+		put_time(out, finding->from_ns, finding->to_ns);
+	}
+	if (finding_is_growth(finding) && line->count > 1)
 		out_format(out, ", the worst of %" PRIu64 " bursts (+%" PRIu64 " in all)",
-			   growth->surges, growth->total);
+			   line->times, line->total);
+	else if (finding_is_growth(finding) && line->times > 1)
+		out_format(out, " in %" PRIu64 " bursts", line->times);
+	else if (line->times > 1 && (finding->rule->id != RULE_FLAPPING || line->count > 1))
+		out_format(out, " (%" PRIu64 " times in all)", line->times);
 }
 
-static void put_all_clear(struct out *out, const struct health_check *check)
+static void put_all_clear(struct out *out, const struct engine *engine)
 {
-	const struct look *look = &check->look;
-	const struct qp_filter *filter = check->sample ? check->sample->filter : NULL;
+	const struct qp_filter *filter = engine->settings.selection;
 	size_t links = 0, down = 0;
 
-	vec_for_each(link, &look->links) {
-		const struct sampled_link *now =
-			!filter || look_concerns(check->sample, *link) ? (*link)->now : NULL;
-
-		links += now != NULL;
-		down += now && now->has_state && now->state.state != PORT_STATE_ACTIVE;
+	vec_for_each(link, &engine->links) {
+		if ((*link)->presence != LINK_PRESENT || !engine_concerns(engine, *link))
+			continue;
+		links++;
+		down += (*link)->has_state && !history_is_active(*link);
 	}
 	out_string(out, filter ? "no fault of " : "no fault");
 	if (filter)
 		out_text(out, qp_filter_phrase(filter).text);
 	out_format(out, " on %zu link%s in ", links, plural(links));
-	out_decimal(out, ns_to_seconds(look->watched_ns), 1);
+	out_real(out, ns_to_seconds(engine->watched_ns), 1);
 	out_string(out, " s");
-	if (look->has_past)
-		put_time(out, &(struct finding){ .from_ns = look->from_ns, .to_ns = look->to_ns });
+	if (engine->has_past)
+		put_time(out, engine->from_ns, engine->to_ns);
 	if (down)
 		out_format(out, " (%zu down)", down);
 }
 
 /* Monitoring systems show the first line alone, so the gravest finding is on it. */
-static void put_summary(struct printer *printer, const struct health_check *check, size_t faults)
+static void put_summary(struct writer *writer, const struct check_result *result)
 {
-	if (faults)
-		put_headline(printer, check, &check->findings.at[0]);
-	if (faults > 1)
-		out_format(printer->out, "; and %zu more", faults - 1);
-	if (!faults && check->look.is_partial)
-		out_string(printer->out, "; " OTHER_NAMESPACES_UNSEEN);
+	if (result->faults)
+		put_headline(writer, result->engine, &result->lines.at[0]);
+	if (result->faults > 1)
+		out_format(writer->out, "; and %zu more", result->faults - 1);
+	if (!result->faults && result->engine->has_hidden_links)
+		out_format(writer->out, "; %s", rule_by_id(RULE_OTHER_NAMESPACES)->problem);
 }
 
-static void put_one_line(struct printer *printer, const struct health_check *check, size_t faults)
+static void put_one_line(struct writer *writer, const struct check_result *result)
 {
-	vec_for_each(finding, &check->findings) {
-		if (finding != check->findings.at || !faults)
-			out_format(printer->out, "; %s ",
-				   finding->health ? health_name(finding->health) : "NOTE");
-		put_headline(printer, check, finding);
-		if (finding->growth && finding->suspect)
-			out_format(printer->out, " [suspect: %s]",
-				   suspects[finding->suspect].brief);
+	vec_for_each(line, &result->lines) {
+		const enum counter_suspect suspect = finding_suspect(line->finding);
+
+		if (line != result->lines.at || !result->faults)
+			out_format(writer->out, "; %s ", level_word(line->finding->level));
+		put_headline(writer, result->engine, line);
+		if (finding_is_growth(line->finding) && suspect)
+			out_format(writer->out, " [suspect: %s]", suspects[suspect].brief);
 	}
 }
 
-static void put_details(struct printer *printer, const struct health_check *check, size_t faults)
+static void put_details(struct writer *writer, const struct check_result *result)
 {
-	struct out *out = printer->out;
+	struct out *out = writer->out;
 
-	vec_for_each(finding, &check->findings) {
-		const struct phrase whose = attribution_advice(&check->look, finding);
+	vec_for_each(line, &result->lines) {
+		const struct finding *finding = line->finding;
 
-		if (faults > 1 || !finding->health) {
-			out_format(out, "%s ",
-				   finding->health ? health_name(finding->health) : "NOTE");
-			put_headline(printer, check, finding);
+		if (result->faults > 1 || !finding->level) {
+			out_format(out, "%s ", level_word(finding->level));
+			put_headline(writer, result->engine, line);
 			out_char(out, '\n');
 		}
-		out_explanation(out, 4, finding->meaning, finding->cause, finding_advice(finding));
-		if (finding->growth)
-			out_paragraph(out, 4, "Where:", suspects[finding->suspect].whole);
-		if (whose.text[0]) {
+		out_explanation(out, 4, finding_meaning(finding), finding_cause(finding),
+				finding_next(finding));
+		if (finding_is_growth(finding))
+			out_paragraph(out, 4, "Where:", suspects[finding_suspect(finding)].whole);
+		if (line->whose.text[0]) {
 			out_format(out, "    Whose: %s\n           ",
-				   !finding->could_be_attributed
+				   !line->is_unowned
 					   ? "For the QP and its peer, run this while it grows:"
-				   : check->look.leeway_ns
+				   : result->engine->leeway_ns
 					   ? "To know next time, keep the QPs counted:"
 					   : "To find out, run this while it grows:");
-			out_text(out, whose.text);
+			out_text(out, line->whose.text);
 			out_char(out, '\n');
 		}
 	}
 }
 
-void text_check_report(struct printer *printer, const struct check_result *result)
+void check_text(struct writer *writer, const void *subject)
 {
-	const struct health_check *check = result->check;
-	const bool is_one_line = printer->layout == LAYOUT_ONELINE;
+	const struct check_result *result = subject;
+	const bool is_one_line = writer->layout == LAYOUT_ONELINE;
 	struct out text = { .fd = OUT_MEMORY };
-	struct printer draft = printer_make(printer->format, &text, LAYOUT_LINE, NULL);
-	size_t faults = 0;
+	struct writer draft = writer_open(AS_TEXT, &text);
 
-	vec_for_each(finding, &check->findings)
-		faults += finding->health != HEALTH_OK;
-	out_format(&text, "RDMA %s - ", health_name(result->verdict));
-	if (!faults)
-		put_all_clear(&text, check);
-	(is_one_line ? put_one_line : put_summary)(&draft, check, faults);
-	out_move_without_bars(printer->out, &text);
+	out_format(&text, "RDMA %s - ", health_name(engine_verdict(result->engine)));
+	if (!result->faults)
+		put_all_clear(&text, result->engine);
+	(is_one_line ? put_one_line : put_summary)(&draft, result);
+	out_move_without_bars(writer->out, &text);
 	if (result->with_perfdata)
-		out_perfdata(printer->out, check);
-	out_char(printer->out, '\n');
+		out_perfdata(writer->out, result);
+	out_char(writer->out, '\n');
 	if (!is_one_line)
-		put_details(&draft, check, faults);
-	out_move_without_bars(printer->out, &text);
-	printer_free(&draft);
+		put_details(&draft, result);
+	out_move_without_bars(writer->out, &text);
+	writer_close(&draft);
 	out_free(&text);
 }

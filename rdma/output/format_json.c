@@ -4,7 +4,6 @@
 
 #include "health/siblings.h"
 #include "output/advice.h"
-#include "output/check_report.h"
 #include "output/moves.h"
 #include "output/printer.h"
 
@@ -388,5 +387,4 @@ const struct format format_json = {
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_lqpns,
-	.check = json_check_report,
 };

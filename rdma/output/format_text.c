@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "output/advice.h"
-#include "output/check_report.h"
 #include "output/moves.h"
 #include "output/text_reports.h"
 #include "output/units.h"
@@ -300,5 +299,4 @@ const struct format format_text = {
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_bound,
-	.check = text_check_report,
 };

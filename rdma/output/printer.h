@@ -3,7 +3,8 @@
 #ifndef PRINTER_H
 #define PRINTER_H
 
-#include "health/health.h"
+#include "health/changes.h"
+#include "health/thresholds.h"
 #include "output/json.h"
 #include "output/keys.h"
 #include "output/own.h"
@@ -35,19 +36,13 @@ struct run_result {
 	const struct own_shares *own; /* may be NULL */
 };
 
-/* What "check" found. */
-struct check_result {
-	enum health verdict;
-	const struct health_check *check;
-	const char *host; /* empty if it is unknown */
-	bool with_perfdata;
-};
-
 /* The text of the last row in which nothing moved, and that row's names. */
 struct quiet_figures {
 	const struct schema *schemas[ARRAY_SIZE(((struct row *)0)->meters)];
 	struct out text;
 };
+
+struct phrase speed_phrase(uint64_t bits_per_second);
 
 struct printer;
 
@@ -99,7 +94,6 @@ struct format {
 	/* These two are the last field of their record. */
 	void (*names)(struct printer *printer, const char *key, const word_list *names);
 	void (*bound)(struct printer *printer, const id_list *lqpns);
-	void (*check)(struct printer *printer, const struct check_result *result);
 };
 
 extern const struct format format_text, format_json, format_csv;

@@ -1,38 +1,134 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The report for programs: a record for each row, with its findings as "events". */
 #include "output/report.h"
 
-static const struct {
-	const struct format *format;
-	void (*print)(struct printer *printer, const struct report *report,
-		      const account_list *accounts);
-} formats[] = {
-	{ &format_text, report_text },
-	{ &format_json, report_json },
-	{ &format_csv, report_csv },
-};
+#include "output/check_result.h"
+#include "output/finding_text.h"
+#include "output/label_fields.h"
+#include "output/report_parts.h"
+#include "output/row_fields.h"
 
-static int account_compare(const void *a, const void *b)
+static const struct finding *finding_of(const void *subject)
 {
-	const struct account *left = *(const struct account *const *)a;
-	const struct account *right = *(const struct account *const *)b;
-	int order = strverscmp(left->host, right->host);
-
-	order = order ? order : strverscmp(left->link.name, right->link.name);
-	order = order ? order : COMPARE(left->link.port, right->link.port);
-	order = order ? order : COMPARE(left->from_ns, right->from_ns);
-	order = order ? order : group_compare(&left->group, &right->group);
-	return order ? order : owner_compare(&left->owner, &right->owner);
+	return subject;
 }
 
-void report_print(struct printer *printer, const struct report *report)
+static struct value get_peer(const void *subject)
 {
-	account_list accounts = { 0 };
+	const struct group *group = &((const struct share *)subject)->group;
 
-	vec_for_each(account, &report->summary->accounts)
-		vec_push(&accounts, *account);
-	vec_sort(&accounts, account_compare);
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (formats[i].format == printer->format)
-			formats[i].print(printer, report, &accounts);
-	vec_free(&accounts);
+	return text_or_absent(group->by == BY_PEER ? group->name : NULL);
+}
+
+static const struct field share_fields[] = {
+	{ PART(struct share, owner, owner_kind_fields) },
+	{ PART(struct share, workload, known_workload_fields) },
+	{ "peer", FIELD_OPTIONAL, .get = get_peer },
+	{ "delta", MEMBER(struct share, amount) },
+	{ 0 },
+};
+
+static void write_shares(struct writer *writer, const char *key, const void *subject)
+{
+	if (writer->format == AS_CSV) {
+		write_text(writer, key, finding_owners(subject).text);
+		return;
+	}
+	write_begin(writer, key, SHAPE_LIST);
+	vec_for_each(share, &finding_of(subject)->shares.largest)
+		write_record(writer, share_fields, share);
+	write_end(writer);
+}
+
+static struct value get_rule(const void *subject)
+{
+	const struct rule *rule = finding_of(subject)->rule;
+
+	return text_value(rule->report_name ? rule->report_name : rule->name);
+}
+
+static struct value get_status(const void *subject)
+{
+	return text_value(health_name(finding_of(subject)->level));
+}
+
+static void write_problem(struct writer *writer, const char *key, const void *subject)
+{
+	write_text(writer, key, finding_story(subject).text);
+}
+
+static bool is_growth(const void *subject)
+{
+	return finding_is_growth(subject);
+}
+
+static bool is_of_speed(const void *subject)
+{
+	return finding_of(subject)->rule->fact == FACT_SPEED;
+}
+
+static struct value get_cause(const void *subject)
+{
+	return text_or_absent(finding_cause(subject));
+}
+
+static struct value get_next(const void *subject)
+{
+	return text_or_absent(finding_next(subject));
+}
+
+static const struct field event_fields[] = {
+	{ "time", MEMBER(struct finding, from_ns) },
+	{ "end", MEMBER(struct finding, to_ns) },
+	{ "rule", .get = get_rule },
+	{ "status", .get = get_status },
+	{ "problem", .write = write_problem },
+	{ "times", MEMBER(struct finding, times) },
+	{ "ongoing", FIELD_JSON_ONLY | FIELD_OPTIONAL, MEMBER(struct finding, ongoing) },
+	{ "counter", FIELD_OPTIONAL, MEMBER(struct finding, counter) },
+	/* In CSV a sum of "delta" must count nothing twice. */
+	{ "amount", FIELD_CSV_ONLY, is_growth, MEMBER(struct finding, amount) },
+	{ "delta", FIELD_JSON_ONLY, is_growth, MEMBER(struct finding, amount) },
+	{ "peak_rate", FIELD_JSON_ONLY, is_growth, MEMBER(struct finding, peak_rate) },
+	{ "processes", 0, is_growth, .write = write_shares },
+	{ PART(struct finding, failed, failed_qps_fields) },
+	{ "former_speed", FIELD_JSON_ONLY, is_of_speed, MEMBER(struct finding, expected) },
+	{ "speed", FIELD_JSON_ONLY, is_of_speed, MEMBER(struct finding, found) },
+	{ "cause", FIELD_JSON_ONLY, .get = get_cause },
+	{ "next", FIELD_JSON_ONLY, .get = get_next },
+	{ 0 },
+};
+
+static void write_row(struct writer *writer, struct counter_filter *counters,
+		      const struct report *report, const struct row *row)
+{
+	struct shown_row shown = shown_row_of(row, counters);
+
+	shown.deltas.with_values = true;
+	write_begin(writer, NULL, SHAPE_RECORD);
+	write_fields(writer, report_fields(row->by), &shown);
+	write_begin(writer, "events", SHAPE_LIST);
+	vec_for_each(finding, &report->engine->findings) {
+		if (!finding_concerns(finding, row))
+			continue;
+		write_begin(writer, NULL, SHAPE_LINE);
+		write_fields(writer, event_fields, finding);
+		write_end(writer);
+	}
+	write_end(writer);
+	write_end(writer);
+}
+
+void write_report(struct writer *writer, struct counter_filter *counters,
+		  const struct report *report)
+{
+	if (writer->format == AS_TEXT) {
+		report_text(writer->out, report);
+		return;
+	}
+	write_report_header(writer, report->totals->by);
+	write_begin(writer, NULL, SHAPE_LIST);
+	vec_for_each(row, &report->rows)
+		write_row(writer, counters, report, row);
+	write_end(writer);
 }

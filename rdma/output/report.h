@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What "report" prints, and its formats. */
+/* What "report" prints: rows of totals, and the findings that concern them. */
 #ifndef OUTPUT_REPORT_H
 #define OUTPUT_REPORT_H
 
-#include "health/episodes.h"
-#include "output/printer.h"
-#include "sample/summary.h"
+#include "health/engine.h"
+#include "output/value_fields.h"
+#include "sample/totals.h"
 
 struct report {
 	/* Both are finished. */
-	const struct summary *summary;
-	const struct episodes *episodes;
+	const struct totals *totals;
+	const struct engine *engine;
+	row_list rows;	     /* of the totals, sorted by host, link and start */
 	int64_t interval_ns; /* of the recording, at its end */
 	bool filtered;	     /* only some processes were followed */
 
@@ -20,16 +21,7 @@ struct report {
 	const char *job; /* if it is one job's account, which spans only that job's time */
 };
 
-typedef VEC(const struct account *) account_list;
-
-/* In the printer's format. */
-void report_print(struct printer *printer, const struct report *report);
-
-/* The formats. The accounts are sorted by host, link and start. */
-void report_text(struct printer *printer, const struct report *report,
-		 const account_list *accounts);
-void report_json(struct printer *printer, const struct report *report,
-		 const account_list *accounts);
-void report_csv(struct printer *printer, const struct report *report, const account_list *accounts);
+void write_report(struct writer *writer, struct counter_filter *counters,
+		  const struct report *report);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What both halves of the report's text use. */
+/* What the parts of the report share. */
 #include "output/report_parts.h"
 
 #include <time.h>
@@ -17,8 +17,8 @@ struct amount report_time(const struct report *report, int64_t wall_ns, bool wit
 {
 	static const char *const layouts[2][2] = { { "%H:%M", "%H:%M:%S" },
 						   { "%m-%d %H:%M", "%m-%d %H:%M:%S" } };
-	const struct tm from = local_time(report->summary->from_ns);
-	const struct tm to = local_time(report->summary->to_ns), local = local_time(wall_ns);
+	const struct tm from = local_time(report->totals->from_ns);
+	const struct tm to = local_time(report->totals->to_ns), local = local_time(wall_ns);
 	const bool with_date = from.tm_yday != to.tm_yday || from.tm_year != to.tm_year ||
 			       from.tm_yday != local.tm_yday;
 	struct amount clock = { "" };
@@ -36,7 +36,71 @@ size_t count_lines(const struct out *text)
 	return lines;
 }
 
-bool report_has_many_hosts(const account_list *accounts)
+bool report_has_many_hosts(const struct report *report)
 {
-	return accounts->count && strcmp(accounts->at[0]->host, (*vec_last(accounts))->host) != 0;
+	const row_list *rows = &report->rows;
+
+	return rows->count && strcmp(rows->at[0].host, vec_last(rows)->host) != 0;
+}
+
+/* What grew while a device moved has no namespace, and is in the host's row. */
+static const char *netns_of(const struct link *link)
+{
+	return link->netns.name[0] ? link->netns.name : NETNS_HOST;
+}
+
+bool finding_is_at(const struct finding *finding, const struct row *row)
+{
+	const struct link *link = &row->link->link;
+
+	if (!finding->history)
+		return strcmp(finding->host, row->host) == 0;
+	return finding->link.port == link->port && strcmp(finding->link.name, link->name) == 0 &&
+	       strcmp(finding->host, row->host) == 0 &&
+	       (!finding_is_growth(finding) ||
+		strcmp(netns_of(&finding->link), netns_of(link)) == 0);
+}
+
+static bool has_share(const struct finding *finding, const struct row *row)
+{
+	vec_for_each(share, &finding->shares.largest)
+		if (row->group ? group_compare(&share->group, row->group) == 0
+			       : owner_compare(&share->owner, row->owner) == 0 &&
+					 memcmp(&share->workload, row->workload,
+						sizeof(share->workload)) == 0)
+			return true;
+	return false;
+}
+
+static bool is_of_another_job(const struct share *share, const struct row *row)
+{
+	const char *job = row->by == BY_JOB ? row->group->name
+			  : row->workload   ? row->workload->job
+					    : "";
+
+	return job[0] && share->workload.job[0] && strcmp(job, share->workload.job) != 0;
+}
+
+/* A counter ends with its QPs, so what it saw after its last reading is in no share. */
+static bool may_have_caused(const struct finding *finding, const struct row *row)
+{
+	if (!finding_unowned(finding))
+		return false;
+	vec_for_each(share, &finding->shares.largest)
+		if (share->owner.kind == OWNER_SHARED && !is_of_another_job(share, row))
+			return true;
+	return (finding->from_ns < row->uncounted_to_ns &&
+		finding->to_ns > row->uncounted_from_ns) ||
+	       row->folded || (finding->to_ns > row->to_ns && !row->is_final);
+}
+
+bool finding_concerns(const struct finding *finding, const struct row *row)
+{
+	if (!finding_is_at(finding, row))
+		return false;
+	if (row->by == BY_LINK)
+		return true;
+	if (finding->from_ns > row->to_ns || finding->to_ns < row->from_ns)
+		return false;
+	return !finding->of_qps || has_share(finding, row) || may_have_caused(finding, row);
 }

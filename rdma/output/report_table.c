@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "output/episode_words.h"
+#include "output/finding_text.h"
 #include "output/report_parts.h"
 
 #define LEVELS 8
@@ -16,10 +16,9 @@
 #define FRAME_LINES 3
 
 struct line {
-	const struct account *account;
-	struct tally rx, tx, retries, errors;
-	size_t episodes; /* on its link */
-	size_t place;	 /* among the accounts */
+	const struct row *row;
+	struct counter_stats rx, tx, retries, errors;
+	size_t findings; /* on its link */
 };
 
 struct sheet {
@@ -31,72 +30,43 @@ struct sheet {
 	double peak; /* of all charts, in bytes a second */
 };
 
-static void add_fault(struct tally *sum, const struct tally *tally)
+static struct line line_of(const struct report *report, const struct row *row)
 {
-	sum->sampled = true;
-	sum->delta += tally->delta;
-	sum->has_delta |= tally->has_delta;
-	sum->lost |= tally->lost;
-}
+	struct line line = { row, row_throughput(row, ROLE_RX_BYTES),
+			     row_throughput(row, ROLE_TX_BYTES), row_faults(row, CLASS_RETRY),
+			     row_faults(row, CLASS_ERROR) };
 
-static void add_faults(struct line *line, const struct row *row, const struct meter *meter)
-{
-	for (size_t i = 0; i < meter_count(meter); i++) {
-		const struct counter_info *info = meter->info[i];
-		const size_t flushes = schema_find_flushes(meter->schema, i);
-		struct tally tally = meter->at[i];
-
-		if (!row_has(row, meter, i) || (info->flags & COUNTER_ROUTINE) ||
-		    info->class < CLASS_RETRY || info->kind == KIND_GAUGE)
-			continue;
-		if (flushes < meter_count(meter))
-			tally.delta -= MIN(tally.delta, meter->at[flushes].delta);
-		add_fault(info->class == CLASS_ERROR ? &line->errors : &line->retries, &tally);
-	}
-}
-
-static struct line line_of(const struct report *report, const struct account *account, size_t place)
-{
-	struct line line = { account, .place = place };
-	struct account_row view;
-
-	account_row_open(&view, account, report->summary->by);
-	line.rx = row_throughput(&view.row, ROLE_RX_BYTES);
-	line.tx = row_throughput(&view.row, ROLE_TX_BYTES);
-	for (size_t each = 0; each < view.row.meter_count; each++)
-		add_faults(&line, &view.row, view.row.meters[each]);
-	account_row_close(&view);
-	/* Counters that were never read are in no meter, but may have seen faults. */
-	if (account->incomplete)
+	/* Counters that were never read are in no set, but may have seen faults. */
+	if (row_is_incomplete(row))
 		line.errors.lost = line.retries.lost = line.errors.sampled = line.retries.sampled =
 			true;
-	if (report->summary->by == BY_LINK)
-		vec_for_each(episode, &report->episodes->list)
-			line.episodes += !episode_is_of_host(episode) && episode->health &&
-					 episode_concerns(episode, account, BY_LINK);
+	if (row->by == BY_LINK)
+		vec_for_each(finding, &report->engine->findings)
+			line.findings +=
+				finding->history && finding->level && finding_is_at(finding, row);
 	return line;
 }
 
 static int concern_compare(const void *a, const void *b)
 {
 	const struct line *left = a, *right = b;
-	int order = COMPARE(right->episodes, left->episodes);
+	int order = COMPARE(right->findings, left->findings);
 
 	order = order ? order : COMPARE(right->errors.delta, left->errors.delta);
 	order = order ? order : COMPARE(right->retries.delta, left->retries.delta);
 	order = order ? order
 		      : COMPARE(MAX(right->rx.delta, right->tx.delta),
 				MAX(left->rx.delta, left->tx.delta));
-	return order ? order : COMPARE(left->place, right->place);
+	return order ? order : COMPARE(left->row, right->row);
 }
 
 static int place_compare(const void *a, const void *b)
 {
-	return COMPARE(((const struct line *)a)->place, ((const struct line *)b)->place);
+	return COMPARE(((const struct line *)a)->row, ((const struct line *)b)->row);
 }
 
 /* "-" if there is no such counter, "?" if it is unknown, and with "+" if it may be more. */
-static struct amount cell_of(const struct tally *sum, struct amount (*scaled)(double))
+static struct amount cell_of(const struct counter_stats *sum, struct amount (*scaled)(double))
 {
 	struct amount cell;
 
@@ -140,20 +110,20 @@ static int width_of(const char *text)
 	return (int)width;
 }
 
-static struct phrase name_of(const struct sheet *sheet, const struct account *account)
+static struct phrase name_of(const struct sheet *sheet, const struct row *row)
 {
 	struct phrase name = { "" };
 
-	phrase_add(&name, "%s%s%s", sheet->many_hosts ? account->host : "",
-		   sheet->many_hosts ? ":" : "", link_phrase(&account->link).text);
+	phrase_add(&name, "%s%s%s", sheet->many_hosts ? row->host : "",
+		   sheet->many_hosts ? ":" : "", link_phrase(&row->link->link).text);
 	return name;
 }
 
 static double column_rate(const struct sheet *sheet, const struct line *line, int column)
 {
-	const int64_t width_ns = sheet->report->summary->length_ns / sheet->chart_width;
+	const int64_t width_ns = sheet->report->totals->length_ns / sheet->chart_width;
 
-	return chart_rate(line->account->chart, column * width_ns, (column + 1) * width_ns);
+	return chart_rate(line->row->chart, column * width_ns, (column + 1) * width_ns);
 }
 
 static void put_chart(const struct sheet *sheet, const struct line *line)
@@ -173,9 +143,9 @@ static void put_chart(const struct sheet *sheet, const struct line *line)
 
 static void put_links(struct sheet *sheet)
 {
-	const struct summary *summary = sheet->report->summary;
-	const bool is_short = summary->length_ns < 600 * NS_PER_S;
-	const struct amount from = report_time(sheet->report, summary->from_ns, is_short);
+	const struct totals *totals = sheet->report->totals;
+	const bool is_short = totals->length_ns < 600 * NS_PER_S;
+	const struct amount from = report_time(sheet->report, totals->from_ns, is_short);
 	struct out *out = sheet->out;
 
 	sheet->chart_width =
@@ -187,17 +157,18 @@ static void put_links(struct sheet *sheet)
 	out_format(out, "%-*s" SUMS_FORMAT "  %s %*s\n", sheet->name_width, "LINK", "RECEIVED",
 		   "SENT", "RETRIES", "ERRORS", from.text,
 		   sheet->chart_width - 1 - (int)strlen(from.text),
-		   report_time(sheet->report, summary->to_ns, is_short).text);
+		   report_time(sheet->report, totals->to_ns, is_short).text);
 	vec_for_each(line, &sheet->lines) {
-		const struct account *account = line->account;
+		const struct row *row = line->row;
+		const uint8_t state = (uint8_t)row->link->facts[FACT_STATE].number;
 
-		put_padded(out, name_of(sheet, account).text, sheet->name_width);
+		put_padded(out, name_of(sheet, row).text, sheet->name_width);
 		put_sums(out, line);
 		out_string(out, "  ");
-		if (!line->episodes && !line->rx.delta && !line->tx.delta && account->has_state &&
-		    account->state.state != PORT_STATE_ACTIVE)
-			out_format(out, "unused, and %s", port_state_name(account->state.state));
-		else if (!line->rx.sampled && !line->tx.sampled && !account->incomplete)
+		if (!line->findings && !line->rx.delta && !line->tx.delta && state &&
+		    state != PORT_STATE_ACTIVE)
+			out_format(out, "unused, and %s", port_state_name(state));
+		else if (!line->rx.sampled && !line->tx.sampled && !row_is_incomplete(row))
 			out_string(out, "no traffic counters");
 		else
 			put_chart(sheet, line);
@@ -207,31 +178,33 @@ static void put_links(struct sheet *sheet)
 		   amount_bit_rate(sheet->peak).text);
 }
 
-static struct phrase owner_of(const struct account *account)
+static struct phrase owner_of(const struct row *row)
 {
-	const struct owner *owner = &account->owner;
+	const struct owner *owner = row->owner;
 	struct phrase phrase = { "" };
 
-	if (account->folded) {
-		phrase_add(&phrase, "%zu others", account->folded);
-	} else if (is_by_group(account->group.by)) {
-		phrase = group_phrase(&account->group);
+	if (row->folded) {
+		phrase_add(&phrase, "%zu others", row->folded);
+	} else if (row->group) {
+		phrase = group_phrase(row->group);
 	} else if (owner->kind == OWNER_PROCESS) {
 		phrase_add(&phrase, "%u %s", owner->pid, owner->name);
 	} else if (owner->kind == OWNER_KERNEL) {
 		phrase_add(&phrase, "[%s]", owner->name);
 	} else {
 		phrase_add(&phrase, "%s", owner_kind_name(owner->kind));
-		for (size_t i = 0; i < account->sharers.count && i < 3; i++)
-			if (account->sharers.at[i].pid)
-				phrase_add(&phrase, "%u", account->sharers.at[i].pid);
-		if (account->sharers.count > 3)
+		for (size_t i = 0; i < row->sharers->count && i < 3; i++)
+			if (row->sharers->at[i].pid)
+				phrase_add(&phrase, "%u", row->sharers->at[i].pid);
+		if (row->sharers->count > 3)
 			phrase_add(&phrase, "...");
 	}
-	if (account->workload.job[0])
-		phrase_add(&phrase, "job %s", account->workload.job);
-	else if (account->workload.pod[0])
-		phrase_add(&phrase, "pod %s", short_pod_name(&account->workload).text);
+	if (!row->workload)
+		return phrase;
+	if (row->workload->job[0])
+		phrase_add(&phrase, "job %s", row->workload->job);
+	else if (row->workload->pod[0])
+		phrase_add(&phrase, "pod %s", short_pod_name(row->workload).text);
 	return phrase;
 }
 
@@ -245,7 +218,7 @@ static void put_counts(struct out *out, const struct line *line, bool has_bytes)
 	out_char(out, '\n');
 }
 
-static void add_part(struct tally *sum, const struct tally *part, bool is_own)
+static void add_part(struct counter_stats *sum, const struct counter_stats *part, bool is_own)
 {
 	sum->sampled |= part->sampled;
 	sum->has_delta |= is_own && part->has_delta;
@@ -259,7 +232,7 @@ static struct line total_of(const struct sheet *sheet)
 	struct line total = { 0 };
 
 	vec_for_each(line, &sheet->lines) {
-		const bool is_own = is_of_one_job(line->account);
+		const bool is_own = is_of_one_job(line->row);
 
 		add_part(&total.rx, &line->rx, is_own);
 		add_part(&total.tx, &line->tx, is_own);
@@ -272,79 +245,77 @@ static struct line total_of(const struct sheet *sheet)
 /* Most adapters count no bytes by QP, so those columns are there only if they have something. */
 static void put_processes(const struct sheet *sheet, const struct line *total)
 {
-	static const char *const titles[GROUPING_END] = {
+	static const char *const titles[GROUPING_COUNT] = {
 		[BY_PROCESS] = "PROCESS", [BY_JOB] = "JOB",	  [BY_POD] = "POD",
 		[BY_USER] = "USER",	  [BY_CGROUP] = "CGROUP", [BY_PEER] = "PEER"
 	};
 	const struct report *report = sheet->report;
-	const int time_width = (int)strlen(report_time(report, report->summary->to_ns, false).text);
+	const int time_width = (int)strlen(report_time(report, report->totals->to_ns, false).text);
 	struct out *out = sheet->out;
 	bool has_bytes = false;
 	int width = sizeof("PROCESS");
 
 	vec_for_each(line, &sheet->lines) {
-		width = MAX(width, width_of(owner_of(line->account).text));
+		width = MAX(width, width_of(owner_of(line->row).text));
 		has_bytes |= line->rx.sampled || line->tx.sampled;
 	}
-	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width,
-		   titles[report->summary->by], sheet->name_width, "LINK", time_width, "FROM",
-		   "FOR", has_bytes ? " RECEIVED     SENT" : "");
+	out_format(out, "%-*s %-*s %-*s %6s%s RETRIES  ERRORS\n", width, titles[report->totals->by],
+		   sheet->name_width, "LINK", time_width, "FROM", "FOR",
+		   has_bytes ? " RECEIVED     SENT" : "");
 	vec_for_each(line, &sheet->lines) {
-		const struct account *account = line->account;
+		const struct row *row = line->row;
 
-		put_padded(out, owner_of(account).text, width + 1);
-		put_padded(out, name_of(sheet, account).text, sheet->name_width + 1);
-		out_format(out, "%s %6s", report_time(report, account->from_ns, false).text,
-			   duration_phrase(account->followed_ns).text);
+		put_padded(out, owner_of(row).text, width + 1);
+		put_padded(out, name_of(sheet, row).text, sheet->name_width + 1);
+		out_format(out, "%s %6s", report_time(report, row->from_ns, false).text,
+			   duration_phrase(row->interval_ns).text);
 		put_counts(out, line, has_bytes);
 	}
 	if (total) {
 		put_padded(out, "total", width + sheet->name_width + time_width + 9);
 		put_counts(out, total, has_bytes);
 	}
-	out_string(out, report->summary->by == BY_PROCESS
+	out_string(out, report->totals->by == BY_PROCESS
 				? "? its QPs had no counter  + at least\n"
 				: "? its QPs had no counter of their own  + at least\n");
 }
 
-void report_table(struct out *out, const struct report *report, const account_list *accounts,
-		  size_t lines)
+void report_table(struct out *out, const struct report *report, size_t lines)
 {
-	const bool of_links = report->summary->by == BY_LINK;
-	const bool has_total = report->job && report->summary->by == BY_PROCESS &&
-			       accounts->count &&
-			       (accounts->count > 1 || !is_of_one_job(accounts->at[0]));
+	const row_list *rows = &report->rows;
+	const bool of_links = report->totals->by == BY_LINK;
+	const bool has_total = report->job && report->totals->by == BY_PROCESS && rows->count &&
+			       (rows->count > 1 || !is_of_one_job(rows->at));
 	struct line total;
-	struct sheet sheet = { out, report, report_has_many_hosts(accounts),
+	struct sheet sheet = { out, report, report_has_many_hosts(report),
 			       .name_width = sizeof("LINK") };
 
-	if (!accounts->count) {
+	if (!rows->count) {
 		out_string(out, of_links	   ? "The host had no such link.\n"
 				: report->filtered ? "No such process was seen with a QP.\n"
 						   : "No process was seen with a QP.\n");
 		return;
 	}
-	for (size_t i = 0; i < accounts->count; i++)
-		vec_push(&sheet.lines, line_of(report, accounts->at[i], i));
+	for (size_t i = 0; i < rows->count; i++)
+		vec_push(&sheet.lines, line_of(report, &rows->at[i]));
 	total = total_of(&sheet);
 	lines -= has_total;
 	vec_sort(&sheet.lines, concern_compare);
-	if (accounts->count + FRAME_LINES - 1 > lines)
+	if (rows->count + FRAME_LINES - 1 > lines)
 		sheet.lines.count = lines - FRAME_LINES;
 	if (of_links)
 		vec_sort(&sheet.lines, place_compare);
 	vec_for_each(line, &sheet.lines)
-		sheet.name_width =
-			MAX(sheet.name_width, width_of(name_of(&sheet, line->account).text));
+		sheet.name_width = MAX(sheet.name_width, width_of(name_of(&sheet, line->row).text));
 	if (of_links)
 		put_links(&sheet);
 	else
 		put_processes(&sheet, has_total ? &total : NULL);
-	if (sheet.lines.count < accounts->count)
+	if (sheet.lines.count < rows->count)
 		out_format(out, "%zu %s with less trouble are folded; -d shows all.\n",
-			   accounts->count - sheet.lines.count,
-			   of_links			       ? "links"
-			   : report->summary->by == BY_PROCESS ? "processes"
-							       : "rows");
+			   rows->count - sheet.lines.count,
+			   of_links			      ? "links"
+			   : report->totals->by == BY_PROCESS ? "processes"
+							      : "rows");
 	vec_free(&sheet.lines);
 }

@@ -1,54 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The report for people: a heading, a table and a timeline, on one screen. */
 #include "base/times.h"
-#include "output/episode_words.h"
 #include "output/report_parts.h"
 
 #define HEADING_LINES 3 /* with the empty ones around the table */
 #define PEERS_COLUMNS (REPORT_COLUMNS - sizeof(", and 1000 more"))
 
-static bool is_job_running(const struct report *report, const account_list *accounts)
+static bool is_job_running(const struct report *report)
 {
-	vec_for_each(account, accounts)
-		if (report->job && (*account)->is_running)
+	vec_for_each(row, &report->rows)
+		if (report->job && row->is_running)
 			return true;
 	return false;
 }
 
-static void put_heading(struct out *out, const struct report *report, const account_list *accounts)
+static void put_heading(struct out *out, const struct report *report)
 {
-	const struct summary *summary = report->summary;
+	const struct totals *totals = report->totals;
 
 	if (report->job) {
 		out_string(out, "Job ");
 		out_text(out, report->job);
 		out_string(out, " on ");
 	}
-	if (report_has_many_hosts(accounts)) {
+	if (report_has_many_hosts(report)) {
 		out_string(out, "Several hosts, ");
-	} else if (summary->host[0]) {
-		out_text(out, summary->host);
+	} else if (totals->host[0]) {
+		out_text(out, totals->host);
 		out_string(out, ", ");
 	}
-	out_format(out, "%s to %s (%s", time_phrase(summary->from_ns).text,
-		   time_phrase(summary->to_ns).text, duration_phrase(summary->length_ns).text);
+	out_format(out, "%s to %s (%s", time_phrase(totals->from_ns).text,
+		   time_phrase(totals->to_ns).text, duration_phrase(totals->length_ns).text);
 	if (report->interval_ns)
 		out_format(out, ", every %s", duration_phrase(report->interval_ns).text);
 	out_string(out, ")\n");
-	if (is_job_running(report, accounts))
+	if (is_job_running(report))
 		out_string(out, "It was still running at the last sample.\n");
 }
 
 /* One line, which names as many peers as fit unless nothing is to be folded. */
-static void put_peers(struct out *out, const struct report *report, const account_list *accounts)
+static void put_peers(struct out *out, const struct report *report)
 {
 	peer_list peers = { 0 };
 	size_t named = 0;
 
-	vec_for_each(account, accounts)
-		vec_for_each(peer, &(*account)->peers)
-			if (!report->job || is_of_one_job(*account))
-				vec_push(&peers, *peer);
+	vec_for_each(row, &report->rows)
+		for (size_t i = 0; row->peers && i < row->peers->count; i++)
+			if (!report->job || is_of_one_job(row))
+				vec_push(&peers, row->peers->at[i]);
 	vec_unique(&peers, peer_order);
 	vec_for_each(peer, &peers) {
 		if (report->lines != SIZE_MAX && out->used + strlen(peer->text) > PEERS_COLUMNS)
@@ -63,26 +62,25 @@ static void put_peers(struct out *out, const struct report *report, const accoun
 	vec_free(&peers);
 }
 
-void report_text(struct printer *printer, const struct report *report, const account_list *accounts)
+void report_text(struct out *out, const struct report *report)
 {
 	struct out timeline = { .fd = OUT_MEMORY }, table = { .fd = OUT_MEMORY };
 	struct out peers = { .fd = OUT_MEMORY };
 	size_t lines;
 
 	if (report->filtered)
-		put_peers(&peers, report, accounts);
-	lines = report->lines - HEADING_LINES - count_lines(&peers) -
-		is_job_running(report, accounts);
+		put_peers(&peers, report);
+	lines = report->lines - HEADING_LINES - count_lines(&peers) - is_job_running(report);
 	/* The table gets the lines that the timeline leaves, and may take half if it needs them. */
-	report_timeline(&timeline, report, accounts, lines / 2);
-	report_table(&table, report, accounts, lines - count_lines(&timeline));
-	put_heading(printer->out, report, accounts);
+	report_timeline(&timeline, report, lines / 2);
+	report_table(&table, report, lines - count_lines(&timeline));
+	put_heading(out, report);
 	if (peers.used)
-		out_bytes(printer->out, peers.at, peers.used);
-	out_char(printer->out, '\n');
-	out_bytes(printer->out, table.at, table.used);
-	out_char(printer->out, '\n');
-	report_timeline(printer->out, report, accounts, lines - count_lines(&table));
+		out_bytes(out, peers.at, peers.used);
+	out_char(out, '\n');
+	out_bytes(out, table.at, table.used);
+	out_char(out, '\n');
+	report_timeline(out, report, lines - count_lines(&table));
 	out_free(&timeline);
 	out_free(&table);
 	out_free(&peers);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The report's timeline: the gravest episodes that fit, in the order of time. */
+/* The report's timeline: the gravest findings that fit, in the order of time. */
 #include <inttypes.h>
 
-#include "output/episode_words.h"
+#include "output/finding_text.h"
 #include "output/report_parts.h"
 
 #define INDENT 4
@@ -11,7 +11,7 @@
 #define FOLD_LINES 2
 
 struct item {
-	const struct episode *episode;
+	const struct finding *finding;
 	size_t rank; /* how many graver ones of its link and kind there are */
 	bool is_shown, explains;
 };
@@ -22,19 +22,11 @@ struct timeline {
 	VEC(struct item) items;
 };
 
-static int kind_compare(const struct episode *a, const struct episode *b)
+static int size_compare(const struct finding *a, const struct finding *b)
 {
-	int order = COMPARE(a->kind, b->kind);
+	int order = COMPARE(health_severity(b->level), health_severity(a->level));
 
-	order = order ? order : COMPARE(a->subject, b->subject);
-	return order || !a->counter ? order : strcmp(a->counter, b->counter);
-}
-
-static int size_compare(const struct episode *a, const struct episode *b)
-{
-	int order = COMPARE(episode_gravity(b), episode_gravity(a));
-
-	order = order ? order : COMPARE(a->kind, b->kind);
+	order = order ? order : COMPARE(a->rule, b->rule);
 	order = order ? order : COMPARE(b->amount, a->amount);
 	order = order ? order : COMPARE(b->lasted_ns, a->lasted_ns);
 	return order ? order : COMPARE(a, b);
@@ -42,9 +34,9 @@ static int size_compare(const struct episode *a, const struct episode *b)
 
 static int kind_and_size_compare(const void *a, const void *b)
 {
-	const struct episode *left = ((const struct item *)a)->episode;
-	const struct episode *right = ((const struct item *)b)->episode;
-	const int order = kind_compare(left, right);
+	const struct finding *left = ((const struct item *)a)->finding;
+	const struct finding *right = ((const struct item *)b)->finding;
+	const int order = finding_kind_compare(left, right);
 
 	return order ? order : size_compare(left, right);
 }
@@ -53,16 +45,16 @@ static int kind_and_size_compare(const void *a, const void *b)
 static int importance_compare(const void *a, const void *b)
 {
 	const struct item *left = a, *right = b;
-	int order = COMPARE(!left->episode->health, !right->episode->health);
+	int order = COMPARE(!left->finding->level, !right->finding->level);
 
 	order = order ? order : COMPARE(left->rank, right->rank);
-	return order ? order : size_compare(left->episode, right->episode);
+	return order ? order : size_compare(left->finding, right->finding);
 }
 
-/* The episodes' list is in the order of time. */
+/* The findings are in the order of time. */
 static int time_compare(const void *a, const void *b)
 {
-	return COMPARE(((const struct item *)a)->episode, ((const struct item *)b)->episode);
+	return COMPARE(((const struct item *)a)->finding, ((const struct item *)b)->finding);
 }
 
 /* Wraps at spaces. The text is escaped first, so a line never has more columns than bytes. */
@@ -90,35 +82,35 @@ static void put_wrapped(struct out *out, const char *text, size_t column)
 
 static void put_item(struct out *out, const struct timeline *timeline, const struct item *item)
 {
-	const struct episode *episode = item->episode;
-	const struct amount start = report_time(timeline->report, episode->start_ns, true);
-	const struct amount end = report_time(timeline->report, episode->end_ns, true);
+	const struct finding *finding = item->finding;
+	const struct amount start = report_time(timeline->report, finding->from_ns, true);
+	const struct amount end = report_time(timeline->report, finding->to_ns, true);
 	const char *date_end = strchr(end.text, ' ');
 	const size_t date_length = date_end ? (size_t)(date_end + 1 - end.text) : 0;
-	const struct phrase owners = episode_owners(episode);
+	const struct sentence owners = finding_owners(finding);
 	const size_t before = out_total(out);
 	struct out text = { .fd = OUT_MEMORY };
 
 	out_format(out, "%s to %s %-8s", start.text,
 		   end.text + (strncmp(start.text, end.text, date_length) == 0 ? date_length : 0),
-		   episode->health ? health_name(episode->health) : "NOTE");
+		   level_word(finding->level));
 	if (timeline->many_hosts)
-		out_format(&text, "%s: ", episode->host);
-	if (!episode_is_of_host(episode))
-		out_format(&text, "%s: ", link_phrase(&episode->link).text);
-	out_format(&text, "%s", episode_problem(episode).text);
+		out_format(&text, "%s: ", finding->host);
+	if (finding->history)
+		out_format(&text, "%s: ", link_phrase(&finding->link).text);
+	out_format(&text, "%s", finding_story(finding).text);
 	if (owners.text[0])
 		out_format(&text, " %s", owners.text);
-	else if (episode->of_qps && episode->filtered_out)
+	else if (finding->of_qps && finding->shares.of_others)
 		out_format(&text,
 			   ", of which +%" PRIu64 " is others' and +%" PRIu64 " of unknown owner",
-			   episode->amount - episode_unowned(episode), episode_unowned(episode));
-	else if (episode->of_qps)
+			   finding->amount - finding_unowned(finding), finding_unowned(finding));
+	else if (finding->of_qps)
 		out_format(&text, ", owner unknown");
 	put_wrapped(out, text.at, out_total(out) - before);
 	if (item->explains) {
 		out_format(out, "%*s" CAUSE, INDENT, "");
-		out_wrapped(out, episode_cause(episode), INDENT + strlen(CAUSE));
+		out_wrapped(out, finding_cause(finding), INDENT + strlen(CAUSE));
 	}
 	out_free(&text);
 }
@@ -154,7 +146,7 @@ static size_t explain_items(struct timeline *timeline, size_t lines)
 	VEC(const char *) given = { 0 };
 
 	vec_for_each(item, &timeline->items) {
-		const char *cause = item->is_shown ? episode_cause(item->episode) : NULL;
+		const char *cause = item->is_shown ? finding_cause(item->finding) : NULL;
 		size_t needed;
 
 		vec_for_each(known, &given)
@@ -162,7 +154,7 @@ static size_t explain_items(struct timeline *timeline, size_t lines)
 				cause = NULL;
 		if (!cause)
 			continue;
-		needed = lines_of(timeline, &(struct item){ item->episode, .explains = true }) -
+		needed = lines_of(timeline, &(struct item){ item->finding, .explains = true }) -
 			 lines_of(timeline, item);
 		if (needed > lines)
 			break;
@@ -182,7 +174,7 @@ static void choose_items(struct timeline *timeline, size_t lines)
 	for (size_t i = 1; i < timeline->items.count; i++) {
 		struct item *item = &timeline->items.at[i];
 
-		if (kind_compare(item[-1].episode, item->episode) == 0)
+		if (finding_kind_compare(item[-1].finding, item->finding) == 0)
 			item->rank = item[-1].rank + 1;
 	}
 	vec_sort(&timeline->items, importance_compare);
@@ -208,62 +200,59 @@ static void put_folded(struct out *out, const struct timeline *timeline)
 		size_t count = 0;
 
 		vec_for_each(item, &timeline->items)
-			count += !item->is_shown && item->episode->health == levels[i];
+			count += !item->is_shown && item->finding->level == levels[i];
 		if (count)
-			phrase_add(&counts, "%zu %s", count,
-				   levels[i] ? health_name(levels[i]) : "NOTE");
+			phrase_add(&counts, "%zu %s", count, level_word(levels[i]));
 	}
 	if (counts.text[0])
 		out_format(out, "Lesser or repeated episodes are folded; -d shows all:\n%*s%s\n",
 			   INDENT, "", counts.text);
 }
 
-static bool is_wanted(const struct report *report, const account_list *accounts,
-		      const struct episode *episode)
+static bool is_wanted(const struct report *report, const struct finding *finding)
 {
-	if (!report->filtered || (episode_is_of_host(episode) && !report->job))
+	if (!report->filtered || (!finding->history && !report->job))
 		return true;
-	vec_for_each(account, accounts)
-		if (episode_concerns(episode, *account, report->summary->by))
+	vec_for_each(row, &report->rows)
+		if (finding_concerns(finding, row))
 			return true;
 	return false;
 }
 
 /* The kernel does not list every QP, so growth that no counter saw may be anyone's. */
-static bool met_unowned_growth(const struct report *report, const struct account *account)
+static bool met_unowned_growth(const struct report *report, const struct row *row)
 {
-	vec_for_each(episode, &report->episodes->list)
-		if (episode->of_qps && episode_unowned(episode) > episode->amount / 2 &&
-		    episode_concerns(episode, account, BY_LINK) &&
-		    episode->start_ns < account->to_ns && episode->end_ns > account->from_ns)
+	vec_for_each(finding, &report->engine->findings)
+		if (finding->of_qps && finding_unowned(finding) > finding->amount / 2 &&
+		    finding_is_at(finding, row) && finding->from_ns < row->to_ns &&
+		    finding->to_ns > row->from_ns)
 			return true;
 	return false;
 }
 
-static const char *all_quiet(const struct report *report, const account_list *accounts)
+static const char *all_quiet(const struct report *report)
 {
-	if (!accounts->count && (report->filtered || report->summary->by == BY_LINK))
+	if (!report->rows.count && (report->filtered || report->totals->by == BY_LINK))
 		return "So there is nothing to judge.";
-	vec_for_each(account, accounts)
-		if ((*account)->incomplete)
+	vec_for_each(row, &report->rows)
+		if (row_is_incomplete(row))
 			return "No episode was seen, but not everything was counted all the time.";
-	vec_for_each(account, accounts)
-		if (met_unowned_growth(report, *account))
+	vec_for_each(row, &report->rows)
+		if (met_unowned_growth(report, row))
 			return "No episode in these QPs, but their link had faults of unknown "
 			       "owner.";
 	return "No episode: nothing that was recorded shows a fault.";
 }
 
-void report_timeline(struct out *out, const struct report *report, const account_list *accounts,
-		     size_t lines)
+void report_timeline(struct out *out, const struct report *report, size_t lines)
 {
-	struct timeline timeline = { report, report_has_many_hosts(accounts) };
+	struct timeline timeline = { report, report_has_many_hosts(report) };
 
-	vec_for_each(episode, &report->episodes->list)
-		if (is_wanted(report, accounts, episode))
-			vec_push(&timeline.items, (struct item){ episode });
+	vec_for_each(finding, &report->engine->findings)
+		if (is_wanted(report, finding))
+			vec_push(&timeline.items, (struct item){ finding });
 	if (!timeline.items.count)
-		out_format(out, "%s\n", all_quiet(report, accounts));
+		out_format(out, "%s\n", all_quiet(report));
 	choose_items(&timeline, lines);
 	vec_sort(&timeline.items, time_compare);
 	vec_for_each(item, &timeline.items)

@@ -5,7 +5,10 @@
 
 #include "cli/cli.h"
 #include "cli/request.h"
+#include "source/source.h"
 
 int cmd_report(struct cli *cli, const struct request *request);
+/* The same on a source that the caller opens and closes. */
+int report_view(struct cli *cli, const struct request *request, struct source *source);
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /*
- * The file of "check state FILE": a signature, and then a recording of one tick.
+ * The file of "check state FILE": the last run's last tick, after the few earlier ones that still
+ * matter. Each is a signature, and then a recording of that one tick.
  *
  * Runs need no lock. Each reads a whole file, and replaces it by a rename only after it has seen
- * all that happened since that file's tick. Two at once may report a fault twice, but miss none.
+ * all that happened since that file's last tick. Two at once may report a fault twice, but miss
+ * none.
  */
 #include "cmd/state.h"
 
@@ -11,13 +13,12 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "kernel/procs.h"
+#include "proc/procs.h"
 #include "recording/replay.h"
-#include "recording/writer.h"
+#include "state_ticks.h"
 
 /* It tells the file from a recording that someone wants to keep. zstd skips it as a frame. */
 static const char signature[] = "\x53\x2a\x4d\x18\x14\0\0\0rdmastat check state";
@@ -29,14 +30,29 @@ struct state {
 	const char *path;
 	const struct link_selector *selector;
 	bool has_begun, may_replace;
-	byte_list latest; /* the file's next contents; empty if the last tick did not fit */
-	struct stat_error latest_error;
+	VEC(struct tick) stored;
+	size_t given; /* of those */
+	struct state_ticks next;
+	char draft[PATH_MAX + sizeof(".XXXXXX")]; /* its path, once it has been written */
 };
 
-/* Copies the recording out of the file. Fails with STATE_STARTS_AFRESH if there is none yet. */
-static int copy_recording(const char *path, int file, int copy, struct stat_error *err)
+/* Returns 0 or an errno. */
+static int write_whole(int file, const uint8_t *bytes, size_t size)
 {
-	char start[SIGNATURE_BYTES];
+	for (size_t done = 0; done < size;) {
+		const ssize_t length = TEMP_FAILURE_RETRY(write(file, bytes + done, size - done));
+
+		if (length < 0)
+			return errno;
+		done += (size_t)length;
+	}
+	return 0;
+}
+
+/* Fails with STATE_STARTS_AFRESH if the file is empty. */
+static int read_whole(const char *path, int file, byte_list *bytes, struct stat_error *err)
+{
+	uint8_t piece[4096];
 	struct stat status;
 	ssize_t length;
 
@@ -47,38 +63,66 @@ static int copy_recording(const char *path, int file, int copy, struct stat_erro
 			  "%.200s is not a regular file of this user, so it is left alone", path);
 		return error_hint(err, "name a file that does not exist yet");
 	}
-	length = read(file, start, sizeof(start));
-	if (!length)
-		return -STATE_STARTS_AFRESH;
-	if (length > 0 &&
-	    (length != sizeof(start) || memcmp(start, signature, sizeof(start)) != 0)) {
-		error_set(err, EEXIST, "%.200s is not a state file of check, so it is left alone",
-			  path);
-		return error_hint(err, "name a file that does not exist yet");
+	while ((length = read(file, piece, sizeof(piece))) > 0) {
+		if (!bytes->count && ((size_t)length < SIGNATURE_BYTES ||
+				      memcmp(piece, signature, SIGNATURE_BYTES) != 0)) {
+			error_set(err, EEXIST,
+				  "%.200s is not a state file of check, so it is left alone", path);
+			return error_hint(err, "name a file that does not exist yet");
+		}
+		bytes_add(bytes, piece, (size_t)length);
 	}
-	while (length > 0)
-		length = sendfile(copy, file, NULL, INT_MAX);
-	return length ? error_system(err, errno, "cannot read the state file %.200s", path) : 0;
+	if (length)
+		return error_system(err, errno, "cannot read the state file %.200s", path);
+	return bytes->count ? 0 : -STATE_STARTS_AFRESH;
 }
 
-static int decode(const struct state *state, int copy, struct tick *tick, struct stat_error *err)
+static int decode_tick(struct state *state, const uint8_t *bytes, size_t size,
+		       struct stat_error *err)
 {
-	struct source *replay;
-	struct source_wait wait;
-	char path[32];
-	bool is_whole;
+	const int copy = memfd_create("state", MFD_CLOEXEC);
+	const int cause = copy < 0 ? errno : write_whole(copy, bytes, size);
+	struct tick tick = { 0 };
+	bool is_whole = false;
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
-	replay = replay_open(&(struct replay_options){ path, .selector = state->selector },
-			     state->source.demand);
-	is_whole = replay->step(replay, tick, &wait) == SOURCE_TICK && !replay->problems.count;
-	replay->close(replay);
+	if (!cause) {
+		struct source *replay;
+		struct source_wait wait;
+		char path[32];
+
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
+		replay = replay_open(&(struct replay_options){ path, .selector = state->selector },
+				     state->source.demand);
+		is_whole = replay->step(replay, &tick, &wait) == SOURCE_TICK &&
+			   !replay->problems.count;
+		replay->close(replay);
+		vec_push(&state->stored, tick);
+	}
+	if (copy >= 0)
+		close(copy);
+	if (cause)
+		return error_system(err, cause, "cannot read the state file %.200s", state->path);
 	if (is_whole)
 		return 0;
 	error_set(err, EBADMSG,
 		  "the state file %.200s is damaged, so the time since the last run is unknown",
 		  state->path);
 	return error_hint(err, "this run replaces it");
+}
+
+/* Each is replayed alone, since a replay moves the times of a later boot after those before. */
+static int decode(struct state *state, const byte_list *bytes, struct stat_error *err)
+{
+	const uint8_t *end = bytes->at + bytes->count;
+	int ret = 0;
+
+	for (const uint8_t *next = bytes->at; next && !ret;) {
+		const uint8_t *start = next + SIGNATURE_BYTES;
+
+		next = memmem(start, (size_t)(end - start), signature, SIGNATURE_BYTES);
+		ret = decode_tick(state, start, (size_t)((next ? next : end) - start), err);
+	}
+	return ret;
 }
 
 static void drop_narrow_traffic(struct values *values)
@@ -145,11 +189,11 @@ static int check_origin(const char *path, const struct origin *then, struct stat
 	return error_hint(err, "give each its own file, or remove this one");
 }
 
-static int load(const struct state *state, struct tick *tick, struct stat_error *err)
+static int load(struct state *state, struct stat_error *err)
 {
 	const int file =
 		open(state->path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	const int copy = file < 0 ? -1 : memfd_create("state", MFD_CLOEXEC);
+	byte_list bytes = { 0 };
 	int ret;
 
 	if (file < 0 && errno == ENOENT)
@@ -157,108 +201,90 @@ static int load(const struct state *state, struct tick *tick, struct stat_error 
 	else if (file < 0 && errno == ELOOP)
 		ret = error_set(err, ELOOP, "%.200s is a symbolic link, so it is left alone",
 				state->path);
-	else if (copy < 0)
+	else if (file < 0)
 		ret = error_system(err, errno, "cannot read the state file %.200s", state->path);
 	else
-		ret = copy_recording(state->path, file, copy, err);
+		ret = read_whole(state->path, file, &bytes, err);
 	if (!ret)
-		ret = decode(state, copy, tick, err);
+		ret = decode(state, &bytes, err);
 	if (!ret)
-		ret = check_origin(state->path, &tick->origin, err);
+		ret = check_origin(state->path, &vec_last(&state->stored)->origin, err);
 	if (ret == -STATE_STARTS_AFRESH)
 		error_set(err, STATE_STARTS_AFRESH,
 			  "%.200s holds no earlier run, so only this look is judged", state->path);
 	if (file >= 0)
 		close(file);
-	if (copy >= 0)
-		close(copy);
+	vec_free(&bytes);
 	return ret;
 }
 
-/*
- * A tick need not list the QP counters that the driver's values include while those stand still,
- * but the file has no earlier tick to refer to. With `lend`, such parts borrow the link's own list.
- */
-static void lend_counters(struct tick *tick, bool lend)
+static void discard_draft(struct state *state)
 {
-	vec_for_each(reading, &tick->readings) {
-		vec_for_each(link, &reading->links) {
-			struct part *driver = &link->part[PART_DRIVER];
-
-			if (driver->counters_unchanged)
-				driver->counters = lend ? link->part[PART_COUNTERS].counters
-							: (counter_list){ 0 };
-		}
-	}
+	if (state->draft[0])
+		unlink(state->draft);
+	state->draft[0] = '\0';
 }
 
-static void remember(struct state *state, struct tick *tick)
+static int write_draft(struct state *state, struct stat_error *err)
 {
-	struct writer *writer = writer_new(true);
-
-	state->latest.count = 0;
-	bytes_add(&state->latest, (const uint8_t *)signature, SIGNATURE_BYTES);
-	lend_counters(tick, true);
-	if (writer_add(writer, tick, &state->latest, &state->latest_error))
-		state->latest.count = 0;
-	else
-		writer_end(writer, &state->latest);
-	lend_counters(tick, false);
-	writer_free(writer);
-}
-
-/* Returns 0 or an errno. */
-static int write_whole(int file, const byte_list *bytes)
-{
-	for (size_t done = 0; done < bytes->count;) {
-		const ssize_t length =
-			TEMP_FAILURE_RETRY(write(file, bytes->at + done, bytes->count - done));
-
-		if (length < 0)
-			return errno;
-		done += (size_t)length;
-	}
-	return fsync(file) ? errno : 0;
-}
-
-static int save(const struct state *state, struct stat_error *err)
-{
-	char draft[PATH_MAX + sizeof(".XXXXXX")];
+	byte_list bytes = { 0 };
 	int file, cause;
 
-	if (!state->latest.count) {
-		*err = state->latest_error;
+	if (state->next.error.cause) {
+		*err = state->next.error;
 		return error_prefix(err, "cannot write the state file");
 	}
-	snprintf(draft, sizeof(draft), "%s.XXXXXX", state->path);
-	file = mkostemp(draft, O_CLOEXEC);
-	cause = file < 0 ? errno : write_whole(file, &state->latest);
-	if (file >= 0 && close(file) && !cause)
+	vec_for_each(kept, &state->next.kept) {
+		bytes_add(&bytes, (const uint8_t *)signature, SIGNATURE_BYTES);
+		bytes_add(&bytes, kept->bytes.at, kept->bytes.count);
+	}
+	snprintf(state->draft, sizeof(state->draft), "%s.XXXXXX", state->path);
+	file = mkostemp(state->draft, O_CLOEXEC);
+	cause = file < 0 ? errno : write_whole(file, bytes.at, bytes.count);
+	if (!cause && fsync(file))
 		cause = errno;
-	if (!cause && rename(draft, state->path))
+	if (file < 0)
+		state->draft[0] = '\0';
+	else if (close(file) && !cause)
 		cause = errno;
-	if (cause && file >= 0)
-		unlink(draft);
-	return cause ? error_system(err, cause, "cannot write the state file %.200s", state->path)
-		     : 0;
+	vec_free(&bytes);
+	if (!cause)
+		return 0;
+	discard_draft(state);
+	return error_system(err, cause, "cannot write the state file %.200s", state->path);
 }
 
-/* Returns whether there is a tick to give. */
-static bool begin(struct state *state, struct tick *tick)
+int state_commit(struct source *source, struct stat_error *err)
+{
+	struct state *state = (struct state *)source;
+
+	if (state->draft[0] && rename(state->draft, state->path))
+		return error_system(err, errno, "cannot write the state file %.200s", state->path);
+	state->draft[0] = '\0';
+	return 0;
+}
+
+static void begin(struct state *state)
 {
 	struct stat_error err;
-	const int ret = load(state, tick, &err);
+	const int ret = load(state, &err);
 
 	state->has_begun = true;
 	state->may_replace = !ret || ret == -STATE_STARTS_AFRESH || ret == -EBADMSG;
 	if (ret) {
 		vec_push(&state->source.problems, err);
-		tick_free(tick);
+		state->given = state->stored.count;
 	}
+}
+
+static void give_stored(struct state *state, struct tick *tick)
+{
+	*tick = state->stored.at[state->given];
+	state->stored.at[state->given++] = (struct tick){ 0 };
 	if (!state->selector->netns.count)
 		drop_other_namespaces(tick);
+	state_ticks_add(&state->next, tick);
 	drop_what_wraps(tick);
-	return !ret;
 }
 
 static enum source_event state_step(struct source *source, struct tick *tick,
@@ -268,16 +294,20 @@ static enum source_event state_step(struct source *source, struct tick *tick,
 	struct stat_error err;
 	enum source_event event;
 
-	if (!state->has_begun && begin(state, tick))
+	if (!state->has_begun)
+		begin(state);
+	if (state->given < state->stored.count) {
+		give_stored(state, tick);
 		return SOURCE_TICK;
+	}
 	state->live->demand = source->demand;
 	event = state->live->step(state->live, tick, wait);
 	source->demand = state->live->demand;
 	if (event == SOURCE_TICK && state->may_replace)
-		remember(state, tick);
+		state_ticks_add(&state->next, tick);
 	if (event == SOURCE_END && state->may_replace) {
 		state->may_replace = false;
-		if (save(state, &err))
+		if (write_draft(state, &err))
 			vec_push(&source->problems, err);
 	}
 	return event;
@@ -288,7 +318,11 @@ static void state_close(struct source *source)
 	struct state *state = (struct state *)source;
 
 	state->live->close(state->live);
-	vec_free(&state->latest);
+	discard_draft(state);
+	vec_for_each(tick, &state->stored)
+		tick_free(tick);
+	vec_free(&state->stored);
+	state_ticks_free(&state->next);
 	vec_free(&source->problems);
 	free(state);
 }

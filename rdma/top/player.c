@@ -12,7 +12,8 @@
 #include "base/stop.h"
 #include "base/times.h"
 #include "cmd/view.h"
-#include "output/episode_words.h"
+#include "health/engine.h"
+#include "output/finding_text.h"
 #include "wording.h"
 
 /* The most ticks that are read again for one key, so that it answers at once. */
@@ -195,25 +196,35 @@ void player_go_to_typed(struct top *top, const char *text)
 			say("There is no sample from %s.", time_phrase(wall_ns).text);
 }
 
-static struct phrase say_episode(const struct episode *episode)
+static struct phrase say_finding(const struct finding *finding)
 {
-	const struct phrase link = episode_is_of_host(episode)
-					   ? say("%s", "")
-					   : say(LINK_FMT ": ", LINK_ARG(&episode->link));
+	const struct phrase link =
+		finding->history ? say(LINK_FMT ": ", LINK_ARG(&finding->link)) : say("%s", "");
 
 	/* These have a line of their own on the screen. */
-	if (episode->kind == EPISODE_GAP || episode->kind == EPISODE_REBOOT)
+	if (finding->rule->id == RULE_GAP || finding->rule->id == RULE_REBOOT)
 		return link;
-	return say("%s%s %s", link.text, episode_headline(episode).text,
-		   episode_owners(episode).text);
+	return say("%s%s %s", link.text, finding_headline(finding).text,
+		   finding_owners(finding).text);
+}
+
+/* The gravest fault that began in the engine's latest tick, or NULL. */
+static const struct finding *news_of(const struct engine *engine)
+{
+	const struct finding *news = NULL;
+
+	vec_for_each(finding, &engine->recent)
+		if (finding->is_news &&
+		    health_severity(finding->level) > (news ? health_severity(news->level) : 0))
+			news = finding;
+	return news;
 }
 
 /* It looks at every tick, whatever the interval, with a sample of its own. */
 void player_find_episode(struct top *top, int wake_fd)
 {
-	static const threshold_list defaults;
 	const int64_t shown_ns = top->sample.wall_ns;
-	struct episodes episodes = { .thresholds = &defaults };
+	struct engine engine = { 0 };
 	struct phrase notice = say("There is no later episode.");
 	struct sample sample = { 0 };
 	struct link link = { 0 };
@@ -221,19 +232,21 @@ void player_find_episode(struct top *top, int wake_fd)
 
 	top->source->seek(top->source, shown_ns - 1);
 	while (!found_ns && view_next(top->source, &sample)) {
-		const struct episode *episode = episodes_follow(&episodes, &sample);
+		const struct finding *finding;
 
-		if (episode && episode->health && episode->end_ns > shown_ns) {
-			found_ns = episode->end_ns;
-			notice = say_episode(episode);
-			link = episode->link;
+		engine_add_sample(&engine, &sample);
+		finding = news_of(&engine);
+		if (finding && finding->to_ns > shown_ns) {
+			found_ns = finding->to_ns;
+			notice = say_finding(finding);
+			link = finding->link;
 		} else if (sample.ticks % SEARCH_TICKS == 0 &&
 			   poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0)) {
 			found_ns = sample.wall_ns;
 			notice = say("The search was stopped here.");
 		}
 	}
-	episodes_free(&episodes);
+	engine_free(&engine);
 	sample_free(&sample);
 	if (!found_ns && can_repeat(top))
 		replay(top, top->sample.start_wall_ns, shown_ns);

@@ -5,7 +5,7 @@
 
 #include "base/times.h"
 #include "grid.h"
-#include "output/episode_words.h"
+#include "health/finding.h"
 #include "output/units.h"
 #include "pane.h"
 #include "wording.h"

@@ -51,8 +51,8 @@ prints 'help knows -csv' '*  -csv  *print CSV*' rdmastat help
 refuses 'a command with no CSV' '"explain" cannot print CSV*works with show*' rdmastat -csv explain
 refuses 'two formats' '-csv and -json cannot be used together' rdmastat -csv -j show
 refuses '-csv has no letter to put in a cluster' 'unknown option "-pc"' rdmastat -pc show
-run rdmastat -csv check
-like 'check refuses it as a plugin does' "$status:$out" '3:RDMA UNKNOWN - "check" cannot print CSV*'
+run rdmastat -csv check duration never
+like 'check refuses a bad line in CSV too' "$status:$out" '3:status,rule,*UNKNOWN,usage,*'
 
 prints 'explain' 'out_of_buffer (mlx5): error counter, 32 bits*Means:*Cause:*Next:*' rdmastat explain out_of_buffer
 run rdmastat -j explain rx_prio3_pause tx_bytes

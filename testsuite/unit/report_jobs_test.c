@@ -185,7 +185,7 @@ PLAY(half_counted_in_errors)
 	ticks(script, 1);
 }
 
-/* More processes than an episode keeps shares of. Each has as many errors as its rank. */
+/* More processes than an old finding keeps shares of. Each has as many errors as its rank. */
 PLAY(twenty_ranks)
 {
 	follow(link, 2002, spawn_in_job(script, 200, 8), 4);
@@ -355,7 +355,7 @@ static void record(struct source *source, int64_t interval_ns)
 	assert_int_equal(recorder_close(recorder, &err), 0);
 }
 
-static int report_view(struct cli *cli, const struct request *request, struct source *source)
+static int report_of_files(struct cli *cli, const struct request *request, struct source *source)
 {
 	struct request from_folder = *request;
 
@@ -370,7 +370,7 @@ static view_function *view_of(const char *words)
 	       : strstr(words, "qp watch") ? qp_watch_view
 	       : strstr(words, "watch")	   ? watch_view
 	       : strstr(words, "check")	   ? check_view
-					   : report_view;
+					   : report_of_files;
 }
 
 /* clang-format off */
@@ -399,13 +399,13 @@ static const struct {
 	{ dies_followed, "qp watch by job job 7", 0, "*job 7 pids 100-101 cntn 4-5 ended out_of_buffer +17 (17/s) *", "not counted" },
 	{ dies_followed, "qp watch by pid nonzero", 0, "*pid 100 * ended out_of_buffer +6 (6/s) age*pid 101 comm rank cntn 5 job 7 * ended out_of_buffer +11 (11/s) or more *", "not counted" },
 
-	{ new_errors, "check", 2, "RDMA CRITICAL * in pid 200 comm rank job 8 pod pod-8 * (+999), *", "locate" },
-	{ twenty_ranks, "check", 2, "* (+999), pid 120 * (+20), * (+14) and 13 more\n*QP and its peer*rdmastat locate link mlx5_0/1\n" },
-	{ new_errors, "check by job", 2, "* +1044 (209/s) in job 8 (+999), no job (+40), job 7 (+5)\n*" },
-	{ new_errors, "-j check by peer", 2, "*\"processes\":[{*\"job\":\"7\"*\"groups\":[{\"peer\":\"10.0.0.2\",\"group\":\"named\",\"delta\":1002}*" },
-	{ new_errors, "check job 7", 1, "RDMA WARNING - mlx5_0/1: out_of_buffer +5 (1/s) in *", "999" },
+	{ new_errors, "check", 1, "RDMA WARNING * in pid 200 comm rank job 8 pod pod-8 * (+999), *", "locate" },
+	{ twenty_ranks, "check", 1, "* (+999), pid 120 * (+20), * (+14) and 13 more\n*QP and its peer*rdmastat locate link mlx5_0/1\n" },
+	{ new_errors, "check by job", 1, "* +1044 (209/s) in job 8 (+999), no job (+40), job 7 (+5)\n*" },
+	{ new_errors, "-j check by peer", 1, "*\"processes\":[{*\"job\":\"7\"*\"groups\":[{\"peer\":\"10.0.0.2\",\"group\":\"named\",\"delta\":1002}*" },
+	{ new_errors, "check job 7 warning retry=0", 1, "RDMA WARNING - mlx5_0/1: out_of_buffer +5 (1/s) in *", "999" },
 	{ noisy_neighbour, "check job 7", 0, "RDMA OK - no fault of job 7 on 1 link in 5 s\n" },
-	{ noisy_neighbour, "check user user-0", 2, "* +999 *job 8*" },
+	{ noisy_neighbour, "check user user-0", 1, "* +999 *job 8*" },
 	{ noisy_neighbour, "check job 9", 3, "RDMA UNKNOWN - no QP matches job 9\n*" },
 	{ unlisted_qps, "check job 7", 0, "RDMA OK - *\nNOTE mlx5_0/1: out_of_buffer grew on the link, mostly in no QP counter\n*UCX*" },
 	{ bad_cable, "check job 7", 1, "*symbol_error +9*" },
@@ -415,7 +415,7 @@ static const struct {
 	{ shared_in_a_job, "check job 7", 1, "* +6 *job 7*" },
 	{ shared_in_a_job, "check pid 100", 3, "*pid 100 shares a counter*" },
 	{ shared_by_jobs, "check job 7", 3, "*job 7 shares a counter with others, in which out_of_buffer grew\n*" },
-	{ dies_unfollowed, "check job 7", 3, "*job 7 was not counted to the end, and out_of_buffer grew*" },
+	{ dies_unfollowed, "check job 7", 3, "*job 7 was not counted all the time, and out_of_buffer grew*" },
 	{ followed_again, "check job 7", 1, "* +106 * (+106)*" },
 	{ dies_followed, "check job 7", 1, "* +17 *", "UNKNOWN" },
 
@@ -455,22 +455,22 @@ static const struct {
 	{ fails_in_a_pod, "-csv report netns all", 0, "*,processes,netns,pod,pod_namespace\r\n*,blue,web-0,prod\r\n" },
 	{ moves_away, "check expect links=9", 3, "RDMA UNKNOWN - ? of the 9 expected links * known to be active*" },
 	{ moves_away, "check", 0, "RDMA OK - *; devices in other network namespaces were not checked\nNOTE mlx5_0/1: the device moved to another*" },
-	{ moves_away, "-j report", 0, "*\"moved\":true*\"events\":[]*" },
+	{ moves_away, "-j report", 0, "*\"moved\":true*\"rule\":\"partly-seen\",\"status\":\"OK\"*", "WARNING" },
 	{ is_down_while_it_moves, "check netns all", 0, "RDMA OK - no fault on 1 link in 7 s\n" },
 	{ is_down_while_it_moves, "-j report", 0, "*\"events\":[]*" },
-	{ returns_down, "check netns all", 0, "RDMA OK - *\nNOTE mlx5_0/1*down since it or its netdev changed*" },
-	{ returns_down, "check netns all link mlx5_0", 2, "*the link went down*" },
-	{ returns_down, "-j report", 0, "*\"events\":[]*" },
-	{ flaps_after_a_move, "check netns all", 2, "*went down and came back*" },
-	{ flaps_between_moves, "check netns all", 2, "*went down and came back*" },
-	{ flaps_between_moves, "report", 0, "*CRITICAL*DOWN*", "times" },
-	{ fails_and_then_moves, "check netns all", 1, "*the link went down*" },
-	{ fails_and_then_moves, "report", 0, "*WARNING*DOWN*" },
-	{ infiniband_flaps_in_a_move, "check netns all", 2, "*went down and came back*" },
+	{ returns_down, "check netns all", 0, "RDMA OK - *\nNOTE mlx5_0/1*is down after it or its netdev changed*" },
+	{ returns_down, "check netns all link mlx5_0", 2, "*the link is down*" },
+	{ returns_down, "-j report", 0, "*\"rule\":\"link-down\",\"status\":\"OK\"*", "CRITICAL" },
+	{ flaps_after_a_move, "check netns all", 1, "*went down and came back*" },
+	{ flaps_between_moves, "check netns all", 1, "*went down and came back*" },
+	{ flaps_between_moves, "report", 0, "*WARNING*went down and*", "times" },
+	{ fails_and_then_moves, "check netns all", 2, "*the link is down*" },
+	{ fails_and_then_moves, "report", 0, "*CRITICAL*is down*" },
+	{ infiniband_flaps_in_a_move, "check netns all", 1, "*went down and came back*" },
 	{ goes_down_and_away, "check", 0, "RDMA OK - no fault on 1 link *" },
-	{ goes_down_and_away, "-j report", 0, "*\"events\":[]*" },
+	{ goes_down_and_away, "-j report", 0, "*partly-seen*", "link-" },
 	{ moves_and_returns, "check", 0, "RDMA OK - no fault on 1 link *" },
-	{ moves_and_returns, "-j report", 0, "*\"events\":[]*", "moved" },
+	{ moves_and_returns, "-j report", 0, "*partly-seen*", "\"moved\"" },
 };
 /* clang-format on */
 
@@ -556,12 +556,12 @@ TEST(a_job_is_found_without_replaying_the_rest)
 {
 	const int64_t start_ns = SCRIPT_EPOCH_S * NS_PER_S, minute_ns = 60 * NS_PER_S;
 	const struct printed *printed =
-		run_view(report_view, "-j report job 7 from @1", long_night());
+		run_view(report_of_files, "-j report job 7 from @1", long_night());
 	char *whole = xstrndup(printed->out, sizeof(printed->out));
 	int64_t from_ns, to_ns;
 
 	assert_true(is_like(whole, "[{*\"" ERRORS "\":501,*\"" ERRORS "\":501,*"));
-	assert_string_equal(run_view(report_view, "-j report job 7", long_night())->out, whole);
+	assert_string_equal(run_view(report_of_files, "-j report job 7", long_night())->out, whole);
 	free(whole);
 	job_search(folder, "7", &from_ns, &to_ns);
 	assert_in_range(from_ns, start_ns + 180 * minute_ns, start_ns + 201 * minute_ns);
@@ -574,7 +574,7 @@ TEST(a_job_is_found_without_replaying_the_rest)
 
 TEST(an_unknown_job_is_an_error)
 {
-	const struct printed *printed = run_view(report_view, "report job 9", long_night());
+	const struct printed *printed = run_view(report_of_files, "report job 9", long_night());
 
 	assert_int_equal(printed->status, 1);
 	assert_string_equal(printed->out, "");

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/check_result.h"
+
+#include "output/advice.h"
+#include "output/finding_text.h"
+#include "output/label_fields.h"
+
+static const struct finding *finding_of(const void *line)
+{
+	return ((const struct check_line *)line)->finding;
+}
+
+static bool is_shared(const void *share)
+{
+	return ((const struct share *)share)->owner.kind == OWNER_SHARED;
+}
+
+static bool is_of_group(const void *share)
+{
+	return is_by_group(((const struct share *)share)->group.by);
+}
+
+static bool is_of_process(const void *share)
+{
+	return !is_of_group(share);
+}
+
+static const struct field process_fields[] = {
+	{ PART(struct share, owner, owner_kind_fields) },
+	{ .when = is_shared, PART(struct share, sharers, pids_fields) },
+	{ PART(struct share, workload, workload_fields) },
+	{ 0 },
+};
+
+const struct field share_owner_fields[] = {
+	{ .when = is_of_group, PART(struct share, group, group_fields) },
+	{ .when = is_of_process, .fields = process_fields },
+	{ 0 },
+};
+
+static const struct field failed_qp_fields[] = {
+	{ "lqpn", MEMBER(struct failed_qp, lqpn) },
+	{ "peer", MEMBER(struct failed_qp, peer.text) },
+	{ 0 },
+};
+
+static void write_failed_qps(struct writer *writer, const char *key, const void *subject)
+{
+	const failed_qp_list *failed = subject;
+
+	if (!failed->count)
+		return;
+	write_begin(writer, key, SHAPE_LIST);
+	vec_for_each(qp, failed)
+		write_record(writer, failed_qp_fields, qp);
+	write_end(writer);
+}
+
+const struct field failed_qps_fields[] = {
+	{ "failed_qps", FIELD_JSON_ONLY, .write = write_failed_qps },
+	{ 0 },
+};
+
+static const struct field share_fields[] = {
+	{ .fields = share_owner_fields },
+	{ "delta", MEMBER(struct share, amount) },
+	{ 0 },
+};
+
+/* CSV has no room for records in a cell, so it gets the words. */
+static void write_shares(struct writer *writer, const char *key, const void *subject)
+{
+	const struct check_line *line = subject;
+	const struct shares *shares = strcmp(key, "groups") == 0 ? &line->groups : &line->processes;
+
+	if (writer->format == AS_CSV) {
+		write_text(writer, key, finding_owners(line->finding).text);
+		return;
+	}
+	write_begin(writer, key, SHAPE_LIST);
+	vec_for_each(share, &shares->largest)
+		write_record(writer, share_fields, share);
+	write_end(writer);
+}
+
+static bool has_groups(const void *line)
+{
+	return ((const struct check_line *)line)->groups.largest.count;
+}
+
+static bool has_bursts(const void *line)
+{
+	return ((const struct check_line *)line)->times > 1;
+}
+
+static struct value rate_value(double rate)
+{
+	return real_value(rate, rate < 0.01 ? TIME_DECIMALS : RATE_DECIMALS);
+}
+
+static struct value get_rate(const void *line)
+{
+	return rate_value(finding_of(line)->rate);
+}
+
+static struct value get_peak_rate(const void *line)
+{
+	return rate_value(finding_of(line)->peak_rate);
+}
+
+static struct value get_percent(const void *line)
+{
+	const struct finding *finding = finding_of(line);
+
+	return counts_pause_time(finding->info)
+		       ? real_value(pause_percent(finding->rate), RATE_DECIMALS)
+		       : ABSENT_VALUE;
+}
+
+static struct value get_flushes(const void *line)
+{
+	return number_value(finding_of(line)->flushes);
+}
+
+static const struct field growth_fields[] = {
+	{ "rate", .get = get_rate },
+	{ "peak_rate", .get = get_peak_rate },
+	{ "percent", FIELD_OPTIONAL, .get = get_percent },
+	{ "flushes", FIELD_OPTIONAL, .get = get_flushes },
+	{ "bursts", 0, has_bursts, MEMBER(struct check_line, times) },
+	{ "total", 0, has_bursts, MEMBER(struct check_line, total) },
+	{ "processes", .write = write_shares },
+	{ "groups", FIELD_NO_CSV, has_groups, .write = write_shares },
+	{ "hint", FIELD_OPTIONAL, MEMBER(struct check_line, whose.text) },
+	{ 0 },
+};
+
+static struct value get_status(const void *line)
+{
+	return text_value(health_name(finding_of(line)->level));
+}
+
+static struct value get_rule(const void *line)
+{
+	return text_value(finding_of(line)->rule->name);
+}
+
+static bool is_of_link(const void *finding)
+{
+	return ((const struct finding *)finding)->history;
+}
+
+static bool has_amount(const void *subject)
+{
+	const struct finding *finding = subject;
+
+	return finding_is_growth(finding) || finding_is_flap(finding);
+}
+
+static const struct field finding_fields[] = {
+	{ .when = is_of_link, PART(struct finding, link, link_fields) },
+	{ "time", FIELD_OPTIONAL, MEMBER(struct finding, from_ns) },
+	{ "end", FIELD_OPTIONAL, MEMBER(struct finding, to_ns) },
+	{ "ongoing", FIELD_OPTIONAL, MEMBER(struct finding, ongoing) },
+	{ "counter", FIELD_OPTIONAL, MEMBER(struct finding, counter) },
+	{ "delta", 0, has_amount, MEMBER(struct finding, amount) },
+	{ PART(struct finding, failed, failed_qps_fields) },
+	{ 0 },
+};
+
+static bool is_growth(const void *line)
+{
+	return finding_is_growth(finding_of(line));
+}
+
+static void write_problem(struct writer *writer, const char *key, const void *line)
+{
+	struct sentence problem = finding_problem(finding_of(line));
+	const char *meaning = finding_meaning(finding_of(line));
+
+	if (meaning)
+		sentence_add(&problem, "%s%s", problem.text[0] ? ": " : "", meaning);
+	write_text(writer, key, problem.text);
+}
+
+static struct value get_cause(const void *line)
+{
+	return text_or_absent(finding_cause(finding_of(line)));
+}
+
+static struct value get_next(const void *line)
+{
+	return text_or_absent(finding_next(finding_of(line)));
+}
+
+static struct value get_suspect(const void *line)
+{
+	const enum counter_suspect suspect = finding_suspect(finding_of(line));
+
+	return text_or_absent(suspect ? counter_suspect_name(suspect) : NULL);
+}
+
+static const struct field line_fields[] = {
+	{ "status", .get = get_status },
+	{ "rule", .get = get_rule },
+	{ "host", MEMBER(struct check_line, host) },
+	{ PART_AT(struct check_line, finding, finding_fields) },
+	{ .when = is_growth, .fields = growth_fields },
+	{ "problem", .write = write_problem },
+	{ "cause", .get = get_cause },
+	{ "next", .get = get_next },
+	{ "suspect", .get = get_suspect },
+	{ 0 },
+};
+
+static void write_lines(struct writer *writer, const void *subject)
+{
+	vec_for_each(line, &((const struct check_result *)subject)->lines)
+		write_record(writer, line_fields, line);
+}
+
+static bool is_worse(const struct finding *a, const struct finding *b)
+{
+	int order = COMPARE(health_severity(a->level), health_severity(b->level));
+
+	order = order ? order : COMPARE(a->ongoing, b->ongoing);
+	order = order ? order : COMPARE(a->rate, b->rate);
+	order = order ? order : COMPARE(a->amount, b->amount);
+	return (order ? order : COMPARE(a->lasted_ns, b->lasted_ns)) > 0;
+}
+
+static void add_finding(struct check_result *result, const struct finding *finding)
+{
+	struct check_line *line = NULL;
+
+	vec_for_each(known, &result->lines)
+		if (!finding_kind_compare(known->finding, finding))
+			line = known;
+	if (!line) {
+		vec_push(&result->lines, (struct check_line){ finding });
+		line = vec_last(&result->lines);
+	}
+	line->finding = is_worse(finding, line->finding) ? finding : line->finding;
+	line->count++;
+	line->times += finding->times;
+	line->total += finding->amount;
+}
+
+/* A finding's shares are by process and group at once. Each list sums them by one of the two. */
+static void split_shares(struct check_line *line)
+{
+	vec_for_each(share, &line->finding->shares.largest) {
+		struct share process = *share;
+
+		process.group = (struct group){ 0 };
+		shares_add(&line->processes, &process);
+		if (is_of_group(share))
+			shares_add(&line->groups, &(struct share){ .group = share->group,
+								   .amount = share->amount });
+	}
+	shares_trim(&line->processes, SIZE_MAX);
+	shares_trim(&line->groups, SIZE_MAX);
+}
+
+static int graver_first(const void *a, const void *b)
+{
+	const struct finding *left = finding_of(a), *right = finding_of(b);
+	const int order = COMPARE(health_severity(right->level), health_severity(left->level));
+
+	return order ? order : finding_kind_compare(left, right);
+}
+
+void write_check(struct writer *writer, struct check_result *result)
+{
+	static const struct printout printout = { check_text, write_lines, line_fields };
+
+	vec_for_each(finding, &result->engine->findings)
+		add_finding(result, finding);
+	vec_sort(&result->lines, graver_first);
+	vec_for_each(line, &result->lines) {
+		const struct finding *finding = line->finding;
+		const struct sampled_link *link = sampled_link_of(result->sample, finding->history);
+
+		result->faults += finding->level != HEALTH_OK;
+		line->host = finding->host[0] ? finding->host : result->host;
+		line->is_unowned = shares_sum(&finding->shares) * 2 < finding->amount;
+		split_shares(line);
+		if (link && finding->of_qps)
+			line->whose = attribution_advice(link, line->is_unowned,
+							 result->engine->leeway_ns);
+	}
+	write_result(writer, &printout, result);
+	vec_for_each(line, &result->lines) {
+		shares_free(&line->processes);
+		shares_free(&line->groups);
+	}
+	vec_free(&result->lines);
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* What "check" prints: the worst finding of each rule, link and counter, the gravest first. */
+#ifndef OUTPUT_CHECK_RESULT_H
+#define OUTPUT_CHECK_RESULT_H
+
+#include "health/engine.h"
+#include "output/field.h"
+
+struct check_line {
+	const struct finding *finding;
+	const char *host;
+	/* Of all findings of its kind. */
+	size_t count;
+	uint64_t times, total;
+	struct shares processes, groups;
+	struct phrase whose; /* the command that would tell whose the growth is, or empty */
+	bool is_unowned;     /* mostly no QP counter saw the growth */
+};
+
+struct check_result {
+	/* Set these, and leave the rest 0. */
+	const struct engine *engine; /* finished */
+	const struct sample *sample; /* after its last tick */
+	const char *host;
+	bool with_perfdata;
+
+	VEC(struct check_line) lines;
+	size_t faults; /* the lines that are no notes */
+};
+
+void write_check(struct writer *writer, struct check_result *result);
+
+/* Of a struct share: whose it is. */
+extern const struct field share_owner_fields[];
+/* Of a failed_qp_list: "failed_qps", if there are any. */
+extern const struct field failed_qps_fields[];
+
+/* The prose, and a monitoring plugin's performance data with the bar that starts it. */
+void check_text(struct writer *writer, const void *result);
+void out_perfdata(struct out *out, const struct check_result *result);
+
+/* The sample's link that has this history; NULL if it has left. */
+static inline const struct sampled_link *sampled_link_of(const struct sample *sample,
+							 const struct history *history)
+{
+	vec_for_each(link, &sample->links)
+		if (history && (*link)->serial == history->serial &&
+		    (*link)->presence == LINK_PRESENT)
+			return *link;
+	return NULL;
+}
+
+#endif
