@@ -145,9 +145,9 @@ static struct value get_rule(const void *line)
 	return text_value(finding_of(line)->rule->name);
 }
 
-static bool is_of_link(const void *finding)
+static bool is_of_link(const void *line)
 {
-	return ((const struct finding *)finding)->history;
+	return finding_of(line)->history;
 }
 
 static bool has_amount(const void *subject)
@@ -158,7 +158,6 @@ static bool has_amount(const void *subject)
 }
 
 static const struct field finding_fields[] = {
-	{ .when = is_of_link, PART(struct finding, link, link_fields) },
 	{ "time", FIELD_OPTIONAL, MEMBER(struct finding, from_ns) },
 	{ "end", FIELD_OPTIONAL, MEMBER(struct finding, to_ns) },
 	{ "ongoing", FIELD_OPTIONAL, MEMBER(struct finding, ongoing) },
@@ -204,6 +203,7 @@ static const struct field line_fields[] = {
 	{ "status", .get = get_status },
 	{ "rule", .get = get_rule },
 	{ "host", MEMBER(struct check_line, host) },
+	{ .when = is_of_link, PART(struct check_line, link, link_fields) },
 	{ PART_AT(struct check_line, finding, finding_fields) },
 	{ .when = is_growth, .fields = growth_fields },
 	{ "problem", .write = write_problem },
@@ -283,6 +283,8 @@ void write_check(struct writer *writer, struct check_result *result)
 
 		result->faults += finding->level != HEALTH_OK;
 		line->host = finding->host[0] ? finding->host : result->host;
+		line->link = finding->history ? finding->history->link : finding->link;
+		line->link.netns = finding->link.netns;
 		line->is_unowned = shares_sum(&finding->shares) * 2 < finding->amount;
 		split_shares(line);
 		if (link && finding->of_qps)

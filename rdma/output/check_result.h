@@ -9,6 +9,7 @@
 struct check_line {
 	const struct finding *finding;
 	const char *host;
+	struct link link; /* under its latest name, since another may have the old one now */
 	/* Of all findings of its kind. */
 	size_t count;
 	uint64_t times, total;

@@ -55,7 +55,7 @@ static void put_headline(struct writer *writer, const struct engine *engine,
 	struct out *out = writer->out;
 
 	if (finding->history) {
-		out_text(out, link_phrase(&finding->link).text);
+		out_text(out, link_phrase(&line->link).text);
 		out_string(out, ": ");
 	}
 	out_text(out, finding_headline(finding).text);
