@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # For "promtool test rules". In each test, the devices named bad* fire the alert and the others do not.
+# Every counter is also tried against the limits of "check"; see testsuite/host/alerts.t.
 rule_files: [alerts.yml]
+group_eval_order: [rdmastat-counters, rdmastat]
 evaluation_interval: 1m
 tests:
   - name: a link that goes down, beside one that never was up and one that comes back
@@ -42,129 +44,192 @@ tests:
   - name: flapping, by each of its three signs
     interval: 1m
     input_series:
-      - {series: 'rdma_link_downed_total{instance="h",device="bad",port="1"}', values: 0x5 1 2 3x10}
-      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0x5 1 2 3x10}
-      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad_phy",port="1",netdev="e1"}', values: 0x5 1 2 3x10}
-      - {series: 'rdma_link_downed_total{instance="h",device="bad_ib",port="1"}', values: 0x5 1 2 3x10}
-      - {series: 'rdma_port_state_id{instance="h",device="bad_state",port="1"}', values: 4x4 1 4 1 4 1 4x8}
+      - {series: 'rdma_link_downed_total{instance="h",device="bad",port="1"}', values: 0x5 1 2x11}
+      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0x5 1 2x11}
+      - {series: 'rdma_phy_link_down_events_total{instance="h",device="bad_phy",port="1",netdev="e1"}', values: 0x5 1 2x11}
+      - {series: 'rdma_link_downed_total{instance="h",device="bad_ib",port="1"}', values: 0x5 1 2x11}
+      - {series: 'rdma_port_state_id{instance="h",device="bad_state",port="1"}', values: 4x4 1 4 1 2 4x9}
       - {series: 'rdma_link_downed_total{instance="h",device="once",port="1"}', values: 7x5 8x12}
     alert_rule_test:
       - {alertname: RdmaLinkFlapping, eval_time: 5m}
       - alertname: RdmaLinkFlapping
         eval_time: 15m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad, port: "1", severity: critical}
             exp_annotations:
               summary: bad/1 on h keeps going down
               action: Reseat or replace the cable and the transceivers.
-          - exp_labels: {instance: h, device: bad_phy, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad_phy, port: "1", severity: critical}
             exp_annotations:
               summary: bad_phy/1 on h keeps going down
               action: Reseat or replace the cable and the transceivers.
-          - exp_labels: {instance: h, device: bad_ib, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad_ib, port: "1", severity: critical}
             exp_annotations:
               summary: bad_ib/1 on h keeps going down
               action: Reseat or replace the cable and the transceivers.
-          - exp_labels: {instance: h, device: bad_state, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad_state, port: "1", severity: critical}
             exp_annotations:
               summary: bad_state/1 on h keeps going down
               action: Reseat or replace the cable and the transceivers.
 
-  - name: retries on two vendors, beside a trickle and a restart of the exporter
+  - name: a link that has been down for over a day, beside one that an admin shut
     interval: 1m
     input_series:
-      - {series: 'rdma_packet_seq_err_total{instance="h",device="bad",port="1"}', values: 0+12000x15}
-      - {series: 'rdma_local_ack_timeout_err_total{instance="h",device="bad",port="1"}', values: 0+12000x15}
-      - {series: 'rdma_to_retransmits_total{instance="h",device="bad_bnxt",port="1"}', values: 0+12000x15}
-      - {series: 'rdma_packet_seq_err_total{instance="h",device="trickle",port="1"}', values: 0+600x15}
-      - {series: 'rdma_packet_seq_err_total{instance="h",device="restart",port="1"}', values: 5000000000x5 9x10}
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1"}', values: 1x5}
+      - {series: 'rdma_port_info{instance="h",device="bad",port="1",has_carried="true"}', values: 1x5}
+      - {series: 'rdma_port_state_id{instance="h",device="shut",port="1"}', values: 4 1x4}
+      - {series: 'rdma_port_info{instance="h",device="shut",port="1",has_carried="true",is_shut="true"}', values: 1x5}
+    alert_rule_test:
+      - alertname: RdmaLinkDown
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, severity: critical}
+            exp_annotations:
+              summary: bad/1 on h is down
+              action: Check the cable, the switch port and the subnet manager.
+
+  - name: one timeout and then a dead connection, beside flushes and a restart of the exporter
+    interval: 1m
+    input_series:
+      - {series: 'rdma_local_ack_timeout_err_total{instance="h",device="bad",port="1"}', values: 0x6 1x9}
+      - {series: 'rdma_req_transport_retries_exceeded_total{instance="h",device="bad",port="1"}', values: 0x6 1x9}
+      - {series: 'rdma_req_cqe_error_total{instance="h",device="bad",port="1"}', values: 0x6 65x9}
+      - {series: 'rdma_req_cqe_flush_error_total{instance="h",device="bad",port="1"}', values: 0x6 64x9}
+      - {series: 'rdma_req_cqe_error_total{instance="h",device="bad_old_card",port="1"}', values: 7x6 72x9}
+      - {series: 'rdma_req_cqe_flush_error_total{instance="h",device="bad_old_card",port="1"}', values: 0x6 64x9}
+      - {series: 'rdma_req_cqe_error_total{instance="h",device="flushes",port="1"}', values: 7x6 5007x9}
+      - {series: 'rdma_req_cqe_flush_error_total{instance="h",device="flushes",port="1"}', values: 0x6 5000x9}
+      - {series: 'rdma_local_ack_timeout_err_total{instance="h",device="restart",port="1"}', values: 5000000000x5 0x10}
+    alert_rule_test:
+      - alertname: RdmaAckTimeouts
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
+            exp_annotations:
+              summary: A collective on bad/1 on h stands still for each ACK timeout
+              action: Run "rdmastat fleet", since the cause is often on another host.
+      - alertname: RdmaConnectionDied
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, signal: connection_died, counter: req_transport_retries_exceeded, severity: warning}
+            exp_annotations:
+              summary: A connection died on bad/1 on h (req_transport_retries_exceeded)
+              action: Run "rdmastat report" there, for the job, its peer and the timeouts before it.
+          - exp_labels: {instance: h, port: "1", device: bad_old_card, signal: failed_request, counter: req_cqe_error, severity: warning}
+            exp_annotations:
+              summary: A connection died on bad_old_card/1 on h (req_cqe_error)
+              action: Run "rdmastat report" there, for the job, its peer and the timeouts before it.
+      - {alertname: RdmaConnectionDied, eval_time: 14m}
+
+  - name: lasting loss, pause, congestion and want of buffers, beside a burst
+    interval: 1m
+    input_series:
+      - {series: 'rdma_packet_seq_err_total{instance="h",device="bad",port="1"}', values: 0+120x12}
+      - {series: 'rdma_out_of_buffer_total{instance="h",device="bad",port="1"}', values: 0+600000x12}
+      - {series: 'rdma_rp_cnp_handled_total{instance="h",device="bad",port="1"}', values: 0+1200000x12}
+      - {series: 'rdma_roce_pfc_pause_duration_total{instance="h",device="bad",port="1",direction="rx",priority="3"}', values: 0+48000000x12}
+      - {series: 'rdma_packet_seq_err_total{instance="h",device="burst",port="1"}', values: 0x8 6000x4}
     alert_rule_test:
       - {alertname: RdmaRetryStorm, eval_time: 4m}
       - alertname: RdmaRetryStorm
         eval_time: 12m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
             exp_annotations:
               summary: bad/1 on h keeps sending again
               action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
-          - exp_labels: {instance: h, device: bad_bnxt, port: "1", severity: warning}
+      - alertname: RdmaReceiveBuffersRunOut
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
             exp_annotations:
-              summary: bad_bnxt/1 on h keeps sending again
-              action: Look for discards and CRC errors on the path; rdma_process_* says whose traffic it is.
-
-  - name: paused for 80% of the time, beside 10%
-    interval: 1m
-    input_series:
-      - {series: 'rdma_roce_pfc_pause_duration_total{instance="h",device="bad",port="1",direction="rx",priority="3"}', values: 0+48000000x15}
-      - {series: 'rdma_netdev_global_pause_duration_total{instance="h",device="bad",port="1",direction="tx"}', values: 0+48000000x15}
-      - {series: 'rdma_roce_pfc_pause_duration_total{instance="h",device="good",port="1",direction="rx",priority="3"}', values: 0+6000000x15}
-    alert_rule_test:
-      - {alertname: RdmaPauseStorm, eval_time: 4m}
+              summary: A receiver on bad/1 on h runs out of buffers
+              action: Find it in rdma_process_out_of_buffer_total, and deepen its receive queue.
+      - alertname: RdmaCongestion
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
+            exp_annotations:
+              summary: bad/1 on h is congested
+              action: Look for many senders to one receiver, or an overloaded uplink.
       - alertname: RdmaPauseStorm
         eval_time: 12m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", direction: rx, priority: "3", severity: warning}
+          - exp_labels: {instance: h, port: "1", device: bad, direction: rx, priority: "3", severity: warning}
             exp_annotations:
-              summary: bad/1 on h is mostly paused (rx)
+              summary: bad/1 on h is often paused (rx)
               action: For rx, look at the switch and beyond; for tx, at this host's PCIe and memory.
-          - exp_labels: {instance: h, device: bad, port: "1", direction: tx, severity: warning}
+      - alertname: RdmaLinkCrippled
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, direction: rx, priority: "3", signal: pause_received, counter: rx_prio#_pause_duration, severity: critical}
             exp_annotations:
-              summary: bad/1 on h is mostly paused (tx)
-              action: For rx, look at the switch and beyond; for tx, at this host's PCIe and memory.
+              summary: rx_prio#_pause_duration grows so fast on bad/1 on h that jobs cannot use it
+              action: Run "rdmastat explain" with that name, for the usual cause and the next step.
 
-  - name: the watchdog gives up, beside one that only warns
+  - name: faults of the adapter and the port, beside old errors
     interval: 1m
     input_series:
-      - {series: 'rdma_netdev_pause_storm_events_total{instance="h",device="bad",port="1",severity="error"}', values: 0x4 1x20}
-      - {series: 'rdma_netdev_pause_storm_events_total{instance="h",device="good",port="1",severity="warning"}', values: 0x4 1x20}
+      - {series: 'rdma_netdev_pause_storm_events_total{instance="h",device="bad",port="1",severity="error"}', values: 0x4 1x9}
+      - {series: 'rdma_pcie_aer_fatal_total{instance="h",device="bad"}', values: 0x4 1x9}
+      - {series: 'rdma_pcie_aer_correctable_total{instance="h",device="bad"}', values: 0+100x9}
+      - {series: 'rdma_netdev_module_high_temp_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0x4 1x9}
+      - {series: 'rdma_netdev_rx_discards_phy_total{instance="h",device="bad",port="1"}', values: 0x4 1x9}
+      - {series: 'rdma_phy_rx_crc_errors_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0x4 1x9}
+      - {series: 'rdma_symbol_error_total{instance="h",device="old",port="1"}', values: 60000x9}
+      - {series: 'rdma_port_saturated{instance="h",device="bad",port="1",counter="symbol_error"}', values: 1x9}
+      - {series: 'rdma_port_saturated{instance="h",device="busy",port="1",counter="port_xmit_wait"}', values: 1x9}
     alert_rule_test:
       - alertname: RdmaPauseWatchdog
         eval_time: 6m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: critical}
+          - exp_labels: {instance: h, port: "1", device: bad, severity: critical}
             exp_annotations:
               summary: bad/1 on h stalled and gave up pausing
               action: Look for a hung host, or a PCIe or IOMMU fault, in the kernel log.
-      - {alertname: RdmaPauseWatchdog, eval_time: 20m}
-
-  - name: buffers that keep running out, beside a few drops
-    interval: 1m
-    input_series:
-      - {series: 'rdma_out_of_buffer_total{instance="h",device="bad",port="1"}', values: 0+600x15}
-      - {series: 'rdma_out_of_buffer_total{instance="h",device="good",port="1"}', values: 0x4 50x10}
-      - {series: 'rdma_netdev_rx_discards_phy_total{instance="h",device="bad",port="1"}', values: 0+600x15}
-      - {series: 'rdma_netdev_rx_discards_phy_total{instance="h",device="good",port="1"}', values: 0x4 50x10}
-    alert_rule_test:
-      - {alertname: RdmaReceiveBuffersRunOut, eval_time: 4m}
-      - alertname: RdmaReceiveBuffersRunOut
-        eval_time: 10m
+      - alertname: RdmaDeviceFault
+        eval_time: 6m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad, signal: device_fault, counter: aer_fatal, severity: critical}
             exp_annotations:
-              summary: A receiver on bad/1 on h runs out of buffers
-              action: Find it in rdma_process_out_of_buffer_total, and deepen its receive queue.
-      - alertname: RdmaPortBufferDiscards
-        eval_time: 10m
+              summary: The adapter or PCIe link of bad on h failed (aer_fatal)
+              action: Drain the host, and read its kernel log.
+      - alertname: RdmaPcieErrors
+        eval_time: 6m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+          - exp_labels: {instance: h, device: bad, severity: warning}
+            exp_annotations:
+              summary: bad on h has PCIe errors
+              action: Find the PCIe port in the kernel log's AER lines.
+      - alertname: RdmaErrors
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, signal: module_fault, counter: module_high_temp, severity: warning}
+            exp_annotations:
+              summary: module_high_temp grows on bad/1 on h
+              action: Run "rdmastat explain" with that name, for the usual cause and the next step.
+      - alertname: RdmaPortBufferDiscards
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
             exp_annotations:
               summary: bad/1 on h drops packets for lack of buffer
               action: Check that flow control is on for the priority, at both ends.
-
-  - name: lasting congestion, beside a burst
-    interval: 1m
-    input_series:
-      - {series: 'rdma_rp_cnp_handled_total{instance="h",device="bad",port="1"}', values: 0+1200000x30}
-      - {series: 'rdma_rp_cnp_handled_total{instance="h",device="burst",port="1"}', values: 0+1200000x5 6000000x25}
-    alert_rule_test:
-      - {alertname: RdmaCongestion, eval_time: 10m}
-      - alertname: RdmaCongestion
-        eval_time: 20m
+      - alertname: RdmaLinkErrors
+        eval_time: 6m
         exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+          - exp_labels: {instance: h, port: "1", device: bad, severity: warning}
             exp_annotations:
-              summary: bad/1 on h is congested
-              action: Look for many senders to one receiver, or an overloaded uplink.
+              summary: bad/1 on h receives damaged data
+              action: Reseat, clean or replace the cable and the transceivers.
+      - alertname: RdmaCounterSaturated
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {instance: h, port: "1", device: bad, counter: symbol_error, severity: warning}
+            exp_annotations:
+              summary: symbol_error of bad/1 on h is stuck at its maximum
+              action: Clear the port's counters, as with perfquery -R, so that new errors can be seen.
+      - {alertname: RdmaPauseWatchdog, eval_time: 12m}
 
   - name: the exporter's own troubles
     interval: 1m
@@ -188,31 +253,6 @@ tests:
             exp_annotations:
               summary: The exporter on h leaves out QP, process or peer series
               action: Raise max-series, or leave qp or peer out of parts.
-
-  - name: symbol and link errors, beside a few and old ones
-    interval: 1m
-    input_series:
-      - {series: 'rdma_symbol_error_total{instance="h",device="bad",port="1"}', values: 0+20x15}
-      - {series: 'rdma_link_error_recovery_total{instance="h",device="bad_retrains",port="1"}', values: 0x5 1 2 3x10}
-      - {series: 'rdma_phy_rx_crc_errors_total{instance="h",device="bad_phy",port="1",netdev="e0"}', values: 0+20x15}
-      - {series: 'rdma_symbol_error_total{instance="h",device="few",port="1"}', values: 0+1x15}
-      - {series: 'rdma_symbol_error_total{instance="h",device="old",port="1"}', values: 60000x15}
-    alert_rule_test:
-      - alertname: RdmaLinkErrors
-        eval_time: 15m
-        exp_alerts:
-          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
-            exp_annotations:
-              summary: bad/1 on h receives damaged data
-              action: Reseat, clean or replace the cable and the transceivers.
-          - exp_labels: {instance: h, device: bad_retrains, port: "1", severity: warning}
-            exp_annotations:
-              summary: bad_retrains/1 on h receives damaged data
-              action: Reseat, clean or replace the cable and the transceivers.
-          - exp_labels: {instance: h, device: bad_phy, port: "1", severity: warning}
-            exp_annotations:
-              summary: bad_phy/1 on h receives damaged data
-              action: Reseat, clean or replace the cable and the transceivers.
 
   - name: a slow rail, beside an uncabled port, a pair of another board, and an even split
     interval: 1m
@@ -298,20 +338,6 @@ tests:
             exp_annotations:
               summary: The PCIe link of a, which bad_width on h uses, is slower than it can be
               action: Reseat the card and its riser, and check the slot's settings in the BIOS.
-
-  - name: PCIe errors, beside a single corrected one
-    interval: 1m
-    input_series:
-      - {series: 'rdma_pcie_aer_correctable_total{instance="h",device="bad"}', values: 0+50x9}
-      - {series: 'rdma_pcie_aer_correctable_total{instance="h",device="once"}', values: 0x4 1x4}
-    alert_rule_test:
-      - alertname: RdmaPcieErrors
-        eval_time: 8m
-        exp_alerts:
-          - exp_labels: {instance: h, device: bad, severity: warning}
-            exp_annotations:
-              summary: bad on h has PCIe errors
-              action: Find the PCIe port in the kernel log's AER lines.
 
   - name: devices that move into a pod, and one that returns with its netdev down, fire nothing
     interval: 1m

@@ -58,7 +58,7 @@ prometheus --config.file=/tmp/prometheus.yml --storage.tsdb.path=/tmp/tsdb \
 	--web.listen-address=127.0.0.1:9090 2>/tmp/prometheus.log &
 prometheus=$!
 
-while labctl add mlx5_0/1 eth tx_prio3_pause_duration 1000 rx_crc_errors_phy 1 rx_bits_phy 1000000 \
+while labctl add mlx5_0/1 eth tx_prio3_pause_duration 1000 rx_crc_errors_phy 1 \
 	rx_corrected_bits_phy 1 tx_pause_storm_error_events 1; do
 	labctl add mlx5_0/1 hw local_ack_timeout_err 1
 	lab_sleep 0.5
@@ -72,11 +72,13 @@ answers() {
 await answers 'vector(1)'
 await answers 'count(count_over_time(rdma_process_counted_qps{job_id="4712"}[1m]) > 2) == 3'
 await answers 'ALERTS{alertstate="firing"}'
+await answers 'count(process:rdma_trouble:total{job_id="4712"}) == 3'
+await answers 'count(link:rdma_trouble:rate5m{signal="timeout"}) == 3'
 
 answers 'rdma_process_counted_qps{comm="job4711"}'
-json 'job_id is the job however it is scraped, and job is not' \
-	'.data.result | map(.metric | [.instance, .job, .exported_job, .job_id] | join(" ")) | sort | join(", ")' \
-	'default rdma 4711 4711, honoured 4711  4711, kubernetes rdma 4711 4711'
+json 'job_id is the job however it is scraped, and job stays the scraper' \
+	'.data.result | map(.metric | [.instance, .job, .job_id] | join(" ")) | sort | join(", ")' \
+	'default rdma 4711, honoured honoured 4711, kubernetes rdma 4711'
 
 # panel TITLE HOST: runs that panel's query.
 panel() {
