@@ -19,7 +19,7 @@
 static void replay(const uint8_t *bytes, size_t size, int64_t from_ns)
 {
 	const int fd = memfd_create("recording", 0);
-	struct sample sample = { 0 };
+	struct sample sample = { .groupings = GROUPING_BIT(BY_PROCESS) };
 	struct tick tick = { 0 };
 	struct source_wait wait;
 	struct source *source;

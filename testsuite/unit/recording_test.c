@@ -69,17 +69,21 @@ static enum source_event step(struct source *source, struct tick *tick)
 #define assert_same_bytes(a, b, field) \
 	assert_memory_equal(&(a)->field, &(b)->field, sizeof((a)->field))
 
-static void assert_same_meter(const struct meter *a, const struct meter *b)
+static void assert_same_set(const struct counter_set *a, const struct counter_set *b)
 {
 	assert_ptr_equal(a->schema, b->schema);
-	for (size_t i = 0; i < meter_count(a); i++) {
-		const struct tally *x = &a->at[i], *y = &b->at[i];
+	for (size_t i = 0; i < set_size(a); i++) {
+		const struct counter_stats *x = &a->at[i], *y = &b->at[i];
 
-		/* The four numbers and the rate, and then all the flags. */
-		assert_memory_equal(x, y, offsetof(struct tally, first_ns));
-		assert_memory_equal(&x->sampled, &y->sampled,
-				    offsetof(struct tally, still) -
-					    offsetof(struct tally, sampled));
+		assert_same(x, y, value);
+		assert_same(x, y, delta);
+		assert_same(x, y, total);
+		assert_same_bytes(x, y, rate);
+		assert_same(x, y, has_value);
+		assert_same(x, y, has_delta);
+		assert_same(x, y, has_rate);
+		assert_same(x, y, partial);
+		assert_same(x, y, lost);
 		assert_true(llabs(x->read_ns - y->read_ns) <= NS_PER_S / 100);
 		if (x->delta)
 			assert_same(a, b, interval_ns);
@@ -91,28 +95,27 @@ static void assert_same_link(const struct sampled_link *a, const struct sampled_
 	assert_string_equal(a->link.name, b->link.name);
 	assert_same(a, b, serial);
 	assert_same(a, b, presence);
-	assert_same(a, b, state.state);
-	assert_same(a, b, rate.bits_per_second);
-	assert_string_equal(a->identity.firmware, b->identity.firmware);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		assert_int_equal(value_compare(a->facts[id], b->facts[id]), 0);
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		assert_same(a, b, status[id].state);
 		assert_same(a, b, status[id].error_is_new);
+		assert_same_set(&a->sets[id], &b->sets[id]);
 	}
-	assert_same_meter(&a->driver, &b->driver);
-	assert_same_meter(&a->port, &b->port);
-	assert_same_meter(&a->netdev, &b->netdev);
 	assert_same(a, b, counters.count);
 	for (size_t i = 0; i < a->counters.count; i++) {
 		assert_same(a, b, counters.at[i].serial);
-		assert_same_meter(&a->counters.at[i].meter, &b->counters.at[i].meter);
+		assert_same_set(&a->counters.at[i].set, &b->counters.at[i].set);
 	}
-	assert_same(a, b, processes.count);
-	for (size_t i = 0; i < a->processes.count; i++) {
-		assert_same(a, b, processes.at[i].owner.pid);
-		assert_same(a, b, processes.at[i].uncounted);
-		assert_string_equal(a->processes.at[i].workload.slurm_job,
-				    b->processes.at[i].workload.slurm_job);
-		assert_same_meter(&a->processes.at[i].meter, &b->processes.at[i].meter);
+	assert_same(a, b, accounts[BY_PROCESS].count);
+	for (size_t i = 0; i < a->accounts[BY_PROCESS].count; i++) {
+		const struct account *x = &a->accounts[BY_PROCESS].at[i],
+				     *y = &b->accounts[BY_PROCESS].at[i];
+
+		assert_same(x, y, owner.pid);
+		assert_same(x, y, uncounted);
+		assert_string_equal(x->workload.slurm_job, y->workload.slurm_job);
+		assert_same_set(&x->set, &y->set);
 	}
 }
 
@@ -162,7 +165,7 @@ TEST(replay_gives_the_numbers_of_the_live_view)
 			recorder_for(run % 2 ? (struct recorder_options){ .directory = path }
 					     : (struct recorder_options){ path });
 		struct script *script = script_new();
-		struct sample live = { 0 }, replayed = { 0 };
+		struct sample live = { .groupings = GROUPING_BIT(BY_PROCESS) }, replayed = live;
 		struct tick tick = { 0 };
 		struct source *source;
 		int64_t step_ns = 0;
