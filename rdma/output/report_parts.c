@@ -2,7 +2,10 @@
 /* What the parts of the report share. */
 #include "output/report_parts.h"
 
+#include <bsd/string.h>
 #include <time.h>
+
+#include "base/times.h"
 
 static struct tm local_time(int64_t wall_ns)
 {
@@ -24,6 +27,7 @@ struct amount report_time(const struct report *report, int64_t wall_ns, bool wit
 	struct amount clock = { "" };
 
 	strftime(clock.text, sizeof(clock.text), layouts[with_date][with_seconds], &local);
+	strlcat(clock.text, zone_if_ambiguous(wall_ns).text, sizeof(clock.text));
 	return clock;
 }
 
