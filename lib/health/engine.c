@@ -39,7 +39,10 @@ static struct history *find_link(const struct engine *engine, const struct evide
 	return NULL;
 }
 
-/* The history of a link that had left, if this is the same one. */
+/*
+ * The history of a link that had left, if this is the same one. Another device can get the name of
+ * one that was removed, and must not get its past, so only a reboot lets the name alone tell.
+ */
 static struct history *find_former(const struct engine *engine, const struct evidence *evidence)
 {
 	const struct value address = evidence->facts[FACT_PCI_ADDRESS];
@@ -47,19 +50,22 @@ static struct history *find_former(const struct engine *engine, const struct evi
 
 	vec_for_each(each, &engine->links) {
 		struct history *link = *each;
-		const bool is_other_hardware =
-			values_differ(link->facts[FACT_PCI_ADDRESS], address);
+		const struct value former = link->facts[FACT_PCI_ADDRESS];
+		const bool has_addresses = value_is_known(address) && value_is_known(former);
 
-		if (link->presence == LINK_PRESENT || link->host != engine->host)
+		if (link->presence == LINK_PRESENT || link->host != engine->host ||
+		    link->link.port != evidence->link->port)
 			continue;
 		/* A device that was renamed or moved out of sight keeps its index. */
 		if (link->presence != LINK_REMOVED && link->left_ns >= engine->boot_ns &&
-		    !link_compare(&link->link, evidence->link))
+		    link->link.dev == evidence->link->dev)
 			return link;
-		if (has_name(link, evidence->link) && !is_other_hardware)
+		if (has_addresses ? values_differ(address, former)
+				  : !link->left_at_reboot || link->has_successor)
+			continue;
+		if (has_name(link, evidence->link))
 			return link;
-		if (value_is_known(address) && value_is_known(link->facts[FACT_PCI_ADDRESS]) &&
-		    !is_other_hardware && link->link.port == evidence->link->port)
+		if (has_addresses)
 			at_address = link;
 	}
 	return at_address;
@@ -92,7 +98,6 @@ static struct history *add_link(struct engine *engine, const struct evidence *ev
 				  .number = engine->links.count + 1,
 				  .is_blind = true,
 				  .start_ns = engine->boot_ns };
-	/* Another device can get the name of one that was removed, and must not get its past. */
 	vec_for_each(other, &engine->links)
 		if ((*other)->presence == LINK_REMOVED && has_name(*other, evidence->link))
 			may_have_been_there = (*other)->has_successor = true;

@@ -244,7 +244,9 @@ static void end_condition(const struct engine *engine, struct finding *finding)
 	finding->ongoing = false;
 	finding->lasted_ns += engine->to_ns - engine->before_ns;
 	finding->to_ns = MAX(finding->to_ns, engine->to_ns);
-	finding->has_recovered = link && link->presence == LINK_PRESENT && !engine->rebooted;
+	finding->has_recovered = link && !engine->rebooted &&
+				 (link->presence == LINK_PRESENT ||
+				  (link->has_successor && link->left_window != engine->windows));
 	if (finding->rule->level_if_needed)
 		finding->level = findings_level(engine, finding->rule, link, false);
 }

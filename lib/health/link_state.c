@@ -203,7 +203,7 @@ static void judge_gone(struct engine *engine, const struct history *link)
 		show_outage(engine, link->may_have_moved ? RULE_MAYBE_MOVED : id, link,
 			    link->left_ns);
 	else if (link->left_window == engine->windows && !link->left_at_reboot)
-		findings_event(engine, KIND(id, link));
+		findings_event(engine, KIND(id, link))->has_recovered = true;
 }
 
 /* Ports that were never used are common, and an admin may have shut one that was. */
