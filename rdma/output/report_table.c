@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The report's table: each link's sums and chart, or each process's sums. */
+/* The report's table: each link's sums and chart, or each process's sums, and congestion. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/param.h>
@@ -12,6 +12,7 @@
 #define CHART_COLUMNS_MAX 40
 #define SUMS_FORMAT " %8s %8s %7s %7s"
 #define SUMS_COLUMNS 34
+#define CONGESTION_FORMAT " %8s %8s %8s %12s\n"
 /* The titles, the legend, and the line that says what was folded. */
 #define FRAME_LINES 3
 
@@ -280,12 +281,133 @@ static void put_processes(const struct sheet *sheet, const struct line *total)
 				: "? its QPs had no counter of their own  + at least\n");
 }
 
+/* A percentage or a number of seconds, marked as cell_of() marks a sum. */
+static struct phrase congestion_cell(struct value value)
+{
+	const bool is_share = value.type == TYPE_REAL;
+	const double number = is_share ? value.real : (double)value.number;
+	struct phrase cell = { "" };
+
+	if (!value_is_known(value))
+		phrase_add(&cell, value.state == IS_ABSENT ? "-" : "?");
+	else if (number > 0 && number < 0.1)
+		phrase_add(&cell, "%.4f%%%s", number, value.state == IS_AT_LEAST ? "+" : "");
+	else
+		phrase_add(&cell, "%s%s%s", amount_count(number).text, is_share ? "%" : " s",
+			   value.state == IS_AT_LEAST ? "+" : "");
+	return cell;
+}
+
+/* The largest of a row's shares, with its seconds of stalls as one of them. */
+static double congestion_of(const struct row *row)
+{
+	const struct congestion *of = &row->congestion;
+	const struct value shares[] = { of->rx_paused, of->tx_paused, of->marked };
+	double largest = 0;
+
+	if (value_is_known(of->pcie_stalls))
+		largest = 100 * (double)of->pcie_stalls.number /
+			  MAX(ns_to_seconds(row->interval_ns), 1);
+	for (size_t i = 0; i < ARRAY_SIZE(shares); i++)
+		if (value_is_known(shares[i]))
+			largest = MAX(largest, shares[i].real);
+	return largest;
+}
+
+static int congestion_compare(const void *a, const void *b)
+{
+	const struct line *left = a, *right = b;
+	const int order = COMPARE(congestion_of(right->row), congestion_of(left->row));
+
+	return order ? order : place_compare(a, b);
+}
+
+/* A job's processes share their link's congestion, so the worst of each link speaks for them. */
+static bool repeats_link(const struct sheet *sheet, const struct row *row)
+{
+	vec_for_each(line, &sheet->lines)
+		if (row->by == BY_PROCESS && line->row->link == row->link &&
+		    strcmp(line->row->workload->job, row->workload->job) == 0)
+			return true;
+	return false;
+}
+
+static struct phrase congested_name(const struct sheet *sheet, const struct row *row)
+{
+	struct phrase name = row->by == BY_LINK ? (struct phrase){ "" } : owner_of(row);
+
+	phrase_add(&name, "%s", name_of(sheet, row).text);
+	return name;
+}
+
+/* Names only what every row that counts it is known to have had none of. */
+static void put_no_congestion(struct out *out, const struct sheet *sheet)
+{
+	static const char *const words[] = { "never paused", "never pausing", "no packet marked",
+					     "no PCIe stall" };
+	struct phrase none = { "" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		bool is_counted = false, is_sure = true;
+
+		vec_for_each(line, &sheet->lines) {
+			const struct congestion *of = &line->row->congestion;
+			const struct value values[] = { of->rx_paused, of->tx_paused, of->marked,
+							of->pcie_stalls };
+
+			is_counted |= values[i].state != IS_ABSENT;
+			is_sure &= values[i].state == IS_ABSENT || values[i].state == IS_KNOWN;
+		}
+		if (is_counted && is_sure)
+			phrase_add(&none, "%s", words[i]);
+	}
+	if (none.text[0])
+		out_format(out, "Congestion: %s.\n", none.text);
+}
+
+/* A line for each row that met congestion, the worst first. `lines` is at least 3. */
+static void put_congestion(struct out *out, const struct sheet *all, size_t lines)
+{
+	struct sheet sheet = { out, all->report, all->many_hosts,
+			       .name_width = sizeof("CONGESTION") };
+	size_t folded = 0;
+
+	vec_for_each(line, &all->lines) {
+		if (congestion_of(line->row) <= 0 || repeats_link(&sheet, line->row))
+			continue;
+		if (sheet.lines.count + 2 < lines)
+			vec_push(&sheet.lines, *line);
+		else
+			folded++;
+	}
+	vec_for_each(line, &sheet.lines)
+		sheet.name_width =
+			MAX(sheet.name_width, width_of(congested_name(&sheet, line->row).text));
+	if (sheet.lines.count)
+		out_format(out, "%-*s" CONGESTION_FORMAT, sheet.name_width, "CONGESTION", "PAUSED",
+			   "PAUSING", "MARKED", "PCIE STALLS");
+	else
+		put_no_congestion(out, all);
+	vec_for_each(line, &sheet.lines) {
+		const struct congestion *of = &line->row->congestion;
+
+		put_padded(out, congested_name(&sheet, line->row).text, sheet.name_width);
+		out_format(out, CONGESTION_FORMAT, congestion_cell(of->rx_paused).text,
+			   congestion_cell(of->tx_paused).text, congestion_cell(of->marked).text,
+			   congestion_cell(of->pcie_stalls).text);
+	}
+	if (folded)
+		out_string(out, "Rows with less congestion are folded; -d shows all.\n");
+	vec_free(&sheet.lines);
+}
+
 void report_table(struct out *out, const struct report *report, size_t lines)
 {
 	const row_list *rows = &report->rows;
 	const bool of_links = report->totals->by == BY_LINK;
 	const bool has_total = report->job && report->totals->by == BY_PROCESS && rows->count &&
 			       (rows->count > 1 || !is_of_one_job(rows->at));
+	struct out congestion = { .fd = OUT_MEMORY };
 	struct line total;
 	struct sheet sheet = { out, report, report_has_many_hosts(report),
 			       .name_width = sizeof("LINK") };
@@ -300,6 +422,11 @@ void report_table(struct out *out, const struct report *report, size_t lines)
 		vec_push(&sheet.lines, line_of(report, &rows->at[i]));
 	total = total_of(&sheet);
 	lines -= has_total;
+	/* Congestion gets the lines that the sums leave, and may take a third if it needs them. */
+	vec_sort(&sheet.lines, congestion_compare);
+	put_congestion(&congestion, &sheet,
+		       MAX(MAX(lines / 3, 3), lines - MIN(lines, rows->count + FRAME_LINES - 1)));
+	lines -= count_lines(&congestion);
 	vec_sort(&sheet.lines, concern_compare);
 	if (rows->count + FRAME_LINES - 1 > lines)
 		sheet.lines.count = lines - FRAME_LINES;
@@ -317,5 +444,8 @@ void report_table(struct out *out, const struct report *report, size_t lines)
 			   of_links			      ? "links"
 			   : report->totals->by == BY_PROCESS ? "processes"
 							      : "rows");
+	if (congestion.used)
+		out_bytes(out, congestion.at, congestion.used);
+	out_free(&congestion);
 	vec_free(&sheet.lines);
 }

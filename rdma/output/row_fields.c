@@ -396,6 +396,10 @@ static const struct field range_fields[] = {
 	{ "time", FIELD_JSON_ONLY, OF_ROW(to_ns) },
 	{ "interval", FIELD_JSON_ONLY, OF_ROW(interval_ns) },
 	{ PART(struct shown_row, deltas, delta_fields) },
+	{ "rx_paused_percent", OF_ROW(congestion.rx_paused) },
+	{ "tx_paused_percent", OF_ROW(congestion.tx_paused) },
+	{ "marked_percent", OF_ROW(congestion.marked) },
+	{ "pcie_stall_seconds", OF_ROW(congestion.pcie_stalls) },
 	{ 0 },
 };
 

@@ -200,6 +200,24 @@ PLAY(passes_through_pods)
 	}
 }
 
+/* The row of job 77 covers 55 of the 100 seconds, with 0.1 s of pause and 250 marks in them. */
+PLAY(mild_congestion)
+{
+	struct thread *rank = script_spawn(s->script, 100, "rank");
+	struct script_link *link = s->link[0];
+
+	script_move(s->script, rank, 77);
+	ticks(s, 10);
+	script_bind(link, 1, rank, 4, BIND_MANUAL);
+	ticks(s, 1);
+	for (int i = 0; i < 10; i++) {
+		script_add(link, "rx_prio3_pause_duration", 10000);
+		script_add(link, "port_rcv_packets", 1000000);
+		script_add(link, "np_cnp_sent", 25);
+		ticks(s, 1);
+	}
+}
+
 PLAY(three_owners)
 {
 	struct thread *noisy = script_spawn(s->script, 100, "noisy");
@@ -293,11 +311,15 @@ static const struct row_of_cases cases[] = {
 	{ clock_is_set, "", "15-20 OK clock-step: the clock was set back by 1h\n3605-3610 OK clock-step: the clock was set forward by 1h\n" },
 	{ passes_through_pods, "netns all", NULL, "", "*WARNING  mlx5_0/1 (netns a): " ERRORS " +90\n*WARNING  mlx5_0/1 (netns b): " ERRORS " +92\n*" },
 	{ three_owners, "", "5-10 WARNING error: " ERRORS " +42 *\n160-165 WARNING error: " ERRORS " +9 *\n",
-	  "-csv", "*,\"in pid 100 (noisy, job 77) +40; +2 more on the link\"*+9 (peak 1.80/s),\r\n", .amount = 1 },
+	  "-csv", "*,\"in pid 100 (noisy, job 77) +40; +2 more on the link\"*+9 (peak 1.80/s),,0,0,0,0\r\n", .amount = 1 },
 	{ three_owners, "pid 100", "5-10 WARNING error: *+42 *\n" },
 	{ three_owners, "pid 200", "" },
 	{ three_owners, "pid 300", "5-10 WARNING error: *+42 *\n" },
-	{ share_is_read_later, "", "5-160 WARNING error: " ERRORS " +40 (peak 8/s)\n", "-csv", "*,in pid 100 (job) +40\r\n" },
+	{ share_is_read_later, "", "5-160 WARNING error: " ERRORS " +40 (peak 8/s)\n", "-csv", "*,in pid 100 (job) +40,0,0,0,0\r\n" },
+	{ mild_congestion, "", "", "", "*\nCONGESTION *PAUSED *\nmlx5_0/1 * 0.10% * 0% * 0.0025% * 0 s\n*" },
+	{ mild_congestion, "job 77", "", "", "*\n100 rank, job 77, mlx5_0/1 * 0.18% * 0% * 0.0025% * 0 s\n*" },
+	{ mild_congestion, "by job", "", "-j", "*\"rx_paused_percent\":0.1818,\"tx_paused_percent\":0,\"marked_percent\":0.0025,\"pcie_stall_seconds\":0,*" },
+	{ three_owners, "", NULL, "", "*\nCongestion: never paused, never pausing, no packet marked, no PCIe stall.\n*" },
 	{ noisy_counter, "", NULL, "", "*rx_crc_errors_phy +1*went down and came back*episodes are folded*" },
 	{ odd_names, "by pid", NULL, "", "*(@\\x1b[2J\\x0a\\xff)*" },
 	{ odd_names, "by pid", NULL, "-csv", "*,\"'=a,\"\"b\\x1b\",1,present,process,100,'@*" },
