@@ -181,29 +181,18 @@ bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock)
 	return false;
 }
 
-static void fail_unmatched(struct cli *cli)
+bool cli_check_counter_names(struct cli *cli)
 {
 	struct phrase globs = { "" };
 	struct stat_error err;
 
+	if (!counter_filter_refuses_all(&cli->counters))
+		return true;
 	vec_for_each(glob, cli->counters.globs)
 		phrase_add(&globs, "\"%s\"", *glob);
 	error_set(&err, ENOENT, "no counter's name matches %s", globs.text);
 	error_hint(&err, "leave out \"counters\" to see the names");
 	cli_fail(cli, &err);
-}
-
-void cli_check_counters(struct cli *cli, const struct key_cache *keys)
-{
-	if (keys_all_refused(keys))
-		fail_unmatched(cli);
-}
-
-bool cli_check_counter_names(struct cli *cli)
-{
-	if (!counter_filter_refuses_all(&cli->counters))
-		return true;
-	fail_unmatched(cli);
 	return false;
 }
 
@@ -232,7 +221,7 @@ static const struct format *format_of(const struct cli *cli)
 {
 	if (cli_option(cli, OPT_JSON))
 		return &format_json;
-	return cli_option(cli, OPT_CSV) ? &format_csv : &format_text;
+	return &format_text;
 }
 
 struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs)

@@ -52,8 +52,6 @@ void cli_note_partial(struct cli *cli, const struct request *request);
 link_list cli_links(struct cli *cli, const struct request *request);
 /* Waits until no other command changes these links. If interrupted, it fails the command. */
 bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock);
-/* Fails if the "counters" keyword matched none of the names that `keys` has seen. */
-void cli_check_counters(struct cli *cli, const struct key_cache *keys);
 /* Fails if the "counters" keyword matched none of the names so far. Returns whether it passed. */
 bool cli_check_counter_names(struct cli *cli);
 

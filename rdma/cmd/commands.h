@@ -35,9 +35,6 @@ int watch_view(struct cli *cli, const struct request *request, struct source *so
 int qp_watch_view(struct cli *cli, const struct request *request, struct source *source);
 int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct source *source);
 int check_view(struct cli *cli, const struct request *request, struct source *source);
-/* The end of "run": finishes a sample that has followed the command, and reports on `out`. */
-int run_report_view(struct cli *cli, struct source *source, struct sample *sample,
-		    const struct run_result *result, struct out *out);
 
 int check_set(const struct request *request, struct stat_error *err);
 int check_qp_set(const struct request *request, struct stat_error *err);

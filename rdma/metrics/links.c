@@ -82,10 +82,8 @@ static void print_addresses(struct page *page, const struct subject *subject)
 
 static void print_members(struct page *page, const struct subject *subject)
 {
-	const struct link_rate *rate = &subject->link->rate;
-
-	for (size_t i = 0; i < rate->member_count; i++)
-		print_flag(page, subject, "member", rate->members[i].name, rate->members[i].is_up);
+	vec_for_each(member, &subject->link->members)
+		print_flag(page, subject, "member", member->name, member->is_up);
 }
 
 static void print_hop(struct page *page, const struct subject *subject, const struct pcie_hop *hop,
@@ -152,7 +150,7 @@ static void print_throughput(struct page *page, const struct subject *subject)
 
 static void print_saturated(struct page *page, const struct subject *subject)
 {
-	const struct counter_set *port = &subject->link->port;
+	const struct counter_set *port = &subject->link->sets[PART_PORT];
 
 	for (size_t i = 0; i < set_size(port); i++)
 		if (port->at[i].saturated)

@@ -2,9 +2,7 @@
 /* Text: records as iproute2 prints them, in "key value " pairs, and the lines of "watch". */
 #include <inttypes.h>
 
-#include "output/advice.h"
-#include "output/moves.h"
-#include "output/text_reports.h"
+#include "output/printer.h"
 #include "output/units.h"
 
 static void inner_line(const struct printer *printer)
@@ -145,139 +143,6 @@ static void put_names(struct printer *printer, const char *key, const word_list 
 	}
 }
 
-static void put_seconds(const struct printer *printer, const char *key, int64_t ns)
-{
-	if (!ns)
-		return;
-	put_word(printer, key);
-	out_decimal(printer->out, ns_to_seconds(ns), 2);
-	put_word(printer, "s");
-}
-
-static void put_aligned(const struct printer *printer, const char *text, size_t width)
-{
-	for (size_t length = strlen(text); length < width; length++)
-		out_char(printer->out, ' ');
-	put_word(printer, text);
-}
-
-static void put_direction(const struct printer *printer, const char *name,
-			  const struct tally *bytes, const struct tally *packets)
-{
-	if (bytes->sampled || packets->sampled)
-		put_word(printer, name);
-	if (bytes->sampled)
-		put_aligned(printer, tally_bit_rate(bytes).text, 9);
-	if (packets->sampled) {
-		put_aligned(printer, tally_rate(packets).text, 5);
-		put_word(printer, "pkt/s");
-	}
-}
-
-static void put_change(const struct printer *printer, const struct figure *figure)
-{
-	const struct tally *tally = figure->tally;
-
-	indent(printer);
-	out_key(printer->out, figure->key);
-	if (tally->delta)
-		out_format(printer->out, " +%" PRIu64 " (%s)%s", tally->delta,
-			   tally_rate_phrase(figure->info, tally).text,
-			   tally->saturated || (tally->has_delta && !tally->partial) ? ""
-										     : " or more");
-	else if (tally->gauge_moved)
-		out_format(printer->out, " now %" PRIu64, tally->value);
-	else if (!tally->saturated)
-		out_string(printer->out, " reset");
-	put_word(printer, tally->saturated ? " saturated" : "");
-}
-
-static void put_state(struct printer *printer, const struct sampled_link *link)
-{
-	const struct link_changes *changes = change_log_find(printer->changes, link);
-	const bool has_changed = changes && changes->state_changes;
-
-	if (link->has_state && (link->state.state != PORT_STATE_ACTIVE || has_changed))
-		put_string(printer, "state", port_state_name(link->state.state));
-	if (has_changed && changes->state_changes == 1)
-		out_format(printer->out, "(was %s) ", port_state_name(changes->first_state));
-	else if (has_changed)
-		out_format(printer->out, "(changed %" PRIu64 " times) ", changes->state_changes);
-	if (!changes || !changes->speed_changes)
-		return;
-	put_string(printer, "speed", speed_phrase(changes->speed).text);
-	if (changes->speed_changes == 1)
-		out_format(printer->out, "(was %s) ", speed_phrase(changes->first_speed).text);
-	else
-		out_format(printer->out, "(changed %" PRIu64 " times) ", changes->speed_changes);
-}
-
-/* Shorter than print_labels(), since the line must also hold what moved. */
-static void put_labels(struct printer *printer, const struct row *row)
-{
-	const struct sampled_link *link = row->link;
-
-	if (row->cntns) {
-		print_labels(printer, row);
-		return;
-	}
-	open_link(printer, &link->link, link->link.port, false);
-	if (row->by == BY_COUNTER) {
-		print_counter_id(printer, row->counter);
-		print_owners(printer, row);
-		put_string(printer, "lqpn", phrase_of_ids(&row->counter->lqpns).text);
-	} else {
-		put_state(printer, link);
-	}
-}
-
-static void put_clock(struct printer *printer, const struct sample *sample)
-{
-	if (printer->clock_ns != sample->wall_ns || !printer->clock.text[0])
-		printer->clock = (sample->is_recorded ? date_and_time : time_of_day)(
-			sample->wall_ns, printer->interval_ns);
-	printer->clock_ns = sample->wall_ns;
-	put_word(printer, printer->clock.text);
-}
-
-static void put_gap(struct printer *printer, const struct sample *sample, int64_t from_ns)
-{
-	put_clock(printer, sample);
-	out_format(printer->out, "gap: %snothing was recorded since %s\n",
-		   sample->rebooted ? "the host rebooted, and " : "",
-		   date_and_time(from_ns, printer->interval_ns).text);
-}
-
-static void put_watched(struct printer *printer, const struct sample *sample, const struct row *row)
-{
-	struct moves moves;
-	const struct tally *total = moves.throughput;
-
-	put_clock(printer, sample);
-	put_labels(printer, row);
-	moves_collect(&moves, &printer->keys, row, true);
-	put_direction(printer, "rx", &total[ROLE_RX_BYTES], &total[ROLE_RX_PACKETS]);
-	put_direction(printer, "tx", &total[ROLE_TX_BYTES], &total[ROLE_TX_PACKETS]);
-	vec_for_each(figure, &moves.figures)
-		if (!moves_is_throughput(&moves, figure) ||
-		    (figure->info && figure->tally->saturated))
-			put_change(printer, figure);
-	moves_free(&moves);
-	/* A late row shows its age instead. */
-	if ((row->trouble && row->trouble->state == PART_FAILED) || row_lacks_growth(row))
-		put_word(printer, "incomplete");
-	put_seconds(printer, "age", row->age_ns);
-	put_seconds(printer, "span", row->span_ns);
-	if (row->shared_qps)
-		put_word(printer, shared_phrase(row).text);
-	if (row->uncounted) {
-		indent(printer);
-		put_word(printer, uncounted_phrase(row).text);
-		out_text(printer->out, counting_advice(row).text);
-	}
-	close_record(printer);
-}
-
 const struct format format_text = {
 	.is_for_people = true,
 	.key = out_text,
@@ -293,9 +158,6 @@ const struct format format_text = {
 	.owners = put_owners,
 	.values = put_values,
 	.members = put_members,
-	.watched = put_watched,
-	.gap = put_gap,
-	.run = text_run_report,
 	.open_device = open_device,
 	.names = put_names,
 	.bound = put_bound,

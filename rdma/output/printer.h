@@ -3,46 +3,12 @@
 #ifndef PRINTER_H
 #define PRINTER_H
 
-#include "health/changes.h"
 #include "health/thresholds.h"
 #include "output/json.h"
 #include "output/keys.h"
-#include "output/own.h"
 #include "output/units.h"
 #include "output/writer.h"
 #include "sample/rows.h"
-
-/* What a command prints, for a format that must name its columns before the first record. */
-enum table {
-	TABLE_LINKS,
-	TABLE_COUNTERS,
-	TABLE_PROCESSES,
-	TABLE_GROUPS,
-	TABLE_QPS,
-	/* The rest hold figures over time. */
-	TABLE_WATCHED_LINKS,
-	TABLE_WATCHED_COUNTERS,
-	TABLE_WATCHED_PROCESSES,
-	TABLE_WATCHED_GROUPS,
-	TABLE_RUN,
-};
-
-/* How the command of "run" went. */
-struct run_result {
-	const word_list *words;
-	int64_t elapsed_ns;
-	int status;
-	change_log *changes;	      /* up to the tick before the last; may be NULL */
-	const struct own_shares *own; /* may be NULL */
-};
-
-/* The text of the last row in which nothing moved, and that row's names. */
-struct quiet_figures {
-	const struct schema *schemas[ARRAY_SIZE(((struct row *)0)->meters)];
-	struct out text;
-};
-
-struct phrase speed_phrase(uint64_t bits_per_second);
 
 struct printer;
 
@@ -51,7 +17,6 @@ struct format {
 	bool is_for_people; /* who are helped by a note on why there is nothing to print */
 
 	/* These may be NULL. A list holds the records of a command, or those of one tick. */
-	void (*table)(struct printer *printer, enum table table);
 	void (*begin_list)(struct printer *printer);
 	void (*end_list)(struct printer *printer);
 	void (*free)(struct printer *printer);
@@ -81,14 +46,6 @@ struct format {
 	/* A counter's QPs, as the last field of its record. */
 	void (*members)(struct printer *printer, const id_list *lqpns);
 
-	/* A whole record of "watch" or "qp watch", and the whole report of "run" on its links. */
-	void (*watched)(struct printer *printer, const struct sample *sample,
-			const struct row *row);
-	/* In place of a tick's records: nothing was recorded since `from_ns`, a time since 1970. */
-	void (*gap)(struct printer *printer, const struct sample *sample, int64_t from_ns);
-	void (*run)(struct printer *printer, const struct sample *sample, const row_list *rows,
-		    const struct run_result *result);
-
 	/* Only for commands without COMMAND_CSV, so CSV leaves these NULL. */
 	void (*open_device)(struct printer *printer, const struct link *link);
 	/* These two are the last field of their record. */
@@ -96,7 +53,7 @@ struct format {
 	void (*bound)(struct printer *printer, const id_list *lqpns);
 };
 
-extern const struct format format_text, format_json, format_csv;
+extern const struct format format_text, format_json;
 
 struct printer {
 	const struct format *format;
@@ -108,13 +65,11 @@ struct printer {
 	enum grouping by;    /* of a table of groups */
 	bool has_pod;	     /* the open record has named the pod of its link's namespace */
 	int64_t interval_ns; /* of a repeating view; it decides how precise a time of day is */
-	const change_log *changes; /* of the links, over the time that a row covers; may be NULL */
 	struct key_cache keys;
 	struct amount clock; /* the state of format_text: the time of day at `clock_ns` */
 	int64_t clock_ns;
-	struct json json;	    /* the state of format_json */
-	struct quiet_figures quiet; /* likewise */
-	struct csv *csv;	    /* the state of format_csv */
+	struct json json; /* the state of format_json */
+	struct csv *csv;  /* the state of format_csv */
 };
 
 /* `globs` chooses the counters to print, and may be NULL. */
@@ -123,28 +78,22 @@ struct printer printer_make(const struct format *format, struct out *out, enum l
 void printer_free(struct printer *printer);
 
 /* Call it once, before the first record. */
-void print_table(struct printer *printer, enum table table);
 void print_begin_list(struct printer *printer);
 void print_end_list(struct printer *printer);
 
 /* "pid" and "comm". */
 void print_owner(struct printer *printer, const struct owner *owner);
 /* Those of a QP counter's or a process's row, with the kind of owner and any sharers. */
-void print_owners(struct printer *printer, const struct row *row);
 /* "job", "pod", "pod_namespace", "user" and "cgroup". Text has only the first three. */
 void print_workload(struct printer *printer, const struct workload *workload);
 /* The group's name under its grouping's key, and except in text its kind as "group". */
-void print_group_name(struct printer *printer, const struct group *group);
 /* A group's "pids". */
-void print_members(struct printer *printer, const owner_list *members);
 /* For a format's open(): "netns", and its "pod" and "pod_namespace", if the link has them. */
 void print_netns(struct printer *printer, const struct link *link);
 /* Opens a row's record. A pod of the row's own takes the place of its namespace's. */
-void print_open_row(struct printer *printer, const struct row *row, bool ifindex);
 /* "cntn", and "qp-type" if the counter has one. */
 void print_counter_id(struct printer *printer, const struct qp_counter *counter);
 /* Opens the record of a row, and prints all that identifies it. */
-void print_labels(struct printer *printer, const struct row *row);
 /* A whole record of "qp show". `comm` is the name of the thread that made the counter, or "". */
 void print_counter(struct printer *printer, const struct link *link,
 		   const struct qp_counter *counter, const char *comm);
@@ -160,7 +109,6 @@ static inline bool printer_shows(const struct printer *printer, const struct key
 }
 
 /* Whether they leave a record with these values anything to show. */
-bool printer_wants(struct printer *printer, const struct values *values);
 
 /* With the separator between them. */
 void out_ids(struct out *out, const id_list *ids, char separator);

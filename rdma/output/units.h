@@ -44,8 +44,4 @@ static inline bool is_pause_time(const struct counter_info *info)
 	return info && (info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED);
 }
 
-#define tally_rate stats_rate
-#define tally_bit_rate stats_bit_rate
-#define tally_rate_phrase stats_rate_phrase
-
 #endif
