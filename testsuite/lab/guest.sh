@@ -52,19 +52,36 @@ lab_load_mlx5() {
 	done
 }
 
-# lab_card_up N: gives the netdev of mlx5_N its address, and returns when the port is active.
+# lab_card_up N: gives an Ethernet card its addresses, and returns when QPs can connect.
 lab_card_up() {
-	local netdev commands state tries=6000 card=/sys/class/infiniband/mlx5_$1
+	local netdev commands card=/sys/class/infiniband/mlx5_$1
 	for netdev in "$card"/device/net/eth*; do
+		[ -e "$netdev" ] || continue
 		# Without ARP every peer's address resolves, which a QP needs in order to reach RTR.
-		printf -v commands 'link set %s arp off up\naddress add 192.0.2.%d/24 dev %s' \
-			"${netdev##*/}" $(($1 + 1)) "${netdev##*/}"
-		[ ! -e "$netdev" ] || ip -batch - <<<"$commands" || return
+		commands="link set DEV arp off up
+			address add 192.0.2.$(($1 + 1))/24 dev DEV
+			address add 2001:db8::$(($1 + 1))/64 dev DEV nodad"
+		ip -batch - <<<"${commands//DEV/${netdev##*/}}" || return
+		# Each address has two GIDs, after the two of the link-local one.
+		lab_await_file "$card/ports/1/gids/5" '*[1-9a-f]*' || return
 	done
-	until read -r state <"$card/ports/1/state" || return; [ "$state" = '4: ACTIVE' ]; do
+	lab_await_file "$card/ports/1/state" '4: ACTIVE'
+}
+
+# lab_await_file FILE PATTERN: waits, for a minute at most, until its first line matches.
+lab_await_file() {
+	local line tries=6000
+	# shellcheck disable=SC2053
+	until read -r line <"$1" || return; [[ $line == $2 ]]; do
 		((--tries)) || return
 		lab_sleep 0.01
 	done
+}
+
+# lab_card_remove N, lab_card_add N: takes mlx5_N from its driver, and gives it back.
+lab_card_remove() { printf '0001:%02x:00.0' $(($1 + 1)) >/sys/bus/pci/drivers/mlx5_core/unbind; }
+lab_card_add() {
+	printf '0001:%02x:00.0' $(($1 + 1)) >/sys/bus/pci/drivers/mlx5_core/bind && lab_card_up "$1"
 }
 
 # fw_tally [PATTERN]: sets $tally to the firmware commands since the last call, and $tally_list to
@@ -146,5 +163,6 @@ udpsink_ready() {
 	done
 }
 
-export -f labctl inject lab_load lab_load_mlx5 lab_card_up fw_tally fw_count lab_modprobe lab_sleep \
-	lab_release lab_signal_holder holdqp_more holdqp_fewer lab_wire udpsink_ready
+export -f labctl inject lab_load lab_load_mlx5 lab_card_up lab_await_file lab_card_remove \
+	lab_card_add fw_tally fw_count lab_modprobe lab_sleep lab_release lab_signal_holder \
+	holdqp_more holdqp_fewer lab_wire udpsink_ready

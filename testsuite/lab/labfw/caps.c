@@ -13,6 +13,7 @@ static void set_general(struct card *card, void *caps)
 	CAP(vhca_id, card->number);
 	CAP(vport_group_manager, 1);
 	CAP(ib_virt, card->infiniband);
+	CAP(ipoib_enhanced_offloads, card->infiniband);
 	CAP(roce, !card->infiniband);
 	CAP(eth_net_offloads, !card->infiniband);
 	CAP(nic_flow_table, !card->infiniband);
@@ -133,8 +134,10 @@ static void set_ethernet(struct card *card)
 	MLX5_SET(roce_cap, caps, r_roce_min_src_udp_port, 0xc000);
 	MLX5_SET(roce_cap, caps, r_roce_max_src_udp_port, 0xffff);
 	MLX5_SET(roce_cap, caps, roce_address_table_size, 255);
+}
 
-	caps = card->caps[MLX5_CAP_FLOW_TABLE];
+static void set_flow_tables(void *caps)
+{
 #define TABLE(name) MLX5_ADDR_OF(flow_table_nic_cap, caps, flow_table_properties_nic_##name)
 	set_flow_table(TABLE(receive));
 	set_flow_table(TABLE(receive_rdma));
@@ -156,6 +159,7 @@ void set_caps(struct card *card)
 	MLX5_SET(debug_cap, card->caps[MLX5_CAP_DEBUG], stall_detect, 1);
 	if (!card->infiniband)
 		set_ethernet(card);
+	set_flow_tables(card->caps[MLX5_CAP_FLOW_TABLE]);
 
 	u64_to_ether_addr(0x020000000001 | card->number << 8, mac + 2);
 	MLX5_SET(nic_vport_context, card->nic_vport, mtu, ETH_DATA_LEN + 22);

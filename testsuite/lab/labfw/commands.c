@@ -30,15 +30,24 @@ static bool is_drivers_own(const void *in)
 	       MLX5_GET(create_qp_in, in, qpc.ulp_stateless_offload_mode);
 }
 
-/*
- * Without an input, the object is "size" bytes of zeros. QPs, RQs and SQs count up. Others take the
- * lowest free number from card->next on.
- */
+/* QPs, RQs and SQs count up from card->next. Others take the lowest free number from there on. */
+static int take_number(struct card *card, enum kind kind, struct object *object, u32 *number)
+{
+	struct xarray *objects = &card->objects[kind];
+	struct xa_limit limit = numbers[kind];
+
+	if (kind == QP && is_drivers_own(object->in))
+		return xa_alloc(objects, number, object, XA_LIMIT(2, FIRST_QPN - 1), GFP_KERNEL);
+	if (kind == QP || kind == RQ || kind == SQ)
+		return xa_alloc_cyclic(objects, number, object, limit, &card->next[kind],
+				       GFP_KERNEL);
+	limit.min = max(limit.min, card->next[kind]);
+	return xa_alloc(objects, number, object, limit, GFP_KERNEL);
+}
+
+/* Without an input, the object is "size" bytes of zeros. */
 static u8 create_object(struct card *card, enum kind kind, const void *in, size_t size, void *out)
 {
-	const bool is_low = kind == QP && is_drivers_own(in);
-	const bool counts_up = !is_low && (kind == QP || kind == RQ || kind == SQ);
-	u32 next = is_low ? 0 : card->next[kind];
 	struct object *object = kvzalloc(struct_size(object, in, size), GFP_KERNEL);
 	u32 number;
 
@@ -46,14 +55,11 @@ static u8 create_object(struct card *card, enum kind kind, const void *in, size_
 		return MLX5_CMD_STAT_NO_RES_ERR;
 	if (in)
 		memcpy(object->in, in, size);
-	if (xa_alloc_cyclic(&card->objects[kind], &number, object,
-			    is_low ? XA_LIMIT(2, FIRST_QPN - 1) : numbers[kind], &next,
-			    GFP_KERNEL) < 0) {
+	object->rq = card->next[RQ];
+	if (take_number(card, kind, object, &number) < 0) {
 		kvfree(object);
 		return MLX5_CMD_STAT_LIM_ERR;
 	}
-	if (counts_up)
-		card->next[kind] = next;
 	SET_NUMBER(out, number);
 	return OK;
 }

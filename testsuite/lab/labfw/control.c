@@ -190,8 +190,8 @@ static int cmd_zero(struct lab_request *req)
 
 static const struct lab_command commands[] = {
 	{ "inject", cmd_inject, DEVICE, 3, 3, "DEV QPN NAME AMOUNT" },
-	{ "set", cmd_set, PORT, 3, LAB_MAX_WORDS, "DEV/PORT hw|pma|GROUP NAME VALUE..." },
-	{ "add", cmd_add, PORT, 3, LAB_MAX_WORDS, "DEV/PORT hw|pma|GROUP NAME AMOUNT..." },
+	{ "set", cmd_set, PORT, 3, LAB_MAX_WORDS, "DEV/PORT hw|pma|eth|GROUP NAME VALUE..." },
+	{ "add", cmd_add, PORT, 3, LAB_MAX_WORDS, "DEV/PORT hw|pma|eth|GROUP NAME AMOUNT..." },
 	{ "error", cmd_error, DEVICE, 1, 1, "DEV QPN" },
 	{ "flow", cmd_flow, DEVICE, 3, 3, "DEV ID PACKETS BYTES" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },

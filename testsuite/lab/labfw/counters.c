@@ -57,11 +57,11 @@ static const struct group {
 	{},
 };
 
-/* The files of ports/N/counters whose field is named otherwise. Data is counted in 4-byte words. */
+/* Files of ports/N/counters, and names of ethtool, whose field is named otherwise. */
 static const struct {
 	const char *name, *group, *field;
-	unsigned int shift;
-} pma_names[] = {
+	unsigned int shift; /* data is counted in words of 4 bytes */
+} other_names[] = {
 	{ "port_xmit_data", "vport", "transmitted_ib_unicast.octets", 2 },
 	{ "port_rcv_data", "vport", "received_ib_unicast.octets", 2 },
 	{ "port_xmit_packets", "vport", "transmitted_ib_unicast.packets" },
@@ -69,6 +69,9 @@ static const struct {
 	{ "symbol_error", "ib", "symbol_error_counter" },
 	{ "link_error_recovery", "ib", "link_error_recovery_counter" },
 	{ "link_downed", "ib", "link_downed_counter" },
+	{ "rx_crc_errors_phy", "802.3", "a_frame_check_sequence_errors" },
+	{ "rx_corrected_bits_phy", "phy-stat", "phy_corrected_bits" },
+	{ "rx_discards_phy", "2863", "if_in_discards" },
 };
 
 #define TABLE_RDMA_RX 7
@@ -230,11 +233,11 @@ int change_counter(struct card *card, const char *group, const char *name, u64 a
 {
 	if (!strcmp(group, "hw"))
 		return change_driver_counter(card, card->port_set, 0, name, amount, add);
-	if (strcmp(group, "pma"))
+	if (strcmp(group, "pma") && strcmp(group, "eth"))
 		return change_group(card, group, name, amount, add);
-	for (int i = 0; i < ARRAY_SIZE(pma_names); i++)
-		if (!strcmp(pma_names[i].name, name))
-			return change_group(card, pma_names[i].group, pma_names[i].field,
-					    amount << pma_names[i].shift, add);
+	for (int i = 0; i < ARRAY_SIZE(other_names); i++)
+		if (!strcmp(other_names[i].name, name))
+			return change_group(card, other_names[i].group, other_names[i].field,
+					    amount << other_names[i].shift, add);
 	return change_group(card, "ib", name, amount, add);
 }

@@ -68,6 +68,9 @@ bool must_fail(const struct card *card, const void *in)
 	for (int i = 0; i < MAX_KINDS; i++) {
 		const u32 value = fault_value(card, kinds[i], "");
 
+		/* As a fault, "stats" spares QP counters, whose failures the kernel hides. */
+		if (!strcmp(kinds[i], "stats") && !strcmp(kinds[3], "counter"))
+			continue;
 		if (value == ALWAYS || (value && value == qpn_of(in)))
 			return true;
 	}

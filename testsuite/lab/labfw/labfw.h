@@ -67,6 +67,8 @@ struct config_space {
 struct object {
 	u32 index; /* of a queue: the entries written, or for an SQ those completed */
 	int irq;   /* of an EQ */
+	u32 rq; /* of an SQ: the RQ that was made next, which in a raw packet QP is its other half
+		 */
 	u8 in[] __aligned(8);
 };
 

@@ -116,6 +116,8 @@ static int add_card(int number)
 	card->infiniband = infiniband & BIT(number);
 	card->state = IB_PORT_ACTIVE;
 	card->mode = find_link_mode(400, 0);
+	/* On Ethernet the netdev takes sets 1 and 2. This gives both link layers the same ids. */
+	card->next[COUNTER_SET] = card->infiniband ? 3 : 1;
 	card->bar_address = base + number * BAR_SIZE;
 	mutex_init(&card->lock);
 	for (int kind = 0; kind < KINDS; kind++)

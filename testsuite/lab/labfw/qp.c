@@ -115,7 +115,8 @@ u8 modify_sq(struct card *card, struct command *cmd)
 /* The set that a QP's or an RQ's context points at, which need not be allocated; or -ENOENT. */
 int counter_set_of(struct card *card, u32 qpn)
 {
-	struct object *qp = find(card, QP, qpn), *rq = find(card, RQ, qpn);
+	struct object *qp = find(card, QP, qpn), *sq = find(card, SQ, qpn);
+	struct object *rq = find(card, RQ, sq ? sq->rq : qpn);
 
 	if (qp)
 		return MLX5_GET(qpc, context_of(qp), counter_set_id);

@@ -197,6 +197,7 @@ static const char *const fault_names[NUM_FAULTS] = {
 	[FAULT_MAD] = "mad",
 	[FAULT_ETHTOOL] = "ethtool",
 	[FAULT_QP_QUERY] = "qp-query",
+	[FAULT_RSS] = "rss",
 	[FAULT_QP_CONTEXT] = "qp-context",
 	[FAULT_BIND] = "bind",
 	[FAULT_UNBIND] = "unbind",

@@ -6,14 +6,15 @@
 #define OPTIONAL(name) { name, IB_STAT_FLAG_OPTIONAL }
 
 static const struct rdma_stat_desc mlx5_stats[] = {
-	/* 24 queue counters */
+	/* 26 queue counters */
 	{ "rx_write_requests" }, { "rx_read_requests" }, { "rx_atomic_requests" },
 	{ "rx_dct_connect" }, { "out_of_buffer" }, { "out_of_sequence" },
 	{ "duplicate_request" }, { "rnr_nak_retry_err" }, { "packet_seq_err" },
 	{ "implied_nak_seq_err" }, { "local_ack_timeout_err" }, { "resp_local_length_error" },
 	{ "resp_cqe_error" }, { "req_cqe_error" }, { "req_remote_invalid_request" },
 	{ "req_remote_access_errors" }, { "resp_remote_access_errors" },
-	{ "resp_cqe_flush_error" }, { "req_cqe_flush_error" }, { "roce_adp_retrans" },
+	{ "resp_cqe_flush_error" }, { "req_cqe_flush_error" },
+	{ "req_transport_retries_exceeded" }, { "req_rnr_retries_exceeded" }, { "roce_adp_retrans" },
 	{ "roce_adp_retrans_to" }, { "roce_slow_restart" }, { "roce_slow_restart_cnps" },
 	{ "roce_slow_restart_trans" },
 	/* kept by the port only */
@@ -150,8 +151,8 @@ static const struct rdma_stat_desc odd_stats[] = {
 };
 /* clang-format on */
 
-#define MLX5_QUEUE_STATS 24
-#define MLX5_STANDING_STATS 29
+#define MLX5_QUEUE_STATS 26
+#define MLX5_STANDING_STATS 31
 #define HFI1_CONTEXTS 160
 
 /* lab_kinds_init() makes these from the lists above. */

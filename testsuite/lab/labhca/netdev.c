@@ -61,7 +61,7 @@ static void add_mlx5_names(struct name_table *table)
 		  "tx_packets_phy rx_packets_phy rx_crc_errors_phy tx_bytes_phy rx_bytes_phy "
 		  "rx_symbol_err_phy rx_pause_ctrl_phy tx_pause_ctrl_phy rx_discards_phy "
 		  "tx_discards_phy tx_errors_phy link_down_events_phy rx_pcs_symbol_err_phy "
-		  "rx_corrected_bits_phy rx_bits_phy");
+		  "rx_corrected_bits_phy");
 	add_numbered(table, "rx_err_lane_#_phy", 4);
 	add_numbered(table,
 		     "rx_prio#_bytes rx_prio#_packets rx_prio#_discards tx_prio#_bytes "

@@ -140,6 +140,8 @@ static int query_qp(struct ib_qp *qp, struct ib_qp_attr *attr, int mask,
 	atomic_long_inc(&qp_queries);
 	if (lab_fault_hits(to_lab(qp->device), FAULT_QP_QUERY, qp->qp_num))
 		return -EIO;
+	if (!qp->port && lab_fault_hits(to_lab(qp->device), FAULT_RSS, qp->qp_num))
+		return -ENOSYS;
 	memset(attr, 0, sizeof(*attr));
 	memset(init, 0, sizeof(*init));
 	attr->qp_state = attr->cur_qp_state = to_lab_qp(qp)->state;
