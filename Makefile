@@ -48,7 +48,7 @@ objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 ARCHIVE = $(BUILD)/librdmastat.a
 # Recordings need libraries of their own, so only the companions that read them link this.
 RECORDING_SOURCES = $(wildcard lib/recording/*.c)
-RECORDING = $(if $(record_LIBS),$(call objects,$(RECORDING_SOURCES) $(BUILTIN_CBOR)))
+RECORDING = $(if $(record_LIBS),$(call objects,$(RECORDING_SOURCES)))
 COMPANIONS := $(foreach name,$(COMPANIONS),$(if $(wildcard rdma/$(name)/*.c),$(name)))
 PROGRAMS = $(BIN)/rdma $(BIN)/rdmastat $(COMPANIONS:%=$(BIN)/rdmastat-%)
 
@@ -86,8 +86,7 @@ $(BIN)/rdmastat-$(1): $(call objects,$(wildcard rdma/$(1)/*.c)) $(ARCHIVE)
 endef
 $(foreach name,$(COMPANIONS),$(eval $(call companion,$(name))))
 
-$(BUILD)/lib/recording/%.o $(BUILD)/packaging/%.o: ALL_CPPFLAGS += $(record_CFLAGS) \
-	$(addprefix -I,$(dir $(BUILTIN_CBOR)))
+$(BUILD)/lib/recording/%.o: ALL_CPPFLAGS += $(record_CFLAGS)
 $(addprefix $(BIN)/rdmastat-,$(filter record top serve fleet,$(COMPANIONS))): $(RECORDING)
 
 clean:

@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The tests, fuzzers, benchmark and linters. testsuite/README.md describes them.
 
-SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+# One build serves the unit tests, the fuzzers and the lab, so it has libFuzzer's counters.
+SANITIZE = -O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all -fsanitize-coverage=inline-8bit-counters,pc-table
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/unit/*_test.c))
 # The scripted source, which any unit test may use.
 UNIT_SHARED = $(call objects,testsuite/unit/script.c)
@@ -10,7 +12,8 @@ FUZZERS = $(patsubst %.c,$(BUILD)/%,$(wildcard testsuite/fuzz/*_fuzz.c))
 TOOLS = $(patsubst testsuite/tools/%.c,build/tools/%,$(wildcard testsuite/tools/*.c))
 FUZZ_SECONDS = 600
 
-.PHONY: check tools sanitized thread-sanitized units fuzzers fuzz-programs fuzz bench demo lab layers lint strict format
+.PHONY: check check-release tools sanitized thread-sanitized units fuzzers fuzz bench demo lab \
+	layers lint format
 
 $(BUILD)/testsuite/unit/%_test: $(BUILD)/testsuite/unit/%_test.o $(UNIT_SHARED) $(RECORDING) \
 		$(ARCHIVE)
@@ -22,9 +25,6 @@ $(filter $(BUILD)/testsuite/unit/report% $(BUILD)/testsuite/unit/record%,$(UNIT_
 
 $(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
 	$(call objects,testsuite/unit/history.c testsuite/unit/truth.c)
-
-# These files of top use no curses.
-$(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
 
 $(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(RECORDING) $(ARCHIVE)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(record_LIBS) $(LIBS)
@@ -40,39 +40,34 @@ build/tools/generate: $(BUILD)/testsuite/tools/generate.o $(RECORDING) $(ARCHIVE
 
 tools: $(TOOLS)
 units: $(UNIT_TESTS)
-fuzz-programs: $(FUZZERS)
+fuzzers: $(FUZZERS)
 
 sanitized:
-	@$(MAKE) --no-print-directory BUILD=build/asan BIN=build/asan/bin CFLAGS='$(SANITIZE)' all units
+	@$(MAKE) --no-print-directory BUILD=build/asan BIN=build/asan/bin CC=clang \
+		CFLAGS='$(SANITIZE)' EXTRA_CFLAGS=-Werror all units fuzzers
 
 thread-sanitized:
 	@$(MAKE) --no-print-directory BUILD=build/tsan BIN=build/tsan/bin CC=gcc \
-		CFLAGS='-O1 -g -fsanitize=thread' all
+		CFLAGS='-O1 -g -fsanitize=thread' EXTRA_CFLAGS= all
 
-fuzzers:
-	@$(MAKE) --no-print-directory BUILD=build/fuzz CC=clang \
-		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' fuzz-programs
-
-check: all tools sanitized thread-sanitized fuzzers
+check: all tools sanitized
 	testsuite/run $(TESTS)
 
-fuzz: fuzzers
+check-release: all tools sanitized thread-sanitized
+	ANALYZE=1 $(MAKE) --no-print-directory lint
+	testsuite/run -r $(TESTS)
+
+fuzz: sanitized
 	testsuite/fuzz/run -max_total_time=$(FUZZ_SECONDS)
 
 bench: all tools
 	testsuite/bench/run $(BENCHES)
 
 demo: all
-	testsuite/lab/run -p rdma -m 'devs=3 ports=1' testsuite/demo
+	testsuite/lab/run -p rdma -d mlx5 -m devs=3 testsuite/demo
 
 lab: all
-	testsuite/lab/run -p rdma -i
-
-strict:
-	@$(MAKE) --no-print-directory BUILD=build/gcc BIN=build/gcc/bin CC=gcc \
-		EXTRA_CFLAGS='-Werror -fanalyzer' all
-	@$(MAKE) --no-print-directory BUILD=build/clang BIN=build/clang/bin CC=clang \
-		EXTRA_CFLAGS=-Werror all units
+	testsuite/lab/run -p rdma -d mlx5 -m devs=3 -i
 
 layers: all
 	testsuite/layers $(BUILD)
