@@ -105,9 +105,28 @@ await() {
 
 # The rest is for the lab.
 
-# replug MODULE_ARGS...: fresh devices, with QPNs from 178 and counter ids from 4.
+# replug MODULE_ARGS...: fresh devices of the same driver, with QPNs from 178 and counter ids from 4.
 replug() {
-	must lab_load "$LAB_DRIVER" "$@"
+	local layer=()
+	[ "$LAB_DRIVER" != mlx5 ] || layer=("infiniband=$(</sys/module/labfw/parameters/infiniband)")
+	must lab_load "$LAB_DRIVER" "${layer[@]}" "$@"
+}
+
+is_infiniband() { [ "$(</sys/class/infiniband/mlx5_0/ports/1/link_layer)" = InfiniBand ]; }
+
+# gate DEV KIND [SKIP], held, release: the gate, which holds the next firmware command of a kind.
+gate() { must labctl hold "$@"; }
+held() { must labctl held; }
+release() { must labctl release; }
+
+# bound NAME WANTED [DEV]: the QP counters, read back through iproute2, as CNTN=LQPN,...
+bound() {
+	local line found=''
+	while read -r line; do
+		[[ $line =~ cntn\ ([0-9]+) ]] && found+=" ${BASH_REMATCH[1]}"
+		[[ $line =~ LQPN:\ \<(.*)\> ]] && found+="=${BASH_REMATCH[1]}"
+	done < <(/usr/bin/rdma statistic qp show ${3:+link "$3"})
+	is "$1" "${found# }" "$2"
 }
 
 # tally NAME: gives a tally of the lab's in $tally, and starts it again.

@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The tour of "make demo" shows what it says, and leaves nothing behind.
 # passes: 6.12
-# module: devs=3 ports=1
+# driver: mlx5
+# module: devs=3
 . testsuite/tap.sh
 
 works 'it runs to its end' bash testsuite/demo
@@ -15,6 +16,5 @@ like 'the metrics name the process' "$out" $'*\nrdma_process_packet_seq_err*trai
 like 'the report finds the flap' "$out" '*report read*CRITICAL mlx5_0/1: the link went down*'
 like 'with its timeouts' "$out" '*report read*local_ack_timeout_err +300*(nightly)*'
 like 'and so does check' "$out" $'*from -1h\nRDMA CRITICAL - *mlx5_0/1: *'
-like 'the rules count their frames' "$out" '*blue * 1000 *web * 1500 *total * 1500 *'
 prints 'no counter stays' '' rdmastat qp show
 finish

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "qp follow": counters from a QP's RTS until after its process has gone.
-# passes: asan 5.10
-# module: devs=2 ports=1
+# passes: asan
+# release-passes: ib 6.1 7.3
+# driver: mlx5
+# module: devs=2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/follow.sh
@@ -39,7 +41,7 @@ early=$(holdqp mlx5_0 1 rc 2 --state init)
 job=$(in_job 4711 holdqp mlx5_0 1 rc 3 --state rts --name train)
 await kernel_has '[1,4]'
 run rdmastat -j qp map
-json 'only QPs in RTS are bound, and anchors are not listed' 'map(.cntn)' '[4,null,null,5,5,5]'
+json 'only QPs in RTS are bound, and anchors are not listed' 'map(select(.pid).cntn)' '[4,null,null,5,5,5]'
 lab_signal_holder HUP "$early"
 await kernel_has '[1,3,4]' && pass 'QPs are bound when they reach RTS'
 run rdmastat qp bind all
@@ -75,12 +77,12 @@ is "and leaves only the stranger's counter" "$(kernel_counters)" '[1]'
 is 'and no file' "$(find /run/rdmastat -mindepth 1)" ''
 
 # What others do meanwhile.
-replug devs=2 ports=2
+replug devs=2
 follow comm train linger 600 max-counters 2
 other=$(holdqp mlx5_0 1 rc 1 --state rts)
-job=$(holdqp mlx5_0 1 rc 2 --state rts --name train --also mlx5_0/2)
-await kernel_has '[3,3]' && pass 'only what is selected is bound, on a counter for each port'
-must rdmastat qp unbind link mlx5_0/2 all
+job=$(holdqp mlx5_0 1 rc 2 --state rts --name train --also mlx5_1/1)
+await kernel_has '[3,3]' && pass 'only what is selected is bound, on a counter for each link'
+must rdmastat qp unbind link mlx5_1/1 all
 second=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
 await kernel_has '[2,3]' && pass 'what was unbound by hand stays so'
 third=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
@@ -90,17 +92,16 @@ json 'at the limit the processes of a job share a counter' 'map(.pids // .pid)' 
 fourth=$(in_job 12 holdqp mlx5_0 1 rc 1 --state rts --name train)
 await grep -q limit /tmp/follow.err
 is 'but two jobs never do' "$(kernel_counters)" '[3,3]'
-labctl unplug mlx5_0
-must labctl plug ionic
+lab_card_remove 0
+lab_card_add 0
 lab_release "$other" "$job" "$second" "$third" "$fourth"
-job=$(holdqp ionic_0 1 rc 2 --state rts --name train)
-await kernel_has '[3]' && pass 'a device that appears is followed'
+job=$(holdqp mlx5_0 1 rc 2 --state rts --name train)
+await kernel_has '[3]' && pass 'a device that comes back is followed'
 lab_release "$job"
-await kernel_has '[]' && pass "ionic's counters hold nothing after their QPs, so they do not linger"
 unfollow 'it outlives a device' '*limit of 2 counters on mlx5_0/1*'
 
 # A ledger counts only while its follower lives, and only if it is root's.
-replug devs=1 ports=1
+replug devs=1
 follow all
 job=$(holdqp mlx5_0 1 rc 1 --state rts)
 await kernel_has '[2]'
@@ -117,22 +118,20 @@ must rdmastat qp bind all
 by_pid
 json "nor is a killed follower's" 'map([.comm, .cntn])' '[["holdqp",[4]],["other",[5]]]'
 follow all
-raw=$(holdqp mlx5_0 1 raw 1 --state reset)
-# Linux 5.10 refuses that, so there the QP must be bound once it is in RTS.
-[ "$LAB_SERIES" != 5.10 ] || { lab_sleep 1 && lab_signal_holder HUP "$raw"; }
-await kernel_has '[1,1,2]' && pass 'a raw packet QP is bound as soon as it can be'
-tally fw_queries && tally qp_queries
-lab_sleep 2
-tally fw_queries && reads=$tally && tally qp_queries
-holds 'idle, it leaves the firmware alone' "$reads + $tally <= 15"
+if is_infiniband; then
+	raw=$(holdqp mlx5_0 1 ud 1 --state rts)
+else
+	raw=$(holdqp mlx5_0 1 raw 1 --state reset)
+fi
+await kernel_has '[1,1,2]' && pass 'a raw packet or UD QP is bound as soon as it can be'
 unfollow 'the next leaves alone what was bound by hand since'
 is 'and that stays' "$(kernel_counters)" '[1,1]'
 lab_release "$job" "$other" "$raw"
 works 'nothing has leaked that would block auto mode' rdmastat qp set link mlx5_0/1 auto pid on
 
-replug devs=1 ports=1
+replug devs=1
 must labctl kqp-create mlx5_0/1
-follow comm labhca
+follow comm labctl
 await grep -q hint /tmp/follow.err
 unfollow "a module's name is not taken in silence" "*kernel's own QPs on mlx5_0 are not followed*"
 

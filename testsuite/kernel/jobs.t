@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Jobs, users, peers and the kernel's QPs in "qp show", "qp watch", "check" and "report".
-# module: devs=1 ports=1
+# driver: mlx5
+# module: devs=1
 . testsuite/tap.sh
 . testsuite/kernel/follow.sh
 
@@ -46,11 +47,11 @@ json 'nor doubt it since the last run' 'map(select(.rule != "slow-device" and .r
 kill $noise
 
 must labctl kqp-create mlx5_0/1
-prints "the kernel's QPs are not counted" '*comm \[labhca\] 1 QP not counted: *' rdmastat qp show by pid kernel
+prints "the kernel's QPs are not counted" '*comm \[labctl\] 1 QP not counted: *' rdmastat qp show by pid kernel
 run rdmastat qp show kernel
-like 'which a list of counters says too' "$status:$out:$err" '0::*comm \[labhca\] 1 QP not counted: *'
-run rdmastat qp watch comm labhca count 1 interval 0.1
-like 'by their module as well' "$status:$out:$err" '0::*comm \[labhca\] 1 QP not counted: *'
+like 'which a list of counters says too' "$status:$out:$err" '0::*comm \[labctl\] 1 QP not counted: *'
+run rdmastat qp watch comm labctl count 1 interval 0.1
+like 'by their module as well' "$status:$out:$err" '0::*comm \[labctl\] 1 QP not counted: *'
 run rdmastat check kernel duration 0.2
 like 'so they cannot be judged' "$status:$out" '3:*1 QP of kernel was not counted*'
 

@@ -58,18 +58,6 @@ locate_amid() {
 }
 beats=0
 
-# as_found NAME WANTED: all QP counters, read back through iproute2, as CNTN=LQPN,...
-as_found() {
-	local line found=''
-	while read -r line; do
-		[[ $line =~ cntn\ ([0-9]+) ]] && found+=" ${BASH_REMATCH[1]}"
-		[[ $line =~ LQPN:\ \<(.*)\> ]] && found+="=${BASH_REMATCH[1]}"
-	done < <(/usr/bin/rdma statistic qp show)
-	is "$1" "${found# }" "$2"
-}
-
-has_counters() { [[ $(/usr/bin/rdma statistic qp show) == *LQPN* ]]; }
-
 # The process in $locate sleeps, which it does only between its readings.
 is_asleep() { [[ $(<"/proc/$locate/wchan") == *poll* ]]; }
 
@@ -78,12 +66,10 @@ is_watching() {
 	[[ $(/usr/bin/rdma statistic qp show link "${2:-mlx5_0}") == *[\<,]$1[,\>]* ]] && is_asleep
 }
 
-has_read() { (($(</sys/module/labhca/parameters/fw_queries) > 0)) && is_asleep; }
-
-# Returns when locate has read its counters afresh.
+# Returns when locate has read its counters afresh: a reading has begun, and has ended.
 await_polls() {
-	for _ in 1 2; do
-		tally fw_queries
-		await has_read
-	done
+	gate "${1:-mlx5_0}" counter
+	held
+	release
+	await is_asleep
 }

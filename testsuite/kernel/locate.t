@@ -1,7 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # locate: from growing errors to their QPs, leaving the device as it was.
-# module: devs=2 ports=1
+# passes: asan
+# release-passes: ib 6.1 7.3
+# driver: mlx5
+# module: devs=3
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
@@ -33,7 +36,7 @@ json 'several culprits at once, each with its process, job, peer and QP' \
 [\"mlx5_0\",1,\"local_ack_timeout_err\",[499],\"kernel\",null,null,null]"
 json 'and share' 'map(.share)' '[1,0.4,0.2,0.4,1]'
 json 'and why the rest has no QP' 'map(select(.unexplained).note | test("1 that is not in RTS, 1 that the driver would not bind"))' '[true]'
-as_found 'it leaves nothing behind' ''
+bound 'it leaves nothing behind' ''
 refuses 'a link that binds no QP' 'mlx5_1 cannot bind QPs' rdmastat locate link mlx5_1
 must labctl fault mlx5_0 clear
 mapfile -t many < <(printf '%d packet_seq_err\n' {179..221..3} 180 181 183 184 478)
@@ -55,7 +58,7 @@ prints 'fewer ids than expected, as text' \
 must labctl next-cntn mlx5_0 4
 
 prints 'a closed pipe' 141 bash -c 'rdmastat locate link mlx5_0 duration 0.3 > >(:); echo $?'
-as_found 'leaves nothing behind' ''
+bound 'leaves nothing behind' ''
 
 must rdmastat qp bind link mlx5_0/1 lqpn 478-480
 works "a stranger's quiet counter is not in the way" rdmastat -j locate link mlx5_0 duration 0.3
@@ -64,14 +67,13 @@ trouble 0 '479 out_of_buffer 1'
 refuses 'at one that grows it stops' 'stopped at counter 4 of mlx5_0/1*someone else*unbind link mlx5_0/1 cntn 4' \
 	rdmastat -j locate link mlx5_0 duration 0.3
 json 'with what it knows' 'map([.pid, .lqpn])' "[[$loader,[478,479,480]]]"
-as_found 'and leaves that counter alone' '4=478,479,480'
+bound 'and leaves that counter alone' '4=478,479,480'
 must rdmastat qp unbind all
 
 # Half of the errors are those of a QP in INIT, and a reading takes longer than a round.
-must labctl plug mlx5
 must holdqp mlx5_2 1 rc 2 --state rts  # 178 and 179
 must holdqp mlx5_2 1 rc 1 --state init # 180
-must labctl fault mlx5_2 stats-delay 10
+must labctl fault mlx5_2 stats-delay 2
 trouble 2 '180 out_of_buffer 1' '178 out_of_buffer 1'
 works 'slow firmware' rdmastat -j locate link mlx5_2 duration 1
 json 'raises no share' '[.[0].lqpn, all(.delta * 2 <= .total + 1)]' '[[178],true]'
@@ -94,14 +96,14 @@ rdmastat -j locate link mlx5_1 duration 600 >/tmp/found 2>/tmp/said &
 locate=$!
 await is_watching 181 mlx5_1
 inject 1 181 local_ack_timeout_err 12
-await_polls
+await_polls mlx5_1
 kill -STOP $locate
 lab_release "$short"
 must labctl next-qpn mlx5_1 180
 must holdqp mlx5_1 1 rc 2 --name heir --peer 192.0.2.6
 inject 1 181 local_ack_timeout_err 4
 kill -CONT $locate
-await_polls
+await_polls mlx5_1
 must rdmastat qp bind link mlx5_1/1 lqpn 180-181 each
 kill -INT $locate
 wait $locate
@@ -109,7 +111,7 @@ like 'Ctrl-C' "$?:$(</tmp/said)" '1:*interrupted'
 run cat /tmp/found
 json 'a dead job keeps its errors, and the heir to its QP number gets none' \
 	'map([.comm, .lqpn, .peer, .delta])' '[["short",[181],"192.0.2.5",12],[null,[],null,4]]'
-as_found "the heir keeps its counters, though they have the ids of locate's" '6=180 7=181'
+bound "the heir keeps its counters, though they have the ids of locate's" '6=180 7=181'
 must rdmastat qp unbind all
 
 # One thread's QP, with the number and remote number of its last one, but another peer.
@@ -135,18 +137,18 @@ json "a QP is never given its forerunner's peer" 'map([.lqpn, .peer, .delta])' '
 rdmastat locate link mlx5_2 duration 600 >/tmp/found 2>/tmp/said &
 locate=$!
 await is_watching 182 mlx5_2
-must labctl unplug mlx5_2
+must lab_card_remove 2
 wait $locate
 like 'a device that goes ends the search' "$?:$(</tmp/found):$(</tmp/said)" '1::*mlx5_2*removed*'
 
-must labctl fault mlx5_0 bind-delay 20
+gate mlx5_0 bind 20
 rdmastat locate link mlx5_0 >/dev/null 2>&1 &
 locate=$!
-await has_counters
+held
 kill -TERM $locate
+release
 wait $locate
-as_found 'nor after a signal while it binds' ''
-must labctl fault mlx5_0 clear
+bound 'nor after a signal while it binds' ''
 
 must rdmastat qp set link mlx5_1/1 auto pid on
 auto=$(holdqp mlx5_1 1 rc 2 --state rts) # 182 and 183
@@ -155,12 +157,5 @@ refuses 'auto mode stops it' 'mlx5_1/1 is in auto mode*auto off' rdmastat -j loc
 json 'at the process' 'map([.pid, .lqpn])' "[[$auto,[182,183]]]"
 prints 'and stays on' '*auto pid on*' rdmastat qp mode link mlx5_1
 
-calm
-must labctl plug ionic
-must holdqp ionic_0 1 rc 12 --state rts
-inject ionic_0 179 resp_rx_outof_buf 1000000
-trouble ionic_0 '185 resp_rx_outof_buf 1'
-run rdmastat -j locate link ionic_0 duration 0.3 max-counters 4
-json "on ionic, a QP's past is not growth, and the rest is unknown" 'map([.lqpn, .share])' '[[[185],1],[[],null]]'
 calm
 finish

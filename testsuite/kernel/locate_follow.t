@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # locate beside "qp follow", which keeps every count; and on a link with thousands of QPs.
-# passes: 6.12
-# module: devs=2 ports=1
+# driver: mlx5
+# module: devs=1
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
@@ -72,7 +72,7 @@ json 'a follower that starts meanwhile gets its QPs as soon as they are free' 'm
 kill $follower
 wait $follower
 
-replug devs=1 ports=1
+replug devs=1
 big=$(holdqp mlx5_0 1 rc 3000 --peer 192.0.2.7,192.0.2.8,192.0.2.9)
 churner=$(holdqp mlx5_0 1 rc 3 --state rts --churn=300)
 locate_amid '178 out_of_buffer' '1500 out_of_buffer' '3177 out_of_buffer' '3177 out_of_buffer' \
@@ -80,5 +80,5 @@ locate_amid '178 out_of_buffer' '1500 out_of_buffer' '3177 out_of_buffer' '3177 
 json 'among 3,000 QPs, while others come and go; traffic and flushes are no errors' 'map([.lqpn, .pid, .share])' \
 	"[[[3177],$big,0.5],[[178],$big,0.25],[[1500],$big,0.25]]"
 lab_release "$churner"
-as_found 'and leaves nothing' ''
+bound 'and leaves nothing' ''
 finish

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What Linux 6.15 added: optional counters in QP counters, and with them throughput by process.
-# passes: asan-7.3
-# module: devs=3 ports=1
+# passes: 7.3
+# release-passes: asan-7.3 ib-7.3
+# driver: mlx5
+# module: devs=3
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh
 . testsuite/kernel/terminal.sh
@@ -14,8 +16,8 @@ works 'optional-counters on' rdmastat qp set link mlx5_0/1 auto pid on optional-
 works 'and off' rdmastat qp set link mlx5_1/1 auto pid on optional-counters off
 prints 'are read back' $'*0/1 mode qp auto pid on optional-counters on \n*1/1 mode qp auto pid on optional-counters off \n*' \
 	rdmastat qp mode
-trainer=$(holdqp mlx5_0 1 rc 2 --name trainer)
-plain=$(holdqp mlx5_1 1 rc 1 --name plain)
+trainer=$(holdqp mlx5_0 1 rc 2 --state rts --name trainer)
+plain=$(holdqp mlx5_1 1 rc 1 --state rts --name plain)
 inject 0 178 rdma_rx_bytes 900
 inject 1 178 rdma_rx_bytes 50
 run rdmastat -j qp show
@@ -23,7 +25,7 @@ json 'only with "on" does a counter have them' 'map([.comm, .rdma_rx_bytes])' '[
 refuses 'the choice cannot change while counters exist' 'while it has 1 counter' \
 	rdmastat qp set link mlx5_1/1 auto pid on optional-counters on
 
-loader=$(holdqp mlx5_2 1 rc 3 --name loader)
+loader=$(holdqp mlx5_2 1 rc 3 --state rts --name loader)
 must rdmastat -b - <<<'qp bind link mlx5_2/1 lqpn 178
 set link mlx5_2/1 optional-counters rdma_tx_bytes
 qp bind link mlx5_2/1 lqpn 179,180 each'

@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Where Linux 5.10 differs: it cannot list a port's counter names, has no optional counters, answers
 # EINVAL for every refusal of auto mode, and takes a QP's owner from its PD.
-# passes: asan-5.10
+# passes: 5.10
+# release-passes: asan-5.10
 # module: devs=2 ports=1
 . testsuite/tap.sh
+. testsuite/kernel/follow.sh
 
 refuses 'optional counters cannot be listed' 'they need Linux 5.16' rdmastat mode supported link mlx5_0/1
 refuses 'or set' 'they need Linux 5.16' rdmastat set link mlx5_0/1 optional-counters cc_rx_ce_pkts
@@ -36,6 +38,16 @@ mode 'leave the mode as it was' off
 
 must holdqp mlx5_0 1 rc 1 --state reset # 180
 refuses 'a QP in RESET cannot be bound' 'QP 180 *RESET' rdmastat qp bind link mlx5_0/1 lqpn 180
+
+rdmastat qp follow comm late linger 0 &
+late=$(holdqp mlx5_0 1 raw 1 --state reset --name late)
+marker=$(holdqp mlx5_0 1 rc 1 --state rts --name late)
+await kernel_has '[2]'
+lab_signal_holder HUP "$late"
+await kernel_has '[2,2]' && pass 'the follower binds a raw packet QP once it has left RESET'
+kill $!
+wait $!
+lab_release "$late" "$marker"
 
 must holdqp mlx5_1 1 rc 20
 must rdmastat qp bind link mlx5_1/1 all each

@@ -43,7 +43,7 @@ chooses 'a number without one' 184 user 54321
 refuses 'a user who does not exist' 'no user "nobdy"' rdmastat qp map user nobdy
 refuses 'a list of jobs' 'only one job' rdmastat qp map job 4711,4712
 chooses 'the kernel' 185 kernel
-chooses 'a module' 185 comm labhca
+chooses 'a module' 185 comm labctl
 
 chmod 700 /var/log/pods
 refuses 'names of pods that cannot be read' "/var/log/pods*Permission denied*UID" \

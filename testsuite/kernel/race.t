@@ -1,19 +1,25 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Commands that change a device at the same time, leaked counters, and counter ids that run out.
-# module: devs=3 ports=1
+# passes: asan
+# driver: mlx5
+# module: devs=3
 . testsuite/tap.sh
 
 counters() { /usr/bin/rdma -j statistic qp show link "$1" | jq -c 'map(.lqpn | length)'; }
-is_locked() { [[ $(</proc/locks) == *OFDLCK* ]]; }
+is_blocked() { [[ ! -e /proc/$1 || $(<"/proc/$1/wchan") == *rdma_counter* || $(<"/proc/$1/wchan") == *alloc_and_bind* ]]; }
 waits() { [[ $(</tmp/waiter) == *'waiting for another rdmastat that is changing mlx5_0'* ]]; }
 
-must holdqp mlx5_0 1 rc 3
-must holdqp mlx5_2 1 rc 1
-must labctl fault mlx5_0 bind-delay 300
-rdmastat qp bind link mlx5_0 all 2>/dev/null &
-must rdmastat qp bind link mlx5_0 all
-wait $!
+must holdqp mlx5_0 1 rc 3 --state rts
+must holdqp mlx5_2 1 rc 1 --state rts
+gate mlx5_0 bind
+rdmastat qp bind link mlx5_0 all &
+holder=$!
+held
+rdmastat qp bind link mlx5_0 all 2>/tmp/waiter &
+await waits
+release
+wait $holder && wait $!
 is 'two binds at once make one counter' "$?:$(counters mlx5_0/1)" '0:[3]'
 must rdmastat qp unbind all
 is 'and leave none behind' "$(counters mlx5_0/1)" '[]'
@@ -22,10 +28,12 @@ for file in /run/rdmastat.lock /sys/module/ib_core/uevent; do
 	like "no other user can lock $file" "$status:$err" '[1-9]*Permission denied*'
 done
 
+gate mlx5_0 bind
 rdmastat qp bind link mlx5_0 all &
 holder=$!
-await is_locked
+held
 kill -STOP "$holder"
+release
 # waiter NAME COMMAND...: it waits for the holder, until Ctrl-C.
 waiter() {
 	: >/tmp/waiter
@@ -43,17 +51,21 @@ works 'another device does not wait' rdmastat qp bind link mlx5_2 all
 kill -KILL "$holder"
 wait "$holder" 2>/dev/null
 works 'the lock dies with its holder' rdmastat qp unbind all
-must labctl fault mlx5_0 clear
 
-pid=$(holdqp mlx5_1 1 rc 1)
-must labctl fault mlx5_1 bind-delay 1500
+# iproute2 takes no lock, so two of its binds can both find the QP free.
+pid=$(holdqp mlx5_1 1 rc 1 --state rts)
+gate mlx5_1 ALLOC_Q_COUNTER
 /usr/bin/rdma statistic qp bind link mlx5_1/1 lqpn 178 &
-must /usr/bin/rdma statistic qp bind link mlx5_1/1 lqpn 178
-wait $!
+first=$!
+held
+/usr/bin/rdma statistic qp bind link mlx5_1/1 lqpn 178 &
+await is_blocked $!
+release
+wait $first $!
 lab_release "$pid"
-must labctl fault mlx5_1 clear
-run rdmastat qp show link mlx5_1/1
-is 'a leaked counter is shown as iproute2 shows it' "$status:$out" "0:$(/usr/bin/rdma statistic qp show link mlx5_1/1)"
+theirs=$(/usr/bin/rdma -p statistic qp show link mlx5_1/1)
+run rdmastat -p qp show link mlx5_1/1
+is 'a leaked counter is shown as iproute2 shows it' "$status:$out" "0:$theirs"
 like 'and explained' "$err" '*counter [45] of mlx5_1/1 has leaked*reloading the driver*'
 run rdmastat -j qp show
 json 'in JSON too' 'map([.ifname, .lqpn])' '[["mlx5_1",[]]]'
@@ -62,8 +74,8 @@ prints 'it is no QP of a filter' '' rdmastat qp show qp-type RC
 refuses 'unbind explains it' "counter $leaked of mlx5_1/1 has leaked" rdmastat qp unbind link mlx5_1 cntn "$leaked"
 refuses 'and so does auto mode' 'cannot set auto mode: counter * has leaked' rdmastat qp set link mlx5_1 auto pid on
 
-# Slow firmware keeps a counter listed with no QP while it is freed.
-pid=$(holdqp mlx5_2 1 rc 1)
+# A counter stays listed with no QP while the firmware is asked for its last values.
+pid=$(holdqp mlx5_2 1 rc 1 --state rts)
 must rdmastat qp bind link mlx5_2 pid "$pid"
 must labctl fault mlx5_2 stats-delay 2000
 kill "$pid"

@@ -1,8 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "run bind", and the share of a command in plain "run".
-# passes: asan tsan
-# module: devs=2 ports=1
+# passes: 6.12
+# release-passes: asan tsan ib
+# driver: mlx5
+# module: devs=2
 # shellcheck disable=SC2016
 . testsuite/tap.sh
 
@@ -58,7 +60,8 @@ wait $follower
 
 must rdmastat qp set link mlx5_0/1 auto pid on
 run rdmastat -j run link mlx5_0 output /dev/stdout -- bash -c 'pid=$(holdqp mlx5_0 1 rc 1)
-	lab_sleep 2; lab_release $pid'
+	labctl hold mlx5_0 counter && labctl held && labctl hold mlx5_0 counter && labctl held
+	labctl release; lab_release $pid'
 json 'a counter that dies with the command is incomplete' '.[0].own.incomplete' true
 
 run as_nobody rdmastat run bind -- touch /tmp/ran

@@ -22,7 +22,7 @@ json 'map gives the process, not the thread' \
 json 'with its name' "map(select(.pid == $job) | .comm) | [length, unique]" '[8,["trainer"]]'
 json 'a QP with no owner, one with no port, and one of the kernel' \
 	'.[-3:] | map([.port, .state, (.pid | type), .comm])' \
-	'[[1,"INIT","null",null],[null,"RESET","number","holdqp"],[1,"RTS","null","labhca"]]'
+	'[[1,"INIT","null",null],[null,"RESET","number","holdqp"],[1,"RTS","null","labctl"]]'
 
 works 'pid covers all threads, on every link' rdmastat qp bind pid "$job"
 groups 'with one counter for each port' '0/1=4 0/2=4 1/1=4'
@@ -57,7 +57,7 @@ notes 'nothing to unbind is no failure' "no bound QP matches \"pid $job\"" rdmas
 must rdmastat qp bind link mlx5_0/1 lqpn 190
 works 'unbind all' rdmastat qp unbind all
 groups "leaves the kernel's counter" '0/1=1'
-prints 'which has a row of its own' 'link mlx5_0/1 comm \[labhca\] cntn *' rdmastat qp show by pid
+prints 'which has a row of its own' 'link mlx5_0/1 comm \[labctl\] cntn *' rdmastat qp show by pid
 must rdmastat qp unbind link mlx5_0/1 lqpn 190
 
 refuses 'a process with no QPs' 'no QP matches "pid 1"' rdmastat qp bind pid 1
