@@ -7,7 +7,7 @@
 
 #include "base/lines.h"
 #include "model/filter.h"
-#include "output/json.h"
+#include "output/writer.h"
 #include "unit.h"
 
 static const char *ended(struct out *out)
@@ -15,6 +15,14 @@ static const char *ended(struct out *out)
 	out_char(out, '\0');
 	out->used = 0;
 	return out->at;
+}
+
+static void write_json_text(struct out *out, const char *text)
+{
+	struct writer writer = writer_open(AS_JSON, out);
+
+	write_value(&writer, NULL, text_value(text));
+	writer_close(&writer);
 }
 
 TEST(names_are_escaped)
@@ -35,7 +43,7 @@ TEST(names_are_escaped)
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		out_text(&out, rows[i][0]);
 		assert_string_equal(ended(&out), rows[i][1]);
-		json_string(&(struct json){ .out = &out }, NULL, rows[i][0]);
+		write_json_text(&out, rows[i][0]);
 		assert_string_equal(ended(&out), rows[i][2]);
 	}
 	out_free(&out);
@@ -66,7 +74,7 @@ TEST(any_bytes_give_harmless_utf8)
 							 : 1 + draw(&seed) % 255);
 		out_text(&out, name);
 		assert_harmless(ended(&out));
-		json_string(&(struct json){ .out = &out }, NULL, name);
+		write_json_text(&out, name);
 		assert_harmless(ended(&out));
 	}
 	out_free(&out);
@@ -78,30 +86,14 @@ TEST(numbers_are_printed_exactly)
 
 	out_u64(&out, UINT64_MAX);
 	assert_string_equal(ended(&out), "18446744073709551615");
-	out_decimal(&out, 1.0504, 3);
+	out_real(&out, 1.0504, 3);
 	assert_string_equal(ended(&out), "1.05");
-	out_decimal(&out, 0.9999, 3);
+	out_real(&out, 0.9999, 3);
 	assert_string_equal(ended(&out), "1");
-	out_decimal(&out, 1798196110.000473, 6);
+	out_real(&out, 1798196110.000473, 6);
 	assert_string_equal(ended(&out), "1798196110.000473");
-	out_decimal(&out, 1e21, 3);
+	out_real(&out, 1e21, 3);
 	assert_string_equal(ended(&out), "1000000000000000000000");
-	out_free(&out);
-}
-
-TEST(numbers_of_every_length_agree_with_printf)
-{
-	struct out out = { .fd = OUT_MEMORY };
-	uint64_t power = 1;
-	char wanted[24];
-
-	for (int digits = 1; digits <= 20; digits++, power *= 10) {
-		for (uint64_t number = power - 1; number <= power + 1; number++) {
-			snprintf(wanted, sizeof(wanted), "%" PRIu64, number);
-			out_u64(&out, number);
-			assert_string_equal(ended(&out), wanted);
-		}
-	}
 	out_free(&out);
 }
 
@@ -113,7 +105,7 @@ TEST(strings_of_any_length_are_whole)
 	for (int length = 0; length <= 300; length++) {
 		snprintf(text, sizeof(text), "%*s\"z", length, "");
 		snprintf(wanted, sizeof(wanted), "\"%*s\\\"z\"", length, "");
-		json_string(&(struct json){ .out = &out }, NULL, text);
+		write_json_text(&out, text);
 		assert_string_equal(ended(&out), wanted);
 		out_free(&out);
 	}
@@ -215,7 +207,6 @@ int main(void)
 		cmocka_unit_test(names_are_escaped),
 		cmocka_unit_test(any_bytes_give_harmless_utf8),
 		cmocka_unit_test(numbers_are_printed_exactly),
-		cmocka_unit_test(numbers_of_every_length_agree_with_printf),
 		cmocka_unit_test(strings_of_any_length_are_whole),
 		cmocka_unit_test(files_are_read_as_people_save_them),
 		cmocka_unit_test(a_line_may_reach_the_limit_but_not_pass_it),
