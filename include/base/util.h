@@ -22,8 +22,6 @@ struct oom_message {
 	int status;
 };
 
-#define last_words oom_message /* until the last user has moved */
-
 /* It holds for every thread. NULL is a message on stderr and status 1. Returns the former one. */
 const struct oom_message *on_out_of_memory(const struct oom_message *message);
 

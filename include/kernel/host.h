@@ -12,9 +12,7 @@ struct host {
 	struct nl nl;
 	struct last_reply last_reply;
 	struct procs procs;
-	union {
-		struct netns_map netns_map, survey;
-	};
+	struct netns_map netns_map;
 };
 
 static inline void host_close(struct host *host)

@@ -56,11 +56,4 @@ const struct mapped_netns *netns_map_find(const struct netns_map *map, uint32_t 
 void netns_map_unfound_error(const struct netns_map *map, struct stat_error *err);
 void netns_map_free(struct netns_map *map);
 
-/* Former names, until the last user has moved. */
-#define netns_survey netns_map
-#define survey_scope_note netns_scope_note
-#define survey_partial_note netns_partial_note
-#define survey_unfound_error netns_map_unfound_error
-#define survey_free netns_map_free
-
 #endif

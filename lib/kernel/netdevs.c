@@ -275,7 +275,7 @@ static void add_up(const struct netdev_set *set, const struct values *each, stru
 		return;
 	values_reset(sum, schema, VALUE_KNOWN);
 	for (size_t n = 0; n < schema->count; n++) {
-		const unsigned int flags = schema_info(schema)[n]->flags;
+		const struct counter_info *info = schema_info(schema)[n];
 
 		for (size_t i = 0; i < set->count; i++) {
 			const size_t j =
@@ -286,10 +286,10 @@ static void add_up(const struct netdev_set *set, const struct values *each, stru
 			if (j >= values_count(&each[i]))
 				continue;
 			sum->value[n] += each[i].value[j];
-			if (flags & COUNTER_OF_ADAPTER)
+			if (info->flags & COUNTER_OF_ADAPTER)
 				break;
 		}
-		if ((flags & COUNTER_PAUSE_TIME) && !set->one_at_a_time)
+		if (info->unit == UNIT_MICROSECONDS && !set->one_at_a_time)
 			sum->value[n] /= set->count;
 	}
 }

@@ -107,15 +107,6 @@ bool view_next(struct source *source, struct sample *sample)
 	return true;
 }
 
-void view_finish(struct source *source, struct sample *sample)
-{
-	struct tick tick = { 0 };
-
-	if (source_last(source, &tick))
-		sample_apply(sample, &tick);
-	sample_since_start(sample);
-}
-
 error_list view_selection_errors(const struct sample *sample)
 {
 	error_list errors = { 0 };

@@ -33,8 +33,6 @@ int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,
 bool view_take(struct source *source, struct tick *tick);
 /* The same, and applies it. */
 bool view_next(struct source *source, struct sample *sample);
-/* Applies the last tick unless it has been given, and makes the deltas cover the whole time. */
-void view_finish(struct source *source, struct sample *sample);
 /* Why the devices cannot be listed, and the patterns that select no link. The caller frees it. */
 error_list view_selection_errors(const struct sample *sample);
 

@@ -1,3 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Forwards to the new place, until the last user has moved. */
-#include "proc/users.h"
