@@ -55,8 +55,9 @@ struct part_history {
 
 struct counter_sum {
 	uint32_t id;
-	uint32_t tid; /* by which auto mode groups it, or 0 */
-	uint64_t sum; /* of its values */
+	uint32_t tid;	 /* by which auto mode groups it, or 0 */
+	uint64_t sum;	 /* of its values */
+	uint64_t errors; /* the sum of those that are no traffic */
 	uint64_t kept;
 };
 

@@ -23,6 +23,10 @@ struct peer_turn {
 	bool forced; /* whatever the budget */
 };
 
+/* The sum of the counters of this class and the graver ones, which moves whenever one of them does.
+ */
+uint64_t values_sum(const struct values *values, enum counter_class least);
+
 /* A fresh list of the device's QPs saves asking for each again. An empty one ends its freshness. */
 void peer_cache_note(struct peer_cache *cache, const struct link *link, const qp_list *qps);
 /* Gives the QPs of PART_QPS or PART_COUNTERS their peers, as far as those can be confirmed. */

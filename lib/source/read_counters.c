@@ -43,15 +43,6 @@ static bool is_cheaper_by_id(const counter_list *counters)
 	       schema_family(counters->at[0].values.schema) == FAMILY_MLX5;
 }
 
-static uint64_t sum_of(const struct values *values)
-{
-	uint64_t sum = 0;
-
-	for (size_t i = 0, count = values_count(values); i < count; i++)
-		sum += values->value[i];
-	return sum;
-}
-
 /* Asks the kernel whether a QP still has the thread that is remembered. One that has gone does. */
 static bool keeps_its_thread(const struct read_context *context, struct link_reader *reader,
 			     uint32_t lqpn)
@@ -115,9 +106,41 @@ static bool recall(const struct link_reader *reader, const struct qp_counter *co
 	return qp;
 }
 
-/* Adds the QPs that are known to `members`, and gives the counters with only their other QPs. */
+/*
+ * The one process that "qp follow" keeps the counter for, if its word will do for now; else NULL.
+ * Somebody may have bound another's QP to the counter, so that is asked once its errors grow.
+ */
+static const struct thread *presumed_owner(const struct read_context *context,
+					   const struct link_reader *reader,
+					   const struct counter_sum *now,
+					   const struct qp_table *members)
+{
+	const struct counter_sum *was = vec_find(&reader->sums, &now->id, id_compare);
+	const struct demand *demand = &context->plan->demand;
+	const struct thread *owner = NULL;
+
+	if (!demand->interval_ns || demand->with_peers || (demand->parts & PART_BIT(PART_QPS)) ||
+	    context->options->facts || (was && was->errors != now->errors))
+		return NULL;
+	vec_for_each(kept, &members->kept) {
+		const struct thread *thread = &members->threads.at[kept->thread];
+
+		if (kept->cntn != now->id)
+			continue;
+		if (owner && owner_compare(&owner->owner, &thread->owner) != 0)
+			return NULL;
+		owner = thread;
+	}
+	return owner;
+}
+
+/*
+ * Adds the QPs that are known to `members`, and those whose owner is presumed to `presumed`. Gives
+ * the counters with only their other QPs.
+ */
 static counter_list sort_out_known(const struct read_context *context, struct link_reader *reader,
-				   const counter_list *counters, struct qp_table *members)
+				   const counter_list *counters, struct qp_table *members,
+				   struct qp_table *presumed)
 {
 	const struct qp_filter by_number = { .lqpn = context->options->lqpns };
 	__typeof__(reader->sums) sums = { 0 };
@@ -125,7 +148,10 @@ static counter_list sort_out_known(const struct read_context *context, struct li
 
 	vec_for_each(counter, counters) {
 		const struct counter_sum now = { counter->id, counter->creator.tid,
-						 sum_of(&counter->values), counter->kept };
+						 values_sum(&counter->values, CLASS_RESOURCE),
+						 values_sum(&counter->values, CLASS_CONGESTION),
+						 counter->kept };
+		const struct thread *owner;
 		struct qp_counter rest = *counter;
 		bool in_doubt;
 
@@ -138,8 +164,13 @@ static counter_list sort_out_known(const struct read_context *context, struct li
 		vec_for_each(lqpn, &counter->lqpns)
 			if (!recall(reader, counter, in_doubt, *lqpn, members))
 				vec_push(&rest.lqpns, *lqpn);
-		if (rest.lqpns.count)
+		owner = presumed_owner(context, reader, &now, members);
+		for (size_t i = 0; owner && i < rest.lqpns.count; i++)
+			qp_table_add(presumed, rest.lqpns.at[i], 0, owner);
+		if (rest.lqpns.count && !owner)
 			vec_push(&unknown, rest);
+		else
+			vec_free(&rest.lqpns);
 	}
 	vec_free(&reader->sums);
 	reader->sums = sums;
@@ -151,12 +182,13 @@ static int find_members(const struct read_context *context, struct link_reader *
 			struct stat_error *err)
 {
 	struct host *host = context->host;
+	struct qp_table presumed = { 0 };
 	counter_list unknown;
 	qp_list found = { 0 };
 	int ret;
 
 	drop_exited_owners(&host->procs, &reader->members);
-	unknown = sort_out_known(context, reader, counters, members);
+	unknown = sort_out_known(context, reader, counters, members, &presumed);
 	ret = members_read(host, &reader->link, &unknown, FACT_CREATOR | context->options->facts,
 			   &found, err);
 	holdings_index(counters, &reader->holdings);
@@ -179,6 +211,10 @@ static int find_members(const struct read_context *context, struct link_reader *
 			     counter->creator.tid ? 0 : counter->lqpns.count);
 	qp_table_free(&reader->members);
 	reader->members = qp_table_copy(members);
+	vec_for_each(qp, &presumed.qps)
+		qp_table_add(members, qp->lqpn, qp->type, &presumed.threads.at[qp->thread]);
+	vec_sort(&members->qps, id_compare);
+	qp_table_free(&presumed);
 	counters_free(&unknown);
 	vec_free(&found);
 	return ret;

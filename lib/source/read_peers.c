@@ -120,12 +120,12 @@ static void compare_with_list(struct peer_cache *cache, int64_t now_ns)
 	}
 }
 
-static uint64_t trouble_of(const struct values *values)
+uint64_t values_sum(const struct values *values, enum counter_class least)
 {
 	uint64_t sum = 0;
 
 	for (size_t i = 0; i < values_count(values); i++)
-		if (schema_info(values->schema)[i]->class >= CLASS_CONGESTION)
+		if (schema_info(values->schema)[i]->class >= least)
 			sum += values->value[i];
 	return sum;
 }
@@ -154,7 +154,7 @@ static id_list find_accused(struct peer_cache *cache, const struct part *part)
 	vec_for_each(counter, &part->counters) {
 		const struct trouble_sum *was =
 			vec_find(&cache->troubles, &counter->id, id_compare);
-		const uint64_t sum = trouble_of(&counter->values);
+		const uint64_t sum = values_sum(&counter->values, CLASS_CONGESTION);
 
 		vec_push(&troubles, (struct trouble_sum){ counter->id, sum });
 		if (was && sum != was->sum && has_one_peer(cache, &counter->lqpns))
