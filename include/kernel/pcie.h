@@ -11,7 +11,7 @@ void pci_address_read(int device, char *address, size_t size);
 /*
  * Appends the physical links, from the device's own to the root's. One whose two ends do not give a
  * credible account is left out. `errors` gets the AER totals of every function on the way, or stays
- * empty if none keeps any. Returns a negative errno.
+ * empty if none keeps any. The device may have been removed. Returns a negative errno.
  */
 int pcie_read(int device, pcie_path *hops, struct values *errors);
 

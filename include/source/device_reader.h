@@ -30,6 +30,8 @@ struct device_reader {
 	struct reading ready; /* the parts that have not been collected */
 	/* The device's folder while it is kept open, or -1. Only the job changes it. */
 	int sysfs;
+	struct values pcie_errors; /* the last that were read, of the link at `pcie_link` */
+	size_t pcie_link;
 	bool removed;
 	/* A read gave ENODEV, but the device may only have changed network namespace. */
 	bool is_lost;
@@ -59,5 +61,11 @@ enum netns_state {
  */
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
 			   unsigned int parts, enum netns_state netns, struct reading *reading);
+/*
+ * Of a device that was removed: if PCIe errors came since they were last read, as when a fatal one
+ * was the cause, gives a last reading with those alone. Returns whether it did.
+ */
+bool device_reader_last_errors(struct device_reader *reader, const struct link *links,
+			       struct reading *reading);
 
 #endif

@@ -16,8 +16,7 @@
 #define NVSWITCH_FUNCTIONS 4
 #define NVSWITCH_MARK "SMDL=SW_MNG"
 
-/* The functions from the top of a PCI hierarchy down to a device's. Each is in the last's folder.
- */
+/* The functions from the top of a PCI hierarchy down to a device's, each inside the one before. */
 struct chain {
 	int end; /* the folder at the end of `path`, or -1; chain_close() closes it */
 	char path[PATH_MAX];
@@ -60,6 +59,9 @@ static int chain_read(int device, bool physical, struct chain *chain)
 		chain->end = openat(device, "device/physfn", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (chain->end < 0)
 		chain->end = openat(device, "device", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	/* The folder of a device that was removed is empty, but still lies in its function's. */
+	if (chain->end < 0 && errno == ENOENT && physical)
+		chain->end = openat(device, "../..", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (chain->end < 0)
 		return errno == ENOENT ? 0 : -errno;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", chain->end);

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "source/device_reader.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "kernel/pcie.h"
 #include "kernel/ports.h"
 #include "kernel/qps.h"
 #include "model/throughput.h"
@@ -66,6 +68,12 @@ static void hand_over(struct device_reader *device, size_t link, enum part_id id
 			xcalloc(device->links.count, sizeof(*device->ready.links.at));
 	}
 	device->removed |= is_missing;
+	if (id == PART_PCIE && part->values.schema && !device->removed) {
+		values_reset(&device->pcie_errors, part->values.schema, VALUE_KNOWN);
+		memcpy(device->pcie_errors.value, part->values.value,
+		       values_count(&part->values) * sizeof(*part->values.value));
+		device->pcie_link = link;
+	}
 	ready = &device->ready.links.at[link].part[id];
 	if (part->counters_unchanged && ready->ended_ns) {
 		part->counters_unchanged = ready->counters_unchanged;
@@ -413,6 +421,7 @@ static void device_reader_free(struct job *job)
 	close_kept(device->options, device->sysfs);
 	vec_free(&device->links);
 	vec_free(&device->qps);
+	values_free(&device->pcie_errors);
 	reading_free(&device->ready);
 	free(device);
 }
@@ -488,5 +497,39 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 			if ((parts & PART_BIT(id)) && !reading->links.at[i].part[id].state)
 				mark_unread(&reading->links.at[i].part[id], &links[i], netns);
 	}
+	return true;
+}
+
+bool device_reader_last_errors(struct device_reader *reader, const struct link *links,
+			       struct reading *reading)
+{
+	const struct values *last = &reader->pcie_errors;
+	struct part part = { .state = PART_READ, .began_ns = monotonic_ns() };
+	bool grew = false;
+	size_t link;
+
+	pthread_mutex_lock(&reader->lock);
+	link = reader->pcie_link;
+	if (last->schema)
+		pcie_read(reader->sysfs, &part.hops, &part.values);
+	/* A function that has left the bus takes its counts along, which is no reset. */
+	for (size_t i = 0; i < values_count(&part.values); i++) {
+		grew |= part.values.value[i] > last->value[i];
+		part.values.value[i] = MAX(part.values.value[i], last->value[i]);
+	}
+	pthread_mutex_unlock(&reader->lock);
+	if (!grew) {
+		part_free(&part);
+		return false;
+	}
+	part.ended_ns = monotonic_ns();
+	*reading = (struct reading){ 0 };
+	for (size_t i = 0; i < reader->links.count; i++) {
+		vec_push(&reading->links, (struct link_reading){ .link = links[i] });
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			if (reader->plan.demand.parts & PART_BIT(id))
+				reading->links.at[i].part[id].state = PART_DEFERRED;
+	}
+	reading->links.at[link].part[PART_PCIE] = part;
 	return true;
 }

@@ -132,7 +132,6 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->wall_ns = realtime_ns();
 	live->plan.demand = *demand;
 	live->plan.demand.with_peers |= demand->parts & WITH_PEERS;
-	live->plan.demand.with_netdev_traffic |= demand->parts & WITH_NETDEV_TRAFFIC;
 	live->plan.demand.parts &= PART_BIT(PART_COUNT) - 1;
 	live->plan.patience_ns = patience_of(live);
 	live->plan.effort = live->is_last ? EFFORT_ALL : EFFORT_DUE;
@@ -147,6 +146,32 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	demand->now = demand->last = false;
 	vec_for_each(device, &live->selection.devices)
 		device->unread = device->reader && !device->lost_ns;
+}
+
+static int reading_compare(const void *a, const void *b)
+{
+	return COMPARE(((const struct reading *)a)->links.at[0].link.dev,
+		       ((const struct reading *)b)->links.at[0].link.dev);
+}
+
+/* A device that has come back under its old name, as after a reset, waits for the next tick. */
+static void add_last_readings(struct selection *selection, struct tick *tick)
+{
+	vec_for_each(last, &selection->last_readings) {
+		size_t kept = 0;
+
+		vec_for_each(reading, &tick->readings) {
+			if (strcmp(reading->links.at[0].link.name, last->links.at[0].link.name) ==
+			    0)
+				reading_free(reading);
+			else
+				tick->readings.at[kept++] = *reading;
+		}
+		tick->readings.count = kept;
+		vec_push(&tick->readings, *last);
+		vec_sort(&tick->readings, reading_compare);
+	}
+	vec_free(&selection->last_readings);
 }
 
 static void end_tick(struct live *live, struct tick *tick)
@@ -170,21 +195,24 @@ static void end_tick(struct live *live, struct tick *tick)
 				 (struct link_reading){ .link = device->links.at[i] });
 		if (device->reader &&
 		    device_reader_collect(device->reader, device->links.at, live->plan.demand.parts,
-					  selection_netns_state(device), &reading))
+					  selection_netns_state(device), &reading)) {
 			live->selection.devices.at[kept++] = *device;
-		else
+		} else {
+			selection_note_removal(&live->selection, device);
 			selection_drop(&live->selection, device);
+		}
 		if (reading.links.count)
 			vec_push(&tick->readings, reading);
 	}
 	live->selection.devices.count = kept;
+	add_last_readings(&live->selection, tick);
 	live->under_way = false;
 	live->ended = live->is_last;
 	/* The ticks that fell due meanwhile are dropped, not caught up. */
 	if (interval_ns)
 		live->grid_ns = tick_next(live->grid_ns, interval_ns, monotonic_ns()) - interval_ns;
 	if (!live->ticks++)
-		live->start_ns = monotonic_ns();
+		live->start_ns = live->totals_ns = monotonic_ns();
 }
 
 static bool any_answered(const struct live *live)
@@ -217,8 +245,7 @@ static bool carry_on(struct live *live, struct source_wait *wait)
 	awaited = workers_tend(live->selection.workers, linger, wait);
 	vec_for_each(device, &live->selection.devices)
 		unread |= device->unread;
-	/* The workers signal only when all are done, and a device that was busy may be free sooner.
-	 */
+	/* The workers signal only when all are done, and a busy device may be free sooner. */
 	if (unread && wait->deadline_ns > monotonic_ns() + BUSY_POLL_NS)
 		wait->deadline_ns = monotonic_ns() + BUSY_POLL_NS;
 	if (seeks(live)) {
@@ -291,6 +318,9 @@ static void live_close(struct source *source)
 	vec_for_each(device, &live->selection.devices)
 		selection_drop(&live->selection, device);
 	workers_close(live->selection.workers);
+	vec_for_each(reading, &live->selection.last_readings)
+		reading_free(reading);
+	vec_free(&live->selection.last_readings);
 	vec_free(&live->selection.devices);
 	vec_free(&live->selection.unmatched);
 	host_close(&live->selection.host);

@@ -16,6 +16,14 @@ void selection_drop(struct selection *selection, struct selected_device *device)
 	vec_free(&device->links);
 }
 
+void selection_note_removal(struct selection *selection, const struct selected_device *device)
+{
+	struct reading reading;
+
+	if (device->reader && device_reader_last_errors(device->reader, device->links.at, &reading))
+		vec_push(&selection->last_readings, reading);
+}
+
 static int device_compare(const void *a, const void *b)
 {
 	return COMPARE(((const struct selected_device *)a)->links.at[0].dev,
@@ -44,8 +52,7 @@ static bool select_again(struct selection *selection, uint32_t index, link_list 
 	return true;
 }
 
-/* A listing is no snapshot: it can have a name twice, when devices swap names or replace another.
- */
+/* A listing is no snapshot: it can have a name twice, if devices swap names or replace another. */
 static selected_devices devices_of(struct selection *selection, const link_list *links)
 {
 	selected_devices devices = { 0 };
@@ -87,8 +94,7 @@ static bool follow_move(struct selection *selection, const struct selected_devic
 	return true;
 }
 
-/* A device that is not in the new list was removed, renamed, moved, or skipped while another went.
- */
+/* A device that the new list lacks was removed, renamed, moved, or skipped while another went. */
 static void look_for_missing(struct selection *selection, struct selected_device *old,
 			     selected_devices *devices)
 {
@@ -119,6 +125,8 @@ static void follow_devices(struct selection *selection, const link_list *links)
 		if (!vec_find(&devices, old, device_compare))
 			look_for_missing(selection, old, &devices);
 		same = vec_find(&devices, old, device_compare);
+		if (!same)
+			selection_note_removal(selection, old);
 		if (same && !same->renamed_away && same_ports(&same->links, &old->links)) {
 			same->reader = old->reader;
 			same->unread = !same->lost_ns && (old->unread || old->lost_ns);

@@ -206,6 +206,28 @@ TEST(errors_are_summed_over_the_way_or_not_given)
 	schemas_free();
 }
 
+TEST(errors_outlast_the_rdma_device)
+{
+	const struct tree tree =
+		tree_make((const struct node[]){ ROOT_PORT(FULL), NIC(FULL), { 0 } });
+	struct values errors = { 0 };
+	pcie_path hops = { 0 };
+
+	put(tree.function[2], "aer_dev_correctable", "TOTAL_ERR_COR 0");
+	put(tree.function[2], "aer_dev_nonfatal", "TOTAL_ERR_NONFATAL 0");
+	put(tree.function[2], "aer_dev_fatal", "TOTAL_ERR_FATAL 1");
+	assert_int_equal(unlinkat(tree.rdma, "device", 0), 0);
+	assert_int_equal(unlinkat(tree.function[2], "infiniband/mlx5_0", AT_REMOVEDIR), 0);
+	assert_int_equal(unlinkat(tree.function[2], "infiniband", AT_REMOVEDIR), 0);
+	assert_int_equal(pcie_read(tree.rdma, &hops, &errors), 0);
+	assert_int_equal(values_count(&errors), 3);
+	assert_int_equal(errors.value[schema_find(errors.schema, "aer_fatal")], 1);
+	values_free(&errors);
+	vec_free(&hops);
+	tree_free(&tree);
+	schemas_free();
+}
+
 TEST(one_marked_function_marks_its_infiniband_adapter)
 {
 	const struct tree tree =
@@ -229,6 +251,7 @@ int main(void)
 		cmocka_unit_test(only_real_links_are_hops),
 		cmocka_unit_test(a_vf_has_the_links_of_its_pf),
 		cmocka_unit_test(errors_are_summed_over_the_way_or_not_given),
+		cmocka_unit_test(errors_outlast_the_rdma_device),
 		cmocka_unit_test(one_marked_function_marks_its_infiniband_adapter),
 	};
 
