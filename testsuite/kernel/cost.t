@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# What reading costs the firmware of one RoCE link, under Linux's own driver.
+# passes: 6.12 7.3
+# driver: mlx5
+# module: devs=1
+# shellcheck disable=SC2016 # jq has variables too
+. testsuite/kernel/export.sh
+. testsuite/kernel/ticks.sh
+
+# costs NAME MOST COMMAND...
+costs() {
+	fw_tally
+	run "${@:3}"
+	fw_tally
+	holds "$1 costs at most $2 commands ($tally:$tally_list)" "status == 0 && tally <= $2"
+}
+
+# bind_each COUNT: that many more counters, with a QP each.
+bind_each() {
+	local pid
+	pid=$(holdqp mlx5_0 1 rc "$1" --state rts)
+	holders+=("$pid")
+	rdmastat qp map pid "$pid" | while read -r _ link _ lqpn _; do
+		echo "qp bind link $link lqpn $lqpn"
+	done >/tmp/binds
+	must rdmastat -batch /tmp/binds
+}
+
+if [ "$LAB_SERIES" = 7.3 ]; then
+	must rdmastat set link mlx5_0/1 optional-counters 'rdma_*'
+	bind_each 24
+	fw_tally
+	works 'watch, with optional counters on 24 QP counters' \
+		rdmastat -j watch interval 0.25 count 40 budget 2000
+	fw_tally
+	# The first and the last reading of the port are made whatever the budget.
+	json "keeps to the budget ($tally commands)" \
+		"$tally < 2000 * (\$all[-1][0].time - .[0].time) + 2 * 4600" true
+	finish
+	exit
+fi
+
+costs 'the first tick of watch and ten more' $((11 * 71 + 10)) rdmastat watch interval 0.2 count 10
+serve rdmastat export listen 127.0.0.1:0
+get
+costs 'a scrape' 76 scrape get "$port"
+stops 'the exporter ends'
+costs check 200 rdmastat check
+
+# The netdev's counters are the last to be read, and hold the link's drops.
+must labctl hold mlx5_0 MPCNT
+rdmastat -j check >/tmp/check &
+checker=$!
+must labctl held
+must labctl release
+must labctl link mlx5_0/1 down
+must labctl link mlx5_0/1 up
+wait $checker
+like 'it still sees a flap between two ticks' "$(</tmp/check)" '*"rule":"link-downed"*'
+
+bind_each 8
+costs 'check, with 8 QP counters,' 800 rdmastat check
+lab_release "${holders[@]}"
+for _ in {1..8}; do must holdqp mlx5_0 1 rc 40 --state rts; done
+rdmastat qp follow all 2>/dev/null &
+follower=$!
+is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; }
+await is_counted
+kill -STOP $follower
+costs 'check, beside 8 followed jobs of 40 QPs,' 800 rdmastat check
+kill -CONT $follower
+kill $follower
+wait $follower
+finish
