@@ -1,3 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# These files of top use no curses.
-$(BUILD)/testsuite/unit/top_test: $(call objects,rdma/top/entry.c rdma/top/trail.c)
+TOP_TEST = $(BUILD)/testsuite/unit/top_test
+$(TOP_TEST): $(call objects,$(filter-out %/main.c,$(wildcard rdma/top/*.c)))
+$(TOP_TEST): private LIBS += $(top_LIBS)

@@ -92,8 +92,16 @@ size_t set_next_moved(const struct counter_set *set, size_t i);
 #define set_for_each_moved(i, set) \
 	for (size_t i = set_next_moved(set, 0); i < set_size(set); i = set_next_moved(set, i + 1))
 
-/* A counter's delta without the work that was flushed as its QP closed, which is no fault. */
-uint64_t set_faults(const struct counter_set *set, size_t i);
+/* A counter's figures without the work that was flushed as its QP closed, which is no fault. */
+struct counter_stats set_fault_stats(const struct counter_set *set, size_t i);
+
+static inline uint64_t set_faults(const struct counter_set *set, size_t i)
+{
+	return set_fault_stats(set, i).delta;
+}
+
+/* Adds a counter to a sum of several that began as all zeros. What is unknown of one is of all. */
+void stats_add(struct counter_stats *sum, const struct counter_stats *part, unsigned int scale);
 /* NULL if the set has no such counter. */
 const struct counter_stats *set_find(const struct counter_set *set, const char *name);
 

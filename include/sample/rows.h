@@ -48,6 +48,7 @@ struct row {
 	int64_t ended_ns; /* when a process or group was found with no QP left; else 0 */
 	bool is_final;	  /* it has ended, and its counters were read after that */
 	bool lacks_past;  /* its QPs may have seen more than its totals, before the first tick */
+	bool is_recorded; /* it is of the past, so no command can change it */
 	bool hides_links; /* other network namespaces may have devices that were not read */
 	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
 	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0
@@ -69,7 +70,7 @@ struct row {
 
 typedef VEC(struct row) row_list;
 
-/* The parts that a view must demand for whole rows, with WITH_PEERS if they need it. */
+/* The parts that a view must demand for whole rows. BY_PEER also needs `with_peers`. */
 unsigned int rows_parts(enum grouping by);
 /* The status of such a part that is late and has never been read, so that rows may be missing. */
 const struct part_status *rows_unanswered(const struct sampled_link *link, enum grouping by);
@@ -98,8 +99,8 @@ static inline bool row_has(const struct row *row, const struct counter_set *set,
 /* Bytes or packets under the same name on every vendor. Not `sampled` if the row has none. */
 struct counter_stats row_throughput(const struct row *row, enum counter_role role);
 /*
- * All its faults of CLASS_RETRY or CLASS_ERROR as one delta, without flushes and routine events.
- * It is `lost` if there may be more.
+ * All its faults of CLASS_RETRY or CLASS_ERROR as one counter, without flushes and routine events.
+ * It has a delta and a total if any of them has, and is `lost` if there may be more.
  */
 struct counter_stats row_faults(const struct row *row, enum counter_class class);
 /* Whether it has figures. An account with no counter has none, unless it had one until now. */

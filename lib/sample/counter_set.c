@@ -50,12 +50,20 @@ size_t set_next_moved(const struct counter_set *set, size_t i)
 	return set_size(set);
 }
 
-uint64_t set_faults(const struct counter_set *set, size_t i)
+struct counter_stats set_fault_stats(const struct counter_set *set, size_t i)
 {
-	const uint64_t delta = set->at[i].delta;
-	const size_t flushes = delta ? schema_find_flushes(set->schema, i) : SIZE_MAX;
+	const size_t place = set->info[i]->flushes ? schema_find_flushes(set->schema, i) : SIZE_MAX;
+	struct counter_stats stats = set->at[i];
 
-	return flushes < set_size(set) ? delta - MIN(delta, set->at[flushes].delta) : delta;
+	if (place < set_size(set)) {
+		const struct counter_stats *flushes = &set->at[place];
+
+		stats.delta -= MIN(stats.delta, flushes->delta);
+		stats.sum -= MIN(stats.sum, flushes->sum);
+		stats.total -= MIN(stats.total, flushes->total);
+		stats.rate -= MIN(stats.rate, flushes->rate);
+	}
+	return stats;
 }
 
 /* Enabling an optional counter changes the names; the others carry on. */
@@ -399,9 +407,7 @@ void set_mark_faults_lost(struct counter_set *set)
 	set->quiet = false;
 }
 
-/* Adds a part to a sum that began as all zeros. What is unknown of one part is so of the sum. */
-static void stats_add(struct counter_stats *sum, const struct counter_stats *part,
-		      unsigned int scale)
+void stats_add(struct counter_stats *sum, const struct counter_stats *part, unsigned int scale)
 {
 	const bool first = !sum->sampled;
 
@@ -497,6 +503,8 @@ static void stats_add_tick(struct counter_stats *sum, const struct counter_stats
 	sum->delta += now->delta;
 	sum->sum = now->sum;
 	sum->total = now->total;
+	sum->has_sum = now->has_sum;
+	sum->ever_reset = now->ever_reset;
 	sum->sampled |= now->sampled;
 	sum->has_value = now->has_value;
 	sum->has_total = now->has_total;

@@ -33,6 +33,7 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 			   .host = sample->origin.host,
 			   .link = link,
 			   .changes = link->changes,
+			   .is_recorded = sample->is_recorded,
 			   .hides_links = sample->origin.is_partial,
 			   .from_ns = sample->wall_ns - sample->interval_ns,
 			   .to_ns = sample->wall_ns,
@@ -152,25 +153,30 @@ struct counter_stats row_throughput(const struct row *row, enum counter_role rol
 
 struct counter_stats row_faults(const struct row *row, enum counter_class class)
 {
-	/* Counters that were never read are in no set, but may have seen faults. */
-	const bool lacks_some = row->is_total && row->is_incomplete;
-	struct counter_stats faults = { .sampled = lacks_some, .lost = lacks_some };
+	struct counter_stats faults = { 0 };
+	bool has_delta = false, has_total = false;
 
 	for (size_t each = 0; each < row->set_count; each++) {
 		const struct counter_set *set = row->sets[each];
 
 		for (size_t i = 0; i < set_size(set); i++) {
 			const struct counter_info *info = set->info[i];
+			struct counter_stats stats;
 
 			if (info->class != class || info->kind == KIND_GAUGE ||
 			    (info->flags & COUNTER_ROUTINE) || !row_has(row, set, i))
 				continue;
-			faults.sampled = true;
-			faults.delta += set_faults(set, i);
-			faults.has_delta |= set->at[i].has_delta;
-			faults.lost |= set->at[i].partial;
+			stats = set_fault_stats(set, i);
+			stats_add(&faults, &stats, 1);
+			has_delta |= stats.has_delta;
+			has_total |= stats.has_total;
 		}
 	}
+	faults.has_delta = has_delta;
+	faults.has_total = has_total;
+	/* Counters that were never read are in no set, but may have seen faults. */
+	if (row->is_total && row->is_incomplete)
+		faults.sampled = faults.lost = true;
 	return faults;
 }
 

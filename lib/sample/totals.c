@@ -306,6 +306,7 @@ static void copy_labels(const struct totals *totals, struct total *total, const 
 		add_missing(&total->failed, row->failed, failed_qp_compare);
 	last->serial = row->serial;
 	last->pending = row->pending;
+	last->is_recorded = row->is_recorded;
 	last->hides_links |= row->hides_links;
 	last->generation = row->generation;
 	last->shared_cntn = row->shared_cntn;

@@ -3,13 +3,13 @@
 
 #include "model/throughput.h"
 
+/* Among counters without a trouble. */
 enum urgency {
 	URGENCY_ZERO,
 	URGENCY_NONZERO,
 	URGENCY_MOVED,
 	URGENCY_MOVING,
 	URGENCY_SATURATED,
-	URGENCY_TROUBLE,
 };
 
 #define TOTAL(unit_, text)                                                 \
@@ -25,17 +25,23 @@ static const struct counter_info totals[ROLE_END] = {
 	[ROLE_TX_PACKETS] = TOTAL(UNIT_PACKETS, "Packets sent, under one name for every vendor."),
 };
 
-static unsigned int urgency_of(const struct entry *entry)
+/* One counter of the opened row. */
+struct counter {
+	uint64_t id;
+	const char *name, *source;
+	const struct counter_info *info;
+	struct counter_stats stats;
+};
+
+static enum urgency urgency_of(const struct counter_stats *stats)
 {
-	if (entry->trouble)
-		return URGENCY_TROUBLE + entry->concern * 2 + entry->trouble->growing;
-	if (entry->stats.saturated)
+	if (stats->saturated)
 		return URGENCY_SATURATED;
-	if (entry->stats.rate > 0)
+	if (stats->rate > 0)
 		return URGENCY_MOVING;
-	if (entry->stats.sum)
+	if (stats->sum)
 		return URGENCY_MOVED;
-	return entry->stats.total ? URGENCY_NONZERO : URGENCY_ZERO;
+	return stats->total ? URGENCY_NONZERO : URGENCY_ZERO;
 }
 
 static const char *condition_of(const struct counter_stats *stats)
@@ -47,76 +53,66 @@ static const char *condition_of(const struct counter_stats *stats)
 	return stats->ever_reset ? "was reset" : NULL;
 }
 
-static struct figure figure_if(bool known, double value)
+static void add_entry(entry_list *entries, const struct entry *subject, struct counter counter)
 {
-	return known ? figure_exact(value) : (struct figure){ FIGURE_UNKNOWN };
-}
-
-static void add_entry(entry_list *entries, const struct entry *subject, struct entry entry)
-{
-	const struct counter_stats *stats = &entry.stats;
+	const struct counter_stats *stats = &counter.stats;
+	const struct counter_info *info = counter.info;
+	struct entry entry = entry_new(counter.id, &subject->row);
 
 	if (!stats->sampled)
 		return;
-	entry.row = subject->row;
-	entry.trouble = trail_trouble(&subject->trail, entry.name);
-	entry.concern = entry.trouble ? entry.trouble->concern : CONCERN_NONE;
+	entry.name = counter.name;
+	entry.source = counter.source;
+	entry.info = info;
+	if (info->meaning)
+		entry.class = info->kind == KIND_GAUGE ? "gauge" : counter_class_name(info->class);
 	entry.condition = condition_of(stats);
-	entry.figure[FIG_TOTAL] = figure_if(stats->has_total, (double)stats->total);
-	if (entry.info->kind == KIND_COUNTER) {
-		entry.figure[FIG_GROWTH] = figure_if(stats->has_sum, (double)stats->sum);
-		entry.figure[FIG_RATE] = figure_if(stats->has_rate, stats->rate);
+	entry.is_moving = stats->rate > 0;
+	entry.figure[FIG_TOTAL] = stats->has_total ? number_value(stats->total) : UNKNOWN_VALUE;
+	if (info->kind == KIND_COUNTER) {
+		entry.figure[FIG_GROWTH] =
+			stats->has_sum ? number_value(stats->sum) : UNKNOWN_VALUE;
+		entry.figure[FIG_RATE] =
+			stats->has_rate ? real_value(stats->rate, 0) : UNKNOWN_VALUE;
 	}
-	entry.figure[FIG_URGENCY] = figure_exact(urgency_of(&entry));
+	vec_for_each(trouble, &subject->troubles)
+		if (trouble->finding->counter && strcmp(trouble->finding->counter, entry.name) == 0)
+			vec_push(&entry.troubles, *trouble);
+	entry_rank(&entry, urgency_of(stats));
 	vec_push(entries, entry);
 }
 
 /* Each set of counters has its own range of ids, so one that grows moves no other's. */
 static void add_set(entry_list *entries, const struct entry *subject, const struct counter_set *set)
 {
-	static const char *const sources[] = { "driver", "port", "netdev", "device", "pcie" };
-	const struct row *row = &subject->row;
-	const struct sampled_link *link = row->link;
-	const struct counter_set *const sets[ARRAY_SIZE(sources)] = {
-		&link->sets[PART_DRIVER], &link->sets[PART_PORT], &link->sets[PART_NETDEV],
-		&link->sets[PART_DEVICE], &link->sets[PART_PCIE]
-	};
-	uint64_t source = ARRAY_SIZE(sources) - 1;
-
 	/* The counters of QPs are the driver's. */
-	while (source && sets[source] != set)
-		source--;
+	const enum part_id part = set->part == PART_COUNTERS ? PART_DRIVER : set->part;
+
 	for (size_t i = 0; i < set_size(set); i++) {
 		const struct counter_info *info = set->info[i];
 		const char *name = set->schema->name[i].text;
 
-		if (!row_has(row, set, i))
+		if (!row_has(&subject->step, set, i))
 			continue;
 		/* A driver's own "rx_bytes" is the total of that name. */
 		if (info->role && strcmp(name, counter_role_name(info->role)) == 0 &&
-		    row_throughput(row, info->role).sampled)
+		    row_throughput(&subject->step, info->role).sampled)
 			continue;
 		add_entry(entries, subject,
-			  (struct entry){ .id = (source + 1) << 32 | i,
-					  .name = name,
-					  .source = sources[source],
-					  .info = info,
-					  .stats = set->at[i] });
+			  (struct counter){ (uint64_t)part << 32 | i, name, part_table[part].key,
+					    info, set->at[i] });
 	}
 }
 
-void detail_follow(entry_list *entries, const struct entry *subject)
+void detail_update(entry_list *entries, const struct entry *subject)
 {
 	entries_free(entries);
 	if (!subject)
 		return;
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
 		add_entry(entries, subject,
-			  (struct entry){ .id = role,
-					  .name = counter_role_name(role),
-					  .source = "total",
-					  .info = &totals[role],
-					  .stats = row_throughput(&subject->row, role) });
-	for (size_t each = 0; each < subject->row.set_count; each++)
-		add_set(entries, subject, subject->row.sets[each]);
+			  (struct counter){ role, counter_role_name(role), "total", &totals[role],
+					    row_throughput(&subject->step, role) });
+	for (size_t each = 0; each < subject->step.set_count; each++)
+		add_set(entries, subject, subject->step.sets[each]);
 }

@@ -6,6 +6,6 @@
 #include "entry.h"
 
 /* Replaces the rows. They point into `subject`, which is NULL once it is gone. */
-void detail_follow(entry_list *entries, const struct entry *subject);
+void detail_update(entry_list *entries, const struct entry *subject);
 
 #endif

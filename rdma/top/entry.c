@@ -1,241 +1,291 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "entry.h"
 
-#include "health/siblings.h"
-#include "health/thresholds.h"
+#include <sys/param.h>
 
 #define BITS_PER_BYTE 8
+#define URGENCY_STEPS 8
 
-static void figure_add(struct figure *sum, double value, bool known)
+typedef VEC(const struct finding *) finding_refs;
+
+/* Adds to a sum that began as absent. With an unknown part, it is unknown while it is 0. */
+static void add_rate(struct value *sum, double rate, bool is_whole)
 {
-	sum->value += value;
-	if (known && (sum->certainty == FIGURE_ABSENT || sum->certainty == FIGURE_EXACT))
-		sum->certainty = FIGURE_EXACT;
-	else
-		sum->certainty = sum->value > 0 ? FIGURE_AT_LEAST : FIGURE_UNKNOWN;
+	is_whole &= sum->state == IS_ABSENT || sum->state == IS_KNOWN;
+	*sum = real_value(sum->real + rate, 0);
+	if (!is_whole)
+		sum->state = sum->real > 0 ? IS_AT_LEAST : IS_UNKNOWN;
 }
 
-/* Priorities are paused at the same time, so their sum would mean nothing. */
-static void figure_raise(struct figure *most, double value, bool known)
+/* QPs without a counter, and parts that could not be read, may add to any of the row's rates. */
+static struct value rate_of(const struct row *row, struct counter_stats stats, double scale)
 {
-	figure_add(most, value > most->value ? value - most->value : 0, known);
-}
+	struct value rate = ABSENT_VALUE;
 
-static struct figure rate_of(const struct counter_stats *stats, double scale)
-{
-	struct figure rate = { 0 };
-
-	if (stats->sampled)
-		figure_add(&rate, stats->rate * scale, stats->has_rate);
+	if (stats.sampled)
+		add_rate(&rate, stats.rate * scale, stats.has_rate && !row->uncounted);
 	return rate;
+}
+
+static struct value fault_rate(const struct row *row, enum counter_class class)
+{
+	struct value rate = rate_of(row, row_faults(row, class), 1);
+
+	if (row->trouble || row->uncounted)
+		add_rate(&rate, 0, false);
+	return rate;
+}
+
+/* A link's old errors are no news. A QP counter is no older than its QPs. */
+static struct value error_count(const struct row *row, bool began_late)
+{
+	const struct counter_stats errors = row_faults(row, CLASS_ERROR);
+	struct value count = number_value(row->by == BY_LINK ? errors.sum : errors.total);
+
+	if (!errors.has_total)
+		return errors.sampled || row->trouble || row->uncounted ? UNKNOWN_VALUE
+									: ABSENT_VALUE;
+	if (errors.lost || !errors.has_value || row->trouble || row->uncounted || row->lacks_past ||
+	    began_late)
+		count.state = IS_AT_LEAST;
+	return count;
 }
 
 static void add_counter(struct entry *entry, const struct counter_info *info,
 			const struct counter_stats *stats)
 {
-	const bool of_qps = entry->row.by != BY_LINK;
-	const bool is_fault = !(info->flags & COUNTER_ROUTINE);
-	struct figure *figure = entry->figure;
+	struct value *pause =
+		&entry->figure[info->signal == MEANS_PAUSE_SENT ? FIG_TX_PAUSE : FIG_RX_PAUSE];
 
-	if (info->class == CLASS_ERROR && is_fault) {
-		/* A link's old errors are no news. A QP counter is no older than its QPs. */
-		figure_add(&figure[FIG_ERRORS], (double)(of_qps ? stats->total : stats->sum),
-			   stats->has_value && !stats->saturated && !stats->ever_reset);
-		figure_add(&figure[FIG_ERROR_RATE], stats->rate, stats->has_rate);
-	} else if (info->class == CLASS_RETRY && is_fault) {
-		figure_add(&figure[FIG_RETRY_RATE], stats->rate, stats->has_rate);
-	} else if (info->class == CLASS_TRAFFIC && info->unit == UNIT_EVENTS) {
-		figure_add(&figure[FIG_REQUESTS], stats->rate, stats->has_rate);
-	} else if (info->flags & COUNTER_PAUSE_TIME) {
-		figure_raise(&figure[info->suspect == SUSPECT_HOST ? FIG_TX_PAUSE : FIG_RX_PAUSE],
-			     pause_percent(stats->rate), stats->has_rate);
-	}
-	/* It may have been so for years, and must not crowd out what is happening now. */
-	if (stats->saturated && !entry->trail.troubles.count)
-		entry->condition = "saturated";
+	if (info->class == CLASS_TRAFFIC && info->unit == UNIT_EVENTS)
+		add_rate(&entry->figure[FIG_REQUESTS], stats->rate,
+			 stats->has_rate && !entry->row.uncounted);
+	/* Priorities are paused at the same time, so the worst one stands for all. */
+	else if (counts_pause_time(info))
+		add_rate(pause, MAX(pause_percent(stats->rate) - pause->real, 0), stats->has_rate);
 }
 
-static struct figure throughput_of(const struct row *row, enum counter_role role, double scale)
+static void add_figures(struct entry *entry, bool began_late)
 {
-	const struct counter_stats total = row_throughput(row, role);
+	const struct row *step = &entry->step;
+	struct value *figure = entry->figure;
 
-	return rate_of(&total, scale);
+	figure[FIG_RX_BITS] = rate_of(step, row_throughput(step, ROLE_RX_BYTES), BITS_PER_BYTE);
+	figure[FIG_TX_BITS] = rate_of(step, row_throughput(step, ROLE_TX_BYTES), BITS_PER_BYTE);
+	figure[FIG_RX_PACKETS] = rate_of(step, row_throughput(step, ROLE_RX_PACKETS), 1);
+	figure[FIG_TX_PACKETS] = rate_of(step, row_throughput(step, ROLE_TX_PACKETS), 1);
+	figure[FIG_RETRY_RATE] = fault_rate(step, CLASS_RETRY);
+	figure[FIG_ERROR_RATE] = fault_rate(step, CLASS_ERROR);
+	figure[FIG_ERRORS] = error_count(&entry->row, began_late);
+	for (size_t each = 0; each < step->set_count; each++)
+		for (size_t i = 0; i < set_size(step->sets[each]); i++)
+			if (row_has(step, step->sets[each], i))
+				add_counter(entry, step->sets[each]->info[i],
+					    &step->sets[each]->at[i]);
 }
 
-static void add_throughput(struct entry *entry)
+static void update_history(struct entry *entry, bool was_read)
 {
-	struct figure *figure = entry->figure;
+	const struct value rx = entry->figure[FIG_RX_BITS], tx = entry->figure[FIG_TX_BITS];
+	const bool is_known = rx.state == IS_KNOWN && tx.state == IS_KNOWN;
+	struct trail *trail = &entry->trail;
 
-	figure[FIG_RX_BITS] = throughput_of(&entry->row, ROLE_RX_BYTES, BITS_PER_BYTE);
-	figure[FIG_TX_BITS] = throughput_of(&entry->row, ROLE_TX_BYTES, BITS_PER_BYTE);
-	figure[FIG_RX_PACKETS] = throughput_of(&entry->row, ROLE_RX_PACKETS, 1);
-	figure[FIG_TX_PACKETS] = throughput_of(&entry->row, ROLE_TX_PACKETS, 1);
-	for (size_t i = 0; i < entry->trail.history_count; i++)
-		if (entry->trail.history[i] >= 0)
-			figure_add(&figure[FIG_HISTORY],
-				   entry->trail.history[i] / (double)entry->trail.history_count,
-				   true);
+	if (was_read)
+		trail_add_rate(trail,
+			       is_known ? MAX(rx.real, tx.real) / BITS_PER_BYTE : HISTORY_UNKNOWN);
+	for (size_t i = 0; i < trail->history_count; i++)
+		if (trail->history[i] >= 0)
+			add_rate(&entry->figure[FIG_HISTORY],
+				 trail->history[i] / (double)trail->history_count, true);
 }
 
-static void mark_incomplete(struct entry *entry)
+static struct value load_of(struct value bits, uint64_t speed)
 {
-	static const enum figure_id sums[] = { FIG_ERRORS, FIG_ERROR_RATE, FIG_RETRY_RATE };
-
-	for (size_t i = 0; i < ARRAY_SIZE(sums); i++)
-		figure_add(&entry->figure[sums[i]], 0, false);
-}
-
-static struct figure load_of(struct figure bits, uint64_t speed)
-{
-	if (!figure_has_value(&bits))
+	if (!value_is_known(bits))
 		return bits;
-	return speed ? figure_exact(bits.value / (double)speed) : (struct figure){ FIGURE_UNKNOWN };
+	return speed ? real_value(bits.real / (double)speed, 0) : UNKNOWN_VALUE;
 }
 
-static void describe_link(struct entry *entry, const struct sample *sample)
+static void describe_link(struct entry *entry)
 {
-	const struct sampled_link *link = entry->row.link;
-	const uint64_t speed = link->rate.bits_per_second;
+	const struct value *facts = entry->row.link->facts;
+	const struct part_status *unread = entry->row.trouble;
+	/* A link that is down may report any speed, so it is shown with its last. */
+	const uint64_t speed =
+		link_is_down(entry->row.link) ? entry->row.changes.speed : facts[FACT_SPEED].number;
 
-	figure_add(&entry->figure[FIG_SPEED], (double)speed, speed);
+	entry->netdev = value_text(facts[FACT_NETDEV]);
+	entry->figure[FIG_SPEED] = speed ? real_value((double)speed, 0) : UNKNOWN_VALUE;
 	entry->figure[FIG_RX_LOAD] = load_of(entry->figure[FIG_RX_BITS], speed);
 	entry->figure[FIG_TX_LOAD] = load_of(entry->figure[FIG_TX_BITS], speed);
-	if (speed && speed < entry->trail.best_speed && !link_is_down(link)) {
-		entry->usual_speed = entry->trail.best_speed;
-		entry->condition = "speed fell";
-	} else if ((entry->usual_speed = siblings_faster_speed(sample, link))) {
-		entry->condition = "slow rail";
-	}
-	if (entry->usual_speed || entry->trail.former_state)
-		entry->concern = CONCERN_WARNING;
-	if (entry->row.trouble) {
-		entry->condition = entry_is_late(entry) ? "slow" : "read failed";
-		entry->concern = CONCERN_WARNING;
-		mark_incomplete(entry);
-	}
-	if (link_is_down(link)) {
-		entry->condition = port_state_name(link->state.state);
-		entry->concern = CONCERN_WARNING;
-	}
+	if (link_is_down(entry->row.link))
+		entry->condition = port_state_name((uint8_t)facts[FACT_STATE].number);
+	else if (unread)
+		entry->condition = unread->state == PART_LATE ? "slow" : "read failed";
+	if (unread)
+		entry->level = HEALTH_WARNING;
 }
 
-/* A process or a group. */
-static void describe_account(struct entry *entry)
-{
-	static const enum figure_id measured[] = { FIG_RX_BITS, FIG_TX_BITS, FIG_RX_PACKETS,
-						   FIG_TX_PACKETS, FIG_REQUESTS };
-	const struct row *account = &entry->row;
-
-	entry->figure[FIG_QPS] = figure_exact((double)(account->qps + account->uncounted));
-	if (account->cntns->count)
-		entry->figure[FIG_CNTN] = figure_exact(account->cntns->at[0]);
-	if (account->ended_ns)
-		entry->condition = "ended";
-	if (!account->uncounted)
-		return;
-	entry->condition = account->cntns->count ? "partly counted" : "not counted";
-	mark_incomplete(entry);
-	for (size_t i = 0; i < ARRAY_SIZE(measured); i++)
-		if (entry->figure[measured[i]].certainty)
-			figure_add(&entry->figure[measured[i]], 0, false);
-}
-
-static void describe_counter(struct entry *entry)
-{
-	const struct qp_counter *counter = entry->row.counter;
-
-	entry->figure[FIG_CNTN] = figure_exact(counter->id);
-	entry->figure[FIG_QPS] = figure_exact((double)counter->lqpns.count);
-	if (counter->lqpns.count)
-		entry->figure[FIG_LQPN] = figure_exact(counter->lqpns.at[0]);
-}
-
-static void describe(struct entry *entry, const struct sample *sample)
+/* A QP counter, a process or a group. */
+static void describe_qps(struct entry *entry)
 {
 	const struct row *row = &entry->row;
-	bool growing = false;
+	const struct qp_counter *counter = row->counter;
 
-	add_throughput(entry);
-	for (size_t each = 0; each < row->set_count; each++) {
-		const struct counter_set *set = row->sets[each];
-
-		for (size_t i = 0; i < set_size(set); i++)
-			if (row_has(row, set, i))
-				add_counter(entry, set->info[i], &set->at[i]);
-	}
+	entry->job = row->workload ? row->workload->job : NULL;
+	entry->qp_type = counter && counter->has_type ? qp_type_name(counter->type) : NULL;
+	entry->figure[FIG_QPS] = number_value(row->qps + row->uncounted);
 	if (row->owner && row->owner->kind == OWNER_PROCESS)
-		entry->figure[FIG_PID] = figure_exact(row->owner->pid);
-	if (row->by == BY_COUNTER)
-		describe_counter(entry);
-	else if (row->cntns)
-		describe_account(entry);
-	else
-		describe_link(entry, sample);
-	vec_for_each(trouble, &entry->trail.troubles) {
-		entry->concern =
-			trouble->concern > entry->concern ? trouble->concern : entry->concern;
-		growing |= trouble->growing;
+		entry->figure[FIG_PID] = number_value(row->owner->pid);
+	if (counter || row->cntns->count)
+		entry->figure[FIG_CNTN] = number_value(counter ? counter->id : row->cntns->at[0]);
+	if (counter && counter->lqpns.count)
+		entry->figure[FIG_LQPN] = number_value(counter->lqpns.at[0]);
+	if (row->uncounted)
+		entry->condition = row->qps ? "partly counted" : "not counted";
+	else if (row->ended_ns)
+		entry->condition = "ended";
+}
+
+static int trouble_compare(const void *a, const void *b)
+{
+	const struct trouble *left = a, *right = b;
+	int order = COMPARE(right->finding->level, left->finding->level);
+
+	order = order ? order : COMPARE(left->age_ns, right->age_ns);
+	return order ? order : finding_kind_compare(left->finding, right->finding);
+}
+
+/* A finding is of a link. Other rows have a part in it if their own counter of that name grew. */
+static void find_troubles(struct entry *entry, const struct step *step,
+			  const finding_refs *findings)
+{
+	const struct history *link = engine_link(step->engine, &entry->row.link->link);
+	const int64_t now_ns = step->sample->wall_ns;
+
+	vec_for_each(each, findings) {
+		const struct finding *finding = *each;
+		const struct recent_growth *own = trail_growth(&entry->trail, finding->counter);
+		const int64_t last_ns = own		   ? own->last_ns
+					: finding->ongoing ? now_ns
+							   : finding->to_ns;
+		const struct trouble trouble = { finding, own ? own->amount : finding->amount,
+						 MAX(now_ns - last_ns, 0) };
+		bool is_known = false;
+
+		if (finding->history != link || (step->by != BY_LINK && !own))
+			continue;
+		/* A long step can hold several findings of one kind. */
+		vec_for_each(known, &entry->troubles) {
+			if (finding_kind_compare(known->finding, finding) != 0)
+				continue;
+			is_known = true;
+			known->amount += own ? 0 : trouble.amount;
+			known->age_ns = MIN(known->age_ns, trouble.age_ns);
+			known->finding =
+				finding->level >= known->finding->level ? finding : known->finding;
+		}
+		if (!is_known)
+			vec_push(&entry->troubles, trouble);
 	}
-	entry->figure[FIG_URGENCY] =
-		figure_exact(entry->concern * 4 + growing * 2 + !!entry->condition);
+	vec_sort(&entry->troubles, trouble_compare);
+}
+
+/* The warnings and critical findings that are ongoing, under a minute old, or from this step. */
+static finding_refs findings_to_show(const struct step *step)
+{
+	const finding_list *lists[] = { &step->engine->findings, &step->engine->recent };
+	const int64_t from_ns = MIN(step->sample->wall_ns - TROUBLE_NS, step->from_ns);
+	finding_refs findings = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		vec_for_each(finding, lists[i])
+			if ((finding->level == HEALTH_WARNING ||
+			     finding->level == HEALTH_CRITICAL) &&
+			    (finding->ongoing ||
+			     (finding->to_ns > from_ns && finding->to_ns <= step->sample->wall_ns)))
+				vec_push(&findings, finding);
+	return findings;
+}
+
+struct entry entry_new(uint64_t id, const struct row *row)
+{
+	struct entry entry = { id, *row, *row, .netns = row->link->link.netns.name };
+
+	for (enum figure_id figure = 0; figure < FIG_COUNT; figure++)
+		entry.figure[figure] = ABSENT_VALUE;
+	return entry;
+}
+
+void entry_rank(struct entry *entry, unsigned int least)
+{
+	const struct trouble *worst = entry->troubles.count ? entry->troubles.at : NULL;
+
+	if (worst)
+		entry->level = MAX(entry->level, worst->finding->level);
+	entry->figure[FIG_URGENCY] = number_value(
+		(entry->level * 2 + (worst && !worst->age_ns)) * URGENCY_STEPS + least);
+}
+
+static void entry_free(struct entry *entry)
+{
+	vec_free(&entry->trail.grown);
+	vec_free(&entry->troubles);
 }
 
 static int entry_compare(const void *a, const void *b)
 {
-	const struct entry *left = a, *right = b;
-
-	return COMPARE(left->id, right->id);
+	return COMPARE(((const struct entry *)a)->id, ((const struct entry *)b)->id);
 }
 
-void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
-		    bool was_read)
+/* Copies what goes on from `old`, which may be NULL. */
+static void describe(struct entry *entry, const struct entry *old, const struct step *step)
 {
+	if (old) {
+		entry->trail = old->trail;
+		vec_copy(&entry->trail.grown, &old->trail.grown);
+	}
+	vec_for_each(mean, step->means)
+		if (mean->serial == entry->id)
+			entry->step = *mean;
+	add_figures(entry, step->began_late);
+	update_history(entry, step->was_read);
+	trail_add_growth(&entry->trail, row_set(&entry->step, PART_COUNTERS),
+			 step->sample->wall_ns);
+	(step->by == BY_LINK ? describe_link : describe_qps)(entry);
+}
+
+void entries_update(entry_list *entries, const struct step *step)
+{
+	finding_refs findings = findings_to_show(step);
 	entry_list before = *entries;
 	row_list rows = { 0 };
 
 	*entries = (entry_list){ 0 };
 	vec_sort(&before, entry_compare);
-	rows_group(sample, by, &rows);
+	rows_group(step->sample, step->by, &rows);
 	vec_for_each(row, &rows) {
-		struct entry entry = { .id = row->serial, .row = *row };
-		struct entry *old = vec_find(&before, &entry, entry_compare);
+		struct entry entry = entry_new(row->serial, row);
 
 		if (row->link->presence != LINK_PRESENT)
 			continue;
-		if (old) {
-			entry.trail = old->trail;
-			old->trail = (struct trail){ 0 };
-		}
-		if (was_read)
-			trail_follow(&entry.trail, row, sample->time_ns);
-		describe(&entry, sample);
+		describe(&entry, vec_find(&before, &entry, entry_compare), step);
+		find_troubles(&entry, step, &findings);
+		entry_rank(&entry, entry.condition != NULL);
 		/* A process that ended with errors stays: it may be the one that is looked for. */
-		if (row->ended_ns && !entry.concern)
-			trail_free(&entry.trail);
+		if (row->ended_ns && !entry.level)
+			entry_free(&entry);
 		else
 			vec_push(entries, entry);
 	}
 	vec_free(&rows);
+	vec_free(&findings);
 	entries_free(&before);
-}
-
-void entries_mark_late(entry_list *entries)
-{
-	vec_for_each(entry, entries)
-		figure_add(&entry->figure[FIG_ERRORS], 0, false);
-}
-
-void entries_note_links(entry_list *entries, const struct sample *sample)
-{
-	vec_for_each(link, &sample->links)
-		vec_for_each(entry, entries)
-			if (entry->id == (*link)->serial)
-				trail_note_link(&entry->trail, *link, sample->time_ns);
 }
 
 void entries_free(entry_list *entries)
 {
 	vec_for_each(entry, entries)
-		trail_free(&entry->trail);
+		entry_free(entry);
 	vec_free(entries);
 }

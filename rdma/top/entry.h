@@ -3,41 +3,11 @@
 #ifndef TOP_ENTRY_H
 #define TOP_ENTRY_H
 
+#include "health/engine.h"
+#include "sample/rows.h"
 #include "trail.h"
 
-enum view_id {
-	VIEW_LINKS,
-	VIEW_PROCESSES,
-	VIEW_JOBS,
-	VIEW_PODS,
-	VIEW_USERS,
-	VIEW_CGROUPS,
-	VIEW_PEERS,
-	VIEW_COUNTERS,
-	VIEW_DETAIL, /* the counters of one row of another view */
-	VIEW_COUNT,
-};
-
-/* Whether it is one of those that take turns in the second tab. */
-static inline bool view_is_of_owners(enum view_id id)
-{
-	return id >= VIEW_PROCESSES && id <= VIEW_PEERS;
-}
-
-enum certainty {
-	FIGURE_ABSENT, /* the row has no such thing */
-	FIGURE_UNKNOWN,
-	FIGURE_AT_LEAST, /* a sum with an unknown part */
-	FIGURE_EXACT,
-};
-
-struct figure {
-	enum certainty certainty;
-	double value;
-};
-
 enum figure_id {
-	FIG_NONE,
 	FIG_PID,
 	FIG_CNTN,
 	FIG_LQPN,
@@ -63,58 +33,63 @@ enum figure_id {
 	FIG_COUNT,
 };
 
+/* A warning or a critical finding of a row's link, as far as it is the row's. */
+struct trouble {
+	const struct finding *finding;
+	uint64_t amount;
+	int64_t age_ns; /* 0 if it went on in this step */
+};
+
 /* It is good until the next tick is applied. */
 struct entry {
-	uint64_t
-		id; /* the same in every tick: the row's serial, or which of its counters this is */
+	uint64_t id; /* the same in every tick: the row's serial, or which of its counters it is */
 	struct row row;
+	struct row step; /* the same row, with the deltas and rates of all ticks of this step */
 	struct trail trail;
+	VEC(struct trouble) troubles; /* worst first */
+	enum health level;	      /* HEALTH_OK, HEALTH_WARNING or HEALTH_CRITICAL */
+	const char *condition;	      /* a few words on what is unusual, or NULL */
+	struct value figure[FIG_COUNT];
+	const char *netns, *netdev, *job, *qp_type; /* each may be NULL or empty */
 
 	/* In a detail view. */
-	const char *name, *source;
+	const char *name, *source, *class;
 	const struct counter_info *info;
-	const struct trouble *trouble;
-	struct counter_stats stats;
-
-	struct figure figure[FIG_COUNT];
-	enum concern concern;
-	const char *condition; /* a few words on what is unusual, or NULL */
-	uint64_t usual_speed;  /* of a link that is slower than it was, or than its siblings; else 0
-				*/
+	bool is_moving;
 };
 
 typedef VEC(struct entry) entry_list;
 
-static inline struct figure figure_exact(double value)
-{
-	return (struct figure){ FIGURE_EXACT, value };
-}
-
-static inline bool figure_has_value(const struct figure *figure)
-{
-	return figure->certainty >= FIGURE_AT_LEAST;
-}
+/* What one step of top has brought for one view. */
+struct step {
+	const struct sample *sample;
+	const struct engine *engine;
+	enum grouping by;
+	int64_t from_ns;       /* since 1970 */
+	const row_list *means; /* the rows' totals, if the step has several ticks */
+	bool was_read;	       /* the view's counters were */
+	bool began_late;       /* the view's sums lack what was before it was first shown */
+};
 
 static inline bool link_is_down(const struct sampled_link *link)
 {
-	return link->has_state && link->state.state != PORT_STATE_ACTIVE;
+	return value_is_known(link->facts[FACT_STATE]) &&
+	       link->facts[FACT_STATE].number != PORT_STATE_ACTIVE;
 }
 
-static inline bool entry_is_late(const struct entry *entry)
+/* A number or a real as a real; 0 if it is unknown or absent. */
+static inline double real_of(struct value value)
 {
-	return entry->row.trouble && entry->row.trouble->state == PART_LATE;
+	return value.type == TYPE_REAL ? value.real : (double)value.number;
 }
 
-/*
- * Replaces the entries with one for each row, in the rows' order. Each carries on its trail, and
- * adds this tick to it if the tick `was_read` for this grouping.
+/* One whose figures are all absent. */
+struct entry entry_new(uint64_t id, const struct row *row);
+/* Sets its level from its troubles, and how urgent that makes it. Below 8, `least` ranks the rest.
  */
-void entries_follow(entry_list *entries, const struct sample *sample, enum grouping by,
-		    bool was_read);
-/* For entries that were not followed from the start: their sums of errors lack what was before. */
-void entries_mark_late(entry_list *entries);
-/* For a tick that is not shown: keeps what became of each link's state and speed in it. */
-void entries_note_links(entry_list *entries, const struct sample *sample);
+void entry_rank(struct entry *entry, unsigned int least);
+/* Replaces the entries with one for each row, in the rows' order. */
+void entries_update(entry_list *entries, const struct step *step);
 void entries_free(entry_list *entries);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "grid.h"
 
+#include <sys/param.h>
+
 #include "pane.h"
 
 /* For the marks of the selection and of a concern, which need neither colour nor attributes. */
@@ -10,7 +12,7 @@ static void draw_headings(struct area line, const struct view *view)
 {
 	paint_background(line, STYLE_HEADING);
 	area_take_columns(&line, MARGIN);
-	for (size_t i = 0; view->columns[i].title; i++) {
+	for (size_t i = 0; view->columns[i].field.key; i++) {
 		const struct column *column = &view->columns[i];
 		const enum style style = i == view->sort ? STYLE_SORTED : STYLE_HEADING;
 		struct area cell, title;
@@ -20,8 +22,8 @@ static void draw_headings(struct area line, const struct view *view)
 		cell = area_take_columns(&line, view->widths[i] + 1);
 		title = cell;
 		if (!(column->flags & (COLUMN_LEFT | COLUMN_HISTORY)))
-			area_take_columns(&title, view->widths[i] - paint_width(column->title));
-		paint_text(&title, style, column->title);
+			area_take_columns(&title, view->widths[i] - paint_width(column->field.key));
+		paint_text(&title, style, column->field.key);
 		if (i == view->sort)
 			paint_sort_mark(title, view->descending);
 	}
@@ -31,13 +33,12 @@ static void draw_headings(struct area line, const struct view *view)
 static void draw_history(struct area cell, const struct entry *entry)
 {
 	const struct trail *trail = &entry->trail;
-	const size_t count = trail->history_count < (size_t)cell.width ? trail->history_count
-								       : (size_t)cell.width;
-	const uint64_t speed = entry->row.by == BY_LINK ? entry->row.link->rate.bits_per_second : 0;
-	double full = (double)speed / 8;
+	const size_t count = MIN(trail->history_count, (size_t)cell.width);
+	const bool has_speed = value_is_known(entry->figure[FIG_SPEED]);
+	double full = entry->figure[FIG_SPEED].real / 8;
 
-	for (size_t i = 0; !speed && i < count; i++)
-		full = trail->history[i] > full ? trail->history[i] : full;
+	for (size_t i = 0; !has_speed && i < count; i++)
+		full = MAX(trail->history[i], full);
 	area_take_columns(&cell, cell.width - (int)count);
 	for (size_t i = count; i--;)
 		if (trail->history[i] < 0)
@@ -49,28 +50,20 @@ static void draw_history(struct area cell, const struct entry *entry)
 static enum style style_of_cell(const struct column *column, const struct entry *entry,
 				bool selected)
 {
-	const struct figure *figure = &entry->figure[column->figure];
-
 	if (column->flags & COLUMN_NAME)
-		return selected ? STYLE_SELECTED : style_of_concern(entry->concern);
-	if (column->figure == FIG_SPEED && entry->usual_speed)
-		return STYLE_WARNING;
-	if (column->figure == FIG_URGENCY)
-		return style_of_concern(entry->concern);
-	if (column->figure && figure->value <= 0)
+		return selected ? STYLE_SELECTED : style_of_level(entry->level);
+	if (column_has_figure(column) && real_of(field_value(&column->field, entry)) <= 0)
 		return STYLE_FAINT;
-	return column->flags & COLUMN_ALARM ? style_of_concern(entry->concern) : STYLE_PLAIN;
+	return column->flags & COLUMN_ALARM ? style_of_level(entry->level) : STYLE_PLAIN;
 }
 
 static void draw_cell(struct area cell, const struct column *column, const struct entry *entry,
 		      enum style style)
 {
-	const struct figure *figure = &entry->figure[column->figure];
-
 	if (column->flags & COLUMN_HISTORY)
 		draw_history(cell, entry);
-	else if ((column->flags & COLUMN_BAR) && figure_has_value(figure))
-		paint_bar(cell, figure->value);
+	else if ((column->flags & COLUMN_BAR) && value_is_known(field_value(&column->field, entry)))
+		paint_bar(cell, field_value(&column->field, entry).real);
 	else if (column->flags & COLUMN_TAIL)
 		paint_tail(cell, style, column_text(column, entry).text);
 	else if (column->flags & COLUMN_LEFT)
@@ -81,13 +74,15 @@ static void draw_cell(struct area cell, const struct column *column, const struc
 
 static void draw_entry(struct area line, const struct view *view, const struct entry *entry)
 {
-	static const char *const marks[] = { " ", "*", "!" };
+	static const char *const marks[] = {
+		[HEALTH_OK] = " ", [HEALTH_WARNING] = "*", [HEALTH_CRITICAL] = "!"
+	};
 	const bool selected = entry == view_selected(view);
 	struct area margin = area_take_columns(&line, MARGIN);
 
 	paint_text(&margin, STYLE_STRONG, selected ? ">" : " ");
-	paint_text(&margin, style_of_concern(entry->concern), marks[entry->concern]);
-	for (size_t i = 0; view->columns[i].title; i++) {
+	paint_text(&margin, style_of_level(entry->level), marks[entry->level]);
+	for (size_t i = 0; view->columns[i].field.key; i++) {
 		const struct column *column = &view->columns[i];
 		const enum style style = style_of_cell(column, entry, selected);
 		struct area cell;

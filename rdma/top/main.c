@@ -76,7 +76,7 @@ static int check_seekable(const char *path, struct stat_error *err)
 }
 
 /* Returns TERMINAL_NO_KEY, TERMINAL_LOST, or the last key taken if more may be waiting. */
-static int take_keys(struct top *top)
+static int handle_keys(struct top *top)
 {
 	int key;
 
@@ -91,7 +91,7 @@ static int take_keys(struct top *top)
 }
 
 /* Waits for a tick or a key, unless keys may be waiting already. */
-static void follow_live(struct top *top, bool has_keys)
+static void wait_live(struct top *top, bool has_keys)
 {
 	struct source *source = top->source;
 	struct source_wait wait;
@@ -103,7 +103,7 @@ static void follow_live(struct top *top, bool has_keys)
 }
 
 /* The same for a recording, whose next step is due at `due_ns` while it plays. */
-static void follow_replay(struct top *top, bool has_keys, int64_t *due_ns)
+static void wait_replay(struct top *top, bool has_keys, int64_t *due_ns)
 {
 	const bool plays = !top->paused && !top->helping;
 
@@ -131,10 +131,10 @@ static bool interact(struct top *top)
 		screen_draw(top);
 		/* Curses may hold more keys, which the terminal's descriptor would not show. */
 		if (top->replays)
-			follow_replay(top, key >= 0, &due_ns);
+			wait_replay(top, key >= 0, &due_ns);
 		else
-			follow_live(top, key >= 0);
-		key = take_keys(top);
+			wait_live(top, key >= 0);
+		key = handle_keys(top);
 	}
 	return key != TERMINAL_LOST || stop_requested();
 }

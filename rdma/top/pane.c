@@ -4,27 +4,27 @@
 #include <inttypes.h>
 
 #include "output/advice.h"
-#include "output/units.h"
+#include "output/finding_text.h"
 #include "wording.h"
 
 /* A busy fabric that is healthy pauses too, for less of the time than this. */
 #define PAUSE_PERCENT_MIN 1
 
-enum style style_of_concern(enum concern concern)
+enum style style_of_level(enum health level)
 {
-	if (concern == CONCERN_NONE)
+	if (level == HEALTH_OK)
 		return STYLE_PLAIN;
-	return concern == CONCERN_ERROR ? STYLE_ERROR : STYLE_WARNING;
+	return level == HEALTH_CRITICAL ? STYLE_ERROR : STYLE_WARNING;
 }
 
 static struct phrase facts_of(const struct entry *entry)
 {
-	const struct sampled_link *link = entry->row.link;
+	const struct value *link = entry->row.link->facts;
 	struct phrase facts = { "" };
 
 	if (entry->info) {
-		if (entry->info->meaning)
-			phrase_add(&facts, "%s", say_class(entry).text);
+		if (entry->class)
+			phrase_add(&facts, "%s", entry->class);
 		if (entry->info->unit != UNIT_NONE)
 			phrase_add(&facts, "%s", counter_unit_name(entry->info->unit));
 		phrase_add(&facts, "%s", entry->source);
@@ -33,11 +33,12 @@ static struct phrase facts_of(const struct entry *entry)
 	} else if (entry->row.cntns) {
 		if (entry->row.cntns->count)
 			phrase_add(&facts, "cntn %s", say_cntn(entry).text);
-	} else if (link->has_state) {
-		phrase_add(&facts, "%s", port_state_name(link->state.state));
-		phrase_add(&facts, "%s", port_physical_state_name(link->state.physical_state));
-		if (link->state.netdev[0])
-			phrase_add(&facts, "netdev %s", link->state.netdev);
+	} else if (value_is_known(link[FACT_STATE])) {
+		phrase_add(&facts, "%s", port_state_name((uint8_t)link[FACT_STATE].number));
+		phrase_add(&facts, "%s",
+			   port_physical_state_name((uint8_t)link[FACT_PHYSICAL_STATE].number));
+		if (entry->netdev[0])
+			phrase_add(&facts, "netdev %s", entry->netdev);
 	}
 	return facts;
 }
@@ -54,20 +55,18 @@ static void draw_title(struct area line, const struct entry *entry)
 	paint_rule(line);
 }
 
-static void draw_explanation(struct area *area, const struct counter_info *info)
+static void draw_explanation(struct area *area, const char *meaning, const char *cause,
+			     const char *next)
 {
-	paint_paragraph(area, STYLE_PLAIN, "Means: ",
-			info->meaning ? info->meaning : "The catalogue does not know this name.");
-	paint_paragraph(area, STYLE_PLAIN, "Cause: ", info->cause);
-	paint_paragraph(area, STYLE_PLAIN, "Next:  ", info->next);
+	paint_paragraph(area, STYLE_PLAIN, "Means: ", meaning);
+	paint_paragraph(area, STYLE_PLAIN, "Cause: ", cause);
+	paint_paragraph(area, STYLE_PLAIN, "Next:  ", next);
 }
 
 static void draw_owners(struct area *area, const struct row *row)
 {
 	if (row->cntns && row->uncounted) {
-		paint_paragraph(
-			area, STYLE_PLAIN, "",
-			say("%zu QP%s not counted:", row->uncounted, plural(row->uncounted)).text);
+		paint_paragraph(area, STYLE_PLAIN, "", uncounted_phrase(row).text);
 		paint_paragraph(area, STYLE_STRONG, "  ", counting_advice(row).text);
 	}
 	if (row->owner && row->owner->kind == OWNER_SHARED && row->sharers)
@@ -98,20 +97,16 @@ static void draw_belonging(struct area *area, const struct row *row)
 	paint_paragraph(area, STYLE_PLAIN, "Of:    ", facts.text);
 }
 
-/* Whether a counter that QP counters keep too grew of late, on a driver that can count QPs. */
+/* Whether retries or errors that QP counters have too grew of late, on a driver that has those. */
 static bool can_be_located(const struct entry *entry)
 {
-	const struct sampled_link *link = entry->row.link;
-	const enum counter_family family = link->sets[PART_DRIVER].schema
-						   ? schema_family(link->sets[PART_DRIVER].schema)
-						   : FAMILY_UNKNOWN;
+	const struct counter_set *driver = row_set(&entry->row, PART_DRIVER);
+	const enum counter_family family = driver ? schema_family(driver->schema) : FAMILY_UNKNOWN;
 
 	if (entry->row.by == BY_LINK && family != FAMILY_MLX5 && family != FAMILY_IONIC)
 		return false;
-	vec_for_each(trouble, &entry->trail.troubles)
-		if ((trouble->info->class == CLASS_ERROR || trouble->info->class == CLASS_RETRY) &&
-		    !(trouble->info->flags & COUNTER_PORT_ONLY) &&
-		    (entry->row.by != BY_LINK || set_find(&link->sets[PART_DRIVER], trouble->name)))
+	vec_for_each(trouble, &entry->troubles)
+		if (trouble->finding->of_qps && trouble->finding->info->class >= CLASS_RETRY)
 			return true;
 	return false;
 }
@@ -128,52 +123,69 @@ static void draw_locate(struct area *area, const struct entry *entry)
 					.text);
 }
 
-static void draw_troubles(struct area *area, const struct trail *trail)
+static void draw_troubles(struct area *area, const struct entry *entry)
 {
-	struct phrase list = { "" };
+	const struct finding *worst = entry->troubles.count ? entry->troubles.at->finding : NULL;
+	struct phrase grown = { "" };
 
-	if (!trail->troubles.count)
-		return;
-	vec_for_each(trouble, &trail->troubles)
-		phrase_add(&list, "%s +%" PRIu64 " (%s)", trouble->name, trouble->growth,
-			   trouble->growing
-				   ? "now"
-				   : say("%s ago", say_duration(trouble->age_ns).text).text);
-	paint_paragraph(area, style_of_concern(trail->troubles.at[0].concern),
-			"Grew:  ", list.text);
-	draw_explanation(area, trail->troubles.at[0].info);
+	vec_for_each(trouble, &entry->troubles) {
+		const struct finding *finding = trouble->finding;
+		const struct phrase when =
+			trouble->age_ns ? say("%s ago", say_duration(trouble->age_ns).text)
+					: say("now");
+
+		if (finding_is_growth(finding))
+			phrase_add(&grown, "%s +%" PRIu64 " (%s)", finding->counter,
+				   trouble->amount, when.text);
+		else
+			paint_paragraph(
+				area, style_of_level(finding->level), "Found: ",
+				trouble->age_ns
+					? say("%s (%s)", finding_problem(finding).text, when.text)
+						  .text
+					: finding_problem(finding).text);
+	}
+	paint_paragraph(area, style_of_level(entry->level), "Grew:  ", grown.text);
+	if (worst && finding_is_growth(worst))
+		paint_paragraph(area, style_of_level(worst->level),
+				"Found: ", finding_problem(worst).text);
+	if (worst)
+		draw_explanation(area, finding_meaning(worst), finding_cause(worst),
+				 finding_next(worst));
 }
 
-static void draw_link(struct area *area, const struct entry *entry)
+static void draw_failed(struct area *area, const struct row *row)
 {
-	const struct figure *received = &entry->figure[FIG_RX_PAUSE];
-	const struct figure *sent = &entry->figure[FIG_TX_PAUSE];
+	struct phrase qps = { "" };
 
-	if (entry->usual_speed)
-		paint_paragraph(
-			area, STYLE_WARNING, "",
-			say("It runs at %s, and %s %s. Check the cable and the switch port.",
-			    amount_bit_rate(entry->figure[FIG_SPEED].value / 8).text,
-			    entry->usual_speed == entry->trail.best_speed ? "ran at"
-									  : "its siblings at",
-			    amount_bit_rate((double)entry->usual_speed / 8).text)
-				.text);
-	if (received->value >= PAUSE_PERCENT_MIN || sent->value >= PAUSE_PERCENT_MIN)
+	for (size_t i = 0; row->failed && i < row->failed->count; i++)
+		phrase_add(&qps, "QP %u%s%s", row->failed->at[i].lqpn,
+			   row->failed->at[i].peer.text[0] ? " to " : "",
+			   row->failed->at[i].peer.text);
+	paint_paragraph(area, STYLE_WARNING, "Died:  ", qps.text);
+}
+
+static void draw_pause(struct area *area, const struct entry *entry)
+{
+	const struct value received = entry->figure[FIG_RX_PAUSE];
+	const struct value sent = entry->figure[FIG_TX_PAUSE];
+
+	if (received.real >= PAUSE_PERCENT_MIN || sent.real >= PAUSE_PERCENT_MIN)
 		paint_paragraph(
 			area, STYLE_PLAIN, "Pause: ",
 			say("received %s%% of the time (a peer's doing), sent %s%% (this host's)",
-			    say_figure(received, false).text, say_figure(sent, false).text)
+			    say_value(received, false).text, say_value(sent, false).text)
 				.text);
 }
 
 static const char *reassurance(const struct entry *entry)
 {
-	const enum certainty errors = entry->figure[FIG_ERROR_RATE].certainty;
+	const enum value_certainty errors = entry->figure[FIG_ERROR_RATE].state;
 
-	if (errors == FIGURE_ABSENT)
+	if (errors == IS_ABSENT)
 		return "It has no known error counter, so it is not judged. Enter lists every "
 		       "counter.";
-	if (errors != FIGURE_EXACT)
+	if (errors != IS_KNOWN)
 		return "Some errors are not known just now. Enter lists every counter.";
 	return "No recent trouble seen. Enter lists every counter.";
 }
@@ -185,18 +197,20 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 
 	draw_title(area_take_lines(&area, 1), entry);
 	if (entry->info) {
-		draw_explanation(&area, entry->info);
+		draw_explanation(&area,
+				 entry->info->meaning ? entry->info->meaning
+						      : "The catalogue does not know this name.",
+				 entry->info->cause, entry->info->next);
 		return;
 	}
 	if (problem) {
 		paint_paragraph(&area, STYLE_WARNING, "", problem->what);
 		paint_paragraph(&area, STYLE_PLAIN, "Hint:  ", problem->hint);
 	}
-	if (link_is_down(row->link))
-		paint_paragraph(
-			&area, STYLE_WARNING, "",
-			"The link is not up. Check the cable, the switch port and the netdev.");
-	draw_link(&area, entry);
+	if (link_is_down(row->link) && !entry->level)
+		paint_paragraph(&area, STYLE_PLAIN, "", "The link is not up.");
+	draw_pause(&area, entry);
+	draw_failed(&area, row);
 	draw_owners(&area, row);
 	if (row->age_ns)
 		paint_paragraph(&area, STYLE_PLAIN, "",
@@ -206,8 +220,8 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 					.text);
 	if (is_live)
 		draw_locate(&area, entry);
-	draw_troubles(&area, &entry->trail);
-	if (!entry->concern && row->set_count && !problem)
+	draw_troubles(&area, entry);
+	if (!entry->level && row->set_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "", reassurance(entry));
 	draw_belonging(&area, row);
 }

@@ -6,7 +6,7 @@
 #include "entry.h"
 #include "paint.h"
 
-enum style style_of_concern(enum concern concern);
+enum style style_of_level(enum health level);
 void pane_draw(struct area area, const struct entry *entry, bool is_live);
 
 #endif

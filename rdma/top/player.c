@@ -107,7 +107,7 @@ static void replay(struct top *top, int64_t from_ns, int64_t to_ns)
 	top->opened = opened;
 	top->subject = id_of(&top->views[top->tab], &top->subject_name);
 	if (opened)
-		top_follow_subject(top);
+		top_update_subject(top);
 }
 
 bool player_start(struct top *top)

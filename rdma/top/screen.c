@@ -31,9 +31,9 @@ static const char *const help[][2] = {
 	{ "< >  - +", "a shorter or a longer interval" },
 	{ "q", "quit" },
 	{ "Marks", NULL },
-	{ "!", "an error counter grew in the last minute, or a rate is critical" },
-	{ "*", "retries, congestion, a link down or slow, a slow or failed read" },
-	{ "?  -  12+", "unknown; no such counter; 12 and an unknown part" },
+	{ "!", "a finding of the last minute that \"check\" calls critical" },
+	{ "*", "one that it warns of, or a read that is slow or failed" },
+	{ "?  -  12+", "unknown; no such counter; at least 12" },
 	{ "Columns", NULL },
 	{ "LOAD  HISTORY", "against the link's speed; the history is the busier direction" },
 	{ "ERRORS", "of a link: since top began; of QPs: since they were bound" },
@@ -158,7 +158,7 @@ static void draw_subject(struct area line, const struct top *top)
 
 	paint_format(&line, STYLE_STRONG, "%s  ", top->subject_name.text);
 	if (subject)
-		paint_text(&line, style_of_concern(subject->concern), say_status(subject).text);
+		paint_text(&line, style_of_level(subject->level), say_status(subject).text);
 }
 
 /* What concerns the view as a whole: a link that cannot be read may have no row to say so. */

@@ -10,9 +10,9 @@
 #define PARTS_EXTRA (PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
 
 #define PARTS_OF_OWNERS (PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS))
-#define GROUPINGS_OF_OWNERS                                                    \
-	(GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_POD) | GROUPING_BIT(BY_USER) | \
-	 GROUPING_BIT(BY_CGROUP))
+#define GROUPINGS_OF_OWNERS                                                       \
+	(GROUPING_BIT(BY_PROCESS) | GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_POD) | \
+	 GROUPING_BIT(BY_USER) | GROUPING_BIT(BY_CGROUP))
 
 /* Every QP view keeps the sums by owner going, but that of the counters needs no list of QPs. */
 static const struct {
@@ -47,14 +47,17 @@ void top_init(struct top *top, struct source *source, int64_t interval_ns, bool 
 	};
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_init(&top->views[id], id);
-	for (enum view_id id = 0; id < VIEW_DETAIL; id++)
+	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
+		top->totals[id].by = needs[id].by;
 		if (needs[id].by == by)
 			top_show(top, id);
+	}
 	if (replays)
 		top->sample.groupings |= GROUPING_BIT(BY_PEER);
 	/* A recording costs the NIC nothing, so every view is kept up to date. */
 	for (enum view_id id = 0; replays && id < VIEW_DETAIL; id++)
-		source->demand.parts |= needs[id].parts | WITH_PEERS;
+		source->demand.parts |= needs[id].parts;
+	source->demand.with_peers = replays;
 }
 
 void top_restart(struct top *top)
@@ -65,18 +68,18 @@ void top_restart(struct top *top)
 
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_free(&top->views[id]);
-	means_withdraw(&top->playback.means);
+	for (enum view_id id = 0; id < VIEW_DETAIL; id++)
+		totals_free(&top->totals[id]);
+	engine_free(&top->engine);
 	sample_free(&top->sample);
+	top->engine = (struct engine){ 0 };
 	top->sample = fresh;
 	memset(top->tabs, 0, sizeof(top->tabs));
 }
 
 void top_free(struct top *top)
 {
-	for (enum view_id id = 0; id < VIEW_COUNT; id++)
-		view_free(&top->views[id]);
-	means_withdraw(&top->playback.means);
-	sample_free(&top->sample);
+	top_restart(top);
 	tick_free(&top->playback.next);
 	top->source->close(top->source);
 }
@@ -85,7 +88,7 @@ void top_show(struct top *top, enum view_id id)
 {
 	top->tab = id;
 	top->opened = false;
-	if (view_is_of_owners(id))
+	if (id >= VIEW_PROCESSES && id <= VIEW_PEERS)
 		top->owners = id;
 	if (id == VIEW_PEERS && !(top->sample.groupings & GROUPING_BIT(BY_PEER))) {
 		top->sample.groupings |= GROUPING_BIT(BY_PEER);
@@ -120,43 +123,45 @@ int64_t top_step_ns(const struct top *top)
 							    : top->playback.recorded_ns;
 }
 
-/* Once peers have been shown they are read with all QP counters, to keep their sums going. */
-static unsigned int parts_wanted(const struct top *top)
-{
-	const bool with_peers =
-		top->tab != VIEW_LINKS && (top->sample.groupings & GROUPING_BIT(BY_PEER));
-
-	return needs[top->tab].parts | (with_peers ? WITH_PEERS : 0);
-}
-
 void top_demand(struct top *top)
 {
 	const struct tab *tab = &top->tabs[top->tab];
 	const int64_t soon_ns = top->interval_ns < FIRST_WAIT_NS ? top->interval_ns : FIRST_WAIT_NS;
 	const bool resting = top->paused || top->helping, behind = top_is_behind(top);
+	const unsigned int parts = needs[top->tab].parts;
+	/* Once peers have been shown they are read with all QP counters, to keep their sums going.
+	 */
+	const bool with_peers =
+		top->tab != VIEW_LINKS && (top->sample.groupings & GROUPING_BIT(BY_PEER));
 	struct demand *demand = &top->source->demand;
 
 	/* A view that was read a moment ago waits, since a short interval gives wild rates. */
-	demand->now = !resting && behind && (demand->now || demand->parts != parts_wanted(top)) &&
+	demand->now = !resting && behind &&
+		      (demand->now || demand->parts != parts || demand->with_peers != with_peers) &&
 		      (!tab->ticks || top->sample.time_ns - tab->time_ns >= soon_ns);
 	demand->interval_ns = resting ? 0 : behind || tab->ticks < 2 ? soon_ns : top->interval_ns;
-	if (!resting)
-		demand->parts = parts_wanted(top);
+	if (!resting) {
+		demand->parts = parts;
+		demand->with_peers = with_peers;
+	}
 }
 
-void top_follow_subject(struct top *top)
+void top_update_subject(struct top *top)
 {
 	struct view *detail = &top->views[VIEW_DETAIL];
 
-	detail_follow(&detail->entries, top_subject(top));
+	detail_update(&detail->entries, top_subject(top));
 	view_arrange(detail);
 }
 
-static void take_tick(struct top *top, struct tick *tick)
+static void add_tick(struct top *top, struct tick *tick)
 {
 	const struct sample *sample = &top->sample;
 
 	sample_apply(&top->sample, tick);
+	engine_add_sample(&top->engine, sample);
+	for (enum view_id id = 0; top->is_merging && id < VIEW_DETAIL; id++)
+		totals_add(&top->totals[id], sample);
 	vec_for_each(link, &sample->links)
 		if ((*link)->presence != LINK_PRESENT && !sample->rebooted)
 			phrase_add(&top->removed, LINK_FMT, LINK_ARG(&(*link)->link));
@@ -164,26 +169,44 @@ static void take_tick(struct top *top, struct tick *tick)
 
 void top_merge(struct top *top, struct tick *tick)
 {
-	if (!top->is_merging) {
-		means_withdraw(&top->playback.means);
-		means_begin(&top->playback.means, &top->sample);
+	for (enum view_id id = 0; !top->is_merging && id < VIEW_DETAIL; id++) {
+		totals_free(&top->totals[id]);
+		totals_add(&top->totals[id], &top->sample);
+		totals_restart(&top->totals[id]);
 	}
 	top->is_merging = true;
 	/* A process that ends early in a long step must still be there at its end. */
 	top->sample.keep_ended_ns = TROUBLE_NS + top_step_ns(top);
-	take_tick(top, tick);
-	entries_note_links(&top->views[VIEW_LINKS].entries, &top->sample);
+	add_tick(top, tick);
+}
+
+static void update_view(struct top *top, enum view_id id, int64_t from_ns)
+{
+	const struct sample *sample = &top->sample;
+	const bool was_read = top->parts & PART_BIT(needs[id].counters);
+	struct tab *tab = &top->tabs[id];
+	row_list means = { 0 };
+
+	if (was_read)
+		*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
+				     tab->ticks && !sample->rebooted
+					     ? sample->time_ns - tab->time_ns
+					     : 0 };
+	if (top->is_merging)
+		totals_rows(&top->totals[id], sample, &means);
+	entries_update(&top->views[id].entries,
+		       &(struct step){ sample, &top->engine, needs[id].by, from_ns, &means,
+				       was_read, id == VIEW_PEERS && top->peers_are_late });
+	view_arrange(&top->views[id]);
+	vec_free(&means);
 }
 
 void top_apply(struct top *top, struct tick *tick)
 {
 	const struct sample *sample = &top->sample;
+	const int64_t from_ns = top->is_merging ? top->totals[VIEW_LINKS].from_ns : tick->wall_ns;
 
-	means_withdraw(&top->playback.means);
-	take_tick(top, tick);
-	if (top->is_merging)
-		means_show(&top->playback.means, sample);
-	top->is_merging = false;
+	add_tick(top, tick);
 	top->sample.keep_ended_ns = TROUBLE_NS;
 	/* The view may have changed while the tick was under way, so the tick says what it read. */
 	top->parts = sample->links.count ? 0 : ~0U;
@@ -191,24 +214,12 @@ void top_apply(struct top *top, struct tick *tick)
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((*link)->status[id].state != PART_SKIPPED)
 				top->parts |= PART_BIT(id);
-	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
-		const bool was_read = top->parts & PART_BIT(needs[id].counters);
-		struct tab *tab = &top->tabs[id];
-
-		if (id == VIEW_PEERS && !(sample->groupings & GROUPING_BIT(BY_PEER)))
-			continue;
-		if (was_read)
-			*tab = (struct tab){ tab->ticks + 1, sample->time_ns, sample->wall_ns,
-					     tab->ticks && !sample->rebooted
-						     ? sample->time_ns - tab->time_ns
-						     : 0 };
-		entries_follow(&top->views[id].entries, sample, needs[id].by, was_read);
-		if (id == VIEW_PEERS && top->peers_are_late)
-			entries_mark_late(&top->views[id].entries);
-		view_arrange(&top->views[id]);
-	}
+	for (enum view_id id = 0; id < VIEW_DETAIL; id++)
+		if (id != VIEW_PEERS || (sample->groupings & GROUPING_BIT(BY_PEER)))
+			update_view(top, id, from_ns);
+	top->is_merging = false;
 	if (top->opened)
-		top_follow_subject(top);
+		top_update_subject(top);
 }
 
 void top_open_selected(struct top *top)
@@ -222,5 +233,5 @@ void top_open_selected(struct top *top)
 	top->subject_name = say_identity(entry);
 	view_free(&top->views[VIEW_DETAIL]);
 	view_init(&top->views[VIEW_DETAIL], VIEW_DETAIL);
-	top_follow_subject(top);
+	top_update_subject(top);
 }

@@ -4,7 +4,7 @@
 #ifndef TOP_TOP_H
 #define TOP_TOP_H
 
-#include "means.h"
+#include "sample/totals.h"
 #include "source/source.h"
 #include "view.h"
 
@@ -23,10 +23,9 @@ struct playback {
 	int64_t before_ns;   /* the time of the step before the one that is shown */
 	uint64_t ticks;	     /* how many were read since the sample began */
 	uint64_t steps;	     /* and how many of them were shown */
-	struct means means;
-	int64_t step_ns; /* the length of every step since the sample began; 0 if they differ */
-	bool searching;	 /* for the next episode, as soon as the screen says so */
-	bool asking;	 /* keys go to `answer`, the time to go to */
+	int64_t step_ns;     /* the length of every step since the sample began; 0 if they differ */
+	bool searching;	     /* for the next episode, as soon as the screen says so */
+	bool asking;	     /* keys go to `answer`, the time to go to */
 	char answer[64];
 	struct phrase notice; /* until the next key */
 };
@@ -34,12 +33,14 @@ struct playback {
 struct top {
 	struct source *source;
 	struct sample sample;
+	struct engine engine;
 	unsigned int parts; /* what the last tick was asked for */
 	struct tab tabs[VIEW_DETAIL];
 	int64_t interval_ns; /* in a replay, 0 for the recording's own */
 	bool paused;
 	bool replays;
 	bool is_merging;
+	struct totals totals[VIEW_DETAIL]; /* of the step, if it has several ticks */
 	struct playback playback;
 
 	struct view views[VIEW_COUNT];
@@ -87,7 +88,7 @@ void top_demand(struct top *top);
 /* Takes a tick that is not shown by itself, but merged with those up to the next top_apply(). */
 void top_merge(struct top *top, struct tick *tick);
 void top_apply(struct top *top, struct tick *tick);
-void top_follow_subject(struct top *top);
+void top_update_subject(struct top *top);
 void top_open_selected(struct top *top);
 
 #endif

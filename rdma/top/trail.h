@@ -1,53 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What a row remembers from tick to tick: its recent throughput, and its recent troubles. */
+/* What a row remembers from step to step: its throughput, and which of its counters have grown. */
 #ifndef TOP_TRAIL_H
 #define TOP_TRAIL_H
 
-#include "sample/rows.h"
+#include "sample/counter_set.h"
 
 #define HISTORY_LENGTH 40
 #define HISTORY_UNKNOWN (-1.0)
-/* How long a trouble stays in sight after its counter last grew. */
+/* How long a growth or a finding stays in sight after it has ended. */
 #define TROUBLE_NS (60 * NS_PER_S)
 
-enum concern {
-	CONCERN_NONE,
-	CONCERN_WARNING,
-	CONCERN_ERROR,
-};
-
-/* A counter that grew faster than "check" allows by default. */
-struct trouble {
+struct recent_growth {
 	const char *name; /* of a schema, so it is never freed */
-	const struct counter_info *info;
-	enum concern concern;
-	uint64_t growth; /* while it has been a trouble */
-	int64_t age_ns;
-	bool growing; /* at its last reading */
-	/* private */
-	int64_t seen_ns;
+	uint64_t amount;  /* since it last stood still for TROUBLE_NS */
+	int64_t last_ns;  /* since 1970 */
 };
 
 /* All zeros is that of a new row. */
 struct trail {
 	double history[HISTORY_LENGTH]; /* bytes a second in the busier direction, newest first */
 	size_t history_count;
-	VEC(struct trouble) troubles; /* worst first */
-
-	/* Of a link. */
-	uint64_t best_speed;  /* while it was up */
-	uint8_t former_state; /* if it has come up within the last minute; else 0 */
-	int64_t up_age_ns;    /* how long ago that was */
-	/* private */
-	int64_t up_ns;
-	bool up_is_news; /* it has not been shown yet, so it stays however old it is */
+	VEC(struct recent_growth) grown; /* not of a link, whose findings say that themselves */
 };
 
-/* Call it for a tick that is not shown. */
-void trail_note_link(struct trail *trail, const struct sampled_link *link, int64_t now_ns);
-/* Call it once for each tick that is. */
-void trail_follow(struct trail *trail, const struct row *row, int64_t now_ns);
-const struct trouble *trail_trouble(const struct trail *trail, const char *name);
-void trail_free(struct trail *trail);
+void trail_add_rate(struct trail *trail, double bytes_per_second);
+/* `set` may be NULL. */
+void trail_add_growth(struct trail *trail, const struct counter_set *set, int64_t now_ns);
+/* NULL if the counter has not grown of late, or `name` is NULL. */
+struct recent_growth *trail_growth(const struct trail *trail, const char *name);
 
 #endif

@@ -8,13 +8,13 @@ static void sort_by(struct view *view, size_t index)
 	const struct column *column = &view->columns[index];
 
 	view->sort = index;
-	view->descending = column->figure && !(column->flags & COLUMN_NAME);
+	view->descending = column_has_figure(column) && !(column->flags & COLUMN_NAME);
 }
 
 void view_init(struct view *view, enum view_id id)
 {
 	*view = (struct view){ .columns = columns_of(id) };
-	for (size_t i = 0; view->columns[i].title; i++)
+	for (size_t i = 0; view->columns[i].field.key; i++)
 		if (view->columns[i].flags & COLUMN_FIRST_SORT)
 			sort_by(view, i);
 }
@@ -28,13 +28,13 @@ void view_free(struct view *view)
 /* Amounts and ages are not searched, or rows would come and go as their digits change. */
 static bool matches(const struct view *view, const struct entry *entry)
 {
-	for (const struct column *column = view->columns; column->title; column++)
-		if (column->text && !(column->flags & COLUMN_ALARM) &&
-		    column->figure != FIG_TOTAL &&
-		    strcasestr(column->text(entry).text, view->filter))
+	for (const struct column *column = view->columns; column->field.key; column++)
+		if ((!column_has_figure(column) || column->text || (column->flags & COLUMN_NAME)) &&
+		    !(column->flags & COLUMN_STATUS) &&
+		    strcasestr(column_text(column, entry).text, view->filter))
 			return true;
-	vec_for_each(trouble, &entry->trail.troubles)
-		if (strcasestr(trouble->name, view->filter))
+	vec_for_each(trouble, &entry->troubles)
+		if (strcasestr(trouble_name(trouble), view->filter))
 			return true;
 	return entry->condition && strcasestr(entry->condition, view->filter);
 }

@@ -31,17 +31,26 @@ struct phrase say_duration(int64_t ns)
 	return seconds < 7200 ? say("%.0fm", seconds / 60) : say("%.0fh", seconds / 3600);
 }
 
-struct phrase say_figure(const struct figure *figure, bool whole)
+struct phrase say_value(struct value value, bool exact)
 {
-	const char *more = figure->certainty == FIGURE_AT_LEAST ? "+" : "";
+	const char *more = value.state == IS_AT_LEAST ? "+" : "";
 
-	if (!figure_has_value(figure))
-		return say("%s", figure->certainty == FIGURE_UNKNOWN ? "?" : "-");
-	if (whole && figure->value <= WHOLE_MAX)
-		return say("%.0f%s", figure->value, more);
-	if (figure->value > 0 && figure->value < 0.01)
+	if (!value_is_known(value))
+		return say("%s", value.state == IS_UNKNOWN ? "?" : "-");
+	if (value.type == TYPE_TEXT)
+		return say("%s", value.text);
+	if (value.type == TYPE_NUMBER && (exact || value.number <= WHOLE_MAX))
+		return say("%" PRIu64 "%s", value.number, more);
+	if (real_of(value) > 0 && real_of(value) < 0.01)
 		return say("<0.01");
-	return say("%s%s", amount_count(figure->value).text, more);
+	return say("%s%s", amount_count(real_of(value)).text, more);
+}
+
+const char *trouble_name(const struct trouble *trouble)
+{
+	const struct finding *finding = trouble->finding;
+
+	return finding_is_growth(finding) ? finding->counter : finding->rule->name;
 }
 
 /* Long names of pods and cgroups differ at their ends, so that is the part to keep. */
@@ -77,27 +86,6 @@ struct phrase say_link(const struct entry *entry)
 	return say(LINK_FMT, LINK_ARG(&entry->row.link->link));
 }
 
-struct phrase say_netns(const struct entry *entry)
-{
-	const char *name = entry->row.link->link.netns.name;
-
-	return say("%s", name[0] ? name : "-");
-}
-
-struct phrase say_netdev(const struct entry *entry)
-{
-	const struct sampled_link *link = entry->row.link;
-
-	return say("%s", link->has_state && link->state.netdev[0] ? link->state.netdev : "-");
-}
-
-struct phrase say_pid(const struct entry *entry)
-{
-	const struct figure *pid = &entry->figure[FIG_PID];
-
-	return figure_has_value(pid) ? say("%.0f", pid->value) : say("-");
-}
-
 struct phrase say_command(const struct entry *entry)
 {
 	const struct owner *owner = entry->row.owner;
@@ -109,13 +97,6 @@ struct phrase say_command(const struct entry *entry)
 	if (owner->kind == OWNER_PROCESS)
 		return say("%s", owner->name[0] ? owner->name : "?");
 	return say("(%s)", owner_kind_name(owner->kind));
-}
-
-struct phrase say_job(const struct entry *entry)
-{
-	const struct workload *workload = entry->row.workload;
-
-	return say("%s", workload && workload->job[0] ? workload->job : "-");
 }
 
 /* A link's pod is the one that has its namespace. */
@@ -153,36 +134,24 @@ struct phrase say_lqpn(const struct entry *entry)
 	return entry->row.counter ? phrase_of_ids(&entry->row.counter->lqpns) : say("-");
 }
 
-struct phrase say_qp_type(const struct entry *entry)
-{
-	const bool has_type = entry->row.counter && entry->row.counter->has_type;
-
-	return say("%s", has_type ? qp_type_name(entry->row.counter->type) : "-");
-}
-
 struct phrase say_status(const struct entry *entry)
 {
-	const struct trouble *trouble =
-		entry->trail.troubles.count ? entry->trail.troubles.at : NULL;
+	const struct trouble *worst = entry->troubles.count ? entry->troubles.at : NULL;
 	struct phrase status = { "" };
 
 	if (entry->condition)
 		phrase_add(&status, "%s", entry->condition);
-	if (entry->trail.former_state && !link_is_down(entry->row.link))
-		phrase_add(&status, "was %s %s ago", port_state_name(entry->trail.former_state),
-			   say_duration(entry->trail.up_age_ns).text);
 	if (entry->row.age_ns && !entry->info)
 		phrase_add(&status, "%s old", say_duration(entry->row.age_ns).text);
-	if (trouble && trouble->growing)
-		phrase_add(&status, "%s", trouble->name);
-	else if (trouble)
-		phrase_add(&status, "%s %s ago", trouble->name, say_duration(trouble->age_ns).text);
-	if (entry->trail.troubles.count > 1)
-		phrase_add(&status, "%zu more", entry->trail.troubles.count - 1);
-	if (entry->stats.rate > 0)
+	if (entry->is_moving)
 		phrase_add(&status, "growing");
-	else if (entry->trouble)
-		phrase_add(&status, "%s ago", say_duration(entry->trouble->age_ns).text);
+	else if (worst && worst->age_ns)
+		phrase_add(&status, "%s%s%s ago", entry->info ? "" : trouble_name(worst),
+			   entry->info ? "" : " ", say_duration(worst->age_ns).text);
+	else if (worst && !entry->info && worst->finding->rule->id != RULE_DOWN)
+		phrase_add(&status, "%s", trouble_name(worst));
+	if (entry->troubles.count > 1 && !entry->info)
+		phrase_add(&status, "%zu more", entry->troubles.count - 1);
 	return status;
 }
 
@@ -193,45 +162,11 @@ struct phrase say_identity(const struct entry *entry)
 	struct phrase link = say_link(entry);
 
 	if (row->link->link.netns.name[0])
-		link = say("%s in %s", link.text, say_netns(entry).text);
-	if (figure_has_value(&entry->figure[FIG_PID]))
-		owner = say("%s (pid %s)", owner.text, say_pid(entry).text);
+		link = say("%s in %s", link.text, entry->netns);
+	if (row->owner && row->owner->kind == OWNER_PROCESS)
+		owner = say("%s (pid %u)", owner.text, row->owner->pid);
 	if (row->counter)
 		return say("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
 			   link.text);
 	return row->cntns ? say("%s on %s", owner.text, link.text) : link;
-}
-
-struct phrase say_name(const struct entry *entry)
-{
-	return say("%s", entry->name ? entry->name : "-");
-}
-
-struct phrase say_source(const struct entry *entry)
-{
-	return say("%s", entry->source ? entry->source : "-");
-}
-
-struct phrase say_class(const struct entry *entry)
-{
-	if (!entry->info || !entry->info->meaning)
-		return say("-");
-	return say("%s", entry->info->kind == KIND_GAUGE ? "gauge"
-							 : counter_class_name(entry->info->class));
-}
-
-/* A figure is a double, which would round these. */
-static struct phrase say_exactly(const struct figure *figure, uint64_t value)
-{
-	return figure_has_value(figure) ? say("%" PRIu64, value) : say_figure(figure, true);
-}
-
-struct phrase say_total(const struct entry *entry)
-{
-	return say_exactly(&entry->figure[FIG_TOTAL], entry->stats.total);
-}
-
-struct phrase say_growth(const struct entry *entry)
-{
-	return say_exactly(&entry->figure[FIG_GROWTH], entry->stats.sum);
 }

@@ -293,7 +293,7 @@ PLAY(fails_and_then_moves)
 
 PLAY(infiniband_flaps_in_a_move)
 {
-	strcpy(link->identity.link_layer, "InfiniBand");
+	link->facts[FACT_LINK_LAYER] = fact_text(FACT_LINK_LAYER, "InfiniBand");
 	is_down_while_it_moves(script, link);
 }
 

@@ -53,17 +53,17 @@ static inline void set_fact(struct scene *scene, size_t link, enum fact_id id, c
 /* 0 is a speed that is unknown. */
 static inline void set_speed(struct scene *scene, size_t link, uint64_t gigabits)
 {
-	scene->link[link]->rate.bits_per_second = gigabits * GBITS;
+	scene->link[link]->facts[FACT_SPEED] =
+		gigabits ? number_value(gigabits * GBITS) : UNKNOWN_VALUE;
 }
 
 /* Makes the first link a bond of so many members, p0 and so on, of which the first are up. */
 static inline void set_bond(struct scene *scene, size_t members, size_t up)
 {
-	struct link_rate *rate = &scene->link[0]->rate;
-
-	rate->member_count = members;
+	scene->link[0]->members.count = 0;
 	for (size_t i = 0; i < members; i++)
-		rate->members[i] = (struct bond_member){ { 'p', (char)('0' + i) }, i < up };
+		vec_push(&scene->link[0]->members,
+			 (struct bond_member){ { 'p', (char)('0' + i) }, i < up });
 	set_speed(scene, 0, 200 * up);
 }
 

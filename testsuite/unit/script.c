@@ -103,8 +103,12 @@ struct script_link *script_plug(struct script *script, const char *name)
 	link->state = (struct port_state){ PORT_STATE_ACTIVE, PHYSICAL_STATE_LINK_UP,
 					   .netdev_index = index + 1 };
 	snprintf(link->state.netdev, sizeof(link->state.netdev), "eth%u", index);
-	link->rate = (struct link_rate){ UINT64_C(100000000000), "100 Gb/sec", "4X" };
-	link->identity = (struct device_info){ .link_layer = "Ethernet" };
+	link->facts[FACT_SPEED] = number_value(UINT64_C(100000000000));
+	link->facts[FACT_SPEED_TEXT] = fact_text(FACT_SPEED_TEXT, "100 Gb/sec");
+	link->facts[FACT_WIDTH] = fact_text(FACT_WIDTH, "4X");
+	link->facts[FACT_LINK_LAYER] = fact_text(FACT_LINK_LAYER, "Ethernet");
+	link->facts[FACT_IS_VF] = link->facts[FACT_IS_REPRESENTOR] =
+		link->facts[FACT_IS_MANAGEMENT] = flag_value(false);
 	script_rename(link, name);
 	script_names(&link->default_set, FAMILY_UNKNOWN,
 		     NAMES("rx_write_requests", "out_of_buffer", "packet_seq_err", "np_cnp_sent"));
@@ -273,10 +277,7 @@ static void read_part(struct script_link *link, enum part_id id, struct part *pa
 		part->port_state = link->state;
 		break;
 	case PART_SPEED:
-		part->rate = link->rate;
-		break;
-	case PART_IDENTITY:
-		part->identity = xmemdup(&link->identity, sizeof(link->identity));
+		vec_copy(&part->members, &link->members);
 		break;
 	case PART_PORT:
 		values_assign(&part->values, &link->port);
@@ -299,7 +300,6 @@ static void read_part(struct script_link *link, enum part_id id, struct part *pa
 	default:
 		break;
 	}
-	part_bridge(part, id);
 	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
 		if (fact_table[fact].part == id && link->facts[fact].state != IS_UNKNOWN)
 			part_set_fact(part, fact, link->facts[fact]);
@@ -416,6 +416,7 @@ static void link_free(struct script_link *link)
 	vec_free(&link->counters);
 	vec_free(&link->qps);
 	vec_free(&link->failed);
+	vec_free(&link->members);
 	free(link);
 }
 

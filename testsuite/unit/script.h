@@ -51,10 +51,9 @@ struct script_link {
 	struct link link;
 	enum presence presence;
 	struct port_state state;
-	struct link_rate rate;
-	struct device_info identity;
-	struct value facts[FACT_COUNT]; /* those that are known replace what the above give */
-	VEC(struct failed_qp) failed;	/* as "qp follow" has found them */
+	struct value facts[FACT_COUNT]; /* but for those that `state` and `members` give */
+	bond_member_list members;
+	VEC(struct failed_qp) failed; /* as "qp follow" has found them */
 	/* The driver's totals are the default set, the freed counters and the live ones. */
 	struct values default_set, freed;
 	struct values port, netdev;	     /* with no schema, the part is unsupported */
@@ -128,6 +127,5 @@ struct script_qp *script_qp(const struct script_link *link, uint32_t lqpn);
 
 /* The row's counter of that name, in any of its sets; NULL if it has none. */
 const struct counter_stats *row_stats(const struct row *row, const char *name);
-#define row_tally row_stats
 
 #endif

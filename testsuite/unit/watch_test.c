@@ -11,10 +11,10 @@ PLAY(flaps_and_slows)
 {
 	script_tick(script);
 	link->state.state = 1;
-	link->rate.bits_per_second = UINT64_C(10000000000);
+	link->facts[FACT_SPEED] = number_value(UINT64_C(10000000000));
 	script_tick(script);
 	link->state.state = PORT_STATE_ACTIVE;
-	link->rate.bits_per_second = UINT64_C(25000000000);
+	link->facts[FACT_SPEED] = number_value(UINT64_C(25000000000));
 	script_tick(script);
 	script_tick(script);
 }
