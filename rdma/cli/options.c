@@ -16,7 +16,7 @@ const struct option_spec option_specs[OPT_COUNT] = {
 	[OPT_ECHO] = { "-e", "echo", "print what bind makes and what unbind frees" },
 	/* It has no letter, because "-ec" must stay short for -echo. */
 	[OPT_CSV] = { "-csv", "csv",
-		      "print CSV, in show, qp show, qp map, watch, qp watch, run and report" },
+		      "print CSV, in the commands that list counters, QPs or findings" },
 	[OPT_RESOLVE] = { "-resolve", "resolve",
 			  "look up the host names of peers, in qp map and locate" },
 };

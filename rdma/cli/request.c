@@ -209,12 +209,28 @@ static int check_links(const struct request *request, struct stat_error *err)
 									: "\"all\"");
 }
 
-static int check_format(const struct command *command, const struct options *options,
-			struct stat_error *err)
+/* The names of the commands that have this flag. */
+static struct phrase commands_with(const struct command *root, unsigned int flag)
+{
+	struct phrase names = { "" };
+
+	for (const struct command *child = root->children; child->name; child++) {
+		if ((child->flags & (flag | COMMAND_ALIAS)) == flag)
+			phrase_add(&names, "%s", child->name);
+		for (const struct command *below = child->children; below && below->name; below++)
+			if ((below->flags & (flag | COMMAND_ALIAS)) == flag)
+				phrase_add(&names, "%s %s", child->name, below->name);
+	}
+	return names;
+}
+
+static int check_format(const struct command *root, const struct command *command,
+			const struct options *options, struct stat_error *err)
 {
 	if (options->times[OPT_RESOLVE] && !(command->flags & COMMAND_RESOLVES)) {
 		error_set(err, EINVAL, "\"%s\" looks up no names", command->name);
-		return error_hint(err, "-resolve works with qp map and locate");
+		return error_hint(err, "-resolve works with %s",
+				  commands_with(root, COMMAND_RESOLVES).text);
 	}
 	if (!options->times[OPT_CSV])
 		return 0;
@@ -223,8 +239,7 @@ static int check_format(const struct command *command, const struct options *opt
 	if (command->flags & COMMAND_CSV)
 		return 0;
 	error_set(err, EINVAL, "\"%s\" cannot print CSV", command->name);
-	return error_hint(err,
-			  "-csv works with show, qp show, qp map, watch, qp watch, run and report");
+	return error_hint(err, "-csv works with %s", commands_with(root, COMMAND_CSV).text);
 }
 
 /* What "to" means depends on "from", so they are read when the line is complete. */
@@ -291,7 +306,8 @@ int request_parse(const struct command *root, const struct command_line *line, s
 	}
 	if (request->help)
 		return 0;
-	return check_format(request->command, &line->options, err) || parse_range(request, err)
+	return check_format(root, request->command, &line->options, err) ||
+			       parse_range(request, err)
 		       ? -err->cause
 		       : check_request(request, err);
 }

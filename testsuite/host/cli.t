@@ -48,7 +48,7 @@ prints 'a size and durations with units' '*Keywords:*' rdmastat record max-size 
 refuses 'a unit that is none' 'duration: "1w" is not a number of seconds' rdmastat watch duration 1w
 
 prints 'help knows -csv' '*  -csv  *print CSV*' rdmastat help
-refuses 'a command with no CSV' '"explain" cannot print CSV*works with show*' rdmastat -csv explain
+refuses 'a command with no CSV' '"explain" cannot print CSV*works with show, qp show, qp map, *check*' rdmastat -csv explain
 refuses 'two formats' '-csv and -json cannot be used together' rdmastat -csv -j show
 refuses '-csv has no letter to put in a cluster' 'unknown option "-pc"' rdmastat -pc show
 run rdmastat -csv check duration never
