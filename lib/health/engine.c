@@ -65,7 +65,8 @@ static struct history *find_former(const struct engine *engine, const struct evi
 			continue;
 		if (has_name(link, evidence->link))
 			return link;
-		if (has_addresses)
+		/* A boot may name a device anew, but subfunctions share their parent's address. */
+		if (has_addresses && link->left_at_reboot)
 			at_address = link;
 	}
 	return at_address;

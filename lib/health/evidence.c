@@ -216,7 +216,7 @@ static void add_traffic(struct evidence *evidence, const struct sampled_link *li
 	struct counter_stats rx = throughput(link, ROLE_RX_BYTES);
 	struct counter_stats tx = throughput(link, ROLE_TX_BYTES);
 
-	evidence->has_bytes = rx.has_value && tx.has_value;
+	evidence->has_bytes = rx.has_value && tx.has_value && (rx.has_delta || rx.behind);
 	evidence->rx_bytes = rx.delta;
 	evidence->tx_bytes = tx.delta;
 	if (!evidence->counters.count)

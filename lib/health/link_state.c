@@ -124,7 +124,9 @@ void link_state_leave(struct engine *engine, struct history *link, const struct 
 static void add_return(struct engine *engine, struct history *link)
 {
 	if (link->presence == LINK_REMOVED && !link->left_at_reboot) {
-		link->start_ns = engine->to_ns;
+		/* Between two runs, the driver may have been loaded at any time. */
+		link->start_ns = engine->settings.resumes && engine->was_unwatched ? engine->boot_ns
+										   : engine->to_ns;
 		if (link->left_window == engine->windows && !engine->is_baseline &&
 		    !comes_and_goes(engine, link))
 			findings_event(engine, KIND(RULE_REMOVED, link))->has_recovered = true;

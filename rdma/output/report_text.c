@@ -4,6 +4,7 @@
 #include "output/report_parts.h"
 
 #define HEADING_LINES 3 /* with the empty ones around the table */
+#define RUNS_APART_NS (3600 * NS_PER_S)
 #define PEERS_COLUMNS (REPORT_COLUMNS - sizeof(", and 1000 more"))
 
 static bool is_job_running(const struct report *report)
@@ -12,6 +13,24 @@ static bool is_job_running(const struct report *report)
 		if (report->job && row->is_running)
 			return true;
 	return false;
+}
+
+/* An id is used again when a job is queued anew, and after a scheduler has lost its state. */
+static size_t count_runs(const struct report *report)
+{
+	size_t runs = 0;
+
+	vec_for_each(row, &report->rows) {
+		bool begins_run = report->job;
+
+		for (const struct row *other = report->rows.at;
+		     begins_run && other <= vec_last(&report->rows); other++)
+			begins_run = other->to_ns + RUNS_APART_NS < row->from_ns ||
+				     other->from_ns > row->from_ns ||
+				     (other->from_ns == row->from_ns && other >= row);
+		runs += begins_run;
+	}
+	return runs;
 }
 
 static void put_heading(struct out *out, const struct report *report)
@@ -36,6 +55,10 @@ static void put_heading(struct out *out, const struct report *report)
 	out_string(out, ")\n");
 	if (is_job_running(report))
 		out_string(out, "It was still running at the last sample.\n");
+	if (count_runs(report) > 1)
+		out_format(out,
+			   "These are %zu runs with that id; \"from\" and \"to\" choose one.\n",
+			   count_runs(report));
 }
 
 /* One line, which names as many peers as fit unless nothing is to be folded. */
@@ -70,7 +93,8 @@ void report_text(struct out *out, const struct report *report)
 
 	if (report->filtered)
 		put_peers(&peers, report);
-	lines = report->lines - HEADING_LINES - count_lines(&peers) - is_job_running(report);
+	lines = report->lines - HEADING_LINES - count_lines(&peers) - is_job_running(report) -
+		(count_runs(report) > 1);
 	/* The table gets the lines that the timeline leaves, and may take half if it needs them. */
 	report_timeline(&timeline, report, lines / 2);
 	report_table(&table, report, lines - count_lines(&timeline));

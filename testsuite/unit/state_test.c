@@ -20,6 +20,7 @@ enum change_of_host {
 	SLOWS,
 	GOES,
 	RETURNS,
+	RETURNS_DOWN,
 	REBOOTS, /* and the run comes a minute after the boot */
 	/* These three hold for that run alone. */
 	ERRORS_GO_UNREAD,
@@ -49,6 +50,7 @@ static const struct run cases[][RUNS] = {
 	{ FIRST, { GOES, "CRITICAL device-removed" }, { NOTHING, "CRITICAL device-removed" }, { NOTHING, "CRITICAL device-removed" }, { RETURNS, "" }, { NOTHING, "" } },
 	{ FIRST, { GOES_DOWN, "CRITICAL link-down" }, { REBOOTS, "UNKNOWN link-down, OK reboot" }, { NOTHING, "CRITICAL link-down" } },
 	{ FIRST, { GOES, "CRITICAL device-removed" }, { REBOOTS, "CRITICAL device-removed, OK reboot" }, { RETURNS, "" } },
+	{ FIRST, { GOES, "CRITICAL device-removed" }, { RETURNS_DOWN, "CRITICAL link-down" }, { NOTHING, "CRITICAL link-down" } },
 	{ FIRST, { FILE_IS_CUT, "UNKNOWN state-file" }, { HAS_ERRORS, "WARNING error" } },
 };
 /* clang-format on */
@@ -87,8 +89,11 @@ static void apply(struct scene *s, enum change_of_host change, int64_t *boot_ns)
 		set_speed(s, 0, 100);
 	if (change == GOES)
 		s->link[0]->presence = LINK_REMOVED;
-	if (change == RETURNS)
+	if (change == RETURNS || change == RETURNS_DOWN)
 		plug(s, 0);
+	if (change == RETURNS_DOWN)
+		set_state(s, 0, STATE_DOWN);
+	set_fact(s, 0, FACT_PCI_ADDRESS, "0000:03:00.0");
 	if (change == REBOOTS) {
 		s->script->origin.boot[0] = 'x';
 		*boot_ns += s->script->time_ns - 60 * NS_PER_S;
