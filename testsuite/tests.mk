@@ -29,10 +29,9 @@ $(filter $(BUILD)/testsuite/unit/history%,$(UNIT_TESTS)): \
 $(BUILD)/testsuite/fuzz/%_fuzz: $(BUILD)/testsuite/fuzz/%_fuzz.o $(RECORDING) $(ARCHIVE)
 	$(call say,LD) $(LINK) -fsanitize=fuzzer -o $@ $^ $(record_LIBS) $(LIBS)
 
-# A floor must load what the program loads, so it keeps libraries that it does not call.
 $(filter-out build/tools/generate,$(TOOLS)): build/tools/%: $(BUILD)/testsuite/tools/%.o
 	@mkdir -p $(@D)
-	$(call say,LD) $(LINK) -o $@ $^ -Wl,--no-as-needed $(LIBS) -Wl,--as-needed $($*_LIBS)
+	$(call say,LD) $(LINK) -o $@ $^ $($*_LIBS) $(LIBS)
 
 build/tools/generate: $(BUILD)/testsuite/tools/generate.o $(RECORDING) $(ARCHIVE)
 	@mkdir -p $(@D)

@@ -1,13 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # shellcheck shell=bash
-# Measures commands beside their floor and iproute2, and prints the rows of a Markdown table.
+# Measures commands beside iproute2, and prints the rows of a Markdown table.
 set -euo pipefail
 
 # The programs start from memory, since the guest's view of the host's files is slow.
 mkdir -p /tmp/bin
 cp "$(command -v rdma)" /tmp/bin/rdma
 cp /usr/bin/rdma /tmp/bin/iproute2
-cp "$(command -v floor)" /tmp/bin/floor
 ours=/tmp/bin/rdma
 # The installed iproute2 and, if the lab has it, a current one.
 peers=(/tmp/bin/iproute2)
@@ -27,28 +26,27 @@ peer_commands() {
 	for peer in "${peers[@]}"; do commands+=(:: "${@//IPROUTE2/$peer}"); done
 }
 
-devices() { rmmod labhca && insmod "$LAB_KO" "$@"; }
+devices() { lab_load labhca "$@"; }
 
 heading() {
 	printf '\n%s\n\n' "$1"
-	echo '| Work | Program | ms | × floor | System calls | Firmware reads | QP queries | MADs | Peak KiB |'
-	echo '| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: |'
+	echo '| Work | Program | Firmware commands | ms | × the installed iproute2 | Peak KiB |'
+	echo '| --- | --- | ---: | ---: | ---: | ---: |'
 }
 
-# rows WORK ROUNDS RESET 'OUR WORDS' [IPROUTE2'S COMMAND...]. CLOCK=2 takes CPU time, not wall time.
+# rows WORK ROUNDS RESET 'OUR WORDS' [IPROUTE2'S COMMAND...]
 rows() {
 	local words commands
 	read -ra words <<<"$4"
 	peer_commands "${@:5}"
-	measure "$2" "$3" "$ours" "${words[@]}" :: /tmp/bin/floor /tmp/recording "${commands[@]}" \
-		>/tmp/measured
-	awk -v work="$1" -v clock="${CLOCK:-1}" -v shell="${5:-}" -v peers="$peer_names" '
-		BEGIN { split("rdmastat,floor" peers, names, ",") }
-		{
-			if (NR >= 3 && shell == "bash") $5 = $9 = "-"
-			printf "| %s | %s | %.1f | %.2f | %s | %d | %d | %d | %s |\n", NR == 1 ? work : "",
-				names[NR], $clock / 1000, $(clock + 2) / 1000, $5, $6, $7, $8, $9
-		}' /tmp/measured
+	measure "$2" "$3" "$ours" "${words[@]}" "${commands[@]}" |
+		awk -v work="$1" -v peers="$peer_names" -v alone=$(($# < 5)) -v driver="$LAB_DRIVER" '
+			BEGIN { split("rdmastat" peers, names, ",") }
+			{
+				printf "| %s | %s | %s | %.0f | %s | %d |\n", NR == 1 ? work : "", names[NR],
+					driver == "mlx5" ? $5 : "-", $1 / 1000,
+					alone ? "-" : sprintf("%.2f", $3 / 1000), $6
+			}'
 }
 
 # same WORK ROUNDS 'WORDS': a read that iproute2 spells as we do.
