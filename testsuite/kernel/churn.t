@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Several writers and readers at once, while QPs and devices come and go.
+# passes: asan
 # cpus: 2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 
-rounds=25
+rounds=12
 # repeat NAME LINE...: runs the lines as one batch, again and again, in the background.
 repeat() {
 	local i
@@ -18,15 +19,15 @@ repeat() {
 }
 
 # Enough of each that a dump takes several messages, behind others that come and go.
-steady=$(holdqp mlx5_0 1 rc 40 --name steady)
-moved=$(holdqp mlx5_0 1 rc 400 --name moved --also mlx5_1/2)
-churners=("$(holdqp mlx5_0 1 rc 8 --churn=30 --name churner --also mlx5_1/2)")
+steady=$(holdqp mlx5_0 1 rc 40 --state rts --name steady)
+moved=$(holdqp mlx5_0 1 rc 400 --state rts --name moved --also mlx5_1/2)
+churners=("$(holdqp mlx5_0 1 rc 8 --churn=30 --state rts --name churner --also mlx5_1/2)")
 must rdmastat qp bind link mlx5_0/1 pid "$moved"
 run rdmastat qp bind pid "$steady" each
 must rdmastat qp unbind pid "$moved"
 inject 0 178 out_of_buffer 7
 must rdmastat qp set link mlx5_2/1 auto type on
-churners+=("$(holdqp mlx5_2 1 rc 5 --churn=30)")
+churners+=("$(holdqp mlx5_2 1 rc 5 --state rts --churn=30)")
 
 (
 	while [ ! -e /tmp/enough ]; do

@@ -4,8 +4,8 @@
 # module: devs=2 ports=1
 . testsuite/tap.sh
 
-job=$(holdqp mlx5_0 1 rc 4 --threads 2 --name job)
-own=$(as_nobody holdqp mlx5_1 1 rc 2 --name mine)
+job=$(holdqp mlx5_0 1 rc 4 --threads 2 --state rts --name job)
+own=$(as_nobody holdqp mlx5_1 1 rc 2 --state rts --name mine)
 must rdmastat qp bind all each
 for level in 1 2; do
 	must mount -o "remount,hidepid=$level" /proc

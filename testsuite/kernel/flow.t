@@ -249,11 +249,13 @@ for rule in 'one count action: ok' 'two count actions: EINVAL' \
 	like "libmlx5, $rule" $'\n'"$out"$'\n' $'*\n'"$rule"$'\n*'
 done
 
+run rdma -j "${count[@]}" udp dport 4791 duration 0.01
+json 'a RoCE rule that has counted nothing is unknown' '.[0] | [.packets, .bytes]' '[null,null]'
+
 start gone 1 -j "${count[@]}"
 must labctl unplug mlx5_2
 await has_ended gone
 run ended gone
 is 'a removed device ends the run, with no made-up zero' "$status:$out:$err" \
 	'1:[]:rdma: cannot read the flow counters of mlx5_2/1: the device was removed'
-
 finish

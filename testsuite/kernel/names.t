@@ -43,14 +43,6 @@ refuses 'it is too many to change' 'means mlx5_0, mlx5_1' rdmastat qp bind link 
 selects 'a bond that is one link' '2/1' link bond8
 selects 'the member that the link does not report' '2/1' link lab2p1
 
-# The lab has no IPoIB, so a netdev gets the files that IPoIB's have.
-mkdir -p /tmp/ipoib/device/infiniband/mlx5_1
-echo 32 >/tmp/ipoib/type
-echo 1 >/tmp/ipoib/dev_port
-must mount --bind /tmp/ipoib /sys/class/net/lo
-selects 'IPoIB' '1/2' link lo
-must umount /sys/class/net/lo
-
 pid=$(holdqp mlx5_0 1 rc 2 --threads 2 --name trainer)
 other=$(holdqp mlx5_1 1 rc 3 --name loader)
 mkdir -p /sys/fs/cgroup/slurm/job_1
@@ -65,4 +57,7 @@ offers cntn '4 5' unbind link lab0p1 cntn ''
 # shellcheck disable=SC2016
 prints 'bash splits words at colons' '178 179' bash -c '. packaging/completion.bash
 	COMP_WORDS=(rdmastat qp bind link mlx5_0 : 1 lqpn "") COMP_CWORD=8; _rdmastat; echo "${COMPREPLY[*]}"'
+must lab_load mlx5 devs=2 infiniband=2
+must lab_modprobe ib_ipoib
+selects 'IPoIB' '1/1' link ib0
 finish

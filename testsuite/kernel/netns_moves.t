@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Devices that move between network namespaces while the views look on.
+# when: release
 # passes: 6.12
 # module: devs=3 ports=1
 # shellcheck disable=SC2016 # jq has variables too

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Where Linux 5.10 differs: it cannot list a port's counter names, has no optional counters, answers
 # EINVAL for every refusal of auto mode, and takes a QP's owner from its PD.
-# passes: 5.10
-# release-passes: asan-5.10
+# when: release
+# passes: asan-5.10
 # module: devs=2 ports=1
 . testsuite/tap.sh
 . testsuite/kernel/follow.sh

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Soft-RoCE: a stock driver, with real traffic.
-# passes: asan 7.3
+# passes: 6.12
+# release-passes: asan 7.3
 # module: devs=0
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh

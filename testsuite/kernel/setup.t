@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The setup file and the other units, as "make install" leaves them, under real udev and systemd.
 # shellcheck disable=SC2016 # udev has variables too
+# when: release
 # passes: 6.12
 # module: devs=1 ports=1
 . testsuite/kernel/systemd.sh

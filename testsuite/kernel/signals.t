@@ -7,9 +7,10 @@
 # Notes each SIGTERM, until SIGALRM.
 cat >/tmp/job <<'SCRIPT'
 trap 'echo -n T >>/tmp/got' TERM
-trap 'exit 3' ALRM
+trap 'ended=1' ALRM
 echo $$ >/tmp/ready
-while :; do lab_sleep 0.02; done
+while [ -z "$ended" ]; do lab_sleep 0.02; done
+exit 3
 SCRIPT
 has_witness() { [[ $(<"/proc/$pid/task/$pid/children") == *' '*' ' ]]; }
 got() { [[ $(</tmp/got) == "$1"* ]]; }
@@ -37,8 +38,6 @@ kill -STOP "$pid"
 kill -TERM -- "-$pid"
 await got T
 kill -CONT "$pid"
-await has_taken_term
-lab_sleep 0.3
 ends 'a signal to the group reaches the command once' T
 
 start

@@ -13,7 +13,7 @@ costs() {
 }
 
 must rdmastat qp set link mlx5_0/1 auto pid on
-must holdqp mlx5_0 1 rc 250
+must holdqp mlx5_0 1 rc 250 --state rts
 edge=$(holdqp mlx5_0 1 rc 2580)
 works 'counters that hang iproute2' rdmastat -j qp show
 sizes 'are whole, up to the limit' '1:4=250 1:5=2580'
@@ -21,10 +21,10 @@ run rdmastat -j qp show link mlx5_0/1 cntn 4
 sizes 'one that is too large for a single reply' '1:4=250'
 lab_release "$edge"
 
-huge=$(holdqp mlx5_0 1 rc 3000)
-must holdqp mlx5_0 1 rc 3
-must holdqp mlx5_0 1 rc 300
-must holdqp mlx5_0 2 rc 300
+huge=$(holdqp mlx5_0 1 rc 3000 --state rts)
+must holdqp mlx5_0 1 rc 3 --state rts
+must holdqp mlx5_0 1 rc 300 --state rts
+must holdqp mlx5_0 2 rc 300 --state rts
 must rdmastat qp bind link mlx5_0/2 all
 must rdmastat qp set link mlx5_0/1 auto off
 loose=$(holdqp mlx5_0 1 ud 2)
@@ -60,7 +60,7 @@ run rdmastat -j qp show
 sizes 'and is readable then' '1:4=2540'
 
 replug devs=2 ports=2
-must holdqp mlx5_0 1 rc 200
+must holdqp mlx5_0 1 rc 200 --state rts
 run rdmastat qp bind all each
 like 'very many counters get a warning' "$status:$err" '0:*mlx5_0/1 now has 200 counters*about 6200 firmware commands'
 inject 0 300 out_of_buffer 11

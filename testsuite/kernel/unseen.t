@@ -4,7 +4,7 @@
 # module: devs=1 ports=1
 . testsuite/kernel/watching.sh
 
-is_reading() { [[ $(cat "/proc/$watcher/task/"*/stat 2>/dev/null) == *') D '* ]]; }
+is_blocked() { [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') '[DZ]* ]] 2>/dev/null; }
 is_known() { [[ $(tail -n 1 /tmp/watch) == *'"delta":{"resp_rx_outof_buf":0'* ]]; }
 
 # While the watcher sleeps, QP 178 and its counter's id go from $first, which lives on, to $second.
@@ -14,7 +14,7 @@ hand_over() {
 	holdqp_fewer "$first"
 	must labctl next-qpn mlx5_0 178
 	must "$1"
-	second=$(holdqp mlx5_0 1 rc 1 --name second)
+	second=$(holdqp mlx5_0 1 rc 1 --state rts --name second)
 	must "$2"
 	kill -CONT $watcher
 	tick
@@ -26,7 +26,7 @@ hand_over() {
 	must labctl next-qpn mlx5_0 178
 }
 
-first=$(holdqp mlx5_0 1 rc 2 --name first)
+first=$(holdqp mlx5_0 1 rc 2 --state rts --name first)
 bind_it() { rdmastat qp bind link mlx5_0/1 lqpn 178; }
 must bind_it
 start -j qp watch by pid
@@ -36,7 +36,7 @@ sums 'a reused QP number and counter id are not charged to their last owner' '.c
 
 auto() { rdmastat qp set link mlx5_0/1 auto pid on; }
 must auto
-first=$(holdqp mlx5_0 1 rc 1 --name first)
+first=$(holdqp mlx5_0 1 rc 1 --state rts --name first)
 must rdmastat qp set link mlx5_0/1 auto off
 holdqp_more "$first"
 start -j qp watch by pid
@@ -46,31 +46,28 @@ sums 'nor in auto mode' '.comm // .owner' 'second out_of_buffer=75'
 # Two queries list the counters and one reads the port; then each name takes one for each counter.
 # The first counter ends during the fifth query, so the kernel adds it once more, as history.
 must labctl plug mlx5 name=ending
-job=$(holdqp ending 1 rc 1)
-must holdqp ending 1 rc 1
+job=$(holdqp ending 1 rc 1 --state rts)
+must holdqp ending 1 rc 1 --state rts
 must rdmastat qp bind link ending/1 all
 inject ending 178 rx_write_requests 100000
-queries=/sys/module/labhca/parameters/fw_queries
-has_queried() { (($(<$queries) >= $1)); }
-echo 0 >$queries
-must labctl fault ending stats-delay 500
+gate ending stats 4
 rdmastat export link ending parts driver >/tmp/metrics &
-await has_queried 5
-must labctl fault ending clear
-lab_release "$job"
+held
+kill -KILL "$job"
+await is_blocked "$job"
+release
 wait $!
 run grep '^rdma_rx_write_requests_total' /tmp/metrics
 is "a counter that ends during a port's read is in its total once" "${out##* }" 100000
 
 must labctl plug ionic
-must holdqp ionic_0 1 rc 1
+must holdqp ionic_0 1 rc 1 --state rts
 inject ionic_0 178 resp_rx_outof_buf 500
 start -j watch link ionic_0 counters resp_rx_outof_buf budget 1000000
-must labctl fault ionic_0 stats-delay 3000
-await is_reading
-more_lines /tmp/watch 2
-must labctl fault ionic_0 clear
+gate ionic_0 stats
+held
 must rdmastat qp bind link ionic_0/1 lqpn 178
+release
 await is_known
 tick
 inject ionic_0 178 resp_rx_outof_buf 2

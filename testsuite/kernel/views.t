@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The main job and every view, once each, with the release build on every kernel.
-# passes: 6.12 6.1 7.3
-# release-passes: 5.10 asan
+# passes: 6.12 6.1
+# release-passes: 5.10 7.3 asan
 # driver: mlx5
 # module: devs=3
 # shellcheck disable=SC2016 # jq has variables too
@@ -53,11 +53,13 @@ run rdmastat check duration 1
 like 'check, with new ones' "$status:$out" "[12]:RDMA * - mlx5_2/1: *resp_local_length_error +* in pid $pid comm job*"
 
 term new-session -d -x 80 -y 24 'rdmastat top interval 0.2; echo status $?; read -r _'
-sees 'top, by link' '! mlx5_2/1[^!]* resp_local'
+sees 'top, by link' "[*!] mlx5_2/1$REST resp_local"
 term send-keys 2
-sees 'top, by process' "! +$pid job +mlx5_2/1"
+sees 'top, by process' "[*!] +$pid job +mlx5_2/1"
 term send-keys q
 sees 'top ends' 'status 0'
+term new-window 'rdmastat top link mlx5_9; rdmastat top exclude "*"; echo status $?; read -r _'
+sees 'top says on the ordinary screen that a link is missing, or all are' 'mlx5_9.*no RDMA links.*status 1'
 term kill-server
 kill $trouble
 wait $trouble
