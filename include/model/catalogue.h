@@ -61,17 +61,12 @@ enum counter_role {
 };
 
 enum counter_flag {
-	COUNTER_PORT_ONLY = 1 << 0, /* listed in QP counters too, where it always reads 0 */
-	COUNTER_SATURATES = 1 << 1, /* stops at its maximum instead of wrapping */
-	COUNTER_ROUTINE = 1 << 2,   /* grows on a healthy host too, so growth alone is no fault */
-	COUNTER_OPTIONAL = 1 << 3,  /* off until enabled, and absent from sysfs */
-	COUNTER_CRITICAL = 1 << 4,  /* one event is serious, as when the link drops */
-	/* Flow control. A row has at most one of these, and its suspect gives the direction. */
-	COUNTER_PAUSE_FRAMES = 1 << 5, /* or the pauses that they began or ended */
-	COUNTER_PAUSE_TIME = 1 << 6,   /* always in microseconds */
-	COUNTER_PAUSE_STORM = 1 << 7,  /* each event is a long stall, so a low rate is serious */
-	COUNTER_FLUSHES = 1 << 8,      /* work cancelled as its QP closed */
-	COUNTER_OF_ADAPTER = 1 << 9,   /* every netdev of the adapter reports the same events */
+	COUNTER_PORT_ONLY = 1 << 0,  /* listed in QP counters too, where it always reads 0 */
+	COUNTER_SATURATES = 1 << 1,  /* stops at its maximum instead of wrapping */
+	COUNTER_ROUTINE = 1 << 2,    /* grows on a healthy host too, so growth alone is no fault */
+	COUNTER_OPTIONAL = 1 << 3,   /* off until enabled, and absent from sysfs */
+	COUNTER_FLUSHES = 1 << 4,    /* work cancelled as its QP closed */
+	COUNTER_OF_ADAPTER = 1 << 5, /* every netdev of the adapter reports the same events */
 };
 
 /* Where to look first when a counter grows. */

@@ -51,8 +51,6 @@ extern const struct codec_type as_number, as_flag, as_choice, as_text, as_string
 	(&(const struct codec_field){ "", &(type), 0, sizeof(element), __VA_ARGS__ })
 
 void fields_put(struct codec *codec, const struct codec_field *fields, const void *from);
-/* Whether fields_put() would write an empty map. */
-bool fields_are_empty(const struct codec_field *fields, const void *from);
 /* `to` must be all zeros. The caller frees it even if the input was bad. */
 void fields_get(struct codec *codec, const struct codec_field *fields, void *to);
 

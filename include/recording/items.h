@@ -53,7 +53,6 @@ struct items {
 
 struct item get_item(struct items *in);
 struct item get_kind(struct items *in, enum item_kind kind);
-enum item_kind peek_kind(const struct items *in);
 uint64_t get_uint(struct items *in, uint64_t max);
 /* Of an item that must be a number between -limit and limit. */
 int64_t item_int(struct items *in, struct item item, int64_t limit);

@@ -161,94 +161,50 @@ enum counter_family catalogue_family_of(const char *const *names, size_t count)
 
 const char *counter_family_name(enum counter_family family)
 {
-	switch (family) {
-	case FAMILY_MLX5:
-		return "mlx5";
-	case FAMILY_EFA:
-		return "efa";
-	case FAMILY_IRDMA:
-		return "irdma";
-	case FAMILY_BNXT_RE:
-		return "bnxt_re";
-	case FAMILY_RXE:
-		return "rxe";
-	case FAMILY_HNS:
-		return "hns";
-	case FAMILY_ERDMA:
-		return "erdma";
-	case FAMILY_MANA:
-		return "mana";
-	case FAMILY_IONIC:
-		return "ionic";
-	case FAMILY_MLX4:
-		return "mlx4";
-	case FAMILY_HFI1:
-		return "hfi1";
-	case FAMILY_CXGB4:
-		return "cxgb4";
-	case FAMILY_PCIE:
-		return "pcie";
-	case FAMILY_PORT:
-		return "port";
-	case FAMILY_NETDEV:
-		return "netdev";
-	case FAMILY_UNKNOWN:
-		break;
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[FAMILY_MLX5] = "mlx5",	      [FAMILY_EFA] = "efa",   [FAMILY_IRDMA] = "irdma",
+		[FAMILY_BNXT_RE] = "bnxt_re", [FAMILY_RXE] = "rxe",   [FAMILY_HNS] = "hns",
+		[FAMILY_ERDMA] = "erdma",     [FAMILY_MANA] = "mana", [FAMILY_IONIC] = "ionic",
+		[FAMILY_MLX4] = "mlx4",	      [FAMILY_HFI1] = "hfi1", [FAMILY_CXGB4] = "cxgb4",
+		[FAMILY_PCIE] = "pcie",	      [FAMILY_PORT] = "port", [FAMILY_NETDEV] = "netdev",
+		[FAMILY_UNKNOWN] = "unknown",
+	};
+
+	return names[family];
 }
 
 const char *counter_kind_name(enum counter_kind kind)
 {
-	switch (kind) {
-	case KIND_COUNTER:
-		return "counter";
-	case KIND_GAUGE:
-		return "gauge";
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[KIND_COUNTER] = "counter",
+		[KIND_GAUGE] = "gauge",
+	};
+
+	return names[kind];
 }
 
 const char *counter_unit_name(enum counter_unit unit)
 {
-	switch (unit) {
-	case UNIT_EVENTS:
-		return "events";
-	case UNIT_PACKETS:
-		return "packets";
-	case UNIT_BYTES:
-		return "bytes";
-	case UNIT_WORDS:
-		return "words";
-	case UNIT_BITS:
-		return "bits";
-	case UNIT_MICROSECONDS:
-		return "microseconds";
-	case UNIT_TICKS:
-		return "ticks";
-	case UNIT_OBJECTS:
-		return "objects";
-	case UNIT_NONE:
-		return "none";
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[UNIT_EVENTS] = "events", [UNIT_PACKETS] = "packets",
+		[UNIT_BYTES] = "bytes",	  [UNIT_WORDS] = "words",
+		[UNIT_BITS] = "bits",	  [UNIT_MICROSECONDS] = "microseconds",
+		[UNIT_TICKS] = "ticks",	  [UNIT_OBJECTS] = "objects",
+		[UNIT_NONE] = "none",
+	};
+
+	return names[unit];
 }
 
 const char *counter_class_name(enum counter_class class)
 {
-	switch (class) {
-	case CLASS_RESOURCE:
-		return "resource";
-	case CLASS_TRAFFIC:
-		return "traffic";
-	case CLASS_CONGESTION:
-		return "congestion";
-	case CLASS_RETRY:
-		return "retry";
-	case CLASS_ERROR:
-		return "error";
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[CLASS_RESOURCE] = "resource",	   [CLASS_TRAFFIC] = "traffic",
+		[CLASS_CONGESTION] = "congestion", [CLASS_RETRY] = "retry",
+		[CLASS_ERROR] = "error",
+	};
+
+	return names[class];
 }
 
 const char *counter_signal_name(enum counter_signal signal)
@@ -288,32 +244,25 @@ const char *counter_signal_name(enum counter_signal signal)
 
 const char *counter_suspect_name(enum counter_suspect suspect)
 {
-	switch (suspect) {
-	case SUSPECT_HOST:
-		return "host";
-	case SUSPECT_LINK:
-		return "link";
-	case SUSPECT_PEER:
-		return "peer";
-	case SUSPECT_UNKNOWN:
-		break;
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[SUSPECT_HOST] = "host",
+		[SUSPECT_LINK] = "link",
+		[SUSPECT_PEER] = "peer",
+		[SUSPECT_UNKNOWN] = "unknown",
+	};
+
+	return names[suspect];
 }
 
 const char *counter_role_name(enum counter_role role)
 {
-	switch (role) {
-	case ROLE_NONE:
-		return "none";
-	case ROLE_RX_BYTES:
-		return "rx_bytes";
-	case ROLE_TX_BYTES:
-		return "tx_bytes";
-	case ROLE_RX_PACKETS:
-		return "rx_packets";
-	case ROLE_TX_PACKETS:
-		return "tx_packets";
-	}
-	return "unknown";
+	static const char *const names[] = {
+		[ROLE_NONE] = "none",
+		[ROLE_RX_BYTES] = "rx_bytes",
+		[ROLE_TX_BYTES] = "tx_bytes",
+		[ROLE_RX_PACKETS] = "rx_packets",
+		[ROLE_TX_PACKETS] = "tx_packets",
+	};
+
+	return names[role];
 }

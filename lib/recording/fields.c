@@ -183,9 +183,19 @@ static bool text_is_empty(const struct codec_field *field, const void *at)
 	return !*(const char *)at;
 }
 
+static bool is_left_out(const struct codec_field *field, const uint8_t *at)
+{
+	if (field->type->is_empty)
+		return field->type->is_empty(field, at);
+	return !at[0] && memcmp(at, at + 1, field->size - 1) == 0;
+}
+
 static bool map_is_empty(const struct codec_field *field, const void *at)
 {
-	return fields_are_empty(field->detail, at);
+	for (const struct codec_field *inner = field->detail; inner->key; inner++)
+		if (!is_left_out(inner, (const uint8_t *)at + inner->offset))
+			return false;
+	return true;
 }
 
 static bool list_is_empty(const struct codec_field *field, const void *at)
@@ -202,21 +212,6 @@ const struct codec_type as_string = { string_put, string_get };
 const struct codec_type as_map = { map_put, map_get, map_is_empty };
 const struct codec_type as_pointer = { pointer_put, pointer_get };
 const struct codec_type as_list = { list_put, list_get, list_is_empty };
-
-static bool is_left_out(const struct codec_field *field, const uint8_t *at)
-{
-	if (field->type->is_empty)
-		return field->type->is_empty(field, at);
-	return !at[0] && memcmp(at, at + 1, field->size - 1) == 0;
-}
-
-bool fields_are_empty(const struct codec_field *fields, const void *from)
-{
-	for (const struct codec_field *field = fields; field->key; field++)
-		if (!is_left_out(field, (const uint8_t *)from + field->offset))
-			return false;
-	return true;
-}
 
 void fields_put(struct codec *codec, const struct codec_field *fields, const void *from)
 {

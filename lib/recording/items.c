@@ -170,7 +170,7 @@ struct item get_kind(struct items *in, enum item_kind kind)
 	return item.kind == kind ? item : fail(in);
 }
 
-enum item_kind peek_kind(const struct items *in)
+static enum item_kind peek_kind(const struct items *in)
 {
 	struct items copy = *in;
 

@@ -224,9 +224,6 @@ static void widths_and_flags_are_sane(void **state)
 			expect(row->family == FAMILY_MLX5 && row->bits == 64, row->name);
 		if (row->flags & COUNTER_ROUTINE)
 			expect(row->class >= CLASS_CONGESTION, row->name);
-		if (row->flags & COUNTER_CRITICAL)
-			expect(row->class == CLASS_ERROR && !(row->flags & COUNTER_ROUTINE),
-			       row->name);
 		if (row->family == FAMILY_NETDEV)
 			expect(row->role == ROLE_NONE, row->name);
 		if (row->signal == MEANS_PAUSE_SENT || row->signal == MEANS_PAUSE_FRAMES_SENT)
@@ -237,7 +234,8 @@ static void widths_and_flags_are_sane(void **state)
 		if (row->signal)
 			expect(row->kind == KIND_COUNTER && row->class >= CLASS_CONGESTION,
 			       row->name);
-		expect(!!(row->flags & COUNTER_PAUSE_TIME) == (row->unit == UNIT_MICROSECONDS),
+		expect((row->signal == MEANS_PAUSE_SENT || row->signal == MEANS_PAUSE_RECEIVED) ==
+			       (row->unit == UNIT_MICROSECONDS),
 		       row->name);
 		if (row->flushes) {
 			const struct counter_info *flushes =
@@ -362,17 +360,17 @@ static void rows_hold_the_known_facts(void **state)
 		{ FAMILY_PORT, "symbol_error", KIND_COUNTER, UNIT_EVENTS, CLASS_ERROR, 16,
 		  COUNTER_SATURATES },
 		{ FAMILY_PORT, "link_downed", KIND_COUNTER, UNIT_EVENTS, CLASS_ERROR, 8,
-		  COUNTER_SATURATES | COUNTER_CRITICAL },
+		  COUNTER_SATURATES },
 		{ FAMILY_PORT, "local_link_integrity_errors", KIND_COUNTER, UNIT_EVENTS,
 		  CLASS_ERROR, 4, COUNTER_SATURATES },
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", KIND_COUNTER, UNIT_MICROSECONDS,
-		  CLASS_CONGESTION, 64, COUNTER_ROUTINE | COUNTER_PAUSE_TIME },
+		  CLASS_CONGESTION, 64, COUNTER_ROUTINE },
 		{ FAMILY_NETDEV, "tx_pause_storm_warning_events", KIND_COUNTER, UNIT_EVENTS,
-		  CLASS_CONGESTION, 64, COUNTER_PAUSE_STORM },
+		  CLASS_CONGESTION, 64, 0 },
 		{ FAMILY_NETDEV, "rx_corrected_bits_phy", KIND_COUNTER, UNIT_BITS, CLASS_ERROR, 64,
 		  COUNTER_ROUTINE },
 		{ FAMILY_NETDEV, "link_down_events_phy", KIND_COUNTER, UNIT_EVENTS, CLASS_ERROR, 32,
-		  COUNTER_CRITICAL },
+		  0 },
 	};
 
 	(void)state;
