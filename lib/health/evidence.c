@@ -206,29 +206,32 @@ static bool is_blind(const struct sampled_link *link)
 	return true;
 }
 
-static struct counter_stats throughput(const struct sampled_link *link, enum counter_role role)
+static void add_bytes(struct evidence *evidence, const struct counter_set *sets)
 {
-	return set_throughput(&link->sets[PART_DRIVER], &link->sets[PART_PORT], role);
-}
-
-static void add_traffic(struct evidence *evidence, const struct sampled_link *link)
-{
-	struct counter_stats rx = throughput(link, ROLE_RX_BYTES);
-	struct counter_stats tx = throughput(link, ROLE_TX_BYTES);
+	const struct counter_stats rx =
+		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_RX_BYTES);
+	const struct counter_stats tx =
+		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_TX_BYTES);
 
 	evidence->has_bytes = rx.has_value && tx.has_value && (rx.has_delta || rx.behind);
 	evidence->rx_bytes = rx.delta;
 	evidence->tx_bytes = tx.delta;
-	if (!evidence->counters.count)
-		return;
-	rx = throughput(link, ROLE_RX_PACKETS);
-	tx = throughput(link, ROLE_TX_PACKETS);
-	/* The rate is unknown while reads are slow, but the deltas still give its order. */
-	if (!rx.has_rate && rx.has_delta && link->sets[PART_PORT].interval_ns > 0)
-		rx.rate = (double)MAX(rx.delta, tx.delta) /
-			  ns_to_seconds(link->sets[PART_PORT].interval_ns);
+}
+
+static void add_packets(struct evidence *evidence, const struct counter_set *sets)
+{
+	const struct counter_stats rx =
+		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_RX_PACKETS);
+	const struct counter_stats tx =
+		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_TX_PACKETS);
+	const int64_t span_ns = MAX(sets[PART_DRIVER].interval_ns, sets[PART_PORT].interval_ns);
+	double rate = MAX(rx.rate, tx.rate);
+
+	/* The rates are unknown while reads are slow, but the deltas still give their order. */
+	if (span_ns > 0)
+		rate = MAX(rate, (double)MAX(rx.delta, tx.delta) / ns_to_seconds(span_ns));
 	if (rx.has_value && tx.has_value)
-		evidence->packet_rate = real_value(MAX(rx.rate, tx.rate), 0);
+		evidence->packet_rate = real_value(rate, 0);
 }
 
 static void add_link(const struct builder *builder)
@@ -259,7 +262,9 @@ static void add_link(const struct builder *builder)
 		add_qp_counter(builder, counter);
 	vec_for_each(failure, &link->failures)
 		vec_push(&evidence->failed, failure->qp);
-	add_traffic(evidence, link);
+	add_bytes(evidence, link->sets);
+	if (evidence->counters.count)
+		add_packets(evidence, link->sets);
 	evidence->is_blind = !link->is_new || is_blind(link);
 	if (builder->options->of_selection)
 		evidence->selection = selection_of(link);

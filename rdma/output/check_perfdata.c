@@ -34,7 +34,7 @@ static bool has_counter_for(const struct sampled_link *link, const char *rule)
 
 /* The events of all the counters that one rule judges; negative if there are none, or some fail. */
 static double events_of(const struct check_result *result, const struct history *link,
-			const char *rule)
+			const struct sampled_link *sampled, const char *rule)
 {
 	double sum = 0;
 
@@ -43,14 +43,13 @@ static double events_of(const struct check_result *result, const struct history 
 			return -1;
 	vec_for_each(counter, &link->counters)
 		sum += strcmp(counter->rule->name, rule) == 0 ? (double)counter->total : 0;
-	return has_counter_for(sampled_link_of(result->sample, link), rule) ? sum : -1;
+	return has_counter_for(sampled, rule) ? sum : -1;
 }
 
 /* Of the priority that was paused longest; negative if the link does not say. */
 static double paused_percent(const struct check_result *result, const struct history *link,
-			     enum counter_signal signal)
+			     const struct counter_set *set, enum counter_signal signal)
 {
-	const struct counter_set *set = &sampled_link_of(result->sample, link)->sets[PART_NETDEV];
 	const double seconds = ns_to_seconds(result->engine->clock_ns);
 	double most = -1;
 
@@ -70,16 +69,21 @@ static double bit_rate(const struct history *link, uint64_t bytes)
 
 static void put_link(struct out *out, const struct check_result *result, const struct history *link)
 {
+	const struct sampled_link *sampled = sampled_link_of(result->sample, link);
+
+	if (!sampled)
+		return;
 	put_value(out, &link->link, "rx_bits", bit_rate(link, link->rx_bytes), "");
 	put_value(out, &link->link, "tx_bits", bit_rate(link, link->tx_bytes), "");
-	put_value(out, &link->link, "errors", events_of(result, link, "error"), "");
-	put_value(out, &link->link, "retries", events_of(result, link, "retry"), "");
-	if (!sampled_link_of(result->sample, link)->sets[PART_NETDEV].schema)
+	put_value(out, &link->link, "errors", events_of(result, link, sampled, "error"), "");
+	put_value(out, &link->link, "retries", events_of(result, link, sampled, "retry"), "");
+	if (!sampled->sets[PART_NETDEV].schema)
 		return;
 	put_value(out, &link->link, "pause_received",
-		  paused_percent(result, link, MEANS_PAUSE_RECEIVED), "%");
-	put_value(out, &link->link, "pause_sent", paused_percent(result, link, MEANS_PAUSE_SENT),
+		  paused_percent(result, link, &sampled->sets[PART_NETDEV], MEANS_PAUSE_RECEIVED),
 		  "%");
+	put_value(out, &link->link, "pause_sent",
+		  paused_percent(result, link, &sampled->sets[PART_NETDEV], MEANS_PAUSE_SENT), "%");
 }
 
 void out_perfdata(struct out *out, const struct check_result *result)
@@ -94,6 +98,6 @@ void out_perfdata(struct out *out, const struct check_result *result)
 		out_format(out, ";;%" PRIu64 ":", engine->settings.expected_links);
 	out_format(out, " faults=%zu", result->faults);
 	vec_for_each(link, &engine->links)
-		if (history_is_usable(*link) && sampled_link_of(result->sample, *link))
+		if (history_is_usable(*link))
 			put_link(out, result, *link);
 }
