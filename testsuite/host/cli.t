@@ -14,7 +14,7 @@ prints 'help for a group' '*qp bind*qp map*' rdmastat qp help
 prints 'help for a command, after its keywords' '*qp bind*Keywords:*each*' rdmastat qp bind link x/1 help
 prints '-h' '*qp unbind*Keywords:*' rdma -h statistic qp unbind
 refuses 'help to a full disk' 'cannot write' bash -c 'rdma help >/dev/full'
-refuses '-resolve where it would do nothing' '"watch" looks up no names*qp map and locate' \
+refuses '-resolve where it would do nothing' '"watch" looks up no names*qp map, locate' \
 	rdmastat -resolve qp watch by peer
 refuses 'a typo' 'unknown command "bnid"*did you mean "bind"' rdma -j statistic qp bnid
 is 'leaves valid JSON' "$out" '[]'
