@@ -20,7 +20,7 @@ struct recorder {
 	gid_t group;
 	bool has_restarted;
 	bool has_no_place; /* its file or folder was deleted, and could not be made again */
-	struct writer *writer;
+	struct recording_writer *writer;
 	byte_list bytes;
 	int fd;	       /* -1 between a folder's files */
 	uint64_t size; /* of the whole samples in it */
@@ -98,7 +98,7 @@ static void recorder_free(struct recorder *recorder)
 {
 	if (recorder->rotates)
 		rotation_close(&recorder->rotation);
-	writer_free(recorder->writer);
+	recording_writer_free(recorder->writer);
 	vec_free(&recorder->bytes);
 	free(recorder);
 }
@@ -118,10 +118,11 @@ struct recorder *recorder_open(const struct recorder_options *options, struct st
 		.is_private = options->is_private,
 		.group = options->group,
 		/* A pipe's reader cannot wait for the true times that come with the next sample. */
-		.writer = writer_new(options->is_piece || is_stdout),
+		.writer = recording_writer_new(options->is_piece || is_stdout),
 		.fd = -1,
 	};
-	writer_set_file(recorder->writer, (struct file_facts){ .is_whole = options->is_piece });
+	recording_writer_set_file(recorder->writer,
+				  (struct file_facts){ .is_whole = options->is_piece });
 	if (!open_place(recorder, err))
 		return recorder;
 	recorder_free(recorder);
@@ -162,7 +163,7 @@ static int finish_file(struct recorder *recorder, bool sync, struct stat_error *
 	int ret = 0;
 
 	recorder->bytes.count = 0;
-	writer_end(recorder->writer, &recorder->bytes);
+	recording_writer_end(recorder->writer, &recorder->bytes);
 	if (recorder->size && !recorder->is_torn)
 		ret = store(recorder, err);
 	else if (!recorder->size && recorder->rotates)
@@ -222,8 +223,9 @@ static int choose_file(struct recorder *recorder, const struct tick *tick, struc
 	if (recorder->fd < 0)
 		return recorder->fd;
 	keep_private(recorder, recorder->fd);
-	writer_set_file(recorder->writer, (struct file_facts){ .size_before = rotation_size_before(
-								       &recorder->rotation) });
+	recording_writer_set_file(
+		recorder->writer,
+		(struct file_facts){ .size_before = rotation_size_before(&recorder->rotation) });
 	return 0;
 }
 
@@ -237,13 +239,13 @@ int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat
 	if (!ret && recorder->rotates)
 		ret = choose_file(recorder, tick, err);
 	recorder->bytes.count = 0;
-	if (ret || (ret = writer_add(recorder->writer, tick, &recorder->bytes, err)))
+	if (ret || (ret = recording_writer_add(recorder->writer, tick, &recorder->bytes, err)))
 		return ret;
 	if (recorder->rotates)
 		ret = rotation_prune(&recorder->rotation, tick,
 				     recorder->size + recorder->bytes.count + END_BYTES, err);
 	if (ret || (ret = store(recorder, err))) {
-		writer_undo(recorder->writer);
+		recording_writer_undo(recorder->writer);
 		return ret;
 	}
 	if (tick->is_recorded ||

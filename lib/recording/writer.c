@@ -24,7 +24,7 @@ struct position {
 	size_t since_marker; /* in bytes of the file */
 };
 
-struct writer {
+struct recording_writer {
 	struct encoder *encoder;
 	ZSTD_CCtx *zstd;
 	struct position now, before;
@@ -40,9 +40,9 @@ static void require(bool success)
 		xreallocarray(NULL, SIZE_MAX, SIZE_MAX);
 }
 
-struct writer *writer_new(bool exact)
+struct recording_writer *recording_writer_new(bool exact)
 {
-	struct writer *writer = xcalloc(1, sizeof(*writer));
+	struct recording_writer *writer = xcalloc(1, sizeof(*writer));
 
 	writer->encoder = encoder_new(exact);
 	writer->zstd = ZSTD_createCCtx();
@@ -54,7 +54,7 @@ struct writer *writer_new(bool exact)
 	return writer;
 }
 
-void writer_free(struct writer *writer)
+void recording_writer_free(struct recording_writer *writer)
 {
 	encoder_free(writer->encoder);
 	ZSTD_freeCCtx(writer->zstd);
@@ -63,13 +63,13 @@ void writer_free(struct writer *writer)
 	free(writer);
 }
 
-void writer_set_file(struct writer *writer, struct file_facts file)
+void recording_writer_set_file(struct recording_writer *writer, struct file_facts file)
 {
 	encoder_set_file(writer->encoder, file);
 }
 
 /* Flushes, so that the file is complete up to this record. */
-static void add_record(struct writer *writer, byte_list *out)
+static void add_record(struct recording_writer *writer, byte_list *out)
 {
 	const byte_list *body = &writer->body;
 	byte_list *record = &writer->record;
@@ -95,7 +95,7 @@ static void add_record(struct writer *writer, byte_list *out)
 	} while (left);
 }
 
-static void end_block(struct writer *writer, byte_list *out)
+static void end_block(struct recording_writer *writer, byte_list *out)
 {
 	/* An empty last block ends a zstd frame after any flush (RFC 8878, section 3.1.1.2). */
 	static const uint8_t frame_end[] = { 1, 0, 0 };
@@ -109,7 +109,7 @@ static void end_block(struct writer *writer, byte_list *out)
 	writer->now.state = BLOCK_NONE;
 }
 
-static void add_marker(struct writer *writer, int64_t wall_ns, byte_list *out)
+static void add_marker(struct recording_writer *writer, int64_t wall_ns, byte_list *out)
 {
 	struct marker marker = { FORMAT_VERSION, wall_ns, (uint32_t)writer->now.since_marker };
 
@@ -119,8 +119,8 @@ static void add_marker(struct writer *writer, int64_t wall_ns, byte_list *out)
 	writer->check = marker.check;
 }
 
-int writer_add(struct writer *writer, const struct tick *tick, byte_list *out,
-	       struct stat_error *err)
+int recording_writer_add(struct recording_writer *writer, const struct tick *tick, byte_list *out,
+			 struct stat_error *err)
 {
 	const bool first = writer->now.state != BLOCK_OPEN ||
 			   writer->plain_bytes >= writer->plain_limit ||
@@ -141,7 +141,7 @@ int writer_add(struct writer *writer, const struct tick *tick, byte_list *out,
 		links += reading->links.count;
 	if (writer->body.count > RECORD_BYTES_MAX || links > LINKS_MAX) {
 		out->count = count_before;
-		writer_undo(writer);
+		recording_writer_undo(writer);
 		error_set(err, EFBIG, "a sample has more than %u links or %u MiB", LINKS_MAX,
 			  RECORD_BYTES_MAX >> 20);
 		return error_hint(err, "record fewer links, with \"link\" or \"exclude\"");
@@ -152,14 +152,14 @@ int writer_add(struct writer *writer, const struct tick *tick, byte_list *out,
 	return 0;
 }
 
-void writer_end(struct writer *writer, byte_list *out)
+void recording_writer_end(struct recording_writer *writer, byte_list *out)
 {
 	end_block(writer, out);
 	add_marker(writer, 0, out);
 	writer->now.since_marker = 0;
 }
 
-void writer_undo(struct writer *writer)
+void recording_writer_undo(struct recording_writer *writer)
 {
 	writer->now = writer->before;
 	if (writer->now.state == BLOCK_OPEN)

@@ -143,15 +143,15 @@ static void lend_counters(struct tick *tick, bool lend)
 
 void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
 {
-	struct writer *writer = writer_new(true);
+	struct recording_writer *writer = recording_writer_new(true);
 	struct kept_tick new = { .wall_ns = tick->wall_ns };
 
 	lend_counters(tick, true);
-	if (writer_add(writer, tick, &new.bytes, &ticks->error)) {
+	if (recording_writer_add(writer, tick, &new.bytes, &ticks->error)) {
 		kept_tick_free(&new);
 	} else {
 		ticks->error.cause = 0;
-		writer_end(writer, &new.bytes);
+		recording_writer_end(writer, &new.bytes);
 		vec_for_each(reading, &tick->readings)
 			vec_for_each(link, &reading->links)
 				add_claims(&new.claims, link);
@@ -160,7 +160,7 @@ void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
 		vec_push(&ticks->kept, new);
 	}
 	lend_counters(tick, false);
-	writer_free(writer);
+	recording_writer_free(writer);
 }
 
 void state_ticks_free(struct state_ticks *ticks)

@@ -387,17 +387,18 @@ static void save(const uint8_t *bytes, size_t size)
 /* Three blocks of four ticks. `ends` gets the size of the file after each tick. */
 static byte_list three_blocks(size_t ends[12])
 {
-	struct writer *writer = writer_new(false);
+	struct recording_writer *writer = recording_writer_new(false);
 	struct script *script = script_new();
 	byte_list bytes = { 0 };
 
 	for (size_t i = 0; i < 12; i++) {
 		script->origin.core = i / 4;
-		assert_int_equal(writer_add(writer, numbered_tick(script), &bytes, &err), 0);
+		assert_int_equal(recording_writer_add(writer, numbered_tick(script), &bytes, &err),
+				 0);
 		ends[i] = bytes.count;
 	}
-	writer_end(writer, &bytes);
-	writer_free(writer);
+	recording_writer_end(writer, &bytes);
+	recording_writer_free(writer);
 	script_free(script);
 	return bytes;
 }
