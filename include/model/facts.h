@@ -25,6 +25,7 @@ enum fact_id {
 	FACT_WIDTH,	  /* "4X" */
 	FACT_BOND_SIZE,	  /* how many members; 0 if the link is no bond */
 	FACT_BOND_UP,	  /* how many of those are up */
+	FACT_MTU,	  /* of its Ethernet netdev, in bytes */
 	FACT_FIRMWARE,
 	FACT_BOARD,
 	FACT_MODEL,

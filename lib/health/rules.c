@@ -103,6 +103,11 @@ const struct rule rule_table[] = {
 	{ "slower-than-siblings", SLOW, .id = RULE_SLOWER_THAN_PEERS,
 	  .test = TEST_BELOW_MOST, .fact = FACT_SPEED, .level = WARNING, .excuses = EXCUSE_BOND,
 	  .problem = "the link {runs|ran} at {found}, and most of its {detail} at {expected}", WHY_SLOW },
+	{ "smaller-mtu", .test = TEST_BELOW_MOST, .fact = FACT_MTU, .level = WARNING,
+	  .problem = "its MTU {is|was} {found}, and that of most of its {detail} {expected}",
+	  .cause = "The netdev was set up unlike the others. RoCE then sends smaller packets, or "
+		   "loses its peers' larger ones.",
+	  .next = "Give it the others' MTU, as with ip link set NETDEV mtu.", .suspect = SUSPECT_HOST },
 	{ "pcie-downgraded", SLOW, .id = RULE_PCIE_DOWNGRADED, .test = TEST_IS_SET,
 	  .fact = FACT_PCIE_DOWNGRADED, .level = WARNING, .excuses = EXCUSE_AUXILIARY,
 	  .problem = "a PCIe link trained below its best{detail}",

@@ -61,6 +61,21 @@ static uint64_t speed_of_netdev(const struct fact_source *source)
 	return megabits < UINT32_MAX ? megabits * MEGABIT : 0;
 }
 
+/* A bond's members have its MTU. IPoIB's has no bearing on RDMA. */
+static void read_mtu(const struct netdev_set *netdevs, struct part *part)
+{
+	const struct netdev *netdev = &netdevs->at[0];
+	uint64_t mtu;
+
+	/* The name may be another netdev's if /sys is another namespace's. */
+	if (!netdevs->count || netdevs->is_ipoib ||
+	    netdev_number(netdev->name, "ifindex") != netdev->index)
+		return;
+	mtu = netdev_number(netdev->name, "mtu");
+	if (mtu)
+		part_set_fact(part, FACT_MTU, number_value(mtu));
+}
+
 /* The port's file reads "100 Gb/sec (4X EDR)". */
 static int read_speed(const struct fact_source *source, struct part *part)
 {
@@ -77,6 +92,7 @@ static int read_speed(const struct fact_source *source, struct part *part)
 	else
 		speed = is_doubtful ? speed_of_netdev(source) : reported;
 	set_speed(part, speed);
+	read_mtu(source->netdevs, part);
 	width = strstr(text, " (");
 	if (reported && width && (!is_doubtful || speed == reported)) {
 		width += strlen(" (");

@@ -35,6 +35,8 @@ const struct fact_info fact_table[FACT_COUNT] = {
 	[FACT_BOND_UP] = { "bond_up", "the number of members that are up", TYPE_NUMBER, PART_SPEED,
 		FACT_ONLY_IF_SET, .metric = "rdma_bond_members_up",
 		.help = "How many members of the link's bond are up, unless none is." },
+	[FACT_MTU] = { "mtu", "the MTU", TYPE_NUMBER, PART_SPEED, .metric = "rdma_port_mtu_bytes",
+		.help = "The MTU of the link's Ethernet netdev." },
 	[FACT_FIRMWARE] = { "firmware", "the firmware", TYPE_TEXT, PART_IDENTITY, FACT_OF_DEVICE,
 		.label = "firmware_version" },
 	[FACT_BOARD] = { "board", "the board", TYPE_TEXT, PART_IDENTITY, FACT_OF_DEVICE,

@@ -13,7 +13,7 @@ fact() {
 	run rdmastat -j watch interval 0.1 count 1
 	json "$1" "map(.$2)" "$3"
 	run rdmastat -j watch read /tmp/facts
-	json 'and so it is recorded' "map(.$2)" "$3"
+	json 'and so it is recorded' "[\$all[][] | select(.ifname).$2]" "$3"
 }
 
 must labctl speed mlx5_0/1 400 2
@@ -24,6 +24,15 @@ like 'the driver says 40 Gb/s of a mode that it does not know' \
 fact 'but the speed is the true one' speed '[400000000000,200000000000,400000000000]'
 must labctl speed mlx5_1/1 400
 works 'so a healthy node is not drained' rdmastat check expect speed=400 duration 0.1
+
+must ip link set eth0 mtu 9000
+must ip link set eth2 mtu 9000
+fact "the MTU is the netdev's" mtu '[9000,1500,9000]'
+prints 'and is exported' '*rdma_port_mtu_bytes{device="mlx5_1",port="1"} 1500*' rdmastat export
+run rdmastat -j check duration 0.1
+json 'a link with a smaller one than its siblings is named' 'map(select(.rule) | [.status, .rule, .ifname])' \
+	'[["WARNING","smaller-mtu","mlx5_1"]]'
+must ip link set eth1 mtu 9000
 
 must rdmastat check state /tmp/state duration 0.1
 must labctl add mlx5_0/1 802.3 a_frame_too_long_errors 1 a_in_range_length_errors 1

@@ -40,6 +40,7 @@ PLAY(other_layer) { set_fact(s, 0, FACT_LINK_LAYER, "InfiniBand"); slow(s, row);
 PLAY(slows) { tick(s); slow(s, row); }
 PLAY(dips_in_speed) { slows(s, row); set_state(s, 0, PORT_STATE_ACTIVE); tick(s); }
 PLAY(old_firmware) { set_fact(s, 2, FACT_FIRMWARE, "28.1"); ticks(s, 6); }
+PLAY(small_mtu) { for (size_t i = 0; i < 4; i++) s->link[i]->facts[FACT_MTU] = number_value(i < row->amount ? 1500 : 9000); ticks(s, 6); }
 PLAY(nothing) { (void)s; }
 /* clang-format on */
 
@@ -569,6 +570,8 @@ static const struct row_of_cases live[] = {
 	{ "a member leaves", bond, "", "WARNING bond-member-lost mlx5_0", "lost its member p1\n", .amount = 2 },
 	{ "a quiet rail", quiet_rail, "", "OK quiet-rail mlx5_0", .amount = 300 },
 	{ "beside nearly idle ones", quiet_rail, "", "", .amount = 20 },
+	{ "a small MTU", small_mtu, "", "WARNING smaller-mtu mlx5_0", "is 1500, and that of most of its siblings 9000", .amount = 1 },
+	{ "two kinds of MTU", small_mtu, "", "", .amount = 2 },
 	{ "old firmware", old_firmware, "", "OK firmware-differs mlx5_2", "is 28.1, and that of 3 of its siblings is 28.4" },
 
 	{ "as expected", idle, "expect links=4,speed=400", "" },
