@@ -12,8 +12,7 @@
 struct background {
 	void (*run)(struct background *call);
 	void (*free)(struct background *call);
-	/* It has been started, and no wait has seen it end. Its input and output are its thread's.
-	 */
+	/* Started, and not yet seen to end. Until then only its thread may touch the rest. */
 	bool is_pending;
 
 	/* private */

@@ -52,7 +52,7 @@ size_t counter_capacity(const struct schema *schema);
 int counters_oversized_error(const struct link *link, const counter_list *counters,
 			     struct stat_error *err);
 
-/* Likewise for those with no QP, which must be known to have leaked. */
+/* Names the link's counters that have no QP, which must be known to have leaked. Else returns 0. */
 int counters_leaked_error(const struct link *link, const counter_list *counters,
 			  struct stat_error *err);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What one thread's reads of this machine share. All zeros is a host that has not been asked yet.
- */
+/* What one thread's reads of this machine share. All zeros at first. */
 #ifndef HOST_H
 #define HOST_H
 

@@ -32,8 +32,7 @@ void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpn
 		 id_list *undescribed);
 /* One raw request, and its errno: -ENOENT, or -EAGAIN if it is not on this port. */
 int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp);
-/* Costs the firmware nothing, but the kernel walks every object, under the locks that guard them.
- */
+/* Costs the firmware nothing, but the kernel walks every object, holding its lock. */
 int resources_count(struct host *host, const struct link *link, struct resource_counts *counts);
 /* The number of QPs that resources_count() gives. */
 int qps_total(struct host *host, const struct link *link, uint64_t *total);

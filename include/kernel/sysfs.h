@@ -63,8 +63,7 @@ int port_files_read(int device, uint32_t port, const glob_list *globs, struct va
  * gets DEVICE_TOTAL_PREFIX. Returns a negative errno.
  */
 int device_files_list(int device, const struct schema **schema);
-/* Gives no reading if `globs` wants none. The first failure ends it, and leaves the rest unknown.
- */
+/* Gives no reading if `globs` wants none. After the first failure the rest stay unknown. */
 int device_files_read(int device, const struct schema *schema, const glob_list *globs,
 		      struct values *values);
 

@@ -62,8 +62,8 @@ enum netns_state {
 bool device_reader_collect(struct device_reader *reader, const struct link *links,
 			   unsigned int parts, enum netns_state netns, struct reading *reading);
 /*
- * Of a device that was removed: if PCIe errors came since they were last read, as when a fatal one
- * was the cause, gives a last reading with those alone. Returns whether it did.
+ * If a removed device has had PCIe errors since they were last read, as when a fatal one was the
+ * cause, gives a last reading with those alone. Returns whether it did.
  */
 bool device_reader_last_errors(struct device_reader *reader, const struct link *links,
 			       struct reading *reading);

@@ -42,6 +42,6 @@ void selection_problems(const struct selection *selection, bool insist, error_li
 /* Frees what the device holds. The caller takes it out of the list. */
 void selection_drop(struct selection *selection, struct selected_device *device);
 /* Call it before a device that was removed is dropped. It may add to `last_readings`. */
-void selection_note_removal(struct selection *selection, const struct selected_device *device);
+void selection_add_last_reading(struct selection *selection, const struct selected_device *device);
 
 #endif

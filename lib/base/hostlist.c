@@ -126,7 +126,7 @@ struct expansion {
 };
 
 /* Returns what follows the number, or NULL if there is none. */
-static const char *take_number(const char *text, unsigned long *number)
+static const char *read_number(const char *text, unsigned long *number)
 {
 	const size_t digits = strspn(text, DIGITS);
 
@@ -155,10 +155,10 @@ static int expand_from(struct expansion *expansion, size_t used, const char *res
 		const int width = (int)strspn(rest + 1, DIGITS);
 		unsigned long first, last;
 
-		rest = take_number(rest + 1, &first);
+		rest = read_number(rest + 1, &first);
 		last = first;
 		if (rest && *rest == '-')
-			rest = take_number(rest + 1, &last);
+			rest = read_number(rest + 1, &last);
 		if (!rest || last < first || (*rest != ',' && rest != close))
 			return -EINVAL;
 		for (unsigned long number = first; number <= last; number++) {

@@ -77,7 +77,7 @@ static int next_char(struct line_reader *reader)
 }
 
 /* Removes a backslash that ends the text. Blanks after it cannot be seen, so they may follow. */
-static bool take_continuation(const char *text, struct line *line)
+static bool strip_continuation(const char *text, struct line *line)
 {
 	size_t end = line->length;
 
@@ -127,7 +127,7 @@ static enum line_result read_text(struct line_reader *reader, const char **comme
 				      "not UTF-16");
 		if (c == '\n') {
 			reader->lines_ended++;
-			line.continued = take_continuation(reader->text, &line);
+			line.continued = strip_continuation(reader->text, &line);
 			if (!line.continued)
 				break;
 			continue;
@@ -144,7 +144,7 @@ static enum line_result read_text(struct line_reader *reader, const char **comme
 		return LINE_BROKEN;
 	}
 	/* Half a command can mean more than the whole: "unbind ... cntn 4" without its lqpn. */
-	if (c == EOF && (line.continued || take_continuation(reader->text, &line)))
+	if (c == EOF && (line.continued || strip_continuation(reader->text, &line)))
 		return refuse(LINE_BROKEN, err, "the file ends in the middle of a continued line");
 	if (line.quote)
 		return refuse(LINE_BAD, err, "a quote is not closed");

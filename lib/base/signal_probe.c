@@ -21,8 +21,7 @@ static _Noreturn void answer_questions(int fd)
 {
 	int number;
 
-	/* Under our name, "pkill rdmastat" would reach it too, and pass for a signal to the group.
-	 */
+	/* Under our name, "pkill rdmastat" would reach it and pass for a signal to the group. */
 	prctl(PR_SET_NAME, "signal-witness");
 	memset(program_invocation_name, '-', strlen(program_invocation_name));
 	if (dup2(fd, STDIN_FILENO) < 0)

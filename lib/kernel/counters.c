@@ -27,7 +27,7 @@ static int counter_compare(const void *a, const void *b)
 }
 
 /* A dump repeats an entry when an earlier one is added meanwhile. */
-static void counters_settle(counter_list *counters)
+static void counters_sort_unique(counter_list *counters)
 {
 	size_t kept = 0;
 
@@ -45,7 +45,7 @@ static void counters_settle(counter_list *counters)
 	counters->count = kept;
 }
 
-static int take_counter(void *context, struct span entry, uint32_t *id)
+static int add_counter(void *context, struct span entry, uint32_t *id)
 {
 	struct lookup *lookup = context;
 	struct qp_counter counter;
@@ -71,7 +71,7 @@ static void answer_probe(void *context, size_t i, int error, const struct nlmsgh
 	uint32_t id = lookup->ids->at[i];
 
 	if (!error)
-		error = take_counter(lookup, span_of_message(reply), &id);
+		error = add_counter(lookup, span_of_message(reply), &id);
 	if (error == -EMSGSIZE)
 		vec_push(lookup->counters,
 			 (struct qp_counter){ .port = lookup->port, .id = id, .oversized = true });
@@ -92,7 +92,7 @@ static int dump(struct host *host, const struct link *link, uint32_t port, count
 {
 	struct lookup lookup = { .host = host, .counters = counters };
 	struct table_dump table = {
-		RDMA_NLDEV_ATTR_STAT_COUNTER, take_counter, &lookup, CNTN_MAX, { 0 }
+		RDMA_NLDEV_ATTR_STAT_COUNTER, add_counter, &lookup, CNTN_MAX, { 0 }
 	};
 	struct nl_request request;
 	int ret = table_dump(&host->nl, request_counters(&request, link->dev, port), &table);
@@ -111,7 +111,7 @@ static int probe_the_rest(struct host *host, const struct link *link, uint32_t p
 	id_list ids = { 0 };
 	int ret;
 
-	counters_settle(counters);
+	counters_sort_unique(counters);
 	vec_for_each(counter, counters)
 		if (counter->port == port)
 			highest = counter->id;
@@ -140,8 +140,7 @@ static int read_port(struct host *host, const struct link *link, uint32_t port,
 	vec_for_each(counter, counters)
 		if (counter->oversized && counter->port == port)
 			return ret;
-	/* The counter that stalled the dump has gone since, or its id is too far off to be found.
-	 */
+	/* The counter that stalled the dump has gone, or its id is too far off to be found. */
 	if (!ret)
 		ret = dump(host, link, port, counters);
 	return ret == -EMSGSIZE ? -EOVERFLOW : ret;
@@ -198,7 +197,7 @@ int counters_read_with_empty(struct host *host, const struct link *link, counter
 {
 	const int ret = read_port(host, link, link->port, counters);
 
-	counters_settle(counters);
+	counters_sort_unique(counters);
 	return explain(host, link, ret, err);
 }
 
@@ -271,7 +270,7 @@ static int read_wished(struct host *host, const struct link *link, struct wish w
 			 : read_device(host, link, counters);
 
 	after = follow_states_read(link->dev, true);
-	counters_settle(counters);
+	counters_sort_unique(counters);
 	if (before.count || after.count)
 		kept_mark_counters(&before, &after, counters);
 	choose(host, link, wish, counters);

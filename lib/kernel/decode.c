@@ -11,7 +11,7 @@
 struct reader {
 	struct span rest;
 	uint16_t type;	     /* of the current attribute */
-	struct span payload; /* likewise */
+	struct span payload; /* of the current attribute */
 	bool bad;
 };
 
@@ -283,7 +283,7 @@ static int decode_named_value(struct span span, uint16_t name_type, uint16_t val
 	return verdict(&reader, has_name && pair->value_at);
 }
 
-static int take_summary(void *context, struct span entry)
+static int add_summary(void *context, struct span entry)
 {
 	struct resource_counts *counts = context;
 	struct named_value pair;
@@ -301,7 +301,7 @@ static int take_summary(void *context, struct span entry)
 int decode_resource_counts(struct span span, struct resource_counts *counts)
 {
 	*counts = (struct resource_counts){ 0 };
-	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, take_summary, counts);
+	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, add_summary, counts);
 }
 
 /*
@@ -393,7 +393,7 @@ int decode_port_values(struct span span, struct last_reply *last, struct values 
 	return ret ? ret : decode_values(nest, last, values);
 }
 
-static int take_statistic(void *context, struct span entry)
+static int add_statistic(void *context, struct span entry)
 {
 	struct reader reader = { .rest = entry };
 	struct statistic statistic = { 0 };
@@ -419,7 +419,7 @@ int decode_statistics(struct span span, statistic_list *statistics)
 	const char **names;
 
 	*statistics = (statistic_list){ 0 };
-	if (decode_table(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, take_statistic, statistics)) {
+	if (decode_table(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, add_statistic, statistics)) {
 		vec_free(statistics);
 		return -EBADMSG;
 	}
@@ -434,7 +434,7 @@ int decode_statistics(struct span span, statistic_list *statistics)
 	return 0;
 }
 
-static int take_member(void *context, struct span entry)
+static int add_member(void *context, struct span entry)
 {
 	uint32_t lqpn = 0;
 	const int ret = decode_u32(entry, RDMA_NLDEV_ATTR_RES_LQPN, &lqpn);
@@ -467,7 +467,7 @@ int decode_counter(struct span span, struct last_reply *last, struct qp_counter 
 	}
 	counter->automatic = mode == RDMA_COUNTER_MODE_AUTO;
 	if (verdict(&reader, has_id && counter->port && values.at) ||
-	    decode_table(span, RDMA_NLDEV_ATTR_RES_QP, take_member, &counter->lqpns) ||
+	    decode_table(span, RDMA_NLDEV_ATTR_RES_QP, add_member, &counter->lqpns) ||
 	    decode_values(values, last, &counter->values)) {
 		vec_free(&counter->lqpns);
 		return -EBADMSG;

@@ -144,8 +144,7 @@ static bool resolve_netdev(struct host *host, struct link_pattern *pattern, link
 	return resolved;
 }
 
-/* "mlx5" and "mlx5_" mean "mlx5_*". A missing mlx5_1 must not pass for mlx5_10, as it does in NCCL.
- */
+/* "mlx5" and "mlx5_" mean "mlx5_*". A missing mlx5_1 must not pass for mlx5_10, as in NCCL. */
 static void resolve_prefix(struct link_pattern *pattern)
 {
 	const char *name = pattern->device;

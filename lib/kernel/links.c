@@ -9,8 +9,7 @@
 /* A dump skips a device when an earlier one goes meanwhile, so a miss is looked for again. */
 #define LISTING_TRIES 3
 
-/* A colon comes before a port only if a number follows, since globs such as [[:digit:]] have one.
- */
+/* A colon starts a port only if a number follows, since globs such as [[:digit:]] have colons. */
 static size_t name_length(const char *text)
 {
 	const char *colon = strchr(text, '/') ? NULL : strrchr(text, ':');

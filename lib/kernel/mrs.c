@@ -18,7 +18,7 @@ struct lookup {
 	int error;
 };
 
-static int take_mr(void *context, struct span entry, uint32_t *id)
+static int add_mr(void *context, struct span entry, uint32_t *id)
 {
 	struct lookup *lookup = context;
 	struct mr mr;
@@ -45,7 +45,7 @@ static void answer_mr(void *context, size_t i, int error, const struct nlmsghdr 
 	uint32_t id = lookup->ids->at[i];
 
 	if (!error)
-		error = take_mr(lookup, span_of_message(reply), &id);
+		error = add_mr(lookup, span_of_message(reply), &id);
 	if (error && error != -ENOENT)
 		lookup->error = error;
 }
@@ -68,7 +68,7 @@ int mrs_read(struct host *host, const struct link *link, const range_list *mrns,
 	     struct stat_error *err)
 {
 	struct lookup lookup = { .host = host, .dev = link->dev, .mrns = mrns, .mrs = mrs };
-	struct table_dump table = { RDMA_NLDEV_ATTR_RES_MR, take_mr, &lookup, UINT32_MAX, { 0 } };
+	struct table_dump table = { RDMA_NLDEV_ATTR_RES_MR, add_mr, &lookup, UINT32_MAX, { 0 } };
 	struct nl_request request;
 	int ret;
 
@@ -103,7 +103,7 @@ struct creator_lookup {
 	int error;
 };
 
-static int take_creator(void *context, struct span entry, uint32_t *id)
+static int add_creator(void *context, struct span entry, uint32_t *id)
 {
 	const struct creator_lookup *lookup = context;
 	struct creator creator = { 0 };
@@ -143,7 +143,7 @@ static void answer_creator(void *context, size_t i, int error, const struct nlms
 	uint32_t id = lookup->missing.at[i];
 
 	if (!error)
-		take_creator(lookup, span_of_message(reply), &id);
+		add_creator(lookup, span_of_message(reply), &id);
 	else if (error != -ENOENT)
 		lookup->error = error;
 }
@@ -153,7 +153,7 @@ int mr_creators_read(struct host *host, const struct link *link, const mr_list *
 {
 	struct creator_lookup lookup = { link->dev, mrs, xcalloc(mrs->count, sizeof(**creators)) };
 	struct table_dump table = {
-		RDMA_NLDEV_ATTR_RES_MR, take_creator, &lookup, UINT32_MAX, { 0 }
+		RDMA_NLDEV_ATTR_RES_MR, add_creator, &lookup, UINT32_MAX, { 0 }
 	};
 	struct nl_request request;
 

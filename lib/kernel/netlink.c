@@ -107,7 +107,7 @@ void nl_clear_routes(struct nl *nl)
 }
 
 /* A request about a device names it first. Those of one batch are all about the same. */
-static void follow_route(struct nl *nl, const struct nlmsghdr *request)
+static void enter_route(struct nl *nl, const struct nlmsghdr *request)
 {
 	const struct nlattr *first = mnl_nlmsg_get_payload(request);
 
@@ -121,7 +121,7 @@ static int transmit(struct nl *nl, const void *bytes, size_t length)
 	int ret;
 
 	if (nl->routes.count)
-		follow_route(nl, bytes);
+		enter_route(nl, bytes);
 	ret = socket_open(nl);
 	if (ret)
 		return ret;

@@ -18,7 +18,7 @@
 /* How many of a namespace's processes are asked for their pod. */
 #define POD_PROCESSES_ASKED 4
 
-static int take_device(void *context, const struct nlmsghdr *message)
+static int add_device(void *context, const struct nlmsghdr *message)
 {
 	struct device device;
 	const int ret = decode_device(span_of_message(message), &device);
@@ -32,10 +32,10 @@ int devices_dump(struct nl *nl, device_list *devices)
 {
 	struct nl_request request;
 
-	return nl_dump(nl, request_devices(&request), take_device, devices);
+	return nl_dump(nl, request_devices(&request), add_device, devices);
 }
 
-static int take_mode(const struct nlattr *attribute, void *is_exclusive)
+static int read_mode(const struct nlattr *attribute, void *is_exclusive)
 {
 	if (mnl_attr_get_type(attribute) == RDMA_NLDEV_SYS_ATTR_NETNS_MODE &&
 	    !mnl_attr_validate(attribute, MNL_TYPE_U8))
@@ -53,7 +53,7 @@ bool devices_are_exclusive(struct nl *nl)
 	bool is_exclusive = false;
 
 	if (!nl_ask(nl, &request.header, &reply))
-		mnl_attr_parse(reply, 0, take_mode, &is_exclusive);
+		mnl_attr_parse(reply, 0, read_mode, &is_exclusive);
 	return is_exclusive;
 }
 

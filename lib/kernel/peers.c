@@ -29,7 +29,7 @@ bool qp_is_connected(const struct qp *qp)
 	return qp_type_connects(qp->type) && qp->port && qp->state >= QP_STATE_RTR;
 }
 
-static int take_connection(void *context, struct span entry, uint32_t *id)
+static int add_connection(void *context, struct span entry, uint32_t *id)
 {
 	struct peer_search *search = context;
 	struct connection connection;
@@ -45,7 +45,7 @@ static int take_connection(void *context, struct span entry, uint32_t *id)
 void peer_search_begin(struct host *host, const struct link *link, struct peer_search *search)
 {
 	struct table_dump table = { .table = RDMA_NLDEV_ATTR_RES_CM_ID,
-				    .take = take_connection,
+				    .take = add_connection,
 				    .context = search };
 	struct nl_request request;
 
@@ -111,7 +111,7 @@ static void build_question(void *context, size_t i, struct nl_request *request)
 	request_qp_context(request, asking->link->dev, qp->port, qp->lqpn);
 }
 
-static void take_answer(void *context, size_t i, int error, const struct nlmsghdr *reply)
+static void add_answer(void *context, size_t i, int error, const struct nlmsghdr *reply)
 {
 	const struct asking *asking = context;
 	const uint32_t place = asking->places[i];
@@ -162,7 +162,7 @@ struct peer *peer_search_run(struct host *host, const struct link *link, struct 
 		count = done && !search->context_error ? places.count - done : 1;
 		asking.places = &places.at[done];
 		nl_ask_all(&host->nl,
-			   &(struct nl_batch){ count, build_question, take_answer, &asking });
+			   &(struct nl_batch){ count, build_question, add_answer, &asking });
 	}
 	vec_free(&places);
 	return asking.peers;

@@ -130,8 +130,7 @@ static bool read_files(struct host *host, const struct link *link, int device,
 	return !read_planned(link, device, values);
 }
 
-/* For a port with more counters than a reply holds. Optional ones have no file, and are left out.
- */
+/* For a port with more counters than a reply holds. Optional ones have no file and are omitted. */
 static int read_all_files(struct host *host, const struct link *link, int device,
 			  const glob_list *globs, struct values *values)
 {

@@ -22,7 +22,7 @@ static int qp_compare(const void *a, const void *b)
 	return is_management_qp(left->lqpn) ? COMPARE(left->port, right->port) : 0;
 }
 
-static int take_qp(void *context, struct span entry, uint32_t *id)
+static int add_qp(void *context, struct span entry, uint32_t *id)
 {
 	struct qp qp;
 	const int ret = decode_qp(entry, &qp);
@@ -48,7 +48,7 @@ static void answer_lookup(void *context, size_t i, int error, const struct nlmsg
 	uint32_t id;
 
 	if (!error)
-		error = take_qp(lookup->qps, span_of_message(reply), &id);
+		error = add_qp(lookup->qps, span_of_message(reply), &id);
 	if (error && error != -ENOENT && lookup->is_lenient)
 		error = -EAGAIN;
 	if (error == -EAGAIN && lookup->elsewhere)
@@ -121,7 +121,7 @@ static int confirm_registered(struct host *host, const struct link *link)
  */
 static int dump_table(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
 {
-	struct table_dump table = { RDMA_NLDEV_ATTR_RES_QP, take_qp, qps, LQPN_MAX, { 0 } };
+	struct table_dump table = { RDMA_NLDEV_ATTR_RES_QP, add_qp, qps, LQPN_MAX, { 0 } };
 	struct nl_request request;
 	int ret = confirm_registered(host, link);
 
@@ -160,8 +160,7 @@ static int look_up_again(struct host *host, const struct link *link, uint32_t po
 		if (!is_management_qp(qp->lqpn) && (qp->port == port || !qp->port))
 			vec_push(&lqpns, qp->lqpn);
 	ret = look_up(host, (struct lookup){ link->dev, port, &lqpns, qps, &elsewhere });
-	/* Only a dump describes a QP that has no port, so one that still has none stays as it was.
-	 */
+	/* Only a dump describes a QP that has no port, so such a QP stays as it was. */
 	vec_for_each(lqpn, &elsewhere) {
 		const struct qp *was = qps_find(old, *lqpn);
 
@@ -173,8 +172,7 @@ static int look_up_again(struct host *host, const struct link *link, uint32_t po
 	return ret;
 }
 
-/* Whether asking by number has found every QP of the device. Management QPs are taken as they were.
- */
+/* Whether asking by number has found every QP of the device. Management QPs stay as they were. */
 static bool update_by_number(struct host *host, const struct link *link, const qp_list *old,
 			     qp_list *qps)
 {

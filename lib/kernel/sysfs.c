@@ -272,8 +272,7 @@ int port_files_read(int device, uint32_t port, const glob_list *globs, struct va
 	return failure;
 }
 
-/* A file whose own name has the prefix gets it twice, so that taking it off always gives the file.
- */
+/* A file whose own name has the prefix gets it twice, so taking it off always gives the file. */
 static bool needs_device_prefix(int device, const char *name)
 {
 	const struct path driver = port_path(1, "hw_counters", name);

@@ -28,7 +28,7 @@ static void doubt(struct walk *walk, uint64_t end, uint64_t most)
 		vec_push(&walk->dump->doubtful, (uint32_t)id);
 }
 
-static int take_entry(void *context, struct span entry)
+static int add_entry(void *context, struct span entry)
 {
 	const size_t size = (size_t)(entry.end - entry.at);
 	struct walk *walk = context;
@@ -46,13 +46,13 @@ static int take_entry(void *context, struct span entry)
 	return 0;
 }
 
-static int take_message(void *context, const struct nlmsghdr *message)
+static int add_message(void *context, const struct nlmsghdr *message)
 {
 	struct walk *walk = context;
 	int ret;
 
 	walk->entries_before = walk->entries;
-	ret = decode_table(span_of_message(message), walk->dump->table, take_entry, walk);
+	ret = decode_table(span_of_message(message), walk->dump->table, add_entry, walk);
 	if (ret)
 		return ret;
 	if (walk->entries == walk->entries_before)
@@ -65,7 +65,7 @@ static int take_message(void *context, const struct nlmsghdr *message)
 int table_dump(struct nl *nl, struct nlmsghdr *request, struct table_dump *dump)
 {
 	struct walk walk = { .dump = dump };
-	const int ret = nl_dump(nl, request, take_message, &walk);
+	const int ret = nl_dump(nl, request, add_message, &walk);
 
 	if (!ret && walk.was_full)
 		doubt(&walk, UINT64_MAX, TAIL_IDS_MAX);

@@ -49,7 +49,7 @@ void pod_names_read(const char *pod_uid, struct workload_names *names)
 }
 
 /* Takes "PREFIX NUMBER END" for the job's number. */
-static void take_job(const char *text, const char *prefix, char end, struct workload_names *names)
+static void read_job(const char *text, const char *prefix, char end, struct workload_names *names)
 {
 	size_t digits;
 
@@ -80,7 +80,7 @@ static void job_from_stepd(const struct workload *workload, struct workload_name
 	while (!names->job[0] && (pid = (uint32_t)strtoul(next, &next, 10)) && *next == '\n') {
 		proc_read(pid, "cmdline", title, sizeof(title));
 		if (proc_uid(pid, &uid) && !uid)
-			take_job(title, STEPD_TITLE, '.', names);
+			read_job(title, STEPD_TITLE, '.', names);
 	}
 }
 
@@ -92,7 +92,7 @@ static void job_from_environment(uint32_t pid, struct workload_names *names)
 	/* A variable that the read has cut short does not count. */
 	for (size_t at = 0; !names->job[0] && at < length && at + strlen(text + at) < length;
 	     at += strlen(text + at) + 1)
-		take_job(text + at, JOB_VARIABLE, '\0', names);
+		read_job(text + at, JOB_VARIABLE, '\0', names);
 	free(text);
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "source/budget.h"
 
-/* What a bucket may save up, in seconds of the whole budget. It lets two close ticks both read.
- */
+/* What a bucket may save up, in seconds of the whole budget, so that two close ticks both read. */
 #define SAVINGS 0.0625
 #define FAVOURED_SHARE 0.9
 #define RETRY_MAX_NS (60 * NS_PER_S)

@@ -178,7 +178,7 @@ static int list_qps(const struct read_context *context, struct device_reader *de
 		reader->qps_stale = ret;
 		reader->qps_are_fresh = !ret;
 		if (!ret && device->plan.demand.with_peers)
-			peer_cache_note(&reader->peers, &reader->link, &qps);
+			peer_cache_set_list(&reader->peers, &reader->link, &qps);
 		for (size_t i = 0; !ret && i < qps.count; i++) {
 			device->has_portless |= !qps.at[i].port;
 			if (qps.at[i].port == reader->link.port) {
@@ -382,7 +382,7 @@ static void run(struct job *job, struct host *host)
 		budget_earn(&reader->budget,
 			    driver_has_throughput ? PART_DRIVER : BUCKET_THROUGHPUT, began_ns);
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
-		peer_cache_note(&reader->peers, &reader->link, &(qp_list){ 0 });
+		peer_cache_set_list(&reader->peers, &reader->link, &(qp_list){ 0 });
 	}
 	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
 		if (device->plan.demand.parts & PART_BIT(id) & PART_BIT(PART_QPS))

@@ -198,7 +198,7 @@ static void end_tick(struct live *live, struct tick *tick)
 					  selection_netns_state(device), &reading)) {
 			live->selection.devices.at[kept++] = *device;
 		} else {
-			selection_note_removal(&live->selection, device);
+			selection_add_last_reading(&live->selection, device);
 			selection_drop(&live->selection, device);
 		}
 		if (reading.links.count)
@@ -230,8 +230,8 @@ static bool seeks(struct live *live)
 	       selection_seeks(&live->selection);
 }
 
-/* Returns whether the tick must wait, and for what. */
-static bool carry_on(struct live *live, struct source_wait *wait)
+/* Starts what the tick still needs. Returns whether it must wait, and fills in for what. */
+static bool must_wait(struct live *live, struct source_wait *wait)
 {
 	const bool linger = lingers(live);
 	int64_t deadline_ns = live->time_ns + patience_of(live);
@@ -304,7 +304,7 @@ static enum source_event live_step(struct source *source, struct tick *tick,
 		begin_tick(live, due_ns, now_ns);
 	}
 	do {
-		if (carry_on(live, wait))
+		if (must_wait(live, wait))
 			return SOURCE_WAITING;
 	} while (begin_refresh(live));
 	end_tick(live, tick);

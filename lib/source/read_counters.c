@@ -254,8 +254,7 @@ static enum part_state list_counters(const struct read_context *context, struct 
 		holdings_index(counters, &last);
 		counters_free(counters);
 		qp_table_free(&part->qps);
-		/* After a part of the list, the missing counters would return as new, with a spike.
-		 */
+		/* A partial list fails: the missing counters would return as new, with a spike. */
 		if (counters_read_with_owners(context->host, &reader->link, ids, counters,
 					      &part->qps, err))
 			state = PART_FAILED;

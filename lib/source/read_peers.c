@@ -29,12 +29,12 @@ struct cached_peer {
 	struct retry retry;
 };
 
-struct trouble_sum {
+struct error_sum {
 	uint32_t id;
 	uint64_t sum;
 };
 
-void peer_cache_note(struct peer_cache *cache, const struct link *link, const qp_list *qps)
+void peer_cache_set_list(struct peer_cache *cache, const struct link *link, const qp_list *qps)
 {
 	cache->listed.count = 0;
 	vec_for_each(qp, qps)
@@ -50,7 +50,7 @@ static void forget(struct cached_peer *entry)
 	entry->retry = (struct retry){ 0 };
 }
 
-static void settle(struct cached_peer *entry, int64_t now_ns)
+static void set_confirmed(struct cached_peer *entry, int64_t now_ns)
 {
 	entry->confirmed_ns = now_ns;
 	if (entry->peer.text[0]) {
@@ -69,7 +69,7 @@ static bool may_connect(const struct owned_qp *qp)
 }
 
 /* Keeps an entry for each QP of this table and of the other part's last, and for no other. */
-static void follow_table(struct peer_cache *cache, enum part_id id, const struct qp_table *table)
+static void update_entries(struct peer_cache *cache, enum part_id id, const struct qp_table *table)
 {
 	__typeof__(cache->entries) entries = { 0 };
 
@@ -82,8 +82,7 @@ static void follow_table(struct peer_cache *cache, enum part_id id, const struct
 			continue;
 		if (old && old->tid == entry.tid && old->start == entry.start)
 			entry = *old;
-		/* QPs get their counters when they connect, and a successor to a number has none.
-		 */
+		/* A QP that has just got a counter may be a new one under an old number. */
 		if (id == PART_COUNTERS && !(entry.parts & PART_BIT(id)) &&
 		    !qps_find(&cache->listed, qp->lqpn))
 			forget(&entry);
@@ -116,7 +115,7 @@ static void compare_with_list(struct peer_cache *cache, int64_t now_ns)
 		entry->is_connected = qp_is_connected(qp);
 		entry->confirmed_ns = now_ns;
 		if (!entry->is_connected)
-			settle(entry, now_ns);
+			set_confirmed(entry, now_ns);
 	}
 }
 
@@ -146,25 +145,25 @@ static bool has_one_peer(const struct peer_cache *cache, const id_list *lqpns)
 }
 
 /* The QPs whose peer is about to be blamed for new errors, and was last confirmed before them. */
-static id_list find_accused(struct peer_cache *cache, const struct part *part)
+static id_list find_blamed(struct peer_cache *cache, const struct part *part)
 {
-	__typeof__(cache->troubles) troubles = { 0 };
-	id_list accused = { 0 };
+	__typeof__(cache->error_sums) error_sums = { 0 };
+	id_list blamed = { 0 };
 
 	vec_for_each(counter, &part->counters) {
-		const struct trouble_sum *was =
-			vec_find(&cache->troubles, &counter->id, id_compare);
+		const struct error_sum *was =
+			vec_find(&cache->error_sums, &counter->id, id_compare);
 		const uint64_t sum = values_sum(&counter->values, CLASS_CONGESTION);
 
-		vec_push(&troubles, (struct trouble_sum){ counter->id, sum });
+		vec_push(&error_sums, (struct error_sum){ counter->id, sum });
 		if (was && sum != was->sum && has_one_peer(cache, &counter->lqpns))
 			vec_for_each(lqpn, &counter->lqpns)
-				vec_push(&accused, *lqpn);
+				vec_push(&blamed, *lqpn);
 	}
-	vec_free(&cache->troubles);
-	cache->troubles = troubles;
-	vec_sort(&accused, id_compare);
-	return accused;
+	vec_free(&cache->error_sums);
+	cache->error_sums = error_sums;
+	vec_sort(&blamed, id_compare);
+	return blamed;
 }
 
 /* Returns what it cost. A QP that fails to answer, or has another thread by now, gets no peer. */
@@ -200,7 +199,7 @@ static size_t ask(struct peer_cache *cache, const struct peer_turn *turn, const 
 			entry->rqpn = qp->rqpn;
 			entry->is_connected = qp_is_connected(qp);
 		}
-		settle(entry, now_ns);
+		set_confirmed(entry, now_ns);
 	}
 	cost = unlisted.count + cache->search.commands;
 	free(peers);
@@ -294,14 +293,14 @@ void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enu
 	id_list lqpns;
 
 	/* A device that has refused to give contexts may only have been in a reset. */
-	if (now_ns >= cache->pardon_ns) {
+	if (now_ns >= cache->context_retry_ns) {
 		cache->search.context_error = 0;
-		cache->pardon_ns = now_ns + CONFIRM_NS;
+		cache->context_retry_ns = now_ns + CONFIRM_NS;
 	}
-	follow_table(cache, id, &part->qps);
+	update_entries(cache, id, &part->qps);
 	compare_with_list(cache, now_ns);
 	if (id == PART_COUNTERS) {
-		lqpns = find_accused(cache, part);
+		lqpns = find_blamed(cache, part);
 		budget_spend(turn->budget, PART_COUNTERS,
 			     ask_in_slices(cache, turn, &lqpns, INT64_MAX));
 		vec_free(&lqpns);
@@ -317,7 +316,7 @@ void peer_cache_fill(struct peer_cache *cache, const struct peer_turn *turn, enu
 void peer_cache_free(struct peer_cache *cache)
 {
 	vec_free(&cache->entries);
-	vec_free(&cache->troubles);
+	vec_free(&cache->error_sums);
 	vec_free(&cache->listed);
 	peer_search_free(&cache->search);
 }

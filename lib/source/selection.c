@@ -16,7 +16,7 @@ void selection_drop(struct selection *selection, struct selected_device *device)
 	vec_free(&device->links);
 }
 
-void selection_note_removal(struct selection *selection, const struct selected_device *device)
+void selection_add_last_reading(struct selection *selection, const struct selected_device *device)
 {
 	struct reading reading;
 
@@ -76,9 +76,9 @@ static selected_devices devices_of(struct selection *selection, const link_list 
 	return devices;
 }
 
-/* Of a device that cannot be asked: marks it as moved away or lost. False if it is gone. */
-static bool follow_move(struct selection *selection, const struct selected_device *old,
-			struct selected_device *device)
+/* Marks a device that cannot be asked as moved away or lost. False if it is gone. */
+static bool mark_moved(struct selection *selection, const struct selected_device *old,
+		       struct selected_device *device)
 {
 	const struct link *link = old->links.at;
 	const struct mapped_netns *netns = netns_map_find(&selection->host.netns_map, link->dev);
@@ -104,7 +104,7 @@ static void look_for_missing(struct selection *selection, struct selected_device
 	if (!old->renamed_away) {
 		if (select_again(selection, old->links.at[0].dev, &device.links))
 			device.renamed_away = !device.links.count;
-		else if (!selection->may_move || !follow_move(selection, old, &device))
+		else if (!selection->may_move || !mark_moved(selection, old, &device))
 			return;
 	}
 	if (!device.links.count) {
@@ -115,7 +115,7 @@ static void look_for_missing(struct selection *selection, struct selected_device
 	vec_sort(devices, device_compare);
 }
 
-static void follow_devices(struct selection *selection, const link_list *links)
+static void update_devices(struct selection *selection, const link_list *links)
 {
 	selected_devices devices = devices_of(selection, links);
 
@@ -126,7 +126,7 @@ static void follow_devices(struct selection *selection, const link_list *links)
 			look_for_missing(selection, old, &devices);
 		same = vec_find(&devices, old, device_compare);
 		if (!same)
-			selection_note_removal(selection, old);
+			selection_add_last_reading(selection, old);
 		if (same && !same->renamed_away && same_ports(&same->links, &old->links)) {
 			same->reader = old->reader;
 			same->unread = !same->lost_ns && (old->unread || old->lost_ns);
@@ -154,7 +154,7 @@ static size_t count_lost(const struct selection *selection)
 	return count;
 }
 
-static void take_losses(struct selection *selection)
+static void update_losses(struct selection *selection)
 {
 	vec_for_each(device, &selection->devices)
 		if (selection->may_move && device->reader &&
@@ -174,7 +174,7 @@ static void ask_mode(struct selection *selection)
 }
 
 /* A device that a pattern lacks may only be on its way, which is no proof that it is missing. */
-static void note_unfound(struct selection *selection)
+static void update_unfound(struct selection *selection)
 {
 	const size_t lost = count_lost(selection);
 	const bool is_complete =
@@ -198,7 +198,7 @@ void selection_update(struct selection *selection)
 
 	/* DHCP or cloud-init may name the host after a service has started. */
 	gethostname(selection->origin.host, sizeof(selection->origin.host) - 1);
-	take_losses(selection);
+	update_losses(selection);
 	selection->host.netns_map.lists_all = count_lost(selection);
 	selection->list_error.cause = 0;
 	selection->unmatched.count = 0;
@@ -218,9 +218,9 @@ void selection_update(struct selection *selection)
 	}
 	if (!selection->list_error.cause) {
 		ask_mode(selection);
-		follow_devices(selection, &links);
+		update_devices(selection, &links);
 	}
-	note_unfound(selection);
+	update_unfound(selection);
 	nl_leave(&selection->host.nl);
 	selection->was_listed = true;
 	vec_free(&links);
@@ -235,7 +235,7 @@ enum netns_state selection_netns_state(const struct selected_device *device)
 
 bool selection_seeks(struct selection *selection)
 {
-	take_losses(selection);
+	update_losses(selection);
 	vec_for_each(device, &selection->devices)
 		if (selection_netns_state(device) == NETNS_SOUGHT)
 			return true;
