@@ -13,7 +13,7 @@ costs() {
 	fw_tally
 	run "${@:3}"
 	fw_tally
-	holds "$1 costs at most $2 commands ($tally:$tally_list)" "status == 0 && tally <= $2"
+	holds "$1 costs at most $2 commands ($tally:$tally_list)" "status == 0 && tally > 0 && tally <= $2"
 }
 
 # bind_each COUNT: that many more counters, with a QP each.
@@ -32,28 +32,28 @@ if [ "$LAB_SERIES" = 7.3 ]; then
 	bind_each 24
 	fw_tally
 	works 'watch, with optional counters on 24 QP counters' \
-		rdmastat -j watch interval 0.25 count 40 budget 2000
+		rdmastat -j watch interval 0.25 count 40 budget 500
 	fw_tally
-	# The first and the last reading of the port are made whatever the budget.
+	# A reading of the port, at 4,500 commands, is paid for afterwards.
 	json "keeps to the budget ($tally commands)" \
-		"$tally < 2000 * (\$all[-1][0].time - .[0].time) + 2 * 4600" true
+		"$tally < 500 * (\$all[-1][0].time - .[0].time + 1) + 4500" true
 	finish
 	exit
 fi
 
 costs 'the first tick of watch and ten more' $((11 * 71 + 10)) rdmastat watch interval 0.2 count 10
-serve rdmastat export listen 127.0.0.1:0
+serve rdmastat export listen 127.0.0.1:0 min-age 0
 get
 costs 'a scrape' 76 scrape get "$port"
 stops 'the exporter ends'
 costs check 200 rdmastat check
 
 # The netdev's counters are the last to be read, and hold the link's drops.
-must labctl hold mlx5_0 MPCNT
+gate mlx5_0 MPCNT
 rdmastat -j check >/tmp/check &
 checker=$!
-must labctl held
-must labctl release
+held
+release
 must labctl link mlx5_0/1 down
 must labctl link mlx5_0/1 up
 wait $checker
@@ -69,6 +69,21 @@ is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; 
 await is_counted
 kill -STOP $follower
 costs 'check, beside 8 followed jobs of 40 QPs,' 800 rdmastat check
+
+# The follower has yet to learn of this QP, so only asking can tell that the counter is shared.
+stranger=$(holdqp mlx5_0 1 rc 1 --state rts)
+lqpn=$(rdmastat -j qp map pid "$stranger" | jq '.[0].lqpn')
+must /usr/bin/rdma statistic qp bind link mlx5_0/1 lqpn "$lqpn" \
+	cntn "$(rdmastat -j qp show | jq '.[0].cntn')"
+rdmastat -j qp watch interval 0.1 >/tmp/watch &
+watcher=$!
+await has_lines /tmp/watch 1
+inject mlx5_0 "$lqpn" packet_seq_err 9
+await grep -q '"packet_seq_err":9,' /tmp/watch
+kill $watcher
+run grep '"packet_seq_err":9,' /tmp/watch
+json "errors are not charged on the follower's word alone" \
+	'map(select(.delta.packet_seq_err == 9).owner)' '["shared"]'
 kill -CONT $follower
 kill $follower
 wait $follower

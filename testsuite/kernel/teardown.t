@@ -36,17 +36,17 @@ pause $watcher
 lab_release "$job"
 
 # With no job left, the first CQ to go is the management QP's, whose inner QP is gone by then.
-must labctl hold mlx5_0 DESTROY_CQ
+gate mlx5_0 DESTROY_CQ
 echo mlx5_core.rdma.0 >/sys/bus/auxiliary/drivers/mlx5_ib.rdma/unbind &
 remover=$!
-must labctl held
+held
 like 'the removal is held where a dump would oops' "$(</proc/$remover/stack)" '*mlx5_ib_destroy_gsi*'
 kill -CONT $watcher $listless
 await grep -q 'the device is being removed' /tmp/listless.err
 more_lines /tmp/watch 5
 get
 is 'the kernel lives on' "$(dmesg | grep -E 'BUG:|Oops')" ''
-must labctl release
+release
 wait $remover
 kill -INT $watcher $listless
 wait $watcher $listless

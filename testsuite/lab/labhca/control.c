@@ -37,6 +37,12 @@ static int cmd_plug(struct lab_request *req)
 	return IS_ERR(dev) ? PTR_ERR(dev) : lab_answer(req, 0, "%s", dev_name(&dev->ib.dev));
 }
 
+static int cmd_unbind(struct lab_request *req)
+{
+	lab_unbind(dev_of(req));
+	return 0;
+}
+
 static int cmd_unplug(struct lab_request *req)
 {
 	lab_unplug(dev_of(req));
@@ -133,9 +139,14 @@ static int cmd_speed(struct lab_request *req)
 static int cmd_address(struct lab_request *req)
 {
 	union ib_gid gid[LAB_GIDS] = { port_of(req)->gid[0] }, *next = gid + 1;
-	u64 lid = 0;
+	u64 lid = 0, lmc = 0;
 
 	for (char **word = req->word; *word; word++) {
+		if (strstarts(*word, "lmc:")) {
+			if (lab_parse_number(req, *word + 4, 7, &lmc))
+				return -EINVAL;
+			continue;
+		}
 		if (strstarts(*word, "lid:")) {
 			if (lab_parse_number(req, *word + 4, U16_MAX, &lid))
 				return -EINVAL;
@@ -150,6 +161,7 @@ static int cmd_address(struct lab_request *req)
 		next++;
 	}
 	port_of(req)->lid = lid;
+	port_of(req)->lmc = lmc;
 	memcpy(port_of(req)->gid, gid, sizeof(gid));
 	lab_announce_gids(port_of(req));
 	return 0;
@@ -302,6 +314,7 @@ static int cmd_detach(struct lab_request *req)
 
 static const struct lab_command commands[] = {
 	{ "plug", cmd_plug, NOTHING, 1, 3, "KIND [name=NAME] [ports=N]" },
+	{ "unbind", cmd_unbind, DEVICE, 0, 0, "DEV" },
 	{ "unplug", cmd_unplug, DEVICE, 0, 0, "DEV" },
 	{ "set", cmd_set, PORT, 3, LAB_MAX_WORDS,
 	  "DEV/PORT hw|pma|eth|standby|device|pci NAME VALUE..." },
@@ -311,7 +324,7 @@ static const struct lab_command commands[] = {
 	{ "reset", cmd_reset, DEVICE, 0, 0, "DEV" },
 	{ "link", cmd_link, PORT, 1, 1, "DEV/PORT up|down|init|armed" },
 	{ "speed", cmd_speed, PORT, 1, 1, "DEV/PORT GBPS" },
-	{ "address", cmd_address, PORT, 0, LAB_GIDS, "DEV/PORT [IP|GID|lid:N]..." },
+	{ "address", cmd_address, PORT, 0, LAB_GIDS, "DEV/PORT [IP|GID|lid:N|lmc:N]..." },
 	{ "context", cmd_context, DEVICE, 1, 1, "DEV wrapped|bare|garbage|off" },
 	{ "failover", cmd_failover, PORT, 0, 0, "DEV/PORT" },
 	{ "pfc", cmd_pfc, PORT, 1, 1, "DEV/PORT all|none|PRIORITY[,PRIORITY]..." },

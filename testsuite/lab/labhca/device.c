@@ -57,6 +57,7 @@ static int query_port(struct ib_device *ib, lab_port_num num, struct ib_port_att
 	attr->active_width = port->width;
 	attr->active_speed = port->speed;
 	attr->lid = port->lid;
+	attr->lmc = port->lmc;
 	attr->gid_tbl_len = LAB_GIDS;
 	attr->pkey_tbl_len = 1;
 	return 0;
@@ -304,9 +305,16 @@ struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned
 	return dev;
 }
 
+void lab_unbind(struct lab_dev *dev)
+{
+	if (!dev->is_unbound)
+		ib_unregister_device(&dev->ib);
+	dev->is_unbound = true;
+}
+
 void lab_unplug(struct lab_dev *dev)
 {
-	ib_unregister_device(&dev->ib);
+	lab_unbind(dev);
 	free_dev(dev);
 }
 

@@ -89,6 +89,7 @@ struct lab_port {
 	u16 speed;
 	u32 gbps;
 	u16 lid;
+	u8 lmc;
 	union ib_gid gid[LAB_GIDS];
 	struct net_device *netdev;  /* the one that the port reports */
 	struct net_device *standby; /* the bond's other member, made on first use */
@@ -104,6 +105,7 @@ struct lab_dev {
 	struct ib_device ib;
 	const struct lab_kind *kind;
 	u32 slot;
+	bool is_unbound; /* the RDMA device is gone, but its PCI folders and netdevs are not */
 	unsigned int num_stats;
 #if LAB_OLD_VERBS
 	const char *stat_names[LAB_MAX_STATS], *device_stat_names[LAB_MAX_STATS];
@@ -183,6 +185,7 @@ extern const struct lab_driver lab_hca_driver;
 
 /* device.c */
 struct lab_dev *lab_plug(const struct lab_kind *kind, const char *name, unsigned int num_ports);
+void lab_unbind(struct lab_dev *dev);
 void lab_unplug(struct lab_dev *dev);
 struct lab_dev *lab_find_dev(const char *name);
 void lab_set_state(struct lab_port *port, enum ib_port_state state);
