@@ -24,7 +24,8 @@ static bool names_a_module(const char *comm)
 
 static void note_from(struct cli *cli, const struct request *request, struct source *source)
 {
-	struct sample sample = { .filter = &request->filter };
+	struct sample sample = { .filter = &request->filter,
+				 .groupings = GROUPING_BIT(BY_PROCESS) };
 	row_list rows = { 0 };
 
 	view_next(source, &sample);
