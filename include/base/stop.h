@@ -4,12 +4,17 @@
 #define STOP_H
 
 #include <poll.h>
+#include <signal.h>
 
 #include "base/clock.h"
 
 /* Until stop_release(), SIGINT, SIGTERM, SIGQUIT and SIGHUP only make stop_requested() true. */
 void stop_catch(void);
+/* As stop_catch(), with all of deadly_signals(): for a command that has something to take down. */
+void stop_catch_every(void);
 void stop_release(void);
+/* Every signal that can be caught, and that by default ends the program. */
+sigset_t deadly_signals(void);
 /* For a caller that takes the signals itself. */
 void stop_request(void);
 /* Stays true after stop_release(), so that a batch ends too. */

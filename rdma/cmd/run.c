@@ -147,12 +147,10 @@ static int follow_child(struct run *run)
 
 static void watch_signals(struct run *run)
 {
-	static const int passed[] = { SIGCHLD, SIGHUP,	SIGINT,	 SIGQUIT,
-				      SIGTERM, SIGUSR1, SIGUSR2, SIGALRM };
-
-	sigemptyset(&run->watched);
-	for (size_t i = 0; i < ARRAY_SIZE(passed); i++)
-		sigaddset(&run->watched, passed[i]);
+	run->watched = deadly_signals();
+	sigaddset(&run->watched, SIGCHLD);
+	for (size_t i = 0; i < ARRAY_SIZE(write_signals); i++)
+		sigdelset(&run->watched, write_signals[i]);
 	pthread_sigmask(SIG_BLOCK, &run->watched, &run->usual);
 	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &run->usual_sigchld);
 	run->signal_fd = signalfd(-1, &run->watched, SFD_NONBLOCK | SFD_CLOEXEC);
@@ -166,7 +164,9 @@ static void restore_signals(const struct run *run)
 	if (run->signal_fd >= 0)
 		close(run->signal_fd);
 	sigaction(SIGCHLD, &run->usual_sigchld, NULL);
-	pthread_sigmask(SIG_SETMASK, &run->usual, NULL);
+	/* "run bind" has its QPs to unbind yet. */
+	if (!run->is_bound)
+		pthread_sigmask(SIG_SETMASK, &run->usual, NULL);
 }
 
 /* Meanwhile, Ctrl-C ends the wait for a slow device, and the report still comes. */
