@@ -1,71 +1,70 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Borrowing the QPs that "qp follow" counts, to count some of them apart for a while. The follower
- * does the moving. It anchors each temporary counter, every reader adds that to the counter which
- * the QPs came from, and it takes them back when the client ends, however that happens.
+ * Asking the running "qp follow"s of a device for the QPs that they count. A follower moves its QPs
+ * itself, and takes them back however its client ends.
  *
- * Hold the device's change lock during each of these calls, and not while waiting between them:
- * the follower needs it to bind new QPs.
+ * Hold the device's change lock during each call, and not while waiting between them: the follower
+ * needs it to bind new QPs.
  */
 #ifndef FOLLOWERS_H
 #define FOLLOWERS_H
 
-#include <sys/un.h>
-
 #include "kernel/links.h"
 
-struct lender {
-	uint64_t id;
-	int fd;
+/* Changes with the meaning or layout of the messages, and is also in each follower's file. */
+#define FOLLOW_PROTOCOL 2
+
+enum follow_verb {
+	/* Bind what is due. A QP in RTS that has no counter afterwards is free for the client. */
+	FOLLOW_CATCH_UP = 1,
+	/* Move QPs of one kept counter to a temporary one, which readers add to its parent. */
+	FOLLOW_SPLIT,
+	/* Move back all that this client has split off. Closing the connection does so too. */
+	FOLLOW_REJOIN,
+	/* Unbind these QPs for the client to bind, and take each back once it is on no counter. */
+	FOLLOW_RELEASE,
+	/* Free every counter of the port, so that it can enter auto mode. */
+	FOLLOW_VACATE,
 };
 
-struct loan {
-	struct link link;
-	VEC(struct lender) lenders; /* the followers of the link's device; usually one, or none */
-};
+#define FOLLOW_QPS_MAX 4096
 
-/*
- * Succeeds too if nothing follows the link. A follower first binds what it has yet to, so a QP that
- * was in RTS before this call and has no counter after it is free for the caller to bind.
- */
-int loan_open(struct loan *loan, const struct link *link, struct stat_error *err);
-/*
- * Moves some QPs of one followed counter, whose qp_counter.kept is given, to a new counter. QPs
- * that have gone are skipped. Gives -ENOENT if none is left, and -ENOSPC if the ids are used up.
- * counters_read() hides the new counter in the old one; counter_ask() and
- * counters_read_with_empty() show both as the kernel has them, each with an anchor among its QPs.
- */
-int loan_split(struct loan *loan, uint64_t kept, const id_list *lqpns, uint32_t *cntn,
-	       struct stat_error *err);
-/* Moves them all back, and frees the new counters. The loan stays open. */
-int loan_return(struct loan *loan, struct stat_error *err);
-/* Needs no lock. What was not returned, the follower takes back in a moment. */
-void loan_close(struct loan *loan);
-
-/* Tells the device's followers that QPs are about to be unbound by hand, and are to stay so. */
-int followers_expect_unbind(const struct link *link, struct stat_error *err);
-
-/* What goes over a follower's socket. Only root can reach it. */
-enum loan_verb {
-	LOAN_CATCH_UP = 1,
-	LOAN_SPLIT,
-	LOAN_RETURN,
-	LOAN_UNBIND,
-};
-
-#define LOAN_QPS_MAX 4096
-
-struct loan_request {
+/* What goes over a follower's socket, which only root can reach. */
+struct follow_request {
+	uint32_t protocol, verb;
 	uint64_t kept;
-	uint32_t verb, dev;
-	uint32_t lqpns[LOAN_QPS_MAX]; /* as many as the message holds */
+	uint32_t port;
+	uint32_t lqpns[FOLLOW_QPS_MAX]; /* as many as the message holds */
 };
 
-struct loan_reply {
-	uint32_t cntn;
-	struct stat_error err; /* its cause is 0 on success */
+struct follow_reply {
+	uint32_t protocol, cntn;
+	int32_t cause; /* 0 on success */
+	char what[384], hint[384];
 };
 
-struct sockaddr_un loan_address(uint64_t follower);
+struct followers {
+	struct link link;
+	VEC(int) sockets; /* usually one, or none */
+};
+
+/* Succeeds too if nothing follows the link's device. */
+int followers_open(struct followers *followers, const struct link *link, struct stat_error *err);
+/* Asks each of them. `lqpns` is for FOLLOW_RELEASE, and otherwise NULL. */
+int followers_call(struct followers *followers, enum follow_verb verb, const id_list *lqpns,
+		   struct stat_error *err);
+/*
+ * `kept` is the counter's qp_counter.kept. QPs that have gone are skipped. Gives -ENOENT if none is
+ * left, and -ENOSPC if the ids are used up. counters_read() hides the new counter in its parent;
+ * counter_ask() and counters_read_with_empty() show both, each with an anchor among its QPs.
+ */
+int followers_split(struct followers *followers, uint64_t kept, const id_list *lqpns,
+		    uint32_t *cntn, struct stat_error *err);
+/* Needs no lock. */
+void followers_close(struct followers *followers);
+
+/* One call, on a connection of its own. */
+int followers_tell(const struct link *link, enum follow_verb verb, const id_list *lqpns,
+		   struct stat_error *err);
 
 #endif

@@ -10,20 +10,19 @@ struct unbind_job {
 	struct link link;
 	struct qp_counter counter;
 	id_list lqpns; /* sorted; for an oversized counter, those that it might hold */
-	/* If all of a kept counter is selected: its anchor, which goes last. Else 0. */
-	uint32_t anchor;
-	/* Only with keep_values. `counter` then has its last values, and the QPs taken off it. */
-	bool freed;
+	/* Only with keep_values: `counter` has its last values, and the QPs taken off it. */
+	bool has_values;
 };
 
 struct unbind {
 	/* in */
 	const link_list *links;
 	const struct qp_filter *filter; /* with `lqpn` or `cntn` set, the links are of one device */
-	bool keep_values;
+	bool keep_values, is_unsafe;
 	/* out */
 	VEC(struct unbind_job) jobs;
 	size_t unbound;
+	size_t followed;     /* counters of "qp follow" that were selected, and are left alone */
 	error_list problems; /* why nothing was done, or what remains bound */
 };
 

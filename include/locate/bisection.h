@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The plan behind "locate": which QPs share a counter in each round, so that a few hundred counters
+ * The plan behind "locate": which QPs share a counter in each round, so that a few dozen counters
  * find the culprits among many thousands of QPs. A group whose counter grows is split in the next.
  */
 #ifndef BISECTION_H
@@ -8,7 +8,7 @@
 
 #include "model/owner.h"
 
-#define ROUNDS_MAX 4
+#define ROUNDS_MAX 6
 
 struct candidate {
 	struct qp qp; /* with number 0, it stands for an owner's QPs that were never seen */
@@ -53,15 +53,15 @@ bool bisection_is_open(const struct bisection *bisection);
  */
 bool bisection_plan(const struct bisection *bisection, const struct counter_limits *limits,
 		    group_list *groups);
-/* Takes note of what one counter showed in a round. Copies the lead. */
-void bisection_add(struct bisection *bisection, const struct suspect_qps *lead);
+/* Takes note of what one counter showed in a round. Copies the suspects. */
+void bisection_add(struct bisection *bisection, const struct suspect_qps *suspects);
 /*
  * Errors that come and go give shares, from different rounds, that add up to more than all. Then it
- * raises the totals of that kind's leads, and `total`, of which `unexplained` is a part.
+ * raises the totals of that kind's suspects, and `total`, of which `unexplained` is a part.
  */
 void bisection_reconcile(struct bisection *bisection, size_t name, uint64_t unexplained,
 			 uint64_t *total);
-/* Sorts leads by their share of the link's errors, the largest first. */
+/* Sorts suspects by their share of the link's errors, the largest first. */
 int suspects_compare(const void *a, const void *b);
 
 void groups_free(group_list *groups);

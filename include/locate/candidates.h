@@ -20,7 +20,7 @@ int candidates_list(struct host *host, const struct link *link, struct candidate
 		    struct stat_error *err);
 /* Decides which candidates are movable, given the port's counters as counters_read() has them. */
 void candidates_place(struct candidates *candidates, const counter_list *counters, bool may_bind,
-		      bool may_borrow);
+		      bool has_follower);
 /* Forgets what is cached of processes and connections. Call it before a round's accusations. */
 void candidates_refresh(struct host *host, const struct link *link, struct candidates *candidates);
 /*

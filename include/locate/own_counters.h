@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The counters that a round of "locate" makes itself, for QPs that nobody else counts. */
+/* The counters that a round of "locate" makes itself. */
 #ifndef OWN_COUNTERS_H
 #define OWN_COUNTERS_H
 
 #include "bind/bind.h"
+#include "kernel/follow_state.h"
 #include "locate/port_watch.h"
 
 /* All zeros at first. */
@@ -11,14 +12,21 @@ struct own_counters {
 	VEC(struct binding) bindings; /* each has a counter */
 	size_t refused;		      /* QPs that the driver would not bind */
 	struct stat_error refusal;    /* of the last of them */
+	uint64_t state_id;	      /* of the file that lists the counters; 0 without one */
+	struct state_locks state_locks;
 };
 
 /*
- * Puts the QPs on a new counter. It skips those that are refused, unless they are many. Gives
- * -ENOSPC if the device's counter ids are used up.
+ * Puts the QPs on a new counter, after taking them from a follower if they are followed. It skips
+ * those that are refused, unless they are many. Gives -ENOSPC if the device's counter ids are used
+ * up.
  */
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
-		     const id_list *lqpns, struct stat_error *err);
+		     const id_list *lqpns, bool is_followed, struct stat_error *err);
+/* Lists the counters in /run for leftovers_remove(), and the sorted QPs that are about to get one.
+ */
+void own_counters_publish(const struct link *link, struct own_counters *own,
+			  const id_list *planned);
 /* When a job ends, both its counter's id and its QPs' numbers may go to someone else. */
 void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
 				struct own_counters *own);

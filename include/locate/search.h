@@ -19,30 +19,38 @@ struct name_growth {
 	bool is_balanced;     /* those two are known */
 };
 
+/* Why no QP was bound. */
+enum obstacle {
+	OBSTACLE_NONE,
+	OBSTACLE_AUTO_MODE,
+	OBSTACLE_KERNEL, /* unbinding them again would be a risk */
+};
+
 struct search {
 	/* in, with the watch's own */
 	struct port_watch watch;
-	size_t max_counters; /* or 0 */
+	size_t max_counters; /* or 0 for the usual number */
+	bool is_unsafe;	     /* it binds QPs on any kernel */
 	size_t sharers;	     /* the searches on this device that have yet to take counter ids */
 	/* out */
 	struct candidates candidates;
 	struct name_growth *growths; /* for each name */
-	size_t not_ready;   /* QPs that had no counter in the first round, for not being in RTS */
-	size_t refused;	    /* those that had none because the driver would not bind them */
-	bool is_automatic;  /* the port is in auto mode, so nothing was bound */
+	size_t not_ready; /* QPs that had no counter in the first round, for not being in RTS */
+	size_t refused;	  /* those that had none because the driver would not bind them */
+	enum obstacle obstacle;
 	id_list foreign;    /* other people's counters that grew, and have several QPs */
 	size_t qps, groups; /* of this round */
 	/* private */
 	bool is_read_only;
 	int64_t began_ns, measured_ns;
 	struct own_counters own;
-	struct loan loan;
-	bool has_loan;
+	struct followers followers;
+	bool is_set_up;
 };
 
 /* Gives -EOPNOTSUPP if the driver has no statistics. */
 int search_open(struct host *host, struct search *search, struct stat_error *err);
-/* A survey is a look that changes nothing, and is no round. */
+/* A read-only pass changes nothing, and is no round. */
 int search_begin(struct host *host, struct search *search, bool is_read_only,
 		 struct stat_error *err);
 int search_measure(struct host *host, struct search *search, struct stat_error *err);
@@ -52,7 +60,7 @@ bool search_has_news(const struct search *search);
 int search_conclude(struct host *host, struct search *search, struct stat_error *err);
 /* Must follow every search_begin(), whatever has failed. No signal stops it. */
 int search_release(struct host *host, struct search *search, struct stat_error *err);
-/* After the last round: makes the shares of all rounds agree, and sorts the leads by them. */
+/* After the last round: makes the shares of all rounds agree, and sorts the suspects by them. */
 void search_finish(struct search *search);
 void search_free(struct search *search);
 

@@ -3,7 +3,10 @@
 #include "bind/bind.h"
 
 #include "base/stop.h"
-#include "kernel/decode.h"
+#include "bind/binding.h"
+#include "bind/errors.h"
+#include "bind/followers.h"
+#include "bind/leftovers.h"
 #include "kernel/modes.h"
 
 /* How many QPs are bound between two looks for Ctrl-C. */
@@ -29,39 +32,6 @@ enum verdict {
 	RETRY,
 	FAIL
 };
-
-struct sending {
-	const struct link *link;
-	uint32_t cntn;
-	const uint32_t *lqpns;
-	struct nlmsghdr *(*build)(struct nl_request *, uint32_t, uint32_t, uint32_t, uint32_t);
-	int *errors;
-};
-
-static void build_binding(void *context, size_t i, struct nl_request *request)
-{
-	const struct sending *sending = context;
-
-	sending->build(request, sending->link->dev, sending->link->port, sending->lqpns[i],
-		       sending->cntn);
-}
-
-static void answer_binding(void *context, size_t i, int error, const struct nlmsghdr *reply)
-{
-	(void)reply;
-	((struct sending *)context)->errors[i] = error;
-}
-
-int *bindings_send(struct host *host, const struct link *link, uint32_t cntn, const uint32_t *lqpns,
-		   size_t count,
-		   struct nlmsghdr *(*build)(struct nl_request *, uint32_t, uint32_t, uint32_t,
-					     uint32_t))
-{
-	struct sending sending = { link, cntn, lqpns, build, xcalloc(count, sizeof(int)) };
-
-	nl_ask_all(&host->nl, &(struct nl_batch){ count, build_binding, answer_binding, &sending });
-	return sending.errors;
-}
 
 static const struct holding *find_holder(struct apply *apply, const struct link *link,
 					 uint32_t lqpn)
@@ -96,7 +66,7 @@ static enum verdict cannot_bind(const struct apply *apply, const struct link *li
 }
 
 /* ENOENT, although the QP is there. */
-static enum verdict judge_not_found(struct apply *apply, struct binding *binding, uint32_t lqpn)
+static enum verdict explain_not_found(struct apply *apply, struct binding *binding, uint32_t lqpn)
 {
 	struct qp_counter counter = { 0 };
 	const int ret = binding->cntn == CNTN_NEW
@@ -121,8 +91,8 @@ static enum verdict judge_not_found(struct apply *apply, struct binding *binding
 }
 
 /* The QP is there and on no counter. */
-static enum verdict judge_refusal(struct apply *apply, const struct binding *binding, uint32_t lqpn,
-				  int error)
+static enum verdict explain_refusal(struct apply *apply, const struct binding *binding,
+				    uint32_t lqpn, int error)
 {
 	const struct link *link = &binding->link;
 	const bool joins = binding->cntn != CNTN_NEW;
@@ -156,7 +126,7 @@ static enum verdict judge_refusal(struct apply *apply, const struct binding *bin
 	return RETRY;
 }
 
-static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t lqpn, int error)
+static enum verdict explain(struct apply *apply, struct binding *binding, uint32_t lqpn, int error)
 {
 	const struct link *link = &binding->link;
 	struct bind_skips *skipped = &apply->bind->skipped;
@@ -175,7 +145,7 @@ static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t
 		return skip_unless_named(apply, &skipped->gone);
 	}
 	if (error == -ENOENT)
-		return judge_not_found(apply, binding, lqpn);
+		return explain_not_found(apply, binding, lqpn);
 	if (!mode_read(apply->host, link, &mode, apply->err) &&
 	    mode.mode == RDMA_COUNTER_MODE_AUTO) {
 		mode_auto_bind_error(apply->host, link, apply->err);
@@ -190,7 +160,7 @@ static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t
 		return FAIL;
 	}
 	if (!holder)
-		return judge_refusal(apply, binding, lqpn, error);
+		return explain_refusal(apply, binding, lqpn, error);
 	if (holder->cntn == binding->cntn && apply->named) {
 		vec_push(&binding->present, lqpn);
 		return SKIP;
@@ -199,29 +169,19 @@ static enum verdict judge(struct apply *apply, struct binding *binding, uint32_t
 	return skip_unless_named(apply, &skipped->bound);
 }
 
-static int bind_once(struct host *host, struct binding *binding, uint32_t lqpn)
-{
-	const struct link *link = &binding->link;
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret =
-		nl_ask(&host->nl,
-		       request_bind(&request, link->dev, link->port, lqpn, binding->cntn), &reply);
-
-	return ret ? ret : decode_cntn(span_of_message(reply), &binding->cntn);
-}
-
 static enum verdict bind_one(struct apply *apply, struct binding *binding, uint32_t lqpn)
 {
 	for (int tries = 0; tries < TRIES; tries++) {
-		const int error = bind_once(apply->host, binding, lqpn);
+		const int error = qp_bind(apply->host, &binding->link, lqpn, &binding->cntn);
 		enum verdict verdict;
 
 		if (!error) {
 			vec_push(&binding->bound, lqpn);
+			if (binding->is_in_reset)
+				reset_bind_note(&binding->link, binding->cntn, lqpn);
 			return DONE;
 		}
-		verdict = judge(apply, binding, lqpn, error);
+		verdict = explain(apply, binding, lqpn, error);
 		if (verdict != RETRY)
 			return verdict;
 	}
@@ -231,11 +191,11 @@ static enum verdict bind_one(struct apply *apply, struct binding *binding, uint3
 }
 
 /* What a batch refuses is tried again alone, where there is time to ask why. */
-static enum verdict bind_slice(struct apply *apply, struct binding *binding, const uint32_t *lqpns,
+static enum verdict bind_slice(struct apply *apply, struct binding *binding, uint32_t *lqpns,
 			       size_t count)
 {
-	int *errors = bindings_send(apply->host, &binding->link, binding->cntn, lqpns, count,
-				    request_bind);
+	int *errors = qps_bind(apply->host, &binding->link, binding->cntn,
+			       &(id_list){ lqpns, count, count });
 	enum verdict verdict = DONE;
 
 	for (size_t i = 0; i < count; i++)
@@ -255,6 +215,10 @@ static int stopped(struct stat_error *err)
 
 static int apply_binding(struct apply *apply, struct binding *binding)
 {
+	if (binding->takes_followed &&
+	    (stopped(apply->err) ||
+	     followers_tell(&binding->link, FOLLOW_RELEASE, &binding->wanted, apply->err)))
+		return -apply->err->cause;
 	for (size_t i = 0, count; i < binding->wanted.count; i += count) {
 		const size_t left = binding->wanted.count - i;
 		enum verdict verdict;
@@ -281,18 +245,18 @@ static void undo(struct host *host, struct bind *bind, struct stat_error *err)
 	size_t undone = 0;
 
 	vec_for_each(binding, &bind->bindings) {
-		int *errors = bindings_send(host, &binding->link, binding->cntn, binding->bound.at,
-					    binding->bound.count, request_unbind);
+		int *results = qps_unbind(host, &binding->link, binding->cntn, &binding->bound,
+					  UNBIND_ANY_STATE);
 
-		/* ENOENT and EINVAL mean that the QP is gone, or is no longer on that counter. */
-		for (size_t i = 0; i < binding->bound.count; i++) {
-			if (errors[i] && errors[i] != -ENOENT && errors[i] != -EINVAL)
+		for (size_t i = 0; i < binding->bound.count; i++)
+			if (stays_bound(results[i]))
 				phrase_add(&stuck, "%u on " LINK_FMT, binding->bound.at[i],
 					   LINK_ARG(&binding->link));
-			undone++;
-		}
+		if (binding->is_in_reset && binding->bound.count)
+			reset_bind_forget(&binding->link, binding->cntn);
+		undone += binding->bound.count;
 		binding->bound.count = 0;
-		free(errors);
+		free(results);
 	}
 	if (stuck.text[0]) {
 		error_hint(err, "the bind could not be undone in full; still bound: QP %s",

@@ -2,6 +2,9 @@
 /* Works out which QPs go on which counters, and refuses what the kernel would refuse halfway. */
 #include "bind/bind.h"
 
+#include "bind/binding.h"
+#include "bind/errors.h"
+#include "kernel/follow_state.h"
 #include "kernel/modes.h"
 #include "kernel/peers.h"
 
@@ -19,39 +22,11 @@ struct candidate {
 	struct owner owner;
 	uint32_t lqpn;
 	bool alone; /* the kernel lets a QP in RESET have a new counter, but not join one */
+	bool is_followed;
 	struct peer peer;
 };
 
 typedef VEC(struct candidate) candidate_list;
-
-int bind_held_error(const struct link *link, uint32_t lqpn, uint32_t cntn, struct stat_error *err)
-{
-	error_set(err, EBUSY, "QP %u of %s is already bound to counter %u", lqpn, link->name, cntn);
-	return error_hint(err, "to move it, first run \"rdma statistic qp unbind dev %s lqpn %u\"",
-			  link->name, lqpn);
-}
-
-int counter_missing_error(struct host *host, const struct link *link, uint32_t cntn,
-			  struct stat_error *err)
-{
-	struct qp_counter counter;
-	const int ret = counter_ask(host, link, cntn, &counter);
-
-	qp_counter_free(&counter);
-	if (!ret && counter_has_leaked(host, link, cntn))
-		return counters_leaked_error(
-			link, &(counter_list){ &(struct qp_counter){ link->port, cntn }, 1, 1 },
-			err);
-	if (ret == -EAGAIN)
-		error_set(err, ENOENT, "counter %u is on another port of %s, not on port %u", cntn,
-			  link->name, link->port);
-	else
-		error_set(err, ENOENT, "%s has no counter %u", link->name, cntn);
-	return error_hint(
-		err,
-		"\"rdma statistic qp show link %s\" lists its counters; each ends with its last QP",
-		link->name);
-}
 
 /* A QP that is on none of the selected ports is on another, or is in RESET and has none. */
 static int place_stray(const struct plan *plan, uint32_t lqpn, qp_list *qps)
@@ -139,13 +114,10 @@ static int check_port(const struct plan *plan, const struct link *link, const st
 static bool is_hidden(const struct plan *plan, const struct link *link, uint32_t oversized,
 		      uint32_t lqpn)
 {
-	struct nl *nl = &plan->host->nl;
-	struct nl_request request;
-	const int ret =
-		nl_ask(nl, request_bind(&request, link->dev, link->port, lqpn, oversized), NULL);
+	const int ret = qp_bind(plan->host, link, lqpn, &oversized);
 
 	if (!ret)
-		nl_ask(nl, request_unbind(&request, link->dev, link->port, lqpn, oversized), NULL);
+		qp_unbind(plan->host, link, oversized, lqpn, UNBIND_ANY_STATE);
 	return ret == -EINVAL;
 }
 
@@ -176,6 +148,8 @@ static void group_on_new_counters(struct bind *bind, const struct binding *blank
 		    vec_last(&bind->bindings)->wanted.count == COUNTER_QPS_SAFE)
 			vec_push(&bind->bindings, *blank);
 		vec_last(&bind->bindings)->peer = candidate->peer;
+		vec_last(&bind->bindings)->is_in_reset = candidate->alone;
+		vec_last(&bind->bindings)->takes_followed |= candidate->is_followed;
 		vec_push(&vec_last(&bind->bindings)->wanted, candidate->lqpn);
 	}
 }
@@ -191,7 +165,7 @@ static const struct qp_counter *find_counter(const counter_list *counters, uint3
 static int check_room(const struct plan *plan, const struct link *link,
 		      const struct qp_counter *counter, size_t more)
 {
-	if (counter->kept)
+	if (counter->is_followed)
 		error_set(plan->err, EBUSY,
 			  "counter %u of " LINK_FMT
 			  " belongs to \"qp follow\", and counts for its owner alone",
@@ -225,9 +199,14 @@ struct port_plan {
 
 static int consider_qp(const struct plan *plan, struct port_plan *port, const struct qp *qp)
 {
-	const struct holding *holding = holdings_find(&port->holdings, qp->lqpn);
+	const struct holding *listed = holdings_find(&port->holdings, qp->lqpn);
+	const struct qp_counter *holder =
+		listed ? find_counter(&port->counters, listed->cntn) : NULL;
+	/* A follower gives its QPs up, so they count as free. */
+	const bool is_followed = holder && holder->is_followed;
+	const struct holding *holding = is_followed ? NULL : listed;
 	const struct link *link = &port->binding.link;
-	const bool maybe_hidden = !holding && port->oversized && qp->port && !qp->creator.module[0];
+	const bool maybe_hidden = !listed && port->oversized && qp->port && !qp->creator.module[0];
 
 	/* On a link that was not asked for, auto mode is in the way only if there is work to do. */
 	if (port->automatic && (link->named || (!holding && !maybe_hidden)))
@@ -249,9 +228,19 @@ static int consider_qp(const struct plan *plan, struct port_plan *port, const st
 	vec_push(&port->candidates,
 		 (struct candidate){ .owner = owner_of(&plan->host->procs, &qp->creator),
 				     .lqpn = qp->lqpn,
-				     .alone = !qp->port });
+				     .alone = !qp->port,
+				     .is_followed = is_followed });
 	vec_push(&port->chosen, *qp);
 	return check_port(plan, link, qp);
+}
+
+static bool has_follower(const struct link *link)
+{
+	follow_states states = follow_states_read(link->dev, true);
+	const bool has_any = states.count;
+
+	follow_states_free(&states);
+	return has_any;
 }
 
 static int read_port_state(const struct plan *plan, struct port_plan *port, const qp_list *qps)
@@ -269,7 +258,7 @@ static int read_port_state(const struct plan *plan, struct port_plan *port, cons
 	if (!ret && port->automatic && link->named)
 		return mode_auto_bind_error(plan->host, link, plan->err);
 	/* One QP's bind to a counter leaves nothing to undo, so the others need not be read. */
-	if (!ret && joins && plan->named && qps->count == 1)
+	if (!ret && joins && plan->named && qps->count == 1 && !has_follower(link))
 		ret = counters_read_some(plan->host, link, &(range_list){ &target, 1, 1 },
 					 &port->counters, plan->err);
 	else if (!ret && portless)
@@ -317,8 +306,10 @@ static int plan_link(const struct plan *plan, const struct link *link, const qp_
 	if (!ret && port.target)
 		ret = check_room(plan, link, port.target, port.candidates.count);
 	if (!ret && port.target) {
-		vec_for_each(candidate, &port.candidates)
+		vec_for_each(candidate, &port.candidates) {
 			vec_push(&port.binding.wanted, candidate->lqpn);
+			port.binding.takes_followed |= candidate->is_followed;
+		}
 		port.binding.qps_before = port.target->lqpns.count;
 		vec_push(&plan->bind->bindings, port.binding);
 	} else {

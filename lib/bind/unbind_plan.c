@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds the counters that hold the selected QPs, and checks that what is named is there. */
-#include "bind/bind.h"
+#include "bind/errors.h"
 #include "bind/unbind.h"
 #include "kernel/kept.h"
 #include "kernel/modes.h"
@@ -38,25 +38,20 @@ static void choose_members(const struct planning *plan, struct unbind_job *job, 
 	}
 }
 
-/* Once its QPs are gone, a kept counter is selected by its owners. */
-static bool selects_owners(const struct qp_filter *filter, const struct kept_entry *entry)
+/* Unbinding a follower's QPs would only cost their job its counts, since it binds them again. */
+static void leave_to_follower(const struct planning *plan, struct unbind_job *job,
+			      const follow_states *states)
 {
-	if (filter->lqpn.count || filter->types.count)
-		return false;
-	vec_for_each(owner, &entry->owners)
-		if (!qp_filter_passes(filter, 0, 0, &owner->thread))
-			return false;
-	return true;
-}
+	const struct qp_counter *counter = &job->counter;
+	const bool is_selected =
+		job->lqpns.count ||
+		(!counter->lqpns.count &&
+		 kept_is_selected(states, pid_namespace(), counter->kept, plan->unbind->filter));
 
-static void choose_anchor(const struct planning *plan, struct unbind_job *job,
-			  const follow_states *states)
-{
-	const struct kept_entry *entry = kept_find(states, job->counter.kept);
-
-	if (entry && job->lqpns.count == job->counter.lqpns.count &&
-	    (job->lqpns.count || selects_owners(plan->unbind->filter, entry)))
-		job->anchor = entry->anchor;
+	plan->unbind->followed += is_selected;
+	job->has_values = plan->unbind->keep_values && is_selected &&
+			  job->lqpns.count == counter->lqpns.count;
+	job->lqpns.count = 0;
 }
 
 static int choose_suspects(const struct planning *plan, struct unbind_job *job,
@@ -98,9 +93,9 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 			ret = choose_suspects(plan, &job, &holdings, err);
 		else if (!ret)
 			choose_members(plan, &job, facts, &members);
-		if (!ret && counter->kept)
-			choose_anchor(plan, &job, &states);
-		has_work |= job.lqpns.count || job.anchor;
+		if (!ret && counter->is_followed)
+			leave_to_follower(plan, &job, &states);
+		has_work |= job.lqpns.count;
 		vec_push(&plan->unbind->jobs, job);
 	}
 	if (!ret && (has_work || link->named))
@@ -108,10 +103,8 @@ static int plan_link(const struct planning *plan, const struct link *link, struc
 	if (!ret && (has_work || (link->named && plan->unbind->links->count == 1)) &&
 	    mode.mode == RDMA_COUNTER_MODE_AUTO)
 		ret = mode_auto_error(link, "unbind", err);
-	for (size_t i = first; ret && i < plan->unbind->jobs.count; i++) {
+	for (size_t i = first; ret && i < plan->unbind->jobs.count; i++)
 		vec_free(&plan->unbind->jobs.at[i].lqpns);
-		plan->unbind->jobs.at[i].anchor = 0;
-	}
 	follow_states_free(&states);
 	vec_free(&counters);
 	vec_free(&holdings);

@@ -3,13 +3,24 @@
  * Only the list of a port's counters shows which QPs are bound. It tells what others have bound and
  * unbound, which numbers have passed to new QPs unseen, and what a killed follower has left.
  */
-#include "follow/state.h"
-#include "kernel/counters.h"
+#include "follow/audit.h"
 
-/* The pause after an audit, for each command that it cost: while QPs come and go, and else. */
-#define AUDIT_CHANGED_NS (25 * NS_PER_MS)
-#define AUDIT_IDLE_NS NS_PER_S
-#define AUDIT_IDLE_MIN_NS (10 * NS_PER_S)
+#include "follow/counters.h"
+#include "follow/failures.h"
+#include "follow/owners.h"
+#include "follow/table.h"
+#include "kernel/counters.h"
+#include "kernel/kept.h"
+
+/*
+ * The pause after an audit, for each command that it cost and at the least: while QPs come, go or
+ * time out, while some are counted, and otherwise.
+ */
+static const struct pace {
+	int64_t each_ns, least_ns;
+} alert_pace = { 25 * NS_PER_MS, 0 }, counting_pace = { 125 * NS_PER_MS, NS_PER_S },
+  idle_pace = { NS_PER_S, 10 * NS_PER_S };
+
 /* The kernel walks all QPs for each counter, so the pause is at least this long for each pair. */
 #define AUDIT_WALK_NS (NS_PER_MS / 50)
 /* A QP that was refused is tried again after this long, doubled with each further refusal. */
@@ -26,16 +37,17 @@ struct audit {
 bool audit_is_due(const struct followed *device, const struct followed_port *port)
 {
 	const int64_t rested_ns = device->now_ns - port->audited_ns;
-	const int64_t cost = (int64_t)port->audit_cost + 1;
+	const struct pace pace = port->has_changed || device->now_ns < port->alert_ns ? alert_pace
+				 : port_counts_qps(port) ? counting_pace
+							 : idle_pace;
 
-	if (!port->audited_ns || port->expects_unbind)
+	if (!port->audited_ns)
 		return true;
 	if ((!port->counters.count && !port->has_held) ||
 	    rested_ns < (int64_t)(port->counters.count * device->qps.count) * AUDIT_WALK_NS)
 		return false;
-	return port->has_changed
-		       ? rested_ns >= cost * AUDIT_CHANGED_NS
-		       : rested_ns >= cost * AUDIT_IDLE_NS && rested_ns >= AUDIT_IDLE_MIN_NS;
+	return rested_ns >= ((int64_t)port->audit_cost + 1) * pace.each_ns &&
+	       rested_ns >= pace.least_ns;
 }
 
 static struct kept_counter *own_counter(const struct followed_port *port, uint32_t cntn)
@@ -46,25 +58,32 @@ static struct kept_counter *own_counter(const struct followed_port *port, uint32
 	return NULL;
 }
 
-/* Whatever holds its id after it has lost its anchor is not known to be the same counter. */
-static void close_unanchored(const struct audit *audit)
+/* Ids are reused, so a counter is the same only with its anchor or, if it has none, with a QP. */
+static bool is_lost(const struct audit *audit, const struct kept_counter *counter)
+{
+	const struct qp_counter *listed = counters_find(&audit->counters, counter->entry.cntn);
+
+	if (!listed || listed->oversized)
+		return !listed;
+	if (counter->entry.anchor)
+		return !id_list_has(&listed->lqpns, counter->entry.anchor);
+	vec_for_each(lqpn, &listed->lqpns) {
+		const struct seen_qp *seen = seen_find(audit->device, *lqpn);
+
+		if (seen && seen->counter == counter)
+			return false;
+	}
+	return true;
+}
+
+/* Closing a counter closes its temporary ones too, which come after it. */
+static void close_lost(const struct audit *audit)
 {
 	struct followed_port *port = audit->port;
 
-	for (size_t i = port->counters.count; i--;) {
-		struct kept_counter *counter =
-			i < port->counters.count ? port->counters.at[i] : NULL;
-		const struct qp_counter *listed =
-			counter ? counters_find(&audit->counters, counter->entry.cntn) : NULL;
-
-		if (!counter || (listed && (listed->oversized ||
-					    id_list_has(&listed->lqpns, counter->entry.anchor))))
-			continue;
-		vec_for_each(seen, &audit->device->qps)
-			if (seen->counter == counter && port->expects_unbind)
-				seen_set(audit->device, seen, QP_RELEASED, NULL);
-		counter_close(audit->device, counter);
-	}
+	for (size_t i = port->counters.count; i--;)
+		if (is_lost(audit, port->counters.at[i]))
+			counter_close(audit->device, port->counters.at[i]);
 }
 
 static const struct kept_entry *owners_of(const struct follow_state *state,
@@ -90,7 +109,7 @@ static bool is_the_orphan(const struct audit *audit, const struct qp_counter *li
 		const struct owner *owner =
 			seen && seen->creator ? &seen->creator->owner.thread.owner : NULL;
 
-		if (seen && !owner)
+		if (seen && (!owner || owner->kind == OWNER_KERNEL))
 			return false;
 		if (owner && owner->kind == OWNER_PROCESS && !entry_has_process(owners, owner))
 			return false;
@@ -104,6 +123,25 @@ static bool is_the_orphan(const struct audit *audit, const struct qp_counter *li
 	return has_own;
 }
 
+/* A module's counter is the orphan if it has one of the listed QPs, and all are one module's. */
+static const struct qp_creator *module_of_orphan(const struct audit *audit,
+						 const struct qp_counter *listed,
+						 const struct kept_entry *orphan)
+{
+	const struct qp_creator *module = NULL;
+
+	if (!entry_lists_qps_of(orphan, listed) || own_counter(audit->port, listed->id))
+		return NULL;
+	vec_for_each(lqpn, &listed->lqpns) {
+		const struct seen_qp *seen = seen_find(audit->device, *lqpn);
+
+		if (!seen || !seen->creator || (module && module != seen->creator))
+			return NULL;
+		module = seen->creator;
+	}
+	return module && module->owner.thread.owner.kind == OWNER_KERNEL ? module : NULL;
+}
+
 static bool selects_any(const struct followed *device, const struct kept_entry *entry)
 {
 	vec_for_each(owner, &entry->owners)
@@ -112,22 +150,30 @@ static bool selects_any(const struct followed *device, const struct kept_entry *
 	return false;
 }
 
-/* What the orphan's state carried is dropped, as readers have had to do without it since. */
+/* What the orphan's entry carried is dropped, as readers have had to do without it since. */
 static void take_over(const struct audit *audit, const struct follow_state *state,
 		      const struct kept_entry *orphan)
 {
 	struct followed *device = audit->device;
 	const struct qp_counter *listed = counters_find(&audit->counters, orphan->cntn);
 	const struct kept_entry *owners = owners_of(state, orphan);
+	const struct qp_creator *module =
+		listed && !orphan->anchor ? module_of_orphan(audit, listed, orphan) : NULL;
 	struct kept_counter blank = { .entry = { .kept = orphan->kept, .cntn = orphan->cntn },
 				      .port = audit->port };
 	struct stat_error err;
 
-	if (listed && (listed->oversized || !selects_any(device, owners)))
+	if (listed &&
+	    (listed->oversized || (orphan->anchor ? !selects_any(device, owners) : !module)))
 		return;
-	if (is_the_orphan(audit, listed, owners)) {
-		vec_for_each(owner, &owners->owners)
-			entry_add_owner(device, &blank.entry, owner);
+	if (module || is_the_orphan(audit, listed, owners)) {
+		if (module)
+			entry_add_owner(device, &blank.entry, &module->owner);
+		for (size_t i = 0; !module && i < owners->owners.count; i++)
+			entry_add_owner(device, &blank.entry, &owners->owners.at[i]);
+		vec_for_each(failed, &orphan->failed)
+			vec_push(&blank.entry.failed, *failed);
+		blank.entry.is_partial = orphan->is_partial || orphan->carried.count;
 		if (!counter_open(device, blank, &err)) {
 			error_prefix(&err, "cannot take over counter %u", orphan->cntn);
 			port_warn(device, audit->port, WARN_NO_COUNTER, &err);
@@ -139,11 +185,13 @@ static void take_over(const struct audit *audit, const struct follow_state *stat
 
 static void take_over_orphans(const struct audit *audit)
 {
-	follow_states states = audit->device->ops->read_orphans(audit->device->context);
+	follow_states states =
+		audit->device->ops->read_orphans(audit->device->context, &audit->port->link);
 
 	vec_for_each(state, &states)
 		vec_for_each(entry, &state->entries)
-			if (entry->port == audit->port->link.port)
+			if (entry->port == audit->port->link.port &&
+			    (entry->anchor || !state->is_temporary))
 				take_over(audit, state, entry);
 	follow_states_free(&states);
 }
@@ -163,7 +211,8 @@ static void audit_qp(const struct audit *audit, struct seen_qp *seen)
 	const struct qp_counter *listed =
 		seen->counter ? counters_find(&audit->counters, seen->counter->entry.cntn) : NULL;
 
-	if ((own && own == seen->counter) || (listed && listed->oversized))
+	if ((own && own == seen->counter && seen->bind_state == QP_BOUND) ||
+	    (listed && listed->oversized))
 		return;
 	if (own) {
 		struct kept_entry *entry = own->parent ? &own->parent->entry : &own->entry;
@@ -175,12 +224,31 @@ static void audit_qp(const struct audit *audit, struct seen_qp *seen)
 	} else if (holding) {
 		if (seen->bind_state != QP_RELEASED && seen->bind_state != QP_WAITING)
 			seen_set(device, seen, QP_HELD, NULL);
-	} else if (seen->bind_state == QP_BOUND) {
-		seen_set(device, seen, audit->port->expects_unbind ? QP_RELEASED : QP_WAITING,
-			 NULL);
+	} else if (seen->counter || (seen->bind_state == QP_HELD && may_try_again(audit, seen))) {
+		seen_requeue(device, seen);
 	} else if (seen->bind_state == QP_HELD) {
-		seen_set(device, seen, may_try_again(audit, seen) ? QP_WAITING : QP_HELD, NULL);
+		audit->port->has_held = true;
 	}
+}
+
+static void audit_counter(const struct audit *audit, struct kept_counter *counter)
+{
+	const struct qp_counter *listed = counters_find(&audit->counters, counter->entry.cntn);
+	id_list *lqpns = &counter->entry.lqpns;
+
+	if (!listed || listed->oversized)
+		return;
+	if (counter->entry.anchor)
+		failures_update(audit->device, counter, listed);
+	if (!counter_lists_qps(audit->device, counter))
+		return;
+	for (size_t i = 0; !audit->device->is_dirty && i < listed->lqpns.count; i++)
+		audit->device->is_dirty = listed->lqpns.at[i] != counter->entry.anchor &&
+					  !id_list_has(lqpns, listed->lqpns.at[i]);
+	lqpns->count = 0;
+	vec_for_each(lqpn, &listed->lqpns)
+		if (*lqpn != counter->entry.anchor)
+			vec_push(lqpns, *lqpn);
 }
 
 bool audit_port(struct followed *device, struct followed_port *port)
@@ -195,8 +263,8 @@ bool audit_port(struct followed *device, struct followed_port *port)
 	if (is_read) {
 		audit.has_oversized = counters_any_oversized(&audit.counters);
 		holdings_index(&audit.counters, &audit.holdings);
-		close_unanchored(&audit);
-		if (device->limits.takes_over)
+		close_lost(&audit);
+		if (!device->limits.is_temporary)
 			take_over_orphans(&audit);
 		port->has_changed = port->has_held = false;
 		/* A QP in RESET has no port, and is bound only where the device has but one. */
@@ -204,8 +272,9 @@ bool audit_port(struct followed *device, struct followed_port *port)
 			if (seen->creator && (seen->qp.port ? seen->qp.port == port->link.port
 							    : port->link.ports == 1))
 				audit_qp(&audit, seen);
+		vec_for_each(counter, &port->counters)
+			audit_counter(&audit, *counter);
 	}
-	port->expects_unbind = false;
 	counters_free(&audit.counters);
 	vec_free(&audit.holdings);
 	return is_read;

@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The life of a kept counter, in the order that kernel/follow_state.h promises its readers. */
-#include "follow/state.h"
+#include "follow/counters.h"
+
+#include "bind/binding.h"
+#include "follow/owners.h"
+#include "follow/table.h"
 
 /* Creating an anchor, taking it to INIT, making a counter and reading it. */
 #define OPEN_COMMANDS 4
+/* By then the recorder and the exporter have read an ended job's last values several times. */
+#define VALUES_SAFE_NS (15 * NS_PER_S)
 
 bool state_flush(struct followed *device, struct stat_error *err)
 {
@@ -27,6 +32,20 @@ void port_warn(struct followed *device, struct followed_port *port, enum warning
 	port->warned |= 1U << warning;
 }
 
+bool counter_lists_qps(const struct followed *device, const struct kept_counter *counter)
+{
+	return !counter->entry.anchor || device->limits.is_temporary;
+}
+
+void counter_abandon(struct followed *device, struct kept_counter *counter)
+{
+	if (counter->entry.anchor)
+		device->ops->destroy_anchor(device->context, counter->entry.anchor);
+	kept_entry_free(&counter->entry);
+	set_free(&counter->failures.values);
+	free(counter);
+}
+
 static void counter_withdraw(struct followed *device, struct kept_counter *counter)
 {
 	struct followed_port *port = counter->port;
@@ -40,63 +59,71 @@ static void counter_withdraw(struct followed *device, struct kept_counter *count
 	port->counters.count = left;
 	device->is_dirty = true;
 	state_flush(device, &err);
-	device->ops->destroy_anchor(device->context, counter->entry.anchor);
+	counter_abandon(device, counter);
 	if (anchor)
 		seen_set(device, anchor, QP_GONE, NULL);
 	device->is_unsettled = true;
-	kept_entry_free(&counter->entry);
-	free(counter);
+}
+
+int counter_unbind(struct followed *device, const struct seen_qp *seen)
+{
+	const struct kept_counter *counter = seen->counter;
+
+	device->credit -= 2;
+	return device->ops->unbind(device->context, &counter->port->link, seen->qp.lqpn,
+				   counter->entry.cntn, true);
+}
+
+/* Takes its QPs off it. They wait to be bound again. */
+static int counter_vacate(struct followed *device, struct kept_counter *counter,
+			  struct stat_error *err)
+{
+	VEC(int) results = { 0 };
+	id_list lqpns = { 0 };
+	int ret;
+
+	vec_for_each(seen, &device->qps) {
+		if (seen->counter != counter)
+			continue;
+		vec_push(&lqpns, seen->qp.lqpn);
+		vec_push(&results, seen->bind_state == QP_BOUND ? counter_unbind(device, seen) : 0);
+		if (!stays_bound(*vec_last(&results)))
+			seen_requeue(device, seen);
+	}
+	ret = unbind_error(&counter->port->link, counter->entry.cntn, &lqpns, results.at, err);
+	vec_free(&results);
+	vec_free(&lqpns);
+	return ret;
+}
+
+static void close_one(struct followed *device, struct kept_counter *counter)
+{
+	for (size_t i = 0; counter->qps && i < device->qps.count; i++)
+		if (device->qps.at[i].counter == counter)
+			seen_set(device, &device->qps.at[i], QP_HELD, NULL);
+	if (counter->entry.anchor)
+		device->ops->unbind(device->context, &counter->port->link, counter->entry.anchor,
+				    counter->entry.cntn, false);
+	counter_withdraw(device, counter);
 }
 
 void counter_close(struct followed *device, struct kept_counter *counter)
 {
 	struct followed_port *port = counter->port;
+	struct stat_error ignored;
 
-	for (size_t i = 0; counter->qps && i < device->qps.count; i++)
-		if (device->qps.at[i].counter == counter)
-			seen_set(device, &device->qps.at[i], QP_HELD, NULL);
 	for (size_t i = port->counters.count; i--;) {
-		struct kept_counter *split = port->counters.at[i];
-
-		if (split->parent != counter)
+		if (port->counters.at[i]->parent != counter)
 			continue;
-		counter_vacate(device, split);
-		vec_for_each(seen, &device->qps)
-			if (seen->counter == split)
-				seen_set(device, seen, QP_HELD, NULL);
-		device->ops->unbind(device->context, &port->link, split->entry.anchor,
-				    split->entry.cntn);
-		counter_withdraw(device, split);
+		counter_vacate(device, port->counters.at[i], &ignored);
+		close_one(device, port->counters.at[i]);
 	}
-	device->ops->unbind(device->context, &port->link, counter->entry.anchor,
-			    counter->entry.cntn);
-	counter_withdraw(device, counter);
+	close_one(device, counter);
 	vec_for_each(creator, &device->creators)
 		(*creator)->place_due_ns = 0;
 }
 
-size_t counter_vacate(struct followed *device, struct kept_counter *counter)
-{
-	size_t stuck = 0;
-
-	for (size_t i = 0; counter->qps && i < device->qps.count; i++) {
-		struct seen_qp *seen = &device->qps.at[i];
-		int ret;
-
-		if (seen->counter != counter)
-			continue;
-		ret = device->ops->unbind(device->context, &counter->port->link, seen->qp.lqpn,
-					  counter->entry.cntn);
-		/* Those two say that the QP is gone, or is no longer on that counter. */
-		if (ret && ret != -ENOENT && ret != -EINVAL)
-			stuck++;
-		else
-			seen_set(device, seen, QP_WAITING, NULL);
-	}
-	return stuck;
-}
-
-static int anchor_error(const struct link *link, int ret, struct stat_error *err)
+int new_counter_error(const struct link *link, int ret, struct stat_error *err)
 {
 	if (ret != -ENOMEM && ret != -EOPNOTSUPP)
 		return error_system(err, -ret, "cannot make a QP counter on " LINK_FMT,
@@ -108,8 +135,7 @@ static int anchor_error(const struct link *link, int ret, struct stat_error *err
 	return error_hint(err, "\"rdma statistic qp show link %s\" lists its counters", link->name);
 }
 
-/* The kernel gives out only an id that is free, so a counter that is believed to have it is gone.
- */
+/* The kernel gives out only a free id, so a counter that is believed to have it is gone. */
 static void close_namesake(struct followed *device, const struct kept_counter *counter)
 {
 	vec_for_each(each, &counter->port->counters) {
@@ -121,8 +147,24 @@ static void close_namesake(struct followed *device, const struct kept_counter *c
 	}
 }
 
-struct kept_counter *counter_open(struct followed *device, struct kept_counter blank,
-				  struct stat_error *err)
+/* One follower at a time has the change lock, so the clock gives numbers that are unique. */
+static struct kept_counter *counter_add(struct followed *device, struct kept_counter blank)
+{
+	if (!blank.entry.kept) {
+		const uint64_t now = (uint64_t)device->ops->now(device->context);
+
+		blank.entry.kept = device->last_kept =
+			now > device->last_kept ? now : device->last_kept + 1;
+	}
+	blank.entry.port = blank.port->link.port;
+	blank.idle_ns = device->now_ns;
+	vec_push(&blank.port->counters, xmemdup(&blank, sizeof(blank)));
+	device->is_dirty = true;
+	return *vec_last(&blank.port->counters);
+}
+
+static struct kept_counter *open_anchored(struct followed *device, struct kept_counter blank,
+					  struct stat_error *err)
 {
 	const struct link *link = &blank.port->link;
 	struct kept_counter *counter;
@@ -136,37 +178,39 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 	}
 	seen_add_anchor(device, blank.entry.anchor);
 	device->credit -= OPEN_COMMANDS;
-	/* One follower at a time has the change lock, so the clock gives numbers that are unique.
-	 */
-	if (!blank.entry.kept) {
-		const uint64_t now = (uint64_t)device->ops->now(device->context);
-
-		blank.entry.kept = device->last_kept =
-			now > device->last_kept ? now : device->last_kept + 1;
-	}
-	blank.entry.port = link->port;
-	blank.idle_ns = device->now_ns;
-	counter = xmemdup(&blank, sizeof(blank));
-	vec_push(&counter->port->counters, counter);
-	device->is_dirty = true;
+	counter = counter_add(device, blank);
 	if (!state_flush(device, err)) {
 		counter_withdraw(device, counter);
 		return NULL;
 	}
 	ret = device->ops->bind(device->context, link, counter->entry.anchor, &counter->entry.cntn);
 	if (ret) {
-		anchor_error(link, ret, err);
+		new_counter_error(link, ret, err);
 		counter_withdraw(device, counter);
 		return NULL;
 	}
-	close_namesake(device, counter);
 	if (!counter->parent &&
 	    !device->ops->ask_counter(device->context, link, counter->entry.cntn, &first)) {
-		counter->sums_qps = sums_present_qps(&first);
+		counter->ends_with_qps = sums_present_qps(&first);
 		qp_counter_free(&first);
 	}
 	/* A successor finds the counter by its id, so that is published before a QP joins. */
 	device->is_dirty = true;
+	return counter;
+}
+
+/* The kernel keeps its own QPs and those of processes on separate counters. */
+struct kept_counter *counter_open(struct followed *device, struct kept_counter blank,
+				  struct stat_error *err)
+{
+	struct kept_counter *counter;
+
+	blank.ends_with_qps = blank.entry.owners.count &&
+			      blank.entry.owners.at->thread.owner.kind == OWNER_KERNEL;
+	counter = blank.ends_with_qps ? counter_add(device, blank)
+				      : open_anchored(device, blank, err);
+	if (counter)
+		close_namesake(device, counter);
 	return counter;
 }
 
@@ -184,7 +228,7 @@ bool counter_has_expired(const struct followed *device, struct kept_counter *cou
 {
 	if (counter->qps || counter->parent)
 		return false;
-	if (!counter->has_counted || counter->sums_qps)
+	if (!counter->has_counted || counter->ends_with_qps)
 		return true;
 	if (device->now_ns - counter->idle_ns < device->limits.linger_ns)
 		return false;
@@ -197,4 +241,77 @@ bool counter_has_expired(const struct followed *device, struct kept_counter *cou
 			counter->idle_ns = idle_ns;
 	}
 	return device->now_ns - counter->idle_ns >= device->limits.linger_ns;
+}
+
+bool port_counts_qps(const struct followed_port *port)
+{
+	vec_for_each(counter, &port->counters)
+		if ((*counter)->qps)
+			return true;
+	return false;
+}
+
+static bool lingers(const struct kept_counter *counter)
+{
+	vec_for_each(each, &counter->port->counters)
+		if ((*each)->parent == counter || ((*each)->qps && share_a_process(counter, *each)))
+			return false;
+	return !counter->qps && !counter->parent;
+}
+
+static bool is_blank(struct followed *device, const struct kept_counter *counter)
+{
+	struct qp_counter now = { 0 };
+	bool is_zero = !counter->entry.carried.count &&
+		       !device->ops->ask_counter(device->context, &counter->port->link,
+						 counter->entry.cntn, &now);
+
+	device->credit--;
+	for (size_t i = 0; i < values_count(&now.values); i++)
+		is_zero &= !now.values.value[i];
+	qp_counter_free(&now);
+	return is_zero;
+}
+
+/* A blank counter still tells readers that its job had no errors, so it goes only if need be. */
+bool port_make_room(struct followed *device, struct followed_port *port, bool is_urgent)
+{
+	vec_for_each(each, &port->counters) {
+		struct kept_counter *counter = *each;
+
+		if (!lingers(counter) || (device->now_ns - counter->idle_ns < VALUES_SAFE_NS &&
+					  !(is_urgent && is_blank(device, counter))))
+			continue;
+		vec_for_each(other, &port->counters)
+			(*other)->entry.is_partial |= share_a_process(counter, *other);
+		counter_close(device, counter);
+		return true;
+	}
+	return false;
+}
+
+int port_clear(struct followed *device, struct followed_port *port, struct stat_error *err)
+{
+	const bool may_unbind = !port_counts_qps(port) || device->ops->may_unbind(device->context);
+	int ret = 0;
+
+	if (!may_unbind) {
+		error_set(err, EBUSY, "QPs of " LINK_FMT " stay bound until they end: " UNBIND_RISK,
+			  LINK_ARG(&port->link));
+		ret = error_hint(
+			err,
+			"once no \"qp follow\" runs, \"rdma statistic qp unbind link " LINK_FMT
+			" all\" takes that risk; the next \"qp follow\" takes the counters over",
+			LINK_ARG(&port->link));
+	}
+	/* A temporary counter is younger than its parent, so it goes first. */
+	for (size_t i = port->counters.count; i--;) {
+		struct kept_counter *counter = port->counters.at[i];
+
+		if (may_unbind && counter_vacate(device, counter, err))
+			ret = -err->cause;
+		if (!counter->qps)
+			counter_close(device, counter);
+	}
+	return ret;
 }

@@ -4,10 +4,11 @@
  * a device's QPs is free, and so is asking for a QP that does not exist. New QPs mostly get the
  * numbers after the newest, so those are asked for, and the total tells whether that found all.
  */
-#include "follow/state.h"
+#include "follow/discover.h"
 
-/* How many numbers are tried: at every step, after a hit, and when the total says that some lack.
- */
+#include "follow/table.h"
+
+/* How many numbers are tried: at every step, after a hit, and when the total has more QPs. */
 #define WIDTH_IDLE 4
 #define WIDTH_BUSY 64
 #define WIDTH_FAR 1024
@@ -15,6 +16,8 @@
 
 /* The kernel walks all QPs to count them, so that is repeated after this long for each. */
 #define COUNT_NS (NS_PER_MS / 20)
+/* It walks every MR and other object too, under the lock that registering one needs. */
+#define COUNT_OTHER_NS (NS_PER_MS / 100)
 /* A sweep is a request for each known QP, so it is repeated after this long for each. */
 #define SWEEP_UNSETTLED_NS (NS_PER_MS / 20)
 #define SWEEP_IDLE_NS NS_PER_MS
@@ -104,7 +107,7 @@ static void search_far(struct followed *device)
 		has_found = try_range(device, newest + past, WIDTH_BUSY);
 }
 
-static void sweep(struct followed *device)
+void discover_gone(struct followed *device)
 {
 	id_list lqpns = { 0 }, missing = { 0 };
 
@@ -113,6 +116,7 @@ static void sweep(struct followed *device)
 			vec_push(&lqpns, seen->qp.lqpn);
 	device->ops->find_missing(device->context, &lqpns, &missing);
 	seen_ask(device, &missing);
+	seen_compact(device);
 	device->swept_ns = device->now_ns;
 	device->is_unsettled = false;
 	vec_free(&lqpns);
@@ -136,9 +140,9 @@ static void list(struct followed *device)
 	qp_list qps = { 0 };
 	int ret;
 
-	device->ops->count_qps(device->context, &before);
+	device->ops->count_qps(device->context, &before, &device->others);
 	ret = device->ops->list_qps(device->context, &qps, &err);
-	device->ops->count_qps(device->context, &after);
+	device->ops->count_qps(device->context, &after, &device->others);
 	vec_for_each(qp, &qps) {
 		if (is_management_qp(qp->lqpn)) {
 			managing++;
@@ -241,28 +245,31 @@ static bool search_numbers(struct followed *device, double reserve)
 		if (!walk(device, reserve))
 			return false;
 		if (!tries && sweep_is_due(device))
-			sweep(device);
-		if (device->swept_ns == device->now_ns)
+			discover_gone(device);
+		else if (device->swept_ns == device->now_ns)
 			seen_compact(device);
 		/* It is the total from before the search that must be explained. */
 		if (total <= device->qps.count + device->unlisted ||
-		    device->ops->count_qps(device->context, &total) ||
+		    device->ops->count_qps(device->context, &total, &device->others) ||
 		    total <= device->qps.count + device->unlisted)
 			return false;
 	}
 	return true;
 }
 
-bool search_qps(struct followed *device)
+bool discover_qps(struct followed *device)
 {
 	const double reserve = device->credit > 0 ? device->credit / 2 : 0;
 	bool lacks_some = false;
 	uint64_t total;
 
-	if (device->now_ns - device->counted_ns < (int64_t)device->qps.count * COUNT_NS) {
+	if (device->now_ns - device->counted_ns <
+	    (int64_t)device->qps.count * COUNT_NS + (int64_t)device->others * COUNT_OTHER_NS) {
 		walk(device, reserve);
+		if (sweep_is_due(device))
+			discover_gone(device);
 	} else {
-		if (device->ops->count_qps(device->context, &total))
+		if (device->ops->count_qps(device->context, &total, &device->others))
 			return false;
 		device->is_unsettled |= total != device->total;
 		device->total = total;

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A follower's step on one device: look without the change lock, and take it only to act. */
-#include <bsd/string.h>
+#include "follow/follow.h"
 
-#include "follow/state.h"
+#include "follow/audit.h"
+#include "follow/counters.h"
+#include "follow/discover.h"
+#include "follow/place.h"
+#include "follow/requests.h"
+#include "follow/table.h"
 
 /* How often a client's first request looks and binds, so that it need not wait for long. */
 #define CATCH_UP_ROUNDS 2
@@ -20,10 +25,12 @@ struct followed *follow_open(const struct follow_ops *ops, void *context,
 	return device;
 }
 
-void follow_rename(struct followed *device, const char *name)
+void follow_rename(struct followed *device, const struct link *latest)
 {
-	vec_for_each(port, &device->ports)
-		strlcpy(port->link.name, name, sizeof(port->link.name));
+	vec_for_each(port, &device->ports) {
+		memcpy(port->link.name, latest->name, sizeof(port->link.name));
+		port->link.netns = latest->netns;
+	}
 }
 
 /* It can save up a second's commands, so that a job's first few hundred QPs need not wait. */
@@ -47,7 +54,7 @@ static bool has_work(struct followed *device)
 			if (counter_has_expired(device, *counter))
 				return true;
 	}
-	return place_is_due(device) || loans_are_due(device);
+	return place_is_due(device) || splits_are_due(device);
 }
 
 static void act(struct followed *device)
@@ -57,7 +64,7 @@ static void act(struct followed *device)
 	vec_for_each(port, &device->ports)
 		if (audit_is_due(device, port))
 			audit_port(device, port);
-	loans_take_back(device, &err);
+	splits_rejoin(device, &err);
 	place_qps(device);
 	vec_for_each(port, &device->ports)
 		for (size_t i = port->counters.count; i--;)
@@ -65,18 +72,18 @@ static void act(struct followed *device)
 				counter_close(device, port->counters.at[i]);
 }
 
-static bool look(struct followed *device)
+static bool look_for_qps(struct followed *device)
 {
 	earn(device);
 	creators_refresh(device);
-	return search_qps(device);
+	return discover_qps(device);
 }
 
 bool follow_step(struct followed *device)
 {
 	struct stat_error err;
 
-	if (!look(device))
+	if (!look_for_qps(device))
 		return false;
 	if (has_work(device) && device->ops->lock(device->context)) {
 		act(device);
@@ -92,30 +99,36 @@ void follow_catch_up(struct followed *device)
 
 	/* What others held may be free by now. */
 	vec_for_each(port, &device->ports)
-		if (port->has_held)
-			port->audited_ns = 0;
+		port->audited_ns = 0;
 	for (int round = 0; round < CATCH_UP_ROUNDS; round++) {
 		device->counted_ns = 0;
-		if (!look(device))
+		if (!look_for_qps(device))
 			break;
 		act(device);
 	}
 	state_flush(device, &err);
 }
 
-size_t follow_close(struct followed *device)
+int follow_close(struct followed *device, struct stat_error *err)
 {
-	size_t stuck = 0;
+	struct stat_error ignored;
+	int ret = 0;
 
+	discover_gone(device);
 	vec_for_each(port, &device->ports) {
-		/* A temporary counter is younger than its parent, so it goes first. */
-		while (port->counters.count) {
-			stuck += counter_vacate(device, *vec_last(&port->counters));
-			counter_close(device, *vec_last(&port->counters));
+		struct stat_error own;
+
+		if (port_clear(device, port, &own) && (!ret || ret == -EBUSY)) {
+			*err = own;
+			ret = -own.cause;
 		}
 	}
-	vec_for_each(port, &device->ports)
+	state_flush(device, &ignored);
+	vec_for_each(port, &device->ports) {
+		vec_for_each(counter, &port->counters)
+			counter_abandon(device, *counter);
 		vec_free(&port->counters);
+	}
 	vec_for_each(creator, &device->creators) {
 		creator_free(*creator);
 		free(*creator);
@@ -126,5 +139,5 @@ size_t follow_close(struct followed *device)
 	vec_free(&device->qps);
 	vec_free(&device->freed);
 	free(device);
-	return stuck;
+	return ret;
 }

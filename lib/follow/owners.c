@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The processes that a kept counter is published with. */
-#include "follow/state.h"
+#include "follow/owners.h"
 
 /* Beyond this, a counter forgets the ended processes that add nothing to what its owners share. */
 #define OWNERS_MAX 256
@@ -25,8 +24,7 @@ static void forget_an_owner(struct followed *device, struct kept_entry *entry)
 		    owner_compare(&owner[1].thread.owner, &entry->owners.at[0].thread.owner) == 0 ||
 		    device->ops->refresh(device->context, &owner->thread))
 			continue;
-		free(owner->thread.cgroups);
-		vec_free(&owner->ancestors);
+		kept_thread_free(owner);
 		memmove(owner, owner + 1, (--entry->owners.count - i) * sizeof(*owner));
 		return;
 	}
@@ -40,7 +38,6 @@ static void set_names(struct thread *thread, const struct thread *from)
 	thread->names = from->names;
 }
 
-/* Also brings the names of the process's other threads up to date. */
 void entry_add_owner(struct followed *device, struct kept_entry *entry,
 		     const struct kept_thread *owner)
 {

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Chooses a counter for each QP that is ready, and binds it. */
-#include "follow/state.h"
+#include "follow/place.h"
+
+#include "follow/audit.h"
+#include "follow/counters.h"
+#include "follow/owners.h"
+#include "follow/table.h"
 #include "kernel/counters.h"
 
 /* A counter with more QPs than about 2,500 cannot be read at all. */
@@ -10,6 +14,8 @@
 #define NO_COUNTER_PAUSE_NS NS_PER_S
 #define NO_COUNTER_PAUSE_MAX_NS (64 * NS_PER_S)
 #define REFUSALS_MAX 16
+/* A QP that waits longer than this for its counter makes that counter's values a minimum. */
+#define LATE_NS NS_PER_S
 
 /* Where no scheduler or container names a job, one user's processes in one cgroup are one. */
 static bool is_same_job(const struct workload *a, const struct workload *b)
@@ -142,9 +148,8 @@ static void warn_of_limit(struct followed *device, struct followed_port *port,
 
 struct choice {
 	bool wants_new;
-	struct kept_counter
-		*existing; /* to use otherwise, or if there is no new one; may be NULL */
-	bool is_own;	   /* that is the process's already */
+	struct kept_counter *existing; /* to use if there is no new one; may be NULL */
+	bool is_own;		       /* `existing` is the process's already */
 };
 
 /*
@@ -154,15 +159,20 @@ struct choice {
 static struct choice choose(struct followed *device, struct followed_port *port,
 			    const struct qp_creator *creator)
 {
-	const size_t limit = device->limits.max_counters, used = counters_used(port);
+	const size_t limit = device->limits.max_counters;
+	size_t used = counters_used(port);
 	struct kept_counter *own = emptiest_own(port, creator);
 	struct choice choice = { .existing = own, .is_own = own };
 	struct stat_error err;
 
 	if (own && (own->qps + 1 < COUNTER_QPS_SAFE || used >= limit / 2))
 		return choice;
-	if (!own)
+	for (; !own; used--) {
 		choice.existing = counter_to_share(port, creator);
+		if (used < (choice.existing ? limit - limit / 4 : limit) ||
+		    !port_make_room(device, port, !choice.existing))
+			break;
+	}
 	if (!choice.existing && used >= limit)
 		warn_of_limit(device, port, creator);
 	if (used >= (choice.existing ? limit - limit / 4 : limit) ||
@@ -195,6 +205,18 @@ static void set_refused(struct followed *device, struct seen_qp *seen, struct fo
 	port_warn(device, port, WARN_REFUSED, &err);
 }
 
+static void set_bound(struct followed *device, struct seen_qp *seen, struct kept_counter *counter)
+{
+	if (seen->bind_state == QP_READY && !counter->entry.is_partial &&
+	    (seen->was_uncounted || device->now_ns - seen->ready_ns > LATE_NS))
+		counter->entry.is_partial = device->is_dirty = true;
+	if (counter_lists_qps(device, counter) && !counter->entry.lqpns.count) {
+		vec_push(&counter->entry.lqpns, seen->qp.lqpn);
+		device->is_dirty = true;
+	}
+	seen_set(device, seen, QP_BOUND, counter);
+}
+
 bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter *counter)
 {
 	const int ret = device->ops->bind(device->context, &counter->port->link, seen->qp.lqpn,
@@ -204,7 +226,7 @@ bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter
 	if (ret)
 		set_refused(device, seen, counter->port, ret);
 	else
-		seen_set(device, seen, QP_BOUND, counter);
+		set_bound(device, seen, counter);
 	return !ret;
 }
 
@@ -228,11 +250,36 @@ static void place_portless(struct followed *device, struct followed_port *port, 
 	counter = counter_open(device, blank_for(device, port, seen->creator, cntn), &err);
 	seen = seen_find(device, lqpn);
 	if (!counter)
-		device->ops->unbind(device->context, &port->link, lqpn, cntn);
+		device->ops->unbind(device->context, &port->link, lqpn, cntn, false);
 	if (seen && counter)
-		seen_set(device, seen, QP_BOUND, counter);
+		set_bound(device, seen, counter);
 	else if (seen)
 		set_refused(device, seen, port, -EINVAL);
+}
+
+/* A module's counter has no anchor, so its first QP makes it. */
+static bool place_first_of_module(struct followed *device, struct followed_port *port,
+				  struct seen_qp *seen)
+{
+	uint32_t cntn = CNTN_NEW;
+	const int ret = device->ops->bind(device->context, &port->link, seen->qp.lqpn, &cntn);
+	struct kept_counter *counter;
+	struct stat_error err;
+
+	device->credit -= 2;
+	if (ret == -ENOENT) {
+		set_refused(device, seen, port, ret);
+		return true;
+	}
+	if (ret) {
+		new_counter_error(&port->link, ret, &err);
+		pause_port(device, port, &err);
+		return false;
+	}
+	counter = counter_open(device, blank_for(device, port, seen->creator, cntn), &err);
+	if (counter)
+		set_bound(device, seen, counter);
+	return true;
 }
 
 static bool has_thread(const struct kept_entry *entry, const struct thread *thread)
@@ -255,6 +302,7 @@ static struct seen_qp *ready_qp(const struct followed *device, const struct qp_c
 /* Returns false if there is no counter for the QP. */
 static bool place(struct followed *device, struct qp_creator *creator, uint32_t lqpn)
 {
+	const bool is_module = creator->owner.thread.owner.kind == OWNER_KERNEL;
 	struct seen_qp *seen = ready_qp(device, creator, lqpn);
 	struct kept_counter *counter;
 	struct followed_port *port;
@@ -269,8 +317,11 @@ static bool place(struct followed *device, struct qp_creator *creator, uint32_t 
 	choice = choose(device, port, creator);
 	if (!choice.wants_new && !choice.existing)
 		return false;
-	/* A process becomes no counter's owner for a QP that is on another's already. */
-	if ((!choice.is_own || !qp_port) && port->audited_ns != device->now_ns) {
+	/*
+	 * A process becomes no counter's owner for a QP that is on another's already. A module's
+	 * counter may have ended, and its id passed on.
+	 */
+	if ((!choice.is_own || !qp_port || is_module) && port->audited_ns != device->now_ns) {
 		if (!audit_port(device, port))
 			return false;
 		choice = choose(device, port, creator);
@@ -286,6 +337,8 @@ static bool place(struct followed *device, struct qp_creator *creator, uint32_t 
 		place_portless(device, port, lqpn);
 		return true;
 	}
+	if (is_module && choice.wants_new)
+		return place_first_of_module(device, port, seen);
 	counter = choice.wants_new ? open_for(device, port, creator) : choice.existing;
 	if (!counter)
 		counter = choose(device, port, creator).existing;

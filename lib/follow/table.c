@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The QPs that a follower knows of, and who made them. */
-#include "follow/state.h"
+#include "follow/table.h"
+
+#include "follow/owners.h"
 
 #define REFRESH_NS NS_PER_S
 #define FREED_MAX 1024
@@ -22,14 +23,29 @@ struct followed_port *port_find(const struct followed *device, uint32_t port)
 
 void creator_free(struct qp_creator *creator)
 {
-	free(creator->owner.thread.cgroups);
-	vec_free(&creator->owner.ancestors);
+	kept_thread_free(&creator->owner);
 	vec_free(&creator->waiting);
 	vec_free(&creator->ready);
 }
 
+/* NULL unless the module is selected. */
+static struct qp_creator *module_of(struct followed *device, const struct qp *qp)
+{
+	struct qp_creator new = { .owner.thread.owner.kind = OWNER_KERNEL, .is_selected = true };
+	struct owner *module = &new.owner.thread.owner;
+
+	memcpy(module->name, qp->creator.module, sizeof(module->name));
+	vec_for_each(known, &device->creators)
+		if (owner_compare(&(*known)->owner.thread.owner, module) == 0)
+			return *known;
+	if (!device->ops->selects(device->context, &new.owner))
+		return NULL;
+	vec_push(&device->creators, xmemdup(&new, sizeof(new)));
+	return *vec_last(&device->creators);
+}
+
 /* A thread's id can pass to another process, so each step that meets it looks it up again. */
-static struct qp_creator *creator_of(struct followed *device, const struct qp *qp)
+static struct qp_creator *thread_creator_of(struct followed *device, const struct qp *qp)
 {
 	struct qp_creator new = { .tid = qp->creator.tid,
 				  .pdn = qp->creator.tid ? 0 : qp->pdn,
@@ -38,7 +54,8 @@ static struct qp_creator *creator_of(struct followed *device, const struct qp *q
 	struct qp_creator *known = NULL;
 
 	for (size_t i = device->creators.count; !known && i--;)
-		if (device->creators.at[i]->tid == new.tid &&
+		if (device->creators.at[i]->owner.thread.owner.kind != OWNER_KERNEL &&
+		    device->creators.at[i]->tid == new.tid &&
 		    device->creators.at[i]->pdn == new.pdn)
 			known = device->creators.at[i];
 	if (known && (!new.tid || known->described_ns == device->now_ns))
@@ -53,6 +70,16 @@ static struct qp_creator *creator_of(struct followed *device, const struct qp *q
 	new.is_selected = device->ops->selects(device->context, &new.owner);
 	vec_push(&device->creators, xmemdup(&new, sizeof(new)));
 	return *vec_last(&device->creators);
+}
+
+/* NULL if the QP is to be ignored. The kernel's management and memory QPs have types below RC. */
+static struct qp_creator *creator_of(struct followed *device, const struct qp *qp)
+{
+	if (qp->port && !port_find(device, qp->port))
+		return NULL;
+	if (qp->creator.module[0])
+		return qp->type >= QP_TYPE_RC ? module_of(device, qp) : NULL;
+	return qp_is_described(qp) ? thread_creator_of(device, qp) : &device->unknown;
 }
 
 static void count_qp(const struct followed *device, struct kept_counter *counter, bool joins)
@@ -70,6 +97,9 @@ void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bin
 	struct followed_port *port = port_find(device, seen->qp.port);
 	struct qp_creator *creator = seen->creator;
 
+	/* What it counted for the client ends with the client's counter. */
+	if (seen->bind_state == QP_RELEASED)
+		seen->counter->entry.is_partial = device->is_dirty = true;
 	count_qp(device, seen->counter, false);
 	count_qp(device, counter, true);
 	seen->counter = counter;
@@ -81,8 +111,10 @@ void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bin
 		creator->moved_ns = device->now_ns;
 		creator->ask_due_ns = device->now_ns + 1;
 	}
-	if (creator && bind_state == QP_READY && seen->bind_state != QP_READY)
+	if (creator && bind_state == QP_READY && seen->bind_state != QP_READY) {
 		vec_push(&creator->ready, seen->qp.lqpn);
+		seen->ready_ns = device->now_ns;
+	}
 	if (port && bind_state == QP_HELD)
 		port->has_held = true;
 	if (creator && bind_state == QP_GONE) {
@@ -128,12 +160,20 @@ static bool can_be_bound(const struct followed *device, const struct seen_qp *se
 	       device->ports.at[0].link.ports == 1;
 }
 
+/* It is asked about again before it is bound. */
+void seen_requeue(struct followed *device, struct seen_qp *seen)
+{
+	seen->was_uncounted = true;
+	seen_set(device, seen, can_be_bound(device, seen) ? QP_READY : QP_WAITING, NULL);
+}
+
 /* The kernel stops naming a thread once it has ended, so a creator that is lost is no change. */
 static bool is_another(const struct followed *device, const struct seen_qp *seen,
 		       const struct qp *qp)
 {
 	return !seen->creator || seen->creator == &device->unknown || seen->qp.type != qp->type ||
-	       seen->qp.pdn != qp->pdn ||
+	       seen->qp.pdn != qp->pdn || seen->qp.port != qp->port ||
+	       strcmp(seen->qp.creator.module, qp->creator.module) != 0 ||
 	       (qp->creator.tid && qp->creator.tid != seen->creator->tid) ||
 	       seen->creator->has_ended;
 }
@@ -143,7 +183,6 @@ bool seen_update(struct followed *device, const struct qp *qp)
 	struct seen_qp *seen = seen_find(device, qp->lqpn);
 	const bool is_news = !seen || (qp_is_described(qp) &&
 				       (seen->qp.state != qp->state || seen->qp.port != qp->port));
-	const bool is_ignored = qp->creator.module[0] || (qp->port && !port_find(device, qp->port));
 
 	if (seen && seen->bind_state == QP_ANCHOR)
 		return false;
@@ -152,10 +191,8 @@ bool seen_update(struct followed *device, const struct qp *qp)
 			seen_set(device, seen, QP_WAITING, NULL);
 		return false;
 	}
-	if (!seen || is_ignored || is_another(device, seen, qp)) {
-		struct qp_creator *creator = is_ignored		   ? NULL
-					     : qp_is_described(qp) ? creator_of(device, qp)
-								   : &device->unknown;
+	if (!seen || is_another(device, seen, qp)) {
+		struct qp_creator *creator = creator_of(device, qp);
 		struct followed_port *port = port_find(device, qp->port);
 
 		if (!seen || seen->creator != creator)
@@ -166,6 +203,9 @@ bool seen_update(struct followed *device, const struct qp *qp)
 			port->has_changed = true;
 		seen->creator = creator;
 	}
+	if (qp->state == QP_STATE_ERROR && seen->qp.state != QP_STATE_ERROR)
+		seen->error_ns = device->now_ns;
+	seen->was_uncounted |= !device->listed_ns && qp->state >= QP_STATE_RTR;
 	seen->qp = *qp;
 	seen->asked_ns = device->now_ns;
 	if (seen->creator && seen->bind_state <= QP_READY)

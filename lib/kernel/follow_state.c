@@ -1,19 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* The states' files: FOLLOW_FOLDER/DEVICE_INDEX/FOLLOWER_ID. */
+/*
+ * A state's file is FOLLOW_FOLDER/DEVICE_INDEX/ID. What belongs to it has the name .ID.KIND: the
+ * socket, a draft, and under hidepid the copy with the owners.
+ */
 #include "kernel/follow_state.h"
 
 #include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "proc/hidepid.h"
 
 /* A follower can replace its file between a reader's opening it and looking for its lock. */
 #define OPEN_TRIES 8
 
 struct state_path {
-	char text[sizeof(FOLLOW_FOLDER "/4294967295/.18446744073709551615")];
+	char text[sizeof(FOLLOW_FOLDER "/4294967295/.18446744073709551615.socket")];
 };
 
 static struct state_path folder_path(uint32_t dev)
@@ -24,13 +30,25 @@ static struct state_path folder_path(uint32_t dev)
 	return path;
 }
 
-static struct state_path file_path(uint32_t dev, uint64_t id, bool is_draft)
+static struct state_path file_path(uint32_t dev, uint64_t id, const char *kind)
 {
 	struct state_path path;
 
-	snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/%s%" PRIu64, dev,
-		 is_draft ? "." : "", id);
+	if (kind)
+		snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/.%" PRIu64 ".%s", dev, id,
+			 kind);
+	else
+		snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/%" PRIu64, dev, id);
 	return path;
+}
+
+struct sockaddr_un follow_socket_address(uint32_t dev, uint64_t id)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s",
+		 file_path(dev, id, "socket").text);
+	return address;
 }
 
 static bool only_root_writes(const struct stat *file)
@@ -56,18 +74,19 @@ static bool parse_file(int fd, size_t size, struct follow_state *state)
 	return is_whole;
 }
 
-static void read_file(int folder, const char *name, bool live, follow_states *states)
+/* Returns false if the file cannot be opened. */
+static bool read_file(const char *path, bool live, follow_states *states)
 {
 	bool is_replaced = true;
 
 	for (int tries = 0; is_replaced && tries < OPEN_TRIES; tries++) {
-		const int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+		const int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 		struct follow_state state;
 		struct stat file;
 		bool is_live, is_trusted;
 
 		if (fd < 0)
-			return;
+			return false;
 		is_live = is_locked(fd);
 		is_trusted = !fstat(fd, &file) && S_ISREG(file.st_mode) && only_root_writes(&file);
 		is_replaced = is_trusted && !is_live && !file.st_nlink;
@@ -78,6 +97,13 @@ static void read_file(int folder, const char *name, bool live, follow_states *st
 		}
 		close(fd);
 	}
+	return true;
+}
+
+static void read_state(uint32_t dev, uint64_t id, bool live, follow_states *states)
+{
+	if (!read_file(file_path(dev, id, "owners").text, live, states))
+		read_file(file_path(dev, id, NULL).text, live, states);
 }
 
 follow_states follow_states_read(uint32_t dev, bool live)
@@ -92,7 +118,7 @@ follow_states follow_states_read(uint32_t dev, bool live)
 	if (!fstat(dirfd(folder), &file) && only_root_writes(&file))
 		while ((entry = readdir(folder)))
 			if (entry->d_name[0] != '.')
-				read_file(dirfd(folder), entry->d_name, live, &states);
+				read_state(dev, strtoull(entry->d_name, NULL, 10), live, &states);
 	closedir(folder);
 	return states;
 }
@@ -116,57 +142,93 @@ int follow_state_folder_make(const uint32_t *dev, struct stat_error *err)
 	return ret || !dev ? ret : make_folder(folder_path(*dev).text, err);
 }
 
-/* The file is locked before anyone else can open it. Returns it, or a negative errno. */
-static int write_file(uint32_t dev, const struct follow_state *state)
+/* One of a state's files. */
+struct copy {
+	const char *kind;
+	bool with_owners;
+	gid_t group;
+	mode_t mode;
+};
+
+/* The file is locked before anyone else can open it. Returns a negative errno on failure. */
+static int write_file(uint32_t dev, const struct follow_state *state, struct copy copy,
+		      struct state_locks *locks)
 {
-	const struct state_path draft = file_path(dev, state->id, true);
+	const struct state_path draft = file_path(dev, state->id, "draft");
 	const int fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	struct flock lock = { .l_type = F_WRLCK };
-	int ret = fd;
+	int ret = 0;
 	size_t size;
 	char *bytes;
 
 	if (fd < 0)
 		return -errno;
-	bytes = follow_state_format(state, &size);
+	vec_push(&locks->fds, fd);
+	if (copy.group && fchown(fd, 0, copy.group))
+		copy.mode = 0600;
+	bytes = follow_state_format(state, copy.with_owners, &size);
 	errno = ENOSPC; /* what a short write means */
 	if ((state->is_live && fcntl(fd, F_OFD_SETLK, &lock)) ||
-	    write(fd, bytes, size) != (ssize_t)size || fchmod(fd, 0644) ||
-	    rename(draft.text, file_path(dev, state->id, false).text)) {
+	    write(fd, bytes, size) != (ssize_t)size || fchmod(fd, copy.mode) ||
+	    rename(draft.text, file_path(dev, state->id, copy.kind).text)) {
 		ret = -errno;
 		unlink(draft.text);
-		close(fd);
+		close(locks->fds.at[--locks->fds.count]);
 	}
 	free(bytes);
 	return ret;
 }
 
-int follow_state_publish(uint32_t dev, const struct follow_state *state, int *fd,
-			 struct stat_error *err)
+static int write_files(uint32_t dev, const struct follow_state *state, struct state_locks *locks)
 {
-	int written = write_file(dev, state);
+	gid_t group;
+	const bool hides = proc_hides_pids(&group);
+	int ret = 0;
 
-	if (written == -ENOENT) {
-		if (follow_state_folder_make(&dev, err))
-			return -err->cause;
-		written = write_file(dev, state);
-	}
-	if (written < 0)
-		return error_system(err, -written, "cannot write %s",
-				    file_path(dev, state->id, false).text);
-	if (*fd >= 0)
-		close(*fd);
-	*fd = written;
-	return 0;
+	if (hides)
+		ret = write_file(dev, state, (struct copy){ "owners", true, group, 0640 }, locks);
+	if (!ret)
+		ret = write_file(dev, state, (struct copy){ NULL, !hides, 0, 0644 }, locks);
+	if (!ret && !hides)
+		unlink(file_path(dev, state->id, "owners").text);
+	return ret;
 }
 
-void follow_state_withdraw(uint32_t dev, uint64_t id, int *fd)
+int follow_state_publish(uint32_t dev, const struct follow_state *state, struct state_locks *locks,
+			 struct stat_error *err)
 {
-	unlink(file_path(dev, id, false).text);
-	rmdir(folder_path(dev).text); /* unless it holds another's */
-	if (*fd >= 0)
+	struct state_locks fresh = { 0 };
+	int ret = write_files(dev, state, &fresh);
+
+	if (ret == -ENOENT) {
+		if (follow_state_folder_make(&dev, err))
+			return -err->cause;
+		ret = write_files(dev, state, &fresh);
+	}
+	if (!ret)
+		follow_state_abandon(locks);
+	vec_for_each(fd, &fresh.fds)
+		vec_push(&locks->fds, *fd);
+	vec_free(&fresh.fds);
+	return ret ? error_system(err, -ret, "cannot write %s",
+				  file_path(dev, state->id, NULL).text)
+		   : 0;
+}
+
+void follow_state_abandon(struct state_locks *locks)
+{
+	vec_for_each(fd, &locks->fds)
 		close(*fd);
-	*fd = -1;
+	vec_free(&locks->fds);
+}
+
+void follow_state_withdraw(uint32_t dev, uint64_t id, struct state_locks *locks)
+{
+	unlink(file_path(dev, id, NULL).text);
+	unlink(file_path(dev, id, "owners").text);
+	unlink(file_path(dev, id, "socket").text);
+	rmdir(folder_path(dev).text); /* unless it holds another's */
+	follow_state_abandon(locks);
 }
 
 void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
@@ -177,7 +239,7 @@ void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 		const size_t count = state->entries.count;
 		struct stat_error err;
 		size_t left = 0;
-		int fd = -1;
+		struct state_locks locks = { 0 };
 
 		vec_for_each(entry, &state->entries) {
 			if (entry->port == port && entry->cntn == cntn)
@@ -187,9 +249,10 @@ void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 		}
 		state->entries.count = left;
 		if (!left)
-			follow_state_withdraw(dev, state->id, &fd);
-		else if (left < count && !follow_state_publish(dev, state, &fd, &err))
-			close(fd);
+			follow_state_withdraw(dev, state->id, &locks);
+		else if (left < count)
+			follow_state_publish(dev, state, &locks, &err);
+		follow_state_abandon(&locks);
 	}
 	follow_states_free(&states);
 }

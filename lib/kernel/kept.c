@@ -1,20 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/kept.h"
 
-const struct kept_entry *kept_find(const follow_states *states, uint64_t kept)
-{
-	vec_for_each(state, states)
-		vec_for_each(entry, &state->entries)
-			if (entry->kept == kept)
-				return entry;
-	return NULL;
-}
-
 bool kept_any_split(const follow_states *states)
 {
 	vec_for_each(state, states)
 		vec_for_each(entry, &state->entries)
 			if (entry->parent)
+				return true;
+	return false;
+}
+
+bool entry_lists_qps_of(const struct kept_entry *entry, const struct qp_counter *counter)
+{
+	if (entry->port != counter->port || counter->automatic ||
+	    (entry->cntn != counter->id && entry->cntn != CNTN_NEW))
+		return false;
+	vec_for_each(lqpn, &counter->lqpns)
+		if (id_list_has(&entry->lqpns, *lqpn))
+			return true;
+	return false;
+}
+
+/* The kernel's QPs cannot share a counter with an anchor, so their counter is known by them. */
+static bool follows_kernel_qps_on(const follow_states *states, const struct qp_counter *counter)
+{
+	vec_for_each(state, states)
+		vec_for_each(entry, &state->entries)
+			if (!state->is_temporary && entry_lists_qps_of(entry, counter))
 				return true;
 	return false;
 }
@@ -63,13 +75,13 @@ static void add_to_parent(counter_list *counters, uint64_t kept, const struct qp
 	}
 }
 
-/* What a list holds of one counter, beside the kernel's word. */
-struct finding {
+/* A listed counter's entry, or NULL if it has no anchor. */
+struct match {
 	const struct kept_entry *entry;
 	bool is_withdrawn; /* while the list was read */
 };
 
-static bool is_shown(const struct qp_counter *counter, struct finding found)
+static bool is_shown(const struct qp_counter *counter, struct match found)
 {
 	if (!found.entry)
 		return true;
@@ -82,19 +94,21 @@ static bool is_shown(const struct qp_counter *counter, struct finding found)
 void kept_mark_counters(const follow_states *before, const follow_states *after,
 			counter_list *counters)
 {
-	struct finding *found = xcalloc(counters->count, sizeof(*found));
+	struct match *found = xcalloc(counters->count, sizeof(*found));
 	size_t left = 0;
 
 	for (size_t i = 0; i < counters->count; i++) {
 		struct qp_counter *counter = &counters->at[i];
 		const struct kept_entry *entry = entry_of(after, counter);
 
-		found[i] = (struct finding){ entry ? entry : entry_of(before, counter), !entry };
+		found[i] = (struct match){ entry ? entry : entry_of(before, counter), !entry };
 		if (found[i].entry)
 			remove_id(&counter->lqpns, found[i].entry->anchor);
+		counter->is_followed = entry || follows_kernel_qps_on(after, counter);
 		if (!entry || entry->parent)
 			continue;
 		counter->kept = entry->kept;
+		counter->is_partial = entry->is_partial;
 		vec_for_each(carried, &entry->carried)
 			add_value(&counter->values, carried->name, carried->value);
 	}
@@ -126,7 +140,8 @@ void kept_hide_anchors(const follow_states *states, uint64_t pid_ns, qp_list *qp
 		size_t left = 0;
 
 		vec_for_each(entry, &state->entries)
-			vec_push(&anchors, entry->anchor);
+			if (entry->anchor)
+				vec_push(&anchors, entry->anchor);
 		vec_sort(&anchors, id_compare);
 		vec_for_each(qp, qps)
 			if (tid ? qp->creator.tid != tid : !id_list_has(&anchors, qp->lqpn))
@@ -143,8 +158,13 @@ void kept_add_owners(const follow_states *states, uint64_t pid_ns, const counter
 	vec_for_each(counter, counters) {
 		vec_for_each(state, states) {
 			vec_for_each(entry, &state->entries) {
-				if (entry->kept != counter->kept || state->pid_ns != pid_ns)
+				if (!counter->kept || entry->kept != counter->kept ||
+				    state->pid_ns != pid_ns)
 					continue;
+				vec_for_each(failed, &entry->failed)
+					vec_push(&table->failed,
+						 (struct failed_qp){ counter->id, failed->lqpn,
+								     failed->peer });
 				vec_for_each(owner, &entry->owners)
 					qp_table_keep(table, counter->id, &owner->thread);
 			}
@@ -160,7 +180,7 @@ bool kept_is_selected(const follow_states *states, uint64_t pid_ns, uint64_t kep
 		return false;
 	vec_for_each(state, states) {
 		vec_for_each(entry, &state->entries) {
-			if (entry->kept != kept || state->pid_ns != pid_ns)
+			if (!kept || entry->kept != kept || state->pid_ns != pid_ns)
 				continue;
 			vec_for_each(owner, &entry->owners)
 				if (qp_filter_passes(filter, 0, 0, &owner->thread))

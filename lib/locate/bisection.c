@@ -3,7 +3,7 @@
 
 /*
  * A group may be larger than need be only if splitting it this many ways in each later round ends
- * in single QPs. So 250 counters are enough for 35 culprits.
+ * in single QPs. Each culprit takes that many counters.
  */
 #define PLANNED_WAYS 7
 /* Each counter makes the port's totals dearer, so a first round that cannot be the last has few. */
@@ -12,21 +12,21 @@
 
 /* What the QPs of a group have in common. Each includes those before it. */
 enum purity {
-	PURE_POOL, /* their lead, and what the kernel and "qp follow" demand */
+	PURE_POOL, /* their set of suspects, and what the kernel and "qp follow" demand */
 	PURE_OWNER,
 	PURE_PEER,
 };
 
 struct member {
 	const struct candidate *candidate;
-	size_t lead; /* one more than the place of the smallest that has it, or 0 */
+	size_t set; /* one more than the place of the smallest set of suspects that has it, or 0 */
 };
 
 typedef VEC(struct member) member_list;
 
-static double share_of(const struct suspect_qps *lead)
+static double share_of(const struct suspect_qps *suspects)
 {
-	return (double)lead->delta / (double)lead->total;
+	return (double)suspects->delta / (double)suspects->total;
 }
 
 int suspects_compare(const void *a, const void *b)
@@ -37,11 +37,11 @@ int suspects_compare(const void *a, const void *b)
 	return order ? order : COMPARE(left->qps.at[0], right->qps.at[0]);
 }
 
-static bool suspects_are_open(const struct bisection *bisection, const struct suspect_qps *lead)
+static bool suspects_are_open(const struct bisection *bisection, const struct suspect_qps *suspects)
 {
-	if (lead->qps.count == 1 && !lead->is_loose)
+	if (suspects->qps.count == 1 && !suspects->is_loose)
 		return false;
-	vec_for_each(place, &lead->qps)
+	vec_for_each(place, &suspects->qps)
 		if (bisection->qps.at[*place].is_movable)
 			return true;
 	return false;
@@ -49,8 +49,8 @@ static bool suspects_are_open(const struct bisection *bisection, const struct su
 
 bool bisection_is_open(const struct bisection *bisection)
 {
-	vec_for_each(lead, &bisection->suspects)
-		if (suspects_are_open(bisection, lead))
+	vec_for_each(suspects, &bisection->suspects)
+		if (suspects_are_open(bisection, suspects))
 			return bisection->rounds < ROUNDS_MAX;
 	return !bisection->rounds;
 }
@@ -74,25 +74,25 @@ static size_t ways_needed(size_t qps, unsigned int rounds)
 	return ways;
 }
 
-/* Marks the QPs of the gravest leads, as many as the counters can follow to the end. */
+/* Marks the QPs of the worst suspects, as many as the counters can follow to the end. */
 static size_t choose_suspects(const struct bisection *bisection, size_t counters, bool *chosen)
 {
 	VEC(struct suspect_qps) open = { 0 };
 	size_t used = 0, taken = 0;
 
-	vec_for_each(lead, &bisection->suspects)
-		if (suspects_are_open(bisection, lead))
-			vec_push(&open, *lead);
+	vec_for_each(suspects, &bisection->suspects)
+		if (suspects_are_open(bisection, suspects))
+			vec_push(&open, *suspects);
 	vec_sort(&open, suspects_compare);
-	vec_for_each(lead, &open) {
+	vec_for_each(suspects, &open) {
 		size_t fresh = 0, ways;
 
-		vec_for_each(place, &lead->qps)
+		vec_for_each(place, &suspects->qps)
 			fresh += bisection->qps.at[*place].is_movable && !chosen[*place];
 		ways = ways_needed(fresh, ROUNDS_MAX - bisection->rounds);
 		if (!fresh || (taken && used + ways > counters))
 			continue;
-		vec_for_each(place, &lead->qps)
+		vec_for_each(place, &suspects->qps)
 			chosen[*place] = bisection->qps.at[*place].is_movable;
 		used += ways;
 		taken++;
@@ -104,7 +104,7 @@ static size_t choose_suspects(const struct bisection *bisection, size_t counters
 static int compare_up_to(const struct member *left, const struct member *right, enum purity purity)
 {
 	const struct candidate *a = left->candidate, *b = right->candidate;
-	int order = COMPARE(left->lead, right->lead);
+	int order = COMPARE(left->set, right->set);
 
 	if (!order)
 		order = COMPARE(a->kept, b->kept);
@@ -186,10 +186,10 @@ static size_t least_size(const id_list *runs, const struct counter_limits *limit
 
 /* How large a group may be for the sake of purity. In the last round its size does not matter. */
 static size_t tolerable_size(const struct bisection *bisection, const struct counter_limits *limits,
-			     size_t leads)
+			     size_t sets)
 {
 	const unsigned int later_rounds = ROUNDS_MAX - bisection->rounds - 1;
-	const size_t ways = limits->counters / (leads ? leads : 1);
+	const size_t ways = limits->counters / (sets ? sets : 1);
 	const size_t size = power(ways < PLANNED_WAYS ? ways : PLANNED_WAYS, later_rounds);
 
 	return later_rounds && size < limits->safe_qps ? size : limits->safe_qps;
@@ -214,9 +214,9 @@ static void cut(const struct bisection *bisection, const member_list *members, c
 
 /* The purer a group, the more it tells if its errors stop before it can be split. */
 static bool plan_members(const struct bisection *bisection, const member_list *members,
-			 const struct counter_limits *limits, size_t leads, group_list *groups)
+			 const struct counter_limits *limits, size_t sets, group_list *groups)
 {
-	const size_t tolerable = tolerable_size(bisection, limits, leads);
+	const size_t tolerable = tolerable_size(bisection, limits, sets);
 	const size_t roomy = tolerable < FIRST_GROUP_QPS ? tolerable : FIRST_GROUP_QPS;
 	id_list runs = find_runs(members, PURE_POOL);
 	const size_t least = least_size(&runs, limits);
@@ -246,7 +246,7 @@ bool bisection_plan(const struct bisection *bisection, const struct counter_limi
 		    group_list *groups)
 {
 	bool *chosen = xcalloc(bisection->qps.count, sizeof(*chosen));
-	const size_t leads = choose_suspects(
+	const size_t sets = choose_suspects(
 		bisection, bisection->rounds ? limits->counters : limits->counters / 2, chosen);
 	member_list members;
 	bool fits;
@@ -254,7 +254,7 @@ bool bisection_plan(const struct bisection *bisection, const struct counter_limi
 	for (size_t i = 0; !bisection->rounds && i < bisection->qps.count; i++)
 		chosen[i] |= bisection->qps.at[i].is_movable && !bisection->qps.at[i].kept;
 	members = list_members(bisection, chosen);
-	fits = plan_members(bisection, &members, limits, leads, groups);
+	fits = plan_members(bisection, &members, limits, sets, groups);
 	vec_free(&members);
 	free(chosen);
 	return fits;
@@ -269,36 +269,38 @@ static bool is_within(const id_list *inner, const id_list *outer)
 }
 
 /*
- * A lead gives way to a narrower one, and stays if its errors have paused. A wider one adds nothing
- * to what a round has already narrowed down. One that is seen again keeps its worst round, unless
- * that may have had errors of other QPs and this one has not.
+ * A set of suspects gives way to a narrower one, and stays if its errors have paused. A wider one
+ * adds nothing to what a round has already narrowed down. One that is seen again keeps its worst
+ * round, unless that may have had errors of other QPs and this one has not.
  */
-void bisection_add(struct bisection *bisection, const struct suspect_qps *lead)
+void bisection_add(struct bisection *bisection, const struct suspect_qps *suspects)
 {
-	struct suspect_qps fresh = *lead;
+	struct suspect_qps fresh = *suspects;
 	size_t kept = 0;
 
 	vec_for_each(old, &bisection->suspects)
-		if (old->name == lead->name && !old->is_loose && old->qps.count < lead->qps.count &&
-		    is_within(&old->qps, &lead->qps))
+		if (old->name == suspects->name && !old->is_loose &&
+		    old->qps.count < suspects->qps.count && is_within(&old->qps, &suspects->qps))
 			return;
 	vec_for_each(old, &bisection->suspects) {
 		const bool is_repeated =
-			old->name == lead->name && is_within(&old->qps, &lead->qps);
+			old->name == suspects->name && is_within(&old->qps, &suspects->qps);
 
-		if (is_repeated && old->delta > fresh.delta && (lead->is_loose || !old->is_loose)) {
+		if (is_repeated && old->delta > fresh.delta &&
+		    (suspects->is_loose || !old->is_loose)) {
 			fresh.delta = old->delta;
 			fresh.total = old->total;
 		}
 		if (is_repeated)
 			fresh.is_loose &= old->is_loose;
-		if (is_repeated || (old->name == lead->name && is_within(&lead->qps, &old->qps)))
+		if (is_repeated ||
+		    (old->name == suspects->name && is_within(&suspects->qps, &old->qps)))
 			vec_free(&old->qps);
 		else
 			bisection->suspects.at[kept++] = *old;
 	}
 	bisection->suspects.count = kept;
-	vec_copy(&fresh.qps, &lead->qps);
+	vec_copy(&fresh.qps, &suspects->qps);
 	vec_push(&bisection->suspects, fresh);
 }
 
@@ -308,17 +310,17 @@ void bisection_reconcile(struct bisection *bisection, size_t name, uint64_t unex
 	double shares = unexplained ? (double)unexplained / (double)*total : 0;
 	uint64_t listed = unexplained;
 
-	vec_for_each(lead, &bisection->suspects) {
-		if (lead->name != name)
+	vec_for_each(suspects, &bisection->suspects) {
+		if (suspects->name != name)
 			continue;
-		shares += share_of(lead);
-		listed += lead->delta;
+		shares += share_of(suspects);
+		listed += suspects->delta;
 	}
 	if (shares <= 1 + ROUNDING)
 		return;
-	vec_for_each(lead, &bisection->suspects)
-		if (lead->name == name && lead->total < listed)
-			lead->total = listed;
+	vec_for_each(suspects, &bisection->suspects)
+		if (suspects->name == name && suspects->total < listed)
+			suspects->total = listed;
 	if (unexplained && *total < listed)
 		*total = listed;
 }
@@ -332,8 +334,8 @@ void groups_free(group_list *groups)
 
 void bisection_free(struct bisection *bisection)
 {
-	vec_for_each(lead, &bisection->suspects)
-		vec_free(&lead->qps);
+	vec_for_each(suspects, &bisection->suspects)
+		vec_free(&suspects->qps);
 	vec_free(&bisection->suspects);
 	vec_free(&bisection->qps);
 }

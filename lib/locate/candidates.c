@@ -113,7 +113,7 @@ int candidates_list(struct host *host, const struct link *link, struct candidate
  * port's counter id from a QP in INIT.
  */
 void candidates_place(struct candidates *candidates, const counter_list *counters, bool may_bind,
-		      bool may_borrow)
+		      bool has_follower)
 {
 	holding_list holdings = { 0 };
 
@@ -123,10 +123,13 @@ void candidates_place(struct candidates *candidates, const counter_list *counter
 		const struct qp_counter *counter =
 			holding ? counters_find(counters, holding->cntn) : NULL;
 
+		/* A module's followed counter has no anchor, and so no number but its id. */
 		candidate->kept = counter ? counter->kept : 0;
+		if (counter && counter->is_followed && !counter->kept)
+			candidate->kept = (uint64_t)counter->id + 1;
 		candidate->is_movable = may_bind && !candidate->is_gone &&
 					candidate->qp.state == QP_STATE_RTS &&
-					(!counter || (counter->kept && may_borrow));
+					(!counter || (counter->is_followed && has_follower));
 	}
 	vec_free(&holdings);
 }
@@ -183,7 +186,7 @@ int candidates_accuse(struct host *host, const struct link *link, struct candida
 		accuse_owner(candidates, &kept->threads.at[owner->thread], places);
 		is_kept = true;
 	}
-	/* The unseen QP of a counter that is borrowed or kept is its anchor. */
+	/* The unseen QP of a counter that is split off or kept is its anchor. */
 	if (!places->count || (has_unseen && !watched->is_own && !is_kept))
 		accuse_owner(candidates, &(struct thread){ .owner.kind = OWNER_UNKNOWN }, places);
 	vec_unique(places, id_compare);

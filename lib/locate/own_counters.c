@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "locate/own_counters.h"
 
+#include "base/clock.h"
+#include "bind/binding.h"
+#include "bind/followers.h"
+
 /* Finding the cause of a refusal is dear, so a driver that refuses this many QPs is given up. */
 #define REFUSALS_MAX 64
 
@@ -9,7 +13,10 @@ static int extend(struct host *host, struct binding *binding, const id_list *lqp
 		  struct stat_error *err)
 {
 	static const struct qp_filter any_qp;
-	struct binding step = { .link = binding->link, .cntn = binding->cntn, .wanted = *lqpns };
+	struct binding step = { .link = binding->link,
+				.cntn = binding->cntn,
+				.takes_followed = binding->takes_followed,
+				.wanted = *lqpns };
 	struct bind bind = { .filter = &any_qp, .cntn = CNTN_NEW, .bindings = { &step, 1, 1 } };
 	const int ret = bind_apply(host, &bind, err);
 
@@ -35,14 +42,11 @@ static bool is_refusal(int error)
 static bool is_unbindable(struct host *host, const struct own_counters *own, uint32_t lqpn)
 {
 	struct binding *last = own->bindings.count ? vec_last(&own->bindings) : NULL;
-	struct nl_request request;
 	int ret;
 
 	if (!last)
 		return true;
-	ret = nl_ask(&host->nl,
-		     request_bind(&request, last->link.dev, last->link.port, lqpn, last->cntn),
-		     NULL);
+	ret = qp_bind(host, &last->link, lqpn, &last->cntn);
 	if (!ret)
 		vec_push(&last->bound, lqpn);
 	return ret == -EOPNOTSUPP;
@@ -66,9 +70,9 @@ static int extend_one_by_one(struct host *host, struct own_counters *own, struct
 }
 
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
-		     const id_list *lqpns, struct stat_error *err)
+		     const id_list *lqpns, bool is_followed, struct stat_error *err)
 {
-	struct binding binding = { .link = *link, .cntn = CNTN_NEW };
+	struct binding binding = { .link = *link, .cntn = CNTN_NEW, .takes_followed = is_followed };
 	int ret;
 
 	binding.link.named = true; /* so that a driver which cannot bind is an error */
@@ -78,6 +82,33 @@ int own_counters_add(struct host *host, const struct link *link, struct own_coun
 	if (binding.bound.count)
 		vec_push(&own->bindings, binding);
 	return ret;
+}
+
+/* If the file cannot be written, the search goes on, and only SIGKILL would leave something. */
+void own_counters_publish(const struct link *link, struct own_counters *own, const id_list *planned)
+{
+	struct follow_state state = { .protocol = FOLLOW_PROTOCOL,
+				      .is_temporary = true,
+				      .is_live = true };
+	struct stat_error ignored;
+
+	vec_for_each(binding, &own->bindings) {
+		vec_sort(&binding->bound, id_compare);
+		if (binding->bound.count)
+			vec_push(&state.entries, (struct kept_entry){ .port = link->port,
+								      .cntn = binding->cntn,
+								      .lqpns = binding->bound });
+	}
+	if (planned && planned->count)
+		vec_push(&state.entries, (struct kept_entry){ .port = link->port,
+							      .cntn = CNTN_NEW,
+							      .lqpns = *planned });
+	if (state.entries.count && !own->state_id)
+		own->state_id = (uint64_t)monotonic_ns();
+	state.id = own->state_id;
+	if (state.id)
+		follow_state_publish(link->dev, &state, &own->state_locks, &ignored);
+	vec_free(&state.entries);
 }
 
 void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
@@ -91,7 +122,7 @@ void own_counters_disown_reused(struct host *host, const struct port_watch *watc
 	vec_for_each(binding, &own->bindings) {
 		const struct qp_counter *now = counters_find(&counters, binding->cntn);
 
-		if (now && now->kept)
+		if (now && now->is_followed)
 			binding->bound.count = 0;
 		vec_for_each(watched, &watch->counters)
 			if (watched->is_own && watched->is_freed &&
@@ -104,29 +135,22 @@ void own_counters_disown_reused(struct host *host, const struct port_watch *watc
 int own_counters_release(struct host *host, const struct link *link, struct own_counters *own,
 			 struct stat_error *err)
 {
-	id_list stuck = { 0 };
 	int ret = 0;
 
 	vec_for_each(binding, &own->bindings) {
-		int *errors = bindings_send(host, link, binding->cntn, binding->bound.at,
-					    binding->bound.count, request_unbind);
+		int *results = qps_unbind(host, link, binding->cntn, &binding->bound,
+					  UNBIND_SPARE_COUNTING);
 
-		/* ENOENT and EINVAL mean that the QP is gone, or is no longer on that counter. */
-		for (size_t i = 0; i < binding->bound.count; i++)
-			if (errors[i] && errors[i] != -ENOENT && errors[i] != -EINVAL)
-				vec_push(&stuck, binding->bound.at[i]);
-		free(errors);
+		if (unbind_error(link, binding->cntn, &binding->bound, results, err))
+			ret = -err->cause;
+		free(results);
 		vec_free(&binding->bound);
 	}
+	if (ret || !own->state_id)
+		follow_state_abandon(&own->state_locks);
+	else
+		follow_state_withdraw(link->dev, own->state_id, &own->state_locks);
 	vec_free(&own->bindings);
 	*own = (struct own_counters){ 0 };
-	vec_sort(&stuck, id_compare);
-	if (stuck.count) {
-		error_set(err, EIO, "cannot unbind QP %s of " LINK_FMT " again",
-			  phrase_of_ids(&stuck).text, LINK_ARG(link));
-		ret = error_hint(err, "try \"rdma statistic qp unbind link " LINK_FMT " lqpn %s\"",
-				 LINK_ARG(link), phrase_of_ids(&stuck).text);
-	}
-	vec_free(&stuck);
 	return ret;
 }

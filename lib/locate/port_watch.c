@@ -5,6 +5,7 @@
 
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
+#include "sample/counter_set.h"
 
 #define PORT_TRIES 3
 
@@ -47,8 +48,7 @@ int port_watch_open(struct host *host, struct port_watch *watch, struct stat_err
 		struct watched_name name = { values.schema->name[i].text,
 					     schema_info(values.schema)[i] };
 
-		/* Unless it was asked for by name, the work that a closing QP cancels is no error.
-		 */
+		/* The work that a closing QP cancels is no error, unless it is asked for. */
 		if (!has_globs(watch) && flushes < values.schema->count)
 			name.flushes = values.schema->name[flushes].text;
 		if (is_wanted(watch, name.name, name.info))
@@ -71,47 +71,34 @@ void port_watch_drop(struct port_watch *watch, size_t name)
 	}
 }
 
-/* Returns false if a value is missing or has fallen. */
-static bool difference(const struct values *was, const struct values *now, const char *name,
-		       uint64_t *delta)
+/* The caller frees the set, whose deltas are those from one reading to the other. */
+static struct counter_set change_between(const struct values *was, const struct values *now)
 {
-	const size_t old = was->schema ? schema_find(was->schema, name) : 0;
-	const size_t i = now->schema ? schema_find(now->schema, name) : 0;
-	uint64_t mask;
+	struct counter_set change = { 0 };
+
+	if (was->schema && now->schema) {
+		set_update(&change, was, (struct moment){ 1 }, NULL);
+		set_update(&change, now, (struct moment){ 2 }, NULL);
+	}
+	return change;
+}
+
+/* Returns false, and gives 0, if a value is missing or has fallen. */
+static bool growth(const struct counter_set *change, const struct watched_name *name,
+		   uint64_t *delta)
+{
+	const struct counter_stats *stats = name->is_dropped ? NULL : set_find(change, name->name);
 
 	*delta = 0;
-	if (old == values_count(was) || i == values_count(now) ||
-	    values_state(was, old) != VALUE_KNOWN || values_state(now, i) != VALUE_KNOWN)
+	if (!stats || !stats->has_delta)
 		return false;
-	mask = schema_info(now->schema)[i]->bits == 32 ? UINT32_MAX : UINT64_MAX;
-	if (((now->value[i] - was->value[old]) & mask) > mask / 2)
-		return false;
-	*delta = (now->value[i] - was->value[old]) & mask;
+	*delta = name->flushes ? set_faults(change, (size_t)(stats - change->at)) : stats->delta;
 	return true;
 }
 
-static bool growth(const struct values *was, const struct values *now,
-		   const struct watched_name *name, uint64_t *delta)
+static bool has_fallen(const struct counter_set *change)
 {
-	uint64_t flushed = 0;
-
-	*delta = 0;
-	if (name->is_dropped || !difference(was, now, name->name, delta))
-		return false;
-	if (name->flushes)
-		difference(was, now, name->flushes, &flushed);
-	*delta -= flushed < *delta ? flushed : *delta;
-	return true;
-}
-
-static bool has_fallen(const struct values *was, const struct values *now)
-{
-	uint64_t delta;
-
-	for (size_t i = 0; i < values_count(now); i++)
-		if (was->schema == now->schema && now->value[i] != was->value[i] &&
-		    !difference(was, now, now->schema->name[i].text, &delta))
-			return true;
+	set_for_each_moved(i, change) if (change->at[i].was_reset) return true;
 	return false;
 }
 
@@ -138,11 +125,11 @@ static void remember(struct watched_counter *watched, const struct qp_counter *n
 
 /* Ids are reused, so a counter is the same only while it keeps a QP. */
 static void update_counter(const struct port_watch *watch, struct watched_counter *watched,
-			   const struct qp_counter *now)
+			   const struct qp_counter *now, const struct counter_set *change)
 {
 	const size_t common = now ? count_common(&now->lqpns, &watched->last.lqpns) : 0;
 	const bool is_sum = common && sums_present_qps(now);
-	const bool fell = common && has_fallen(&watched->last.values, &now->values);
+	const bool fell = common && has_fallen(change);
 	bool has_same_qps;
 
 	watched->is_freed = !now || (!common && !now->oversized);
@@ -158,7 +145,7 @@ static void update_counter(const struct port_watch *watch, struct watched_counte
 	     (!is_sum || (has_same_qps && watched->is_steady)) && i < watch->names.count; i++) {
 		uint64_t delta;
 
-		growth(&watched->last.values, &now->values, &watch->names.at[i], &delta);
+		growth(change, &watch->names.at[i], &delta);
 		watched->delta[i] += delta;
 	}
 	watched->is_steady = common == now->lqpns.count;
@@ -170,8 +157,15 @@ static void update_counters(struct port_watch *watch, const counter_list *counte
 	id_list known = { 0 };
 
 	vec_for_each(watched, &watch->counters) {
-		if (!watched->has_ended)
-			update_counter(watch, watched, counters_find(counters, watched->last.id));
+		const struct qp_counter *now = counters_find(counters, watched->last.id);
+		struct counter_set change = { 0 };
+
+		if (watched->has_ended)
+			continue;
+		if (now)
+			change = change_between(&watched->last.values, &now->values);
+		update_counter(watch, watched, now, &change);
+		set_free(&change);
 		if (!watched->has_ended)
 			vec_push(&known, watched->last.id);
 	}
@@ -285,9 +279,11 @@ int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_
 {
 	struct values now = { 0 };
 	const int ret = read_between_polls(host, watch, &now, err);
+	struct counter_set change = change_between(&watch->first, &now);
 
 	vec_for_each(name, &watch->names)
-		name->is_known = growth(&watch->first, &now, name, &name->delta);
+		name->is_known = growth(&change, name, &name->delta);
+	set_free(&change);
 	values_free(&now);
 	return ret;
 }

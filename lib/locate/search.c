@@ -2,9 +2,13 @@
 #include "locate/search.h"
 
 #include "base/stop.h"
+#include "bind/binding.h"
 #include "bind/change_lock.h"
+#include "bind/leftovers.h"
 #include "kernel/modes.h"
 
+/* Each adds 31 firmware commands to a read of the port, which other readers must wait for. */
+#define USUAL_COUNTERS 32
 /* About as many ids as mlx5's drivers leave of their 256. */
 #define DEVICE_COUNTERS 250
 /* Left to "qp follow", for the jobs that start meanwhile. */
@@ -51,18 +55,43 @@ static id_list lqpns_of(const struct search *search, const id_list *group)
 	return lqpns;
 }
 
-static int borrow_group(struct search *search, uint64_t kept, const id_list *lqpns, id_list *own,
-			struct stat_error *err)
+static int split_group(struct search *search, uint64_t kept, const id_list *lqpns, id_list *own,
+		       struct stat_error *err)
 {
 	uint32_t cntn = CNTN_NEW;
 	int ret;
 
 	if (stop_requested())
 		return error_set(err, EINTR, "interrupted");
-	ret = loan_split(&search->loan, kept, lqpns, &cntn, err);
+	ret = followers_split(&search->followers, kept, lqpns, &cntn, err);
 	if (!ret)
 		vec_push(own, cntn);
 	return ret == -ENOENT ? 0 : ret;
+}
+
+static const struct candidate *first_of(const struct search *search, const id_list *group)
+{
+	return &search->candidates.bisection.qps.at[group->at[0]];
+}
+
+/* A follower splits only its counters that have an anchor. The kernel's QPs it gives up. */
+static bool is_split_by_follower(const struct candidate *candidate)
+{
+	return candidate->kept && candidate->owner.kind != OWNER_KERNEL;
+}
+
+static void publish_plan(struct search *search, const group_list *groups)
+{
+	id_list planned = { 0 };
+
+	vec_for_each(group, groups)
+		for (size_t i = 0;
+		     !is_split_by_follower(first_of(search, group)) && i < group->count; i++)
+			vec_push(&planned,
+				 search->candidates.bisection.qps.at[group->at[i]].qp.lqpn);
+	vec_sort(&planned, id_compare);
+	own_counters_publish(&search->watch.link, &search->own, &planned);
+	vec_free(&planned);
 }
 
 /* Adds the new counters' ids to `own`, also if it then runs out of ids. */
@@ -73,22 +102,31 @@ static int bind_groups(struct host *host, struct search *search, const group_lis
 
 	search->groups = groups->count;
 	search->qps = 0;
+	publish_plan(search, groups);
 	for (size_t i = 0; !ret && i < groups->count; i++) {
-		const uint64_t kept = search->candidates.bisection.qps.at[groups->at[i].at[0]].kept;
+		const struct candidate *first = first_of(search, &groups->at[i]);
 		id_list lqpns = lqpns_of(search, &groups->at[i]);
 
 		search->qps += lqpns.count;
-		ret = kept ? borrow_group(search, kept, &lqpns, own, err)
-			   : own_counters_add(host, &search->watch.link, &search->own, &lqpns, err);
+		ret = is_split_by_follower(first)
+			      ? split_group(search, first->kept, &lqpns, own, err)
+			      : own_counters_add(host, &search->watch.link, &search->own, &lqpns,
+						 first->kept, err);
 		vec_free(&lqpns);
 	}
+	own_counters_publish(&search->watch.link, &search->own, NULL);
 	vec_for_each(binding, &search->own.bindings)
 		vec_push(own, binding->cntn);
 	vec_sort(own, id_compare);
-	if (ret || !search->own.refused || own->count || search->loan.lenders.count)
+	if (ret || !search->own.refused || own->count || search->followers.sockets.count)
 		return ret;
 	*err = search->own.refusal;
 	return -err->cause;
+}
+
+static size_t most_counters(const struct search *search)
+{
+	return search->max_counters ? search->max_counters : USUAL_COUNTERS;
 }
 
 static int count_free_ids(struct host *host, const struct search *search, size_t *count,
@@ -101,10 +139,10 @@ static int count_free_ids(struct host *host, const struct search *search, size_t
 	/* Where ids have more than 8 bits, the others' counters are not in the way. */
 	if (counters.count && vec_last(&counters)->id <= CNTN_8_BITS)
 		ids -= counters.count < ids ? counters.count : ids;
-	if (search->loan.lenders.count)
+	if (search->followers.sockets.count)
 		ids -= ids / 2 < FOLLOWER_SPARE ? ids / 2 : FOLLOWER_SPARE;
 	ids /= search->sharers;
-	*count = search->max_counters && search->max_counters < ids ? search->max_counters : ids;
+	*count = most_counters(search) < ids ? most_counters(search) : ids;
 	counters_free(&counters);
 	return ret;
 }
@@ -124,7 +162,7 @@ static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 				  limits.counters, plural(limits.counters),
 				  LINK_ARG(&search->watch.link));
 			return error_hint(err,
-					  limits.counters && limits.counters == search->max_counters
+					  limits.counters == most_counters(search)
 						  ? "raise \"max-counters\""
 						  : "\"rdma statistic qp show\" lists the counters "
 						    "that use up the device's ids");
@@ -137,7 +175,7 @@ static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 		own->count = 0;
 		ret = own_counters_release(host, &search->watch.link, &search->own, err);
 		if (!ret)
-			ret = loan_return(&search->loan, err);
+			ret = followers_call(&search->followers, FOLLOW_REJOIN, NULL, err);
 	}
 	return ret;
 }
@@ -159,17 +197,25 @@ static int set_up(struct host *host, struct search *search, id_list *own, struct
 	struct qp_mode mode;
 	int ret = mode_read(host, link, &mode, err);
 
-	search->is_automatic = !ret && mode.mode == RDMA_COUNTER_MODE_AUTO;
+	if (!ret && mode.mode == RDMA_COUNTER_MODE_AUTO)
+		search->obstacle = OBSTACLE_AUTO_MODE;
+	else
+		search->obstacle =
+			search->is_unsafe || unbind_is_safe() ? OBSTACLE_NONE : OBSTACLE_KERNEL;
+	if (!ret && !search->obstacle)
+		leftovers_remove(host, link, LEFTOVERS_UNSAFE);
 	if (!ret)
-		ret = loan_open(&search->loan, link, err);
-	search->has_loan = !ret;
+		ret = followers_open(&search->followers, link, err);
+	search->is_set_up = !ret;
+	if (!ret)
+		ret = followers_call(&search->followers, FOLLOW_CATCH_UP, NULL, err);
 	if (!ret)
 		ret = counters_read(host, link, &counters, err);
 	if (!ret)
 		ret = counters_oversized_error(link, &counters, err);
 	if (!ret) {
-		candidates_place(&search->candidates, &counters, !search->is_automatic,
-				 search->loan.lenders.count);
+		candidates_place(&search->candidates, &counters, !search->obstacle,
+				 search->followers.sockets.count);
 		ret = plan_and_bind(host, search, own, err);
 		if (!search->candidates.bisection.rounds)
 			count_left_out(search);
@@ -225,7 +271,7 @@ static bool has_grown(const struct port_watch *watch, const struct watched_count
 	return false;
 }
 
-/* A survey cannot clear a link whose totals are unknown. */
+/* A read-only pass cannot clear a link whose totals are unknown. */
 bool search_has_news(const struct search *search)
 {
 	const struct port_watch *watch = &search->watch;
@@ -267,18 +313,18 @@ static int add_suspects(struct host *host, struct search *search,
 			const struct watched_counter *watched, const struct qp_table *kept,
 			struct stat_error *err)
 {
-	struct suspect_qps lead = { .is_loose = !watched->is_own };
+	struct suspect_qps suspects = { .is_loose = !watched->is_own };
 	const int ret = candidates_accuse(host, &search->watch.link, &search->candidates, watched,
-					  kept, &lead.qps, err);
+					  kept, &suspects.qps, err);
 
-	for (; !ret && lead.name < search->watch.names.count; lead.name++) {
-		lead.delta = port_watch_charged(&search->watch, watched, lead.name);
-		if (!lead.delta)
+	for (; !ret && suspects.name < search->watch.names.count; suspects.name++) {
+		suspects.delta = port_watch_charged(&search->watch, watched, suspects.name);
+		if (!suspects.delta)
 			continue;
-		lead.total = port_watch_total(&search->watch, lead.name);
-		bisection_add(&search->candidates.bisection, &lead);
+		suspects.total = port_watch_total(&search->watch, suspects.name);
+		bisection_add(&search->candidates.bisection, &suspects);
 	}
-	vec_free(&lead.qps);
+	vec_free(&suspects.qps);
 	return ret;
 }
 
@@ -287,10 +333,10 @@ static void place_as_released(struct search *search, counter_list *counters)
 {
 	vec_for_each(binding, &search->own.bindings)
 		vec_for_each(counter, counters)
-			if (counter->id == binding->cntn && !counter->kept)
+			if (counter->id == binding->cntn && !counter->is_followed)
 				counter->lqpns.count = 0;
-	candidates_place(&search->candidates, counters, !search->is_automatic,
-			 search->loan.lenders.count);
+	candidates_place(&search->candidates, counters, !search->obstacle,
+			 search->followers.sockets.count);
 }
 
 int search_conclude(struct host *host, struct search *search, struct stat_error *err)
@@ -309,7 +355,7 @@ int search_conclude(struct host *host, struct search *search, struct stat_error 
 		if (ret || !has_grown(watch, watched))
 			continue;
 		ret = add_suspects(host, search, watched, &kept, err);
-		if (!watched->is_own && !watched->has_ended && now && !now->kept &&
+		if (!watched->is_own && !watched->has_ended && now && !now->is_followed &&
 		    now->lqpns.count > 1)
 			vec_push(&search->foreign, now->id);
 	}
@@ -332,21 +378,18 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 	bool is_locked;
 	int ret;
 
-	if (!search->has_loan)
+	if (!search->is_set_up)
 		return 0;
 	is_locked = take_lock(search, &lock, RELEASE_WAIT_NS, false);
 	own_counters_disown_reused(host, &search->watch, &search->own);
 	ret = own_counters_release(host, &search->watch.link, &search->own, err);
-	/* What is not returned here, the follower takes back by itself. */
-	if (is_locked && !loan_return(&search->loan, &ignored) && has_bound) {
-		/* Opening a loan makes followers, also new ones, bind the QPs that are free again.
-		 */
-		loan_close(&search->loan);
-		loan_open(&search->loan, &search->watch.link, &ignored);
-	}
+	/* A follower, also a new one, would do both by itself, only later. */
+	if (is_locked && !followers_call(&search->followers, FOLLOW_REJOIN, NULL, &ignored) &&
+	    has_bound)
+		followers_tell(&search->watch.link, FOLLOW_CATCH_UP, NULL, &ignored);
 	change_lock_close(&lock);
-	loan_close(&search->loan);
-	search->has_loan = false;
+	followers_close(&search->followers);
+	search->is_set_up = false;
 	port_watch_end(&search->watch);
 	return ret;
 }

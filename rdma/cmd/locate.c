@@ -6,6 +6,7 @@
 #include "cmd/commands.h"
 #include "cmd/locate_report.h"
 #include "kernel/device_info.h"
+#include "output/culprits.h"
 
 #define DEFAULT_DURATION_NS (3 * NS_PER_S)
 /* A round lasts up to this many durations while errors that have been seen do not return. */
@@ -76,7 +77,8 @@ static void open_searches(struct locate *locate, const struct request *request)
 
 	vec_for_each(link, &links) {
 		struct search search = { .watch = { *link, &request->counters },
-					 .max_counters = request->max_counters };
+					 .max_counters = request->max_counters,
+					 .is_unsafe = request_has(request, KW_UNSAFE) };
 
 		if (link_is_management(link))
 			continue;
@@ -146,8 +148,8 @@ static void watch(struct locate *locate)
 	}
 }
 
-/* Ends the each's round, unless it is worth waiting longer. */
-static void judge(struct locate *locate, struct link_search *each, bool is_last_look)
+/* Ends the link's round, unless it is worth waiting longer. */
+static void conclude(struct locate *locate, struct link_search *each, bool is_last_look)
 {
 	struct host *host = &locate->cli->host;
 	struct search *search = &each->search;
@@ -179,7 +181,7 @@ static bool run_round(struct locate *locate, bool is_read_only)
 		watch(locate);
 		vec_for_each(each, &locate->searches)
 			if (each->is_waiting)
-				judge(locate, each, looks == LOOKS_MAX || stop_requested());
+				conclude(locate, each, looks == LOOKS_MAX || stop_requested());
 	}
 	vec_for_each(each, &locate->searches)
 		went_well(each, search_release(&locate->cli->host, &each->search, &err), &err);
@@ -193,6 +195,7 @@ static void report(struct locate *locate, const struct request *request)
 	struct stat_error err;
 	bool has_grown = false;
 
+	write_header(&cli->writer, culprit_fields, NULL);
 	vec_for_each(each, &locate->searches) {
 		has_grown |= report_search(cli, &each->search, &names);
 		cli_fail_all(cli, &each->failures);
@@ -202,7 +205,7 @@ static void report(struct locate *locate, const struct request *request)
 		error_set(&err, EINTR, "interrupted");
 		cli_fail(cli, &err);
 	}
-	if (!has_grown && !cli->failed && cli->printer.format->is_for_people)
+	if (!has_grown && !cli->failed && cli->writer.format == AS_TEXT)
 		out_format(&cli->out,
 			   "%s grew in %g s. \"rdma statistic check\" also judges links, PCIe and "
 			   "pause.\n",
@@ -219,7 +222,7 @@ int cmd_locate(struct cli *cli, const struct request *request)
 
 	open_searches(&locate, request);
 	if (locate.searches.count) {
-		stop_catch();
+		stop_catch_every();
 		/* Of several links, only those on which something grows get counters. */
 		for (bool is_read_only = locate.searches.count > 1;
 		     run_round(&locate, is_read_only);)

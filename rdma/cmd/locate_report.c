@@ -4,21 +4,22 @@
 #include <bsd/string.h>
 #include <stdio.h>
 
+#include "bind/binding.h"
 #include "kernel/peers.h"
-#include "output/culprits.h"
+#include "output/locate_text.h"
 
 /* A group has the owner, the job and the peer that all its QPs have. */
 static struct culprit culprit_of(const struct candidates *candidates,
-				 const struct suspect_qps *lead)
+				 const struct suspect_qps *suspects)
 {
-	const struct candidate *first = &candidates->bisection.qps.at[lead->qps.at[0]];
+	const struct candidate *first = &candidates->bisection.qps.at[suspects->qps.at[0]];
 	struct culprit culprit = { .owner = first->owner,
 				   .workload = candidates->workloads.at[first->workload],
 				   .peer = first->peer,
-				   .delta = lead->delta,
-				   .total = lead->total };
+				   .delta = suspects->delta,
+				   .total = suspects->total };
 
-	vec_for_each(place, &lead->qps) {
+	vec_for_each(place, &suspects->qps) {
 		const struct candidate *each = &candidates->bisection.qps.at[*place];
 
 		if (each->qp.lqpn)
@@ -45,7 +46,9 @@ static void say_who_was_left_out(const struct search *search, char *text, size_t
 {
 	struct phrase kinds = { "" };
 
-	if (search->is_automatic)
+	if (search->obstacle == OBSTACLE_KERNEL)
+		phrase_add(&kinds, "those that nothing else has bound");
+	else if (search->obstacle == OBSTACLE_AUTO_MODE)
 		phrase_add(&kinds, "those that auto mode has not bound");
 	else if (search->not_ready)
 		phrase_add(&kinds, "%zu that %s not in RTS", search->not_ready,
@@ -83,28 +86,39 @@ static void report_name(struct cli *cli, const struct search *search, size_t nam
 			peer_names *names)
 {
 	const struct name_growth *growth = &search->growths[name];
+	const bool with_names = cli_option(cli, OPT_RESOLVE);
 	struct locate_result result = {
 		.link = &search->watch.link,
 		.counter = search->watch.names.at[name].name,
 		.info = search->watch.names.at[name].info,
 		.rate = (double)growth->grown / ns_to_seconds(growth->watched_ns),
-		.with_names = cli_option(cli, OPT_RESOLVE),
 		.is_balanced = growth->is_balanced && growth->first_total,
-		.unexplained = growth->unexplained,
-		.total = growth->first_total,
+		.rest = { .owner.kind = OWNER_UNKNOWN,
+			  .with_peer_name = with_names,
+			  .delta = growth->unexplained,
+			  .total = growth->first_total },
 	};
 
 	say_why_unexplained(search, name, result.why, sizeof(result.why));
-	vec_for_each(lead, &search->candidates.bisection.suspects)
-		if (lead->name == name)
-			vec_push(&result.culprits, culprit_of(&search->candidates, lead));
+	vec_for_each(suspects, &search->candidates.bisection.suspects)
+		if (suspects->name == name)
+			vec_push(&result.culprits, culprit_of(&search->candidates, suspects));
 	vec_for_each(culprit, &result.culprits) {
-		const char *host = result.with_names ? peer_name(names, &culprit->peer) : NULL;
+		const char *host = with_names ? peer_name(names, &culprit->peer) : NULL;
 
+		culprit->with_peer_name = with_names;
 		strlcpy(culprit->peer_name, host ? host : "", sizeof(culprit->peer_name));
 	}
-	print_locate_result(&cli->printer, &result);
+	write_result(&cli->writer, &locate_printout, &result);
 	locate_result_free(&result);
+}
+
+static bool has_groups(const struct search *search)
+{
+	vec_for_each(suspects, &search->candidates.bisection.suspects)
+		if (suspects->qps.count > 1)
+			return true;
+	return false;
 }
 
 static void report_obstacle(struct cli *cli, const struct search *search, bool has_unexplained)
@@ -113,7 +127,13 @@ static void report_obstacle(struct cli *cli, const struct search *search, bool h
 	const struct phrase ids = phrase_of_ids(&search->foreign);
 	struct stat_error err;
 
-	if (search->is_automatic && (search->foreign.count || has_unexplained)) {
+	if (search->obstacle == OBSTACLE_KERNEL && (has_unexplained || has_groups(search))) {
+		error_set(&err, EBUSY, "stopped before binding QPs of " LINK_FMT ": " UNBIND_RISK,
+			  LINK_ARG(link));
+		error_hint(&err, "add \"unsafe\" while no job is ending, or update to a kernel "
+				 "with the fix for CVE-2026-92512");
+	} else if (search->obstacle == OBSTACLE_AUTO_MODE &&
+		   (search->foreign.count || has_unexplained)) {
 		error_set(&err, EBUSY,
 			  "stopped: " LINK_FMT " is in auto mode, where no QP can be bound",
 			  LINK_ARG(link));

@@ -4,7 +4,9 @@
 
 #include "base/stop.h"
 #include "bind/bind.h"
+#include "bind/leftovers.h"
 #include "cmd/commands.h"
+#include "output/label_fields.h"
 
 /* Above this many counters on a port, one read of its totals costs about 2,000 commands. */
 #define MANY_COUNTERS 64
@@ -38,19 +40,32 @@ int check_qp_bind(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
-static void echo(struct printer *printer, struct binding *binding)
+/* In text the list ends the line, with no space after it. */
+static void write_bound(struct writer *writer, const char *key, const void *subject)
+{
+	const id_list *bound = &((const struct binding *)subject)->bound;
+
+	if (writer->format != AS_TEXT)
+		write_ids(writer, key, bound);
+	for (size_t i = 0; writer->format == AS_TEXT && i < bound->count; i++)
+		out_format(writer->out, i ? ",%u" : "lqpn %u", bound->at[i]);
+}
+
+static const struct field binding_fields[] = {
+	{ PART(struct binding, link, link_fields) },
+	{ "cntn", MEMBER(struct binding, cntn) },
+	{ "peer", FIELD_OPTIONAL, MEMBER(struct binding, peer.text) },
+	{ "lqpn", .write = write_bound },
+	{ 0 },
+};
+
+static void echo(struct writer *writer, struct binding *binding)
 {
 	vec_for_each(lqpn, &binding->present)
 		vec_push(&binding->bound, *lqpn);
 	vec_sort(&binding->bound, id_compare);
-	if (!binding->bound.count)
-		return;
-	printer->format->open(printer, &binding->link, binding->link.port, false);
-	printer->format->number(printer, "cntn", binding->cntn);
-	if (binding->peer.text[0])
-		printer->format->string(printer, "peer", binding->peer.text);
-	printer->format->bound(printer, &binding->bound);
-	printer->format->close(printer);
+	if (binding->bound.count)
+		write_record(writer, binding_fields, binding);
 }
 
 static void warn_of_sizes(struct cli *cli, const struct bind *bind)
@@ -123,7 +138,7 @@ static void report(struct cli *cli, const struct request *request, struct bind *
 	}
 	if (cli_option(cli, OPT_ECHO) || isatty(STDOUT_FILENO))
 		vec_for_each(binding, &bind->bindings)
-			echo(&cli->printer, binding);
+			echo(&cli->writer, binding);
 	if (bound && bind->waits_for_rts && isatty(STDERR_FILENO))
 		cli_note(cli, "note: for a QP in INIT or RTR, counting starts when it reaches RTS");
 }
@@ -144,6 +159,8 @@ int cmd_qp_bind(struct cli *cli, const struct request *request)
 
 	if (!cli->failed && cli_lock(cli, &links, &lock)) {
 		stop_catch();
+		vec_for_each(link, &links)
+			leftovers_remove(&cli->host, link, 0);
 		ret = bind_plan(&cli->host, &bind, &err);
 		if (!ret)
 			ret = bind_apply(&cli->host, &bind, &err);

@@ -2,13 +2,16 @@
 /* statistic qp mode and qp set: auto mode */
 #include <unistd.h>
 
+#include "bind/followers.h"
 #include "cmd/commands.h"
 #include "cmd/settings.h"
+#include "kernel/counters.h"
+#include "kernel/follow_state.h"
 #include "kernel/modes.h"
+#include "output/label_fields.h"
 
 int cmd_qp_mode(struct cli *cli, const struct request *request)
 {
-	struct printer *printer = &cli->printer;
 	link_list links = cli_links(cli, request);
 
 	vec_for_each(link, &links) {
@@ -19,9 +22,10 @@ int cmd_qp_mode(struct cli *cli, const struct request *request)
 			cli_fail_link(cli, link, &err);
 			continue;
 		}
-		printer->format->open(printer, link, link->port, true);
-		printer->format->string(printer, "mode", mode_phrase(&mode).text);
-		printer->format->close(printer);
+		write_begin(&cli->writer, NULL, SHAPE_RECORD);
+		write_fields(&cli->writer, indexed_link_fields, link);
+		write_text(&cli->writer, "mode", mode_phrase(&mode).text);
+		write_end(&cli->writer);
 	}
 	vec_free(&links);
 	return EXIT_SUCCESS;
@@ -43,9 +47,29 @@ int check_qp_set(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
+/* The kernel refuses auto mode while a port has counters. Those of a follower give way. */
+static int make_room(struct host *host, const struct link *link, struct stat_error *err)
+{
+	follow_states states = follow_states_read(link->dev, true);
+	counter_list counters = { 0 };
+	size_t followed = 0;
+	int ret = states.count ? counters_read(host, link, &counters, err) : 0;
+
+	vec_for_each(counter, &counters)
+		followed += counter->is_followed;
+	if (!ret && followed && followed == counters.count)
+		ret = followers_tell(link, FOLLOW_VACATE, NULL, err);
+	counters_free(&counters);
+	follow_states_free(&states);
+	return ret;
+}
+
 static int apply_mode(struct host *host, const link_list *links, const struct request *request,
 		      struct stat_error *err)
 {
+	for (size_t i = 0; request->mode.mask && i < links->count; i++)
+		if (make_room(host, &links->at[i], err))
+			return -err->cause;
 	return modes_set(host, links, &request->mode, err);
 }
 

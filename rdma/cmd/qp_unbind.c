@@ -20,13 +20,14 @@ int check_qp_unbind(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
-/* A follower that is not told binds the QPs again. One that cannot unbind has none to tell. */
-static void tell_followers(struct cli *cli, const link_list *links)
+/* A follower would find the QPs by itself, but only when it next lists the counters. */
+static void hand_back(struct cli *cli, const link_list *links)
 {
 	struct stat_error err;
 
 	for (size_t i = 0; i < links->count; i += links_of_device(links, i))
-		if (followers_expect_unbind(&links->at[i], &err) && err.cause != EACCES)
+		if (followers_tell(&links->at[i], FOLLOW_CATCH_UP, NULL, &err) &&
+		    err.cause != EACCES)
 			cli_warn(cli, &err);
 }
 
@@ -35,25 +36,29 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 	link_list links = cli_links(cli, request);
 	struct unbind unbind = { .links = &links,
 				 .filter = &request->filter,
-				 .keep_values = cli_option(cli, OPT_ECHO) };
+				 .keep_values = cli_option(cli, OPT_ECHO),
+				 .is_unsafe = request_has(request, KW_UNSAFE) };
 	struct change_lock lock;
 
 	if (!cli->failed && cli_lock(cli, &links, &lock)) {
-		tell_followers(cli, &links);
 		if (unbind_plan(&cli->host, &unbind))
 			unbind_apply(&cli->host, &unbind);
+		if (unbind.unbound)
+			hand_back(cli, &links);
 		change_lock_close(&lock);
 	}
 	vec_for_each(job, &unbind.jobs) {
 		const uint32_t tid = job->counter.creator.tid;
 
-		if (job->freed)
-			print_counter(&cli->printer, &job->link, &job->counter,
-				      tid ? thread_name(&cli->host.procs, tid) : "");
+		if (job->has_values)
+			write_qp_counter(&cli->writer, &cli->counters, &job->link, &job->counter,
+					 tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);
 	/* A job's epilogue may run this whether or not the job still has counters. */
-	if (!cli->failed && !unbind.unbound && !request->filter.user_only)
+	if (!cli->failed && !unbind.unbound && unbind.followed)
+		cli_note(cli, "note: only \"qp follow\" counts these QPs, and it keeps them");
+	else if (!cli->failed && !unbind.unbound && !request->filter.user_only)
 		cli_note(cli, "no bound QP matches \"%s\"",
 			 qp_filter_phrase(&request->filter).text);
 	unbind_free(&unbind);

@@ -112,7 +112,7 @@ static const struct command qp_commands[] = {
 	  .flags = COMMAND_CHANGES, .check = check_qp_bind, .run = cmd_qp_bind },
 	{ "unbind", "qp unbind [link L] [cntn C] [lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
 	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
-	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS),
+	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS, KW_UNSAFE),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
 	{ "map", "qp map [link L] [FILTER...] [peer ADDRESS] [rqpn LIST]",
 	  "list each QP with its process, its counter and its peer",
@@ -126,9 +126,9 @@ static const struct command qp_commands[] = {
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .run = cmd_qp_watch,
 	  .companion = if_replayed },
 	{ "follow", "qp follow [link L] { all | pid LIST | comm NAME | cgroup PATH | job ID | "
-	  "pod NAME | user NAME } [linger S] [max-counters N]", "count each process's QPs as they appear, until stopped",
+	  "pod NAME | user NAME | kernel } [linger S] [max-counters N]", "count each process's QPs as they appear, until stopped",
 	  KEYWORDS(SOME_LINKS, KW_ALL_QPS, KW_PID, KW_COMM, KW_CGROUP, KW_JOB, KW_POD, KW_USER,
-		   KW_LINGER, KW_MAX_COUNTERS, KW_BUDGET),
+		   KW_LINGER, KW_MAX_COUNTERS, KW_BUDGET, KW_KERNEL, KW_NETNS, KW_UNSAFE),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_follow,
 	  .manual = "rdmastat-follow" },
 	{ 0 },
@@ -209,8 +209,8 @@ static const struct command commands[] = {
 	  .manual = "rdmastat-record" },
 	{ "locate", "locate [link L] [counters GLOB,...] [duration S]",
 	  "find the processes, jobs, peers and QPs whose errors are growing",
-	  KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_DURATION, KW_MAX_COUNTERS),
-	  .flags = COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_locate, .manual = "rdmastat-locate" },
+	  KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_DURATION, KW_MAX_COUNTERS, KW_UNSAFE),
+	  .flags = COMMAND_CSV | COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_locate, .manual = "rdmastat-locate" },
 	{ "fleet", "fleet { prometheus URL [match LABEL=\"VALUE\",...] | read PATH } [from TIME] "
 	  "[to TIME] [job ID]", "rank the hosts that may be the cause of a fleet's trouble",
 	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB),

@@ -3,6 +3,8 @@
 
 #include <infiniband/verbs.h>
 
+#include "proc/namespaces.h"
+
 /* Some providers fail without setting errno. */
 static int last_cause(void)
 {
@@ -23,9 +25,19 @@ static void close_if_unused(struct anchors *anchors)
 	*anchors = (struct anchors){ 0 };
 }
 
-/* By its index, since udev renames a device just when it appears. */
-static int open_device(struct anchors *anchors, uint32_t index)
+struct opening {
+	struct anchors *anchors;
+	uint32_t index;
+};
+
+/*
+ * By its index, since udev renames a device just when it appears. Returns a negative errno. An open
+ * device does not keep its network namespace alive.
+ */
+static int open_here(void *context)
 {
+	struct anchors *anchors = ((struct opening *)context)->anchors;
+	const uint32_t index = ((struct opening *)context)->index;
 	struct ibv_device **devices = ibv_get_device_list(NULL), **device = devices;
 	int cause = 0;
 
@@ -39,7 +51,15 @@ static int open_device(struct anchors *anchors, uint32_t index)
 		cause = last_cause();
 	if (devices)
 		ibv_free_device_list(devices);
-	return cause;
+	return -cause;
+}
+
+static int open_device(struct anchors *anchors, const struct link *link)
+{
+	struct opening opening = { anchors, link->dev };
+
+	return -(link->netns.id ? netns_call(&link->netns, open_here, &opening)
+				: open_here(&opening));
 }
 
 /* The kernel lets a QP join a counter once it has a port, which it gets in INIT. */
@@ -69,7 +89,7 @@ static int create_qp(struct anchors *anchors, uint32_t port)
 int anchor_create(struct anchors *anchors, const struct link *link, uint32_t *lqpn,
 		  struct stat_error *err)
 {
-	int cause = anchors->context ? 0 : open_device(anchors, link->dev);
+	int cause = anchors->context ? 0 : open_device(anchors, link);
 
 	if (!cause)
 		cause = create_qp(anchors, link->port);

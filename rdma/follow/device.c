@@ -2,13 +2,17 @@
 #include "device.h"
 
 #include <bsd/string.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/stop.h"
-#include "bind/bind.h"
+#include "bind/binding.h"
+#include "bind/followers.h"
+#include "bind/leftovers.h"
 #include "kernel/members.h"
 #include "kernel/modes.h"
+#include "kernel/peers.h"
 #include "kernel/sysfs.h"
 
 /* Taking down goes ahead without the change lock after this long: only binds can leak a counter. */
@@ -20,12 +24,21 @@ static int64_t now(void *context)
 	return monotonic_ns();
 }
 
+void follow_warn(const struct follow_setup *setup, const struct stat_error *err)
+{
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+	pthread_mutex_lock(&mutex);
+	setup->warn(setup->context, err);
+	pthread_mutex_unlock(&mutex);
+}
+
 static void warn(void *context, const struct stat_error *err)
 {
-	const struct live_device *device = context;
+	struct live_device *device = context;
 
-	if (!link_is_gone(device->host, device->links.at))
-		device->setup->warn(device->setup->context, err);
+	if (!link_is_gone(&device->host, device->links.at))
+		follow_warn(device->setup, err);
 }
 
 static void unlock(void *context)
@@ -44,30 +57,27 @@ static bool lock(void *context)
 	return false;
 }
 
-static int count_qps(void *context, uint64_t *total)
+static int count_qps(void *context, uint64_t *total, uint64_t *others)
 {
-	const struct live_device *device = context;
+	struct live_device *device = context;
+	struct resource_counts counts;
+	const int ret = resources_count(&device->host, device->links.at, &counts);
 
-	return qps_total(device->host, device->links.at, total);
+	if (!ret) {
+		*total = counts.qps;
+		*others = counts.all - counts.qps;
+	}
+	return ret;
 }
 
-/*
- * Every read of a QP is a firmware command. But a request to take one off a counter that cannot
- * exist changes nothing, never reaches the driver, and gives ENOENT if there is no such QP.
- */
 static void find_missing(void *context, const id_list *lqpns, id_list *missing)
 {
-	const struct live_device *device = context;
-	int *errors = bindings_send(device->host, device->links.at, CNTN_NEW, lqpns->at,
-				    lqpns->count, request_unbind);
+	struct live_device *device = context;
 
-	for (size_t i = 0; i < lqpns->count; i++)
-		if (errors[i] == -ENOENT)
-			vec_push(missing, lqpns->at[i]);
-	free(errors);
+	qps_find_missing(&device->host, device->links.at, lqpns, missing);
 }
 
-static int auto_mode_error(struct host *host, const struct link *link, struct stat_error *err)
+int auto_mode_error(struct host *host, const struct link *link, struct stat_error *err)
 {
 	struct qp_mode mode;
 	const int ret = mode_read(host, link, &mode, err);
@@ -86,40 +96,22 @@ static int auto_mode_error(struct host *host, const struct link *link, struct st
 
 static int check_mode(void *context, const struct link *link, struct stat_error *err)
 {
-	return auto_mode_error(((struct live_device *)context)->host, link, err);
-}
-
-/* "comm" selects a module's QPs elsewhere, but those cannot share a counter with an anchor. */
-static void warn_of_module(struct live_device *device, const qp_list *qps)
-{
-	const struct qp_filter *filter = device->setup->filter;
-	struct stat_error err;
-
-	vec_for_each(qp, qps) {
-		if (device->warned_of_module || !filter || !filter->comm ||
-		    !qp->creator.module[0] || !qp_filter_allows(filter, &device->host->procs, qp))
-			continue;
-		error_set(&err, EOPNOTSUPP, "the kernel's own QPs on %s are not followed",
-			  device->links.at->name);
-		error_hint(&err, "\"rdma statistic qp bind comm %s\" counts those that exist",
-			   qp->creator.module);
-		warn(device, &err);
-		device->warned_of_module = true;
-	}
+	return auto_mode_error(&((struct live_device *)context)->host, link, err);
 }
 
 static int list_qps(void *context, qp_list *qps, struct stat_error *err)
 {
 	struct live_device *device = context;
-	const int ret = qps_read_raw(device->host, device->links.at, qps, err);
+	const int ret = qps_update(&device->host, device->links.at, &device->listed, err);
 
-	warn_of_module(device, qps);
+	vec_for_each(qp, &device->listed)
+		vec_push(qps, *qp);
 	return ret;
 }
 
 static void ask_qps(void *context, const id_list *lqpns, qp_list *qps)
 {
-	const struct live_device *device = context;
+	struct live_device *device = context;
 	id_list left = { 0 };
 
 	vec_copy(&left, lqpns);
@@ -127,49 +119,65 @@ static void ask_qps(void *context, const id_list *lqpns, qp_list *qps)
 		id_list asked = left;
 
 		left = (id_list){ 0 };
-		qps_ask_raw(device->host, link, &asked, qps, &left);
+		qps_ask_raw(&device->host, link, &asked, qps, &left);
 		vec_free(&asked);
 	}
 	/* A device that has gone refuses every request, which must not pass for QPs without end. */
-	if (left.count && !link_is_gone(device->host, device->links.at))
+	if (left.count && !link_is_gone(&device->host, device->links.at))
 		vec_for_each(lqpn, &left)
 			vec_push(qps, (struct qp){ .lqpn = *lqpn });
 	vec_sort(qps, id_compare);
 	vec_free(&left);
 }
 
+static struct peer find_peer(void *context, const struct link *link, const struct qp *qp)
+{
+	struct qp copy = *qp;
+	int context_error;
+	struct peer *peers = peers_read(&((struct live_device *)context)->host, link,
+					&(qp_list){ &copy, 1, 1 }, &context_error);
+	const struct peer peer = peers[0];
+
+	free(peers);
+	return peer;
+}
+
 static int list_counters(void *context, const struct link *link, counter_list *counters)
 {
 	struct stat_error err;
 
-	return counters_read_with_empty(((struct live_device *)context)->host, link, counters,
+	return counters_read_with_empty(&((struct live_device *)context)->host, link, counters,
 					&err);
 }
 
 static int ask_counter(void *context, const struct link *link, uint32_t cntn,
 		       struct qp_counter *counter)
 {
-	return counter_ask(((struct live_device *)context)->host, link, cntn, counter);
+	return counter_ask(&((struct live_device *)context)->host, link, cntn, counter);
 }
 
 static int bind_qp(void *context, const struct link *link, uint32_t lqpn, uint32_t *cntn)
 {
-	const struct live_device *device = context;
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(&device->host->nl,
-			       request_bind(&request, link->dev, link->port, lqpn, *cntn), &reply);
-
-	return ret ? ret : decode_cntn(span_of_message(reply), cntn);
+	return qp_bind(&((struct live_device *)context)->host, link, lqpn, cntn);
 }
 
-static int unbind_qp(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn)
+static int unbind_qp(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn,
+		     bool spares_counting)
 {
-	const struct live_device *device = context;
-	struct nl_request request;
+	struct live_device *device = context;
 
-	return nl_ask(&device->host->nl,
-		      request_unbind(&request, link->dev, link->port, lqpn, cntn), NULL);
+	return qp_unbind(&device->host, link, cntn, lqpn,
+			 spares_counting && !device->setup->is_unsafe ? UNBIND_SPARE_COUNTING
+								      : UNBIND_ANY_STATE);
+}
+
+/* A device that has gone took its QPs with it, so no request will reach one. */
+static bool may_unbind(void *context)
+{
+	struct live_device *device = context;
+
+	return device->setup->is_unsafe || link_is_gone(&device->host, device->links.at) ||
+	       unbind_is_safe();
 }
 
 static int create_anchor(void *context, const struct link *link, uint32_t *lqpn,
@@ -189,12 +197,18 @@ static int publish(void *context, const kept_entries *entries, struct stat_error
 	struct follow_state state = device->state;
 
 	state.entries = *entries;
-	return follow_state_publish(device->links.at->dev, &state, &device->state_fd, err);
+	device->has_counters = entries->count;
+	return follow_state_publish(device->links.at->dev, &state, &device->state_locks, err);
 }
 
-static follow_states read_orphans(void *context)
+/* What a killed "locate" has left cannot be taken over, since it mixes processes. */
+static follow_states read_orphans(void *context, const struct link *link)
 {
-	return follow_states_read(((struct live_device *)context)->links.at->dev, false);
+	struct live_device *device = context;
+
+	leftovers_remove(&device->host, link,
+			 LEFTOVERS_SPARE_OWNED | (device->setup->is_unsafe ? LEFTOVERS_UNSAFE : 0));
+	return follow_states_read(link->dev, false);
 }
 
 static void strike_orphan(void *context, uint32_t port, uint32_t cntn)
@@ -204,8 +218,8 @@ static void strike_orphan(void *context, uint32_t port, uint32_t cntn)
 
 static bool describe(void *context, uint32_t tid, struct kept_thread *owner)
 {
-	const struct live_device *device = context;
-	struct thread thread = thread_of(&device->host->procs, &(struct creator){ .tid = tid });
+	struct live_device *device = context;
+	struct thread thread = thread_of(&device->host.procs, &(struct creator){ .tid = tid });
 	id_list ancestors = { 0 };
 
 	/* The lineage is read last, so that the process's start vouches for all before it. */
@@ -220,7 +234,7 @@ static bool describe(void *context, uint32_t tid, struct kept_thread *owner)
 
 static bool refresh(void *context, struct thread *thread)
 {
-	struct procs *procs = &((struct live_device *)context)->host->procs;
+	struct procs *procs = &((struct live_device *)context)->host.procs;
 	struct owner owner;
 
 	if (!thread_refresh(procs, thread))
@@ -237,14 +251,14 @@ static bool selects(void *context, const struct kept_thread *owner)
 {
 	const struct live_device *device = context;
 	const struct follow_setup *setup = device->setup;
-	follow_states states;
 	bool is_selected =
-		setup->family ? family_has(setup->family, &owner->thread.owner, &owner->ancestors)
-			      : qp_filter_passes(setup->filter, 0, 0, &owner->thread);
+		setup->tree ? process_tree_has(setup->tree, &owner->thread.owner, &owner->ancestors)
+			    : qp_filter_passes(setup->filter, 0, 0, &owner->thread);
+	follow_states states = { 0 };
 
 	/* The QPs of other followers are anchors. */
-	states = is_selected ? follow_states_read(device->links.at->dev, true)
-			     : (follow_states){ 0 };
+	if (is_selected && owner->thread.tid)
+		states = follow_states_read(device->links.at->dev, true);
 	vec_for_each(state, &states)
 		is_selected &=
 			state->pid_ns != device->state.pid_ns || state->tid != owner->thread.tid;
@@ -262,10 +276,12 @@ static const struct follow_ops live_ops = {
 	.check_mode = check_mode,
 	.list_qps = list_qps,
 	.ask_qps = ask_qps,
+	.find_peer = find_peer,
 	.list_counters = list_counters,
 	.ask_counter = ask_counter,
 	.bind = bind_qp,
 	.unbind = unbind_qp,
+	.may_unbind = may_unbind,
 	.create_anchor = create_anchor,
 	.destroy_anchor = destroy_anchor,
 	.publish = publish,
@@ -276,7 +292,7 @@ static const struct follow_ops live_ops = {
 	.selects = selects,
 };
 
-int link_obstacle(struct host *host, const struct link *link, struct stat_error *err)
+int driver_error(struct host *host, const struct link *link, struct stat_error *err)
 {
 	const int sysfs = sysfs_open(host, link);
 	statistic_list statistics = { 0 };
@@ -289,7 +305,7 @@ int link_obstacle(struct host *host, const struct link *link, struct stat_error 
 	/* Of the known drivers few can bind; a new one might. */
 	if (has_names ? family == FAMILY_MLX5 || family == FAMILY_IONIC || family == FAMILY_UNKNOWN
 		      : port_has_statistics(host, link))
-		return auto_mode_error(host, link, err);
+		return 0;
 	error_set(err, EOPNOTSUPP,
 		  "cannot follow " LINK_FMT ": its driver cannot bind QPs to counters",
 		  LINK_ARG(link));
@@ -299,68 +315,81 @@ int link_obstacle(struct host *host, const struct link *link, struct stat_error 
 			  LINK_ARG(link));
 }
 
-struct live_device *live_device_open(const struct follow_setup *setup, struct host *host,
-				     uint64_t follower, const struct link *links, size_t count)
+bool link_is_taken(const struct follow_setup *setup, const struct link *link)
 {
-	struct live_device *device = xcalloc(1, sizeof(*device));
+	return !(setup->filter && setup->filter->kernel_only) && link_is_followed(link);
+}
+
+void live_device_open(struct live_device *device, const struct follow_setup *setup,
+		      uint64_t follower, const link_list *links)
+{
 	struct stat_error err;
 
 	*device = (struct live_device){
 		setup,
-		host,
 		.state = { follower, pid_namespace(), (uint32_t)syscall(SYS_gettid),
+			   FOLLOW_PROTOCOL, .is_temporary = setup->limits.is_temporary,
 			   .is_live = true },
-		.state_fd = -1,
 	};
-	for (const struct link *link = links; link < links + count; link++) {
-		vec_push(&device->selected, *link);
-		/* A standing follower keeps a command's last values for every reader. */
-		if (link_obstacle(host, link, &err) == -EOPNOTSUPP ||
-		    (setup->family && link_is_followed(link)))
+	link_route(&device->host, links->at);
+	vec_for_each(link, links) {
+		if (link_is_taken(setup, link) || driver_error(&device->host, link, &err))
 			continue;
 		vec_push(&device->links, *link);
-		if (setup->filter && !qp_filter_asks_for_process(setup->filter))
+		if (setup->filter && !setup->filter->kernel_only &&
+		    !qp_filter_asks_for_process(setup->filter))
 			vec_push(&device->state.ports, link->port);
 	}
 	if (!device->links.count)
-		return device;
-	follow_states_strike(links->dev, 0, 0);
+		return;
+	follow_states_strike(links->at->dev, 0, 0);
 	if (publish(device, &(kept_entries){ 0 }, &err))
 		warn(device, &err);
 	device->followed = follow_open(&live_ops, device, &setup->limits, device->links.at,
 				       device->links.count);
-	return device;
 }
 
-static size_t take_down(struct live_device *device)
+void live_device_rest(struct live_device *device)
+{
+	host_close(&device->host);
+	link_route(&device->host, device->links.at);
+}
+
+void live_device_rename(struct live_device *device, const struct link *latest)
+{
+	vec_for_each(link, &device->links) {
+		memcpy(link->name, latest->name, sizeof(link->name));
+		link->netns = latest->netns;
+	}
+	follow_rename(device->followed, latest);
+}
+
+static int take_down(struct live_device *device, struct stat_error *err)
 {
 	const int64_t deadline_ns = monotonic_ns() + CLOSE_PATIENCE_NS;
 	bool has_lock = false;
-	size_t stuck;
+	int ret;
 
-	while (device->anchors.qps.count && !(has_lock = lock(device)) &&
-	       monotonic_ns() < deadline_ns)
+	while (device->has_counters && !(has_lock = lock(device)) && monotonic_ns() < deadline_ns)
 		stop_poll(NULL, 0, monotonic_ns() + FOLLOW_POLL_NS, false);
-	stuck = follow_close(device->followed);
-	follow_state_withdraw(device->links.at->dev, device->state.id, &device->state_fd);
+	ret = follow_close(device->followed, err);
+	if (ret)
+		follow_state_abandon(&device->state_locks);
+	else
+		follow_state_withdraw(device->links.at->dev, device->state.id,
+				      &device->state_locks);
 	if (has_lock)
 		unlock(device);
-	return stuck;
+	return ret;
 }
 
 int live_device_close(struct live_device *device, struct stat_error *err)
 {
-	const size_t stuck = device->followed ? take_down(device) : 0;
+	const int ret = device->followed ? take_down(device, err) : 0;
 
-	if (stuck) {
-		error_set(err, EIO, "%zu QP%s of %s could not be unbound", stuck, plural(stuck),
-			  device->links.at->name);
-		error_hint(err, "\"rdma statistic qp unbind dev %s all\" tries again, and says why",
-			   device->links.at->name);
-	}
 	follow_state_free(&device->state);
-	vec_free(&device->selected);
+	vec_free(&device->listed);
 	vec_free(&device->links);
-	free(device);
-	return stuck ? -EIO : 0;
+	host_close(&device->host);
+	return ret;
 }

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "base/stop.h"
-#include "kernel/nldev.h"
+#include "bind/binding.h"
 #include "kernel/sysfs.h"
+#include "proc/namespaces.h"
 #include "source/live.h"
 
 #define USUAL_LINGER_NS (30 * NS_PER_S)
@@ -13,6 +14,8 @@
 #define LIST_INTERVAL_NS (250 * NS_PER_MS)
 /* A follower that has just been killed or stopped needs a moment to go. */
 #define PREDECESSOR_PATIENCE_NS (2 * NS_PER_S)
+/* A step spends at most a second's budget, and a client's request seldom more. */
+#define SLOW_NS (5 * NS_PER_S)
 
 struct follow_limits follow_limits_of(const struct request *request)
 {
@@ -20,131 +23,163 @@ struct follow_limits follow_limits_of(const struct request *request)
 		.linger_ns = request_has(request, KW_LINGER) ? request->linger_ns : USUAL_LINGER_NS,
 		.max_counters = request->max_counters ? request->max_counters : USUAL_MAX_COUNTERS,
 		.budget = request->budget ? request->budget : LIVE_BUDGET,
+		.is_temporary = request_has(request, KW_BIND),
 	};
 }
 
-static void warn(const struct follower *follower, const struct stat_error *err)
+/* A link of the follower's own namespace has no label, whether or not the others are listed. */
+static int select_links(struct follower *follower, link_list *links, error_list *problems)
 {
-	follower->setup->warn(follower->setup->context, err);
+	static char every_netns[] = NETNS_ALL;
+	struct link_selector selector = *follower->setup->links;
+	char *words[] = { every_netns };
+	uint64_t own;
+	int ret;
+
+	if (follower->setup->reaches_pods && devices_are_exclusive(&follower->host.nl))
+		selector.netns = (glob_list){ words, 1, 1 };
+	own = selector.netns.count ? netns_of_process(0) : 0;
+	ret = links_select(&follower->host, &selector, links, problems);
+	vec_for_each(link, links)
+		if (link->netns.id == own)
+			link->netns = (struct netns_label){ 0 };
+	return ret;
 }
 
-/* Where the device's links begin in the list, if they are still the same ports; else NULL. */
-static const struct link *find_again(const struct live_device *device, const link_list *links)
+/* Where the worker's links begin in the list, if they are the same ports in the same namespace. */
+static const struct link *find_again(const struct follow_worker *worker, const link_list *links)
 {
-	const struct link *first = vec_find(links, device->selected.at, link_compare);
+	const struct link *first = vec_find(links, worker->links.at, link_compare);
 	const size_t at = first ? (size_t)(first - links->at) : 0;
 
 	if (!first || (at && first[-1].dev == first->dev) ||
-	    links_of_device(links, at) != device->selected.count)
+	    first->netns.id != worker->latest.netns.id ||
+	    links_of_device(links, at) != worker->links.count)
 		return NULL;
-	for (size_t i = 0; i < device->selected.count; i++)
-		if (first[i].port != device->selected.at[i].port)
+	for (size_t i = 0; i < worker->links.count; i++)
+		if (first[i].port != worker->links.at[i].port)
 			return NULL;
 	return first;
 }
 
-static bool has_device(const struct follower *follower, uint32_t index)
+/* A list can skip a device while another goes, and to drop one would free its counters. */
+static bool was_skipped(struct follower *follower, const struct link *link, const link_list *links)
 {
-	vec_for_each(device, &follower->devices)
-		if ((*device)->selected.at->dev == index)
+	link_list own = { 0 };
+	struct device now;
+	bool is_selected;
+
+	link_route(&follower->host, link);
+	if (vec_find(links, link, link_compare) || device_ask(&follower->host, link->dev, &now))
+		return false;
+	links_add_selected_in(follower->setup->links, &now, &link->netns, &own);
+	is_selected = vec_find(&own, link, link_compare);
+	vec_free(&own);
+	return is_selected;
+}
+
+static bool has_worker(const struct follower *follower, uint32_t dev)
+{
+	vec_for_each(worker, &follower->workers)
+		if ((*worker)->latest.dev == dev)
 			return true;
 	return false;
+}
+
+static void join_stopped(struct follower *follower)
+{
+	struct stat_error err;
+	size_t left = 0;
+
+	vec_for_each(worker, &follower->workers) {
+		if (!(*worker)->is_stopping || !(*worker)->has_ended)
+			follower->workers.at[left++] = *worker;
+		else if (worker_join(*worker, &err))
+			follow_warn(follower->setup, &err);
+	}
+	follower->workers.count = left;
 }
 
 static void set_devices(struct follower *follower, const link_list *links)
 {
 	struct stat_error err;
-	size_t left = 0;
 
-	vec_for_each(each, &follower->devices) {
-		struct live_device *device = *each;
-		const struct link *again = find_again(device, links);
+	vec_for_each(worker, &follower->workers) {
+		const struct link *again = find_again(*worker, links);
 
-		if (!again) {
-			if (live_device_close(device, &err))
-				warn(follower, &err);
-			continue;
-		}
-		vec_for_each(link, &device->links)
-			memcpy(link->name, again->name, sizeof(link->name));
-		if (device->followed)
-			follow_rename(device->followed, again->name);
-		follower->devices.at[left++] = device;
+		if (again)
+			worker_rename(*worker, again);
+		else if (!was_skipped(follower, &(*worker)->latest, links))
+			worker_stop(*worker);
 	}
-	follower->devices.count = left;
 	for (size_t i = 0, count; i < links->count; i += count) {
+		struct follow_worker *worker;
+
 		count = links_of_device(links, i);
-		if (!has_device(follower, links->at[i].dev))
-			vec_push(&follower->devices,
-				 live_device_open(follower->setup, &follower->host, follower->id,
-						  &links->at[i], count));
-	}
-}
-
-/* A list can skip a device while another goes, and to drop one would free its counters. */
-static bool lacks_a_device(struct follower *follower, const link_list *links)
-{
-	vec_for_each(device, &follower->devices) {
-		const struct link *first = (*device)->selected.at;
-		link_list own = { 0 };
-		struct device now;
-		bool is_selected;
-
-		if (vec_find(links, first, link_compare) ||
-		    device_ask(&follower->host, first->dev, &now))
+		if (has_worker(follower, links->at[i].dev))
 			continue;
-		links_add_selected(follower->setup->links, &now, &own);
-		is_selected = vec_find(&own, first, link_compare);
-		vec_free(&own);
-		if (is_selected)
-			return true;
+		worker = worker_start(follower->setup, follower->id, follower->core,
+				      &(link_list){ &links->at[i], count, count }, &err);
+		if (worker)
+			vec_push(&follower->workers, worker);
+		else if (!follower->lacks_threads)
+			follow_warn(follower->setup, &err);
+		follower->lacks_threads |= !worker;
 	}
-	return false;
 }
 
+/* A socket keeps ib_core loaded, and opening one loads it, so none is open between two lists. */
 static void list_devices(struct follower *follower)
 {
+	const uint64_t core = sysfs_core_instance();
 	error_list problems = { 0 };
 	link_list links = { 0 };
 
-	follower->list_ns = monotonic_ns() + LIST_INTERVAL_NS;
-	if (!links_select(&follower->host, follower->setup->links, &links, &problems) &&
-	    !lacks_a_device(follower, &links))
+	for (size_t i = 0; core != follower->core && i < follower->workers.count; i++)
+		worker_stop(follower->workers.at[i]);
+	follower->core = core;
+	join_stopped(follower);
+	if (core && !select_links(follower, &links, &problems))
 		set_devices(follower, &links);
+	nl_close(&follower->host.nl);
+	procs_forget(&follower->host.procs);
 	vec_free(&problems);
 	vec_free(&links);
 }
 
-/* A socket keeps ib_core loaded, and opening one loads it, so none is open between two steps. */
-static void step(struct follower *follower)
+/* A device is reported again only after a list at which its worker was idle. */
+static void report_slow(struct follower *follower)
 {
-	const uint64_t core = sysfs_core_instance();
+	struct stat_error err;
 
-	if (core != follower->core)
-		set_devices(follower, &(link_list){ 0 });
-	follower->core = core;
-	if (core && monotonic_ns() >= follower->list_ns)
-		list_devices(follower);
-	vec_for_each(device, &follower->devices)
-		if ((*device)->followed && !follow_step((*device)->followed))
-			follower->list_ns = 0;
+	vec_for_each(each, &follower->workers) {
+		struct follow_worker *worker = *each;
+		const int64_t busy_ns = worker->busy_ns;
+
+		worker->is_slow &= busy_ns != 0;
+		if (worker->is_slow || !busy_ns || monotonic_ns() - busy_ns < SLOW_NS)
+			continue;
+		worker->is_slow = true;
+		error_set(&err, ETIMEDOUT,
+			  "%s is slow: it has kept the follower waiting for %d s, and its new QPs "
+			  "are not counted meanwhile",
+			  worker->latest.name, (int)(SLOW_NS / NS_PER_S));
+		error_hint(&err, "other devices are followed as usual; look for firmware errors in "
+				 "the kernel's log");
+		follow_warn(follower->setup, &err);
+	}
 }
 
 static int check_rights(struct host *host, const link_list *links, struct stat_error *err)
 {
-	struct nl_request request;
-
 	if (geteuid()) {
 		error_set(err, EPERM, "only root can follow QPs");
 		return error_hint(err, "where root runs \"qp follow all\", everyone can read its "
 				       "counters, and plain \"run\" tells a command's own");
 	}
-	if (links->count &&
-	    nl_ask(&host->nl,
-		   request_unbind(&request, links->at->dev, links->at->port, 0, CNTN_NEW),
-		   NULL) == -EPERM)
+	if (links->count && !binding_is_permitted(host, links->at))
 		return link_error(host, links->at, -EPERM, "bind QPs on", err);
-	return 0;
+	return follow_state_folder_make(NULL, err);
 }
 
 /* Two that follow the same QPs would split each process's counts, and double the counters. */
@@ -153,7 +188,7 @@ static int check_alone(const struct follower *follower, const struct link *link,
 {
 	const int64_t deadline_ns = (int64_t)follower->id + PREDECESSOR_PATIENCE_NS;
 
-	while (link_is_followed(link)) {
+	while (link_is_taken(follower->setup, link)) {
 		if (monotonic_ns() >= deadline_ns) {
 			error_set(err, EEXIST,
 				  "another \"qp follow\" counts every process on " LINK_FMT
@@ -168,41 +203,66 @@ static int check_alone(const struct follower *follower, const struct link *link,
 
 /*
  * A link that was named must work, and so must at least one of those that could. A command's QPs
- * have counters in auto mode too, so for it that is only a warning.
+ * have counters in auto mode too, so for it that is only a warning. A slow device would hold up
+ * driver_error(), so that is asked only where the answer decides.
  */
 static void check_links(struct follower *follower, const link_list *links, error_list *problems)
 {
-	const bool is_standing = !follower->setup->family;
+	const bool is_standing = !follower->setup->limits.is_temporary;
+	struct host *host = &follower->host;
+	link_list unhindered = { 0 };
 	error_list passing = { 0 };
+	bool has_usable = false;
 	struct stat_error err;
-	size_t usable = 0;
 
 	vec_for_each(link, links) {
-		int ret = link_obstacle(&follower->host, link, &err);
+		int ret = link->named ? driver_error(host, link, &err) : 0;
 
+		if (!ret)
+			ret = auto_mode_error(host, link, &err);
 		if (!ret && is_standing)
 			ret = check_alone(follower, link, &err);
-		usable += !ret;
-		if (ret && link->named && (is_standing || ret != -EBUSY))
+		if (!ret)
+			vec_push(&unhindered, *link);
+		else if (link->named && (is_standing || ret != -EBUSY))
 			vec_push(problems, err);
-		else if (ret && ret != -EOPNOTSUPP)
+		else if (!driver_error(host, link, &(struct stat_error){ 0 }))
 			vec_push(&passing, err);
 	}
+	for (size_t i = 0; passing.count && !has_usable && i < unhindered.count; i++)
+		has_usable = !driver_error(host, &unhindered.at[i], &err);
 	vec_for_each(each, &passing) {
-		if (!usable && is_standing)
+		if (!has_usable && is_standing)
 			vec_push(problems, *each);
 		else if (!problems->count)
-			warn(follower, each);
+			follow_warn(follower->setup, each);
 	}
-	if (!usable && !passing.count && !problems->count) {
-		error_set(&err, ENODEV, "no link can bind QPs to counters%s",
-			  is_standing ? "; waiting for one to appear" : "");
-		warn(follower, &err);
-	}
+	vec_free(&unhindered);
 	vec_free(&passing);
 }
 
-bool follower_start(struct follower *follower, const struct follow_setup *setup, int stop_fd,
+/* "run bind" must not start its command before the first look, or the QPs would pass for old. */
+static void await_workers(struct follower *follower)
+{
+	bool has_usable = false;
+	struct stat_error err;
+
+	vec_for_each(worker, &follower->workers) {
+		while (!(*worker)->has_begun && !(*worker)->is_slow && !stop_requested()) {
+			stop_poll(NULL, 0, monotonic_ns() + 2 * NS_PER_MS, false);
+			report_slow(follower);
+		}
+		has_usable |= (*worker)->is_following || !(*worker)->has_begun ||
+			      link_is_followed((*worker)->links.at);
+	}
+	if (has_usable)
+		return;
+	error_set(&err, ENODEV, "no link can bind QPs to counters%s",
+		  follower->setup->limits.is_temporary ? "" : "; waiting for one to appear");
+	follow_warn(follower->setup, &err);
+}
+
+bool follower_start(struct follower *follower, const struct follow_setup *setup,
 		    error_list *problems)
 {
 	link_list links = { 0 };
@@ -211,43 +271,45 @@ bool follower_start(struct follower *follower, const struct follow_setup *setup,
 	*follower =
 		(struct follower){ setup, (uint64_t)monotonic_ns(), .core = sysfs_core_instance() };
 	if (follower->core || setup->links->include.count)
-		links_select(&follower->host, setup->links, &links, problems);
+		select_links(follower, &links, problems);
+	/* A namespace that cannot be entered now may be later, unless the admin asked for it. */
+	if (!setup->links->include.count && !setup->links->netns.count && links.count)
+		problems->count = 0;
 	if (check_rights(&follower->host, &links, &err))
 		vec_push(problems, err);
 	if (!problems->count)
 		check_links(follower, &links, problems);
-	if (!problems->count && lending_open(&follower->lending, follower->id, stop_fd, &err))
-		vec_push(problems, err);
-	if (!problems->count)
-		step(follower);
 	host_close(&follower->host);
 	vec_free(&links);
-	return !problems->count;
+	if (problems->count)
+		return false;
+	list_devices(follower);
+	await_workers(follower);
+	return true;
 }
 
-void follower_run(struct follower *follower, error_list *problems)
+void follower_run(struct follower *follower, int stop_fd, error_list *problems)
 {
-	struct lending *lending = &follower->lending;
-	const bool heeds_stop = lending->fds.at[0].fd < 0;
-	int64_t due_ns = monotonic_ns() + FOLLOW_POLL_NS;
+	struct pollfd stop = { stop_fd, POLLIN };
 	struct stat_error err;
 
-	while (!heeds_stop || !stop_requested()) {
-		if (stop_poll(lending->fds.at, lending->fds.count, due_ns, heeds_stop) &&
-		    !lending_serve(lending, &follower->devices))
+	for (;;) {
+		stop_poll(&stop, 1, monotonic_ns() + LIST_INTERVAL_NS, stop_fd < 0);
+		if (stop_fd < 0 ? stop_requested() : stop.revents != 0)
 			break;
-		if (monotonic_ns() >= due_ns) {
-			const int64_t began_ns = monotonic_ns();
-
-			step(follower);
-			due_ns = began_ns + FOLLOW_POLL_NS;
-		}
-		host_close(&follower->host);
+		list_devices(follower);
+		report_slow(follower);
 	}
-	lending_close(lending);
-	vec_for_each(device, &follower->devices)
-		if (live_device_close(*device, &err))
+	vec_for_each(worker, &follower->workers)
+		worker_stop(*worker);
+	vec_for_each(worker, &follower->workers) {
+		const int ret = worker_join(*worker, &err);
+
+		if (ret == -EBUSY)
+			follow_warn(follower->setup, &err);
+		else if (ret)
 			vec_push(problems, err);
-	vec_free(&follower->devices);
+	}
+	vec_free(&follower->workers);
 	host_close(&follower->host);
 }

@@ -1,31 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A follower: the selected devices as they come and go, polled by one thread. */
+/* A follower: a worker for each of the selected devices, as they come and go. */
 #ifndef FOLLOWER_H
 #define FOLLOWER_H
 
 #include "cli/request.h"
-#include "clients.h"
+#include "worker.h"
 
 struct follower {
 	const struct follow_setup *setup;
 	uint64_t id; /* the time of its start */
 	struct host host;
-	struct lending lending;
-	live_devices devices;
-	uint64_t core;	 /* the instance of ib_core that numbered them */
-	int64_t list_ns; /* when the devices are next listed */
+	VEC(struct follow_worker *) workers;
+	uint64_t core;	    /* the instance of ib_core that numbered their devices */
+	bool lacks_threads; /* it has said so */
 };
 
 /* The request's limits, or the usual ones. */
 struct follow_limits follow_limits_of(const struct request *request);
 
-/*
- * Returns false, with the reasons in `problems`, if it cannot follow what was asked for. It stops
- * once `stop_fd` is readable or, if that is -1, once a stop has been requested.
- */
-bool follower_start(struct follower *follower, const struct follow_setup *setup, int stop_fd,
+/* Returns false, with the reasons in `problems`, if it cannot follow what was asked for. */
+bool follower_start(struct follower *follower, const struct follow_setup *setup,
 		    error_list *problems);
-/* Follows until it is stopped, and then takes down all that it has set up. */
-void follower_run(struct follower *follower, error_list *problems);
+/*
+ * Follows until `stop_fd` is readable or, if that is -1, until a stop has been requested. Then it
+ * takes down all that it has set up.
+ */
+void follower_run(struct follower *follower, int stop_fd, error_list *problems);
 
 #endif

@@ -7,6 +7,7 @@
 #include "cmd/companion.h"
 #include "follower.h"
 #include "kernel/sysfs.h"
+#include "proc/namespaces.h"
 #include "run_bind.h"
 
 /* Linux gives out no pid from this one on. */
@@ -17,7 +18,7 @@ static void warn(void *cli, const struct stat_error *err)
 	cli_warn(cli, err);
 }
 
-/* Waiting for a process that does not exist could only find a stranger that gets its number. */
+/* Waiting for a process that does not exist could only find another that gets its number. */
 static int check_pids(const range_list *pids, struct stat_error *err)
 {
 	vec_for_each(range, pids)
@@ -29,22 +30,33 @@ static int check_pids(const range_list *pids, struct stat_error *err)
 	return pids->count ? error_set(err, ESRCH, "there is no process %u", pids->at->first) : 0;
 }
 
+/* "all kernel" is the one pair of selections, and together they leave nothing out. */
+static bool selects_everything(const struct qp_filter *filter)
+{
+	return filter->user_only && filter->kernel_only && !qp_filter_asks_for_process(filter);
+}
+
 static int check_selection(const struct request *request, struct stat_error *err)
 {
-	const int selections = count_selections(request, err);
+	const int selections =
+		selects_everything(&request->filter) ? 1 : count_selections(request, err);
 
 	if (selections)
 		return selections < 0 ? selections : check_pids(&request->filter.pid, err);
-	return error_set(
-		err, EINVAL,
-		"the QPs to follow are missing: give all, pid, comm, cgroup, job, pod or user");
+	return error_set(err, EINVAL,
+			 "the QPs to follow are missing: give all, pid, comm, cgroup, job, pod, "
+			 "user or kernel");
 }
 
 static int cmd_qp_follow(struct cli *cli, const struct request *request)
 {
+	static const struct qp_filter any_qp;
 	struct follow_setup setup = { .links = &request->links,
-				      .filter = &request->filter,
+				      .filter = selects_everything(&request->filter)
+							? &any_qp
+							: &request->filter,
 				      .limits = follow_limits_of(request),
+				      .is_unsafe = request_has(request, KW_UNSAFE),
 				      .warn = warn,
 				      .context = cli };
 	error_list problems = { 0 };
@@ -53,21 +65,22 @@ static int cmd_qp_follow(struct cli *cli, const struct request *request)
 
 	if (check_selection(request, &err))
 		return cli_fail(cli, &err);
-	setup.limits.takes_over = true;
+	setup.reaches_pods =
+		!request->links.netns.count && caller_is_host() && !netns_check_privilege(&err);
 	/* Otherwise libibverbs frees nothing that belonged to a removed device. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 0);
 	/* A log that has gone must not end it before it has taken down its counters. */
 	signal(SIGPIPE, SIG_IGN);
-	if (sysfs_core_instance())
+	if (sysfs_core_instance() && !setup.reaches_pods)
 		cli_note_partial(cli, request);
 	host_close(&cli->host);
-	stop_catch();
-	if (follower_start(&follower, &setup, -1, &problems))
-		follower_run(&follower, &problems);
+	stop_catch_every();
+	if (follower_start(&follower, &setup, &problems))
+		follower_run(&follower, -1, &problems);
 	stop_release();
 	cli_fail_all(cli, &problems);
-	print_begin_list(&cli->printer);
-	print_end_list(&cli->printer);
+	write_begin(&cli->writer, NULL, SHAPE_LIST);
+	write_end(&cli->writer);
 	return EXIT_SUCCESS;
 }
 

@@ -35,13 +35,13 @@ static void *follow(void *context)
 {
 	struct background *background = context;
 	struct follower follower;
-	const bool is_following = follower_start(&follower, &background->setup, background->stop_fd,
-						 &background->problems);
+	const bool is_following =
+		follower_start(&follower, &background->setup, &background->problems);
 
 	background->is_following = is_following;
 	sem_post(&background->started);
 	if (is_following)
-		follower_run(&follower, &background->problems);
+		follower_run(&follower, background->stop_fd, &background->problems);
 	return NULL;
 }
 
@@ -77,9 +77,9 @@ static void stop(const struct background *background, pthread_t thread)
 
 int cmd_run_bind(struct cli *cli, const struct request *request)
 {
-	const struct family family = family_from_now();
+	const struct process_tree tree = process_tree_from_now();
 	struct background background = { .setup = { .links = &request->links,
-						    .family = &family,
+						    .tree = &tree,
 						    .limits = follow_limits_of(request),
 						    .warn = keep_warning,
 						    .context = &background } };

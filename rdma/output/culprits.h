@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What "locate" found, as text and as JSON. */
+/* What "locate" found, and its fields. */
 #ifndef CULPRITS_H
 #define CULPRITS_H
 
-#include "output/printer.h"
+#include "model/owner.h"
+#include "output/field.h"
 
 /* A QP, or a group of QPs that could not be told apart. */
 struct culprit {
@@ -11,8 +12,9 @@ struct culprit {
 	struct owner owner;
 	id_list pids; /* of a shared one */
 	struct workload workload;
-	bool has_peer; /* then an empty one is unknown */
+	bool has_peer; /* some QP is connected, so an empty `peer` is unknown */
 	struct peer peer;
+	bool with_peer_name;
 	char peer_name[256];
 	uint64_t delta, total; /* theirs, and the link's in the same time */
 };
@@ -23,15 +25,26 @@ struct locate_result {
 	const char *counter;
 	const struct counter_info *info;
 	double rate;
-	bool with_names;	      /* of peers */
 	VEC(struct culprit) culprits; /* the largest share first */
-	/* What no visible QP explains, of what total, and why that may be. */
-	bool is_balanced;
-	uint64_t unexplained, total;
-	char why[320];
+	struct culprit rest;	      /* what no visible QP explains */
+	bool is_balanced;	      /* the figures of `rest` are known */
+	char why[320];		      /* why there is a rest; may be empty */
 };
 
-void print_locate_result(struct printer *printer, const struct locate_result *result);
+static inline double culprit_share(const struct culprit *culprit)
+{
+	return culprit->total ? (double)culprit->delta / (double)culprit->total : 0;
+}
+
+/* Of a struct culprit: its process, job and peer. */
+extern const struct field culprit_owner_fields[];
+
+/* Of a struct locate_result: a record for each culprit, and one for the rest unless it is nothing.
+ */
+void write_culprits(struct writer *writer, const void *result);
+/* The fields of those records. */
+extern const struct field culprit_fields[];
+
 void locate_result_free(struct locate_result *result);
 
 #endif

@@ -6,6 +6,15 @@
 kernel_counters() { /usr/bin/rdma -j statistic qp show | jq -c '[.[].lqpn | length] | sort'; }
 kernel_has() { [ "$(kernel_counters)" = "$1" ]; }
 
+# has_state PID: that follower has published its file for some device.
+has_state() {
+	local thread
+	for thread in "/proc/$1/task/"*; do
+		! grep -qsaz "^creator=${thread##*/}\$" /run/rdmastat/*/* || return 0
+	done
+	return 1
+}
+
 # first_qp PID
 first_qp() { rdmastat -j qp map pid "$1" | jq '.[0].lqpn'; }
 

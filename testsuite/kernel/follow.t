@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "qp follow": counters from a QP's RTS until after its process has gone.
 # passes: asan
-# release-passes: ib 6.1 7.3
+# release-passes: ib 7.3 tsan
 # driver: mlx5
 # module: devs=2
 # shellcheck disable=SC2016 # jq has variables too
@@ -13,9 +13,8 @@
 follow() {
 	rdmastat qp follow "$@" >/tmp/follow.out 2>/tmp/follow.err &
 	follower=$!
-	await has_ledger
+	await has_state "$follower"
 }
-has_ledger() { grep -qsaz "^creator=$follower\$" /run/rdmastat/*/*; }
 
 # unfollow NAME [STDERR_PATTERN]
 unfollow() {
@@ -44,8 +43,8 @@ run rdmastat -j qp map
 json 'only QPs in RTS are bound, and anchors are not listed' 'map(select(.pid).cntn)' '[4,null,null,5,5,5]'
 lab_signal_holder HUP "$early"
 await kernel_has '[1,3,4]' && pass 'QPs are bound when they reach RTS'
-run rdmastat qp bind all
-like 'anchors are not bound by hand' "$err" '*bound 0 QPs; skipped 6 already bound'
+run rdmastat qp bind comm rdmastat-follow
+like 'anchors are not bound by hand' "$err" '*no QP matches*'
 
 inject mlx5_0 "$(first_qp "$job")" local_ack_timeout_err 7
 lab_release "$job"
@@ -61,8 +60,9 @@ is 'which is no cause for a note' "$err" ''
 refuses 'a second follower would split the counts' 'another "qp follow" counts every process on mlx5_0/1' \
 	rdmastat qp follow link mlx5_0 all
 
-works 'unbind takes a dead job' rdmastat qp unbind job 4711
-is 'and frees its anchor' "$(kernel_counters)" '[1,3]'
+run rdmastat -je qp unbind job 4711
+json "unbind prints a dead job's last values" 'map(.local_ack_timeout_err)' '[7]'
+is 'and leaves them for other readers' "$status:$(kernel_counters)" '0:[1,1,3]'
 
 kill -9 "$follower"
 wait "$follower" 2>/dev/null
@@ -82,32 +82,33 @@ follow comm train linger 600 max-counters 2
 other=$(holdqp mlx5_0 1 rc 1 --state rts)
 job=$(holdqp mlx5_0 1 rc 2 --state rts --name train --also mlx5_1/1)
 await kernel_has '[3,3]' && pass 'only what is selected is bound, on a counter for each link'
-must rdmastat qp unbind link mlx5_1/1 all
+must /usr/bin/rdma statistic qp unbind link mlx5_1/1 cntn 4 lqpn 178
+await kernel_has '[3,3]' && pass 'what iproute2 has unbound is bound again'
 second=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
-await kernel_has '[2,3]' && pass 'what was unbound by hand stays so'
+await kernel_has '[2,3,3]'
 third=$(holdqp mlx5_0 1 rc 1 --state rts --name train)
-await kernel_has '[3,3]'
-by_pid
+await kernel_has '[3,3,3]'
+by_pid link mlx5_0
 json 'at the limit the processes of a job share a counter' 'map(.pids // .pid)' "[$job,[$second,$third]]"
 fourth=$(in_job 12 holdqp mlx5_0 1 rc 1 --state rts --name train)
 await grep -q limit /tmp/follow.err
-is 'but two jobs never do' "$(kernel_counters)" '[3,3]'
+is 'but two jobs never do' "$(kernel_counters)" '[3,3,3]'
 lab_card_remove 0
 lab_card_add 0
 lab_release "$other" "$job" "$second" "$third" "$fourth"
 job=$(holdqp mlx5_0 1 rc 2 --state rts --name train)
-await kernel_has '[3]' && pass 'a device that comes back is followed'
+await kernel_has '[1,3]' && pass 'a device that comes back is followed'
 lab_release "$job"
 unfollow 'it outlives a device' '*limit of 2 counters on mlx5_0/1*'
 
-# A ledger counts only while its follower lives, and only if it is root's.
+# A follower's file counts only while its follower lives, and only if it is root's.
 replug devs=1
 follow all
 job=$(holdqp mlx5_0 1 rc 1 --state rts)
 await kernel_has '[2]'
 chown nobody /run/rdmastat/*/*
 run rdmastat -j qp show
-json "another user's ledger is not believed" 'map(.lqpn)' '[[178,179]]'
+json "another user's file is not believed" 'map(.lqpn)' '[[178,179]]'
 chown root /run/rdmastat/*/*
 kill -9 "$follower"
 wait "$follower" 2>/dev/null
@@ -132,7 +133,20 @@ works 'nothing has leaked that would block auto mode' rdmastat qp set link mlx5_
 replug devs=1
 must labctl kqp-create mlx5_0/1
 follow comm labctl
-await grep -q hint /tmp/follow.err
-unfollow "a module's name is not taken in silence" "*kernel's own QPs on mlx5_0 are not followed*"
+await kernel_has '[1]'
+unfollow "a module's name selects its QPs"
+
+# A follower of version 0.2.0 names no protocol. Rewriting the file in place keeps its lock.
+follow all kernel
+job=$(holdqp mlx5_0 1 rc 1 --state rts)
+await kernel_has '[1,2]'
+kill -STOP "$follower"
+for file in /run/rdmastat/*/*; do sed -z /^protocol=/d "$file" >/tmp/old && cp /tmp/old "$file"; done
+refuses 'a follower of another version must be restarted' 'another version*restart rdmastat-follow' \
+	rdmastat qp bind pid "$job"
+run rdmastat -j qp show
+json 'but its file is read, and hides its anchor' 'map(.lqpn | length)' '[1,1]'
+kill -CONT "$follower"
+unfollow 'and it goes on'
 
 finish

@@ -40,7 +40,7 @@ kill -CONT "${readers[@]}"
 await scraped 'comm="train"'
 like 'the exporter gets a job that lived between two samples' \
 	"$(grep '^rdma_process_local_ack_timeout_err_total.*train' <<<"$out")" \
-	"*pid=\"$job\",comm=\"train\"*,job=\"4711\"*user=\"nobody\"*} 5"
+	"*pid=\"$job\",comm=\"train\"*,job_id=\"4711\"*user=\"nobody\"*} 5"
 is 'and no anchor' "$(grep -E 'rdmastat-follow|"shared"' <<<"$out")" ''
 is 'not even as a QP without a counter' "$(grep -c '^rdma_process_uncounted_qps.* [^0]' <<<"$out")" 0
 await reported job 4711
@@ -49,7 +49,6 @@ json 'so does the recorder' 'map([.pid, .comm, .job, .user, .delta.local_ack_tim
 reported link mlx5_0
 json 'which knows of no other owner' '[.. | .comm? // empty] | unique' '["capture","train"]'
 
-must rdmastat qp unbind job 4711
 killed=$(main_pid follow)
 has_restarted() { [[ $(main_pid follow) != @(0|"$killed") ]]; }
 kill -KILL "$killed"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # locate: from growing errors to their QPs, leaving the device as it was.
 # passes: asan
-# release-passes: ib 6.1 7.3
+# release-passes: ib 7.3
 # driver: mlx5
 # module: devs=3
 # shellcheck disable=SC2016 # jq has variables too
@@ -40,7 +40,7 @@ bound 'it leaves nothing behind' ''
 refuses 'a link that binds no QP' 'mlx5_1 cannot bind QPs' rdmastat locate link mlx5_1
 must labctl fault mlx5_0 clear
 mapfile -t many < <(printf '%d packet_seq_err\n' {179..221..3} 180 181 183 184 478)
-format='' locate_amid "${many[@]}" -- duration 1
+format='' locate_amid "${many[@]}" -- duration 1 max-counters 250
 like 'many culprits are summed' "$out" "*  5% pid $trainer *and 10 more, which -j lists
     0% no visible QP
   Most:  peer 192.0.2.8 (75%), job 4711 (95%), pid $trainer (95%)
@@ -56,6 +56,9 @@ prints 'fewer ids than expected, as text' \
     0% no visible QP
 *  Means: *Cause: *Next: *" rdmastat locate link mlx5_0 duration 0.3
 must labctl next-cntn mlx5_0 4
+
+prints 'as CSV' 'ifname,port,lqpn,owner,pid,comm,*,counter,delta,total,share,unexplained,*
+mlx5_0,1,333,process,'"$trainer"',trainer,*,out_of_buffer,*' rdmastat -csv locate link mlx5_0 duration 0.3
 
 prints 'a closed pipe' 141 bash -c 'rdmastat locate link mlx5_0 duration 0.3 > >(:); echo $?'
 bound 'leaves nothing behind' ''

@@ -30,7 +30,7 @@ counts 'and each job has all its errors' "[[\"4711\",$((1000 + beats))],[\"4712\
 
 # Takes locate to its second round, in which it has borrowed the QPs.
 borrow() {
-	rdmastat -j locate link mlx5_0 duration 3 >/tmp/found 2>/tmp/said &
+	rdmastat -j locate link mlx5_0 duration 3 max-counters 64 >/tmp/found 2>/tmp/said &
 	locate=$!
 	await is_watching 222
 	inject 0 "$1" out_of_buffer 5
@@ -42,7 +42,6 @@ borrow 190
 inject 0 190 out_of_buffer 20
 disown $locate
 lab_release $locate
-must rdmastat qp unbind pid "$free"
 await as_before
 counts 'after kill -9 too' "[[\"4711\",$((1025 + beats))],[\"4712\",$beats]]"
 
@@ -63,7 +62,7 @@ locate=$!
 await is_watching 222
 rdmastat qp follow link mlx5_0 pid "$free" &
 follower=$!
-is_idle() { compgen -G '/run/rdmastat/*.socket' >/dev/null && locate=$follower is_asleep; }
+is_idle() { compgen -G '/run/rdmastat/*/.*.socket' >/dev/null && locate=$follower is_asleep; }
 await is_idle
 kill $locate
 wait $locate

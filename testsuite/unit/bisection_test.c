@@ -171,7 +171,7 @@ static struct play play_out(const struct scene *scene, uint64_t seed)
 
 	set_stage(&play);
 	while (bisection_is_open(&play.bisection)) {
-		check(&play, play.bisection.rounds < 4);
+		check(&play, play.bisection.rounds < ROUNDS_MAX);
 		play_round(&play);
 	}
 	vec_for_each(lead, &play.bisection.suspects) {
@@ -240,6 +240,15 @@ TEST(up_to_35_culprits_among_20000_qps_are_found)
 
 		assert_in_range(expect_exact(&scene, seed), 1, SAFE_QPS);
 	}
+}
+
+TEST(the_usual_32_counters_find_6_culprits_among_20000_qps)
+{
+	static const size_t owners[] = { 1, 8, 130, 3000 }, peers[] = { 1, 17, 1000 };
+
+	for (uint64_t seed = 0; seed < 12; seed++)
+		expect_exact(&(struct scene){ 20000, 32, owners[seed % 4], peers[seed % 3], 6 },
+			     seed);
 }
 
 TEST(followed_qps_are_found_with_the_counters_that_are_left)
@@ -391,6 +400,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(up_to_35_culprits_among_20000_qps_are_found),
+		cmocka_unit_test(the_usual_32_counters_find_6_culprits_among_20000_qps),
 		cmocka_unit_test(followed_qps_are_found_with_the_counters_that_are_left),
 		cmocka_unit_test(small_links_and_few_counters),
 		cmocka_unit_test(as_many_qps_as_counters_take_one_round),

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "follow/follow.h"
+#include "follow/requests.h"
 #include "kernel/kept.h"
 #include "sample/sample.h"
 #include "unit.h"
@@ -37,8 +38,8 @@ struct model_qp {
 
 struct model_counter {
 	size_t qps;
-	uint64_t value;
-	bool is_strangers;
+	uint64_t value, deaths, flushes;
+	bool is_foreign, is_kernels;
 };
 
 struct process {
@@ -58,7 +59,8 @@ struct world {
 	struct model_counter counters[CNTN_END];
 	struct process processes[PIDS_MAX];
 	bool is_auto, is_locked, has_lock, is_killed;
-	uint64_t commands, lists, warnings;
+	bool is_unfixed; /* the kernel can crash if another program's QP is unbound */
+	uint64_t mrs, commands, lists, warnings;
 	uint64_t walked; /* QPs that the kernel has had to pass over */
 	struct stat_error warning;
 
@@ -140,6 +142,8 @@ static int join(struct world *world, struct model_qp *qp, uint32_t *cntn)
 
 	if (!qp || (id != CNTN_NEW && !world->counters[id].qps))
 		return -ENOENT;
+	if (id != CNTN_NEW && world->counters[id].is_kernels != (qp->qp.creator.module[0] != 0))
+		return -EINVAL;
 	if (world->is_auto || qp->cntn)
 		return -EINVAL;
 	if (id == CNTN_NEW)
@@ -148,18 +152,22 @@ static int join(struct world *world, struct model_qp *qp, uint32_t *cntn)
 	if (id == CNTN_END)
 		return -ENOMEM;
 	world->counters[id].qps++;
+	world->counters[id].is_kernels = qp->qp.creator.module[0];
 	qp->cntn = *cntn = id;
 	return 0;
 }
 
 static struct qp_counter counter_of(const struct world *world, uint32_t id)
 {
-	static const char *const names[] = { "rx_write_requests", EVENT, "packet_seq_err" };
+	static const char *const names[] = { "rx_write_requests", EVENT, "packet_seq_err",
+					     "req_cqe_error", "req_cqe_flush_error" };
 	struct qp_counter counter = { .port = 1, .id = id };
 
 	values_reset(&counter.values, schema_intern(FAMILY_UNKNOWN, names, ARRAY_SIZE(names)),
 		     VALUE_KNOWN);
 	counter.values.value[1] = world->counters[id].value;
+	counter.values.value[3] = world->counters[id].deaths + world->counters[id].flushes;
+	counter.values.value[4] = world->counters[id].flushes;
 	vec_for_each(qp, &world->qps)
 		if (qp->cntn == id)
 			vec_push(&counter.lqpns, qp->qp.lqpn);
@@ -188,7 +196,7 @@ static struct thread thread_of_pid(struct world *world, uint32_t pid)
 	return thread;
 }
 
-/* What the live source does. */
+/* What the live source does, on a port that has no errors beyond those of its QP counters. */
 static void read_tick(struct world *world)
 {
 	struct link_reading *link = xcalloc(1, sizeof(*link));
@@ -198,12 +206,19 @@ static void read_tick(struct world *world)
 	link->link = world->link;
 	*part = (struct part){ PART_READ, .began_ns = tick.time_ns, .ended_ns = tick.time_ns,
 			       .counters = counters_of(world) };
+	link->part[PART_DRIVER] =
+		(struct part){ PART_READ, .began_ns = tick.time_ns, .ended_ns = tick.time_ns };
+	values_reset(&link->part[PART_DRIVER].values,
+		     schema_intern(FAMILY_UNKNOWN, (const char *[]){ "rx_write_requests" }, 1),
+		     VALUE_KNOWN);
 	kept_mark_counters(&world->states, &world->states, &part->counters);
 	kept_add_owners(&world->states, 0, &part->counters, &part->qps);
 	vec_for_each(counter, &part->counters) {
 		vec_for_each(lqpn, &counter->lqpns) {
 			const uint32_t tid = qp_find(world, *lqpn)->qp.creator.tid;
-			const struct thread thread = thread_of_pid(world, tid);
+			const struct thread thread =
+				tid ? thread_of_pid(world, tid)
+				    : (struct thread){ .owner.kind = OWNER_KERNEL };
 
 			check(world, tid != FOLLOWER_TID);
 			qp_table_add(&part->qps, *lqpn, 2, &thread);
@@ -246,12 +261,13 @@ static void op_unlock(void *context)
 	((struct world *)context)->has_lock = false;
 }
 
-static int op_count_qps(void *context, uint64_t *total)
+static int op_count_qps(void *context, uint64_t *total, uint64_t *others)
 {
 	struct world *world = context;
 
 	*total = world->qps.count;
-	world->walked += *total;
+	*others = world->mrs;
+	world->walked += *total + *others;
 	return 0;
 }
 
@@ -329,14 +345,15 @@ static int op_bind(void *context, const struct link *link, uint32_t lqpn, uint32
 	if (qp && qp->qp.creator.tid != FOLLOWER_TID)
 		check(world, qp->qp.state == QP_STATE_RTS ||
 				     (qp->qp.type == QP_TYPE_RAW_PACKET && !qp->qp.port));
-	check(world, *cntn == CNTN_NEW ? !qp || !qp->cntn : !world->counters[*cntn].is_strangers);
+	check(world, *cntn == CNTN_NEW ? !qp || !qp->cntn : !world->counters[*cntn].is_foreign);
 	ret = join(world, qp, cntn);
 	world->commands += !ret;
 	changed(world);
 	return ret;
 }
 
-static int op_unbind(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn)
+static int op_unbind(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn,
+		     bool spares_counting)
 {
 	struct world *world = context;
 	struct model_qp *qp = qp_find(world, lqpn);
@@ -345,12 +362,30 @@ static int op_unbind(void *context, const struct link *link, uint32_t lqpn, uint
 	if (world->is_killed || !qp)
 		return -ENOENT;
 	if (qp->cntn != cntn)
-		return -EINVAL;
-	check(world, !world->counters[cntn].is_strangers);
+		return -ENOENT;
+	if (spares_counting && (qp->qp.state == QP_STATE_INIT || qp->qp.state == QP_STATE_RTR))
+		return -EBUSY;
+	check(world, !world->is_unfixed || qp->qp.creator.tid == FOLLOWER_TID);
+	check(world, !world->counters[cntn].is_foreign);
 	leave_counter(world, qp);
 	world->commands++;
 	changed(world);
 	return 0;
+}
+
+static bool op_may_unbind(void *context)
+{
+	return !((struct world *)context)->is_unfixed;
+}
+
+static struct peer op_find_peer(void *context, const struct link *link, const struct qp *qp)
+{
+	struct peer peer;
+
+	(void)context;
+	(void)link;
+	snprintf(peer.text, sizeof(peer.text), "lid:%u", qp->lqpn);
+	return peer;
 }
 
 static int op_create_anchor(void *context, const struct link *link, uint32_t *lqpn,
@@ -374,7 +409,7 @@ static struct follow_state through_bytes(const struct follow_state *state)
 {
 	struct follow_state copy;
 	size_t size;
-	char *bytes = follow_state_format(state, &size);
+	char *bytes = follow_state_format(state, true, &size);
 
 	assert_true(follow_state_parse(bytes, size, &copy));
 	free(bytes);
@@ -395,10 +430,11 @@ static int op_publish(void *context, const kept_entries *entries, struct stat_er
 	return 0;
 }
 
-static follow_states op_read_orphans(void *context)
+static follow_states op_read_orphans(void *context, const struct link *link)
 {
 	follow_states copies = { 0 };
 
+	(void)link;
 	vec_for_each(state, &((struct world *)context)->orphans)
 		vec_push(&copies, through_bytes(state));
 	return copies;
@@ -431,11 +467,29 @@ static bool op_selects(void *context, const struct kept_thread *owner)
 }
 
 static const struct follow_ops ops = {
-	op_now,		 op_warn,	  op_lock,	    op_unlock,	      op_count_qps,
-	op_find_missing, op_check_mode,	  op_list_qps,	    op_ask_qps,	      op_list_counters,
-	op_ask_counter,	 op_bind,	  op_unbind,	    op_create_anchor, op_destroy_anchor,
-	op_publish,	 op_read_orphans, op_strike_orphan, op_describe,      op_refresh,
-	op_selects,
+	.now = op_now,
+	.warn = op_warn,
+	.lock = op_lock,
+	.unlock = op_unlock,
+	.count_qps = op_count_qps,
+	.find_missing = op_find_missing,
+	.check_mode = op_check_mode,
+	.list_qps = op_list_qps,
+	.ask_qps = op_ask_qps,
+	.find_peer = op_find_peer,
+	.list_counters = op_list_counters,
+	.ask_counter = op_ask_counter,
+	.bind = op_bind,
+	.unbind = op_unbind,
+	.may_unbind = op_may_unbind,
+	.create_anchor = op_create_anchor,
+	.destroy_anchor = op_destroy_anchor,
+	.publish = op_publish,
+	.read_orphans = op_read_orphans,
+	.strike_orphan = op_strike_orphan,
+	.describe = op_describe,
+	.refresh = op_refresh,
+	.selects = op_selects,
 };
 
 static void start_follower(struct world *world)
@@ -450,12 +504,13 @@ static struct world *world_new(uint64_t seed, enum numbering numbering, size_t m
 	first_seed = seed;
 	*world = (struct world){ seed,
 				 numbering,
-				 { LINGER_NS, max_counters, 1000, true },
+				 { LINGER_NS, max_counters, 1000 },
 				 { .port = 1, .ports = 1, .name = "mlx5_0" },
 				 NS_PER_S,
 				 FIRST_QPN - 1,
 				 .sample = { .keep_ended_ns = INT64_MAX,
-					     .groupings = GROUPING_BIT(BY_JOB) } };
+					     .groupings = GROUPING_BIT(BY_JOB) |
+							  GROUPING_BIT(BY_PROCESS) } };
 	start_follower(world);
 	read_tick(world);
 	return world;
@@ -463,7 +518,9 @@ static struct world *world_new(uint64_t seed, enum numbering numbering, size_t m
 
 static void stop_follower(struct world *world)
 {
-	assert_int_equal(follow_close(world->follower), 0);
+	struct stat_error err;
+
+	assert_int_equal(follow_close(world->follower, &err), 0);
 	world->follower = NULL;
 }
 
@@ -536,23 +593,23 @@ static size_t counters_in_use(const struct world *world)
 	size_t count = 0;
 
 	for (uint32_t id = FIRST_CNTN; id < CNTN_END; id++)
-		count += world->counters[id].qps && !world->counters[id].is_strangers;
+		count += world->counters[id].qps && !world->counters[id].is_foreign;
 	return count;
 }
 
-static uint64_t sum_of(const struct meter *meter)
+static uint64_t sum_of(const struct counter_set *set)
 {
-	const struct tally *tally = meter_find(meter, EVENT);
+	const struct counter_stats *stats = set_find(set, EVENT);
 
-	return tally ? tally->sum : 0;
+	return stats ? stats->sum : 0;
 }
 
 static uint64_t process_sum(const struct world *world, uint32_t pid)
 {
 	uint64_t sum = 0;
 
-	vec_for_each(process, &world->sample.links.at[0]->processes)
-		sum += process->owner.pid == pid ? sum_of(&process->meter) : 0;
+	vec_for_each(process, &world->sample.links.at[0]->accounts[BY_PROCESS])
+		sum += process->owner.pid == pid ? sum_of(&process->set) : 0;
 	return sum;
 }
 
@@ -560,8 +617,8 @@ static uint64_t job_sum(const struct world *world, uint32_t job)
 {
 	uint64_t sum = 0;
 
-	vec_for_each(group, &world->sample.links.at[0]->groups)
-		sum += strtoul(group->group.name, NULL, 10) == job ? sum_of(&group->meter) : 0;
+	vec_for_each(group, &world->sample.links.at[0]->accounts[BY_JOB])
+		sum += strtoul(group->group.name, NULL, 10) == job ? sum_of(&group->set) : 0;
 	return sum;
 }
 
@@ -574,7 +631,7 @@ static uint64_t job_truth(const struct world *world, uint32_t job)
 	return sum;
 }
 
-/* Lends every other QP of a counter, as "locate" does. */
+/* Splits off every other QP of a counter, as "locate" does. */
 static int split(struct world *world, const struct kept_entry *entry)
 {
 	id_list lqpns = { 0 };
@@ -594,7 +651,7 @@ static int split(struct world *world, const struct kept_entry *entry)
 	return ret;
 }
 
-static void lend_or_return(struct world *world)
+static void split_or_rejoin(struct world *world)
 {
 	const kept_entries *entries = world->states.count ? &world->states.at->entries : NULL;
 	const struct kept_entry *entry =
@@ -603,7 +660,7 @@ static void lend_or_return(struct world *world)
 	if (entry && !entry->parent && below(world, 3))
 		split(world, entry);
 	else
-		follow_end_loan(world->follower, 1);
+		follow_drop_client(world->follower, 1);
 }
 
 static void act_at_random(struct world *world, bool has_kills)
@@ -628,7 +685,7 @@ static void act_at_random(struct world *world, bool has_kills)
 	} else if (choice < 85 && tid) {
 		inject(world, qp, 1 + below(world, 1000));
 	} else if (choice < 91) {
-		lend_or_return(world);
+		split_or_rejoin(world);
 	} else if (choice < 95) {
 		world->is_locked = !below(world, 3);
 	} else if (choice < 97 && has_kills) {
@@ -642,7 +699,7 @@ static void act_at_random(struct world *world, bool has_kills)
 static void check_jobs_share_nothing(struct world *world)
 {
 	uint32_t jobs[CNTN_END] = { 0 };
-	size_t homes = 0;
+	size_t parents = 0;
 
 	vec_for_each(qp, &world->qps) {
 		if (!qp->cntn || qp->qp.creator.tid == FOLLOWER_TID)
@@ -653,19 +710,19 @@ static void check_jobs_share_nothing(struct world *world)
 	}
 	vec_for_each(state, &world->states)
 		vec_for_each(entry, &state->entries)
-			homes += !entry->parent;
-	check(world, world->orphans.count || homes <= world->limits.max_counters);
+			parents += !entry->parent;
+	check(world, world->orphans.count || parents <= world->limits.max_counters);
 }
 
 static void play(uint64_t seed, bool has_kills)
 {
 	struct world *world =
 		world_new(seed, (enum numbering)(seed % NUMBERINGS), seed % 2 ? 64 : 6);
-	const uint32_t stranger = spawn(world, JOBS + 1, 1, QP_STATE_RTS);
+	const uint32_t other = spawn(world, JOBS + 1, 1, QP_STATE_RTS);
 	uint32_t cntn = CNTN_NEW;
 
 	join(world, world->qps.at, &cntn);
-	world->counters[cntn].is_strangers = true;
+	world->counters[cntn].is_foreign = true;
 	read_tick(world);
 	world->is_nosy = seed % 5 == 0;
 	for (int step = 0; step < 150; step++) {
@@ -678,7 +735,7 @@ static void play(uint64_t seed, bool has_kills)
 			read_tick(world);
 	}
 	world->is_locked = false;
-	follow_end_loan(world->follower, 1);
+	follow_drop_client(world->follower, 1);
 	for (int second = 0; second < 15; second++) {
 		read_tick(world);
 		pass_ms(world, 1000);
@@ -695,7 +752,7 @@ static void play(uint64_t seed, bool has_kills)
 		 */
 		check(world, process_sum(world, pid) <= truth ||
 				     (has_kills && world->limits.max_counters < 64));
-		check(world, process_sum(world, pid) == truth || has_kills || pid == stranger ||
+		check(world, process_sum(world, pid) == truth || has_kills || pid == other ||
 				     world->limits.max_counters < 64);
 	}
 	world->is_nosy = false;
@@ -703,7 +760,7 @@ static void play(uint64_t seed, bool has_kills)
 	check(world, !counters_in_use(world));
 	vec_for_each(qp, &world->qps)
 		check(world, qp->qp.creator.tid != FOLLOWER_TID &&
-				     (!qp->cntn || qp->qp.creator.tid == stranger));
+				     (!qp->cntn || qp->qp.creator.tid == other));
 	world_free(world);
 }
 
@@ -744,7 +801,7 @@ TEST(a_new_qp_is_bound_within_200_ms_however_it_is_numbered)
 	}
 }
 
-TEST(idle_it_costs_next_to_nothing_even_with_qps_that_never_connect)
+TEST(idle_it_costs_a_command_a_second_for_each_counter_even_with_qps_that_never_connect)
 {
 	struct world *world = world_new(1, COUNTS_UP, 32);
 
@@ -754,7 +811,7 @@ TEST(idle_it_costs_next_to_nothing_even_with_qps_that_never_connect)
 	pass_ms(world, 30000);
 	world->commands = 0;
 	pass_ms(world, 60000);
-	assert_in_range(world->commands, 1, 3 * 60);
+	assert_in_range(world->commands, 1, (8 + 2) * 60);
 	world_free(world);
 }
 
@@ -870,7 +927,7 @@ TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
 {
 	struct world *world = world_new(1, LOWEST_FREE, 8);
 	const uint32_t pid = spawn(world, 1, 2, QP_STATE_RTS);
-	const struct sampled_process *process;
+	const struct account *process;
 
 	pass_ms(world, 100);
 	inject(world, world->qps.at, 5);
@@ -884,17 +941,192 @@ TEST(a_successor_loses_nothing_and_a_dead_job_is_exact)
 	assert_int_equal(split(world, world->states.at->entries.at), 0);
 	inject(world, world->qps.at, 100);
 	end_process(world, pid);
-	follow_end_loan(world->follower, 1);
+	follow_drop_client(world->follower, 1);
 	pass_ms(world, 1000);
 	read_tick(world);
 	pass_ms(world, 5000);
 	read_tick(world);
-	process = world->sample.links.at[0]->processes.at;
-	assert_int_equal(world->sample.links.at[0]->processes.count, 1);
-	assert_int_equal(sum_of(&process->meter), 125);
-	assert_false(tally_is_incomplete(meter_find(&process->meter, EVENT)));
+	process = world->sample.links.at[0]->accounts[BY_PROCESS].at;
+	assert_int_equal(world->sample.links.at[0]->accounts[BY_PROCESS].count, 1);
+	assert_int_equal(sum_of(&process->set), 125);
+	assert_false(stats_are_incomplete(set_find(&process->set, EVENT)));
 	assert_int_equal(counters_in_use(world), 0);
 	world_free(world);
+}
+
+static const struct kept_entry *first_entry(const struct world *world)
+{
+	return world->states.at->entries.at;
+}
+
+TEST(an_ended_job_gives_way_once_its_values_are_safe)
+{
+	struct world *world = world_new(1, COUNTS_UP, 2);
+	uint32_t pids[2];
+
+	stop_follower(world);
+	world->limits.linger_ns = 600 * NS_PER_S;
+	start_follower(world);
+	for (uint32_t i = 0; i < 2; i++)
+		pids[i] = spawn(world, i + 1, 1, QP_STATE_RTS);
+	pass_ms(world, 200);
+	inject(world, world->qps.at, 5);
+	end_process(world, pids[0]);
+	end_process(world, pids[1]);
+	spawn(world, 3, 1, QP_STATE_RTS);
+	pass_ms(world, 1200);
+	assert_int_equal(uncounted(world), 0);
+	spawn(world, 4, 1, QP_STATE_RTS);
+	pass_ms(world, 13000);
+	assert_int_equal(uncounted(world), 1);
+	assert_int_equal(world->counters[FIRST_CNTN].value, 5);
+	pass_ms(world, 3000);
+	assert_int_equal(uncounted(world), 0);
+	assert_int_equal(counters_in_use(world), 2);
+	world_free(world);
+}
+
+TEST(released_qps_come_back_and_their_counter_waits_for_them)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+	uint32_t lqpn = FIRST_QPN, cntn = CNTN_NEW;
+	struct stat_error err;
+
+	pass_ms(world, 100);
+	spawn(world, 1, 1, QP_STATE_RTS);
+	pass_ms(world, 100);
+	inject(world, world->qps.at, 5);
+	assert_int_equal(follow_release(world->follower, &(id_list){ &lqpn, 1, 1 }, &err), 0);
+	assert_int_equal(join(world, world->qps.at, &cntn), 0);
+	world->counters[cntn].is_foreign = true;
+	pass_ms(world, 10000);
+	assert_int_equal(world->qps.at->cntn, cntn);
+	assert_false(first_entry(world)->is_partial);
+	leave_counter(world, world->qps.at);
+	pass_ms(world, 1100);
+	assert_int_equal(world->counters[world->qps.at->cntn].value, 5);
+	assert_true(first_entry(world)->is_partial);
+	world_free(world);
+}
+
+TEST(a_job_that_was_there_before_the_follower_is_partial)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+
+	spawn(world, 1, 1, QP_STATE_RTS);
+	pass_ms(world, 100);
+	spawn(world, 2, 1, QP_STATE_RTS);
+	pass_ms(world, 100);
+	assert_true(first_entry(world)[0].is_partial);
+	assert_false(first_entry(world)[1].is_partial);
+	world_free(world);
+}
+
+TEST(a_qp_is_named_as_failed_only_if_no_other_can_be_the_one)
+{
+	static const struct {
+		size_t in_error, deaths, named;
+	} cases[] = { { 1, 1, 1 }, { 2, 2, 2 }, { 3, 0, 0 }, { 3, 1, 0 }, { 0, 1, 0 } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct world *world = world_new(1, COUNTS_UP, 8);
+
+		spawn(world, 1, 4, QP_STATE_RTS);
+		pass_ms(world, 2000);
+		for (size_t qp = 0; qp < cases[i].in_error; qp++)
+			world->qps.at[qp].qp.state = QP_STATE_ERROR;
+		world->counters[FIRST_CNTN].deaths = cases[i].deaths;
+		world->counters[FIRST_CNTN].flushes = 100;
+		pass_ms(world, 1100);
+		assert_int_equal(first_entry(world)->failed.count, cases[i].named);
+		if (cases[i].named)
+			assert_string_equal(first_entry(world)->failed.at->peer.text, "lid:178");
+		assert_int_equal(world->counters[FIRST_CNTN].qps, 5);
+		world_free(world);
+	}
+}
+
+static void create_kernel_qp(struct world *world)
+{
+	strcpy(qp_find(world, qp_create(world, 0, QP_STATE_RTS))->qp.creator.module, "nvme_rdma");
+}
+
+TEST(a_modules_qps_share_a_counter_as_they_come_and_go)
+{
+	struct world *world = world_new(1, LOWEST_FREE, 8);
+
+	for (int round = 0; round < 20; round++) {
+		for (uint64_t i = below(world, 4); i && world->qps.count; i--)
+			qp_destroy(world, &world->qps.at[below(world, world->qps.count)]);
+		for (uint64_t i = below(world, 4); i; i--)
+			create_kernel_qp(world);
+		if (round % 7 == 6) {
+			kill_follower(world);
+			start_follower(world);
+		}
+		pass_ms(world, 2100);
+		assert_int_equal(uncounted(world), 0);
+		assert_int_equal(counters_in_use(world), world->qps.count > 0);
+	}
+	stop_follower(world);
+	assert_int_equal(counters_in_use(world), 0);
+	world_free(world);
+}
+
+TEST(where_unbinding_is_a_risk_it_leaves_qps_to_its_successor)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+	struct stat_error err;
+	uint32_t pid;
+
+	world->is_unfixed = true;
+	pid = spawn(world, 1, 2, QP_STATE_RTS);
+	pass_ms(world, 100);
+	inject(world, world->qps.at, 5);
+	assert_int_equal(follow_close(world->follower, &err), -EBUSY);
+	assert_int_equal(world->qps.count, 2);
+	vec_push(&world->orphans, world->states.at[--world->states.count]);
+	start_follower(world);
+	pass_ms(world, 100);
+	end_process(world, pid);
+	pass_ms(world, 100);
+	assert_int_equal(world->counters[FIRST_CNTN].value, 5);
+	world_free(world);
+}
+
+TEST(beside_100000_mrs_it_walks_as_many_a_second_and_still_finds_qps)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+
+	world->mrs = 100000;
+	spawn(world, 1, 1, QP_STATE_RTS);
+	pass_ms(world, 100);
+	world->walked = 0;
+	for (int second = 0; second < 30; second++) {
+		spawn(world, 1, 1, QP_STATE_RTS);
+		pass_ms(world, 100);
+		assert_int_equal(uncounted(world), 0);
+		pass_ms(world, 900);
+	}
+	assert_in_range(world->walked, world->mrs, 31 * world->mrs);
+	world_free(world);
+}
+
+/* In the format of version 0.2.0, with a temporary counter and what an earlier one had counted. */
+TEST(the_file_of_an_older_follower_is_read)
+{
+	static const char bytes[] =
+		"follower=9\0pid_ns=4\0creator=7\0all=1\0kept=11\0home=0\0port=1\0anchor=180\0"
+		"cntn=4\0spent=0\0owner=100\0start=5\0tid=100\0comm=train\0job=12\0ancestor=1\0"
+		"carried=" EVENT "\0value=6\0kept=12\0home=11\0port=1\0anchor=181\0cntn=5\0end=";
+	struct follow_state old;
+
+	assert_true(follow_state_parse(bytes, sizeof(bytes), &old));
+	assert_int_equal(old.protocol, 0);
+	assert_string_equal(old.entries.at[0].owners.at->thread.names.job, "12");
+	assert_int_equal(old.entries.at[0].carried.at->value, 6);
+	assert_int_equal(old.entries.at[1].parent, 11);
+	follow_state_free(&old);
 }
 
 TEST(a_state_file_is_read_whole_or_not_at_all)
@@ -909,7 +1141,7 @@ TEST(a_state_file_is_read_whole_or_not_at_all)
 	struct follow_state copy = through_bytes(&written);
 	const struct thread *thread = &copy.entries.at->owners.at->thread;
 	size_t size;
-	char *bytes = follow_state_format(&written, &size);
+	char *bytes = follow_state_format(&written, true, &size);
 
 	assert_int_equal(copy.entries.at->kept, UINT64_MAX);
 	assert_string_equal(thread->owner.name, owner.thread.owner.name);
@@ -927,13 +1159,22 @@ int main(void)
 		cmocka_unit_test(every_job_gets_exactly_what_was_counted_for_it),
 		cmocka_unit_test(nobody_gets_too_much_although_followers_are_killed),
 		cmocka_unit_test(a_new_qp_is_bound_within_200_ms_however_it_is_numbered),
-		cmocka_unit_test(idle_it_costs_next_to_nothing_even_with_qps_that_never_connect),
+		cmocka_unit_test(
+			idle_it_costs_a_command_a_second_for_each_counter_even_with_qps_that_never_connect),
 		cmocka_unit_test(a_qp_costs_a_few_commands_however_many_there_are),
 		cmocka_unit_test(a_counter_lingers_for_as_long_as_was_asked),
 		cmocka_unit_test(a_large_job_leaves_counters_for_the_next),
 		cmocka_unit_test(auto_mode_is_reported_once_and_waited_out),
 		cmocka_unit_test(a_raw_packet_qp_is_bound_in_reset_and_no_other_is),
 		cmocka_unit_test(a_successor_loses_nothing_and_a_dead_job_is_exact),
+		cmocka_unit_test(an_ended_job_gives_way_once_its_values_are_safe),
+		cmocka_unit_test(released_qps_come_back_and_their_counter_waits_for_them),
+		cmocka_unit_test(a_job_that_was_there_before_the_follower_is_partial),
+		cmocka_unit_test(a_qp_is_named_as_failed_only_if_no_other_can_be_the_one),
+		cmocka_unit_test(a_modules_qps_share_a_counter_as_they_come_and_go),
+		cmocka_unit_test(where_unbinding_is_a_risk_it_leaves_qps_to_its_successor),
+		cmocka_unit_test(beside_100000_mrs_it_walks_as_many_a_second_and_still_finds_qps),
+		cmocka_unit_test(the_file_of_an_older_follower_is_read),
 		cmocka_unit_test(a_state_file_is_read_whole_or_not_at_all),
 	};
 

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Moves QPs to temporary counters for a client, and back with what they counted there. */
+#include "follow/requests.h"
+
 #include <bsd/string.h>
 
-#include "follow/state.h"
+#include "bind/binding.h"
+#include "follow/counters.h"
+#include "follow/discover.h"
+#include "follow/place.h"
+#include "follow/table.h"
 
-#define RETURN_PAUSE_NS (10 * NS_PER_S)
+#define REJOIN_PAUSE_NS (10 * NS_PER_S)
 
 static struct kept_counter *parent_find(const struct followed *device, uint64_t kept)
 {
@@ -16,19 +21,19 @@ static struct kept_counter *parent_find(const struct followed *device, uint64_t 
 }
 
 /*
- * The kernel has no request that moves a QP, so between these two its events go to the port alone.
- * Returns an errno only if the QP is still where it was.
+ * The kernel has no request that moves a QP, so between the unbind and the bind its events go to
+ * the port alone. Fails only if the QP is still where it was.
  */
-static int move_qp(struct followed *device, struct seen_qp *seen, struct kept_counter *to)
+static int move_qp(struct followed *device, struct seen_qp *seen, struct kept_counter *to,
+		   struct stat_error *err)
 {
-	const int ret = device->ops->unbind(device->context, &to->port->link, seen->qp.lqpn,
-					    seen->counter->entry.cntn);
+	const int ret = counter_unbind(device, seen);
 
-	device->credit--;
-	if (ret && ret != -ENOENT && ret != -EINVAL)
-		return ret;
+	if (stays_bound(ret))
+		return unbind_error(&to->port->link, seen->counter->entry.cntn,
+				    &(id_list){ &seen->qp.lqpn, 1, 1 }, &ret, err);
 	if (ret)
-		seen_set(device, seen, QP_WAITING, NULL);
+		seen_requeue(device, seen);
 	else
 		place_on(device, seen, to);
 	return 0;
@@ -50,20 +55,16 @@ static void carry(struct kept_entry *entry, const char *name, uint64_t value)
 
 static int empty_out(struct followed *device, struct kept_counter *split, struct stat_error *err)
 {
-	vec_for_each(seen, &device->qps) {
-		const int ret = seen->counter == split ? move_qp(device, seen, split->parent) : 0;
+	int ret = 0;
 
-		if (ret)
-			return error_system(err, -ret,
-					    "cannot move QP %u of " LINK_FMT " back to counter %u",
-					    seen->qp.lqpn, LINK_ARG(&split->port->link),
-					    split->parent->entry.cntn);
-	}
-	return 0;
+	vec_for_each(seen, &device->qps)
+		if (seen->counter == split && move_qp(device, seen, split->parent, err))
+			ret = -err->cause;
+	return ret;
 }
 
-/* With only the anchor left the values are final. One state both carries them and says so. */
-static int take_back(struct followed *device, struct kept_counter *split, struct stat_error *err)
+/* With only the anchor left the values are final. One file both carries them and says so. */
+static int rejoin(struct followed *device, struct kept_counter *split, struct stat_error *err)
 {
 	struct qp_counter last;
 	int ret = empty_out(device, split, err);
@@ -91,10 +92,10 @@ static int take_back(struct followed *device, struct kept_counter *split, struct
 
 static bool is_due(const struct followed *device, const struct kept_counter *counter)
 {
-	return counter->parent && !counter->client && device->now_ns >= counter->return_due_ns;
+	return counter->parent && !counter->client && device->now_ns >= counter->rejoin_due_ns;
 }
 
-bool loans_are_due(const struct followed *device)
+bool splits_are_due(const struct followed *device)
 {
 	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
@@ -103,7 +104,7 @@ bool loans_are_due(const struct followed *device)
 	return false;
 }
 
-int loans_take_back(struct followed *device, struct stat_error *err)
+int splits_rejoin(struct followed *device, struct stat_error *err)
 {
 	int ret = 0;
 
@@ -113,8 +114,8 @@ int loans_take_back(struct followed *device, struct stat_error *err)
 
 			if (!is_due(device, split))
 				continue;
-			split->return_due_ns = device->now_ns + RETURN_PAUSE_NS;
-			if (take_back(device, split, err)) {
+			split->rejoin_due_ns = device->now_ns + REJOIN_PAUSE_NS;
+			if (rejoin(device, split, err)) {
 				port_warn(device, port, WARN_REFUSED, err);
 				ret = -err->cause;
 			}
@@ -123,7 +124,7 @@ int loans_take_back(struct followed *device, struct stat_error *err)
 	return ret;
 }
 
-void follow_end_loan(struct followed *device, uint64_t client)
+void follow_drop_client(struct followed *device, uint64_t client)
 {
 	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
@@ -131,24 +132,11 @@ void follow_end_loan(struct followed *device, uint64_t client)
 				(*counter)->client = 0;
 }
 
-int follow_take_back(struct followed *device, uint64_t client, struct stat_error *err)
+int follow_rejoin(struct followed *device, uint64_t client, struct stat_error *err)
 {
 	device->now_ns = device->ops->now(device->context);
-	follow_end_loan(device, client);
-	return loans_take_back(device, err);
-}
-
-void follow_expect_unbind(struct followed *device)
-{
-	struct stat_error err;
-
-	device->now_ns = device->ops->now(device->context);
-	vec_for_each(port, &device->ports) {
-		port->expects_unbind = true;
-		vec_for_each(counter, &port->counters)
-			(*counter)->client = 0;
-	}
-	loans_take_back(device, &err);
+	follow_drop_client(device, client);
+	return splits_rejoin(device, err);
 }
 
 int follow_split(struct followed *device, uint64_t client, uint64_t kept, const id_list *lqpns,
@@ -173,10 +161,11 @@ int follow_split(struct followed *device, uint64_t client, uint64_t kept, const 
 	for (size_t i = 0; !ret && i < lqpns->count; i++) {
 		struct seen_qp *seen = seen_find(device, lqpns->at[i]);
 
-		ret = seen && seen->counter == parent ? move_qp(device, seen, split) : 0;
-		if (ret)
-			error_system(err, -ret, "cannot move QP %u of " LINK_FMT, lqpns->at[i],
-				     LINK_ARG(&parent->port->link));
+		if (seen && seen->counter == parent && seen->bind_state == QP_BOUND)
+			ret = move_qp(device, seen, split, err);
+		/* A QP that has left RTS stays where it is. */
+		if (ret == -EBUSY)
+			ret = 0;
 	}
 	*cntn = split->entry.cntn;
 	if (!ret && !split->qps)
@@ -185,7 +174,47 @@ int follow_split(struct followed *device, uint64_t client, uint64_t kept, const 
 		struct stat_error ignored;
 
 		split->client = 0;
-		loans_take_back(device, &ignored);
+		splits_rejoin(device, &ignored);
 	}
 	return ret;
+}
+
+static int release_qp(struct followed *device, struct seen_qp *seen, struct stat_error *err)
+{
+	struct kept_counter *counter =
+		seen->counter->parent ? seen->counter->parent : seen->counter;
+	const int ret = counter_unbind(device, seen);
+
+	if (stays_bound(ret))
+		return unbind_error(&counter->port->link, seen->counter->entry.cntn,
+				    &(id_list){ &seen->qp.lqpn, 1, 1 }, &ret, err);
+	if (counter->entry.anchor) {
+		seen_set(device, seen, QP_RELEASED, counter);
+		return 0;
+	}
+	seen_set(device, seen, QP_HELD, NULL);
+	if (!counter->qps)
+		counter_close(device, counter);
+	return 0;
+}
+
+int follow_release(struct followed *device, const id_list *lqpns, struct stat_error *err)
+{
+	device->now_ns = device->ops->now(device->context);
+	vec_for_each(lqpn, lqpns) {
+		struct seen_qp *seen = seen_find(device, *lqpn);
+
+		if (seen && seen->bind_state == QP_BOUND && release_qp(device, seen, err))
+			return -err->cause;
+	}
+	return 0;
+}
+
+int follow_vacate(struct followed *device, uint32_t port, struct stat_error *err)
+{
+	struct followed_port *followed = port_find(device, port);
+
+	device->now_ns = device->ops->now(device->context);
+	discover_gone(device);
+	return followed ? port_clear(device, followed, err) : 0;
 }

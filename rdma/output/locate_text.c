@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+#include "output/locate_text.h"
+
+#include "output/advice.h"
+#include "output/units.h"
+
+#define LINES_MAX 10
+#define INDENT 2
+/* Shares that add up to less get a word on the rest. */
+#define NEARLY_ALL 0.95
+#define ROUNDING 1e-6
+
+/* Only none is 0% and only all is 100%. */
+static void out_share(struct out *out, const struct culprit *culprit)
+{
+	const double percent = 100 * culprit_share(culprit);
+
+	if (culprit->delta && percent < 1)
+		out_format(out, "%*s <1%% ", INDENT, "");
+	else
+		out_format(out, "%*s%3.0f%% ", INDENT, "",
+			   culprit->delta < culprit->total && percent > 99 ? 99 : percent);
+}
+
+static void print_line(struct writer *writer, const struct culprit *culprit)
+{
+	struct out *out = writer->out;
+
+	out_share(out, culprit);
+	write_fields(writer, culprit_owner_fields, culprit);
+	if (culprit->lqpns.count > 1)
+		out_string(out, "among ");
+	out_format(out, "lqpn %s (%" PRIu64 " of %" PRIu64 ")\n",
+		   culprit->lqpns.count ? phrase_of_ids(&culprit->lqpns).text : "unknown",
+		   culprit->delta, culprit->total);
+}
+
+static double sum_of_shares(const struct locate_result *result)
+{
+	double sum = culprit_share(&result->rest);
+
+	vec_for_each(culprit, &result->culprits)
+		sum += culprit_share(culprit);
+	return sum;
+}
+
+/* Each gives a culprit's name for one thing that culprits may share, or an empty one. */
+typedef struct phrase (*culprit_key)(const struct culprit *culprit);
+
+static struct phrase peer_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->peer.text[0])
+		phrase_add(&key, "peer %s", culprit->peer.text);
+	return key;
+}
+
+static struct phrase job_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->workload.job[0])
+		phrase_add(&key, "job %s", culprit->workload.job);
+	return key;
+}
+
+static struct phrase process_key(const struct culprit *culprit)
+{
+	struct phrase key = { "" };
+
+	if (culprit->owner.kind == OWNER_PROCESS)
+		phrase_add(&key, "pid %u", culprit->owner.pid);
+	return key;
+}
+
+struct keyed_share {
+	struct phrase key;
+	double share;
+};
+
+static int key_compare(const void *a, const void *b)
+{
+	const struct keyed_share *left = a, *right = b;
+
+	return strcmp(left->key.text, right->key.text);
+}
+
+/* The key whose culprits have the largest share together. */
+static struct keyed_share largest_sum(const struct locate_result *result, culprit_key key_of)
+{
+	VEC(struct keyed_share) shares = { 0 };
+	struct keyed_share largest = { 0 }, sum = { 0 };
+
+	vec_for_each(culprit, &result->culprits)
+		vec_push(&shares, (struct keyed_share){ key_of(culprit), culprit_share(culprit) });
+	vec_sort(&shares, key_compare);
+	vec_for_each(each, &shares) {
+		if (key_compare(each, &sum) != 0)
+			sum = (struct keyed_share){ each->key };
+		sum.share += each->share;
+		if (sum.key.text[0] && sum.share > largest.share)
+			largest = sum;
+	}
+	vec_free(&shares);
+	return largest;
+}
+
+/* A bad peer or a slow job shows as many QPs, each with a small share. */
+static void print_largest_sums(struct out *out, const struct locate_result *result)
+{
+	static const culprit_key keys[] = { peer_key, job_key, process_key };
+	bool has_any = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
+		const struct keyed_share largest = largest_sum(result, keys[i]);
+		const int percent = (int)(100 * largest.share + ROUNDING);
+
+		if (!percent)
+			continue;
+		out_string(out, has_any ? ", " : "  Most:  ");
+		out_text(out, largest.key.text);
+		out_format(out, " (%d%%)", percent);
+		has_any = true;
+	}
+	if (has_any)
+		out_char(out, '\n');
+}
+
+static void print_text(struct writer *writer, const void *subject)
+{
+	const struct locate_result *result = subject;
+	struct out *out = writer->out;
+
+	out_text(out, result->link->name);
+	out_format(out, "/%u: ", result->link->port);
+	out_text(out, result->counter);
+	out_format(out, " (%s)\n", rate_phrase(result->info, result->rate).text);
+	for (size_t i = 0; i < result->culprits.count && i < LINES_MAX; i++)
+		print_line(writer, &result->culprits.at[i]);
+	if (result->culprits.count > LINES_MAX)
+		out_format(out, "%*s     and %zu more, which -j lists\n", INDENT, "",
+			   result->culprits.count - LINES_MAX);
+	if (result->is_balanced)
+		out_share(out, &result->rest);
+	else
+		out_format(out, "%*s  ?%% ", INDENT, "");
+	out_string(out, "no visible QP");
+	if (result->is_balanced && result->rest.delta)
+		out_format(out, " (%" PRIu64 " of %" PRIu64 ")", result->rest.delta,
+			   result->rest.total);
+	out_char(out, '\n');
+	if (result->culprits.count > LINES_MAX)
+		print_largest_sums(out, result);
+	out_paragraph(out, INDENT, "Note:", result->why[0] ? result->why : NULL);
+	if (result->is_balanced && sum_of_shares(result) < NEARLY_ALL)
+		out_paragraph(
+			out, INDENT, "Note:",
+			"These shares are minimums. The rest came while the counters were being "
+			"read, or in another round. A longer duration places more of it.");
+	out_explanation(out, INDENT, result->info->meaning, result->info->cause,
+			result->info->next);
+}
+
+const struct printout locate_printout = { print_text, write_culprits, culprit_fields };
