@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the fleet's rules share: who is compared with whom, and how to accuse and to explain. */
+/* What the passes over a fleet share: who is compared with whom, how to accuse and to explain. */
 #ifndef FLEET_CORRELATION_H
 #define FLEET_CORRELATION_H
 
@@ -9,48 +9,78 @@
 #define KIND_MIN 3
 /* How many times the usual rate is far more. */
 #define FAR_MORE 10
-/* Timeouts a second. Any large fleet has some links below this. */
-#define TIMEOUTS_BEYOND_DOUBT 1
-#define ALL_SYMPTOMS (SIGNAL_BIT(SIGNAL_TRAFFIC) - SIGNAL_BIT(SIGNAL_FIRST_SYMPTOM))
+
+/* Symptoms are the signals whose cause is usually on another host. */
+#define TIMEOUT_SYMPTOM SIGNAL_MASK(MEANS_TIMEOUT)
+#define LOSS_SYMPTOMS (SIGNAL_MASK(MEANS_LOSS_IN) | SIGNAL_MASK(MEANS_LOSS_OUT))
 /* What its peers see when a link or a host stops. */
-#define OUTAGE_SYMPTOMS (SIGNAL_BIT(SIGNAL_TIMEOUTS) | LOSS_SYMPTOMS)
+#define OUTAGE_SYMPTOMS (TIMEOUT_SYMPTOM | LOSS_SYMPTOMS)
+/* What senders see when a receiver cannot keep up. */
+#define HELD_BACK_SYMPTOMS                                                              \
+	(SIGNAL_MASK(MEANS_PAUSE_RECEIVED) | SIGNAL_MASK(MEANS_PAUSE_FRAMES_RECEIVED) | \
+	 SIGNAL_MASK(MEANS_SLOWED))
+#define ALL_SYMPTOMS (OUTAGE_SYMPTOMS | HELD_BACK_SYMPTOMS | SIGNAL_MASK(MEANS_PEER_NO_BUFFER))
+
+/* How hosts are compared by one signal. The rates are a second, in a link's worst minute. */
+struct signal_rule {
+	uint64_t events;    /* a rate counts only if the counter grew by this much in all */
+	double least, loud; /* a symptom shows from `least` on if unusual, and always from `loud` */
+	double accusing;    /* from this rate on, an outlier is a suspect; 0 for never */
+	uint64_t steady;    /* it is one at any rate after so many events that "check" objects to */
+	uint64_t causes;    /* the symptoms that it brings about on other hosts */
+	const char *cause, *next; /* for such a suspect */
+};
+
+extern const struct signal_rule signal_rules[MEANS_COUNT];
 
 struct compared_host;
 struct rail;
 
 struct compared_link {
-	const struct fleet_link *link;
+	const struct history *history;
 	struct compared_host *host;
-	struct rail *rail;     /* NULL unless its host's kind is made of it */
-	bool is_gone;	       /* its device went while its host stayed */
-	bool has_moved;	       /* between network namespaces, which takes a link down */
-	unsigned int symptoms; /* SIGNAL_BIT()s of those that no suspect explains yet */
-	bool times_out;	       /* whether or not that has been explained */
-	bool is_accused;       /* it is a suspect's link, or a switch's */
-	double peer_timeouts;  /* of the peer that has most */
-	bool has_unknown_peer; /* its timeouts may be about a peer that no host owns */
+	struct rail *rail; /* NULL unless its host's kind is made of it */
+	const struct counter_history *loudest[MEANS_COUNT]; /* NULL where none has grown */
+	double traffic;					    /* bytes a second, the busier way */
+	const struct link_qps *qps;			    /* never NULL */
+
+	/* What the host's findings say of it. */
+	uint64_t objected; /* the signals with a warning or worse */
+	int64_t onset_ns;  /* of its worst spell of timeouts */
+	bool is_unread;
+	bool has_moved; /* between network namespaces, which takes a link down */
+
+	uint64_t symptoms;	       /* those that no suspect explains yet */
+	bool times_out;		       /* whether or not that has been explained */
+	fleet_peers peers;	       /* if so, the addresses that the timeouts may be about */
+	bool has_unknown_peer;	       /* no host owns one of those */
+	struct fleet_suspect *suspect; /* the last that it was made, or made a part of */
 };
 
 struct compared_host {
 	const struct fleet_host *host;
-	VEC(struct compared_link) links; /* but the auxiliary ones; by name */
+	VEC(struct compared_link) links; /* but the auxiliary ones; its rails first, by name */
 	size_t rail_count;
+	const char *board; /* that most of its rails have */
 	id_list jobs;
+	size_t address_count;
 	bool is_in_scope;
-	bool is_idle; /* it has no job and hardly any traffic, while other hosts have traffic */
+	bool is_stale; /* its samples are of another time, so it has no links and no findings */
+	bool is_idle;  /* it has no job and hardly any traffic, while other hosts have traffic */
 	/* Whether it fell silent or never spoke; and if it is known, when. */
 	bool has_stopped;
 	int64_t stopped_ns;
 	struct fleet_suspect *suspect; /* the last that it was made */
 	struct fleet_suspect *victim_of;
 	struct fleet_victim victim;
+	size_t usual_links; /* private to compare_kind() */
 };
 
 typedef VEC(struct compared_link *) compared_links;
 
-/* Hosts whose links, in the order of their names, differ only in the numbers in those names. */
+/* Hosts with one board whose links, in the order of their names, differ only in their numbers. */
 struct kind {
-	struct compared_host **hosts; /* points into the corr's */
+	struct compared_host **hosts; /* points into the correlation's */
 	size_t count;
 };
 
@@ -60,7 +90,7 @@ struct spread {
 	double lowest;
 	double low, median; /* the lower quartile, and the lower median */
 	double second;	    /* the second highest */
-	double past_few;    /* the highest but for those few that can stand out together */
+	double past_few;    /* the highest after the top one to three links are dropped */
 };
 
 /* The link at one place in that order on each host of a kind. */
@@ -68,113 +98,176 @@ struct rail {
 	const struct kind *kind;
 	compared_links links;
 	size_t active, active_in_pods; /* the second are among the first */
-	struct spread spread[SIGNAL_COUNT];
+	struct spread spread[MEANS_COUNT];
 	/* private to accuse_switches() */
 	size_t bad;
 	bool is_bad;
 };
 
-/* One judging of a fleet. */
+/* An IP address or a GID, or a LID on one fabric. */
+struct fleet_address {
+	const char *name;	    /* NULL unless some link has it as a peer */
+	struct compared_link *link; /* NULL if no host has said that it is its own */
+	bool is_ambiguous;	    /* several hosts have */
+	uint32_t users;		    /* the links that have it as a peer */
+};
+
+/* One comparison of a fleet's hosts. */
 struct correlation {
 	const struct fleet *fleet;
-	const char *job;
 	struct fleet_verdict verdict;
+	int64_t first_end_ns, last_end_ns;   /* most hosts' samples end between these */
+	int64_t usual_ns;		     /* how much time a host with nothing wrong covers */
 	VEC(struct compared_host) hosts;     /* by name */
 	VEC(struct compared_host *) by_kind; /* those that have rails */
 	VEC(struct kind) kinds;
 	VEC(struct rail *) rails;
+	VEC(struct fleet_address) addresses;
 	compared_links symptomatic; /* the links in scope that have had symptoms */
-	const struct pass *rule;    /* the one being applied */
+	const struct pass *pass;    /* the one being made */
 };
 
 struct pass {
-	const char *name;
-	void (*judge)(struct correlation *corr);
+	const char *rule; /* the name of its suspects, unless their findings give one */
+	void (*make)(struct correlation *corr);
 };
 
-/* fleet_kinds.c */
+static inline double rate_of(const struct compared_link *link, enum counter_signal signal)
+{
+	return link->loudest[signal] ? link->loudest[signal]->level : 0;
+}
 
-void sort_hosts(struct correlation *corr);
-void find_kinds(struct correlation *corr);
+static inline bool is_fault(const struct finding *finding)
+{
+	return finding->level == HEALTH_WARNING || finding->level == HEALTH_CRITICAL;
+}
+
+/* hosts.c */
+
+void list_hosts(struct correlation *corr);
+/* After it is known which hosts are stale. */
+void list_links(struct correlation *corr);
 struct compared_host *compared_host(const struct correlation *corr, const struct fleet_host *host);
-struct compared_link *compared_link(const struct correlation *corr,
-				    const struct fleet_address *address);
+/* NULL for an auxiliary link, and for no history. */
+struct compared_link *compared_link(const struct compared_host *host,
+				    const struct history *history);
+
+/* rails.c */
+
+void find_kinds(struct correlation *corr);
 /* Whether it is in another network namespace than its host's. */
-bool is_in_pod(const struct fleet_link *link);
-/* By name, port, board and link layer. */
-int rail_compare(const struct fleet_link *a, const struct fleet_link *b);
-/* By how much two of a host's times may differ and still be the same. */
-int64_t time_slack(const struct correlation *corr, const struct fleet_host *host);
-/* Whether that many of the hosts of a kind are too many for a coincidence. */
-bool is_many(size_t count, const struct kind *kind);
+bool is_in_pod(const struct compared_link *link);
+/* By name, port and link layer. */
+int rail_compare(const struct compared_link *a, const struct compared_link *b);
+/* Whether the two have one port and link layer, and names that differ only in numbers. */
+bool is_alike(const struct compared_link *a, const struct compared_link *b);
 
-/* fleet_symptoms.c */
+/* symptoms.c */
 
-void find_all_symptoms(struct correlation *corr);
+void find_symptoms(struct correlation *corr);
 /* Whether a rate is at least `least`, and made of enough events to tell. */
-bool level_reaches(const struct fleet_link *link, enum fleet_signal signal, double least);
-/* Whether the link's timeouts may be about this peer of its own. */
-bool may_time_out_on(const struct compared_link *link, const struct fleet_peer *peer);
+bool level_reaches(const struct compared_link *link, enum counter_signal signal, double least);
+bool has_lost_a_connection(const struct compared_link *link);
+/* Whether the link's timeouts are more than the stray ones that any large fleet has. */
+bool times_out_beyond_doubt(const struct compared_link *link);
 /* Whether most of the host's other busy links like it have far less. */
-bool is_above_siblings(const struct compared_link *link, enum fleet_signal signal);
-/* Whether the host has other links like it that carry traffic too, and most of them are so. */
-bool most_siblings(const struct compared_link *link, enum fleet_signal signal,
-		   bool (*is_better)(const struct fleet_link *sibling,
-				     const struct fleet_link *link, enum fleet_signal signal));
+bool is_above_siblings(const struct compared_link *link, enum counter_signal signal);
+/* Of these symptoms, the one that says most; NULL if the link has none of them unexplained. */
+const struct counter_history *worst_symptom(const struct compared_link *link, uint64_t symptoms);
 
-/* fleet_suspects.c */
+/* addresses.c: after the symptoms */
+
+void find_addresses(struct correlation *corr);
+
+/* suspects.c */
+
+/* What is wrong with one link. */
+struct fault {
+	struct compared_link *link;
+	const char *rule;
+	enum health level;
+	struct sentence problem;
+	const char *cause, *next;
+	int64_t time_ns;	    /* when it began; 0 if that is unknown or before the range */
+	enum counter_signal signal; /* by which the link stands out, if any */
+	double strength;
+	bool has_recovered;
+};
+
+typedef VEC(struct fault) fault_list;
 
 /*
- * Makes a host, which may be NULL, a suspect of the rule being applied. If it is one already, that
- * only gains a link, and the result is NULL.
+ * Makes a host, which may be NULL, a suspect. If it is one under that rule already, that only gains
+ * the link and the level, and the result is NULL. The fault's link may be NULL.
  */
 struct fleet_suspect *accuse(struct correlation *corr, struct compared_host *host,
-			     struct compared_link *link, enum health health, const char *format,
-			     ...) PRINTF_LIKE(5, 6);
+			     const struct fault *fault);
 /*
- * Takes out of `bad` the links of each rail that is bad on many hosts, and on far more than the
- * other rails are. Accuses a switch for each such rail, and lets it explain these symptoms.
+ * These two take out of the list the faults, all of one kind, that many hosts share, and accuse
+ * what is common to them, which then explains these symptoms. The first accuses a switch for each
+ * rail that is bad on many hosts, and on far more than the other rails are. The second accuses the
+ * whole fleet if most hosts have the fault.
  */
-void accuse_switches(struct correlation *corr, compared_links *bad, enum health health,
-		     const char *what, unsigned int symptoms);
+void accuse_switches(struct correlation *corr, fault_list *faults, uint64_t symptoms);
+void accuse_fleet(struct correlation *corr, fault_list *faults, uint64_t symptoms);
+bool is_fleet_wide(const struct correlation *corr, size_t hosts);
+/* "the board is MT_1, the firmware is 28.39.1002" */
+struct phrase common_phrase(const history_list *links);
+void add_note(struct correlation *corr, const char *hint, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* "120/s", or "40% of the time" */
+struct phrase signal_phrase(enum counter_signal signal, double rate);
+struct sentence sentence_of(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* victims.c */
 
 /* How a suspect must be related to a link, to explain its symptoms. */
 enum relation {
 	RELATED_ANYHOW,	 /* the fabric spreads its effect */
 	RELATED_AS_PEER, /* by its QPs' peers, or failing those by a job */
-	RELATED_BY_RAIL, /* likewise, and without peers one on the suspect's rail must suffer */
+	RELATED_BY_RAIL, /* as a peer; if no peer confirms that, a link of its rail must suffer */
 	RELATED_SURELY,	 /* by its QPs' peers alone */
-	RELATED_LOUDLY,	 /* as by rail, and without peers its timeouts must be beyond doubt */
+	RELATED_LOUDLY,	 /* by rail; if no peer confirms that, timeouts must be beyond doubt */
 };
 
 /* How many hosts have some of these symptoms unexplained, that could be the suspect's doing. */
 size_t count_victims(const struct correlation *corr, const struct fleet_suspect *suspect,
-		     unsigned int symptoms, enum relation relation);
+		     uint64_t symptoms, enum relation relation);
 /* Makes them its victims, which explains all of their symptoms in `symptoms | also`. */
-void explain(struct correlation *corr, struct fleet_suspect *suspect, unsigned int symptoms,
-	     unsigned int also, enum relation relation);
-/* When the link first went down, by its counters or by its state; 0 if it did not. */
-int64_t first_fall(const struct fleet_link *link);
-void add_note(struct correlation *corr, const char *hint, const char *format, ...)
-	PRINTF_LIKE(3, 4);
+void explain(struct correlation *corr, struct fleet_suspect *suspect, uint64_t symptoms,
+	     uint64_t also, enum relation relation);
+/* A host is the victim of the first suspect that explains something of it. */
+void add_victim(struct fleet_suspect *suspect, const struct compared_link *link, uint64_t symptoms);
 
-/* The rules, in fleet_rules_*.c */
+/* findings.c */
 
+/* After the passes: lists the victims, and then every finding that nothing accounts for. */
+void list_victims_and_findings(struct correlation *corr);
+
+/* coverage.c */
+
+/* Sets the verdict's range, and marks the hosts that are stale. */
+void find_range(struct correlation *corr);
 void judge_coverage(struct correlation *corr);
+void note_unjudged(struct correlation *corr);
+
+/* The passes, in correlate_*.c */
+
+/* Whether a pass makes a suspect of the finding itself. */
+bool makes_suspect(const struct compared_host *host, const struct finding *finding);
 void judge_hard_faults(struct correlation *corr);
 void judge_idle_faults(struct correlation *corr);
+void judge_slow_links(struct correlation *corr);
 void judge_missing_links(struct correlation *corr);
+void judge_odd_links(struct correlation *corr);
 void judge_pause_sources(struct correlation *corr);
 void judge_local_noise(struct correlation *corr);
 void judge_lossy_rails(struct correlation *corr);
+void judge_stalled_rails(struct correlation *corr);
+void judge_lone_symptoms(struct correlation *corr);
 void judge_silent_hosts(struct correlation *corr);
 void judge_absent_hosts(struct correlation *corr);
 void judge_shared_peers(struct correlation *corr);
 void judge_quiet_hosts(struct correlation *corr);
-void judge_stalled_rails(struct correlation *corr);
-void judge_lone_symptoms(struct correlation *corr);
-void judge_slow_links(struct correlation *corr);
-void judge_odd_firmware(struct correlation *corr);
-void note_unjudged(struct correlation *corr);
 
 #endif

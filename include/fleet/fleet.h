@@ -1,106 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A fleet: many hosts' links over one range of time, as plain data. Prometheus, recordings and the
- * lines of a parallel shell each fill it in, and the rules read nothing else. Times are nanoseconds
- * since 1970, and 0 where they are unknown.
+ * A fleet: an engine for each of many hosts, over one range of time, and beside it what only a
+ * comparison of hosts needs. Prometheus, recordings and the lines of a parallel shell each fill it
+ * in. Times are nanoseconds since 1970, and 0 where they are unknown.
  */
 #ifndef FLEET_H
 #define FLEET_H
 
-#include "base/name_table.h"
-#include "base/stat_error.h"
-#include "fleet/signals.h"
+#include "health/engine.h"
 
-/* Rates are those of the worst stretch of about this length, or of all if there is less. */
-#define FLEET_STRETCH_NS (60 * NS_PER_S)
 #define FLEET_LINKS_MAX 4096 /* of one host */
 
-struct fleet_level {
-	double value;	     /* a number of events, or a rate a second */
-	const char *counter; /* the one with that value */
-	int64_t first_ns;    /* of the first event; for timeouts, when they first showed */
-};
-
 struct fleet_peer {
-	uint32_t address; /* its number in the fleet */
-	float timeouts;	  /* as far as QPs to this peer had a counter of their own */
+	uint32_t address;     /* its number in the fleet's address_names */
+	float timeouts;	      /* as far as QPs to this peer had a counter of their own */
+	uint32_t failed_lqpn; /* a QP to it that was found in the error state, or 0 */
 };
 
-/* A counter that has grown, while intervals are being added. */
-struct fleet_growth {
-	const char *counter;
-	enum fleet_signal signal;
-	double in_stretch, total;
-};
+typedef VEC(struct fleet_peer) fleet_peers;
 
-/* Texts are the fleet's own, so equal ones have equal addresses. They are empty if unknown. */
-struct fleet_link {
-	const char *ifname, *netns;
+/* Whose QPs a link has had, and to whom. */
+struct link_qps {
+	const char *device;
 	uint32_t port;
-	const char *board, *firmware, *link_layer;
-	bool is_vf, is_auxiliary;
-	bool has_pcie, pcie_is_downgraded;
-
-	int64_t first_ns, last_ns; /* when it was seen */
-	bool has_state, is_active; /* at the end */
-	bool was_removed;	   /* its host said so */
-	struct fleet_level drops;  /* from the active state to another; it has no counter */
-	uint64_t speed;		   /* in bits a second, the lowest while it was active; or 0 */
-
-	unsigned int known; /* SIGNAL_BIT()s: it has a counter for these, and that was read */
-	bool is_unread;	    /* in part, for a quarter of the time or at the end */
-	int64_t stretch_ns; /* the time that each of its rates covers */
-	struct fleet_level level[SIGNAL_COUNT];
-
-	id_list jobs;		      /* their numbers in the fleet; sorted */
-	VEC(struct fleet_peer) peers; /* sorted. They may be left out if it has no timeouts */
-
-	/* private */
-	VEC(struct fleet_growth) growth;
-	int64_t open_ns; /* the length of the stretch so far */
-	uint32_t intervals, failed_intervals;
+	id_list jobs;	   /* their numbers in the fleet's job_names; sorted */
+	fleet_peers peers; /* sorted */
 };
 
 struct fleet_host {
 	const char *name;
-	VEC(struct fleet_link *) links;
-	id_list addresses; /* of its links; sorted */
+	struct engine engine;
+	VEC(struct link_qps *) qps;
 
 	int64_t first_ns, last_ns; /* of its samples */
-	int64_t covered_ns;	   /* how much of the time between those they cover */
+	int64_t covered_ns;	   /* how much time they cover */
 	int64_t interval_ns;	   /* between two of them */
 	int64_t gap_ns;		   /* when they first stopped, if they went on later */
-	const char *failure;	   /* why it gave no answer, or not all of one; or NULL */
+	bool clock_went_back;
+	const char *failure; /* why it gave no answer, or not all of one; or NULL */
 	/* Its output is damaged, or rdmastat did not run. So its silence says nothing of it. */
 	bool bad_output;
-	bool hides_links; /* those in other network namespaces, to which any may have moved */
 };
 
-struct fleet_address {
-	struct fleet_host *host; /* NULL if no host has said that it is its own */
-	const struct fleet_link *link;
-	bool is_ambiguous; /* several have, as happens with LIDs of several subnets */
-	uint32_t users;	   /* the links that have it as a peer */
+/* How many links of this name have QPs to the address. */
+struct peer_users {
+	const char *address, *device;
+	uint32_t count;
 };
 
 /* All zeros is the empty one. */
 struct fleet {
 	int64_t from_ns, to_ns; /* the range that was asked for; each 0 if it was left open */
-	int64_t step_ns;	/* how exact times are, if less so than the hosts' intervals */
-	bool is_partial;	/* anything may be missing, so that an absence says nothing */
+	uint64_t expected_links, expected_speed; /* of each host; 0 for no expectation */
+
+	int64_t step_ns; /* how exact times are, if less so than the hosts' intervals */
+	bool is_partial; /* anything may be missing, so that an absence says nothing */
 	bool omits_idle_links;
+	uint64_t signals;    /* SIGNAL_MASK()s: some link has a counter for these */
 	error_list problems; /* of the input, and of no one host */
 	error_list notes;    /* what is worth knowing about it, and no problem */
 
-	/* Each is numbered as the names beside it are. */
-	VEC(struct fleet_host *) hosts;
-	struct name_table host_names;
-	VEC(struct fleet_address) addresses;
-	struct name_table address_names, job_names;
+	VEC(struct fleet_host *) hosts; /* numbered as host_names are */
+	struct name_table host_names, address_names, job_names;
+	VEC(struct peer_users) peer_users; /* if not all links' peers are listed */
 
 	/* private */
-	struct name_table texts, counter_names;
-	VEC(enum fleet_signal) counter_signals;
+	struct name_table texts;
 };
 
 /* The earlier of two times, of which either may be unknown. */
@@ -109,28 +74,32 @@ static inline int64_t earlier_time(int64_t a_ns, int64_t b_ns)
 	return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
 }
 
-/* The fleet's own copy of a text. NULL gives the empty one. */
+/* The fleet's own copy of a text. Equal texts have equal addresses. */
 const char *fleet_text(struct fleet *fleet, const char *text);
 /* Keeps the first few. */
 void fleet_add_problem(struct fleet *fleet, const struct stat_error *err);
 
-/* These two find, or else add. There is no link past a host's FLEET_LINKS_MAX: the host fails. */
+/* Finds the host, or else adds it. */
 struct fleet_host *fleet_host(struct fleet *fleet, const char *name);
-struct fleet_link *fleet_link(struct fleet *fleet, struct fleet_host *host, const char *netns,
-			      const char *ifname, uint32_t port);
 /* Keeps a host's first failure. */
 void fleet_fail_host(struct fleet *fleet, struct fleet_host *host, const char *why);
+/* Fails each of these hosts that the fleet lacks. Either name may have a domain after it. */
+void fleet_expect_hosts(struct fleet *fleet, const word_list *names);
+/* Says that the host has samples for this time, which follows the last that it had. */
+void fleet_cover(struct fleet_host *host, int64_t end_ns, int64_t length_ns);
 
-/* Each ignores an empty text. */
-void fleet_add_job(struct fleet *fleet, struct fleet_link *link, const char *job);
-void fleet_add_own_address(struct fleet *fleet, struct fleet_host *host,
-			   const struct fleet_link *link, const char *address);
-void fleet_add_peer(struct fleet *fleet, struct fleet_link *link, const char *address,
+/* Finds the link's, or else adds them. NULL past FLEET_LINKS_MAX, which fails the host. */
+struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const char *device,
+			   uint32_t port);
+/* Each ignores NULL QPs and an empty text. */
+void fleet_add_job(struct fleet *fleet, struct link_qps *qps, const char *job);
+void fleet_add_peer(struct fleet *fleet, struct link_qps *qps, const char *address,
 		    double timeouts);
-/* The result is good until the next address is added. */
-struct fleet_address *fleet_address(struct fleet *fleet, const char *address);
-/* NULL if the link has no such peer. */
-const struct fleet_peer *fleet_find_peer(const struct fleet_link *link, uint32_t address);
+/* After the last evidence: finishes the engines, and marks the peers of the QPs that failed. */
+void fleet_finish(struct fleet *fleet);
+
+/* For inputs that have counters as they are printed: takes the flushes out of each growth. */
+void subtract_flushes(struct evidence *evidence);
 
 /* Leaves only the problems and the notes. */
 void fleet_forget_hosts(struct fleet *fleet);

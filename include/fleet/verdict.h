@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the rules say of a fleet. It points into the fleet, which must outlive it. */
+/* What the comparison says of a fleet. It points into the fleet, which must outlive it. */
 #ifndef FLEET_VERDICT_H
 #define FLEET_VERDICT_H
 
 #include "fleet/fleet.h"
-#include "health/thresholds.h"
 
-/* A host that a finding is about without accusing it, and its worst link. */
+/* A host that suffers from something, and its worst link. */
 struct fleet_victim {
 	const struct fleet_host *host;
-	const struct fleet_link *link;
-	enum fleet_signal symptom; /* SIGNAL_COUNT if it has none but what the finding says */
+	const struct link *link;
+	const struct counter_history *symptom; /* NULL if it has none but what the suspect says */
+	enum health level;
 };
 
-/* How suspects rank, before their gravity does. */
+/* How suspects rank, before their level does. */
 enum suspect_tier {
 	TIER_HARD_FAULT,
 	TIER_HAS_VICTIMS,
@@ -22,34 +22,57 @@ enum suspect_tier {
 
 struct fleet_suspect {
 	const char *rule;
-	enum health health;
-	const struct fleet_host *host; /* NULL for a switch, and for a peer that no host owns */
-	const struct fleet_link
-		*link;	   /* NULL if it is the whole host; of a switch, one on its rail */
-	size_t more_links; /* of the host, of which the rule says the same */
-	const char *peer;  /* the address by which others know it, or NULL */
-	const char *job;   /* or NULL */
-	int64_t time_ns;   /* when it began; 0 if that is unknown or before the range */
-	struct phrase problem;
+	enum health level;
+	/* NULL for a switch, for the whole fleet, and for a peer that no host owns. */
+	const struct fleet_host *host;
+	const struct link *link; /* NULL if it is no one link; of a switch, one on its rail */
+	size_t more_links;	 /* of the host, of which the rule says the same */
+	const char *peer;	 /* the address by which others know it, or NULL */
+	const char *job;	 /* or NULL */
+	int64_t time_ns;	 /* when it began; 0 if that is unknown or before the range */
+	struct sentence problem;
 	const char *cause, *next;
-	VEC(const struct fleet_host *) members; /* of a switch: the hosts whose rail is bad */
+	VEC(const struct fleet_host *) members; /* the hosts that share the fault */
+	struct phrase common;			/* what the links that share it have in common */
 	VEC(struct fleet_victim) victims;	/* no host is a victim twice */
 
 	/* private */
 	const struct pass *by;
-	const struct rail *rail; /* that of its link, or NULL */
-	size_t serial;		 /* the order in which they were found */
+	const struct rail *rail;    /* that of its link, or NULL */
+	enum counter_signal signal; /* by which it stands out, if any */
+	const struct fleet_address *address;
+	size_t serial; /* the order in which they were found */
 	enum suspect_tier tier;
-	double strength;    /* ranks the suspects of one rule that have no time */
-	size_t explained;   /* links with symptoms */
+	double strength;  /* ranks the suspects of one pass that have no time */
+	size_t explained; /* links with symptoms */
+	bool has_member_in_scope;
 	bool is_confirmed;  /* victims are known to have it as a peer */
 	bool has_recovered; /* a hard fault that happened once and is over */
+};
+
+static inline bool suspect_is_fleet(const struct fleet_suspect *suspect)
+{
+	return suspect->members.count && !suspect->link;
+}
+
+/* The worst of a host's findings under one rule. */
+struct host_finding {
+	const struct fleet_host *host;
+	const struct finding *finding;
+};
+
+/* What "check" finds on some hosts under one rule, and no suspect accounts for. */
+struct finding_group {
+	VEC(struct host_finding) hosts; /* by name */
+	struct host_finding worst;
+	bool is_fleet_wide;
+	struct phrase common; /* if so, what its links have in common */
 };
 
 /* A host of which something is unknown. */
 struct fleet_silence {
 	const struct fleet_host *host;
-	const struct fleet_link *link; /* NULL if it is the whole host */
+	const struct link *link; /* NULL if it is the whole host */
 	const char *rule;
 	struct phrase problem;
 	const char *next;
@@ -57,12 +80,13 @@ struct fleet_silence {
 };
 
 struct fleet_verdict {
-	enum health health;
+	enum health level;
+	const char *job;		      /* that was asked for, or NULL */
 	size_t hosts, links;		      /* that were judged */
 	int64_t from_ns, to_ns;		      /* what most hosts' samples cover */
 	VEC(struct fleet_suspect *) suspects; /* the gravest first */
-	VEC(struct fleet_victim)
-	unexplained; /* hosts with loud symptoms that no suspect explains */
+	VEC(struct fleet_victim) unexplained; /* hosts with loud symptoms of no known cause */
+	VEC(struct finding_group) groups;     /* the gravest first */
 	VEC(struct fleet_silence) silent;
 	error_list problems; /* the input's, and why there is nothing to judge */
 	error_list notes;    /* the input's, and the rules that could not be judged */
@@ -71,11 +95,18 @@ struct fleet_verdict {
 /* What is said of the hosts in `unexplained`. */
 extern const char unexplained_cause[], unexplained_next[];
 
-/* With a job, which may be NULL, it names that job's hosts and the others that hurt them. */
-struct fleet_verdict fleet_correlate(const struct fleet *fleet, const char *job);
+/*
+ * Finishes the hosts' engines, and compares the hosts. With a job, which may be NULL, it names that
+ * job's hosts and the others that hurt them. Its level is never below that of a host in scope.
+ */
+struct fleet_verdict fleet_correlate(struct fleet *fleet, const char *job);
 void fleet_verdict_free(struct fleet_verdict *verdict);
 
 /* "local_ack_timeout_err 120/s", or "rx_prio3_pause_duration 40% of the time" */
-struct phrase fleet_level_phrase(const struct fleet_link *link, enum fleet_signal signal);
+struct phrase level_phrase(const struct counter_history *counter);
+/* What is wrong, with the counter's name and growth if it is about one. */
+struct sentence finding_sentence(const struct finding *finding);
+/* Whether the first symptom says more than the second, which may be NULL, or is louder. */
+bool symptom_is_worse(const struct counter_history *a, const struct counter_history *b);
 
 #endif

@@ -32,7 +32,7 @@ struct counter_history {
 	const struct counter_info *info;
 	const struct rule *rule;
 	uint64_t total;	  /* without flushes */
-	int64_t first_ns; /* the end of the window in which it first grew; 0 if it has not */
+	int64_t surge_ns; /* the start of the last growth that was far more than all before it */
 	double level;	  /* the highest rate over LEVEL_WINDOW_NS, or over all if there is less */
 	bool of_qps;	  /* QP counters have it too */
 	/* With a selection: the sums of struct growth's fields, and of all QP counters' growth. */

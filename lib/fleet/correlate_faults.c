@@ -1,171 +1,177 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Rules on links that are down, devices that have failed, and links that are not there. */
+/* Suspects from the hosts' own findings, and from the same rules applied to a rail. */
 #include <sys/param.h>
 
 #include "fleet/correlation.h"
+#include "health/compare.h"
 
-/* A host with fewer links that lacks one is more likely of another kind. */
+#define HARD_FAULT "hard-fault"
+#define SLOW_LINK "slow-link"
+/* A harmless difference is odd on at most one host in so many. On more, an upgrade is under way. */
+#define ODD_AMONG 10
+/* Among hosts with fewer links, one that lacks some is as likely of another make. */
 #define MISSING_AMONG_MIN 4
-#define WHY_DOWN                                                                                   \
-	"A cable or transceiver is loose, dirty or failing, or the port was shut or reset at one " \
-	"end"
 
-static double count_falls(const struct fleet_link *link)
+/* What no switch can cause is kept apart, and so is a link that has long been down. */
+struct faults {
+	fault_list fresh, old, of_device;
+};
+
+static bool is_named(const struct rule *rule, const char *fleet_name)
 {
-	return MAX(link->drops.value, link->level[SIGNAL_LINK_DOWNS].value);
+	return rule->fleet_name && strcmp(rule->fleet_name, fleet_name) == 0;
 }
 
-static bool is_active(const struct fleet_link *sibling, const struct fleet_link *link,
-		      enum fleet_signal signal)
+bool makes_suspect(const struct compared_host *host, const struct finding *finding)
 {
-	(void)link;
-	(void)signal;
-	return sibling->is_active;
+	const struct rule *rule = finding->rule;
+
+	if (!is_fault(finding))
+		return false;
+	if (rule->id == RULE_NO_USABLE_LINK)
+		return host->links.count;
+	return (is_named(rule, HARD_FAULT) || is_named(rule, SLOW_LINK)) &&
+	       compared_link(host, finding->history);
+}
+
+static struct fault fault_of(struct compared_link *link, const struct finding *finding)
+{
+	return (struct fault){ link,
+			       finding->rule->fleet_name,
+			       finding->level,
+			       finding_sentence(finding),
+			       finding_cause(finding),
+			       finding_next(finding) };
+}
+
+/* What happened in the range explains more than what was so before, and so has the first say. */
+static int fault_order(const void *a, const void *b)
+{
+	const struct fault *left = a, *right = b;
+
+	if (left->link->host->is_in_scope != right->link->host->is_in_scope)
+		return left->link->host->is_in_scope ? -1 : 1;
+	if (left->time_ns != right->time_ns)
+		return earlier_time(left->time_ns, right->time_ns) == left->time_ns ? -1 : 1;
+	if (left->link->host != right->link->host)
+		return COMPARE(left->link->host, right->link->host);
+	return left->link != right->link ? COMPARE(left->link, right->link)
+					 : strcmp(left->problem.text, right->problem.text);
+}
+
+/* Accuses what many hosts share, and returns the rest, which the caller frees. */
+static fault_list accuse_shared(struct correlation *corr, struct faults *faults, uint64_t symptoms)
+{
+	fault_list *const lists[] = { &faults->fresh, &faults->old, &faults->of_device };
+	fault_list rest = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		if (lists[i] != &faults->of_device)
+			accuse_switches(corr, lists[i], symptoms);
+		accuse_fleet(corr, lists[i], symptoms);
+		vec_for_each(fault, lists[i])
+			vec_push(&rest, *fault);
+		vec_free(lists[i]);
+	}
+	vec_sort(&rest, fault_order);
+	return rest;
 }
 
 /* Uncabled ports are common, so one that was never up counts only if others of its rail are. */
 static bool stays_down(const struct compared_link *link)
 {
 	const struct rail *rail = link->rail;
+	size_t active_siblings = 0;
 
-	if (!link->link->has_state || link->link->is_active || !rail ||
-	    rail->links.count < KIND_MIN)
+	if (!rail || !link->history->has_state || link->history->presence != LINK_PRESENT ||
+	    history_is_active(link->history) || link->has_moved)
 		return false;
 	/* A link that pods take is down while none has it. */
-	if (rail->active_in_pods && !is_in_pod(link->link))
+	if (rail->active_in_pods && !is_in_pod(link))
 		return false;
-	if (2 * rail->active > rail->links.count)
+	if (2 * rail->active >= rail->links.count)
 		return true;
-	return link->host->rail_count >= KIND_MIN && rail->active >= 2 &&
-	       10 * rail->active >= rail->links.count &&
-	       most_siblings(link, SIGNAL_COUNT, is_active);
+	vec_for_each(other, &link->host->links)
+		active_siblings += other->rail && history_is_active(other->history);
+	return rail->active >= 2 && 10 * rail->active >= rail->links.count &&
+	       2 * active_siblings > link->host->rail_count;
 }
 
-static bool has_fallen(const struct compared_link *link)
+/* A link has one hard fault, in the words of its gravest finding and from the time of its first. */
+static void add_hard_fault(struct compared_link *link, struct faults *faults)
 {
-	return !link->has_moved && (count_falls(link->link) > 0 || stays_down(link));
-}
+	const struct finding *gravest = NULL;
+	struct fault fault = { link, NULL, HEALTH_CRITICAL };
+	int64_t time_ns = 0;
+	uint64_t times = 0;
 
-static bool has_device_fault(const struct compared_link *link)
-{
-	return link->link->level[SIGNAL_DEVICE_FAULTS].value > 0;
-}
+	vec_for_each(finding, &link->host->host->engine.findings) {
+		const bool is_old = finding->ongoing && !link->history->was_active;
 
-static bool is_gone(const struct compared_link *link)
-{
-	return link->is_gone && (link->link->is_active || link->link->was_removed);
-}
-
-/* 0 for a link that has been down since before the range. */
-static int64_t fault_time(const struct compared_link *link)
-{
-	const int64_t first_ns = earlier_time(first_fall(link->link),
-					      link->link->level[SIGNAL_DEVICE_FAULTS].first_ns);
-
-	return is_gone(link) ? earlier_time(first_ns, link->link->last_ns) : first_ns;
-}
-
-/* What happened in the range explains more than what was so before, and so has the first say. */
-static int fault_order(const void *a, const void *b)
-{
-	const struct compared_link *left = *(struct compared_link *const *)a;
-	const struct compared_link *right = *(struct compared_link *const *)b;
-	const int64_t left_ns = fault_time(left), right_ns = fault_time(right);
-
-	if (left->host->is_in_scope != right->host->is_in_scope)
-		return left->host->is_in_scope ? -1 : 1;
-	if (left_ns != right_ns)
-		return earlier_time(left_ns, right_ns) == left_ns ? -1 : 1;
-	return left->host != right->host ? COMPARE(left->host, right->host) : COMPARE(left, right);
-}
-
-static struct fleet_suspect *accuse_device(struct correlation *corr, struct compared_link *link)
-{
-	const struct fleet_level *faults = &link->link->level[SIGNAL_DEVICE_FAULTS];
-	struct fleet_suspect *suspect =
-		is_gone(link)
-			? accuse(corr, link->host, link, HEALTH_CRITICAL, "the device was removed")
-			: accuse(corr, link->host, link, HEALTH_CRITICAL,
-				 "the device reported a fault: %.60s +%.0f", faults->counter,
-				 faults->value);
-
-	if (suspect) {
-		suspect->cause = "The device or its PCIe link stalled, failed or was reset, or its "
-				 "driver was unloaded.";
-		suspect->next = "Read the kernel log there, and run \"rdmastat check\".";
+		if (!is_fault(finding) || !is_named(finding->rule, HARD_FAULT) ||
+		    (finding->history && finding->history != link->history))
+			continue;
+		fault.level = gravest ? MAX(fault.level, finding->level) : finding->level;
+		/* That no link is up says less than what happened to this one. */
+		if (!gravest || !gravest->history ||
+		    (finding->history &&
+		     (finding->level != gravest->level ? finding->level > gravest->level
+						       : finding->rule < gravest->rule)))
+			gravest = finding;
+		if (finding->history && !is_old)
+			time_ns = earlier_time(time_ns, finding->from_ns);
+		times += MAX(finding->times, 1) + (finding->rule->id == RULE_FLAPPING);
 	}
-	return suspect;
-}
+	if (gravest && (time_ns || !stays_down(link))) {
+		const enum health level = time_ns ? HEALTH_CRITICAL : fault.level;
 
-static struct fleet_suspect *accuse_cable(struct correlation *corr, struct compared_link *link)
-{
-	const double falls = count_falls(link->link);
-	const bool is_down = link->link->has_state && !link->link->is_active;
-	struct fleet_suspect *suspect;
-
-	if (falls > 1)
-		suspect = accuse(corr, link->host, link, HEALTH_CRITICAL,
-				 "the link is flapping: it went down %.0f times", falls);
-	else if (falls > 0)
-		suspect = accuse(corr, link->host, link, HEALTH_CRITICAL, "the link went down%s",
-				 link->link->is_active ? ", and came back" : "");
-	else
-		suspect = accuse(corr, link->host, link, HEALTH_CRITICAL,
-				 "the link is down, and this rail is up on %zu hosts like it",
-				 link->rail->active);
-	if (suspect) {
-		suspect->has_recovered = !is_down && !(falls > 1);
-		suspect->cause = link->host->host->hides_links ? WHY_DOWN
-					 ", or a pod that was not seen gave it back."
-							       : WHY_DOWN ".";
-		suspect->next = "Check the cable and the switch port, and read the switch's log.";
+		fault = fault_of(link, gravest);
+		fault.level = level;
+	} else if (stays_down(link)) {
+		fault.level = HEALTH_CRITICAL;
+		fault.problem =
+			sentence_of("the link is %s, and this rail is up on %zu host%s like it",
+				    fact_phrase(FACT_STATE, link->history->facts[FACT_STATE]).text,
+				    link->rail->active, plural(link->rail->active));
+		fault.cause = rule_by_id(RULE_DOWN)->cause;
+		fault.next = rule_by_id(RULE_DOWN)->next;
+	} else {
+		return;
 	}
-	return suspect;
+	fault.time_ns = time_ns;
+	if (gravest && finding_suspect(gravest) == SUSPECT_HOST) {
+		fault.signal = MEANS_DEVICE_FAULT;
+		vec_push(&faults->of_device, fault);
+		return;
+	}
+	fault.has_recovered = times == 1 && history_is_active(link->history);
+	vec_push(time_ns ? &faults->fresh : &faults->old, fault);
 }
 
 void judge_hard_faults(struct correlation *corr)
 {
-	/* A NIC that stalls sends pause until it gives up. */
-	const unsigned int of_device = OUTAGE_SYMPTOMS | signals[SIGNAL_PAUSE_SENT].causes;
-	compared_links bad = { 0 }, old = { 0 };
+	struct faults faults = { 0 };
+	fault_list rest;
 
-	/* A link that falls has no cause in common with those that have long been down. */
-	vec_for_each(host, &corr->hosts)
-		vec_for_each(link, &host->links) {
-			compared_links *list = fault_time(link) ? &bad : &old;
-
-			if (link->rail && has_fallen(link) && !has_device_fault(link) &&
-			    !is_gone(link))
-				vec_push(list, link);
-		}
-	accuse_switches(corr, &bad, HEALTH_CRITICAL, "went down", OUTAGE_SYMPTOMS);
-	accuse_switches(corr, &old, HEALTH_CRITICAL, "is down", OUTAGE_SYMPTOMS);
-	vec_for_each(link, &old)
-		vec_push(&bad, *link);
-	vec_free(&old);
 	vec_for_each(host, &corr->hosts)
 		vec_for_each(link, &host->links)
-			if (has_device_fault(link) || is_gone(link))
-				vec_push(&bad, link);
-	vec_sort(&bad, fault_order);
-	vec_for_each(each, &bad) {
-		struct compared_link *link = *each;
-		const bool is_device = has_device_fault(link) || is_gone(link);
-		struct fleet_suspect *suspect =
-			(is_device ? accuse_device : accuse_cable)(corr, link);
+			add_hard_fault(link, &faults);
+	rest = accuse_shared(corr, &faults, OUTAGE_SYMPTOMS);
+	vec_for_each(fault, &rest) {
+		struct compared_host *host = fault->link->host;
+		struct fleet_suspect *suspect = accuse(corr, host, fault);
 
-		if (!suspect) {
-			link->host->suspect->has_recovered = false;
+		if (!suspect)
 			continue;
-		}
 		suspect->tier = TIER_HARD_FAULT;
-		suspect->time_ns = fault_time(link);
-		explain(corr, suspect, has_device_fault(link) ? of_device : OUTAGE_SYMPTOMS, 0,
-			suspect->time_ns || is_device ? RELATED_AS_PEER
-			: link->host->is_idle	      ? RELATED_SURELY
-						      : RELATED_BY_RAIL);
+		/* A NIC that stalls sends pause until it gives up. */
+		explain(corr, suspect, OUTAGE_SYMPTOMS | (fault->signal ? HELD_BACK_SYMPTOMS : 0),
+			0,
+			fault->time_ns	? RELATED_AS_PEER
+			: host->is_idle ? RELATED_SURELY
+					: RELATED_BY_RAIL);
 	}
-	vec_free(&bad);
+	vec_free(&rest);
 }
 
 /*
@@ -175,56 +181,164 @@ void judge_hard_faults(struct correlation *corr)
 void judge_idle_faults(struct correlation *corr)
 {
 	vec_for_each(suspect, &corr->verdict.suspects)
-		if ((*suspect)->health == HEALTH_CRITICAL && (*suspect)->link &&
+		if ((*suspect)->level == HEALTH_CRITICAL && (*suspect)->link &&
 		    !(*suspect)->time_ns)
-			explain(corr, *suspect, SIGNAL_BIT(SIGNAL_TIMEOUTS), OUTAGE_SYMPTOMS,
-				RELATED_LOUDLY);
+			explain(corr, *suspect, TIMEOUT_SYMPTOM, OUTAGE_SYMPTOMS, RELATED_LOUDLY);
 }
 
-/* Whether the host has all of the kind's links but one. */
-static bool lacks_one(const struct compared_host *host, const struct kind *kind)
+static void add_fault(struct faults *faults, const struct rule *rule, const struct fault *fault)
 {
-	const struct compared_host *whole = kind->hosts[0];
+	vec_push(rule->suspect == SUSPECT_HOST ? &faults->of_device : &faults->old, *fault);
+}
+
+/* Adds the links of the rail for which the rule holds. */
+static void compare_rail(const struct rule *rule, const struct rail *rail, fault_list *odd)
+{
+	const size_t before = odd->count, count = rail->links.count;
+	const bool is_harmless = rule->level == HEALTH_OK;
+	history_list peers = { 0 };
+	struct value usual;
+	size_t votes = 0;
+
+	vec_for_each(link, &rail->links)
+		vec_push(&peers, (struct history *)(*link)->history);
+	usual = usual_value(rule, &peers, &votes);
+	vec_for_each(each, &rail->links) {
+		const struct value found = (*each)->history->facts[rule->fact];
+
+		/* Among a few hosts, a newer version is the first of an upgrade. */
+		if (!differs_from_usual(rule, (*each)->history, usual) ||
+		    (is_harmless && count < ODD_AMONG && found.type == TYPE_TEXT &&
+		     strverscmp(value_text(found), value_text(usual)) > 0))
+			continue;
+		vec_push(odd,
+			 (struct fault){ *each, rule->fleet_name ? rule->fleet_name : rule->name,
+					 MAX(rule->level, HEALTH_WARNING),
+					 sentence_of("%s is %s, and %s on %zu host%s like it",
+						     fact_table[rule->fact].words,
+						     fact_phrase(rule->fact, found).text,
+						     fact_phrase(rule->fact, usual).text, votes,
+						     plural(votes)),
+					 rule->cause, rule->next });
+	}
+	if (is_harmless && (votes < 2 || odd->count - before > MAX(1, count / ODD_AMONG)))
+		odd->count = before;
+	vec_free(&peers);
+}
+
+static void compare_kind(const struct rule *rule, const struct kind *kind, struct faults *faults)
+{
+	const struct compared_host *first = kind->hosts[0];
+	fault_list odd = { 0 };
+	size_t whole_hosts = 0;
+
+	for (size_t i = 0; i < first->rail_count; i++)
+		compare_rail(rule, first->links.at[i].rail, &odd);
+	for (size_t i = 0; i < kind->count; i++) {
+		kind->hosts[i]->usual_links = 0;
+		vec_for_each(link, &kind->hosts[i]->links)
+			link->host->usual_links += link->rail && history_is_active(link->history);
+	}
+	vec_for_each(fault, &odd)
+		whole_hosts += history_is_active(fault->link->history) &&
+			       !--fault->link->host->usual_links;
+	/* Several hosts that are slower on every link were built or cabled that way. */
+	vec_for_each(fault, &odd)
+		if (rule->fact != FACT_SPEED || whole_hosts < KIND_MIN ||
+		    fault->link->host->usual_links)
+			add_fault(faults, rule, fault);
+	vec_free(&odd);
+}
+
+static void accuse_all(struct correlation *corr, struct faults *faults, uint64_t symptoms)
+{
+	fault_list rest = accuse_shared(corr, faults, 0);
+
+	vec_for_each(fault, &rest) {
+		struct fleet_suspect *suspect = accuse(corr, fault->link->host, fault);
+
+		if (suspect)
+			explain(corr, suspect, symptoms, 0, RELATED_BY_RAIL);
+	}
+	vec_free(&rest);
+}
+
+void judge_slow_links(struct correlation *corr)
+{
+	struct faults faults = { 0 };
+
+	vec_for_each(host, &corr->hosts) {
+		vec_for_each(finding, &host->host->engine.findings) {
+			struct compared_link *link = compared_link(host, finding->history);
+
+			if (link && is_fault(finding) && is_named(finding->rule, SLOW_LINK)) {
+				const struct fault fault = fault_of(link, finding);
+
+				add_fault(&faults, finding->rule, &fault);
+			}
+		}
+	}
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
+		if (rule_compares(rule) && is_named(rule, SLOW_LINK))
+			vec_for_each(kind, &corr->kinds)
+				compare_kind(rule, kind, &faults);
+	accuse_all(corr, &faults, HELD_BACK_SYMPTOMS);
+}
+
+void judge_odd_links(struct correlation *corr)
+{
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++) {
+		struct faults faults = { 0 };
+
+		if (!rule_compares(rule) || is_named(rule, SLOW_LINK))
+			continue;
+		vec_for_each(kind, &corr->kinds)
+			compare_kind(rule, kind, &faults);
+		accuse_all(corr, &faults, 0);
+	}
+}
+
+/* Whether the first has the second's board, and at least half of its links but not all. */
+static bool lacks_links(const struct kind *rare, const struct kind *usual)
+{
+	const struct compared_host *host = rare->hosts[0], *whole = usual->hosts[0];
+	const size_t factor = whole->rail_count < MISSING_AMONG_MIN ? ODD_AMONG
+			      : usual->count < KIND_MIN		    ? 1
+								    : KIND_MIN;
 	size_t same = 0;
 
-	if (whole->rail_count != host->rail_count + 1 || whole->rail_count < MISSING_AMONG_MIN)
+	if (factor * rare->count > usual->count || host->rail_count >= whole->rail_count ||
+	    2 * host->rail_count < whole->rail_count || strcmp(host->board, whole->board) != 0)
 		return false;
 	for (size_t i = 0; i < whole->rail_count && same < host->rail_count; i++)
-		same += !rail_compare(whole->links.at[i].link, host->links.at[same].link);
+		same += is_alike(&whole->links.at[i], &host->links.at[same]);
 	return same == host->rail_count;
 }
 
 /* Devices are numbered as they are found, so the name that is missing says little. */
 static void accuse_of_lack(struct correlation *corr, struct compared_host *host,
-			   const struct kind *kind)
+			   const struct kind *usual)
 {
-	struct fleet_suspect *suspect =
-		accuse(corr, host, NULL, HEALTH_WARNING,
-		       "it has %zu links, and %zu hosts otherwise like it have %zu",
-		       host->rail_count, kind->count, host->rail_count + 1);
-
-	if (!suspect)
+	if (host->host->failure || host->host->engine.has_hidden_links)
 		return;
-	suspect->cause = "A device has failed or its driver did not start, unless the host was "
-			 "built that way.";
-	suspect->next = "Look for the device with lspci there, and read the kernel log.";
+	accuse(corr, host,
+	       &(struct fault){
+		       .level = HEALTH_WARNING,
+		       .problem = sentence_of(
+			       "it has %zu link%s, and %zu host%s otherwise like it %zu",
+			       host->rail_count, plural(host->rail_count), usual->count,
+			       plural(usual->count), usual->hosts[0]->rail_count),
+		       .cause = "A device has failed or its driver did not start, unless the host "
+				"was built that way.",
+		       .next = "Look for the device with lspci there, and read the kernel log." });
 }
 
 void judge_missing_links(struct correlation *corr)
 {
 	if (corr->fleet->is_partial || corr->fleet->omits_idle_links)
 		return;
-	vec_for_each(usual, &corr->kinds) {
-		if (usual->count < KIND_MIN)
-			continue;
-		vec_for_each(rare, &corr->kinds) {
-			if (rare->count >= KIND_MIN || KIND_MIN * rare->count > usual->count ||
-			    !lacks_one(rare->hosts[0], usual))
-				continue;
-			for (size_t i = 0; i < rare->count; i++)
-				if (!rare->hosts[i]->host->failure &&
-				    !rare->hosts[i]->host->hides_links)
-					accuse_of_lack(corr, rare->hosts[i], usual);
-		}
-	}
+	vec_for_each(rare, &corr->kinds)
+		vec_for_each(usual, &corr->kinds)
+			for (size_t i = 0; i < rare->count && lacks_links(rare, usual); i++)
+				accuse_of_lack(corr, rare->hosts[i], usual);
 }

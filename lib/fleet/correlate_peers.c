@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Rules on who the timeouts are about. That host may show nothing itself. */
+/* Who the timeouts are about. That host may show nothing itself. */
 #include <sys/param.h>
 
 #include "fleet/correlation.h"
 
-#define TIMEOUTS SIGNAL_BIT(SIGNAL_TIMEOUTS)
 /* With more hosts that may equally be the cause, to name them all would name none. */
 #define TIED_MAX 3
 #define QUIET_AMONG_MIN 4
-/* Two hosts with fewer timeouts a second may share a peer by chance. */
-#define PAIR_TIMEOUTS_MIN 0.5
+/* Hosts with fewer timeouts a second may share a peer by chance. */
+#define LOUD_TIMEOUTS 0.5
+/* As many as a rank has neighbours in a ring or a tree. */
+#define FEW_USERS 3
 /* Links with this many times fewer timeouts than the loudest are left out together. */
 #define LOUDNESS_RANGE 1000
 
@@ -17,26 +18,11 @@ static const char why_unanswered[] =
 	"The host, its NIC or the job's process there has stopped answering, or its path drops "
 	"everything.";
 
-/* The hosts in scope that have timeouts which no suspect explains yet. */
-static size_t count_timing_out(const struct correlation *corr)
+static size_t count_missing_it(const struct correlation *corr, const struct compared_host *host)
 {
-	return count_victims(corr, &(struct fleet_suspect){ 0 }, TIMEOUTS, RELATED_ANYHOW);
-}
+	const struct fleet_suspect would_be = { .host = host->host, .time_ns = host->stopped_ns };
 
-static struct fleet_suspect as_silent(const struct compared_host *host)
-{
-	return (struct fleet_suspect){ .host = host->host, .time_ns = host->stopped_ns };
-}
-
-static bool is_missed(const struct correlation *corr, const struct compared_host *host)
-{
-	const struct fleet_suspect would_be = as_silent(host);
-	const size_t missing_it =
-		host->has_stopped && !host->host->bad_output
-			? count_victims(corr, &would_be, TIMEOUTS, RELATED_AS_PEER)
-			: 0;
-
-	return missing_it >= (corr->hosts.count > 2 ? 2 : 1);
+	return count_victims(corr, &would_be, TIMEOUT_SYMPTOM, RELATED_AS_PEER);
 }
 
 static int stop_order(const void *a, const void *b)
@@ -59,15 +45,35 @@ static bool timeouts_are_marked(const struct correlation *corr)
 	vec_for_each(each, &corr->symptomatic) {
 		const struct compared_link *link = *each;
 
-		if (!(link->symptoms & TIMEOUTS) ||
-		    (!link->has_unknown_peer &&
-		     link->link->level[SIGNAL_TIMEOUTS].value < TIMEOUTS_BEYOND_DOUBT))
+		if (!(link->symptoms & TIMEOUT_SYMPTOM) ||
+		    (!link->has_unknown_peer && !times_out_beyond_doubt(link)))
 			continue;
 		if (corr->hosts.count <= 2 || (first && first != link->host))
 			return true;
 		first = link->host;
 	}
 	return false;
+}
+
+static void accuse_silent_host(struct correlation *corr, struct compared_host *host)
+{
+	const char *failure = host->host->failure;
+	const size_t count = count_missing_it(corr, host);
+
+	accuse(corr, host,
+	       &(struct fault){ .level = HEALTH_CRITICAL,
+				.problem = sentence_of("it %s, while %zu host%s timed out%s%s",
+						       host->stopped_ns		? "went silent"
+						       : host->host->covered_ns ? "has no RDMA link"
+										: "gave no samples",
+						       count, plural(count), failure ? ": " : "",
+						       failure ? failure : ""),
+				.cause = "The host crashed, hung, or lost power or its devices, "
+					 "and its peers "
+					 "wait for it.",
+				.next = "Look at its console and its kernel log.",
+				.time_ns = host->stopped_ns,
+				.strength = (double)count });
 }
 
 /* Of the hosts that stopped within the range, or of those that never spoke. */
@@ -77,7 +83,9 @@ static void accuse_silent(struct correlation *corr, bool dated)
 	const size_t first = corr->verdict.suspects.count;
 
 	vec_for_each(host, &corr->hosts)
-		if ((host->stopped_ns != 0) == dated && is_missed(corr, host))
+		if (host->has_stopped && (host->stopped_ns != 0) == dated &&
+		    !host->host->bad_output && !host->host->clock_went_back &&
+		    count_missing_it(corr, host) >= (corr->hosts.count > 2 ? 2 : 1))
 			vec_push(&missed, host);
 	vec_sort(&missed, stop_order);
 	if (!dated && missed.count > TIED_MAX) {
@@ -86,27 +94,10 @@ static void accuse_silent(struct correlation *corr, bool dated)
 			 missed.count);
 		missed.count = 0;
 	}
-	vec_for_each(host, &missed) {
-		const struct fleet_suspect would_be = as_silent(*host);
-		const size_t count = count_victims(corr, &would_be, TIMEOUTS, RELATED_AS_PEER);
-		struct fleet_suspect *suspect = accuse(
-			corr, *host, NULL, HEALTH_CRITICAL, "it %s, while %zu host%s timed out%s%s",
-			dated			    ? "went silent"
-			: (*host)->host->covered_ns ? "has no RDMA link"
-						    : "gave no samples",
-			count, plural(count), (*host)->host->failure ? ": " : "",
-			(*host)->host->failure ? (*host)->host->failure : "");
-
-		if (!suspect)
-			continue;
-		suspect->time_ns = (*host)->stopped_ns;
-		suspect->strength = (double)count;
-		suspect->cause = "The host crashed, hung, or lost power or its devices, and its "
-				 "peers wait for it.";
-		suspect->next = "Look at its console and its kernel log.";
-	}
+	vec_for_each(host, &missed)
+		accuse_silent_host(corr, *host);
 	for (size_t i = first; i < corr->verdict.suspects.count; i++)
-		explain(corr, corr->verdict.suspects.at[i], TIMEOUTS, OUTAGE_SYMPTOMS,
+		explain(corr, corr->verdict.suspects.at[i], TIMEOUT_SYMPTOM, OUTAGE_SYMPTOMS,
 			RELATED_AS_PEER);
 	vec_free(&missed);
 }
@@ -126,81 +117,111 @@ void judge_absent_hosts(struct correlation *corr)
 /* What the timeouts that are not yet explained say of one address. */
 struct votes {
 	uint32_t links, hosts;
+	uint32_t died; /* the links on which a connection did */
 	double loudest;
-	const struct compared_host *last;
+	const struct compared_link *first, *last;
+	const struct compared_link *failed; /* one that has this QP to it in the error state */
+	uint32_t failed_lqpn;
+};
+
+/* One count of the votes of the links that time out at the rate `least` or more. */
+struct ballot {
+	double least;
+	struct votes *votes; /* for each address */
+	size_t voters;	     /* hosts */
+	size_t ties;	     /* that have been met */
+	size_t timing_out;   /* the hosts that have had any timeout at all */
 };
 
 static double timeouts_of(const struct compared_link *link)
 {
-	return link->symptoms & TIMEOUTS && link->link->peers.count
-		       ? link->link->level[SIGNAL_TIMEOUTS].value
-		       : 0;
+	return link->symptoms & TIMEOUT_SYMPTOM && link->peers.count ? rate_of(link, MEANS_TIMEOUT)
+								     : 0;
 }
 
-/* Of the links that time out at the rate `least` or more. Returns how many hosts voted. */
-static size_t count_votes(const struct correlation *corr, double least, struct votes *votes)
+static void count_votes(const struct correlation *corr, struct ballot *ballot)
 {
-	const struct fleet_host *last = NULL;
-	size_t voters = 0;
+	const struct compared_host *last = NULL;
 
-	memset(votes, 0, corr->fleet->addresses.count * sizeof(*votes));
+	memset(ballot->votes, 0, corr->addresses.count * sizeof(*ballot->votes));
+	ballot->voters = 0;
 	vec_for_each(each, &corr->symptomatic) {
 		const struct compared_link *link = *each;
 
-		if (timeouts_of(link) < least)
+		if (timeouts_of(link) < ballot->least)
 			continue;
-		voters += link->host->host != last;
-		last = link->host->host;
-		vec_for_each(peer, &link->link->peers) {
-			struct votes *vote = &votes[peer->address];
+		ballot->voters += link->host != last;
+		last = link->host;
+		vec_for_each(peer, &link->peers) {
+			const struct compared_link *owner = corr->addresses.at[peer->address].link;
+			struct votes *vote = &ballot->votes[peer->address];
 
-			if (!may_time_out_on(link, peer) ||
-			    corr->fleet->addresses.at[peer->address].host == last)
+			if (owner && owner->host == last)
 				continue;
 			vote->links++;
-			vote->hosts += vote->last != link->host;
-			vote->last = link->host;
+			vote->hosts += !vote->last || vote->last->host != last;
+			vote->died += has_lost_a_connection(link);
+			vote->first = vote->first ? vote->first : link;
+			vote->last = link;
+			if (peer->failed_lqpn && !vote->failed) {
+				vote->failed = link;
+				vote->failed_lqpn = peer->failed_lqpn;
+			}
 			vote->loudest = MAX(vote->loudest, timeouts_of(link));
 		}
 	}
-	return voters;
 }
 
-/* A server that all use is shared by any two hosts, so most of those that use it must time out. */
-static bool is_shared(const struct correlation *corr, const struct fleet_address *address,
-		      const struct votes *vote, size_t voters)
+/*
+ * The neighbours of a dead rank time out only a few times each. That is no chance if their
+ * connections then died, or if they began together and no other host has any timeout.
+ */
+static bool is_no_chance(const struct ballot *ballot, const struct votes *vote)
 {
-	const bool is_of_most = corr->job || 5 * (size_t)vote->links >= 3 * (size_t)address->users;
-
-	return !address->is_ambiguous && is_of_most && vote->hosts >= 2 &&
-	       (vote->hosts == 2 ? voters <= 3 && vote->loudest >= PAIR_TIMEOUTS_MIN
-				 : 3 * (size_t)vote->hosts >= voters);
+	return vote->died >= 2 ||
+	       (ballot->timing_out == vote->hosts &&
+		llabs(vote->first->onset_ns - vote->last->onset_ns) <= LEVEL_WINDOW_NS);
 }
 
-static bool times_out_itself(const struct correlation *corr, const struct fleet_address *address)
+/* One witness is enough if its connection died, this was the peer, and few others use that. */
+static bool has_sure_witness(const struct fleet_address *address, const struct votes *vote)
 {
-	const struct compared_link *link = address->host ? compared_link(corr, address) : NULL;
+	return vote->died && vote->first->peers.count == 1 && address->users <= FEW_USERS &&
+	       !(address->link && address->link->times_out);
+}
 
-	return link && link->times_out;
+static bool is_shared(const struct correlation *corr, const struct ballot *ballot, uint32_t number)
+{
+	const struct fleet_address *address = &corr->addresses.at[number];
+	const struct votes *vote = &ballot->votes[number];
+
+	if (address->is_ambiguous || vote->hosts < 2)
+		return !address->is_ambiguous && has_sure_witness(address, vote);
+	/* A server that all use is shared by any two hosts, so most of its users must time out. */
+	if (!corr->verdict.job && 5 * (size_t)vote->links < 3 * (size_t)address->users)
+		return false;
+	if (is_no_chance(ballot, vote))
+		return true;
+	return vote->loudest >= LOUD_TIMEOUTS &&
+	       (vote->hosts == 2 ? ballot->voters <= 3 : 3 * (size_t)vote->hosts >= ballot->voters);
 }
 
 /*
  * The addresses with most votes. Where all talk to all, every victim has nearly as many as the
  * cause, so one that does not time out itself goes first. The caller frees the list.
  */
-static id_list find_most_shared(const struct correlation *corr, const struct votes *votes,
-				size_t voters)
+static id_list find_most_shared(const struct correlation *corr, const struct ballot *ballot)
 {
 	id_list best = { 0 };
 	size_t best_score = 0;
 
-	for (uint32_t i = 0; i < corr->fleet->addresses.count; i++) {
-		const struct fleet_address *address = &corr->fleet->addresses.at[i];
+	for (uint32_t i = 0; i < corr->addresses.count; i++) {
+		const struct compared_link *owner = corr->addresses.at[i].link;
 		size_t score;
 
-		if (!is_shared(corr, address, &votes[i], voters))
+		if (!is_shared(corr, ballot, i))
 			continue;
-		score = 2 * (size_t)votes[i].hosts + !times_out_itself(corr, address);
+		score = 2 * (size_t)ballot->votes[i].hosts + !(owner && owner->times_out);
 		if (score > best_score)
 			best.count = 0;
 		if (score >= best_score) {
@@ -211,119 +232,176 @@ static id_list find_most_shared(const struct correlation *corr, const struct vot
 	return best;
 }
 
+static struct compared_host *owner_of(const struct correlation *corr, uint32_t address)
+{
+	const struct compared_link *link = corr->addresses.at[address].link;
+
+	return link ? link->host : NULL;
+}
+
 /* Whether they are of one host. Those that no host owns are taken for one host's, one a rail. */
 static bool have_one_owner(const struct correlation *corr, const id_list *addresses)
 {
-	const struct fleet_host *owner = corr->fleet->addresses.at[addresses->at[0]].host;
-
 	vec_for_each(address, addresses)
-		if (corr->fleet->addresses.at[*address].host != owner)
+		if (owner_of(corr, *address) != owner_of(corr, addresses->at[0]))
 			return false;
 	return true;
 }
 
-static void accuse_peer(struct correlation *corr, const id_list *addresses, size_t votes,
-			size_t voters)
+static void accuse_peer(struct correlation *corr, const id_list *addresses,
+			const struct ballot *ballot)
 {
-	const struct fleet_address *address = &corr->fleet->addresses.at[addresses->at[0]];
-	struct compared_host *host = address->host ? compared_host(corr, address->host) : NULL;
-	struct fleet_suspect *suspect =
-		accuse(corr, host, host ? compared_link(corr, address) : NULL, HEALTH_CRITICAL,
-		       "it is a peer of %zu of the %zu hosts that time out%s", votes, voters,
-		       host ? "" : "; no host that answered has this address");
+	struct compared_host *host = owner_of(corr, addresses->at[0]);
+	const struct votes *vote = &ballot->votes[addresses->at[0]];
+	struct fleet_suspect *suspect = accuse(
+		corr, host,
+		&(struct fault){
+			corr->addresses.at[addresses->at[0]].link, NULL, HEALTH_CRITICAL,
+			sentence_of("it is a peer of %u of the %zu hosts that time out%s",
+				    vote->hosts, ballot->voters,
+				    host ? "" : "; no host that answered has this address"),
+			why_unanswered,
+			host ? "Run \"rdmastat check\" there, and look at the job's process."
+			     : "Find the host that has this address, and look at its console.",
+			.strength = vote->hosts });
 
 	if (host)
 		suspect = host->suspect;
 	if (!suspect)
 		return;
+	if (vote->failed)
+		sentence_add(&suspect->problem, "; QP %u of %s " LINK_FMT " to %s failed",
+			     vote->failed_lqpn, vote->failed->host->host->name,
+			     LINK_ARG(&vote->failed->history->link),
+			     corr->addresses.at[addresses->at[0]].name);
 	suspect->more_links = host ? addresses->count - 1 : 0;
-	suspect->strength = (double)votes;
-	suspect->cause = why_unanswered;
-	suspect->next = host ? "Run \"rdmastat check\" there, and look at the job's process."
-			     : "Find the host that has this address, and look at its console.";
 	for (size_t i = addresses->count; i--;) {
-		suspect->peer = corr->fleet->address_names.names.at[addresses->at[i]];
-		explain(corr, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+		suspect->address = &corr->addresses.at[addresses->at[i]];
+		suspect->peer = suspect->address->name;
+		explain(corr, suspect, TIMEOUT_SYMPTOM, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
 	}
 }
 
-/* Returns whether the links that time out at that rate share one host. */
-static bool find_shared_peer(struct correlation *corr, double least, struct votes *votes)
+/* In a ring of four, the dead rank's neighbours share the opposite rank too. */
+static void note_tie(struct correlation *corr, const id_list *addresses)
 {
-	const size_t voters = count_votes(corr, least, votes);
-	id_list best = find_most_shared(corr, votes, voters);
-	const bool is_clear = best.count && have_one_owner(corr, &best);
+	struct phrase names = { "" };
 
+	vec_for_each(number, addresses) {
+		const struct compared_host *owner = owner_of(corr, *number);
+
+		phrase_add(&names, "%.60s",
+			   owner ? owner->host->name : corr->addresses.at[*number].name);
+	}
+	add_note(corr, "look at the job's process on each",
+		 "the hosts that time out share these peers alike, so none is the suspect: %s",
+		 names.text);
+}
+
+/* Returns whether the voters share one host. */
+static bool find_shared_peer(struct correlation *corr, struct ballot *ballot)
+{
+	id_list best;
+	bool is_clear;
+
+	count_votes(corr, ballot);
+	best = find_most_shared(corr, ballot);
+	is_clear = best.count && have_one_owner(corr, &best);
 	if (is_clear)
-		accuse_peer(corr, &best, votes[best.at[0]].hosts, voters);
+		accuse_peer(corr, &best, ballot);
+	else if (best.count && best.count <= TIED_MAX && !ballot->ties++)
+		note_tie(corr, &best);
 	vec_free(&best);
 	return is_clear;
+}
+
+static bool has_any_timeout(const struct compared_host *host)
+{
+	vec_for_each(link, &host->links)
+		if (link->loudest[MEANS_TIMEOUT])
+			return true;
+	return false;
 }
 
 /* The few timeouts that a large fleet has everywhere would outvote a small job's many. */
 void judge_shared_peers(struct correlation *corr)
 {
-	struct votes *votes = xcalloc(corr->fleet->addresses.count + 1, sizeof(*votes));
-	double least = signals[SIGNAL_TIMEOUTS].least, loudest = 0;
+	struct ballot ballot = { signal_rules[MEANS_TIMEOUT].least,
+				 xcalloc(corr->addresses.count + 1, sizeof(struct votes)) };
+	double loudest = 0;
 
+	vec_for_each(host, &corr->hosts)
+		ballot.timing_out += host->is_in_scope && has_any_timeout(host);
 	vec_for_each(link, &corr->symptomatic)
 		loudest = MAX(loudest, timeouts_of(*link));
-	for (size_t found = 0; found < TIED_MAX && least <= loudest;) {
-		if (find_shared_peer(corr, least, votes))
+	for (size_t found = 0; found < TIED_MAX && ballot.least <= loudest;) {
+		if (find_shared_peer(corr, &ballot))
 			found++;
 		else
-			least = MAX(2 * least, loudest / LOUDNESS_RANGE);
+			ballot.least = MAX(2 * ballot.least, loudest / LOUDNESS_RANGE);
 	}
-	free(votes);
+	free(ballot.votes);
 }
 
-/* The hosts of one job. */
 struct job_hosts {
 	size_t count, timing_out;
-	struct compared_host *quiet; /* the last that has no timeouts */
+	double fewest;		     /* timeouts a second, of the hosts that time out */
+	struct compared_host *quiet; /* the last that does not */
+	double of_quiet;
 };
 
-static void count_job_hosts(struct correlation *corr, struct job_hosts *crews)
+static void add_job_host(struct job_hosts *job, struct compared_host *host)
 {
-	vec_for_each(host, &corr->hosts) {
-		bool times_out = false, is_unexplained = false;
+	bool times_out = false, is_unexplained = false;
+	double rate = 0;
 
-		vec_for_each(link, &host->links) {
-			times_out |= link->times_out;
-			is_unexplained |= link->symptoms & TIMEOUTS;
-		}
-		vec_for_each(job, &host->jobs) {
-			crews[*job].count++;
-			crews[*job].timing_out += is_unexplained;
-			if (!times_out)
-				crews[*job].quiet = host;
-		}
+	vec_for_each(link, &host->links) {
+		times_out |= link->times_out;
+		is_unexplained |= (link->symptoms & TIMEOUT_SYMPTOM) != 0;
+		rate = MAX(rate, rate_of(link, MEANS_TIMEOUT));
+	}
+	job->count++;
+	if (is_unexplained)
+		job->fewest = job->timing_out++ ? MIN(job->fewest, rate) : rate;
+	if (!times_out) {
+		job->quiet = host;
+		job->of_quiet = rate;
 	}
 }
 
 /* In a hang the victims time out, and the cause is the one that has nothing to say. */
 void judge_quiet_hosts(struct correlation *corr)
 {
-	const word_list *jobs = &corr->fleet->job_names.names;
-	struct job_hosts *crews = xcalloc(jobs->count + 1, sizeof(*crews));
+	const word_list *names = &corr->fleet->job_names.names;
+	struct job_hosts *jobs = xcalloc(names->count + 1, sizeof(*jobs));
 
-	count_job_hosts(corr, crews);
-	for (size_t i = 0; i < jobs->count && count_timing_out(corr); i++) {
-		const struct job_hosts *crew = &crews[i];
+	vec_for_each(host, &corr->hosts)
+		vec_for_each(job, &host->jobs)
+			if (!host->is_stale)
+				add_job_host(&jobs[*job], host);
+	for (size_t i = 0; i < names->count; i++) {
+		const struct job_hosts *job = &jobs[i];
 		struct fleet_suspect *suspect;
 
-		if (!crew->quiet || crew->count < QUIET_AMONG_MIN ||
-		    crew->timing_out + 1 != crew->count)
+		if (!job->quiet || job->count < QUIET_AMONG_MIN ||
+		    job->timing_out + 1 != job->count || FAR_MORE * job->of_quiet > job->fewest ||
+		    !count_victims(corr, &(struct fleet_suspect){ 0 }, TIMEOUT_SYMPTOM,
+				   RELATED_ANYHOW))
 			continue;
-		suspect = accuse(corr, crew->quiet, NULL, HEALTH_WARNING,
-				 "it is the only one of its job's %zu hosts that does not time out",
-				 crew->count);
+		suspect = accuse(
+			corr, job->quiet,
+			&(struct fault){ .level = HEALTH_WARNING,
+					 .problem = sentence_of(
+						 "it is the only one of its job's %zu hosts that "
+						 "does not time out",
+						 job->count),
+					 .cause = why_unanswered,
+					 .next = "Look at the job's process there, and run "
+						 "\"rdmastat check\"." });
 		if (!suspect)
 			continue;
-		suspect->job = jobs->at[i];
-		suspect->cause = why_unanswered;
-		suspect->next = "Look at the job's process there, and run \"rdmastat check\".";
-		explain(corr, suspect, TIMEOUTS, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
+		suspect->job = names->at[i];
+		explain(corr, suspect, TIMEOUT_SYMPTOM, OUTAGE_SYMPTOMS, RELATED_AS_PEER);
 	}
-	free(crews);
+	free(jobs);
 }

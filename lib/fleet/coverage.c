@@ -7,6 +7,11 @@
 #include "base/hostlist.h"
 #include "fleet/correlation.h"
 
+/* Clocks and the ends of copies may differ by this much, in a range four times as long. */
+#define SLACK_NS (60 * NS_PER_S)
+/* A parallel shell reaches its hosts in waves. Ends that are this close are of one run. */
+#define SAME_RUN_NS (300 * NS_PER_S)
+
 typedef VEC(int64_t) time_list;
 
 static int time_order(const void *a, const void *b)
@@ -25,21 +30,65 @@ static int64_t quartile(time_list *times, size_t quarters)
 	return time_ns;
 }
 
-/* Sets the verdict's range, and returns how much time a host with nothing wrong covers. */
-static int64_t find_range(struct correlation *corr)
+/* By how much two of a host's times may differ and still be the same. */
+static int64_t slack_of(const struct correlation *corr, const struct fleet_host *host)
 {
-	time_list firsts = { 0 }, lasts = { 0 }, lengths = { 0 };
+	const int64_t length_ns = corr->verdict.to_ns - corr->verdict.from_ns;
+	/* A lone interval is all that there is of a host, so to lack it is no small thing. */
+	const int64_t intervals_ns = MIN(3 * host->interval_ns, length_ns / 2);
+
+	return MAX(MAX(intervals_ns, corr->fleet->step_ns), MIN(SLACK_NS, length_ns / 4));
+}
+
+/* Finds the largest run of hosts whose samples end close together; of two, the later. */
+static void find_main_run(struct correlation *corr)
+{
+	time_list ends = { 0 };
+	int64_t close_ns = SAME_RUN_NS + corr->fleet->step_ns;
+	size_t most = 0;
 
 	vec_for_each(host, &corr->hosts) {
-		if (!host->host->covered_ns)
+		close_ns = MAX(close_ns, 2 * host->host->interval_ns);
+		if (host->host->covered_ns)
+			vec_push(&ends, host->host->last_ns);
+	}
+	vec_sort(&ends, time_order);
+	for (size_t first = 0, last = 0; last < ends.count; last++) {
+		if (last && ends.at[last] - ends.at[last - 1] > close_ns)
+			first = last;
+		if (last - first + 1 < most)
 			continue;
-		vec_push(&firsts, host->host->first_ns);
-		vec_push(&lasts, host->host->last_ns);
-		vec_push(&lengths, host->host->covered_ns);
+		most = last - first + 1;
+		corr->first_end_ns = ends.at[first];
+		corr->last_end_ns = ends.at[last];
+	}
+	vec_free(&ends);
+}
+
+void find_range(struct correlation *corr)
+{
+	time_list firsts = { 0 }, lasts = { 0 }, lengths = { 0 };
+	int64_t start_ns = 0;
+
+	find_main_run(corr);
+	vec_for_each(host, &corr->hosts)
+		if (host->host->last_ns >= corr->first_end_ns &&
+		    host->host->last_ns <= corr->last_end_ns)
+			start_ns = earlier_time(start_ns, host->host->first_ns);
+	vec_for_each(each, &corr->hosts) {
+		const struct fleet_host *host = each->host;
+
+		each->is_stale = host->covered_ns && !host->clock_went_back &&
+				 (host->last_ns < start_ns || host->first_ns > corr->last_end_ns);
+		if (!host->covered_ns || each->is_stale)
+			continue;
+		vec_push(&firsts, host->first_ns);
+		vec_push(&lasts, host->last_ns);
+		vec_push(&lengths, host->covered_ns);
 	}
 	corr->verdict.from_ns = quartile(&firsts, 1);
 	corr->verdict.to_ns = quartile(&lasts, 3);
-	return quartile(&lengths, 3);
+	corr->usual_ns = quartile(&lengths, 3);
 }
 
 static PRINTF_LIKE(5, 6) struct fleet_silence *add_silence(struct correlation *corr,
@@ -57,29 +106,50 @@ static PRINTF_LIKE(5, 6) struct fleet_silence *add_silence(struct correlation *c
 	return vec_last(&corr->verdict.silent);
 }
 
+/* For a host whose samples cover what the others' do. */
 static void judge_links_of(struct correlation *corr, const struct compared_host *host)
 {
-	vec_for_each(each, &host->links) {
-		const struct fleet_link *link = each->link;
-		const bool lacks_counters = link->is_active && !link->stretch_ns;
+	static const char next[] = "Run \"rdmastat check\" there for the cause.";
+	const struct engine *engine = &host->host->engine;
 
-		if (link->is_unread || lacks_counters) {
-			add_silence(corr, host, "unreadable",
-				    "Run \"rdmastat check\" there for the cause.",
-				    link->is_unread ? "a link could not be read in full"
-						    : "a link has too few samples")
-				->link = link;
+	vec_for_each(finding, &engine->findings) {
+		const enum rule_id id = finding->rule->id;
+		const bool is_of_time = id == RULE_GAP || id == RULE_REBOOT || id == RULE_TOO_SHORT;
+
+		if (finding->level != HEALTH_UNKNOWN)
+			continue;
+		add_silence(corr, host,
+			    finding->history ? "unreadable"
+			    : is_of_time     ? "not-covered"
+					     : "failed",
+			    next, "%.199s",
+			    id == RULE_UNREAD || id == RULE_GROWTH_UNKNOWN
+				    ? "a link could not be read in full"
+				    : finding_problem(finding).text)
+			->link = finding->history ? &finding->link : NULL;
+		return;
+	}
+	vec_for_each(link, &host->links) {
+		const struct history *history = link->history;
+
+		if (link->rail && history->presence == LINK_PRESENT && !engine->has_hidden_links &&
+		    !corr->fleet->omits_idle_links &&
+		    engine->to_ns - history->last_ns > slack_of(corr, host->host)) {
+			add_silence(corr, host, "unreadable", next,
+				    "a link's samples end early, as if it had been removed")
+				->link = &history->link;
 			return;
 		}
 	}
 }
 
-static void judge_host(struct correlation *corr, struct compared_host *compared, int64_t usual_ns)
+static void judge_host(struct correlation *corr, struct compared_host *compared)
 {
 	static const char next[] = "Check that the host is up, and that rdmastat runs there.";
+	static const char see_clock[] = "Check its clock, and that its samples are fresh.";
 	const struct fleet_host *host = compared->host;
-	const int64_t slack_ns = time_slack(corr, host);
-	const bool is_short = usual_ns - host->covered_ns > slack_ns;
+	const int64_t slack_ns = slack_of(corr, host);
+	const bool is_short = corr->usual_ns - host->covered_ns > slack_ns;
 	const bool began_late = !host->gap_ns &&
 				host->first_ns - corr->verdict.from_ns > slack_ns &&
 				corr->verdict.to_ns - host->last_ns <= slack_ns;
@@ -88,6 +158,10 @@ static void judge_host(struct correlation *corr, struct compared_host *compared,
 		compared->has_stopped = true;
 		add_silence(corr, compared, "no-samples", next, "%s",
 			    host->failure ? host->failure : "it has no samples in the range");
+	} else if (compared->is_stale) {
+		add_silence(corr, compared, "no-samples", see_clock,
+			    "its samples are of another time than the others'")
+			->time_ns = host->last_ns;
 	} else if (is_short && !began_late) {
 		compared->has_stopped = true;
 		compared->stopped_ns = host->gap_ns ? host->gap_ns : host->last_ns;
@@ -100,7 +174,12 @@ static void judge_host(struct correlation *corr, struct compared_host *compared,
 			    host->failure);
 	} else if (is_short) {
 		add_silence(corr, compared, "not-covered", next, "its samples begin late");
-	} else if (!host->links.count && !corr->fleet->omits_idle_links) {
+	} else if (host->last_ns < corr->first_end_ns) {
+		add_silence(corr, compared, "not-covered", see_clock, "%s",
+			    host->clock_went_back ? "its clock was set back"
+						  : "its samples end before the others'")
+			->time_ns = host->last_ns;
+	} else if (!compared->links.count && !corr->fleet->omits_idle_links) {
 		compared->has_stopped = true;
 		add_silence(corr, compared, "no-links", "Check that its driver is loaded.",
 			    "it has no RDMA link");
@@ -110,7 +189,7 @@ static void judge_host(struct correlation *corr, struct compared_host *compared,
 }
 
 /* Hosts are measured against each other, so what all of them lack is said here. */
-static void judge_range(struct correlation *corr, int64_t usual_ns)
+static void judge_range(struct correlation *corr)
 {
 	const struct fleet *fleet = corr->fleet;
 	const int64_t from_ns = fleet->from_ns ? fleet->from_ns : corr->verdict.from_ns;
@@ -119,29 +198,26 @@ static void judge_range(struct correlation *corr, int64_t usual_ns)
 	struct stat_error err;
 
 	vec_for_each(host, &corr->hosts)
-		slack_ns = MAX(slack_ns,
-			       MAX(time_slack(corr, host->host), 3 * host->host->interval_ns));
-	if (!usual_ns || (!fleet->from_ns && !fleet->to_ns) ||
-	    to_ns - from_ns - usual_ns <= slack_ns)
+		slack_ns =
+			MAX(slack_ns, MAX(slack_of(corr, host->host), 3 * host->host->interval_ns));
+	if (!corr->usual_ns || (!fleet->from_ns && !fleet->to_ns) ||
+	    to_ns - from_ns - corr->usual_ns <= slack_ns)
 		return;
 	error_set(&err, ENODATA, "most hosts' samples cover only %.0f s of the range's %.0f s",
-		  ns_to_seconds(usual_ns), ns_to_seconds(to_ns - from_ns));
+		  ns_to_seconds(corr->usual_ns), ns_to_seconds(to_ns - from_ns));
 	vec_push(&corr->verdict.problems, err);
 }
 
 void judge_coverage(struct correlation *corr)
 {
-	const int64_t usual_ns = find_range(corr);
-
 	vec_for_each(host, &corr->hosts)
-		judge_host(corr, host, usual_ns);
-	judge_range(corr, usual_ns);
+		judge_host(corr, host);
+	judge_range(corr);
 }
 
 /* What the hosts in scope have told, and who of them has nothing to be compared with. */
 struct knowledge {
-	unsigned int signals;
-	bool has_ethernet, has_speed, has_firmware, lacks_peers, has_moves;
+	bool has_ethernet, has_speed, has_firmware, lacks_peers;
 	host_names unlike, hiding;
 };
 
@@ -149,19 +225,16 @@ static void learn(struct knowledge *known, const struct compared_host *host)
 {
 	if (host->rail_count && host->links.at[0].rail->kind->count < KIND_MIN)
 		vec_push(&known->unlike, host->host->name);
-	if (host->host->hides_links)
+	if (host->host->engine.has_hidden_links)
 		vec_push(&known->hiding, host->host->name);
-	vec_for_each(each, &host->links) {
-		const struct fleet_link *link = each->link;
+	vec_for_each(link, &host->links) {
+		const struct value *facts = link->history->facts;
 
-		known->signals |= link->known;
-		known->has_moves |= each->has_moved;
-		known->has_ethernet |= strcmp(link->link_layer, "InfiniBand") != 0;
-		known->has_speed |= link->speed != 0;
-		known->has_firmware |= link->firmware[0] != '\0';
-		known->lacks_peers |=
-			!link->peers.count && (each->symptoms & SIGNAL_BIT(SIGNAL_TIMEOUTS)) &&
-			level_reaches(link, SIGNAL_TIMEOUTS, signals[SIGNAL_TIMEOUTS].accusing);
+		known->has_ethernet |=
+			strcmp(value_text(facts[FACT_LINK_LAYER]), "InfiniBand") != 0;
+		known->has_speed |= value_is_known(facts[FACT_SPEED]);
+		known->has_firmware |= value_is_known(facts[FACT_FIRMWARE]);
+		known->lacks_peers |= !link->peers.count && (link->symptoms & TIMEOUT_SYMPTOM);
 	}
 }
 
@@ -179,8 +252,7 @@ static void note_hosts(struct correlation *corr, host_names *hosts, const char *
 
 void note_unjudged(struct correlation *corr)
 {
-	const unsigned int pause =
-		SIGNAL_BIT(SIGNAL_PAUSE_SENT) | SIGNAL_BIT(SIGNAL_PAUSE_FRAMES_SENT);
+	const uint64_t pause = SIGNAL_MASK(MEANS_PAUSE_SENT) | SIGNAL_MASK(MEANS_PAUSE_FRAMES_SENT);
 	struct knowledge known = { 0 };
 
 	vec_for_each(host, &corr->hosts)
@@ -190,19 +262,14 @@ void note_unjudged(struct correlation *corr)
 		add_note(corr, "rdmastat-fleet(8) says how each input comes by peers",
 			 "shared-peer was not judged for links that time out and whose peers are "
 			 "unknown");
-	if (known.has_moves)
-		add_note(corr, "",
-			 "links that moved between network namespaces were not judged for going "
-			 "down");
-	note_hosts(corr, &known.unlike,
-		   "speed, noise and firmware were not judged where too few hosts are alike", "");
+	note_hosts(corr, &known.unlike, "too few hosts are like these to compare them with", "");
 	note_hosts(corr, &known.hiding, "links in other network namespaces were not seen",
 		   "give the exporter or the recorder \"netns all\"");
 	if (!corr->verdict.links)
 		return;
-	if (known.has_ethernet && !(known.signals & pause))
+	if (known.has_ethernet && !(corr->fleet->signals & pause))
 		add_note(corr, "", "pause-source was not judged: no link has counters of pause");
-	if (!(known.signals & SIGNAL_BIT(SIGNAL_TIMEOUTS)))
+	if (!(corr->fleet->signals & TIMEOUT_SYMPTOM))
 		add_note(corr, "",
 			 "went-silent and shared-peer were not judged: no link has a counter of "
 			 "timeouts");

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "fleet/fleet.h"
 
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "base/hostlist.h"
+
 #define PROBLEMS_MAX 10
 
 const char *fleet_text(struct fleet *fleet, const char *text)
 {
-	const uint32_t number = name_table_add(&fleet->texts, text ? text : "");
+	const uint32_t number = name_table_add(&fleet->texts, text);
 
 	return fleet->texts.names.at[number];
 }
@@ -22,10 +27,15 @@ void fleet_add_problem(struct fleet *fleet, const struct stat_error *err)
 struct fleet_host *fleet_host(struct fleet *fleet, const char *name)
 {
 	const uint32_t number = name_table_add(&fleet->host_names, name);
-	const struct fleet_host host = { .name = fleet->host_names.names.at[number] };
 
-	if (number == fleet->hosts.count)
-		vec_push(&fleet->hosts, xmemdup(&host, sizeof(host)));
+	if (number == fleet->hosts.count) {
+		struct fleet_host *host = xcalloc(1, sizeof(*host));
+
+		host->name = fleet->host_names.names.at[number];
+		host->engine.settings.expected_links = fleet->expected_links;
+		host->engine.settings.expected_speed = fleet->expected_speed;
+		vec_push(&fleet->hosts, host);
+	}
 	return fleet->hosts.at[number];
 }
 
@@ -35,129 +45,155 @@ void fleet_fail_host(struct fleet *fleet, struct fleet_host *host, const char *w
 		host->failure = fleet_text(fleet, why);
 }
 
-struct fleet_link *fleet_link(struct fleet *fleet, struct fleet_host *host, const char *netns,
-			      const char *ifname, uint32_t port)
+/* Adds the name up to its first dot. The result is its number. */
+static uint32_t add_short_name(struct name_table *names, const char *name)
 {
-	struct fleet_link *link;
+	char text[HOST_NAME_LENGTH_MAX + 1];
 
-	netns = fleet_text(fleet, netns);
-	ifname = fleet_text(fleet, ifname);
-	vec_for_each(known, &host->links)
-		if ((*known)->ifname == ifname && (*known)->port == port &&
-		    (*known)->netns == netns)
+	snprintf(text, sizeof(text), "%.*s", (int)strcspn(name, "."), name);
+	return name_table_add(names, text);
+}
+
+void fleet_expect_hosts(struct fleet *fleet, const word_list *names)
+{
+	struct name_table whole = { 0 }, shortened = { 0 };
+	size_t whole_count, short_count;
+
+	vec_for_each(host, &fleet->hosts) {
+		name_table_add(&whole, (*host)->name);
+		add_short_name(&shortened, (*host)->name);
+	}
+	whole_count = whole.names.count;
+	short_count = shortened.names.count;
+	vec_for_each(name, names)
+		if (name_table_add(&whole, *name) >= whole_count &&
+		    name_table_add(&shortened, *name) >= short_count &&
+		    add_short_name(&whole, *name) >= whole_count)
+			fleet_fail_host(fleet, fleet_host(fleet, *name),
+					"it is expected, and the input has nothing of it");
+	name_table_free(&whole);
+	name_table_free(&shortened);
+}
+
+void fleet_cover(struct fleet_host *host, int64_t end_ns, int64_t length_ns)
+{
+	const bool went_back = end_ns < host->last_ns;
+
+	if (host->last_ns && !host->gap_ns && end_ns - host->last_ns > 3 * length_ns)
+		host->gap_ns = host->last_ns;
+	host->clock_went_back |= went_back;
+	host->first_ns = earlier_time(host->first_ns, end_ns - length_ns);
+	host->covered_ns += went_back ? length_ns : MIN(length_ns, end_ns - host->last_ns);
+	host->interval_ns = MAX(host->interval_ns, length_ns);
+	host->last_ns = end_ns;
+}
+
+struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const char *device,
+			   uint32_t port)
+{
+	const struct link_qps qps = { fleet_text(fleet, device), port };
+
+	vec_for_each(known, &host->qps)
+		if ((*known)->device == qps.device && (*known)->port == port)
 			return *known;
-	if (host->links.count == FLEET_LINKS_MAX) {
+	if (host->qps.count == FLEET_LINKS_MAX) {
 		fleet_fail_host(fleet, host, "it has too many links");
 		return NULL;
 	}
-	link = xcalloc(1, sizeof(*link));
-	link->ifname = ifname;
-	link->netns = netns;
-	link->port = port;
-	link->board = link->firmware = link->link_layer = fleet_text(fleet, "");
-	vec_push(&host->links, link);
-	return link;
+	vec_push(&host->qps, xmemdup(&qps, sizeof(qps)));
+	return *vec_last(&host->qps);
 }
 
-static void add_id(id_list *ids, uint32_t id)
+void fleet_add_job(struct fleet *fleet, struct link_qps *qps, const char *job)
 {
-	if (id_list_has(ids, id))
+	uint32_t number;
+
+	if (!qps || !job[0])
 		return;
-	vec_push(ids, id);
-	vec_sort(ids, id_compare);
-}
-
-void fleet_add_job(struct fleet *fleet, struct fleet_link *link, const char *job)
-{
-	if (job[0])
-		add_id(&link->jobs, name_table_add(&fleet->job_names, job));
-}
-
-struct fleet_address *fleet_address(struct fleet *fleet, const char *address)
-{
-	const uint32_t number = name_table_add(&fleet->address_names, address);
-
-	if (number == fleet->addresses.count)
-		vec_push(&fleet->addresses, (struct fleet_address){ 0 });
-	return &fleet->addresses.at[number];
-}
-
-void fleet_add_own_address(struct fleet *fleet, struct fleet_host *host,
-			   const struct fleet_link *link, const char *address)
-{
-	struct fleet_address *own;
-
-	if (!address[0])
+	number = name_table_add(&fleet->job_names, job);
+	if (id_list_has(&qps->jobs, number))
 		return;
-	own = fleet_address(fleet, address);
-	own->is_ambiguous |= own->host && own->host != host;
-	own->host = host;
-	own->link = link;
-	add_id(&host->addresses, (uint32_t)(own - fleet->addresses.at));
+	vec_push(&qps->jobs, number);
+	vec_sort(&qps->jobs, id_compare);
 }
 
-/* Where the peer is among the link's, or where it belongs. */
-static size_t place_of_peer(const struct fleet_link *link, uint32_t address)
+static int address_order(const void *a, const void *b)
 {
-	size_t low = 0, high = link->peers.count;
+	return id_compare(&((const struct fleet_peer *)a)->address,
+			  &((const struct fleet_peer *)b)->address);
+}
 
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
+static struct fleet_peer *peer_of(struct fleet *fleet, struct link_qps *qps, const char *address)
+{
+	const struct fleet_peer peer = { name_table_add(&fleet->address_names, address) };
+	struct fleet_peer *place = vec_find(&qps->peers, &peer, address_order);
 
-		if (link->peers.at[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
+	if (place)
+		return place;
+	vec_push(&qps->peers, peer);
+	for (place = vec_last(&qps->peers);
+	     place > qps->peers.at && place[-1].address > peer.address; place--)
+		place[0] = place[-1];
+	*place = peer;
+	return place;
+}
+
+void fleet_add_peer(struct fleet *fleet, struct link_qps *qps, const char *address, double timeouts)
+{
+	if (qps && address[0])
+		peer_of(fleet, qps, address)->timeouts += (float)timeouts;
+}
+
+static void mark_failed_qps(struct fleet *fleet, struct fleet_host *host,
+			    const struct finding *finding)
+{
+	vec_for_each(qp, &finding->failed) {
+		struct link_qps *qps =
+			fleet_qps(fleet, host, finding->history->link.name, finding->link.port);
+
+		if (qps && qp->peer.text[0])
+			peer_of(fleet, qps, qp->peer.text)->failed_lqpn = qp->lqpn;
 	}
-	return low;
 }
 
-const struct fleet_peer *fleet_find_peer(const struct fleet_link *link, uint32_t address)
+void fleet_finish(struct fleet *fleet)
 {
-	const size_t place = place_of_peer(link, address);
-
-	return place < link->peers.count && link->peers.at[place].address == address
-		       ? &link->peers.at[place]
-		       : NULL;
-}
-
-void fleet_add_peer(struct fleet *fleet, struct fleet_link *link, const char *address,
-		    double timeouts)
-{
-	struct fleet_address *known;
-	struct fleet_peer peer = { 0 };
-	size_t place;
-
-	if (!address[0])
-		return;
-	known = fleet_address(fleet, address);
-	peer.address = (uint32_t)(known - fleet->addresses.at);
-	place = place_of_peer(link, peer.address);
-	if (place == link->peers.count || link->peers.at[place].address != peer.address) {
-		known->users++;
-		vec_push(&link->peers, peer);
-		memmove(link->peers.at + place + 1, link->peers.at + place,
-			(link->peers.count - 1 - place) * sizeof(peer));
-		link->peers.at[place] = peer;
+	vec_for_each(host, &fleet->hosts) {
+		if ((*host)->engine.links.count)
+			engine_finish(&(*host)->engine);
+		vec_for_each(finding, &(*host)->engine.findings)
+			mark_failed_qps(fleet, *host, finding);
 	}
-	link->peers.at[place].timeouts += (float)timeouts;
+}
+
+void subtract_flushes(struct evidence *evidence)
+{
+	vec_for_each(growth, &evidence->counters) {
+		if (!growth->info->flushes || !growth->delta)
+			continue;
+		vec_for_each(flushes, &evidence->counters)
+			if (strcmp(flushes->name, growth->info->flushes) == 0)
+				growth->flushes = MIN(growth->delta, flushes->delta);
+		growth->rate *= 1 - (double)growth->flushes / (double)growth->delta;
+		growth->level *= 1 - (double)growth->flushes / (double)growth->delta;
+		growth->delta -= growth->flushes;
+	}
 }
 
 void fleet_forget_hosts(struct fleet *fleet)
 {
 	vec_for_each(host, &fleet->hosts) {
-		vec_for_each(link, &(*host)->links) {
-			vec_free(&(*link)->jobs);
-			vec_free(&(*link)->peers);
-			vec_free(&(*link)->growth);
-			free(*link);
+		vec_for_each(qps, &(*host)->qps) {
+			vec_free(&(*qps)->jobs);
+			vec_free(&(*qps)->peers);
+			free(*qps);
 		}
-		vec_free(&(*host)->links);
-		vec_free(&(*host)->addresses);
+		vec_free(&(*host)->qps);
+		engine_free(&(*host)->engine);
 		free(*host);
 	}
 	vec_free(&fleet->hosts);
-	vec_free(&fleet->addresses);
+	vec_free(&fleet->peer_users);
 	name_table_free(&fleet->host_names);
 	name_table_free(&fleet->address_names);
 	name_table_free(&fleet->job_names);
@@ -168,7 +204,5 @@ void fleet_free(struct fleet *fleet)
 	fleet_forget_hosts(fleet);
 	vec_free(&fleet->problems);
 	vec_free(&fleet->notes);
-	vec_free(&fleet->counter_signals);
 	name_table_free(&fleet->texts);
-	name_table_free(&fleet->counter_names);
 }

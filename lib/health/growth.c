@@ -9,6 +9,7 @@
 
 /* Between readings this far apart, a burst over the limit may hide in a mean that is under it. */
 #define AVERAGED_NS (60 * NS_PER_S)
+#define SURGE_FACTOR 4
 
 static struct limits limits_for(const struct engine *engine, const struct history *link,
 				const struct counter_history *counter)
@@ -187,9 +188,9 @@ static void add_to_level(const struct engine *engine, struct counter_history *co
 	rate = (double)counter->level_amount /
 	       ns_to_seconds(MAX(engine->clock_ns - counter->level_start_ns, LEVEL_WINDOW_NS));
 	counter->level = MAX(counter->level, MAX(rate, growth->level));
+	if (growth->delta / SURGE_FACTOR >= counter->total)
+		counter->surge_ns = growth_start(engine, growth);
 	counter->total += growth->delta;
-	if (!counter->first_ns)
-		counter->first_ns = growth->from_ns ? growth->from_ns : engine->to_ns;
 }
 
 static void add_counter(struct engine *engine, struct history *link, const struct growth *growth,

@@ -230,6 +230,11 @@ static int parse_expected(struct request *request, const char *pair, struct stat
 	const char *number = strchr(pair, '=') ? strchr(pair, '=') + 1 : pair;
 	double gigabits = 0;
 
+	if (starts_with(pair, "hosts=") && strcmp(request->command->name, "fleet") == 0) {
+		free(request->expected_hosts);
+		request->expected_hosts = xstrndup(number, strlen(number));
+		return 0;
+	}
 	if (strncmp(pair, "links=", strlen("links=")) == 0)
 		return number_parse(number, strlen(number), 1, UINT16_MAX, &request->expected_links,
 				    err);
@@ -243,14 +248,28 @@ static int parse_expected(struct request *request, const char *pair, struct stat
 	return 0;
 }
 
+/* A list of hosts has commas of its own, so it runs up to the next of the other pairs. */
+static size_t expected_length(const char *text)
+{
+	const char *end = text + strcspn(text, ",");
+
+	while (starts_with(text, "hosts=") && *end && !starts_with(end, ",links=") &&
+	       !starts_with(end, ",speed="))
+		end += 1 + strcspn(end + 1, ",");
+	return (size_t)(end - text);
+}
+
 static int parse_expect(struct request *request, const char *value, struct stat_error *err)
 {
-	glob_list pairs = { 0 };
-	int ret = globs_parse(value, &pairs, err);
+	int ret = 0;
 
-	for (size_t i = 0; !ret && i < pairs.count; i++)
-		ret = parse_expected(request, pairs.at[i], err);
-	globs_free(&pairs);
+	do {
+		char *pair = xstrndup(value, expected_length(value));
+
+		value += strlen(pair);
+		ret = parse_expected(request, pair, err);
+		free(pair);
+	} while (!ret && *value++);
 	return ret;
 }
 
@@ -380,7 +399,8 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 	[KW_PARTS] = { "parts", "PART,...", "read and export only these of state, info, port, "
 		"driver, netdev, modes, qp, process and peer",
 		parse_parts, OFFER_CHOICES, "state info port driver netdev modes qp process peer" },
-	[KW_EXPECT] = { "expect", "links=N,speed=GBITS", "fewer active links, or slower ones, are critical",
+	[KW_EXPECT] = { "expect", "links=N,speed=GBITS", "fewer active links, or slower ones, are critical; "
+		"in fleet, hosts=LIST must all be there",
 		parse_expect, OFFER_NOTHING, NULL },
 	[KW_PERFDATA] = { "perfdata", NULL, "add a monitoring plugin's performance data",
 		NULL, OFFER_NOTHING, NULL },

@@ -320,6 +320,7 @@ void request_free(struct request *request)
 	globs_free(&request->counters);
 	globs_free(&request->optional_counters);
 	thresholds_free(&request->thresholds);
+	free(request->expected_hosts);
 	vec_free(&request->words);
 }
 

@@ -96,6 +96,7 @@ struct request {
 	int64_t interval_ns, duration_ns, min_age_ns, keep_ns, linger_ns;
 	uint64_t count, budget, priority, max_series, max_size, max_counters;
 	uint64_t expected_links, expected_speed; /* in bits a second; each 0 if not given */
+	char *expected_hosts;			 /* a list as in "node[1-4]", or NULL */
 	const char *read, *directory, *state;
 	struct phrase from, to; /* as typed; each empty if not given */
 	int64_t from_ns, to_ns; /* what those say, since 1970; each 0 if not given */

@@ -3,16 +3,24 @@
 
 #include "output/fleet_row.h"
 
+static void write_problem(struct writer *writer, const void *err)
+{
+	const struct fleet_row row = fleet_row_of_problem(err);
+
+	write_record(writer, fleet_fields, &row);
+}
+
 int refuse_fleet(struct cli *cli, const struct stat_error *err)
 {
-	struct json *json = &(struct json){ &cli->out, cli_option(cli, OPT_PRETTY) };
+	static const struct printout printout = { NULL, write_problem, fleet_fields };
+	struct writer writer;
 
-	if (!cli_option(cli, OPT_JSON))
+	if (!cli_option(cli, OPT_JSON) && !cli_option(cli, OPT_CSV))
 		return refuse_check(cli, err);
 	cli_fail(cli, err);
-	json_array_open(json, NULL);
-	fleet_row_of_problem(json, err);
-	json_array_close(json);
+	writer = cli_writer(cli, &cli->out);
+	write_result(&writer, &printout, err);
+	writer_close(&writer);
 	cli_flush(cli);
 	return HEALTH_UNKNOWN;
 }

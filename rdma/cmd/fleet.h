@@ -5,7 +5,7 @@
 
 #include "cmd/commands.h"
 
-/* Answers as "check" does, but in JSON with the keys of a fleet's rows. */
+/* Answers as "check" does, but in JSON and CSV with the keys of a fleet's rows. */
 int refuse_fleet(struct cli *cli, const struct stat_error *err);
 
 #endif

@@ -212,9 +212,10 @@ static const struct command commands[] = {
 	  KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_DURATION, KW_MAX_COUNTERS, KW_UNSAFE),
 	  .flags = COMMAND_CSV | COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_locate, .manual = "rdmastat-locate" },
 	{ "fleet", "fleet { prometheus URL [match LABEL=\"VALUE\",...] | read PATH } [from TIME] "
-	  "[to TIME] [job ID]", "rank the hosts that may be the cause of a fleet's trouble",
-	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED, .companion = in_fleet,
+	  "[to TIME] [job ID] [expect hosts=LIST,links=N,speed=GBITS]",
+	  "rank the hosts that may be the cause of a fleet's trouble",
+	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB, KW_EXPECT),
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED | COMMAND_CSV, .companion = in_fleet,
 	  .refuse = refuse_fleet, .manual = "rdmastat-fleet" },
 	{ 0 },
 };

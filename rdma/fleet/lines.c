@@ -6,7 +6,6 @@
 #include <ctype.h>
 
 #include "base/hostlist.h"
-#include "fleet/intervals.h"
 #include "inputs.h"
 #include "output/out.h"
 #include "watch_rows.h"
@@ -185,26 +184,9 @@ static bool starts_document(const char *text)
 }
 
 /* What a host says beside its JSON explains a failure, and otherwise does not matter. */
-static void add_message(struct reader *reader, struct stream *stream, const char *text)
+static void add_message(struct stream *stream, const char *text)
 {
-	const char *note = strstr(text, ": note: ");
-	char ifname[64], port[10];
-	int end = 0;
-
-	if (note &&
-	    sscanf(note, ": note: %63[^/]/%9[0-9] was removed%n", ifname, port, &end) == 2 && end &&
-	    !note[end])
-		vec_for_each(host, &stream->hosts) {
-			struct fleet_link *link = fleet_link(reader->fleet, *host, "", ifname,
-							     (uint32_t)strtoul(port, NULL, 10));
-
-			if (link)
-				link->was_removed = true;
-		}
-	if (note && strstr(note, "may not see everything"))
-		vec_for_each(host, &stream->hosts)
-			(*host)->hides_links = true;
-	if (note || starts_with(text, "hint: "))
+	if (strstr(text, ": note: ") || starts_with(text, "hint: "))
 		return;
 	free(stream->message);
 	stream->message = xstrndup(text, MESSAGE_LENGTH);
@@ -217,7 +199,7 @@ static void add_text(struct reader *reader, struct stream *stream, const char *t
 		abandon_document(reader, stream);
 	for (size_t length; *(text += strspn(text, " \t")); text += length) {
 		if (stream->depth ? isalpha((unsigned char)*text) : !starts_document(text)) {
-			add_message(reader, stream, text);
+			add_message(stream, text);
 			if (stream == reader->streams.at[0])
 				fail_stream(reader, stream, "the line is not \"HOST: JSON\"");
 			return;
@@ -309,7 +291,7 @@ static void route_line(struct reader *reader, char *line)
 	else if (reader->headed != reader->streams.at[0] && !starts_document(text) &&
 		 !find_stream(reader, line)->depth)
 		/* It may be a banner's "ISO27001: ...", so this alone makes no host. */
-		add_message(reader, find_stream(reader, line), text);
+		add_message(find_stream(reader, line), text);
 	else
 		add_text(reader, stream_of(reader, line), text);
 }
@@ -456,8 +438,6 @@ static void end_streams(struct reader *reader)
 		free(stream->message);
 		free(stream);
 	}
-	vec_for_each(host, &fleet->hosts)
-		fleet_end_host(*host);
 }
 
 void read_lines(struct fleet *fleet, FILE *file, const char *name)
@@ -470,7 +450,7 @@ void read_lines(struct fleet *fleet, FILE *file, const char *name)
 		add_line(&reader, line.at);
 	reader.number--;
 	end_streams(&reader);
-	fleet->omits_idle_links = !reader.rows.has_zeros;
+	watch_rows_end(&reader.rows);
 	out_free(&line);
 	vec_free(&reader.streams);
 	name_table_free(&reader.labels);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* rdmastat-fleet: statistic fleet */
 #include "base/clock.h"
+#include "base/hostlist.h"
 #include "cmd/companion.h"
 #include "inputs.h"
 #include "print.h"
@@ -50,30 +51,37 @@ static void read_path(struct fleet *fleet, const char *path)
 		fclose(file);
 }
 
-static void print(struct cli *cli, const struct fleet_verdict *verdict, const char *job)
+/* A list that is no good fails the command before anything is read. */
+static int expand_expected(const struct request *request, word_list *names, struct stat_error *err)
 {
-	if (cli_option(cli, OPT_JSON)) {
-		print_verdict_json(&cli->printer.json, verdict);
+	if (request->expected_hosts && hostlist_expand(request->expected_hosts, names, err))
+		return error_prefix(err, "expect hosts");
+	return 0;
+}
+
+static void print(struct cli *cli, const struct fleet_verdict *verdict)
+{
+	print_verdict(&cli->writer, verdict,
+		      cli_option(cli, OPT_ONELINE)   ? EXTENT_LINE
+		      : cli_option(cli, OPT_DETAILS) ? EXTENT_ALL
+						     : EXTENT_FEW);
+	if (cli->writer.format != AS_TEXT)
 		vec_for_each(note, &verdict->notes)
 			cli_warn(cli, note);
-	} else {
-		print_verdict_text(&cli->out, verdict, job,
-				   cli_option(cli, OPT_ONELINE)	  ? EXTENT_LINE
-				   : cli_option(cli, OPT_DETAILS) ? EXTENT_ALL
-								  : EXTENT_FEW);
-	}
 }
 
 static int run(struct cli *cli, const struct request *request)
 {
 	const int64_t now_ns = realtime_ns();
-	struct fleet fleet = { request->from_ns, request->to_ns };
+	struct fleet fleet = { request->from_ns, request->to_ns, request->expected_links,
+			       request->expected_speed };
+	word_list expected = { 0 };
 	struct fleet_verdict verdict;
 	struct stat_error err;
 	enum health health;
 
 	on_out_of_memory(cli_option(cli, OPT_JSON) ? &no_memory_json : &no_memory_text);
-	if (check_words(request, &err)) {
+	if (check_words(request, &err) || expand_expected(request, &expected, &err)) {
 		cli_fail(cli, &err);
 		fleet_add_problem(&fleet, &err);
 	} else if (request->prometheus) {
@@ -84,11 +92,16 @@ static int run(struct cli *cli, const struct request *request)
 	/* Only now, since a parallel shell's lines may be of a time after the start. */
 	if (fleet.to_ns ? fleet.to_ns > now_ns : fleet.from_ns)
 		fleet.to_ns = now_ns;
+	if (fleet.hosts.count || !fleet.problems.count)
+		fleet_expect_hosts(&fleet, &expected);
 	verdict = fleet_correlate(&fleet, request->filter.job);
-	print(cli, &verdict, request->filter.job);
-	health = verdict.health;
+	print(cli, &verdict);
+	health = verdict.level;
 	fleet_verdict_free(&verdict);
 	fleet_free(&fleet);
+	vec_for_each(name, &expected)
+		free(*name);
+	vec_free(&expected);
 	return (int)(cli_flush(cli) ? health : HEALTH_UNKNOWN);
 }
 

@@ -4,21 +4,19 @@
 #define FLEET_PRINT_H
 
 #include "fleet/verdict.h"
-#include "output/json.h"
+#include "output/writer.h"
 
 enum extent {
 	EXTENT_LINE, /* the first line alone */
-	EXTENT_FEW,  /* the first few suspects in full */
+	EXTENT_FEW,  /* the first few suspects and findings in full */
 	EXTENT_ALL,
 };
 
-/* `job` may be NULL. */
-void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, const char *job,
-			enum extent extent);
-/* A list with a row for each suspect, victim and silent host. It leaves out the notes. */
-void print_verdict_json(struct json *json, const struct fleet_verdict *verdict);
+/* Programs get a row for each suspect, victim, finding and silent host, and no notes. */
+void print_verdict(struct writer *writer, const struct fleet_verdict *verdict, enum extent extent);
+void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, enum extent extent);
 
-/* The hosts whose rail accuses a switch, as a range. The caller frees the text. */
+/* The hosts that share a fault, as a range. The caller frees the text. */
 char *fold_members(const struct fleet_suspect *suspect);
 
 #endif

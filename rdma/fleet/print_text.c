@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A fleet's verdict, for people. */
+#include <sys/param.h>
+
 #include "base/hostlist.h"
 #include "output/advice.h"
 #include "output/units.h"
@@ -32,16 +34,16 @@ char *fold_members(const struct fleet_suspect *suspect)
 	return text;
 }
 
-static void put_link(struct out *out, const struct fleet_link *link)
+static void put_link(struct out *out, const struct link *link)
 {
 	if (!link)
 		return;
 	out_char(out, ' ');
-	out_text(out, link->ifname);
+	out_text(out, link->name);
 	out_format(out, "/%u", link->port);
-	if (link->netns[0]) {
+	if (link->netns.name[0]) {
 		out_string(out, " netns ");
-		out_text(out, link->netns);
+		out_text(out, link->netns.name);
 	}
 }
 
@@ -53,7 +55,7 @@ static void put_subject(struct out *out, const struct fleet_suspect *suspect)
 		out_string(out, "peer ");
 		out_text(out, suspect->peer);
 	} else {
-		out_string(out, "the switch of rail");
+		out_string(out, suspect->link ? "the switch of rail" : "the whole fleet");
 	}
 	put_link(out, suspect->link);
 	if (suspect->more_links)
@@ -83,23 +85,29 @@ static void put_victims(struct out *out, const struct fleet_victim *victims, siz
 
 	for (const struct fleet_victim *victim = victims; victim < victims + count; victim++) {
 		vec_push(&names, victim->host->name);
-		if (victim->symptom < worst->symptom ||
-		    (victim->symptom == worst->symptom && victim->symptom < SIGNAL_COUNT &&
-		     victim->link->level[victim->symptom].value >
-			     worst->link->level[worst->symptom].value))
+		if (symptom_is_worse(victim->symptom, worst->symptom))
 			worst = victim;
 	}
 	put_hosts(out, &names);
-	if (worst->symptom < SIGNAL_COUNT) {
+	if (worst->symptom) {
 		out_string(out, count > 1 ? ", with up to " : ", with ");
-		out_text(out, fleet_level_phrase(worst->link, worst->symptom).text);
+		out_text(out, level_phrase(worst->symptom).text);
 	}
+	out_char(out, '\n');
+}
+
+static void put_common(struct out *out, const struct phrase *common)
+{
+	if (!common->text[0])
+		return;
+	out_format(out, "%*sIn common: ", INDENT, "");
+	out_text(out, common->text);
 	out_char(out, '\n');
 }
 
 static void put_suspect(struct out *out, const struct fleet_suspect *suspect, size_t rank)
 {
-	out_format(out, "%zu. %s %s, ", rank, health_name(suspect->health), suspect->rule);
+	out_format(out, "%zu. %s %s, ", rank, health_name(suspect->level), suspect->rule);
 	put_headline(out, suspect);
 	out_char(out, '\n');
 	out_explanation(out, INDENT, NULL, suspect->cause, suspect->next);
@@ -111,6 +119,7 @@ static void put_suspect(struct out *out, const struct fleet_suspect *suspect, si
 		out_char(out, '\n');
 		free(members);
 	}
+	put_common(out, &suspect->common);
 	if (suspect->victims.count &&
 	    (!suspect->members.count || suspect->victims.count > suspect->members.count)) {
 		out_format(out, "%*sVictims: ", INDENT, "");
@@ -138,6 +147,48 @@ static void put_suspects(struct out *out, const struct fleet_verdict *verdict, s
 		out_char(out, '\n');
 	}
 	vec_free(&rest);
+}
+
+static void put_unexplained(struct out *out, const struct fleet_verdict *verdict)
+{
+	enum health level = HEALTH_OK;
+
+	vec_for_each(victim, &verdict->unexplained)
+		level = MAX(level, victim->level);
+	if (!level)
+		return;
+	out_format(out, "%s unexplained, victims ", health_name(level));
+	put_victims(out, verdict->unexplained.at, verdict->unexplained.count);
+	out_explanation(out, INDENT, NULL, unexplained_cause, unexplained_next);
+}
+
+static void put_finding(struct out *out, const struct host_finding *worst)
+{
+	out_text(out, worst->host->name);
+	put_link(out, worst->finding->history ? &worst->finding->link : NULL);
+	out_string(out, ": ");
+	out_text(out, finding_sentence(worst->finding).text);
+}
+
+static void put_group(struct out *out, const struct finding_group *group, bool in_full)
+{
+	const struct finding *worst = group->worst.finding;
+	host_names names = { 0 };
+
+	out_format(out, "%s %s%s on ", health_name(worst->level), worst->rule->name,
+		   group->is_fleet_wide ? ", fleet-wide," : "");
+	if (group->hosts.count > 1) {
+		vec_for_each(each, &group->hosts)
+			vec_push(&names, each->host->name);
+		put_hosts(out, &names);
+		out_string(out, "; worst on ");
+	}
+	put_finding(out, &group->worst);
+	out_char(out, '\n');
+	if (in_full) {
+		out_explanation(out, INDENT, NULL, finding_cause(worst), finding_next(worst));
+		put_common(out, &group->common);
+	}
 }
 
 /* Hosts that are silent in one way share a line. Past the first few ways, all the rest do. */
@@ -189,27 +240,27 @@ static void put_errors(struct out *out, const char *label, const error_list *err
 	}
 }
 
-static void put_scope(struct out *out, const struct fleet_verdict *verdict, const char *job)
+static void put_scope(struct out *out, const struct fleet_verdict *verdict)
 {
 	const struct amount from = date_and_time(verdict->from_ns, 0),
 			    to = date_and_time(verdict->to_ns, 0);
 
 	out_format(out, "%zu host%s with %zu link%s", verdict->hosts, plural(verdict->hosts),
 		   verdict->links, plural(verdict->links));
-	if (job) {
+	if (verdict->job) {
 		out_string(out, " of job ");
-		out_text(out, job);
+		out_text(out, verdict->job);
 	}
 	out_format(out, ", from %s to %s", from.text, without_same_date(&to, &from));
 }
 
 /* Monitoring systems show the first line alone. Returns how many problems it has told. */
-static size_t put_summary(struct out *out, const struct fleet_verdict *verdict, const char *job)
+static size_t put_summary(struct out *out, const struct fleet_verdict *verdict)
 {
 	const size_t suspects = verdict->suspects.count;
-	const bool tells_problem = verdict->health == HEALTH_UNKNOWN && verdict->problems.count;
+	const bool tells_problem = verdict->level == HEALTH_UNKNOWN && verdict->problems.count;
 
-	out_format(out, "RDMA %s - ", health_name(verdict->health));
+	out_format(out, "RDMA %s - ", health_name(verdict->level));
 	if (tells_problem) {
 		out_text(out, verdict->problems.at[0].what);
 	} else {
@@ -217,7 +268,7 @@ static size_t put_summary(struct out *out, const struct fleet_verdict *verdict, 
 			out_format(out, "%zu suspect%s among ", suspects, plural(suspects));
 		else
 			out_string(out, "no suspect among ");
-		put_scope(out, verdict, job);
+		put_scope(out, verdict);
 	}
 	if (suspects && !tells_problem) {
 		out_string(out, suspects > 1 ? "; first " : ": ");
@@ -225,27 +276,33 @@ static size_t put_summary(struct out *out, const struct fleet_verdict *verdict, 
 	}
 	if (verdict->unexplained.count)
 		out_format(out, "; unexplained trouble on %zu", verdict->unexplained.count);
+	if (verdict->groups.count && !suspects && !tells_problem) {
+		out_string(out,
+			   verdict->groups.at[0].is_fleet_wide ? "; fleet-wide, as on " : "; ");
+		put_finding(out, &verdict->groups.at[0].worst);
+	} else if (verdict->groups.count) {
+		out_format(out, "; %zu other finding%s", verdict->groups.count,
+			   plural(verdict->groups.count));
+	}
 	if (verdict->silent.count)
 		out_format(out, "; %zu silent", verdict->silent.count);
 	out_char(out, '\n');
 	return tells_problem;
 }
 
-void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, const char *job,
-			enum extent extent)
+void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, enum extent extent)
 {
 	const size_t shown = extent == EXTENT_ALL ? SIZE_MAX : FEW;
 	struct out text = { .fd = OUT_MEMORY };
-	const size_t told = put_summary(&text, verdict, job);
+	const size_t told = put_summary(&text, verdict);
 
 	if (extent != EXTENT_LINE) {
 		put_errors(&text, "UNKNOWN", &verdict->problems, told);
 		put_suspects(&text, verdict, shown);
-		if (verdict->unexplained.count) {
-			out_string(&text, "WARNING unexplained, victims ");
-			put_victims(&text, verdict->unexplained.at, verdict->unexplained.count);
-			out_explanation(&text, INDENT, NULL, unexplained_cause, unexplained_next);
-		}
+		put_unexplained(&text, verdict);
+		for (size_t i = 0; i < verdict->groups.count; i++)
+			put_group(&text, &verdict->groups.at[i],
+				  verdict->suspects.count + i < shown);
 		put_silent(&text, verdict, shown);
 		put_errors(&text, "NOTE", &verdict->notes, 0);
 	}

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A fleet from Prometheus, in a fixed number of queries that each give one value for a link. */
+/* A fleet from Prometheus, in queries that each give one value for a link or a counter. */
 #include "prometheus.h"
 
 #include <sys/param.h>
@@ -8,6 +8,17 @@
 #include "inputs.h"
 
 #define USUAL_RANGE_NS (NS_PER_S * 15 * 60)
+
+static void free_links(struct instance *instance)
+{
+	vec_for_each(link, &instance->links) {
+		free((*link)->addresses);
+		vec_free(&(*link)->falls);
+		vec_free(&(*link)->counters);
+		free(*link);
+	}
+	vec_free(&instance->links);
+}
 
 void read_prometheus(struct fleet *fleet, const char *url, const char *match)
 {
@@ -23,13 +34,19 @@ void read_prometheus(struct fleet *fleet, const char *url, const char *match)
 	    !(session.http = http_open(url, &err))) {
 		fleet_add_problem(fleet, &err);
 	} else {
-		if (session_hosts(&session))
-			session_links(&session);
+		if (ask_hosts(&session)) {
+			ask_links(&session);
+			ask_counters(&session);
+		}
 		http_close(session.http);
 	}
 	/* The rules would take what was never asked for to be absent or quiet. */
 	if (session.has_failed)
 		fleet_forget_hosts(fleet);
+	else
+		add_evidence(&session);
+	vec_for_each(instance, &session.instances)
+		free_links(instance);
 	matchers_free(&session.promql.matchers);
 	name_table_free(&session.instance_names);
 	vec_free(&session.instances);

@@ -4,9 +4,15 @@
 
 #include "prometheus.h"
 
-/* Each exporter has the first. The second lets those count whose other series were dropped. */
-#define EXPORTED "{__name__=~\"rdma_scrape_success|rdma_port_state_id\"$H"
-#define SCRAPED(offset) "count by(instance)(count_over_time(" EXPORTED "}[$W] " offset "))"
+/*
+ * Each exporter has the first. The second lets those count whose other series were dropped. Some
+ * servers refuse a pattern for a metric's name.
+ */
+#define LISTED "rdma_scrape_success{instance!=\"\"$H"
+#define STATES "rdma_port_state_id{instance!=\"\"$H"
+#define SAMPLES(range) \
+	"count_over_time(" LISTED "}" range ") or count_over_time(" STATES "}" range ")"
+#define SCRAPED(offset) "count by(instance)(" SAMPLES("[$W] " offset) ")"
 /* A host that has long been down is known by what it said before the range. */
 #define NAMED "rdma_host_info{instance!=\"\"$H}"
 
@@ -46,7 +52,7 @@ static void add_scrapes(struct prom_session *session, const struct series *serie
 	gap_ms = gaps.at[(gaps.count - 1) / 2] * 1000 + 0.5;
 	since_ms = (double)session->to_ms - time_at(series->samples, 0) * 1000 + gap_ms;
 	if (gap_ms > 0 && gap_ms <= range_ms + 1)
-		session->scrape_ms = MAX((int64_t)gap_ms, SCRAPE_MIN_MS);
+		session->promql.scrape_ms = MAX((int64_t)gap_ms, SCRAPE_MIN_MS);
 	if (since_ms > 0)
 		session->since_ms = MAX(session->since_ms, (int64_t)MIN(since_ms, range_ms));
 	vec_free(&gaps);
@@ -54,13 +60,13 @@ static void add_scrapes(struct prom_session *session, const struct series *serie
 
 static void add_first(struct prom_session *session, const struct series *series)
 {
-	session_instance(session, series)->seen.first_ns =
+	session_instance(session, series)->first_ns =
 		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
 }
 
 static void add_last(struct prom_session *session, const struct series *series)
 {
-	session_instance(session, series)->seen.last_ns = session_time(session, series);
+	session_instance(session, series)->last_ns = session_time(session, series);
 }
 
 static void add_covered(struct prom_session *session, const struct series *series)
@@ -68,36 +74,36 @@ static void add_covered(struct prom_session *session, const struct series *serie
 	const double covered_ms = MAX(series->value, 0) * (double)session->promql.grid.step_ms;
 
 	session->fleet->step_ns = session->promql.grid.step_ms * NS_PER_MS;
-	session_instance(session, series)->seen.covered_ns =
+	session_instance(session, series)->covered_ns =
 		(int64_t)MIN(covered_ms, (double)session->promql.range_ms) * NS_PER_MS;
 }
 
 static void add_gap(struct prom_session *session, const struct series *series)
 {
-	struct fleet_host *seen = &session_instance(session, series)->seen;
+	struct instance *instance = session_instance(session, series);
 	const int64_t gap_ns =
 		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
 
-	if (gap_ns < seen->last_ns)
-		seen->gap_ns = gap_ns;
+	if (gap_ns < instance->last_ns)
+		instance->gap_ns = gap_ns;
 }
 
 static void add_down(struct prom_session *session, const struct series *series)
 {
 	struct instance *instance = session_instance(session, series);
 
-	if (!instance->seen.covered_ns)
-		instance->seen.failure = "Prometheus could not scrape it (up is 0)";
+	if (!instance->covered_ns)
+		instance->failure = "Prometheus could not scrape it (up is 0)";
 }
 
 static void add_unlisted(struct prom_session *session, const struct series *series)
 {
-	session_instance(session, series)->seen.failure = "its exporter could not list the devices";
+	session_instance(session, series)->failure = "its exporter could not list the devices";
 }
 
 static void add_hiding(struct prom_session *session, const struct series *series)
 {
-	session_instance(session, series)->seen.hides_links = true;
+	session_instance(session, series)->hides_links = true;
 }
 
 /* Prometheus renames an exporter's label if the target has one of that name. */
@@ -131,7 +137,7 @@ static const struct question questions[] = {
 	  STEPS_OF_PRESENCE, add_gap },
 	/* The targets that never answered, of the scrape jobs that have exporters. */
 	{ "max by(instance)(max_over_time(up{instance!=\"\"$H}[$R]) and on(job) "
-	  "count by(job)(count_over_time(" EXPORTED "}[$R]))) == 0", STEPS_NONE, add_down },
+	  "count by(job)(" SAMPLES("[$R]") ")) == 0", STEPS_NONE, add_down },
 	{ "min by(instance)(avg_over_time(rdma_scrape_success{instance!=\"\"$H}[$R])) < 0.75",
 	  STEPS_NONE, add_unlisted },
 	{ "max by(instance)(max_over_time(rdma_scrape_netns_hidden{instance!=\"\"$H}[$R])) > 0",
@@ -149,17 +155,18 @@ struct claim {
 };
 
 /* Several instances are one host only if they ran one after the other, as a DaemonSet's pods do. */
-static void add_claim(struct claim *claim, const struct fleet_host *seen, int64_t step_ns)
+static void add_claim(struct claim *claim, const struct instance *instance, int64_t step_ns)
 {
 	const int64_t overlap_ns =
-		MIN(claim->last_ns, seen->last_ns) - MAX(claim->first_ns, seen->first_ns);
+		MIN(claim->last_ns, instance->last_ns) - MAX(claim->first_ns, instance->first_ns);
 
-	if (!seen->covered_ns)
+	if (!instance->covered_ns)
 		return;
 	claim->is_contested |=
-		claim->is_taken && (overlap_ns > 2 * step_ns || overlap_ns >= seen->covered_ns);
-	claim->first_ns = claim->is_taken ? MIN(claim->first_ns, seen->first_ns) : seen->first_ns;
-	claim->last_ns = MAX(claim->last_ns, seen->last_ns);
+		claim->is_taken && (overlap_ns > 2 * step_ns || overlap_ns >= instance->covered_ns);
+	claim->first_ns =
+		claim->is_taken ? MIN(claim->first_ns, instance->first_ns) : instance->first_ns;
+	claim->last_ns = MAX(claim->last_ns, instance->last_ns);
 	claim->is_taken = true;
 }
 
@@ -183,7 +190,7 @@ static void name_hosts(struct prom_session *session)
 	for (size_t i = 0; i < addresses->count; i++) {
 		const struct instance *instance = &session->instances.at[i];
 
-		add_claim(&claims[name_table_add(&names, instance->name)], &instance->seen,
+		add_claim(&claims[name_table_add(&names, instance->name)], instance,
 			  session->fleet->step_ns);
 		add_without_port(&bare, addresses->at[i]);
 	}
@@ -195,7 +202,7 @@ static void name_hosts(struct prom_session *session)
 			name = bare.names.count == addresses->count ? bare.names.at[i]
 								    : addresses->at[i];
 		/* One that only an old name is left of is no target any more. */
-		if (instance->samples > 0 || instance->seen.failure)
+		if (instance->samples > 0 || instance->failure)
 			instance->host = fleet_host(session->fleet, name);
 	}
 	name_table_free(&names);
@@ -205,21 +212,20 @@ static void name_hosts(struct prom_session *session)
 
 static void merge_into_host(const struct prom_session *session, const struct instance *instance)
 {
-	const struct fleet_host *seen = &instance->seen;
 	struct fleet_host *host = instance->host;
 
-	if (!seen->covered_ns) {
-		host->failure = host->covered_ns ? host->failure : seen->failure;
+	if (!instance->covered_ns) {
+		host->failure = host->covered_ns ? host->failure : instance->failure;
 		return;
 	}
-	host->failure = host->covered_ns && host->failure ? host->failure : seen->failure;
-	host->first_ns = host->covered_ns ? MIN(host->first_ns, seen->first_ns) : seen->first_ns;
-	host->gap_ns = host->gap_ns ? host->gap_ns : seen->gap_ns;
-	host->last_ns = MAX(host->last_ns, seen->last_ns);
+	host->failure = host->covered_ns && host->failure ? host->failure : instance->failure;
+	host->first_ns =
+		host->covered_ns ? MIN(host->first_ns, instance->first_ns) : instance->first_ns;
+	host->gap_ns = host->gap_ns ? host->gap_ns : instance->gap_ns;
+	host->last_ns = MAX(host->last_ns, instance->last_ns);
 	host->covered_ns =
-		MIN(host->covered_ns + seen->covered_ns, session->promql.range_ms * NS_PER_MS);
-	host->interval_ns = session->scrape_ms * NS_PER_MS;
-	host->hides_links |= seen->hides_links;
+		MIN(host->covered_ns + instance->covered_ns, session->promql.range_ms * NS_PER_MS);
+	host->interval_ns = session->promql.scrape_ms * NS_PER_MS;
 }
 
 static int sample_order(const void *a, const void *b)
@@ -243,21 +249,23 @@ static void find_scrape_interval(struct prom_session *session)
 			session->instance_names.names
 				.at[sorted.at[sorted.count / 2] - session->instances.at];
 	vec_free(&sorted);
-	session->scrape_ms = USUAL_SCRAPE_MS;
+	session->promql.scrape_ms = USUAL_SCRAPE_MS;
 	session_ask(session,
-		    &(struct question){ EXPORTED ",instance=$I}[$R]", STEPS_NONE, add_scrapes });
+		    &(struct question){ LISTED ",instance=$I}[$R]", STEPS_NONE, add_scrapes });
+	if (!session->since_ms)
+		session_ask(session, &(struct question){ STATES ",instance=$I}[$R]", STEPS_NONE,
+							 add_scrapes });
 	/* Windows that reach back before a new server's first scrape would water its rates down. */
 	if (!session->fleet->from_ns && session->since_ms)
 		session->promql.range_ms = session->since_ms;
 }
 
-bool session_hosts(struct prom_session *session)
+bool ask_hosts(struct prom_session *session)
 {
 	struct stat_error err;
 
-	session_ask(session,
-		    &(struct question){ "max by(instance)(count_over_time(" EXPORTED "}[$R]))",
-					STEPS_NONE, add_count });
+	session_ask(session, &(struct question){ "max by(instance)(" SAMPLES("[$R]") ")",
+						 STEPS_NONE, add_count });
 	if (!session->instances.count && !session->has_failed) {
 		error_set(
 			&err, ENODATA,
@@ -268,6 +276,10 @@ bool session_hosts(struct prom_session *session)
 	if (!session->instances.count)
 		return false;
 	find_scrape_interval(session);
+	if (!session->since_ms && !session->has_failed) {
+		error_set(&err, ENODATA, "most hosts have fewer than two scrapes in the range");
+		fleet_add_problem(session->fleet, &err);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(questions); i++)
 		session_ask(session, &questions[i]);
 	name_hosts(session);

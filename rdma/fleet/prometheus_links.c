@@ -1,92 +1,97 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What Prometheus has of each link. */
+/* What Prometheus has of each link but its counters: its times, facts, jobs and addresses. */
+#include <bsd/string.h>
+#include <stdio.h>
 #include <sys/param.h>
 
-#include "model/objects.h"
+#include "fact_text.h"
 #include "prometheus.h"
 
-#define OF(metric) "rdma_" metric "{device!=\"\"$M}"
-#define LAST(metric) "last_over_time(" OF(metric) "[$R])"
 #define STATE OF("port_state_id")
-#define SEEN "timestamp(count by($L)(count_over_time(" STATE "[$W] $O)))$S"
+#define SUCCESS OF("scrape_link_success")
+#define THERE(offset)                                                                        \
+	"count by($L)(count_over_time(" STATE "[$W] " offset ") or count_over_time(" SUCCESS \
+	"[$W] " offset "))"
+#define LISTED "min_over_time(rdma_scrape_success{instance!=\"\"$H}[$W] $O) == 1"
 /* A step is compared with the last sample before it, so that a gap in the scrapes hides nothing. */
 #define DROPPED "((" STATE " $O != 4) and last_over_time(" STATE "[1h] $P) == 4)"
-#define GREW "($C $O - last_over_time($C[1h] $P) > 0)"
-/*
- * rate() would take the fall at an exporter's restart for a reset to 0, and all that is left for
- * growth. With delta() that window counts for too little, and those beside it are right.
- */
-#define WORST "label_replace(max_over_time(delta($C[$W] $O)$S),$N)"
-#define PEERS "count by($L,peer)(" LAST("process_peer_info") ")"
+/* A link that is down reports some speed too. */
+#define ACTIVE(offset) " and on($L) " STATE " " offset " == 4"
+#define FELL(comparison) "((" comparison ")" ACTIVE("$O") ACTIVE("$P") ")"
 #define DOWNGRADED(what) "(" LAST("pcie_link_" what) " < bool " LAST("pcie_link_max_" what) ")"
 
-#define SPEED_MAX 1e17
-#define LONG_WINDOW_MINUTES 5
+_Static_assert(PORT_STATE_ACTIVE == 4, "the queries spell it out");
 
-static struct fleet_host *host_of(struct prom_session *session, const struct series *series)
+static bool is_of_device(const struct scraped_link *link, const struct link *name)
 {
-	return session_instance(session, series)->host;
+	return strcmp(link->link.name, name->name) == 0 &&
+	       strcmp(link->link.netns.name, name->netns.name) == 0;
 }
 
-static bool is_of_device(const struct fleet_link *link, const struct series *series)
+static struct link name_of(const struct series *series)
 {
-	return strcmp(link->ifname, text_of(series->labels, "device")) == 0 &&
-	       strcmp(link->netns, text_of(series->labels, "netns")) == 0;
+	struct link name = { .port = (uint32_t)strtoul(text_of(series->labels, "port"), NULL, 10) };
+
+	strlcpy(name.name, text_of(series->labels, "device"), sizeof(name.name));
+	strlcpy(name.netns.name, text_of(series->labels, "netns"), sizeof(name.netns.name));
+	return name;
 }
 
 /* A series of a whole device is its first link's. NULL if there is no such link. */
-static struct fleet_link *link_of(struct prom_session *session, const struct series *series)
+static struct scraped_link *link_of(struct prom_session *session, const struct series *series)
 {
-	struct fleet_host *host = host_of(session, series);
-	const char *port = text_of(series->labels, "port");
-	struct fleet_link *first = NULL;
+	const bool has_port = text_of(series->labels, "port")[0];
+	const struct link name = name_of(series);
+	struct scraped_link *first = NULL;
 
-	if (host && port[0])
-		return fleet_link(session->fleet, host, text_of(series->labels, "netns"),
-				  text_of(series->labels, "device"),
-				  (uint32_t)strtoul(port, NULL, 10));
-	if (host)
-		vec_for_each(link, &host->links)
-			if (is_of_device(*link, series) && (!first || (*link)->port < first->port))
-				first = *link;
+	vec_for_each(link, &session_instance(session, series)->links)
+		if (is_of_device(*link, &name) &&
+		    (has_port ? (*link)->link.port == name.port
+			      : !first || (*link)->link.port < first->link.port))
+			first = *link;
 	return first;
 }
 
-static void add_first(struct prom_session *session, struct fleet_link *link,
-		      const struct series *series)
+static void add_link(struct prom_session *session, const struct series *series)
 {
+	struct instance *instance = session_instance(session, series);
 	const int64_t first_ns =
 		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
+	const struct scraped_link link = { name_of(series), first_ns, first_ns,
+					   .traffic = { -1, -1, -1, -1, -1 } };
 
-	link->first_ns = link->first_ns ? MIN(link->first_ns, first_ns) : first_ns;
+	if (instance->host && instance->links.count == FLEET_LINKS_MAX)
+		fleet_fail_host(session->fleet, instance->host, "it has too many links");
+	else if (instance->host)
+		vec_push(&instance->links, xmemdup(&link, sizeof(link)));
 }
 
-static void add_last(struct prom_session *session, struct fleet_link *link,
+static void set_last(struct prom_session *session, struct scraped_link *link,
 		     const struct series *series)
 {
-	link->last_ns = MAX(link->last_ns, session_time(session, series));
+	link->last_ns = MAX(link->first_ns, session_time(session, series));
 }
 
-static void add_state(struct prom_session *session, struct fleet_link *link,
-		      const struct series *series)
+static void set_vanished(struct prom_session *session, struct scraped_link *link,
+			 const struct series *series)
 {
-	/* Of the exporters that a host has had, the last one knows. */
-	if (session_instance(session, series)->seen.last_ns < link->last_ns)
-		return;
-	link->has_state = true;
-	link->is_active = series->value == PORT_STATE_ACTIVE;
+	link->vanished_ns = session_time(session, series);
 }
 
-static void add_speed(struct prom_session *session, struct fleet_link *link,
+static void set_drops(struct prom_session *session, struct scraped_link *link,
 		      const struct series *series)
 {
-	const uint64_t speed = (uint64_t)MIN(MAX(series->value, 0), SPEED_MAX) * 8;
-
 	(void)session;
-	link->speed = link->speed ? MIN(link->speed, speed) : speed;
+	link->drops = (uint64_t)MIN(MAX(series->value, 0), UINT32_MAX);
 }
 
-static void add_unread(struct prom_session *session, struct fleet_link *link,
+static void set_first_drop(struct prom_session *session, struct scraped_link *link,
+			   const struct series *series)
+{
+	link->drop_ns = session_time(session, series);
+}
+
+static void set_unread(struct prom_session *session, struct scraped_link *link,
 		       const struct series *series)
 {
 	(void)session;
@@ -94,208 +99,183 @@ static void add_unread(struct prom_session *session, struct fleet_link *link,
 	link->is_unread = true;
 }
 
-static void add_port(struct prom_session *session, struct fleet_link *link,
-		     const struct series *series)
+/* The value is when these labels were last scraped. A gauge of the same fact is the better word. */
+static void set_labels(struct scraped_link *link, const struct series *series, bool of_device)
 {
-	link->link_layer = fleet_text(session->fleet, text_of(series->labels, "link_layer"));
-	link->is_vf = strcmp(text_of(series->labels, "is_vf"), "true") == 0;
-	link->is_auxiliary = text_of(series->labels, "is_representor")[0] ||
-			     text_of(series->labels, "is_management")[0];
-}
+	if (series->value < link->labelled_s[of_device])
+		return;
+	link->labelled_s[of_device] = series->value;
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const struct fact_info *fact = &fact_table[id];
 
-static void add_device(struct prom_session *session, struct fleet_link *first,
-		       const struct series *series)
-{
-	const struct fleet_host *host = host_of(session, series);
-
-	(void)first;
-	vec_for_each(link, &host->links) {
-		if (!is_of_device(*link, series))
-			continue;
-		(*link)->board = fleet_text(session->fleet, text_of(series->labels, "board_id"));
-		(*link)->firmware =
-			fleet_text(session->fleet, text_of(series->labels, "firmware_version"));
+		if (fact->label && !fact->metric && !(fact->flags & FACT_OF_DEVICE) == !of_device)
+			link->facts[id] = fact_from_text(id, text_of(series->labels, fact->label));
 	}
 }
 
-static void add_pcie(struct prom_session *session, struct fleet_link *link,
+static void set_port_labels(struct prom_session *session, struct scraped_link *link,
+			    const struct series *series)
+{
+	(void)session;
+	set_labels(link, series, false);
+}
+
+static void set_device_labels(struct prom_session *session, struct scraped_link *first,
+			      const struct series *series)
+{
+	vec_for_each(link, &session_instance(session, series)->links)
+		if (is_of_device(*link, &first->link))
+			set_labels(*link, series, true);
+}
+
+static void set_pcie(struct prom_session *session, struct scraped_link *link,
 		     const struct series *series)
 {
 	(void)session;
-	link->has_pcie = true;
-	link->pcie_is_downgraded = series->value > 0;
+	link->facts[FACT_PCIE_DOWNGRADED] = flag_value(series->value > 0);
 }
 
-static void add_address(struct prom_session *session, struct fleet_link *link,
+static void add_address(struct prom_session *session, struct scraped_link *link,
 			const struct series *series)
 {
-	fleet_add_own_address(session->fleet, host_of(session, series), link,
-			      text_of(series->labels, "address"));
+	(void)session;
+	list_append(&link->addresses, text_of(series->labels, "address"));
 }
 
-/* Releases before 0.2.0 know only Slurm's. */
-static void add_job(struct prom_session *session, struct fleet_link *link,
+static void add_job(struct prom_session *session, struct scraped_link *link,
 		    const struct series *series)
 {
-	const char *job = text_of(series->labels, "job_id");
+	struct fleet_host *host = session_instance(session, series)->host;
 
-	fleet_add_job(session->fleet, link, job[0] ? job : text_of(series->labels, "slurm_job_id"));
+	fleet_add_job(session->fleet,
+		      fleet_qps(session->fleet, host, link->link.name, link->link.port),
+		      text_of(series->labels, "job_id"));
 }
 
-static void keep_first_time(struct fleet_level *level, int64_t first_ns)
+static struct value value_of(const struct metric *metric, const struct series *series)
 {
-	level->first_ns = level->first_ns ? MIN(level->first_ns, first_ns) : first_ns;
+	return fact_from_number(metric->fact,
+				series->value * MAX(fact_table[metric->fact].metric_divisor, 1));
 }
 
-static void add_drops(struct prom_session *session, struct fleet_link *link,
+static void set_gauge(struct prom_session *session, struct scraped_link *link,
 		      const struct series *series)
 {
-	(void)session;
-	link->drops.value += series->value;
+	const struct metric *metric = session_metric(session, series);
+
+	if (metric)
+		link->facts[metric->fact] = value_of(metric, series);
 }
 
-static void add_first_drop(struct prom_session *session, struct fleet_link *link,
-			   const struct series *series)
-{
-	keep_first_time(&link->drops, session_time(session, series));
-}
-
-static void add_level(struct prom_session *session, struct fleet_link *link,
-		      const struct series *series)
-{
-	const enum fleet_signal signal = session->promql.signal;
-	struct fleet_level *level = &link->level[signal];
-	double value = series->value;
-
-	if (signal >= SIGNAL_FIRST_RATE) {
-		link->stretch_ns = session->promql.grid.window_ms * NS_PER_MS;
-		value /= ns_to_seconds(link->stretch_ns);
-	}
-	link->known |= SIGNAL_BIT(signal);
-	if (value > level->value) {
-		level->value = value;
-		level->counter = fleet_text(session->fleet, text_of(series->labels, "counter"));
-	}
-}
-
-static void add_onset(struct prom_session *session, struct fleet_link *link,
-		      const struct series *series)
-{
-	keep_first_time(&link->level[session->promql.signal], session_time(session, series));
-}
-
-static void add_peer(struct prom_session *session, struct fleet_link *link,
+static void add_fall(struct prom_session *session, struct scraped_link *link,
 		     const struct series *series)
 {
-	fleet_add_peer(session->fleet, link, text_of(series->labels, "peer"),
-		       session->promql.of_peers ? MIN(series->value, UINT32_MAX) : 0);
+	struct metric *metric = session_metric(session, series);
+
+	if (metric)
+		vec_push(&link->falls,
+			 (struct fall){ metric->fact, .time_ns = session_time(session, series) });
 }
 
-static void add_users(struct prom_session *session, const struct series *series)
+/* Of the two questions on a fall's values, that about the higher comes first. */
+static void set_fall(struct prom_session *session, struct scraped_link *link,
+		     const struct series *series)
 {
-	fleet_address(session->fleet, text_of(series->labels, "peer"))->users =
-		(uint32_t)MIN(MAX(series->value, 0), UINT32_MAX);
-}
+	const struct metric *metric = session_metric(session, series);
 
-struct link_question {
-	const char *pattern;
-	enum steps steps;
-	void (*take)(struct prom_session *session, struct fleet_link *link,
-		     const struct series *series);
-};
+	vec_for_each(fall, &link->falls)
+		if (metric && fall->fact == metric->fact)
+			*(value_is_known(fall->high) ? &fall->low : &fall->high) =
+				value_of(metric, series);
+}
 
 /* clang-format off */
 static const struct link_question of_links[] = {
-	{ "min_over_time(" SEEN ")", STEPS_OF_PRESENCE, add_first },
-	{ "max_over_time(" SEEN ")", STEPS_OF_PRESENCE, add_last },
-	{ "min by($L)(" LAST("port_state_id") ")", STEPS_NONE, add_state },
-	/* A link that is down reports some speed too. */
-	{ "min by($L)(min_over_time((" OF("port_rate_bytes_per_second") " $O and " STATE " $O == 4)$S))",
-	  STEPS_OF_PRESENCE, add_speed },
-	{ "max by($L)(count_over_time(" DROPPED "$S))", STEPS_OF_SCRAPES, add_drops },
-	{ "min by($L)(min_over_time(timestamp" DROPPED "$S))", STEPS_OF_SCRAPES, add_first_drop },
-	{ "min by($L)(avg_over_time(" OF("scrape_link_success") "[$R] $O)) < 0.75 or "
-	  "max by($L)(max_over_time(" OF("scrape_link_success") "[$W] $O)) == 0", STEPS_OF_PRESENCE, add_unread },
-	{ "count by($L,link_layer,is_vf,is_representor,is_management)(" LAST("port_info") ")",
-	  STEPS_NONE, add_port },
-	{ "topk by($L)(1, max by($L,board_id,firmware_version)(count_over_time(" OF("device_info") "[$R])))",
-	  STEPS_NONE, add_device },
-	{ "max by($L)(" DOWNGRADED("lanes") " + " DOWNGRADED("transfers_per_second") ")", STEPS_NONE, add_pcie },
+	{ "max_over_time(timestamp(" THERE("$O") ")$S)", STEPS_OF_PRESENCE, set_last },
+	{ "min_over_time(timestamp((" THERE("$P") " unless " THERE("$O") ") and on(instance) " LISTED ")$S)",
+	  STEPS_OF_PRESENCE, set_vanished },
+	{ "max by($L)(count_over_time(" DROPPED "$S))", STEPS_OF_SCRAPES, set_drops },
+	{ "min by($L)(min_over_time(timestamp(count by($L)" DROPPED ")$S))", STEPS_OF_SCRAPES, set_first_drop },
+	/* A slow reply hides nothing, unless no other follows it or they are many. */
+	{ "min by($L)(avg_over_time(" SUCCESS "[$R] $O)) < 0.75 or "
+	  "max by($L)(max_over_time(" SUCCESS "[$W] $O)) == 0 or "
+	  "min by($L)(min_over_time((min_over_time(" SUCCESS "[$W] $O) == 0 unless "
+	  "max_over_time(" OF("scrape_link_late") "[$W] $O) == 1)$S))", STEPS_OF_PRESENCE, set_unread },
+	{ "max_over_time(timestamp(" OF("port_info") " $O)$S)", STEPS_OF_PRESENCE, set_port_labels },
+	{ "max_over_time(timestamp(" OF("device_info") " $O)$S)", STEPS_OF_PRESENCE, set_device_labels },
+	{ "max by($L)(" DOWNGRADED("lanes") " + " DOWNGRADED("transfers_per_second") ")", STEPS_NONE, set_pcie },
 	{ "count by($L,address)(" LAST("port_address_info") ")", STEPS_NONE, add_address },
-	{ "count by($L,job_id,slurm_job_id)(" LAST("process_counted_qps") ")", STEPS_NONE, add_job },
+	{ "count by($L,job_id)(" LAST("process_counted_qps") ")", STEPS_NONE, add_job },
 };
 
-static const struct link_question of_events[] = {
-	{ "max by($L,counter)($(label_replace(sum_over_time(" GREW "$S),$N)))", STEPS_OF_SCRAPES, add_level },
-	{ "min by($L)($(label_replace(min_over_time(timestamp" GREW "$S),$N)))", STEPS_OF_SCRAPES, add_onset },
+static const struct link_question of_states = {
+	"min by($L,metric)($(label_replace(last_over_time($C[$R]),$N)))", STEPS_NONE, set_gauge
 };
 
-static const struct link_question of_rate = {
-	"topk by($L)(1, max by($L,counter)($(" WORST ")))", STEPS_OF_RATES, add_level
+static const struct link_question of_other_facts[] = {
+	{ "min by($L,metric)($(label_replace(last_over_time(($C $O" ACTIVE("$O") ")$S),$N)))",
+	  STEPS_OF_SCRAPES, set_gauge },
+	{ "min by($L,metric)($(label_replace(min_over_time(timestamp(count by($L)" FELL("$C $O < $C $P") ")$S),$N)))",
+	  STEPS_OF_SCRAPES, add_fall },
 };
 
-static const struct link_question of_timeouts[] = {
-	{ "min by($L)($(label_replace(min_over_time(timestamp(delta($C[$W] $O) >= 10)$S),$N)))",
-	  STEPS_OF_RATES, add_onset },
-	/* Only the peers of links that time out matter, which keeps the answer small. */
-	{ "count by($L,peer)(last_over_time(" OF("process_peer_info") "[$R] $O)) and on($L) ($(" WORST ") >= 10)",
-	  STEPS_OF_RATES, add_peer },
-};
-
-/* Such a series may be born with all that it will ever count. */
-static const struct link_question of_peer_timeouts = {
-	"max by($L,peer)($(label_replace(max_over_time($C[$R]) - ($C offset $R or 0 * max_over_time($C[$R])),$N))) > 0",
-	STEPS_NONE, add_peer
+static const struct link_question of_falls[] = {
+	{ "max by($L,metric)($(label_replace(max_over_time(" FELL("$C $P > $C $O") "$S),$N)))",
+	  STEPS_OF_SCRAPES, set_fall },
+	{ "min by($L,metric)($(label_replace(min_over_time(" FELL("$C $O < $C $P") "$S),$N)))",
+	  STEPS_OF_SCRAPES, set_fall },
 };
 /* clang-format on */
 
-_Static_assert(SIGNAL_EVENTS_MIN == 10 && PORT_STATE_ACTIVE == 4, "the queries spell these out");
-
 static void add_of_link(struct prom_session *session, const struct series *series)
 {
-	struct fleet_link *link = link_of(session, series);
+	struct scraped_link *link = link_of(session, series);
 
 	if (link)
 		session->add_of_link(session, link, series);
 }
 
-static void ask(struct prom_session *session, const struct link_question *questions, size_t count)
+void ask_of_links(struct prom_session *session, const struct link_question *questions, size_t count,
+		  const metric_list *metrics)
 {
+	session->promql.metrics = metrics;
 	for (size_t i = 0; i < count; i++) {
 		session->add_of_link = questions[i].take;
 		session_ask(session, &(struct question){ questions[i].pattern, questions[i].steps,
 							 add_of_link });
 	}
+	session->promql.metrics = NULL;
 }
 
-/* After a question about rates. */
-static void note_long_windows(struct prom_session *session)
+static bool has_falls(const struct prom_session *session)
 {
-	const int64_t minutes = session->promql.grid.window_ms / 60000;
-	struct stat_error note;
-
-	if (minutes < LONG_WINDOW_MINUTES)
-		return;
-	error_set(&note, ERANGE, "rates are averages over %d minutes, which hide short bursts",
-		  (int)minutes);
-	error_hint(&note, "ask for a shorter range");
-	vec_push(&session->fleet->notes, note);
+	vec_for_each(instance, &session->instances)
+		vec_for_each(link, &instance->links)
+			if ((*link)->falls.count)
+				return true;
+	return false;
 }
 
-void session_links(struct prom_session *session)
+void ask_links(struct prom_session *session)
 {
-	struct promql *promql = &session->promql;
+	metric_list states = { 0 }, others = { 0 };
 
-	ask(session, of_links, ARRAY_SIZE(of_links));
-	for (promql->signal = 0; promql->signal < SIGNAL_FIRST_RATE; promql->signal++)
-		ask(session, of_events, ARRAY_SIZE(of_events));
-	for (; promql->signal < SIGNAL_COUNT; promql->signal++)
-		ask(session, &of_rate, 1);
-	note_long_windows(session);
-	promql->signal = SIGNAL_TIMEOUTS;
-	ask(session, of_timeouts, ARRAY_SIZE(of_timeouts));
-	promql->of_peers = true;
-	ask(session, &of_peer_timeouts, 1);
-	session_ask(session,
-		    &(struct question){ "count by(peer)(" PEERS ")", STEPS_NONE, add_users });
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		struct metric metric = { .fact = id };
+
+		if (!fact_table[id].metric)
+			continue;
+		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"",
+			 fact_table[id].metric);
+		vec_push(fact_table[id].part == PART_STATE ? &states : &others, metric);
+	}
+	session_ask(session, &(struct question){ "min_over_time(timestamp(" THERE("$O") ")$S)",
+						 STEPS_OF_PRESENCE, add_link });
+	ask_of_links(session, of_links, ARRAY_SIZE(of_links), NULL);
+	ask_of_links(session, &of_states, 1, &states);
+	ask_of_links(session, of_other_facts, ARRAY_SIZE(of_other_facts), &others);
+	if (has_falls(session))
+		ask_of_links(session, of_falls, ARRAY_SIZE(of_falls), &others);
+	vec_free(&states);
+	vec_free(&others);
 }

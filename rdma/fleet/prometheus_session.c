@@ -12,7 +12,7 @@
 static struct grid grid_for(const struct prom_session *session, enum steps steps)
 {
 	const int64_t range_ms = session->promql.range_ms;
-	const int64_t scrapes_ms = session->scrape_ms * (steps == STEPS_OF_SCRAPES ? 1 : 2);
+	const int64_t scrapes_ms = session->promql.scrape_ms * (steps == STEPS_OF_SCRAPES ? 1 : 2);
 
 	if (steps == STEPS_NONE)
 		return (struct grid){ 0 };
@@ -21,7 +21,7 @@ static struct grid grid_for(const struct prom_session *session, enum steps steps
 				 MAX(scrapes_ms, range_ms / FINE_STEPS_MAX), 1);
 	return grid_make(
 		range_ms, session->to_ms,
-		MAX(MAX(scrapes_ms, FLEET_STRETCH_NS / NS_PER_MS / 2), range_ms / RATE_STEPS_MAX),
+		MAX(MAX(scrapes_ms, LEVEL_WINDOW_NS / NS_PER_MS / 2), range_ms / RATE_STEPS_MAX),
 		2);
 }
 
@@ -44,15 +44,13 @@ static void add_problem(struct prom_session *session, struct stat_error *err)
 	session->fleet->is_partial = true;
 }
 
-void session_ask(struct prom_session *session, const struct question *question)
+static void ask_once(struct prom_session *session, const struct question *question)
 {
 	struct answer answer = { add_series, &(struct asking){ session, question } };
 	struct stat_error warning = { 0 }, err;
 	struct http_query query = { .take = answer_feed, .context = &answer };
 	char *text;
 
-	if (session->has_failed)
-		return;
 	session->promql.grid = grid_for(session, question->steps);
 	query.query = text = promql_make(&session->promql, question->pattern);
 	query.time_ms = session->to_ms + session->promql.grid.offset_ms;
@@ -63,6 +61,26 @@ void session_ask(struct prom_session *session, const struct question *question)
 		add_problem(session, &err);
 	else if (warning.cause && !session->fleet->is_partial)
 		add_problem(session, &warning);
+}
+
+void session_ask(struct prom_session *session, const struct question *question)
+{
+	struct promql *promql = &session->promql;
+
+	promql->next_metric = 0;
+	if (!promql->metrics && !session->has_failed)
+		ask_once(session, question);
+	while (promql->metrics && promql->next_metric < promql->metrics->count &&
+	       !session->has_failed)
+		ask_once(session, question);
+}
+
+struct metric *session_metric(const struct prom_session *session, const struct series *series)
+{
+	const metric_list *metrics = session->promql.metrics;
+	const unsigned long number = strtoul(text_of(series->labels, "metric"), NULL, 10);
+
+	return number < metrics->count ? &metrics->at[number] : NULL;
 }
 
 int64_t session_time(const struct prom_session *session, const struct series *series)

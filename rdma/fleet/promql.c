@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+/* VictoriaMetrics refuses a query of over 16 KiB. */
+#define QUERY_FULL 12000
 #define BLANKS " \t"
 #define LABEL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -120,47 +122,6 @@ struct grid grid_make(int64_t range_ms, int64_t to_ms, int64_t least_ms, int64_t
 	return (struct grid){ MIN(steps, count) * step_ms, step_ms, step_ms - to_ms % step_ms };
 }
 
-/* A metric, and the first of the counters that are exported under it. */
-struct metric {
-	char selector[160]; /* up to the user's matchers */
-	const char *counter;
-};
-
-static struct metric metric_of(const struct promql *promql, const struct signal_counter *counter)
-{
-	const enum metric_scope scope = promql->of_peers		   ? METRICS_OF_PEER
-					: counter->source == FAMILY_NETDEV ? METRICS_OF_NETDEV
-					: counter->source == FAMILY_PCIE   ? METRICS_OF_PCIE
-									   : METRICS_OF_LINK;
-	struct signal_counter one = *counter;
-	struct metric metric = { .counter = counter->name };
-	char *digit = strchr(one.name, '#'), *priority;
-	struct metric_name *name;
-
-	if (digit)
-		*digit = '0';
-	name = metric_names(scope, schema_intern(one.source, &(const char *){ one.name }, 1), NULL);
-	priority = strstr(name->labels, ",priority=");
-	if (priority)
-		*priority = '\0';
-	if (promql->signal == SIGNAL_TRAFFIC)
-		snprintf(metric.selector, sizeof(metric.selector),
-			 "rdma_throughput_%s_total{device!=\"\"", one.name);
-	else
-		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name->text,
-			 name->labels);
-	metric_names_free(name, 1);
-	return metric;
-}
-
-static void put_name(struct out *out, const char *counter)
-{
-	const int before = (int)strcspn(counter, "#");
-
-	out_format(out, "\"counter\",\"%.*s%s%s\",\"priority\",\"(.*)\"", before, counter,
-		   counter[before] ? "${1}" : "", counter[before] ? counter + before + 1 : "");
-}
-
 static void put_variable(struct out *out, const struct promql *promql, char letter,
 			 const struct metric *metric)
 {
@@ -173,6 +134,8 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	else if (letter == 'R' || letter == 'W')
 		out_format(out, "%" PRId64 "ms",
 			   letter == 'R' ? promql->range_ms : grid->window_ms);
+	else if (letter == 'Q')
+		out_format(out, "%" PRId64 "ms", promql->range_ms + 2 * promql->scrape_ms);
 	else if (letter == 'O' || letter == 'P')
 		out_format(out, "offset %" PRId64 "ms",
 			   grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
@@ -183,7 +146,7 @@ static void put_variable(struct out *out, const struct promql *promql, char lett
 	else if (letter == 'I')
 		put_string(out, promql->instance);
 	else if (letter == 'N' && metric)
-		put_name(out, metric->counter);
+		out_format(out, "\"metric\",\"%td\",\"\",\"\"", metric - promql->metrics->at);
 	else if (letter == 'C' && metric) {
 		out_string(out, metric->selector);
 		out_string(out, promql->matchers.all);
@@ -208,32 +171,20 @@ static const char *put_plain(struct out *out, const struct promql *promql, const
 }
 
 /* Returns what follows the pattern's closing bracket. */
-static const char *put_each(struct out *out, const struct promql *promql, const char *pattern)
+static const char *put_each(struct out *out, struct promql *promql, const char *pattern)
 {
-	signal_counter_list counters = signal_counters(promql->signal);
-	VEC(struct metric) done = { 0 };
-	const char *end = pattern;
+	const char *end = NULL;
 
 	out_char(out, '(');
-	vec_for_each(counter, &counters) {
-		const struct metric metric = metric_of(promql, counter);
-		bool is_done = false;
-
-		vec_for_each(other, &done)
-			is_done |= strcmp(other->selector, metric.selector) == 0;
-		if (is_done)
-			continue;
-		out_string(out, done.count ? " or " : "");
-		vec_push(&done, metric);
-		end = put_plain(out, promql, pattern, &metric);
-	}
+	do {
+		out_string(out, end ? " or " : "");
+		end = put_plain(out, promql, pattern, &promql->metrics->at[promql->next_metric++]);
+	} while (promql->next_metric < promql->metrics->count && out->used < QUERY_FULL);
 	out_char(out, ')');
-	vec_free(&done);
-	vec_free(&counters);
 	return end + 1;
 }
 
-char *promql_make(const struct promql *promql, const char *pattern)
+char *promql_make(struct promql *promql, const char *pattern)
 {
 	struct out query = { .fd = OUT_MEMORY };
 

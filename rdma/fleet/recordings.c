@@ -10,18 +10,14 @@
 #include <unistd.h>
 
 #include "cmd/view.h"
-#include "fleet/intervals.h"
-#include "health/siblings.h"
 #include "inputs.h"
 #include "recording/folder.h"
 #include "recording/replay.h"
-#include "sample/rows.h"
 
 /* Enough for HOST/var/lib/rdmastat below a rack's folder, and an end to links that loop. */
 #define DEPTH_MAX 6
-#define PARTS                                                                                   \
-	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | \
-	 PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS))
+/* Recordings that begin closer together than this are not those of one host's two boots. */
+#define REBOOT_NS (60 * NS_PER_S)
 
 struct recording {
 	char *path;
@@ -32,18 +28,12 @@ struct recording {
 	bool goes_by_place; /* since another host has its host's name */
 };
 
-/* Which counters of a set the rules read. */
-struct reading_plan {
-	const struct schema *schema;
-	struct fleet_counter *counters;
-};
-
 struct collection {
 	struct fleet *fleet;
 	const char *top;
 	VEC(struct recording) recordings;
-	VEC(struct reading_plan) plans;
-	row_list rows;
+	struct fleet_host *host; /* that is being read */
+	struct sample sample;	 /* of that host, through all of its recordings */
 };
 
 bool holds_recordings(const char *path)
@@ -170,7 +160,7 @@ static bool are_namesakes(const struct recording *earlier, const struct recordin
 	if (strcmp(earlier->origin.boot, later->origin.boot) == 0)
 		return earlier->origin.netns != later->origin.netns;
 	return (earlier->is_folder && later->is_folder) ||
-	       later->first_ns - earlier->first_ns < FLEET_STRETCH_NS;
+	       later->first_ns - earlier->first_ns < REBOOT_NS;
 }
 
 static void mark_namesakes(struct collection *collection)
@@ -189,134 +179,75 @@ static void mark_namesakes(struct collection *collection)
 	}
 }
 
-static const struct fleet_counter *counters_of(struct collection *collection,
-					       const struct schema *schema)
+static double timeouts_of(const struct counter_set *set)
 {
-	struct reading_plan plan = { schema };
-
-	vec_for_each(known, &collection->plans)
-		if (known->schema == schema)
-			return known->counters;
-	plan.counters = xcalloc(schema->count + 1, sizeof(*plan.counters));
-	for (size_t i = 0; i < schema->count; i++)
-		plan.counters[i] = fleet_counter(collection->fleet, schema->name[i].text);
-	vec_push(&collection->plans, plan);
-	return plan.counters;
-}
-
-static void add_deltas(struct collection *collection, struct fleet_link *link,
-		       const struct row *row, int64_t end_ns)
-{
-	for (size_t set = 0; set < row->meter_count; set++) {
-		const struct meter *meter = row->meters[set];
-		const struct fleet_counter *counters =
-			meter->schema ? counters_of(collection, meter->schema) : NULL;
-
-		for (size_t i = 0; counters && i < meter->schema->count; i++)
-			if (counters[i].signal < SIGNAL_TRAFFIC && meter->at[i].has_delta)
-				fleet_add_delta(link, counters[i], (double)meter->at[i].delta,
-						end_ns);
-	}
-	for (enum counter_role role = ROLE_RX_BYTES; role <= ROLE_TX_BYTES; role++) {
-		const struct tally bytes = row_throughput(row, role);
-
-		if (bytes.has_delta)
-			fleet_add_delta(link,
-					fleet_counter(collection->fleet, counter_role_name(role)),
-					(double)bytes.delta, end_ns);
-	}
-}
-
-static void add_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
-			 const struct sampled_link *sampled)
-{
-	struct device_info identity = sampled->identity;
-
-	if (sampled->hops.count) {
-		link->has_pcie = true;
-		link->pcie_is_downgraded = link_pcie_is_downgraded(sampled);
-	}
-	if (sampled->status[PART_IDENTITY].state != PART_READ)
-		return;
-	link->board = fleet_text(fleet, identity.board);
-	link->firmware = fleet_text(fleet, identity.firmware);
-	link->link_layer = fleet_text(fleet, identity.link_layer);
-	link->is_vf = identity.is_vf;
-	link->is_auxiliary = is_auxiliary(&identity);
-	for (char *rest = identity.addresses; rest;)
-		fleet_add_own_address(fleet, host, link, strsep(&rest, ","));
-}
-
-static double timeouts_of(struct collection *collection, const struct meter *meter)
-{
-	const struct fleet_counter *counters =
-		meter->schema ? counters_of(collection, meter->schema) : NULL;
 	uint64_t timeouts = 0;
 
-	for (size_t i = 0; counters && i < meter->schema->count; i++)
-		if (counters[i].signal == SIGNAL_TIMEOUTS && meter->at[i].has_delta)
-			timeouts = MAX(timeouts, meter->at[i].delta);
+	set_for_each_moved(i,
+			   set) if (set->info[i]->signal == MEANS_TIMEOUT && set->at[i].has_delta)
+		timeouts = MAX(timeouts, set->at[i].delta);
 	return (double)timeouts;
 }
 
-static void add_groups(struct collection *collection, struct fleet_link *link,
-		       const struct sampled_link *sampled)
+static void add_qps(struct fleet *fleet, struct fleet_host *host, const struct sampled_link *link)
 {
-	vec_for_each(account, &sampled->groups) {
-		if (account->group.by == BY_JOB)
-			fleet_add_job(collection->fleet, link, account->group.name);
-		else
-			fleet_add_peer(collection->fleet, link, account->group.name,
-				       timeouts_of(collection, &account->meter));
-	}
+	struct link_qps *qps = fleet_qps(fleet, host, link->link.name, link->link.port);
+
+	vec_for_each(account, &link->accounts[BY_JOB])
+		fleet_add_job(fleet, qps, account->group.name);
+	vec_for_each(account, &link->accounts[BY_PEER])
+		fleet_add_peer(fleet, qps, account->group.name, timeouts_of(&account->set));
 }
 
-static void add_sample(struct collection *collection, struct fleet_host *host,
-		       const struct sample *sample)
+static void add_signals(struct fleet *fleet, const struct sampled_link *link)
 {
-	const bool is_covered = sample->ticks > 1 && !sample->after_gap;
+	for (const struct counter_set *set = link->sets; set < link->sets + PART_COUNT; set++)
+		for (size_t i = 0; i < set_size(set); i++)
+			fleet->signals |= SIGNAL_MASK(set->info[i]->signal);
+}
 
-	rows_group(sample, BY_LINK, &collection->rows);
-	vec_for_each(row, &collection->rows) {
-		const struct sampled_link *sampled = row->link;
-		const struct link *name = &sampled->link;
-		const struct fleet_interval interval = { sample->wall_ns,
-							 sampled->is_new ? 0 : sample->interval_ns,
-							 sampled->has_state,
-							 link_is_active(sampled),
-							 sampled->rate.bits_per_second,
-							 row->trouble };
-		struct fleet_link *link;
+static void add_tick(struct collection *collection, struct tick *tick)
+{
+	struct fleet_host *host = collection->host;
+	struct sample *sample = &collection->sample;
 
-		host->hides_links |= sampled->presence == LINK_RENAMED_AWAY;
-		link = fleet_link(collection->fleet, host, name->netns.name, name->name,
-				  name->port);
-		if (link && sampled->presence == LINK_REMOVED && !sample->rebooted &&
-		    !host->hides_links)
-			link->was_removed = true;
-		if (!link || sampled->presence != LINK_PRESENT)
-			continue;
-		add_identity(collection->fleet, host, link, sampled);
-		add_deltas(collection, link, row, sample->wall_ns);
-		add_groups(collection, link, sampled);
-		fleet_end_interval(link, &interval);
-	}
-	if (is_covered)
+	sample_apply(sample, tick);
+	engine_add_sample(&host->engine, sample);
+	vec_for_each(link, &sample->links)
+		if ((*link)->presence == LINK_PRESENT)
+			add_qps(collection->fleet, host, *link);
+	if (sample->ticks > 1 && !sample->after_gap && !sample->rebooted)
 		fleet_cover(host, sample->wall_ns, MIN(sample->interval_ns, sample->wall_ns));
 }
 
-static struct sample new_sample(void)
+static void end_host(struct collection *collection)
 {
-	return (struct sample){ .skip_processes = true,
-				.groupings = GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_PEER) };
+	vec_for_each(link, &collection->sample.links)
+		add_signals(collection->fleet, *link);
+	sample_free(&collection->sample);
+	collection->sample =
+		(struct sample){ .groupings = GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_PEER) };
 }
 
-/* Deltas from a sample long before the range would bring in what happened outside of it. */
-static bool is_wanted(const struct fleet *fleet, const struct fleet_host *host,
-		      const struct tick *tick)
+/* Whether a recording's samples count from this one on. It may repeat another of its host's. */
+static bool begin_at(struct collection *collection, struct tick *tick)
 {
-	return tick->wall_ns >= host->last_ns &&
-	       fleet->from_ns - tick->wall_ns <= 2 * tick->recorded_interval_ns + NS_PER_S;
+	const int64_t close_ns = 2 * tick->recorded_interval_ns + NS_PER_S;
+	const struct sample *sample = &collection->sample;
+
+	/* Deltas from a sample long before the range would bring in what happened outside of it. */
+	if (!sample->ticks)
+		return collection->fleet->from_ns - tick->wall_ns <= close_ns;
+	if (strcmp(tick->origin.boot, sample->origin.boot) != 0) {
+		tick->after_gap = true;
+		if (tick->wall_ns < sample->wall_ns)
+			fleet_fail_host(collection->fleet, collection->host,
+					"recordings of two boots overlap, and a part was left out: "
+					"several hosts have this name, or its clock was set back");
+		return tick->wall_ns >= sample->wall_ns;
+	}
+	tick->after_gap = tick->time_ns - sample->time_ns > close_ns;
+	return tick->time_ns > sample->time_ns;
 }
 
 static void read_recording(struct collection *collection, const struct recording *recording)
@@ -325,29 +256,27 @@ static void read_recording(struct collection *collection, const struct recording
 	struct fleet_host *host = fleet_host(
 		fleet, recording->goes_by_place ? recording->place : recording->origin.host);
 	const struct replay_options options = { recording->path, fleet->from_ns, fleet->to_ns };
-	struct source *source = replay_open(&options, (struct demand){ .parts = PARTS });
-	struct sample sample = new_sample();
+	struct source *source = replay_open(
+		&options, (struct demand){ .parts = PARTS_OF_EVIDENCE | PART_BIT(PART_QPS) });
+	bool has_ticks = false, has_begun = false;
 	struct tick tick = { 0 };
-	bool has_ticks = false;
 
+	if (host != collection->host)
+		end_host(collection);
+	collection->host = host;
 	while (view_take(source, &tick)) {
 		has_ticks = true;
-		if (!sample.ticks && !is_wanted(fleet, host, &tick)) {
+		has_begun = has_begun || begin_at(collection, &tick);
+		if (has_begun)
+			add_tick(collection, &tick);
+		else
 			tick_free(&tick);
-			continue;
-		}
-		host->hides_links |= tick.origin.is_partial;
-		sample_apply(&sample, &tick);
-		if (sample.list_error.cause)
-			fleet_fail_host(fleet, host, sample.list_error.what);
-		add_sample(collection, host, &sample);
 	}
 	/* One of a host's files may well be outside of the range. */
 	vec_for_each(problem, &source->problems)
 		if (has_ticks || problem->cause != ENODATA)
 			fleet_fail_host(fleet, host, problem->what);
 	source->close(source);
-	sample_free(&sample);
 }
 
 void read_recordings(struct fleet *fleet, const char *path)
@@ -362,15 +291,10 @@ void read_recordings(struct fleet *fleet, const char *path)
 		read_recording(&collection, recording);
 		free(recording->path);
 	}
-	vec_for_each(host, &fleet->hosts)
-		fleet_end_host(*host);
+	end_host(&collection);
 	if (!fleet->hosts.count && !fleet->problems.count) {
 		error_set(&err, ENODATA, "%s holds no recordings", path);
 		fleet_add_problem(fleet, &err);
 	}
-	vec_for_each(plan, &collection.plans)
-		free(plan->counters);
-	vec_free(&collection.plans);
-	vec_free(&collection.rows);
 	vec_free(&collection.recordings);
 }

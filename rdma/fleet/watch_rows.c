@@ -1,16 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "watch_rows.h"
 
-#include <stdio.h>
+#include <bsd/string.h>
 #include <sys/param.h>
 
-#include "fleet/intervals.h"
+#include "fact_text.h"
 
-/* Past these a number is no time, count or speed, and sums of them could overflow. */
+/* Past these a number is no time or count, and sums of them could overflow. */
 #define SECONDS_MAX 4e9
 #define INTERVAL_MAX 1e7
-#define COUNT_MAX 1.9e19
-#define SPEED_MAX 1e18
+#define COUNT_MAX 1e18
+#define COUNTER_NAMES_MAX 10000
+
+struct watched_link {
+	struct link link;
+	int64_t last_ns;
+	id_list row_hashes; /* tell a row that is given twice from another host's */
+	/* At the start of the pending interval, as far as its row tells. */
+	struct value former_state, former_speed;
+};
+
+struct watched_host {
+	VEC(struct watched_link *) links;
+	struct window pending; /* the rows of one interval */
+};
 
 /* -1 unless it is a number from 0 to `max`. */
 static double as_number(json_object *value, double max)
@@ -24,31 +37,12 @@ static double as_number(json_object *value, double max)
 
 static double number_of(json_object *row, const char *key, double max)
 {
-	json_object *value = NULL;
-
-	json_object_object_get_ex(row, key, &value);
-	return as_number(value, max);
+	return as_number(json_object_object_get(row, key), max);
 }
 
 static int64_t nanoseconds_of(json_object *row, const char *key, double max)
 {
 	return (int64_t)(MAX(number_of(row, key, max), 0) * (double)NS_PER_S);
-}
-
-static uint64_t speed_of(json_object *row, const char *key)
-{
-	return (uint64_t)MAX(number_of(row, key, SPEED_MAX), 0);
-}
-
-static bool has_key(json_object *row, const char *key)
-{
-	return json_object_object_get_ex(row, key, NULL);
-}
-
-static void keep_text(struct fleet *fleet, const char **field, json_object *row, const char *key)
-{
-	if (text_of(row, key)[0])
-		*field = fleet_text(fleet, text_of(row, key));
 }
 
 /* The empty text unless it is a string. */
@@ -59,145 +53,364 @@ static const char *text_at(json_object *array, size_t i)
 	return json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
 }
 
-/* Releases before 0.2.0 print none of this. */
-static void add_identity(struct fleet *fleet, struct fleet_host *host, struct fleet_link *link,
-			 json_object *row)
+static bool lists(json_object *array, const char *name)
 {
-	json_object *addresses = member_of(row, "addresses", json_type_array);
-
-	keep_text(fleet, &link->board, row, "board");
-	keep_text(fleet, &link->firmware, row, "firmware");
-	keep_text(fleet, &link->link_layer, row, "link_layer");
-	link->is_vf |= flag_of(row, "is_vf");
-	link->is_auxiliary |= flag_of(row, "is_representor") || flag_of(row, "is_management");
-	if (has_key(row, "pcie_downgraded")) {
-		link->has_pcie = true;
-		link->pcie_is_downgraded = flag_of(row, "pcie_downgraded");
-	}
-	for (size_t i = 0; i < length_of(addresses); i++)
-		fleet_add_own_address(fleet, host, link, text_at(addresses, i));
+	for (size_t i = 0; i < length_of(array); i++)
+		if (strcmp(text_at(array, i), name) == 0)
+			return true;
+	return false;
 }
 
-/* Returns whether every counter that the rules read is known. */
-static bool add_deltas(struct watch_rows *rows, struct fleet_link *link, json_object *deltas,
-		       int64_t end_ns)
+static struct value fact_of(enum fact_id id, json_object *value)
 {
-	bool are_known = true;
+	char *list = NULL;
+	struct value fact;
 
-	json_object_object_foreach(deltas, name, value)
+	if (!value || json_object_is_type(value, json_type_object))
+		return UNKNOWN_VALUE;
+	if (!json_object_is_type(value, json_type_array))
+		return fact_from_text(id, json_object_get_string(value));
+	for (size_t i = 0; i < length_of(value); i++)
+		list_append(&list, text_at(value, i));
+	fact = fact_from_text(id, list ? list : "");
+	free(list);
+	return fact;
+}
+
+/* A schema of this one name, which says what it means; NULL if there are too many names. */
+static const struct schema *counter_named(struct watch_rows *rows, const char *name)
+{
+	const uint32_t number = name_table_add(&rows->counter_names, name);
+
+	if (number == rows->counters.count && number < COUNTER_NAMES_MAX)
+		vec_push(&rows->counters, schema_intern(FAMILY_UNKNOWN, &name, 1));
+	return number < rows->counters.count ? rows->counters.at[number] : NULL;
+}
+
+static void add_traffic(struct evidence *evidence, enum counter_role role, double delta,
+			int64_t span_ns)
+{
+	if (role == ROLE_RX_BYTES || role == ROLE_TX_BYTES) {
+		*(role == ROLE_RX_BYTES ? &evidence->rx_bytes : &evidence->tx_bytes) =
+			(uint64_t)delta;
+		evidence->has_bytes = true;
+	} else {
+		evidence->packet_rate = real_value(
+			MAX(evidence->packet_rate.real, delta / ns_to_seconds(span_ns)), 0);
+	}
+}
+
+/* Returns false if a counter had to be left out. */
+static bool add_counters(struct watch_rows *rows, struct evidence *evidence, json_object *row,
+			 int64_t length_ns)
+{
+	json_object *reset = member_of(row, "reset", json_type_array);
+	json_object *saturated = member_of(row, "saturated", json_type_array);
+	json_object *rates = member_of(row, "rate", json_type_object);
+	bool has_zero = false, is_judged = false;
+
+	json_object_object_foreach(member_of(row, "delta", json_type_object), name, value)
 	{
-		const struct fleet_counter counter = fleet_counter(rows->fleet, name);
+		const struct schema *counter = counter_named(rows, name);
 		const double delta = as_number(value, COUNT_MAX);
+		const double rate = delta > 0 ? number_of(rates, name, COUNT_MAX) : 0;
+		struct growth growth = { .part = PART_DRIVER,
+					 .delta = (uint64_t)MAX(delta, 0),
+					 .was_reset = lists(reset, name),
+					 .is_saturated = lists(saturated, name) };
 
-		rows->has_zeros |= delta == 0;
-		if (delta >= 0)
-			fleet_add_delta(link, counter, delta, end_ns);
-		else if (counter.signal != SIGNAL_COUNT)
-			are_known = false;
+		if (!counter)
+			return false;
+		growth.name = counter->name[0].text;
+		growth.info = schema_info(counter)[0];
+		/* A counter that was put off for a time has all of that time in its next delta. */
+		if (rate > 0 && delta / rate > 1.5 * ns_to_seconds(length_ns))
+			growth.span_ns =
+				(int64_t)(MIN(delta / rate, INTERVAL_MAX) * (double)NS_PER_S);
+		if (delta < 0 && !growth.is_saturated)
+			growth.doubt = DOUBT_UNTIL_READ;
+		has_zero |= delta == 0;
+		is_judged = is_judged || counter_is_judged(name, growth.info);
+		rows->fleet->signals |= SIGNAL_MASK(growth.info->signal);
+		if (growth.info->role && delta >= 0)
+			add_traffic(evidence, growth.info->role, delta,
+				    MAX(growth.span_ns, length_ns));
+		else if (growth.info->class != CLASS_TRAFFIC &&
+			 (delta != 0 || growth.was_reset || growth.is_saturated))
+			vec_push(&evidence->counters, growth);
 	}
-	return are_known;
+	subtract_flushes(evidence);
+	evidence->is_blind = has_zero && !is_judged;
+	rows->has_zeros |= has_zero;
+	return true;
 }
 
-/* A row tells of changes within its interval, which the first row and a merged one may have. */
-static void add_changes(struct fleet_link *link, json_object *row, struct fleet_interval *interval)
+/* The first rows tell how their links began, which the engine must see before how they ended. */
+static void add_start(struct fleet_host *host, const struct watched_host *watched)
 {
-	const int64_t changes = (int64_t)MAX(number_of(row, "state_changes", UINT32_MAX), 0);
-	const uint64_t former_speed = speed_of(row, "former_speed");
+	struct window start = watched->pending;
 
-	if (changes) {
-		link->is_active = strcmp(text_of(row, "former_state"), "ACTIVE") == 0;
-		/* It may have passed through other states, so one is all that is certain. */
-		if (link->is_active && interval->is_active)
-			fleet_add_drops(link, 1, interval->end_ns);
-	} else if (former_speed && former_speed < interval->speed) {
-		interval->speed = former_speed;
+	vec_copy(&start.links, &watched->pending.links);
+	start.to_ns -= start.length_ns;
+	start.length_ns = 0;
+	vec_for_each(evidence, &start.links) {
+		const struct watched_link *link = (const struct watched_link *)evidence->link;
+		struct evidence before = { evidence->link, .is_blind = true };
+
+		memcpy(before.facts, evidence->facts, sizeof(before.facts));
+		if (value_is_known(link->former_state))
+			before.facts[FACT_STATE] = link->former_state;
+		if (value_is_known(link->former_speed))
+			before.facts[FACT_SPEED] = link->former_speed;
+		*evidence = before;
 	}
+	engine_add(&host->engine, &start);
+	vec_free(&start.links);
 }
 
-/* For an interval that does not end after the link's last. */
-static bool is_repeat(const struct fleet_host *host, const struct fleet_link *link,
-		      const struct fleet_interval *interval)
+static void flush(const struct watch_rows *rows, struct fleet_host *host,
+		  struct watched_host *watched)
 {
-	const int64_t middle_ns = interval->end_ns - interval->length_ns / 2;
+	struct window *window = &watched->pending;
 
-	return interval->end_ns == link->last_ns ||
-	       (middle_ns > link->first_ns && (!host->gap_ns || middle_ns < host->gap_ns));
-}
-
-static void add_link_row(struct watch_rows *rows, struct fleet_host *host, struct fleet_link *link,
-			 json_object *row, struct fleet_interval *interval)
-{
-	const char *state = text_of(row, "state");
-
-	/* The same lines twice, as from files that were joined, count once. */
-	if (interval->end_ns <= link->last_ns) {
-		if (!is_repeat(host, link, interval))
-			fleet_fail_host(rows->fleet, host,
-					"its lines are not in the order of time");
+	if (!window->links.count)
 		return;
-	}
-	interval->has_state = state[0];
-	interval->is_active = strcmp(state, "ACTIVE") == 0;
-	interval->speed = speed_of(row, "speed");
-	interval->has_failed = !add_deltas(rows, link, member_of(row, "delta", json_type_object),
-					   interval->end_ns) ||
-			       text_of(row, "error")[0];
-	add_identity(rows->fleet, host, link, row);
-	add_changes(link, row, interval);
-	fleet_end_interval(link, interval);
-	fleet_cover(host, interval->end_ns, interval->length_ns);
+	window->omits_links = !rows->has_zeros;
+	if (!host->engine.links.count)
+		add_start(host, watched);
+	engine_add(&host->engine, window);
+	window_free(window);
 }
 
-static void add_qp_row(struct fleet *fleet, struct fleet_link *link, json_object *row)
+static struct watched_host *watched_host(struct watch_rows *rows, const struct fleet_host *host)
+{
+	const uint32_t number = name_table_add(&rows->fleet->host_names, host->name);
+
+	while (rows->hosts.count <= number)
+		vec_push(&rows->hosts, NULL);
+	if (!rows->hosts.at[number])
+		rows->hosts.at[number] = xcalloc(1, sizeof(struct watched_host));
+	return rows->hosts.at[number];
+}
+
+/* NULL if the host has too many. */
+static struct watched_link *watched_link(struct watched_host *host, json_object *row, uint32_t port)
+{
+	struct watched_link link = { .link.port = port };
+
+	strlcpy(link.link.name, text_of(row, "ifname"), sizeof(link.link.name));
+	strlcpy(link.link.netns.name, text_of(row, "netns"), sizeof(link.link.netns.name));
+	vec_for_each(known, &host->links)
+		if ((*known)->link.port == port &&
+		    strcmp((*known)->link.name, link.link.name) == 0 &&
+		    strcmp((*known)->link.netns.name, link.link.netns.name) == 0)
+			return *known;
+	if (host->links.count == FLEET_LINKS_MAX)
+		return NULL;
+	vec_push(&host->links, xmemdup(&link, sizeof(link)));
+	return *vec_last(&host->links);
+}
+
+static uint32_t hash_of(const struct evidence *evidence, int64_t end_ns)
+{
+	const uint64_t numbers[] = { (uint64_t)end_ns, evidence->rx_bytes, evidence->tx_bytes,
+				     evidence->drops, evidence->presence };
+	uint32_t hash = hash_bytes(HASH_START, numbers, sizeof(numbers));
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		hash = hash_bytes(hash, &evidence->facts[id].number, sizeof(uint64_t));
+	vec_for_each(growth, &evidence->counters) {
+		hash = hash_bytes(hash, growth->name, strlen(growth->name));
+		hash = hash_bytes(hash, &growth->delta, sizeof(growth->delta));
+	}
+	return hash;
+}
+
+/* Returns why the row must be left out, "" if it has been given before, and otherwise NULL. */
+static const char *check_order(struct watched_link *link, const struct evidence *evidence,
+			       const struct window *interval)
+{
+	const uint32_t hash = hash_of(evidence, interval->to_ns);
+
+	if (interval->to_ns - interval->length_ns / 2 > link->last_ns) {
+		link->last_ns = interval->to_ns;
+		vec_push(&link->row_hashes, hash);
+		return NULL;
+	}
+	vec_for_each(known, &link->row_hashes)
+		if (*known == hash)
+			return "";
+	return "some of its rows are not in the order of time, and were left out: several hosts "
+	       "have this name, or its clock was set back";
+}
+
+static void describe_link(struct evidence *evidence, json_object *row)
+{
+	static const struct stat_error unread = { EIO, "\"watch\" could not read all of it" };
+	const bool is_known = text_of(row, "state")[0];
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		evidence->facts[id] = fact_of(id, json_object_object_get(row, fact_table[id].key));
+		if (is_known && (fact_table[id].flags & FACT_ONLY_IF_SET) &&
+		    !value_is_known(evidence->facts[id]))
+			evidence->facts[id] = fact_from_text(id, "0");
+	}
+	evidence->presence = flag_of(row, "removed")   ? LINK_REMOVED
+			     : flag_of(row, "moved")   ? LINK_MOVED_AWAY
+			     : flag_of(row, "renamed") ? LINK_RENAMED_AWAY
+						       : LINK_PRESENT;
+	evidence->parts[PART_DRIVER] = text_of(row, "error")[0]
+					       ? (struct part_evidence){ PART_FAILED, &unread }
+					       : (struct part_evidence){ PART_READ };
+	/* It may have passed through several states, so one drop is all that is certain. */
+	evidence->drops = strcmp(text_of(row, "former_state"), "ACTIVE") == 0 &&
+			  evidence->facts[FACT_STATE].number == PORT_STATE_ACTIVE;
+}
+
+/* Returns why the host fails, if it does. */
+static const char *add_link_row(struct watch_rows *rows, struct fleet_host *host, json_object *row,
+				uint32_t port, const struct window *interval)
+{
+	struct watched_host *watched = watched_host(rows, host);
+	struct watched_link *link = watched_link(watched, row, port);
+	struct evidence evidence = { 0 };
+	const char *refusal = "it has too many links";
+
+	describe_link(&evidence, row);
+	if (!add_counters(rows, &evidence, row, interval->length_ns))
+		refusal = "the input has too many names of counters";
+	else if (link)
+		refusal = check_order(link, &evidence, interval);
+	if (refusal) {
+		vec_free(&evidence.counters);
+		return refusal[0] ? refusal : NULL;
+	}
+	if (watched->pending.to_ns != interval->to_ns) {
+		flush(rows, host, watched);
+		watched->pending = *interval;
+	}
+	evidence.link = &link->link;
+	link->former_state = fact_of(FACT_STATE, json_object_object_get(row, "former_state"));
+	link->former_speed = fact_of(FACT_SPEED, json_object_object_get(row, "former_speed"));
+	watched->pending.hides_links |= flag_of(row, "hides_links");
+	vec_push(&watched->pending.links, evidence);
+	if (interval->to_ns > host->last_ns)
+		fleet_cover(host, interval->to_ns, interval->length_ns);
+	return NULL;
+}
+
+static void add_qp_row(struct watch_rows *rows, struct link_qps *qps, json_object *row)
 {
 	double timeouts = 0;
 
-	json_object_object_foreach(member_of(row, "delta", json_type_object), name,
-				   value) if (fleet_counter(fleet, name).signal == SIGNAL_TIMEOUTS)
-		timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
-	fleet_add_job(fleet, link, text_of(row, "job"));
-	fleet_add_peer(fleet, link, text_of(row, "peer"), timeouts);
+	json_object_object_foreach(member_of(row, "delta", json_type_object), name, value)
+	{
+		const struct schema *counter = counter_named(rows, name);
+
+		if (counter && schema_info(counter)[0]->signal == MEANS_TIMEOUT)
+			timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
+	}
+	fleet_add_job(rows->fleet, qps, text_of(row, "job"));
+	fleet_add_peer(rows->fleet, qps, text_of(row, "peer"), timeouts);
 }
 
-static bool is_of_qps(json_object *row)
+/* They belong to the last row of "watch" that the link has had. */
+static void add_failed_qps(struct watched_host *host, json_object *row, uint32_t port)
 {
-	return has_key(row, "counted") || has_key(row, "cntn");
+	json_object *failed = member_of(row, "failed_qps", json_type_array);
+
+	vec_for_each(evidence, &host->pending.links) {
+		if (evidence->link->port != port ||
+		    strcmp(evidence->link->name, text_of(row, "ifname")) != 0)
+			continue;
+		for (size_t i = 0; i < length_of(failed); i++) {
+			json_object *item = json_object_array_get_idx(failed, i);
+			struct failed_qp qp = { .lqpn = (uint32_t)MAX(
+							number_of(item, "lqpn", UINT32_MAX), 0) };
+
+			strlcpy(qp.peer.text, text_of(item, "peer"), sizeof(qp.peer.text));
+			vec_push(&evidence->failed, qp);
+		}
+		vec_unique(&evidence->failed, failed_qp_compare);
+	}
 }
 
-/* Returns false if it is no row of a view. */
-static bool add_row(struct watch_rows *rows, struct fleet_host *host, json_object *row)
+static bool is_in_range(const struct fleet *fleet, const struct window *interval)
 {
-	struct fleet *fleet = rows->fleet;
-	struct fleet_interval interval = { nanoseconds_of(row, "time", SECONDS_MAX),
-					   nanoseconds_of(row, "interval", INTERVAL_MAX) };
-	const double port = number_of(row, "port", UINT32_MAX);
-	struct fleet_link *link;
+	return interval->to_ns > fleet->from_ns &&
+	       (!fleet->to_ns || interval->to_ns - interval->length_ns < fleet->to_ns);
+}
 
-	if (flag_of(row, "gap"))
-		return true;
-	if (!text_of(row, "ifname")[0] || port < 0 || !interval.end_ns || !interval.length_ns ||
+/* "watch" marks where a recording that it replays has a gap. */
+static void add_gap(struct watch_rows *rows, struct fleet_host *host, json_object *row)
+{
+	struct window gap = { .to_ns = nanoseconds_of(row, "time", SECONDS_MAX),
+			      .after_gap = true };
+
+	gap.length_ns = MAX(gap.to_ns - nanoseconds_of(row, "since", SECONDS_MAX), 0);
+	flush(rows, host, watched_host(rows, host));
+	if (host->engine.links.count && gap.to_ns > host->last_ns && is_in_range(rows->fleet, &gap))
+		engine_add(&host->engine, &gap);
+}
+
+/* Returns why the host fails, if it does. */
+static const char *add_row(struct watch_rows *rows, struct fleet_host *host, json_object *row)
+{
+	const struct window interval = { .to_ns = nanoseconds_of(row, "time", SECONDS_MAX),
+					 .length_ns =
+						 nanoseconds_of(row, "interval", INTERVAL_MAX) };
+	const char *device = text_of(row, "ifname");
+	const double port = device[0] ? number_of(row, "port", UINT32_MAX) : -1;
+
+	if (flag_of(row, "gap")) {
+		add_gap(rows, host, row);
+		return NULL;
+	}
+	if (port < 0 || interval.to_ns <= interval.length_ns || !interval.length_ns ||
 	    !member_of(row, "delta", json_type_object))
-		return false;
-	if (interval.end_ns <= fleet->from_ns ||
-	    (fleet->to_ns && interval.end_ns - interval.length_ns >= fleet->to_ns))
-		return true;
-	link = fleet_link(fleet, host, text_of(row, "netns"), text_of(row, "ifname"),
-			  (uint32_t)port);
-	if (link && is_of_qps(row))
-		add_qp_row(fleet, link, row);
-	else if (link)
-		add_link_row(rows, host, link, row, &interval);
-	return true;
+		return "its JSON is not that of \"rdmastat -j watch\"";
+	if (!is_in_range(rows->fleet, &interval))
+		return NULL;
+	if (!json_object_object_get_ex(row, "counted", NULL) &&
+	    !json_object_object_get_ex(row, "cntn", NULL))
+		return add_link_row(rows, host, row, (uint32_t)port, &interval);
+	add_qp_row(rows, fleet_qps(rows->fleet, host, device, (uint32_t)port), row);
+	add_failed_qps(watched_host(rows, host), row, (uint32_t)port);
+	return NULL;
 }
 
 void watch_rows_add(struct watch_rows *rows, struct fleet_host *host, json_object *document)
 {
-	bool is_sound =
-		json_object_is_type(document, json_type_array) || add_row(rows, host, document);
+	const bool is_list = json_object_is_type(document, json_type_array);
 
-	for (size_t i = 0; i < length_of(document); i++)
-		is_sound &= add_row(rows, host, json_object_array_get_idx(document, i));
-	host->bad_output |= !is_sound;
-	if (!is_sound)
-		fleet_fail_host(rows->fleet, host, "its JSON is not that of \"rdmastat -j watch\"");
+	for (size_t i = 0; i < (is_list ? length_of(document) : 1); i++) {
+		const char *failure = add_row(
+			rows, host, is_list ? json_object_array_get_idx(document, i) : document);
+
+		if (failure) {
+			fleet_fail_host(rows->fleet, host, failure);
+			host->bad_output = true;
+		}
+	}
+}
+
+void watch_rows_end(struct watch_rows *rows)
+{
+	for (size_t i = 0; i < rows->hosts.count; i++) {
+		struct watched_host *watched = rows->hosts.at[i];
+
+		if (!watched)
+			continue;
+		flush(rows, rows->fleet->hosts.at[i], watched);
+		vec_for_each(link, &watched->links) {
+			vec_free(&(*link)->row_hashes);
+			free(*link);
+		}
+		vec_free(&watched->links);
+		free(watched);
+	}
+	rows->fleet->omits_idle_links = !rows->has_zeros;
+	vec_free(&rows->hosts);
+	vec_free(&rows->counters);
+	name_table_free(&rows->counter_names);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Takes what "rdmastat -j watch" and "-j qp watch" print into a fleet. */
+/* Makes evidence of what "rdmastat -j watch" and "-j qp watch" print. */
 #ifndef FLEET_WATCH_ROWS_H
 #define FLEET_WATCH_ROWS_H
 
@@ -9,10 +9,17 @@
 /* Set `fleet`, and leave the rest 0. */
 struct watch_rows {
 	struct fleet *fleet;
+
+	/* private */
 	bool has_zeros; /* some counter that stood still was printed, so "nonzero" was not given */
+	VEC(struct watched_host *) hosts; /* numbered as the fleet's are; NULL if it has no rows */
+	struct name_table counter_names;
+	VEC(const struct schema *) counters; /* numbered as those names are; each holds its name */
 };
 
 /* One document of a host: a list of rows, or one row. What is neither fails the host. */
 void watch_rows_add(struct watch_rows *rows, struct fleet_host *host, json_object *document);
+/* Gives the engines the last rows, and frees what was kept. */
+void watch_rows_end(struct watch_rows *rows);
 
 #endif

@@ -1,24 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A row of "fleet" in JSON. The main program prints one too, when it refuses the command. */
+/* A row of "fleet" for programs. The main program prints one too, when it refuses the command. */
 #ifndef FLEET_ROW_H
 #define FLEET_ROW_H
 
-#include "fleet/verdict.h"
-#include "output/json.h"
+#include "health/rule.h"
+#include "model/objects.h"
+#include "output/field.h"
 
-/* The keys that every row has. */
 struct fleet_row {
 	const char *role;
-	enum health health;
-	const struct fleet_host *host;
-	const struct fleet_link *link;
+	enum health level;
+	const char *host;
+	const struct link *link;
 	const char *rule, *problem, *cause, *next;
 	int64_t time_ns;
+	/* The rest are 0 where they do not apply. */
+	uint64_t rank, victims, more_links, suspect_rank, amount;
+	const char *job, *peer, *hosts, *common, *counter;
+	bool is_fleet_wide;
 };
 
-/* The caller may add keys, and closes the object. */
-void fleet_row_open(struct json *json, const struct fleet_row *row);
-/* The whole row for a problem of the input. */
-void fleet_row_of_problem(struct json *json, const struct stat_error *problem);
+extern const struct field fleet_fields[];
+
+/* The row for a problem of the input. It points into the problem. */
+struct fleet_row fleet_row_of_problem(const struct stat_error *problem);
 
 #endif

@@ -21,13 +21,22 @@ static bool has_large_range(const uint8_t *data, size_t size)
 	return false;
 }
 
-static void check_printing(const struct fleet_verdict *verdict, const char *job)
+static void print_as(enum writer_format format, const struct fleet_verdict *verdict,
+		     struct out *out)
+{
+	struct writer writer = writer_open(format, out);
+
+	print_verdict(&writer, verdict, EXTENT_FEW);
+	writer_close(&writer);
+}
+
+static void check_printing(const struct fleet_verdict *verdict)
 {
 	struct out out = { .fd = OUT_MEMORY };
 
-	print_verdict_json(&(struct json){ &out }, verdict);
-	require((verdict->health == HEALTH_OK) == (out.at[1] == ']'));
-	print_verdict_text(&out, verdict, job, EXTENT_FEW);
+	print_as(AS_JSON, verdict, &out);
+	require((verdict->level == HEALTH_OK) == (out.at[1] == ']'));
+	print_as(AS_TEXT, verdict, &out);
 	for (size_t i = 0; i < out.used; i++)
 		require((unsigned char)out.at[i] >= ' ' || out.at[i] == '\n');
 	out_free(&out);
@@ -44,14 +53,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return -1;
 	read_lines(&fleet, file, "lines");
 	verdict = fleet_correlate(&fleet, job);
-	check_printing(&verdict, job);
-	if (verdict.health == HEALTH_OK && !job) {
+	check_printing(&verdict);
+	if (verdict.level == HEALTH_OK && !job) {
 		require(fleet.hosts.count && !fleet.problems.count);
 		vec_for_each(host, &fleet.hosts)
-			require((*host)->covered_ns && !(*host)->failure);
+			require((*host)->covered_ns && !(*host)->failure &&
+				engine_verdict(&(*host)->engine) == HEALTH_OK);
 	}
 	fleet_verdict_free(&verdict);
 	fleet_free(&fleet);
+	fact_texts_free();
+	schemas_free();
 	fclose(file);
 	return 0;
 }

@@ -34,13 +34,13 @@ verdict=$out
 is 'suspect, evidence, job, next step, and the victims in one line' "$status:$out" "2:$(
 	cat <<'TEXT'
 RDMA CRITICAL - 1 suspect among 16 hosts with 128 links, from 2025-12-31 23:59:55 to 2026-01-01 00:06:11: node10 mlx5_3/1
-1. CRITICAL pause-source, suspect node10 mlx5_3/1, job 4700: it sends pause: tx_prio3_pause_duration 26% of the time; the median of this rail on 16 hosts is 0%
+1. CRITICAL pause-source, suspect node10 mlx5_3/1, job 4700: it sends pause: tx_prio3_pause_duration 22% of the time; the median of this rail on 16 hosts is 0.03% of the time
     Cause: The host takes packets off its NIC more slowly than they arrive,
            through its PCIe, memory or NIC, or because many send to it at once.
            Switches pass the pause on to others.
     Next:  Run "rdmastat check" there, and look at its PCIe link and memory
            load.
-    Victims: node[1-9,11-16] (15), with up to rx_prio3_pause_duration 71% of the time
+    Victims: node[1-9,11-16] (15), with up to rx_prio3_pause_duration 60% of the time
 TEXT
 )"
 run rdmastat -o fleet read paused
@@ -117,6 +117,49 @@ unknown 'lines outside of the range' 'no host has samples in the range' rdmastat
 unknown '"from" alone means until now' 'cover only' rdmastat fleet read healthy from "@$start"
 unknown 'a job, where none is named' 'the input names no jobs' rdmastat fleet read - job 4700 < <(grep -v '"job"' healthy)
 
+unknown 'a host that is expected, and printed nothing' $'1 silent\nUNKNOWN silent login1: it is expected' \
+	rdmastat fleet read healthy expect 'hosts=login1,node[1-8,9-16],links=8'
+prints 'a domain makes no other host' 'RDMA OK*' rdmastat fleet read - expect 'speed=100,hosts=node1.lan,node[2-16]' \
+	< <(sed 's/^node2:/node2.lan:/' healthy)
+unknown 'unless both have one' 'silent node2.other:' rdmastat fleet read - expect hosts=node2.other \
+	< <(sed 's/^node2:/node2.lan:/' healthy)
+unknown 'a list that is none' 'expect hosts: ' rdmastat fleet read healthy expect 'hosts=node[1-'
+unknown 'an empty one' 'expect hosts: ' rdmastat fleet read healthy expect hosts=
+unknown 'only fleet takes it' 'hosts=node1' rdmastat check expect hosts=node1
+run rdmastat fleet read healthy expect links=9
+like 'links are expected of each host' "$status:$out" '2:*CRITICAL expected-links, fleet-wide, on node?1-16? *8 of the 9*'
+
+# rows FILTER: the healthy fleet's lines of "watch", after jq has changed each row.
+rows() { grep -v '"counted"' healthy | cut -d' ' -f2- | jq -c "map($1)"; }
+verdict_of() { run rdmastat "${@:2}" fleet read - < <(rows "$1"); }
+verdict_of '.state = "INIT" | .speed = null | .delta |= map_values(0)'
+like 'a fault of every host says so, and what is common to it' "$status:$out" \
+	'2:*: the whole fleet*128 links are bad on 16 of 16 hosts* in INIT*Drain no*In common: the state is INIT, *the board is MT_0000000838*'
+verdict_of '.delta.local_ack_timeout_err = 1' -j
+json 'so do findings that have no suspect' '[length, (.[0] | .role, .rule, .counter, .amount, .fleet_wide)]' \
+	'[16,"finding","retry","local_ack_timeout_err",12,true]'
+verdict_of 'if .host == "node3" and .ifname == "mlx5_1" then .delta.req_cqe_error = 9 | .delta.req_cqe_flush_error = 9 else . end'
+like 'flushes are no errors' "$status:$out" '0:RDMA OK*'
+verdict_of 'if .host == "node3" and .ifname == "mlx5_1" and .time > 1767225900 then .removed = true | .delta = {} else . end'
+like 'a row says that its link was removed' "$status:$out" '2:*hard-fault, suspect node3 mlx5_1/1: the device was removed*'
+spoilt 'one of 0.2.0 only ends' "node3 mlx5_1/1: a link's samples end early" \
+	rows 'select(.host != "node3" or .ifname != "mlx5_1" or .time < 1767225800)'
+spoilt 'hosts that share a name' 'localhost: some of its rows*several hosts have this name' rows '.host = "localhost"'
+spoilt 'a host that is a week old' 'silent node3: its samples are of another time' \
+	rows 'if .host == "node3" then .time -= 604800 else . end'
+spoilt 'a clock that is set back' 'no suspect*silent node3: *its clock was set back' \
+	rows 'if .host == "node3" and .time > 1767225800 then .time -= 3600 else . end'
+imagine lines 16 dead-rank - >dead
+read -r host link <culprit
+run rdmastat fleet read dead
+like 'a dead rank is the suspect' "$status:$out" "2:*shared-peer, suspect $host $link/1, *Victims: *local_ack_timeout_err +8*"
+run rdmastat fleet read - <<'LINES'
+a: [{"ifname":"mlx5_0","port":1,"state":"ACTIVE","time":60,"interval":40,"delta":{"local_ack_timeout_err":8,"req_cqe_error":1}}]
+a: [{"ifname":"mlx5_0","port":1,"time":61,"interval":1,"delta":{},"counted":true,"failed_qps":[{"lqpn":178,"peer":"10.0.0.2"}]}]
+b: [{"ifname":"mlx5_0","port":1,"state":"ACTIVE","time":60,"interval":40,"delta":{"req_cqe_error":0},"addresses":["10.0.0.2"]}]
+LINES
+like 'and a QP that failed is named with its peer' "$status:$out" '2:*suspect b mlx5_0/1: *QP 178 of a mlx5_0/1 to 10.0.0.2 failed*'
+
 sed 's/^node10:/n\x07\xff\\10:/; s/"4700"/"4\\u001b[2J|\\n\\""/g' paused >odd
 run rdmastat fleet read odd
 like "strangers' text stays text" "$out" '*suspect n\\x07*job 4\\x1b?2J/\\x0a"*'
@@ -131,9 +174,9 @@ echo notes >tree/README
 prints 'recordings at any depth' 'RDMA OK - no suspect among 16 hosts with 128 links*' rdmastat fleet read tree
 cp tree/rack1/node2.rdmastat tree/copy
 prints 'a copy counts once' 'RDMA OK - no suspect among 16 hosts with 128 links*' rdmastat fleet read tree
-prints 'one recording' 'RDMA OK - no suspect among 1 host *too few hosts are alike: node2' rdmastat fleet read tree/copy
+prints 'one recording' 'RDMA OK - no suspect among 1 host *too few hosts are like these*: node2' rdmastat fleet read tree/copy
 run rdmastat fleet read "$top/testsuite/recordings/version1.rdmastat"
-like 'of the first release' "$status:$out" '2:*hard-fault, suspect node17 *the link went down*'
+like 'of the first release' "$status:$out" '2:*hard-fault, suspect node17 *the link is down*'
 truncate -s 3000 tree/rack1/node3.rdmastat
 echo junk >tree/rack1/node20
 mkdir tree/node21
@@ -158,8 +201,14 @@ unknown 'an unknown word' 'colour' rdmastat fleet read healthy colour red
 unknown 'a range that ends before it begins' '' rdmastat fleet read healthy from -1m to -2m
 run rdmastat -j fleet read healthy colour red
 json 'a refusal in JSON has the keys of any row' '.[0] | [.role, .host, .rule]' '["silent",null,"input"]'
-run rdmastat -csv fleet read healthy
-is 'there is no CSV' "$status" 3
+columns=role,status,host,ifname,port,netns,rule,problem,cause,next,time,rank,job,victims,more_links,peer,hosts
+columns+=$',suspect_rank,counter,amount,fleet_wide,common\r'
+prints 'CSV has only its header for a healthy fleet' "$columns" rdmastat -csv fleet read healthy
+run rdmastat -csv fleet read paused
+like 'and else the rows of JSON' "$status:$out" \
+	"2:$columns"$'\nsuspect,CRITICAL,node10,mlx5_3,1,,pause-source,*,1,4700,15,*\nvictim,WARNING,node1,*'
+run rdmastat -csv fleet read healthy colour red
+like 'a refusal too' "$status:$out" "3:$columns"$'\nsilent,UNKNOWN,,,,,input,*colour*'
 run bash -c 'rdmastat fleet read healthy >/dev/full'
 is 'a verdict that cannot be written is unknown' "$status" 3
 

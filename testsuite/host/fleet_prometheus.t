@@ -44,7 +44,7 @@ serve open
 url=http://$address
 ask() { rdmastat fleet prometheus "$1" match "cluster=\"${2:-none}\"" "${range[@]}" "${@:3}"; }
 
-suspects='map(select(.role != "victim") | [.role, .status, .rule, .host, .more_links // .ifname, .job, .hosts])'
+suspects='map(select(.role != "victim") | [.role, .status, .rule, .host, .more_links // (if .rank then .ifname else .counter end), .job, .hosts])'
 for fault in "${faults[@]}"; do
 	run rdmastat -j fleet prometheus "$url" match "cluster=\"$fault\"" "${range[@]}"
 	case $fault in
@@ -95,7 +95,7 @@ unknown 'a range that the samples do not fill' 'cover only 3?? s of the range' \
 	rdmastat fleet prometheus "$url" match cluster=none from "@$start" to "@$((start + 1200))"
 unknown 'a server that has stopped scraping' 'cover only' \
 	rdmastat fleet prometheus "$url" match cluster=none from "@$start"
-unknown 'a range with one scrape' '' \
+unknown 'a range with one scrape' 'fewer than two scrapes' \
 	rdmastat fleet prometheus "$url" match cluster=none from "@$((start + 50))" to "@$((start + 70))"
 prints 'a fault after the range is not in it' 'RDMA OK*' \
 	rdmastat fleet prometheus "$url" match cluster=flaps from "@$start" to "@$((start + 180))"

@@ -44,7 +44,7 @@ class Spoiler(http.server.BaseHTTPRequestHandler):
                 "empty": (200, b""),
                 "html": (200, b"<html>Sign in</html>"),
                 "other": (200, b'{"status":"success","data":{}}'),
-                "nan": (200, good.replace(b'"]}', b'e999"]}')),
+                "nan": (200, good.replace(b'"result":[', b'"result":[{"metric":{},"value":[1,"NaN"]},')),
                 "gateway": (502, b"<html>Bad gateway</html>"),
             }[how])
 

@@ -199,19 +199,19 @@ static void read_qps(struct qp_table *qps, const struct world_host *host, uint32
 	}
 }
 
+static void set_identity(struct part *parts, enum fact_id id, const char *text)
+{
+	part_set_fact(&parts[PART_IDENTITY], id, fact_text(id, text));
+}
+
 static void read_link(const struct world_host *host, uint32_t number, uint32_t rail, int64_t now_ns,
 		      struct link_reading *reading)
 {
 	const struct world_link *link = &host->links[rail];
-	struct device_info identity = { .link_layer = "Ethernet" };
 	struct part *part = reading->part;
 
 	reading->link = (struct link){ rail, 1, 1 };
 	snprintf(reading->link.name, sizeof(reading->link.name), "mlx5_%u", rail);
-	snprintf(identity.board, sizeof(identity.board), "%s", host->board);
-	snprintf(identity.firmware, sizeof(identity.firmware), "%s", host->firmware);
-	snprintf(identity.addresses, sizeof(identity.addresses), "%s",
-		 world_address(number, rail).text);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		part[id] = id >= PART_DEVICE || id == PART_SETTINGS
 				   ? (struct part){ PART_UNSUPPORTED }
@@ -219,20 +219,26 @@ static void read_link(const struct world_host *host, uint32_t number, uint32_t r
 	part[PART_STATE].port_state =
 		(struct port_state){ link->is_up ? PORT_STATE_ACTIVE : 1, 5, "eth0", 2 };
 	part[PART_NETDEV].port_state = part[PART_STATE].port_state;
-	part[PART_SPEED].rate.bits_per_second = link->gbits * UINT64_C(1000000000);
-	part[PART_IDENTITY].identity = xmemdup(&identity, sizeof(identity));
+	part_set_fact(&part[PART_SPEED], FACT_SPEED,
+		      number_value(link->gbits * UINT64_C(1000000000)));
+	set_identity(part, FACT_LINK_LAYER, "Ethernet");
+	set_identity(part, FACT_BOARD, host->board);
+	set_identity(part, FACT_FIRMWARE, host->firmware);
+	set_identity(part, FACT_ADDRESSES, world_address(number, rail).text);
 	read_values(&part[PART_DRIVER], FAMILY_UNKNOWN, link, TIMEOUTS, FIRST_OF_PORT);
 	read_values(&part[PART_NETDEV], FAMILY_NETDEV, link, FIRST_OF_NETDEV, WORLD_COUNTERS);
 	values_reset(&part[PART_PORT].values,
 		     schema_intern(FAMILY_PORT,
 				   (const char *const[]){ "port_xmit_data", "port_rcv_data",
-							  "symbol_error", "link_downed" },
-				   4),
+							  "symbol_error", "port_rcv_errors",
+							  "link_downed" },
+				   5),
 		     VALUE_KNOWN);
 	memcpy(part[PART_PORT].values.value,
 	       (uint64_t[]){ link->total[TX_BYTES] / 4, link->total[RX_BYTES] / 4,
-			     link->total[SYMBOL_ERRORS], link->total[LINK_DOWNED] },
-	       4 * sizeof(uint64_t));
+			     link->total[SYMBOL_ERRORS], link->total[CRC_ERRORS],
+			     link->total[LINK_DOWNED] },
+	       5 * sizeof(uint64_t));
 	read_qps(&part[PART_QPS].qps, host, rail);
 }
 

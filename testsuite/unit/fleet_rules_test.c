@@ -3,8 +3,7 @@
 #include <stdio.h>
 
 #include "base/hostlist.h"
-#include "fleet/intervals.h"
-#include "fleet/verdict.h"
+#include "fleet_feed.h"
 #include "output/out.h"
 #include "unit.h"
 
@@ -12,23 +11,23 @@
 #define RAILS 4
 #define TICKS 20
 #define TICK_S 30
-#define START_S INT64_C(1767225600)
 #define ALL (-1)
 
 /* Holds for some hosts' rail from one tick on. `what` is a counter, with its rate, or a word below.
  */
-struct change {
+struct deviation {
 	int first, last, rail;
 	const char *what;
 	double value;
-	int tick;
+	int tick, last_tick; /* the second is 0 for the end */
 };
 
 struct scene {
 	const char *name;
-	struct change changes[5];
+	struct deviation changes[7];
 	const char *verdict;
 	const char *job;
+	int hosts; /* if not HOSTS */
 };
 
 #define PAUSES "tx_prio3_pause_duration"
@@ -55,27 +54,33 @@ static const struct scene scenes[] = {
 	{ "or that waits for one", { { 1, 14, 1, "pod", 1 }, { 15, 16, 1, "down", 1 } }, "OK" },
 	{ "a link that falls inside a pod", { { 1, 14, 1, "pod", 1 }, { 3, 3, 1, "down", 1, 7 } },
 	  "CRITICAL; hard-fault n3 mlx5_1" },
-	{ "a device that goes", { { 3, 3, 1, "absent", 1, 8 } }, "CRITICAL; hard-fault n3 mlx5_1" },
+	{ "a device that goes", { { 3, 3, 1, "removed", 1, 8 } }, "CRITICAL; hard-fault n3 mlx5_1" },
+	{ "or whose samples just end", { { 3, 3, 1, "absent", 1, 8 } }, "UNKNOWN; silent n3" },
 	{ "a device that was never there", { { 3, 3, 1, "absent", 1 } }, "WARNING; missing-link n3" },
 	{ "a fatal PCIe error", { { 3, 3, 0, "aer_fatal", 0.1, 19 } }, "CRITICAL; hard-fault n3 mlx5_0" },
 	{ "the source of pause is quieter than its victims",
 	  { { 5, 5, 0, PAUSES, 2e5 }, { 6, 16, 0, PAUSED, 9e5 } },
 	  "CRITICAL; pause-source n5 mlx5_0 > n[6-16]" },
-	{ "pause everywhere is load", { { 1, 16, ALL, PAUSES, 2e5 }, { 1, 16, ALL, PAUSED, 3e5 } }, "OK" },
-	{ "and so is congestion everywhere",
+	{ "pause everywhere has no suspect", { { 1, 16, ALL, PAUSES, 2e5 }, { 1, 16, ALL, PAUSED, 3e5 } },
+	  "WARNING; fleet-wide pause-time on n[1-16]; fleet-wide pause-time on n[1-16]" },
+	{ "nor has congestion everywhere",
 	  { { 1, 16, ALL, "np_cnp_sent", 1e6 }, { 1, 16, ALL, "rp_cnp_handled", 1e6 },
-	    { 1, 16, ALL, "out_of_sequence", 500 }, { 1, 16, ALL, "out_of_buffer", 500 } }, "OK" },
-	{ "or on the hosts of one job", { { 1, 6, ALL, PAUSES, 2e5 }, { 1, 6, ALL, PAUSED, 3e5 } }, "OK" },
+	    { 1, 16, ALL, "out_of_sequence", 500 }, { 1, 16, ALL, "out_of_buffer", 500 } },
+	  "WARNING; fleet-wide retry on n[1-16]; fleet-wide retry on n[1-16]; "
+	  "fleet-wide congestion on n[1-16]; fleet-wide congestion on n[1-16]" },
+	{ "or on the hosts of one job", { { 1, 6, ALL, PAUSES, 2e5 }, { 1, 6, ALL, PAUSED, 3e5 } },
+	  "WARNING; pause-time on n[1-6]; pause-time on n[1-6]" },
 	{ "a shared peer", { { 1, 5, 1, TIMEOUTS, 50 }, { 1, 5, 1, "peer", 12 } },
 	  "CRITICAL; shared-peer n12 mlx5_1 > n[1-5]" },
 	{ "for which all the others wait", { { 2, 16, ALL, TIMEOUTS, 3 }, { 2, 16, ALL, "peer", 1 } },
 	  "CRITICAL; shared-peer n1 mlx5_0 > n[2-16]" },
-	{ "a few timeouts everywhere are load", { { 1, 16, ALL, TIMEOUTS, 3 } }, "OK" },
-	{ "but not on one rail", { { 1, 16, 2, TIMEOUTS, 6 } }, "WARNING; bad-rail mlx5_2 > n[1-16]" },
+	{ "timeouts everywhere", { { 1, 16, ALL, TIMEOUTS, 3 } }, "WARNING; fleet-wide retry on n[1-16]" },
+	{ "or on one rail", { { 1, 16, 2, TIMEOUTS, 6 } }, "WARNING; bad-rail mlx5_2 > n[1-16]" },
 	{ "stray timeouts do not outvote a shared peer",
 	  { { 1, 2, 1, TIMEOUTS, 50 }, { 1, 2, 1, "peer", 3 }, { 5, 10, 0, TIMEOUTS, 0.3 }, { 5, 16, 0, "peer", 4 } },
-	  "CRITICAL; shared-peer n3 mlx5_1 > n[1-2]" },
-	{ "nor do two make one", { { 1, 2, 1, TIMEOUTS, 0.3 }, { 1, 2, 1, "peer", 3 } }, "OK" },
+	  "CRITICAL; shared-peer n3 mlx5_1 > n[1-2]; retry on n[5-10]" },
+	{ "nor do two among others make one", { { 1, 2, 1, TIMEOUTS, 0.3 }, { 1, 2, 1, "peer", 3 }, { 9, 9, 0, TIMEOUTS, 0.3 } },
+	  "WARNING; retry on n[1-2,9]" },
 	{ "a server that most reach is none",
 	  { { 1, 2, 1, TIMEOUTS, 50 }, { 1, 15, 1, "peer", 16 } }, "WARNING; unexplained n[1-2]" },
 	{ "a peer outside of the input", { { 1, 5, 1, TIMEOUTS, 50 }, { 1, 5, 1, "peer", 99 } },
@@ -92,8 +97,8 @@ static const struct scene scenes[] = {
 	{ "the one quiet host of a job", { { 1, 6, ALL, "job", 7 }, { 2, 6, ALL, TIMEOUTS, 50 } },
 	  "CRITICAL; quiet-host n1 > n[2-6]" },
 	{ "a slow link", { { 8, 8, 3, "speed", 100 } }, "WARNING; slow-link n8 mlx5_3" },
-	{ "a slow rail on every host is how they were built", { { 1, 16, 3, "speed", 100 } }, "OK" },
-	{ "as are slower cards", { { 1, 2, ALL, "speed", 100 }, { 1, 2, ALL, "board", 2 } }, "OK" },
+	{ "a slow rail on every host", { { 1, 16, 3, "speed", 100 } }, "WARNING; bad-rail mlx5_3 > n[1-16]" },
+	{ "slower cards are how some hosts were built", { { 1, 2, ALL, "speed", 100 }, { 1, 2, ALL, "board", 2 } }, "OK" },
 	{ "hosts that number their devices differently are still alike",
 	  { { 8, 8, ALL, "renumbered", 2 }, { 8, 8, 3, "speed", 100 } }, "WARNING; slow-link n8 mlx5_5" },
 	{ "a noisy link", { { 8, 8, 0, "symbol_error", 30 } }, "WARNING; noisy-link n8 mlx5_0" },
@@ -105,6 +110,8 @@ static const struct scene scenes[] = {
 	{ "one rail lossy on all", { { 1, 16, 1, "out_of_sequence", 300 } }, "WARNING; bad-rail mlx5_1 > n[1-16]" },
 	{ "loss on all rails of most hosts is no clean bill", { { 1, 10, ALL, "out_of_sequence", 300 } },
 	  "WARNING; unexplained n[1-10]" },
+	{ "hosts with a smaller MTU on every link", { { 4, 6, ALL, "mtu", 1500 } },
+	  "WARNING; smaller-mtu n4 mlx5_0; smaller-mtu n5 mlx5_0; smaller-mtu n6 mlx5_0" },
 	{ "odd firmware", { { 11, 11, ALL, "firmware", 35 } }, "WARNING; odd-firmware n11 mlx5_0" },
 	{ "an upgrade under way", { { 1, 5, ALL, "firmware", 41 } }, "OK" },
 	{ "or just begun on a few", { { 1, 4, ALL, "board", 2 }, { 1, 1, ALL, "firmware", 41 } }, "OK" },
@@ -113,6 +120,66 @@ static const struct scene scenes[] = {
 	  { { 1, 6, ALL, "job", 7 }, { 9, 9, 0, PAUSES, 2e5 }, { 5, 8, 0, PAUSED, 9e5 } },
 	  "CRITICAL; pause-source n9 mlx5_0 > n[5-6]", "7" },
 	{ "a job that no host has", { { 1, 6, ALL, "job", 7 } }, "UNKNOWN", "8" },
+
+	{ "a link with a smaller MTU", { { 4, 4, 2, "mtu", 1500 } }, "WARNING; smaller-mtu n4 mlx5_2" },
+
+	/* The comparison excuses nothing. */
+	{ "every link is down", { { 1, 16, ALL, "down", 1 } }, "CRITICAL; fleet-wide > n[1-16]" },
+	{ "or goes down", { { 1, 16, ALL, "down", 1, 9 }, { 1, 16, ALL, TIMEOUTS, 0.2, 9, 10 } },
+	  "CRITICAL; fleet-wide > n[1-16]" },
+	{ "or is in INIT", { { 1, 16, ALL, "state", STATE_INIT } }, "CRITICAL; fleet-wide > n[1-16]" },
+	{ "or is full of errors", { { 1, 16, ALL, "symbol_error", 5000 } }, "CRITICAL; fleet-wide > n[1-16]" },
+	{ "or has a narrow slot", { { 1, 16, 0, "narrow", 1 } }, "WARNING; fleet-wide > n[1-16]" },
+	{ "a rail that was in use is down on every host", { { 1, 16, 3, "down", 1 }, { 1, 16, ALL, "carried", 1 } },
+	  "CRITICAL; bad-rail mlx5_3 > n[1-16]" },
+	{ "errors in a fleet of two", { { 2, 2, 1, "symbol_error", 30 } }, "WARNING; noisy-link n2 mlx5_1", .hosts = 2 },
+	{ "a link that is down there", { { 2, 2, 1, "down", 1 } }, "CRITICAL; hard-fault n2 mlx5_1", .hosts = 2 },
+	{ "or missing", { { 2, 2, 1, "absent", 1 } }, "WARNING; missing-link n2", .hosts = 2 },
+	{ "or slow", { { 2, 2, 1, "speed", 100 } }, "WARNING; slow-link n2 mlx5_1", .hosts = 2 },
+	{ "a host that lacks several links", { { 3, 3, 1, "absent", 1 }, { 3, 3, 2, "absent", 1 } },
+	  "WARNING; missing-link n3" },
+	{ "a few that lack one", { { 3, 5, 1, "absent", 1 } },
+	  "WARNING; missing-link n3; missing-link n4; missing-link n5" },
+	{ "a host with one odd board is still compared", { { 3, 3, 0, "board", 2 }, { 3, 3, 2, "down", 1 } },
+	  "CRITICAL; hard-fault n3 mlx5_2" },
+	{ "as is that board", { { 3, 3, 0, "board", 2 }, { 3, 3, 0, "speed", 200 } }, "WARNING; slow-link n3 mlx5_0" },
+	{ "rare but steady CRC errors", { { 8, 8, 0, "rx_crc_errors_phy", 0.03 } }, "WARNING; noisy-link n8 mlx5_0" },
+	{ "a single one names no suspect", { { 8, 8, 0, "rx_crc_errors_phy", 0.03, 4, 4 } }, "WARNING; error on n8" },
+	{ "a suspect's other faults are listed", { { 8, 8, 3, "speed", 100 }, { 8, 8, 3, "rx_oversize_pkts_phy", 500 } },
+	  "CRITICAL; slow-link n8 mlx5_3; error on n8" },
+	{ "a dead rank in a ring",
+	  { { 1, 16, 0, "ring", 1 }, { 4, 4, 0, TIMEOUTS, 0.133, 8, 9 }, { 6, 6, 0, TIMEOUTS, 0.133, 8, 9 } },
+	  "CRITICAL; shared-peer n5 mlx5_0 > n[4,6]" },
+	{ "timeouts at other times are chance",
+	  { { 1, 16, 0, "ring", 1 }, { 4, 4, 0, TIMEOUTS, 0.133, 2, 3 }, { 6, 6, 0, TIMEOUTS, 0.133, 14, 15 } },
+	  "WARNING; retry on n[4,6]" },
+	{ "failed QPs tell which of several peers",
+	  { { 1, 3, 0, "peer", 9 }, { 1, 3, 0, "dead_qp_to", 12, 9, 9 }, { 1, 3, 0, TIMEOUTS, 0.133, 8, 9 } },
+	  "CRITICAL; shared-peer n12 mlx5_0 > n[1-3]" },
+	{ "one is witness enough", { { 1, 16, 0, "ring", 1 }, { 4, 4, 0, "dead_qp_to", 5, 9, 9 }, { 4, 4, 0, TIMEOUTS, 0.133, 8, 9 } },
+	  "CRITICAL; shared-peer n5 mlx5_0 > n4" },
+	{ "but not against a server that many reach",
+	  { { 1, 15, 0, "peer", 16 }, { 4, 4, 0, "dead_qp_to", 16, 9, 9 }, { 4, 4, 0, TIMEOUTS, 0.133, 8, 9 } },
+	  "WARNING; error on n4; retry on n4" },
+
+	/* Times. */
+	{ "a host whose samples are a week old", { { 3, 3, ALL, "clock", -604800 }, { 3, 3, 1, "down", 1, 4 } },
+	  "UNKNOWN; silent n3" },
+	{ "or of the future", { { 3, 3, ALL, "clock", 604800 } }, "UNKNOWN; silent n3" },
+	{ "a shell that reaches its hosts in waves", { { 5, 9, ALL, "clock", 200 }, { 10, 16, ALL, "clock", 400 } }, "OK" },
+	{ "a clock that is set back accuses nobody",
+	  { { 6, 6, ALL, "clock", -3600, 10 }, { 1, 3, ALL, TIMEOUTS, 50, 10 } },
+	  "WARNING; unexplained n[1-3]; silent n6" },
+
+	/* LIDs. */
+	{ "a LID that two fabrics have", { { 1, 16, ALL, "lid", 1 }, { 1, 5, 3, TIMEOUTS, 50 }, { 1, 5, 3, "peer", 12 } },
+	  "CRITICAL; shared-peer n12 mlx5_3 > n[1-5]" },
+	{ "one whose owner on this fabric is not in the input",
+	  { { 1, 16, ALL, "lid", 1 }, { 12, 12, 3, "own", 77 }, { 1, 5, 3, TIMEOUTS, 50 }, { 1, 5, 3, "peer", 12 } },
+	  "CRITICAL; shared-peer lid:12 > n[1-5]" },
+	{ "on one fabric, a peer may be on another rail",
+	  { { 1, 16, ALL, "lid", 1 }, { 1, 16, 3, "absent", 1 }, { 1, 5, 0, TIMEOUTS, 50 }, { 1, 5, 0, "peer", 112 } },
+	  "CRITICAL; shared-peer n12 mlx5_1 > n[1-5]" },
 };
 /* clang-format on */
 
@@ -121,15 +188,16 @@ struct place {
 	int host, rail, tick;
 };
 
-static bool applies(const struct change *change, const struct place *at)
+static bool applies(const struct deviation *change, const struct place *at)
 {
 	return at->host >= change->first && at->host <= change->last && at->tick >= change->tick &&
+	       (!change->last_tick || at->tick <= change->last_tick) &&
 	       (change->rail == ALL || change->rail == at->rail);
 }
 
 static double value_of(const struct place *at, const char *what, double usual)
 {
-	for (const struct change *change = at->scene->changes; change->what; change++)
+	for (const struct deviation *change = at->scene->changes; change->what; change++)
 		if (applies(change, at) && strcmp(change->what, what) == 0)
 			usual = change->value;
 	return usual;
@@ -143,34 +211,91 @@ static const char *spell(struct fleet *fleet, const char *prefix, double number)
 	return fleet_text(fleet, text);
 }
 
-static void observe(struct fleet *fleet, struct fleet_host *host, const struct place *at)
+/* With "lid", rail 3 is on a fabric of its own, whose LIDs are those of rail 0. */
+static const char *address_of(struct fleet *fleet, const struct place *at, double host)
 {
-	const int64_t end_ns = (START_S + (int64_t)at->tick * TICK_S) * NS_PER_S;
-	const char *name = spell(fleet, "mlx5_", at->rail + value_of(at, "renumbered", 0));
-	struct fleet_link *link =
-		fleet_link(fleet, host, value_of(at, "pod", 0) > 0 ? "pod" : "host", name, 1);
 	char subnet[24];
 
 	snprintf(subnet, sizeof(subnet), "10.%d.0.", at->rail);
-	link->board = spell(fleet, "MT_", value_of(at, "board", 1));
-	link->firmware = spell(fleet, "28.", value_of(at, "firmware", 39));
-	fleet_add_own_address(fleet, host, link, spell(fleet, subnet, at->host));
+	return value_of(at, "lid", 0) > 0 ? spell(fleet, "lid:", host + 100 * (at->rail % 3))
+					  : spell(fleet, subnet, host);
+}
+
+static void describe(struct fleet *fleet, const struct place *at, struct value *facts)
+{
+	const double state = value_of(at, "down", 0) > 0 ? STATE_DOWN : PORT_STATE_ACTIVE;
+
+	facts[FACT_STATE] = number_value((uint64_t)value_of(at, "state", state));
+	facts[FACT_SPEED] = number_value((uint64_t)(value_of(at, "speed", 400) * 1e9));
+	facts[FACT_BOARD] = fact_text(FACT_BOARD, spell(fleet, "MT_", value_of(at, "board", 1)));
+	facts[FACT_FIRMWARE] =
+		fact_text(FACT_FIRMWARE, spell(fleet, "28.", value_of(at, "firmware", 39)));
+	facts[FACT_ADDRESSES] =
+		fact_text(FACT_ADDRESSES, address_of(fleet, at, value_of(at, "own", at->host)));
+	facts[FACT_MTU] = number_value((uint64_t)value_of(at, "mtu", 9000));
+	facts[FACT_HAS_CARRIED] = flag_value(value_of(at, "carried", 0) > 0);
+	facts[FACT_PCIE_DOWNGRADED] = flag_value(value_of(at, "narrow", 0) > 0);
+}
+
+static void add_qps(struct fleet *fleet, struct link_qps *qps, const struct place *at)
+{
 	if (value_of(at, "job", 0) > 0)
-		fleet_add_job(fleet, link, spell(fleet, "", value_of(at, "job", 0)));
+		fleet_add_job(fleet, qps, spell(fleet, "", value_of(at, "job", 0)));
 	if (value_of(at, "peer", 0) > 0)
-		fleet_add_peer(fleet, link, spell(fleet, subnet, value_of(at, "peer", 0)), 0);
-	fleet_add_delta(link, fleet_counter(fleet, "rx_bytes"),
-			value_of(at, "rx_bytes", 1e10) * TICK_S, end_ns);
-	for (const struct change *change = at->scene->changes; change->what; change++)
-		if (applies(change, at))
-			fleet_add_delta(link, fleet_counter(fleet, change->what),
-					change->value * TICK_S, end_ns);
-	fleet_end_interval(link,
-			   &(struct fleet_interval){ end_ns, TICK_S * NS_PER_S, true,
-						     value_of(at, "down", 0) < 1,
-						     (uint64_t)(value_of(at, "speed", 400) * 1e9),
-						     value_of(at, "unread", 0) > 0 });
-	fleet_cover(host, end_ns, TICK_S * NS_PER_S);
+		fleet_add_peer(fleet, qps, address_of(fleet, at, value_of(at, "peer", 0)), 0);
+	for (int side = -1; value_of(at, "ring", 0) > 0 && side <= 1; side += 2)
+		fleet_add_peer(fleet, qps,
+			       address_of(fleet, at, (at->host + HOSTS - 1 + side) % HOSTS + 1), 0);
+}
+
+static struct evidence observe(struct fleet *fleet, struct fleet_host *host, const struct place *at,
+			       struct link *link)
+{
+	static const struct stat_error unread = { EIO, "cannot read" };
+	struct evidence evidence = { link, .has_bytes = true };
+
+	*link = link_numbered((unsigned int)(at->rail + value_of(at, "renumbered", 0)));
+	snprintf(link->netns.name, sizeof(link->netns.name),
+		 value_of(at, "pod", 0) > 0 ? "pod" : "host");
+	describe(fleet, at, evidence.facts);
+	add_qps(fleet, fleet_qps(fleet, host, link->name, 1), at);
+	if (evidence.facts[FACT_STATE].number == PORT_STATE_ACTIVE)
+		evidence.rx_bytes = (uint64_t)(value_of(at, "rx_bytes", 1e10) * TICK_S);
+	if (value_of(at, "dead_qp_to", 0) > 0) {
+		struct failed_qp qp = { .lqpn = 178 };
+		struct growth death = growth_named("req_transport_retries_exceeded");
+
+		snprintf(qp.peer.text, sizeof(qp.peer.text), "%s",
+			 address_of(fleet, at, value_of(at, "dead_qp_to", 0)));
+		death.delta = 1;
+		vec_push(&evidence.failed, qp);
+		vec_push(&evidence.counters, death);
+	}
+	if (value_of(at, "removed", 0) > 0)
+		evidence.presence = LINK_REMOVED;
+	if (value_of(at, "unread", 0) > 0)
+		evidence.parts[PART_DRIVER] = (struct part_evidence){ PART_FAILED, &unread };
+	for (const struct deviation *change = at->scene->changes; change->what; change++) {
+		struct growth growth = growth_named(change->what);
+
+		growth.delta = (uint64_t)(change->value * TICK_S + 0.5);
+		if (applies(change, at) && counter_is_judged(growth.name, growth.info))
+			vec_push(&evidence.counters, growth);
+	}
+	return evidence;
+}
+
+static void observe_tick(struct fleet *fleet, struct fleet_host *host, struct place at)
+{
+	const int64_t end_s =
+		FEED_START_S + (int64_t)at.tick * TICK_S + (int64_t)value_of(&at, "clock", 0);
+	struct window window = { NULL, end_s * NS_PER_S, TICK_S * NS_PER_S };
+	struct link links[RAILS];
+
+	for (at.rail = 0; at.rail < RAILS; at.rail++)
+		if (value_of(&at, "absent", 0) < 1)
+			vec_push(&window.links, observe(fleet, host, &at, &links[at.rail]));
+	feed(host, &window);
 }
 
 static void put_hosts(struct out *out, const char *label, host_names *names)
@@ -187,7 +312,7 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 {
 	host_names names = { 0 };
 
-	out_string(out, health_name(verdict->health));
+	out_string(out, health_name(verdict->level));
 	vec_for_each(each, &verdict->suspects) {
 		const struct fleet_suspect *suspect = *each;
 
@@ -195,7 +320,7 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 		if (suspect->host || suspect->peer)
 			out_format(out, " %s", suspect->host ? suspect->host->name : suspect->peer);
 		if (suspect->link)
-			out_format(out, " %s", suspect->link->ifname);
+			out_format(out, " %s", suspect->link->name);
 		vec_for_each(victim, &suspect->victims)
 			vec_push(&names, victim->host->name);
 		put_hosts(out, " >", &names);
@@ -203,6 +328,13 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 	vec_for_each(victim, &verdict->unexplained)
 		vec_push(&names, victim->host->name);
 	put_hosts(out, "; unexplained", &names);
+	vec_for_each(group, &verdict->groups) {
+		out_format(out, "; %s%s", group->is_fleet_wide ? "fleet-wide " : "",
+			   group->worst.finding->rule->name);
+		vec_for_each(each, &group->hosts)
+			vec_push(&names, each->host->name);
+		put_hosts(out, " on", &names);
+	}
 	vec_for_each(silence, &verdict->silent)
 		vec_push(&names, silence->host->name);
 	put_hosts(out, "; silent", &names);
@@ -217,15 +349,9 @@ static bool is_judged_rightly(const struct scene *scene)
 	struct place at = { scene };
 	bool is_right;
 
-	for (at.host = 1; at.host <= HOSTS; at.host++) {
-		struct fleet_host *host = fleet_host(&fleet, spell(&fleet, "n", at.host));
-
+	for (at.host = 1; at.host <= (scene->hosts ? scene->hosts : HOSTS); at.host++)
 		for (at.tick = 1; at.tick <= TICKS; at.tick++)
-			for (at.rail = 0; at.rail < RAILS; at.rail++)
-				if (value_of(&at, "absent", 0) < 1)
-					observe(&fleet, host, &at);
-		fleet_end_host(host);
-	}
+			observe_tick(&fleet, fleet_host(&fleet, spell(&fleet, "n", at.host)), at);
 	verdict = fleet_correlate(&fleet, scene->job);
 	put_verdict(&said, &verdict);
 	is_right = strcmp(said.at, scene->verdict) == 0;
@@ -252,6 +378,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_scene_gets_its_verdict),
 	};
+	const int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
-	return cmocka_run_group_tests(tests, NULL, NULL);
+	schemas_free();
+	fact_texts_free();
+	return failed;
 }

@@ -9,9 +9,9 @@
 #define US_PER_TICK (WORLD_TICK_S * 1e6)
 
 const char *const world_fault_names[] = {
-	"none",	     "link-down",   "flaps",	    "slow-receiver",
-	"hung-nic",  "dead-host",   "dirty-cable",  "starved-process",
-	"slow-link", "dead-switch", "lossy-switch", "old-firmware",
+	"none",		"link-down",	"flaps",	   "slow-receiver", "hung-nic",
+	"dead-host",	"dirty-cable",	"starved-process", "slow-link",	    "dead-switch",
+	"lossy-switch", "old-firmware", "dead-rank",	   "rare-crc",	    "outage",
 };
 
 const char *const world_counter_names[] = {
@@ -24,7 +24,9 @@ const char *const world_counter_names[] = {
 	"rnr_nak_retry_err",
 	"np_ecn_marked_roce_packets",
 	"rp_cnp_handled",
+	"req_transport_retries_exceeded",
 	"symbol_error",
+	"port_rcv_errors",
 	"link_downed",
 	"tx_prio3_pause_duration",
 	"rx_prio3_pause_duration",
@@ -106,7 +108,7 @@ static void start_jobs(struct world *world, uint32_t first, uint32_t end)
 		for (uint32_t i = first; i < first + size; i++)
 			if (world->hosts[i].answers)
 				vec_push(&hosts, i);
-		if (hosts.count > 2 && (!first || chance(world) < 0.8))
+		if (hosts.count > (end > 2 ? 2 : 1) && (!first || chance(world) < 0.8))
 			start_job(world, &hosts);
 		vec_free(&hosts);
 	}
@@ -131,7 +133,7 @@ static void build_hosts(struct world *world, uint32_t first, uint32_t end, const
 										   : "28.39.1002";
 		host->rails = rails + has_spare;
 		host->skew_s = (int32_t)below(world, 41) - 20;
-		host->answers = world->is_uniform || chance(world) > 0.01;
+		host->answers = world->is_uniform || world->host_count < 8 || chance(world) > 0.01;
 		for (uint32_t rail = 0; rail < rails; rail++)
 			host->links[rail] =
 				(struct world_link){ true, true, gbits, scale(world, 0.5, 2) };
@@ -172,7 +174,7 @@ static void plant_fault(struct world *world, uint32_t kind_end)
 	world->fault_tick = 1 + below(world, world->ticks * 2 / 3);
 	world->severity = chance(world);
 	/* Nothing that a host counts can name a peer that says nothing. */
-	world->tells_peers |= world->fault == FAULT_HUNG_NIC;
+	world->tells_peers |= world->fault == FAULT_HUNG_NIC || world->fault == FAULT_DEAD_RANK;
 	if (world->fault == FAULT_OLD_FIRMWARE)
 		culprit->firmware = "28.36.1010";
 	else if (world->fault == FAULT_SLOW_LINK)
@@ -184,7 +186,7 @@ static void plant_fault(struct world *world, uint32_t kind_end)
 void world_start(struct world *world)
 {
 	const uint32_t count = world->host_count;
-	const bool is_mixed = !world->is_uniform && chance(world) < 0.6;
+	const bool is_mixed = !world->is_uniform && count >= 8 && chance(world) < 0.6;
 	const uint32_t kind_end = is_mixed ? count - MAX(4, count / 4) : count;
 
 	world->hosts = xcalloc(count, sizeof(*world->hosts));
@@ -202,6 +204,8 @@ static bool is_at_fault(const struct world *world, uint32_t host, uint32_t rail)
 	const bool is_whole_host =
 		world->fault == FAULT_DEAD_HOST || world->fault == FAULT_STARVED_PROCESS;
 
+	if (world->fault == FAULT_OUTAGE)
+		return world->tick >= world->fault_tick;
 	if (!world->fault || world->tick < world->fault_tick ||
 	    (rail != world->rail && !is_whole_host))
 		return false;
@@ -247,6 +251,13 @@ static double cross_fault(struct world *world, struct world_link *from, struct w
 			from->expected[TIMEOUTS] +=
 				7 * (4 + 124 * world->severity) / (from_it ? 4 : 1);
 		return 0;
+	case FAULT_DEAD_RANK:
+	case FAULT_OUTAGE:
+		if (to_it && world->tick - world->fault_tick < 2) {
+			from->exact[TIMEOUTS] += world->tick == world->fault_tick ? 5 : 3;
+			from->exact[RETRIES_EXCEEDED] += world->tick > world->fault_tick;
+		}
+		return 0;
 	case FAULT_SLOW_RECEIVER:
 		if (to_it)
 			hold_back(from, to, 0.1 + 0.55 * world->severity);
@@ -288,7 +299,8 @@ static void flow(struct world *world, uint32_t sender, uint32_t receiver, uint32
 	if (!from->is_cabled)
 		return;
 	hold_back(from, to, host->congestion * to->temper / 2);
-	lose(from, to, bytes / PACKET_BYTES * host->congestion * 2e-6 * from->temper);
+	if (!world->is_uniform)
+		lose(from, to, bytes / PACKET_BYTES * host->congestion * 2e-6 * from->temper);
 	if (from_it || to_it)
 		bytes *= cross_fault(world, from, to, from_it, to_it, bytes / PACKET_BYTES);
 	from->expected[TX_BYTES] += bytes;
@@ -314,6 +326,11 @@ static void change_links(struct world *world)
 
 		if (!is_at_fault(world, i, world->rail))
 			continue;
+		if (world->fault == FAULT_RARE_CRC)
+			link->exact[CRC_ERRORS] = (world->tick - world->fault_tick) % 2 == 0;
+		for (uint32_t rail = 0; world->fault == FAULT_OUTAGE && rail < WORLD_RAILS_MAX;
+		     rail++)
+			world->hosts[i].links[rail].is_up = false;
 		if (world->fault == FAULT_DEAD_HOST)
 			world->hosts[i].answers = false;
 		if (world->fault == FAULT_FLAPS)
@@ -326,7 +343,8 @@ static void change_links(struct world *world)
 	}
 }
 
-static void count(struct world *world, struct world_link *link)
+/* What any link has now and then, for no reason that another host could tell. */
+static void add_strays(struct world *world, struct world_link *link)
 {
 	double *expected = link->expected;
 
@@ -336,6 +354,14 @@ static void count(struct world *world, struct world_link *link)
 		expected[TIMEOUTS] += scale(world, 1, 3);
 	if (expected[RX_BYTES] > 0 && chance(world) < 0.01)
 		expected[OUT_OF_BUFFER] += scale(world, 1, 6);
+}
+
+static void count(struct world *world, struct world_link *link)
+{
+	double *expected = link->expected;
+
+	if (!world->is_uniform)
+		add_strays(world, link);
 	expected[PAUSE_FRAMES_SENT] = expected[PAUSE_SENT_US] / 40;
 	expected[PAUSE_FRAMES_RECEIVED] = expected[PAUSE_RECEIVED_US] / 40;
 	for (enum world_counter i = 0; i < WORLD_COUNTERS; i++) {
@@ -345,7 +371,8 @@ static void count(struct world *world, struct world_link *link)
 			value = value * (0.6 + 0.8 * chance(world)) + chance(world);
 		if (i == PAUSE_SENT_US || i == PAUSE_RECEIVED_US)
 			value = MIN(value, US_PER_TICK);
-		link->delta[i] = (uint64_t)value;
+		link->delta[i] = (uint64_t)value + link->exact[i];
+		link->exact[i] = 0;
 		link->total[i] += link->delta[i];
 		expected[i] = 0;
 	}

@@ -25,8 +25,14 @@ enum world_fault {
 	FAULT_DEAD_SWITCH,
 	FAULT_LOSSY_SWITCH,
 	FAULT_OLD_FIRMWARE,
+	/* These have the pace that real ones have, or hit every host. */
+	FAULT_DEAD_RANK, /* each QP to it times out 8 times, 4.3 s apart, and then fails */
+	FAULT_RARE_CRC,	 /* one damaged packet a minute */
+	FAULT_OUTAGE,	 /* every link goes down */
 	FAULT_COUNT,
 };
+
+#define FAULT_FIRST_QUIET FAULT_DEAD_RANK
 
 enum world_counter {
 	TX_BYTES,
@@ -38,7 +44,9 @@ enum world_counter {
 	RNR_NAKS,
 	ECN_MARKS,
 	CNPS_HANDLED,
+	RETRIES_EXCEEDED,
 	SYMBOL_ERRORS,
+	CRC_ERRORS,
 	LINK_DOWNED,
 	PAUSE_SENT_US,
 	PAUSE_RECEIVED_US,
@@ -57,7 +65,8 @@ struct world_link {
 	uint64_t delta[WORLD_COUNTERS]; /* in this tick */
 	uint64_t total[WORLD_COUNTERS];
 	/* private */
-	double expected[WORLD_COUNTERS];
+	double expected[WORLD_COUNTERS]; /* about so many events */
+	uint32_t exact[WORLD_COUNTERS];
 };
 
 struct world_host {
@@ -78,7 +87,8 @@ struct world {
 	uint64_t seed;
 	uint32_t host_count, ticks;
 	enum world_fault fault;
-	bool is_uniform; /* every host has 8 links, answers, and tells its jobs and peers */
+	/* Every host has 8 links and no stray errors, answers, and tells its jobs and peers. */
+	bool is_uniform;
 
 	struct world_host *hosts;
 	bool tells_jobs, tells_peers;
