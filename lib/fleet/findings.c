@@ -54,8 +54,9 @@ static bool is_of_suspect(const struct finding *finding, const struct fleet_susp
 {
 	const uint64_t causes = signal_rules[suspect->signal].causes;
 
-	return is_symptom(finding) || strcmp(finding->rule->name, suspect->rule) == 0 || (finding_is_growth(finding) && causes &&
-				       signal_rules[finding->info->signal].causes == causes);
+	return is_symptom(finding) || strcmp(finding->rule->name, suspect->rule) == 0 ||
+	       (finding_is_growth(finding) && causes &&
+		signal_rules[finding->info->signal].causes == causes);
 }
 
 /* `of_symptoms` is the level of what explains the host's symptoms, or NULL. */
