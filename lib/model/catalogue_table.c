@@ -190,6 +190,7 @@
 #define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
+/* On a reliable connection this is flow control: the sender is told, and tries again. */
 #define IS_NO_BUFFER \
 	"Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER, MEANS(NO_BUFFER)
 #define IS_OUT_OF_SEQUENCE \
@@ -341,7 +342,7 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(MLX5, "rx_atomic_requests", EVENTS, 32, 0, "Atomic requests received."),
 	TRAFFIC(MLX5, "rx_dct_connect", EVENTS, 32, 0,
 		"Connection requests received by dynamically connected (DC) targets."),
-	ERROR(MLX5, "out_of_buffer", PACKETS, 32, 0, IS_NO_BUFFER),
+	RETRY(MLX5, "out_of_buffer", PACKETS, 32, 0, IS_NO_BUFFER),
 	RETRY(MLX5, "out_of_sequence", PACKETS, 32, 0, IS_OUT_OF_SEQUENCE),
 	RETRY(MLX5, "duplicate_request", PACKETS, 32, 0, IS_DUPLICATE),
 	RETRY(MLX5, "rnr_nak_retry_err", EVENTS, 32, 0, IS_RNR_RECEIVED),
@@ -673,7 +674,7 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(BNXT_RE, "rx_roce_good_pkts", PACKETS, 64, 0,
 		"RoCE packets received without error."),
 	TRAFFIC(BNXT_RE, "rx_roce_good_bytes", BYTES, 64, 0, "RoCE bytes received without error."),
-	RENAMED(ERROR, BNXT_RE, "rx_out_of_buffer", "out_of_buffer", PACKETS, 64, 0, IS_NO_BUFFER),
+	RENAMED(RETRY, BNXT_RE, "rx_out_of_buffer", "out_of_buffer", PACKETS, 64, 0, IS_NO_BUFFER),
 	RENAMED(CONGESTION, BNXT_RE, "tx_cnp_pkts", "np_cnp_pkts", PACKETS, 64, ROUTINE,
 		IS_CNP_SENT),
 	RENAMED(CONGESTION, BNXT_RE, "rx_cnp_pkts", "rp_cnp_handled", PACKETS, 64, ROUTINE,
@@ -863,7 +864,7 @@ const struct counter_info catalogue[] = {
 	ERROR(IONIC, "req_tx_loc_sgl_inv_err", EVENTS, 64, 0,
 	      "Requests with an invalid list of buffers.", WHY_BAD_LOCAL_KEY,
 	      MEANS(CONNECTION_DIED)),
-	ERROR(IONIC, "resp_rx_outof_buf", PACKETS, 64, 0, IS_NO_BUFFER),
+	RETRY(IONIC, "resp_rx_outof_buf", PACKETS, 64, 0, IS_NO_BUFFER),
 	ERROR(IONIC, "resp_rx_outof_atomic", EVENTS, 64, 0,
 	      "Incoming atomic requests that found no free resource.", WHY_READ_LIMIT),
 	ERROR(IONIC, "resp_rx_loc_len_err", EVENTS, 64, 0, IS_BAD_LENGTH),

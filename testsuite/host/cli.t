@@ -54,7 +54,7 @@ refuses '-csv has no letter to put in a cluster' 'unknown option "-pc"' rdmastat
 run rdmastat -csv check duration never
 like 'check refuses a bad line in CSV too' "$status:$out" '3:status,rule,*UNKNOWN,usage,*'
 
-prints 'explain' 'out_of_buffer (mlx5): error counter, 32 bits*Means:*Cause:*Next:*' rdmastat explain out_of_buffer
+prints 'explain' 'out_of_buffer (mlx5): retry counter, 32 bits*Means:*Cause:*Next:*' rdmastat explain out_of_buffer
 run rdmastat -j explain rx_prio3_pause tx_bytes
 json 'knows patterns, and the parts of a total' '[.[0].name, any(.name == "port_xmit_data")]' '["rx_prio#_pause",true]'
 refuses 'and says what it does not know' 'no counter "bogus"' rdmastat explain bogus

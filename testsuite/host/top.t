@@ -171,7 +171,7 @@ resize 110 24
 start jobs
 press Z 2
 sees 'each process has its own faults, and one that ended with some stays' \
-	"200 rank +8 +prod/pod-8 ${REST}out_of_buffer.*101 rank $REST ended, local_ack"
+	"101 rank $REST ended, local_ack.*200 rank +8 +prod/pod-8 ${REST}out_of_buffer"
 press o
 sees 'a job sums its processes' "\[2 Jobs\].*$N>\* 7 .*Grew:  local_ack_timeout_err \+71 "
 press o
