@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What the real Prometheus stores of the exporter's series, and every query of the dashboard on it.
-# passes: 6.12
+# when: release
 # module: devs=0 ports=1
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/export.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# passes: 6.12
+# when: release
 # module: devs=2 ports=1
 # The epilog and the health check, under a real Slurm.
 . testsuite/tap.sh
