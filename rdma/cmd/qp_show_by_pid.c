@@ -28,9 +28,7 @@ static void show_link(struct cli *cli, const struct sampled_link *link, const ro
 int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct source *source)
 {
 	const enum grouping by = request->by;
-	struct sample sample = { .filter = &request->filter,
-				 .skip_processes = by != BY_PROCESS,
-				 .groupings = GROUPING_BIT(by) };
+	struct sample sample = { .filter = &request->filter, .groupings = GROUPING_BIT(by) };
 	row_list rows = { 0 };
 	error_list errors;
 
