@@ -158,9 +158,11 @@ TEST(the_documented_thresholds)
 		double rate;
 		enum health health;
 	} rows[] = {
-		{ FAMILY_MLX5, "out_of_buffer", 0.01, HEALTH_WARNING },
-		{ FAMILY_MLX5, "out_of_buffer", 101, HEALTH_CRITICAL },
-		{ FAMILY_MLX5, "local_ack_timeout_err", 1, HEALTH_OK },
+		{ FAMILY_MLX5, "resp_local_length_error", 0.01, HEALTH_WARNING },
+		{ FAMILY_MLX5, "resp_local_length_error", 101, HEALTH_CRITICAL },
+		{ FAMILY_MLX5, "out_of_buffer", 1, HEALTH_OK },
+		{ FAMILY_MLX5, "out_of_buffer", 1e9, HEALTH_WARNING },
+		{ FAMILY_MLX5, "local_ack_timeout_err", 1 / 4.3, HEALTH_WARNING },
 		{ FAMILY_MLX5, "local_ack_timeout_err", 1000, HEALTH_WARNING },
 		{ FAMILY_MLX5, "local_ack_timeout_err", 1001, HEALTH_CRITICAL },
 		{ FAMILY_MLX5, "np_cnp_sent", 10000, HEALTH_OK },
@@ -169,11 +171,11 @@ TEST(the_documented_thresholds)
 		{ FAMILY_MLX5, "rx_write_requests", 1e9, HEALTH_OK },
 		{ FAMILY_PORT, "port_xmit_wait", 1e9, HEALTH_OK },
 		{ FAMILY_PORT, "link_downed", 0.01, HEALTH_CRITICAL },
-		{ FAMILY_NETDEV, "rx_prio3_pause", 1001, HEALTH_WARNING },
-		{ FAMILY_NETDEV, "rx_prio3_pause", 100001, HEALTH_CRITICAL },
+		{ FAMILY_NETDEV, "rx_prio3_pause", 1001, HEALTH_OK },
+		{ FAMILY_NETDEV, "rx_prio3_pause", 1e9, HEALTH_WARNING },
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", 50000, HEALTH_OK },
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", 500001, HEALTH_CRITICAL },
-		{ FAMILY_NETDEV, "tx_pause_storm_error_events", 0.2, HEALTH_WARNING },
+		{ FAMILY_NETDEV, "tx_pause_storm_error_events", 0.2, HEALTH_CRITICAL },
 		{ FAMILY_NETDEV, "rx_corrected_bits_phy", 1e9, HEALTH_OK },
 	};
 
