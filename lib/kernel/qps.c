@@ -4,6 +4,8 @@
 #include "kernel/kept.h"
 #include "kernel/table.h"
 
+#define LIST_TRIES 3
+
 struct lookup {
 	uint32_t dev, port;
 	const id_list *lqpns;
@@ -68,9 +70,9 @@ static int finish_raw(struct host *host, const struct link *link, int ret, qp_li
 		      struct stat_error *err)
 {
 	vec_unique(qps, qp_compare);
-	if (ret == -ESHUTDOWN && !link_is_gone(host, link))
-		return error_set(err, ESHUTDOWN,
-				 "cannot list the QPs of " LINK_FMT ": the device is being removed",
+	if (ret == -ESHUTDOWN)
+		return error_set(err, ENODEV,
+				 "cannot list the QPs of " LINK_FMT ": the device was removed",
 				 LINK_ARG(link));
 	return ret ? link_error(host, link, ret, "query the QPs of", err) : 0;
 }
@@ -103,7 +105,7 @@ static int confirm_registered(struct host *host, const struct link *link)
 
 	nl_enter(&host->nl, nl_route(&host->nl, link->dev));
 	/* The list skips a device when an earlier one goes meanwhile. */
-	for (int tries = 0; ret == -ESHUTDOWN && tries < 2; tries++) {
+	for (int tries = 0; ret == -ESHUTDOWN && tries < LIST_TRIES; tries++) {
 		const int error = devices_dump(&host->nl, &devices);
 
 		ret = error ? error : ret;

@@ -42,7 +42,7 @@ remover=$!
 held
 like 'the removal is held where a dump would oops' "$(</proc/$remover/stack)" '*mlx5_ib_destroy_gsi*'
 kill -CONT $watcher $listless
-await grep -q 'the device is being removed' /tmp/listless.err
+more_lines /tmp/listless 5
 more_lines /tmp/watch 5
 get
 is 'the kernel lives on' "$(dmesg | grep -E 'BUG:|Oops')" ''
