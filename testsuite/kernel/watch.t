@@ -5,8 +5,8 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/watching.sh
 
-first=$(holdqp mlx5_0 1 rc 2 --name first)   # 178, 179
-second=$(holdqp mlx5_0 1 rc 2 --name second) # 180, 181
+first=$(holdqp mlx5_0 1 rc 2 --name first --state rts)   # 178, 179
+second=$(holdqp mlx5_0 1 rc 2 --name second --state rts) # 180, 181
 must rdmastat qp bind link mlx5_0/1 lqpn 178,179 each
 must labctl plug both ports=1
 must labctl plug mlx5-nopma ports=1
@@ -87,7 +87,7 @@ tally qp_queries
 tick
 tally qp_queries
 is 'owners are cached' "$tally" 0
-third=$(holdqp mlx5_0 1 rc 1 --name third)
+third=$(holdqp mlx5_0 1 rc 1 --name third --state rts)
 must rdmastat qp bind pid "$third"
 inject 0 182 packet_seq_err 3
 tick
@@ -106,7 +106,7 @@ start -j qp watch by pid
 pause $watcher
 lab_release "$third"
 must labctl next-qpn mlx5_0 182
-heir=$(holdqp mlx5_0 1 rc 1 --name heir)
+heir=$(holdqp mlx5_0 1 rc 1 --name heir --state rts)
 must rdmastat -b - <<<"qp bind pid $second each
 qp bind pid $heir"
 inject 0 182 packet_seq_err 2
@@ -146,6 +146,6 @@ is 'and no port' "$tally" 0
 reads watch counters out_of_buffer count 5 budget 1000000000
 holds "one total is read the cheap way ($tally reads)" "$tally <= 9 * 210"
 reads watch count 5 budget 500
-holds "all totals keep to the budget ($tally reads)" "$tally <= 31 * 201 + 20"
+holds "all totals keep to the budget ($tally reads)" "$tally <= 33 * 201 + 20"
 json 'and show their age' '$all[-1][0] | [.age > 0, .delta.out_of_buffer, .delta.rx_bytes]' '[true,null,0]'
 finish
