@@ -131,7 +131,6 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->time_ns = now_ns;
 	live->wall_ns = realtime_ns();
 	live->plan.demand = *demand;
-	live->plan.demand.with_peers |= demand->parts & WITH_PEERS;
 	live->plan.demand.parts &= PART_BIT(PART_COUNT) - 1;
 	live->plan.patience_ns = patience_of(live);
 	live->plan.effort = live->is_last ? EFFORT_ALL : EFFORT_DUE;
