@@ -25,8 +25,6 @@ int qps_read_some(struct host *host, const struct link *link, const id_list *lqp
  */
 int qps_update(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
 void qps_hide_anchors(const struct link *link, qp_list *qps);
-/* As qps_read_device(). */
-int qps_read_raw(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err);
 /* Appends the given QPs. One that is not on this port, or whose query fails, is `undescribed`. */
 void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		 id_list *undescribed);

@@ -225,11 +225,6 @@ int qps_read_some(struct host *host, const struct link *link, const id_list *lqp
 	return finish(host, link, ret, qps, err);
 }
 
-int qps_read_raw(struct host *host, const struct link *link, qp_list *qps, struct stat_error *err)
-{
-	return finish_raw(host, link, dump(host, link, 0, qps), qps, err);
-}
-
 void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		 id_list *undescribed)
 {
