@@ -34,6 +34,13 @@ static bool is_plain(const char *name)
 	return name[0] && strlen(name) < PLAIN_NAME_MAX;
 }
 
+static bool is_of_kernel(const struct row *row)
+{
+	if (row->owner && row->owner->kind != OWNER_SHARED)
+		return row->owner->kind == OWNER_KERNEL;
+	return row->sharers && row->sharers->count && row->sharers->at[0].kind == OWNER_KERNEL;
+}
+
 /* The words after which "qp bind" takes the row's QPs. */
 static struct phrase selection_of(const struct row *row)
 {
@@ -45,7 +52,7 @@ static struct phrase selection_of(const struct row *row)
 		phrase_add(&words, "pid %u", owner->pid);
 	else if (owner && owner->kind == OWNER_KERNEL && is_plain(owner->name))
 		phrase_add(&words, "comm %s", owner->name);
-	else if (row->sharers && row->sharers->count && row->sharers->at[0].kind == OWNER_KERNEL)
+	else if (is_of_kernel(row))
 		phrase_add(&words, "kernel");
 	else if (group && group->by != BY_PEER && is_plain(group->name) &&
 		 (!group->pod_namespace[0] || is_plain(group->pod_namespace)))
@@ -106,15 +113,23 @@ struct phrase counting_advice(const struct row *row)
 	/* While the settings are unread, nothing speaks against trying. */
 	if (link->status[PART_SETTINGS].read_ns && !link->settings.can_bind)
 		return (struct phrase){ "its driver cannot count QPs" };
+	if (row->uncounted && row->pending == row->uncounted)
+		return (struct phrase){ "bound, but a QP counts only once it is ready to send" };
 	if (has_no_counter_left(link))
 		return (struct phrase){ "its device has no counter left until other jobs end" };
+	/* A follower of every process leaves the kernel's QPs alone, and never counts by peer. */
+	if (link->settings.is_followed && !is_of_kernel(row) &&
+	    (row->by != BY_PEER || row->is_recorded))
+		return (struct phrase){
+			"the follower has not bound them yet; if that lasts, its log says why"
+		};
 	phrase_add(&command, "rdma statistic qp bind link " LINK_FMT " %s%s", LINK_ARG(&link->link),
 		   selection_of(row).text, row->by == BY_PEER ? " by peer" : "");
 	return binding_command(link, command.text);
 }
 
-/* "locate" works beside "qp follow", and stops at any other counter. */
-static bool is_followed(const struct sampled_link *link)
+/* "locate" can split the counters of "qp follow", but no others. */
+static bool has_only_kept_counters(const struct sampled_link *link)
 {
 	vec_for_each(counter, &link->counters)
 		if (!counter->counter.kept)
@@ -127,7 +142,7 @@ struct phrase attribution_advice(const struct sampled_link *link, bool is_unowne
 	struct phrase command = { "" };
 
 	if (!link->settings.can_bind || (is_past && (!is_unowned || link->settings.is_followed)) ||
-	    (!is_unowned && !is_followed(link)))
+	    (!is_unowned && !has_only_kept_counters(link)))
 		return command;
 	if (!is_past && has_no_counter_left(link))
 		return counting_advice(&(struct row){ .link = link });

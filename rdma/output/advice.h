@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Sentences that tell people what a figure means, and what to do next. */
+/* Sentences that tell people what a count means, and what to do next. */
 #ifndef ADVICE_H
 #define ADVICE_H
 
