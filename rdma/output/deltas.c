@@ -35,6 +35,11 @@ static void add_throughput(struct deltas *deltas, struct counter_filter *filter,
 	}
 }
 
+static size_t next_counter(const struct counter_set *set, size_t i, bool only_moved)
+{
+	return only_moved ? set_next_moved(set, i) : i;
+}
+
 void deltas_collect(struct deltas *deltas, struct counter_filter *filter, const struct row *row,
 		    bool only_moved)
 {
@@ -44,12 +49,10 @@ void deltas_collect(struct deltas *deltas, struct counter_filter *filter, const 
 	add_throughput(deltas, filter, row, only_moved);
 	for (size_t each = 0; each < row->set_count; each++) {
 		const struct counter_set *set = row->sets[each];
-		const bool *wanted =
-			set->schema ? counter_filter_matches(filter, set->schema) : NULL;
 
-		for (size_t i = 0;
-		     wanted && (only_moved ? i = set_next_moved(set, i) : i) < set_size(set); i++)
-			if (wanted[i] && row_has(row, set, i))
+		for (size_t i = next_counter(set, 0, only_moved); i < set_size(set);
+		     i = next_counter(set, i + 1, only_moved))
+			if (counter_filter_matches(filter, set->schema)[i] && row_has(row, set, i))
 				vec_push(&deltas->list,
 					 (struct delta){ set->schema->name[i].text, &set->at[i],
 							 set->info[i] });

@@ -18,25 +18,29 @@ struct csv_table {
 	size_t line; /* where the cells that are being filled begin */
 };
 
-/* Prints text so that a spreadsheet keeps it as text. */
-static void put_text(struct out *out, const char *text, size_t length)
+/* Prints a cell so that a spreadsheet keeps its text as text. */
+static void put_cell(struct out *out, const char *text, size_t length)
 {
-	char *copy = xstrndup(text, length);
-	const char first = copy[strspn(copy, " ")];
-	/* Some locales' spreadsheets split lines at semicolons. */
-	const char *quote = strpbrk(copy, ",\";") ? "\"" : "";
+	bool is_quoted = false;
+	size_t first = 0;
 
-	out_string(out, quote);
+	/* Some locales' spreadsheets split lines at semicolons. */
+	for (size_t i = 0; i < length; i++)
+		is_quoted |= text[i] == ',' || text[i] == '"' || text[i] == ';';
+	while (first < length && text[first] == ' ')
+		first++;
+	if (is_quoted)
+		out_char(out, '"');
 	/* An apostrophe disarms a formula. One that the text begins with is doubled. */
-	if (first && strchr("=+-@'", first))
+	if (first < length && strchr("=+-@'", text[first]))
 		out_char(out, '\'');
 	for (size_t i = 0; i < length; i++) {
 		if (text[i] == '"')
 			out_char(out, '"');
 		out_char(out, text[i]);
 	}
-	out_string(out, quote);
-	free(copy);
+	if (is_quoted)
+		out_char(out, '"');
 }
 
 static size_t column_of(const struct csv_table *csv, const char *name, size_t length)
@@ -130,7 +134,7 @@ static void put_line(struct out *out, const struct csv_table *csv, const struct 
 		if (i)
 			out_char(out, ',');
 		if (cell->length)
-			put_text(out, csv->text.at + cell->start, cell->length);
+			put_cell(out, csv->text.at + cell->start, cell->length);
 	}
 	out_string(out, "\r\n");
 }
