@@ -114,7 +114,8 @@ bool row_is_in_doubt(struct counter_filter *filter, const struct row *row)
 	return doubt;
 }
 
-const struct counter_stats *own_stats(const struct row *own, const char *name)
+/* What the command of "run" did to a counter of its link. NULL if it has no such count. */
+static const struct counter_stats *own_stats(const struct row *own, const char *name)
 {
 	const struct counter_set *set = own && own->set_count ? own->sets[0] : NULL;
 	const struct counter_stats *stats = set ? set_find(set, name) : NULL;

@@ -33,9 +33,6 @@ bool row_lacks_growth(const struct row *row);
 /* Whether a part of it failed or is late, or a counter was reset or can no longer be trusted. */
 bool row_is_in_doubt(struct counter_filter *filter, const struct row *row);
 
-/* What the command of "run" did to a counter of its link. NULL if it has no such count. */
-const struct counter_stats *own_stats(const struct row *own, const char *name);
-
 struct shown_deltas {
 	struct counter_filter *filter;
 	const struct row *row;

@@ -2,6 +2,7 @@
 #include "output/row_fields.h"
 
 #include "output/advice.h"
+#include "output/check_result.h"
 #include "output/label_fields.h"
 #include "output/units.h"
 
@@ -155,6 +156,7 @@ static const struct field counter_labels[] = {
 	{ .fields = owners_fields },
 	{ "lqpn", .write = write_lqpns },
 	{ "ended", FIELD_JSON_ONLY | FIELD_OPTIONAL, OF_ROW(is_final) },
+	{ PART_AT(struct shown_row, row.failed, failed_qps_fields) },
 	{ 0 },
 };
 
@@ -164,6 +166,7 @@ static const struct field process_labels[] = {
 	{ "cntn", OF_ROW(cntns) },
 	{ PART_AT(struct shown_row, row.workload, workload_fields) },
 	{ "ended", FIELD_OPTIONAL, OF_ROW(is_final) },
+	{ PART_AT(struct shown_row, row.failed, failed_qps_fields) },
 	{ 0 },
 };
 
@@ -173,6 +176,7 @@ static const struct field group_labels[] = {
 	{ "pids", .write = write_members },
 	{ "cntn", .write = write_cntns },
 	{ "ended", FIELD_OPTIONAL, OF_ROW(is_final) },
+	{ PART_AT(struct shown_row, row.failed, failed_qps_fields) },
 	{ 0 },
 };
 
@@ -467,6 +471,7 @@ static bool tells_uncounted(const void *subject)
 static const struct field show_process_fields[] = {
 	{ .fields = process_labels },
 	{ PART(struct shown_row, totals, value_fields) },
+	{ "incomplete", FIELD_NO_CSV | FIELD_OPTIONAL, OF_ROW(lacks_past) },
 	{ .when = tells_uncounted, .fields = uncounted_fields },
 	{ 0 },
 };
@@ -474,6 +479,7 @@ static const struct field show_process_fields[] = {
 static const struct field show_group_fields[] = {
 	{ .fields = group_labels },
 	{ PART(struct shown_row, totals, value_fields) },
+	{ "incomplete", FIELD_NO_CSV | FIELD_OPTIONAL, OF_ROW(lacks_past) },
 	{ .fields = uncounted_fields },
 	{ "shared_qps", FIELD_NO_TEXT, OF_ROW(shared_qps) },
 	{ 0 },
@@ -504,8 +510,9 @@ void write_account(struct writer *writer, struct counter_filter *filter, const s
 		totals.value[i] = set->at[i].total;
 		totals.state[i] = set->at[i].has_total ? VALUE_KNOWN : VALUE_UNKNOWN;
 	}
-	shown.totals = (struct shown_values){ filter, &totals, 1 };
-	if (has_shown_values(&shown.totals) || tells_uncounted(&shown) || row->shared_qps)
+	shown.totals = (struct shown_values){ filter, &totals, 1, row->lacks_past };
+	if (has_shown_values(&shown.totals) || tells_uncounted(&shown) || row->shared_qps ||
+	    row->lacks_past)
 		write_record(writer, row->group ? show_group_fields : show_process_fields, &shown);
 	values_free(&totals);
 }

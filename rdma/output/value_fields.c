@@ -96,7 +96,18 @@ static bool is_label(const char *name)
 	return false;
 }
 
-static void write_counter(struct writer *writer, const char *name, struct value value)
+/* In CSV, of each known value, and of the one line that a record has if it shows none. */
+static struct value get_status(const void *subject)
+{
+	const struct shown_values *shown = subject;
+
+	if (shown->is_incomplete)
+		return text_value("incomplete");
+	return text_value(shown->sets->schema ? "ok" : "not-counted");
+}
+
+static void write_counter(struct writer *writer, const struct shown_values *shown, const char *name,
+			  struct value value)
 {
 	char renamed[32];
 
@@ -104,7 +115,9 @@ static void write_counter(struct writer *writer, const char *name, struct value 
 		write_begin(writer, NULL, SHAPE_LINE);
 		write_text(writer, "counter", name);
 		write_value(writer, "value", value);
-		write_text(writer, "status", value_is_known(value) ? "ok" : "unknown");
+		write_text(writer, "status",
+			   value_is_known(value) ? (shown->is_incomplete ? "incomplete" : "ok")
+						 : "unknown");
 		write_end(writer);
 	} else if (writer->format == AS_JSON && is_label(name)) {
 		snprintf(renamed, sizeof(renamed), "counter_%s", name);
@@ -123,18 +136,10 @@ static void write_counters(struct writer *writer, const char *key, const void *s
 	for (const struct values *set = shown->sets; set < shown->sets + shown->count; set++)
 		for (size_t i = 0; i < values_count(set); i++)
 			if (is_shown(shown->filter, set, i))
-				write_counter(writer, set->schema->name[i].text,
+				write_counter(writer, shown, set->schema->name[i].text,
 					      values_state(set, i) == VALUE_KNOWN
 						      ? number_value(set->value[i])
 						      : UNKNOWN_VALUE);
-}
-
-/* Of the one line that a record has if it shows no counter. */
-static struct value get_status(const void *subject)
-{
-	const struct shown_values *shown = subject;
-
-	return text_value(shown->sets->schema ? "ok" : "not-counted");
 }
 
 const struct field value_fields[] = {

@@ -29,6 +29,7 @@ struct shown_values {
 	struct counter_filter *filter;
 	const struct values *sets;
 	size_t count;
+	bool is_incomplete; /* more may have happened than they say */
 };
 
 /* Whether the filter leaves a record with these values anything to show. */

@@ -273,6 +273,41 @@ TEST(run_splits_a_count_between_its_command_and_the_rest)
 	}
 }
 
+TEST(an_account_that_lacks_its_past_says_so)
+{
+	static const char *const wanted[] = {
+		[AS_TEXT] = " x 0 incomplete \n",
+		[AS_JSON] = "\"failed_qps\":[{\"lqpn\":178,\"peer\":\"10.0.0.2\"}],\"x\":0,"
+			    "\"incomplete\":true}",
+		[AS_CSV] = ",x,0,incomplete,",
+	};
+	const struct schema *schema = schema_intern(FAMILY_UNKNOWN, (const char *[]){ "x" }, 1);
+	const struct counter_set set = { schema, schema_info(schema),
+					 &(struct counter_stats){ .has_total = true } };
+	const struct row row = {
+		BY_PROCESS,
+		.link = &(struct sampled_link){ .link = link },
+		.owner = &(struct owner){ OWNER_PROCESS, 7 },
+		.workload = &(struct workload){ "" },
+		.cntns = &(id_list){ (uint32_t[]){ 4 }, 1 },
+		.failed = &(failed_qp_list){ &(struct failed_qp){ 4, 178, { "10.0.0.2" } }, 1 },
+		.sets = { &set },
+		.set_count = 1,
+		.lacks_past = true
+	};
+	struct counter_filter filter = { 0 };
+
+	for (enum writer_format format = AS_TEXT; format <= AS_CSV; format++) {
+		struct out out;
+		struct writer writer = start(format, &out);
+
+		write_account_header(&writer, BY_PROCESS);
+		write_account(&writer, &filter, &row);
+		finish(&writer, wanted[format], false);
+	}
+	counter_filter_free(&filter);
+}
+
 TEST(amounts_have_three_digits)
 {
 	static const struct {
@@ -311,6 +346,7 @@ int main(void)
 		cmocka_unit_test(csv_keeps_any_name_text),
 		cmocka_unit_test(what_is_unknown_is_never_printed_as_a_number),
 		cmocka_unit_test(run_splits_a_count_between_its_command_and_the_rest),
+		cmocka_unit_test(an_account_that_lacks_its_past_says_so),
 		cmocka_unit_test(amounts_have_three_digits),
 		cmocka_unit_test(a_time_that_comes_twice_has_its_zone),
 	};
