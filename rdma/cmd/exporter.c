@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "base/times.h"
 #include "kernel/netns_map.h"
-#include "metrics/text.h"
 #include "proc/hidepid.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
@@ -156,10 +155,18 @@ static void print_sample(struct exporter *exporter, const struct sample *sample,
 	metrics_print(&exporter->metrics, sample, out);
 }
 
+/* The last series, which covers the time that printing the others took. */
+static void print_duration(int64_t began_ns, struct out *out)
+{
+	metrics_print_gauge(out, "rdma_scrape_duration_seconds",
+			    "The time that reading and printing this sample took.",
+			    ns_to_seconds(monotonic_ns() - began_ns));
+}
+
 void exporter_print(struct exporter *exporter, int64_t began_ns, struct out *out)
 {
 	print_sample(exporter, &exporter->sample, out);
-	metrics_print_duration(monotonic_ns() - began_ns, out);
+	print_duration(began_ns, out);
 }
 
 bool exporter_scrape(struct exporter *exporter, struct source *source, struct out *out,
@@ -187,14 +194,6 @@ bool exporter_is_stale(const struct exporter *exporter, int64_t age_ns)
 	       (age_ns - STALE_SLACK_NS) / STALE_INTERVALS > exporter->sample.recorded_interval_ns;
 }
 
-static void print_seconds(struct out *out, const char *name, const char *help, int64_t ns)
-{
-	metrics_name(out, name, help);
-	out_char(out, ' ');
-	out_real(out, ns_to_seconds(ns), 3);
-	out_char(out, '\n');
-}
-
 void exporter_print_recorded(struct exporter *exporter, int64_t age_ns, struct out *out)
 {
 	const int64_t began_ns = monotonic_ns();
@@ -204,12 +203,14 @@ void exporter_print_recorded(struct exporter *exporter, int64_t age_ns, struct o
 		error_set(&sample.list_error, ENODATA, "the recording has no recent sample");
 	print_sample(exporter, &sample, out);
 	if (sample.ticks)
-		print_seconds(out, "rdma_recording_timestamp_seconds",
-			      "When the recording's newest sample was taken.", sample.wall_ns);
+		metrics_print_gauge(out, "rdma_recording_timestamp_seconds",
+				    "When the recording's newest sample was taken.",
+				    ns_to_seconds(sample.wall_ns));
 	if (sample.ticks && age_ns >= 0)
-		print_seconds(out, "rdma_recording_age_seconds",
-			      "How old the recording's newest sample is.", age_ns);
-	metrics_print_duration(monotonic_ns() - began_ns, out);
+		metrics_print_gauge(out, "rdma_recording_age_seconds",
+				    "How old the recording's newest sample is.",
+				    ns_to_seconds(age_ns));
+	print_duration(began_ns, out);
 }
 
 static void report_present_failures(const struct sample *sample, error_list *problems)

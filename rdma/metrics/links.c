@@ -38,7 +38,7 @@ void metrics_add_link(struct page *page, const struct row *row, uint64_t failure
 
 static void print_fact(struct page *page, const struct subject *subject)
 {
-	const enum fact_id id = page->family->fact;
+	const enum fact_id id = page->family->which;
 	const struct value value = subject->link->facts[id];
 	const unsigned int divisor = fact_table[id].metric_divisor;
 
@@ -86,37 +86,24 @@ static void print_members(struct page *page, const struct subject *subject)
 		print_flag(page, subject, "member", member->name, member->is_up);
 }
 
-static void print_hop(struct page *page, const struct subject *subject, const struct pcie_hop *hop,
-		      uint64_t value)
-{
-	series_open(page, subject->device_labels);
-	metrics_label(page->out, "pci_addr", hop->address);
-	metrics_label(page->out, "upstream", hop->upstream);
-	metrics_value(page->out, value);
-}
+enum hop_value {
+	HOP_SPEED,
+	HOP_MAX_SPEED,
+	HOP_WIDTH,
+	HOP_MAX_WIDTH,
+};
 
-static void print_hop_speed(struct page *page, const struct subject *subject)
+static void print_hops(struct page *page, const struct subject *subject)
 {
-	vec_for_each(hop, &subject->link->hops)
-		print_hop(page, subject, hop, hop->speed * MEGA);
-}
+	vec_for_each(hop, &subject->link->hops) {
+		const uint64_t values[] = { hop->speed * MEGA, hop->max_speed * MEGA, hop->width,
+					    hop->max_width };
 
-static void print_hop_max_speed(struct page *page, const struct subject *subject)
-{
-	vec_for_each(hop, &subject->link->hops)
-		print_hop(page, subject, hop, hop->max_speed * MEGA);
-}
-
-static void print_hop_width(struct page *page, const struct subject *subject)
-{
-	vec_for_each(hop, &subject->link->hops)
-		print_hop(page, subject, hop, hop->width);
-}
-
-static void print_hop_max_width(struct page *page, const struct subject *subject)
-{
-	vec_for_each(hop, &subject->link->hops)
-		print_hop(page, subject, hop, hop->max_width);
+		series_open(page, subject->device_labels);
+		metrics_label(page->out, "pci_addr", hop->address);
+		metrics_label(page->out, "upstream", hop->upstream);
+		metrics_value(page->out, values[page->family->which]);
+	}
 }
 
 /*
@@ -142,7 +129,7 @@ static bool is_undecided(const struct sampled_link *link)
 
 static void print_throughput(struct page *page, const struct subject *subject)
 {
-	const struct counter_stats total = row_throughput(subject->row, page->family->role);
+	const struct counter_stats total = row_throughput(subject->row, page->family->which);
 
 	if (total.has_value && !is_undecided(subject->link))
 		print_number(page, subject, total.total);
@@ -282,14 +269,18 @@ static const struct family link_families[] = {
 	  "One of the link's own addresses, as its peers' series spell it." },
 	{ "rdma_bond_member_up", METRICS_STATE, print_members,
 	  "Whether this member of the link's bond is up." },
-	{ "rdma_pcie_link_transfers_per_second", METRICS_INFO, print_hop_speed,
-	  "The speed that a PCIe link between the device and the root trained at, on each lane." },
-	{ "rdma_pcie_link_max_transfers_per_second", METRICS_INFO, print_hop_max_speed,
-	  "The highest speed that both ends of that PCIe link can do." },
-	{ "rdma_pcie_link_lanes", METRICS_INFO, print_hop_width,
-	  "The width that a PCIe link between the device and the root trained at." },
-	{ "rdma_pcie_link_max_lanes", METRICS_INFO, print_hop_max_width,
-	  "The greatest width that both ends of that PCIe link can do." },
+	{ "rdma_pcie_link_transfers_per_second", METRICS_INFO, print_hops,
+	  "The speed that a PCIe link between the device and the root trained at, on each lane.",
+	  HOP_SPEED },
+	{ "rdma_pcie_link_max_transfers_per_second", METRICS_INFO, print_hops,
+	  "The highest speed that both ends of that PCIe link can do.",
+	  HOP_MAX_SPEED },
+	{ "rdma_pcie_link_lanes", METRICS_INFO, print_hops,
+	  "The width that a PCIe link between the device and the root trained at.",
+	  HOP_WIDTH },
+	{ "rdma_pcie_link_max_lanes", METRICS_INFO, print_hops,
+	  "The greatest width that both ends of that PCIe link can do.",
+	  HOP_MAX_WIDTH },
 	{ "rdma_port_saturated", METRICS_PORT, print_saturated,
 	  "This counter is stuck at its maximum, so its growth cannot be seen." },
 	{ "rdma_throughput_rx_bytes_total", METRICS_PORT | METRICS_DRIVER, print_throughput,
@@ -335,8 +326,7 @@ void metrics_print_links(struct page *page)
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 		const struct fact_info *fact = &fact_table[id];
 		const struct family gauge[] = {
-			{ fact->metric, metrics_group_of(fact->part), print_fact, fact->help,
-			  .fact = id },
+			{ fact->metric, metrics_group_of(fact->part), print_fact, fact->help, id },
 			{ 0 },
 		};
 

@@ -80,7 +80,7 @@ bool metrics_lack_namespaces(const struct sample *sample)
 	return sample->origin.is_partial;
 }
 
-static void print_gauge(struct out *out, const char *name, const char *help, double value)
+void metrics_print_gauge(struct out *out, const char *name, const char *help, double value)
 {
 	metrics_name(out, name, help);
 	out_char(out, ' ');
@@ -101,15 +101,16 @@ static void print_own(const struct page *page)
 		metrics_escape(out, page->sample->origin.host, true);
 		out_string(out, "\"} 1\n");
 	}
-	print_gauge(out, "rdma_scrape_success", "Whether the RDMA devices could be listed.",
-		    !page->sample->list_error.cause);
-	print_gauge(out, "rdma_scrape_netns_hidden",
-		    "Whether devices may be in network namespaces that were not read.",
-		    metrics_lack_namespaces(page->sample));
-	print_gauge(out, "rdma_scrape_max_series", "The cap on QP, process and peer series.",
-		    (double)metrics->max_series);
-	print_gauge(out, "rdma_scrape_dropped_series",
-		    "QP, process and peer series that the cap left out.", (double)page->dropped);
+	metrics_print_gauge(out, "rdma_scrape_success", "Whether the RDMA devices could be listed.",
+			    !page->sample->list_error.cause);
+	metrics_print_gauge(out, "rdma_scrape_netns_hidden",
+			    "Whether devices may be in network namespaces that were not read.",
+			    metrics_lack_namespaces(page->sample));
+	metrics_print_gauge(out, "rdma_scrape_max_series",
+			    "The cap on QP, process and peer series.", (double)metrics->max_series);
+	metrics_print_gauge(out, "rdma_scrape_dropped_series",
+			    "QP, process and peer series that the cap left out.",
+			    (double)page->dropped);
 }
 
 void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out)
@@ -132,12 +133,6 @@ void metrics_print(struct metrics *metrics, const struct sample *sample, struct 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
 		vec_free(&rows[i]);
 	out_free(&page.labels);
-}
-
-void metrics_print_duration(int64_t ns, struct out *out)
-{
-	print_gauge(out, "rdma_scrape_duration_seconds",
-		    "The time that reading and printing this sample took.", ns_to_seconds(ns));
 }
 
 void metrics_free(struct metrics *metrics)

@@ -53,8 +53,8 @@ bool metrics_is_success(const struct sample *sample, const struct sampled_link *
 
 /* The last tick must have asked for every part that the groups need. */
 void metrics_print(struct metrics *metrics, const struct sample *sample, struct out *out);
-/* The last series, which covers the time that printing the others took. */
-void metrics_print_duration(int64_t ns, struct out *out);
+/* A series with no labels. */
+void metrics_print_gauge(struct out *out, const char *name, const char *help, double value);
 void metrics_free(struct metrics *metrics);
 
 #endif

@@ -33,8 +33,7 @@ struct family {
 	unsigned int groups; /* it is printed if any of them is asked for */
 	void (*print)(struct page *page, const struct subject *subject);
 	const char *help;
-	enum counter_role role;
-	enum fact_id fact;
+	unsigned int which; /* for a `print` that serves several: a role, a fact or a hop's value */
 };
 
 /* The group that has the counters of a part, and the gauges of its facts. */
