@@ -50,7 +50,7 @@ static void say(struct cli *cli, const char *what, const char *hint)
 	struct out *errors = &cli->errors;
 
 	/* Keep the order on a shared terminal, but never cut into a JSON document. */
-	if (!cli->printer.json.depth && !(cli->writer.format == AS_JSON && cli->writer.depth))
+	if (cli->writer.format != AS_JSON || !cli->writer.depth)
 		out_flush(&cli->out);
 	out_format(errors, "%s: ", cli->name);
 	if (cli->file) {
@@ -217,21 +217,6 @@ static enum layout layout_of(const struct cli *cli)
 	return cli_option(cli, OPT_PRETTY) ? LAYOUT_INDENTED : DEFAULT_LAYOUT;
 }
 
-static const struct format *format_of(const struct cli *cli)
-{
-	if (cli_option(cli, OPT_JSON))
-		return &format_json;
-	return &format_text;
-}
-
-struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs)
-{
-	struct printer printer = printer_make(format_of(cli), out, layout_of(cli), globs);
-
-	printer.json.pretty = cli_option(cli, OPT_PRETTY);
-	return printer;
-}
-
 struct writer cli_writer(const struct cli *cli, struct out *out)
 {
 	struct writer writer = writer_open(cli_option(cli, OPT_JSON)  ? AS_JSON
@@ -257,17 +242,12 @@ void cli_begin(struct cli *cli, const struct request *request)
 {
 	cli->failed = false;
 	cli->printed_before = out_total(&cli->out);
-	cli->printer = cli_printer(cli, &cli->out, &request->counters);
-	cli->printer.with_netns = request_has(request, KW_NETNS);
-	cli->printer.nonzero = request_has(request, KW_NONZERO);
 	cli->counters =
 		(struct counter_filter){ &request->counters, request_has(request, KW_NONZERO) };
 	cli->writer = cli_writer(cli, &cli->out);
 	cli->writer.with_netns = request_has(request, KW_NETNS);
-	if (request->command->flags & COMMAND_OWN_OUTPUT)
-		return;
-	write_begin(&cli->writer, NULL, SHAPE_LIST);
-	cli->printer.json.depth = cli->writer.format == AS_JSON;
+	if (!(request->command->flags & COMMAND_OWN_OUTPUT))
+		write_begin(&cli->writer, NULL, SHAPE_LIST);
 }
 
 int cli_end(struct cli *cli, const struct request *request, int status)
@@ -276,13 +256,10 @@ int cli_end(struct cli *cli, const struct request *request, int status)
 
 	nl_clear_routes(&cli->host.nl);
 	netns_map_free(&cli->host.netns_map);
-	cli->writer.after_value |= cli->printer.json.after_value;
-	cli->printer.json.depth = 0;
 	if (!(command->flags & COMMAND_OWN_OUTPUT))
 		write_end(&cli->writer);
 	else if (cli->failed && !command->refuse && out_total(&cli->out) == cli->printed_before)
 		print_empty_list(cli);
-	printer_free(&cli->printer);
 	writer_close(&cli->writer);
 	counter_filter_free(&cli->counters);
 	procs_forget(&cli->host.procs);

@@ -6,7 +6,7 @@
 #include "bind/change_lock.h"
 #include "cli/request.h"
 #include "output/label_fields.h"
-#include "output/printer.h"
+#include "output/units.h"
 #include "output/value_fields.h"
 
 struct cli {
@@ -14,7 +14,6 @@ struct cli {
 	struct options options;
 	struct host host;
 	struct out out, errors; /* stdout and stderr */
-	struct printer printer; /* on `out` */
 	struct writer writer;	/* on `out` */
 	struct counter_filter counters;
 	size_t printed_before; /* by earlier commands of a batch */
@@ -55,12 +54,10 @@ bool cli_lock(struct cli *cli, const link_list *links, struct change_lock *lock)
 /* Fails if the "counters" keyword matched none of the names so far. Returns whether it passed. */
 bool cli_check_counter_names(struct cli *cli);
 
-/* A printer in the format and layout that the options ask for. The caller frees it. */
-struct printer cli_printer(const struct cli *cli, struct out *out, const glob_list *globs);
 /* A writer in the format and layout that the options ask for. The caller closes it. */
 struct writer cli_writer(const struct cli *cli, struct out *out);
 /*
- * A command runs between these two. They set up `printer`, put the records in one list, and turn a
+ * A command runs between these two. They set up `writer`, put the records in one list, and turn a
  * reported error or a failed write into the exit status. A command that has its own output still
  * prints an empty list if it fails before printing anything.
  */

@@ -6,7 +6,7 @@ static bool has_pod(const void *netns)
 	return ((const struct netns_label *)netns)->pod[0];
 }
 
-const struct field netns_fields[] = {
+static const struct field netns_fields[] = {
 	{ "netns", FIELD_NETNS | FIELD_OPTIONAL, MEMBER(struct netns_label, name) },
 	{ "pod", FIELD_NETNS, has_pod, MEMBER(struct netns_label, pod) },
 	{ "pod_namespace", FIELD_NETNS, has_pod, MEMBER(struct netns_label, pod_namespace) },

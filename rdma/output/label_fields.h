@@ -7,14 +7,13 @@
 #include "output/field.h"
 #include "sample/group.h"
 
-/* Of a struct link: "ifname" and "port", or in text "link DEV/PORT", and then its netns_fields. */
+/* Of a struct link: "ifname" and "port", or in text "link DEV/PORT", and any "netns" and its pod.
+ */
 extern const struct field link_fields[];
 /* Of a struct link: "ifindex", which iproute2 has in some commands' JSON, and its link_fields. */
 extern const struct field indexed_link_fields[];
-/* Of a struct link: "ifindex" and "ifname", or in text "dev DEV", and then its netns_fields. */
+/* Of a struct link: "ifindex" and "ifname", or in text "dev DEV", and any "netns" and its pod. */
 extern const struct field device_fields[];
-/* Of a struct netns_label: "netns", "pod" and "pod_namespace", where it has them. */
-extern const struct field netns_fields[];
 
 /* Of a struct owner: "comm", and "pid" before it. */
 extern const struct field comm_fields[], owner_fields[];

@@ -46,31 +46,6 @@ void out_make_room(struct out *out, size_t length)
 	out->room = room;
 }
 
-void out_decimal(struct out *out, double number, unsigned int decimals)
-{
-	static const uint64_t scales[] = { 1, 10, 100, 1000, 10000, 100000, 1000000 };
-	uint64_t scale = scales[decimals], scaled;
-
-	if (number == 0) {
-		out_char(out, '0');
-		return;
-	}
-	if (number >= 1e12) {
-		out_format(out, "%.0f", number);
-		return;
-	}
-	scaled = (uint64_t)(number * (double)scale + 0.5);
-	out_u64(out, scaled / scale);
-	scaled %= scale;
-	if (scaled)
-		out_char(out, '.');
-	while (scaled) {
-		scale /= 10;
-		out_char(out, (char)('0' + scaled / scale));
-		scaled %= scale;
-	}
-}
-
 void out_real(struct out *out, double number, unsigned int decimals)
 {
 	/* No program sets LC_NUMERIC, so the point is a point. */
@@ -78,6 +53,18 @@ void out_real(struct out *out, double number, unsigned int decimals)
 	while (decimals && out->at[out->used - 1] == '0')
 		out->used--;
 	out->used -= out->at[out->used - 1] == '.';
+}
+
+void out_scalar(struct out *out, struct value value)
+{
+	if (value.type == TYPE_REAL)
+		out_real(out, value.real, value.decimals);
+	else if (value.type == TYPE_TIME)
+		out_real(out, ns_to_seconds(value.ns), TIME_DECIMALS);
+	else if (value.type == TYPE_FLAG)
+		out_string(out, value.number ? "true" : "false");
+	else
+		out_u64(out, value.number);
 }
 
 void out_format(struct out *out, const char *format, ...)

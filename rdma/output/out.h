@@ -5,9 +5,10 @@
 
 #include <inttypes.h>
 
-#include "base/util.h"
+#include "model/value.h"
 
 #define OUT_MEMORY (-1)
+#define TIME_DECIMALS 6
 
 struct out {
 	int fd;	   /* or OUT_MEMORY, to collect everything in `at` */
@@ -60,7 +61,8 @@ static inline void out_u64(struct out *out, uint64_t number)
 
 /* At most `decimals` digits after the point, with no trailing zeros. */
 void out_real(struct out *out, double number, unsigned int decimals);
-void out_decimal(struct out *out, double number, unsigned int decimals);
+/* A known number, real, time or flag, spelt as every format spells it. */
+void out_scalar(struct out *out, struct value value);
 /* Text from elsewhere, made harmless: control characters and invalid UTF-8 become \xNN. */
 void out_text(struct out *out, const char *text);
 /* Plain ASCII text as lines of at most 79 columns; the first goes on from column `indent`. */

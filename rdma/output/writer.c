@@ -65,16 +65,6 @@ void write_flag(struct writer *writer, const char *key, bool flag)
 	write_value(writer, key, flag_value(flag));
 }
 
-void write_real(struct writer *writer, const char *key, double number, uint8_t decimals)
-{
-	write_value(writer, key, real_value(number, decimals));
-}
-
-void write_seconds(struct writer *writer, const char *key, int64_t ns)
-{
-	write_value(writer, key, time_value(ns));
-}
-
 void write_ids(struct writer *writer, const char *key, const id_list *ids)
 {
 	write_begin(writer, key, SHAPE_LIST);
@@ -95,16 +85,4 @@ void write_split(struct writer *writer, const char *key, const char *text, char 
 		text = *end ? end + 1 : end;
 	}
 	write_end(writer);
-}
-
-void out_scalar(struct out *out, struct value value)
-{
-	if (value.type == TYPE_REAL)
-		out_real(out, value.real, value.decimals);
-	else if (value.type == TYPE_TIME)
-		out_real(out, ns_to_seconds(value.ns), TIME_DECIMALS);
-	else if (value.type == TYPE_FLAG)
-		out_string(out, value.number ? "true" : "false");
-	else
-		out_u64(out, value.number);
 }

@@ -11,10 +11,8 @@
 #ifndef OUTPUT_WRITER_H
 #define OUTPUT_WRITER_H
 
-#include "model/value.h"
 #include "output/out.h"
 
-#define TIME_DECIMALS 6
 #define RATE_DECIMALS 3
 
 enum writer_format {
@@ -79,8 +77,6 @@ void write_number(struct writer *writer, const char *key, uint64_t number);
 /* NULL and "" are absent. Any bytes are safe: each format escapes what it must. */
 void write_text(struct writer *writer, const char *key, const char *text);
 void write_flag(struct writer *writer, const char *key, bool flag);
-void write_real(struct writer *writer, const char *key, double number, uint8_t decimals);
-void write_seconds(struct writer *writer, const char *key, int64_t ns);
 void write_ids(struct writer *writer, const char *key, const id_list *ids);
 /* A list of the words that `separator` divides `text` into. NULL is the empty list. */
 void write_split(struct writer *writer, const char *key, const char *text, char separator);
@@ -90,9 +86,6 @@ static inline struct value text_or_absent(const char *text)
 {
 	return text && text[0] ? text_value(text) : ABSENT_VALUE;
 }
-
-/* A known number, real, time or flag, spelt as every format spells it. */
-void out_scalar(struct out *out, struct value value);
 
 extern const struct writer_ops text_ops, json_ops, csv_ops;
 
