@@ -156,8 +156,6 @@ void sum_merge(struct counter_set *sum, const struct counter_set *other);
 void sum_set_rates(struct counter_set *sum, int64_t span_ns);
 /* Makes a sum start again from its last reading. */
 void sum_restart(struct counter_set *sum);
-/* Makes each delta and rate cover all readings so far. */
-void set_since_start(struct counter_set *set);
 void set_free(struct counter_set *set);
 
 /*

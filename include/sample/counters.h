@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Follows a link's QP counters, although the kernel reuses their ids. Private to the sample. */
+/* Tracks a link's QP counters, although the kernel reuses their ids. Private to the sample. */
 #ifndef SAMPLE_COUNTERS_H
 #define SAMPLE_COUNTERS_H
 
 #include "sample/sample.h"
 
 /* Takes over the counters of a PART_COUNTERS. */
-void counters_follow(struct sample *sample, struct sampled_link *link, struct part *part);
+void counters_update(struct sample *sample, struct sampled_link *link, struct part *part);
 /*
  * What the QP counters of a PART_DRIVER mean for each of its values, to be freed; NULL if the link
  * has none and had none, or nothing has moved. Takes them over.

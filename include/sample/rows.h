@@ -6,10 +6,7 @@
 #include "sample/chart.h"
 #include "sample/congestion.h"
 
-/*
- * One link, QP counter, process or group. Never add a link's figures to the others, which it
- * includes.
- */
+/* One link, QP counter, process or group. A link's values include the others'. */
 struct row {
 	/* key */
 	enum grouping by;
@@ -34,12 +31,8 @@ struct row {
 	size_t shared_qps;	      /* a group's QPs on counters that are not its alone */
 
 	/* values, in the order of printing: a link has a set for each part, and the others one */
-	union {
-		const struct counter_set *sets[PART_COUNT], *meters[PART_COUNT];
-	};
-	union {
-		size_t set_count, meter_count;
-	};
+	const struct counter_set *sets[PART_COUNT];
+	size_t set_count;
 	struct change_counts changes; /* of its link */
 	int64_t from_ns, to_ns;	      /* what the values are about, since 1970 */
 	int64_t interval_ns;	      /* the part of that time that they cover */
@@ -51,8 +44,7 @@ struct row {
 	bool is_recorded; /* it is of the past, so no command can change it */
 	bool hides_links; /* other network namespaces may have devices that were not read */
 	int64_t age_ns;	  /* of its oldest part, if one was not read in this tick; else 0 */
-	int64_t span_ns;  /* the longest time that a delta covers, if well over the interval; else 0
-			   */
+	int64_t span_ns;  /* the longest that a delta covers, if well over the interval; else 0 */
 	/* The first of its parts that failed, or else the first that is late; or NULL. */
 	const struct part_status *trouble;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The sample: readings followed over time. It alone decides which link, QP counter and process is
+ * The sample: readings over time. It alone decides which link, QP counter and process is
  * the same as before, and gives each a serial number that no other gets. It does no I/O and reads
  * no clock. Pointers into a sample are good until the next tick is applied.
  */
@@ -9,8 +9,8 @@
 
 #include "model/filter.h"
 #include "model/workload.h"
+#include "sample/counter_set.h"
 #include "sample/group.h"
-#include "sample/meter.h"
 
 typedef VEC(struct failed_qp) failed_qp_list;
 
@@ -18,9 +18,7 @@ struct sampled_counter {
 	uint64_t serial;
 	uint32_t generation; /* rises when its id, within an hour, gets another counter or owner */
 	struct qp_counter counter; /* without its values, which are in `set` */
-	union {
-		struct counter_set set, meter;
-	};
+	struct counter_set set;
 	struct owner owner;	  /* OWNER_SHARED if auto mode groups it by type alone */
 	owner_list owners;	  /* of its QPs */
 	struct workload workload; /* of its owner, or what its sharers have in common */
@@ -61,19 +59,15 @@ struct account {
 	uint64_t serial;
 	uint32_t generation; /* rises while an older account with the same labels is still kept */
 	/* The next two are of its QPs, or of its last ones, and sorted. */
-	union {
-		owner_list members, sharers; /* of a group or a shared counter */
-	};
-	peer_list peers;  /* of a process */
-	id_list cntns;	  /* the counters that are its alone */
-	size_t qps;	  /* on those counters */
-	size_t shared;	  /* its QPs on counters that are not its alone */
-	size_t pending;	  /* of `uncounted`: those that are bound, and count from RTS on */
-	size_t uncounted; /* its QPs with no counter */
-	union {
-		struct counter_set set, meter; /* does not fall when a counter goes */
-	};
-	failed_qp_list failed; /* those of its counters; sorted */
+	owner_list members;	/* of a group or a shared counter */
+	peer_list peers;	/* of a process */
+	id_list cntns;		/* the counters that are its alone */
+	size_t qps;		/* on those counters */
+	size_t shared;		/* its QPs on counters that are not its alone */
+	size_t pending;		/* of `uncounted`: those that are bound, and count from RTS on */
+	size_t uncounted;	/* its QPs with no counter */
+	struct counter_set set; /* does not fall when a counter goes */
+	failed_qp_list failed;	/* those of its counters; sorted */
 	bool lacks_past;  /* its QPs may have seen more than its totals, before the first tick */
 	int64_t ended_ns; /* when it was found with no QP left; else 0 */
 	bool is_final;	  /* it has ended, and its counters were read after that */
@@ -138,66 +132,40 @@ enum presence {
 struct sampled_link {
 	uint64_t serial;
 	struct link link;
-	enum presence
-		presence; /* one that has left is dropped at the next tick unless they are kept */
-	bool is_new;	  /* this tick is its first, so it has no deltas yet */
-	bool just_left;	  /* this tick is the first without it */
-	bool has_moved;	  /* to another network namespace, at any time */
+	enum presence presence;
+	bool is_new;	/* this tick is its first, so it has no deltas yet */
+	bool just_left; /* in this tick; it is dropped at the next, unless such links are kept */
+	bool netns_changed; /* in this tick */
+	bool just_moved;    /* it or its netdev changed network namespace in this tick */
+	bool has_moved;	    /* to another network namespace, at any time */
 	struct part_status status[PART_COUNT];
 
+	/* As last read. What the last try failed to read is unknown, or zeros. */
 	struct value facts[FACT_COUNT];
-	/* As last read. `has_state` is false, and the others are zeros, if the last try failed. */
-	bool has_state;
-	struct port_state state;
-	bond_member_list members; /* if it is a bond */
-	struct link_rate rate;
-	struct device_info identity;
+	bond_member_list members;
 	struct settings settings;
 	pcie_path hops;
-
-	/* In this tick, since the last that knew them. A speed that is unknown is no change. */
-	bool state_changed, speed_changed;
-	bool netns_changed;
-	bool just_moved; /* it or its netdev went to another network namespace, or came from one */
-	struct port_state former_state;
-	uint64_t former_speed;
-	struct change_counts changes;
+	struct change_counts changes; /* in this tick */
 
 	/*
 	 * The link's own counters, which include those of its QP counters. A set is empty if the
 	 * link has none in that part. Those of the whole device are on one of its links only.
 	 */
-	union {
-		struct counter_set sets[PART_COUNT];
-		struct {
-			struct counter_set unused[PART_PORT], port, unused_too[2];
-			struct counter_set driver, netdev, device, pcie;
-		};
-	};
-	char netdev_name[16]; /* whose counters those are */
+	struct counter_set sets[PART_COUNT];
+	char netdev_name[16]; /* whose counters those of PART_NETDEV are */
 
 	VEC(struct sampled_counter) counters; /* sorted by id */
-	union {
-		account_vec accounts[GROUPING_COUNT]; /* of the sample's groupings; sorted by whose
-							 they are */
-		struct {
-			account_vec no_accounts[BY_PROCESS], processes;
-		};
-	};
-	account_vec groups; /* copies of the accounts of groups, until their last user has moved */
+	account_vec accounts[GROUPING_COUNT]; /* of the sample's groupings; sorted */
 	VEC(struct qp_failure) failures; /* new in this tick, on counters that the filter allows */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
 
 	/* private */
-	struct port_state known_state;
-	uint64_t known_speed;
+	bool had_netdev; /* when its state was last known */
 	uint32_t netdev_index;
 	counter_list included; /* the QP counters that the driver's last values included */
 	struct moment counters_read;
-	/* The ticks that last read the QP counters and the driver's, and the faults since the
-	 * latter. */
-	int64_t counters_tick_ns, driver_tick_ns;
-	uint64_t owned_faults;
+	int64_t counters_tick_ns, driver_tick_ns; /* the ticks that last read each */
+	uint64_t owned_faults;	  /* what the QP counters have had since the driver was read */
 	struct time_span unowned; /* in which the port last had faults that no QP counter had */
 	bool had_oversized, has_qps;
 	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
@@ -220,7 +188,6 @@ struct sample {
 	const struct qp_filter *filter; /* NULL for all QPs */
 	int64_t keep_ended_ns;		/* how long a process or group stays after its last QP */
 	bool keep_gone;			/* links that have left stay */
-	bool skip_processes;		/* no view will ask for them */
 	unsigned int groupings;		/* a GROUPING_BIT for each kind of account to keep */
 	/* For BY_COMMAND: the owners that are known to descend from it, and known not to. */
 	owner_list descendants, unrelated;
@@ -229,8 +196,7 @@ struct sample {
 	struct origin origin;
 	int64_t time_ns, wall_ns; /* when this tick began: monotonic, and since 1970 */
 	int64_t interval_ns;	  /* since the tick before; 0 in the first */
-	int64_t start_ns;	  /* when the first began */
-	int64_t start_wall_ns;
+	int64_t start_wall_ns;	  /* when the first began */
 	uint64_t ticks;
 	/* As the tick has them. */
 	bool is_recorded, after_gap;
@@ -251,17 +217,11 @@ int failed_qp_compare(const void *a, const void *b);
 const struct sampled_counter *link_counter(const struct sampled_link *link, uint32_t id);
 /* The group that gets the counter's delta of this tick, for BY_JOB to BY_PEER. */
 struct group group_of_counter(enum grouping by, const struct sampled_counter *counter);
-/* Whether the filter, which may be NULL, asks for the kernel's QPs. Else uncounted ones are left
- * out. */
+/* Uncounted QPs of the kernel are left out, unless the filter asks for them. It may be NULL. */
 bool filter_names_kernel_qps(const struct qp_filter *filter);
-
-/* Adds this tick's errors about network namespaces that could not be read, each only once. */
-void add_unread_namespaces(error_list *errors, const struct sample *sample);
 
 /* Takes over what the tick holds, and leaves it empty. */
 void sample_apply(struct sample *sample, struct tick *tick);
-/* After the last tick: makes each delta and rate cover the whole time. */
-void sample_since_start(struct sample *sample);
 void sample_free(struct sample *sample);
 
 #endif

@@ -26,7 +26,7 @@ struct totals {
 
 	char host[sizeof(((struct origin *)0)->host)]; /* of the first tick */
 	int64_t to_ns;				       /* the last tick, since 1970 */
-	int64_t length_ns;   /* of the charts. A clock that is set back does not shorten them */
+	int64_t length_ns;   /* of the charts; setting the time of day does not change it */
 	int64_t interval_ns; /* from the first tick to the last, on the monotonic clock */
 
 	/* private */

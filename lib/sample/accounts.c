@@ -505,20 +505,14 @@ static void update_grouping(const struct pass *pass, const qp_refs *uncounted, b
 void accounts_update(struct sample *sample, struct sampled_link *link,
 		     const struct qp_table *members, bool inherit)
 {
-	const unsigned int groupings =
-		sample->groupings | (sample->skip_processes ? 0 : GROUPING_BIT(BY_PROCESS));
 	qp_refs uncounted;
 
-	if (groupings < GROUPING_BIT(BY_PROCESS))
+	if (sample->groupings < GROUPING_BIT(BY_PROCESS))
 		return;
 	uncounted = uncounted_qps(sample->filter, link);
-	link->groups.count = 0;
-	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++) {
-		if (groupings & GROUPING_BIT(by))
+	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++)
+		if (sample->groupings & GROUPING_BIT(by))
 			update_grouping(&(struct pass){ sample, link, members, by }, &uncounted,
 					inherit);
-		for (size_t i = 0; by != BY_PROCESS && i < link->accounts[by].count; i++)
-			vec_push(&link->groups, link->accounts[by].at[i]);
-	}
 	vec_free(&uncounted);
 }

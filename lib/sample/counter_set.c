@@ -202,7 +202,7 @@ static void update_rate(struct counter_stats *stats, struct moment when)
 	}
 }
 
-static void stats_take(struct counter_stats *stats, uint64_t value, struct moment when)
+static void store_value(struct counter_stats *stats, uint64_t value, struct moment when)
 {
 	if (!stats->first_ns)
 		stats->first_ns = when.ns;
@@ -217,7 +217,7 @@ static void update_gauge(struct counter_stats *stats, uint64_t value, struct mom
 {
 	stats->gauge_moved = stats->has_total && value != stats->value;
 	stats->total = value;
-	stats_take(stats, value, when);
+	store_value(stats, value, when);
 }
 
 static void update_counter(struct counter_set *set, size_t i, uint64_t value, struct moment when,
@@ -261,7 +261,7 @@ static void update_counter(struct counter_set *set, size_t i, uint64_t value, st
 	stats->saturated = saturated;
 	stats->still = stats->has_delta && !stats->delta;
 	update_rate(stats, when);
-	stats_take(stats, value, when);
+	store_value(stats, value, when);
 }
 
 void set_update(struct counter_set *set, const struct values *values, struct moment when,
@@ -313,7 +313,7 @@ void set_start(struct counter_set *set, const struct schema *schema, const uint6
 	set_free(set);
 	adopt_schema(set, schema);
 	for (size_t i = 0; i < set_size(set); i++) {
-		stats_take(&set->at[i], values ? values[i] : 0, when);
+		store_value(&set->at[i], values ? values[i] : 0, when);
 		set->at[i].rate_from = when;
 	}
 }
@@ -416,7 +416,6 @@ void stats_add(struct counter_stats *sum, const struct counter_stats *part, unsi
 	sum->sum += part->sum * scale;
 	sum->total += part->total * scale;
 	sum->rate += part->rate * scale;
-	sum->first_ns = first || part->first_ns < sum->first_ns ? part->first_ns : sum->first_ns;
 	sum->read_ns = part->read_ns;
 	sum->has_value = part->has_value && (first || sum->has_value);
 	sum->has_total = part->has_total && (first || sum->has_total);
@@ -467,7 +466,6 @@ static void combine_one(struct counter_set *set, size_t i, const struct counter_
 	now.has_sum = stats->has_sum || now.has_delta || now.delta;
 	now.total = inherit ? now.total : stats->total + now.delta;
 	now.has_total = true;
-	now.first_ns = stats->first_ns ? stats->first_ns : now.first_ns;
 	now.ever_reset |= stats->ever_reset;
 	now.lost |= stats->lost;
 	now.still = now.has_delta && !now.delta;
@@ -575,24 +573,6 @@ void sum_restart(struct counter_set *sum)
 									 ? last_read_ns(sum, i)
 									 : 0 };
 	sum->settled = false;
-}
-
-void set_since_start(struct counter_set *set)
-{
-	set->interval_ns = 0;
-	set->quiet = false;
-	for (size_t i = 0; i < set_size(set); i++) {
-		struct counter_stats *stats = &set->at[i];
-		const int64_t span_ns = stats->read_ns - stats->first_ns;
-
-		stats->has_delta = stats->has_rate = stats->has_sum;
-		stats->was_reset = stats->ever_reset;
-		stats->partial = stats_are_incomplete(stats);
-		stats->delta = stats->sum;
-		stats->rate = span_ns > 0 ? (double)stats->sum / ns_to_seconds(span_ns) : 0;
-		if (span_ns > set->interval_ns)
-			set->interval_ns = span_ns;
-	}
 }
 
 void set_free(struct counter_set *set)

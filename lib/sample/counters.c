@@ -152,8 +152,8 @@ static bool find_kept_owners(const struct pass *pass, const struct sampled_count
 	return true;
 }
 
-static void take_owners(const struct pass *pass, const struct sampled_counter *old,
-			const struct qp_counter *now, struct sampled_counter *counter)
+static void set_owners(const struct pass *pass, const struct sampled_counter *old,
+		       const struct qp_counter *now, struct sampled_counter *counter)
 {
 	const struct qp_filter *filter = pass->sample->filter;
 	const bool by_type_alone = now->automatic && now->has_type && !now->creator.tid;
@@ -226,7 +226,7 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 
 	if (was->kept && now->kept)
 		return was->kept == now->kept ? SAME_COUNTER : OTHER_COUNTER;
-	/* A killed follower's counter lives on, but without what its ledger carried. */
+	/* A killed follower's counter lives on, but without what its state file carried. */
 	if (was->kept && keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
 		return SAME_COUNTER;
 	if (was->automatic != now->automatic || was->has_type != now->has_type ||
@@ -274,7 +274,8 @@ static void carry_on(struct sampled_counter *counter, struct sampled_counter *ol
 		     const struct qp_counter *now)
 {
 	const size_t common = ids_in_common(&old->counter.lqpns, &now->lqpns);
-	/* It falls by what its ledger carried if its follower is killed. The rest is not new. */
+	/* It falls by what its state file carried if its follower is killed. The rest is not new.
+	 */
 	const bool lost_carried = old->counter.kept && !sums_present_qps(now) &&
 				  change_of(&old->set, &now->values) == CHANGE_RESET;
 
@@ -312,7 +313,6 @@ static void change_hands(const struct pass *pass, const struct sampled_counter *
 
 		stats->rate_sum -= stats->sum - stats->delta;
 		stats->total = stats->sum = stats->delta;
-		stats->first_ns = pass->link->counters_read.ns;
 	}
 }
 
@@ -365,8 +365,8 @@ static bool has_new_qps(const struct sampled_counter *old, const struct qp_count
 }
 
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
-static struct sampled_counter follow(const struct pass *pass, struct sampled_counter *old,
-				     struct qp_counter *now)
+static struct sampled_counter track(const struct pass *pass, struct sampled_counter *old,
+				    struct qp_counter *now)
 {
 	const struct moment since = pass->link->counters_read;
 	/* A counter that was not there at the last reading has counted from 0 since. */
@@ -376,7 +376,7 @@ static struct sampled_counter follow(const struct pass *pass, struct sampled_cou
 	enum likeness likeness = OTHER_COUNTER;
 	bool lost;
 
-	take_owners(pass, old, now, &counter);
+	set_owners(pass, old, now, &counter);
 	if (old)
 		likeness = likeness_of(old, now, &counter.owners);
 	if (old && likeness != OTHER_COUNTER && !has_same_owners(old, &counter))
@@ -445,7 +445,7 @@ static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
 	link->id_uses.count = kept;
 }
 
-void counters_follow(struct sample *sample, struct sampled_link *link, struct part *part)
+void counters_update(struct sample *sample, struct sampled_link *link, struct part *part)
 {
 	const struct pass pass = { sample,
 				   link,
@@ -471,7 +471,7 @@ void counters_follow(struct sample *sample, struct sampled_link *link, struct pa
 		known = old < before.count && before.at[old].counter.id == now->id;
 		if (!now->oversized)
 			vec_push(&link->counters,
-				 follow(&pass, known ? &before.at[old] : NULL, now));
+				 track(&pass, known ? &before.at[old] : NULL, now));
 	}
 	vec_for_each(counter, &before) {
 		if (counter->serial)

@@ -31,7 +31,7 @@ static struct counter_peer peer_of_qps(const struct qp_counter *counter,
 	return all;
 }
 
-void peers_follow(const struct sample *sample, struct sampled_link *link,
+void peers_update(const struct sample *sample, struct sampled_link *link,
 		  const struct qp_table *members)
 {
 	__typeof__(link->counter_peers) before = link->counter_peers;

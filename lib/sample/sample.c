@@ -5,21 +5,6 @@
 #include "sample/counters.h"
 #include "sample/peers.h"
 
-/* Weeks of pods that come and go could leave thousands. */
-#define UNREAD_NAMESPACES_MAX 20
-
-void add_unread_namespaces(error_list *errors, const struct sample *sample)
-{
-	vec_for_each(error, &sample->unmatched) {
-		bool is_new = error->cause == EXDEV && errors->count < UNREAD_NAMESPACES_MAX;
-
-		for (size_t i = 0; is_new && i < errors->count; i++)
-			is_new = strcmp(errors->at[i].what, error->what) != 0;
-		if (is_new)
-			vec_push(errors, *error);
-	}
-}
-
 static void each_qp_set(struct sampled_link *link, void (*apply)(struct counter_set *))
 {
 	vec_for_each(counter, &link->counters)
@@ -27,10 +12,6 @@ static void each_qp_set(struct sampled_link *link, void (*apply)(struct counter_
 	for (enum grouping by = BY_PROCESS; by < GROUPING_COUNT; by++)
 		vec_for_each(account, &link->accounts[by])
 			apply(&account->set);
-	link->groups.count = 0;
-	for (enum grouping by = BY_JOB; by < GROUPING_COUNT; by++)
-		vec_for_each(account, &link->accounts[by])
-			vec_push(&link->groups, *account);
 }
 
 static void each_set(struct sampled_link *link, void (*apply)(struct counter_set *))
@@ -53,7 +34,6 @@ static void link_free(struct sampled_link *link)
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		free(link->status[id].error);
 	vec_free(&link->counters);
-	vec_free(&link->groups);
 	vec_free(&link->id_uses);
 	vec_free(&link->followed_qps);
 	vec_free(&link->counter_peers);
@@ -67,7 +47,7 @@ static void link_free(struct sampled_link *link)
 	free(link);
 }
 
-static void take_status(struct part_status *status, struct part *part, int64_t now_ns)
+static void update_status(struct part_status *status, struct part *part, int64_t now_ns)
 {
 	const int cause = part->state == PART_FAILED && part->error ? part->error->cause : 0;
 
@@ -90,23 +70,16 @@ static bool is_void(const struct part *part)
 	return !part->ended_ns && (part->state == PART_FAILED || part->state == PART_UNSUPPORTED);
 }
 
-static void take_descriptions(struct sampled_link *link, struct part *parts)
+static void update_descriptions(struct sampled_link *link, struct part *parts)
 {
-	struct part *part = &parts[PART_STATE];
+	struct part *part = &parts[PART_SPEED];
 
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		facts_update(link->facts, id, &parts[id]);
 	if (part->ended_ns || is_void(part)) {
-		link->has_state = part->ended_ns;
-		link->state = part->port_state;
-	}
-	part = &parts[PART_SPEED];
-	if (part->ended_ns || is_void(part)) {
-		link->rate = part->rate;
 		vec_free(&link->members);
 		vec_copy(&link->members, &part->members);
 	}
-	part = &parts[PART_IDENTITY];
-	if (part->identity || is_void(part))
-		link->identity = part->identity ? *part->identity : (struct device_info){ 0 };
 	part = &parts[PART_SETTINGS];
 	if (part->ended_ns || is_void(part)) {
 		vec_free(&link->settings.statistics);
@@ -121,32 +94,30 @@ static void take_descriptions(struct sampled_link *link, struct part *parts)
 	}
 }
 
-static void note_changes(struct sampled_link *link, bool speed_is_fresh)
+static void update_changes(struct sampled_link *link, bool speed_is_fresh)
 {
+	const uint8_t state = (uint8_t)link->facts[FACT_STATE].number;
 	const uint64_t speed = link->facts[FACT_SPEED].number;
-	struct change_counts *changes = &link->changes;
+	const bool has_netdev = value_text(link->facts[FACT_NETDEV])[0];
+	const struct change_counts was = link->changes;
+	struct change_counts *now = &link->changes;
 
-	link->former_state = link->known_state;
-	link->former_speed = link->known_speed;
-	link->state_changed = link->has_state && link->known_state.state &&
-			      link->known_state.state != link->state.state;
-	link->speed_changed = speed && link->known_speed && link->known_speed != speed;
+	*now = (struct change_counts){ .first_state = was.state,
+				       .state = was.state,
+				       .first_speed = was.speed,
+				       .speed = was.speed };
+	if (!value_is_known(link->facts[FACT_STATE]))
+		return;
 	/* A port reports its netdev only while the two are in one namespace. */
-	link->just_moved |= link->has_state && link->known_state.state &&
-			    !link->known_state.netdev[0] != !link->state.netdev[0];
-	if (link->has_state)
-		link->known_state = link->state;
-	if (speed)
-		link->known_speed = speed;
-	changes->states = link->state_changed;
-	changes->first_state = link->former_state.state;
-	changes->state = link->known_state.state;
-	changes->first_speed = changes->speed;
+	link->just_moved |= was.state && has_netdev != link->had_netdev;
+	link->had_netdev = has_netdev;
+	now->state = state;
+	now->states = was.state && state != was.state;
 	/* A link that is down may report any speed, and an earlier reading may be from then. */
-	if (speed && speed_is_fresh && link->has_state && link->state.state == PORT_STATE_ACTIVE)
-		changes->speed = speed;
-	changes->speeds = changes->first_speed && changes->speed != changes->first_speed;
-	changes->lowest_speed = changes->speed < changes->first_speed ? changes->speed : 0;
+	if (speed && speed_is_fresh && state == PORT_STATE_ACTIVE)
+		now->speed = speed;
+	now->speeds = was.speed && now->speed != was.speed;
+	now->lowest_speed = now->speed < was.speed ? now->speed : 0;
 }
 
 static void update_set(const struct sample *sample, struct sampled_link *link, enum part_id id,
@@ -160,8 +131,7 @@ static void update_set(const struct sample *sample, struct sampled_link *link, e
 		(is_void(part) ? set_fail : set_idle)(set);
 		return;
 	}
-	/* A bond that fails over gives the link another netdev, whose counters have their own past.
-	 */
+	/* A bond that fails over gives the link another netdev, with a past of its own. */
 	if (id == PART_NETDEV) {
 		if (part->port_state.netdev_index != link->netdev_index)
 			set_rebase(set, false);
@@ -191,7 +161,7 @@ static void update_has_carried(struct sampled_link *link)
  * A kept counter outlives its QPs, and the list of all QPs may be older than their end. They must
  * not pass for uncounted then.
  */
-static void note_followed_qps(struct sampled_link *link, bool list_is_new)
+static void update_followed_qps(struct sampled_link *link, bool list_is_new)
 {
 	if (list_is_new || !link->has_qps)
 		link->followed_qps.count = 0;
@@ -203,7 +173,7 @@ static void note_followed_qps(struct sampled_link *link, bool list_is_new)
 	vec_unique(&link->followed_qps, id_compare);
 }
 
-static void take_qps(struct sample *sample, struct sampled_link *link, struct part *parts)
+static void update_qps(struct sample *sample, struct sampled_link *link, struct part *parts)
 {
 	struct part *counters = &parts[PART_COUNTERS], *qps = &parts[PART_QPS];
 	const bool is_first = !link->counters_read.ns, inherit = is_first && !link->name_is_reused;
@@ -214,17 +184,17 @@ static void take_qps(struct sample *sample, struct sampled_link *link, struct pa
 		link->has_qps = qps->ended_ns;
 		qps->qps = (struct qp_table){ 0 };
 	}
-	note_followed_qps(link, qps->ended_ns);
+	update_followed_qps(link, qps->ended_ns);
 	if (!counters->ended_ns) {
 		each_qp_set(link, is_void(counters) ? set_fail : set_idle);
 		find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 		return;
 	}
-	counters_follow(sample, link, counters);
+	counters_update(sample, link, counters);
 	find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
-	peers_follow(sample, link, &counters->qps);
+	peers_update(sample, link, &counters->qps);
 	accounts_update(sample, link, &counters->qps, inherit);
 	link->counters_tick_ns = sample->time_ns;
 	if (is_first && sample->ticks)
@@ -250,10 +220,10 @@ static void give_up_name(struct sample *sample, const struct link *link, bool re
 }
 
 /*
- * Whoever follows totals by name must not take one device's past for another's growth. A device
+ * Whoever tracks totals by name must not take one device's past for another's growth. A device
  * that comes after the last holder of its name was removed has no past to speak of.
  */
-static void settle_name(const struct sample *sample, struct sampled_link *link, bool renamed)
+static void claim_name(const struct sample *sample, struct sampled_link *link, bool renamed)
 {
 	const struct former_name *former =
 		renamed || link->is_new ? former_name(sample, &link->link) : NULL;
@@ -274,12 +244,11 @@ static void leave(struct sample *sample, struct sampled_link *link, enum presenc
 	link->just_left = link->presence != how;
 	link->presence = how;
 	link->has_moved |= how == LINK_MOVED_AWAY;
-	link->has_state = link->state_changed = link->speed_changed = false;
 	link->changes.states = link->changes.speeds = link->changes.lowest_speed = 0;
 	link->facts[FACT_STATE] = UNKNOWN_VALUE;
 	each_set(link, set_fail);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		take_status(&link->status[id], &nothing, sample->time_ns);
+		update_status(&link->status[id], &nothing, sample->time_ns);
 }
 
 /* A link of the sample, and its reading in this tick. */
@@ -353,7 +322,7 @@ static bool was_renamed(const struct match *match)
 	       strcmp(match->link->link.name, match->reading->link.name) != 0;
 }
 
-static void follow_link(struct sample *sample, const struct match *match)
+static void update_link(struct sample *sample, const struct match *match)
 {
 	struct part *parts = match->reading->part;
 	struct sampled_link *link = match->link;
@@ -364,18 +333,16 @@ static void follow_link(struct sample *sample, const struct match *match)
 	link->has_moved |= link->just_moved;
 	link->link = match->reading->link;
 	link->presence = LINK_PRESENT;
-	settle_name(sample, link, renamed);
-	for (enum part_id id = 0; id < PART_COUNT; id++)
-		facts_update(link->facts, id, &parts[id]);
-	take_descriptions(link, parts);
-	note_changes(link, parts[PART_SPEED].state == PART_READ);
+	claim_name(sample, link, renamed);
+	update_descriptions(link, parts);
+	update_changes(link, parts[PART_SPEED].state == PART_READ);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (part_table[id].has_values)
 			update_set(sample, link, id, &parts[id]);
 	update_has_carried(link);
-	take_qps(sample, link, parts);
+	update_qps(sample, link, parts);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		take_status(&link->status[id], &parts[id], sample->time_ns);
+		update_status(&link->status[id], &parts[id], sample->time_ns);
 }
 
 /* A counter may have wrapped any number of times while nobody looked, unless it had ended. */
@@ -402,7 +369,6 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	match_list matches = match_links(sample, tick, continues);
 
 	sample->interval_ns = sample->ticks ? tick->time_ns - sample->time_ns : 0;
-	sample->start_ns = sample->ticks ? sample->start_ns : tick->time_ns;
 	sample->time_ns = tick->time_ns;
 	sample->wall_ns = tick->wall_ns;
 	sample->start_wall_ns = sample->ticks ? sample->start_wall_ns : tick->wall_ns;
@@ -428,7 +394,7 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	sample->links.count = 0;
 	vec_for_each(match, &matches) {
 		if (match->reading && match->presence == LINK_PRESENT)
-			follow_link(sample, match);
+			update_link(sample, match);
 		if (sample->after_gap)
 			mark_gap(match->link);
 		vec_push(&sample->links, match->link);
@@ -436,13 +402,6 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	sample->ticks++;
 	vec_free(&matches);
 	tick_free(tick);
-}
-
-void sample_since_start(struct sample *sample)
-{
-	sample->interval_ns = sample->time_ns - sample->start_ns;
-	vec_for_each(link, &sample->links)
-		each_set(*link, set_since_start);
 }
 
 void sample_free(struct sample *sample)

@@ -11,7 +11,7 @@
 struct total_link {
 	uint64_t id;
 	char host[sizeof(((struct origin *)0)->host)];
-	struct sampled_link last;	 /* only its name, presence, state and facts */
+	struct sampled_link last;	 /* only its name, presence and facts */
 	const struct sampled_link *live; /* the sample's, if it was summed in the last tick */
 	struct change_counts changes;
 	struct congestion_counts congestion; /* in the last tick */
@@ -146,9 +146,6 @@ static struct total_link *update_link(struct totals *totals, const struct sample
 	last->link.netns = label;
 	last->serial = link->serial;
 	last->presence = link->presence;
-	last->has_state = link->has_state;
-	last->state = link->state;
-	last->rate = link->rate;
 	memcpy(last->facts, link->facts, sizeof(last->facts));
 	known->live = link;
 	known->congestion = congestion_of_tick(link);
@@ -163,7 +160,6 @@ static void mark_left(struct total_link *known, const struct sample *sample)
 
 	if (strcmp(known->host, sample->origin.host) != 0 && sample->rebooted)
 		return;
-	last->has_state = false;
 	last->facts[FACT_STATE] = UNKNOWN_VALUE;
 	last->presence = LINK_REMOVED;
 	vec_for_each(link, &sample->links) {
@@ -460,10 +456,14 @@ static void fold(struct totals *totals)
 	vec_free(&ended);
 }
 
-/* Moves the charts' end on to this time. Returns by how much. */
-static int64_t advance(struct totals *totals, int64_t wall_ns)
+/*
+ * Moves the charts' end on to this time, and returns by how much. `steady_ns` is that on the
+ * monotonic clock, which is not misled when the time of day is set, or -1 if there is no telling.
+ */
+static int64_t advance(struct totals *totals, int64_t wall_ns, int64_t steady_ns)
 {
-	const int64_t step_ns = MIN(MAX(wall_ns - totals->to_ns, 0), INT64_MAX - totals->length_ns);
+	const int64_t passed_ns = steady_ns < 0 ? MAX(wall_ns - totals->to_ns, 0) : steady_ns;
+	const int64_t step_ns = MIN(passed_ns, INT64_MAX - totals->length_ns);
 
 	totals->length_ns += step_ns;
 	totals->to_ns = wall_ns;
@@ -501,6 +501,8 @@ static void add_rows(struct totals *totals, const struct sample *sample, int64_t
 
 void totals_add(struct totals *totals, const struct sample *sample)
 {
+	const bool is_steady = totals->ticks && !sample->rebooted;
+
 	if (!totals->ticks++) {
 		if (!totals->from_ns || totals->from_ns > sample->wall_ns)
 			totals->from_ns = sample->wall_ns;
@@ -511,7 +513,8 @@ void totals_add(struct totals *totals, const struct sample *sample)
 	}
 	totals->boots += sample->rebooted;
 	update_links(totals, sample);
-	add_rows(totals, sample, advance(totals, sample->wall_ns));
+	add_rows(totals, sample,
+		 advance(totals, sample->wall_ns, is_steady ? sample->interval_ns : -1));
 	/* Rows that are still there cannot be folded, so they do not count against the limit. */
 	if (totals->by_name && totals->by != BY_LINK &&
 	    totals->all.count > TOTALS_ROWS_MAX + totals->live.count)
@@ -521,7 +524,7 @@ void totals_add(struct totals *totals, const struct sample *sample)
 void totals_finish(struct totals *totals, int64_t to_ns)
 {
 	if (to_ns > totals->to_ns)
-		advance(totals, to_ns);
+		advance(totals, to_ns, -1);
 	vec_for_each(total, &totals->live)
 		if (to_ns && !(*total)->row.is_final)
 			mark_gap(*total);
@@ -547,8 +550,7 @@ static bool lacks_something(const struct row *row)
 		for (size_t i = 0; i < set_size(set); i++) {
 			const struct counter_stats *stats = &set->at[i];
 
-			/* A port with no performance agent lists counters that never have a value.
-			 */
+			/* Without a performance agent, these never have a value. */
 			if (set->part == PART_PORT && !stats->has_total)
 				continue;
 			if (row_has(row, set, i) && stats_are_incomplete(stats))

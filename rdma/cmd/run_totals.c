@@ -12,7 +12,6 @@ void run_totals_init(struct run_totals *run, struct source *source)
 				    process_tree_from_now(),
 				    { .keep_ended_ns = INT64_MAX,
 				      .keep_gone = true,
-				      .skip_processes = true,
 				      .groupings = GROUPING_BIT(BY_COMMAND) },
 				    { BY_LINK },
 				    { BY_COMMAND } };

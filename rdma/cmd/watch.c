@@ -310,9 +310,7 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	struct watch watch = { cli,
 			       request,
 			       by,
-			       { .filter = &request->filter,
-				 .skip_processes = by != BY_PROCESS,
-				 .groupings = GROUPING_BIT(by) },
+			       { .filter = &request->filter, .groupings = GROUPING_BIT(by) },
 			       .totals.by = by };
 	struct tick tick = { 0 };
 

@@ -142,9 +142,7 @@ TEST(a_sum_does_not_fall_when_a_part_goes)
 	FEED(&b, mlx5(3), 3, 7, 0, 0);
 	set_combine(&sum, parts, 2, false);
 	assert_int_equal(sum.at[0].delta, 7);
-	set_since_start(&sum);
-	assert_int_equal(sum.at[0].delta, 10);
-	assert_true(sum.at[0].rate == 5);
+	assert_int_equal(sum.at[0].sum, 10);
 	set_free(&a);
 	set_free(&b);
 	set_free(&sum);

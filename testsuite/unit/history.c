@@ -81,7 +81,7 @@ static bool one_in(struct world *world, uint64_t odds)
 	return below(world, odds) == 0;
 }
 
-static void note(struct world *world, enum incident incident, bool occurred)
+static void count_incident(struct world *world, enum incident incident, bool occurred)
 {
 	world->history.incidents[incident] += occurred;
 }
@@ -192,8 +192,8 @@ static void count_on_link(struct world *world, struct card *card)
 	after = *script_value(card->link, counter_names[name]);
 	record(world, card, name, events);
 	card->is_doubtful |= after < before;
-	note(world, SET_WRAPPED, after < before);
-	note(world, VALUE_SATURATED, name == SYMBOL_ERRORS && after < before + events);
+	count_incident(world, SET_WRAPPED, after < before);
+	count_incident(world, VALUE_SATURATED, name == SYMBOL_ERRORS && after < before + events);
 }
 
 static void add_to_qp(struct world *world, struct card *card, const struct script_qp *qp,
@@ -206,7 +206,7 @@ static void add_to_qp(struct world *world, struct card *card, const struct scrip
 
 		card->slots[qp->cntn].counter->events[world->tick][name] += events;
 		card->slots[qp->cntn].wrapped |= wraps;
-		note(world, COUNTER_WRAPPED, wraps);
+		count_incident(world, COUNTER_WRAPPED, wraps);
 		if (counter->binding != BIND_AUTO_TYPE && !is_shared(card, qp->cntn))
 			owner_of(world, card, qp)->events[world->tick][name] += events;
 	} else {
@@ -267,7 +267,7 @@ static void create_qp(struct world *world, struct card *card)
 		lqpn++;
 	if (!thread || lqpn == LQPNS)
 		return;
-	note(world, LQPN_REUSED, card->qp_listed[lqpn]);
+	count_incident(world, LQPN_REUSED, card->qp_listed[lqpn]);
 	card->qp_listed[lqpn] = false;
 	cntn = choose_cntn(world, card, thread);
 	if (cntn == CNTNS || one_in(world, 12)) {
@@ -278,11 +278,11 @@ static void create_qp(struct world *world, struct card *card)
 	if (!slot->counter) {
 		*slot = (struct slot){ add_subject(world, BY_COUNTER, card->subject->dev, cntn),
 				       .listed = slot->listed };
-		note(world, CNTN_REUSED, slot->listed.counter);
+		count_incident(world, CNTN_REUSED, slot->listed.counter);
 	}
 	script_bind(card->link, lqpn, thread, cntn, card->binding);
 	slot->mixed |= is_shared(card, cntn);
-	note(world, PROCESS_JOINED, is_shared(card, cntn));
+	count_incident(world, PROCESS_JOINED, is_shared(card, cntn));
 }
 
 /*
@@ -297,7 +297,7 @@ static bool may_destroy(const struct card *card, const struct script_qp *qp)
 static void destroy_qp(struct world *world, struct card *card, struct script_qp qp)
 {
 	if (qp.cntn < CNTNS) {
-		note(world, PROCESS_LEFT, is_shared(card, qp.cntn));
+		count_incident(world, PROCESS_LEFT, is_shared(card, qp.cntn));
 		card->is_doubtful |= card->slots[qp.cntn].wrapped;
 		/* No reading shows that the QP, or perhaps its counter, ever was. */
 		owner_of(world, card, &qp)->hidden[world->tick] |= !card->qp_listed[qp.lqpn];
@@ -353,12 +353,12 @@ static void change_process(struct world *world)
 		process->threads[0] = script_spawn(script, pid, "python");
 		process->threads[1] = script_thread(script, process->threads[0], pid + PIDS);
 		process->job = one_in(world, 2) ? ++world->jobs : 0;
-		note(world, PID_REUSED, process->pid_was_used);
+		count_incident(world, PID_REUSED, process->pid_was_used);
 	} else if (!all_qps_listed(world, pid) || !one_in(world, 3)) {
 		return;
 	} else if (one_in(world, 4)) {
 		process->job = ++world->jobs;
-		note(world, PROCESS_MOVED, true);
+		count_incident(world, PROCESS_MOVED, true);
 	} else {
 		end_process(world, process);
 	}
@@ -411,11 +411,11 @@ static void rename_device(struct world *world, struct card *card)
 	for (struct card *other = world->cards; other < world->cards + DEVICES; other++) {
 		if (other != card && other->name == name) {
 			give_name(world, other, old);
-			note(world, NAMES_SWAPPED, true);
+			count_incident(world, NAMES_SWAPPED, true);
 		}
 	}
 	give_name(world, card, name);
-	note(world, DEVICE_RENAMED, name != old);
+	count_incident(world, DEVICE_RENAMED, name != old);
 }
 
 /* Left out: a change that is undone before the next reading, which hides what was between. */
@@ -431,14 +431,14 @@ static void change_netdev(struct world *world, struct card *card)
 		script_names(&link->netdev, FAMILY_NETDEV,
 			     NAMES(counter_names[DISCARDS],
 				   counter_names[has_name(card, PAUSE_3) ? PAUSE_4 : PAUSE_3]));
-		note(world, NETDEV_NAMES_CHANGED, true);
+		count_incident(world, NETDEV_NAMES_CHANGED, true);
 		return;
 	}
 	link->netdev = card->standby;
 	card->standby = active;
 	link->state.netdev_index ^= 1U << 16;
 	link->state.netdev[0] = link->state.netdev[0] == 'e' ? 'f' : 'e';
-	note(world, NETDEV_CHANGED, true);
+	count_incident(world, NETDEV_CHANGED, true);
 }
 
 static void change_device(struct world *world, struct card *card)
@@ -451,11 +451,11 @@ static void change_device(struct world *world, struct card *card)
 	} else if (one_in(world, 100)) {
 		link->presence = LINK_RENAMED_AWAY;
 		card->has_base = false;
-		note(world, DEVICE_RENAMED_AWAY, true);
+		count_incident(world, DEVICE_RENAMED_AWAY, true);
 	} else if (one_in(world, 80)) {
 		link->presence = LINK_REMOVED;
 		plug(world, card, card->name);
-		note(world, DEVICE_REPLUGGED, true);
+		count_incident(world, DEVICE_REPLUGGED, true);
 	} else if (one_in(world, 30)) {
 		rename_device(world, card);
 	} else if (one_in(world, 30)) {
@@ -468,7 +468,7 @@ static void toggle_oversized(struct world *world, struct card *card)
 	vec_for_each(counter, &card->link->counters) {
 		counter->oversized = counter->oversized ? one_in(world, 2) : one_in(world, 200);
 		card->is_doubtful |= counter->oversized;
-		note(world, COUNTER_OVERSIZED, counter->oversized);
+		count_incident(world, COUNTER_OVERSIZED, counter->oversized);
 	}
 }
 
@@ -492,7 +492,7 @@ static enum part_id reset_a_set(struct world *world, struct card *card)
 		card->wiped[name] = *script_value(card->link, counter_names[name]);
 		*script_value(card->link, counter_names[name]) = 0;
 	}
-	note(world, SET_RESET, true);
+	count_incident(world, SET_RESET, true);
 	return id;
 }
 
@@ -553,12 +553,12 @@ static void choose_outcomes(struct world *world, struct card *card, enum part_id
 				    : one_in(world, 30) ? PART_FAILED
 				    : one_in(world, 15) ? PART_DEFERRED
 							: PART_READ;
-		note(world, READ_FAILED, link->outcome[id] == PART_FAILED);
-		note(world, READ_LATE, link->outcome[id] == PART_LATE);
-		note(world, READ_DEFERRED, link->outcome[id] == PART_DEFERRED);
+		count_incident(world, READ_FAILED, link->outcome[id] == PART_FAILED);
+		count_incident(world, READ_LATE, link->outcome[id] == PART_LATE);
+		count_incident(world, READ_DEFERRED, link->outcome[id] == PART_DEFERRED);
 	}
 	link->delay_ns = one_in(world, 10) ? below(world, 900) * NS_PER_MS : 0;
-	note(world, READ_SLOW, link->delay_ns);
+	count_incident(world, READ_SLOW, link->delay_ns);
 }
 
 /* A slow device takes its values just before it answers. */
@@ -583,7 +583,7 @@ static void judge_reset(const struct world *world, struct card *card)
 	memset(card->wiped, 0, sizeof(card->wiped));
 }
 
-static void note_listing(struct world *world, struct card *card)
+static void remember_listing(struct world *world, struct card *card)
 {
 	for (uint32_t cntn = 0; cntn < CNTNS; cntn++) {
 		const struct script_counter *counter = script_counter(card->link, cntn);
@@ -616,12 +616,12 @@ static void miss_a_value(struct world *world, struct values *values)
 	values->state = xcalloc(values->schema->count, sizeof(*values->state));
 	values->state[below(world, values->schema->count)] =
 		one_in(world, 2) ? VALUE_DEFERRED : VALUE_UNKNOWN;
-	note(world, VALUE_MISSED, true);
+	count_incident(world, VALUE_MISSED, true);
 }
 
 /* Keeps track of what the reading has shown. */
-static void note_reading(struct world *world, struct card *card, const struct part *parts,
-			 bool dipped)
+static void remember_reading(struct world *world, struct card *card, const struct part *parts,
+			     bool dipped)
 {
 	const bool has_totals = parts[PART_DRIVER].state == PART_READ && !dipped;
 
@@ -633,7 +633,7 @@ static void note_reading(struct world *world, struct card *card, const struct pa
 			card->slots[qp->cntn].counter->present[world->tick] = true;
 	}
 	if (parts[PART_COUNTERS].state == PART_READ)
-		note_listing(world, card);
+		remember_listing(world, card);
 	for (enum name name = 0; name < NAME_COUNT; name++) {
 		const struct values *values = &parts[part_of(name)].values;
 
@@ -644,7 +644,7 @@ static void note_reading(struct world *world, struct card *card, const struct pa
 	card->has_counted &= parts[PART_DRIVER].state != PART_READ;
 	card->burst_unread &= !has_totals;
 	card->netdev_change_unread &= parts[PART_NETDEV].state != PART_READ;
-	note(world, TOTAL_DIPPED, dipped && parts[PART_DRIVER].state == PART_READ);
+	count_incident(world, TOTAL_DIPPED, dipped && parts[PART_DRIVER].state == PART_READ);
 }
 
 static void work(struct world *world, struct card *card, size_t steps)
@@ -665,7 +665,7 @@ static void work(struct world *world, struct card *card, size_t steps)
 	}
 }
 
-static void take_tick(struct world *world)
+static void make_tick(struct world *world)
 {
 	enum part_id reset[DEVICES];
 	bool dipped[DEVICES];
@@ -700,7 +700,7 @@ static void take_tick(struct world *world)
 				continue;
 			if (parts[PART_PORT].ended_ns && reset[i] != PART_PORT && one_in(world, 10))
 				miss_a_value(world, &parts[PART_PORT].values);
-			note_reading(world, &world->cards[i], parts, dipped[i]);
+			remember_reading(world, &world->cards[i], parts, dipped[i]);
 		}
 	}
 }
@@ -714,7 +714,7 @@ static struct history make(uint64_t seed, bool is_calm)
 	for (size_t i = 0; i < PIDS; i++)
 		change_process(&world);
 	for (; world.tick < TICKS; world.tick++)
-		take_tick(&world);
+		make_tick(&world);
 	for (size_t i = 0; i < DEVICES; i++)
 		values_free(&world.cards[i].standby);
 	return world.history;

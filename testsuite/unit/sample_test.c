@@ -456,6 +456,20 @@ CASE(each_namespace_has_the_errors_of_its_own_time)
 	assert_int_equal(rig->rows.count, ARRAY_SIZE(wanted));
 }
 
+CASE(setting_the_clock_adds_no_time)
+{
+	rig->totals.by = BY_LINK;
+	for (int64_t second = 0; second <= 9; second++) {
+		struct tick *tick = jobs_tick(rig->script);
+
+		tick->wall_ns += second >= 3 && second < 6 ? 3600 * NS_PER_S : 0;
+		sample_apply(&rig->sample, tick);
+		totals_add(&rig->totals, &rig->sample);
+	}
+	assert_int_equal(rig->totals.length_ns, 9 * NS_PER_S);
+	assert_int_equal(total_at(rig, 0)->interval_ns, 9 * NS_PER_S);
+}
+
 #define RIGGED(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -479,6 +493,7 @@ int main(void)
 		RIGGED(a_job_keeps_its_counts_while_an_admin_has_its_qps),
 		RIGGED(a_failed_qp_is_news_once_and_stays_in_its_jobs_total),
 		RIGGED(a_job_has_the_congestion_of_its_own_time),
+		RIGGED(setting_the_clock_adds_no_time),
 		RIGGED(each_namespace_has_the_errors_of_its_own_time),
 	};
 
