@@ -14,6 +14,12 @@
 
 typedef VEC(struct failed_qp) failed_qp_list;
 
+/* What the QPs of a counter were connected to at one reading. */
+struct counter_peer {
+	struct peer peer; /* one of those that are known */
+	bool has_several, has_unknown;
+};
+
 struct sampled_counter {
 	uint64_t serial;
 	uint32_t generation; /* rises when its id, within an hour, gets another counter or owner */
@@ -30,6 +36,7 @@ struct sampled_counter {
 	/* private */
 	bool has_new_qps;	  /* bound since the last reading, and so uncounted for a time */
 	owner_list former_owners; /* if this tick's delta may be theirs too */
+	struct counter_peer last_peer;
 	struct workload last_workload; /* of its one owner, even while the delta is shared */
 };
 
@@ -99,13 +106,6 @@ struct qp_failure {
 	const struct sampled_counter *counter; /* tells whose it is */
 };
 
-/* What the QPs of a counter were connected to at one reading. */
-struct counter_peer {
-	uint32_t id;
-	struct peer peer; /* one of those that are known */
-	bool has_several, has_unknown;
-};
-
 /* The last counter that had an id. */
 struct id_use {
 	uint32_t id, generation;
@@ -173,8 +173,7 @@ struct sampled_link {
 	struct qp_table qps;
 	id_list followed_qps; /* on kept counters since just before `qps` were listed; sorted */
 	owner_list cut_off;   /* the owners of counters that ended unread in this tick; sorted */
-	VEC(struct id_use) id_uses;		/* sorted by id */
-	VEC(struct counter_peer) counter_peers; /* sorted by id */
+	VEC(struct id_use) id_uses; /* sorted by id */
 };
 
 /* A name that a device has given up. */

@@ -364,6 +364,53 @@ static bool has_new_qps(const struct sampled_counter *old, const struct qp_count
 	       (!old || ids_in_common(&old->counter.lqpns, &now->lqpns) < now->lqpns.count);
 }
 
+/* Adds the peer of more QPs. Two that are known to differ are several, whatever the rest. */
+static void merge_peer(struct counter_peer *all, const struct counter_peer *more)
+{
+	if (more->has_several ||
+	    (all->peer.text[0] && more->peer.text[0] && peer_order(&all->peer, &more->peer) != 0))
+		all->has_several = true;
+	if (!all->peer.text[0])
+		all->peer = more->peer;
+	all->has_unknown |= more->has_unknown;
+}
+
+static struct counter_peer peer_of_qps(const struct qp_counter *counter,
+				       const struct qp_table *members)
+{
+	struct counter_peer all = { 0 };
+
+	vec_for_each(lqpn, &counter->lqpns) {
+		const struct owned_qp *qp = qp_table_find(members, *lqpn);
+		const struct peer *peer = qp ? qp_table_peer(members, qp) : NULL;
+		struct counter_peer one = { .has_unknown = !peer || !peer->text[0] };
+
+		if (peer)
+			one.peer = *peer;
+		merge_peer(&all, &one);
+	}
+	return all;
+}
+
+/* A delta is a peer's only if all QPs had that peer at both of its ends. `old` may be NULL. */
+static void set_peer(const struct pass *pass, const struct sampled_counter *old, bool is_same,
+		     const struct qp_counter *now, struct sampled_counter *counter)
+{
+	struct counter_peer both = { .has_unknown = true };
+
+	if (pass->part->qps.peers.count && now->lqpns.count)
+		both = peer_of_qps(now, &pass->part->qps);
+	/* A kept counter outlives its QPs. */
+	if (is_same && !now->lqpns.count)
+		both = old->last_peer;
+	counter->last_peer = both;
+	/* One that only may be new lacks something, and may hold the old one's growth. */
+	if (old && (is_same || set_is_lost(&counter->set)) && set_has_grown(&counter->set))
+		merge_peer(&both, &old->last_peer);
+	counter->has_several_peers = both.has_several;
+	counter->peer = both.has_several || both.has_unknown ? (struct peer){ "" } : both.peer;
+}
+
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */
 static struct sampled_counter track(const struct pass *pass, struct sampled_counter *old,
 				    struct qp_counter *now)
@@ -410,6 +457,7 @@ static struct sampled_counter track(const struct pass *pass, struct sampled_coun
 	}
 	if (old && likeness == SAME_COUNTER && owner_compare(&old->owner, &counter.owner) != 0)
 		change_hands(pass, old, &counter);
+	set_peer(pass, old, old && likeness == SAME_COUNTER, now, &counter);
 	values_free(&now->values);
 	counter.counter = *now;
 	*now = (struct qp_counter){ 0 };

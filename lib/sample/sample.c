@@ -3,7 +3,6 @@
 
 #include "sample/accounts.h"
 #include "sample/counters.h"
-#include "sample/peers.h"
 
 static void each_qp_set(struct sampled_link *link, void (*apply)(struct counter_set *))
 {
@@ -36,7 +35,6 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->counters);
 	vec_free(&link->id_uses);
 	vec_free(&link->followed_qps);
-	vec_free(&link->counter_peers);
 	vec_free(&link->cut_off);
 	vec_free(&link->failures);
 	vec_free(&link->members);
@@ -194,7 +192,6 @@ static void update_qps(struct sample *sample, struct sampled_link *link, struct 
 	find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
-	peers_update(sample, link, &counters->qps);
 	accounts_update(sample, link, &counters->qps, inherit);
 	link->counters_tick_ns = sample->time_ns;
 	if (is_first && sample->ticks)
