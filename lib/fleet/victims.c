@@ -45,8 +45,10 @@ static bool is_enough(enum tie tie, enum relation relation, const struct compare
 {
 	if (tie != TIE_POSSIBLE)
 		return tie == TIE_CONFIRMED;
-	return relation == RELATED_LOUDLY ? times_out_beyond_doubt(link)
-					  : relation != RELATED_SURELY;
+	if (relation == RELATED_LOUDLY)
+		return (!link->peers.count || link->has_unknown_peer) &&
+		       times_out_beyond_doubt(link);
+	return relation != RELATED_SURELY;
 }
 
 /* Timeouts that were there from the start say nothing, since they may be the usual few. */

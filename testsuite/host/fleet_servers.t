@@ -67,9 +67,9 @@ findings() {
 for name in "${recordings[@]}"; do
 	wanted=$(findings "$top/testsuite/pinned/recordings/$name.rdmastat")
 	[ "$name" = healthy ] || like "$name has findings" "$wanted" '[WC]*'
-	for server in prometheus victoria; do
-		is "$name: the same from $server" \
-			"$(findings "${!server}" "cluster=$name" 1700000001 "${ends[$name]}")" "$wanted"
+	for server in "prometheus $prometheus" "victoria $victoria"; do
+		is "$name: the same from ${server% *}" \
+			"$(findings "${server#* }" "cluster=$name" 1700000001 "${ends[$name]}")" "$wanted"
 	done
 done
 
@@ -88,8 +88,8 @@ now=$EPOCHSECONDS
 for ((ago = 300; ago >= 0; ago -= 5)); do
 	labels="cluster=\"fresh\",instance=\"node1\",device=\"mlx5_0\",port=\"1\""
 	echo "rdma_port_state_id{$labels} $((ago ? 4 : 1)) $((now - ago))"
-done >fresh
-import fresh <fresh
+done >latest
+import fresh <latest
 run rdmastat fleet prometheus "$victoria" match cluster=fresh
 like 'a link that went down with the latest scrape' "$status:$out" '2:*hard-fault, suspect node1 mlx5_0/1*'
 
