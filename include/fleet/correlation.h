@@ -178,6 +178,8 @@ const struct counter_history *worst_symptom(const struct compared_link *link, ui
 /* addresses.c: after the symptoms */
 
 void find_addresses(struct correlation *corr);
+/* The links that have this address, on any fabric. */
+struct phrase owners_phrase(const struct correlation *corr, const char *address);
 
 /* suspects.c */
 

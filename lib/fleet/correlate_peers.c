@@ -248,32 +248,50 @@ static bool have_one_owner(const struct correlation *corr, const id_list *addres
 	return true;
 }
 
+static struct sentence describe_votes(const struct correlation *corr, const struct ballot *ballot,
+				      uint32_t number)
+{
+	const struct fleet_address *address = &corr->addresses.at[number];
+	const struct votes *vote = &ballot->votes[number];
+	struct sentence text = sentence_of("it is a peer of %u of the %zu host%s with timeouts",
+					   vote->hosts, ballot->voters, plural(ballot->voters));
+
+	if (vote->failed)
+		sentence_add(&text, "; QP %u of %s " LINK_FMT " to %s failed", vote->failed_lqpn,
+			     vote->failed->host->host->name, LINK_ARG(&vote->failed->history->link),
+			     address->name);
+	if (!address->link) {
+		const struct phrase owners = owners_phrase(corr, address->name);
+
+		sentence_add(&text, "; %s%s",
+			     owners.text[0] ? "on some fabric it is the address of "
+					    : "no host that answered has this address",
+			     owners.text);
+	}
+	return text;
+}
+
 static void accuse_peer(struct correlation *corr, const id_list *addresses,
 			const struct ballot *ballot)
 {
-	struct compared_host *host = owner_of(corr, addresses->at[0]);
-	const struct votes *vote = &ballot->votes[addresses->at[0]];
-	struct fleet_suspect *suspect = accuse(
-		corr, host,
-		&(struct fault){
-			corr->addresses.at[addresses->at[0]].link, NULL, HEALTH_CRITICAL,
-			sentence_of("it is a peer of %u of the %zu hosts that time out%s",
-				    vote->hosts, ballot->voters,
-				    host ? "" : "; no host that answered has this address"),
-			why_unanswered,
-			host ? "Run \"rdmastat check\" there, and look at the job's process."
-			     : "Find the host that has this address, and look at its console.",
-			.strength = vote->hosts });
+	const uint32_t first = addresses->at[0];
+	struct compared_host *host = owner_of(corr, first);
+	const struct fault fault = {
+		corr->addresses.at[first].link,
+		NULL,
+		HEALTH_CRITICAL,
+		describe_votes(corr, ballot, first),
+		why_unanswered,
+		host ? "Run \"rdmastat check\" there, and look at the job's process."
+		     : "Find the host that has this address, and look at its console.",
+		.strength = ballot->votes[first].hosts
+	};
+	struct fleet_suspect *suspect = accuse(corr, host, &fault);
 
 	if (host)
 		suspect = host->suspect;
 	if (!suspect)
 		return;
-	if (vote->failed)
-		sentence_add(&suspect->problem, "; QP %u of %s " LINK_FMT " to %s failed",
-			     vote->failed_lqpn, vote->failed->host->host->name,
-			     LINK_ARG(&vote->failed->history->link),
-			     corr->addresses.at[addresses->at[0]].name);
 	suspect->more_links = host ? addresses->count - 1 : 0;
 	for (size_t i = addresses->count; i--;) {
 		suspect->address = &corr->addresses.at[addresses->at[i]];

@@ -2,7 +2,7 @@
 /* A fleet's verdict as rows. */
 #include "print.h"
 
-#include "output/fleet_row.h"
+#include "cmd/fleet.h"
 
 struct result {
 	const struct fleet_verdict *verdict;

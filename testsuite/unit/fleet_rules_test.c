@@ -177,9 +177,9 @@ static const struct scene scenes[] = {
 	{ "one whose owner on this fabric is not in the input",
 	  { { 1, 16, ALL, "lid", 1 }, { 12, 12, 3, "own", 77 }, { 1, 5, 3, TIMEOUTS, 50 }, { 1, 5, 3, "peer", 12 } },
 	  "CRITICAL; shared-peer lid:12 > n[1-5]" },
-	{ "on one fabric, a peer may be on another rail",
+	{ "one that only another rail has may be of another fabric",
 	  { { 1, 16, ALL, "lid", 1 }, { 1, 16, 3, "absent", 1 }, { 1, 5, 0, TIMEOUTS, 50 }, { 1, 5, 0, "peer", 112 } },
-	  "CRITICAL; shared-peer n12 mlx5_1 > n[1-5]" },
+	  "CRITICAL; shared-peer lid:112 > n[1-5]" },
 };
 /* clang-format on */
 
