@@ -9,7 +9,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/addresses.h"
+#include "fleet/suspects.h"
 #include "model/peer.h"
 
 /* Finds the address, or else adds it. `keys` are numbered as the correlation's addresses are. */
@@ -26,21 +27,30 @@ static uint32_t address_number(struct correlation *corr, struct name_table *keys
 	return number;
 }
 
+/* Takes the next address off a list with commas. False at its end. */
+static bool next_address(const char **list, struct peer *address)
+{
+	const size_t length = strcspn(*list, ",");
+
+	snprintf(address->text, sizeof(address->text), "%.*s", (int)length, *list);
+	*list += length + ((*list)[length] == ',');
+	return length;
+}
+
 static void add_own_addresses(struct correlation *corr, struct name_table *keys,
 			      struct compared_link *link)
 {
 	const char *list = value_text(link->history->facts[FACT_ADDRESSES]);
-	char *copy = xstrndup(list, strlen(list));
 
-	for (char *rest = copy, *name; (name = strsep(&rest, ",")) && name[0];) {
-		const uint32_t number = address_number(corr, keys, name, link->history->link.name);
+	for (struct peer own; next_address(&list, &own);) {
+		const uint32_t number =
+			address_number(corr, keys, own.text, link->history->link.name);
 		struct fleet_address *address = &corr->addresses.at[number];
 
 		address->is_ambiguous |= address->link && address->link->host != link->host;
 		address->link = link;
 		link->host->address_count++;
 	}
-	free(copy);
 }
 
 /* QPs that failed, or else counters of single peers, rule the other peers out. */
@@ -97,15 +107,14 @@ void find_addresses(struct correlation *corr)
 
 struct phrase owners_phrase(const struct correlation *corr, const char *address)
 {
-	const size_t length = strlen(address);
 	struct phrase phrase = { "" };
 
 	vec_for_each(host, &corr->hosts) {
 		vec_for_each(link, &host->links) {
 			const char *list = value_text(link->history->facts[FACT_ADDRESSES]);
 
-			for (; *list; list += strcspn(list, ","), list += *list == ',')
-				if (strcspn(list, ",") == length && starts_with(list, address))
+			for (struct peer own; next_address(&list, &own);)
+				if (strcmp(own.text, address) == 0)
 					phrase_add(&phrase, "%.60s " LINK_FMT, host->host->name,
 						   LINK_ARG(&link->history->link));
 		}

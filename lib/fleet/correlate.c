@@ -2,7 +2,12 @@
 /* Makes the passes over a fleet, and ranks what they find. */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/addresses.h"
+#include "fleet/coverage.h"
+#include "fleet/hosts.h"
+#include "fleet/passes.h"
+#include "fleet/rails.h"
+#include "fleet/symptoms.h"
 
 /* A symptom is explained by the first pass that can, so those with the best evidence go first. */
 /* clang-format off */

@@ -2,7 +2,11 @@
 /* Suspects from the hosts' own findings, and from the same rules applied to a rail. */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/hosts.h"
+#include "fleet/passes.h"
+#include "fleet/rails.h"
+#include "fleet/suspects.h"
+#include "fleet/victims.h"
 #include "health/compare.h"
 
 #define HARD_FAULT "hard-fault"

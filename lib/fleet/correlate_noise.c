@@ -2,7 +2,10 @@
 /* Suspects by counters that grow far faster on one link, or one rail, than on the others. */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/passes.h"
+#include "fleet/suspects.h"
+#include "fleet/symptoms.h"
+#include "fleet/victims.h"
 
 /* No link is paused for more than all of the time, so less is far more there. */
 #define FAR_MORE_PAUSE 4

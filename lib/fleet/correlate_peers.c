@@ -2,7 +2,11 @@
 /* Who the timeouts are about. That host may show nothing itself. */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/addresses.h"
+#include "fleet/passes.h"
+#include "fleet/suspects.h"
+#include "fleet/symptoms.h"
+#include "fleet/victims.h"
 
 /* With more hosts that may equally be the cause, to name them all would name none. */
 #define TIED_MAX 3

@@ -5,7 +5,8 @@
 #include <sys/param.h>
 
 #include "base/hostlist.h"
-#include "fleet/correlation.h"
+#include "fleet/coverage.h"
+#include "fleet/suspects.h"
 
 /* Clocks and the ends of copies may differ by this much, in a range four times as long. */
 #define SLACK_NS (60 * NS_PER_S)

@@ -5,7 +5,9 @@
  */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/hosts.h"
+#include "fleet/passes.h"
+#include "fleet/suspects.h"
 
 const char unexplained_cause[] =
 	"Its packets are lost or go unanswered, and no host or rail stands out as the cause. "

@@ -4,7 +4,8 @@
 #include <sys/param.h>
 
 #include "base/hostlist.h"
-#include "fleet/correlation.h"
+#include "fleet/hosts.h"
+#include "fleet/rails.h"
 #include "model/workload.h"
 
 /* A host is idle below this part of the traffic of the fleet's busiest link. */

@@ -2,7 +2,8 @@
 /* Which hosts and links are compared with each other, and what is usual among them. */
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/rails.h"
+#include "fleet/suspects.h"
 
 /* A link is idle below this part of the traffic of its rail's busiest. */
 #define IDLE_SHARE 0.02

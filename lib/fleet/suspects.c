@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "fleet/correlation.h"
+#include "fleet/suspects.h"
+#include "fleet/victims.h"
 
 /* By chance, a rail may be bad on this many times as many hosts as the others are. */
 #define RAIL_FACTOR 3

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* How a host, a switch or the whole fleet becomes a suspect. */
+#ifndef FLEET_SUSPECTS_H
+#define FLEET_SUSPECTS_H
+
+#include "fleet/correlation.h"
+
+/* What is wrong with one link. */
+struct fault {
+	struct compared_link *link;
+	const char *rule;
+	enum health level;
+	struct sentence problem;
+	const char *cause, *next;
+	int64_t time_ns;	    /* when it began; 0 if that is unknown or before the range */
+	enum counter_signal signal; /* by which the link stands out, if any */
+	double strength;
+	bool has_recovered;
+};
+
+typedef VEC(struct fault) fault_list;
+
+/*
+ * Makes a host, which may be NULL, a suspect. If it is one under that rule already, that only gains
+ * the link and the level, and the result is NULL. The fault's link may be NULL.
+ */
+struct fleet_suspect *accuse(struct correlation *corr, struct compared_host *host,
+			     const struct fault *fault);
+/*
+ * These two take out of the list the faults, all of one kind, that many hosts share, and accuse
+ * what is common to them, which then explains these symptoms. The first accuses a switch for each
+ * rail that is bad on many hosts, and on far more than the other rails are. The second accuses the
+ * whole fleet if most hosts have the fault.
+ */
+void accuse_switches(struct correlation *corr, fault_list *faults, uint64_t symptoms);
+void accuse_fleet(struct correlation *corr, fault_list *faults, uint64_t symptoms);
+bool is_fleet_wide(const struct correlation *corr, size_t hosts);
+/* "the board is MT_1, the firmware is 28.39.1002" */
+struct phrase common_phrase(const history_list *links);
+void add_note(struct correlation *corr, const char *hint, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+/* "120/s", or "40% of the time" */
+struct phrase signal_phrase(enum counter_signal signal, double rate);
+struct sentence sentence_of(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif
