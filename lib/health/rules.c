@@ -190,6 +190,11 @@ const struct rule rule_table[] = {
 	{ "no-such-qp", .id = RULE_NO_SUCH_QP, .level = UNKNOWN, .problem = "no QP matches {detail}",
 	  .next = "List the QPs and their owners with \"rdmastat qp map\"." },
 	{ "not-counted", .id = RULE_NOT_COUNTED, .level = UNKNOWN, .problem = "{detail}" },
+	{ "unowned-growth", .id = RULE_UNOWNED_GROWTH, .level = UNKNOWN,
+	  .problem = "{detail} grew on the link, mostly in no QP counter",
+	  .cause = "Others' QPs have no counter, or anyone's are of a kind that the kernel does not "
+		   "list, as those of UCX are.",
+	  .next = "Run the check without a filter." },
 	{ "not-covered", "gap", .id = RULE_GAP, .level = UNKNOWN,
 	  .problem = "{detail}nothing was recorded",
 	  .cause = "The recorder was stopped or held up, or its disk was full.",
@@ -231,11 +236,6 @@ const struct rule rule_table[] = {
 	{ "other-namespaces", .id = RULE_OTHER_NAMESPACES,
 	  .problem = "devices in other network namespaces were not checked",
 	  .next = "Add \"netns all\" to check or record, as root." },
-	{ "unowned-growth", .id = RULE_UNOWNED_GROWTH,
-	  .problem = "{detail} grew on the link, mostly in no QP counter",
-	  .cause = "Others' QPs have no counter, or anyone's are of a kind that the kernel does not "
-		   "list, as those of UCX are.",
-	  .next = "Run the check without a filter." },
 	{ "slow-device", .id = RULE_SLOW_DEVICE,
 	  .problem = "the device took over a second to answer",
 	  .cause = "Its firmware is busy, or the port has many QP counters." },

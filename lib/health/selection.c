@@ -56,20 +56,34 @@ static void judge_counting(struct engine *engine, const struct history *link, co
 			xstrndup(remedies[selection->remedy], strlen(remedies[selection->remedy]));
 }
 
-/* QP counters are read apart from their port, so a small remainder means nothing. */
+/*
+ * Growth that no QP counter saw may be that of selected QPs which the kernel does not list. QP
+ * counters are read apart from their port, so a small remainder means nothing.
+ */
 static void judge_unowned_growth(struct engine *engine, const struct history *link)
 {
 	struct phrase names = { "" };
+	bool may_be_a_fault = false;
+	struct finding *finding;
 
 	if (!link->selection.has_qps || link->selection.uncounted || link->selection.is_lost)
 		return;
-	vec_for_each(counter, &link->counters)
-		if (counter->info->class >= CLASS_RETRY && counter->rule->id != RULE_THRESHOLD &&
-		    counter->link_total > 2 * counter->counted_total)
-			phrase_add(&names, "%s", counter->name);
-	if (names.text[0])
-		finding_set_detail(findings_conclude(engine, RULE_UNOWNED_GROWTH, link), "%s",
-				   names.text);
+	vec_for_each(counter, &link->counters) {
+		if (counter->info->class < CLASS_RETRY || counter->rule->id == RULE_THRESHOLD ||
+		    counter->link_total <= 2 * counter->counted_total)
+			continue;
+		phrase_add(&names, "%s", counter->name);
+		may_be_a_fault |=
+			thresholds_judge(engine->settings.thresholds, counter->name, counter->info,
+					 (double)(counter->link_total - counter->counted_total) /
+						 ns_to_seconds(LIMIT_WINDOW_NS));
+	}
+	if (!names.text[0])
+		return;
+	finding = findings_conclude(engine, RULE_UNOWNED_GROWTH, link);
+	finding_set_detail(finding, "%s", names.text);
+	if (!may_be_a_fault)
+		finding->level = HEALTH_OK;
 }
 
 void selection_finish(struct engine *engine)

@@ -241,6 +241,23 @@ PLAY(three_owners)
 	ticks(s, 2);
 }
 
+/* The job has two runs. The second meets a bad cable, and errors in no QP counter. */
+PLAY(job_runs_twice)
+{
+	for (uint32_t pid = 100; pid < 102; pid++) {
+		struct thread *rank = script_spawn(s->script, pid, "rank");
+
+		script_move(s->script, rank, 7);
+		script_bind(s->link[0], pid, rank, pid, BIND_MANUAL);
+		ticks(s, 4);
+		script_add(s->link[0], "rx_crc_errors_phy", pid - 100);
+		script_add(s->link[0], ERRORS, pid - 100);
+		ticks(s, 4);
+		script_destroy_qp(s->link[0], pid);
+		ticks(s, pid == 100 ? 800 : 1);
+	}
+}
+
 PLAY(share_is_read_later)
 {
 	script_bind(s->link[0], 1, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
@@ -320,6 +337,7 @@ static const struct row_of_cases cases[] = {
 	{ mild_congestion, "job 77", "", "", "*\n100 rank, job 77, mlx5_0/1 * 0.18% * 0% * 0.0025% * 0 s\n*" },
 	{ mild_congestion, "by job", "", "-j", "*\"rx_paused_percent\":0.1818,\"tx_paused_percent\":0,\"marked_percent\":0.0025,\"pcie_stall_seconds\":0,*" },
 	{ three_owners, "", NULL, "", "*\nCongestion: never paused, never pausing, no packet marked, no PCIe stall.\n*" },
+	{ job_runs_twice, "job 7", NULL, "", "*These are 2 runs with that id*rx_crc_errors_phy +1*also had faults of unknown owner.\n" },
 	{ noisy_counter, "", NULL, "", "*rx_crc_errors_phy +1*went down and came back*episodes are folded*" },
 	{ odd_names, "by pid", NULL, "", "*(@\\x1b[2J\\x0a\\xff)*" },
 	{ odd_names, "by pid", NULL, "-csv", "*,\"'=a,\"\"b\\x1b\",1,present,process,100,'@*" },
