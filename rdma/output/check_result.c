@@ -2,6 +2,7 @@
 #include "output/check_result.h"
 
 #include "output/advice.h"
+#include "output/finding_fields.h"
 #include "output/finding_text.h"
 #include "output/label_fields.h"
 
@@ -9,57 +10,6 @@ static const struct finding *finding_of(const void *line)
 {
 	return ((const struct check_line *)line)->finding;
 }
-
-static bool is_shared(const void *share)
-{
-	return ((const struct share *)share)->owner.kind == OWNER_SHARED;
-}
-
-static bool is_of_group(const void *share)
-{
-	return is_by_group(((const struct share *)share)->group.by);
-}
-
-static bool is_of_process(const void *share)
-{
-	return !is_of_group(share);
-}
-
-static const struct field process_fields[] = {
-	{ PART(struct share, owner, owner_kind_fields) },
-	{ .when = is_shared, PART(struct share, sharers, pids_fields) },
-	{ PART(struct share, workload, workload_fields) },
-	{ 0 },
-};
-
-const struct field share_owner_fields[] = {
-	{ .when = is_of_group, PART(struct share, group, group_fields) },
-	{ .when = is_of_process, .fields = process_fields },
-	{ 0 },
-};
-
-static const struct field failed_qp_fields[] = {
-	{ "lqpn", MEMBER(struct failed_qp, lqpn) },
-	{ "peer", MEMBER(struct failed_qp, peer.text) },
-	{ 0 },
-};
-
-static void write_failed_qps(struct writer *writer, const char *key, const void *subject)
-{
-	const failed_qp_list *failed = subject;
-
-	if (!failed->count)
-		return;
-	write_begin(writer, key, SHAPE_LIST);
-	vec_for_each(qp, failed)
-		write_record(writer, failed_qp_fields, qp);
-	write_end(writer);
-}
-
-const struct field failed_qps_fields[] = {
-	{ "failed_qps", FIELD_JSON_ONLY, .write = write_failed_qps },
-	{ 0 },
-};
 
 static const struct field share_fields[] = {
 	{ .fields = share_owner_fields },
@@ -254,7 +204,7 @@ static void split_shares(struct check_line *line)
 
 		process.group = (struct group){ 0 };
 		shares_add(&line->processes, &process);
-		if (is_of_group(share))
+		if (is_by_group(share->group.by))
 			shares_add(&line->groups, &(struct share){ .group = share->group,
 								   .amount = share->amount });
 	}

@@ -31,13 +31,8 @@ struct check_result {
 
 void write_check(struct writer *writer, struct check_result *result);
 
-/* Of a struct share: whose it is. */
-extern const struct field share_owner_fields[];
-/* Of a failed_qp_list: "failed_qps", if there are any. */
-extern const struct field failed_qps_fields[];
-
 /* The prose, and a monitoring plugin's performance data with the bar that starts it. */
-void check_text(struct writer *writer, const void *result);
+void check_text(struct writer *writer, const void *subject);
 void out_perfdata(struct out *out, const struct check_result *result);
 
 /* The sample's link that has this history; NULL if it has left. */

@@ -4,6 +4,7 @@
 
 #include "output/advice.h"
 #include "output/check_result.h"
+#include "output/finding_fields.h"
 #include "output/finding_text.h"
 #include "output/units.h"
 

@@ -2,7 +2,7 @@
 /* The report for programs: a record for each row, with its findings as "events". */
 #include "output/report.h"
 
-#include "output/check_result.h"
+#include "output/finding_fields.h"
 #include "output/finding_text.h"
 #include "output/label_fields.h"
 #include "output/report_parts.h"
