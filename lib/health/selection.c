@@ -5,7 +5,7 @@
 static const char *const remedies[] = {
 	[REMEDY_FOLLOW] = "Run \"rdmastat qp follow all\", which counts each process's QPs apart.",
 	[REMEDY_FOLLOW_KERNEL] =
-		"Run \"rdmastat qp bind kernel\", since \"qp follow\" leaves those alone.",
+		"Run \"rdmastat qp follow kernel\", since \"all\" leaves those alone.",
 	[REMEDY_ASK_FOLLOWER] = "\"journalctl -u rdmastat-follow\" says why they have no counter.",
 	[REMEDY_WAIT] = "A QP that is bound is counted once it reaches RTS.",
 	[REMEDY_NONE] = "The link's driver cannot count QPs, so run the check without a filter.",

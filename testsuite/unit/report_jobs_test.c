@@ -407,7 +407,8 @@ static const struct {
 	{ noisy_neighbour, "check job 7", 0, "RDMA OK - no fault of job 7 on 1 link in 5 s\n" },
 	{ noisy_neighbour, "check user user-0", 1, "* +999 *job 8*" },
 	{ noisy_neighbour, "check job 9", 3, "RDMA UNKNOWN - no QP matches job 9\n*" },
-	{ unlisted_qps, "check job 7", 0, "RDMA OK - *\nNOTE mlx5_0/1: out_of_buffer grew on the link, mostly in no QP counter\n*UCX*" },
+	{ unlisted_qps, "check job 7", 3, "RDMA UNKNOWN - mlx5_0/1: out_of_buffer grew on the link, mostly in no QP counter\n*UCX*" },
+	{ unlisted_qps, "check job 7 warning retry=off", 0, "RDMA OK - *\nNOTE mlx5_0/1: out_of_buffer grew*" },
 	{ bad_cable, "check job 7", 1, "*symbol_error +9*" },
 	{ bad_cable_elsewhere, "check job 7", 0, "RDMA OK*" },
 	{ half_counted, "check job 7", 3, "*: 1 QP of job 7 was not counted\n*qp follow all*" },
@@ -441,7 +442,7 @@ static const struct {
 	{ nvme, "-csv qp show by pid comm nvme_rdma", 0, "*\nmlx5_0,1,kernel,,nvme_rdma,,,,,not-counted,,,,,,1,\r\n" },
 	{ nvme, "qp watch by pid comm nvme_rdma count 1", 0, "* comm [nvme_rdma] 1 QP not counted: *" },
 	{ nvme, "qp watch by pid count 1", 0, "" },
-	{ nvme, "check kernel", 3, "*1 QP of kernel was not counted*qp bind kernel*" },
+	{ nvme, "check kernel", 3, "*1 QP of kernel was not counted*qp follow kernel*" },
 	{ nvme, "report kernel", 0, "*\n[nvme_rdma] * ?\n*" },
 
 	{ moves_into_a_pod, "check netns all", 0, "RDMA OK - no fault on 1 link in 5 s\n" },
