@@ -4,7 +4,7 @@
 #define OUTPUT_CHECK_RESULT_H
 
 #include "health/engine.h"
-#include "output/field.h"
+#include "output/finding_fields.h"
 
 struct check_line {
 	const struct finding *finding;
