@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report.h"
 
+#include <sys/param.h>
 #include <wchar.h>
 
 #include "base/clock.h"
@@ -24,55 +25,63 @@ static const struct {
 	[COLUMN_BIT_RATE] = { "RATE", .numeric = true, .repeating = true, .room = 9 },
 };
 
-/* A row of the table, or with no tap its titles. */
-struct line {
-	const struct tap *tap;
-	size_t counter;
-	bool is_unknown;
+/* One name's counts on one link. */
+struct flow_row {
+	const struct link *link;
+	const char *name;
+	int64_t time_ns; /* 0 for totals alone */
+	struct value packets, bytes, packet_rate, byte_rate;
 };
 
-typedef VEC(struct line) line_list;
-
-struct readings {
+struct flow_rows {
 	struct report *report;
-	line_list lines;
+	VEC(struct flow_row) list;
 };
 
-static void put_cell(const struct report *report, const struct line *line, enum column column,
-		     struct out *cell)
+static bool has_time(const void *row)
 {
-	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
-
-	if (column == COLUMN_TIME)
-		out_string(cell, time_of_day(report->wall_ns, report->interval_ns).text);
-	else if (column == COLUMN_LINK)
-		out_text(cell, link_phrase(&line->tap->link).text);
-	else if (column == COLUMN_NAME)
-		out_text(cell, report->plan->names.at[line->counter]);
-	else if (line->is_unknown)
-		out_string(cell, "?");
-	else if (column == COLUMN_PACKETS)
-		out_u64(cell, counter->total.packets);
-	else if (column == COLUMN_BYTES)
-		out_u64(cell, counter->total.bytes);
-	else if (column == COLUMN_PACKET_RATE)
-		out_string(cell, amount_count(counter->packets_per_second).text);
-	else
-		out_string(cell, amount_bit_rate(counter->bytes_per_second).text);
+	return ((const struct flow_row *)row)->time_ns;
 }
 
-/* Leaves a string in `cell`, and returns how many columns of a terminal it takes. */
-static size_t fill_cell(const struct report *report, const struct line *line, enum column column,
+static const struct field flow_fields[] = {
+	{ PART_AT(struct flow_row, link, link_fields) },
+	{ "name", MEMBER(struct flow_row, name) },
+	{ "packets", MEMBER(struct flow_row, packets) },
+	{ "bytes", MEMBER(struct flow_row, bytes) },
+	{ "time", .when = has_time, MEMBER(struct flow_row, time_ns) },
+	{ "packets_per_second", .when = has_time, MEMBER(struct flow_row, packet_rate) },
+	{ "bytes_per_second", .when = has_time, MEMBER(struct flow_row, byte_rate) },
+	{ 0 },
+};
+
+static void write_rows(struct writer *writer, const void *rows)
+{
+	vec_for_each(row, &((const struct flow_rows *)rows)->list)
+		write_record(writer, flow_fields, row);
+}
+
+/* Leaves a string in `cell`, and returns its width on a terminal. NULL is the row of titles. */
+static size_t fill_cell(const struct report *report, const struct flow_row *row, enum column column,
 			struct out *cell)
 {
 	size_t width = 0, length;
 	uint32_t code;
 
 	cell->used = 0;
-	if (line->tap)
-		put_cell(report, line, column, cell);
-	else
+	if (!row)
 		out_string(cell, columns[column].title);
+	else if (column == COLUMN_TIME)
+		out_string(cell, time_of_day(row->time_ns, report->interval_ns).text);
+	else if (column == COLUMN_LINK || column == COLUMN_NAME)
+		out_text(cell, column == COLUMN_LINK ? link_phrase(row->link).text : row->name);
+	else if (!value_is_known(row->packets))
+		out_string(cell, "?");
+	else if (column == COLUMN_PACKETS || column == COLUMN_BYTES)
+		out_scalar(cell, column == COLUMN_PACKETS ? row->packets : row->bytes);
+	else if (column == COLUMN_PACKET_RATE)
+		out_string(cell, amount_count(row->packet_rate.real).text);
+	else
+		out_string(cell, amount_bit_rate(row->byte_rate.real).text);
 	out_char(cell, '\0');
 	for (const char *text = cell->at; *text && (length = utf8_decode(text, &code));
 	     text += length) {
@@ -89,29 +98,22 @@ static bool is_shown(const struct report *report, enum column column)
 }
 
 /* Returns whether a column has grown, so that the titles must be printed anew. */
-static bool widen(struct report *report, const line_list *lines, struct out *cell)
+static bool widen(struct report *report, const struct flow_row *row, struct out *cell)
 {
 	bool grown = false;
 
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
-		size_t widest = report->interval_ns ? columns[column].room : 0;
+		const size_t least = report->interval_ns ? columns[column].room : 0;
+		const size_t width =
+			is_shown(report, column) ? fill_cell(report, row, column, cell) : 0;
 
-		if (!is_shown(report, column))
-			continue;
-		vec_for_each(line, lines) {
-			const size_t width = fill_cell(report, line, column, cell);
-
-			widest = width > widest ? width : widest;
-		}
-		if (widest > report->width[column]) {
-			report->width[column] = widest;
-			grown = true;
-		}
+		grown |= width > report->width[column];
+		report->width[column] = MAX(report->width[column], MAX(width, least));
 	}
 	return grown;
 }
 
-static void print_line(const struct report *report, const struct line *line, struct out *cell)
+static void print_line(const struct report *report, const struct flow_row *row, struct out *cell)
 {
 	size_t blanks = 0;
 
@@ -120,7 +122,7 @@ static void print_line(const struct report *report, const struct line *line, str
 
 		if (!is_shown(report, column))
 			continue;
-		spare = report->width[column] - fill_cell(report, line, column, cell);
+		spare = report->width[column] - fill_cell(report, row, column, cell);
 		if (columns[column].numeric)
 			blanks += spare;
 		out_format(report->writer->out, "%*s%s", (int)blanks, "", cell->at);
@@ -129,95 +131,55 @@ static void print_line(const struct report *report, const struct line *line, str
 	out_char(report->writer->out, '\n');
 }
 
-static void print_table_of_readings(struct writer *writer, const void *subject)
+static void print_table(struct writer *writer, const void *result)
 {
-	const struct readings *readings = subject;
+	const struct flow_rows *rows = result;
 	struct out cell = { .fd = OUT_MEMORY };
-	bool titles;
+	bool needs_titles = widen(rows->report, NULL, &cell);
 
 	(void)writer;
-	out_make_room(&cell, FLOW_NAME_MAX);
-	titles = widen(readings->report, &readings->lines, &cell);
-	vec_for_each(line, &readings->lines)
-		if (line->tap || titles)
-			print_line(readings->report, line, &cell);
+	vec_for_each(row, &rows->list)
+		needs_titles |= widen(rows->report, row, &cell);
+	if (needs_titles)
+		print_line(rows->report, NULL, &cell);
+	vec_for_each(row, &rows->list)
+		print_line(rows->report, row, &cell);
 	out_free(&cell);
 }
 
-struct flow_record {
-	const struct link *link;
-	const char *name;
-	int64_t time_ns; /* 0 for totals alone */
-	struct value packets, bytes, packet_rate, byte_rate;
-};
-
-static bool has_time(const void *record)
+static void add_rows(struct flow_rows *rows, const struct tap *tap, int64_t time_ns)
 {
-	return ((const struct flow_record *)record)->time_ns;
-}
+	const struct flow_plan *plan = rows->report->plan;
+	const size_t first = rows->list.count;
 
-static const struct field flow_fields[] = {
-	{ PART_AT(struct flow_record, link, link_fields) },
-	{ "name", MEMBER(struct flow_record, name) },
-	{ "packets", MEMBER(struct flow_record, packets) },
-	{ "bytes", MEMBER(struct flow_record, bytes) },
-	{ "time", .when = has_time, MEMBER(struct flow_record, time_ns) },
-	{ "packets_per_second", .when = has_time, MEMBER(struct flow_record, packet_rate) },
-	{ "bytes_per_second", .when = has_time, MEMBER(struct flow_record, byte_rate) },
-	{ 0 },
-};
+	vec_for_each(counter, &tap->counters)
+		vec_push(&rows->list,
+			 (struct flow_row){ &tap->link, plan->names.at[counter - tap->counters.at],
+					    time_ns, number_value(counter->total.packets),
+					    number_value(counter->total.bytes),
+					    real_value(counter->packets_per_second, RATE_DECIMALS),
+					    real_value(counter->bytes_per_second, RATE_DECIMALS) });
+	/* RoCE probably never passes the Ethernet steering tables, so 0 does not mean that none
+	 * came. */
+	for (size_t i = 0; tap->counters.count && i < plan->flows.count; i++) {
+		struct flow_row *row = &rows->list.at[first + plan->flows.at[i].counter];
 
-static void write_reading(struct writer *writer, const struct report *report,
-			  const struct line *line)
-{
-	const struct tap_counter *counter = &line->tap->counters.at[line->counter];
-	struct flow_record record = { &line->tap->link, report->plan->names.at[line->counter],
-				      report->interval_ns ? report->wall_ns : 0 };
-
-	if (!line->is_unknown) {
-		record.packets = number_value(counter->total.packets);
-		record.bytes = number_value(counter->total.bytes);
-		record.packet_rate = real_value(counter->packets_per_second, RATE_DECIMALS);
-		record.byte_rate = real_value(counter->bytes_per_second, RATE_DECIMALS);
+		if (!row->packets.number && flow_match_is_roce(&plan->flows.at[i].rule->match))
+			row->packets = row->bytes = row->packet_rate = row->byte_rate =
+				UNKNOWN_VALUE;
 	}
-	write_record(writer, flow_fields, &record);
-}
-
-static void write_readings(struct writer *writer, const void *subject)
-{
-	const struct readings *readings = subject;
-
-	vec_for_each(line, &readings->lines)
-		if (line->tap)
-			write_reading(writer, readings->report, line);
-}
-
-/* RoCE probably never passes the Ethernet steering tables, so 0 does not mean that none came. */
-static void mark_unseen_roce(const struct flow_plan *plan, struct line *lines)
-{
-	vec_for_each(flow, &plan->flows)
-		if (flow_match_is_roce(&flow->rule->match))
-			lines[flow->counter].is_unknown =
-				!lines->tap->counters.at[flow->counter].total.packets;
 }
 
 void report_print(struct report *report, const tap_list *taps)
 {
-	static const struct printout printout = { print_table_of_readings, write_readings,
-						  flow_fields };
-	struct readings readings = { report };
+	static const struct printout printout = { print_table, write_rows, flow_fields };
+	const int64_t time_ns = report->interval_ns ? realtime_ns() : 0;
+	struct flow_rows rows = { report };
 
-	report->wall_ns = realtime_ns();
-	vec_push(&readings.lines, (struct line){ 0 });
-	vec_for_each(tap, taps) {
-		for (size_t i = 0; i < tap->counters.count; i++)
-			vec_push(&readings.lines, (struct line){ tap, i });
-		if (tap->counters.count)
-			mark_unseen_roce(report->plan,
-					 vec_last(&readings.lines) + 1 - tap->counters.count);
-	}
+	vec_for_each(tap, taps)
+		add_rows(&rows, tap, time_ns);
 	/* Each report is one line of JSON, even under -p. */
 	report->writer->pretty = false;
-	write_result(report->writer, &printout, &readings);
-	vec_free(&readings.lines);
+	write_result(report->writer, &printout, &rows);
+	vec_free(&rows.list);
 }

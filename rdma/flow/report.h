@@ -24,7 +24,6 @@ struct report {
 	const struct flow_plan *plan;
 	int64_t interval_ns; /* 0 for totals alone */
 	/* private */
-	int64_t wall_ns;
 	size_t width[COLUMN_COUNT];
 };
 
