@@ -101,7 +101,7 @@ if ! is_infiniband; then
 	for kind in efa bnxt_re irdma; do must labctl plug $kind; done
 	must holdmr mlx5_0 odp 2 pinned 1
 	must labctl mr mlx5_0 1 5 6 7
-	printf 'statistic %s\n' show 'qp mode link mlx5_1' 'show mr mrn 1' >/tmp/reads
+	printf 'statistic %s\n' 'show link' 'show mr mrn 1' 'qp mode link mlx5_1' >/tmp/reads
 	compare 'two ports, other vendors and MRs' '*irdma0*page_faults*'
 fi
 finish

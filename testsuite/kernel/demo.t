@@ -13,8 +13,8 @@ like 'locate names jobs, peers and QPs' "$out" \
 	'*loader job 4712 peer 192.0.2.7 lqpn 700 *trainer job 4711 peer 192.0.2.8 lqpn 200 *peer 192.0.2.8 lqpn 503 *'
 like 'watch names the peer' "$out" '* peer 192.0.2.8 pids * cntn * packet_seq_err +*'
 like 'the metrics name the process' "$out" $'*\nrdma_process_packet_seq_err*trainer*'
-like 'the report finds the flap' "$out" '*report read*CRITICAL mlx5_0/1: the link went down*'
-like 'with its timeouts' "$out" '*report read*local_ack_timeout_err +300*(nightly)*'
-like 'and so does check' "$out" $'*from -1h\nRDMA CRITICAL - *mlx5_0/1: *'
+like 'the report finds the flap' "$out" '*report read*WARNING*mlx5_0/1: the link went down*'
+like 'with its timeouts' "$out" '*report read*local_ack_timeout_err +7*(nightly)*'
+like 'and so does check' "$out" $'*from -1h\nRDMA WARNING - *mlx5_0/1: *'
 prints 'no counter stays' '' rdmastat qp show
 finish
