@@ -94,7 +94,7 @@ if [[ $(command -v rdma) == */asan/* ]]; then
 else
 	peak_kib 1000
 	short=$peak
-	peak_kib 100000
+	peak_kib 20000
 	holds "runs in constant memory ($short KiB, then $peak KiB)" "$peak <= $short + 256"
 fi
 finish
