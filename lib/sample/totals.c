@@ -135,7 +135,7 @@ static struct total_link *update_link(struct totals *totals, const struct sample
 				      const struct sampled_link *link, size_t place)
 {
 	static const struct netns_label host = { NETNS_HOST };
-	const bool is_between = totals->by_name && link->netns_changed;
+	const bool is_between = totals->by_name && totals->by == BY_LINK && link->netns_changed;
 	const struct netns_label *netns = is_between ? &host : &link->link.netns;
 	struct total_link *known = link_for(totals, sample->origin.host, link, netns, place);
 	struct sampled_link *last = &known->last;

@@ -456,6 +456,18 @@ CASE(each_namespace_has_the_errors_of_its_own_time)
 	assert_int_equal(rig->rows.count, ARRAY_SIZE(wanted));
 }
 
+CASE(a_job_that_starts_with_its_pod_has_one_row)
+{
+	strcpy(rig->link->link.netns.name, "host");
+	play(rig);
+	strcpy(rig->link->link.netns.name, "pod");
+	start_job(rig, 1, 178, 4);
+	play(rig);
+	play(rig);
+	assert_string_equal(total_at(rig, 0)->link->link.netns.name, "pod");
+	assert_int_equal(rig->rows.count, 1);
+}
+
 CASE(setting_the_clock_adds_no_time)
 {
 	rig->totals.by = BY_LINK;
@@ -493,6 +505,7 @@ int main(void)
 		RIGGED(a_job_keeps_its_counts_while_an_admin_has_its_qps),
 		RIGGED(a_failed_qp_is_news_once_and_stays_in_its_jobs_total),
 		RIGGED(a_job_has_the_congestion_of_its_own_time),
+		RIGGED(a_job_that_starts_with_its_pod_has_one_row),
 		RIGGED(setting_the_clock_adds_no_time),
 		RIGGED(each_namespace_has_the_errors_of_its_own_time),
 	};
