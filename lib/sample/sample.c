@@ -183,13 +183,14 @@ static void update_qps(struct sample *sample, struct sampled_link *link, struct 
 		qps->qps = (struct qp_table){ 0 };
 	}
 	update_followed_qps(link, qps->ended_ns);
-	if (!counters->ended_ns) {
+	if (counters->ended_ns)
+		counters_update(sample, link, counters);
+	else
 		each_qp_set(link, is_void(counters) ? set_fail : set_idle);
+	if (sample->groupings >= GROUPING_BIT(BY_PROCESS))
 		find_unowned_faults(sample, link, parts[PART_DRIVER].state);
+	if (!counters->ended_ns)
 		return;
-	}
-	counters_update(sample, link, counters);
-	find_unowned_faults(sample, link, parts[PART_DRIVER].state);
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
 	accounts_update(sample, link, &counters->qps, inherit);

@@ -270,6 +270,24 @@ TEST(check_keeps_below_the_truth)
 	assert_score("check", &score, 40);
 }
 
+TEST(check_finds_one_timeout_in_four_seconds)
+{
+	struct score score = { 0 };
+
+	for (uint64_t seed = 0; seed < SEEDS; seed++) {
+		struct history history = history_make_calm(seed);
+		char *text = output_of(check_view, OPT_JSON, 0, &history), *rest = text;
+
+		if (!after(text, "\"counter\":\"", counter_names[TIMEOUTS]))
+			fail_msg("seed %" PRIu64 ": no finding names the timeouts", seed);
+		for (const char *record; (record = next_record(&rest, "{\"status\""));)
+			audit_finding(&history.truth, record, &score);
+		free(text);
+		history_free(&history);
+	}
+	assert_score("timeouts", &score, 40);
+}
+
 /* One of the exporter's series, as Prometheus would follow it. */
 struct series {
 	char name[200]; /* with its labels */
@@ -424,6 +442,7 @@ int main(void)
 		cmocka_unit_test(watch_keeps_to_the_truth),
 		cmocka_unit_test(run_keeps_to_the_truth),
 		cmocka_unit_test(check_keeps_below_the_truth),
+		cmocka_unit_test(check_finds_one_timeout_in_four_seconds),
 		cmocka_unit_test(exported_totals_never_fall_nor_outgrow_the_truth),
 	};
 
