@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "detail.h"
+/* An opened row: each of its counters as a row of its own. */
+#include "entry.h"
 
 #include "model/throughput.h"
 

@@ -90,6 +90,8 @@ struct entry entry_new(uint64_t id, const struct row *row);
 void entry_rank(struct entry *entry, unsigned int least);
 /* Replaces the entries with one for each row, in the rows' order. */
 void entries_update(entry_list *entries, const struct step *step);
+/* Replaces the entries with one for each counter of `subject`, which may be NULL. */
+void detail_update(entry_list *entries, const struct entry *subject);
 void entries_free(entry_list *entries);
 
 #endif

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "grid.h"
+/* Draws a view as a table. */
+#include "screen.h"
 
 #include <sys/param.h>
-
-#include "pane.h"
 
 /* For the marks of the selection and of a concern, which need neither colour nor attributes. */
 #define MARGIN 3

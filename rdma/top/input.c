@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "input.h"
+/* What each key does. */
+#include "screen.h"
 
 #include <curses.h>
 

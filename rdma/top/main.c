@@ -7,7 +7,6 @@
 #include "base/stop.h"
 #include "cmd/companion.h"
 #include "cmd/view.h"
-#include "input.h"
 #include "paint.h"
 #include "player.h"
 #include "screen.h"

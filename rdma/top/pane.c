@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "pane.h"
+/* The lines below the table, which say in full what the selected row has no room for. */
+#include "screen.h"
 
 #include <inttypes.h>
 
@@ -131,7 +132,7 @@ static void draw_troubles(struct area *area, const struct entry *entry)
 	vec_for_each(trouble, &entry->troubles) {
 		const struct finding *finding = trouble->finding;
 		const struct phrase when =
-			trouble->age_ns ? say("%s ago", say_duration(trouble->age_ns).text)
+			trouble->age_ns ? say("%s ago", duration_phrase(trouble->age_ns).text)
 					: say("now");
 
 		if (finding_is_growth(finding))
@@ -215,7 +216,7 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 	if (row->age_ns)
 		paint_paragraph(&area, STYLE_PLAIN, "",
 				say("Some %s are %s old%s.", row->cntns ? "figures" : "counters",
-				    say_duration(row->age_ns).text,
+				    duration_phrase(row->age_ns).text,
 				    problem ? "" : ", to keep to the budget of firmware commands")
 					.text);
 	if (is_live)

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+/* The whole screen: the title, the table, its pane and the keys; or the help. */
 #include "screen.h"
 
 #include <curses.h>
 
 #include "base/times.h"
-#include "grid.h"
 #include "health/finding.h"
 #include "output/units.h"
-#include "pane.h"
 #include "wording.h"
 
 /* With its title. The longest explanation takes this much in 80 columns, and a row says more. */
@@ -88,7 +87,7 @@ static void draw_title(struct area line, const struct top *top)
 	/* After a pause or another view, the rates are means over the whole gap. */
 	if ((tab->span_ns > step_ns * 2 && tab->span_ns > NS_PER_S) ||
 	    (top->replays && tab->span_ns && tab->span_ns < step_ns - step_ns / 4))
-		pace = say("mean of %s, %s", say_duration(tab->span_ns).text, pace.text);
+		pace = say("mean of %s, %s", duration_phrase(tab->span_ns).text, pace.text);
 	for (unsigned int place = 0; place < TAB_COUNT; place++) {
 		const enum view_id id = top_view_in_tab(top, place);
 

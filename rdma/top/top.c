@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "top.h"
 
-#include "detail.h"
 #include "wording.h"
 
 /* The longest that a view waits for its first rates, however long the interval. */

@@ -20,17 +20,6 @@ struct phrase say(const char *format, ...)
 	return phrase;
 }
 
-struct phrase say_duration(int64_t ns)
-{
-	const double seconds = ns_to_seconds(ns);
-
-	if (seconds < 0.95)
-		return say("%.1gs", seconds);
-	if (seconds < 120)
-		return say("%.0fs", seconds);
-	return seconds < 7200 ? say("%.0fm", seconds / 60) : say("%.0fh", seconds / 3600);
-}
-
 struct phrase say_value(struct value value, bool exact)
 {
 	const char *more = value.state == IS_AT_LEAST ? "+" : "";
@@ -142,12 +131,12 @@ struct phrase say_status(const struct entry *entry)
 	if (entry->condition)
 		phrase_add(&status, "%s", entry->condition);
 	if (entry->row.age_ns && !entry->info)
-		phrase_add(&status, "%s old", say_duration(entry->row.age_ns).text);
+		phrase_add(&status, "%s old", duration_phrase(entry->row.age_ns).text);
 	if (entry->is_moving)
 		phrase_add(&status, "growing");
 	else if (worst && worst->age_ns)
 		phrase_add(&status, "%s%s%s ago", entry->info ? "" : trouble_name(worst),
-			   entry->info ? "" : " ", say_duration(worst->age_ns).text);
+			   entry->info ? "" : " ", duration_phrase(worst->age_ns).text);
 	else if (worst && !entry->info && worst->finding->rule->id != RULE_DOWN)
 		phrase_add(&status, "%s", trouble_name(worst));
 	if (entry->troubles.count > 1 && !entry->info)

@@ -6,8 +6,6 @@
 #include "entry.h"
 
 struct phrase say(const char *format, ...) PRINTF_LIKE(1, 2);
-/* "0.5s", "12s", "3m" */
-struct phrase say_duration(int64_t ns);
 /*
  * "?" if it is unknown, "-" if there is none, and with "+" if it may be more. A real has three
  * digits and a prefix, and so has a number of more than six, unless it is to be `exact`.

@@ -164,7 +164,7 @@ TEST(a_long_step_shows_all_that_happened_in_it)
 		top_merge(&rig.top, jobs_tick(rig.script));
 	}
 	play(&rig);
-	assert_line(&rig, VIEW_LINKS, 0, "* 9 " ERRORS " 3m ago, 1 more");
+	assert_line(&rig, VIEW_LINKS, 0, "* 9 " ERRORS " 3m9s ago, 1 more");
 	assert_string_equal(trouble_name(&entry_at(&rig, VIEW_LINKS, 0)->troubles.at[1]),
 			    "link-flap");
 	assert_float_equal(entry_at(&rig, VIEW_LINKS, 0)->figure[FIG_RX_BITS].real, 16000, 0.01);
