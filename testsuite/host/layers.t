@@ -41,4 +41,9 @@ finds 'a circle of objects' 'a circle: lib/kernel/?.c -> lib/kernel/?.c -> lib/k
 	lib/kernel/a.c "$(calls a b)" lib/kernel/b.c "$(calls b c)" lib/kernel/c.c "$(calls c a)"
 finds 'a circle of headers' 'a circle: include/base/?.h -> include/base/?.h -> include/base/?.h' \
 	include/base/a.h '#include "base/b.h"' include/base/b.h '#include "base/a.h"'
+tangle=(include/kernel/all.h "$(printf 'int %s(void);\n' a b c d e)" lib/kernel/e.c
+	$'#include "kernel/all.h"\nint e(void) { return 0; }')
+for name in a b c d; do tangle+=("lib/kernel/$name.c" $'#include "kernel/all.h"\n'"$(calls $name e)"); done
+finds 'files that call each other through one header' \
+	'a circle: 4 files call each other through include/kernel/all.h' "${tangle[@]}"
 finish
