@@ -217,20 +217,17 @@ bool binding_is_permitted(struct host *host, const struct link *link)
 	return send_unbind(host, link, CNTN_NEW, 0) != -EPERM;
 }
 
-/* ib_core's type information is small and no unit hides it, but vendors' modules may have none. */
+/* Vendors backport fixes, so the kernel's version says nothing. */
 static bool kernel_has_fix(void)
 {
-	FILE *types = fopen("/sys/kernel/btf/ib_core", "re");
-	FILE *names = types ? types : fopen("/proc/kallsyms", "re");
+	FILE *symbols = fopen("/proc/kallsyms", "re");
 	bool has_fix = false;
-	char *name = NULL;
-	size_t room = 0;
+	char line[256];
 
-	while (names && !has_fix && getdelim(&name, &room, types ? '\0' : '\n', names) > 0)
-		has_fix = strstr(name, FIX_SYMBOL);
-	if (names)
-		fclose(names);
-	free(name);
+	while (symbols && !has_fix && fgets(line, sizeof(line), symbols))
+		has_fix = strstr(line, FIX_SYMBOL);
+	if (symbols)
+		fclose(symbols);
 	return has_fix;
 }
 
