@@ -114,7 +114,7 @@ unlike 'leaves no rule in the firmware' "$(</proc/labfw/state)" '*rule*'
 refuses 'qp set needs root' CAP_NET_ADMIN as_nobody rdmastat qp set link mlx5_0/1 auto type on
 works 'qp set' rdmastat qp set dev mlx5_0 auto pid,type on optional-counters off
 prints 'is read back' '*/1 mode qp auto type,pid on *' rdmastat qp mode dev mlx5_0
-must holdqp mlx5_0 1 rc 1 --name $'a"\e[2J\xff\n\\' # 187
+must holdqp mlx5_0 1 rc 1 --state rts --name $'a"\e[2J\xff\n\\' # 187
 inject 0 187 out_of_buffer 2
 refuses 'bind in auto mode' 'is in auto mode*auto off*cannot be turned on again' "${bind[@]}" lqpn 178
 refuses 'unbind in auto mode' 'is in auto mode' "${unbind[@]}" cntn 4

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The recorder's and the exporter's units, their drop-ins and the socket, under a real systemd.
-# passes: 6.12
+# when: release
 # module: devs=3 ports=1
 [ -n "${UNDER_SYSTEMD:-}" ] || /usr/bin/rdma system set netns exclusive
 . testsuite/kernel/systemd.sh
@@ -45,9 +45,18 @@ recorded() { out=$(rdmastat export read /var/lib/rdmastat netns all) && has_both
 await scraped && pass 'the exporter reads a named namespace and a pod'
 await has_peer && pass 'and the two drop-ins add up'
 await recorded && pass 'the recorder reads both too'
+must systemctl start rdmastat-follow
+guest=$(nsenter -t $holder -n holdqp mlx5_2 1 rc 1 --state rts --name guest)
+make_pod "$guest"
+is_followed() { run rdmastat -j qp map netns all pid "$guest" && [[ $out == *'"cntn":'[0-9]* ]]; }
+await is_followed && pass "the follower's unit reaches a pod's device"
+inject mlx5_2 178 out_of_buffer 23
+lab_release "$guest"
+has_job() { scrape && grep -q '^rdma_process_out_of_buffer_total{.*comm="guest".*} 23' <<<"$out"; }
+await has_job && pass 'and the exporter gets the last values of its job'
 kill $holder
 must ip netns del blue
-await on_host mlx5_1 && await on_host mlx5_2 && pass "neither service's own mounts keep one alive"
-must systemctl stop rdmastat-export.{socket,service} rdmastat-record
+await on_host mlx5_1 && await on_host mlx5_2 && pass "no service keeps one alive"
+must systemctl stop rdmastat-export.{socket,service} rdmastat-{record,follow}
 prints 'and both end well' $'success\n\nsuccess' systemctl show -P Result rdmastat-export rdmastat-record
 finish

@@ -35,7 +35,7 @@ works 'a second QP can join it' rdma statistic qp bind link mlx5_0/1 lqpn $((qp 
 works 'they are unbound' rdma statistic qp unbind link mlx5_0/1 cntn "$cntn"
 is 'and the follower has them back at once' "$(kernel_counters)" '[3]'
 run rdmastat -j qp show by job
-json "with what it had counted before" 'map(.out_of_buffer)' '[1100]'
+json "the account now lacks the admin's part, and says so" 'map([.out_of_buffer, .incomplete])' '[[1100,true]]'
 
 must rdmastat qp bind job 4711 by peer
 is '"by peer" gives each peer a counter' "$(kernel_counters)" '[1,1,1]'
