@@ -147,6 +147,7 @@ row_for(const struct schema *schema, struct schema_meaning *meaning, size_t i, c
 	if (strncmp(name, DEVICE_TOTAL_PREFIX, strlen(DEVICE_TOTAL_PREFIX)) == 0) {
 		adapted->class = CLASS_RESOURCE;
 		adapted->role = ROLE_NONE;
+		adapted->signal = MEANS_NOTHING;
 		adapted->flags = 0;
 		return adapted;
 	}

@@ -534,6 +534,7 @@ static void known_names_keep_their_meaning_but_not_their_hardware(void **state)
 
 		expect(row->class == cases[i].class && row->role == cases[i].role, name);
 		expect(row->bits == cases[i].bits && row->flags == cases[i].flags, name);
+		expect(row->class != CLASS_RESOURCE || !row->signal, name);
 	}
 	schemas_free();
 }
