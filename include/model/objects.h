@@ -52,23 +52,6 @@ struct link {
 /* Sorted by device index, then port. */
 typedef VEC(struct link) link_list;
 
-/* What sysfs says of a link's hardware. Each text is empty if it is unknown. */
-struct device_info {
-	char firmware[64], board[64], model[32];
-	char link_layer[16];
-	char pci_address[32];
-	char driver[32], driver_version[64]; /* the kernel module */
-	/* A switchdev port that stands for a VF or SF. Most are unused, and none has traffic of its
-	 * own. */
-	bool is_representor;
-	/* A function that manages NVSwitches. Its counters are left unread. */
-	bool is_management;
-	bool is_vf;
-	char pf_device[DEVICE_NAME_SIZE]; /* the RDMA device of a VF's physical function */
-	/* The link's own, spelt as peers are, sorted, with commas between them. */
-	char addresses[512];
-};
-
 /* One PCIe link on the way from a device to the root. */
 struct pcie_hop {
 	char address[32], upstream[32]; /* of its two ends */
@@ -86,15 +69,6 @@ struct bond_member {
 };
 
 typedef VEC(struct bond_member) bond_member_list;
-
-struct link_rate {
-	uint64_t bits_per_second; /* 0 if unknown */
-	char speed[24];		  /* "100 Gb/sec" */
-	char width[8];		  /* "4X" */
-	/* If the link is a bond. Its speed is then that of the members that carry traffic. */
-	struct bond_member members[BOND_MEMBERS_MAX];
-	size_t member_count;
-};
 
 struct port_state {
 	uint8_t state, physical_state;

@@ -10,10 +10,8 @@
 #include "model/facts.h"
 #include "model/owner.h"
 
-/* In a demand's parts: the QPs of PART_QPS and PART_COUNTERS are to have their peers. */
+/* In a demand's parts, for rows_parts(). The source ignores it. */
 #define WITH_PEERS PART_BIT(PART_COUNT)
-/* Likewise, from the first time that PART_NETDEV is asked for: it is to have its traffic too. */
-#define WITH_NETDEV_TRAFFIC PART_BIT(PART_COUNT + 4)
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK                                                         \
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \
@@ -51,8 +49,6 @@ struct part {
 	struct port_state port_state;
 	struct value *facts; /* FACT_COUNT of them, of which it may have its own; or NULL */
 	bond_member_list members;
-	struct link_rate rate;
-	struct device_info *identity;
 	struct settings settings;
 	pcie_path hops;
 	struct values values;
@@ -100,8 +96,6 @@ struct tick {
 void part_set(struct part *part, enum part_state state, const struct stat_error *err);
 /* A text must come from fact_text(). */
 void part_set_fact(struct part *part, enum fact_id id, struct value value);
-/* Fills in `rate` and `identity` from the facts and members, or those from them. */
-void part_bridge(struct part *part, enum part_id id);
 /*
  * Brings a link's facts up to date with one part of its reading. A part that was put off changes
  * none, and one that failed makes its own unknown. Call it before taking anything out of the part.

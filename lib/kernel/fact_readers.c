@@ -161,8 +161,6 @@ int facts_read(const struct fact_source *source, enum part_id id, struct part *p
 		[PART_SPEED] = read_speed,
 		[PART_IDENTITY] = read_identity,
 	};
-	const int ret = readers[id] ? readers[id](source, part) : 0;
 
-	part_bridge(part, id);
-	return ret;
+	return readers[id] ? readers[id](source, part) : 0;
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/reading.h"
 
-#include <bsd/string.h>
-
 void part_set(struct part *part, enum part_state state, const struct stat_error *err)
 {
 	free(part->error);
@@ -15,51 +13,6 @@ void part_set_fact(struct part *part, enum fact_id id, struct value value)
 	if (!part->facts)
 		part->facts = xcalloc(FACT_COUNT, sizeof(*part->facts));
 	part->facts[id] = value;
-}
-
-#define BRIDGE_TEXT(id, field)                                  \
-	(is_old ? part_set_fact(part, id, fact_text(id, field)) \
-		: (void)strlcpy(field, value_text(part->facts[id]), sizeof(field)))
-#define BRIDGE_FLAG(id, field)                               \
-	(is_old ? part_set_fact(part, id, flag_value(field)) \
-		: (void)((field) = part->facts[id].number))
-
-void part_bridge(struct part *part, enum part_id id)
-{
-	const bool is_old = !part->facts;
-	struct link_rate *rate = &part->rate;
-
-	if (id == PART_SPEED) {
-		if (!is_old)
-			rate->bits_per_second = part->facts[FACT_SPEED].number;
-		else if (rate->bits_per_second)
-			part_set_fact(part, FACT_SPEED, number_value(rate->bits_per_second));
-		BRIDGE_TEXT(FACT_SPEED_TEXT, rate->speed);
-		BRIDGE_TEXT(FACT_WIDTH, rate->width);
-		for (size_t i = part->members.count; i < rate->member_count; i++)
-			vec_push(&part->members, rate->members[i]);
-		for (; rate->member_count < part->members.count &&
-		       rate->member_count < BOND_MEMBERS_MAX;
-		     rate->member_count++)
-			rate->members[rate->member_count] = part->members.at[rate->member_count];
-	} else if (id == PART_IDENTITY && (part->facts || part->identity)) {
-		struct device_info *info =
-			part->identity ? part->identity : xcalloc(1, sizeof(*info));
-
-		part->identity = info;
-		BRIDGE_TEXT(FACT_FIRMWARE, info->firmware);
-		BRIDGE_TEXT(FACT_BOARD, info->board);
-		BRIDGE_TEXT(FACT_MODEL, info->model);
-		BRIDGE_TEXT(FACT_DRIVER, info->driver);
-		BRIDGE_TEXT(FACT_DRIVER_VERSION, info->driver_version);
-		BRIDGE_TEXT(FACT_LINK_LAYER, info->link_layer);
-		BRIDGE_TEXT(FACT_PCI_ADDRESS, info->pci_address);
-		BRIDGE_TEXT(FACT_ADDRESSES, info->addresses);
-		BRIDGE_TEXT(FACT_PF_DEVICE, info->pf_device);
-		BRIDGE_FLAG(FACT_IS_REPRESENTOR, info->is_representor);
-		BRIDGE_FLAG(FACT_IS_MANAGEMENT, info->is_management);
-		BRIDGE_FLAG(FACT_IS_VF, info->is_vf);
-	}
 }
 
 /* The facts that follow from a part's structures. */
@@ -85,7 +38,6 @@ void facts_update(struct value facts[FACT_COUNT], enum part_id id, const struct 
 
 	if (!part->ended_ns && part->state != PART_FAILED && part->state != PART_UNSUPPORTED)
 		return;
-	part_bridge((struct part *)part, id);
 	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
 		if (fact_table[fact].part == id && !(fact_table[fact].flags & FACT_FROM_SAMPLE))
 			facts[fact] = part->facts ? part->facts[fact] : none;
@@ -96,7 +48,6 @@ void facts_update(struct value facts[FACT_COUNT], enum part_id id, const struct 
 void part_free(struct part *part)
 {
 	free(part->error);
-	free(part->identity);
 	free(part->facts);
 	vec_free(&part->members);
 	vec_free(&part->settings.statistics);

@@ -387,10 +387,8 @@ static void add_link(struct encoder *encoder, size_t number, const struct link_r
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		struct part *earlier = &encoder->links.at[number].earlier[id];
 		const bool is_rare = part_table[id].period_ns;
-		struct part part;
+		struct part part = reading->part[id];
 
-		part_bridge((struct part *)&reading->part[id], id);
-		part = reading->part[id];
 		if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
 		    earlier->state == PART_READ) {
 			add_pause(encoder, number, id);

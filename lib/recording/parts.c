@@ -45,8 +45,6 @@ void part_copy(struct part *to, const struct part *from, const uint64_t *numbers
 	*to = *from;
 	if (from->error)
 		to->error = xmemdup(from->error, sizeof(*from->error));
-	if (from->identity)
-		to->identity = xmemdup(from->identity, sizeof(*from->identity));
 	if (from->facts)
 		to->facts = xmemdup(from->facts, FACT_COUNT * sizeof(*from->facts));
 	OWN_LIST(&to->members, &from->members);

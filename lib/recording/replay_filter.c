@@ -241,7 +241,6 @@ static void fill_link(const struct replay_filter *filter, struct decoder *decode
 			continue;
 		fill_part(decoder, slot, !(picked->given & PART_BIT(id)),
 			  time_ns - decoder->time_ns, part);
-		part_bridge(part, id);
 		picked->given |= part->ended_ns ? PART_BIT(id) : 0;
 		if (part->values.schema && filter->globs && filter->globs->count)
 			skip_unwanted(filter->globs, slot, id, part);
