@@ -7,8 +7,7 @@ unsigned int rows_parts(enum grouping by)
 {
 	if (by == BY_LINK)
 		return PARTS_OF_LINK | PART_BIT(PART_PCIE);
-	return PART_BIT(PART_COUNTERS) | (by >= BY_PROCESS ? PART_BIT(PART_QPS) : 0) |
-	       (by == BY_PEER ? WITH_PEERS : 0);
+	return PART_BIT(PART_COUNTERS) | (by >= BY_PROCESS ? PART_BIT(PART_QPS) : 0);
 }
 
 const struct part_status *rows_unanswered(const struct sampled_link *link, enum grouping by)
