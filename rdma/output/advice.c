@@ -123,8 +123,13 @@ struct phrase counting_advice(const struct row *row)
 		return (struct phrase){
 			"the follower has not bound them yet; if that lasts, its log says why"
 		};
-	phrase_add(&command, "rdma statistic qp bind link " LINK_FMT " %s%s", LINK_ARG(&link->link),
-		   selection_of(row).text, row->by == BY_PEER ? " by peer" : "");
+	/* A recorded process may be long gone, and its pid another's. */
+	if (row->is_recorded)
+		phrase_add(&command, "rdmastat qp follow %s", is_of_kernel(row) ? "kernel" : "all");
+	else
+		phrase_add(&command, "rdma statistic qp bind link " LINK_FMT " %s%s",
+			   LINK_ARG(&link->link), selection_of(row).text,
+			   row->by == BY_PEER ? " by peer" : "");
 	return binding_command(link, command.text);
 }
 

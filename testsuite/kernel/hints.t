@@ -26,6 +26,7 @@ job=/sys/fs/cgroup/slurmstepd.scope/job_7/step_0
 mkdir -p $job
 pid=$(holdqp mlx5_0 1 rc 2 --peer 10.0.0.2)
 echo "$pid" >$job/cgroup.procs
+must rdmastat record count 2 interval 0.01 output /tmp/past
 
 follows 'a process' "$bind pid $pid" by pid pid "$pid"
 must rdmastat qp unbind all
@@ -43,7 +44,9 @@ hint_of by pid pid "$early"
 like 'a QP that is bound already gets no command' "$hint" 'bound, but*ready to send'
 lab_release "$early"
 
-rdmastat qp follow all 2>/tmp/follow.log &
+hint_of by pid read /tmp/past
+is 'a process of the past is not bound by its pid' "$hint" 'rdmastat qp follow all'
+bash -c "exec $hint" 2>/tmp/follow.log &
 follower=$!
 await has_no_hint by pid pid "$pid" && pass 'the follower counts it'
 
