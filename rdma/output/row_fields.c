@@ -2,7 +2,7 @@
 #include "output/row_fields.h"
 
 #include "output/advice.h"
-#include "output/check_result.h"
+#include "output/finding_fields.h"
 #include "output/label_fields.h"
 #include "output/units.h"
 
