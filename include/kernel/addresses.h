@@ -29,10 +29,4 @@ struct named_peer {
 /* Asks the resolver once for each peer. NULL if it has no name; else valid until the next call. */
 const char *peer_name(peer_names *names, const struct peer *peer);
 
-/*
- * A port's own addresses with commas between them: its LIDs and those in its GID table, as many as
- * fit. `device` is from sysfs_open().
- */
-void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size);
-
 #endif

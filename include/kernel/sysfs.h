@@ -67,4 +67,7 @@ int device_files_list(int device, const struct schema **schema);
 int device_files_read(int device, const struct schema *schema, const glob_list *globs,
 		      struct values *values);
 
+/* A port's own LIDs and GIDs with commas between them, as many as fit. */
+void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size);
+
 #endif

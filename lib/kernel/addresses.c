@@ -7,12 +7,8 @@
 #include <stdio.h>
 
 #include "base/numbers.h"
-#include "kernel/sysfs.h"
 
 #define LID_UNICAST_MAX 0xbfff
-#define LMC_MAX 7
-/* A GID table has up to 256 entries and fills from the start, so this many empty ones end it. */
-#define EMPTY_GIDS_MAX 16
 
 struct peer peer_of_ipv4(const uint8_t address[4])
 {
@@ -139,43 +135,4 @@ const char *peer_name(peer_names *names, const struct peer *peer)
 		known = vec_last(names);
 	}
 	return known->name[0] ? known->name : NULL;
-}
-
-/* A port owns 2^LMC LIDs, from its base LID on. */
-static void add_lids(int device, uint32_t port, peer_list *found)
-{
-	uint64_t base, lmc;
-
-	if (sysfs_port_number(device, port, ".", "lid", &base) || !base)
-		return;
-	if (sysfs_port_number(device, port, ".", "lid_mask_count", &lmc) || lmc > LMC_MAX)
-		lmc = 0;
-	for (uint64_t i = 0; i < UINT64_C(1) << lmc; i++)
-		vec_push(found, peer_of_lid(base + i));
-}
-
-void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size)
-{
-	peer_list found = { 0 };
-	char file[32], line[64];
-
-	if (has_lid)
-		add_lids(device, port, &found);
-	for (unsigned int index = 0, empty = 0; empty < EMPTY_GIDS_MAX; index++) {
-		snprintf(file, sizeof(file), "gids/%u", index);
-		if (sysfs_port_text(device, port, file, line, sizeof(line)) == -ENOENT)
-			break;
-		vec_push(&found, peer_of_text(line));
-		empty = vec_last(&found)->text[0] ? 0 : empty + 1;
-	}
-	/* RoCE lists each address once for each of its versions. */
-	vec_unique(&found, peer_compare);
-	text[0] = '\0';
-	vec_for_each(peer, &found) {
-		const size_t used = strlen(text);
-
-		if (peer->text[0] && used + 1 + strlen(peer->text) < size)
-			snprintf(text + used, size - used, "%s%s", used ? "," : "", peer->text);
-	}
-	vec_free(&found);
 }
