@@ -15,14 +15,6 @@ struct span {
 	const char *at, *end;
 };
 
-/* The last list of values, since the next one usually has the same names. All zeros at first. */
-struct last_reply {
-	const struct schema *schema;
-	char *bytes;
-	size_t size;
-	id_list value_offsets;
-};
-
 /* What rdma_cm knows of a connection, or of a listener. */
 struct connection {
 	uint32_t lqpn; /* 0 if it has no QP */
@@ -31,8 +23,6 @@ struct connection {
 	struct creator creator;
 	struct peer peer;
 };
-
-void last_reply_free(struct last_reply *last);
 
 struct span span_of_message(const struct nlmsghdr *message);
 
@@ -45,7 +35,6 @@ int decode_connection(struct span span, struct connection *connection);
 int decode_raw(struct span span, struct span *raw);
 /* The id in the reply to a bind. */
 int decode_cntn(struct span span, uint32_t *cntn);
-/* The number of QPs in the reply to RES_GET. */
 
 /* How many objects a device has. */
 struct resource_counts {
@@ -55,10 +44,10 @@ struct resource_counts {
 
 int decode_resource_counts(struct span span, struct resource_counts *counts);
 
-int decode_port_values(struct span span, struct last_reply *last, struct values *values);
+int decode_port_values(struct span span, struct values *values);
 int decode_statistics(struct span span, statistic_list *statistics);
-int decode_counter(struct span span, struct last_reply *last, struct qp_counter *counter);
-int decode_mr(struct span span, struct last_reply *last, struct mr *mr);
+int decode_counter(struct span span, struct qp_counter *counter);
+int decode_mr(struct span span, struct mr *mr);
 
 /* Hands `take` each entry of the table of type `table`, until it returns an error. */
 int decode_table(struct span span, uint16_t table, int (*take)(void *context, struct span entry),

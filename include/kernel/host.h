@@ -9,7 +9,6 @@
 
 struct host {
 	struct nl nl;
-	struct last_reply last_reply;
 	struct procs procs;
 	struct netns_map netns_map;
 };
@@ -17,7 +16,6 @@ struct host {
 static inline void host_close(struct host *host)
 {
 	nl_close(&host->nl);
-	last_reply_free(&host->last_reply);
 	procs_forget(&host->procs);
 	netns_map_free(&host->netns_map);
 }

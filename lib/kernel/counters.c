@@ -49,7 +49,7 @@ static int add_counter(void *context, struct span entry, uint32_t *id)
 {
 	struct lookup *lookup = context;
 	struct qp_counter counter;
-	const int ret = decode_counter(entry, &lookup->host->last_reply, &counter);
+	const int ret = decode_counter(entry, &counter);
 
 	if (ret)
 		return ret;
@@ -343,7 +343,7 @@ int counter_ask(struct host *host, const struct link *link, uint32_t id, struct 
 		nl_ask(&host->nl, request_counter(&request, link->dev, link->port, id), &reply);
 
 	*counter = (struct qp_counter){ 0 };
-	return ret ? ret : decode_counter(span_of_message(reply), &host->last_reply, counter);
+	return ret ? ret : decode_counter(span_of_message(reply), counter);
 }
 
 size_t counter_capacity(const struct schema *schema)

@@ -260,7 +260,7 @@ int decode_cntn(struct span span, uint32_t *cntn)
 }
 
 struct named_value {
-	const char *name, *value_at;
+	const char *name;
 	uint64_t value;
 };
 
@@ -268,7 +268,7 @@ static int decode_named_value(struct span span, uint16_t name_type, uint16_t val
 			      struct named_value *pair)
 {
 	struct reader reader = { .rest = span };
-	bool has_name = false;
+	bool has_name = false, has_value = false;
 
 	*pair = (struct named_value){ .name = "" };
 	attr_for_each(&reader) {
@@ -276,11 +276,10 @@ static int decode_named_value(struct span span, uint16_t name_type, uint16_t val
 			pair->name = get_string(&reader);
 			has_name = true;
 		} else if (reader.type == value_type) {
-			get(&reader, &pair->value);
-			pair->value_at = reader.payload.at;
+			has_value = get(&reader, &pair->value);
 		}
 	}
-	return verdict(&reader, has_name && pair->value_at);
+	return verdict(&reader, has_name && has_value);
 }
 
 static int add_summary(void *context, struct span entry)
@@ -304,63 +303,13 @@ int decode_resource_counts(struct span span, struct resource_counts *counts)
 	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, add_summary, counts);
 }
 
-/*
- * The usual case, and the hot one: the reply is the last one over again, apart from its values.
- * With those copied across, one comparison shows it, several times quicker than a walk would.
- */
-static bool decode_like_last(struct span nest, struct last_reply *last, struct values *values)
-{
-	const size_t bytes = (size_t)(nest.end - nest.at), count = last->value_offsets.count;
-	const uint32_t *offsets = last->value_offsets.at;
-	char *known = last->bytes;
-	uint64_t *numbers;
-
-	if (!last->schema || !bytes || bytes != last->size)
-		return false;
-	numbers = xreallocarray(NULL, count, sizeof(*numbers));
-	for (size_t i = 0; i < count; i++) {
-		const uint32_t offset = offsets[i];
-		uint64_t number;
-
-		memcpy(&number, nest.at + offset, sizeof(number));
-		memcpy(known + offset, &number, sizeof(number));
-		numbers[i] = number;
-	}
-	if (memcmp(known, nest.at, bytes) != 0) {
-		free(numbers);
-		return false;
-	}
-	*values = (struct values){ .schema = last->schema, .value = numbers };
-	return true;
-}
-
-static void remember_reply(struct span nest, struct last_reply *last)
-{
-	last->size = (size_t)(nest.end - nest.at);
-	if (!last->size)
-		return;
-	last->bytes = xreallocarray(last->bytes, last->size, 1);
-	memcpy(last->bytes, nest.at, last->size);
-}
-
-void last_reply_free(struct last_reply *last)
-{
-	vec_free(&last->value_offsets);
-	free(last->bytes);
-	*last = (struct last_reply){ 0 };
-}
-
-static int decode_values(struct span nest, struct last_reply *last, struct values *values)
+static int decode_values(struct span nest, struct values *values)
 {
 	struct reader reader = { .rest = nest };
 	VEC(const char *) names = { 0 };
 	VEC(uint64_t) numbers = { 0 };
 	struct named_value pair;
 
-	if (decode_like_last(nest, last, values))
-		return 0;
-	last->schema = NULL;
-	last->value_offsets.count = 0;
 	attr_for_each(&reader) {
 		if (reader.type != RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY)
 			continue;
@@ -371,26 +320,23 @@ static int decode_values(struct span nest, struct last_reply *last, struct value
 			break;
 		vec_push(&names, pair.name);
 		vec_push(&numbers, pair.value);
-		vec_push(&last->value_offsets, (uint32_t)(pair.value_at - nest.at));
 	}
-	if (reader.bad) {
+	if (reader.bad)
 		vec_free(&numbers);
-	} else {
-		last->schema = schema_intern(FAMILY_UNKNOWN, names.at, names.count);
-		*values = (struct values){ .schema = last->schema, .value = numbers.at };
-		remember_reply(nest, last);
-	}
+	else
+		*values = (struct values){ schema_intern(FAMILY_UNKNOWN, names.at, names.count),
+					   numbers.at };
 	vec_free(&names);
 	return verdict(&reader, true);
 }
 
-int decode_port_values(struct span span, struct last_reply *last, struct values *values)
+int decode_port_values(struct span span, struct values *values)
 {
 	struct span nest = { 0 };
 	const int ret = find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest);
 
 	*values = (struct values){ 0 };
-	return ret ? ret : decode_values(nest, last, values);
+	return ret ? ret : decode_values(nest, values);
 }
 
 static int add_statistic(void *context, struct span entry)
@@ -443,7 +389,7 @@ static int add_member(void *context, struct span entry)
 	return ret;
 }
 
-int decode_counter(struct span span, struct last_reply *last, struct qp_counter *counter)
+int decode_counter(struct span span, struct qp_counter *counter)
 {
 	struct reader reader = { .rest = span };
 	struct span values = { 0 };
@@ -468,7 +414,7 @@ int decode_counter(struct span span, struct last_reply *last, struct qp_counter 
 	counter->automatic = mode == RDMA_COUNTER_MODE_AUTO;
 	if (verdict(&reader, has_id && counter->port && values.at) ||
 	    decode_table(span, RDMA_NLDEV_ATTR_RES_QP, add_member, &counter->lqpns) ||
-	    decode_values(values, last, &counter->values)) {
+	    decode_values(values, &counter->values)) {
 		vec_free(&counter->lqpns);
 		return -EBADMSG;
 	}
@@ -476,7 +422,7 @@ int decode_counter(struct span span, struct last_reply *last, struct qp_counter 
 	return 0;
 }
 
-int decode_mr(struct span span, struct last_reply *last, struct mr *mr)
+int decode_mr(struct span span, struct mr *mr)
 {
 	struct span nest = { 0 };
 
@@ -486,5 +432,5 @@ int decode_mr(struct span span, struct last_reply *last, struct mr *mr)
 	/* Only on-demand-paging MRs have values. */
 	if (find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest))
 		return 0;
-	return decode_values(nest, last, &mr->values);
+	return decode_values(nest, &mr->values);
 }

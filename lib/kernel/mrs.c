@@ -22,7 +22,7 @@ static int add_mr(void *context, struct span entry, uint32_t *id)
 {
 	struct lookup *lookup = context;
 	struct mr mr;
-	const int ret = decode_mr(entry, &lookup->host->last_reply, &mr);
+	const int ret = decode_mr(entry, &mr);
 
 	*id = mr.mrn;
 	if (!ret && ranges_allow(lookup->mrns, mr.mrn))

@@ -171,7 +171,7 @@ int port_read(struct host *host, const struct link *link, int device, const glob
 		     request_for(&request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port), &reply);
 	if (ret == -EMSGSIZE)
 		return read_all_files(host, link, device, globs, values);
-	return ret ? ret : decode_port_values(span_of_message(reply), &host->last_reply, values);
+	return ret ? ret : decode_port_values(span_of_message(reply), values);
 }
 
 bool port_has_statistics(struct host *host, const struct link *link)

@@ -11,7 +11,6 @@ static void check_values(const struct values *values)
 
 static int decode_as_anything(void *context, struct span span)
 {
-	struct last_reply *last = context;
 	struct connection connection;
 	statistic_list statistics;
 	struct span raw;
@@ -33,15 +32,15 @@ static int decode_as_anything(void *context, struct span span)
 	decode_qp_mode(span, &mode);
 	decode_resource_counts(span, &counts);
 	/* Only a success is freed, so that the leak checker sees what a failure leaves. */
-	if (!decode_port_values(span, last, &values)) {
+	if (!decode_port_values(span, &values)) {
 		check_values(&values);
 		values_free(&values);
 	}
-	if (!decode_counter(span, last, &counter)) {
+	if (!decode_counter(span, &counter)) {
 		check_values(&counter.values);
 		qp_counter_free(&counter);
 	}
-	if (!decode_mr(span, last, &mr))
+	if (!decode_mr(span, &mr))
 		values_free(&mr.values);
 	if (!decode_statistics(span, &statistics))
 		vec_free(&statistics);
@@ -51,11 +50,9 @@ static int decode_as_anything(void *context, struct span span)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct span span = { (const char *)data, (const char *)data + size };
-	struct last_reply last = { 0 };
 
-	decode_as_anything(&last, span);
-	decode_table(span, RDMA_NLDEV_ATTR_STAT_COUNTER, decode_as_anything, &last);
-	last_reply_free(&last);
+	decode_as_anything(NULL, span);
+	decode_table(span, RDMA_NLDEV_ATTR_STAT_COUNTER, decode_as_anything, NULL);
 	schemas_free();
 	return 0;
 }

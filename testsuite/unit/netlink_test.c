@@ -77,27 +77,23 @@ static struct span counter_reply(const char *second_name, enum flaw flaw)
 }
 
 /* From an allocation of the exact size, so that the sanitizer sees any read past the end. */
-static int decode_copy(struct span span, struct last_reply *last, struct qp_counter *counter)
+static int decode_copy(struct span span, struct qp_counter *counter)
 {
 	const size_t size = (size_t)(span.end - span.at);
 	char *copy = xcalloc(size, 1);
 	int ret;
 
 	memcpy(copy, span.at, size);
-	ret = decode_counter((struct span){ copy, copy + size }, last, counter);
+	ret = decode_counter((struct span){ copy, copy + size }, counter);
 	free(copy);
 	return ret;
 }
 
 TEST(a_counter_is_decoded_or_refused)
 {
-	struct last_reply last = { 0 };
-
-	/* The second round has the names cached. */
-	for (int i = 0; i < 2 * FLAWS; i++) {
-		const enum flaw flaw = (enum flaw)(FLAWS - 1 - i % FLAWS);
+	for (enum flaw flaw = SOUND; flaw < FLAWS; flaw++) {
 		struct qp_counter counter;
-		const int ret = decode_copy(counter_reply("RNR sent", flaw), &last, &counter);
+		const int ret = decode_copy(counter_reply("RNR sent", flaw), &counter);
 
 		if (ret != (flaw <= EXTRAS ? 0 : -EBADMSG))
 			fail_msg("flaw %d gave %d", flaw, ret);
@@ -111,50 +107,43 @@ TEST(a_counter_is_decoded_or_refused)
 		assert_int_equal(counter.values.value[1], UINT64_MAX);
 		qp_counter_free(&counter);
 	}
-	last_reply_free(&last);
 }
 
-TEST(cached_names_never_stand_in_for_others)
+TEST(names_that_begin_alike_stay_apart)
 {
 	char long_name[2000] = "";
 	const char *const names[] = { "abc", "abd", "ab", NULL, "abc", "abcd", long_name };
-	struct last_reply last = { 0 };
 
 	memset(long_name, 'x', sizeof(long_name) - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		struct qp_counter counter;
 
-		assert_int_equal(decode_copy(counter_reply(names[i], SOUND), &last, &counter), 0);
+		assert_int_equal(decode_copy(counter_reply(names[i], SOUND), &counter), 0);
 		assert_int_equal(counter.values.schema->count, names[i] ? 2 : 1);
 		if (names[i])
 			assert_string_equal(counter.values.schema->name[1].text, names[i]);
 		qp_counter_free(&counter);
 	}
-	last_reply_free(&last);
 }
 
 TEST(every_truncation_is_refused)
 {
 	const struct span whole = counter_reply("second", SOUND);
-	struct last_reply last = { 0 };
 	struct qp_counter counter;
 
 	for (const char *end = whole.at; end < whole.end; end++)
-		assert_int_equal(decode_copy((struct span){ whole.at, end }, &last, &counter),
-				 -EBADMSG);
-	last_reply_free(&last);
+		assert_int_equal(decode_copy((struct span){ whole.at, end }, &counter), -EBADMSG);
 }
 
 TEST(a_length_past_the_end_is_refused)
 {
 	const struct span span = counter_reply("second", SOUND);
-	struct last_reply last = { 0 };
 	struct qp_counter counter;
 
 	((struct nlattr *)(buffer + NLMSG_HDRLEN))->nla_len = UINT16_MAX;
-	assert_int_equal(decode_copy(span, &last, &counter), -EBADMSG);
+	assert_int_equal(decode_copy(span, &counter), -EBADMSG);
 	((struct nlattr *)(buffer + NLMSG_HDRLEN))->nla_len = 0;
-	assert_int_equal(decode_copy(span, &last, &counter), -EBADMSG);
+	assert_int_equal(decode_copy(span, &counter), -EBADMSG);
 }
 
 TEST(a_device_name_is_never_cut_short)
@@ -237,7 +226,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_counter_is_decoded_or_refused),
-		cmocka_unit_test(cached_names_never_stand_in_for_others),
+		cmocka_unit_test(names_that_begin_alike_stay_apart),
 		cmocka_unit_test(every_truncation_is_refused),
 		cmocka_unit_test(a_length_past_the_end_is_refused),
 		cmocka_unit_test(a_device_name_is_never_cut_short),
