@@ -22,8 +22,10 @@ struct nlmsghdr *request_for(struct nl_request *request, int command, uint32_t d
 struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn);
 struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, uint32_t port,
 				    uint32_t lqpn);
-struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev);
-struct nlmsghdr *request_mr(struct nl_request *request, uint32_t dev, uint32_t mrn);
+struct nlmsghdr *request_qps(struct nl_request *request, uint32_t dev, uint32_t port);
+struct nlmsghdr *request_connections(struct nl_request *request, uint32_t dev, uint32_t port);
+struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev, uint32_t port);
+struct nlmsghdr *request_mr_creators(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_counter(struct nl_request *request, uint32_t dev, uint32_t port,
 				 uint32_t cntn);

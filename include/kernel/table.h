@@ -1,24 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Dumps of the kernel's tables of counters, QPs and MRs, which can stall and can skip entries. */
+/* The kernel's tables of counters, QPs, MRs and connections, read whole or by id. */
 #ifndef TABLE_H
 #define TABLE_H
 
 #include "kernel/decode.h"
 
-struct table_dump {
-	uint16_t table; /* the attribute that holds the entries */
-	/* Decodes and keeps an entry, and gives its id. */
-	int (*take)(void *context, struct span entry, uint32_t *id);
-	void *context;
-	uint32_t id_max;
-	/*
-	 * Out: ids to ask for one by one. A dump resumes by position, so when an earlier entry goes
-	 * between two messages, those that come next are skipped.
+struct table {
+	/* Builds the request for a dump. With the attribute `id_type` added, it asks for one entry.
 	 */
-	id_list doubtful;
+	struct nlmsghdr *(*request)(struct nl_request *request, uint32_t dev, uint32_t port);
+	uint16_t type; /* of the attribute that holds the entries */
+	uint16_t id_type;
+	uint32_t id_max; /* 0 if an entry that a dump skips is not to be asked for */
+	bool by_port;	 /* a request for one entry needs its port */
+	/* Decodes and keeps an entry, and gives its id. */
+	int (*add)(void *context, struct span entry, uint32_t *id);
+	/* If set, gets the errno for an id that exists, and returns the error that remains. */
+	int (*refused)(void *context, uint32_t port, uint32_t id, int error);
 };
 
-/* Returns -EMSGSIZE if the dump is stuck at an entry that fits in no message. */
-int table_dump(struct nl *nl, struct nlmsghdr *request, struct table_dump *dump);
+/*
+ * Adds the entries of a port of the link's device, or with port 0 of all. An entry may come twice.
+ * Returns -EMSGSIZE if the dump is stuck at an entry that fits in no message.
+ */
+int table_dump(struct nl *nl, const struct table *table, const struct link *link, uint32_t port,
+	       void *context);
+/* Adds the entries with these ids. One that does not exist, or is on another port, is no error. */
+int table_ask(struct nl *nl, const struct table *table, const struct link *link, uint32_t port,
+	      const id_list *ids, void *context);
 
 #endif

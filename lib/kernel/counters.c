@@ -10,14 +10,6 @@
 /* The pauses between the looks at a counter with no QP double up to this: half a second in all. */
 #define LEAK_PAUSE_MAX_NS (256 * NS_PER_MS)
 
-struct lookup {
-	struct host *host;
-	uint32_t dev, port; /* port 0 is every port */
-	const id_list *ids;
-	counter_list *counters;
-	int error;
-};
-
 static int counter_compare(const void *a, const void *b)
 {
 	const struct qp_counter *left = a, *right = b;
@@ -45,64 +37,35 @@ static void counters_sort_unique(counter_list *counters)
 	counters->count = kept;
 }
 
-static int add_counter(void *context, struct span entry, uint32_t *id)
+static int add_counter(void *counters, struct span entry, uint32_t *id)
 {
-	struct lookup *lookup = context;
 	struct qp_counter counter;
 	const int ret = decode_counter(entry, &counter);
 
-	if (ret)
-		return ret;
 	*id = counter.id;
-	vec_push(lookup->counters, counter);
+	if (!ret)
+		vec_push((counter_list *)counters, counter);
+	return ret;
+}
+
+static int add_oversized(void *counters, uint32_t port, uint32_t id, int error)
+{
+	if (error != -EMSGSIZE)
+		return error;
+	vec_push((counter_list *)counters,
+		 (struct qp_counter){ .port = port, .id = id, .oversized = true });
 	return 0;
 }
 
-static void build_probe(void *context, size_t i, struct nl_request *request)
-{
-	const struct lookup *lookup = context;
-
-	request_counter(request, lookup->dev, lookup->port, lookup->ids->at[i]);
-}
-
-static void answer_probe(void *context, size_t i, int error, const struct nlmsghdr *reply)
-{
-	struct lookup *lookup = context;
-	uint32_t id = lookup->ids->at[i];
-
-	if (!error)
-		error = add_counter(lookup, span_of_message(reply), &id);
-	if (error == -EMSGSIZE)
-		vec_push(lookup->counters,
-			 (struct qp_counter){ .port = lookup->port, .id = id, .oversized = true });
-	else if (error && error != -ENOENT && error != -EAGAIN)
-		lookup->error = error;
-}
-
-static int probe(struct host *host, uint32_t dev, uint32_t port, const id_list *ids,
-		 counter_list *counters)
-{
-	struct lookup lookup = { host, dev, port, ids, counters, 0 };
-
-	nl_ask_all(&host->nl, &(struct nl_batch){ ids->count, build_probe, answer_probe, &lookup });
-	return lookup.error;
-}
-
-static int dump(struct host *host, const struct link *link, uint32_t port, counter_list *counters)
-{
-	struct lookup lookup = { .host = host, .counters = counters };
-	struct table_dump table = {
-		RDMA_NLDEV_ATTR_STAT_COUNTER, add_counter, &lookup, CNTN_MAX, { 0 }
-	};
-	struct nl_request request;
-	int ret = table_dump(&host->nl, request_counters(&request, link->dev, port), &table);
-
-	for (uint32_t each = 1; !ret && each <= link->ports; each++)
-		if (!port || each == port)
-			ret = probe(host, link->dev, each, &table.doubtful, counters);
-	vec_free(&table.doubtful);
-	return ret;
-}
+static const struct table table = {
+	.request = request_counters,
+	.type = RDMA_NLDEV_ATTR_STAT_COUNTER,
+	.id_type = RDMA_NLDEV_ATTR_STAT_COUNTER_ID,
+	.id_max = CNTN_MAX,
+	.by_port = true,
+	.add = add_counter,
+	.refused = add_oversized,
+};
 
 static int probe_the_rest(struct host *host, const struct link *link, uint32_t port,
 			  counter_list *counters)
@@ -123,7 +86,7 @@ static int probe_the_rest(struct host *host, const struct link *link, uint32_t p
 		else if (!vec_find(counters, &key, counter_compare))
 			vec_push(&ids, id);
 	}
-	ret = probe(host, link->dev, port, &ids, counters);
+	ret = table_ask(&host->nl, &table, link, port, &ids, counters);
 	vec_free(&ids);
 	return ret;
 }
@@ -132,7 +95,7 @@ static int probe_the_rest(struct host *host, const struct link *link, uint32_t p
 static int read_port(struct host *host, const struct link *link, uint32_t port,
 		     counter_list *counters)
 {
-	int ret = dump(host, link, port, counters);
+	int ret = table_dump(&host->nl, &table, link, port, counters);
 
 	if (ret != -EMSGSIZE)
 		return ret;
@@ -142,7 +105,7 @@ static int read_port(struct host *host, const struct link *link, uint32_t port,
 			return ret;
 	/* The counter that stalled the dump has gone, or its id is too far off to be found. */
 	if (!ret)
-		ret = dump(host, link, port, counters);
+		ret = table_dump(&host->nl, &table, link, port, counters);
 	return ret == -EMSGSIZE ? -EOVERFLOW : ret;
 }
 
@@ -203,7 +166,7 @@ int counters_read_with_empty(struct host *host, const struct link *link, counter
 
 static int read_device(struct host *host, const struct link *link, counter_list *counters)
 {
-	int ret = link->ports > 1 ? dump(host, link, 0, counters) : -EMSGSIZE;
+	int ret = link->ports > 1 ? table_dump(&host->nl, &table, link, 0, counters) : -EMSGSIZE;
 
 	/* Port by port, an oversized counter stalls the dump of its own port only. */
 	if (ret == -EMSGSIZE) {
@@ -223,7 +186,7 @@ static int read_some(struct host *host, const struct link *link, const range_lis
 
 	if (few) {
 		ranges_expand(ids, &each);
-		ret = probe(host, link->dev, link->port, &each, counters);
+		ret = table_ask(&host->nl, &table, link, link->port, &each, counters);
 		vec_free(&each);
 	}
 	/* A dump's messages are nine times the size of a single reply. */

@@ -434,3 +434,13 @@ int decode_mr(struct span span, struct mr *mr)
 		return 0;
 	return decode_values(nest, &mr->values);
 }
+
+int decode_mr_creator(struct span span, uint32_t *mrn, struct creator *creator)
+{
+	struct reader reader = { .rest = span };
+
+	*creator = (struct creator){ 0 };
+	attr_for_each(&reader)
+		get_creator(&reader, creator);
+	return decode_u32(span, RDMA_NLDEV_ATTR_RES_MRN, mrn) || reader.bad ? -EBADMSG : 0;
+}

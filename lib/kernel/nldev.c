@@ -41,10 +41,24 @@ struct nlmsghdr *request_for(struct nl_request *request, int command, uint32_t d
 	return put_link(request, command, dev, port);
 }
 
+struct nlmsghdr *request_qps(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return put_link(request, RDMA_NLDEV_CMD_RES_QP_GET, dev, port);
+}
+
+struct nlmsghdr *request_connections(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return put_link(request, RDMA_NLDEV_CMD_RES_CM_ID_GET, dev, port);
+}
+
+struct nlmsghdr *request_mr_creators(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return put_link(request, RDMA_NLDEV_CMD_RES_MR_GET, dev, port);
+}
+
 struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn)
 {
-	return with(put_link(request, RDMA_NLDEV_CMD_RES_QP_GET, dev, port),
-		    RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
+	return with(request_qps(request, dev, port), RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
 }
 
 struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, uint32_t port,
@@ -54,15 +68,10 @@ struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, ui
 		    RDMA_NLDEV_ATTR_RES_LQPN, lqpn);
 }
 
-struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev)
+struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev, uint32_t port)
 {
-	return with(put_link(request, RDMA_NLDEV_CMD_STAT_GET, dev, 0), RDMA_NLDEV_ATTR_STAT_RES,
+	return with(put_link(request, RDMA_NLDEV_CMD_STAT_GET, dev, port), RDMA_NLDEV_ATTR_STAT_RES,
 		    RDMA_NLDEV_ATTR_RES_MR);
-}
-
-struct nlmsghdr *request_mr(struct nl_request *request, uint32_t dev, uint32_t mrn)
-{
-	return with(request_mrs(request, dev), RDMA_NLDEV_ATTR_RES_MRN, mrn);
 }
 
 struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port)

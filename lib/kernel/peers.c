@@ -44,15 +44,11 @@ static int add_connection(void *context, struct span entry, uint32_t *id)
 /* A list that fails or misses an entry only leaves a peer unknown. */
 void peer_search_begin(struct host *host, const struct link *link, struct peer_search *search)
 {
-	struct table_dump table = { .table = RDMA_NLDEV_ATTR_RES_CM_ID,
-				    .take = add_connection,
-				    .context = search };
-	struct nl_request request;
+	static const struct table table = { request_connections, RDMA_NLDEV_ATTR_RES_CM_ID,
+					    .add = add_connection };
 
 	search->connections.count = 0;
-	table_dump(&host->nl, request_for(&request, RDMA_NLDEV_CMD_RES_CM_ID_GET, link->dev, 0),
-		   &table);
-	vec_free(&table.doubtful);
+	table_dump(&host->nl, &table, link, 0, search);
 	vec_sort(&search->connections, id_compare); /* the QP's number comes first */
 }
 

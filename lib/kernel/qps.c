@@ -7,12 +7,9 @@
 #define LIST_TRIES 3
 
 struct lookup {
-	uint32_t dev, port;
-	const id_list *lqpns;
 	qp_list *qps;
-	id_list *elsewhere;
-	int error;
-	bool is_lenient; /* a QP whose query fails goes to `elsewhere` too */
+	id_list *elsewhere; /* gets those that are not on the port; may be NULL */
+	bool is_lenient;    /* a QP whose query fails goes there too */
 };
 
 static int qp_compare(const void *a, const void *b)
@@ -31,40 +28,32 @@ static int add_qp(void *context, struct span entry, uint32_t *id)
 
 	if (ret)
 		return ret;
-	vec_push((qp_list *)context, qp);
+	vec_push(((struct lookup *)context)->qps, qp);
 	/* The kernel files the management QPs behind all others. */
 	*id = is_management_qp(qp.lqpn) ? LQPN_MAX + 1 : qp.lqpn;
 	return 0;
 }
 
-static void build_lookup(void *context, size_t i, struct nl_request *request)
+static int add_elsewhere(void *context, uint32_t port, uint32_t lqpn, int error)
 {
 	const struct lookup *lookup = context;
 
-	request_qp(request, lookup->dev, lookup->port, lookup->lqpns->at[i]);
+	(void)port;
+	if (!lookup->elsewhere || (error != -EAGAIN && !lookup->is_lenient))
+		return error;
+	vec_push(lookup->elsewhere, lqpn);
+	return 0;
 }
 
-static void answer_lookup(void *context, size_t i, int error, const struct nlmsghdr *reply)
-{
-	struct lookup *lookup = context;
-	uint32_t id;
-
-	if (!error)
-		error = add_qp(lookup->qps, span_of_message(reply), &id);
-	if (error && error != -ENOENT && lookup->is_lenient)
-		error = -EAGAIN;
-	if (error == -EAGAIN && lookup->elsewhere)
-		vec_push(lookup->elsewhere, lookup->lqpns->at[i]);
-	else if (error && error != -ENOENT && error != -EAGAIN)
-		lookup->error = error;
-}
-
-static int look_up(struct host *host, struct lookup lookup)
-{
-	nl_ask_all(&host->nl,
-		   &(struct nl_batch){ lookup.lqpns->count, build_lookup, answer_lookup, &lookup });
-	return lookup.error;
-}
+static const struct table table = {
+	.request = request_qps,
+	.type = RDMA_NLDEV_ATTR_RES_QP,
+	.id_type = RDMA_NLDEV_ATTR_RES_LQPN,
+	.id_max = LQPN_MAX,
+	.by_port = true,
+	.add = add_qp,
+	.refused = add_elsewhere,
+};
 
 static int finish_raw(struct host *host, const struct link *link, int ret, qp_list *qps,
 		      struct stat_error *err)
@@ -123,20 +112,9 @@ static int confirm_registered(struct host *host, const struct link *link)
  */
 static int dump_table(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
 {
-	struct table_dump table = { RDMA_NLDEV_ATTR_RES_QP, add_qp, qps, LQPN_MAX, { 0 } };
-	struct nl_request request;
-	int ret = confirm_registered(host, link);
+	const int ret = confirm_registered(host, link);
 
-	if (!ret)
-		ret = table_dump(&host->nl,
-				 request_for(&request, RDMA_NLDEV_CMD_RES_QP_GET, link->dev, port),
-				 &table);
-	for (uint32_t each = 1; !ret && each <= link->ports; each++)
-		if (!port || each == port)
-			ret = look_up(host, (struct lookup){ link->dev, each, &table.doubtful, qps,
-							     NULL, 0 });
-	vec_free(&table.doubtful);
-	return ret;
+	return ret ? ret : table_dump(&host->nl, &table, link, port, &(struct lookup){ qps });
 }
 
 static int dump(struct host *host, const struct link *link, uint32_t port, qp_list *qps)
@@ -161,7 +139,7 @@ static int look_up_again(struct host *host, const struct link *link, uint32_t po
 	vec_for_each(qp, old)
 		if (!is_management_qp(qp->lqpn) && (qp->port == port || !qp->port))
 			vec_push(&lqpns, qp->lqpn);
-	ret = look_up(host, (struct lookup){ link->dev, port, &lqpns, qps, &elsewhere });
+	ret = table_ask(&host->nl, &table, link, port, &lqpns, &(struct lookup){ qps, &elsewhere });
 	/* Only a dump describes a QP that has no port, so such a QP stays as it was. */
 	vec_for_each(lqpn, &elsewhere) {
 		const struct qp *was = qps_find(old, *lqpn);
@@ -219,8 +197,8 @@ int qps_read_device(struct host *host, const struct link *link, qp_list *qps,
 int qps_read_some(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		  id_list *elsewhere, struct stat_error *err)
 {
-	const int ret =
-		look_up(host, (struct lookup){ link->dev, link->port, lqpns, qps, elsewhere, 0 });
+	const int ret = table_ask(&host->nl, &table, link, link->port, lqpns,
+				  &(struct lookup){ qps, elsewhere });
 
 	return finish(host, link, ret, qps, err);
 }
@@ -228,8 +206,8 @@ int qps_read_some(struct host *host, const struct link *link, const id_list *lqp
 void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns, qp_list *qps,
 		 id_list *undescribed)
 {
-	look_up(host, (struct lookup){ link->dev, link->port, lqpns, qps, undescribed,
-				       .is_lenient = true });
+	table_ask(&host->nl, &table, link, link->port, lqpns,
+		  &(struct lookup){ qps, undescribed, .is_lenient = true });
 }
 
 int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/table.h"
 
+#include <libmnl/libmnl.h>
+
 /* One empty table is harmless: a filter rejected everything, or memory was short for a moment. */
 #define EMPTY_TABLES_MAX 4
 
@@ -12,7 +14,13 @@
 #define MESSAGE_BYTES 31000
 
 struct walk {
-	struct table_dump *dump;
+	const struct table *table;
+	void *context;
+	/*
+	 * Ids to ask for one by one. A dump resumes by position, so when an earlier entry goes
+	 * between two messages, those that come next are skipped.
+	 */
+	id_list doubtful;
 	unsigned int empty_in_a_row;
 	size_t entries, entries_before; /* so far, and before this message */
 	size_t largest_entry;
@@ -24,8 +32,8 @@ static void doubt(struct walk *walk, uint64_t end, uint64_t most)
 {
 	const uint64_t first = (uint64_t)walk->last_id + 1;
 
-	for (uint64_t id = first; id < end && id < first + most && id <= walk->dump->id_max; id++)
-		vec_push(&walk->dump->doubtful, (uint32_t)id);
+	for (uint64_t id = first; id < end && id < first + most && id <= walk->table->id_max; id++)
+		vec_push(&walk->doubtful, (uint32_t)id);
 }
 
 static int add_entry(void *context, struct span entry)
@@ -33,7 +41,7 @@ static int add_entry(void *context, struct span entry)
 	const size_t size = (size_t)(entry.end - entry.at);
 	struct walk *walk = context;
 	uint32_t id = 0;
-	const int ret = walk->dump->take(walk->dump->context, entry, &id);
+	const int ret = walk->table->add(walk->context, entry, &id);
 
 	if (ret)
 		return ret;
@@ -52,7 +60,7 @@ static int add_message(void *context, const struct nlmsghdr *message)
 	int ret;
 
 	walk->entries_before = walk->entries;
-	ret = decode_table(span_of_message(message), walk->dump->table, add_entry, walk);
+	ret = decode_table(span_of_message(message), walk->table->type, add_entry, walk);
 	if (ret)
 		return ret;
 	if (walk->entries == walk->entries_before)
@@ -62,12 +70,58 @@ static int add_message(void *context, const struct nlmsghdr *message)
 	return 0;
 }
 
-int table_dump(struct nl *nl, struct nlmsghdr *request, struct table_dump *dump)
+int table_dump(struct nl *nl, const struct table *table, const struct link *link, uint32_t port,
+	       void *context)
 {
-	struct walk walk = { .dump = dump };
-	const int ret = nl_dump(nl, request, add_message, &walk);
+	struct walk walk = { table, context };
+	struct nl_request request;
+	int ret = nl_dump(nl, table->request(&request, link->dev, port), add_message, &walk);
 
 	if (!ret && walk.was_full)
 		doubt(&walk, UINT64_MAX, TAIL_IDS_MAX);
+	if (!ret && (port || !table->by_port))
+		ret = table_ask(nl, table, link, port, &walk.doubtful, context);
+	for (uint32_t each = 1; !ret && !port && table->by_port && each <= link->ports; each++)
+		ret = table_ask(nl, table, link, each, &walk.doubtful, context);
+	vec_free(&walk.doubtful);
 	return ret;
+}
+
+struct lookup {
+	const struct table *table;
+	uint32_t dev, port;
+	const id_list *ids;
+	void *context;
+	int error;
+};
+
+static void build_lookup(void *context, size_t i, struct nl_request *request)
+{
+	const struct lookup *lookup = context;
+
+	mnl_attr_put_u32(lookup->table->request(request, lookup->dev, lookup->port),
+			 lookup->table->id_type, lookup->ids->at[i]);
+}
+
+static void answer_lookup(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	struct lookup *lookup = context;
+	uint32_t id;
+
+	if (!error)
+		error = lookup->table->add(lookup->context, span_of_message(reply), &id);
+	if (error && error != -ENOENT && lookup->table->refused)
+		error = lookup->table->refused(lookup->context, lookup->port, lookup->ids->at[i],
+					       error);
+	if (error && error != -ENOENT && error != -EAGAIN)
+		lookup->error = error;
+}
+
+int table_ask(struct nl *nl, const struct table *table, const struct link *link, uint32_t port,
+	      const id_list *ids, void *context)
+{
+	struct lookup lookup = { table, link->dev, port, ids, context };
+
+	nl_ask_all(nl, &(struct nl_batch){ ids->count, build_lookup, answer_lookup, &lookup });
+	return lookup.error;
 }

@@ -22,6 +22,8 @@ static int decode_as_anything(void *context, struct span span)
 	struct resource_counts counts;
 	struct qp qp;
 	struct mr mr;
+	struct creator creator;
+	uint32_t mrn;
 
 	require(decode_device(span, &device) || strlen(device.name) < sizeof(device.name));
 	require(decode_port_state(span, &state) || strlen(state.netdev) < sizeof(state.netdev));
@@ -29,6 +31,9 @@ static int decode_as_anything(void *context, struct span span)
 	require(decode_connection(span, &connection) ||
 		strlen(connection.peer.text) < sizeof(connection.peer.text));
 	require(decode_raw(span, &raw) || (raw.at >= span.at && raw.end <= span.end));
+	(void)context;
+	require(decode_mr_creator(span, &mrn, &creator) ||
+		strlen(creator.module) < sizeof(creator.module));
 	decode_qp_mode(span, &mode);
 	decode_resource_counts(span, &counts);
 	/* Only a success is freed, so that the leak checker sees what a failure leaves. */
