@@ -34,10 +34,7 @@ void link_selector_free(struct link_selector *selector);
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
 
-/* Appends the device's links that the patterns select. */
-void links_add_selected(const struct link_selector *selector, const struct device *device,
-			link_list *links);
-/* The same, for a device in this namespace. */
+/* Appends the links that the patterns select of a device in this namespace. */
 void links_add_selected_in(const struct link_selector *selector, const struct device *device,
 			   const struct netns_label *netns, link_list *links);
 /* Makes another host's requests reach this link's device, in place of any others. */

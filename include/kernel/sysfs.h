@@ -51,10 +51,6 @@ uint64_t sysfs_parse_rate(const char *text);
 
 /* The names of a port's standard counters, or NULL if it has none. Returns a negative errno. */
 int port_files_list(int device, uint32_t port, const struct schema **schema);
-/* Opens one of them, for reading again and again. Returns it, or a negative errno. */
-int port_file_open(int device, uint32_t port, const char *name);
-/* As sysfs_port_number(). */
-int port_file_read(int fd, uint64_t *number);
 /* Reads those that `globs` wants, once. A file that fails is unknown, and gives its errno. */
 int port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values);
 

@@ -19,7 +19,7 @@ struct read_options {
 	unsigned int facts;	 /* that it needs */
 	uint64_t budget;
 	int64_t max_age_ns;
-	/* For keeping files open, which saves two system calls of three. */
+	/* For keeping devices' folders open. */
 	_Atomic int64_t spare_fds;
 };
 
@@ -40,7 +40,6 @@ struct read_plan {
 };
 
 struct port_file {
-	int fd;	   /* or -1 */
 	int error; /* of the last try */
 	struct retry retry;
 };
@@ -112,14 +111,6 @@ struct read_context {
 static inline bool is_before_rts(const struct qp *qp)
 {
 	return qp->state == QP_STATE_INIT || qp->state == QP_STATE_RTR;
-}
-
-static inline bool spare_fd_take(struct read_options *options)
-{
-	if (--options->spare_fds >= 0)
-		return true;
-	options->spare_fds++;
-	return false;
 }
 
 /*

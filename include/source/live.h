@@ -2,7 +2,7 @@
 /*
  * The source that reads this kernel. Devices are read by threads, so one that is slow delays no
  * other: a tick waits for it for half the interval, from 0.25 s to LIVE_PATIENCE_NS, and then marks
- * its missing parts as late. Between ticks 0.1 s or more apart, no thread or socket is kept.
+ * its missing parts as late. Between ticks, no thread or socket is kept.
  */
 #ifndef LIVE_H
 #define LIVE_H

@@ -32,9 +32,9 @@ void workers_await(struct workers *workers, struct job *job, bool awaited);
 void workers_drop(struct workers *workers, struct job *job);
 
 /*
- * Sets workers to the queued jobs, and says when to call again. With `linger` they wait for more
- * afterwards; if not they end, and close their sockets. Returns whether any awaited job is busy.
+ * Sets workers to the queued jobs, and says when to call again. They end, and close their sockets,
+ * when the queue is empty. Returns whether any awaited job is busy.
  */
-bool workers_tend(struct workers *workers, bool linger, struct source_wait *wait);
+bool workers_tend(struct workers *workers, struct source_wait *wait);
 
 #endif

@@ -81,26 +81,6 @@ int device_ask(struct host *host, uint32_t index, struct device *device)
 	return ret ? ret : decode_device(span_of_message(reply), device);
 }
 
-/*
- * Listing costs a system call for each device on the host. Devices are usually numbered in the
- * order of their indexes, so one request finds a single named device most of the time.
- */
-static bool device_guess(struct host *host, const link_patterns *include, device_list *devices)
-{
-	const char *name = include->count == 1 ? include->at[0].device : "*";
-	const char *digits = name + strlen(name);
-	struct device device;
-
-	while (digits > name && isdigit((unsigned char)digits[-1]))
-		digits--;
-	if (!*digits || !glob_is_literal(name) ||
-	    device_ask(host, (uint32_t)strtoul(digits, NULL, 10), &device) ||
-	    strcmp(device.name, name) != 0)
-		return false;
-	vec_push(devices, device);
-	return true;
-}
-
 static int device_compare(const void *a, const void *b)
 {
 	return COMPARE(((const struct device *)a)->index, ((const struct device *)b)->index);
@@ -137,8 +117,6 @@ static bool devices_cover(const device_list *devices, const link_patterns *patte
 
 static int devices_list(struct host *host, const link_patterns *include, device_list *devices)
 {
-	if (device_guess(host, include, devices))
-		return 0;
 	for (int tries = 0; tries < LISTING_TRIES; tries++) {
 		int ret;
 
@@ -208,12 +186,6 @@ void links_add_selected_in(const struct link_selector *selector, const struct de
 {
 	for (uint32_t port = 1; port <= device->ports; port++)
 		select_port(selector, device, port, netns, links);
-}
-
-void links_add_selected(const struct link_selector *selector, const struct device *device,
-			link_list *links)
-{
-	links_add_selected_in(selector, device, &(struct netns_label){ 0 }, links);
 }
 
 void link_route(struct host *host, const struct link *link)

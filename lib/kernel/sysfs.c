@@ -121,25 +121,16 @@ uint64_t sysfs_core_instance(void)
 	return errno != ENOENT || access("/sys/class", F_OK) != 0;
 }
 
-static int read_line(int fd, char *text, size_t size)
+int sysfs_device_text(int device, const char *file, char *text, size_t size)
 {
-	const ssize_t length = pread(fd, text, size - 1, 0);
+	const int fd = open_in(device, file, O_RDONLY);
+	const ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
 	const int ret = length < 0 ? -errno : 0;
 
 	text[length < 0 ? 0 : length] = '\0';
 	text[strcspn(text, "\n")] = '\0';
-	return ret;
-}
-
-int sysfs_device_text(int device, const char *file, char *text, size_t size)
-{
-	const int fd = open_in(device, file, O_RDONLY);
-	int ret;
-
-	text[0] = '\0';
 	if (fd < 0)
 		return fd;
-	ret = read_line(fd, text, size);
 	close(fd);
 	return ret;
 }
@@ -151,19 +142,15 @@ int sysfs_port_text(int device, uint32_t port, const char *file, char *text, siz
 	return sysfs_device_text(device, path.text, text, size);
 }
 
-static int parse_number(const char *text, uint64_t *number)
-{
-	struct stat_error err;
-
-	return number_parse(text, strlen(text), 0, UINT64_MAX, number, &err) ? -ENODATA : 0;
-}
-
 int sysfs_number(int folder, const char *file, uint64_t *number)
 {
 	char text[32];
 	const int ret = sysfs_device_text(folder, file, text, sizeof(text));
+	struct stat_error err;
 
-	return ret ? ret : parse_number(text, number);
+	if (ret)
+		return ret;
+	return number_parse(text, strlen(text), 0, UINT64_MAX, number, &err) ? -ENODATA : 0;
 }
 
 int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
@@ -238,21 +225,6 @@ int port_files_list(int device, uint32_t port, const struct schema **schema)
 			  : NULL;
 	globs_free(&names);
 	return ret == -ENOENT && device >= 0 ? 0 : ret;
-}
-
-int port_file_open(int device, uint32_t port, const char *name)
-{
-	const struct path path = port_path(port, "counters", name);
-
-	return open_in(device, path.text, O_RDONLY);
-}
-
-int port_file_read(int fd, uint64_t *number)
-{
-	char text[32];
-	const int ret = read_line(fd, text, sizeof(text));
-
-	return ret ? ret : parse_number(text, number);
 }
 
 int port_files_read(int device, uint32_t port, const glob_list *globs, struct values *values)

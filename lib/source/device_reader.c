@@ -317,10 +317,8 @@ static void close_kept(struct read_options *options, int fd)
 static void start_afresh(struct device_reader *device)
 {
 	vec_for_each(reader, &device->links) {
-		for (size_t i = 0; reader->files && i < reader->file_names->count; i++) {
-			close_kept(device->options, reader->files[i].fd);
-			reader->files[i] = (struct port_file){ .fd = -1 };
-		}
+		for (size_t i = 0; reader->files && i < reader->file_names->count; i++)
+			reader->files[i] = (struct port_file){ 0 };
 		for (enum part_id id = 0; id < PART_COUNT; id++) {
 			free(reader->history[id].error);
 			reader->history[id] =
@@ -349,10 +347,10 @@ static int open_folder(struct device_reader *device, struct host *host)
 	folder = sysfs_open(host, link);
 	if (folder < 0)
 		return folder;
-	if (device->plan.may_move || has_moved)
-		device->options->spare_fds--;
-	else if (!spare_fd_take(device->options))
+	if (--device->options->spare_fds < 0 && !device->plan.may_move && !has_moved) {
+		device->options->spare_fds++;
 		return folder;
+	}
 	pthread_mutex_lock(&device->lock);
 	close_kept(device->options, device->sysfs);
 	device->sysfs = folder;
@@ -403,8 +401,6 @@ static void device_reader_free(struct job *job)
 	struct device_reader *device = (struct device_reader *)job;
 
 	vec_for_each(reader, &device->links) {
-		for (size_t i = 0; reader->files && i < reader->file_names->count; i++)
-			close_kept(device->options, reader->files[i].fd);
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			free(reader->history[id].error);
 		free(reader->files);

@@ -32,7 +32,7 @@ static void wait_for(struct workers *workers, struct job *job)
 	struct source_wait wait;
 
 	workers_await(workers, job, true);
-	while (workers_tend(workers, false, &wait))
+	while (workers_tend(workers, &wait))
 		stop_poll(&(struct pollfd){ wait.fd, POLLIN }, 1, wait.deadline_ns, false);
 }
 

@@ -11,13 +11,11 @@
 
 /* Listing takes a system call for each device, so fast ticks share one list. */
 #define LISTING_NS (200 * NS_PER_MS)
-/* Ticks closer than this keep their sockets. An open one keeps ib_core from being unloaded. */
-#define LINGER_NS (100 * NS_PER_MS)
 #define PATIENCE_MIN_NS (250 * NS_PER_MS)
 /* A first tick that took longer has readings that are too old for a fresh start. */
 #define FRESH_NS (50 * NS_PER_MS)
 #define BUSY_POLL_NS (10 * NS_PER_MS)
-/* Descriptors left for everything but the files that are kept open. */
+/* Descriptors left for everything but the devices' folders. */
 #define RESERVED_FDS 256
 
 struct live {
@@ -35,11 +33,6 @@ struct live {
 	int64_t time_ns, wall_ns;
 	struct read_plan plan;
 };
-
-static bool lingers(const struct live *live)
-{
-	return live->source.demand.interval_ns && live->source.demand.interval_ns < LINGER_NS;
-}
 
 static bool is_patient(const struct live *live)
 {
@@ -232,16 +225,15 @@ static bool seeks(struct live *live)
 /* Starts what the tick still needs. Returns whether it must wait, and fills in for what. */
 static bool must_wait(struct live *live, struct source_wait *wait)
 {
-	const bool linger = lingers(live);
 	int64_t deadline_ns = live->time_ns + patience_of(live);
 	bool awaited, unread = false;
 
 	if (monotonic_ns() - live->listed_ns >= SEARCH_NS && seeks(live))
 		list_devices(live);
-	if (!linger)
-		nl_close(&live->selection.host.nl);
+	/* An open socket keeps ib_core from being unloaded. */
+	nl_close(&live->selection.host.nl);
 	start_jobs(live);
-	awaited = workers_tend(live->selection.workers, linger, wait);
+	awaited = workers_tend(live->selection.workers, wait);
 	vec_for_each(device, &live->selection.devices)
 		unread |= device->unread;
 	/* The workers signal only when all are done, and a busy device may be free sooner. */
@@ -296,7 +288,7 @@ static enum source_event live_step(struct source *source, struct tick *tick,
 
 		if (now_ns < due_ns) {
 			/* Jobs that no tick waits for may still be in the queue. */
-			workers_tend(live->selection.workers, lingers(live), wait);
+			workers_tend(live->selection.workers, wait);
 			wait->deadline_ns = due_ns < wait->deadline_ns ? due_ns : wait->deadline_ns;
 			return SOURCE_WAITING;
 		}

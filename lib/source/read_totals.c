@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A link's own counters: the standard ones, its driver's and its device's. */
-#include <unistd.h>
-
 #include "base/clock.h"
 #include "base/stop.h"
 #include "kernel/ports.h"
@@ -20,15 +18,9 @@ static void read_file(const struct read_context *context, struct link_reader *re
 		      uint64_t *value)
 {
 	struct port_file *file = &reader->files[i];
-	const int fd = file->fd >= 0 ? file->fd
-				     : port_file_open(context->sysfs, reader->link.port,
-						      reader->file_names->name[i].text);
 
-	file->error = fd < 0 ? fd : port_file_read(fd, value);
-	if (fd >= 0 && file->fd < 0 && spare_fd_take(context->options))
-		file->fd = fd;
-	else if (fd >= 0 && file->fd < 0)
-		close(fd);
+	file->error = sysfs_port_number(context->sysfs, reader->link.port, "counters",
+					reader->file_names->name[i].text, value);
 	if (file->error)
 		retry_later(&file->retry, monotonic_ns());
 	else
@@ -42,8 +34,6 @@ static int list_files(const struct read_context *context, struct link_reader *re
 	if (!reader->file_names)
 		return ret;
 	reader->files = xcalloc(reader->file_names->count, sizeof(*reader->files));
-	for (size_t i = 0; i < reader->file_names->count; i++)
-		reader->files[i].fd = -1;
 	return 0;
 }
 

@@ -14,15 +14,15 @@
 
 struct workers {
 	pthread_mutex_t lock; /* over all of this, and the jobs' private fields */
-	pthread_cond_t work, ended;
+	pthread_cond_t ended;
 	int event_fd; /* readable once no awaited job is busy */
 	bool signalled;
 
 	VEC(struct job *) queue;
 	size_t taken;	  /* from the queue's front */
 	int64_t moved_ns; /* when the queue last moved or got workers */
-	size_t threads, sleeping, running, awaited;
-	bool linger, closed, abandoned;
+	size_t threads, running, awaited;
+	bool abandoned;
 
 	void (*release)(void *context);
 	void *context;
@@ -33,7 +33,6 @@ struct workers *workers_open(void (*release)(void *context), void *context)
 	struct workers *workers = xcalloc(1, sizeof(*workers));
 
 	*workers = (struct workers){ .lock = PTHREAD_MUTEX_INITIALIZER,
-				     .work = PTHREAD_COND_INITIALIZER,
 				     .ended = PTHREAD_COND_INITIALIZER,
 				     .event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 				     .release = release,
@@ -73,7 +72,7 @@ static void run_next(struct workers *workers, struct host *host)
 		workers->running--;
 	}
 	/* By the time that a tick is over, its last socket must be closed. */
-	if (!workers->linger && !workers->queue.count)
+	if (!workers->queue.count)
 		nl_close(&host->nl);
 	is_last = job->awaited && workers->awaited == 1;
 	set_awaited(workers, job, false);
@@ -93,15 +92,8 @@ static void *work(void *context)
 	bool is_last;
 
 	pthread_mutex_lock(&workers->lock);
-	while (workers->queue.count || (workers->linger && !workers->closed)) {
-		if (workers->queue.count) {
-			run_next(workers, &host);
-			continue;
-		}
-		workers->sleeping++;
-		pthread_cond_wait(&workers->work, &workers->lock);
-		workers->sleeping--;
-	}
+	while (workers->queue.count)
+		run_next(workers, &host);
 	host_close(&host);
 	is_last = !--workers->threads && workers->abandoned;
 	pthread_cond_signal(&workers->ended);
@@ -123,12 +115,8 @@ static void start_thread(struct workers *workers)
 
 static void call_workers(struct workers *workers, size_t count)
 {
-	for (size_t i = 0; i < count && i < NEW_WORKERS_MAX; i++) {
-		if (i < workers->sleeping)
-			pthread_cond_signal(&workers->work);
-		else
-			start_thread(workers);
-	}
+	for (size_t i = 0; i < count && i < NEW_WORKERS_MAX; i++)
+		start_thread(workers);
 	workers->moved_ns = monotonic_ns();
 	/* At the limit on threads, a slow answer is better than none. */
 	if (!workers->threads) {
@@ -140,20 +128,17 @@ static void call_workers(struct workers *workers, size_t count)
 	}
 }
 
-bool workers_tend(struct workers *workers, bool linger, struct source_wait *wait)
+bool workers_tend(struct workers *workers, struct source_wait *wait)
 {
 	eventfd_t events;
 	bool awaited;
 
 	pthread_mutex_lock(&workers->lock);
-	if (workers->linger && !linger)
-		pthread_cond_broadcast(&workers->work);
-	workers->linger = linger;
 	if (workers->queue.count && !workers->moved_ns)
 		call_workers(workers, 1);
 	/* A worker that was called and has yet to run is short of CPU, which more do not cure. */
 	else if (workers->queue.count && monotonic_ns() - workers->moved_ns >= STALL_NS)
-		call_workers(workers, workers->running + workers->sleeping < workers->threads
+		call_workers(workers, workers->running < workers->threads
 					      ? 0
 					      : workers->queue.count - workers->taken);
 	if (workers->signalled)
@@ -216,8 +201,6 @@ void workers_close(struct workers *workers)
 		job->free(job);
 	}
 	workers->taken = workers->queue.count = 0;
-	workers->closed = true;
-	pthread_cond_broadcast(&workers->work);
 	while (workers->threads > workers->running)
 		pthread_cond_wait(&workers->ended, &workers->lock);
 	is_last = !workers->threads;
