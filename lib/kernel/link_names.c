@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "kernel/device_info.h"
+#include "kernel/netdevs.h"
 #include "kernel/ports.h"
 
 #define DEVICES "/sys/class/infiniband/"
@@ -26,20 +27,6 @@ static struct path netdev_path(const char *netdev, const char *file, const char 
 
 	snprintf(path.text, sizeof(path.text), NETDEVS "%s/%s%s", netdev, file, more);
 	return path;
-}
-
-/* 0 if it cannot be read. */
-static unsigned long netdev_number(const char *netdev, const char *name)
-{
-	FILE *file = fopen(netdev_path(netdev, name, "").text, "re");
-	char text[32] = "";
-
-	if (!file)
-		return 0;
-	if (!fgets(text, sizeof(text), file))
-		text[0] = '\0';
-	fclose(file);
-	return strtoul(text, NULL, 10);
 }
 
 /* Adds the netdevs that one is built on: a bond's members, or a VLAN's parent. */

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "kernel/decode.h"
 #include "proc/namespaces.h"
+#include "proc/proc_files.h"
 #include "proc/procs.h"
 
 /* A device that moves causes a uevent. A namespace that gets a name or a pod does not. */
@@ -99,7 +100,7 @@ bool netns_scope_note(struct nl *nl, const glob_list *words, struct stat_error *
 	       !devices_are_exclusive(nl);
 }
 
-/* A process can be a visitor, as a CNI plugin is, so witnesses that disagree name no pod. */
+/* A process can be a visitor, as a CNI plugin is, so processes that disagree name no pod. */
 static void find_pod(struct procs *procs, const struct netns_holder *holders, size_t count,
 		     struct netns_label *label)
 {
@@ -257,14 +258,9 @@ static size_t count_all_devices(void)
 /* Rises with each uevent in any namespace. 0 if it cannot be read. */
 static uint64_t count_uevents(void)
 {
-	FILE *file = fopen("/sys/kernel/uevent_seqnum", "re");
-	char text[32] = "";
+	char text[32];
 
-	if (!file)
-		return 0;
-	if (!fgets(text, sizeof(text), file))
-		text[0] = '\0';
-	fclose(file);
+	file_read("/sys/kernel/uevent_seqnum", text, sizeof(text));
 	return strtoull(text, NULL, 10);
 }
 

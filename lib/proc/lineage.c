@@ -1,45 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "proc/lineage.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-/* Fields of /proc/PID/stat, counted as proc(5) does. */
-#define STAT_PARENT 4
-#define STAT_START 22
+#include "proc/proc_files.h"
+
 #define DEPTH_MAX 256
 /* If an ancestor ends while the line is read, its children have another parent by the next try. */
 #define READ_TRIES 3
-
-struct birth {
-	uint32_t parent;
-	uint64_t start; /* 0 if the process is gone or hidden */
-};
-
-static struct birth birth_read(uint32_t pid)
-{
-	struct birth birth = { 0 };
-	char path[32], text[1024] = "", *rest;
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%u/stat", pid);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return birth;
-	rest = read(fd, text, sizeof(text) - 1) > 0 ? strrchr(text, ')') : NULL;
-	close(fd);
-	for (int field = 2; rest && field <= STAT_START; field++) {
-		const char *value = strsep(&rest, " ");
-
-		if (field == STAT_PARENT)
-			birth.parent = (uint32_t)strtoul(value, NULL, 10);
-		else if (field == STAT_START)
-			birth.start = strtoull(value, NULL, 10);
-	}
-	return birth;
-}
 
 bool lineage_read(const struct owner *process, id_list *ancestors)
 {
@@ -47,16 +16,16 @@ bool lineage_read(const struct owner *process, id_list *ancestors)
 	bool is_whole = false;
 
 	for (int tries = 0; !is_whole && tries < READ_TRIES; tries++) {
-		struct birth birth = birth_read(process->pid);
+		struct proc_stat stat = proc_stat_read(process->pid);
 
 		ancestors->count = first;
-		if (!birth.start || birth.start != process->start)
+		if (!stat.start || stat.start != process->start)
 			return false;
-		while (birth.parent && ancestors->count - first < DEPTH_MAX) {
-			vec_push(ancestors, birth.parent);
-			birth = birth_read(birth.parent);
+		while (stat.parent && ancestors->count - first < DEPTH_MAX) {
+			vec_push(ancestors, stat.parent);
+			stat = proc_stat_read(stat.parent);
 		}
-		is_whole = birth.start;
+		is_whole = stat.start;
 	}
 	return true;
 }

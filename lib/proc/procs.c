@@ -10,18 +10,12 @@
 #include "proc/proc_files.h"
 #include "proc/workloads.h"
 
-/* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
-#define STAT_FLAGS 9
-#define STAT_START 22
-#define FLAG_EXITING 4
-
 /* What has been read of one thread. */
 struct task {
 	uint32_t tid;
 	uint32_t pid; /* 0 until read */
-	bool has_stat, exiting;
-	uint64_t start; /* 0 if the thread is gone or hidden */
-	char name[OWNER_NAME_SIZE];
+	bool has_stat;
+	struct proc_stat stat;
 	char *cgroups;
 	struct thread *thread; /* with its names; NULL until they are asked for */
 };
@@ -50,31 +44,14 @@ static struct task *task_find(struct procs *procs, uint32_t tid)
 	return task;
 }
 
-/* The file reads "TID (NAME) STATE ...", and the name may hold any byte, a bracket too. */
-static const struct task *task_stat(struct procs *procs, uint32_t tid)
+static const struct proc_stat *task_stat(struct procs *procs, uint32_t tid)
 {
 	struct task *task = task_find(procs, tid);
-	char text[1024], *name, *rest;
 
-	if (task->has_stat)
-		return task;
+	if (!task->has_stat)
+		task->stat = proc_stat_read(tid);
 	task->has_stat = true;
-	proc_read(tid, "stat", text, sizeof(text));
-	name = strchr(text, '(');
-	rest = strrchr(text, ')');
-	if (!name || !rest)
-		return task;
-	*rest++ = '\0';
-	strlcpy(task->name, name + 1, sizeof(task->name));
-	for (int field = 2; rest && field <= STAT_START; field++) {
-		const char *value = strsep(&rest, " ");
-
-		if (field == STAT_FLAGS)
-			task->exiting = strtoul(value, NULL, 10) & FLAG_EXITING;
-		else if (field == STAT_START)
-			task->start = strtoull(value, NULL, 10);
-	}
-	return task;
+	return &task->stat;
 }
 
 const char *thread_name(struct procs *procs, uint32_t tid)
@@ -95,15 +72,9 @@ static char *thread_cgroups(struct procs *procs, uint32_t tid)
 static uint32_t thread_pid(struct procs *procs, uint32_t tid)
 {
 	struct task *task = task_find(procs, tid);
-	const char *field;
-	char status[512];
 
-	if (task->pid)
-		return task->pid;
-	proc_read(tid, "status", status, sizeof(status));
-	/* The kernel escapes newlines in the name, which comes first, so it cannot forge this. */
-	field = strstr(status, "\nTgid:");
-	task->pid = field ? (uint32_t)strtoul(field + strlen("\nTgid:"), NULL, 10) : tid;
+	if (!task->pid && !proc_status_number(tid, "Tgid", &task->pid))
+		task->pid = tid;
 	return task->pid;
 }
 
@@ -115,9 +86,10 @@ struct owner owner_of(struct procs *procs, const struct creator *creator)
 		owner.kind = OWNER_KERNEL;
 		strlcpy(owner.name, creator->module, sizeof(owner.name));
 	} else if (creator->tid) {
-		const struct task *process = task_stat(procs, thread_pid(procs, creator->tid));
+		const uint32_t pid = thread_pid(procs, creator->tid);
+		const struct proc_stat *process = task_stat(procs, pid);
 
-		owner = (struct owner){ OWNER_PROCESS, process->tid, process->start };
+		owner = (struct owner){ OWNER_PROCESS, pid, process->start };
 		memcpy(owner.name, process->name, sizeof(owner.name));
 	}
 	return owner;
@@ -194,7 +166,7 @@ bool procs_are_hidden(void)
 
 bool thread_is_hidden(struct procs *procs, uint32_t tid)
 {
-	const struct task *task = tid ? task_stat(procs, tid) : NULL;
+	const struct proc_stat *task = tid ? task_stat(procs, tid) : NULL;
 
 	return task && !task->start && !task->name[0] && (!kill((pid_t)tid, 0) || errno != ESRCH);
 }

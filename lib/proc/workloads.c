@@ -79,7 +79,7 @@ static void job_from_stepd(const struct workload *workload, struct workload_name
 	file_read(path, pids, sizeof(pids));
 	while (!names->job[0] && (pid = (uint32_t)strtoul(next, &next, 10)) && *next == '\n') {
 		proc_read(pid, "cmdline", title, sizeof(title));
-		if (proc_uid(pid, &uid) && !uid)
+		if (proc_status_number(pid, "Uid", &uid) && !uid)
 			read_job(title, STEPD_TITLE, '.', names);
 	}
 }
@@ -114,7 +114,7 @@ static struct workload_names names_read(const struct thread *thread, const char 
 	const struct workload workload = workload_of(cgroups, NULL);
 	struct workload_names names = { 0 };
 	uint32_t uid = 0;
-	const bool has_uid = proc_uid(thread->owner.pid, &uid);
+	const bool has_uid = proc_status_number(thread->owner.pid, "Uid", &uid);
 
 	if (has_uid)
 		user_names_read(uid, &names);
