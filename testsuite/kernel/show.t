@@ -63,16 +63,22 @@ refuses 'a failing device is named' 'mlx5_1/1: the device failed the query' rdma
 links 'and hides no other' 'mlx5_0/1 mlx5_2/1'
 must labctl fault mlx5_1 clear
 
-# The first device goes while the second is still being read.
-must labctl fault mlx5_0 stats-delay 1500
-tally fw_queries
-reading() { (($(</sys/module/labhca/parameters/fw_queries))); }
-(await reading && labctl unplug odd0) &
-run rdmastat -j link 'mlx5_0/1,odd*' counters '*'
-wait
-like 'a device that goes meanwhile is noted, and is no error' "$status:$err" '0:*odd0/1 was removed meanwhile'
-links 'and the rest is printed' mlx5_0/1
-must labctl fault mlx5_0 clear
+# The device goes between two of its reads.
+is_stopped() { [[ $(<"/proc/$1/stat") == *') T '* ]]; }
+gate odd0 stats
+rdmastat -j show all link 'mlx5_0/1,odd*' >/tmp/out 2>/tmp/err &
+reader=$!
+held
+kill -STOP $reader
+await is_stopped $reader
+release
+must labctl unplug odd0
+kill -CONT $reader
+wait $reader
+like 'a device that goes meanwhile is noted, and is no error' "$?:$(</tmp/err)" \
+	'0:*odd0/1 was removed meanwhile'
+run cat /tmp/out
+links 'and what was read is printed' 'mlx5_0/1 odd0/1'
 
 must holdmr mlx5_0 odp 1 pinned 1
 must holdmr mlx5_2 odp 700
