@@ -11,7 +11,6 @@
 #include "model/owner.h"
 
 /* In a demand's parts, for rows_parts(). The source ignores it. */
-#define WITH_PEERS PART_BIT(PART_COUNT)
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK                                                         \
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \
