@@ -3,7 +3,7 @@
 #ifndef OUTPUT_ROW_FIELDS_H
 #define OUTPUT_ROW_FIELDS_H
 
-#include "output/deltas.h"
+#include "output/value_fields.h"
 
 /* The subject of the fields: a row, and what else a command knows about it. */
 struct shown_row {

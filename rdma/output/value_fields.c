@@ -4,8 +4,8 @@
 #include <bsd/string.h>
 #include <stdio.h>
 
-#include "model/throughput.h"
 #include "output/label_fields.h"
+#include "output/units.h"
 
 struct schema_matches {
 	const struct schema *schema;
@@ -204,3 +204,303 @@ void write_qp_counter(struct writer *writer, struct counter_filter *filter, cons
 	strlcpy(shown.creator.name, module[0] ? module : comm, sizeof(shown.creator.name));
 	write_record(writer, qp_counter_fields, &shown);
 }
+
+static bool is_gauge(const struct delta *delta)
+{
+	return delta->info && delta->info->kind == KIND_GAUGE;
+}
+
+/* Whether it may have moved by any amount: its value was lost or reset, or has a new base. */
+static bool is_in_doubt(const struct delta *delta)
+{
+	const struct counter_stats *stats = delta->stats;
+	const bool is_rebased =
+		stats->partial && !stats->has_delta && !stats->saturated && !is_gauge(delta);
+
+	return stats->was_reset || (stats->has_total && (!stats->has_value || is_rebased));
+}
+
+static void add_throughput(struct deltas *deltas, struct counter_filter *filter,
+			   const struct row *row, bool only_moved)
+{
+	const bool *wanted = counter_filter_matches(filter, throughput_schema());
+	/* A driver's own "rx_bytes" is the total of that name, and must not be there twice. */
+	const unsigned int named = schema_roles(row->sets[0]->schema, ROLES_NAMED);
+
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++) {
+		struct counter_stats *total = &deltas->throughput[role];
+
+		if (wanted[role - ROLE_FIRST])
+			*total = row_throughput(row, role);
+		if (total->sampled && !(named >> role & 1) && (!only_moved || total->delta))
+			vec_push(&deltas->list, (struct delta){ counter_role_name(role), total });
+	}
+}
+
+static size_t next_counter(const struct counter_set *set, size_t i, bool only_moved)
+{
+	return only_moved ? set_next_moved(set, i) : i;
+}
+
+void deltas_collect(struct deltas *deltas, struct counter_filter *filter, const struct row *row,
+		    bool only_moved)
+{
+	*deltas = (struct deltas){ 0 };
+	if (!row_is_counted(row))
+		return;
+	add_throughput(deltas, filter, row, only_moved);
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
+
+		for (size_t i = next_counter(set, 0, only_moved); i < set_size(set);
+		     i = next_counter(set, i + 1, only_moved))
+			if (counter_filter_matches(filter, set->schema)[i] && row_has(row, set, i))
+				vec_push(&deltas->list,
+					 (struct delta){ set->schema->name[i].text, &set->at[i],
+							 set->info[i] });
+	}
+}
+
+void deltas_free(struct deltas *deltas)
+{
+	vec_free(&deltas->list);
+}
+
+bool delta_is_throughput(const struct deltas *deltas, const struct delta *delta)
+{
+	return !delta->info || (delta->info->role && deltas->throughput[delta->info->role].sampled);
+}
+
+bool row_has_moved(struct counter_filter *filter, const struct row *row)
+{
+	struct deltas deltas;
+	bool moved = false;
+
+	deltas_collect(&deltas, filter, row, true);
+	vec_for_each(delta, &deltas.list)
+		moved |= delta->stats->delta || delta->stats->gauge_moved;
+	deltas_free(&deltas);
+	return moved;
+}
+
+bool row_lacks_growth(const struct row *row)
+{
+	for (size_t each = 0; each < row->set_count; each++) {
+		const struct counter_set *set = row->sets[each];
+
+		/* A device may leave its netdev behind in another network namespace. */
+		if (set->part == PART_NETDEV && row->link->has_moved &&
+		    row->link->status[PART_NETDEV].state == PART_UNSUPPORTED)
+			continue;
+		for (size_t i = 0; i < set_size(set); i++) {
+			const struct counter_stats *stats = &set->at[i];
+
+			if (row_has(row, set, i) && stats->has_total &&
+			    (!stats->has_value || (stats->partial && !stats->saturated)))
+				return row_is_counted(row);
+		}
+	}
+	return false;
+}
+
+bool row_is_in_doubt(struct counter_filter *filter, const struct row *row)
+{
+	/* A process's last deltas are always partial, and that alone is no news. */
+	bool doubt = row->trouble || (row->by == BY_LINK && row_lacks_growth(row));
+	struct deltas deltas;
+
+	deltas_collect(&deltas, filter, row, false);
+	vec_for_each(delta, &deltas.list)
+		doubt |= is_in_doubt(delta);
+	deltas_free(&deltas);
+	return doubt;
+}
+
+/* What the command of "run" did to a counter of its link. NULL if it has no such count. */
+static const struct counter_stats *own_stats(const struct row *own, const char *name)
+{
+	const struct counter_set *set = own && own->set_count ? own->sets[0] : NULL;
+	const struct counter_stats *stats = set ? set_find(set, name) : NULL;
+
+	return stats && row_has(own, set, (size_t)(stats - set->at)) ? stats : NULL;
+}
+
+static struct value get_delta(const void *subject)
+{
+	const struct delta *delta = subject;
+
+	if (is_gauge(delta))
+		return ABSENT_VALUE;
+	return delta->stats->has_delta ? number_value(delta->stats->delta) : UNKNOWN_VALUE;
+}
+
+static struct value get_rate(const void *subject)
+{
+	const struct delta *delta = subject;
+
+	if (is_gauge(delta))
+		return ABSENT_VALUE;
+	return delta->stats->has_delta && delta->stats->has_rate
+		       ? real_value(delta->stats->rate, RATE_DECIMALS)
+		       : UNKNOWN_VALUE;
+}
+
+static struct value get_percent(const void *subject)
+{
+	const struct delta *delta = subject;
+	const struct value rate = get_rate(delta);
+
+	if (!is_pause_time(delta->info))
+		return ABSENT_VALUE;
+	return value_is_known(rate) ? real_value(pause_percent(rate.real), RATE_DECIMALS) : rate;
+}
+
+static struct value get_value(const void *subject)
+{
+	const struct counter_stats *stats = ((const struct delta *)subject)->stats;
+
+	return stats->has_value ? number_value(stats->value) : UNKNOWN_VALUE;
+}
+
+static struct value get_gauge(const void *delta)
+{
+	return is_gauge(delta) ? get_value(delta) : ABSENT_VALUE;
+}
+
+static struct value get_delta_status(const void *subject)
+{
+	const struct delta *delta = subject;
+	const struct counter_stats *stats = delta->stats;
+
+	if (is_gauge(delta))
+		return text_value(stats->has_value ? "gauge" : "unknown");
+	if (stats->saturated || stats->was_reset)
+		return text_value(stats->saturated ? "saturated" : "reset");
+	if (!stats->has_delta)
+		return text_value("unknown");
+	return text_value(stats->partial ? "incomplete" : stats->has_rate ? "ok" : "no-rate");
+}
+
+static const struct field line_fields[] = {
+	{ "counter", MEMBER(struct delta, name) },
+	{ "delta", .get = get_delta },
+	{ "rate", .get = get_rate },
+	{ "percent", .get = get_percent },
+	{ "value", .get = get_gauge },
+	{ "status", .get = get_delta_status },
+	{ 0 },
+};
+
+/* "nonzero" leaves out only what is known to be 0. */
+static bool is_delta_shown(const struct counter_filter *filter, const struct delta *delta)
+{
+	return !filter->nonzero || (is_gauge(delta) ? delta->stats->value : delta->stats->delta) ||
+	       is_in_doubt(delta);
+}
+
+static void write_line(struct writer *writer, const struct shown_deltas *shown,
+		       const struct delta *delta)
+{
+	const struct counter_stats *own = own_stats(shown->own, delta->name);
+
+	write_begin(writer, NULL, SHAPE_LINE);
+	write_fields(writer, line_fields, delta);
+	if (shown->with_values)
+		write_value(writer, "value", get_value(delta));
+	if (own && own->has_delta) {
+		write_number(writer, "own_delta", own->delta);
+		write_value(writer, "own_rate", get_rate(&(struct delta){ .stats = own }));
+		write_text(writer, "own_status",
+			   row_is_incomplete(shown->own) ? "incomplete" : "ok");
+	}
+	write_end(writer);
+}
+
+static void write_lines(struct writer *writer, const char *key, const void *subject)
+{
+	const struct shown_deltas *shown = subject;
+	const struct row *row = shown->row;
+	struct deltas deltas;
+	bool has_line = false;
+
+	(void)key;
+	deltas_collect(&deltas, shown->filter, row, false);
+	vec_for_each(delta, &deltas.list) {
+		if (!is_delta_shown(shown->filter, delta))
+			continue;
+		write_line(writer, shown, delta);
+		has_line = true;
+	}
+	/* A row that has no counter to show still gets a line, which says why. */
+	if (!has_line) {
+		write_begin(writer, NULL, SHAPE_LINE);
+		write_text(writer, "status",
+			   row->trouble || (row->is_total && row->by == BY_LINK && !row->set_count)
+				   ? "unknown"
+			   : deltas.list.count ? "ok"
+					       : "not-counted");
+		write_end(writer);
+	}
+	deltas_free(&deltas);
+}
+
+/* An object with one value of each counter that has it. An optional one needs some counter to. */
+static void write_object(struct writer *writer, const char *key,
+			 const struct counter_filter *filter, const struct deltas *deltas,
+			 struct value (*get)(const void *delta), bool is_optional)
+{
+	bool is_open = !is_optional;
+
+	if (is_open)
+		write_begin(writer, key, SHAPE_RECORD);
+	vec_for_each(delta, &deltas->list) {
+		const struct value value = get(delta);
+
+		if (value.state == IS_ABSENT)
+			continue;
+		if (!is_open)
+			write_begin(writer, key, SHAPE_RECORD);
+		is_open = true;
+		if (is_delta_shown(filter, delta))
+			write_value(writer, delta->name, value);
+	}
+	if (is_open)
+		write_end(writer);
+}
+
+static void write_saturated(struct writer *writer, const struct deltas *deltas)
+{
+	bool is_open = false;
+
+	vec_for_each(delta, &deltas->list) {
+		if (!delta->info || !delta->stats->saturated)
+			continue;
+		if (!is_open)
+			write_begin(writer, "saturated", SHAPE_LIST);
+		is_open = true;
+		write_text(writer, NULL, delta->name);
+	}
+	if (is_open)
+		write_end(writer);
+}
+
+static void write_objects(struct writer *writer, const char *key, const void *subject)
+{
+	const struct shown_deltas *shown = subject;
+	struct deltas deltas;
+
+	(void)key;
+	deltas_collect(&deltas, shown->filter, shown->row, false);
+	write_object(writer, "delta", shown->filter, &deltas, get_delta, false);
+	write_object(writer, "rate", shown->filter, &deltas, get_rate, false);
+	write_saturated(writer, &deltas);
+	write_object(writer, "gauge", shown->filter, &deltas, get_gauge, true);
+	write_object(writer, "percent", shown->filter, &deltas, get_percent, true);
+	deltas_free(&deltas);
+}
+
+const struct field delta_fields[] = {
+	{ NULL, FIELD_JSON_ONLY, .write = write_objects },
+	{ NULL, FIELD_CSV_ONLY, .write = write_lines },
+	{ 0 },
+};
