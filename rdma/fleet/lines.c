@@ -15,14 +15,14 @@
 /* The rules above and below a heading. */
 #define CLUSH_RULE "---------------"
 #define DSHBAK_RULE CLUSH_RULE "-"
-#define MESSAGE_LENGTH 120
+#define MESSAGE_LENGTH 80
 
 /* The lines under one label. Those of different labels may come in any order. */
 struct stream {
 	VEC(struct fleet_host *) hosts;
 	struct out pending; /* the lines of a JSON document that is not complete yet */
 	int depth;	    /* its open brackets */
-	char *message;	    /* the last line that was no JSON */
+	char *messages[2];  /* the last lines that were no JSON, such as an error and its hint */
 	bool has_json;
 	bool is_expanded; /* its label has been taken for hosts */
 };
@@ -186,10 +186,9 @@ static bool starts_document(const char *text)
 /* What a host says beside its JSON explains a failure, and otherwise does not matter. */
 static void add_message(struct stream *stream, const char *text)
 {
-	if (strstr(text, ": note: ") || starts_with(text, "hint: "))
-		return;
-	free(stream->message);
-	stream->message = xstrndup(text, MESSAGE_LENGTH);
+	free(stream->messages[0]);
+	stream->messages[0] = stream->messages[1];
+	stream->messages[1] = xstrndup(text, MESSAGE_LENGTH);
 }
 
 static void add_text(struct reader *reader, struct stream *stream, const char *text)
@@ -243,6 +242,10 @@ static void add_verdict(struct reader *reader, char *text)
 	const struct stream *stream;
 	struct stat_error err;
 
+	/* While "clush -b" waits, it counts the hosts that are done: " 9/18". */
+	if (!why && isdigit((unsigned char)text[strspn(text, " ")]) &&
+	    text[strspn(text, " 0123456789")] == '/')
+		return;
 	if (!why) {
 		error_set(&err, EIO, "the parallel shell says: %.200s", text);
 		complain(reader, &err);
@@ -395,20 +398,19 @@ static bool read_line(struct reader *reader, FILE *file, struct out *line)
 
 static void end_stream(struct reader *reader, struct stream *stream)
 {
+	const char *earlier = stream->messages[0];
+
 	abandon_document(reader, stream);
-	if (!stream->message)
-		return;
 	vec_for_each(each, &stream->hosts) {
 		struct fleet_host *host = *each;
-		struct stat_error both;
+		struct stat_error all;
 
-		if (host->failure) {
-			error_set(&both, EIO, "%s; %.*s", stream->message, MESSAGE_LENGTH,
-				  host->failure);
-			host->failure = fleet_text(reader->fleet, both.what);
-		} else if (!host->covered_ns) {
-			fleet_fail_host(reader->fleet, host, stream->message);
-		}
+		if (!stream->messages[1] || (!host->failure && host->covered_ns))
+			continue;
+		error_set(&all, EIO, "%s%s%s%s%.*s", earlier ? earlier : "", earlier ? "; " : "",
+			  stream->messages[1], host->failure ? "; " : "", MESSAGE_LENGTH,
+			  host->failure ? host->failure : "");
+		host->failure = fleet_text(reader->fleet, all.what);
 	}
 }
 
@@ -435,7 +437,8 @@ static void end_streams(struct reader *reader)
 			    !fleet->to_ns)
 				fleet_fail_host(fleet, *host, "it printed no link");
 		vec_free(&stream->hosts);
-		free(stream->message);
+		free(stream->messages[0]);
+		free(stream->messages[1]);
 		free(stream);
 	}
 }

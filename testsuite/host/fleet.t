@@ -84,6 +84,7 @@ same() {
 same 'CRLF and a BOM' sed '1s/^/\xef\xbb\xbf/; s/$/\r/'
 same 'comments, indents and empty lines' sed '1s/^/# saved\n\n/; s/^/  /'
 same 'no end to the last line' head -c -1
+same "clush's count of the hosts that are done" sed '3s/^/clush:  9\/16\rclush: 15\/16 write: 1 KiB\/s\r/'
 same 'each line twice' sed p
 same 'sorted by host' sort -s -k1,1
 same 'all of it twice' cat - paused
