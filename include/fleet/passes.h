@@ -15,6 +15,7 @@ void judge_odd_links(struct correlation *corr);
 void judge_pause_sources(struct correlation *corr);
 void judge_local_noise(struct correlation *corr);
 void judge_lossy_rails(struct correlation *corr);
+void judge_hidden_pause_source(struct correlation *corr);
 void judge_stalled_rails(struct correlation *corr);
 void judge_lone_symptoms(struct correlation *corr);
 void judge_silent_hosts(struct correlation *corr);

@@ -22,6 +22,7 @@ static const struct pass passes[] = {
 	{ "shared-peer", judge_shared_peers },
 	{ "quiet-host", judge_quiet_hosts },
 	{ "slow-link", judge_slow_links },
+	{ "pause-source", judge_hidden_pause_source },
 	{ "bad-rail", judge_stalled_rails },
 	{ "noisy-link", judge_lone_symptoms },
 	{ "missing-link", judge_missing_links },

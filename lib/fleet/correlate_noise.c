@@ -211,6 +211,34 @@ void judge_lossy_rails(struct correlation *corr)
 	accuse_rails(corr, MEANS_LOSS_OUT);
 }
 
+/* Whether it sends twice as much pause as any other link of its host, and its rail is paused. */
+static bool pauses_its_rail(const struct compared_link *link, enum counter_signal signal)
+{
+	size_t paused = 0;
+
+	vec_for_each(other, &link->host->links)
+		if (other != link && 2 * rate_of(other, signal) > rate_of(link, signal))
+			return false;
+	for (size_t i = 0; link->rail && i < link->rail->links.count && paused < KIND_MIN; i++)
+		paused += is_accusing(link->rail->links.at[i], MEANS_PAUSE_RECEIVED) &&
+			  suffers_on_one_rail(link->rail->links.at[i], MEANS_PAUSE_RECEIVED);
+	return paused == KIND_MIN;
+}
+
+/* One clear source, though congested jobs send as much pause, is likelier than the switch. */
+void judge_hidden_pause_source(struct correlation *corr)
+{
+	fault_list loud = find_loud(corr, MEANS_PAUSE_SENT, pauses_its_rail);
+	const bool is_clear =
+		loud.count == 1 || (loud.count && loud.at[0].strength >= 2 * loud.at[1].strength);
+	struct fleet_suspect *suspect =
+		is_clear ? accuse(corr, loud.at->link->host, loud.at) : NULL;
+
+	if (suspect)
+		explain(corr, suspect, HELD_BACK_SYMPTOMS, 0, RELATED_ANYHOW);
+	vec_free(&loud);
+}
+
 /* What is left once no host explains it: first a noisy link on the same rail, and then a switch. */
 void judge_stalled_rails(struct correlation *corr)
 {

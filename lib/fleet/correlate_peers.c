@@ -49,7 +49,9 @@ static bool timeouts_are_marked(const struct correlation *corr)
 	vec_for_each(each, &corr->symptomatic) {
 		const struct compared_link *link = *each;
 
+		/* Loss is reported by peers that answer, so it is no dead host's doing. */
 		if (!(link->symptoms & TIMEOUT_SYMPTOM) ||
+		    rate_of(link, MEANS_LOSS_OUT) > FAR_MORE * rate_of(link, MEANS_TIMEOUT) ||
 		    (!link->has_unknown_peer && !times_out_beyond_doubt(link)))
 			continue;
 		if (corr->hosts.count <= 2 || (first && first != link->host))
@@ -379,7 +381,8 @@ static void add_job_host(struct job_hosts *job, struct compared_host *host)
 
 	vec_for_each(link, &host->links) {
 		times_out |= link->times_out;
-		is_unexplained |= (link->symptoms & TIMEOUT_SYMPTOM) != 0;
+		is_unexplained |=
+			(link->symptoms & TIMEOUT_SYMPTOM) && times_out_beyond_doubt(link);
 		rate = MAX(rate, rate_of(link, MEANS_TIMEOUT));
 	}
 	job->count++;
