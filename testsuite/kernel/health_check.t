@@ -43,6 +43,9 @@ must labctl add mlx5_0/1 hw packet_seq_err 100000000
 health "a job's retries are only logged" ':RDMA WARNING*packet_seq_err*' $later
 health 'and only once' : $later
 
+must labctl add mlx5_0/1 pma link_downed 1
+health "so is one drop that is over, as at a switch's restart" ':RDMA WARNING*mlx5_0/1*came back*' $later
+
 must labctl add mlx5_1/1 pma link_downed 3
 : >/tmp/away
 health 'a controller that does not answer' ':cannot drain*Unable to contact*' $later
