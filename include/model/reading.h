@@ -10,7 +10,6 @@
 #include "model/facts.h"
 #include "model/owner.h"
 
-/* In a demand's parts, for rows_parts(). The source ignores it. */
 /* A link's own counters, and its state. */
 #define PARTS_OF_LINK                                                         \
 	(PART_BIT(PART_STATE) | PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) | \
