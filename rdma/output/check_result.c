@@ -237,7 +237,7 @@ void write_check(struct writer *writer, struct check_result *result)
 		line->link.netns = finding->link.netns;
 		line->is_unowned = shares_sum(&finding->shares) * 2 < finding->amount;
 		split_shares(line);
-		if (link && finding->of_qps)
+		if (link && finding->of_qps && !finding->failed.count)
 			line->whose = attribution_advice(link, line->is_unowned,
 							 result->engine->leeway_ns);
 	}
