@@ -13,7 +13,8 @@ costs() {
 	fw_tally
 	run "${@:3}"
 	fw_tally
-	holds "$1 costs at most $2 commands ($tally:$tally_list)" "status == 0 && tally > 0 && tally <= $2"
+	holds "$1 costs at most $2 commands ($tally:${tally_list-})" \
+		"status == 0 && tally > 0 && tally <= $2"
 }
 
 # bind_each COUNT: that many more counters, with a QP each.
