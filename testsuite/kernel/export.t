@@ -7,7 +7,7 @@
 link='device="mlx5_0",port="1"'
 job=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_4242/step_0
 mkdir -p $job
-pid=$(holdqp mlx5_0 1 rc 3 --name '=1+1')
+pid=$(holdqp mlx5_0 1 rc 3 --state rts --name '=1+1')
 echo "$pid" >$job/cgroup.procs
 owner="pid=\"$pid\",comm=\"=1+1\",job_id=\"4242\",slurm_job_id=\"4242\",cgroup=\"${job#/sys/fs/cgroup}\""
 must rdmastat qp bind link mlx5_0/1 lqpn 178-179 each
