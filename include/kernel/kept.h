@@ -8,7 +8,7 @@
 
 /*
  * Takes the anchors out of the counters, marks those that are kept, and adds each temporary counter
- * to its parent. The states were read before and after the counters, which must be sorted.
+ * to its parent. The files were read before and after the counters, which must be sorted.
  */
 void kept_mark_counters(const follow_states *before, const follow_states *after,
 			counter_list *counters);

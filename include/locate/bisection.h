@@ -14,8 +14,8 @@ struct candidate {
 	struct qp qp; /* with number 0, it stands for an owner's QPs that were never seen */
 	struct owner owner;
 	struct peer peer;
-	uint32_t workload; /* the caller's */
-	uint64_t kept;	   /* of the counter on which "qp follow" has it, or 0 */
+	uint32_t workload; /* a number of the caller's for its job, pod and user */
+	uint64_t kept;	   /* identifies the counter on which "qp follow" has it; else 0 */
 	bool is_movable;   /* it can be given another counter now */
 	bool is_gone;
 };
@@ -24,7 +24,7 @@ struct candidate {
 struct suspect_qps {
 	id_list qps; /* sorted places among the candidates */
 	size_t name; /* the caller's number for the kind */
-	/* Theirs, and the whole link's in the same time. */
+	/* Their errors, and the whole link's in the same time. */
 	uint64_t delta, total;
 	bool is_loose; /* their counter was open to other QPs, which may have passed unseen */
 };
@@ -33,7 +33,7 @@ struct suspect_qps {
 struct bisection {
 	VEC(struct candidate) qps; /* only ever appended to */
 	VEC(struct suspect_qps) suspects;
-	unsigned int rounds; /* that are over; the caller counts them */
+	unsigned int rounds; /* how many are over; the caller counts them */
 };
 
 /* Each is a list of places among the candidates, which can go on one counter. */
@@ -53,7 +53,7 @@ bool bisection_is_open(const struct bisection *bisection);
  */
 bool bisection_plan(const struct bisection *bisection, const struct counter_limits *limits,
 		    group_list *groups);
-/* Takes note of what one counter showed in a round. Copies the suspects. */
+/* Adds a copy of what one counter showed in a round. */
 void bisection_add(struct bisection *bisection, const struct suspect_qps *suspects);
 /*
  * Errors that come and go give shares, from different rounds, that add up to more than all. Then it

@@ -11,7 +11,7 @@
 struct candidates {
 	struct bisection bisection;
 	VEC(struct workload) workloads; /* of the candidates */
-	VEC(struct enrolled) index;	/* the last candidate with each number, sorted */
+	VEC(struct indexed_qp) index;	/* the last candidate with each number, sorted */
 	struct peer_search peers;
 };
 

@@ -11,7 +11,7 @@
 struct own_counters {
 	VEC(struct binding) bindings; /* each has a counter */
 	size_t refused;		      /* QPs that the driver would not bind */
-	struct stat_error refusal;    /* of the last of them */
+	struct stat_error refusal;    /* of the last QP that was refused */
 	uint64_t state_id;	      /* of the file that lists the counters; 0 without one */
 	struct state_locks state_locks;
 };

@@ -22,7 +22,7 @@ struct watched_name {
 };
 
 struct watched_counter {
-	struct qp_counter last; /* raw */
+	struct qp_counter last; /* as the kernel has it, with its anchor */
 	id_list lqpns;		/* all that it was seen with, sorted */
 	/* For each name: its growth between the outer readings, and the inner ones, and before
 	 * those. */
@@ -56,13 +56,14 @@ int port_watch_begin(struct host *host, struct port_watch *watch, const id_list 
 		     struct stat_error *err);
 /* Reads the QP counters, whose values would be lost if they ended. */
 int port_watch_poll(struct host *host, struct port_watch *watch, struct stat_error *err);
-/* Reads those and the port. The round may go on afterwards. */
+/* Reads the QP counters and the port. The round may go on afterwards. */
 int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_error *err);
 /* What can be charged to one QP counter, and the total of which that is a part. */
 uint64_t port_watch_charged(const struct port_watch *watch, const struct watched_counter *watched,
 			    size_t name);
 uint64_t port_watch_total(const struct port_watch *watch, size_t name);
-/* The part of that total which surely is no QP counter's; 0 if the port's growth is unknown. */
+/* The part of port_watch_total() that surely is no QP counter's; 0 if the port's growth is unknown.
+ */
 uint64_t port_watch_unexplained(const struct port_watch *watch, size_t name);
 /* Forgets the round. */
 void port_watch_end(struct port_watch *watch);

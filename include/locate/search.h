@@ -13,10 +13,10 @@
 /* What one of the watched names did on the whole link. */
 struct name_growth {
 	uint64_t grown;
-	int64_t watched_ns;   /* the time in which it did */
+	int64_t watched_ns;   /* the time in which it grew by `grown` */
 	uint64_t first_total; /* in the first round, when every visible QP had a counter */
-	uint64_t unexplained; /* of that */
-	bool is_balanced;     /* those two are known */
+	uint64_t unexplained; /* the part of `first_total` that no QP counter had */
+	bool is_balanced;     /* `first_total` and `unexplained` are known */
 };
 
 /* Why no QP was bound. */
@@ -36,7 +36,7 @@ struct search {
 	struct candidates candidates;
 	struct name_growth *growths; /* for each name */
 	size_t not_ready; /* QPs that had no counter in the first round, for not being in RTS */
-	size_t refused;	  /* those that had none because the driver would not bind them */
+	size_t refused;	  /* QPs that the driver would not bind in the first round */
 	enum obstacle obstacle;
 	id_list foreign;    /* other people's counters that grew, and have several QPs */
 	size_t qps, groups; /* of this round */

@@ -175,7 +175,7 @@ void kept_add_owners(const follow_states *states, uint64_t pid_ns, const counter
 bool kept_is_selected(const follow_states *states, uint64_t pid_ns, uint64_t kept,
 		      const struct qp_filter *filter)
 {
-	/* A state holds neither the numbers nor the types of QPs. */
+	/* A follower's file holds neither the numbers nor the types of QPs. */
 	if (filter->lqpn.count || filter->types.count)
 		return false;
 	vec_for_each(state, states) {

@@ -3,13 +3,13 @@
 
 #include "kernel/members.h"
 
-struct enrolled {
+struct indexed_qp {
 	uint32_t lqpn, place;
 };
 
 static struct candidate *find(const struct candidates *candidates, uint32_t lqpn)
 {
-	const struct enrolled *entry = vec_find(&candidates->index, &lqpn, id_compare);
+	const struct indexed_qp *entry = vec_find(&candidates->index, &lqpn, id_compare);
 
 	return entry ? &candidates->bisection.qps.at[entry->place] : NULL;
 }
@@ -49,14 +49,14 @@ static bool is_same_qp(const struct candidate *known, const struct qp *qp, const
 }
 
 /* Brings the candidates up to date with QPs that have just been read. */
-static void enroll(struct host *host, const struct link *link, struct candidates *candidates,
-		   const qp_list *qps)
+static void update_candidates(struct host *host, const struct link *link,
+			      struct candidates *candidates, const qp_list *qps)
 {
 	struct peer *peers = peer_search_run(host, link, &candidates->peers, qps);
 	__typeof__(candidates->index) added = { 0 };
 
 	vec_for_each(qp, qps) {
-		struct enrolled *entry = vec_find(&candidates->index, &qp->lqpn, id_compare);
+		struct indexed_qp *entry = vec_find(&candidates->index, &qp->lqpn, id_compare);
 		struct candidate *candidate =
 			entry ? &candidates->bisection.qps.at[entry->place] : NULL;
 		const struct peer *peer = &peers[qp - qps->at];
@@ -79,7 +79,7 @@ static void enroll(struct host *host, const struct link *link, struct candidates
 			entry->place = place_of(candidates, candidate);
 		} else {
 			vec_push(&added,
-				 (struct enrolled){ qp->lqpn, place_of(candidates, candidate) });
+				 (struct indexed_qp){ qp->lqpn, place_of(candidates, candidate) });
 		}
 	}
 	vec_for_each(entry, &added)
@@ -103,7 +103,7 @@ int candidates_list(struct host *host, const struct link *link, struct candidate
 
 	candidates_refresh(host, link, candidates);
 	if (!ret)
-		enroll(host, link, candidates, &qps);
+		update_candidates(host, link, candidates, &qps);
 	vec_free(&qps);
 	return ret;
 }
@@ -169,7 +169,7 @@ int candidates_accuse(struct host *host, const struct link *link, struct candida
 	}
 	ret = qps_read_some(host, link, &watched->lqpns, &qps, NULL, err);
 	if (!ret)
-		enroll(host, link, candidates, &qps);
+		update_candidates(host, link, candidates, &qps);
 	for (size_t i = 0; !ret && i < watched->lqpns.count; i++) {
 		const uint32_t lqpn = watched->lqpns.at[i];
 		struct candidate *known = find(candidates, lqpn);

@@ -54,7 +54,7 @@ works 'it can lock both files that other commands do' nsenter -t "$(main_pid fol
 
 # The readers stand still for the job's whole life.
 await scraped 'comm="capture"'
-await reported capture -j report link mlx5_0
+await reported capture -j report comm capture
 began=$EPOCHSECONDS
 readers=("$(main_pid record)" "$(main_pid export)")
 kill -STOP "${readers[@]}"

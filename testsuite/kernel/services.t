@@ -104,6 +104,14 @@ run setpriv --reuid=65534 --regid=65534 --groups=4242 grep -rlas secret /run/rdm
 like "except to hidepid's group" "$out" '/run/rdmastat/*'
 run as_nobody rdmastat -j qp show link mlx5_0
 json 'and anchors are still hidden from everyone' 'map(.lqpn | length) | sort' '[1,2]'
+mount -t tmpfs tmpfs /etc/default
+printf '%s\n' RECORDINGS=/tmp/recordings REPORTS=/tmp/reports RECORDER_WAIT=0 >/etc/default/rdmastat-slurm
+mkdir /tmp/reports
+touch -d '100 days ago' /tmp/reports/{1.node1.txt,1.node2.txt,notes.txt}
+touch -d '80 days ago' /tmp/reports/2.node1.json
+SLURM_JOB_ID=4711 SLURMD_NODENAME=node1 run sh packaging/slurm/epilog save
+is "the epilog's account is for that group too" "$(stat -c '%a %g' /tmp/reports/4711.*.json)" '640 4242'
+is "and it deletes only its node's old accounts" "$(cd /tmp/reports && echo [12n]*)" '1.node2.txt 2.node1.json notes.txt'
 mount -o remount,hidepid=0,gid=0 /proc
 lab_release "$secret" "$job"
 

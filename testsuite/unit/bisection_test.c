@@ -88,12 +88,12 @@ static void audit_groups(struct play *play, const group_list *groups)
 static void count(struct play *play, const id_list *qps, bool is_loose, const uint64_t *totals)
 {
 	for (size_t name = 0; name < NAMES; name++) {
-		struct suspect_qps lead = { *qps, name, 0, totals[name], is_loose };
+		struct suspect_qps suspects = { *qps, name, 0, totals[name], is_loose };
 
 		vec_for_each(place, qps)
-			lead.delta += play->now[*place][name];
-		if (lead.delta)
-			bisection_add(&play->bisection, &lead);
+			suspects.delta += play->now[*place][name];
+		if (suspects.delta)
+			bisection_add(&play->bisection, &suspects);
 	}
 }
 
@@ -155,16 +155,16 @@ static void audit_shares(struct play *play, size_t name)
 	bisection_reconcile(&play->bisection, name, 0, &total);
 	for (size_t i = 0; i < play->scene->qps; i++)
 		happened += play->ever[i][name];
-	vec_for_each(lead, &play->bisection.suspects) {
-		if (lead->name != name)
+	vec_for_each(suspects, &play->bisection.suspects) {
+		if (suspects->name != name)
 			continue;
-		check(play, lead->total <= happened);
-		shares += (double)lead->delta / (double)lead->total;
+		check(play, suspects->total <= happened);
+		shares += (double)suspects->delta / (double)suspects->total;
 	}
 	check(play, shares < 1.000001);
 }
 
-/* Whatever happens, no lead is charged with more than its QPs did. */
+/* Whatever happens, no set of suspects is charged with more than its QPs did. */
 static struct play play_out(const struct scene *scene, uint64_t seed)
 {
 	struct play play = { scene, seed, seed };
@@ -174,24 +174,25 @@ static struct play play_out(const struct scene *scene, uint64_t seed)
 		check(&play, play.bisection.rounds < ROUNDS_MAX);
 		play_round(&play);
 	}
-	vec_for_each(lead, &play.bisection.suspects) {
+	vec_for_each(suspects, &play.bisection.suspects) {
 		uint64_t caused = 0;
 
-		vec_for_each(place, &lead->qps)
-			caused += play.ever[*place][lead->name];
-		check(&play, lead->delta && lead->delta <= caused && lead->delta <= lead->total);
+		vec_for_each(place, &suspects->qps)
+			caused += play.ever[*place][suspects->name];
+		check(&play, suspects->delta && suspects->delta <= caused &&
+				     suspects->delta <= suspects->total);
 	}
 	for (size_t name = 0; name < NAMES; name++)
 		audit_shares(&play, name);
 	return play;
 }
 
-static size_t count_single_leads(const struct play *play)
+static size_t count_single_suspects(const struct play *play)
 {
 	size_t singles = 0;
 
-	vec_for_each(lead, &play->bisection.suspects)
-		singles += lead->qps.count == 1;
+	vec_for_each(suspects, &play->bisection.suspects)
+		singles += suspects->qps.count == 1;
 	return singles;
 }
 
@@ -203,7 +204,7 @@ static void clear_stage(struct play *play)
 	free(play->ever);
 }
 
-/* Each culprit has a lead of its own, with its true share, and nobody else has any. */
+/* Each culprit is a set of suspects by itself, with its true share, and nobody else has any. */
 static size_t expect_exact(const struct scene *scene, uint64_t seed)
 {
 	struct play play = play_out(scene, seed);
@@ -217,11 +218,12 @@ static size_t expect_exact(const struct scene *scene, uint64_t seed)
 			totals[name] += play.rate[i][name];
 		}
 	}
-	check(&play,
-	      play.bisection.suspects.count == culprits && count_single_leads(&play) == culprits);
-	vec_for_each(lead, &play.bisection.suspects)
-		check(&play, lead->delta * totals[lead->name] ==
-				     play.rate[lead->qps.at[0]][lead->name] * lead->total);
+	check(&play, play.bisection.suspects.count == culprits &&
+			     count_single_suspects(&play) == culprits);
+	vec_for_each(suspects, &play.bisection.suspects)
+		check(&play,
+		      suspects->delta * totals[suspects->name] ==
+			      play.rate[suspects->qps.at[0]][suspects->name] * suspects->total);
 	clear_stage(&play);
 	return largest_group;
 }
@@ -277,7 +279,7 @@ TEST(as_many_qps_as_counters_take_one_round)
 	clear_stage(&play);
 }
 
-/* A culprit that has shown stays in a lead, however often it pauses. */
+/* A culprit that has shown stays a suspect, however often it pauses. */
 TEST(errors_that_pause_are_not_lost)
 {
 	size_t shown = 0, found = 0;
@@ -291,7 +293,7 @@ TEST(errors_that_pause_are_not_lost)
 			errors += play.ever[i][0] + play.ever[i][1];
 		check(&play, play.bisection.suspects.count == (errors > 0));
 		shown += errors > 0;
-		found += count_single_leads(&play);
+		found += count_single_suspects(&play);
 		clear_stage(&play);
 	}
 	assert_true(shown >= 20 && found >= shown * 3 / 4);
@@ -316,9 +318,9 @@ TEST(of_too_many_culprits_the_worst_is_found_and_the_rest_stay_in_groups)
 	vec_sort(&play.bisection.suspects, suspects_compare);
 	assert_int_equal(play.bisection.suspects.at[0].qps.count, 1);
 	assert_int_equal(play.bisection.suspects.at[0].qps.at[0], 12345);
-	vec_for_each(lead, &play.bisection.suspects)
-		vec_for_each(place, &lead->qps)
-			is_covered[(size_t)*place * NAMES + lead->name] = true;
+	vec_for_each(suspects, &play.bisection.suspects)
+		vec_for_each(place, &suspects->qps)
+			is_covered[(size_t)*place * NAMES + suspects->name] = true;
 	for (size_t i = 0; i < scene.qps * NAMES; i++)
 		check(&play, is_covered[i] || !play.rate[i / NAMES][i % NAMES]);
 	free(is_covered);
