@@ -119,12 +119,13 @@ static void set_saturated(struct prom_session *session, struct scraped_link *lin
 {
 	const char *name = text_of(series->labels, "counter");
 	const struct counter_info *info = catalogue_find(FAMILY_PORT, name);
+	struct growth *growth = growth_named(link, name);
 
-	if (info && !growth_named(link, name))
-		vec_push(&link->counters,
-			 (struct growth){ fleet_text(session->fleet, name), info, PART_DRIVER });
-	if (info)
-		growth_named(link, name)->is_saturated = true;
+	if (growth)
+		growth->is_saturated = true;
+	else if (info)
+		vec_push(&link->counters, (struct growth){ fleet_text(session->fleet, name), info,
+							   PART_DRIVER, .is_saturated = true });
 }
 
 /* Only a question about peers' own counters gives a number of timeouts. */
