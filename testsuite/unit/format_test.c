@@ -55,21 +55,22 @@ static const struct field thing_fields[] = {
 TEST(one_table_gives_each_format)
 {
 	static const char *const wanted[] = {
-		[AS_TEXT] = "link mlx5_0/1 lost unknown \n"
-			    "link a/- netns n pod theirs name x count 7 set ids 1,2 lost unknown "
-			    "job 9 \n",
+		[AS_TEXT] = ("link mlx5_0/1 lost unknown \n"
+			     "link a/- netns n pod theirs name x count 7 set ids 1,2 lost unknown "
+			     "job 9 \n"),
 		[AS_JSON] =
-			"[{\"ifname\":\"mlx5_0\",\"port\":1,\"name\":null,\"time\":0,\"set\":false,"
-			"\"ids\":[],\"lost\":null},"
-			"{\"ifname\":\"a\",\"netns\":\"n\",\"pod\":\"theirs\",\"pod_namespace\":"
-			"null,"
-			"\"name\":\"x\",\"count\":7,\"time\":1.5,\"set\":true,\"ids\":[1,2],"
-			"\"lost\":null,"
-			"\"job\":\"9\",\"user\":null,\"cgroup\":null}]\n",
+			("[{\"ifname\":\"mlx5_0\",\"port\":1,\"name\":null,\"time\":0,\"set\":"
+			 "false,"
+			 "\"ids\":[],\"lost\":null},"
+			 "{\"ifname\":\"a\",\"netns\":\"n\",\"pod\":\"theirs\",\"pod_namespace\":"
+			 "null,"
+			 "\"name\":\"x\",\"count\":7,\"time\":1.5,\"set\":true,\"ids\":[1,2],"
+			 "\"lost\":null,"
+			 "\"job\":\"9\",\"user\":null,\"cgroup\":null}]\n"),
 		[AS_CSV] =
-			"ifname,port,name,count,time,set,ids,job,pod,pod_namespace,user,cgroup\r\n"
-			"mlx5_0,1,,,0,false,,,,,,\r\n"
-			"a,,x,7,1.5,true,1 2,9,theirs,,,\r\n",
+			("ifname,port,name,count,time,set,ids,job,pod,pod_namespace,user,cgroup\r\n"
+			 "mlx5_0,1,,,0,false,,,,,,\r\n"
+			 "a,,x,7,1.5,true,1 2,9,theirs,,,\r\n"),
 	};
 	const struct thing things[] = {
 		{ link },
@@ -237,13 +238,13 @@ TEST(run_splits_a_count_between_its_command_and_the_rest)
 {
 	static const char *const wanted[] = {
 		[AS_TEXT] = "  this command:    x +2\n  everything else: x +3\n",
-		[AS_JSON] = "\"interval\":2,\"delta\":{\"x\":5},\"rate\":{\"x\":2.5},"
-			    "\"own\":{\"delta\":{\"x\":2},\"rate\":{\"x\":1}}}]\n",
+		[AS_JSON] = ("\"interval\":2,\"delta\":{\"x\":5},\"rate\":{\"x\":2.5},"
+			     "\"own\":{\"delta\":{\"x\":2},\"rate\":{\"x\":1}}}]\n"),
 		[AS_CSV] =
-			"time,interval,ifname,port,presence,state,speed,state_changes,speed_"
-			"changes,span,"
-			"counter,delta,rate,percent,value,status,own_delta,own_rate,own_status\r\n"
-			"0,2,mlx5_0,1,present,,,0,0,,x,5,2.5,,,ok,2,1,ok\r\n",
+			("time,interval,ifname,port,presence,state,speed,state_changes,speed_"
+			 "changes,span,"
+			 "counter,delta,rate,percent,value,status,own_delta,own_rate,own_status\r\n"
+			 "0,2,mlx5_0,1,present,,,0,0,,x,5,2.5,,,ok,2,1,ok\r\n"),
 	};
 	const struct schema *schema = schema_intern(FAMILY_UNKNOWN, (const char *[]){ "x" }, 1);
 	const struct sampled_link sampled = { .link = link };
@@ -277,8 +278,8 @@ TEST(an_account_that_lacks_its_past_says_so)
 {
 	static const char *const wanted[] = {
 		[AS_TEXT] = " x 0 incomplete \n",
-		[AS_JSON] = "\"failed_qps\":[{\"lqpn\":178,\"peer\":\"10.0.0.2\"}],\"x\":0,"
-			    "\"incomplete\":true}",
+		[AS_JSON] = ("\"failed_qps\":[{\"lqpn\":178,\"peer\":\"10.0.0.2\"}],\"x\":0,"
+			     "\"incomplete\":true}"),
 		[AS_CSV] = ",x,0,incomplete,",
 	};
 	const struct schema *schema = schema_intern(FAMILY_UNKNOWN, (const char *[]){ "x" }, 1);
