@@ -41,7 +41,7 @@ extern const struct field culprit_owner_fields[];
 
 /* Of a struct locate_result: a record for each culprit, and one for the rest unless it is nothing.
  */
-void write_culprits(struct writer *writer, const void *result);
+void write_culprits(struct writer *writer, const void *subject);
 /* The fields of those records. */
 extern const struct field culprit_fields[];
 
