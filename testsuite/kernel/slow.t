@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # A device that is slow or failing delays no other, and every read keeps to the budget.
-# passes: tsan
+# passes: 6.12
+# release-passes: tsan
 # module: devs=8 ports=1
 # cpus: 2
 # shellcheck disable=SC2016 # jq has variables too
