@@ -114,8 +114,7 @@ static void put_series(const struct scene *scene, uint32_t number, uint32_t rail
 	if (rail < RAILS)
 		printf(",device=\"mlx5_%u\"%s", rail,
 		       strcmp(name, "rdma_device_info") == 0 ? "" : ",port=\"1\"");
-	printf("} %" PRIu64 " %" PRId64 "\n", value,
-	       now_s(scene) - (scene->world.tick ? number % 7 : 0));
+	printf("} %" PRIu64 " %" PRId64 "\n", value, now_s(scene) - number % 7);
 }
 
 static void put_link_series(const struct scene *scene, uint32_t number, uint32_t rail)
