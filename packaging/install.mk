@@ -56,7 +56,7 @@ install: all
 	$(foreach name,$(UNITS),$(call install_text,$(name),$(UNITDIR)))
 	install -D -m 644 -t '$(DESTDIR)$(UDEVDIR)' $(RULES)
 	[ -e '$(SETUP)' ] || [ -L '$(SETUP)' ] || install -D -m 644 packaging/setup '$(SETUP)'
-ifneq ($(filter record,$(COMPANIONS)),)
+ifneq ($(filter record serve,$(COMPANIONS)),)
 	install -D -m 644 packaging/rdmastat.sysusers '$(DESTDIR)$(SYSUSERSDIR)/rdmastat.conf'
 endif
 ifneq ($(RDMA_LINK),)

@@ -18,6 +18,13 @@ typedef VEC(struct link_pattern) link_patterns;
 struct link_selector {
 	link_patterns include, exclude;
 	glob_list netns; /* the words of "netns"; without any, the caller's own namespace */
+	/* Without those words: pods' own devices too, which alone get a label of their namespace.
+	 */
+	enum {
+		PODS_NEVER,
+		PODS_WITH_BROKER,
+		PODS_ALWAYS
+	} pods;
 };
 
 /* Appends "DEV[/PORT],...". As in NCCL_IB_HCA, ":" may stand for "/", and "=" may lead. */
@@ -33,6 +40,8 @@ void link_selector_free(struct link_selector *selector);
  */
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems);
+/* Whether links_select() would now add the devices that pods have to themselves. */
+bool selector_adds_pods(struct host *host, const struct link_selector *selector);
 
 /* Appends the links that the patterns select of a device in this namespace. */
 void links_add_selected_in(const struct link_selector *selector, const struct device *device,

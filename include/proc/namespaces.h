@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finding network namespaces, and making sockets and sysfs mounts that belong to one. A thread is
- * in another namespace only for the one system call that makes such a thing.
+ * in another namespace only for the one system call that makes such a thing. A caller
+ * without the privilege gets the list, sockets and mounts from proc/broker.h, if it may.
  */
 #ifndef NAMESPACES_H
 #define NAMESPACES_H
@@ -38,5 +39,7 @@ int netns_call(const struct netns_label *netns, int (*make)(void *context), void
  * end although its sysfs is open. Returns a negative errno on failure.
  */
 int netns_open_sysfs(const struct netns_label *netns);
+/* Opens a NETLINK_RDMA socket there, or with an empty label here. A negative errno on failure. */
+int netns_open_rdma_socket(const struct netns_label *netns);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include "base/numbers.h"
 #include "kernel/decode.h"
+#include "proc/broker.h"
+#include "proc/namespaces.h"
 
 /* A dump skips a device when an earlier one goes meanwhile, so a miss is looked for again. */
 #define LISTING_TRIES 3
@@ -194,17 +196,44 @@ void link_route(struct host *host, const struct link *link)
 	nl_add_route(&host->nl, link->dev, &link->netns);
 }
 
+bool selector_adds_pods(struct host *host, const struct link_selector *selector)
+{
+	return selector->pods && !selector->netns.count && devices_are_exclusive(&host->nl) &&
+	       caller_is_host() && (selector->pods == PODS_ALWAYS || broker_answers());
+}
+
+static void list_with_pods(struct host *host, device_list *devices, error_list *problems)
+{
+	static char every_netns[] = NETNS_ALL;
+	const uint64_t own = netns_of_process(0);
+	char *words[] = { every_netns };
+	size_t left = 0;
+
+	netns_map_update(&host->netns_map, &host->nl, &(glob_list){ words, 1, 1 }, devices,
+			 problems);
+	vec_for_each(route, &host->nl.routes)
+		if (route->netns.id != own)
+			host->nl.routes.at[left++] = *route;
+	host->nl.routes.count = left;
+}
+
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,
 		 error_list *problems)
 {
 	const char *where = selector->netns.count ? "what \"netns\" selects" : "this host";
 	device_list devices = { 0 };
 	struct stat_error err;
+	bool with_pods;
 	int ret;
 
 	nl_clear_routes(&host->nl);
 	ret = nl_open(&host->nl, &err);
-	if (!ret && selector->netns.count)
+	with_pods = !ret && selector_adds_pods(host, selector);
+	if (!with_pods && !selector->netns.count)
+		netns_map_free(&host->netns_map);
+	if (with_pods)
+		list_with_pods(host, &devices, problems);
+	else if (!ret && selector->netns.count)
 		netns_map_update(&host->netns_map, &host->nl, &selector->netns, &devices, problems);
 	else if (!ret && (ret = devices_list(host, &selector->include, &devices)) != 0)
 		error_system(&err, -ret, "cannot list the RDMA devices");

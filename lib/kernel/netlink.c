@@ -4,6 +4,7 @@
 #include <libmnl/libmnl.h>
 #include <rdma/rdma_netlink.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "proc/namespaces.h"
 
@@ -16,12 +17,16 @@
 
 static const struct netns_label own_netns;
 
-static int socket_make(void *context)
+static int socket_make(struct nl *nl)
 {
-	struct nl *nl = context;
+	const int fd = netns_open_rdma_socket(&nl->netns);
 
-	nl->socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC | SOCK_NONBLOCK);
-	return nl->socket ? 0 : -errno;
+	if (fd < 0)
+		return fd;
+	nl->socket = mnl_socket_fdopen(fd);
+	if (!nl->socket)
+		close(fd);
+	return nl->socket ? 0 : -ENOMEM;
 }
 
 static int socket_open(struct nl *nl)
@@ -30,7 +35,7 @@ static int socket_open(struct nl *nl)
 
 	if (nl->socket)
 		return 0;
-	ret = nl->netns.id ? netns_call(&nl->netns, socket_make, nl) : socket_make(nl);
+	ret = socket_make(nl);
 	if (ret)
 		return ret == -ENOENT ? -EINVAL : ret;
 	if (!nl->buffer)

@@ -5,11 +5,16 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/mount.h>
+#include <linux/netlink.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "proc/broker.h"
 
 #define NAMES_FOLDER "/run/netns"
 #define OWN_NETNS "/proc/thread-self/ns/net"
@@ -115,10 +120,49 @@ static int holder_compare(const void *a, const void *b)
 					 : COMPARE(left->pid, right->pid);
 }
 
+static bool is_privileged;
+
+static void try_entering(void)
+{
+	const int own = open(OWN_NETNS, O_RDONLY | O_CLOEXEC);
+
+	is_privileged = own >= 0 && !setns(own, CLONE_NEWNET);
+	if (own >= 0)
+		close(own);
+}
+
+static bool needs_broker(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, try_entering);
+	return !is_privileged;
+}
+
+static bool list_through_broker(holder_list *holders)
+{
+	const int fd = broker_open(BROKER_HOLDERS, NULL);
+	struct broker_holder holder;
+
+	if (fd < 0)
+		return false;
+	while (read(fd, &holder, sizeof(holder)) == sizeof(holder))
+		vec_push(holders,
+			 (struct netns_holder){
+				 holder.id, holder.name[0] ? xstrndup(holder.name, NAME_MAX) : NULL,
+				 holder.pid });
+	close(fd);
+	return true;
+}
+
 int netns_holders_list(holder_list *holders, struct stat_error *err)
 {
-	const int of_names = list_names(holders, err), of_processes = list_processes(holders, err);
+	int of_names, of_processes;
 
+	if (needs_broker() && list_through_broker(holders))
+		return 0;
+	of_names = list_names(holders, err);
+	of_processes = list_processes(holders, err);
 	vec_sort(holders, holder_compare);
 	return of_processes ? of_processes : of_names;
 }
@@ -209,7 +253,24 @@ static int mount_sysfs(void *unused)
 
 int netns_open_sysfs(const struct netns_label *netns)
 {
-	return netns_call(netns, mount_sysfs, NULL);
+	return needs_broker() ? broker_open(BROKER_SYSFS, netns)
+			      : netns_call(netns, mount_sysfs, NULL);
+}
+
+static int open_rdma_socket(void *unused)
+{
+	const int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, NETLINK_RDMA);
+
+	(void)unused;
+	return fd < 0 ? -errno : fd;
+}
+
+int netns_open_rdma_socket(const struct netns_label *netns)
+{
+	if (!netns->id || netns->id == netns_of_process(0))
+		return open_rdma_socket(NULL);
+	return needs_broker() ? broker_open(BROKER_RDMA_SOCKET, netns)
+			      : netns_call(netns, open_rdma_socket, NULL);
 }
 
 int netns_check_privilege(struct stat_error *err)

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "proc/broker.h"
 #include "proc/proc_files.h"
 #include "proc/users.h"
 
@@ -24,9 +25,20 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static VEC(struct thread *) known; /* sorted by id; each owns its cgroups */
 static size_t prune_at = ENDED_MIN;
 
+/* The kubelet lets only root list it. */
+static DIR *open_pod_logs(void)
+{
+	DIR *folder = opendir(POD_LOGS);
+	const int fd = !folder && errno == EACCES ? broker_open(BROKER_POD_LOGS, NULL) : -1;
+
+	if (fd >= 0 && !(folder = fdopendir(fd)))
+		close(fd);
+	return folder;
+}
+
 void pod_names_read(const char *pod_uid, struct workload_names *names)
 {
-	DIR *folder = pod_uid[0] ? opendir(POD_LOGS) : NULL;
+	DIR *folder = pod_uid[0] ? open_pod_logs() : NULL;
 
 	if (!folder)
 		return;

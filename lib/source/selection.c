@@ -167,9 +167,9 @@ static void ask_mode(struct selection *selection)
 {
 	const bool may_move = devices_are_exclusive(&selection->host.nl);
 
-	if (may_move != selection->may_move)
-		selection->origin.is_partial =
-			may_move && !selection->selector->netns.count && caller_is_host();
+	selection->origin.is_partial = may_move && !selection->selector->netns.count &&
+				       !selection->host.netns_map.namespaces.count &&
+				       caller_is_host();
 	selection->may_move = may_move;
 }
 

@@ -122,7 +122,8 @@ void cli_note_partial(struct cli *cli, const struct request *request)
 {
 	struct stat_error note;
 
-	if (!netns_scope_note(&cli->host.nl, &request->links.netns, &note))
+	if (!netns_scope_note(&cli->host.nl, &request->links.netns, &note) ||
+	    selector_adds_pods(&cli->host, &request->links))
 		return;
 	if (command_keyword(request->command, "netns", 0) != KW_NETNS)
 		error_hint(&note,

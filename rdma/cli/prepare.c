@@ -151,6 +151,9 @@ int request_prepare(struct cli *cli, struct request *request, struct stat_error 
 		return 0;
 	if (request->links.netns.count && netns_check_privilege(err))
 		return -err->cause;
+	/* The recorder and the exporter, as their units run them. */
+	if (request_has(request, KW_DIRECTORY) || request_has(request, KW_LISTEN))
+		request->links.pods = PODS_WITH_BROKER;
 	link_names_resolve(&cli->host, &request->links);
 	if ((request->command->flags & COMMAND_CHANGES) &&
 	    check_one_device(&request->links.include, err))

@@ -16,8 +16,7 @@ struct follow_setup {
 	const struct qp_filter *filter;
 	const struct process_tree *tree;
 	struct follow_limits limits;
-	bool reaches_pods; /* where devices are exclusive, it follows every network namespace's */
-	bool is_unsafe;	   /* it unbinds its QPs at the end on any kernel */
+	bool is_unsafe; /* it unbinds its QPs at the end on any kernel */
 	/* Any of the follower's threads may call it, but only one at a time does. */
 	void (*warn)(void *context, const struct stat_error *err);
 	void *context;

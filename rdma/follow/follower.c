@@ -6,7 +6,6 @@
 #include "base/stop.h"
 #include "bind/binding.h"
 #include "kernel/sysfs.h"
-#include "proc/namespaces.h"
 #include "source/live.h"
 
 #define USUAL_LINGER_NS (30 * NS_PER_S)
@@ -25,25 +24,6 @@ struct follow_limits follow_limits_of(const struct request *request)
 		.budget = request->budget ? request->budget : LIVE_BUDGET,
 		.is_temporary = request_has(request, KW_BIND),
 	};
-}
-
-/* A link of the follower's own namespace has no label, whether or not the others are listed. */
-static int select_links(struct follower *follower, link_list *links, error_list *problems)
-{
-	static char every_netns[] = NETNS_ALL;
-	struct link_selector selector = *follower->setup->links;
-	char *words[] = { every_netns };
-	uint64_t own;
-	int ret;
-
-	if (follower->setup->reaches_pods && devices_are_exclusive(&follower->host.nl))
-		selector.netns = (glob_list){ words, 1, 1 };
-	own = selector.netns.count ? netns_of_process(0) : 0;
-	ret = links_select(&follower->host, &selector, links, problems);
-	vec_for_each(link, links)
-		if (link->netns.id == own)
-			link->netns = (struct netns_label){ 0 };
-	return ret;
 }
 
 /* Where the worker's links begin in the list, if they are the same ports in the same namespace. */
@@ -139,7 +119,7 @@ static void list_devices(struct follower *follower)
 		worker_stop(follower->workers.at[i]);
 	follower->core = core;
 	join_stopped(follower);
-	if (core && !select_links(follower, &links, &problems))
+	if (core && !links_select(&follower->host, follower->setup->links, &links, &problems))
 		set_devices(follower, &links);
 	nl_close(&follower->host.nl);
 	procs_forget(&follower->host.procs);
@@ -271,7 +251,7 @@ bool follower_start(struct follower *follower, const struct follow_setup *setup,
 	*follower =
 		(struct follower){ setup, (uint64_t)monotonic_ns(), .core = sysfs_core_instance() };
 	if (follower->core || setup->links->include.count)
-		select_links(follower, &links, problems);
+		links_select(&follower->host, follower->setup->links, &links, problems);
 	/* A namespace that cannot be entered now may be later, unless the admin asked for it. */
 	if (!setup->links->include.count && !setup->links->netns.count && links.count)
 		problems->count = 0;

@@ -3,10 +3,12 @@
 #include <signal.h>
 
 #include "base/stop.h"
+#include "broker.h"
 #include "cli/grammar.h"
 #include "cmd/companion.h"
 #include "follower.h"
 #include "kernel/sysfs.h"
+#include "proc/broker.h"
 #include "proc/namespaces.h"
 #include "run_bind.h"
 
@@ -48,10 +50,30 @@ static int check_selection(const struct request *request, struct stat_error *err
 			 "user or kernel");
 }
 
+/* The first that counts every process is also the broker. */
+static void run_follower(struct follower *follower, const struct request *request,
+			 error_list *problems)
+{
+	const struct link_selector *links = follower->setup->links;
+	bool is_broker =
+		request->filter.user_only && links->pods == PODS_ALWAYS && !broker_answers();
+	struct broker broker;
+	struct stat_error err;
+
+	if (is_broker && broker_start(&broker, &err)) {
+		follow_warn(follower->setup, &err);
+		is_broker = false;
+	}
+	follower_run(follower, -1, problems);
+	if (is_broker)
+		broker_stop(&broker);
+}
+
 static int cmd_qp_follow(struct cli *cli, const struct request *request)
 {
 	static const struct qp_filter any_qp;
-	struct follow_setup setup = { .links = &request->links,
+	struct link_selector links = request->links;
+	struct follow_setup setup = { .links = &links,
 				      .filter = selects_everything(&request->filter)
 							? &any_qp
 							: &request->filter,
@@ -65,18 +87,18 @@ static int cmd_qp_follow(struct cli *cli, const struct request *request)
 
 	if (check_selection(request, &err))
 		return cli_fail(cli, &err);
-	setup.reaches_pods =
-		!request->links.netns.count && caller_is_host() && !netns_check_privilege(&err);
+	if (!links.netns.count && caller_is_host() && !netns_check_privilege(&err))
+		links.pods = PODS_ALWAYS;
 	/* Otherwise libibverbs frees nothing that belonged to a removed device. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 0);
 	/* A log that has gone must not end it before it has taken down its counters. */
 	signal(SIGPIPE, SIG_IGN);
-	if (sysfs_core_instance() && !setup.reaches_pods)
+	if (sysfs_core_instance() && links.pods != PODS_ALWAYS)
 		cli_note_partial(cli, request);
 	host_close(&cli->host);
 	stop_catch_every();
 	if (follower_start(&follower, &setup, &problems))
-		follower_run(&follower, -1, &problems);
+		run_follower(&follower, request, &problems);
 	stop_release();
 	cli_fail_all(cli, &problems);
 	write_begin(&cli->writer, NULL, SHAPE_LIST);

@@ -45,7 +45,21 @@ recorded() { out=$(rdmastat export read /var/lib/rdmastat netns all) && has_both
 await scraped && pass 'the exporter reads a named namespace and a pod'
 await has_peer && pass 'and the two drop-ins add up'
 await recorded && pass 'the recorder reads both too'
-must systemctl start rdmastat-follow
+
+# As shipped, with no drop-in and no word.
+must systemctl stop rdmastat-export.{socket,service} rdmastat-record
+rm -r /etc/systemd/system/rdmastat-*.d /etc/default/rdmastat-export /var/lib/rdmastat/*
+echo 'ARGS="interval 0.5"' >/etc/default/rdmastat-record
+must systemctl daemon-reload
+must systemctl start rdmastat-{export.socket,export,record,follow}
+await scraped && pass 'beside the follower, the shipped exporter reads both too'
+like "and the host's own link keeps its labels" "$(grep '^rdma_symbol_error_total.*mlx5_0' <<<"$out")" '*{device="mlx5_0",port="1"} 0'
+await recorded && pass 'and so does the shipped recorder'
+for unit in export record; do
+	like "$unit has no capability" "$(grep CapEff "/proc/$(systemctl show -P MainPID rdmastat-$unit)/status")" '*0000000000000000'
+done
+run as_nobody rdmastat record directory /tmp/nobody duration 0.1
+like 'other users get nothing from the follower' "$err" '*may not see everything*'
 guest=$(nsenter -t $holder -n holdqp mlx5_2 1 rc 1 --state rts --name guest)
 make_pod "$guest"
 is_followed() { run rdmastat -j qp map netns all pid "$guest" && [[ $out == *'"cntn":'[0-9]* ]]; }
@@ -54,6 +68,11 @@ inject mlx5_2 178 out_of_buffer 23
 lab_release "$guest"
 has_job() { scrape && grep -q '^rdma_process_out_of_buffer_total{.*comm="guest".*} 23' <<<"$out"; }
 await has_job && pass 'and the exporter gets the last values of its job'
+must systemctl stop rdmastat-follow
+is_partial() { scrape && [[ $out == *$'\nrdma_scrape_netns_hidden 1'* && $out == *mlx5_0* ]]; }
+await is_partial && pass 'without the follower it says that devices are hidden'
+must systemctl start rdmastat-follow
+await scraped && pass 'and finds them again when that is back'
 kill $holder
 must ip netns del blue
 await on_host mlx5_1 && await on_host mlx5_2 && pass "no service keeps one alive"
