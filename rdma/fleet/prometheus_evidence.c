@@ -29,6 +29,7 @@ struct timeline {
 	struct fleet_host *host;
 	int64_t step_ns;
 	bool hides_links;
+	bool is_blind; /* the server has no counter that is judged, of any host */
 	VEC(struct scraped_link *) links; /* of all of the host's exporters */
 	VEC(struct event) events;
 };
@@ -167,8 +168,10 @@ static void play(struct timeline *timeline)
 		window.to_ns = event->time_ns;
 		window.length_ns = engine->links.count ? window.to_ns - engine->to_ns : 0;
 		window.hides_links = timeline->hides_links;
-		if (event->link)
+		if (event->link) {
 			vec_push(&window.links, evidence_of(event, window.length_ns));
+			vec_last(&window.links)->is_blind = timeline->is_blind;
+		}
 		if (event < vec_last(&timeline->events) && event[1].time_ns == event->time_ns)
 			continue;
 		engine_add(engine, &window);
@@ -194,6 +197,7 @@ void add_evidence(struct prom_session *session)
 	for (size_t i = 0; i < fleet->hosts.count; i++) {
 		timelines[i].host = fleet->hosts.at[i];
 		timelines[i].step_ns = fleet->step_ns;
+		timelines[i].is_blind = !fleet->signals;
 		play(&timelines[i]);
 		vec_free(&timelines[i].links);
 		vec_free(&timelines[i].events);
