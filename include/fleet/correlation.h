@@ -28,6 +28,7 @@ struct signal_rule {
 	double accusing;    /* from this rate on, an outlier is a suspect; 0 for never */
 	uint64_t steady;    /* it is one at any rate after so many events that "check" objects to */
 	uint64_t causes;    /* the symptoms that it brings about on other hosts */
+	bool is_flow_control; /* its victims only wait, so they do not make a suspect critical */
 	const char *cause, *next; /* for such a suspect */
 };
 
@@ -124,6 +125,7 @@ struct correlation {
 	VEC(struct rail *) rails;
 	VEC(struct fleet_address) addresses;
 	compared_links symptomatic; /* the links in scope that have had symptoms */
+	uint64_t objected;	    /* the symptoms of those for which "check" warns somewhere */
 	const struct pass *pass;    /* the one being made */
 };
 

@@ -14,6 +14,6 @@ bool times_out_beyond_doubt(const struct compared_link *link);
 /* Whether most of the host's other busy links like it have far less. */
 bool is_above_siblings(const struct compared_link *link, enum counter_signal signal);
 /* Of these symptoms, the one that says most; NULL if the link has none of them unexplained. */
-const struct counter_history *worst_symptom(const struct compared_link *link, uint64_t symptoms);
+const struct counter_history *worst_symptom(const struct compared_link *link, uint64_t among);
 
 #endif

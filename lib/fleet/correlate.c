@@ -86,8 +86,9 @@ static void drop_bystanders(struct correlation *corr)
 	vec_for_each(silence, &verdict->silent) {
 		const struct compared_host *host = compared_host(corr, silence->host);
 
-		/* Whether a host that said nothing has the job is unknown too. */
-		if ((host->is_in_scope || !host->host->covered_ns) &&
+		/* Whether a host that did not tell all has the job is unknown too. */
+		if ((host->is_in_scope || !host->host->covered_ns || host->is_stale ||
+		     host->host->failure) &&
 		    !(host->suspect && strcmp(host->suspect->rule, "went-silent") == 0))
 			verdict->silent.at[kept++] = *silence;
 	}
@@ -110,7 +111,7 @@ static void find_tiers(struct fleet_verdict *verdict)
 		const bool yields = !suspect->time_ns || (suspect->has_recovered && has_better);
 
 		if (suspect->explained && suspect->level == HEALTH_WARNING &&
-		    !suspect->members.count)
+		    !suspect->members.count && !signal_rules[suspect->signal].is_flow_control)
 			suspect->level = HEALTH_CRITICAL;
 		if (suspect->tier != TIER_HARD_FAULT)
 			suspect->tier = suspect->explained ? TIER_HAS_VICTIMS : TIER_ALONE;

@@ -302,28 +302,38 @@ void judge_odd_links(struct correlation *corr)
 	}
 }
 
-/* Whether the first has the second's board, and at least half of its links but not all. */
-static bool lacks_links(const struct kind *rare, const struct kind *usual)
+/* Whether the host has the other's board, and some of its links but not all. */
+static bool lacks_links(const struct compared_host *host, const struct compared_host *whole)
 {
-	const struct compared_host *host = rare->hosts[0], *whole = usual->hosts[0];
-	const size_t factor = whole->rail_count < MISSING_AMONG_MIN ? ODD_AMONG
-			      : usual->count < KIND_MIN		    ? 1
-								    : KIND_MIN;
 	size_t same = 0;
 
-	if (factor * rare->count > usual->count || host->rail_count >= whole->rail_count ||
-	    2 * host->rail_count < whole->rail_count || strcmp(host->board, whole->board) != 0)
+	if (host->rail_count >= whole->rail_count || strcmp(host->board, whole->board) != 0)
 		return false;
 	for (size_t i = 0; i < whole->rail_count && same < host->rail_count; i++)
 		same += is_alike(&whole->links.at[i], &host->links.at[same]);
 	return same == host->rail_count;
 }
 
+/* Whether a host with fewer links is more likely one of the usual kind than of another make. */
+static bool belongs_to(const struct compared_host *host, const struct kind *usual)
+{
+	const struct compared_host *whole = usual->hosts[0];
+	const size_t count = host->links.at[0].rail->kind->count;
+	const size_t factor = whole->rail_count < MISSING_AMONG_MIN ? ODD_AMONG
+			      : usual->count < KIND_MIN		    ? 1
+								    : KIND_MIN;
+
+	if (count <= KIND_MIN && count < usual->count &&
+	    !compare_without_digits(host->host->name, whole->host->name))
+		return true;
+	return factor * count <= usual->count && 2 * host->rail_count >= whole->rail_count;
+}
+
 /* Devices are numbered as they are found, so the name that is missing says little. */
 static void accuse_of_lack(struct correlation *corr, struct compared_host *host,
 			   const struct kind *usual)
 {
-	if (host->host->failure || host->host->engine.has_hidden_links)
+	if (host->host->failure || host->host->engine.has_hidden_links || !belongs_to(host, usual))
 		return;
 	accuse(corr, host,
 	       &(struct fault){
@@ -343,6 +353,7 @@ void judge_missing_links(struct correlation *corr)
 		return;
 	vec_for_each(rare, &corr->kinds)
 		vec_for_each(usual, &corr->kinds)
-			for (size_t i = 0; i < rare->count && lacks_links(rare, usual); i++)
+			for (size_t i = 0;
+			     i < rare->count && lacks_links(rare->hosts[0], usual->hosts[0]); i++)
 				accuse_of_lack(corr, rare->hosts[i], usual);
 }

@@ -61,6 +61,14 @@ static int loudness_order(const void *a, const void *b)
 
 typedef bool link_test(const struct compared_link *link, enum counter_signal signal);
 
+/* What is within the limits, and brings about nothing beyond them, is a fabric at work. */
+static bool does_harm(const struct correlation *corr, const struct compared_link *link,
+		      enum counter_signal signal)
+{
+	return (link->objected & SIGNAL_MASK(signal)) ||
+	       (corr->objected & signal_rules[signal].causes);
+}
+
 /* The links that pass the test, which may be NULL, the loudest first. The caller frees the list. */
 static fault_list find_loud(const struct correlation *corr, enum counter_signal signal,
 			    link_test *test)
@@ -69,7 +77,8 @@ static fault_list find_loud(const struct correlation *corr, enum counter_signal 
 
 	vec_for_each(host, &corr->hosts)
 		vec_for_each(link, &host->links)
-			if (is_accusing(link, signal) && (!test || test(link, signal)))
+			if (is_accusing(link, signal) && does_harm(corr, link, signal) &&
+			    (!test || test(link, signal)))
 				vec_push(&loud, fault_of(link, signal));
 	vec_sort(&loud, loudness_order);
 	return loud;

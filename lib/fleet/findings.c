@@ -75,7 +75,8 @@ static void add_findings(const struct compared_host *host, enum health *of_sympt
 			level = &link->suspect->level;
 		if (level)
 			*level = MAX(*level, finding->level);
-		else
+		/* Only the finding says which QPs failed, and to which peers. */
+		if (!level || finding->failed.count)
 			vec_push(rest, (struct host_finding){ host->host, finding });
 	}
 }
@@ -99,7 +100,9 @@ static void add_host(struct correlation *corr, struct compared_host *host, host_
 
 static bool is_worse(const struct finding *a, const struct finding *b)
 {
-	return a->level != b->level ? a->level > b->level : a->amount > b->amount;
+	if (a->level != b->level)
+		return a->level > b->level;
+	return !a->failed.count != !b->failed.count ? a->failed.count > 0 : a->amount > b->amount;
 }
 
 static bool is_of_group(const struct finding *finding, const struct finding_group *group)

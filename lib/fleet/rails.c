@@ -10,7 +10,7 @@
 #define FEW_MAX 3
 #define DIGITS "0123456789"
 
-static int compare_without_digits(const char *a, const char *b)
+int compare_without_digits(const char *a, const char *b)
 {
 	for (;; a++, b++) {
 		a += strspn(a, DIGITS);

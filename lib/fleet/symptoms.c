@@ -34,9 +34,11 @@ const struct signal_rule signal_rules[MEANS_COUNT] = {
 			 "or set differently from the switch's.",
 		.next = "Compare its PFC and buffer settings with another host's." },
 	[MEANS_NO_BUFFER] = { SEVERAL, .accusing = 10, .causes = SIGNAL_MASK(MEANS_PEER_NO_BUFFER),
+		.is_flow_control = true,
 		.cause = "A process there posts receive buffers more slowly than messages arrive.",
 		.next = "Run \"rdmastat locate\" there to find the process." },
 	[MEANS_CONGESTED] = { SEVERAL, .accusing = 10000, .causes = SIGNAL_MASK(MEANS_SLOWED),
+		.is_flow_control = true,
 		.cause = "The way to this link is congested: many send to it at once, or its "
 			 "switch port is slow.",
 		.next = "Look at who sends to it, and at its switch port's queues." },
@@ -168,8 +170,10 @@ void find_symptoms(struct correlation *corr)
 				if (shows(link, symptoms[i]))
 					link->symptoms |= SIGNAL_MASK(symptoms[i]);
 			link->times_out = link->symptoms & TIMEOUT_SYMPTOM;
-			if (link->symptoms && host->is_in_scope)
-				vec_push(&corr->symptomatic, link);
+			if (!link->symptoms || !host->is_in_scope)
+				continue;
+			vec_push(&corr->symptomatic, link);
+			corr->objected |= link->symptoms & link->objected;
 		}
 	}
 }
