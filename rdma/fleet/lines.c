@@ -37,6 +37,7 @@ struct reader {
 	VEC(struct stream *) streams;
 	struct stream *headed; /* by the last heading of "clush -b" or dshbak, or else unlabelled */
 	bool shell_is_headed;  /* dshbak takes pdsh itself for a host */
+	struct fleet_host *named; /* by the last row without a label */
 	bool after_rule;
 	char *heading; /* the line after a rule, until the next line shows whether it is one */
 };
@@ -116,8 +117,13 @@ static void add_unlabelled_row(struct reader *reader, json_object *row)
 	struct stat_error err;
 
 	if (host[0] && has_room_for_hosts(reader, 1)) {
-		watch_rows_add(&reader->rows, fleet_host(reader->fleet, host), row);
-	} else if (!host[0] && !flag_of(row, "gap")) {
+		reader->named = fleet_host(reader->fleet, host);
+		watch_rows_add(&reader->rows, reader->named, row);
+	} else if (!host[0] && flag_of(row, "gap")) {
+		/* It names no host, and follows the rows of its own. */
+		if (reader->named)
+			watch_rows_add(&reader->rows, reader->named, row);
+	} else if (!host[0]) {
 		error_set(&err, EBADMSG, "neither the line nor its JSON names a host");
 		error_hint(&err, "leave out the -N of clush or pdsh");
 		complain(reader, &err);
@@ -380,7 +386,7 @@ static bool read_line(struct reader *reader, FILE *file, struct out *line)
 	if (!c)
 		error_set(&err, EBADMSG,
 			  "the line holds a NUL byte; it must be text in UTF-8, not "
-			  "UTF-16, and recordings must be in a folder");
+			  "UTF-16 or compressed, and recordings must be in a folder");
 	else if (line->used > LINE_BYTES_MAX)
 		error_set(&err, E2BIG, "the line is longer than %d MiB", LINE_BYTES_MAX >> 20);
 	else if (ferror(file))
@@ -405,6 +411,8 @@ static void end_stream(struct reader *reader, struct stream *stream)
 		struct fleet_host *host = *each;
 		struct stat_error all;
 
+		/* Among rows without labels, the "Warning" of "Warning: ..." may be no host. */
+		host->bad_output |= reader->named && !stream->has_json && !host->failure;
 		if (!stream->messages[1] || (!host->failure && host->covered_ns))
 			continue;
 		error_set(&all, EIO, "%s%s%s%s%.*s", earlier ? earlier : "", earlier ? "; " : "",

@@ -15,6 +15,7 @@
 struct watched_link {
 	struct link link;
 	int64_t last_ns;
+	bool is_known;	    /* to the engine */
 	id_list row_hashes; /* tell a row that is given twice from another host's */
 	/* At the start of the pending interval, as far as its row tells. */
 	struct value former_state, former_speed;
@@ -104,19 +105,20 @@ static void add_traffic(struct evidence *evidence, enum counter_role role, doubl
 static bool add_counters(struct watch_rows *rows, struct evidence *evidence, json_object *row,
 			 int64_t length_ns)
 {
-	json_object *reset = member_of(row, "reset", json_type_array);
 	json_object *saturated = member_of(row, "saturated", json_type_array);
 	json_object *rates = member_of(row, "rate", json_type_object);
+	json_object *deltas = member_of(row, "delta", json_type_object);
+	/* A row does not say why a delta is null: its part was put off, or it was reset. */
+	const bool is_put_off = 2 * nanoseconds_of(row, "age", INTERVAL_MAX) > length_ns;
 	bool has_zero = false, is_judged = false;
 
-	json_object_object_foreach(member_of(row, "delta", json_type_object), name, value)
+	json_object_object_foreach(deltas, name, value)
 	{
 		const struct schema *counter = counter_named(rows, name);
 		const double delta = as_number(value, COUNT_MAX);
 		const double rate = delta > 0 ? number_of(rates, name, COUNT_MAX) : 0;
 		struct growth growth = { .part = PART_DRIVER,
 					 .delta = (uint64_t)MAX(delta, 0),
-					 .was_reset = lists(reset, name),
 					 .is_saturated = lists(saturated, name) };
 
 		if (!counter)
@@ -128,43 +130,47 @@ static bool add_counters(struct watch_rows *rows, struct evidence *evidence, jso
 			growth.span_ns =
 				(int64_t)(MIN(delta / rate, INTERVAL_MAX) * (double)NS_PER_S);
 		if (delta < 0 && !growth.is_saturated)
-			growth.doubt = DOUBT_UNTIL_READ;
+			growth.doubt = is_put_off ? DOUBT_UNTIL_READ : DOUBT_FOR_GOOD;
 		has_zero |= delta == 0;
 		is_judged = is_judged || counter_is_judged(name, growth.info);
 		rows->fleet->signals |= SIGNAL_MASK(growth.info->signal);
 		if (growth.info->role && delta >= 0)
 			add_traffic(evidence, growth.info->role, delta,
 				    MAX(growth.span_ns, length_ns));
-		else if (growth.info->class != CLASS_TRAFFIC &&
-			 (delta != 0 || growth.was_reset || growth.is_saturated))
+		else if (growth.info->class != CLASS_TRAFFIC && (delta != 0 || growth.is_saturated))
 			vec_push(&evidence->counters, growth);
 	}
 	subtract_flushes(evidence);
-	evidence->is_blind = has_zero && !is_judged;
+	evidence->is_blind = !is_judged && (has_zero || !json_object_object_length(deltas));
 	rows->has_zeros |= has_zero;
 	return true;
 }
 
-/* The first rows tell how their links began, which the engine must see before how they ended. */
+/* A link's first row tells how it began, which the engine must see before how it ended. */
 static void add_start(struct fleet_host *host, const struct watched_host *watched)
 {
 	struct window start = watched->pending;
 
-	vec_copy(&start.links, &watched->pending.links);
+	memset(&start.links, 0, sizeof(start.links));
 	start.to_ns -= start.length_ns;
 	start.length_ns = 0;
-	vec_for_each(evidence, &start.links) {
-		const struct watched_link *link = (const struct watched_link *)evidence->link;
+	vec_for_each(evidence, &watched->pending.links) {
+		struct watched_link *link = (struct watched_link *)evidence->link;
 		struct evidence before = { evidence->link, .is_blind = true };
 
+		/* Unless idle links are left out, one that comes later was not there before. */
+		if (link->is_known || (host->engine.links.count && !start.omits_links))
+			continue;
+		link->is_known = true;
 		memcpy(before.facts, evidence->facts, sizeof(before.facts));
 		if (value_is_known(link->former_state))
 			before.facts[FACT_STATE] = link->former_state;
 		if (value_is_known(link->former_speed))
 			before.facts[FACT_SPEED] = link->former_speed;
-		*evidence = before;
+		vec_push(&start.links, before);
 	}
-	engine_add(&host->engine, &start);
+	if (start.links.count)
+		engine_add(&host->engine, &start);
 	vec_free(&start.links);
 }
 
@@ -176,8 +182,7 @@ static void flush(const struct watch_rows *rows, struct fleet_host *host,
 	if (!window->links.count)
 		return;
 	window->omits_links = !rows->has_zeros;
-	if (!host->engine.links.count)
-		add_start(host, watched);
+	add_start(host, watched);
 	engine_add(&host->engine, window);
 	window_free(window);
 }
@@ -248,6 +253,9 @@ static void describe_link(struct evidence *evidence, json_object *row)
 {
 	static const struct stat_error unread = { EIO, "\"watch\" could not read all of it" };
 	const bool is_known = text_of(row, "state")[0];
+	/* A merged row has only the first and the last of the speeds. */
+	const bool is_whole =
+		!text_of(row, "error")[0] && number_of(row, "speed_changes", COUNT_MAX) < 2;
 
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 		evidence->facts[id] = fact_of(id, json_object_object_get(row, fact_table[id].key));
@@ -259,9 +267,8 @@ static void describe_link(struct evidence *evidence, json_object *row)
 			     : flag_of(row, "moved")   ? LINK_MOVED_AWAY
 			     : flag_of(row, "renamed") ? LINK_RENAMED_AWAY
 						       : LINK_PRESENT;
-	evidence->parts[PART_DRIVER] = text_of(row, "error")[0]
-					       ? (struct part_evidence){ PART_FAILED, &unread }
-					       : (struct part_evidence){ PART_READ };
+	evidence->parts[PART_DRIVER] = is_whole ? (struct part_evidence){ PART_READ }
+						: (struct part_evidence){ PART_FAILED, &unread };
 	/* It may have passed through several states, so one drop is all that is certain. */
 	evidence->drops = strcmp(text_of(row, "former_state"), "ACTIVE") == 0 &&
 			  evidence->facts[FACT_STATE].number == PORT_STATE_ACTIVE;
@@ -396,6 +403,11 @@ void watch_rows_add(struct watch_rows *rows, struct fleet_host *host, json_objec
 
 void watch_rows_end(struct watch_rows *rows)
 {
+	static const struct stat_error omitted = {
+		ENODATA, "the rows have no zeros, so they lack the links that are down or idle",
+		"leave out the \"nonzero\" of \"watch\""
+	};
+
 	for (size_t i = 0; i < rows->hosts.count; i++) {
 		struct watched_host *watched = rows->hosts.at[i];
 
@@ -410,6 +422,8 @@ void watch_rows_end(struct watch_rows *rows)
 		free(watched);
 	}
 	rows->fleet->omits_idle_links = !rows->has_zeros;
+	if (!rows->has_zeros && rows->fleet->signals)
+		fleet_add_problem(rows->fleet, &omitted);
 	vec_free(&rows->hosts);
 	vec_free(&rows->counters);
 	name_table_free(&rows->counter_names);

@@ -150,6 +150,27 @@ spoilt 'a host that is a week old' 'silent node3: its samples are of another tim
 	rows 'if .host == "node3" then .time -= 604800 else . end'
 spoilt 'a clock that is set back' 'no suspect*silent node3: *its clock was set back' \
 	rows 'if .host == "node3" and .time > 1767225800 then .time -= 3600 else . end'
+spoilt 'a gap in rows without labels' 'silent node3: nothing was recorded' \
+	rows '., (select(.host == "node3" and .ifname == "mlx5_7" and .time > 1767225930) |
+		{gap: true, since: .time, time: (.time + 9)})'
+lost='if .host == "node3" and .ifname == "mlx5_1" and .time > 1767225800 and .time <= 1767225830'
+spoilt 'a counter that was reset on the way' 'silent node3 mlx5_1/1' rows "$lost then .delta.symbol_error = null else . end"
+verdict_of "$lost then .delta.symbol_error = null | .age = 30 else . end"
+like 'one that was only put off is in the next row' "$status:$out" '0:RDMA OK*'
+spoilt 'a host with no counters' 'silent node3: there is nothing to judge' \
+	rows 'if .host == "node3" then .delta = {} else . end'
+spoilt 'a speed that changed and changed back' 'silent node3 mlx5_1/1' \
+	rows 'if .host == "node3" and .ifname == "mlx5_1" then .speed_changes = 2 | .former_speed = .speed else . end'
+spoilt '"nonzero" hides links that are down' 'leave out the "nonzero"' rows '.delta |= map_values(select(. > 0))'
+run rdmastat fleet read - < <(rdmastat -j watch read "$top/testsuite/recordings/version1.rdmastat" nonzero)
+like 'but not an idle one that goes down' "$status:$out" '2:*suspect node17 mlx5_1/1: the link is down*'
+verdict_of 'if .host == "node3" then .delta.np_ecn_marked_roce_packets = 600000 else .delta.np_ecn_marked_roce_packets = 0 end |
+	.delta.rx_packets = 3e8'
+like 'marks on a few packets in a thousand are no fault' "$status:$out" '0:RDMA OK*'
+run rdmastat fleet read - < <(rows '.delta.local_ack_timeout_err = 900' && echo 'Warning: added to the known hosts')
+like 'without labels, a message is no suspect' "$out" 'RDMA WARNING - no suspect*silent Warning: *'
+unknown 'a host that failed may have the job' 'silent node17: exited' rdmastat fleet read - job 4700 \
+	< <(cat healthy && sed -n '/"counted"/d; s/^node1:/node17:/p' healthy && echo 'clush: node17: exited with exit code 1')
 imagine lines 16 dead-rank - >dead
 read -r host link <culprit
 run rdmastat fleet read dead
