@@ -6,7 +6,6 @@
 #include "cmd/commands.h"
 #include "cmd/settings.h"
 #include "kernel/counters.h"
-#include "kernel/follow_state.h"
 #include "kernel/modes.h"
 #include "output/label_fields.h"
 
@@ -47,28 +46,37 @@ int check_qp_set(const struct request *request, struct stat_error *err)
 	return 0;
 }
 
-/* The kernel refuses auto mode while a port has counters. Those of a follower give way. */
-static int make_room(struct host *host, const struct link *link, struct stat_error *err)
+static bool has_only_followed_counters(struct host *host, const link_list *links)
 {
-	follow_states states = follow_states_read(link->dev, true);
-	counter_list counters = { 0 };
-	size_t followed = 0;
-	int ret = states.count ? counters_read(host, link, &counters, err) : 0;
+	size_t followed = 0, others = 0;
+	struct stat_error ignored;
 
-	vec_for_each(counter, &counters)
-		followed += counter->is_followed;
-	if (!ret && followed && followed == counters.count)
-		ret = followers_tell(link, FOLLOW_VACATE, NULL, err);
-	counters_free(&counters);
-	follow_states_free(&states);
-	return ret;
+	vec_for_each(link, links) {
+		counter_list counters = { 0 };
+
+		others += counters_read(host, link, &counters, &ignored) != 0;
+		vec_for_each(counter, &counters) {
+			followed += counter->is_followed;
+			others += !counter->is_followed;
+		}
+		counters_free(&counters);
+	}
+	return followed && !others;
 }
 
+/*
+ * The kernel refuses auto mode while a port has counters. A follower's give way, but only if
+ * nothing else is wrong, since their jobs lose their totals.
+ */
 static int apply_mode(struct host *host, const link_list *links, const struct request *request,
 		      struct stat_error *err)
 {
-	for (size_t i = 0; request->mode.mask && i < links->count; i++)
-		if (make_room(host, &links->at[i], err))
+	const int ret = modes_set(host, links, &request->mode, err);
+
+	if (ret != -EBUSY || !has_only_followed_counters(host, links))
+		return ret;
+	vec_for_each(link, links)
+		if (followers_tell(link, FOLLOW_VACATE, NULL, err))
 			return -err->cause;
 	return modes_set(host, links, &request->mode, err);
 }

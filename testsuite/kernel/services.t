@@ -75,6 +75,9 @@ await grep -q 'mlx5_1 is slow' /tmp/said && pass 'and is logged'
 release
 lab_release "$other"
 
+before=$(kernel_counters)
+refuses 'a mode that the kernel lacks' 'needs Linux 6.15' rdmastat qp set link mlx5_0/1 auto pid on optional-counters on
+is 'costs no job its counter' "$(kernel_counters)" "$before"
 works 'auto mode can be turned on' rdmastat qp set link mlx5_0/1 auto pid on
 must rdmastat qp set link mlx5_0/1 auto off
 await is_counted job 4712 && pass 'and afterwards the job is counted again'
