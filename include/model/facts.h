@@ -66,9 +66,6 @@ struct fact_info {
 
 extern const struct fact_info fact_table[FACT_COUNT];
 
-/* FACT_COUNT if no fact has this key. */
-enum fact_id fact_by_key(const char *key);
-
 /*
  * The value of a fact that is a text or a list; unknown if the text is empty. Equal texts share one
  * copy, which lasts as long as the program, so facts are copied by assignment. Any thread may call

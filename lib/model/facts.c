@@ -63,15 +63,6 @@ const struct fact_info fact_table[FACT_COUNT] = {
 };
 /* clang-format on */
 
-enum fact_id fact_by_key(const char *key)
-{
-	enum fact_id id = 0;
-
-	while (id < FACT_COUNT && strcmp(fact_table[id].key, key) != 0)
-		id++;
-	return id;
-}
-
 static struct name_table texts;
 static pthread_mutex_t texts_lock = PTHREAD_MUTEX_INITIALIZER;
 
