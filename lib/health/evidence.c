@@ -141,7 +141,8 @@ static void add_qp_counter(const struct builder *builder, const struct sampled_c
 			continue;
 		growth = growth_for(builder->evidence, set, i);
 		if (!counter->allowed) {
-			if (counter->owner.kind < OWNER_SHARED || of_selection)
+			if (counter->owner.kind < OWNER_SHARED || of_selection ||
+			    (counter->workload.job[0] && !counter->former_owners.count))
 				growth->shares.of_others += amount;
 		} else if (!of_selection) {
 			/* What it gathered while it alone was unread is no part of a burst now. */

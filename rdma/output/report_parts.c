@@ -85,11 +85,17 @@ static bool is_of_another_job(const struct share *share, const struct row *row)
 	return job[0] && share->workload.job[0] && strcmp(job, share->workload.job) != 0;
 }
 
-/* A counter ends with its QPs, so what it saw after its last reading is in no share. */
+/*
+ * The kernel does not list every QP, so growth that is mostly in no counter may be anyone's. And a
+ * counter ends with its QPs, so what it saw after its last reading is in no share.
+ */
 static bool may_have_caused(const struct finding *finding, const struct row *row)
 {
 	if (!finding_unowned(finding))
 		return false;
+	if (finding->amount > 2 * (shares_sum(&finding->shares) + finding->shares.of_others) &&
+	    finding->from_ns < row->to_ns && finding->to_ns > row->from_ns)
+		return true;
 	vec_for_each(share, &finding->shares.largest)
 		if (share->owner.kind == OWNER_SHARED && !is_of_another_job(share, row))
 			return true;

@@ -219,21 +219,6 @@ static bool is_wanted(const struct report *report, const struct finding *finding
 	return false;
 }
 
-/* The kernel does not list every QP, so growth that no counter saw may be anyone's. */
-static bool hides_unowned_growth(const struct report *report)
-{
-	vec_for_each(finding, &report->engine->findings) {
-		if (!finding->of_qps || finding_unowned(finding) <= finding->amount / 2 ||
-		    is_wanted(report, finding))
-			continue;
-		vec_for_each(row, &report->rows)
-			if (finding_is_at(finding, row) && finding->from_ns < row->to_ns &&
-			    finding->to_ns > row->from_ns)
-				return true;
-	}
-	return false;
-}
-
 static const char *all_quiet(const struct report *report)
 {
 	if (!report->rows.count && (report->filtered || report->totals->by == BY_LINK))
@@ -241,29 +226,23 @@ static const char *all_quiet(const struct report *report)
 	vec_for_each(row, &report->rows)
 		if (row_is_incomplete(row))
 			return "No episode was seen, but not everything was counted all the time.";
-	if (hides_unowned_growth(report))
-		return "No episode in these QPs, but their link had faults of unknown owner.";
 	return "No episode: nothing that was recorded shows a fault.";
 }
 
 void report_timeline(struct out *out, const struct report *report, size_t lines)
 {
 	struct timeline timeline = { report, report_has_many_hosts(report) };
-	bool tells_of_more;
 
 	vec_for_each(finding, &report->engine->findings)
 		if (is_wanted(report, finding))
 			vec_push(&timeline.items, (struct item){ finding });
-	tells_of_more = timeline.items.count && hides_unowned_growth(report);
 	if (!timeline.items.count)
 		out_format(out, "%s\n", all_quiet(report));
-	choose_items(&timeline, lines - tells_of_more);
+	choose_items(&timeline, lines);
 	vec_sort(&timeline.items, time_compare);
 	vec_for_each(item, &timeline.items)
 		if (item->is_shown)
 			put_item(out, &timeline, item);
 	put_folded(out, &timeline);
-	if (tells_of_more)
-		out_string(out, "Their link also had faults of unknown owner.\n");
 	vec_free(&timeline.items);
 }

@@ -178,6 +178,12 @@ PLAY(unlisted_qps)
 	nobody_counted(script, link);
 }
 
+PLAY(neighbours_share)
+{
+	script_bind(link, 2003, spawn_in_job(script, 201, 8), 6, BIND_MANUAL);
+	noisy_neighbour(script, link);
+}
+
 PLAY(half_counted_in_errors)
 {
 	half_counted(script, link);
@@ -429,7 +435,9 @@ static const struct {
 	{ half_counted, "report job 7 by job", 0, "*job 7 * 0+       ?\n*No episode was seen, but not everything*" },
 	{ half_counted_in_errors, "report job 7", 0, "*out_of_buffer +1049 *+999 is others' and +50 *" },
 	{ bound_late, "-j report job 7", 0, "*\"incomplete\":true,*\"events\":[]}]\n" },
-	{ unlisted_qps, "report job 7", 0, "*\nNo episode in these QPs, but their link had faults of unknown owner.\n" },
+	{ unlisted_qps, "report job 7", 0, "*WARNING  mlx5_0/1: " ERRORS " +50 *owner*unknown\n*" },
+	{ neighbours_share, "report job 7", 0, "*\nNo episode: nothing*" },
+	{ unlisted_qps, "-j report job 7", 0, "*\"events\":[{*\"delta\":50,*\"processes\":[]*" },
 	{ twenty_ranks, "report job 7", 0, "*\ntotal * 210       -\n*processes +153; +999 more on the link*" },
 	{ shared_in_a_job, "report job 7", 0, "*shared, 100, 101, job 7 * 6       -\n* in job 7*" },
 	{ shared_by_jobs, "report job 7", 0, "*\ntotal * ?\n*", "Peers" },

@@ -337,7 +337,7 @@ static const struct row_of_cases cases[] = {
 	{ mild_congestion, "job 77", "", "", "*\n100 rank, job 77, mlx5_0/1 * 0.18% * 0% * 0.0025% * 0 s\n*" },
 	{ mild_congestion, "by job", "", "-j", "*\"rx_paused_percent\":0.1818,\"tx_paused_percent\":0,\"marked_percent\":0.0025,\"pcie_stall_seconds\":0,*" },
 	{ three_owners, "", NULL, "", "*\nCongestion: never paused, never pausing, no packet marked, no PCIe stall.\n*" },
-	{ job_runs_twice, "job 7", NULL, "", "*These are 2 runs with that id*rx_crc_errors_phy +1*also had faults of unknown owner.\n" },
+	{ job_runs_twice, "job 7", NULL, "", "*These are 2 runs with that id*" ERRORS " +1*owner unknown\n*rx_crc_errors_phy +1*" },
 	{ noisy_counter, "", NULL, "", "*rx_crc_errors_phy +1*went down and came back*episodes are folded*" },
 	{ odd_names, "by pid", NULL, "", "*(@\\x1b[2J\\x0a\\xff)*" },
 	{ odd_names, "by pid", NULL, "-csv", "*,\"'=a,\"\"b\\x1b\",1,present,process,100,'@*" },
