@@ -63,6 +63,7 @@ struct coverage {
 struct drops {
 	uint64_t seen;	     /* in the state */
 	uint64_t counted[2]; /* by the port's counter and by the netdev's */
+	uint64_t apart[2];   /* of those: an hour may have lain between each and any other */
 	uint64_t reported;   /* those that are over and have a finding */
 	uint64_t earlier;    /* before these, with less than an hour between any two */
 	int64_t from_ns, to_ns;
@@ -85,7 +86,8 @@ struct history {
 
 	VEC(struct counter_history) counters; /* those of which there was evidence */
 	uint64_t rx_bytes, tx_bytes;
-	int64_t bytes_ns; /* the time that those two cover */
+	int64_t bytes_ns;   /* the time that those two cover */
+	double packet_rate; /* the latest that was known */
 	struct coverage coverage[PART_COUNT];
 	struct selection_evidence selection; /* the most of each field, at any time */
 

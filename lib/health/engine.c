@@ -196,6 +196,16 @@ static int64_t advance(struct engine *engine, const struct window *window)
 	return step_ns;
 }
 
+/* The time since a start or a drop does not change when the clock is set. */
+static void follow_step(struct engine *engine, int64_t step_ns)
+{
+	engine->boot_ns += engine->boot_ns ? step_ns : 0;
+	vec_for_each(link, &engine->links) {
+		(*link)->start_ns += (*link)->start_ns ? step_ns : 0;
+		(*link)->drops.to_ns += (*link)->drops.to_ns ? step_ns : 0;
+	}
+}
+
 static void begin_window(struct engine *engine, const struct window *window)
 {
 	const char *host = window->host ? window->host : "";
@@ -219,6 +229,7 @@ static void begin_window(struct engine *engine, const struct window *window)
 		engine->host = engine->hosts.names.at[number];
 	}
 	step_ns = advance(engine, window);
+	follow_step(engine, step_ns);
 	engine->leeway_ns = engine->is_baseline ? 0 : window->leeway_ns;
 	engine->has_past |= window->is_recorded;
 	engine->has_hidden_links |= window->hides_links && !engine->is_baseline;

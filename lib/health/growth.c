@@ -101,16 +101,25 @@ static void judge_burst(struct engine *engine, const struct history *link,
 		report_burst(engine, link, counter, level, (double)amount_of(burst) / seconds);
 }
 
+/* QP counters are read more often than the link's packets, of which their growth is a share. */
+static bool is_judged_whole(const struct counter_history *counter)
+{
+	return counter->rule->limit.unit == PERCENT_OF_PACKETS;
+}
+
 static void end_burst(struct engine *engine, const struct history *link,
 		      struct counter_history *counter)
 {
 	const struct limits limits = limits_for(engine, link, counter);
 	const struct finding_kind kind = kind_of(link, counter);
 	struct burst *burst = &counter->burst;
-	struct finding *finding = burst->is_reported ? NULL : findings_find(engine, &kind);
 	const double amount = (double)amount_of(burst);
 	const int64_t span_ns = MAX(burst->span_ns, LIMIT_WINDOW_NS);
+	struct finding *finding;
 
+	if (is_judged_whole(counter))
+		judge_burst(engine, link, counter, LIMIT_WINDOW_NS);
+	finding = burst->is_reported ? NULL : findings_find(engine, &kind);
 	if (finding && !burst->link_amount && burst->from_ns <= finding->to_ns) {
 		/* QP counters are read apart from their link, so a share can come a tick late. */
 		finding_add_growth(finding, 0, &burst->new_shares);
@@ -143,8 +152,7 @@ static void begin_burst(const struct engine *engine, const struct history *link,
 }
 
 static void add_to_burst(struct engine *engine, const struct history *link,
-			 struct counter_history *counter, const struct growth *growth,
-			 const struct evidence *evidence)
+			 struct counter_history *counter, const struct growth *growth)
 {
 	const int64_t span_ns = growth->span_ns ? growth->span_ns : engine->length_ns;
 	const uint64_t amount = MAX(growth->delta, shares_sum(&growth->shares));
@@ -161,7 +169,6 @@ static void add_to_burst(struct engine *engine, const struct history *link,
 	burst->new_amount += growth->delta;
 	burst->new_flushes += growth->flushes;
 	shares_merge(&burst->new_shares, &growth->shares);
-	burst->packet_rate = MAX(burst->packet_rate, evidence->packet_rate.real);
 	burst->known_rate = MAX(burst->known_rate, growth->rate);
 	if (span_ns > 0)
 		burst->peak_rate = MAX(burst->peak_rate, (double)amount / ns_to_seconds(span_ns));
@@ -169,7 +176,8 @@ static void add_to_burst(struct engine *engine, const struct history *link,
 	burst->in_gap |= engine->after_gap;
 	burst->is_unplaced |=
 		link->netns_ns && engine->to_ns - span_ns + engine->length_ns / 2 < link->netns_ns;
-	judge_burst(engine, link, counter, LIMIT_WINDOW_NS);
+	if (!is_judged_whole(counter))
+		judge_burst(engine, link, counter, LIMIT_WINDOW_NS);
 }
 
 /* A last, partial stretch is divided by the full length, so that it cannot inflate the level. */
@@ -193,8 +201,7 @@ static void add_to_level(const struct engine *engine, struct counter_history *co
 	counter->total += growth->delta;
 }
 
-static void add_counter(struct engine *engine, struct history *link, const struct growth *growth,
-			const struct evidence *evidence)
+static void add_counter(struct engine *engine, struct history *link, const struct growth *growth)
 {
 	struct counter_history *counter = history_counter(link, growth);
 	const bool is_of_drops = counter->rule->id == RULE_COUNTED_FLAP;
@@ -219,7 +226,7 @@ static void add_counter(struct engine *engine, struct history *link, const struc
 		add_to_level(engine, counter, growth);
 	if (!is_of_drops && (counter->rule->id != RULE_THRESHOLD || engine->settings.thresholds) &&
 	    (growth->delta || shares_sum(&growth->shares) || growth->shares.of_others))
-		add_to_burst(engine, link, counter, growth, evidence);
+		add_to_burst(engine, link, counter, growth);
 }
 
 /* Says what led up to a connection's death, and which QPs it hit. Those may come a tick late. */
@@ -249,7 +256,7 @@ void growth_add(struct engine *engine, struct history *link, const struct eviden
 		if (evidence->parts[counter->part].state <= PART_READ)
 			counter->is_saturated = false;
 	vec_for_each(growth, &evidence->counters)
-		add_counter(engine, link, growth, evidence);
+		add_counter(engine, link, growth);
 	if (evidence->counters.count || evidence->failed.count)
 		explain_deaths(engine, link, &evidence->failed);
 }
@@ -278,6 +285,7 @@ void growth_judge(struct engine *engine, struct history *link)
 	const int64_t enough_ns = LIMIT_WINDOW_NS - MIN(engine->length_ns, LIMIT_WINDOW_NS) / 10;
 
 	vec_for_each(counter, &link->counters) {
+		counter->burst.packet_rate = MAX(counter->burst.packet_rate, link->packet_rate);
 		if (counter->burst.is_open &&
 		    engine->clock_ns - counter->burst.start_ns >= enough_ns)
 			end_burst(engine, link, counter);

@@ -122,6 +122,8 @@ bool history_update(struct history *link, const struct evidence *evidence, int64
 	link->rx_bytes += evidence->rx_bytes;
 	link->tx_bytes += evidence->tx_bytes;
 	link->bytes_ns += evidence->has_bytes ? length_ns : 0;
+	if (value_is_known(evidence->packet_rate))
+		link->packet_rate = evidence->packet_rate.real;
 	if (hop)
 		link->slow_hop = *hop;
 	if (evidence->members)

@@ -19,6 +19,11 @@ static uint64_t drops_total(const struct drops *drops)
 	return MAX(drops->seen, MAX(drops->counted[0], drops->counted[1]));
 }
 
+static uint64_t drops_apart(const struct drops *drops)
+{
+	return MAX(drops->apart[0], drops->apart[1]);
+}
+
 /* Makes the drops take in something that happened since `from_ns`. */
 static struct drops *drops_since(const struct engine *engine, struct history *link, int64_t from_ns)
 {
@@ -28,7 +33,7 @@ static struct drops *drops_since(const struct engine *engine, struct history *li
 		drops->earlier = 0;
 	if (!drops_total(drops) || from_ns - drops->to_ns > FINDINGS_CLOSE_NS) {
 		if (engine->to_ns - drops->to_ns <= FLAPPING_NS)
-			drops->earlier += drops_total(drops);
+			drops->earlier += drops_total(drops) - drops_apart(drops);
 		*drops = (struct drops){ .earlier = drops->earlier, .from_ns = from_ns };
 	}
 	drops->to_ns = engine->to_ns;
@@ -39,20 +44,28 @@ void link_state_end_baseline(struct history *link)
 {
 	struct drops *drops = &link->drops;
 
-	*drops = (struct drops){ .earlier = drops->earlier + drops_total(drops),
-				 .to_ns = drops->to_ns };
+	*drops =
+		(struct drops){ .earlier = drops->earlier + drops_total(drops) - drops_apart(drops),
+				.to_ns = drops->to_ns };
 }
 
 /* A link that drops and returns between two readings shows in its counters alone. */
 void link_state_count_drops(struct engine *engine, struct history *link,
 			    const struct growth *growth)
 {
+	const bool of_netdev = growth->info->family == FAMILY_NETDEV;
+	const int64_t from_ns = growth_start(engine, growth);
+	const int64_t span_ns = (growth->to_ns ? growth->to_ns : engine->to_ns) - from_ns;
 	struct drops *drops;
 
 	if (link->moved_ns && engine->to_ns - MAX(growth->span_ns, 0) <= link->moved_ns)
 		return;
-	drops = drops_since(engine, link, growth_start(engine, growth));
-	drops->counted[growth->info->family == FAMILY_NETDEV] += growth->delta;
+	drops = drops_since(engine, link, from_ns);
+	drops->counted[of_netdev] += growth->delta;
+	/* A state file has a tick for each drop of the last hour, so any others are older. */
+	if (span_ns >= FLAPPING_NS &&
+	    (engine->is_baseline || (uint64_t)(span_ns / FLAPPING_NS) >= growth->delta - 1))
+		drops->apart[of_netdev] += growth->delta;
 	drops->at_least |= growth->is_saturated;
 	drops->counter = growth->name;
 	link->was_active = true;
@@ -277,7 +290,8 @@ static void judge_drops(struct engine *engine, struct history *link)
 		flap->times = 0;
 		flap->from_ns = MIN(drops->from_ns, engine->to_ns);
 	}
-	flap->rule = rule_by_id(drops->earlier + over > 1 ? RULE_FLAPPING : id);
+	flap->rule =
+		rule_by_id(drops->earlier + over > 1 + drops_apart(drops) ? RULE_FLAPPING : id);
 	flap->level = findings_level(engine, flap->rule, link, false);
 	flap->counter = flap->rule->id == RULE_COUNTED_FLAP ? drops->counter : NULL;
 	flap->times = flap->times + over - drops->reported;
@@ -285,6 +299,10 @@ static void judge_drops(struct engine *engine, struct history *link)
 	flap->found = number_value(drops->earlier + over);
 	flap->found.state = drops->at_least ? IS_AT_LEAST : IS_KNOWN;
 	flap->to_ns = MAX(flap->to_ns, engine->to_ns);
+	if (flap->counter)
+		flap->rate = flap->peak_rate =
+			(double)flap->times /
+			ns_to_seconds(MAX(flap->to_ns - flap->from_ns, LIMIT_WINDOW_NS));
 	flap->is_news = !ongoing(engine, RULE_DOWN, link);
 	drops->reported = over;
 	down = history_is_active(link) ? ongoing(engine, RULE_DOWN, link) : NULL;

@@ -62,7 +62,7 @@ static struct value get_percent(const void *line)
 {
 	const struct finding *finding = finding_of(line);
 
-	return counts_pause_time(finding->info)
+	return finding->info && counts_pause_time(finding->info)
 		       ? real_value(pause_percent(finding->rate), RATE_DECIMALS)
 		       : ABSENT_VALUE;
 }
@@ -117,9 +117,9 @@ static const struct field finding_fields[] = {
 	{ 0 },
 };
 
-static bool is_growth(const void *line)
+static bool is_counted(const void *line)
 {
-	return finding_is_growth(finding_of(line));
+	return has_amount(finding_of(line)) && finding_of(line)->counter;
 }
 
 static void write_problem(struct writer *writer, const char *key, const void *line)
@@ -155,7 +155,7 @@ static const struct field line_fields[] = {
 	{ "host", MEMBER(struct check_line, host) },
 	{ .when = is_of_link, PART(struct check_line, link, link_fields) },
 	{ PART_AT(struct check_line, finding, finding_fields) },
-	{ .when = is_growth, .fields = growth_fields },
+	{ .when = is_counted, .fields = growth_fields },
 	{ "problem", .write = write_problem },
 	{ "cause", .get = get_cause },
 	{ "next", .get = get_next },

@@ -240,6 +240,28 @@ PLAY(grows_under_load)
 	}
 }
 
+/* The same for a QP's counter, while a live look reads the link's own only at its ends. */
+PLAY(qp_grows_under_load)
+{
+	script_bind(s->link[0], 178, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
+	for (size_t i = 0; i < 6; i++) {
+		if (i % 5)
+			s->link[0]->outcome[PART_PORT] = s->link[0]->outcome[PART_DRIVER] =
+				PART_DEFERRED;
+		tick(s);
+		script_add(s->link[0], "port_rcv_packets", 1000000);
+		script_qp_add(s->link[0], 178, row->counter, row->amount);
+	}
+}
+
+PLAY(load_goes_unread)
+{
+	s->script->interval_ns = 5 * NS_PER_S;
+	grows_under_load(s, row);
+	s->link[0]->outcome[PART_PORT] = PART_FAILED;
+	grows_under_load(s, row);
+}
+
 /* One event in so many seconds, for ten minutes. */
 PLAY(trickles)
 {
@@ -408,6 +430,47 @@ PLAY(reboots)
 	ticks(s, row->amount == 2 ? 100 : 310);
 }
 
+/* Takes ticks after the clock has been set by this much. */
+static void ticks_off_by(struct scene *s, size_t count, int64_t seconds)
+{
+	while (count--)
+		tick(s)->wall_ns += seconds * NS_PER_S;
+}
+
+/* NTP sets the clock soon after a boot, while the first link is still down. */
+static void boot_and_set_clock(struct scene *s, int64_t seconds, size_t count)
+{
+	ticks(s, 3);
+	reboot(s);
+	set_state(s, 0, STATE_DOWN);
+	ticks(s, 3);
+	ticks_off_by(s, count, seconds);
+}
+
+PLAY(boots_with_a_slow_clock)
+{
+	boot_and_set_clock(s, 7200, 10);
+	set_state(s, 0, PORT_STATE_ACTIVE);
+	ticks_off_by(s, 3, 7200);
+}
+
+PLAY(boots_with_a_fast_clock)
+{
+	boot_and_set_clock(s, -7200, 310);
+}
+
+/* Two drops, two hours apart, between which the clock is set back by as much. */
+PLAY(drops_around_a_step)
+{
+	s->script->interval_ns = 60 * NS_PER_S;
+	tick(s);
+	script_add(s->link[0], "link_downed", 1);
+	tick(s);
+	ticks_off_by(s, 120, -7000);
+	script_add(s->link[0], "link_downed", 1);
+	ticks_off_by(s, 1, -7000);
+}
+
 PLAY(down_until_reboot)
 {
 	tick(s);
@@ -440,6 +503,7 @@ static void earlier_run(struct scene *s)
 /* clang-format off */
 PLAY(grew_since) { earlier_run(s); script_add(s->link[0], row->counter, row->amount); ticks(s, 6); }
 PLAY(grows_after) { earlier_run(s); grows(s, row); }
+PLAY(grew_and_grows) { earlier_run(s); script_add(s->link[0], row->counter, 1); grows(s, row); }
 PLAY(rebooted_since) { earlier_run(s); reboot(s); ticks(s, 6); }
 PLAY(reloaded_since) { earlier_run(s); s->link[3]->link.dev = 9; ticks(s, 6); }
 PLAY(plugged_since) { earlier_run(s); script_plug(s->script, "late"); ticks(s, 6); }
@@ -524,6 +588,9 @@ static const struct row_of_cases live[] = {
 	{ "an ignored CNP", grows, "", "WARNING congestion mlx5_0", NULL, "rp_cnp_ignored", 1 },
 	{ "early retransmissions", grows_under_load, "", "", NULL, "roce_adp_retrans", 5000 },
 	{ "of 2% of the packets", grows_under_load, "", "WARNING retry mlx5_0", NULL, "roce_adp_retrans", 20000 },
+	{ "of a QP, before the packets are known", qp_grows_under_load, "", "", NULL, "roce_adp_retrans", 5000 },
+	{ "and 2% of those", qp_grows_under_load, "", "WARNING retry mlx5_0", "+100000 (20.0k/s) in pid 100 comm job (+100000)", "roce_adp_retrans", 20000 },
+	{ "CNPs while the packets go unread", load_goes_unread, "", "UNKNOWN unread mlx5_0", NULL, "np_cnp_sent", 80000 },
 	{ "receivers that wait", grows, "", "WARNING retry mlx5_0", NULL, "out_of_buffer", 100000 },
 	{ "a stalled adapter", grows, "critical error=off", "CRITICAL pause-storm mlx5_0", NULL, "tx_pause_storm_error_events", 1 },
 	{ "many short pause frames", pause_frames, "", "", .amount = 100000 },
@@ -586,6 +653,10 @@ static const struct row_of_cases live[] = {
 	{ "nothing since the last run", grew_since, "state f", "", NULL, "frobs", 1 },
 	{ "one error in a day", grew_since, "state f", "WARNING error mlx5_0", "+1 (<0.01/s) from 2023-11-14 22:13:21 to 2023-11-15 22:13:22", ERRORS, 1 },
 	{ "one flap in a day", grew_since, "state f", "WARNING link-downed mlx5_0", NULL, "link_downed", 1 },
+	{ "two, which may be hours apart", grew_since, "state f", "WARNING link-downed mlx5_0", "(2 times in all)", "link_downed", 2 },
+	{ "more than the day has hours", grew_since, "state f", "CRITICAL link-flapping mlx5_0", NULL, "link_downed", 26 },
+	{ "one in the day and one now", grew_and_grows, "state f", "WARNING link-downed mlx5_0", NULL, "link_downed", 1 },
+	{ "two now", grew_and_grows, "state f", "CRITICAL link-flapping mlx5_0", NULL, "link_downed", 2 },
 	{ "errors that were reported", reported_before, "state f", "", NULL, ERRORS, 9 },
 	{ "a link that stays down", still_down, "state f", "CRITICAL link-down mlx5_0" },
 	{ "and is up again", up_again, "state f link mlx5_*", "" },
@@ -620,6 +691,9 @@ static const struct row_of_cases recorded[] = {
 	{ "which still has time", reboots, "read f", "UNKNOWN missing-after-reboot mlx5_0, UNKNOWN reboot", .amount = 2 },
 	{ "two drops within an hour", drops_twice, "read f", "CRITICAL link-flapping mlx5_0, WARNING link-downed mlx5_0", .amount = 50 },
 	{ "and further apart", drops_twice, "read f", "WARNING link-downed mlx5_0", "(2 times in all)", .amount = 70 },
+	{ "though the clock says otherwise", drops_around_a_step, "read f", "WARNING link-downed mlx5_0, OK clock-step" },
+	{ "a step takes no time from a link that starts", boots_with_a_slow_clock, "read f", "UNKNOWN reboot, OK clock-step" },
+	{ "and gives it none", boots_with_a_fast_clock, "read f", "CRITICAL link-down mlx5_0, UNKNOWN reboot, OK clock-step" },
 	{ "a shutdown", down_until_reboot, "read f", "UNKNOWN reboot", .amount = 3 },
 	{ "an outage that a reboot ends", down_until_reboot, "read f", "WARNING link-down mlx5_0, UNKNOWN reboot", .amount = 60 },
 	{ "damage", damaged, "read f", "WARNING error mlx5_0, UNKNOWN recording", NULL, ERRORS, 1 },
@@ -707,12 +781,22 @@ TEST(json_gives_a_storm_its_host_and_time)
 			"\"rate\":1200,\"peak_rate\":1200,\"bursts\":2,\"total\":12060,");
 }
 
+TEST(json_gives_a_counted_drop_the_keys_of_a_counter)
+{
+	const struct row_of_cases row = { "", grows, "", .counter = "link_downed", 1 };
+
+	assert_contains(check(&row, false, "-j ")->out,
+			"\"counter\":\"link_downed\",\"delta\":1,\"rate\":0.2,\"peak_rate\":0.2,"
+			"\"processes\":[],");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_live_look_gets_its_findings),
 		cmocka_unit_test(a_recorded_range_gets_its_findings),
 		cmocka_unit_test(json_gives_a_storm_its_host_and_time),
+		cmocka_unit_test(json_gives_a_counted_drop_the_keys_of_a_counter),
 	};
 
 	setenv("TZ", "UTC", 1);

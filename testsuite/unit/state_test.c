@@ -7,13 +7,14 @@
 #include "proc/procs.h"
 #include "scene.h"
 
-#define RUNS 6
+#define RUNS 7
 
 /* What happens before a run, five minutes after the one before unless it says otherwise. */
 enum change_of_host {
 	NOTHING,
 	DROPS,
 	DROPS_AN_HOUR_LATER,
+	AN_HOUR_PASSES,
 	HAS_ERRORS,
 	GOES_DOWN,
 	COMES_UP,
@@ -45,6 +46,8 @@ static const struct run cases[][RUNS] = {
 	{ FIRST, { ERRORS_GO_UNWRITTEN, "WARNING error" }, { NOTHING, "WARNING error" }, { NOTHING, "" } },
 	{ FIRST, { DROPS, "WARNING link-downed" }, { NOTHING, "" }, { DROPS, "CRITICAL link-flapping" }, { NOTHING, "" } },
 	{ FIRST, { DROPS, "WARNING link-downed" }, { DROPS_AN_HOUR_LATER, "WARNING link-downed" } },
+	/* The slow link keeps the first run in the file, with its count of drops. */
+	{ FIRST, { SLOWS, "*" }, { DROPS, "WARNING link-downed, *" }, { DROPS, "CRITICAL link-flapping, *" }, { DROPS, "CRITICAL link-flapping, *" }, { AN_HOUR_PASSES, "*" }, { DROPS, "WARNING link-downed, *" } },
 	{ FIRST, { GOES_DOWN, "CRITICAL link-down" }, { NOTHING, "CRITICAL link-down" }, { NOTHING, "CRITICAL link-down" }, { COMES_UP, "" } },
 	{ FIRST, { SLOWS, "WARNING link-slowed" }, { NOTHING, "WARNING link-slowed" }, { NOTHING, "WARNING link-slowed" }, { COMES_UP, "" } },
 	{ FIRST, { GOES, "CRITICAL device-removed" }, { NOTHING, "CRITICAL device-removed" }, { NOTHING, "CRITICAL device-removed" }, { RETURNS, "" }, { NOTHING, "" } },
@@ -78,7 +81,8 @@ static int state_view(struct cli *cli, const struct request *request, struct sou
 
 static void apply(struct scene *s, enum change_of_host change, int64_t *boot_ns)
 {
-	s->script->time_ns += (change == DROPS_AN_HOUR_LATER ? 3700 : 300) * NS_PER_S;
+	s->script->time_ns +=
+		(change == DROPS_AN_HOUR_LATER || change == AN_HOUR_PASSES ? 3700 : 300) * NS_PER_S;
 	if (change == DROPS || change == DROPS_AN_HOUR_LATER || change == GOES_DOWN)
 		script_add(s->link[0], "link_downed", 1);
 	if (change == HAS_ERRORS || change == ERRORS_GO_UNREAD || change == ERRORS_GO_UNWRITTEN)
