@@ -161,7 +161,11 @@ static void judge_host(struct correlation *corr, struct compared_host *compared)
 			    host->failure ? host->failure : "it has no samples in the range");
 	} else if (compared->is_stale) {
 		add_silence(corr, compared, "no-samples", see_clock,
-			    "its samples are of another time than the others'")
+			    "its samples are of another time than the others'%s",
+			    health_severity(engine_verdict(&host->engine)) >
+					    health_severity(HEALTH_UNKNOWN)
+				    ? ", and show a fault then"
+				    : "")
 			->time_ns = host->last_ns;
 	} else if (is_short && !began_late) {
 		compared->has_stopped = true;

@@ -148,6 +148,8 @@ spoilt 'one of 0.2.0 only ends' "node3 mlx5_1/1: a link's samples end early" \
 spoilt 'hosts that share a name' 'localhost: some of its rows*several hosts have this name' rows '.host = "localhost"'
 spoilt 'a host that is a week old' 'silent node3: its samples are of another time' \
 	rows 'if .host == "node3" then .time -= 604800 else . end'
+spoilt 'and its faults, since its clock may only be wrong' 'silent node3: *, and show a fault then' \
+	rows 'if .host == "node3" then .time -= 3600 | .delta.link_downed = 1 else . end'
 spoilt 'a clock that is set back' 'no suspect*silent node3: *its clock was set back' \
 	rows 'if .host == "node3" and .time > 1767225800 then .time -= 3600 else . end'
 spoilt 'a gap in rows without labels' 'silent node3: nothing was recorded' \
