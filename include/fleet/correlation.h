@@ -53,7 +53,7 @@ struct compared_link {
 
 	uint64_t symptoms;	       /* those that no suspect explains yet */
 	bool times_out;		       /* whether or not that has been explained */
-	fleet_peers peers;	       /* if so, the addresses that the timeouts may be about */
+	id_list peers;		       /* if so, the addresses that the timeouts may be about */
 	bool has_unknown_peer;	       /* no host owns one of those */
 	struct fleet_suspect *suspect; /* the last that it was made, or made a part of */
 };

@@ -12,19 +12,17 @@
 #define FLEET_LINKS_MAX 4096 /* of one host */
 
 struct fleet_peer {
-	uint32_t address;     /* its number in the fleet's address_names */
-	float timeouts;	      /* as far as QPs to this peer had a counter of their own */
-	uint32_t failed_lqpn; /* a QP to it that was found in the error state, or 0 */
+	uint32_t address; /* its number in the fleet's address_names */
+	float timeouts;	  /* as far as QPs to this peer had a counter of their own */
+	bool has_failed;  /* a QP to it was found in the error state */
 };
-
-typedef VEC(struct fleet_peer) fleet_peers;
 
 /* Whose QPs a link has had, and to whom. */
 struct link_qps {
 	const char *device;
 	uint32_t port;
-	id_list jobs;	   /* their numbers in the fleet's job_names; sorted */
-	fleet_peers peers; /* sorted */
+	id_list jobs;		      /* their numbers in the fleet's job_names; sorted */
+	VEC(struct fleet_peer) peers; /* sorted */
 };
 
 struct fleet_host {

@@ -20,6 +20,9 @@ struct fault {
 
 typedef VEC(struct fault) fault_list;
 
+/* Which has the first say on victims: one in scope, then the earliest in the range, or loudest. */
+int fault_order(const void *a, const void *b);
+
 /*
  * Makes a host, which may be NULL, a suspect. If it is one under that rule already, that only gains
  * the link and the level, and the result is NULL. The fault's link may be NULL.

@@ -61,7 +61,7 @@ static void add_peers(struct correlation *corr, struct name_table *keys, struct 
 
 	vec_for_each(peer, &link->qps->peers) {
 		most = MAX(most, peer->timeouts);
-		has_failed |= peer->failed_lqpn != 0;
+		has_failed |= peer->has_failed;
 	}
 	vec_for_each(peer, &link->qps->peers) {
 		const char *name = corr->fleet->address_names.names.at[peer->address];
@@ -71,10 +71,9 @@ static void add_peers(struct correlation *corr, struct name_table *keys, struct 
 		address->name = name;
 		address->users += !corr->fleet->peer_users.count;
 		if (!link->times_out ||
-		    (has_failed ? !peer->failed_lqpn : 4 * peer->timeouts < most))
+		    (has_failed ? !peer->has_failed : 4 * peer->timeouts < most))
 			continue;
-		vec_push(&link->peers,
-			 (struct fleet_peer){ number, peer->timeouts, peer->failed_lqpn });
+		vec_push(&link->peers, number);
 		link->has_unknown_peer |= !address->link || address->is_ambiguous;
 	}
 }

@@ -48,21 +48,6 @@ static struct fault fault_of(struct compared_link *link, const struct finding *f
 			       finding_next(finding) };
 }
 
-/* What happened in the range explains more than what was so before, and so has the first say. */
-static int fault_order(const void *a, const void *b)
-{
-	const struct fault *left = a, *right = b;
-
-	if (left->link->host->is_in_scope != right->link->host->is_in_scope)
-		return left->link->host->is_in_scope ? -1 : 1;
-	if (left->time_ns != right->time_ns)
-		return earlier_time(left->time_ns, right->time_ns) == left->time_ns ? -1 : 1;
-	if (left->link->host != right->link->host)
-		return COMPARE(left->link->host, right->link->host);
-	return left->link != right->link ? COMPARE(left->link, right->link)
-					 : strcmp(left->problem.text, right->problem.text);
-}
-
 /* Accuses what many hosts share, and returns the rest, which the caller frees. */
 static fault_list accuse_shared(struct correlation *corr, struct faults *faults, uint64_t symptoms)
 {

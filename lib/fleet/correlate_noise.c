@@ -47,18 +47,6 @@ static struct fault fault_of(struct compared_link *link, enum counter_signal sig
 			       .strength = rate_of(link, signal) / rule->accusing };
 }
 
-static int loudness_order(const void *a, const void *b)
-{
-	const struct fault *left = a, *right = b;
-
-	if (left->link->host->is_in_scope != right->link->host->is_in_scope)
-		return left->link->host->is_in_scope ? -1 : 1;
-	if (left->strength != right->strength)
-		return COMPARE(right->strength, left->strength);
-	return left->link->host != right->link->host ? COMPARE(left->link->host, right->link->host)
-						     : COMPARE(left->link, right->link);
-}
-
 typedef bool link_test(const struct compared_link *link, enum counter_signal signal);
 
 /* What is within the limits, and brings about nothing beyond them, is a fabric at work. */
@@ -80,7 +68,7 @@ static fault_list find_loud(const struct correlation *corr, enum counter_signal 
 			if (is_accusing(link, signal) && does_harm(corr, link, signal) &&
 			    (!test || test(link, signal)))
 				vec_push(&loud, fault_of(link, signal));
-	vec_sort(&loud, loudness_order);
+	vec_sort(&loud, fault_order);
 	return loud;
 }
 
@@ -145,7 +133,7 @@ static bool is_above_all_but_few(const struct compared_link *link, enum counter_
 /* Frees the list. */
 static void accuse_each(struct correlation *corr, fault_list *loud)
 {
-	vec_sort(loud, loudness_order);
+	vec_sort(loud, fault_order);
 	vec_for_each(fault, loud) {
 		struct fleet_suspect *suspect = accuse(corr, fault->link->host, fault);
 		const uint64_t causes = signal_rules[fault->signal].causes;

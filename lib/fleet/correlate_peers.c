@@ -126,8 +126,6 @@ struct votes {
 	uint32_t died; /* the links on which a connection did */
 	double loudest;
 	const struct compared_link *first, *last;
-	const struct compared_link *failed; /* one that has this QP to it in the error state */
-	uint32_t failed_lqpn;
 };
 
 /* One count of the votes of the links that time out at the rate `least` or more. */
@@ -159,8 +157,8 @@ static void count_votes(const struct correlation *corr, struct ballot *ballot)
 		ballot->voters += link->host != last;
 		last = link->host;
 		vec_for_each(peer, &link->peers) {
-			const struct compared_link *owner = corr->addresses.at[peer->address].link;
-			struct votes *vote = &ballot->votes[peer->address];
+			const struct compared_link *owner = corr->addresses.at[*peer].link;
+			struct votes *vote = &ballot->votes[*peer];
 
 			if (owner && owner->host == last)
 				continue;
@@ -169,10 +167,6 @@ static void count_votes(const struct correlation *corr, struct ballot *ballot)
 			vote->died += has_lost_a_connection(link);
 			vote->first = vote->first ? vote->first : link;
 			vote->last = link;
-			if (peer->failed_lqpn && !vote->failed) {
-				vote->failed = link;
-				vote->failed_lqpn = peer->failed_lqpn;
-			}
 			vote->loudest = MAX(vote->loudest, timeouts_of(link));
 		}
 	}
@@ -262,10 +256,6 @@ static struct sentence describe_votes(const struct correlation *corr, const stru
 	struct sentence text = sentence_of("it is a peer of %u of the %zu host%s with timeouts",
 					   vote->hosts, ballot->voters, plural(ballot->voters));
 
-	if (vote->failed)
-		sentence_add(&text, "; QP %u of %s " LINK_FMT " to %s failed", vote->failed_lqpn,
-			     vote->failed->host->host->name, LINK_ARG(&vote->failed->history->link),
-			     address->name);
 	if (!address->link) {
 		const struct phrase owners = owners_phrase(corr, address->name);
 

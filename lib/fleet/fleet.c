@@ -152,7 +152,7 @@ static void mark_failed_qps(struct fleet *fleet, struct fleet_host *host,
 			fleet_qps(fleet, host, finding->history->link.name, finding->link.port);
 
 		if (qps && qp->peer.text[0])
-			peer_of(fleet, qps, qp->peer.text)->failed_lqpn = qp->lqpn;
+			peer_of(fleet, qps, qp->peer.text)->has_failed = true;
 	}
 }
 

@@ -224,6 +224,20 @@ static int place_order(const void *a, const void *b)
 	return left->host != right->host ? COMPARE(left->host, right->host) : COMPARE(left, right);
 }
 
+int fault_order(const void *a, const void *b)
+{
+	const struct fault *left = a, *right = b;
+
+	if (left->link->host->is_in_scope != right->link->host->is_in_scope)
+		return left->link->host->is_in_scope ? -1 : 1;
+	if (left->time_ns != right->time_ns)
+		return earlier_time(left->time_ns, right->time_ns) == left->time_ns ? -1 : 1;
+	if (left->strength != right->strength)
+		return COMPARE(right->strength, left->strength);
+	return left->link != right->link ? place_order(a, b)
+					 : strcmp(left->problem.text, right->problem.text);
+}
+
 void accuse_switches(struct correlation *corr, fault_list *faults, uint64_t symptoms)
 {
 	size_t kept = 0;

@@ -26,7 +26,7 @@ static enum tie tie_of(const struct correlation *corr, const struct compared_lin
 		       const struct fleet_suspect *suspect, const struct compared_host *host)
 {
 	vec_for_each(peer, &link->peers) {
-		const struct fleet_address *address = &corr->addresses.at[peer->address];
+		const struct fleet_address *address = &corr->addresses.at[*peer];
 
 		if (address == suspect->address ||
 		    (address->link && address->link->host == host && !address->is_ambiguous))

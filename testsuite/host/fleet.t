@@ -182,7 +182,7 @@ a: [{"ifname":"mlx5_0","port":1,"state":"ACTIVE","time":60,"interval":40,"delta"
 a: [{"ifname":"mlx5_0","port":1,"time":61,"interval":1,"delta":{},"counted":true,"failed_qps":[{"lqpn":178,"peer":"10.0.0.2"}]}]
 b: [{"ifname":"mlx5_0","port":1,"state":"ACTIVE","time":60,"interval":40,"delta":{"req_cqe_error":0},"addresses":["10.0.0.2"]}]
 LINES
-like 'and a QP that failed is named with its peer' "$status:$out" '2:*suspect b mlx5_0/1: *QP 178 of a mlx5_0/1 to 10.0.0.2 failed*'
+like 'and a QP that failed is named with its peer' "$status:$out" '2:*suspect b mlx5_0/1: *error on a mlx5_0/1: *(QP 178 to peer 10.0.0.2)*'
 run rdmastat fleet read - < <(sed -E 's/"10\.[0-9]\.0\.([0-9]+)"/"lid:\1"/g; /^node10: .*addresses/s/"lid:10"/"lid:99"/'"$((${link#*_} + 1))" dead)
 like 'a LID on other rails accuses no host, but is a lead' "$status:$out" \
 	'2:*suspect peer lid:10: *on some fabric it is the address of node10 mlx5_0/1, *'
