@@ -16,13 +16,14 @@
 #define CLUSH_RULE "---------------"
 #define DSHBAK_RULE CLUSH_RULE "-"
 #define MESSAGE_LENGTH 80
+#define CUT_SHORT "its JSON is cut short"
 
 /* The lines under one label. Those of different labels may come in any order. */
 struct stream {
 	VEC(struct fleet_host *) hosts;
-	struct out pending; /* the lines of a JSON document that is not complete yet */
-	int depth;	    /* its open brackets */
-	char *messages[2];  /* the last lines that were no JSON, such as an error and its hint */
+	json_tokener *pending; /* has the lines of a document that is not complete yet; or NULL */
+	size_t pending_bytes;
+	char *messages[2]; /* the last lines that were no JSON, such as an error and its hint */
 	bool has_json;
 	bool is_expanded; /* its label has been taken for hosts */
 };
@@ -32,7 +33,6 @@ struct reader {
 	struct watch_rows rows;
 	const char *name;
 	unsigned long number;
-	json_tokener *tokener;
 	struct name_table labels; /* the empty one is first */
 	VEC(struct stream *) streams;
 	struct stream *headed; /* by the last heading of "clush -b" or dshbak, or else unlabelled */
@@ -64,8 +64,7 @@ static struct stream *find_stream(struct reader *reader, const char *label)
 	const uint32_t number = name_table_add(&reader->labels, label);
 
 	if (number == reader->streams.count)
-		vec_push(&reader->streams, xmemdup(&(struct stream){ .pending.fd = OUT_MEMORY },
-						   sizeof(struct stream)));
+		vec_push(&reader->streams, xcalloc(1, sizeof(struct stream)));
 	return reader->streams.at[number];
 }
 
@@ -139,48 +138,42 @@ static void add_unlabelled(struct reader *reader, json_object *document)
 		add_unlabelled_row(reader, json_object_array_get_idx(document, i));
 }
 
-static void add_document(struct reader *reader, struct stream *stream)
+/* `failure` is NULL for a document that is whole. */
+static void end_document(struct reader *reader, struct stream *stream, const char *failure)
 {
-	const struct out *text = &stream->pending;
+	if (!stream->pending)
+		return;
+	if (failure)
+		fail_stream(reader, stream, failure);
+	json_tokener_free(stream->pending);
+	stream->pending = NULL;
+	stream->pending_bytes = 0;
+}
+
+/* Returns how much of the text belongs to the stream's document. */
+static size_t add_json(struct reader *reader, struct stream *stream, const char *text)
+{
+	size_t length = strlen(text);
 	json_object *document;
 
-	json_tokener_reset(reader->tokener);
-	document = json_tokener_parse_ex(reader->tokener, text->at, (int)text->used);
+	stream->pending = stream->pending ? stream->pending : json_tokener_new();
+	stream->pending_bytes += length;
 	stream->has_json = true;
-	if (!document)
-		fail_stream(reader, stream, "its JSON is malformed");
-	else if (stream == reader->streams.at[0])
-		add_unlabelled(reader, document);
-	else
+	document = json_tokener_parse_ex(stream->pending, text, (int)length);
+	if (document) {
+		length = json_tokener_get_parse_end(stream->pending);
+		end_document(reader, stream, NULL);
+		if (stream == reader->streams.at[0])
+			add_unlabelled(reader, document);
 		vec_for_each(host, &stream->hosts)
 			watch_rows_add(&reader->rows, *host, document);
-	json_object_put(document);
-	out_free(&stream->pending);
-}
-
-static void abandon_document(struct reader *reader, struct stream *stream)
-{
-	if (stream->pending.used)
-		fail_stream(reader, stream, "its JSON is cut short");
-	out_free(&stream->pending);
-	stream->depth = 0;
-}
-
-/* How much of the line belongs to the stream's document. No string goes on to another line. */
-static size_t scan_document(struct stream *stream, const char *text)
-{
-	bool in_string = false;
-	const char *c = text;
-
-	for (; *c && (c == text || stream->depth > 0); c++) {
-		if (*c == '"')
-			in_string = !in_string;
-		else if (in_string)
-			c += *c == '\\' && c[1];
-		else
-			stream->depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+		json_object_put(document);
+	} else if (json_tokener_get_error(stream->pending) != json_tokener_continue) {
+		end_document(reader, stream, "its JSON is malformed");
+	} else if (stream->pending_bytes > LINE_BYTES_MAX) {
+		end_document(reader, stream, "one list of its JSON is too long");
 	}
-	return (size_t)(c - text);
+	return length;
 }
 
 /* "[", "[]" and "[{", but not "[sudo] password" */
@@ -201,22 +194,15 @@ static void add_text(struct reader *reader, struct stream *stream, const char *t
 {
 	/* A view's own line is whole, so what came before it was cut off. */
 	if (starts_with(text, "[{"))
-		abandon_document(reader, stream);
-	for (size_t length; *(text += strspn(text, " \t")); text += length) {
-		if (stream->depth ? isalpha((unsigned char)*text) : !starts_document(text)) {
+		end_document(reader, stream, CUT_SHORT);
+	while (*(text += strspn(text, " \t"))) {
+		if (stream->pending ? isalpha((unsigned char)*text) : !starts_document(text)) {
 			add_message(stream, text);
 			if (stream == reader->streams.at[0])
 				fail_stream(reader, stream, "the line is not \"HOST: JSON\"");
 			return;
 		}
-		length = scan_document(stream, text);
-		out_bytes(&stream->pending, text, length);
-		if (stream->depth <= 0) {
-			stream->depth = 0;
-			add_document(reader, stream);
-		} else if (stream->pending.used > LINE_BYTES_MAX) {
-			abandon_document(reader, stream);
-		}
+		text += add_json(reader, stream, text);
 	}
 }
 
@@ -298,7 +284,7 @@ static void route_line(struct reader *reader, char *line)
 	else if (is_shell(line))
 		add_verdict(reader, text);
 	else if (reader->headed != reader->streams.at[0] && !starts_document(text) &&
-		 !find_stream(reader, line)->depth)
+		 !find_stream(reader, line)->pending)
 		/* It may be a banner's "ISO27001: ...", so this alone makes no host. */
 		add_message(find_stream(reader, line), text);
 	else
@@ -406,7 +392,7 @@ static void end_stream(struct reader *reader, struct stream *stream)
 {
 	const char *earlier = stream->messages[0];
 
-	abandon_document(reader, stream);
+	end_document(reader, stream, CUT_SHORT);
 	vec_for_each(each, &stream->hosts) {
 		struct fleet_host *host = *each;
 		struct stat_error all;
@@ -453,7 +439,7 @@ static void end_streams(struct reader *reader)
 
 void read_lines(struct fleet *fleet, FILE *file, const char *name)
 {
-	struct reader reader = { fleet, { fleet }, name, .tokener = json_tokener_new() };
+	struct reader reader = { fleet, { fleet }, name };
 	struct out line = { .fd = OUT_MEMORY };
 
 	reader.headed = stream_of(&reader, "");
@@ -465,5 +451,4 @@ void read_lines(struct fleet *fleet, FILE *file, const char *name)
 	out_free(&line);
 	vec_free(&reader.streams);
 	name_table_free(&reader.labels);
-	json_tokener_free(reader.tokener);
 }
