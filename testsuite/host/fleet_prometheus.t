@@ -22,6 +22,7 @@ for fault in "${faults[@]}"; do
 done >series
 {
 	imagine metrics 64 none large
+	imagine metrics 8 none bare | grep -E '^rdma_(scrape_|host_info|port_state_id)'
 	imagine metrics 8 slow-link 'a\"} or {b=\\'
 	echo '# EOF'
 } >>series
@@ -43,6 +44,7 @@ echo "global: {query_log_file: $PWD/queries}" >open.yml
 serve open
 url=http://$address
 ask() { rdmastat fleet prometheus "$1" match "cluster=\"${2:-none}\"" "${range[@]}" "${@:3}"; }
+unknown 'a server that has dropped all counters' 'there is nothing to judge' ask "$url" bare
 
 suspects='map(select(.role != "victim") | [.role, .status, .rule, .host, .more_links // (if .rank then .ifname else .counter end), .job, .hosts])'
 for fault in "${faults[@]}"; do
