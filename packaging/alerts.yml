@@ -38,12 +38,16 @@ groups:
           action: Check the cable, the switch port and the subnet manager.
 
       # Where namespaces are hidden, it may only have moved into a pod.
+      # The VFs of the host's own adapters, and their representors, come and go with their users.
       - alert: RdmaLinkGone
         expr: |
-          (max without (netns, pod, pod_namespace, exported_pod) (max_over_time(rdma_port_state_id[1h])) >= 4
+          (max without (netns, pod, pod_namespace, exported_pod) (max_over_time(rdma_port_state_id[1d])) >= 4
             unless on (job, instance, device, port) rdma_scrape_link_success)
           and on (job, instance) rdma_scrape_success
           unless on (job, instance) rdma_scrape_netns_hidden == 1
+          unless on (job, instance, device, port)
+            (max_over_time(rdma_port_info{pf_device!=""}[1d])
+              or max_over_time(rdma_port_info{is_representor="true"}[1d]))
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -58,7 +62,7 @@ groups:
           (increase(rdma_link_downed_total[1h]) > 1.5
             or increase(rdma_swlinkdown_total[1h]) > 1.5
             or max without (netdev) (increase(rdma_phy_link_down_events_total[1h])) > 1.5
-            or resets(rdma_port_state_id[1h]) >= 2)
+            or resets((rdma_port_state_id >= bool 4)[1h:15s]) >= 2)
           unless on (job, instance, device, port)
             count by (job, instance, device, port) (count_over_time(rdma_port_state_id{netns!=""}[1h])) > 1
         labels: {severity: critical}

@@ -27,19 +27,24 @@ tests:
     input_series:
       - {series: 'rdma_port_state_id{instance="h",device="bad",port="1"}', values: 4x4 stale}
       - {series: 'rdma_scrape_link_success{instance="h",device="bad",port="1"}', values: 1x4 stale}
-      - {series: 'rdma_scrape_success{instance="h"}', values: 1x15}
-      - {series: 'rdma_port_state_id{instance="h",device="good",port="1"}', values: 4x15}
-      - {series: 'rdma_scrape_link_success{instance="h",device="good",port="1"}', values: 1x15}
+      - {series: 'rdma_scrape_success{instance="h"}', values: 1x90}
+      - {series: 'rdma_port_state_id{instance="h",device="good",port="1"}', values: 4x90}
+      - {series: 'rdma_scrape_link_success{instance="h",device="good",port="1"}', values: 1x90}
+      - {series: 'rdma_port_state_id{instance="h",device="vf",port="1"}', values: 4x4 stale}
+      - {series: 'rdma_port_info{instance="h",device="vf",port="1",pf_device="good"}', values: 1x4 stale}
+      - {series: 'rdma_port_state_id{instance="h",device="good",port="2"}', values: 4x4 stale}
+      - {series: 'rdma_port_info{instance="h",device="good",port="2",is_representor="true"}', values: 1x4 stale}
       - {series: 'rdma_port_state_id{instance="off",device="good",port="1"}', values: 4x4 stale}
     alert_rule_test:
       - {alertname: RdmaLinkGone, eval_time: 8m}
       - alertname: RdmaLinkGone
         eval_time: 12m
-        exp_alerts:
+        exp_alerts: &gone
           - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
             exp_annotations:
               summary: bad/1 on h has vanished
               action: Read the kernel log for a reset of the device or its driver.
+      - {alertname: RdmaLinkGone, eval_time: 80m, exp_alerts: *gone}
 
   - name: flapping, by each of its three signs
     interval: 1m
@@ -50,6 +55,7 @@ tests:
       - {series: 'rdma_link_downed_total{instance="h",device="bad_ib",port="1"}', values: 0x5 1 2x11}
       - {series: 'rdma_port_state_id{instance="h",device="bad_state",port="1"}', values: 4x4 1 4 1 2 4x9}
       - {series: 'rdma_link_downed_total{instance="h",device="once",port="1"}', values: 7x5 8x12}
+      - {series: 'rdma_port_state_id{instance="h",device="once",port="1"}', values: 4x4 2 1 2 4x10}
     alert_rule_test:
       - {alertname: RdmaLinkFlapping, eval_time: 5m}
       - alertname: RdmaLinkFlapping
