@@ -1,6 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Several writers and readers at once, while QPs and devices come and go.
+# when: release
+# passes: asan
 # cpus: 2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh

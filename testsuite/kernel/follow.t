@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # "qp follow": counters from a QP's RTS until after its process has gone.
-# passes: asan
-# release-passes: ib 7.3 tsan
+# passes: 6.12
+# release-passes: asan ib 7.3 tsan
 # driver: mlx5
 # module: devs=2
 # shellcheck disable=SC2016 # jq has variables too

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # locate: from growing errors to their QPs, leaving the device as it was.
-# passes: asan
-# release-passes: ib 7.3
+# passes: 6.12
+# release-passes: asan ib 7.3
 # driver: mlx5
 # module: devs=3
 # shellcheck disable=SC2016 # jq has variables too

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # With a follower running, on Linux's own mlx5 driver: an admin's commands work as without it, and
 # it reaches every job, whatever other jobs and devices do.
-# passes: asan
 # driver: mlx5
 # module: devs=2
 # shellcheck disable=SC2016 # jq has variables too

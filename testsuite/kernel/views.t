@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # The main job and every view, once each, with the release build on every kernel.
-# passes: 6.12 6.1
-# release-passes: 5.10 7.3 asan
+# passes: 6.12
+# release-passes: 5.10 6.1 7.3 asan
 # driver: mlx5
 # module: devs=3
 # shellcheck disable=SC2016 # jq has variables too
