@@ -7,7 +7,7 @@
 sed "s|^settings=.*|settings=$tap_scratch/settings|; s|^state=.*|state=$tap_scratch/state|" \
 	packaging/slurm/health-check >"$tap_scratch/health-check"
 cat >"$tap_scratch/settings" <<'END'
-BOOT_GRACE=999999999
+LINK_GRACE=999999999
 RDMASTAT=look
 look() {
 	echo "$1" >>"$4"
@@ -22,6 +22,12 @@ scontrol() { echo "scontrol $*"; }
 END
 
 run sh "$tap_scratch/health-check"
-like 'a node that boots is not drained' "$status:$err:$out" '0::not draining within*no link is active'
-is 'and only the look that was logged is kept' "$(cat "$tap_scratch"/state*)" -o
+like 'a node that boots is not drained' "$status:$err:$out" '0::not draining until*no link is active'
+is 'and only the look that was logged is kept' "$(cat "$tap_scratch"/state{,.[ns]*} 2>/dev/null)" -o
+
+sed -i 's/^LINK_GRACE=.*/LINK_GRACE=300/' "$tap_scratch/settings"
+IFS=. read -r uptime _ </proc/uptime
+echo $((uptime - 300)) >"$tap_scratch/state.outage"
+run sh "$tap_scratch/health-check"
+like 'links that stay down for the whole grace drain it' "$status:$err:$out" '0::drained *no link is active'
 finish

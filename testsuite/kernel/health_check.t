@@ -26,18 +26,19 @@ health() {
 	run packaging/slurm/health-check
 	like "$1" "$status:$out$err:$(</tmp/drained):$(</tmp/said)" "0::$2"
 }
-booting=BOOT_GRACE=99999 later=BOOT_GRACE=0
+booting=LINK_GRACE=99999 later=LINK_GRACE=0
 
 must labctl link mlx5_0/1 down
 must labctl link mlx5_1/1 init
-health 'links that are still coming up drain nothing' ':not draining within*RDMA CRITICAL*' \
+health 'links that are still coming up drain nothing' ':not draining until*RDMA CRITICAL*' \
 	$booting EXPECT=links=2
 health 'until the grace is over' 'reason=RDMA CRITICAL*:drained *' $later EXPECT=links=2
-health 'a grace that is no number' ':no verdict: BOOT_GRACE*' BOOT_GRACE=5m
+health 'a grace that is no number' ':no verdict: LINK_GRACE*' LINK_GRACE=5m
 must labctl link mlx5_0/1 up
 must labctl link mlx5_1/1 up
 rm /run/rdmastat-slurm.state
 health 'a healthy node is left in silence' : $later EXPECT=links=2
+works 'and its outage is forgotten' test ! -e /run/rdmastat-slurm.state.outage
 
 must labctl add mlx5_0/1 hw packet_seq_err 100000000
 health "a job's retries are only logged" ':RDMA WARNING*packet_seq_err*' $later

@@ -179,7 +179,7 @@ settings "$quick"
 must labctl add mlx5_0/1 hw out_of_buffer 100000000
 SLURMD_NODENAME=node1 must "$scripts/health-check"
 is "which leaves a node alone for what a job can cause" "$(node)" 'idle none'
-settings "$quick" EXPECT=links=2 BOOT_GRACE=0
+settings "$quick" EXPECT=links=2 LINK_GRACE=0
 must labctl link mlx5_1/1 down
 sed -i 's/^HealthCheckInterval=.*/HealthCheckInterval=1/' /etc/slurm/slurm.conf
 must scontrol reconfigure
