@@ -23,8 +23,13 @@ works 'what a killed recorder left is no error' rdma -j statistic qp watch by pi
 json 'and has the process' '$all[-1][0].pid' "$holder"
 works 'a restart' rdma statistic record interval 0.1 count 2 directory kept
 works 'a piece for a vendor' rdma statistic record read kept link mlx5_0 output piece
-is 'replays as the whole does' "$(rdma -j statistic watch read piece)" \
-	"$(rdma -j statistic watch read kept link mlx5_0)"
+# shellcheck disable=SC2016
+run bash -c 'for path in piece kept; do rdma -j statistic watch read $path link mlx5_0 | jq -s add; done'
+# shellcheck disable=SC2016
+json 'replays as the whole does' '$all | map(map(del(.time))) | [.[0] == .[1], (.[0] | length > 2)]' '[true,true]'
+# A block stores the time of day in steps of 0.1 ms from its start, and the piece has other blocks.
+# shellcheck disable=SC2016
+json 'at the same times' '$all | transpose | all(.[0].time - .[1].time | fabs < 0.0002)' true
 prints 'with the firmware in it' "*$(</sys/class/infiniband/mlx5_0/fw_ver)*" rdma statistic export read piece
 is 'through a pipe' "$(rdma statistic record interval 0.1 count 3 output - | rows -)" 3
 refuses 'a link that is not there' 'mlx5_9' rdma statistic record link mlx5_9 output none
