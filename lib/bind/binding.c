@@ -12,6 +12,9 @@
 /* The function that the fix added to ib_core. */
 #define FIX_SYMBOL "rdma_restrack_begin_del"
 
+/* CNTN_NEW would not do: a request leaves that out, and the kernel refuses an unbind without. */
+#define NO_SUCH_CNTN (CNTN_MAX + 1)
+
 struct batch {
 	const struct link *link;
 	uint32_t cntn;
@@ -204,7 +207,7 @@ int unbind_error(const struct link *link, uint32_t cntn, const id_list *lqpns, c
 void qps_find_missing(struct host *host, const struct link *link, const id_list *lqpns,
 		      id_list *missing)
 {
-	int *errors = send_unbinds(host, link, CNTN_NEW, lqpns);
+	int *errors = send_unbinds(host, link, NO_SUCH_CNTN, lqpns);
 
 	for (size_t i = 0; i < lqpns->count; i++)
 		if (errors[i] == -ENOENT)
@@ -214,7 +217,7 @@ void qps_find_missing(struct host *host, const struct link *link, const id_list 
 
 bool binding_is_permitted(struct host *host, const struct link *link)
 {
-	return send_unbind(host, link, CNTN_NEW, 0) != -EPERM;
+	return send_unbind(host, link, NO_SUCH_CNTN, 0) != -EPERM;
 }
 
 /* Vendors backport fixes, so the kernel's version says nothing. */
