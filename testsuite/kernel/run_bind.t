@@ -59,9 +59,9 @@ kill $follower
 wait $follower
 
 must rdmastat qp set link mlx5_0/1 auto pid on
-run rdmastat -j run link mlx5_0 output /dev/stdout -- bash -c 'pid=$(holdqp mlx5_0 1 rc 1)
-	labctl hold mlx5_0 counter && labctl held && labctl hold mlx5_0 counter && labctl held
-	labctl release; lab_release $pid'
+# It queries QPs only after a reading has shown it a counter of the command's.
+run rdmastat -j run link mlx5_0 output /dev/stdout -- bash -c 'labctl hold mlx5_0 QUERY_QP
+	pid=$(holdqp mlx5_0 1 rc 1); labctl held; labctl release; lab_release $pid'
 json 'a counter that dies with the command is incomplete' '.[0].own.incomplete' true
 
 run as_nobody rdmastat run bind -- touch /tmp/ran
