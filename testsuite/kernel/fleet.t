@@ -104,7 +104,7 @@ finds_the_quiet_ones() {
 	is "$1: the verdict is critical, and every rule was judged" "$status:$err" 2:
 	json "$1: the suspects" \
 		'map(select(.role == "suspect") | "\(.rule) \(.host) \(.ifname)/\(.port) \(.job)") | join(", ")' \
-		'pause-source node3 mlx5_4/1 4711, shared-peer node2 mlx5_3/1 4711, slow-link node4 mlx5_7/1 4711, slow-link node1 mlx5_0/1 4711'
+		'pause-source node3 mlx5_4/1 4711, shared-peer node2 mlx5_3/1 4711, slow-link node1 mlx5_0/1 4711, slow-link node4 mlx5_7/1 4711'
 	json "$1: the others" 'map(select((.role == "victim" or .role == "silent") and .host) | "\(.role) \(.host)") | join(", ")' \
 		'victim node1, victim node4, silent node5'
 }
