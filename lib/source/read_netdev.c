@@ -15,6 +15,8 @@
 #define NETDEV_COMMANDS 44
 /* A card that takes this long over a query of two or three commands would hold the RTNL for 1 s. */
 #define SLOW_QUERY_NS (50 * NS_PER_MS)
+/* A command that reads only once or twice has no later tick to wait for, so it accepts more. */
+#define SLOW_FORCED_QUERY_NS (150 * NS_PER_MS)
 /* After two reads in a row that took this long, the netdev rests for REST_FACTOR times as long. */
 #define SLOW_READ_NS (250 * NS_PER_MS)
 #define REST_FACTOR 10
@@ -65,10 +67,12 @@ void netdev_call_drop(struct netdev_call *call)
 }
 
 /* One slow query can be the scheduler's doing, and the driver's is slow with many QP counters. */
-static bool card_is_slow(const struct link_reader *reader)
+static bool card_is_slow(const struct link_reader *reader, bool forced)
 {
-	return reader->history[PART_STATE].took_ns > SLOW_QUERY_NS &&
-	       reader->history[PART_DRIVER].took_ns > SLOW_QUERY_NS;
+	const int64_t limit_ns = forced ? SLOW_FORCED_QUERY_NS : SLOW_QUERY_NS;
+
+	return reader->history[PART_STATE].took_ns > limit_ns &&
+	       reader->history[PART_DRIVER].took_ns > limit_ns;
 }
 
 /* Moves what the last call gave into the part, in place of what that held. */
@@ -111,7 +115,8 @@ enum part_state read_netdev(const struct read_context *context, struct link_read
 	/* What came too late for its own tick stands in, unless the next call is quicker. */
 	if (call->part.ended_ns && !context->forced)
 		state = take_result(context, reader, part, err);
-	if (card_is_slow(reader) || (!context->forced && monotonic_ns() < call->rest_until_ns))
+	if (card_is_slow(reader, context->forced) ||
+	    (!context->forced && monotonic_ns() < call->rest_until_ns))
 		return state;
 	part_free(&call->part);
 	call->part.port_state = reader->state;
