@@ -153,8 +153,9 @@ static void add_peers(const struct read_context *context, struct device_reader *
 		      enum part_id id, struct part *part)
 {
 	struct link_reader *reader = &device->links.at[link];
+	/* A command that waits for whole readings may have no later tick to learn the peers in. */
 	const struct peer_turn turn = { context->host, &reader->link, &reader->budget,
-					context->forced };
+					context->forced || device->plan.demand.patience_ns };
 
 	if (device->plan.demand.with_peers && (id == PART_QPS || id == PART_COUNTERS) &&
 	    part->ended_ns)
