@@ -9,8 +9,8 @@
 # fact NAME KEY WANTED: of each link, live and from a recording.
 fact() {
 	rm -f /tmp/facts
-	must rdmastat record interval 0.1 count 1 output /tmp/facts
-	run rdmastat -j watch interval 0.1 count 1
+	must rdmastat record interval 2 count 1 output /tmp/facts
+	run rdmastat -j watch interval 2 count 1
 	json "$1" "map(.$2)" "$3"
 	run rdmastat -j watch read /tmp/facts
 	json 'and so it is recorded' "[\$all[][] | select(.ifname).$2]" "$3"
