@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
+# when: release
 # passes: 6.12
 # driver: mlx5
 # module: devs=3

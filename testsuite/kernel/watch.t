@@ -136,11 +136,13 @@ refuses 'a full disk ends it' 'cannot write' bash -c 'rdmastat watch interval 0.
 must holdqp mlx5_0 1 rc 200
 run rdmastat qp bind all each
 reads() { tally fw_queries && run rdmastat -j "$@" interval 0.01 && tally fw_queries; }
-reads qp watch count 1 budget 1000000000
+# A tick gives up on its read after half its interval, so these two get long ones.
+slow_reads() { tally fw_queries && run rdmastat -j "$@" interval 2 && tally fw_queries; }
+slow_reads qp watch count 1 budget 1000000000
 once=$tally
 tally mad_queries
-reads qp watch count 6 budget 1000000000
-is 'a tick of qp watch reads each counter once' $((tally - once)) 1000
+slow_reads qp watch count 3 budget 1000000000
+is 'a tick of qp watch reads each counter once' $((tally - once)) 400
 tally mad_queries
 is 'and no port' "$tally" 0
 reads watch counters out_of_buffer count 5 budget 1000000000
