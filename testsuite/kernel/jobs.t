@@ -15,7 +15,7 @@ recorded() { [[ $(rdmastat -j report read /tmp/night "${@:2}" 2>&1) == $1 ]]; }
 
 rdmastat qp follow all linger 600 &
 follower=$!
-rdmastat record interval 0.5 directory /tmp/night &
+rdmastat record interval 2 directory /tmp/night &
 recorder=$!
 await recorded '*"ifname"*'
 
