@@ -300,9 +300,10 @@ static struct evidence observe(struct fleet *fleet, struct fleet_host *host, con
 	for (const struct deviation *change = at->scene->changes; change->what; change++) {
 		struct growth growth = growth_named(change->what);
 
+		if (!applies(change, at) || !counter_is_judged(growth.name, growth.info))
+			continue;
 		growth.delta = (uint64_t)(change->value * TICK_S + 0.5);
-		if (applies(change, at) && counter_is_judged(growth.name, growth.info))
-			vec_push(&evidence.counters, growth);
+		vec_push(&evidence.counters, growth);
 	}
 	return evidence;
 }
