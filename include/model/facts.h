@@ -39,6 +39,67 @@ enum fact_id {
 	FACT_IS_VF,
 	FACT_PF_DEVICE,	      /* the RDMA device of a VF's physical function */
 	FACT_PCIE_DOWNGRADED, /* a PCIe link on the way to the root runs below what it can do */
+	FACT_KERNEL,	      /* its release */
+
+	/* The rest are absent where there is none. RoCE: */
+	FACT_RDMA_MTU,	      /* 256 to 4096: the largest that the netdev's MTU allows */
+	FACT_NO_ROUTABLE_GID, /* every RoCE v2 GID is link-local */
+	FACT_GID_INDEX,	      /* of the first routable RoCE v2 GID, IPv4 before IPv6 */
+	FACT_GID_NETDEV,      /* that GID's netdev, which ARP settings are of */
+	FACT_VLAN_MTU,	      /* of that netdev, if it is a VLAN */
+	FACT_SHARED_SUBNET,   /* the netdevs of other RDMA devices that are in that GID's subnet */
+	FACT_ARP_FLUX,	      /* one of those answers ARP for this link's address */
+	FACT_ARP_IGNORE,      /* these four are the values that take effect */
+	FACT_ARP_ANNOUNCE,
+	FACT_ARP_FILTER,
+	FACT_RP_FILTER,
+	FACT_PFC,	   /* the priorities that have it: "3", "3,4" or "none" */
+	FACT_TRUST,	   /* what gives a packet its priority: "dscp" or "pcp" */
+	FACT_DSCP_MAP,	   /* "default", or each "DSCP:PRIORITY" that is not DSCP / 8 */
+	FACT_GLOBAL_PAUSE, /* "rx", "tx", "rx,tx" or "none" */
+
+	/* Of a few of the link's QPs, looked at while it has timeouts or RNR NAKs: */
+	FACT_LINK_LOCAL_QPS, /* one is connected to a link-local GID, on RoCE */
+	FACT_RNR_TIMER,	     /* the longest min_rnr_timer, in microseconds */
+
+	/* PCIe and memory: */
+	FACT_IS_VIRTUAL,   /* the host is a virtual machine */
+	FACT_GPU,	   /* the PCI address of the nearest GPU under the same switch */
+	FACT_ACS_REDIRECT, /* the bridges that send traffic between the two through the CPU */
+	FACT_IOMMU,	   /* "off", "identity", "DMA" or "DMA-FQ" */
+	FACT_RELAXED_ORDERING,
+	FACT_MAX_READ_REQUEST, /* in bytes */
+	FACT_GPUDIRECT,	       /* "peermem", "dmabuf" or "none", where NVIDIA's driver is loaded */
+	FACT_MEMLOCK,	       /* the lowest limit, in bytes, that binds a user of the device */
+	FACT_MEMLOCK_PROCESS,  /* that process's name */
+	FACT_MEMLOCK_PID,
+	FACT_MEMLOCK_PINNED, /* how many bytes it has pinned */
+	FACT_OWN_MEMLOCK,    /* the limit that binds this program, if the demand asks for it */
+	FACT_CONFIG_UNSEEN,
+
+	FACT_FEC,	  /* "none", "rs", "baser" or "llrs", while the link is active */
+	FACT_DOWN_REASON, /* in words, while it is down */
+	FACT_CAGE_EMPTY,  /* that reason is that there is no cable */
+	FACT_CABLE_FAULT, /* that reason is the cable or the module itself */
+	FACT_MODULE,	  /* its vendor and part number */
+	FACT_MODULE_TEMPERATURE,
+	FACT_RX_POWER, /* of the weakest lane in use, in dBm */
+	FACT_TX_POWER,
+	FACT_RX_SPREAD,	     /* between the strongest lane and the weakest, in dB */
+	FACT_MODULE_WARNING, /* what is past the module's own thresholds */
+	FACT_OPTICS_UNSEEN,
+
+	/* The driver's last line of each kind in the kernel's log, and its microseconds since boot:
+	 */
+	FACT_LOG_FAULT,
+	FACT_LOG_FAULT_AT,
+	FACT_LOG_CABLE,
+	FACT_LOG_CABLE_AT,
+	FACT_LOG_WARNING,
+	FACT_LOG_WARNING_AT,
+	FACT_LOW_POWER,	      /* the PCIe slot gives too little */
+	FACT_FIRMWARE_FAILED, /* devlink's fw_fatal reporter is in the error state */
+	FACT_HEALTH_UNSEEN,
 	FACT_COUNT,
 };
 
@@ -48,12 +109,17 @@ enum fact_flag {
 	FACT_ONLY_IF_SET = 1 << 1, /* it is printed only if true or above 0, so none means 0 */
 	FACT_OF_DEVICE = 1 << 2,   /* its label is on rdma_device_info, not on rdma_port_info */
 	FACT_FROM_SAMPLE = 1 << 3, /* the sample works it out, so no part holds it */
+	FACT_DETAIL = 1 << 4,	   /* -d lists it, nested, for a vendor's ticket */
+	/* It moves by itself, so a change is no event, and links that differ in it are alike. */
+	FACT_VARIES = 1 << 5,
+	/* It lists, in words, what its part did not look at for lack of a privilege. */
+	FACT_UNSEEN = 1 << 6,
 };
 
 struct fact_info {
 	const char *key;      /* in JSON and in recordings; it never changes */
 	const char *words;    /* as in "the firmware differs" */
-	enum value_type type; /* a number, a flag, a text or a list */
+	enum value_type type; /* any but a time */
 	enum part_id part;    /* the read that gives it */
 	unsigned int flags;
 	/* As metrics. A fact may have a label, a gauge, both or neither. */

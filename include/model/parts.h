@@ -18,10 +18,18 @@ enum part_id {
 	PART_NETDEV, /* values, and port_state, which says whose they are */
 	PART_DEVICE, /* values: those of the whole device */
 	PART_PCIE,   /* hops, and values: its PCIe error counters */
+	PART_CONFIG, /* facts: the settings of the network and the host that bear on RDMA */
+	PART_OPTICS, /* facts, and values: FEC counts */
+	PART_HEALTH, /* facts, and values: the counts of devlink's health reporters */
 	PART_COUNT,
 };
 
 #define PART_BIT(id) (1U << (id))
+/*
+ * These tell why a link is in trouble. They are read once a minute and when its state changes, and
+ * a verdict does not depend on them.
+ */
+#define PARTS_OF_CAUSES (PART_BIT(PART_CONFIG) | PART_BIT(PART_OPTICS) | PART_BIT(PART_HEALTH))
 
 struct part_info {
 	const char *key;   /* in recordings; it never changes */

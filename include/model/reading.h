@@ -94,6 +94,8 @@ struct tick {
 void part_set(struct part *part, enum part_state state, const struct stat_error *err);
 /* A text must come from fact_text(). */
 void part_set_fact(struct part *part, enum fact_id id, struct value value);
+/* Appends an item to a fact that is a list, unless it has it or is full. */
+void part_list_fact(struct part *part, enum fact_id id, const char *item);
 /*
  * Brings a link's facts up to date with one part of its reading. A part that was put off changes
  * none, and one that failed makes its own unknown. Call it before taking anything out of the part.

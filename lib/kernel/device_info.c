@@ -98,6 +98,8 @@ bool link_has_part(const struct device_traits *traits, const struct link *link, 
 				     PART_BIT(PART_NETDEV) | PART_BIT(PART_DEVICE) |
 				     PART_BIT(PART_PCIE);
 
+	if (PARTS_OF_CAUSES & PART_BIT(id))
+		return false;
 	if (traits->is_management)
 		return !(counted & PART_BIT(id));
 	/* In switchdev mode every port answers with the PF's standard counters. */

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <net/if.h>
 #include <stdio.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "kernel/addresses.h"
@@ -132,6 +133,7 @@ static int read_identity(const struct fact_source *source, struct part *part)
 	const uint32_t port = source->link->port;
 	char layer[16], text[FACT_TEXT_SIZE], pci_address[32] = "";
 	const int ret = sysfs_port_text(source->device, port, "link_layer", layer, sizeof(layer));
+	struct utsname system;
 
 	if (ret)
 		return ret;
@@ -139,6 +141,8 @@ static int read_identity(const struct fact_source *source, struct part *part)
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
 		if (files[id] && !sysfs_device_text(source->device, files[id], text, sizeof(text)))
 			set_text(part, id, text);
+	if (!uname(&system))
+		set_text(part, FACT_KERNEL, system.release);
 	device_driver_name(source->device, text, sizeof(text));
 	set_text(part, FACT_DRIVER, text);
 	text[0] = '\0';

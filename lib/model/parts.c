@@ -21,5 +21,9 @@ const struct part_info part_table[PART_COUNT] = {
 			  .needed_throughout = true },
 	[PART_PCIE] = { "pcie", "the PCIe status", NS_PER_S, .of_device = true,
 			.has_values = true },
+	[PART_CONFIG] = { "config", "the network's and the host's settings", MINUTE_NS },
+	[PART_OPTICS] = { "optics", "the optics", MINUTE_NS, .has_values = true },
+	[PART_HEALTH] = { "health", "the firmware's health", MINUTE_NS, .of_device = true,
+			  .has_values = true },
 };
 /* clang-format on */

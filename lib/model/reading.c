@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "model/reading.h"
 
+#include <stdio.h>
+
 void part_set(struct part *part, enum part_state state, const struct stat_error *err)
 {
 	free(part->error);
@@ -13,6 +15,19 @@ void part_set_fact(struct part *part, enum fact_id id, struct value value)
 	if (!part->facts)
 		part->facts = xcalloc(FACT_COUNT, sizeof(*part->facts));
 	part->facts[id] = value;
+}
+
+void part_list_fact(struct part *part, enum fact_id id, const char *item)
+{
+	const char *list = part->facts ? value_text(part->facts[id]) : "";
+	const size_t length = strlen(item);
+	char text[FACT_TEXT_SIZE];
+
+	for (const char *at = list; *at; at += strcspn(at, ","), at += *at == ',')
+		if (strcspn(at, ",") == length && strncmp(at, item, length) == 0)
+			return;
+	if (snprintf(text, sizeof(text), "%s%s%s", list, *list ? "," : "", item) < FACT_TEXT_SIZE)
+		part_set_fact(part, id, fact_text(id, text));
 }
 
 /* The facts that follow from a part's structures. */
