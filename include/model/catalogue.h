@@ -109,6 +109,8 @@ enum counter_signal {
 	MEANS_PAUSE_STORM,    /* this port paused the switch for unusually long */
 	MEANS_PCIE_STALL,     /* in seconds during which PCIe held the adapter up */
 	MEANS_PCIE_CORRECTED, /* PCIe errors that lost nothing */
+	MEANS_FEC_TAIL,	      /* blocks that error correction repaired with little to spare */
+	MEANS_FIRMWARE_ERROR, /* the firmware reported an error, and went on */
 	MEANS_COUNT,
 };
 

@@ -237,6 +237,8 @@ const char *counter_signal_name(enum counter_signal signal)
 		[MEANS_PAUSE_STORM] = "pause_storm",
 		[MEANS_PCIE_STALL] = "pcie_stall",
 		[MEANS_PCIE_CORRECTED] = "pcie_corrected",
+		[MEANS_FEC_TAIL] = "fec_tail",
+		[MEANS_FIRMWARE_ERROR] = "firmware_error",
 	};
 
 	return names[signal];

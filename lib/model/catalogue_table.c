@@ -52,29 +52,29 @@
 	"Packets are lost or reordered on the path, through congestion or a bad link.",          \
 		"Look for discards and CRC errors on both hosts and the switches between them.", \
 		BLAME(PEER)
-#define WHY_TIMEOUT                                                                            \
-	"A packet or its acknowledgement was lost or held up, or the peer is gone.",           \
-		"Check that the peer is alive, then look for discards and long pauses on the " \
-		"path.",                                                                       \
+#define WHY_TIMEOUT                                                                              \
+	"A packet or its acknowledgement was lost or held up, or the peer is gone.",             \
+		"Check that the peer is alive and the GID routable, then look for discards and " \
+		"long pauses on the path.",                                                      \
 		BLAME(PEER)
 #define WHY_DUPLICATE                                                                            \
 	"The peer sent again because an acknowledgement was lost or came late.",                 \
 		"Look at the peer's timeout counters, and for discards on the path back to it.", \
 		BLAME(PEER)
-#define WHY_PEER_GONE                                                                            \
-	"The peer died or closed its QP, or the path to it drops everything.",                   \
-		"Check the peer's process and link first, then addresses, routes and MTU along " \
-		"the path.",                                                                     \
+#define WHY_PEER_GONE                                                                          \
+	"The peer died or closed its QP, or the path to it drops everything.",                 \
+		"Check the peer's process and link first, then the GID, routes and MTU along " \
+		"the path.",                                                                   \
 		BLAME(PEER)
-#define WHY_NO_BUFFER                                                                              \
-	"An application on this host posts receive buffers more slowly than messages arrive.",     \
-		"Give the receiving process a deeper receive queue, or check that it gets enough " \
-		"CPU.",                                                                            \
+#define WHY_NO_BUFFER                                                                           \
+	"An application on this host posts receive buffers more slowly than messages arrive.",  \
+		"Give the receiving process a deeper receive queue or more CPU, and check its " \
+		"min_rnr_timer.",                                                               \
 		BLAME(HOST)
-#define WHY_PEER_NO_BUFFER                                                                        \
-	"The application on the peer posts receive buffers too slowly.",                          \
-		"Look at the receiving process on the peer: its receive queue depth and its CPU " \
-		"time.",                                                                          \
+#define WHY_PEER_NO_BUFFER                                                                     \
+	"The application on the peer posts receive buffers too slowly.",                       \
+		"Look at the receiving process on the peer: its receive queue depth, its CPU " \
+		"time and its min_rnr_timer.",                                                 \
 		BLAME(PEER)
 #define WHY_RNR_EXHAUSTED                                                                \
 	"The peer posted no receive buffer for as long as the QP was set to wait.",      \
@@ -87,11 +87,12 @@
 		"in use."
 #define WHY_BAD_REQUEST                                                                           \
 	"The peer's QP does not allow the operation, or the message exceeds its receive buffer.", \
-		"Compare both ends' message sizes, QP access flags and limits on outstanding "    \
+		"Compare both ends' MTU, message sizes, QP access flags and limits on "           \
+		"outstanding "                                                                    \
 		"reads."
-#define WHY_TOO_LONG                                                                      \
-	"The sender's message is larger than the receive buffer that was posted for it.", \
-		"Compare the message and buffer sizes that the two ends are set to use."
+#define WHY_TOO_LONG                                                                        \
+	"The two ends use different MTUs, or a message is larger than its receive buffer.", \
+		"Compare the MTU, and the message and buffer sizes, that the two ends use."
 #define WHY_BAD_LOCAL_KEY                                                                   \
 	"The application posted a buffer with a wrong lkey, or outside its memory region.", \
 		"Look for a local protection error in the application's log.", BLAME(HOST)
@@ -187,6 +188,10 @@
 		"Read its state with ethtool -m, check the airflow, and replace it if it " \
 		"repeats.",                                                                \
 		BLAME(LINK), MEANS(MODULE_FAULT)
+#define WHY_CORRECTED                                                                            \
+	"Fast links always have some bit errors; a rising rate means a weakening signal.",       \
+		"Compare the rate with similar links, and see whether uncorrected errors grow.", \
+		BLAME(LINK)
 #define WHY_ADAPTER NULL, "Look in the kernel log for firmware, PCIe or IOMMU errors.", BLAME(HOST)
 
 /* Transport events that most adapters count, each under its own name. */
@@ -294,11 +299,8 @@
 	"Symbol errors that forward error correction did not repair.", WHY_BAD_SIGNAL, \
 		MEANS(SYMBOL_ERRORS)
 #define IS_PHYSICAL_LINK_DOWN "Times the physical link went down.", WHY_LINK_DOWN, MEANS(LINK_DOWN)
-#define IS_CORRECTED                                                                               \
-	"Bits that forward error correction repaired.",                                            \
-		"Fast links always have some bit errors; a rising rate means a weakening signal.", \
-		"Compare the rate with similar links, and see whether uncorrected errors grow.",   \
-		BLAME(LINK), MEANS(CORRECTED_BITS)
+#define IS_CORRECTED \
+	"Bits that forward error correction repaired.", WHY_CORRECTED, MEANS(CORRECTED_BITS)
 #define IS_PCIE_STALL(what)                                                                        \
 	"Seconds in which the adapter's PCIe " what " stalled over 30% of the time.", WHY_PAUSING, \
 		MEANS(PCIE_STALL)
@@ -387,6 +389,14 @@ const struct counter_info catalogue[] = {
 		   IS_ECN_MARKED),
 	CONGESTION(MLX5, "np_cnp_sent", PACKETS, 64, PORT_ONLY | ROUTINE, IS_CNP_SENT),
 	ERROR(MLX5, "rx_icrc_encapsulated", PACKETS, 64, PORT_ONLY, IS_BAD_ICRC),
+
+	/* devlink's health reporters "fw" and "fw_fatal". */
+	ERROR(MLX5, "firmware_errors", EVENTS, 64, 0,
+	      "Times the firmware reported an error or missed its heartbeat.", WHY_ADAPTER,
+	      MEANS(FIRMWARE_ERROR)),
+	ERROR(MLX5, "firmware_resets", EVENTS, 64, 0,
+	      "Times the adapter failed and had to be reset, which ends all of its QPs.",
+	      WHY_ADAPTER, MEANS(DEVICE_FAULT)),
 
 	/* Flow counters. From Linux 6.15 a QP counter can have them too. */
 	CONGESTION(MLX5, "cc_rx_ce_pkts", PACKETS, 64, OPTIONAL | ROUTINE, IS_ECN_MARKED),
@@ -1128,6 +1138,10 @@ const struct counter_info catalogue[] = {
 	/* Linux's own mlx5 driver documents this one, but does not give it. */
 	TRAFFIC(NETDEV, "rx_bits_phy", BITS, 64, 0,
 		"Bits that arrived on the wire, idle ones too: the base of a bit error ratio."),
+	TRAFFIC(NETDEV, "rx_bytes_phy", BYTES, 64, 0, "Bytes received by the physical port."),
+	TRAFFIC(NETDEV, "tx_bytes_phy", BYTES, 64, 0, "Bytes sent by the physical port."),
+	TRAFFIC(NETDEV, "tx_prio#_bytes", BYTES, 64, 0,
+		"Bytes of a priority sent by the physical port."),
 	TRAFFIC(NETDEV, "rx_vport_rdma_unicast_bytes", BYTES, 64, 0,
 		"Unicast RDMA bytes received by this function."),
 	TRAFFIC(NETDEV, "tx_vport_rdma_unicast_bytes", BYTES, 64, 0,
@@ -1198,6 +1212,18 @@ const struct counter_info catalogue[] = {
 	ERROR(NETDEV, "rx_fragments.nic", PACKETS, 64, 0, IS_FRAGMENT),
 	ERROR(NETDEV, "rx_undersize.nic", PACKETS, 64, 0, IS_UNDERSIZE),
 	ERROR(NETDEV, "rx_dropped.nic", PACKETS, 64, 0, IS_PORT_DISCARD),
+
+	/* ethtool's standard counts of forward error correction, which have no names there. */
+	ERROR(NETDEV, "fec_corrected_blocks", EVENTS, 64, ROUTINE,
+	      "Blocks that forward error correction repaired.", WHY_CORRECTED),
+	ERROR(NETDEV, "fec_uncorrectable_blocks", EVENTS, 64, 0,
+	      "Blocks that forward error correction could not repair.", WHY_BAD_SIGNAL,
+	      MEANS(DAMAGED)),
+	ERROR(NETDEV, "fec_marginal_blocks", EVENTS, 64, 0,
+	      "Blocks in which forward error correction repaired 7 symbols or more.",
+	      WHY_BAD_SIGNAL, MEANS(FEC_TAIL)),
+	RENAMED(TRAFFIC, NETDEV, "fec_bin_#", "fec_bin_1#", EVENTS, 64, 0,
+		"Blocks in the FEC histogram's bin that begins at so many repaired symbols."),
 
 	/* The kernel's AER totals, added up over both ends of every hop. */
 	ERROR(PCIE, "aer_correctable", EVENTS, 64, 0,

@@ -43,6 +43,7 @@ static const struct netdev_name {
 	{ "rx_prio#_buf_discard", "netdev_prio_buf_discard", "priority" },
 	{ "rx_prio#_cong_discard", "netdev_prio_cong_discard", "priority" },
 	{ "rx_prio#_marked", "netdev_prio_ecn_marked", "priority" },
+	{ "tx_prio#_bytes", "netdev_prio_bytes", "priority", "direction", "tx" },
 	{ "rx_crc_errors_phy", "phy_rx_crc_errors" },
 	{ "rx_symbol_err_phy", "phy_rx_symbol_err" },
 	{ "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err" },

@@ -415,6 +415,8 @@ static void names_match_whole(void **state)
 		{ FAMILY_NETDEV, "rx_prio10_pause", NULL },
 		{ FAMILY_NETDEV, "rx_prio", NULL },
 		{ FAMILY_NETDEV, "rx_prio3_bytes", NULL },
+		{ FAMILY_NETDEV, "tx_prio3_bytes", "tx_prio#_bytes" },
+		{ FAMILY_NETDEV, "fec_bin_15", "fec_bin_1#" },
 		{ FAMILY_NETDEV, "rx_packets", NULL },
 	};
 
