@@ -16,19 +16,26 @@ struct qp_filter {
 	bool user_only, kernel_only;
 	/* What a QP must tell beyond this is known only to those that look up peers. */
 	range_list rqpn;
-	const char *peer;
+	const char *peer; /* as typed */
+	peer_list peers;  /* what that means, sorted: one address, or with -resolve a host's */
 };
 
 /* What must be known of a QP beyond its number. */
 enum qp_fact {
 	FACT_TYPE = 1 << 0,
 	FACT_CREATOR = 1 << 1,
+	FACT_PEER = 1 << 2,
 };
 
 unsigned int qp_filter_facts(const struct qp_filter *filter);
-/* Ignores `cntn`, which a QP does not tell. `thread` may be NULL without FACT_CREATOR. */
+/* Ignores `cntn`, `rqpn` and `peer`. `thread` may be NULL without FACT_CREATOR. */
 bool qp_filter_passes(const struct qp_filter *filter, uint32_t lqpn, uint8_t type,
 		      const struct thread *thread);
+/*
+ * Always true without `peer`. With it, false for an unknown peer, which is NULL or empty: the
+ * caller must say that such QPs may be missing.
+ */
+bool qp_filter_allows_peer(const struct qp_filter *filter, const struct peer *peer);
 /* Whether a part is set that only /proc can answer: pid, comm, cgroup, job, pod or user. */
 bool qp_filter_asks_for_process(const struct qp_filter *filter);
 /* The filter as words, for messages: "pid 12 qp-type RC". */

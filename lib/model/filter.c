@@ -23,7 +23,13 @@ unsigned int qp_filter_facts(const struct qp_filter *filter)
 	const bool by_creator =
 		qp_filter_asks_for_process(filter) || filter->user_only || filter->kernel_only;
 
-	return (filter->types.count ? FACT_TYPE : 0U) | (by_creator ? FACT_CREATOR : 0U);
+	return (filter->types.count ? FACT_TYPE : 0U) | (by_creator ? FACT_CREATOR : 0U) |
+	       (filter->peer ? FACT_PEER : 0U);
+}
+
+bool qp_filter_allows_peer(const struct qp_filter *filter, const struct peer *peer)
+{
+	return !filter->peer || (peer && vec_find(&filter->peers, peer, peer_compare));
 }
 
 /* If `text` begins with the whole path components `prefix`, what follows them; else NULL. */
@@ -193,5 +199,6 @@ void qp_filter_free(struct qp_filter *filter)
 	vec_free(&filter->pid);
 	vec_free(&filter->cntn);
 	vec_free(&filter->rqpn);
+	vec_free(&filter->peers);
 	vec_free(&filter->types);
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/grammar.h"
+#include "kernel/addresses.h"
 #include "kernel/link_names.h"
 #include "kernel/mrs.h"
 #include "kernel/qps.h"
@@ -147,6 +148,9 @@ int request_prepare(struct cli *cli, struct request *request, struct stat_error 
 	struct qp_filter *filter = &request->filter;
 	int ret;
 
+	if (filter->peer && !filter->peers.count &&
+	    peers_parse(filter->peer, true, &filter->peers, err))
+		return -err->cause;
 	if (request_replays(request) || (request->command->flags & COMMAND_RECORDED))
 		return 0;
 	if (request->links.netns.count && netns_check_privilege(err))

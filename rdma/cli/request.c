@@ -3,6 +3,7 @@
 #include "base/times.h"
 #include "cli/grammar.h"
 #include "flow/flow_words.h"
+#include "kernel/addresses.h"
 
 /* A suggestion is at most this many typos away from the word. */
 #define TYPOS_MAX 2
@@ -260,6 +261,15 @@ static int parse_range(struct request *request, struct stat_error *err)
 	return 0;
 }
 
+/* With -resolve the word may be a host's name, which request_prepare() looks up. */
+static int parse_peer(struct qp_filter *filter, const struct options *options,
+		      struct stat_error *err)
+{
+	if (!filter->peer || options->times[OPT_RESOLVE])
+		return 0;
+	return peers_parse(filter->peer, false, &filter->peers, err);
+}
+
 static int check_request(const struct request *request, struct stat_error *err)
 {
 	const struct command *command = request->command;
@@ -306,10 +316,10 @@ int request_parse(const struct command *root, const struct command_line *line, s
 	}
 	if (request->help)
 		return 0;
-	return check_format(root, request->command, &line->options, err) ||
-			       parse_range(request, err)
-		       ? -err->cause
-		       : check_request(request, err);
+	if (check_format(root, request->command, &line->options, err) ||
+	    parse_range(request, err) || parse_peer(&request->filter, &line->options, err))
+		return -err->cause;
+	return check_request(request, err);
 }
 
 void request_free(struct request *request)

@@ -128,6 +128,12 @@ static inline bool request_replays(const struct request *request)
 	return request->read || request_has(request, KW_FROM) || request_has(request, KW_TO);
 }
 
+/* For `with_peers` of a view's demand. */
+static inline bool request_needs_peers(const struct request *request)
+{
+	return request->by == BY_PEER || request->filter.peer;
+}
+
 /* Fails unless the request names a link or a device; `why` ends the message. */
 int require_link(const struct request *request, const char *why, struct stat_error *err);
 /* Fails if the request has both keywords. */

@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
 #include "cmd/commands.h"
+#include "cmd/peer_filter.h"
 #include "kernel/addresses.h"
 #include "kernel/members.h"
 #include "kernel/peers.h"
 #include "source/devices_read.h"
 
-/* What is asked for. */
-struct mapping {
-	const struct qp_filter *filter;
-	peer_list peers; /* that "peer" means */
-};
-
 struct map_output {
 	struct cli *cli;
 	peer_names names;
+	struct peer_doubts doubts;
 };
 
 /* Some links of one device, and what was read of them. */
@@ -188,7 +184,7 @@ static void drop_unwanted(struct host *host, const struct qp_filter *filter,
 static void read_device(const void *input, struct host *host, const struct link *links,
 			size_t count, void *results)
 {
-	const struct qp_filter *filter = ((const struct mapping *)input)->filter;
+	const struct qp_filter *filter = input;
 	const size_t together = count == links->ports ? count : 1;
 	struct stat_error err;
 
@@ -205,27 +201,17 @@ static void read_device(const void *input, struct host *host, const struct link 
 	}
 }
 
-static void map_links(struct map_output *output, const struct mapping *mapping,
+static void map_links(struct map_output *output, const struct qp_filter *filter,
 		      struct qp_listing *listing)
 {
 	struct cli *cli = output->cli;
 	struct stat_error err;
-	size_t unknown = 0;
 
 	cli_fail_link_all(cli, listing->links, &listing->failures);
-	vec_for_each(qp, &listing->qps) {
-		const struct peer *peer = &listing->peers[qp - listing->qps.at];
-
-		if (!mapping->peers.count || vec_find(&mapping->peers, peer, peer_compare))
-			print_qp(output, listing, qp);
-		else
-			unknown += qp_is_connected(qp) && !peer->text[0];
-	}
-	if (unknown) {
-		peers_unknown_error(listing->links, unknown, listing->context_error, &err);
-		error_prefix(&err, "the list may lack some");
-		cli_warn(cli, &err);
-	}
+	peers_select(filter, listing->links, &listing->qps, listing->peers, listing->context_error,
+		     &output->doubts);
+	vec_for_each(qp, &listing->qps)
+		print_qp(output, listing, qp);
 	for (size_t i = 0; i < listing->count; i++)
 		if (counters_oversized_error(&listing->links[i], &listing->counters, &err))
 			cli_fail(cli, &err);
@@ -235,33 +221,28 @@ static void map_links(struct map_output *output, const struct mapping *mapping,
 	counters_free(&listing->counters);
 }
 
-static void map_device(const void *mapping, void *output, const struct link *links, size_t count,
+static void map_device(const void *filter, void *output, const struct link *links, size_t count,
 		       void *results)
 {
 	struct qp_listing *listings = results;
 
 	(void)links;
 	for (size_t i = 0; i < count; i += listings[i].count)
-		map_links(output, mapping, &listings[i]);
+		map_links(output, filter, &listings[i]);
 }
 
 int cmd_qp_map(struct cli *cli, const struct request *request)
 {
-	struct mapping mapping = { .filter = &request->filter };
 	struct map_output output = { .cli = cli };
-	struct stat_error err;
 	link_list links;
 
 	write_header(&cli->writer, map_fields, NULL);
-	if (request->filter.peer &&
-	    peers_parse(request->filter.peer, cli_option(cli, OPT_RESOLVE), &mapping.peers, &err))
-		return cli_fail(cli, &err);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
-		     &(struct device_work){ read_device, map_device, &mapping, &output,
+		     &(struct device_work){ read_device, map_device, &request->filter, &output,
 					    sizeof(struct qp_listing) });
 	vec_free(&links);
-	vec_free(&mapping.peers);
+	peer_doubts_report(cli, &output.doubts);
 	vec_free(&output.names);
 	return EXIT_SUCCESS;
 }

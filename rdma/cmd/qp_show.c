@@ -2,8 +2,10 @@
 /* statistic qp show */
 #include "cmd/commands.h"
 #include "cmd/kernel_note.h"
+#include "cmd/peer_filter.h"
 #include "kernel/kept.h"
 #include "kernel/members.h"
+#include "kernel/peers.h"
 #include "output/row_fields.h"
 #include "source/devices_read.h"
 
@@ -15,9 +17,33 @@ struct link_counters {
 	counter_list all;    /* one request may give a whole device's; its first link holds them */
 	counter_list chosen; /* shallow copies of this link's */
 	qp_list members;
+	struct peer *peers; /* of the members, if the filter asks for a peer */
+	int context_error;
 	error_list failures;  /* reported before the counters */
 	error_list oversized; /* reported after them */
 };
+
+struct show_output {
+	struct cli *cli;
+	struct peer_doubts doubts;
+};
+
+/* Only a QP's own entry tells whether it is connected, whatever its counter says of it. */
+static int read_peers(struct host *host, const struct link *link, struct link_counters *result,
+		      struct stat_error *err)
+{
+	id_list lqpns = { 0 };
+	int ret;
+
+	vec_for_each(counter, &result->chosen)
+		vec_for_each(lqpn, &counter->lqpns)
+			vec_push(&lqpns, *lqpn);
+	vec_sort(&lqpns, id_compare);
+	ret = members_look_up(host, link, &lqpns, &result->members, err);
+	result->peers = peers_read(host, link, &result->members, &result->context_error);
+	vec_free(&lqpns);
+	return ret;
+}
 
 /* Asking about a QP costs a firmware command, so counters that its number rules out go first. */
 static void choose(struct host *host, const struct qp_filter *filter, const struct link *link,
@@ -31,8 +57,9 @@ static void choose(struct host *host, const struct qp_filter *filter, const stru
 		    (!filter->lqpn.count ||
 		     qp_filter_allows_counter(&by_number, NULL, counter, NULL)))
 			vec_push(&result->chosen, *counter);
-	if (members_read(host, link, &result->chosen, qp_filter_facts(filter), &result->members,
-			 &err))
+	if (filter->peer ? read_peers(host, link, result, &err)
+			 : members_read(host, link, &result->chosen, qp_filter_facts(filter),
+					&result->members, &err))
 		vec_push(&result->failures, err);
 	if (counters_oversized_error(link, all, &err))
 		vec_push(&result->oversized, err);
@@ -57,22 +84,40 @@ static void read_device(const void *input, struct host *host, const struct link 
 	}
 }
 
-static void show_link(struct cli *cli, const struct qp_filter *filter, const struct link *link,
-		      struct link_counters *result)
+/* A kept counter's QPs may be gone. Of their peers, only those of the failed ones are known. */
+static bool allows_kept(const struct qp_filter *filter, const follow_states *states,
+			const struct qp_table *kept, const struct qp_counter *counter)
 {
+	bool has_peer = !filter->peer;
+
+	vec_for_each(failed, &kept->failed)
+		has_peer |=
+			failed->cntn == counter->id && qp_filter_allows_peer(filter, &failed->peer);
+	return has_peer && states->count &&
+	       kept_is_selected(states, pid_namespace(), counter->kept, filter);
+}
+
+static void show_link(struct show_output *output, const struct qp_filter *filter,
+		      const struct link *link, struct link_counters *result)
+{
+	struct cli *cli = output->cli;
+	struct qp_table kept = { 0 };
 	follow_states states = qp_filter_facts(filter) ? follow_states_read(link->dev, true)
 						       : (follow_states){ 0 };
-	const uint64_t pid_ns = states.count ? pid_namespace() : 0;
 	struct procs *procs = &cli->host.procs;
 	struct stat_error leak;
 
 	cli_fail_link_all(cli, link, &result->failures);
+	peers_select(filter, link, &result->members, result->peers, result->context_error,
+		     &output->doubts);
+	if (filter->peer)
+		kept_add_owners(&states, pid_namespace(), &result->chosen, &kept);
 	vec_for_each(counter, &result->chosen) {
 		const uint32_t tid = counter->creator.tid;
 
 		if ((!qp_filter_facts(filter) ||
 		     qp_filter_allows_counter(filter, procs, counter, &result->members) ||
-		     kept_is_selected(&states, pid_ns, counter->kept, filter)) &&
+		     allows_kept(filter, &states, &kept, counter)) &&
 		    has_shown_values(&(struct shown_values){ &cli->counters, &counter->values, 1 }))
 			write_qp_counter(&cli->writer, &cli->counters, link, counter,
 					 tid ? thread_name(procs, tid) : "");
@@ -82,17 +127,19 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 	cli_fail_all(cli, &result->oversized);
 	vec_free(&result->chosen);
 	vec_free(&result->members);
+	free(result->peers);
+	qp_table_free(&kept);
 	follow_states_free(&states);
 }
 
-static void show_device(const void *input, void *cli, const struct link *links, size_t count,
+static void show_device(const void *input, void *output, const struct link *links, size_t count,
 			void *results)
 {
 	const struct request *request = input;
 	struct link_counters *result = results;
 
 	for (size_t i = 0; i < count; i++)
-		show_link(cli, &request->filter, &links[i], &result[i]);
+		show_link(output, &request->filter, &links[i], &result[i]);
 	for (size_t i = 0; i < count; i++)
 		counters_free(&result[i].all);
 }
@@ -126,7 +173,7 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 	source->demand = (struct demand){ .parts = PART_BIT(PART_COUNTERS),
 					  .patience_ns = PATIENCE_NS,
 					  .last = true,
-					  .with_peers = by == BY_PEER };
+					  .with_peers = request_needs_peers(request) };
 	/* Listing the QPs that have no counter costs a firmware command for each. */
 	if (is_by_group(by) || filter_names_kernel_qps(&request->filter))
 		source->demand.parts |= rows_parts(by) | PART_BIT(PART_SETTINGS);
@@ -145,6 +192,7 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 
 int cmd_qp_show(struct cli *cli, const struct request *request)
 {
+	struct show_output output = { cli };
 	link_list links;
 
 	if (request_has(request, KW_BY))
@@ -152,9 +200,10 @@ int cmd_qp_show(struct cli *cli, const struct request *request)
 	write_qp_counter_header(&cli->writer);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
-		     &(struct device_work){ read_device, show_device, request, cli,
+		     &(struct device_work){ read_device, show_device, request, &output,
 					    sizeof(struct link_counters) });
 	cli_check_counter_names(cli);
+	peer_doubts_report(cli, &output.doubts);
 	note_uncounted_kernel_qps(cli, request);
 	vec_free(&links);
 	return EXIT_SUCCESS;

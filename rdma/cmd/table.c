@@ -84,7 +84,7 @@ static const char *in_serve(const struct request *request)
 	.usage = "qp [show] [link L] [FILTER...] [by KEY] [counters GLOB,...] [nonzero]", \
 	.summary = "print QP counters", \
 	.keywords = KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNTERS, KW_NONZERO, \
-			     OWNER_FILTERS, KW_NETNS), \
+			     OWNER_FILTERS, KW_NETNS, KW_PEER), \
 	.run = cmd_qp_show
 
 static const struct command show_commands[] = {
@@ -114,7 +114,7 @@ static const struct command qp_commands[] = {
 	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
 	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS, KW_UNSAFE),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
-	{ "map", "qp map [link L] [FILTER...] [peer ADDRESS] [rqpn LIST]",
+	{ "map", "qp map [link L] [FILTER...] [rqpn LIST]",
 	  "list each QP with its process, its counter and its peer",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, OWNER_FILTERS, KW_PEER, KW_RQPN, KW_NETNS),
 	  .flags = COMMAND_CSV | COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_qp_map },
@@ -122,7 +122,7 @@ static const struct command qp_commands[] = {
 	  "[count N] [duration S] [REPLAY]",
 	  "print what moves in QP counters, again and again",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL,
-		   KW_BUDGET, KW_DURATION, REPLAY, OWNER_FILTERS, KW_NETNS),
+		   KW_BUDGET, KW_DURATION, REPLAY, OWNER_FILTERS, KW_NETNS, KW_PEER),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .run = cmd_qp_watch,
 	  .companion = if_replayed },
 	{ "follow", "qp follow [link L] { all | pid LIST | comm NAME | cgroup PATH | job ID | "
@@ -169,7 +169,7 @@ static const struct command commands[] = {
 	{ "top", "top [link L] [interval S] [FILTER...] [by KEY] [REPLAY]",
 	  "show links, processes and QP counters on a full screen",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET, REPLAY, KW_BY, KW_PID, KW_COMM, KW_CGROUP,
-		   OWNER_FILTERS, KW_NETNS),
+		   OWNER_FILTERS, KW_NETNS, KW_PEER),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_top,
 	  .manual = "rdmastat-top" },
 	{ "run", "run [bind] [link L] [output FILE] -- COMMAND...",
@@ -182,7 +182,7 @@ static const struct command commands[] = {
 	  "say what is wrong, and exit as a monitoring plugin does",
 	  KEYWORDS(KW_LINK, KW_DURATION, KW_DEV, KW_EXCLUDE, KW_WARNING, KW_CRITICAL, KW_BUDGET,
 		   KW_EXPECT, KW_PERFDATA, KW_STATE, REPLAY, KW_BY, KW_PID, KW_COMM, KW_CGROUP,
-		   OWNER_FILTERS, KW_NETNS),
+		   OWNER_FILTERS, KW_NETNS, KW_PEER),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check,
 	  .refuse = refuse_check, .companion = for_check, .manual = "rdmastat-check" },
 	{ "explain", "explain [NAME | STATUS]...", "say what counters and completion errors mean",
@@ -197,7 +197,7 @@ static const struct command commands[] = {
 	{ "report", "report [link L] [read PATH] [from TIME] [to TIME] [FILTER...] [by KEY]",
 	  "say what went wrong in a recording, when, and whose it was",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_WARNING, KW_CRITICAL, REPLAY, OWNER_FILTERS,
-		   KW_NETNS),
+		   KW_NETNS, KW_PEER),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_RECORDED, .companion = in_record,
 	  .manual = "rdmastat-report" },
 	{ "record", "record [link L] [interval S] [duration S | count N] { output FILE | "
@@ -212,9 +212,9 @@ static const struct command commands[] = {
 	  KEYWORDS(SOME_LINKS, KW_COUNTERS, KW_DURATION, KW_MAX_COUNTERS, KW_UNSAFE),
 	  .flags = COMMAND_CSV | COMMAND_OWNERS | COMMAND_RESOLVES, .run = cmd_locate, .manual = "rdmastat-locate" },
 	{ "fleet", "fleet { prometheus URL [match LABEL=\"VALUE\",...] | read PATH } [from TIME] "
-	  "[to TIME] [job ID] [expect hosts=LIST,links=N,speed=GBITS]",
+	  "[to TIME] [job ID] [peer ADDRESS] [expect hosts=LIST,links=N,speed=GBITS]",
 	  "rank the hosts that may be the cause of a fleet's trouble",
-	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB, KW_EXPECT),
+	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB, KW_EXPECT, KW_PEER),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED | COMMAND_CSV, .companion = in_fleet,
 	  .refuse = refuse_fleet, .manual = "rdmastat-fleet" },
 	{ 0 },

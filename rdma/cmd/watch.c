@@ -317,7 +317,7 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	watch.interval_ns = request->interval_ns ? request->interval_ns : NS_PER_S;
 	source->demand = (struct demand){ parts_to_watch(cli, by), watch.interval_ns,
 					  request_replays(request) ? 0 : request->duration_ns,
-					  .with_peers = by == BY_PEER };
+					  .with_peers = request_needs_peers(request) };
 	/* With one interval, no later one makes up for the QPs of a link that is slow to start. */
 	if (by != BY_LINK && request->count == 1)
 		source->demand.patience_ns = SUMMING_PATIENCE_NS;
