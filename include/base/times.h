@@ -9,9 +9,10 @@
 int duration_parse(const char *text, double *seconds, struct stat_error *err);
 
 /*
- * "03:00", "yesterday 03:00", "2026-12-24 03:00", ISO 8601, "-10m", "now" or "@SECONDS"; in the
- * local zone unless it names one. A bare time of day is the first one after `after_ns`, or if that
- * is 0 the latest one past. A local time that a clock change skips or repeats is an error.
+ * "03:00", "yesterday 03:00", "tuesday", "2026-12-24 03:00", ISO 8601, "-10m", "now" or "@SECONDS";
+ * in the local zone unless it names one. A weekday or a bare time of day is the first one after
+ * `after_ns`, or if that is 0 the latest one past. "+10m" is that long after `after_ns`. A local
+ * time that a clock change skips or repeats is an error.
  */
 int time_parse(const char *text, int64_t now_ns, int64_t after_ns, int64_t *ns,
 	       struct stat_error *err);

@@ -86,7 +86,8 @@ struct civil {
 	struct tm tm;
 	double fraction; /* of a second */
 	bool has_zone;
-	long offset; /* of that zone, in seconds east of UTC */
+	bool by_weekday; /* the day is any that has tm_wday */
+	long offset;	 /* of that zone, in seconds east of UTC */
 };
 
 /* "H:MM[:SS[.FRACTION]][ZONE]". Returns whether that is all of the text. */
@@ -116,7 +117,7 @@ static bool clock_parse(const char *text, struct civil *civil)
 	return rest && !*rest;
 }
 
-/* "YYYY-MM-DD", "today" or "yesterday". Returns what follows, or NULL. */
+/* "YYYY-MM-DD", "today", "yesterday" or a weekday. Returns what follows, or NULL. */
 static const char *day_parse(const char *text, const struct tm *today, struct civil *civil)
 {
 	struct tm checked;
@@ -130,6 +131,9 @@ static const char *day_parse(const char *text, const struct tm *today, struct ci
 		civil->tm.tm_mday--;
 		return text + strlen("yesterday");
 	}
+	civil->by_weekday = isalpha((unsigned char)text[0]);
+	if (civil->by_weekday)
+		return strptime(text, "%A", &civil->tm);
 	if (strspn(text, DIGITS) != 4 || !(text = strptime(text, "%Y-%m-%d", &civil->tm)))
 		return NULL;
 	checked = civil->tm;
@@ -193,7 +197,7 @@ static int resolve(const char *text, const struct civil *civil, double *seconds,
 			  choices[1]);
 }
 
-/* Gives a bare time of day the nearest day that puts it after `limit`, or else not after it. */
+/* Gives a time without a date the nearest day that puts it after `limit`, or else not after it. */
 static void choose_day(struct civil *civil, time_t limit, bool after)
 {
 	const int step = after ? 1 : -1;
@@ -207,7 +211,10 @@ static void choose_day(struct civil *civil, time_t limit, bool after)
 	for (civil->tm.tm_mday = day.tm_mday - (civil->has_zone ? step : 0);;
 	     civil->tm.tm_mday += step) {
 		const size_t count = moments_of(civil, moments);
+		const int weekday = (day.tm_wday + civil->tm.tm_mday - day.tm_mday + 14) % 7;
 
+		if (civil->by_weekday && weekday != civil->tm.tm_wday)
+			continue;
 		if (!count)
 			moments[0] -= day.tm_gmtoff;
 		if (after ? moments[count == 2] > limit : moments[0] <= limit)
@@ -226,10 +233,10 @@ static int seconds_of(const char *text, int64_t now_ns, int64_t after_ns, double
 	tzset();
 	localtime_r(&now, &today);
 	rest = day_parse(text, &today, &civil);
-	if (rest && (!*rest || (strchr("T _", *rest) && clock_parse(rest + 1, &civil))))
-		return resolve(text, &civil, seconds, err);
-	if (!rest && isdigit((unsigned char)text[0]) && clock_parse(text, &civil)) {
-		choose_day(&civil, after_ns ? after_ns / NS_PER_S : now, after_ns);
+	if (rest ? !*rest || (strchr("T _", *rest) && clock_parse(rest + 1, &civil))
+		 : isdigit((unsigned char)text[0]) && clock_parse(text, &civil)) {
+		if (!rest || civil.by_weekday)
+			choose_day(&civil, after_ns ? after_ns / NS_PER_S : now, after_ns);
 		return resolve(text, &civil, seconds, err);
 	}
 	*seconds = 0;
@@ -240,8 +247,16 @@ static int seconds_of(const char *text, int64_t now_ns, int64_t after_ns, double
 		*seconds = ns_to_seconds(now_ns) - *seconds;
 		return 0;
 	}
+	if (text[0] == '+' && !duration_parse(text + 1, seconds, err)) {
+		*seconds += ns_to_seconds(after_ns);
+		if (after_ns)
+			return 0;
+		error_set(err, EINVAL, "\"%.80s\" counts from the start of a range", text);
+		return error_hint(err, "say \"from 03:00 to %.80s\", or -%.80s for that long ago",
+				  text, text + 1);
+	}
 	error_set(err, EINVAL, "\"%.80s\" is not a time", text);
-	return error_hint(err, "say 03:00, yesterday 03:00, 2026-12-24 03:00, "
+	return error_hint(err, "say 03:00, yesterday 03:00, tuesday, 2026-12-24 03:00, "
 			       "2026-12-24T03:00:00Z, -10m or @SECONDS");
 }
 

@@ -408,9 +408,9 @@ const struct keyword keywords[KEYWORD_COUNT] = {
 		parse_state, OFFER_FILES, NULL },
 	[KW_READ] = { "read", "PATH", "replay a recording: a file, a folder or -",
 		parse_read, OFFER_FILES, NULL },
-	[KW_FROM] = { "from", "TIME", "replay from 03:00, yesterday 03:00, 2026-12-24 03:00, -10m or "
-		"@SECONDS", NULL, OFFER_NOTHING, NULL },
-	[KW_TO] = { "to", "TIME", "and up to this time", NULL, OFFER_NOTHING, NULL },
+	[KW_FROM] = { "from", "TIME", "replay from 03:00, yesterday 03:00, tuesday, "
+		"2026-12-24 03:00, -10m or @SECONDS", NULL, OFFER_NOTHING, NULL },
+	[KW_TO] = { "to", "TIME", "and up to this time, or for as long as +10m", NULL, OFFER_NOTHING, NULL },
 	[KW_DIRECTORY] = { "directory", "DIR", "record into this folder, and delete old files",
 		parse_directory, OFFER_FILES, NULL },
 	[KW_KEEP] = { "keep", "DURATION", "for how long the folder keeps a sample (14d)",

@@ -35,6 +35,22 @@ TEST(times_as_people_type_them)
 		{ "2026-12-25T11:00:00.25Z", 1, 0, NOON + 0.25 },
 		{ "2026-12-25T06:00:00-05:00", 1, 0, NOON },
 		{ "2026-12-25 12:00:00 +0100", 1, 0, NOON },
+		/* That noon is a Friday's. */
+		{ "tuesday", NOON, 0, MIDNIGHT - 3 * 86400 },
+		{ "Tue 03:00", NOON, 0, MIDNIGHT - 3 * 86400 + 3 * 3600 },
+		{ "friday", NOON, 0, MIDNIGHT },
+		{ "friday 12:01", NOON, 0, NOON + 60 - 7 * 86400 },
+		{ "saturday", NOON, 0, MIDNIGHT - 6 * 86400 },
+		{ "thursday", NOON, MIDNIGHT - 10 * 86400, MIDNIGHT - 8 * 86400 },
+		{ "friday 12:20", NOON, NOON - 600, NOON + 1200 },
+		{ "thursday 23:30Z", MIDNIGHT + 2400, 0, MIDNIGHT + 1800 },
+		{ "saturday 03:00", PUT_BACK + 86400, 0, PUT_BACK - 86400 },
+		{ "sunday 02:30", PUT_BACK + 86400, 0, 0, "came twice" },
+		{ "tues", NOON, 0, 0, "not a time" },
+		{ "month", NOON, 0, 0, "not a time" },
+		{ "+10m", NOON, MIDNIGHT, MIDNIGHT + 600 },
+		{ "+10m", NOON, 0, 0, "from 03:00 to +10m" },
+		{ "+", NOON, MIDNIGHT, 0, "not a time" },
 		{ "-10m", NOON, 0, NOON - 600 },
 		{ "-1d2h", NOON, 0, NOON - 26 * 3600 },
 		{ "now", NOON, 0, NOON },
@@ -72,6 +88,7 @@ TEST(times_as_people_type_them)
 	}
 	assert_string_equal(time_phrase(NOON * NS_PER_S).text, "2026-12-25 12:00:00");
 	assert_true(time_continues("yesterday", "03:00") && time_continues("2026-12-24", "3:00"));
+	assert_true(time_continues("tuesday", "03:00"));
 	assert_false(time_continues("yesterday", "to") || time_continues("03:00", "04:00"));
 }
 
