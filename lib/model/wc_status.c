@@ -17,7 +17,8 @@ const struct wc_status wc_statuses[WC_STATUS_COUNT] = {
 	  "the port allows.",
 	  "The two ends disagree on a message's size, as when the ranks of a job pass different "
 	  "counts or settings. On a UD QP, the buffer may lack the 40 bytes for the GRH.",
-	  "Compare the sizes and the library settings on both ends. The network is not at fault.",
+	  "Compare the sizes, the library settings and the MTU (\"rdmastat -d show all\") on both "
+	  "ends. A path MTU that differs between the two QPs gives this too.",
 	  "resp_local_length_error resp_cqe_error req_cqe_error",
 	  "req_remote_invalid_request req_cqe_error" },
 	{ "IBV_WC_LOC_QP_OP_ERR", "local QP operation error",
@@ -79,7 +80,9 @@ const struct wc_status wc_statuses[WC_STATUS_COUNT] = {
 	  "The peer's process or host died, a link on the path went down, or packets are lost. If "
 	  "it fails on the first message, the address, GID index, MTU or partition is wrong.",
 	  "See whether the peer's process failed first. If not, run \"rdma statistic check\" on "
-	  "both hosts, and look at the switches between them. A longer timeout (NCCL_IB_TIMEOUT, "
+	  "both hosts, see that the GID index (NCCL_IB_GID_INDEX, UCX_IB_GID_INDEX) is that of a "
+	  "routable RoCE v2 GID, and look at the switches between them. A longer timeout "
+	  "(NCCL_IB_TIMEOUT, "
 	  "UCX_RC_TIMEOUT) only rides out short outages.",
 	  "req_transport_retries_exceeded local_ack_timeout_err roce_adp_retrans packet_seq_err "
 	  "req_cqe_error link_downed",
@@ -88,8 +91,9 @@ const struct wc_status wc_statuses[WC_STATUS_COUNT] = {
 	{ "IBV_WC_RNR_RETRY_EXC_ERR", "RNR retry counter exceeded",
 	  "The peer had no receive buffer, each time that the request was sent.",
 	  "The receiving program posts buffers too slowly, or has stalled.",
-	  "Post receives earlier or more of them, or raise rnr_retry (7 is for ever) and "
-	  "min_rnr_timer. The network is not at fault.",
+	  "Post receives earlier or more of them, or raise rnr_retry (7 is for ever) and the "
+	  "receiver's RNR timer (min_rnr_timer; 0 is the longest, 655 ms). The network is not at "
+	  "fault.",
 	  "req_rnr_retries_exceeded rnr_nak_retry_err req_cqe_error", "out_of_buffer" },
 	{ "IBV_WC_LOC_RDD_VIOL_ERR", "local RDD violation error",
 	  "The QP and its end-to-end context are in different reliable datagram domains.", WHY_RD },
