@@ -6,7 +6,7 @@
 const struct option_spec option_specs[OPT_COUNT] = {
 	[OPT_VERSION] = { "-V", "version", "print the version" },
 	[OPT_HELP] = { "-h", "help", "describe the command" },
-	[OPT_DETAILS] = { "-d", "details", "accepted for iproute2's other objects" },
+	[OPT_DETAILS] = { "-d", "details", "add each link's facts to \"show all\" and \"report\"" },
 	[OPT_RAW] = { "-r", "raw", "accepted for iproute2's other objects" },
 	[OPT_ONELINE] = { "-o", "oneline", "one line for each row, with \\ for inner newlines" },
 	[OPT_PRETTY] = { "-p", "pretty", "one counter on each line; indent JSON" },

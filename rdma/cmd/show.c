@@ -9,6 +9,7 @@
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 #include "source/devices_read.h"
+#include "source/live.h"
 
 /* What was read of one link. */
 struct link_values {
@@ -215,23 +216,61 @@ static void skip_unmatched(struct values *values, const glob_list *globs)
 struct shown_link {
 	const struct link *link;
 	struct shown_values values;
+	const struct value *facts; /* NULL without -d */
+};
+
+struct show_output {
+	struct cli *cli;
+	struct sample sample; /* for -d; else it has no links */
 };
 
 static const struct field show_fields[] = {
 	{ PART_AT(struct shown_link, link, link_fields) },
 	{ PART(struct shown_link, values, value_fields) },
+	{ PART_AT(struct shown_link, facts, link_facts_fields) },
 	{ 0 },
 };
 
-static void show_link(struct cli *cli, const struct request *request, const struct link *link,
-		      struct link_values *result)
+/* Facts come as they do for "check" and a recording, so all three agree. */
+static void read_facts(const struct request *request, struct sample *sample)
 {
+	struct demand demand = { .patience_ns = SUMMING_PATIENCE_NS, .last = true };
+	struct source *source;
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (!(fact_table[id].flags & FACT_FROM_SAMPLE))
+			demand.parts |= PART_BIT(fact_table[id].part);
+	source = live_open(&(struct live_options){ &request->links, &(glob_list){ 0 } }, demand);
+	view_next(source, sample);
+	source->close(source);
+}
+
+/* Notes the parts that could not be read. NULL if the sample lacks the link. */
+static const struct value *facts_of(const struct show_output *output, const struct link *link)
+{
+	vec_for_each(sampled, &output->sample.links) {
+		if (link_compare(&(*sampled)->link, link) != 0)
+			continue;
+		for (enum part_id id = 0; id < PART_COUNT; id++)
+			if ((*sampled)->status[id].error)
+				cli_warn(output->cli, (*sampled)->status[id].error);
+		return (*sampled)->facts;
+	}
+	return NULL;
+}
+
+static void show_link(const struct show_output *output, const struct request *request,
+		      const struct link *link, struct link_values *result)
+{
+	struct cli *cli = output->cli;
 	enum {
 		THROUGHPUT = 2
 	};
 	struct values sets[] = { result->driver, result->port, [THROUGHPUT] = { 0 }, result->netdev,
 				 result->device };
-	const struct shown_link shown = { link, { &cli->counters, sets, ARRAY_SIZE(sets) } };
+	const struct shown_link shown = { link,
+					  { &cli->counters, sets, ARRAY_SIZE(sets) },
+					  facts_of(output, link) };
 
 	if ((request_has(request, KW_ALL_COUNTERS) || result->beyond.count) &&
 	    (result->port.schema || result->driver.schema))
@@ -240,32 +279,37 @@ static void show_link(struct cli *cli, const struct request *request, const stru
 		skip_unmatched(&sets[i], &result->beyond);
 	vec_free(&result->beyond);
 	cli_fail_link_all(cli, link, &result->failures);
-	if (has_shown_values(&shown.values))
+	if (shown.facts || has_shown_values(&shown.values))
 		write_record(&cli->writer, show_fields, &shown);
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++)
 		values_free(&sets[i]);
 }
 
-static void show_device(const void *request, void *cli, const struct link *links, size_t count,
+static void show_device(const void *request, void *output, const struct link *links, size_t count,
 			void *results)
 {
 	struct link_values *result = results;
 
 	for (size_t i = 0; i < count; i++)
-		show_link(cli, request, &links[i], &result[i]);
+		show_link(output, request, &links[i], &result[i]);
 }
 
 int cmd_show(struct cli *cli, const struct request *request)
 {
+	struct show_output output = { cli };
 	link_list links;
 
 	write_header(&cli->writer, show_fields, "ifname,port," VALUE_COLUMNS);
 	links = cli_links(cli, request);
+	if (links.count && cli_option(cli, OPT_DETAILS) && request_has(request, KW_ALL_COUNTERS) &&
+	    cli->writer.format != AS_CSV)
+		read_facts(request, &output.sample);
 	devices_read(&cli->host, &links,
 		     &(struct device_work){ wants_everything(request) ? read_device : read_drivers,
-					    show_device, request, cli,
+					    show_device, request, &output,
 					    sizeof(struct link_values) });
 	cli_check_counter_names(cli);
+	sample_free(&output.sample);
 	vec_free(&links);
 	return EXIT_SUCCESS;
 }

@@ -214,3 +214,33 @@ struct value fact_shown(enum fact_id id, struct value value)
 		       ? text_value(fact->name_of((uint8_t)value.number))
 		       : value;
 }
+
+static void write_fact(struct writer *writer, const char *key, struct value value)
+{
+	if (!value_is_known(value))
+		return;
+	if (writer->format == AS_TEXT) {
+		text_inner_line(writer);
+		if (value.type == TYPE_FLAG)
+			value = text_value(value.number ? "yes" : "no");
+	}
+	write_value(writer, key, value);
+}
+
+/* JSON nests them, because scripts take any number beside "port" for a counter. */
+static void write_facts(struct writer *writer, const char *key, const void *subject)
+{
+	const struct value *facts = subject;
+
+	if (writer->format == AS_JSON)
+		write_begin(writer, key, SHAPE_RECORD);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		write_fact(writer, fact_table[id].key, fact_shown(id, facts[id]));
+	if (writer->format == AS_JSON)
+		write_end(writer);
+}
+
+const struct field link_facts_fields[] = {
+	{ "facts", FIELD_NO_CSV, .write = write_facts },
+	{ 0 },
+};

@@ -31,6 +31,9 @@ extern const struct field group_fields[];
 /* Of a struct qp_counter: "cntn" and "qp-type". */
 extern const struct field counter_id_fields[];
 
+/* Of a link's array of facts, for -d: those that are known. JSON nests them as "facts". */
+extern const struct field link_facts_fields[];
+
 /* A fact as it is printed: by its name if it has one, and absent if it is printed only if set. */
 struct value fact_shown(enum fact_id id, struct value value);
 /* The columns of group_fields in CSV, with commas between them. */
