@@ -46,7 +46,7 @@ extern const struct codec_field head_fields[], listing_fields[], names_fields[],
 	description_fields[];
 
 void head_free(struct head *head);
-/* Whether a part that was read from a file keeps the promises that a reading makes. */
-bool description_is_sound(const struct description *description);
+/* Fills in what a file may leave out. Returns whether it keeps the promises of a reading. */
+bool description_complete(struct description *description, enum part_id id);
 
 #endif

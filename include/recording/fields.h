@@ -6,56 +6,50 @@
 #ifndef FIELDS_H
 #define FIELDS_H
 
+#include "model/facts.h"
 #include "model/schema.h"
 #include "recording/items.h"
-
-typedef VEC(const struct schema *) schema_list;
 
 /* What the fields of one block share. */
 struct codec {
 	byte_list *out;
 	struct items *in;
-	schema_list schemas; /* the block's lists of names, by number */
-	schema_list seen;    /* all that reading has made, since they are never freed */
-	size_t weight;	     /* the bytes of memory that the sample takes */
-	size_t names_weight; /* and those of `seen` */
+	VEC(const struct schema *) schemas; /* the block's lists of names, by number */
+	VEC(const struct schema *) seen;    /* all that reading has made; they are never freed */
+	size_t weight;			    /* the bytes of memory that the sample takes */
+	size_t names_weight;		    /* and those of `seen` */
 };
 
-struct codec_field;
-
-struct codec_type {
-	void (*put)(struct codec *codec, const struct codec_field *field, const void *at);
-	void (*get)(struct codec *codec, const struct codec_field *field, void *at);
-	/* Whether it is left out. If this is NULL, it is when all its bytes are 0. */
-	bool (*is_empty)(const struct codec_field *field, const void *at);
+/* A member's type, and what its field has in `detail` and `number`. */
+enum codec_type {
+	AS_NUMBER,
+	AS_FLAG,
+	AS_TEXT,    /* an array of char */
+	AS_STRING,  /* an allocated char * */
+	AS_NAME,    /* a char * that is never freed */
+	AS_CHOICE,  /* an enum: its names, and how many there are */
+	AS_CAUSE,   /* an errno */
+	AS_VALUES,  /* struct values, without the numbers */
+	AS_FACT,    /* a part's `facts`: in `number`, which of them */
+	AS_FACTS,   /* a part's `facts`: a table, whose AS_FACT fields it leaves out */
+	AS_MAP,	    /* a structure: its table */
+	AS_POINTER, /* an allocated structure: its table, and its size */
+	AS_LIST,    /* a VEC: the field of its elements */
 };
 
-/* A table ends with a row that has no key. */
+/* A table has at most 64 rows, and then one with no key. */
 struct codec_field {
 	const char *key;
-	const struct codec_type *type;
+	enum codec_type type;
 	size_t offset, size;
-	/* The fields of a structure, the field of a list's elements, or the names of an enum. */
 	const void *detail;
-	size_t detail_size; /* of the structure that a pointer points to; or the number of names */
+	size_t number;
 };
-
-extern const struct codec_type as_number, as_flag, as_choice, as_text, as_string, as_map,
-	as_pointer, as_list;
-
-#define FIELD(key, type, owner, member, ...)                                                     \
-	{                                                                                        \
-		key, &(type), offsetof(owner, member), sizeof(((owner *)0)->member), __VA_ARGS__ \
-	}
-#define ELEMENT(type, element, ...) \
-	(&(const struct codec_field){ "", &(type), 0, sizeof(element), __VA_ARGS__ })
 
 void fields_put(struct codec *codec, const struct codec_field *fields, const void *from);
 /* `to` must be all zeros. The caller frees it even if the input was bad. */
 void fields_get(struct codec *codec, const struct codec_field *fields, void *to);
 
-/* Counts memory against the limit. Returns false, with the input bad, beyond it. */
-bool codec_weigh(struct codec *codec, size_t bytes);
 /* As schema_intern(), but NULL, with the input bad, once there have been too many. */
 const struct schema *codec_intern(struct codec *codec, enum counter_family source,
 				  const char *const *names, size_t count);

@@ -15,6 +15,7 @@ bool bytes_equal(const byte_list *a, const byte_list *b);
 void put_uint(byte_list *out, uint64_t number);
 void put_int(byte_list *out, int64_t number);
 void put_bool(byte_list *out, bool truth);
+void put_null(byte_list *out);
 /* As a byte string if it is not UTF-8. */
 void put_text(byte_list *out, const char *text);
 void put_array(byte_list *out, size_t count);
@@ -27,6 +28,7 @@ enum item_kind {
 	ITEM_UINT,
 	ITEM_NEGATIVE,
 	ITEM_BOOL,
+	ITEM_NULL,
 	ITEM_TEXT,
 	ITEM_ARRAY,
 	ITEM_MAP,
@@ -53,6 +55,8 @@ struct items {
 
 struct item get_item(struct items *in);
 struct item get_kind(struct items *in, enum item_kind kind);
+/* Takes the next item only if it is of this kind. */
+bool get_if(struct items *in, enum item_kind kind);
 uint64_t get_uint(struct items *in, uint64_t max);
 /* Of an item that must be a number between -limit and limit. */
 int64_t item_int(struct items *in, struct item item, int64_t limit);

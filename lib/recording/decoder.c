@@ -136,15 +136,9 @@ static void get_description(struct decoder *decoder)
 
 	fields_get(&decoder->codec, description_fields, &description);
 	slot = decoder->in.bad ? NULL : slot_numbered(decoder, description.slot);
-	/* A status of a later release reads as a failure, and every failure has an error. */
-	if (slot && description.part.state == PART_FAILED && !description.part.error) {
-		struct stat_error err;
-
-		error_set(&err, EOPNOTSUPP,
-			  "a reading has a status that this release does not know");
-		part_set(&description.part, PART_FAILED, &err);
-	}
-	decoder->in.bad |= slot && !description_is_sound(&description);
+	decoder->in.bad |= slot && !description_complete(
+					   &description,
+					   (enum part_id)((slot - decoder->slots.at) % PART_COUNT));
 	weight = decoder->codec.weight - weight_before;
 	decoder->codec.weight = weight_before;
 	if (!slot || decoder->in.bad) {

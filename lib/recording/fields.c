@@ -1,11 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "recording/fields.h"
 
+#include <errno.h>
+
 #include "recording/format.h"
+
+/* Of a map with no keys. */
+#define EMPTY_MAP_BYTES 2
+#define DECIMALS_MAX 18
+#define MANTISSA_MAX (INT64_C(1) << 62)
 
 typedef VEC(uint8_t) any_list;
 
-bool codec_weigh(struct codec *codec, size_t bytes)
+/* Numbers above ERANGE differ between architectures. One that is not here is stored as EIO. */
+/* clang-format off */
+#define CAUSE(name) { #name, name }
+static const struct {
+	const char *name;
+	int cause;
+} causes[] = {
+	CAUSE(EBADMSG), CAUSE(EMSGSIZE), CAUSE(ENOBUFS), CAUSE(ENODATA), CAUSE(ENOSYS),
+	CAUSE(EOPNOTSUPP), CAUSE(EOVERFLOW), CAUSE(EPROTO), CAUSE(EPROTONOSUPPORT),
+	CAUSE(EAFNOSUPPORT), CAUSE(EREMOTEIO), CAUSE(ETIMEDOUT), CAUSE(ENOLINK), CAUSE(ENETDOWN),
+};
+/* clang-format on */
+
+/* A letter for each enum value_state. */
+static const char value_states[] = {
+	[VALUE_KNOWN] = 'k', [VALUE_UNKNOWN] = 'u', [VALUE_SKIPPED] = 's', [VALUE_DEFERRED] = 'd'
+};
+
+/* Counts memory against the limit. Returns false, with the input bad, beyond it. */
+static bool weigh(struct codec *codec, size_t bytes)
 {
 	codec->weight += bytes;
 	codec->in->bad |= codec->weight > DECODED_BYTES_MAX;
@@ -40,7 +66,6 @@ void codec_free(struct codec *codec)
 static uint64_t load(const void *at, size_t size)
 {
 	return size == 1   ? *(const uint8_t *)at
-	       : size == 2 ? *(const uint16_t *)at
 	       : size == 4 ? *(const uint32_t *)at
 			   : *(const uint64_t *)at;
 }
@@ -49,182 +74,351 @@ static void store(void *at, size_t size, uint64_t number)
 {
 	if (size == 1)
 		*(uint8_t *)at = (uint8_t)number;
-	else if (size == 2)
-		*(uint16_t *)at = (uint16_t)number;
 	else if (size == 4)
 		*(uint32_t *)at = (uint32_t)number;
 	else
 		*(uint64_t *)at = number;
 }
 
-static void number_put(struct codec *codec, const struct codec_field *field, const void *at)
+static void put_cause(byte_list *out, int cause)
 {
-	put_uint(codec->out, load(at, field->size));
-}
-
-static void number_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	store(at, field->size, get_uint(codec->in, UINT64_MAX >> (64 - 8 * field->size)));
-}
-
-static void flag_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	(void)field;
-	put_bool(codec->out, *(const bool *)at);
-}
-
-static void flag_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	(void)field;
-	*(bool *)at = get_kind(codec->in, ITEM_BOOL).number;
-}
-
-static void text_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	(void)field;
-	put_text(codec->out, at);
-}
-
-static void text_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	get_text(codec->in, at, field->size);
-}
-
-static void choice_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	text_put(codec, field, ((const char *const *)field->detail)[load(at, field->size)]);
-}
-
-/* A name from a later release reads as the last choice, which must be the one that claims least. */
-static void choice_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	const struct item name = get_kind(codec->in, ITEM_TEXT);
-	size_t i = 0;
-
-	while (i + 1 < field->detail_size &&
-	       !item_is(&name, ((const char *const *)field->detail)[i]))
-		i++;
-	store(at, field->size, i);
-}
-
-static void string_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	text_put(codec, field, *(char *const *)at);
-}
-
-static void string_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	const struct item item = get_kind(codec->in, ITEM_TEXT);
-
-	(void)field;
-	if (codec_weigh(codec, item.number))
-		*(char **)at = xstrndup(item.text, item.number);
-}
-
-static void map_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	fields_put(codec, field->detail, at);
-}
-
-static void map_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	fields_get(codec, field->detail, at);
-}
-
-static void pointer_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	fields_put(codec, field->detail, *(void *const *)at);
-}
-
-static void pointer_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	*(void **)at = xcalloc(1, field->detail_size);
-	codec_weigh(codec, field->detail_size);
-	fields_get(codec, field->detail, *(void **)at);
-}
-
-static void list_put(struct codec *codec, const struct codec_field *field, const void *at)
-{
-	const struct codec_field *element = field->detail;
-	any_list list;
-
-	memcpy(&list, at, sizeof(list));
-	put_array(codec->out, list.count);
-	for (size_t i = 0; i < list.count; i++)
-		element->type->put(codec, element, list.at + i * element->size);
-}
-
-static void list_get(struct codec *codec, const struct codec_field *field, void *at)
-{
-	const struct codec_field *element = field->detail;
-	struct item array = get_kind(codec->in, ITEM_ARRAY);
-	any_list list = { 0 };
-
-	while (get_more(codec->in, &array) && codec_weigh(codec, element->size)) {
-		if (list.count == list.room)
-			list.at = vec_grow(list.at, &list.room, element->size);
-		element->type->get(
-			codec, element,
-			memset(list.at + list.count++ * element->size, 0, element->size));
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++) {
+		if (causes[i].cause == cause) {
+			put_text(out, causes[i].name);
+			return;
+		}
 	}
-	memcpy(at, &list, sizeof(list));
+	put_int(out, cause <= ERANGE ? cause : EIO);
 }
 
-static bool never_empty(const struct codec_field *field, const void *at)
+static int get_cause(struct items *in)
 {
-	(void)field;
-	(void)at;
-	return false;
+	const struct item item = get_item(in);
+
+	in->bad |= item.kind != ITEM_UINT && item.kind != ITEM_TEXT;
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		if (item_is(&item, causes[i].name))
+			return causes[i].cause;
+	return item.kind == ITEM_UINT && item.number <= ERANGE ? (int)item.number : EIO;
 }
 
-static bool text_is_empty(const struct codec_field *field, const void *at)
+/* The number of its list of names, and unless all values are known, a letter for each. */
+static void put_values(struct codec *codec, const struct values *values)
 {
-	(void)field;
-	return !*(const char *)at;
+	const size_t count = values_count(values);
+	char *letters = xcalloc(count + 1, 1);
+	size_t number = 0;
+	bool all_known;
+
+	while (number < codec->schemas.count && codec->schemas.at[number] != values->schema)
+		number++;
+	if (number == codec->schemas.count)
+		vec_push(&codec->schemas, values->schema);
+	for (size_t i = 0; values->state && i < count; i++)
+		letters[i] = value_states[values->state[i]];
+	all_known = !letters[strspn(letters, "k")];
+	put_array(codec->out, all_known ? 1 : 2);
+	put_uint(codec->out, number);
+	if (!all_known)
+		put_text(codec->out, letters);
+	free(letters);
 }
 
-static bool is_left_out(const struct codec_field *field, const uint8_t *at)
+static void get_values(struct codec *codec, struct values *values)
 {
-	if (field->type->is_empty)
-		return field->type->is_empty(field, at);
-	return !at[0] && memcmp(at, at + 1, field->size - 1) == 0;
+	struct items *in = codec->in;
+	struct item array = get_kind(in, ITEM_ARRAY), letters;
+	const uint64_t number = get_more(in, &array) ? get_uint(in, SCHEMAS_MAX) : SCHEMAS_MAX;
+
+	in->bad |= number >= codec->schemas.count;
+	if (in->bad)
+		return;
+	values->schema = codec->schemas.at[number];
+	weigh(codec, values->schema->count * sizeof(*values->value));
+	if (!get_more(in, &array))
+		return;
+	letters = get_kind(in, ITEM_TEXT);
+	in->bad |= letters.number != values->schema->count;
+	values->state = xcalloc(values->schema->count, sizeof(*values->state));
+	for (size_t i = 0; !in->bad && i < letters.number; i++) {
+		const char *letter = memchr(value_states, letters.text[i], sizeof(value_states));
+
+		values->state[i] = letter ? (uint8_t)(letter - value_states) : VALUE_UNKNOWN;
+	}
+	get_rest(in, &array);
 }
 
-static bool map_is_empty(const struct codec_field *field, const void *at)
+static double power_of_ten(uint64_t exponent)
 {
-	for (const struct codec_field *inner = field->detail; inner->key; inner++)
-		if (!is_left_out(inner, (const uint8_t *)at + inner->offset))
-			return false;
+	double power = 1;
+
+	while (exponent--)
+		power *= 10;
+	return power;
+}
+
+/* A real is its number of decimals and its digits. Returns false if it has too many. */
+static bool put_real(byte_list *out, struct value value)
+{
+	const double digits = value.real * power_of_ten(value.decimals);
+
+	if (!(digits > -(double)MANTISSA_MAX && digits < (double)MANTISSA_MAX) ||
+	    value.decimals > DECIMALS_MAX)
+		return false;
+	put_array(out, 2);
+	put_uint(out, value.decimals);
+	put_int(out, (int64_t)(digits + (digits < 0 ? -0.5 : 0.5)));
 	return true;
 }
 
-static bool list_is_empty(const struct codec_field *field, const void *at)
+static struct value get_real(struct items *in)
 {
-	(void)field;
-	return !load((const char *)at + offsetof(any_list, count), sizeof(size_t));
+	uint8_t decimals;
+
+	in->bad |= get_kind(in, ITEM_ARRAY).number != 2;
+	decimals = (uint8_t)get_uint(in, DECIMALS_MAX);
+	return real_value((double)item_int(in, get_item(in), MANTISSA_MAX) / power_of_ten(decimals),
+			  decimals);
 }
 
-const struct codec_type as_number = { number_put, number_get };
-const struct codec_type as_flag = { flag_put, flag_get };
-const struct codec_type as_choice = { choice_put, choice_get, never_empty };
-const struct codec_type as_text = { text_put, text_get, text_is_empty };
-const struct codec_type as_string = { string_put, string_get };
-const struct codec_type as_map = { map_put, map_get, map_is_empty };
-const struct codec_type as_pointer = { pointer_put, pointer_get };
-const struct codec_type as_list = { list_put, list_get, list_is_empty };
+/* Returns false if it is to be left out. */
+static bool put_fact(byte_list *out, struct value fact)
+{
+	if (!value_is_known(fact))
+		return false;
+	if (fact.type == TYPE_REAL)
+		return put_real(out, fact);
+	if (fact.type == TYPE_FLAG)
+		put_bool(out, fact.number);
+	else if (fact.type == TYPE_NUMBER)
+		put_uint(out, fact.number);
+	else
+		put_text(out, fact.text);
+	return true;
+}
+
+static void get_fact(struct codec *codec, struct value **facts, enum fact_id id)
+{
+	struct items *in = codec->in;
+	char text[FACT_TEXT_SIZE];
+
+	if (!*facts) {
+		weigh(codec, FACT_COUNT * sizeof(**facts));
+		*facts = xcalloc(FACT_COUNT, sizeof(**facts));
+	}
+	if (get_if(in, ITEM_NULL)) {
+		(*facts)[id] = ABSENT_VALUE;
+	} else if (fact_table[id].type == TYPE_FLAG) {
+		(*facts)[id] = flag_value(get_kind(in, ITEM_BOOL).number);
+	} else if (fact_table[id].type == TYPE_NUMBER) {
+		(*facts)[id] = number_value(get_uint(in, UINT64_MAX));
+	} else if (fact_table[id].type == TYPE_REAL) {
+		(*facts)[id] = get_real(in);
+	} else {
+		get_text(in, text, sizeof(text));
+		(*facts)[id] = fact_text(id, text);
+	}
+}
+
+/* Whether one of a table's maps has a field for the fact. */
+static bool has_fact(const struct codec_field *maps, enum fact_id id)
+{
+	for (; maps->key; maps++)
+		for (const struct codec_field *field = maps->detail;
+		     maps->type == AS_MAP && field->key; field++)
+			if (field->type == AS_FACT && field->number == id)
+				return true;
+	return false;
+}
+
+static void put_facts(byte_list *out, const struct value *facts, const struct codec_field *others)
+{
+	put_map(out);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const size_t start = out->count;
+
+		if (facts[id].state == IS_UNKNOWN ||
+		    (facts[id].state != IS_ABSENT && has_fact(others, id)))
+			continue;
+		put_text(out, fact_table[id].key);
+		if (facts[id].state == IS_ABSENT)
+			put_null(out);
+		else if (!put_fact(out, facts[id]))
+			out->count = start;
+	}
+	put_end(out);
+}
+
+static void get_facts(struct codec *codec, struct value **facts)
+{
+	struct item map = get_kind(codec->in, ITEM_MAP);
+
+	while (get_more(codec->in, &map)) {
+		const struct item key = get_kind(codec->in, ITEM_TEXT);
+		enum fact_id id = 0;
+
+		while (id < FACT_COUNT && !item_is(&key, fact_table[id].key))
+			id++;
+		if (id < FACT_COUNT)
+			get_fact(codec, facts, id);
+		else
+			get_skip(codec->in);
+	}
+}
+
+/* Returns false if it has turned out to be empty. */
+static bool put_member(struct codec *codec, const struct codec_field *field, const void *at)
+{
+	const struct codec_field *inner = field->detail;
+	byte_list *out = codec->out;
+	const size_t start = out->count;
+	any_list list;
+
+	switch (field->type) {
+	case AS_NUMBER:
+		put_uint(out, load(at, field->size));
+		break;
+	case AS_FLAG:
+		put_bool(out, *(const bool *)at);
+		break;
+	case AS_TEXT:
+		put_text(out, at);
+		break;
+	case AS_STRING:
+	case AS_NAME:
+		put_text(out, *(char *const *)at);
+		break;
+	case AS_CHOICE:
+		put_text(out, ((const char *const *)field->detail)[load(at, field->size)]);
+		break;
+	case AS_CAUSE:
+		put_cause(out, *(const int *)at);
+		break;
+	case AS_VALUES:
+		put_values(codec, at);
+		break;
+	case AS_FACT:
+		return put_fact(out, (*(struct value *const *)at)[field->number]);
+	case AS_FACTS:
+		put_facts(out, *(struct value *const *)at, inner);
+		return out->count > start + EMPTY_MAP_BYTES;
+	case AS_MAP:
+		fields_put(codec, inner, at);
+		return out->count > start + EMPTY_MAP_BYTES;
+	case AS_POINTER:
+		fields_put(codec, inner, *(void *const *)at);
+		break;
+	case AS_LIST:
+		memcpy(&list, at, sizeof(list));
+		put_array(out, list.count);
+		for (size_t i = 0; i < list.count; i++)
+			put_member(codec, inner, list.at + i * inner->size);
+		return list.count;
+	}
+	return true;
+}
+
+static bool is_zero(const struct codec_field *field, const uint8_t *at)
+{
+	return field->type != AS_CHOICE && !at[0] &&
+	       (field->type == AS_TEXT || memcmp(at, at + 1, field->size - 1) == 0);
+}
 
 void fields_put(struct codec *codec, const struct codec_field *fields, const void *from)
 {
 	put_map(codec->out);
 	for (const struct codec_field *field = fields; field->key; field++) {
 		const uint8_t *at = (const uint8_t *)from + field->offset;
+		const size_t start = codec->out->count;
 
-		if (is_left_out(field, at))
+		if (is_zero(field, at))
 			continue;
 		put_text(codec->out, field->key);
-		field->type->put(codec, field, at);
+		if (!put_member(codec, field, at))
+			codec->out->count = start;
 	}
 	put_end(codec->out);
+}
+
+/* A name from a later release reads as the last choice, which must be the one that claims least. */
+static size_t get_choice(struct items *in, const char *const *names, size_t count)
+{
+	const struct item name = get_kind(in, ITEM_TEXT);
+	size_t i = 0;
+
+	while (i + 1 < count && !item_is(&name, names[i]))
+		i++;
+	return i;
+}
+
+static const char *get_name(struct codec *codec)
+{
+	char name[NAME_BYTES_MAX + 1];
+	const struct schema *schema;
+
+	get_text(codec->in, name, sizeof(name));
+	schema = codec_intern(codec, FAMILY_UNKNOWN, (const char *const[]){ name }, 1);
+	return schema ? schema->name[0].text : NULL;
+}
+
+static void get_member(struct codec *codec, const struct codec_field *field, void *at)
+{
+	const struct codec_field *inner = field->detail;
+	struct items *in = codec->in;
+	any_list list = { 0 };
+	struct item item;
+
+	switch (field->type) {
+	case AS_NUMBER:
+		store(at, field->size, get_uint(in, UINT64_MAX >> (64 - 8 * field->size)));
+		break;
+	case AS_FLAG:
+		*(bool *)at = get_kind(in, ITEM_BOOL).number;
+		break;
+	case AS_TEXT:
+		get_text(in, at, field->size);
+		break;
+	case AS_STRING:
+		item = get_kind(in, ITEM_TEXT);
+		if (weigh(codec, item.number))
+			*(char **)at = xstrndup(item.text, item.number);
+		break;
+	case AS_NAME:
+		*(const char **)at = get_name(codec);
+		break;
+	case AS_CHOICE:
+		store(at, field->size, get_choice(in, field->detail, field->number));
+		break;
+	case AS_CAUSE:
+		*(int *)at = get_cause(in);
+		break;
+	case AS_VALUES:
+		get_values(codec, at);
+		break;
+	case AS_FACT:
+		get_fact(codec, at, (enum fact_id)field->number);
+		break;
+	case AS_FACTS:
+		get_facts(codec, at);
+		break;
+	case AS_MAP:
+		fields_get(codec, inner, at);
+		break;
+	case AS_POINTER:
+		weigh(codec, field->number);
+		*(void **)at = xcalloc(1, field->number);
+		fields_get(codec, inner, *(void **)at);
+		break;
+	case AS_LIST:
+		item = get_kind(in, ITEM_ARRAY);
+		while (get_more(in, &item) && weigh(codec, inner->size)) {
+			if (list.count == list.room)
+				list.at = vec_grow(list.at, &list.room, inner->size);
+			get_member(codec, inner,
+				   memset(list.at + list.count++ * inner->size, 0, inner->size));
+		}
+		memcpy(at, &list, sizeof(list));
+	}
 }
 
 void fields_get(struct codec *codec, const struct codec_field *fields, void *to)
@@ -244,7 +438,7 @@ void fields_get(struct codec *codec, const struct codec_field *fields, void *to)
 			codec->in->bad = true;
 		} else {
 			seen |= UINT64_C(1) << i;
-			fields[i].type->get(codec, &fields[i], (uint8_t *)to + fields[i].offset);
+			get_member(codec, &fields[i], (uint8_t *)to + fields[i].offset);
 		}
 	}
 }

@@ -52,6 +52,11 @@ void put_bool(byte_list *out, bool truth)
 	out->count += cbor_encode_bool(truth, bytes_reserve(out, 1), 1);
 }
 
+void put_null(byte_list *out)
+{
+	out->count += cbor_encode_null(bytes_reserve(out, 1), 1);
+}
+
 void put_text(byte_list *out, const char *text)
 {
 	const size_t length = strlen(text);
@@ -105,6 +110,7 @@ ON_NUMBER(on_array, cbor_length, ITEM_ARRAY)
 ON_NUMBER(on_map, cbor_length, ITEM_MAP)
 ON_MARK(on_open_array, ITEM_ARRAY, UNTIL_END)
 ON_MARK(on_open_map, ITEM_MAP, UNTIL_END)
+ON_MARK(on_null, ITEM_NULL, 0)
 ON_MARK(on_end, ITEM_END, 0)
 ON_MARK(on_open_text, ITEM_NONE, 0)
 
@@ -137,7 +143,7 @@ static const struct cbor_callbacks callbacks = {
 	.float4 = cbor_null_float4_callback,
 	.float8 = cbor_null_float8_callback,
 	.undefined = cbor_null_undefined_callback,
-	.null = cbor_null_null_callback,
+	.null = on_null,
 };
 
 static struct item fail(struct items *in)
@@ -170,11 +176,14 @@ struct item get_kind(struct items *in, enum item_kind kind)
 	return item.kind == kind ? item : fail(in);
 }
 
-static enum item_kind peek_kind(const struct items *in)
+bool get_if(struct items *in, enum item_kind kind)
 {
-	struct items copy = *in;
+	struct items after = *in;
 
-	return get_item(&copy).kind;
+	if (get_item(&after).kind != kind)
+		return false;
+	*in = after;
+	return true;
 }
 
 uint64_t get_uint(struct items *in, uint64_t max)
@@ -206,8 +215,7 @@ bool get_more(struct items *in, struct item *container)
 		return false;
 	if (container->number != UNTIL_END) {
 		container->number--;
-	} else if (peek_kind(in) == ITEM_END) {
-		get_item(in);
+	} else if (get_if(in, ITEM_END)) {
 		container->number = 0;
 		return false;
 	}

@@ -15,7 +15,7 @@ WALL = 1767225600 * 10**9
 HEAD = {
     "host": "host\x1b[2J", "boot": "b", "time": 10**9, "wall": WALL, "interval": 10**9,
     "unit": 10000, "rack": {"row": [1.5, None]},
-    "parts": ["optics", "driver", "counters", "settings"],
+    "parts": ["quantum", "driver", "counters", "settings"],
     "links": [{"name": 'a"\n\x1b[1m', "port": 1, "ports": 1, "guid": b"\xff"}],
 }
 BODIES = [

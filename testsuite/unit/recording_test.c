@@ -221,9 +221,11 @@ static void fill_in(struct part *part)
 		const struct fact_info *info = &fact_table[id];
 
 		part_set_fact(&part[info->part], id,
-			      info->type == TYPE_NUMBER ? number_value(1000 + id)
-			      : info->type == TYPE_FLAG ? flag_value(id % 2)
-							: fact_text(id, info->key));
+			      id % 5 == 4		  ? ABSENT_VALUE
+			      : info->type == TYPE_REAL	  ? real_value(-0.25 * id, 2)
+			      : info->type == TYPE_NUMBER ? number_value(1000 + id)
+			      : info->type == TYPE_FLAG	  ? flag_value(id % 2)
+							  : fact_text(id, info->key));
 	}
 	vec_push(&part[PART_SPEED].members, (struct bond_member){ "eth1", true });
 	part[PART_COUNTERS].qps.qps.at->is_pending = true;
@@ -244,10 +246,13 @@ static void fill_in(struct part *part)
 
 static void assert_same_facts(const struct part *was, const struct part *now, enum part_id id)
 {
-	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++)
-		if (fact_table[fact].part == id)
-			assert_int_equal(value_compare(was[id].facts[fact], now[id].facts[fact]),
-					 0);
+	for (enum fact_id fact = 0; fact < FACT_COUNT; fact++) {
+		if (fact_table[fact].part != id)
+			continue;
+		assert_same(was + id, now + id, facts[fact].state);
+		assert_same(was + id, now + id, facts[fact].decimals);
+		assert_int_equal(value_compare(was[id].facts[fact], now[id].facts[fact]), 0);
+	}
 }
 
 TEST(rare_fields_survive_and_reach_a_replay_that_starts_later)
