@@ -17,6 +17,8 @@ void accounts_update(struct sample *sample, struct sampled_link *link,
  */
 void find_unowned_faults(const struct sample *sample, struct sampled_link *link,
 			 enum part_state driver);
+/* The QPs that a filter with a peer might select, if their peers were known. */
+size_t count_unknown_peers(const struct qp_filter *filter, const struct qp_table *table);
 void account_free(struct account *account);
 
 #endif

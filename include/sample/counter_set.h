@@ -80,6 +80,12 @@ static inline size_t set_size(const struct counter_set *set)
 	return set->schema ? set->schema->count : 0;
 }
 
+/* These are read so rarely that they are nearly always behind, which casts no doubt on a row. */
+static inline bool set_is_of_causes(const struct counter_set *set)
+{
+	return PART_BIT(set->part) & PARTS_OF_CAUSES;
+}
+
 /* Whether every delta is known to be 0. */
 static inline bool set_is_zero(const struct counter_set *set)
 {

@@ -14,6 +14,9 @@ void counters_update(struct sample *sample, struct sampled_link *link, struct pa
 struct inclusion *counters_included(struct sampled_link *link, struct part *part);
 /* Whether the counter that had this id at the last reading is gone. Another may have it now. */
 bool counter_has_ended(const struct sample *sample, const struct sampled_link *link, uint32_t id);
+/* The filter may be NULL. */
+bool qp_is_selected(const struct qp_filter *filter, const struct qp_table *table,
+		    const struct owned_qp *qp);
 void sampled_counter_free(struct sampled_counter *counter);
 
 static inline struct moment moment_of(const struct part *part)

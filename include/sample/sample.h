@@ -158,6 +158,7 @@ struct sampled_link {
 	account_vec accounts[GROUPING_COUNT]; /* of the sample's groupings; sorted */
 	VEC(struct qp_failure) failures; /* new in this tick, on counters that the filter allows */
 	bool knows_uncounted; /* not while a counter is unread, or the QPs were never listed */
+	size_t unknown_peers; /* QPs that the filter's peer may hide, since their own is unknown */
 
 	/* private */
 	bool had_netdev; /* when its state was last known */

@@ -162,11 +162,9 @@ static void get_description(struct decoder *decoder)
 
 static enum counter_family source_named(const char *set)
 {
-	static const enum counter_family sources[] = { FAMILY_PORT, FAMILY_NETDEV, FAMILY_PCIE };
-
-	for (size_t i = 0; i < ARRAY_SIZE(sources); i++)
-		if (strcmp(set, counter_family_name(sources[i])) == 0)
-			return sources[i];
+	for (enum counter_family source = FAMILY_UNKNOWN + 1; source <= FAMILY_PCIE; source++)
+		if (strcmp(set, counter_family_name(source)) == 0)
+			return source;
 	return FAMILY_UNKNOWN;
 }
 

@@ -182,13 +182,6 @@ static void add_peer(struct account *account, const struct qp_table *table,
 		vec_push(&account->peers, *peer);
 }
 
-static bool is_selected(const struct qp_filter *filter, const struct qp_table *table,
-			const struct owned_qp *qp)
-{
-	return !filter ||
-	       qp_filter_passes(filter, qp->lqpn, qp->type, &table->threads.at[qp->thread]);
-}
-
 /* Tells each account that has QPs on a counter, or had some, that another gets its delta. */
 static void add_sharers(const struct pass *pass, const struct sampled_counter *counter,
 			const struct account *charged)
@@ -201,7 +194,7 @@ static void add_sharers(const struct pass *pass, const struct sampled_counter *c
 	vec_for_each(lqpn, &counter->counter.lqpns) {
 		const struct owned_qp *qp = qp_table_find(members, *lqpn);
 
-		if (!qp || !is_selected(pass->sample->filter, members, qp))
+		if (!qp || !qp_is_selected(pass->sample->filter, members, qp))
 			continue;
 		if (!are_alike(pass, last, qp)) {
 			key = key_of_qp(pass, members, qp);
@@ -276,6 +269,22 @@ static bool is_of_interest(const struct qp_filter *filter, const struct owned_qp
 	       (filter_names_kernel_qps(filter) && (filter->comm || qp->type >= QP_TYPE_RC));
 }
 
+size_t count_unknown_peers(const struct qp_filter *filter, const struct qp_table *table)
+{
+	size_t count = 0;
+
+	vec_for_each(qp, &table->qps) {
+		const struct thread *thread = &table->threads.at[qp->thread];
+		const struct peer *peer = qp_table_peer(table, qp);
+
+		count += !(peer && peer->text[0]) && is_of_interest(filter, qp, thread) &&
+			 (qp->type == QP_TYPE_RC || qp->type == QP_TYPE_UC ||
+			  qp->type == QP_TYPE_XRC_INI || qp->type == QP_TYPE_XRC_TGT) &&
+			 qp_filter_passes(filter, qp->lqpn, qp->type, thread);
+	}
+	return count;
+}
+
 /* The QPs of `link->qps` that are selected and have no counter. The caller frees the list. */
 static qp_refs uncounted_qps(const struct qp_filter *filter, const struct sampled_link *link)
 {
@@ -293,7 +302,7 @@ static qp_refs uncounted_qps(const struct qp_filter *filter, const struct sample
 
 		if (is_of_interest(filter, qp, thread) && !id_list_has(&held, qp->lqpn) &&
 		    !id_list_has(&link->followed_qps, qp->lqpn) &&
-		    is_selected(filter, &link->qps, qp))
+		    qp_is_selected(filter, &link->qps, qp))
 			vec_push(&uncounted, qp);
 	}
 	vec_free(&held);

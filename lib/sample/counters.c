@@ -90,6 +90,14 @@ static void add_owner(const struct pass *pass, const struct thread *thread,
 	vec_push(&counter->owners, thread->owner);
 }
 
+bool qp_is_selected(const struct qp_filter *filter, const struct qp_table *table,
+		    const struct owned_qp *qp)
+{
+	return !filter ||
+	       (qp_filter_passes(filter, qp->lqpn, qp->type, &table->threads.at[qp->thread]) &&
+		qp_filter_allows_peer(filter, qp_table_peer(table, qp)));
+}
+
 /* Finds the owners, and whether the filter allows it. Returns how many of its QPs are known. */
 static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
 			  struct sampled_counter *counter)
@@ -105,9 +113,11 @@ static size_t find_owners(const struct pass *pass, const struct qp_counter *now,
 		const struct thread *thread = qp ? &members->threads.at[qp->thread] : &unknown;
 
 		known += qp != NULL;
-		if (!counter->allowed && (qp || !filter || !qp_filter_facts(filter)))
-			counter->allowed = !filter || qp_filter_passes(filter, *lqpn,
-								       qp ? qp->type : 0, thread);
+		if (!counter->allowed && qp)
+			counter->allowed = qp_is_selected(filter, members, qp);
+		else if (!counter->allowed)
+			counter->allowed = !filter || (!qp_filter_facts(filter) &&
+						       ranges_allow(&filter->lqpn, *lqpn));
 		if (thread != last)
 			add_owner(pass, thread, counter);
 		last = thread;
@@ -125,8 +135,11 @@ static bool find_kept_owners(const struct pass *pass, const struct sampled_count
 	const struct qp_filter *filter = pass->sample->filter;
 	const struct qp_table *members = &pass->part->qps;
 	struct qp_filter by_owner = filter ? *filter : (struct qp_filter){ 0 };
-	const struct qp_filter by_qp = { .lqpn = by_owner.lqpn, .types = by_owner.types };
-	bool has_qp = (!by_qp.lqpn.count && !by_qp.types.count) ||
+	const struct qp_filter by_qp = { .lqpn = by_owner.lqpn,
+					 .types = by_owner.types,
+					 .peer = by_owner.peer,
+					 .peers = by_owner.peers };
+	bool has_qp = (!by_qp.lqpn.count && !by_qp.types.count && !by_qp.peer) ||
 		      (old && old->counter.kept == now->kept && old->allowed);
 
 	by_owner.lqpn.count = by_owner.types.count = 0;
@@ -146,8 +159,12 @@ static bool find_kept_owners(const struct pass *pass, const struct sampled_count
 
 		if (thread && thread->owner.kind == OWNER_PROCESS && thread->owner.start)
 			add_owner(pass, thread, counter);
-		has_qp = has_qp || (qp && qp_filter_passes(&by_qp, *lqpn, qp->type, thread));
+		has_qp = has_qp || (qp && qp_is_selected(&by_qp, members, qp));
 	}
+	vec_for_each(qp, &members->failed)
+		has_qp |= qp->cntn == now->id && !by_qp.types.count &&
+			  ranges_allow(&by_qp.lqpn, qp->lqpn) &&
+			  qp_filter_allows_peer(&by_qp, &qp->peer);
 	counter->allowed &= has_qp;
 	return true;
 }
@@ -346,8 +363,10 @@ static bool may_be_split_off(const struct pass *pass, const struct qp_counter *n
 static void find_failures(const struct pass *pass, const struct sampled_counter *old, uint32_t id,
 			  struct sampled_counter *counter)
 {
+	const struct qp_filter *filter = pass->sample->filter;
+
 	vec_for_each(qp, &pass->part->qps.failed) {
-		if (qp->cntn != id)
+		if (qp->cntn != id || (filter && !qp_filter_allows_peer(filter, &qp->peer)))
 			continue;
 		vec_push(&counter->failed, *qp);
 		if (pass->link->counters_read.ns && counter->allowed &&
@@ -409,6 +428,9 @@ static void set_peer(const struct pass *pass, const struct sampled_counter *old,
 		merge_peer(&both, &old->last_peer);
 	counter->has_several_peers = both.has_several;
 	counter->peer = both.has_several || both.has_unknown ? (struct peer){ "" } : both.peer;
+	/* A kept counter goes on for other peers after its QPs to the selected one have gone. */
+	if (pass->sample->filter && counter->peer.text[0])
+		counter->allowed &= qp_filter_allows_peer(pass->sample->filter, &counter->peer);
 }
 
 /* Takes over `now`, and what `old` knew if they are one counter. `old` may be NULL. */

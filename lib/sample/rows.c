@@ -166,6 +166,8 @@ struct counter_stats row_faults(const struct row *row, enum counter_class class)
 			    (info->flags & COUNTER_ROUTINE) || !row_has(row, set, i))
 				continue;
 			stats = set_fault_stats(set, i);
+			if (set_is_of_causes(set) && !stats.sum)
+				continue;
 			stats_add(&faults, &stats, 1);
 			has_delta |= stats.has_delta;
 			has_total |= stats.has_total;
@@ -193,7 +195,8 @@ bool row_is_partial(const struct row *row)
 {
 	for (size_t each = 0; each < row->set_count; each++)
 		for (size_t i = 0; i < set_size(row->sets[each]); i++)
-			if (row->sets[each]->at[i].partial && row->sets[each]->at[i].has_delta)
+			if (row->sets[each]->at[i].partial && row->sets[each]->at[i].has_delta &&
+			    !set_is_of_causes(row->sets[each]))
 				return true;
 	return false;
 }
@@ -217,8 +220,9 @@ bool row_is_incomplete(const struct row *row)
 		const struct counter_set *set = row->sets[each];
 
 		/* A port with no performance agent lists counters that never have a value. */
-		if (set->part == PART_PORT &&
-		    row->link->status[PART_PORT].state == PART_UNSUPPORTED)
+		if (set_is_of_causes(set) ||
+		    (set->part == PART_PORT &&
+		     row->link->status[PART_PORT].state == PART_UNSUPPORTED))
 			continue;
 		for (size_t i = 0; i < set_size(set); i++)
 			if (row_has(row, set, i) && stats_are_incomplete(&set->at[i]))

@@ -193,6 +193,9 @@ static void update_qps(struct sample *sample, struct sampled_link *link, struct 
 		return;
 	link->knows_uncounted = link->has_qps && !link->had_oversized &&
 				!(sample->filter && sample->filter->cntn.count);
+	if (sample->filter && sample->filter->peer)
+		link->unknown_peers = count_unknown_peers(
+			sample->filter, link->has_qps ? &link->qps : &counters->qps);
 	accounts_update(sample, link, &counters->qps, inherit);
 	link->counters_tick_ns = sample->time_ns;
 	if (is_first && sample->ticks)

@@ -551,7 +551,7 @@ static bool lacks_something(const struct row *row)
 			const struct counter_stats *stats = &set->at[i];
 
 			/* Without a performance agent, these never have a value. */
-			if (set->part == PART_PORT && !stats->has_total)
+			if (set_is_of_causes(set) || (set->part == PART_PORT && !stats->has_total))
 				continue;
 			if (row_has(row, set, i) && stats_are_incomplete(stats))
 				return true;

@@ -141,6 +141,7 @@ static int record(struct cli *cli, const struct request *request, struct source 
 		return cli_fail(cli, &err);
 	source->demand = (struct demand){ .parts = ALL_PARTS,
 					  .with_peers = true,
+					  .with_netdev_traffic = true,
 					  .interval_ns = request->interval_ns ? request->interval_ns
 									      : INTERVAL_NS,
 					  .duration_ns = request->duration_ns };

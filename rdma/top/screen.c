@@ -164,7 +164,7 @@ static void draw_subject(struct area line, const struct top *top)
 static void draw_notices(struct area *area, const struct top *top)
 {
 	const struct stat_error *first = NULL;
-	size_t failed = 0;
+	size_t failed = 0, unknown_peers = 0;
 	struct area line;
 
 	vec_for_each(link, &top->sample.links) {
@@ -174,6 +174,7 @@ static void draw_notices(struct area *area, const struct top *top)
 			error = (*link)->status[PART_QPS].error;
 		if (error && !failed++)
 			first = error;
+		unknown_peers += (*link)->unknown_peers;
 	}
 	if (top->sample.list_error.cause) {
 		line = area_take_lines(area, 1);
@@ -190,6 +191,12 @@ static void draw_notices(struct area *area, const struct top *top)
 			     top->tab == VIEW_LINKS ? "These are whole links, not only %s."
 						    : "Only %s.",
 			     qp_filter_phrase(top->sample.filter).text);
+	}
+	if (unknown_peers && top->tab != VIEW_LINKS) {
+		line = area_take_lines(area, 1);
+		paint_format(&line, STYLE_WARNING, "Left out: %zu QP%s whose peer %s.",
+			     unknown_peers, plural(unknown_peers),
+			     top->replays ? "was not recorded" : "is unknown; root can see more");
 	}
 	if (top->removed.text[0]) {
 		line = area_take_lines(area, 1);
@@ -214,8 +221,8 @@ static const char *why_empty(const struct top *top, const struct view *view)
 	if (!top->sample.links.count)
 		return "There are no RDMA links.";
 	if (top->sample.filter)
-		return top->tab == VIEW_COUNTERS ? "No QP counter has such a QP."
-						 : "There is no such QP on these links.";
+		return top->tab == VIEW_COUNTERS ? "No QP counter is known to have such a QP."
+						 : "No such QP is known on these links.";
 	if (top->tab == top->owners)
 		return "No process has a QP on these links.";
 	if (top->replays)

@@ -6,7 +6,8 @@
 /* The longest that a view waits for its first rates, however long the interval. */
 #define FIRST_WAIT_NS NS_PER_S
 /* A view is up to date without these. */
-#define PARTS_EXTRA (PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE))
+#define PARTS_EXTRA \
+	(PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE) | PARTS_OF_CAUSES)
 
 #define PARTS_OF_OWNERS (PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS))
 #define GROUPINGS_OF_OWNERS                                                       \
@@ -21,7 +22,7 @@ static const struct {
 } needs[VIEW_DETAIL] = {
 	[VIEW_LINKS] = { BY_LINK, PART_DRIVER,
 			 PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) |
-				 PART_BIT(PART_PCIE) },
+				 PART_BIT(PART_PCIE) | PARTS_OF_CAUSES },
 	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS, PARTS_OF_OWNERS },
 	[VIEW_JOBS] = { BY_JOB, PART_COUNTERS, PARTS_OF_OWNERS },
 	[VIEW_PODS] = { BY_POD, PART_COUNTERS, PARTS_OF_OWNERS },
@@ -128,10 +129,12 @@ void top_demand(struct top *top)
 	const int64_t soon_ns = top->interval_ns < FIRST_WAIT_NS ? top->interval_ns : FIRST_WAIT_NS;
 	const bool resting = top->paused || top->helping, behind = top_is_behind(top);
 	const unsigned int parts = needs[top->tab].parts;
+	const struct qp_filter *filter = top->sample.filter;
 	/* Once peers have been shown they are read with all QP counters, to keep their sums going.
 	 */
 	const bool with_peers =
-		top->tab != VIEW_LINKS && (top->sample.groupings & GROUPING_BIT(BY_PEER));
+		top->tab != VIEW_LINKS &&
+		((top->sample.groupings & GROUPING_BIT(BY_PEER)) || (filter && filter->peer));
 	struct demand *demand = &top->source->demand;
 
 	/* A view that was read a moment ago waits, since a short interval gives wild rates. */

@@ -56,6 +56,32 @@ static const struct schema *schema_of(enum counter_family family, enum counter_f
 	return schema;
 }
 
+/* A few settings and FEC counts. The other facts of their parts are absent. */
+static void describe_causes(struct part *part)
+{
+	static const char *const fec[] = { "fec_corrected_blocks", "fec_uncorrectable_blocks" };
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const struct fact_info *info = &fact_table[id];
+
+		if (PART_BIT(info->part) & PARTS_OF_CAUSES)
+			part_set_fact(&part[info->part], id, ABSENT_VALUE);
+	}
+	part_set_fact(&part[PART_CONFIG], FACT_RDMA_MTU, number_value(4096));
+	part_set_fact(&part[PART_CONFIG], FACT_PFC, fact_text(FACT_PFC, "3"));
+	part_set_fact(&part[PART_CONFIG], FACT_RELAXED_ORDERING, flag_value(true));
+	values_reset(&part[PART_OPTICS].values, schema_intern(FAMILY_NETDEV, fec, ARRAY_SIZE(fec)),
+		     VALUE_KNOWN);
+}
+
+static void move_optics(struct part *optics)
+{
+	optics->values.value[0] += draw(GROWTH_MAX);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (fact_table[id].part == PART_OPTICS && fact_table[id].type == TYPE_REAL)
+			part_set_fact(optics, id, real_value((double)draw(20) / 100, 2));
+}
+
 static void describe(struct link_reading *link, uint32_t index)
 {
 	static const char *const texts[FACT_COUNT] = {
@@ -82,6 +108,7 @@ static void describe(struct link_reading *link, uint32_t index)
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
 		if (texts[id])
 			part_set_fact(&part[fact_table[id].part], id, fact_text(id, texts[id]));
+	describe_causes(part);
 	part[PART_SETTINGS].settings = (struct settings){ .lifespan_ms = 10, true, true, true };
 	for (uint32_t i = 0; i < driver->count; i++)
 		vec_push(&part[PART_SETTINGS].settings.statistics,
@@ -155,7 +182,7 @@ static void take_reading(const struct link_reading *model, int64_t now_ns, bool 
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		struct part *part = &link->part[id];
 
-		if (!rare_too && (id == PART_IDENTITY || id == PART_PCIE))
+		if (!rare_too && part_table[id].period_ns)
 			*part = (struct part){ PART_DEFERRED };
 		if (part->state != PART_READ)
 			continue;
@@ -200,6 +227,8 @@ int main(int argc, char **argv)
 		tick.wall_ns = tick.time_ns + (start - 1000) * NS_PER_S;
 		for (size_t i = 0; i < tick.readings.count; i++) {
 			move(models[i].part, (size_t)moving, argc > 9 ? 1 : ARRAY_SIZE(sets));
+			if (ns % RARE_NS == 0)
+				move_optics(&models[i].part[PART_OPTICS]);
 			take_reading(&models[i], tick.time_ns, ns % RARE_NS == 0,
 				     tick.readings.at[i].links.at);
 		}

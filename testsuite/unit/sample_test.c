@@ -484,6 +484,96 @@ CASE(setting_the_clock_adds_no_time)
 
 #define RIGGED(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+/* Each row of the last tick: a group's name or kind, or a pid, and its errors so far. */
+static struct phrase rows_of(struct rig *rig, enum grouping by)
+{
+	struct phrase text = { "" };
+
+	rows_group(&rig->sample, by, &rig->rows);
+	vec_for_each(row, &rig->rows)
+		phrase_add(&text, "%s %d",
+			   row->group ? group_phrase(row->group).text : row->owner->name,
+			   row->set_count ? (int)row_stats(row, ERRORS)->sum : -1);
+	return text;
+}
+
+CASE(a_peer_selects_the_counters_that_have_a_qp_to_it)
+{
+	struct peer peer = peer_of_lqpn(1000);
+	const struct qp_filter filter = { .peer = peer.text, .peers = { &peer, 1 } };
+	const struct thread *third = script_spawn(rig->script, 300, "third");
+
+	rig->sample.filter = &filter;
+	rig->sample.groupings |= GROUPING_BIT(BY_PEER);
+	script_bind(rig->link, 1000, rig->first, 4, BIND_MANUAL);
+	script_bind(rig->link, FIRST_ANCHOR, rig->first, 4, BIND_MANUAL);
+	script_bind(rig->link, 2000, rig->second, 5, BIND_MANUAL);
+	script_create_qp(rig->link, 2001, third);
+	script_create_qp(rig->link, 7, third);
+	play(rig);
+	script_qp_add(rig->link, 1000, ERRORS, 3);
+	script_qp_add(rig->link, 2000, ERRORS, 50);
+	vec_push(&rig->link->failed, (struct failed_qp){ 5, 2000, peer_of_lqpn(2000) });
+	play(rig);
+	assert_string_equal(rows_of(rig, BY_PROCESS).text, "first 3");
+	assert_string_equal(rows_of(rig, BY_PEER).text, "peer 10.0.0.1 3");
+	assert_int_equal(rig->sample.links.at[0]->unknown_peers, 1);
+	assert_int_equal(rig->sample.links.at[0]->failures.count, 0);
+
+	/* The kept counter brings the last errors of its QP, and none of another peer's. */
+	script_qp_add(rig->link, 1000, ERRORS, 4);
+	script_destroy_qp(rig->link, 1000);
+	play(rig);
+	script_bind(rig->link, 2002, rig->first, 4, BIND_MANUAL);
+	play(rig);
+	script_qp_add(rig->link, 2002, ERRORS, 60);
+	play(rig);
+	assert_string_equal(rows_of(rig, BY_PEER).text, "peer 10.0.0.1 7");
+
+	/* A counter with two peers cannot tell whose its errors are. */
+	script_bind(rig->link, 1001, rig->second, 5, BIND_MANUAL);
+	play(rig);
+	script_qp_add(rig->link, 2000, ERRORS, 9);
+	play(rig);
+	assert_string_equal(rows_of(rig, BY_PEER).text, "peer 10.0.0.1 7, several peers 9");
+}
+
+CASE(a_dead_qp_selects_its_kept_counter_by_its_peer)
+{
+	struct peer peer = peer_of_lqpn(1000);
+	const struct qp_filter filter = { .peer = peer.text, .peers = { &peer, 1 } };
+
+	rig->sample.filter = &filter;
+	script_bind(rig->link, FIRST_ANCHOR, rig->first, 4, BIND_MANUAL);
+	script_bind(rig->link, FIRST_ANCHOR + 1, rig->second, 5, BIND_MANUAL);
+	vec_push(&rig->link->failed, (struct failed_qp){ 4, 1000, peer });
+	play(rig);
+	assert_string_equal(rows_of(rig, BY_PROCESS).text, "first 0");
+}
+
+CASE(optics_that_are_not_due_leave_a_link_complete)
+{
+	rig->totals.by = BY_LINK;
+	for (int i = 0; i < 3; i++) {
+		struct tick *tick = script_tick(rig->script);
+		struct part *optics = &tick->readings.at->links.at->part[PART_OPTICS];
+
+		part_free(optics);
+		optics->state = i == 1 ? PART_READ : PART_DEFERRED;
+		if (i == 1) {
+			optics->began_ns = optics->ended_ns = tick->time_ns;
+			script_names(&optics->values, FAMILY_NETDEV,
+				     NAMES("fec_uncorrectable_blocks"));
+		}
+		sample_apply(&rig->sample, tick);
+		totals_add(&rig->totals, &rig->sample);
+	}
+	rows_group(&rig->sample, BY_LINK, &rig->rows);
+	assert_false(row_is_incomplete(rig->rows.at) || row_faults(rig->rows.at, CLASS_ERROR).lost);
+	totals_rows(&rig->totals, &rig->sample, &rig->rows);
+	assert_false(row_is_incomplete(rig->rows.at));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -506,6 +596,9 @@ int main(void)
 		RIGGED(a_failed_qp_is_news_once_and_stays_in_its_jobs_total),
 		RIGGED(a_job_has_the_congestion_of_its_own_time),
 		RIGGED(a_job_that_starts_with_its_pod_has_one_row),
+		RIGGED(a_peer_selects_the_counters_that_have_a_qp_to_it),
+		RIGGED(a_dead_qp_selects_its_kept_counter_by_its_peer),
+		RIGGED(optics_that_are_not_due_leave_a_link_complete),
 		RIGGED(setting_the_clock_adds_no_time),
 		RIGGED(each_namespace_has_the_errors_of_its_own_time),
 	};
