@@ -11,7 +11,8 @@ finds() {
 	run rdmastat -j check duration 0.1 "${@:3}"
 	json "$1" "map($not_late | .status + \":\" + .rule) | join(\" \")" "$2"
 }
-has_sampled() { (($(</sys/module/labhca/parameters/ethtool_queries))); }
+# A sample is complete by the time that the next one asks the netdev.
+has_sampled() { (($(</sys/module/labhca/parameters/ethtool_queries) > 1)); }
 
 pid=$(holdqp mlx5_0 1 rc 2 --name 'slow|job')
 must rdmastat qp bind all
@@ -25,7 +26,7 @@ like 'a named link that is down' "$status:$out" '2:RDMA CRITICAL - mlx5_1/2: the
 finds 'or never was there' CRITICAL:no-such-device link mlx5_9,mlx5_0
 finds 'everything excluded' UNKNOWN:no-links exclude '*'
 
-# The netdev's counters come last in a sample. An interrupted check takes one more.
+# An interrupted check takes one more sample.
 tally ethtool_queries
 rdmastat check link mlx5_0/1 duration 600 >/tmp/check.out &
 await has_sampled
