@@ -29,8 +29,11 @@ static void set_general(struct card *card, void *caps)
 	CAP(cq_moderation, 1);
 	CAP(pcam_reg, 1);
 	CAP(mcam_reg, 1);
+	CAP(qcam_reg, !card->infiniband);
 	CAP(debug, 1);
 	CAP(port_module_event, 1);
+	CAP(temp_warn_event, 1);
+	CAP(general_notification_event, 1);
 	CAP(device_frequency_khz, 1000000);
 	CAP(device_frequency_mhz, 1000);
 	/* Without this the driver registers memory by posting work, which nothing here executes. */

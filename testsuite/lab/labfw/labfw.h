@@ -28,6 +28,7 @@
 #define LOG_SLOT_SIZE 6
 #define COUNTER_SETS 256
 #define PRIORITIES 8
+#define MODULE_PAGES 0x12
 #define PPCNT_GROUPS 64
 #define PPCNT_SIZE MLX5_FLD_SZ_BYTES(ppcnt_reg, counter_set)
 
@@ -113,6 +114,12 @@ struct card {
 	u8 vnic[MLX5_ST_SZ_BYTES(vnic_diagnostic_statistics)];
 	u8 pcie[MLX5_ST_SZ_BYTES(pcie_perf_cntrs_grp_data_layout)];
 
+	unsigned int fec; /* its bit in PPLM */
+	u16 down_reason;
+	u8 module[MODULE_PAGES][256]; /* the lower half of each page is page 0's */
+	bool lacks_power;
+	bool is_reset; /* until the driver starts it again */
+
 	struct fault faults[MAX_FAULTS];
 };
 
@@ -152,6 +159,16 @@ int change_counter(struct card *card, const char *group, const char *name, u64 a
 int count_flow(struct card *card, u32 id, u64 packets, u64 bytes);
 u32 flow_counter_of(const void *rule);
 int show_fields(struct seq_file *file, void *unused);
+
+/* optics.c and health.c */
+void start_optics(struct card *card);
+void read_optics_register(struct card *card, u16 id, void *reg);
+void read_health_register(struct card *card, u16 id, void *reg);
+int cmd_fec(struct lab_request *req);
+int cmd_fec_bin(struct lab_request *req);
+int cmd_eeprom(struct lab_request *req);
+int cmd_down_reason(struct lab_request *req);
+int cmd_health(struct lab_request *req);
 
 /* faults.c */
 bool must_fail(const struct card *card, const void *in);

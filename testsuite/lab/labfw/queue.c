@@ -103,12 +103,23 @@ static void transfer(u8 *flat, size_t size, void *head, __be64 next, bool to_dri
 	}
 }
 
+/* A driver that starts writes its address over the queue's shape, which the next one reads again.
+ */
+static void notice_start(struct card *card)
+{
+	guard(mutex)(&card->lock);
+	if (be32_to_cpu(card->bar->cmdq_addr_l_sz) & ~PAGE_MASK)
+		return;
+	card->bar->cmdq_addr_l_sz |= cpu_to_be32(QUEUE_SHAPE);
+	if (card->is_reset)
+		free_objects(card);
+	card->is_reset = false;
+}
+
 static struct mlx5_cmd_layout *slot_of(struct card *card, unsigned int index)
 {
 	const u32 low = be32_to_cpu(card->bar->cmdq_addr_l_sz) & PAGE_MASK;
 
-	/* The address was written over these bits, which a reloaded driver reads again. */
-	card->bar->cmdq_addr_l_sz = cpu_to_be32(low | QUEUE_SHAPE);
 	return phys_to_virt(((u64)be32_to_cpu(card->bar->cmdq_addr_h) << 32 | low) +
 			    (index << LOG_SLOT_SIZE));
 }
@@ -174,12 +185,15 @@ static int run_firmware(void *data)
 	while (!kthread_should_stop()) {
 		unsigned long slots = xchg(&card->rung, 0), slot;
 
+		if (slots)
+			notice_start(card);
 		for_each_set_bit(slot, &slots, BIT(LOG_SLOTS)) serve(card, slot);
 		if (time_after_eq(jiffies, tick)) {
 			tick = jiffies + TICK;
 			be32_add_cpu(&card->bar->health_counter, 1);
 			mutex_lock(&card->lock);
-			complete_sends(card);
+			if (!card->is_reset)
+				complete_sends(card);
 			mutex_unlock(&card->lock);
 		}
 		set_current_state(TASK_IDLE);
@@ -199,6 +213,7 @@ int start_firmware(struct card *card)
 {
 	struct task_struct *thread;
 
+	start_optics(card);
 	card->bar->fw_rev = cpu_to_be32(43 << 16 | 28);
 	card->bar->cmdif_rev_fw_sub = cpu_to_be32(INTERFACE_REVISION << 16 | 1014);
 	card->bar->cmdq_addr_l_sz = cpu_to_be32(QUEUE_SHAPE);

@@ -107,6 +107,8 @@ static void read_register(struct card *card, u16 id, void *reg)
 
 	if (written)
 		memcpy(reg, written, REGISTER_SIZE);
+	read_optics_register(card, id, reg);
+	read_health_register(card, id, reg);
 	switch (id) {
 	case MLX5_REG_PPCNT:
 		memcpy(MLX5_ADDR_OF(ppcnt_reg, reg, counter_set),
@@ -140,6 +142,19 @@ static void read_register(struct card *card, u16 id, void *reg)
 		break;
 	case MLX5_REG_PVLC:
 		MLX5_SET(pvlc_reg, reg, vl_hw_cap, 4);
+		break;
+	case MLX5_REG_QCAM:
+		MLX5_SET(qcam_reg, reg, qos_access_reg_cap_mask.reg_cap.qpts, 1);
+		MLX5_SET(qcam_reg, reg, qos_access_reg_cap_mask.reg_cap.qpdpm, 1);
+		break;
+	case MLX5_REG_QPTS:
+		if (!written)
+			MLX5_SET(qpts_reg, reg, trust_state, MLX5_QPTS_TRUST_PCP);
+		break;
+	case MLX5_REG_QPDPM:
+		for (int dscp = 0; !written && dscp < 64; dscp++)
+			MLX5_SET16(qpdpm_dscp_reg, MLX5_ADDR_OF(qpdpm_reg, reg, dscp) + 2 * dscp,
+				   prio, dscp / 8);
 		break;
 	case MLX5_REG_PFCC: /* global pause until something else is set */
 		if (!written) {
