@@ -115,7 +115,7 @@ enum counter_signal {
 };
 
 struct counter_info {
-	const char *name; /* '#' stands for a digit, as of a priority or a lane */
+	const char *name; /* '#' stands for a digit, as of a lane; at the end, for a number */
 	enum counter_family family;
 	enum counter_kind kind;
 	enum counter_unit unit;

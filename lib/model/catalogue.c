@@ -31,6 +31,8 @@ static bool name_matches(const char *pattern, const char *name)
 
 		if (*pattern != *name && !digit)
 			return false;
+		while (digit && !pattern[1] && isdigit((unsigned char)name[1]))
+			name++;
 	}
 	/* hfi1 appends the width to the names of its narrower counters. */
 	return !*name || strcmp(name, ",32") == 0;

@@ -951,8 +951,6 @@ const struct counter_info catalogue[] = {
 	RETRY(HFI1, "RdmaSeq", EVENTS, 64, 0, IS_IMPLIED_NAK),
 	/* One for each receive context. */
 	RETRY(HFI1, "RcvHdrOvr#", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
-	RETRY(HFI1, "RcvHdrOvr##", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
-	RETRY(HFI1, "RcvHdrOvr###", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
 	ERROR(HFI1, "OtherNak", EVENTS, 64, 0, "Requests that a peer refused or could not finish.",
 	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	ERROR(HFI1, "PktDrop", PACKETS, 64, ROUTINE, "Incoming packets that no QP would take.",
@@ -1142,6 +1140,7 @@ const struct counter_info catalogue[] = {
 	TRAFFIC(NETDEV, "tx_bytes_phy", BYTES, 64, 0, "Bytes sent by the physical port."),
 	TRAFFIC(NETDEV, "tx_prio#_bytes", BYTES, 64, 0,
 		"Bytes of a priority sent by the physical port."),
+	TRAFFIC(NETDEV, "tx_member#_bytes", BYTES, 64, 0, "Bytes that one member of a bond sent."),
 	TRAFFIC(NETDEV, "rx_vport_rdma_unicast_bytes", BYTES, 64, 0,
 		"Unicast RDMA bytes received by this function."),
 	TRAFFIC(NETDEV, "tx_vport_rdma_unicast_bytes", BYTES, 64, 0,
@@ -1222,7 +1221,7 @@ const struct counter_info catalogue[] = {
 	ERROR(NETDEV, "fec_marginal_blocks", EVENTS, 64, 0,
 	      "Blocks in which forward error correction repaired 7 symbols or more.",
 	      WHY_BAD_SIGNAL, MEANS(FEC_TAIL)),
-	RENAMED(TRAFFIC, NETDEV, "fec_bin_#", "fec_bin_1#", EVENTS, 64, 0,
+	TRAFFIC(NETDEV, "fec_bin_#", EVENTS, 64, 0,
 		"Blocks in the FEC histogram's bin that begins at so many repaired symbols."),
 
 	/* The kernel's AER totals, added up over both ends of every hop. */

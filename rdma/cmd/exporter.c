@@ -9,6 +9,7 @@
 #include "proc/hidepid.h"
 
 #define KEEP_ENDED_NS (300 * NS_PER_S)
+#define KEEP_FAILED_QP_NS (600 * NS_PER_S)
 /* A slow device is reported again only after it has been on time for this long. */
 #define ON_TIME_NS (300 * NS_PER_S)
 /* A recorder has stopped when it has missed this many samples. A slow device can hold one up. */
@@ -79,21 +80,43 @@ static void report(error_list *problems, const struct stat_error *problem)
 		vec_push(problems, *problem);
 }
 
+/* It takes the place of the same QP, or else of the oldest. */
+static void keep_failed_qp(struct link_failures *failures, const struct failed_qp *qp,
+			   int64_t now_ns)
+{
+	struct recent_failure *place = failures->qps;
+
+	for (size_t i = 1; i < FAILED_QPS_KEPT && place->qp.lqpn != qp->lqpn; i++)
+		if (failures->qps[i].qp.lqpn == qp->lqpn ||
+		    failures->qps[i].until_ns < place->until_ns)
+			place = &failures->qps[i];
+	*place = (struct recent_failure){ *qp, now_ns + KEEP_FAILED_QP_NS };
+}
+
 static void update_failures(struct link_failures *failures, const struct sampled_link *link,
 			    const struct sample *sample, error_list *problems)
 {
+	bool was_reset = false;
+
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
 		const struct part_status *status = &link->status[id];
 		const bool late = status->state == PART_LATE;
 		const bool was_on_time =
 			!failures->late_ns || sample->time_ns - failures->late_ns > ON_TIME_NS;
 
+		if (!metrics_needs(id))
+			continue;
+		for (size_t i = 0; i < set_size(&link->sets[id]); i++)
+			was_reset |= link->sets[id].at[i].was_reset;
 		if (status->error && (late ? was_on_time : status->error_is_new))
 			report(problems, status->error);
 		if (late)
 			failures->late_ns = sample->time_ns;
 	}
 	failures->samples += !metrics_is_success(sample, link);
+	failures->resets += was_reset;
+	vec_for_each(failure, &link->failures)
+		keep_failed_qp(failures, &failure->qp, sample->time_ns);
 }
 
 static int serial_compare(const void *a, const void *b)
@@ -221,7 +244,7 @@ static void report_present_failures(const struct sample *sample, error_list *pro
 		report(problems, error);
 	vec_for_each(link, &sample->links)
 		for (enum part_id id = 0; id < PART_COUNT; id++)
-			if ((*link)->status[id].error)
+			if (metrics_needs(id) && (*link)->status[id].error)
 				report(problems, (*link)->status[id].error);
 }
 

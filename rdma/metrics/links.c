@@ -13,7 +13,8 @@ static struct label_span with_pod(struct out *labels, const struct link *link, s
 	return labels_since(labels, used);
 }
 
-void metrics_add_link(struct page *page, const struct row *row, uint64_t failures)
+void metrics_add_link(struct page *page, const struct row *row,
+		      const struct link_failures *failures)
 {
 	struct metrics_table *table = &page->metrics->table;
 	const struct sampled_link *link = row->link;
@@ -25,7 +26,7 @@ void metrics_add_link(struct page *page, const struct row *row, uint64_t failure
 
 	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if (id != PART_NETDEV)
+		if (id != PART_NETDEV && id != PART_OPTICS)
 			metrics_table_add(table,
 					  id == PART_PCIE ? METRICS_OF_PCIE : METRICS_OF_LINK,
 					  &link->sets[id],
@@ -33,6 +34,8 @@ void metrics_add_link(struct page *page, const struct row *row, uint64_t failure
 					  part_table[id].of_device ? device : labels);
 	metrics_label(text, "netdev", link->netdev_name);
 	metrics_table_add(table, METRICS_OF_NETDEV, &link->sets[PART_NETDEV], NULL,
+			  labels_since(text, used));
+	metrics_table_add(table, METRICS_OF_NETDEV, &link->sets[PART_OPTICS], NULL,
 			  labels_since(text, used));
 }
 
@@ -42,31 +45,38 @@ static void print_fact(struct page *page, const struct subject *subject)
 	const struct value value = subject->link->facts[id];
 	const unsigned int divisor = fact_table[id].metric_divisor;
 
-	if (value_is_known(fact_shown(id, value)))
+	if (!value_is_known(fact_shown(id, value)))
+		return;
+	if (value.type == TYPE_REAL)
+		print_real(page, subject, value.real, value.decimals);
+	else
 		print_number(page, subject, divisor ? value.number / divisor : value.number);
 }
 
-static void print_info(struct page *page, const struct subject *subject, bool of_device)
+/* The labels of a part that tells causes change apart from the others, so they have a series too.
+ */
+static enum part_id info_part(const struct fact_info *fact)
 {
-	if (!subject->link->status[PART_IDENTITY].read_ns)
+	if (PARTS_OF_CAUSES & PART_BIT(fact->part))
+		return fact->part;
+	return fact->flags & FACT_OF_DEVICE ? PART_DEVICE : PART_IDENTITY;
+}
+
+static void print_info(struct page *page, const struct subject *subject)
+{
+	const enum part_id part = page->family->which;
+	const bool of_device = part == PART_DEVICE;
+
+	if (!subject->link->status[of_device ? PART_IDENTITY : part].read_ns ||
+	    (of_device && subject > page->links.at &&
+	     subject[-1].link->link.dev == subject->link->link.dev))
 		return;
 	series_open(page, of_device ? subject->device_labels : subject->labels);
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
-		if (fact_table[id].label && !(fact_table[id].flags & FACT_OF_DEVICE) == !of_device)
+		if (fact_table[id].label && info_part(&fact_table[id]) == part)
 			metrics_label_value(page->out, fact_table[id].label,
 					    fact_shown(id, subject->link->facts[id]));
 	metrics_value(page->out, 1);
-}
-
-static void print_port_info(struct page *page, const struct subject *subject)
-{
-	print_info(page, subject, false);
-}
-
-static void print_device_info(struct page *page, const struct subject *subject)
-{
-	if (subject == page->links.at || subject[-1].link->link.dev != subject->link->link.dev)
-		print_info(page, subject, true);
 }
 
 static void print_addresses(struct page *page, const struct subject *subject)
@@ -76,14 +86,14 @@ static void print_addresses(struct page *page, const struct subject *subject)
 	const char *address;
 
 	while ((address = strsep(&rest, ",")) && address[0])
-		print_flag(page, subject, "address", address, true);
+		print_labelled(page, subject, "address", address, true);
 	free(list);
 }
 
 static void print_members(struct page *page, const struct subject *subject)
 {
 	vec_for_each(member, &subject->link->members)
-		print_flag(page, subject, "member", member->name, member->is_up);
+		print_labelled(page, subject, "member", member->name, member->is_up);
 }
 
 enum hop_value {
@@ -141,14 +151,15 @@ static void print_saturated(struct page *page, const struct subject *subject)
 
 	for (size_t i = 0; i < set_size(port); i++)
 		if (port->at[i].saturated)
-			print_flag(page, subject, "counter", port->schema->name[i].text, true);
+			print_labelled(page, subject, "counter", port->schema->name[i].text, true);
 }
 
 static void print_optional(struct page *page, const struct subject *subject)
 {
 	vec_for_each(statistic, &subject->link->settings.statistics)
 		if (statistic->optional)
-			print_flag(page, subject, "counter", statistic->name, statistic->enabled);
+			print_labelled(page, subject, "counter", statistic->name,
+				       statistic->enabled);
 }
 
 static void print_mode(struct page *page, const struct subject *subject)
@@ -158,7 +169,8 @@ static void print_mode(struct page *page, const struct subject *subject)
 					     [RDMA_COUNTER_MODE_MANUAL] = "manual" };
 
 	for (size_t i = 0; subject->link->settings.has_mode && i < ARRAY_SIZE(names); i++)
-		print_flag(page, subject, "mode", names[i], subject->link->settings.mode.mode == i);
+		print_labelled(page, subject, "mode", names[i],
+			       subject->link->settings.mode.mode == i);
 }
 
 static void print_mask(struct page *page, const struct subject *subject)
@@ -168,8 +180,8 @@ static void print_mask(struct page *page, const struct subject *subject)
 
 	if (!subject->link->settings.has_mode)
 		return;
-	print_flag(page, subject, "criteria", "type", mask & AUTO_BY_TYPE);
-	print_flag(page, subject, "criteria", "pid", mask & AUTO_BY_PID);
+	print_labelled(page, subject, "criteria", "type", mask & AUTO_BY_TYPE);
+	print_labelled(page, subject, "criteria", "pid", mask & AUTO_BY_PID);
 }
 
 static void print_lifespan(struct page *page, const struct subject *subject)
@@ -212,17 +224,66 @@ static void print_age(struct page *page, const struct subject *subject)
 
 static void print_errors(struct page *page, const struct subject *subject)
 {
-	print_number(page, subject, subject->failures);
+	print_number(page, subject, subject->failures->samples);
+}
+
+static void print_resets(struct page *page, const struct subject *subject)
+{
+	print_number(page, subject, subject->failures->resets);
+}
+
+/* Two series with one name and the same labels would spoil the whole scrape. */
+static bool is_first_of_name(const struct sampled_link *link, enum part_id part, size_t i)
+{
+	const char *name = link->sets[part].schema->name[i].text;
+
+	for (enum part_id id = 0; id < part; id++)
+		if (set_find(&link->sets[id], name))
+			return false;
+	return schema_find(link->sets[part].schema, name) == i;
+}
+
+static void print_unlisted(struct page *page, const struct subject *subject)
+{
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct counter_set *set = &subject->link->sets[id];
+
+		for (size_t i = 0; i < set_size(set); i++) {
+			const char *name = set->schema->name[i].text;
+
+			if (!set->info[i]->name && set->at[i].has_value &&
+			    counter_is_named_like_error(name) &&
+			    is_first_of_name(subject->link, id, i))
+				print_labelled(page, subject, "counter", name, set->at[i].total);
+		}
+	}
+}
+
+static void print_failed_qps(struct page *page, const struct subject *subject)
+{
+	for (size_t i = 0; i < FAILED_QPS_KEPT; i++) {
+		const struct recent_failure *failure = &subject->failures->qps[i];
+
+		if (page->sample->time_ns >= failure->until_ns)
+			continue;
+		series_open(page, subject->labels);
+		metrics_label_number(page->out, "lqpn", failure->qp.lqpn);
+		metrics_label(page->out, "peer", failure->qp.peer.text);
+		metrics_value(page->out, 1);
+	}
 }
 
 /* Whether the device has not answered in this tick, or only to an earlier tick's question. */
 static bool is_late(const struct sample *sample, const struct sampled_link *link)
 {
-	for (const struct part_status *part = link->status; part < link->status + PART_COUNT;
-	     part++)
-		if (part->state == PART_LATE ||
-		    (part->state == PART_READ && part->read_ns < sample->time_ns))
+	for (enum part_id id = 0; id < PART_COUNT; id++) {
+		const struct part_status *part = &link->status[id];
+
+		if (metrics_needs(id) &&
+		    (part->state == PART_LATE ||
+		     (part->state == PART_READ && part->read_ns < sample->time_ns)))
 			return true;
+	}
 	return false;
 }
 
@@ -245,7 +306,7 @@ static bool has_dipped(const struct counter_set *driver)
 bool metrics_is_success(const struct sample *sample, const struct sampled_link *link)
 {
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if (link->status[id].state == PART_FAILED)
+		if (metrics_needs(id) && link->status[id].state == PART_FAILED)
 			return false;
 	return !is_late(sample, link) && !has_dipped(&link->sets[PART_DRIVER]);
 }
@@ -262,9 +323,15 @@ static void print_success(struct page *page, const struct subject *subject)
 
 /* clang-format off */
 static const struct family link_families[] = {
-	{ "rdma_device_info", METRICS_INFO, print_device_info, "The device's board and firmware." },
-	{ "rdma_port_info", METRICS_INFO, print_port_info,
-	  "The link's state, speed, netdev and PCI function." },
+	{ "rdma_device_info", METRICS_INFO, print_info, "The device's board and firmware.", PART_DEVICE },
+	{ "rdma_port_info", METRICS_INFO, print_info,
+	  "The link's state, speed, netdev and PCI function.", PART_IDENTITY },
+	{ "rdma_port_config_info", METRICS_INFO, print_info,
+	  "The settings of the network and the host that bear on the link.", PART_CONFIG },
+	{ "rdma_port_optics_info", METRICS_INFO, print_info,
+	  "The link's FEC mode and transceiver, and why it is down.", PART_OPTICS },
+	{ "rdma_port_health_info", METRICS_INFO, print_info,
+	  "Whether the adapter's firmware has failed, or its slot lacks power.", PART_HEALTH },
 	{ "rdma_port_address_info", METRICS_INFO, print_addresses,
 	  "One of the link's own addresses, as its peers' series spell it." },
 	{ "rdma_bond_member_up", METRICS_STATE, print_members,
@@ -305,6 +372,12 @@ static const struct family link_families[] = {
 	  "Whether the device was too slow to answer in time for this sample." },
 	{ "rdma_scrape_errors_total", METRICS_ALL, print_errors,
 	  "Samples in which something of the link could not be read." },
+	{ "rdma_scrape_resets_total", METRICS_ALL, print_resets,
+	  "Samples in which a counter of the link was found reset, so that some growth is unknown." },
+	{ "rdma_scrape_unlisted_errors_total", METRICS_ALL, print_unlisted,
+	  "A counter of the link that the catalogue lacks, and whose name speaks of an error." },
+	{ "rdma_qp_failed_info", METRICS_PEER, print_failed_qps,
+	  "One of the link's latest QPs that the follower found in the error state." },
 	{ "rdma_scrape_link_success", METRICS_ALL, print_success,
 	  "Whether everything of the link could be read." },
 	{ 0 },

@@ -6,7 +6,8 @@
 #include "metrics/page.h"
 
 /* Adds the link to the page, and its counters to the table. */
-void metrics_add_link(struct page *page, const struct row *row, uint64_t failures);
+void metrics_add_link(struct page *page, const struct row *row,
+		      const struct link_failures *failures);
 /* Prints what the table does not. */
 void metrics_print_links(struct page *page);
 

@@ -40,8 +40,7 @@ static void add_rows(struct page *page, row_list *rows)
 	rows_group(page->sample, BY_LINK, &rows[BY_LINK]);
 	for (size_t i = 0; i < rows[BY_LINK].count; i++)
 		if (is_present(&rows[BY_LINK].at[i]))
-			metrics_add_link(page, &rows[BY_LINK].at[i],
-					 metrics->failures.at[i].samples);
+			metrics_add_link(page, &rows[BY_LINK].at[i], &metrics->failures.at[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(capped); i++) {
 		row_list *list = &rows[capped[i].by];
 

@@ -27,11 +27,20 @@ enum metrics_group {
 	METRICS_BACKGROUND = METRICS_DRIVER | METRICS_QP | METRICS_PROCESS | METRICS_PEER,
 };
 
+#define FAILED_QPS_KEPT 8
+
+struct recent_failure {
+	struct failed_qp qp;
+	int64_t until_ns; /* when its series ends */
+};
+
 /* What has gone wrong with a link so far. */
 struct link_failures {
 	uint64_t serial;  /* the link's */
 	uint64_t samples; /* those in which a part failed or was late */
-	int64_t late_ns;  /* when a part was last late; 0 if never */
+	uint64_t resets;  /* those in which a counter was found reset */
+	struct recent_failure qps[FAILED_QPS_KEPT];
+	int64_t late_ns; /* when a part was last late; 0 if never */
 };
 
 typedef VEC(struct link_failures) failure_list;
@@ -46,9 +55,15 @@ struct metrics {
 
 /* A PART_BIT for each part that these groups need. */
 unsigned int metrics_parts(unsigned int groups);
+/* Whether a scrape is unsuccessful without the part. */
+static inline bool metrics_needs(enum part_id part)
+{
+	return !(PARTS_OF_CAUSES & PART_BIT(part));
+}
+
 /* Whether devices may be in network namespaces that were not read. */
 bool metrics_lack_namespaces(const struct sample *sample);
-/* Whether no part of the link has failed or is late. */
+/* Whether no such part of the link has failed or is late. */
 bool metrics_is_success(const struct sample *sample, const struct sampled_link *link);
 
 /* The last tick must have asked for every part that the groups need. */

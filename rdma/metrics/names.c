@@ -44,6 +44,8 @@ static const struct netdev_name {
 	{ "rx_prio#_cong_discard", "netdev_prio_cong_discard", "priority" },
 	{ "rx_prio#_marked", "netdev_prio_ecn_marked", "priority" },
 	{ "tx_prio#_bytes", "netdev_prio_bytes", "priority", "direction", "tx" },
+	{ "tx_member#_bytes", "netdev_member_bytes", "member", "direction", "tx" },
+	{ "fec_bin_#", "netdev_fec_bin_blocks", "symbols" },
 	{ "rx_crc_errors_phy", "phy_rx_crc_errors" },
 	{ "rx_symbol_err_phy", "phy_rx_symbol_err" },
 	{ "rx_pcs_symbol_err_phy", "phy_rx_pcs_symbol_err" },
@@ -210,6 +212,7 @@ static const struct netdev_name *netdev_name_of(const struct counter_info *info)
 
 static void set_labels(struct metric_name *name, const struct netdev_name *row, const char *kernel)
 {
+	const char *number = kernel + strcspn(row->pattern, "#");
 	size_t used = 0;
 
 	name->variant = row->value;
@@ -220,8 +223,8 @@ static void set_labels(struct metric_name *name, const struct netdev_name *row, 
 		snprintf(name->labels + used, sizeof(name->labels) - used, ",traffic=\"%s\"",
 			 row->traffic);
 	else if (row->digit)
-		snprintf(name->labels + used, sizeof(name->labels) - used, ",%s=\"%c\"", row->digit,
-			 kernel[strcspn(row->pattern, "#")]);
+		snprintf(name->labels + used, sizeof(name->labels) - used, ",%s=\"%.*s\"",
+			 row->digit, (int)strspn(number, "0123456789"), number);
 }
 
 static struct metric_name name_of(enum metric_scope scope, const struct counter_info *info,

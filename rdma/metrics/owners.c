@@ -114,7 +114,7 @@ void metrics_add_peer(struct page *page, const struct row *row)
 static void print_peers(struct page *page, const struct subject *subject)
 {
 	vec_for_each(peer, subject->row->peers)
-		print_flag(page, subject, "peer", peer->text, true);
+		print_labelled(page, subject, "peer", peer->text, true);
 }
 
 static void print_counted(struct page *page, const struct subject *subject)

@@ -45,20 +45,25 @@ void print_number(struct page *page, const struct subject *subject, uint64_t val
 	metrics_value(page->out, value);
 }
 
-void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
+void print_real(struct page *page, const struct subject *subject, double value, uint8_t decimals)
 {
 	series_open(page, subject->labels);
 	out_string(page->out, "} ");
-	out_real(page->out, ns_to_seconds(ns), 3);
+	out_real(page->out, value, decimals);
 	out_char(page->out, '\n');
 }
 
-void print_flag(struct page *page, const struct subject *subject, const char *label,
-		const char *value, bool set)
+void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
+{
+	print_real(page, subject, ns_to_seconds(ns), 3);
+}
+
+void print_labelled(struct page *page, const struct subject *subject, const char *label,
+		    const char *text, uint64_t value)
 {
 	series_open(page, subject->labels);
-	metrics_label(page->out, label, value);
-	metrics_value(page->out, set);
+	metrics_label(page->out, label, text);
+	metrics_value(page->out, value);
 }
 
 void print_families(struct page *page, const struct family *families, const subject_list *subjects)

@@ -10,8 +10,8 @@ struct subject {
 	const struct row *row;
 	const struct sampled_link *link; /* the row's */
 	struct label_span labels;
-	uint64_t failures;		 /* of a link */
-	struct label_span device_labels; /* of a link: all but the port */
+	const struct link_failures *failures; /* of a link */
+	struct label_span device_labels;      /* of a link: all but the port */
 };
 
 typedef VEC(struct subject) subject_list;
@@ -45,11 +45,12 @@ size_t label_link(struct out *labels, const struct link *link);
 
 /* Prints a series up to its last label. A family with no series has no help either. */
 void series_open(struct page *page, struct label_span labels);
-/* Each prints one series of the subject; print_flag() with one more label. */
+/* Each prints one series of the subject; print_labelled() with one more label. */
 void print_number(struct page *page, const struct subject *subject, uint64_t value);
+void print_real(struct page *page, const struct subject *subject, double value, uint8_t decimals);
 void print_seconds(struct page *page, const struct subject *subject, int64_t ns);
-void print_flag(struct page *page, const struct subject *subject, const char *label,
-		const char *value, bool set);
+void print_labelled(struct page *page, const struct subject *subject, const char *label,
+		    const char *text, uint64_t value);
 /* The list ends with a family that has no name. */
 void print_families(struct page *page, const struct family *families, const subject_list *subjects);
 

@@ -405,7 +405,7 @@ static void names_match_whole(void **state)
 		{ FAMILY_ERDMA, "hw_tx_bytes_cnt", "tx_bytes_cnt" },
 		{ FAMILY_NETDEV, "vport_rx_discards_phy", NULL },
 		{ FAMILY_HFI1, "SwLinkDown,32", "SwLinkDown" },
-		{ FAMILY_HFI1, "RcvHdrOvr159", "RcvHdrOvr###" },
+		{ FAMILY_HFI1, "RcvHdrOvr159", "RcvHdrOvr#" },
 		{ FAMILY_UNKNOWN, "rx_write_requests", NULL },
 		{ FAMILY_NETDEV, "rx_prio0_pause", "rx_prio#_pause" },
 		{ FAMILY_NETDEV, "tx_prio7_pause_duration", "tx_prio#_pause_duration" },
@@ -416,7 +416,7 @@ static void names_match_whole(void **state)
 		{ FAMILY_NETDEV, "rx_prio", NULL },
 		{ FAMILY_NETDEV, "rx_prio3_bytes", NULL },
 		{ FAMILY_NETDEV, "tx_prio3_bytes", "tx_prio#_bytes" },
-		{ FAMILY_NETDEV, "fec_bin_15", "fec_bin_1#" },
+		{ FAMILY_NETDEV, "fec_bin_15", "fec_bin_#" },
 		{ FAMILY_NETDEV, "rx_packets", NULL },
 	};
 

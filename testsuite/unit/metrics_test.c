@@ -722,6 +722,58 @@ TEST(addresses_are_numeric)
 	}
 }
 
+TEST(causes_have_series_of_their_own_and_never_fail_a_scrape)
+{
+	struct rig rig = rig_new();
+	struct part *part = add_plain_link(&rig)->part;
+	char *text;
+
+	part_set_fact(&part[PART_OPTICS], FACT_RX_POWER, real_value(-2.5, 1));
+	part_set_fact(&part[PART_OPTICS], FACT_FEC, fact_text(FACT_FEC, "rs"));
+	part_set_fact(&part[PART_HEALTH], FACT_LOG_FAULT_AT, number_value(7500000));
+	values_free(&part[PART_NETDEV].values);
+	values_reset(&part[PART_OPTICS].values,
+		     schema_of(FAMILY_NETDEV, NAMES("fec_bin_1", "fec_bin_15")), VALUE_KNOWN);
+	withhold(&part[PART_CONFIG], PART_FAILED, "no settings");
+	text = scrape(&rig, 1);
+	assert_promtool_accepts(text);
+	assert_contains(text, "\nrdma_module_rx_power_dbm{" LINK "} -2.5\n");
+	assert_contains(text, "\nrdma_port_optics_info{" LINK ",fec=\"rs\"} 1\n");
+	assert_null(strstr(strstr(text, "fec=") + 1, "fec="));
+	assert_contains(text, "\nrdma_log_fault_uptime_seconds{" LINK "} 7\n");
+	assert_contains(text, "\nrdma_netdev_fec_bin_blocks_total{" LINK ",symbols=\"15\"} 0\n");
+	assert_contains(text, "\nrdma_scrape_link_success{" LINK "} 1\n");
+	assert_int_equal(rig.problems.count, 0);
+	rig_free(&rig);
+}
+
+TEST(resets_unlisted_errors_and_failed_qps_show)
+{
+	const struct schema *driver = schema_of(FAMILY_UNKNOWN, NAMES("acme_errors", "acme_sent"));
+	struct rig rig = rig_new();
+
+	for (int tick = 0; tick < 3; tick++) {
+		struct link_reading *link = add_link(&rig, driver);
+		const char *text;
+
+		link->part[PART_DRIVER].values.value[0] = tick ? 0 : 9;
+		add_counter(link, 4, job(7));
+		for (uint32_t lqpn = 20; tick && lqpn < 30; lqpn++)
+			vec_push(&link->part[PART_COUNTERS].qps.failed,
+				 (struct failed_qp){ 4, lqpn, { "192.0.2.9" } });
+		text = scrape(&rig, 600);
+		assert_contains(text, tick ? "\nrdma_scrape_resets_total{" LINK "} 1\n"
+					   : "\nrdma_scrape_resets_total{" LINK "} 0\n");
+		assert_contains(text,
+				"_unlisted_errors_total{" LINK ",counter=\"acme_errors\"} 9\n");
+		assert_null(strstr(text, "counter=\"acme_sent"));
+		assert_int_equal(!!strstr(text, "rdma_qp_failed_info{" LINK
+						",lqpn=\"29\",peer=\"192.0.2.9\"} 1\n"),
+				 tick == 1);
+	}
+	rig_free(&rig);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
