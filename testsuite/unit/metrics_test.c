@@ -788,6 +788,8 @@ int main(void)
 		cmocka_unit_test(a_large_host_is_under_the_default_cap),
 		cmocka_unit_test(the_cap_takes_ended_processes_first_and_then_counters),
 		cmocka_unit_test(peers_have_series_which_the_cap_takes_first),
+		cmocka_unit_test(causes_have_series_of_their_own_and_never_fail_a_scrape),
+		cmocka_unit_test(resets_unlisted_errors_and_failed_qps_show),
 		cmocka_unit_test(a_peer_tells_of_the_qps_that_its_sums_lack),
 		cmocka_unit_test(namespaces_that_were_not_read_show),
 		cmocka_unit_test(an_exited_process_stays_for_five_minutes),
