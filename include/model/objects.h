@@ -120,6 +120,7 @@ struct qp_counter {
 	 * Its anchor is not in `lqpns`, which may then be empty.
 	 */
 	uint64_t kept;
+	bool owner_moved; /* an owner moved to another cgroup while "qp follow" kept it */
 	/* These two are not recorded. */
 	bool is_followed; /* "qp follow" made it, and gives its QPs up on request */
 	bool is_partial;  /* for a time its owners' QPs were on no counter, or on one that has ended
