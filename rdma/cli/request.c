@@ -89,6 +89,11 @@ static int unknown_word(const struct request *request, const char *word, struct 
 
 	if (command->keywords && strcmp(word, keywords[KW_NETNS].name) == 0)
 		return refuse_netns(command, err);
+	if (command_keyword(command, "job", 0) && strcmp(word, keywords[KW_PEER].name) == 0) {
+		error_set(err, EINVAL, "\"peer\" does not apply: \"%s\" selects whole processes",
+			  command->name);
+		return error_hint(err, "\"qp map peer ADDRESS\" says which have QPs to it");
+	}
 	for (const struct command *child = children; child && child->name; child++)
 		suggest(&suggestion, child->name);
 	for (const uint8_t *id = command->keywords; id && *id; id++)

@@ -26,6 +26,24 @@ void peers_select(const struct qp_filter *filter, const struct link *link, qp_li
 	}
 }
 
+void peer_doubts_add(struct peer_doubts *doubts, const struct sample *sample)
+{
+	struct stat_error err;
+
+	vec_for_each(link, &sample->links) {
+		const size_t count = (*link)->unknown_peers;
+
+		if (!count)
+			continue;
+		error_set(&err, ENODATA, "the peer of %zu QP%s of " LINK_FMT " is unknown: %s",
+			  count, plural(count), LINK_ARG(&(*link)->link),
+			  sample->is_recorded ? "the recording does not hold it"
+					      : "rdma_cm does not tell it, and only mlx5 can be "
+						"asked, with CAP_NET_ADMIN");
+		vec_push(&doubts->unknown, err);
+	}
+}
+
 void peer_doubts_report(struct cli *cli, struct peer_doubts *doubts)
 {
 	vec_for_each(err, &doubts->unknown) {

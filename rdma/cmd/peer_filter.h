@@ -14,6 +14,8 @@ struct peer_doubts {
 /* Drops the QPs that "peer" rules out, along with their entries in `peers`. */
 void peers_select(const struct qp_filter *filter, const struct link *link, qp_list *qps,
 		  struct peer *peers, int context_error, struct peer_doubts *doubts);
+/* For a sample, which has applied the filter itself. */
+void peer_doubts_add(struct peer_doubts *doubts, const struct sample *sample);
 /* Unknown peers are a note beside a list, and a failure in place of an empty one. */
 void peer_doubts_report(struct cli *cli, struct peer_doubts *doubts);
 

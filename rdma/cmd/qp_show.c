@@ -167,6 +167,7 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 {
 	const enum grouping by = request->by;
 	struct sample sample = { .filter = &request->filter, .groupings = GROUPING_BIT(by) };
+	struct peer_doubts doubts = { 0 };
 	row_list rows = { 0 };
 	error_list errors;
 
@@ -185,6 +186,9 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 	vec_for_each(link, &sample.links)
 		show_accounts(cli, *link, &rows);
 	cli_check_counter_names(cli);
+	doubts.has_match = rows.count;
+	peer_doubts_add(&doubts, &sample);
+	peer_doubts_report(cli, &doubts);
 	vec_free(&rows);
 	sample_free(&sample);
 	return EXIT_SUCCESS;
