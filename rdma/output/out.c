@@ -101,14 +101,19 @@ void out_text(struct out *out, const char *text)
 	}
 }
 
-/* In a synopsis, brackets hold their words together, and a brace stays with what it encloses. */
+/*
+ * Backticks hold a command together, and brackets the words of a synopsis. A brace stays with what
+ * it encloses.
+ */
 static size_t unbroken_length(const char *text)
 {
+	bool is_command = false;
 	size_t length = 0;
 
 	for (int depth = 0; text[length]; length++) {
 		depth += (text[length] == '[') - (text[length] == ']');
-		if (text[length] == ' ' && depth <= 0 && text[length + 1] != '}')
+		is_command ^= text[length] == '`';
+		if (text[length] == ' ' && !is_command && depth <= 0 && text[length + 1] != '}')
 			break;
 	}
 	return length;
