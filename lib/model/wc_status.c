@@ -135,14 +135,22 @@ static const struct {
 	const char *text;
 	uint8_t number;
 } other_texts[] = {
+	{ "local length", 1 },
+	{ "local protection", 4 },
 	{ "WR flushed", 5 },
 	{ "memory bind operation error", 6 },
 	{ "invalid request error", 9 },
+	{ "invalid request", 9 },
+	{ "remote invalid request", 9 },
+	{ "remote access", 10 },
+	{ "remote OP", 11 },
 	{ "transport retry count exceeded", 12 },
 	{ "retry exceeded error", 12 },
 	{ "RNR retry count exceeded", 13 },
 	{ "receiver not ready retry exceeded error", 13 },
+	{ "receive-no-ready retry count exceeded", 13 },
 	{ "operation aborted", 16 },
+	{ "remote side aborted", 16 },
 };
 
 static const char *skip_marks(const char *text)
@@ -181,7 +189,7 @@ static bool is_called(const char *word, const char *name, size_t number)
 
 const struct wc_status *wc_status_find(const char *word)
 {
-	static const char *const prefixes[] = { "status", "IBV_WC_", "IB_WC_" };
+	static const char *const prefixes[] = { "with", "status", "error", "IBV_WC_", "IB_WC_" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		const char *rest = after(word, prefixes[i]);

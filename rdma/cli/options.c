@@ -90,6 +90,12 @@ static int parse_option(const char *arg, struct options *options, struct stat_er
 	return 0;
 }
 
+/* A negative number is a bad value, and "->" a word of a pasted line. Neither is a bad option. */
+static bool is_option(const char *arg)
+{
+	return arg[0] == '-' && isalpha((unsigned char)arg[arg[1] == '-' ? 2 : 1]);
+}
+
 int command_line_split(char *const *args, size_t count, struct command_line *line,
 		       struct stat_error *err)
 {
@@ -101,12 +107,10 @@ int command_line_split(char *const *args, size_t count, struct command_line *lin
 	for (size_t i = 0; i < count; i++) {
 		const char *arg = args[i];
 
-		/* A negative number is a bad value, not an unknown option. */
-		if (line->before_dashes != SIZE_MAX || arg[0] != '-' || !arg[1] ||
-		    isdigit((unsigned char)arg[1]))
-			vec_push(&line->words, args[i]);
-		else if (strcmp(arg, "--") == 0)
+		if (line->before_dashes == SIZE_MAX && strcmp(arg, "--") == 0)
 			line->before_dashes = line->words.count;
+		else if (line->before_dashes != SIZE_MAX || !is_option(arg))
+			vec_push(&line->words, args[i]);
 		else if (parse_option(arg, &line->options, ret ? &later : err))
 			ret = -EINVAL;
 		else if (line->options.batch && !line->options.batch[0] && i + 1 < count)

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic explain */
 #include <bsd/string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "cmd/commands.h"
-#include "model/wc_status.h"
 #include "output/advice.h"
-
-#define INDENT 2
+#include "output/failure_text.h"
 
 static void put_entry(struct writer *writer, const void *result)
 {
@@ -22,7 +22,7 @@ static void put_entry(struct writer *writer, const void *result)
 	if (info->role)
 		out_format(out, ", part of %s", counter_role_name(info->role));
 	out_char(out, '\n');
-	out_explanation(out, INDENT, info->meaning, info->cause, info->next);
+	out_explanation(out, EXPLAIN_INDENT, info->meaning, info->cause, info->next);
 }
 
 struct shown_entry {
@@ -57,65 +57,6 @@ static void write_entry(struct writer *writer, const void *result)
 			     info->role ? counter_role_name(info->role) : NULL, info->bits });
 }
 
-static void write_catalogue_entry(struct writer *writer, const struct counter_info *info)
-{
-	write_result(writer, &(struct printout){ put_entry, write_entry, entry_fields }, info);
-}
-
-static void put_status(struct writer *writer, const void *result)
-{
-	static const char none[] = "no counter shows it";
-	const struct wc_status *status = result;
-	struct out *out = writer->out;
-
-	out_format(out, "%s: completion status %td, \"%s\"\n", status->name, status - wc_statuses,
-		   status->text);
-	out_explanation(out, INDENT, status->meaning, status->cause, status->next);
-	if (!status->local && !status->remote)
-		return;
-	out_paragraph(out, INDENT, "Here:", status->local ? status->local : none);
-	out_paragraph(out, INDENT, "Peer:", status->remote ? status->remote : none);
-}
-
-static struct value get_source(const void *status)
-{
-	(void)status;
-	return text_value("completion");
-}
-
-static struct value get_number(const void *status)
-{
-	return number_value((uint64_t)((const struct wc_status *)status - wc_statuses));
-}
-
-static void write_names(struct writer *writer, const char *key, const void *names)
-{
-	write_split(writer, key, *(const char *const *)names, ' ');
-}
-
-static const struct field status_fields[] = {
-	{ "name", MEMBER(struct wc_status, name) },
-	{ "source", .get = get_source },
-	{ "status", .get = get_number },
-	{ "text", MEMBER(struct wc_status, text) },
-	{ "meaning", MEMBER(struct wc_status, meaning) },
-	{ "cause", MEMBER(struct wc_status, cause) },
-	{ "next", MEMBER(struct wc_status, next) },
-	{ "local_counters", .write = write_names, MEMBER(struct wc_status, local) },
-	{ "remote_counters", .write = write_names, MEMBER(struct wc_status, remote) },
-	{ 0 },
-};
-
-static void write_status(struct writer *writer, const void *status)
-{
-	write_record(writer, status_fields, status);
-}
-
-static void write_wc_status(struct writer *writer, const struct wc_status *status)
-{
-	write_result(writer, &(struct printout){ put_status, write_status, status_fields }, status);
-}
-
 static bool is_asked_for(const char *word, const struct counter_info *info)
 {
 	return glob_match(word, info->name) || catalogue_find(info->family, word) == info ||
@@ -123,22 +64,24 @@ static bool is_asked_for(const char *word, const struct counter_info *info)
 	       strcmp(word, counter_family_name(info->family)) == 0;
 }
 
-/* Returns how many rows `word` selects; NULL selects all. */
-static size_t explain(struct cli *cli, const char *word)
+/* Returns how many rows `word` selects; NULL selects all. Without a writer it only counts. */
+static size_t explain_counters(struct writer *writer, const char *word)
 {
 	size_t found = 0;
 
 	for (size_t i = 0; i < catalogue_size; i++) {
 		if (word && !is_asked_for(word, &catalogue[i]))
 			continue;
-		write_catalogue_entry(&cli->writer, &catalogue[i]);
+		if (writer)
+			write_result(writer, &(struct printout){ put_entry, write_entry },
+				     &catalogue[i]);
 		found++;
 	}
 	return found;
 }
 
 /* A status's text may come as several words. Returns how many words from `first` on it took. */
-static size_t explain_status(struct cli *cli, const word_list *words, size_t first)
+static size_t explain_status(struct writer *writer, const word_list *words, size_t first)
 {
 	const struct wc_status *status = NULL;
 	char text[128] = "";
@@ -153,45 +96,146 @@ static size_t explain_status(struct cli *cli, const word_list *words, size_t fir
 			taken = i - first + 1;
 		}
 	}
-	if (status)
-		write_wc_status(&cli->writer, status);
+	if (status && writer)
+		write_wc_status(writer, status);
 	return taken;
 }
 
-static size_t explain_statuses(struct cli *cli, const char *glob)
+static bool explain_statuses(struct writer *writer, const char *glob)
 {
-	size_t found = 0;
+	bool found = false;
 
 	for (size_t i = 0; i < WC_STATUS_COUNT; i++) {
 		if (strcmp(glob, "completion") != 0 && !glob_match(glob, wc_statuses[i].name))
 			continue;
-		write_wc_status(&cli->writer, &wc_statuses[i]);
-		found++;
+		if (writer)
+			write_wc_status(writer, &wc_statuses[i]);
+		found = true;
 	}
 	return found;
+}
+
+/* Returns the first word that means nothing, or NULL. */
+static const char *explain_names(struct writer *writer, const word_list *words)
+{
+	const char *unknown = NULL;
+
+	for (size_t i = 0, taken; i < words->count; i += taken ? taken : 1) {
+		/* A counter comes first: bnxt_re has one that is called bad_resp_err. */
+		taken = explain_counters(writer, words->at[i]) ? 1
+							       : explain_status(writer, words, i);
+		if (!taken && !explain_statuses(writer, words->at[i]) && !unknown)
+			unknown = words->at[i];
+	}
+	return unknown;
+}
+
+static bool look_like_counters(const word_list *words)
+{
+	vec_for_each(word, words)
+		if (!strchr(*word, '_') || strchr(*word, ' '))
+			return false;
+	return true;
+}
+
+static int refuse_log(struct cli *cli, const struct joblog *log, const char *what)
+{
+	struct stat_error err;
+
+	error_set(&err, ENOMSG, "%s has no failure of NCCL, UCX or libfabric that can be read",
+		  what);
+	if (log->fragments)
+		error_hint(&err, "it has only a part of one, or a status that does not exist; give "
+				 "the whole log, as in \"rdmastat explain <job.log\"");
+	else
+		error_hint(
+			&err,
+			"NCCL prints them only with NCCL_DEBUG=WARN. A log must be plain text, so "
+			"unpack it first. \"rdmastat explain 12\" explains a status alone");
+	return cli_fail(cli, &err);
+}
+
+/* In a sentence, a number or a word such as "port" is no question, so none of it is answered. */
+static int explain_words(struct cli *cli, const word_list *words, struct joblog *log)
+{
+	const char *unknown;
+	struct stat_error err;
+
+	vec_for_each(word, words) {
+		joblog_add(log, *word, strlen(*word));
+		joblog_add(log, word == vec_last(words) ? "\n" : " ", 1);
+	}
+	if (log->first.what)
+		return EXIT_SUCCESS;
+	unknown = explain_names(NULL, words);
+	if (!unknown || look_like_counters(words))
+		explain_names(&cli->writer, words);
+	if (!unknown)
+		return EXIT_SUCCESS;
+	if (log->fragments || strchr(unknown, ' '))
+		return refuse_log(cli, log, "the line");
+	error_set(&err, ENOENT,
+		  "the catalogue has no counter \"%.80s\", and no such completion status", unknown);
+	if (!access(unknown, R_OK))
+		error_hint(&err, "a log goes on standard input: rdmastat explain <%.200s", unknown);
+	else
+		error_hint(
+			&err,
+			"try a glob such as '*retrans*', a status from 0 to %d, or a whole line of "
+			"NCCL, UCX or libfabric; a counter that it lacks is still shown everywhere",
+			WC_STATUS_COUNT - 1);
+	return cli_fail(cli, &err);
+}
+
+/* An input that was not asked for with "-", and is empty, is that of a script or of cron. */
+static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
+{
+	char bytes[65536];
+	struct stat_error err;
+	bool is_empty = true;
+
+	for (ssize_t size; (size = read(STDIN_FILENO, bytes, sizeof(bytes))); is_empty = false) {
+		if (size < 0) {
+			error_system(&err, errno, "cannot read standard input");
+			return cli_fail(cli, &err);
+		}
+		joblog_add(log, bytes, (size_t)size);
+	}
+	joblog_add(log, "\n", 1);
+	if (is_empty && !is_asked) {
+		explain_counters(&cli->writer, NULL);
+		cli_note(cli, "note: standard input is empty, so all counters are listed");
+	} else if (!log->first.what) {
+		return refuse_log(cli, log, "standard input");
+	}
+	return EXIT_SUCCESS;
+}
+
+/* A batch may itself be on standard input. */
+static bool has_input(const struct cli *cli)
+{
+	struct stat status;
+
+	return !cli->file && !fstat(STDIN_FILENO, &status) &&
+	       (S_ISREG(status.st_mode) || S_ISFIFO(status.st_mode));
 }
 
 int cmd_explain(struct cli *cli, const struct request *request)
 {
 	const word_list *words = &request->words;
-	struct stat_error err;
+	const bool is_dash = words->count == 1 && strcmp(words->at[0], "-") == 0 && !cli->file;
+	struct joblog *log = xcalloc(1, sizeof(*log));
+	int status = EXIT_SUCCESS;
 
-	if (!words->count)
-		explain(cli, NULL);
-	for (size_t i = 0, taken; i < words->count; i += taken ? taken : 1) {
-		/* A counter comes first: bnxt_re has one that is called bad_resp_err. */
-		taken = explain(cli, words->at[i]) ? 1 : explain_status(cli, words, i);
-		if (taken || explain_statuses(cli, words->at[i]))
-			continue;
-		error_set(&err, ENOENT,
-			  "the catalogue has no counter \"%.80s\", and no such completion status",
-			  words->at[i]);
-		error_hint(&err,
-			   "try a glob such as '*retrans*', or a status from 0 to %d; a counter "
-			   "that it lacks is still "
-			   "shown everywhere",
-			   WC_STATUS_COUNT - 1);
-		cli_fail(cli, &err);
-	}
-	return EXIT_SUCCESS;
+	if (is_dash || (!words->count && has_input(cli)))
+		status = explain_input(cli, is_dash, log);
+	else if (words->count)
+		status = explain_words(cli, words, log);
+	else
+		explain_counters(&cli->writer, NULL);
+	if (!status && log->first.what)
+		write_joblog(&cli->writer, log);
+	joblog_free(log);
+	free(log);
+	return status;
 }

@@ -185,7 +185,8 @@ static const struct command commands[] = {
 		   OWNER_FILTERS, KW_NETNS, KW_PEER),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check,
 	  .refuse = refuse_check, .companion = for_check, .manual = "rdmastat-check" },
-	{ "explain", "explain [NAME | STATUS]...", "say what counters and completion errors mean",
+	{ "explain", "explain { [NAME | STATUS]... | LINE | - }",
+	  "say what a counter, a status, or a job's line or log means",
 	  .flags = COMMAND_NAMES, .run = cmd_explain },
 	{ "export", "export [link L] [exclude GLOB] [parts LIST] [output FILE | listen [ADDR]:PORT] "
 	  "[REPLAY]",

@@ -65,6 +65,22 @@ json 'in JSON, and from several words' 'map(.status // .source)[:3] + map(.statu
 json 'with the counters of both ends' '.[0] | [.local_counters[0], .remote_counters[0]]' \
 	'["req_transport_retries_exceeded","duplicate_request"]'
 refuses 'a number that is no status' 'no such completion status*0 to 23' rdmastat explain 129
+line='n1:40:51 [3] a.cc:9 NCCL WARN NET/IB: Got completion from peer 10.0.0.3<1> with status=12 opcode=0'
+line+=' len=0 vendor err 129 (Recv) localGid ::ffff:192.0.2.1 remoteGids::ffff:192.0.2.7 hca mlx5_2'
+explained='IBV_WC_RETRY_EXC_ERR*host n1, pid 40, device mlx5_2*peer 192.0.2.7*On n1*rdmastat check link mlx5_2*'
+prints 'a line of NCCL' "$explained" rdmastat explain "$line"
+read -ra words <<<"$line -> 6"
+prints 'as loose words' "$explained" rdmastat explain "${words[@]}"
+printf '%s\r\n' "${line/=12/=5}" "[2026-12-25 12:00:00] $line" "$line" | iconv -t UTF-16 >"$work/log"
+run rdmastat -j explain <"$work/log"
+json 'a log, as PowerShell saves it' '.[] | [.status, .line, .failures, .flushes, .common_peer, .commands[0].command]' \
+	'[12,2,2,1,"192.0.2.7","rdmastat report link mlx5_2 from 2026-12-25T11:50:00 to +15m"]'
+refuses 'a log without a failure' 'standard input has no failure*NCCL_DEBUG=WARN' rdmastat explain - <<<'all is well'
+refuses 'a log as an argument' 'explain <*/log' rdmastat explain "$work/log"
+run rdmastat explain rank 12 lost its port
+is 'no word of an unknown line is explained' "$status:$out" 1:
+refuses 'a peer that is no address' '"node7" is not a port' rdmastat report peer node7
+refuses 'a peer where processes are selected' '"peer" does not apply' rdmastat qp follow all peer 192.0.2.7
 
 run rdmastat show
 if [ -d /sys/class/infiniband ]; then
