@@ -7,7 +7,8 @@
 
 static inline bool rule_compares(const struct rule *rule)
 {
-	return rule->test == TEST_BELOW_MOST || rule->test == TEST_ODD_ONE_OUT;
+	return rule->test == TEST_BELOW_MOST || rule->test == TEST_ODD_ONE_OUT ||
+	       rule->test == TEST_MINORITY;
 }
 
 /*

@@ -89,7 +89,7 @@ const struct history *engine_link(const struct engine *engine, const struct link
 static inline bool engine_concerns(const struct engine *engine, const struct history *link)
 {
 	return !engine->settings.selection || link->link.named || link->selection.has_qps ||
-	       !link->selection.is_listed;
+	       link->selection.unknown_peers || !link->selection.is_listed;
 }
 
 #endif

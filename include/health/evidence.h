@@ -14,7 +14,7 @@
 /* What the rules need of each link of a sample. */
 #define PARTS_OF_EVIDENCE                                                                       \
 	(PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | \
-	 PART_BIT(PART_COUNTERS))
+	 PART_BIT(PART_COUNTERS) | PARTS_OF_CAUSES)
 
 enum doubt {
 	DOUBT_NONE,
@@ -27,9 +27,10 @@ struct growth {
 	const char *name; /* it must outlive the engine */
 	const struct counter_info *info;
 	enum part_id part;
-	uint64_t delta;	  /* without flushes */
-	uint64_t flushes; /* the cancelled work that was taken out */
-	int64_t span_ns;  /* the longest time that the delta may cover; 0 for the window's */
+	uint64_t delta;	    /* without flushes */
+	uint64_t flushes;   /* the cancelled work that was taken out */
+	uint64_t old_total; /* what it held, if this was its first reading */
+	int64_t span_ns;    /* the longest time that the delta may cover; 0 for the window's */
 	/* For a long window, if the source knows them: its worst rates, and when it grew. */
 	double rate;  /* to hold against the limits */
 	double level; /* over LEVEL_WINDOW_NS */
@@ -58,6 +59,7 @@ struct selection_evidence {
 	bool has_qps;
 	bool is_lost; /* their counters missed something, as one does that ends with its QPs */
 	size_t uncounted;
+	size_t unknown_peers; /* QPs that may be connected to the filter's peer */
 	enum remedy remedy;
 };
 

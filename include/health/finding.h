@@ -22,9 +22,15 @@ struct finding {
 	bool is_news;	    /* it began, or began again, in the latest window */
 	bool in_gap;	    /* it may have happened while nothing was recorded */
 
+	enum fact_id fact; /* of the next two, if the rule has none of its own */
 	struct value found, expected;
 	unsigned int parts;  /* PART_BIT()s of what went unread */
 	char *detail, *hint; /* each may be NULL, and may hold users' text unescaped */
+
+	/* Of a fault that a setting explains: that setting's rule, and what is wrong with it. */
+	const struct rule *setting;
+	char *setting_problem;
+	bool is_hidden; /* of a setting: a fault stands for it, or it needs one; it is not kept */
 
 	/* Of a counter. For a flap, `amount` is how often the link went down. */
 	const char *counter;
@@ -80,6 +86,10 @@ uint64_t finding_unowned(const struct finding *finding);
 
 /* What is wrong, without the link's name and the time. It may be empty for a growth. */
 struct sentence finding_problem(const struct finding *finding);
+/* A text of a rule, with its blanks filled in from the finding and its link's latest facts. */
+struct sentence finding_fill(const struct finding *finding, const char *text);
+/* What to do, for a finding that no engine has made. It may be empty. */
+struct sentence finding_advice(const struct finding *finding);
 /* Each is NULL where it would be a guess. */
 const char *finding_cause(const struct finding *finding);
 const char *finding_next(const struct finding *finding);

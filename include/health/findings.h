@@ -26,6 +26,8 @@ struct finding *findings_open(struct engine *engine, const struct finding_kind *
 struct finding *findings_event(struct engine *engine, const struct finding_kind *kind);
 /* Says that a condition holds in the latest window. It lasts until a window does not show it. */
 struct finding *findings_show(struct engine *engine, const struct finding_kind *kind);
+/* Says that of a condition that is ongoing, and leaves its level as it is. */
+void findings_prolong(const struct engine *engine, struct finding *finding);
 /* Opens one that holds for all of the time that was judged. */
 struct finding *findings_conclude(struct engine *engine, enum rule_id id,
 				  const struct history *link);
@@ -38,6 +40,8 @@ enum health findings_level(const struct engine *engine, const struct rule *rule,
 /* Each keeps the first that a finding gets. */
 void finding_set_detail(struct finding *finding, const char *format, ...) PRINTF_LIKE(2, 3);
 void finding_set_error(struct finding *finding, const struct stat_error *err);
+/* Replaces one of a finding's texts with a copy. */
+void finding_replace_text(char **text, const char *with);
 /* Adds to a counter's finding. */
 void finding_add_growth(struct finding *finding, uint64_t link_amount, const struct shares *shares);
 void finding_add_failed(struct finding *finding, const failed_qp_list *failed);

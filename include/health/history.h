@@ -31,10 +31,11 @@ struct counter_history {
 	const char *name;
 	const struct counter_info *info;
 	const struct rule *rule;
-	uint64_t total;	  /* without flushes */
-	int64_t surge_ns; /* the start of the last growth that was far more than all before it */
-	double level;	  /* the highest rate over LEVEL_WINDOW_NS, or over all if there is less */
-	bool of_qps;	  /* QP counters have it too */
+	uint64_t total;	    /* without flushes */
+	uint64_t old_total; /* what it held when it was first read, if a rule judges that */
+	int64_t surge_ns;   /* the start of the last growth that was far more than all before it */
+	double level; /* the highest rate over LEVEL_WINDOW_NS, or over all if there is less */
+	bool of_qps;  /* QP counters have it too */
 	/* With a selection: the sums of struct growth's fields, and of all QP counters' growth. */
 	uint64_t link_total, shared_total, counted_total;
 
@@ -51,8 +52,9 @@ struct counter_history {
 /* For how much of the time one part of a link was read. */
 struct coverage {
 	uint64_t readings;
-	int64_t unread_ns; /* since when it has been late or put off; else 0 */
-	int64_t late_ns;   /* since when it has been late; else 0 */
+	int64_t read_ns, former_read_ns; /* of the last two; each 0 if there was none */
+	int64_t unread_ns;		 /* since when it has been late or put off; else 0 */
+	int64_t late_ns;		 /* since when it has been late; else 0 */
 	struct stat_error *late_error;
 	const char *doubted; /* a counter whose latest value could not be trusted */
 	bool was_absent; /* the link had no such part at some time, as while a pod has its netdev */
@@ -71,15 +73,30 @@ struct drops {
 	bool at_least;
 };
 
+#define PRIORITIES 8
+
+/* The bytes of one direction over a stretch of time. */
+struct traffic {
+	uint64_t rdma, port; /* those of the port include any protocol and function */
+	uint64_t of_priority[PRIORITIES];
+};
+
+struct stretch {
+	struct traffic rx, tx;
+	int64_t length_ns;
+	bool is_complete; /* all of its counters were read at its end */
+};
+
 struct history {
 	const char *host;
 	struct link link; /* under its latest name */
 	enum presence presence;
 	int64_t first_ns, last_ns; /* when there was evidence of it */
 
-	struct value facts[FACT_COUNT]; /* the latest that were known; the speed while active */
-	struct value best[FACT_COUNT];	/* the highest of each number */
-	bool has_state;			/* the latest evidence had it */
+	struct value facts[FACT_COUNT];	 /* the latest that were known; the speed while active */
+	struct value best[FACT_COUNT];	 /* the highest of each number */
+	struct value former[FACT_COUNT]; /* the latest that were known before this window */
+	bool has_state;			 /* the latest evidence had it */
 	bool was_active;
 	bool has_carried;   /* RDMA traffic, at any time */
 	bool port_is_named; /* the user gave its port's number */
@@ -105,6 +122,7 @@ struct history {
 	bool may_have_moved; /* it left unseen, and some namespaces are not read */
 	bool left_at_reboot, has_successor, is_blind, has_pause_time;
 	struct drops drops;
+	struct stretch stretch;
 	bond_member_list members; /* of its bond, when that last had the most */
 	struct bond_member lost_member;
 	struct pcie_hop slow_hop;
@@ -127,14 +145,17 @@ bool history_lacks_member(const struct history *link);
 bool history_is_excused(const struct history *link, unsigned int excuses);
 /* Both are active, and of one kind. A fact that is unknown matches. A link is its own sibling. */
 bool history_is_sibling(const struct history *a, const struct history *b);
+/* Replaces the list's contents with those of `links` that are its siblings. */
+void history_siblings(const struct history *link, const history_list *links,
+		      history_list *siblings);
 /* Of the counters with this signal, the one with the highest level; NULL if none has grown. */
 const struct counter_history *history_signal(const struct history *link,
 					     enum counter_signal signal);
 
 /* Takes the facts, the traffic and the selection. Returns whether a fact has changed. */
 bool history_update(struct history *link, const struct evidence *evidence, int64_t length_ns);
-/* Brings `best` up to date, once the rules have compared the facts with it. */
-void history_keep_best(struct history *link);
+/* Brings `best` and `former` up to date, once the rules have compared the facts with them. */
+void history_keep_facts(struct history *link);
 /* Finds the counter, or else adds it. The result is good until the next is added. */
 struct counter_history *history_counter(struct history *link, const struct growth *growth);
 void history_delete(struct history *link);

@@ -41,6 +41,13 @@ void growth_finish(struct engine *engine, struct history *link);
 void link_facts_judge(struct engine *engine);
 void link_facts_finish(struct engine *engine);
 
+/* traffic.c: whether links carry RDMA, evenly, and on a priority that PFC guards. */
+void traffic_add(struct engine *engine, struct history *link, const struct evidence *evidence);
+void traffic_finish(struct engine *engine);
+
+/* causes.c: gives findings their advice, and joins each fault with the setting that explains it. */
+void causes_judge(struct engine *engine);
+
 /* coverage.c: whether everything was seen, the whole time. */
 void coverage_add_window(struct engine *engine, const struct window *window, int64_t step_ns);
 void coverage_add(struct engine *engine, struct history *link, const struct evidence *evidence);

@@ -29,6 +29,9 @@ struct value usual_value(const struct rule *rule, const history_list *peers, siz
 		if (rule->test == TEST_ODD_ONE_OUT && end - first >= *votes) {
 			usual = values.at[first];
 			*votes = end - first;
+		} else if (rule->test == TEST_MINORITY && 2 * (end - first) > values.count) {
+			usual = values.at[first];
+			*votes = end - first;
 		} else if (rule->test == TEST_BELOW_MOST && values.count >= MAJORITY_MIN &&
 			   first <= median && median < end) {
 			usual = values.at[first];
@@ -44,5 +47,5 @@ bool differs_from_usual(const struct rule *rule, const struct history *link, str
 	const struct value own = link->facts[rule->fact];
 
 	return values_differ(own, usual) && !history_is_excused(link, rule->excuses) &&
-	       (rule->test == TEST_ODD_ONE_OUT || value_compare(own, usual) < 0);
+	       (rule->test != TEST_BELOW_MOST || value_compare(own, usual) < 0);
 }

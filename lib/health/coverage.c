@@ -135,12 +135,33 @@ static void add_reading(struct engine *engine, struct history *link, enum part_i
 	coverage->doubted = NULL;
 }
 
+/* No verdict depends on the parts that tell causes, so what they lack is a note. */
+static void add_causes(struct engine *engine, const struct history *link, enum part_id id,
+		       const struct part_evidence *part)
+{
+	struct finding *finding;
+
+	if (engine->is_baseline || part->state != PART_FAILED || !part->error)
+		return;
+	finding = findings_event(engine, KIND(RULE_CAUSES_UNREAD, link));
+	finding->parts |= PART_BIT(id);
+	finding_set_error(finding, part->error);
+}
+
 static void add_part(struct engine *engine, struct history *link, enum part_id id,
 		     const struct part_evidence *part)
 {
 	struct coverage *coverage = &link->coverage[id];
 	const enum part_state state = part->is_oversized ? PART_READ : part->state;
 
+	if (state == PART_READ) {
+		coverage->former_read_ns = coverage->read_ns;
+		coverage->read_ns = engine->to_ns;
+	}
+	if (PART_BIT(id) & PARTS_OF_CAUSES) {
+		add_causes(engine, link, id, part);
+		return;
+	}
 	if (engine->is_baseline) {
 		coverage->readings += state == PART_READ;
 		coverage->lacks_baseline = state != PART_READ && state != PART_UNSUPPORTED;
@@ -244,6 +265,30 @@ static void judge_blindness(struct engine *engine)
 				   names.text);
 }
 
+static void add_new_items(struct phrase *all, const char *list)
+{
+	for (const char *item = list; *item; item += strspn(item, ",")) {
+		const size_t length = strcspn(item, ",");
+
+		if (!memmem(all->text, strlen(all->text), item, length))
+			phrase_add(all, "%.*s", (int)length, item);
+		item += length;
+	}
+}
+
+static void judge_privileges(struct engine *engine)
+{
+	struct phrase unseen = { "" };
+
+	vec_for_each(link, &engine->links)
+		for (enum fact_id id = 0; id < FACT_COUNT; id++)
+			if (fact_table[id].flags & FACT_UNSEEN)
+				add_new_items(&unseen, value_text((*link)->facts[id]));
+	if (unseen.text[0])
+		finding_set_detail(findings_conclude(engine, RULE_NOT_LOOKED_AT, NULL), "%s",
+				   unseen.text);
+}
+
 void coverage_finish(struct engine *engine)
 {
 	const int64_t to_ns = engine->settings.to_ns;
@@ -252,6 +297,7 @@ void coverage_finish(struct engine *engine)
 		if ((*link)->presence == LINK_PRESENT)
 			judge_end(engine, *link);
 	judge_blindness(engine);
+	judge_privileges(engine);
 	vec_for_each(err, &engine->unmatched)
 		add_unmatched(engine, err);
 	if (!engine->links.count && !engine->unmatched.count && !engine->list_failed)

@@ -132,6 +132,8 @@ static void add_evidence(struct engine *engine, struct history *link,
 		link, evidence, is_new || engine->is_baseline ? 0 : engine->length_ns);
 	coverage_add(engine, link, evidence);
 	growth_add(engine, link, evidence);
+	if (!engine->is_baseline)
+		traffic_add(engine, link, evidence);
 }
 
 static void add_links(struct engine *engine, const struct window *window)
@@ -250,10 +252,11 @@ void engine_add(struct engine *engine, const struct window *window)
 			growth_judge(engine, *link);
 		}
 		link_facts_judge(engine);
+		causes_judge(engine);
 		findings_end_window(engine);
 	}
 	for (size_t i = 0; engine->facts_changed && i < engine->links.count; i++)
-		history_keep_best(engine->links.at[i]);
+		history_keep_facts(engine->links.at[i]);
 }
 
 void engine_add_sample(struct engine *engine, const struct sample *sample)
@@ -284,7 +287,9 @@ void engine_finish(struct engine *engine)
 	if (engine->judged_windows) {
 		vec_for_each(link, &engine->links)
 			growth_finish(engine, *link);
+		traffic_finish(engine);
 		link_facts_finish(engine);
+		causes_judge(engine);
 		coverage_finish(engine);
 		if (engine->settings.selection)
 			selection_finish(engine);

@@ -16,7 +16,8 @@ struct builder {
 static bool is_wanted(const struct builder *builder, const struct counter_info *info)
 {
 	return info->kind == KIND_COUNTER &&
-	       (info->class != CLASS_TRAFFIC || !info->name || builder->options->with_traffic);
+	       (info->class != CLASS_TRAFFIC || !info->name || counts_netdev_bytes(info) ||
+		builder->options->with_traffic);
 }
 
 /* Over a long time, a busy 32-bit counter can come round so far that it seems to be reset. */
@@ -35,7 +36,8 @@ static enum doubt doubt_of(const struct sampled_link *link, enum part_id part, s
 	const struct counter_stats *stats = &set->at[i];
 
 	/* A netdev that moves is another one, with a past of its own. */
-	if (!stats->sampled || (part == PART_NETDEV && link->has_moved))
+	if (!stats->sampled || (part == PART_NETDEV && link->has_moved) ||
+	    (PART_BIT(part) & PARTS_OF_CAUSES))
 		return DOUBT_NONE;
 	/* Outside the driver's set, a counter that never has a value is not implemented. */
 	if (!stats->has_value && part != PART_DRIVER && !stats->has_total)
@@ -67,8 +69,13 @@ static void add_set(const struct builder *builder, enum part_id part)
 			.info = set->info[i],
 			.part = part,
 			.delta = is_wanted(builder, set->info[i]) ? set_faults(set, i) : 0,
+			.old_total =
+				stats->first_ns == stats->read_ns && rule_of_total(set->info[i])
+					? stats->value
+					: 0,
 			.span_ns = span_ns,
-			.was_reset = was_surely_reset(set, i),
+			.was_reset =
+				was_surely_reset(set, i) && !(PART_BIT(part) & PARTS_OF_CAUSES),
 			.is_saturated = stats->saturated,
 			.doubt = link->status[part].state == PART_READ &&
 						 is_wanted(builder, set->info[i])
@@ -82,7 +89,7 @@ static void add_set(const struct builder *builder, enum part_id part)
 			growth.delta = growth.flushes = 0;
 		}
 		if (growth.delta || growth.link_delta || growth.was_reset || growth.is_saturated ||
-		    growth.doubt)
+		    growth.doubt || growth.old_total)
 			vec_push(&builder->evidence->counters, growth);
 	}
 }
@@ -93,6 +100,8 @@ static bool is_wholly_selected(const struct qp_filter *filter,
 {
 	const struct workload *common = &counter->workload;
 
+	if (!qp_filter_allows_peer(filter, &counter->peer))
+		return false;
 	return counter->owner.kind != OWNER_SHARED ||
 	       (!filter->pid.count && !filter->comm && !filter->kernel_only &&
 		(!filter->job || common->job[0]) && (!filter->pod || common->pod[0]) &&
@@ -171,7 +180,8 @@ static bool may_lack_a_fault(const struct counter_set *set)
 
 static struct selection_evidence selection_of(const struct sampled_link *link)
 {
-	struct selection_evidence selection = { .is_listed = link->knows_uncounted };
+	struct selection_evidence selection = { .is_listed = link->knows_uncounted,
+						.unknown_peers = link->unknown_peers };
 
 	selection.remedy = link->settings.is_followed ? REMEDY_ASK_FOLLOWER : REMEDY_FOLLOW;
 	vec_for_each(account, &link->accounts[BY_PROCESS]) {
@@ -241,6 +251,10 @@ static void add_link(const struct builder *builder)
 	struct evidence *evidence = builder->evidence;
 
 	memcpy(evidence->facts, link->facts, sizeof(evidence->facts));
+	/* Older recordings have the kernel only in their origin. */
+	if (link->is_new && !value_is_known(link->facts[FACT_KERNEL]))
+		evidence->facts[FACT_KERNEL] =
+			fact_text(FACT_KERNEL, builder->sample->origin.kernel);
 	evidence->hops = &link->hops;
 	evidence->members = &link->members;
 	/* A speed that was not read in this tick may be from when the link was down. */

@@ -78,6 +78,16 @@ struct phrase fact_phrase(enum fact_id fact, struct value value)
 		phrase_add(&phrase, "%s", value_text(value));
 	else if (value.type == TYPE_TIME)
 		phrase = duration_phrase(value.ns);
+	else if (value.type == TYPE_FLAG)
+		phrase_add(&phrase, "%s", value.number ? "on" : "off");
+	else if (value.type == TYPE_REAL)
+		phrase_add(&phrase, "%.1f", value.real);
+	else if (fact == FACT_RNR_TIMER)
+		phrase_add(&phrase, "%.3gms", (double)value.number / 1000);
+	else if (fact == FACT_MEMLOCK || fact == FACT_OWN_MEMLOCK)
+		phrase_add(&phrase, "%" PRIu64 " %ciB",
+			   value.number >> (value.number >> 20 ? 20 : 10),
+			   value.number >> 20 ? 'M' : 'K');
 	else if (fact == FACT_SPEED)
 		phrase = speed_phrase(value.number);
 	else if (fact < FACT_COUNT && fact_table[fact].name_of)
@@ -113,10 +123,63 @@ static void add_death(struct sentence *sentence, const struct finding *finding)
 		sentence_add(sentence, " (%s)", qps.text);
 }
 
+static void add_ratio(struct sentence *sentence, const struct finding *finding)
+{
+	const struct value speed = finding->history->facts[FACT_SPEED];
+
+	if (value_is_set(speed))
+		sentence_add(sentence, ", at a bit error ratio of %.2g",
+			     finding->rate / (double)speed.number);
+}
+
+/* Each item of a list with commas, with a space before it and `suffix` after it. */
+static void add_items(struct sentence *sentence, const char *list, const char *suffix)
+{
+	for (const char *item = list; *item; item += strspn(item, ",")) {
+		const int length = (int)strcspn(item, ",");
+
+		sentence_add(sentence, " %.*s%s", length, item, suffix);
+		item += length;
+	}
+}
+
+static void add_fact(struct sentence *sentence, const struct value *facts, const char *key)
+{
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		if (!starts_with(key, fact_table[id].key) || key[strlen(fact_table[id].key)] != '}')
+			continue;
+		sentence_add(sentence, "%s",
+			     value_is_known(facts[id]) ? fact_phrase(id, facts[id]).text
+			     : strstr(fact_table[id].key, "netdev") ? "NETDEV"
+								    : "unknown");
+	}
+}
+
+/* The blanks that spell a setting as the command that mends it wants it. */
+static void add_setting(struct sentence *sentence, const struct finding *finding, const char *blank)
+{
+	const struct value usual = finding->expected;
+
+	if (starts_with(blank, "{as dcb}")) {
+		sentence_add(sentence, "all:off");
+		add_items(sentence, strcmp(value_text(usual), "none") ? value_text(usual) : "",
+			  ":on");
+	} else if (starts_with(blank, "{as ethtool}")) {
+		sentence_add(sentence, "rx %s tx %s",
+			     strstr(value_text(usual), "rx") ? "on" : "off",
+			     strstr(value_text(usual), "tx") ? "on" : "off");
+	} else if (starts_with(blank, "{ each found}")) {
+		add_items(sentence, value_text(finding->found), "");
+	} else if (finding->history) {
+		add_fact(sentence, finding->history->facts, blank + 1);
+	}
+}
+
 static void fill_in(struct sentence *sentence, const struct finding *finding, const char *blank)
 {
 	/* No rule tests the state, whose id is 0, so that stands for no fact. */
-	const enum fact_id fact = finding->rule->fact ? finding->rule->fact : FACT_COUNT;
+	const enum fact_id own = finding->fact ? finding->fact : finding->rule->fact;
+	const enum fact_id fact = own ? own : FACT_COUNT;
 	const int first = (int)strcspn(blank, "|}"), whole = (int)strcspn(blank, "}");
 
 	if (first < whole && finding->ongoing)
@@ -135,16 +198,21 @@ static void fill_in(struct sentence *sentence, const struct finding *finding, co
 		sentence_add(sentence, "%.80s", finding->counter);
 	else if (starts_with(blank, "{parts}"))
 		sentence_add(sentence, "%s", parts_phrase(finding->parts).text);
-	else if (finding->detail)
-		sentence_add(sentence, "%s", finding->detail);
+	else if (starts_with(blank, "{ratio}"))
+		add_ratio(sentence, finding);
+	else if (starts_with(blank, "{fact}"))
+		sentence_add(sentence, "%s", fact_table[own].words);
+	else if (starts_with(blank, "{detail}"))
+		sentence_add(sentence, "%s", finding->detail ? finding->detail : "");
+	else
+		add_setting(sentence, finding, blank);
 }
 
-struct sentence finding_problem(const struct finding *finding)
+struct sentence finding_fill(const struct finding *finding, const char *text)
 {
-	const struct rule *rule = finding->rule;
 	struct sentence sentence = { "" };
 
-	for (const char *text = rule->problem; text && *text;) {
+	while (text && *text) {
 		const size_t length = strcspn(text, "{");
 
 		sentence_add(&sentence, "%.*s", (int)length, text);
@@ -154,14 +222,32 @@ struct sentence finding_problem(const struct finding *finding)
 			text += strcspn(text, "}") + 1;
 		}
 	}
-	if (finding->has_recovered && rule->recovery)
-		sentence_add(&sentence, "%s", rule->recovery);
 	return sentence;
+}
+
+struct sentence finding_problem(const struct finding *finding)
+{
+	const struct rule *rule = finding->rule;
+	struct sentence sentence = { "" };
+
+	if (finding->setting)
+		sentence_add(&sentence, "%s%s", finding->setting_problem,
+			     rule->problem ? ", and " : "");
+	sentence_add(&sentence, "%s%s", finding_fill(finding, rule->problem).text,
+		     finding->has_recovered && rule->recovery ? rule->recovery : "");
+	return sentence;
+}
+
+struct sentence finding_advice(const struct finding *finding)
+{
+	return finding_fill(finding, finding->rule->next);
 }
 
 const char *finding_cause(const struct finding *finding)
 {
-	return finding->rule->cause || !finding->info ? finding->rule->cause : finding->info->cause;
+	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
+
+	return rule->cause || !finding->info ? rule->cause : finding->info->cause;
 }
 
 const char *finding_next(const struct finding *finding)
@@ -173,6 +259,7 @@ const char *finding_next(const struct finding *finding)
 
 enum counter_suspect finding_suspect(const struct finding *finding)
 {
-	return finding->rule->suspect || !finding->info ? finding->rule->suspect
-							: finding->info->suspect;
+	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
+
+	return rule->suspect || !finding->info ? rule->suspect : finding->info->suspect;
 }

@@ -16,6 +16,7 @@ static void finding_free(struct finding *finding)
 	vec_free(&finding->failed);
 	free(finding->detail);
 	free(finding->hint);
+	free(finding->setting_problem);
 }
 
 struct finding *findings_find(const struct engine *engine, const struct finding_kind *kind)
@@ -91,19 +92,24 @@ struct finding *findings_event(struct engine *engine, const struct finding_kind 
 	return finding;
 }
 
+void findings_prolong(const struct engine *engine, struct finding *finding)
+{
+	if (finding->window != engine->windows)
+		finding->lasted_ns += engine->to_ns - engine->before_ns;
+	extend(engine, finding);
+	finding->ongoing = true;
+	if (finding->history)
+		finding->link = finding->history->link;
+}
+
 struct finding *findings_show(struct engine *engine, const struct finding_kind *kind)
 {
 	struct finding *finding = findings_find(engine, kind);
 
 	if (!finding || !finding->ongoing)
 		finding = findings_open(engine, kind);
-	else if (finding->window != engine->windows)
-		finding->lasted_ns += engine->to_ns - engine->before_ns;
-	extend(engine, finding);
-	finding->ongoing = true;
+	findings_prolong(engine, finding);
 	finding->level = findings_level(engine, kind->rule, kind->link, true);
-	if (kind->link)
-		finding->link = kind->link->link;
 	return finding;
 }
 
@@ -127,6 +133,12 @@ void findings_remove(struct engine *engine, struct finding *finding)
 	engine->recent.count--;
 }
 
+void finding_replace_text(char **text, const char *with)
+{
+	free(*text);
+	*text = xstrndup(with, strlen(with));
+}
+
 void finding_set_detail(struct finding *finding, const char *format, ...)
 {
 	struct sentence detail;
@@ -137,13 +149,13 @@ void finding_set_detail(struct finding *finding, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(detail.text, sizeof(detail.text), format, args);
 	va_end(args);
-	finding->detail = xstrndup(detail.text, strlen(detail.text));
+	finding_replace_text(&finding->detail, detail.text);
 }
 
 void finding_set_error(struct finding *finding, const struct stat_error *err)
 {
 	if (!finding->detail && err->hint[0])
-		finding->hint = xstrndup(err->hint, strlen(err->hint));
+		finding_replace_text(&finding->hint, err->hint);
 	finding_set_detail(finding, "%s", err->what);
 }
 
@@ -181,6 +193,12 @@ static void merge(struct finding *finding, struct finding *later)
 	finding->in_gap |= later->in_gap;
 	finding->at_least |= later->at_least;
 	finding->parts |= later->parts;
+	finding->is_hidden &= later->is_hidden;
+	if (later->setting && !finding->setting) {
+		finding->setting = later->setting;
+		finding_replace_text(&finding->setting_problem, later->setting_problem);
+		finding_replace_text(&finding->hint, later->hint);
+	}
 	if ((value_compare(later->found, finding->found) < 0) == lowest_counts) {
 		finding->found = later->found;
 		finding->expected = later->expected;
@@ -306,7 +324,8 @@ void findings_finish(struct engine *engine)
 		vec_push(&engine->findings, *finding);
 	vec_free(&engine->recent);
 	vec_for_each(finding, &engine->findings)
-		if (!finding->history || engine_concerns(engine, finding->history))
+		if (!finding->is_hidden &&
+		    (!finding->history || engine_concerns(engine, finding->history)))
 			engine->findings.at[kept++] = *finding;
 		else
 			finding_free(finding);

@@ -96,9 +96,12 @@ static void judge_burst(struct engine *engine, const struct history *link,
 	const double seconds = ns_to_seconds(MAX(burst->span_ns, MAX(least_ns, 1)));
 	const struct limits limits = limits_for(engine, link, counter);
 	const enum health level = level_of(counter, &limits, seconds);
+	const struct limit *limit = &counter->rule->limit;
+	const double rate = (double)amount_of(burst) / seconds;
 
-	if (amount_of(burst) && (level || burst->is_reported || counter->rule->limit.is_noted))
-		report_burst(engine, link, counter, level, (double)amount_of(burst) / seconds);
+	if (amount_of(burst) && (level || burst->is_reported || limit->is_noted ||
+				 (limit->note > 0 && rate > limit->note * limits.warning)))
+		report_burst(engine, link, counter, level, rate);
 }
 
 /* QP counters are read more often than the link's packets, of which their growth is a share. */
@@ -210,6 +213,7 @@ static void add_counter(struct engine *engine, struct history *link, const struc
 	    thresholds_judge(engine->settings.thresholds, growth->name, growth->info, 1))
 		link_state_count_drops(engine, link, growth);
 	counter->is_saturated = growth->is_saturated;
+	counter->old_total = MAX(counter->old_total, growth->old_total);
 	if (engine->is_baseline)
 		return;
 	counter->of_qps |= growth->of_qps;
@@ -295,6 +299,23 @@ void growth_judge(struct engine *engine, struct history *link)
 	}
 }
 
+static void judge_old_total(struct engine *engine, const struct history *link,
+			    const struct counter_history *counter)
+{
+	const struct rule *rule = rule_of_total(counter->info);
+	struct finding *finding;
+
+	/* One that is saturated has a finding of its own. */
+	if (!rule || (double)counter->old_total <= rule->bound || counter->is_saturated ||
+	    !history_is_for_jobs(link))
+		return;
+	finding = findings_open(engine, &(struct finding_kind){ rule, link, counter->name });
+	finding->from_ns = finding->to_ns = MIN(engine->from_ns, engine->to_ns);
+	finding->in_gap = false;
+	finding->info = counter->info;
+	finding->amount = counter->old_total;
+}
+
 /* Where less was watched than a window takes, that is the window. */
 void growth_finish(struct engine *engine, struct history *link)
 {
@@ -302,6 +323,7 @@ void growth_finish(struct engine *engine, struct history *link)
 		if (counter->burst.is_open)
 			judge_burst(engine, link, counter,
 				    MIN(engine->watched_ns, LIMIT_WINDOW_NS));
+		judge_old_total(engine, link, counter);
 		if (engine->clock_ns > 0 && engine->clock_ns < LEVEL_WINDOW_NS)
 			counter->level =
 				MAX(counter->level,

@@ -25,7 +25,11 @@ bool history_lacks_member(const struct history *link)
 bool history_is_excused(const struct history *link, unsigned int excuses)
 {
 	return ((excuses & EXCUSE_AUXILIARY) && !history_is_for_jobs(link)) ||
-	       ((excuses & EXCUSE_BOND) && history_lacks_member(link));
+	       ((excuses & EXCUSE_BOND) && history_lacks_member(link)) ||
+	       ((excuses & EXCUSE_DOWN) && !history_is_active(link)) ||
+	       ((excuses & EXCUSE_VIRTUAL) && (value_is_set(link->facts[FACT_IS_VF]) ||
+					       value_is_set(link->facts[FACT_IS_VIRTUAL]))) ||
+	       ((excuses & EXCUSE_NO_GPU) && !value_is_known(link->facts[FACT_GPU]));
 }
 
 /* A VF whose physical function is here would only repeat that function's vote. */
@@ -46,6 +50,14 @@ bool history_is_sibling(const struct history *a, const struct history *b)
 		if (values_differ(a->facts[kind[i]], b->facts[kind[i]]))
 			return false;
 	return true;
+}
+
+void history_siblings(const struct history *link, const history_list *links, history_list *siblings)
+{
+	siblings->count = 0;
+	vec_for_each(other, links)
+		if (history_is_sibling(link, *other))
+			vec_push(siblings, *other);
 }
 
 const struct counter_history *history_signal(const struct history *link, enum counter_signal signal)
@@ -105,6 +117,7 @@ static void update_selection(struct selection_evidence *all, const struct select
 	all->is_listed |= now->is_listed;
 	all->has_qps |= now->has_qps;
 	all->is_lost |= now->is_lost;
+	all->unknown_peers = MAX(all->unknown_peers, now->unknown_peers);
 	if (now->uncounted >= all->uncounted) {
 		all->uncounted = now->uncounted;
 		all->remedy = now->remedy;
@@ -134,12 +147,15 @@ bool history_update(struct history *link, const struct evidence *evidence, int64
 	return update_facts(link, evidence);
 }
 
-void history_keep_best(struct history *link)
+void history_keep_facts(struct history *link)
 {
-	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		if (value_is_known(link->facts[id]))
+			link->former[id] = link->facts[id];
 		if (fact_table[id].type == TYPE_NUMBER &&
 		    value_compare(link->facts[id], link->best[id]) > 0)
 			link->best[id] = link->facts[id];
+	}
 }
 
 struct counter_history *history_counter(struct history *link, const struct growth *growth)

@@ -6,10 +6,6 @@
 #include "health/compare.h"
 #include "health/judges.h"
 
-/* A sibling is busy above this part of its speed, and carries far more above this multiple. */
-#define BUSY_SHARE 0.1
-#define FAR_MORE 10
-
 static void describe_hop(struct finding *finding, const struct pcie_hop *hop)
 {
 	if (hop->speed)
@@ -21,28 +17,118 @@ static void describe_hop(struct finding *finding, const struct pcie_hop *hop)
 			hop->max_width);
 }
 
-static void judge_fact(struct engine *engine, const struct history *link, const struct rule *rule)
+static bool holds(const struct rule *rule, struct value now, struct value best)
+{
+	if (!value_is_known(now))
+		return false;
+	if (rule->test == TEST_IS)
+		return strcmp(fact_phrase(rule->fact, now).text, rule->value) == 0;
+	if (rule->test == TEST_ABOVE)
+		return (now.type == TYPE_REAL ? now.real : (double)now.number) > rule->bound;
+	if (rule->test == TEST_FELL)
+		return value_compare(now, best) < 0;
+	return rule->test == TEST_IS_SET && value_is_set(now);
+}
+
+static void judge_condition(struct engine *engine, const struct history *link,
+			    const struct rule *rule)
 {
 	const struct value now = link->facts[rule->fact], best = link->best[rule->fact];
-	const struct finding_kind kind = { rule, link };
-	const int order = values_differ(now, best) ? value_compare(now, best) : 0;
 	struct finding *finding;
 
-	if (rule->test == TEST_IS_SET && value_is_set(now)) {
-		finding = findings_show(engine, &kind);
-		if (rule->fact == FACT_PCIE_DOWNGRADED)
-			describe_hop(finding, &link->slow_hop);
-	} else if (rule->test == TEST_FELL && order < 0) {
-		finding = findings_show(engine, &kind);
-		finding->expected = best;
-		if (!value_is_known(finding->found) || value_compare(now, finding->found) < 0)
-			finding->found = now;
-	} else if (rule->test == TEST_ROSE && order > 0) {
-		finding = findings_event(engine, &kind);
+	if (!holds(rule, now, best))
+		return;
+	finding = findings_show(engine,
+				&(struct finding_kind){ rule, rule->is_of_host ? NULL : link });
+	finding->is_hidden |= rule->needs_symptom;
+	finding->expected = best;
+	if (rule->test != TEST_FELL || !value_is_known(finding->found) ||
+	    value_compare(now, finding->found) < 0)
 		finding->found = now;
-		if (!value_is_known(finding->expected))
-			finding->expected = best;
+	if (rule->fact == FACT_PCIE_DOWNGRADED)
+		describe_hop(finding, &link->slow_hop);
+	if (rule->detail)
+		finding_replace_text(
+			&finding->detail,
+			finding_fill(&(struct finding){ rule, .history = link }, rule->detail)
+				.text);
+}
+
+/* Each pair of values has its own finding, so that a change and its undoing are not joined. */
+static void add_change(struct engine *engine, const struct history *link, const struct rule *rule,
+		       enum fact_id id)
+{
+	const struct phrase from = fact_phrase(id, link->former[id]);
+	const struct phrase to = fact_phrase(id, link->facts[id]);
+	const int64_t since_ns = link->coverage[fact_table[id].part].former_read_ns;
+	uint32_t key = hash_bytes(HASH_START, &id, sizeof(id));
+	struct finding *finding;
+
+	if (!(fact_table[id].flags & FACT_VARIES))
+		key = hash_bytes(hash_bytes(key, from.text, strlen(from.text) + 1), to.text,
+				 strlen(to.text));
+	finding = findings_event(engine, &(struct finding_kind){ rule, link, .key = key });
+	finding->fact = id;
+	finding->found = link->facts[id];
+	finding->expected = link->former[id];
+	if (since_ns && rule->test == TEST_CHANGED)
+		finding->from_ns = MIN(finding->from_ns, since_ns);
+	if (rule->detail)
+		finding_replace_text(&finding->detail, finding_fill(finding, rule->detail).text);
+}
+
+/* The RDMA MTU follows from the MTU. */
+static bool is_plain_setting(enum fact_id id)
+{
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
+		if (rule->test == TEST_CHANGED && rule->fact == id)
+			return false;
+	return (fact_table[id].flags & (FACT_DETAIL | FACT_VARIES)) == FACT_DETAIL &&
+	       id != FACT_RDMA_MTU;
+}
+
+static void judge_changes(struct engine *engine, const struct history *link,
+			  const struct rule *rule)
+{
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const struct value now = link->facts[id];
+
+		/* The time of a line in the log falls to 0 at a reboot. */
+		if (values_differ(now, link->former[id]) &&
+		    (rule->fact ? id == rule->fact : is_plain_setting(id)) &&
+		    (value_is_set(now) || !(fact_table[id].flags & FACT_VARIES)))
+			add_change(engine, link, rule, id);
 	}
+}
+
+static void judge_rise(struct engine *engine, const struct history *link, const struct rule *rule)
+{
+	const struct value now = link->facts[rule->fact], best = link->best[rule->fact];
+	struct finding *finding;
+
+	if (!values_differ(now, best) || value_compare(now, best) < 0)
+		return;
+	finding = findings_event(engine, &(struct finding_kind){ rule, link });
+	finding->found = now;
+	if (!value_is_known(finding->expected))
+		finding->expected = best;
+}
+
+/* A link of another speed, or one of several that differ alike, may be meant for other work. */
+static bool may_differ_by_design(const struct history *link, const struct rule *rule,
+				 const history_list *siblings, struct value usual)
+{
+	bool has_like_speed = false;
+
+	vec_for_each(each, siblings) {
+		const struct value *facts = (*each)->facts;
+
+		if (*each != link && !value_compare(facts[rule->fact], link->facts[rule->fact]))
+			return true;
+		has_like_speed |= !value_compare(facts[rule->fact], usual) &&
+				  !values_differ(facts[FACT_SPEED], link->facts[FACT_SPEED]);
+	}
+	return !has_like_speed;
 }
 
 static void compare_with_siblings(struct engine *engine, const struct history *link,
@@ -58,30 +144,33 @@ static void compare_with_siblings(struct engine *engine, const struct history *l
 	finding->found = link->facts[rule->fact];
 	finding->expected = usual;
 	finding->amount = votes;
+	if (rule->fact != FACT_SPEED && may_differ_by_design(link, rule, siblings, usual))
+		finding->level = HEALTH_OK;
 	finding_set_detail(finding, "siblings");
-}
-
-static void list_siblings(const struct engine *engine, const struct history *link,
-			  history_list *siblings)
-{
-	siblings->count = 0;
-	vec_for_each(other, &engine->links)
-		if (history_is_sibling(link, *other))
-			vec_push(siblings, *other);
 }
 
 static void judge_link(struct engine *engine, const struct history *link, history_list *siblings)
 {
-	list_siblings(engine, link, siblings);
+	history_siblings(link, &engine->links, siblings);
 	if (history_lacks_member(link) && history_is_for_jobs(link))
 		finding_set_detail(findings_show(engine, KIND(RULE_BOND, link)), "%s%s",
 				   link->lost_member.name[0] ? "its member " : "a member",
 				   link->lost_member.name);
-	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++) {
+		if (history_is_excused(link, rule->excuses))
+			continue;
 		if (rule_compares(rule))
 			compare_with_siblings(engine, link, rule, siblings);
-		else if (!history_is_excused(link, rule->excuses))
-			judge_fact(engine, link, rule);
+		else if (rule->test == TEST_CHANGED)
+			judge_changes(engine, link, rule);
+		else if (rule->test == TEST_ROSE)
+			judge_rise(engine, link, rule);
+		else if (rule->test != TEST_WAS_SET)
+			judge_condition(engine, link, rule);
+		else if (value_is_set(link->facts[rule->fact]) &&
+			 !value_is_known(link->former[rule->fact]))
+			add_change(engine, link, rule, rule->fact);
+	}
 }
 
 void link_facts_judge(struct engine *engine)
@@ -93,38 +182,12 @@ void link_facts_judge(struct engine *engine)
 		vec_for_each(finding, &engine->recent)
 			if (finding->ongoing &&
 			    (finding->rule->test != TEST_CUSTOM || finding->rule->id == RULE_BOND))
-				findings_show(engine, &(struct finding_kind){ finding->rule,
-									      finding->history });
+				findings_prolong(engine, finding);
 		return;
 	}
 	vec_for_each(link, &engine->links)
 		if ((*link)->presence == LINK_PRESENT)
 			judge_link(engine, *link, &siblings);
-	vec_free(&siblings);
-}
-
-/* In bits a second, in the busier direction; negative if unknown. */
-static double load_of(const struct history *link)
-{
-	return link->bytes_ns > 0 ? 8 * (double)MAX(link->rx_bytes, link->tx_bytes) /
-					    ns_to_seconds(link->bytes_ns)
-				  : -1;
-}
-
-static void judge_traffic(struct engine *engine, const struct history *link)
-{
-	const double own = load_of(link);
-	history_list siblings = { 0 };
-	size_t busier = 0;
-
-	list_siblings(engine, link, &siblings);
-	vec_for_each(other, &siblings) {
-		const double speed = (double)(*other)->facts[FACT_SPEED].number;
-
-		busier += speed > 0 && load_of(*other) > MAX(speed * BUSY_SHARE, own * FAR_MORE);
-	}
-	if (own >= 0 && busier * 2 > siblings.count)
-		findings_conclude(engine, RULE_QUIET_RAIL, link)->amount = busier;
 	vec_free(&siblings);
 }
 
@@ -239,8 +302,6 @@ static void judge_usable_links(struct engine *engine)
 
 void link_facts_finish(struct engine *engine)
 {
-	vec_for_each(link, &engine->links)
-		judge_traffic(engine, *link);
 	judge_expectations(engine);
 	judge_usable_links(engine);
 }

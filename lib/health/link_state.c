@@ -233,14 +233,27 @@ static bool should_be_up(const struct engine *engine, const struct history *link
 	return link->was_active || link->has_carried;
 }
 
+/* The adapter's own reason may be read later than the state, and says more. */
+static void give_reason(struct finding *down, const struct history *link)
+{
+	finding_replace_text(&down->detail, finding_fill(down, ": {down_reason}").text);
+	if (value_is_set(link->facts[FACT_CAGE_EMPTY]))
+		finding_replace_text(&down->hint, "The cage is empty: plug the cable in.");
+	else if (value_is_set(link->facts[FACT_CABLE_FAULT]))
+		finding_replace_text(&down->hint, "A cable is plugged in and fails: replace it.");
+}
+
 static void judge_down(struct engine *engine, const struct history *link)
 {
 	const struct value physical = link->facts[FACT_PHYSICAL_STATE];
+	const struct value reason = link->facts[FACT_DOWN_REASON];
 	const char *state = port_state_name(link->state);
 
 	if (should_be_up(engine, link)) {
 		struct finding *finding = show_outage(engine, RULE_DOWN, link, link->down_ns);
 
+		if (value_is_known(reason))
+			give_reason(finding, link);
 		if (value_is_known(physical))
 			finding_set_detail(finding, " (state %s, physical state %s)", state,
 					   port_physical_state_name((uint8_t)physical.number));
@@ -253,6 +266,9 @@ static void judge_down(struct engine *engine, const struct history *link)
 		    ongoing(engine, RULE_NO_SUBNET_MANAGER, link))) {
 		show_outage(engine, RULE_NO_SUBNET_MANAGER, link, link->state_ns)->found =
 			text_value(state);
+	} else if (value_is_known(reason) && !value_is_set(link->facts[FACT_CAGE_EMPTY]) &&
+		   !link->start_ns) {
+		findings_show(engine, KIND(RULE_CABLED_BUT_DOWN, link))->found = reason;
 	}
 }
 

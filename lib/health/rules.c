@@ -34,7 +34,24 @@
 		"or a port is set to that speed.",                                                 \
 	.next = "Reseat or replace the cable, and compare the settings of both ports.",            \
 	.suspect = SUSPECT_LINK
+#define WHY_UNLIKE .cause = "The link was set up unlike the others.", .suspect = SUSPECT_HOST
+#define WHY_LOW_MEMLOCK                                                                         \
+	.cause = "Registering more memory than that fails, as in ibv_reg_mr or ibv_create_qp.", \
+	.suspect = SUSPECT_HOST
+#define WHY_OPTICS                                                              \
+	.next = "Clean and reseat both ends of the cable, or else replace it.", \
+	.suspect = SUSPECT_LINK
+#define DIFFERS .problem = "{fact} {is|was} {found}, and on {amount} of its {detail} {expected}"
+#define CHANGED .problem = "{fact} went from {expected} to {found}"
+#define READ_THE_LOG "Read the driver's lines with `journalctl -k -g {pci_address}`."
+#define OLD_TOTAL .problem = "{counter} had already counted {amount} since the boot"
+#define OLD_LINE .problem = "since the boot, the driver had logged: {detail}", .next = READ_THE_LOG
 #define CLEAR_COUNTERS "Clear the port's counters, as with perfquery -R."
+
+#define IF_IN_USE .excuses = (EXCUSE_AUXILIARY | EXCUSE_DOWN)
+#define IF_BESIDE_GPU .excuses = (EXCUSE_AUXILIARY | EXCUSE_DOWN | EXCUSE_VIRTUAL | EXCUSE_NO_GPU)
+#define LOSSES (MEANS(LOSS_IN) | MEANS(LOSS_OUT) | MEANS(DISCARDS) | MEANS(RESENT))
+#define BIT_ERRORS (MEANS(CORRECTED_BITS) | MEANS(FEC_TAIL) | MEANS(SYMBOL_ERRORS) | MEANS(DAMAGED))
 
 /* Each lost packet or failed request costs a job something, and 100 a second stop it. */
 #define ERROR_LIMIT             \
@@ -69,6 +86,10 @@ const struct rule rule_table[] = {
 	  .next = "A move takes the netdev down; set it up if the link is needed." },
 	{ "link-down", .id = RULE_CAME_UP, .level = NOTE,
 	  .problem = "the link was down at first, and then came up" },
+	{ "cabled-but-down", .id = RULE_CABLED_BUT_DOWN, .level = NOTE,
+	  .problem = "the port {has|had} a cable, and no link: {found}",
+	  .next = "If the port is needed, check the cable and the switch port.",
+	  .suspect = SUSPECT_LINK },
 	{ "no-subnet-manager", HARD, .id = RULE_NO_SUBNET_MANAGER, .level = WARNING,
 	  .problem = "the port is cabled but {stays|stayed} in {found}: no subnet manager set it up",
 	  .next = "Check that a subnet manager runs on this fabric, as with sminfo.",
@@ -83,7 +104,7 @@ const struct rule rule_table[] = {
 	  .problem = "the link went down and came back, as {counter} shows", WHY_FLAP },
 
 	/* Whether they are as good as they were, as their peers are, or as the site expects. */
-	{ "expected-links", .fleet_name = "missing-link", .id = RULE_EXPECTED_LINKS,
+	{ "expected-links", .id = RULE_EXPECTED_LINKS,
 	  .level = CRITICAL, .problem = "{detail}",
 	  .next = "Look for a port that is down or slow, or a device that is missing." },
 	{ "expected-speed", SLOW, .id = RULE_EXPECTED_SPEED, .level = CRITICAL, .fact = FACT_SPEED,
@@ -104,16 +125,137 @@ const struct rule rule_table[] = {
 	  .test = TEST_BELOW_MOST, .fact = FACT_SPEED, .level = WARNING, .excuses = EXCUSE_BOND,
 	  .problem = "the link {runs|ran} at {found}, and most of its {detail} at {expected}", WHY_SLOW },
 	{ "smaller-mtu", .test = TEST_BELOW_MOST, .fact = FACT_MTU, .level = WARNING,
+	  .explains = MEANS(BAD_LENGTH),
 	  .problem = "its MTU {is|was} {found}, and that of most of its {detail} {expected}",
 	  .cause = "The netdev was set up unlike the others. RoCE then sends smaller packets, or "
 		   "loses its peers' larger ones.",
-	  .next = "Give it the others' MTU, as with ip link set NETDEV mtu.", .suspect = SUSPECT_HOST },
+	  .next = "Run `ip link set dev {netdev} mtu {expected}`.", .suspect = SUSPECT_HOST },
 	{ "pcie-downgraded", SLOW, .id = RULE_PCIE_DOWNGRADED, .test = TEST_IS_SET,
 	  .fact = FACT_PCIE_DOWNGRADED, .level = WARNING, .excuses = EXCUSE_AUXILIARY,
 	  .problem = "a PCIe link trained below its best{detail}",
 	  .cause = "The card or a riser is badly seated or faulty, or the slot is wired or set for less.",
 	  .next = "Compare LnkSta with LnkCap in lspci -vv, and reseat the card.",
 	  .suspect = SUSPECT_HOST },
+
+	/* Whether the adapter and its optics are sound. */
+	{ "firmware-failed", HARD, .test = TEST_IS_SET, .fact = FACT_FIRMWARE_FAILED,
+	  .level = CRITICAL, .problem = "the firmware {has|had} failed",
+	  .recovery = ", and recovered", .cause = "All of the adapter's QPs died with it.",
+	  .next = "Read its state with `devlink health show pci/{pci_address}`.", .suspect = SUSPECT_HOST },
+	{ "kernel-log", HARD, .test = TEST_CHANGED, .fact = FACT_LOG_FAULT_AT, .level = CRITICAL,
+	  .problem = "the driver logged a fault of the adapter: {detail}", .detail = "{log_fault}",
+	  .next = READ_THE_LOG, .suspect = SUSPECT_HOST },
+	{ "kernel-log", HARD, .test = TEST_CHANGED, .fact = FACT_LOG_CABLE_AT, .level = WARNING,
+	  .problem = "the driver logged an error of the cable: {detail}", .detail = "{log_cable}",
+	  .next = READ_THE_LOG, .suspect = SUSPECT_LINK },
+	{ "kernel-log", .test = TEST_CHANGED, .fact = FACT_LOG_WARNING_AT, .level = WARNING,
+	  .problem = "the driver logged a warning: {detail}", .detail = "{log_warning}",
+	  .next = READ_THE_LOG, .suspect = SUSPECT_HOST },
+	{ "module-warning", .test = TEST_IS_SET, .fact = FACT_MODULE_WARNING, .level = WARNING,
+	  IF_IN_USE, .explains = BIT_ERRORS,
+	  .problem = "the transceiver {is|was} past its own thresholds: {found}",
+	  .cause = "A connector is dirty, or a transceiver is too hot or dying.", WHY_OPTICS },
+	{ "uneven-lanes", .test = TEST_ABOVE, .fact = FACT_RX_SPREAD, .bound = 2, IF_IN_USE,
+	  .problem = "one lane {receives|received} {found} dB less light than another",
+	  .cause = "A fibre is dirty or bent, or a laser is weak.", WHY_OPTICS },
+	{ "low-slot-power", .test = TEST_IS_SET, .fact = FACT_LOW_POWER,
+	  .problem = "the PCIe slot {gives|gave} the adapter too little power",
+	  .cause = "The adapter may then refuse transceivers, or shut a port.",
+	  .next = "Move it to a stronger slot, or connect its auxiliary power.",
+	  .suspect = SUSPECT_HOST },
+
+	/* Settings. Few are wrong by themselves. Where several explain a fault, the first does. */
+	{ "lossy-priority", .id = RULE_LOSSY_PRIORITY, .explains = LOSSES,
+	  .problem = "RDMA traffic is on priority {found}, and PFC guards only {expected}",
+	  .cause = "Switches drop that priority's packets when they are busy.",
+	  .suspect = SUSPECT_HOST },
+	{ "pfc-differs", .test = TEST_MINORITY, .fact = FACT_PFC, .level = WARNING,
+	  .explains = LOSSES, DIFFERS, WHY_UNLIKE,
+	  .next = "While no job runs, since it resets the link, run "
+		  "`dcb pfc set dev {netdev} prio-pfc {as dcb}`." },
+	{ "trust-differs", .test = TEST_MINORITY, .fact = FACT_TRUST, .level = WARNING,
+	  .explains = LOSSES, DIFFERS, WHY_UNLIKE,
+	  .next = "Run `mlnx_qos -i {netdev} --trust {expected}`." },
+	{ "dscp-map-differs", .test = TEST_MINORITY, .fact = FACT_DSCP_MAP, .level = WARNING,
+	  .explains = LOSSES, DIFFERS, WHY_UNLIKE,
+	  .next = "Mend each entry that differs with "
+		  "`dcb app replace dev {netdev} dscp-prio DSCP:PRIORITY`." },
+	{ "pause-differs", .test = TEST_MINORITY, .fact = FACT_GLOBAL_PAUSE, .level = WARNING,
+	  .explains = LOSSES, DIFFERS, WHY_UNLIKE, .next = "Run `ethtool -A {netdev} {as ethtool}`." },
+	{ "no-routable-gid", .test = TEST_IS_SET, .fact = FACT_NO_ROUTABLE_GID, IF_IN_USE,
+	  .explains = MEANS(TIMEOUT), .problem = "the link {has|had} no routable GID",
+	  .cause = "Its netdev has no IP address, so its QPs reach no peer beyond a router.",
+	  .next = "Give it one with `ip address add ADDRESS/PREFIX dev {netdev}`.",
+	  .suspect = SUSPECT_HOST },
+	{ "link-local-gid", .test = TEST_IS_SET, .fact = FACT_LINK_LOCAL_QPS,
+	  .explains = MEANS(TIMEOUT), .needs_symptom = true,
+	  .problem = "QPs are connected by link-local GIDs",
+	  .cause = "The job chose a GID that no router forwards.",
+	  .next = "Start it with the routable one: NCCL_IB_GID_INDEX={gid_index} or "
+		  "UCX_IB_GID_INDEX={gid_index}.", .suspect = SUSPECT_HOST },
+	{ "arp-flux", .test = TEST_IS_SET, .fact = FACT_ARP_FLUX, IF_IN_USE,
+	  .explains = MEANS(TIMEOUT), .detail = "{shared_subnet}",
+	  .problem = "other rails in its subnet ({detail}) {answer|answered} ARP for it",
+	  .cause = "A peer then learns another rail's MAC address, and its QPs time out.",
+	  .next = "Run `sysctl -w net.ipv4.conf.all.arp_ignore=1 net.ipv4.conf.all.arp_announce=2`.",
+	  .suspect = SUSPECT_HOST },
+	{ "gid-moved", .test = TEST_CHANGED, .fact = FACT_GID_INDEX, .explains = MEANS(TIMEOUT),
+	  CHANGED, .cause = "An address or a VLAN came or went. QPs on the old index stop working.",
+	  .next = "Start jobs with NCCL_IB_GID_INDEX={found}, or let NCCL 2.21 and later choose.",
+	  .suspect = SUSPECT_HOST },
+	{ "gid-index-differs", .test = TEST_MINORITY, .fact = FACT_GID_INDEX, DIFFERS,
+	  .cause = "A job that gives one index for all links gets a wrong GID on this one.",
+	  .next = "Look for a further address or VLAN with `ip address show dev {gid_netdev}`.",
+	  .suspect = SUSPECT_HOST },
+	{ "rnr-timer", .test = TEST_ABOVE, .fact = FACT_RNR_TIMER, .bound = 10000,
+	  .explains = MEANS(NO_BUFFER), .needs_symptom = true,
+	  .problem = "QPs make their senders wait {found} after each RNR NAK",
+	  .cause = "Their min_rnr_timer is long. 0 is the longest, at 655 ms.",
+	  .next = "Have the application set min_rnr_timer to 12, which is 0.64 ms, and post more "
+		  "receives.", .suspect = SUSPECT_HOST },
+	{ "acs-redirect", .test = TEST_IS_SET, .fact = FACT_ACS_REDIRECT, IF_BESIDE_GPU,
+	  .explains = MEANS(PAUSE_SENT) | MEANS(PAUSE_FRAMES_SENT) | MEANS(PCIE_STALL),
+	  .problem = "ACS {sends|sent} its traffic with GPU {detail} through the CPU",
+	  .detail = "{gpu}",
+	  .cause = "GPUDirect then gets about half of its bandwidth, or fails with status 4.",
+	  .next = "Unless virtual machines use these devices, run `for b in{ each found}; do "
+		  "setpci -s $b ECAP_ACS+6.w=0; done`.", .suspect = SUSPECT_HOST },
+	{ "no-gpudirect", .test = TEST_IS, .fact = FACT_GPUDIRECT, .value = "none", IF_IN_USE,
+	  .is_of_host = true, .problem = "GPUDirect {is|was} not available",
+	  .cause = "Without nvidia-peermem or dma-buf, all data is copied through host memory.",
+	  .next = "Run `modprobe nvidia-peermem`.", .suspect = SUSPECT_HOST },
+	{ "relaxed-ordering", .test = TEST_IS, .fact = FACT_RELAXED_ORDERING, .value = "off",
+	  IF_BESIDE_GPU, .problem = "PCIe's relaxed ordering {is|was} off",
+	  .cause = "On some CPUs that costs up to half of the bandwidth.",
+	  .next = "Unless the platform forbids it, run `setpci -s {pci_address} CAP_EXP+8.w=10:10`.",
+	  .suspect = SUSPECT_HOST },
+	{ "iommu-differs", .test = TEST_MINORITY, .fact = FACT_IOMMU, DIFFERS,
+	  .cause = "An IOMMU that translates slows DMA, and can break GPUDirect.",
+	  .next = "Compare the kernels' command lines: iommu=pt gives identity.",
+	  .suspect = SUSPECT_HOST },
+	{ "gpudirect-differs", .test = TEST_MINORITY, .fact = FACT_GPUDIRECT, DIFFERS, WHY_UNLIKE,
+	  .next = "Compare NVIDIA's drivers, and whether nvidia-peermem is loaded." },
+	{ "pcie-setting-differs", .test = TEST_MINORITY, .fact = FACT_RELAXED_ORDERING, DIFFERS,
+	  WHY_UNLIKE, .next = "Compare DevCtl with the others' in `lspci -vv -s {pci_address}`." },
+	{ "pcie-setting-differs", .test = TEST_MINORITY, .fact = FACT_MAX_READ_REQUEST, DIFFERS,
+	  WHY_UNLIKE, .next = "Compare DevCtl with the others' in `lspci -vv -s {pci_address}`." },
+	{ "fec-differs", .test = TEST_MINORITY, .fact = FACT_FEC, DIFFERS,
+	  .cause = "It has another kind of cable, or one of its ports was set so.",
+	  .next = "Compare it with the others' in `ethtool --show-fec {netdev}`.",
+	  .suspect = SUSPECT_LINK },
+	{ "memlock", .test = TEST_ABOVE, .fact = FACT_MEMLOCK, .bound = -1, WHY_LOW_MEMLOCK,
+	  .problem = "{detail} {may|could} have only {found} of locked memory",
+	  .detail = "pid {memlock_pid} ({memlock_process})",
+	  .next = "Run `prlimit --pid {memlock_pid} --memlock=unlimited`. For good, give what "
+		  "starts it LimitMEMLOCK=infinity or --ulimit memlock=-1." },
+	{ "memlock", .test = TEST_ABOVE, .fact = FACT_OWN_MEMLOCK, .bound = -1, .is_of_host = true,
+	  .problem = "a job from this shell may have only {found} of locked memory", WHY_LOW_MEMLOCK,
+	  .next = "Add `* - memlock unlimited` to /etc/security/limits.conf, and log in again." },
+	{ "setting-changed", .test = TEST_CHANGED, .fact = FACT_MTU, .excuses = EXCUSE_AUXILIARY,
+	  .explains = MEANS(BAD_LENGTH), CHANGED,
+	  .cause = "Both ends of a connection need the same MTU.",
+	  .next = "To undo it, run `ip link set dev {netdev} mtu {expected}`.", .suspect = SUSPECT_HOST },
+	{ "setting-changed", .test = TEST_CHANGED, .excuses = EXCUSE_AUXILIARY, CHANGED },
 
 	/* What counters did. */
 	{ "pcie-error", HARD, .test = TEST_GROWS, .signals = MEANS(DEVICE_FAULT),
@@ -137,6 +279,13 @@ const struct rule rule_table[] = {
 	/* InfiniBand and Ethernet allow one error in 10^12 bits. */
 	{ "error", .test = TEST_GROWS, .signals = MEANS(SYMBOL_ERRORS),
 	  .limit = { "error", 1e-12, 100, PER_BIT, .slack = 5 } },
+	/* FEC repairs up to 5e-5 on lanes of 25 Gb/s and 2.4e-4 on faster ones, if errors are even. */
+	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(CORRECTED_BITS),
+	  .limit = { NULL, 1e-5, NEVER, PER_BIT, .note = 0.1 },
+	  .problem = "FEC has to repair many bits{ratio}", WHY_OPTICS },
+	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(FEC_TAIL),
+	  .limit = { NULL, 1, NEVER, .is_noted = true },
+	  .problem = "FEC has little to spare", WHY_OPTICS },
 	/* PCIe allows as many, which is 0.5 a second on 16 lanes at 32 GT/s. */
 	{ "pcie-error", .test = TEST_GROWS, .signals = MEANS(PCIE_CORRECTED), .family = FAMILY_PCIE,
 	  .limit = { "error", 0.5, 100, .slack = 5 } },
@@ -190,6 +339,9 @@ const struct rule rule_table[] = {
 	{ "no-such-qp", .id = RULE_NO_SUCH_QP, .level = UNKNOWN, .problem = "no QP matches {detail}",
 	  .next = "List the QPs and their owners with \"rdmastat qp map\"." },
 	{ "not-counted", .id = RULE_NOT_COUNTED, .level = UNKNOWN, .problem = "{detail}" },
+	{ "not-counted", .id = RULE_UNKNOWN_PEERS, .level = UNKNOWN,
+	  .problem = "the peer of {amount} of its QPs is unknown",
+	  .next = "Reading peers needs root, and a recording has them only if it was made so." },
 	{ "unowned-growth", .id = RULE_UNOWNED_GROWTH, .level = UNKNOWN,
 	  .problem = "{detail} grew on the link, mostly in no QP counter",
 	  .cause = "Others' QPs have no counter, or anyone's are of a kind that the kernel does not "
@@ -250,6 +402,38 @@ const struct rule rule_table[] = {
 	{ "quiet-rail", .id = RULE_QUIET_RAIL,
 	  .problem = "the link carries less than a tenth of what {amount} busy siblings do",
 	  .next = "Check that the job is set to use it, as in NCCL_IB_HCA." },
+	{ "busy-rail", .id = RULE_BUSY_RAIL,
+	  .problem = "the link is over half full, and carries ten times as much as {amount} of its "
+		     "siblings",
+	  .cause = "All of a job's ranks may have chosen the same adapter.",
+	  .next = "Check which adapters the job may use, as in NCCL_IB_HCA or UCX_NET_DEVICES.",
+	  .suspect = SUSPECT_HOST },
+	{ "uneven-bond", .id = RULE_UNEVEN_BOND,
+	  .problem = "its member {detail} sent {amount}% of the bond's bytes",
+	  .cause = "The bond hashes by address alone, or the job has too few QPs to spread.",
+	  .next = "Run `ip link set dev {netdev} type bond xmit_hash_policy layer3+4`, and give "
+		  "jobs NCCL_IB_QPS_PER_CONNECTION=4.", .suspect = SUSPECT_HOST },
+	{ "no-rdma", .id = RULE_NO_RDMA,
+	  .problem = "the port carried {detail}, and next to none of it was RDMA",
+	  .cause = "A job has fallen back to TCP, unless that is other traffic, or a VF's.",
+	  .next = "Run the job with NCCL_DEBUG=INFO, and look for NET/Socket in place of NET/IB.",
+	  .suspect = SUSPECT_HOST },
+	{ "old-errors", .test = TEST_OLD_TOTAL, .bound = 1000, OLD_TOTAL,
+	  .signals = MEANS(DAMAGED) | MEANS(SYMBOL_ERRORS) },
+	{ "old-errors", .test = TEST_OLD_TOTAL, .bound = 10, OLD_TOTAL, .signals = MEANS(LINK_DOWN) },
+	{ "old-errors", .test = TEST_OLD_TOTAL, .bound = 100000, OLD_TOTAL,
+	  .signals = MEANS(DISCARDS) },
+	{ "old-errors", .test = TEST_OLD_TOTAL, OLD_TOTAL,
+	  .signals = MEANS(DEVICE_FAULT) | MEANS(MODULE_FAULT) | MEANS(FIRMWARE_ERROR) },
+	{ "old-errors", .test = TEST_WAS_SET, .fact = FACT_LOG_FAULT_AT, .detail = "{log_fault}",
+	  OLD_LINE },
+	{ "old-errors", .test = TEST_WAS_SET, .fact = FACT_LOG_CABLE_AT, .detail = "{log_cable}",
+	  OLD_LINE },
+	{ "old-errors", .test = TEST_WAS_SET, .fact = FACT_LOG_WARNING_AT,
+	  .detail = "{log_warning}", OLD_LINE },
+	{ "not-looked-at", .id = RULE_NOT_LOOKED_AT,
+	  .problem = "not looked at, for lack of privilege: {detail}" },
+	{ "not-looked-at", .id = RULE_CAUSES_UNREAD, .problem = "{parts} went unread: {detail}" },
 	{ "firmware-differs", .fleet_name = "odd-firmware", .test = TEST_ODD_ONE_OUT,
 	  .fact = FACT_FIRMWARE, .suspect = SUSPECT_HOST,
 	  .problem = "its firmware is {found}, and that of {amount} of its {detail} is {expected}",
@@ -271,6 +455,9 @@ const struct rule *rule_by_id(enum rule_id id)
 
 static bool takes_counter(const struct rule *rule, const struct counter_info *info)
 {
+	/* The errors of the lanes are parts of the link's. */
+	if (info->signal == MEANS_CORRECTED_BITS && strchr(info->name, '#'))
+		return false;
 	if (rule->signals)
 		return (rule->signals & SIGNAL_MASK(info->signal)) &&
 		       (!rule->family || rule->family == info->family);
@@ -283,10 +470,18 @@ const struct rule *rule_of_counter(const char *name, const struct counter_info *
 	if (info->kind == KIND_GAUGE)
 		return rule_by_id(RULE_THRESHOLD);
 	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
-		if (takes_counter(rule, info))
+		if (rule->test != TEST_OLD_TOTAL && takes_counter(rule, info))
 			return rule;
 	return rule_by_id(!info->name && counter_is_named_like_error(name) ? RULE_GUESSED_ERROR
 									   : RULE_THRESHOLD);
+}
+
+const struct rule *rule_of_total(const struct counter_info *info)
+{
+	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
+		if (rule->test == TEST_OLD_TOTAL && takes_counter(rule, info))
+			return rule;
+	return NULL;
 }
 
 bool counter_is_judged(const char *name, const struct counter_info *info)

@@ -52,8 +52,7 @@ static void judge_counting(struct engine *engine, const struct history *link, co
 	finding = findings_conclude(engine, RULE_NOT_COUNTED, link);
 	finding_set_detail(finding, "%s", what.text);
 	if (selection->is_listed)
-		finding->hint =
-			xstrndup(remedies[selection->remedy], strlen(remedies[selection->remedy]));
+		finding_replace_text(&finding->hint, remedies[selection->remedy]);
 }
 
 /*
@@ -92,7 +91,14 @@ void selection_finish(struct engine *engine)
 	bool may_have_qps = false;
 
 	vec_for_each(link, &engine->links) {
-		may_have_qps |= (*link)->selection.has_qps || !(*link)->selection.is_listed;
+		const struct selection_evidence *selection = &(*link)->selection;
+
+		may_have_qps |=
+			selection->has_qps || selection->unknown_peers || !selection->is_listed;
+		if (selection->unknown_peers &&
+		    (!selection->has_qps || undecided_names(*link, false).text[0]))
+			findings_conclude(engine, RULE_UNKNOWN_PEERS, *link)->amount =
+				selection->unknown_peers;
 		judge_counting(engine, *link, whose.text);
 		judge_unowned_growth(engine, *link);
 	}

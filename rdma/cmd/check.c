@@ -130,7 +130,9 @@ static struct demand demand_for(const struct request *request, bool has_filter)
 {
 	struct demand demand = { .parts = PARTS_OF_EVIDENCE | PART_BIT(PART_SETTINGS) |
 					  (has_filter ? PART_BIT(PART_QPS) : 0),
-				 .with_peers = request->by == BY_PEER,
+				 .with_peers = request_needs_peers(request),
+				 .with_own_memlock = true,
+				 .with_netdev_traffic = true,
 				 .interval_ns = INTERVAL_NS,
 				 .patience_ns = SUMMING_PATIENCE_NS };
 

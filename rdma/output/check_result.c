@@ -95,6 +95,13 @@ static struct value get_rule(const void *line)
 	return text_value(finding_of(line)->rule->name);
 }
 
+static struct value get_setting(const void *line)
+{
+	const struct rule *setting = finding_of(line)->setting;
+
+	return text_or_absent(setting ? setting->name : NULL);
+}
+
 static bool is_of_link(const void *line)
 {
 	return finding_of(line)->history;
@@ -160,6 +167,7 @@ static const struct field line_fields[] = {
 	{ "cause", .get = get_cause },
 	{ "next", .get = get_next },
 	{ "suspect", .get = get_suspect },
+	{ "setting", FIELD_OPTIONAL | FIELD_JSON_ONLY, .get = get_setting },
 	{ 0 },
 };
 
@@ -231,13 +239,18 @@ void write_check(struct writer *writer, struct check_result *result)
 		const struct finding *finding = line->finding;
 		const struct sampled_link *link = sampled_link_of(result->sample, finding->history);
 
-		result->faults += finding->level != HEALTH_OK;
+		for (const struct check_line *other = result->lines.at;
+		     other < line && !line->joined_to; other++)
+			if (finding->setting && other->finding->setting == finding->setting &&
+			    other->finding->history == finding->history)
+				line->joined_to = other;
+		result->faults += finding->level != HEALTH_OK && !line->joined_to;
 		line->host = finding->host[0] ? finding->host : result->host;
 		line->link = finding->history ? finding->history->link : finding->link;
 		line->link.netns = finding->link.netns;
 		line->is_unowned = shares_sum(&finding->shares) * 2 < finding->amount;
 		split_shares(line);
-		if (link && finding->of_qps && !finding->failed.count)
+		if (link && finding->of_qps && !finding->failed.count && !finding->setting)
 			line->whose = attribution_advice(link, line->is_unowned,
 							 result->engine->leeway_ns);
 	}

@@ -15,7 +15,8 @@ struct check_line {
 	uint64_t times, total;
 	struct shares processes, groups;
 	struct phrase whose; /* the command that would tell whose the growth is, or empty */
-	bool is_unowned;     /* mostly no QP counter saw the growth */
+	const struct check_line *joined_to; /* an earlier fault that the same setting explains */
+	bool is_unowned;		    /* mostly no QP counter saw the growth */
 };
 
 struct check_result {
@@ -26,7 +27,7 @@ struct check_result {
 	bool with_perfdata;
 
 	VEC(struct check_line) lines;
-	size_t faults; /* the lines that are no notes */
+	size_t faults; /* the lines that are neither notes nor joined to another */
 };
 
 void write_check(struct writer *writer, struct check_result *result);

@@ -44,9 +44,10 @@ static void put_shares(struct writer *writer, const struct shares *shares)
 		out_format(writer->out, " and %zu more", count - SHARES_NAMED);
 }
 
-static void put_headline(struct writer *writer, const struct engine *engine,
+static void put_headline(struct writer *writer, const struct check_result *result,
 			 const struct check_line *line)
 {
+	const struct engine *engine = result->engine;
 	const struct finding *finding = line->finding;
 	const bool is_all_along =
 		finding->from_ns == engine->from_ns && !finding->amount &&
@@ -72,6 +73,13 @@ static void put_headline(struct writer *writer, const struct engine *engine,
 		out_format(out, " in %" PRIu64 " bursts", line->times);
 	else if (line->times > 1 && (finding->rule->id != RULE_FLAPPING || line->count > 1))
 		out_format(out, " (%" PRIu64 " times in all)", line->times);
+	vec_for_each(other, &result->lines) {
+		if (other->joined_to != line)
+			continue;
+		out_string(out, ", with ");
+		out_text(out, other->finding->counter);
+		out_format(out, " +%" PRIu64, other->total);
+	}
 }
 
 static void put_all_clear(struct out *out, const struct engine *engine)
@@ -101,7 +109,7 @@ static void put_all_clear(struct out *out, const struct engine *engine)
 static void put_summary(struct writer *writer, const struct check_result *result)
 {
 	if (result->faults)
-		put_headline(writer, result->engine, &result->lines.at[0]);
+		put_headline(writer, result, &result->lines.at[0]);
 	if (result->faults > 1)
 		out_format(writer->out, "; and %zu more", result->faults - 1);
 	if (!result->faults && result->engine->has_hidden_links)
@@ -113,9 +121,11 @@ static void put_one_line(struct writer *writer, const struct check_result *resul
 	vec_for_each(line, &result->lines) {
 		const enum counter_suspect suspect = finding_suspect(line->finding);
 
+		if (line->joined_to)
+			continue;
 		if (line != result->lines.at || !result->faults)
 			out_format(writer->out, "; %s ", level_word(line->finding->level));
-		put_headline(writer, result->engine, line);
+		put_headline(writer, result, line);
 		if (finding_is_growth(line->finding) && suspect)
 			out_format(writer->out, " [suspect: %s]", suspects[suspect].brief);
 	}
@@ -128,9 +138,11 @@ static void put_details(struct writer *writer, const struct check_result *result
 	vec_for_each(line, &result->lines) {
 		const struct finding *finding = line->finding;
 
+		if (line->joined_to)
+			continue;
 		if (result->faults > 1 || !finding->level) {
 			out_format(out, "%s ", level_word(finding->level));
-			put_headline(writer, result->engine, line);
+			put_headline(writer, result, line);
 			out_char(out, '\n');
 		}
 		out_explanation(out, 4, finding_meaning(finding), finding_cause(finding),

@@ -77,6 +77,13 @@ static struct value get_next(const void *subject)
 	return text_or_absent(finding_next(subject));
 }
 
+static struct value get_setting(const void *subject)
+{
+	const struct rule *setting = finding_of(subject)->setting;
+
+	return text_or_absent(setting ? setting->name : NULL);
+}
+
 static const struct field event_fields[] = {
 	{ "time", MEMBER(struct finding, from_ns) },
 	{ "end", MEMBER(struct finding, to_ns) },
@@ -96,6 +103,7 @@ static const struct field event_fields[] = {
 	{ "speed", FIELD_JSON_ONLY, is_of_speed, MEMBER(struct finding, found) },
 	{ "cause", FIELD_JSON_ONLY, .get = get_cause },
 	{ "next", FIELD_JSON_ONLY, .get = get_next },
+	{ "setting", FIELD_JSON_ONLY | FIELD_OPTIONAL, .get = get_setting },
 	{ 0 },
 };
 
@@ -107,6 +115,8 @@ static void write_row(struct writer *writer, struct counter_filter *counters,
 	shown.deltas.with_values = true;
 	write_begin(writer, NULL, SHAPE_RECORD);
 	write_fields(writer, report_fields(row->by), &shown);
+	if (report_facts(report, row))
+		write_fields(writer, link_facts_fields, report_facts(report, row));
 	write_begin(writer, "events", SHAPE_LIST);
 	vec_for_each(finding, &report->engine->findings) {
 		if (!finding_concerns(finding, row))

@@ -14,6 +14,7 @@ struct report {
 	row_list rows;	     /* of the totals, sorted by host, link and start */
 	int64_t interval_ns; /* of the recording, at its end */
 	bool filtered;	     /* only some processes were followed */
+	bool with_facts;     /* of each link, as they were last */
 
 	/* For text. */
 	size_t lines; /* the most that it may take; SIZE_MAX to fold nothing */

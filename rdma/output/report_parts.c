@@ -31,6 +31,18 @@ struct amount report_time(const struct report *report, int64_t wall_ns, bool wit
 	return clock;
 }
 
+const struct value *report_facts(const struct report *report, const struct row *row)
+{
+	const struct value *facts = NULL;
+
+	vec_for_each(link, &report->engine->links)
+		if (report->with_facts && (*link)->link.port == row->link->link.port &&
+		    strcmp((*link)->link.name, row->link->link.name) == 0 &&
+		    strcmp((*link)->host, row->host) == 0)
+			facts = (*link)->facts;
+	return facts;
+}
+
 size_t count_lines(const struct out *text)
 {
 	size_t lines = 0;

@@ -21,6 +21,9 @@ bool finding_is_at(const struct finding *finding, const struct row *row);
  */
 bool finding_concerns(const struct finding *finding, const struct row *row);
 
+/* The latest facts of the row's link if they are wanted, or NULL. */
+const struct value *report_facts(const struct report *report, const struct row *row);
+
 /* A time with as much of the date as the report's range needs. */
 struct amount report_time(const struct report *report, int64_t wall_ns, bool with_seconds);
 /* Of what has been printed to memory. */

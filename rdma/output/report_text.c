@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The report for people: a heading, a table and a timeline, on one screen. */
 #include "base/times.h"
+#include "output/label_fields.h"
 #include "output/report_parts.h"
 
 #define HEADING_LINES 3 /* with the empty ones around the table */
@@ -85,6 +86,29 @@ static void put_peers(struct out *out, const struct report *report)
 	vec_free(&peers);
 }
 
+/* Several rows may be of one link. */
+static void put_facts(struct out *out, const struct report *report)
+{
+	struct writer writer = writer_open(AS_TEXT, out);
+	const struct value *last = NULL;
+
+	vec_for_each(row, &report->rows) {
+		const struct value *facts = report_facts(report, row);
+
+		if (!facts || facts == last)
+			continue;
+		last = facts;
+		out_char(out, '\n');
+		out_text(out, link_phrase(&row->link->link).text);
+		out_string(out, " on ");
+		out_text(out, row->host);
+		out_string(out, ", as last recorded:");
+		write_fields(&writer, link_facts_fields, facts);
+		out_char(out, '\n');
+	}
+	writer_close(&writer);
+}
+
 void report_text(struct out *out, const struct report *report)
 {
 	struct out timeline = { .fd = OUT_MEMORY }, table = { .fd = OUT_MEMORY };
@@ -105,6 +129,7 @@ void report_text(struct out *out, const struct report *report)
 	out_bytes(out, table.at, table.used);
 	out_char(out, '\n');
 	report_timeline(out, report, lines - count_lines(&table));
+	put_facts(out, report);
 	out_free(&timeline);
 	out_free(&table);
 	out_free(&peers);

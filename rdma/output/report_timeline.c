@@ -7,6 +7,7 @@
 
 #define INDENT 4
 #define CAUSE "Cause: "
+#define NEXT "Next:  "
 /* That say what is left out. */
 #define FOLD_LINES 2
 
@@ -111,6 +112,10 @@ static void put_item(struct out *out, const struct timeline *timeline, const str
 	if (item->explains) {
 		out_format(out, "%*s" CAUSE, INDENT, "");
 		out_wrapped(out, finding_cause(finding), INDENT + strlen(CAUSE));
+		if (finding->setting) {
+			out_format(out, "%*s" NEXT, INDENT, "");
+			out_wrapped(out, finding_next(finding), INDENT + strlen(NEXT));
+		}
 	}
 	out_free(&text);
 }

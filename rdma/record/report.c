@@ -61,6 +61,8 @@ static void find_unlisted(struct reporter *reporter, bool is_last)
 						   : is_last ? rows_unanswered(*link, BY_PROCESS)
 							     : NULL;
 
+		if ((*link)->unknown_peers && !reporter->unlisted.text[0])
+			phrase_add(&reporter->unlisted, "the peers of some QPs were not recorded");
 		if (sample->filter && status && status->error && !reporter->unlisted.text[0])
 			phrase_add(&reporter->unlisted, "%s", status->error->what);
 	}
@@ -106,6 +108,7 @@ static void print(struct cli *cli, const struct reporter *reporter)
 				       .rows = reporter->rows,
 				       .interval_ns = reporter->sample.recorded_interval_ns,
 				       .filtered = reporter->sample.filter,
+				       .with_facts = cli_option(cli, OPT_DETAILS),
 				       .lines = screen_lines(cli),
 				       .unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0,
 				       .job = job });

@@ -603,7 +603,7 @@ static const struct row_of_cases live[] = {
 	{ "errors that are stuck", stuck, "", "WARNING saturated mlx5_0", "perfquery -R", "symbol_error", 65535 },
 	{ "waiting that is", stuck, "", "OK saturated mlx5_0", NULL, "port_xmit_wait", UINT32_MAX },
 	{ "a burst in a long look", long_look, "duration 40", "WARNING pause-time mlx5_0", "36% of the time", "tx_prio3_pause_duration", 1800000 },
-	{ "corrected bits", grows, "", "", NULL, "rx_corrected_bits_phy", 1000000000 },
+	{ "corrected bits", grows, "warning error=0", "", NULL, "rx_corrected_bits_phy", 1000000 },
 	{ "brief pauses", grows, "", "", NULL, "rx_prio3_pause_duration", 200000 },
 	{ "a victim", grows, "", "WARNING pause-time mlx5_0", "(400k/s, 40% of the time)*Where: Elsewhere", "rx_prio3_pause_duration", 2000000 },
 	{ "a culprit", grows, "-o", "CRITICAL pause-time mlx5_0", "60% of the time) [suspect: this host]\n", "tx_prio3_pause_duration", 3000000 },
@@ -717,25 +717,6 @@ static const struct printed *check(const struct row_of_cases *row, bool is_recor
 
 	snprintf(words, sizeof(words), "%scheck%s%s", option, row->words[0] ? " " : "", row->words);
 	return run_view(check_view, words, play(row, is_recorded));
-}
-
-/* "STATUS RULE [DEVICE], ..." */
-static void summarise(const char *json, char *summary, size_t size)
-{
-	size_t used = 0;
-
-	summary[0] = '\0';
-	while ((json = strstr(json, "{\"status\"")) && used < size) {
-		char status[16], rule[32], device[32] = "";
-
-		assert_true(sscanf(json++,
-				   "{\"status\":\"%15[^\"]\",\"rule\":\"%31[^\"]\",\"host\":%*[^,],"
-				   "\"ifname\":\"%31[^\"]",
-				   status, rule, device) >= 2);
-		used += (size_t)snprintf(summary + used, size - used, "%s%s %s%s%s",
-					 used ? ", " : "", status, rule, device[0] ? " " : "",
-					 device);
-	}
 }
 
 static void try_cases(const struct row_of_cases *rows, size_t count, bool is_recorded)

@@ -307,6 +307,7 @@ static const struct row_of_cases cases[] = {
 	{ drops, "", "10-30 WARNING link-flap: the link went down and came back (down for 15s)\n"
 		     "180-195 CRITICAL link-down: the link is down (state DOWN*) (for 10s, to the end)\n" },
 	{ slow_links, "", "10-35 WARNING link-slowed: the link slowed from 400 Gb/s to 25 Gb/s, and recovered (for 20s)\n"
+			  "10-15 OK setting-changed: the board went from MT_1 to MT_2\n"
 			  "0-35 WARNING slower-than-siblings: the link runs at 50 Gb/s, and most of its siblings at 400 Gb/s (for 35s, to the end)\n",
 	  "-j", "*\"former_speed\":400000000000,\"speed\":25000000000,*" },
 	{ bond, "", "5-25 WARNING bond-member-lost: the bond lost its member p1, and got it back (for 15s)\n", .amount = 2 },

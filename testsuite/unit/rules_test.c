@@ -41,7 +41,7 @@ static bool can_give(const struct rule *rule, enum health level)
 {
 	if (rule->test != TEST_GROWS)
 		return rule->level == level || (level && rule->level_if_needed == level);
-	return (level == HEALTH_OK && rule->limit.is_noted) ||
+	return (level == HEALTH_OK && (rule->limit.is_noted || rule->limit.note > 0)) ||
 	       (level == HEALTH_WARNING && isfinite(rule->limit.warning) &&
 		rule->limit.critical > 0) ||
 	       (level == HEALTH_CRITICAL && isfinite(rule->limit.critical));
@@ -74,12 +74,12 @@ TEST(the_manual_lists_each_rule_once_with_its_levels)
 		while (strcmp(first->name, rule->name) != 0)
 			first++;
 		names += first == rule;
-		snprintf(entry, sizeof(entry), ".TP\n.BR %s \" (%s)\"\n", rule->name,
+		snprintf(entry, sizeof(entry), ".IP \"\\fB%s\\fP (%s)\"\n", rule->name,
 			 levels_of(rule->name).text);
 		if (count_between(".SH RULES", ".SH LIMITS", entry) != 1)
 			fail_msg("the manual must have once:\n%s", entry);
 	}
-	assert_int_equal(count_between(".SH RULES", ".SH LIMITS", ".TP\n"), names);
+	assert_int_equal(count_between(".SH RULES", ".SH LIMITS", ".IP "), names);
 }
 
 static struct phrase limit_phrase(double limit)

@@ -102,7 +102,7 @@ static inline void plug(struct scene *scene, size_t i)
 			   "packet_seq_err", "resp_local_length_error", "np_cnp_sent",
 			   "rp_cnp_ignored", "roce_adp_retrans", "req_cqe_error",
 			   "req_cqe_flush_error", "req_transport_retries_exceeded", "frob_errors",
-			   "frobs"));
+			   "frobs", "out_of_sequence", "rnr_nak_retry_err"));
 	*script_value(link, "rx_write_requests") = 3000000000;
 	script_names(&link->port, FAMILY_PORT,
 		     NAMES("port_rcv_data", "port_xmit_data", "port_rcv_packets",
@@ -111,7 +111,9 @@ static inline void plug(struct scene *scene, size_t i)
 		     NAMES("rx_prio3_pause", "rx_prio3_pause_duration", "tx_prio3_pause_duration",
 			   "tx_pause_storm_warning_events", "tx_pause_storm_error_events",
 			   "rx_corrected_bits_phy", "rx_crc_errors_phy", "link_down_events_phy",
-			   "outbound_pci_stalled_wr_events"));
+			   "outbound_pci_stalled_wr_events", "rx_oversize_pkts_phy",
+			   "rx_err_lane_0_phy", "tx_bytes_phy", "tx_prio0_bytes", "tx_prio3_bytes",
+			   "tx_member0_bytes", "tx_member1_bytes"));
 }
 
 static inline struct scene scene_new(size_t links, bool is_recorded)
@@ -121,6 +123,25 @@ static inline struct scene scene_new(size_t links, bool is_recorded)
 	for (size_t i = 0; i < links; i++)
 		plug(&scene, i);
 	return scene;
+}
+
+/* "STATUS RULE [DEVICE], ..." */
+static inline void summarise(const char *json, char *summary, size_t size)
+{
+	size_t used = 0;
+
+	summary[0] = '\0';
+	while ((json = strstr(json, "{\"status\"")) && used < size) {
+		char status[16], rule[32], device[32] = "";
+
+		assert_true(sscanf(json++,
+				   "{\"status\":\"%15[^\"]\",\"rule\":\"%31[^\"]\",\"host\":%*[^,],"
+				   "\"ifname\":\"%31[^\"]",
+				   status, rule, device) >= 2);
+		used += (size_t)snprintf(summary + used, size - used, "%s%s %s%s%s",
+					 used ? ", " : "", status, rule, device[0] ? " " : "",
+					 device);
+	}
 }
 
 #endif
