@@ -12,6 +12,7 @@
 enum weight {
 	WEIGHT_NONE,
 	WEIGHT_NOTICE,
+	WEIGHT_RETRY, /* of a call that the library tries again */
 	WEIGHT_FLUSH,
 	WEIGHT_OUTAGE, /* a link went down, which a job may have survived */
 	WEIGHT_FAILURE,
@@ -29,9 +30,11 @@ struct failure {
 	char host[CLUE_SIZE], device[CLUE_SIZE], peer_host[CLUE_SIZE];
 	struct value pid, port, lqpn, rqpn;
 	struct peer address, peer;
+	const char *note; /* what the addresses suggest, or NULL */
+	uint64_t line;	  /* in the log, from 1 */
 };
 
-/* False if the message is no failure, or has a status that does not exist. */
+/* False if the message lacks a status, or has a status or an event that does not exist. */
 bool failure_of(const struct message *message, struct failure *failure);
 /* The rail at the other end: its GID if the message has that, and else its LID. */
 struct peer message_peer(const struct message *message);

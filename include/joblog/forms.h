@@ -14,6 +14,8 @@ enum clue {
 	CLUE_ERRNO,	 /* libfabric's */
 	CLUE_VENDOR_ERR, /* the NIC's or the provider's number, which is no verbs status */
 	CLUE_EFA,	 /* any sign that the provider is EFA */
+	CLUE_ROCE,	 /* any sign that the link is RoCE */
+	CLUE_RETRYING,	 /* NCCL will try again */
 	CLUE_ZONED_TIME, /* ISO 8601 */
 	CLUE_EPOCH,	 /* seconds since 1970 */
 	CLUE_LOCAL_TIME, /* ISO 8601, in a zone that is not named */

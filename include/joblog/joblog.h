@@ -19,15 +19,18 @@ struct address_votes {
 struct joblog {
 	/* Of the weightiest messages, the earliest. Its `what` is NULL if there was none. */
 	struct failure first;
-	uint64_t first_line;
+	/* The last link that went down, since that often explains the failures of other hosts. */
+	struct failure outage;
 	uint64_t failures, flushes;
-	uint64_t fragments; /* messages that cannot be read, or only tell more of another */
+	uint64_t unread;    /* failures that cannot be read, so one of them may be the first */
+	uint64_t fragments; /* messages that only tell more of another */
 
 	/* private */
 	struct address_votes peers, peer_hosts; /* of the messages as weighty as `first` */
 	struct message first_message;
 	bool awaits_peer; /* UCX's next line may still add to `first` */
 	enum weight last_weight;
+	uint64_t understood;		    /* messages of any weight */
 	struct message before[LOG_THREADS]; /* the latest of MESSAGE_BEFORE */
 	size_t before_count;
 	uint64_t lines_ended;
@@ -51,6 +54,8 @@ struct common_peer {
 void joblog_add(struct joblog *log, const char *bytes, size_t size);
 /* Its texts last as long as the log. */
 struct common_peer joblog_common_peer(const struct joblog *log);
+/* `outage`, unless there is none or `first` is an outage itself. */
+const struct failure *joblog_other_outage(const struct joblog *log);
 void joblog_free(struct joblog *log);
 
 #endif

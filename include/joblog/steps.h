@@ -6,8 +6,8 @@
 #include "joblog/joblog.h"
 
 struct step {
-	const char
-		*host; /* where to run it; NULL for anywhere, and empty if the log does not say */
+	/* Where to run it: NULL for anywhere, and empty if the log does not say. */
+	const char *host;
 	const char *why;
 	char command[320];
 };

@@ -10,6 +10,7 @@
 #include "kernel/addresses.h"
 
 #define STATUS_FLUSH 5
+#define STATUS_RETRIES_EXCEEDED 12
 
 /* A failure that has no verbs status. */
 struct other_failure {
@@ -24,16 +25,15 @@ static const struct other_failure
 			  { "connect-failed", "a QP could not be connected",
 			    "The QP could not be set up towards its peer, so nothing was sent.",
 			    "On RoCE the GID index is wrong or has moved, there is no route, or "
-			    "ARP "
-			    "got no answer, as between rails that are not connected.",
+			    "ARP got no answer, as between rails that are not connected.",
 			    "Compare the GID index, the subnets and the ARP settings of both "
 			    "links." } },
 	no_memory = { WEIGHT_FAILURE,
-		      { "registration-failed", "memory could not be registered",
-			"The driver refused to pin memory for a region or a queue.",
-			"Mostly the process's limit of locked memory, which it inherits from "
-			"slurmd or the container runtime. For GPU memory, GPUDirect may be "
-			"missing.",
+		      { "registration-failed", "memory or a queue could not be registered",
+			"The driver refused a memory region or a queue.",
+			"With \"Cannot allocate memory\", mostly the process's limit of locked "
+			"memory, which it inherits from slurmd or the container runtime. For GPU "
+			"memory, GPUDirect may be missing.",
 			"Run \"ulimit -l\" inside the job. It should say unlimited." } },
 	port_down = { WEIGHT_OUTAGE,
 		      { "port-error", "the link went down", "The link left the active state.",
@@ -50,7 +50,7 @@ static const struct other_failure
 			  "Read the peer's log: its completion names the request." } },
 	notice = { WEIGHT_NOTICE,
 		   { "event", "an event that is no failure",
-		     "The link came up, or its addresses or its subnet manager changed.", NULL,
+		     "A link or a QP came up, or an address or the subnet manager changed.", NULL,
 		     "Look for another line. After a change of the GID table, see that the GID "
 		     "index is still right." } },
 	cancelled = { WEIGHT_FLUSH,
@@ -163,13 +163,35 @@ static void set_words(const char *words, struct failure *failure)
 	snprintf(failure->words, sizeof(failure->words), "%.*s", (int)length, words);
 }
 
+/* The words are those of ibv_event_type_str(). */
 static const struct other_failure *of_event(const char *words)
 {
-	if (starts_with(words, "port error"))
-		return &port_down;
-	if (starts_with(words, "local catastrophic error"))
-		return &device_fatal;
-	return strstr(words, "error") || strstr(words, "fatal") ? &queue_fatal : &notice;
+	static const struct {
+		const char *words;
+		const struct other_failure *failure;
+	} events[] = {
+		{ "port error", &port_down },	      { "local catastrophic error", &device_fatal },
+		{ "queue error", &queue_fatal },      { "queue catastrophic error", &queue_fatal },
+		{ "SRQ catastrophic", &queue_fatal }, { "CQ error", &queue_fatal },
+		{ "port active", &notice },	      { " change", &notice },
+		{ "client reregistration", &notice }, { "communication established", &notice },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		if (strstr(words, events[i].words))
+			return events[i].failure;
+	return NULL;
+}
+
+/* GIDs of InfiniBand and of EFA start with fe80 too, and are right. */
+static const char *note_of(const struct message *message, const struct failure *failure)
+{
+	if (failure->status.number != STATUS_RETRIES_EXCEEDED || !message->clues[CLUE_ROCE][0] ||
+	    !starts_with(failure->peer.text, "fe80:"))
+		return NULL;
+	return "The peer's GID is link-local, and no router forwards that. If the hosts are in "
+	       "different subnets, that is the cause: set the GID index to that of a RoCE v2 GID "
+	       "with an IP address.";
 }
 
 static const struct other_failure *of_other_provider(const struct message *message,
@@ -241,12 +263,16 @@ bool failure_of(const struct message *message, struct failure *failure)
 			failure->status.number == STATUS_FLUSH ? WEIGHT_FLUSH : WEIGHT_FAILURE;
 		if (message->kind == MESSAGE_PROVIDER)
 			failure->vendor_err = ABSENT_VALUE;
+		failure->note = note_of(message, failure);
 		return failure->status.number > 0;
 	}
 	other = other_failure(message, failure);
 	if (other) {
 		failure->what = &other->what;
-		failure->weight = other->weight;
+		failure->weight = message->clues[CLUE_RETRYING][0] ? WEIGHT_RETRY : other->weight;
+		if (failure->weight == WEIGHT_RETRY)
+			failure->note =
+				"NCCL tried again, and the log does not say that it gave up.";
 	}
 	return other;
 }

@@ -4,7 +4,7 @@
 #include <assert.h>
 #include <regex.h>
 
-#define GROUPS_MAX 6
+#define GROUPS_MAX 7
 
 /* An extended regular expression, and the clue that each of its groups gives. */
 struct pattern {
@@ -25,10 +25,15 @@ struct pattern {
 /* A letter tells it from the hour of a time. */
 #define HOST "([0-9._-]*[A-Za-z][A-Za-z0-9._-]*)"
 #define WORDS "([A-Za-z][A-Za-z_ /-]*)"
+#define UCX_TEXT "((Transport|Receive-no-ready|Local|Remote|Invalid|Memory|Bad|Generic)[A-Za-z ]*)"
 #define DATE_TIME "[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(\\.[0-9]+)?"
 /* A value that runs into other text has been cut short, or has been added to. */
 #define END "([]),\"'\\ ]|$)"
 
+/*
+ * Where two forms match at one place, the earlier row counts. A completion without a status is a
+ * failure that cannot be read.
+ */
 /* clang-format off */
 static struct form {
 	const char *library;
@@ -36,14 +41,16 @@ static struct form {
 	const char *marker; /* text that every match holds */
 	struct pattern pattern;
 } forms[] = {
+	/* At the end of a line, 1 and 2 may be what is left of a longer number. */
 	{ NCCL, MESSAGE_COMPLETION, "Got completion ",
-	  { "Got completion (from peer ([^ ]+ )?)?with (error |status=)([A-Z_]+\\([0-9]+\\)|[0-9]+)" END,
-	    { [3] = CLUE_STATUS } } },
+	  { "Got completion (from peer ([^ ]+ )?)?with (error |status=)"
+	    "(([12])[, ]|([A-Z_]+\\([0-9]+\\)|[3-9]|[0-9]{2})" END ")", { [4] = CLUE_STATUS, CLUE_STATUS } } },
+	{ NCCL, MESSAGE_COMPLETION, "Got completion ", { "Got completion (from peer|with) " } },
 	{ NCCL, MESSAGE_BEFORE, "Got CQE with error (", { "Got CQE with error \\(" } },
 	{ NCCL, MESSAGE_CONNECT, "Call to ibv_",
 	  { "Call to ibv_modify_qp failed( with (error |[0-9]+ )?" WORDS ")?", { [2] = CLUE_WORDS } } },
 	{ NCCL, MESSAGE_MEMORY, "Call to ibv_",
-	  { "Call to ibv_(reg_mr|reg_mr_iova2|create_qp|create_cq) failed( with (error )?" WORDS ")?",
+	  { "Call to ibv_(reg_mr|reg_mr_iova2|reg_dmabuf_mr|create_qp|create_cq) failed( with (error )?" WORDS ")?",
 	    { [3] = CLUE_WORDS } } },
 	{ NCCL, MESSAGE_EVENT, " event",
 	  { "NET/IB[A-Z/]* ?: (" LINK " )?Got (async|async error|non-fatal async) event ?: " WORDS,
@@ -51,12 +58,12 @@ static struct form {
 	{ NCCL, MESSAGE_EVENT, "async fatal event",
 	  { "NET/IB[A-Z/]* ?: " LINK " async fatal event[^:]*: " WORDS,
 	    { CLUE_DEVICE, CLUE_PORT, CLUE_WORDS } } },
-	{ UCX, MESSAGE_COMPLETION, "/IB",
-	  { "((Transport|Receive-no-ready|Local|Remote|Invalid) [A-Za-z ]+) on " LINK "/IB",
-	    { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT } } },
+	{ UCX, MESSAGE_COMPLETION, "/IB", { UCX_TEXT " on " LINK "/IB", { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT } } },
 	{ UCX, MESSAGE_COMPLETION, "/RoCE",
-	  { "((Transport|Receive-no-ready|Local|Remote|Invalid) [A-Za-z ]+) on " LINK "/RoCE",
-	    { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT } } },
+	  { UCX_TEXT " on " LINK "/(RoCE)", { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT, CLUE_ROCE } } },
+	{ UCX, MESSAGE_COMPLETION, "Error on ",
+	  { "Error on " LINK " QP 0x[0-9a-f]+ wqe\\[[0-9]+\\]: " WORDS, { CLUE_DEVICE, CLUE_PORT, CLUE_STATUS } } },
+	{ UCX, MESSAGE_MEMORY, "ERROR ibv_reg_", { "ERROR ibv_reg_[a-z_]+\\([^)]*\\) failed: " WORDS, { CLUE_WORDS } } },
 	{ UCX, MESSAGE_COMPLETION, "end completion with error: ",
 	  { "[Ss]end completion with error: " WORDS, { CLUE_STATUS } } },
 	{ UCX, MESSAGE_AFTER, " wqe[", { "QP 0x[0-9a-f]+ wqe\\[" } },
@@ -67,6 +74,7 @@ static struct form {
 	{ FABRIC, MESSAGE_PROVIDER, "completed with error. RC: ",
 	  { "completed with error\\. RC: ([0-9]+)\\. (Flags: [0-9]+\\. )?Error: ([0-9]+) \\(([^.]*)",
 	    { CLUE_ERRNO, [2] = CLUE_VENDOR_ERR, CLUE_WORDS } } },
+	{ FABRIC, MESSAGE_COMPLETION, "completed with error. RC: ", { "completed with error\\. RC: " } },
 };
 
 /* What comes before a message: the library's prefix, after any of the launcher's or the logger's. */
@@ -91,6 +99,8 @@ static struct detail {
 	{ NCCL, { "vendor[ _]err[ =]" NUMBER, { CLUE_VENDOR_ERR } } },
 	{ NCCL, { "local(Gid| GID) " ADDRESS END, { [1] = CLUE_GID } } },
 	{ NCCL, { "remote(Gids| GID|Gid) ?" ADDRESS END, { [1] = CLUE_PEER_GID } } },
+	{ NCCL, { "(localGid)", { CLUE_ROCE } } },
+	{ NCCL, { ", (retrying) [0-9]+/", { CLUE_RETRYING } } },
 	{ NCCL, { "hca " DEVICE END, { CLUE_DEVICE } } },
 	{ NCCL, { "on dev " LINK, { CLUE_DEVICE, CLUE_PORT } } },
 	{ NCCL, { "qp_num=" NUMBER, { CLUE_LQPN } } },

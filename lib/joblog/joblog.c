@@ -50,6 +50,11 @@ static void forget_votes(struct address_votes *votes)
 	vec_free(&votes->lines);
 }
 
+const struct failure *joblog_other_outage(const struct joblog *log)
+{
+	return log->outage.what && log->first.weight > WEIGHT_OUTAGE ? &log->outage : NULL;
+}
+
 void joblog_free(struct joblog *log)
 {
 	forget_votes(&log->peers);
@@ -75,22 +80,28 @@ static void add_clues(struct message *message, const struct message *from)
 
 static void add_sequel(struct joblog *log, const struct message *message)
 {
+	const uint64_t line = log->first.line;
+
 	if (log->last_weight && log->last_weight == log->first.weight)
 		vote(&log->peers, message_peer(message).text);
 	if (!log->awaits_peer || !is_same_writer(&log->first_message, message))
 		return;
 	add_clues(&log->first_message, message);
 	failure_of(&log->first_message, &log->first);
+	log->first.line = line;
 	log->awaits_peer = false;
 }
 
-/* The logs of several hosts may have been put one after another, so times count before places. */
+/*
+ * The logs of several hosts may have been put one after another, so times count before places. A
+ * time with a zone cannot be compared to one without.
+ */
 static bool comes_first(const struct failure *failure, const struct failure *first)
 {
 	if (failure->weight != first->weight)
 		return failure->weight > first->weight;
 	return value_is_known(failure->time) && value_is_known(first->time) &&
-	       failure->time.ns < first->time.ns;
+	       failure->has_zone == first->has_zone && failure->time.ns < first->time.ns;
 }
 
 static void add_failure(struct joblog *log, struct message *message)
@@ -106,18 +117,21 @@ static void add_failure(struct joblog *log, struct message *message)
 	log->awaits_peer &= !is_same_writer(&log->first_message, message);
 	log->last_weight = WEIGHT_NONE;
 	if (!failure_of(message, &failure)) {
-		log->fragments++;
+		log->unread++;
 		return;
 	}
 	log->last_weight = failure.weight;
-	log->failures += failure.weight > WEIGHT_FLUSH;
+	failure.line = log->lines_ended + 1;
+	log->understood++;
+	log->failures += failure.weight == WEIGHT_FAILURE;
 	log->flushes += failure.weight == WEIGHT_FLUSH;
+	if (failure.weight == WEIGHT_OUTAGE)
+		log->outage = failure;
 	if (failure.weight > log->first.weight)
 		joblog_free(log);
 	if (comes_first(&failure, &log->first)) {
 		log->first = failure;
 		log->first_message = *message;
-		log->first_line = log->lines_ended + 1;
 		log->awaits_peer = true;
 	}
 	if (failure.weight == log->first.weight) {
@@ -148,7 +162,7 @@ static void read_messages(struct joblog *log, char *end)
  */
 static void make_room(struct joblog *log)
 {
-	const uint64_t seen = log->failures + log->flushes;
+	const uint64_t seen = log->understood + log->unread;
 	const size_t dropped = LOG_LINE_SIZE / 4;
 	char *space = memrchr(log->line, ' ', log->used);
 
@@ -158,7 +172,7 @@ static void make_room(struct joblog *log)
 	}
 	log->used -= dropped;
 	memmove(log->line, log->line + dropped, log->used);
-	if (log->failures + log->flushes > seen) {
+	if (log->understood + log->unread > seen) {
 		log->used = 0;
 		log->place = IN_EXCESS;
 	}

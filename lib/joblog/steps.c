@@ -62,8 +62,12 @@ step_list joblog_steps(const struct joblog *log)
 	const struct failure *first = &log->first;
 	const struct common_peer common = joblog_common_peer(log);
 	const struct phrase range = range_of(first), link = link_of(first);
+	const struct failure *outage = joblog_other_outage(log);
 	step_list steps = { 0 };
 
+	if (outage)
+		add_step(&steps, outage->host, "why its link went down", "report",
+			 link_of(outage).text, range_of(outage).text);
 	add_step(&steps, first->host, "what happened then, if the recorder ran", "report",
 		 link.text, range.text);
 	add_step(&steps, first->host, "what is wrong now", "check", link.text, "");

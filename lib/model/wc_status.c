@@ -82,8 +82,7 @@ const struct wc_status wc_statuses[WC_STATUS_COUNT] = {
 	  "See whether the peer's process failed first. If not, run \"rdma statistic check\" on "
 	  "both hosts, see that the GID index (NCCL_IB_GID_INDEX, UCX_IB_GID_INDEX) is that of a "
 	  "routable RoCE v2 GID, and look at the switches between them. A longer timeout "
-	  "(NCCL_IB_TIMEOUT, "
-	  "UCX_RC_TIMEOUT) only rides out short outages.",
+	  "(NCCL_IB_TIMEOUT, UCX_RC_TIMEOUT) only rides out short outages.",
 	  "req_transport_retries_exceeded local_ack_timeout_err roce_adp_retrans packet_seq_err "
 	  "req_cqe_error link_downed",
 	  "duplicate_request out_of_sequence rx_icrc_encapsulated port_rcv_errors rx_discards_phy "
@@ -136,9 +135,14 @@ static const struct {
 	uint8_t number;
 } other_texts[] = {
 	{ "local length", 1 },
+	{ "local QP operation", 2 },
 	{ "local protection", 4 },
 	{ "WR flushed", 5 },
 	{ "memory bind operation error", 6 },
+	{ "memory window bind", 6 },
+	{ "memory window bind error", 6 },
+	{ "bad response", 7 },
+	{ "local access", 8 },
 	{ "invalid request error", 9 },
 	{ "invalid request", 9 },
 	{ "remote invalid request", 9 },

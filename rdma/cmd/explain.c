@@ -144,8 +144,8 @@ static int refuse_log(struct cli *cli, const struct joblog *log, const char *wha
 
 	error_set(&err, ENOMSG, "%s has no failure of NCCL, UCX or libfabric that can be read",
 		  what);
-	if (log->fragments)
-		error_hint(&err, "it has only a part of one, or a status that does not exist; give "
+	if (log->fragments || log->unread)
+		error_hint(&err, "it has only a part of one, or an unknown status or event; give "
 				 "the whole log, as in \"rdmastat explain <job.log\"");
 	else
 		error_hint(
@@ -172,7 +172,7 @@ static int explain_words(struct cli *cli, const word_list *words, struct joblog 
 		explain_names(&cli->writer, words);
 	if (!unknown)
 		return EXIT_SUCCESS;
-	if (log->fragments || strchr(unknown, ' '))
+	if (log->fragments || log->unread || strchr(unknown, ' '))
 		return refuse_log(cli, log, "the line");
 	error_set(&err, ENOENT,
 		  "the catalogue has no counter \"%.80s\", and no such completion status", unknown);
@@ -206,7 +206,7 @@ static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
 		explain_counters(&cli->writer, NULL);
 		cli_note(cli, "note: standard input is empty, so all counters are listed");
 	} else if (!log->first.what) {
-		return refuse_log(cli, log, "standard input");
+		return refuse_log(cli, log, is_empty ? "the empty input" : "standard input");
 	}
 	return EXIT_SUCCESS;
 }

@@ -82,18 +82,30 @@ static void put_phrase(struct out *out, const char *label, const struct phrase *
 		      phrase->text[0] ? phrase->text : "the line does not say");
 }
 
+static void add_source(struct phrase *phrase, const struct failure *failure)
+{
+	add_text(phrase, "host", failure->host);
+	add_number(phrase, "pid", failure->pid);
+	if (value_is_set(failure->port))
+		phrase_add(phrase, "link %s/%" PRIu64, failure->device, failure->port.number);
+	else
+		add_text(phrase, "device", failure->device);
+	add_text(phrase, "address", failure->address.text);
+	add_number(phrase, "QP", failure->lqpn);
+}
+
+static void add_time(struct phrase *phrase, const struct failure *failure)
+{
+	if (value_is_known(failure->time))
+		phrase_add(phrase, "at %s%s", time_phrase(failure->time.ns).text,
+			   failure->has_zone ? "" : " in the job's time zone");
+}
+
 static void put_ends(struct out *out, const struct failure *failure)
 {
 	struct phrase from = { "" }, to = { "" };
 
-	add_text(&from, "host", failure->host);
-	add_number(&from, "pid", failure->pid);
-	if (value_is_set(failure->port))
-		phrase_add(&from, "link %s/%" PRIu64, failure->device, failure->port.number);
-	else
-		add_text(&from, "device", failure->device);
-	add_text(&from, "address", failure->address.text);
-	add_number(&from, "QP", failure->lqpn);
+	add_source(&from, failure);
 	put_phrase(out, "From:", &from);
 	add_text(&to, "peer", failure->peer.text);
 	add_number(&to, "QP", failure->rqpn);
@@ -106,19 +118,37 @@ static void put_ends(struct out *out, const struct failure *failure)
 static void put_counts(struct out *out, const struct joblog *log)
 {
 	const struct common_peer common = joblog_common_peer(log);
-	struct phrase counts = { "" };
+	struct phrase counts = { "" }, most = { "" };
 
-	if (log->failures + log->flushes < 2)
+	if (log->failures + log->flushes < 2 && !log->unread && log->first.line == 1)
 		return;
 	phrase_add(&counts,
-		   "line %" PRIu64 " is the first of %" PRIu64 " failure%s and %" PRIu64 " flush%s",
-		   log->first_line, log->failures, plural(log->failures), log->flushes,
+		   "this is line %" PRIu64 "; in all %" PRIu64 " failure%s and %" PRIu64 " flush%s",
+		   log->first.line, log->failures, plural(log->failures), log->flushes,
 		   log->flushes == 1 ? "" : "es");
-	if (common.lines)
-		phrase_add(&counts, "and %s %s is named most, by %" PRIu64 " of the %s",
-			   common.rail ? "peer" : "host", common.rail ? common.rail : common.host,
-			   common.lines, log->failures ? "failures" : "flushes");
+	if (log->unread)
+		phrase_add(&counts,
+			   "and %" PRIu64 " more that cannot be read and may have come first",
+			   log->unread);
 	put_phrase(out, "Log:", &counts);
+	if (!common.lines)
+		return;
+	phrase_add(&most, "%s %s is named most often, in %" PRIu64 " %s",
+		   common.rail ? "peer" : "host", common.rail ? common.rail : common.host,
+		   common.lines, log->first.weight == WEIGHT_FLUSH ? "flushes" : "failures");
+	put_phrase(out, "Most:", &most);
+}
+
+static void put_outage(struct out *out, const struct failure *outage)
+{
+	struct phrase also = { "" };
+
+	if (!outage)
+		return;
+	phrase_add(&also, "line %" PRIu64 " says that a link went down", outage->line);
+	add_time(&also, outage);
+	add_source(&also, outage);
+	put_phrase(out, "Also:", &also);
 }
 
 static void put_joblog(struct out *out, const struct joblog *log, const step_list *steps)
@@ -128,15 +158,15 @@ static void put_joblog(struct out *out, const struct joblog *log, const step_lis
 
 	put_heading(out, failure->what, failure->status);
 	phrase_add(&said, "%s", failure->library);
-	if (value_is_known(failure->time))
-		phrase_add(&said, "at %s%s", time_phrase(failure->time.ns).text,
-			   failure->has_zone ? "" : " in the job's time zone");
+	add_time(&said, failure);
 	if (failure->words[0] && !value_is_known(failure->status))
 		phrase_add(&said, "\"%s\"", failure->words);
 	add_number(&said, "vendor code", failure->vendor_err);
 	put_phrase(out, "Said:", &said);
 	put_ends(out, failure);
 	put_counts(out, log);
+	put_outage(out, joblog_other_outage(log));
+	out_paragraph(out, EXPLAIN_INDENT, "Note:", failure->note);
 	put_advice(out, failure->what);
 	vec_for_each(step, steps) {
 		if (step->host)
@@ -164,14 +194,16 @@ static const struct field failure_fields[] = {
 	{ "peer", MEMBER(struct failure, peer.text) },
 	{ "rqpn", MEMBER(struct failure, rqpn) },
 	{ "peer_host", MEMBER(struct failure, peer_host) },
+	{ "note", MEMBER(struct failure, note) },
+	{ "line", MEMBER(struct failure, line) },
 	{ 0 },
 };
 
 static const struct field log_fields[] = {
 	{ PART(struct joblog, first, failure_fields) },
-	{ "line", MEMBER(struct joblog, first_line) },
 	{ "failures", MEMBER(struct joblog, failures) },
 	{ "flushes", MEMBER(struct joblog, flushes) },
+	{ "unread", MEMBER(struct joblog, unread) },
 	{ 0 },
 };
 
@@ -200,6 +232,11 @@ void write_joblog(struct writer *writer, const struct joblog *log)
 		begin_record(writer, "log", log->first.what, log->first.status);
 		write_fields(writer, log_fields, log);
 		write_fields(writer, common_fields, &common);
+		if (joblog_other_outage(log)) {
+			write_begin(writer, "outage", SHAPE_RECORD);
+			write_fields(writer, failure_fields, &log->outage);
+			write_end(writer);
+		}
 		write_begin(writer, "commands", SHAPE_LIST);
 		vec_for_each(step, &steps)
 			write_record(writer, step_fields, step);

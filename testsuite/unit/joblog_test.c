@@ -28,6 +28,8 @@
 #define EFA_SAYS " address=fe80::a:1 peer=fe80::b:2 at=i-0bb"
 #define RXM \
 	"libfabric:40:1798196400::ofi_rxm:cq:rxm_handle_comp_error():1<warn> fi_cq_readerr: err: "
+#define RETRYING \
+	"Call to ibv_modify_qp failed with 110 Connection timed out, retrying 1/35 after 9 msec\n"
 #define RETRY "IBV_WC_RETRY_EXC_ERR "
 
 static void say_text(FILE *out, const char *key, const char *text)
@@ -91,6 +93,8 @@ static char *read_log(const char *bytes, size_t size, bool with_commands)
 		say_number(out, "lqpn", first->lqpn);
 		say_number(out, "rqpn", first->rqpn);
 		say_text(out, "words", first->words);
+		say_text(out, "note", first->note ? "yes" : "");
+		say_text(out, "unread", log->unread ? "yes" : "");
 		say_text(out, "most", joblog_common_peer(log).rail);
 		say_text(out, "most_at", joblog_common_peer(log).host);
 		steps = joblog_steps(log);
@@ -135,6 +139,10 @@ static const struct row_of_test forms[] = {
 	  "135 (Send) localGid fd00::1 remoteGidsfd00::7",
 	  "IBV_WC_RNR_RETRY_EXC_ERR address=fd00::1 peer=fd00::7 at=fd00::9 vendor=135" },
 	{ LINE, RETRY LINE_SAYS },
+	{ "Got completion with error 1, opcode 0", "IBV_WC_LOC_LEN_ERR" },
+	{ "Got completion with status=12 localGid fe80::1 remoteGidsfe80::7",
+	  RETRY "address=fe80::1 peer=fe80::7 note=yes" },
+	{ RETRYING, "connect-failed words=Connection timed out note=yes" },
 	{ GOT "10.0.0.3<4000> with status=IBV_WC_REM_ACCESS_ERR(10) opcode=IBV_WC_SEND(0) reqSize=5 "
 	  "vendor_err=136 req_type=Send" GIDS " hca rocep1s0",
 	  "IBV_WC_REM_ACCESS_ERR dev=rocep1s0 address=192.0.2.1 peer=192.0.2.7 at=10.0.0.3 vendor=136" },
@@ -185,6 +193,18 @@ static const struct row_of_test forms[] = {
 	{ UCX_HEAD("Remote operation error"), "IBV_WC_REM_OP_ERR" UCX_SAYS },
 	{ UCX_HEAD("Invalid request"), "IBV_WC_REM_INV_REQ_ERR" UCX_SAYS },
 	{ UCX_HEAD("Local length error"), "IBV_WC_LOC_LEN_ERR" UCX_SAYS },
+	{ UCX_HEAD("Local QP operation"), "IBV_WC_LOC_QP_OP_ERR" UCX_SAYS },
+	{ UCX_HEAD("Memory window bind"), "IBV_WC_MW_BIND_ERR" UCX_SAYS },
+	{ UCX_HEAD("Bad response"), "IBV_WC_BAD_RESP_ERR" UCX_SAYS },
+	{ UCX_HEAD("Local access"), "IBV_WC_LOC_ACCESS_ERR" UCX_SAYS },
+	{ "FATAL: Error on mlx5_1:2 QP 0xb2 wqe[7]: Transport retry count exceeded (synd 0x15 vend 0x81) opcode SEND",
+	  "IBV_WC_RETRY_EXC_ERR" UCX_SAYS " lqpn=178" },
+	{ "UCX  ERROR ibv_reg_mr(address=0x7f, length=1, access=0xf) failed: Cannot allocate memory",
+	  "registration-failed words=Cannot allocate memory" },
+	{ "Transport retry count exceeded on mlx5_1:2/RoCE\n[rqpn 0x6 dgid fe80::7 tc 0]",
+	  RETRY "dev=mlx5_1 port=2 peer=fe80::7 rqpn=6 note=yes" },
+	{ "Transport retry count exceeded on mlx5_1:2/IB\n[rqpn 0x6 dgid=fe80::7 ]",
+	  RETRY "dev=mlx5_1 port=2 peer=fe80::7 rqpn=6" },
 	{ UCX_HEAD("Remote side aborted"), "IBV_WC_REM_ABORT_ERR" UCX_SAYS },
 	{ "send completion with error: transport retry counter exceeded [qpn 0xb2 wrid 0x1vendor_err 0x4]\n"
 	  "[rqpn 0x63 dlid=0 sl=0 port=1 dgid=fd00::7 flow_label=0x0]",
@@ -222,6 +242,8 @@ static const struct row_of_test refused[] = {
 	{ UCX_HEAD("Remote surprise"), "" },
 	{ "n1:40:51 [3] NCCL INFO NET/IB : Using [0]mlx5_0:1/RoCE [1]mlx5_1:1/IB", "" },
 	{ OFI "RC: 12", "" },
+	{ GOT "10.0.0.3<4000> with status=1", "" },
+	{ "NET/IB : mlx5_3:1 Got async event : port err", "" },
 	/* What is cut short or runs into other text is unknown, and is not another address. */
 	{ GOT "10.0.0.3<1> with status=12 remoteGids::ffff:192.0.2.7n2", RETRY "at=10.0.0.3" },
 	{ GOT "10.0.0.3<1> with status=12 remoteGids27 hca a+b", RETRY "at=10.0.0.3" },
@@ -253,7 +275,18 @@ static const struct row_of_test wrapped[] = {
 #define FLUSH NCCL_222("10.0.0.5", "5", "192.0.2.5")
 
 static const struct row_of_test logs[] = {
-	{ FLUSH FLUSH FLUSH "NET/IB : mlx5_3:1 Got async event : port error\n" LINE FLUSH, RETRY LINE_SAYS },
+	{ FLUSH FLUSH FLUSH "n7:1:1 [0] NET/IB : mlx5_3:1 Got async event : port error\n" LINE FLUSH,
+	  RETRY LINE_SAYS "\n"
+	  "n7: rdmastat report link mlx5_3/1\n"
+	  ": rdmastat report link mlx5_2\n"
+	  ": rdmastat check link mlx5_2\n"
+	  "10.0.0.3: rdmastat report\n"
+	  "*: rdmastat fleet prometheus \"$PROMETHEUS_URL\" peer 192.0.2.7" },
+	{ RETRYING LINE, RETRY LINE_SAYS },
+	{ UCX_HEAD("Generic") LINE, RETRY LINE_SAYS " unread=yes" },
+	{ OFI "RC: 21. Error: unknown error.\n" LINE, RETRY LINE_SAYS " unread=yes" },
+	{ GOT "10.0.0.3<4000> with sta\n" LINE, RETRY LINE_SAYS " unread=yes" },
+	{ "[2026-12-25 12:00:00] " WARN LINE "[1798190000.000001] " UCX_HEAD("Remote OP"), AT_NOON },
 	{ FLUSH FLUSH, "IBV_WC_WR_FLUSH_ERR dev=mlx5_2 address=192.0.2.1 peer=192.0.2.5 at=10.0.0.5 "
 	  "vendor=129 most=192.0.2.5" },
 	{ "[2026-12-25 12:00:09] " NCCL_222("10.0.0.4", "10", "192.0.2.8") "[2026-12-25 12:00:00] " WARN LINE,
