@@ -7,6 +7,5 @@
 
 int64_t monotonic_ns(void);
 int64_t realtime_ns(void);
-int64_t cpu_ns(void); /* of all threads of this process */
 
 #endif

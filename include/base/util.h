@@ -56,6 +56,26 @@ size_t array_unique(void *at, size_t count, size_t size,
 #define vec_for_each(item, vec)                                                                 \
 	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; \
 	     item++)
+/* Whether the condition holds for some element, which it knows as `item`. */
+#define vec_any(item, vec, condition)                \
+	__extension__({                              \
+		bool item##_found = false;           \
+		vec_for_each(item, vec)              \
+			if (condition) {             \
+				item##_found = true; \
+				break;               \
+			}                            \
+		item##_found;                        \
+	})
+/* Keeps, in their order, the elements for which the condition holds. */
+#define vec_keep(item, vec, condition)                            \
+	do {                                                      \
+		size_t item##_left = 0;                           \
+		vec_for_each(item, vec)                           \
+			if (condition)                            \
+				(vec)->at[item##_left++] = *item; \
+		(vec)->count = item##_left;                       \
+	} while (0)
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 #define vec_sort(vec, compare) array_sort((vec)->at, (vec)->count, sizeof(*(vec)->at), compare)
 #define vec_unique(vec, compare) \

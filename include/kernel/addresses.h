@@ -15,6 +15,12 @@ struct peer peer_of_lid(uint64_t lid);
 /* An IP address or a GID in any usual spelling, or a LID as "lid:N" or a bare number. */
 struct peer peer_of_text(const char *text);
 
+/* Such a GID is made from the MAC address, and no router forwards it. */
+static inline bool peer_is_link_local(const struct peer *peer)
+{
+	return starts_with(peer->text, "fe80:") || starts_with(peer->text, "169.254.");
+}
+
 /* The sorted addresses that a user's word means. With `resolve` it may be a host's name. */
 int peers_parse(const char *word, bool resolve, peer_list *peers, struct stat_error *err);
 

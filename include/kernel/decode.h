@@ -48,7 +48,8 @@ int decode_port_values(struct span span, struct values *values);
 int decode_statistics(struct span span, statistic_list *statistics);
 int decode_counter(struct span span, struct qp_counter *counter);
 int decode_mr(struct span span, struct mr *mr);
-int decode_mr_creator(struct span span, uint32_t *mrn, struct creator *creator);
+/* Of any object, with its number, which is in the attribute `id_type`. */
+int decode_creator(struct span span, uint16_t id_type, uint32_t *id, struct creator *creator);
 
 /* Hands `take` each entry of the table of type `table`, until it returns an error. */
 int decode_table(struct span span, uint16_t table, int (*take)(void *context, struct span entry),

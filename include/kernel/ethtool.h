@@ -6,11 +6,18 @@
 #include "kernel/netlink.h"
 #include "model/schema.h"
 
+/* Which of its counts of traffic and gauges are wanted, though no glob selects them. */
+enum netdev_traffic {
+	TRAFFIC_NONE,
+	TRAFFIC_BYTES, /* the port's, each priority's, and those of RDMA */
+	TRAFFIC_ALL,
+};
+
 /* Which of a netdev's statistics are read. It owns its lists. */
 struct netdev_selection {
-	glob_list globs;   /* choose among the names in the catalogue */
-	glob_list others;  /* choose among all names */
-	bool with_traffic; /* traffic and gauges are wanted, though no glob selects them */
+	glob_list globs;  /* choose among the names in the catalogue */
+	glob_list others; /* choose among all names */
+	enum netdev_traffic traffic;
 };
 
 /* Where one netdev keeps the selected counters. All zeros is not asked yet. */

@@ -39,6 +39,9 @@ void netdevs_find(int device, const struct link *link, const struct device_trait
 /* Lists a bond's members. Gives the bits a second of those that carry traffic; 0 if unknown. */
 uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *members);
 
+/* Of an Ethernet netdev, or else 0. IPoIB's has no bearing on RDMA. */
+uint64_t netdevs_mtu(const struct netdev_set *set);
+
 /* A file of a netdev's folder in sysfs: its number or else 0, and its first line or an errno. */
 uint64_t netdev_number(const char *netdev, const char *file);
 int netdev_text(const char *netdev, const char *file, char *text, size_t size);
@@ -48,7 +51,7 @@ int netdev_text(const char *netdev, const char *file, char *text, size_t size);
  * NULL, may match any name that ethtool lists. The others match only those in the catalogue.
  */
 void netdev_cache_init(struct netdev_cache *cache, const glob_list *globs,
-		       const struct schema *driver, bool with_traffic);
+		       const struct schema *driver, enum netdev_traffic traffic);
 /* False if the patterns rule out every name, so that there is nothing to ask. */
 bool netdev_cache_wants_any(const struct netdev_cache *cache);
 /*

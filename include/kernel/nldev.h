@@ -24,6 +24,7 @@ struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, ui
 				    uint32_t lqpn);
 struct nlmsghdr *request_qps(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_connections(struct nl_request *request, uint32_t dev, uint32_t port);
+struct nlmsghdr *request_pds(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_mr_creators(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port);

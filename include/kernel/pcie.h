@@ -5,6 +5,25 @@
 
 #include "model/objects.h"
 
+#define PCI_FUNCTIONS_MAX 32
+
+/* The functions from the top of a PCI hierarchy down to a device's, each inside the one before. */
+struct pci_chain {
+	size_t count;
+	struct {
+		char address[32];
+		int folder;
+	} at[PCI_FUNCTIONS_MAX];
+};
+
+/*
+ * A VF has no link of its own, so with `physical` its PF stands in where it is visible. Returns a
+ * negative errno. Either way, the chain is to be closed.
+ */
+int pci_chain_open(int device, bool physical, struct pci_chain *chain);
+void pci_chain_close(const struct pci_chain *chain);
+bool pci_is_address(const char *name);
+
 /* `device` is an RDMA device's folder. The text is empty if it is on no PCI function. */
 void pci_address_read(int device, char *address, size_t size);
 

@@ -6,7 +6,12 @@
 #include "model/objects.h"
 #include "model/peer.h"
 
-/* The peer is unknown unless the bytes hold a context that agrees with what is known of the QP. */
-struct peer qp_context_peer(const uint8_t *bytes, size_t size, const struct qp *qp);
+struct qp_settings {
+	struct peer peer;
+	uint32_t rnr_timer_us; /* for how long it asks a sender to wait after an RNR NAK */
+};
+
+/* All zeros unless the bytes hold a context that agrees with what is known of the QP. */
+struct qp_settings qp_context_settings(const uint8_t *bytes, size_t size, const struct qp *qp);
 
 #endif

@@ -63,6 +63,8 @@ int device_files_list(int device, const struct schema **schema);
 int device_files_read(int device, const struct schema *schema, const glob_list *globs,
 		      struct values *values);
 
+/* Appends a port's GIDs in the order of their indexes. An unused one is an unknown peer. */
+void port_gids_read(int device, uint32_t port, peer_list *gids);
 /* A port's own LIDs and GIDs with commas between them, as many as fit. */
 void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size);
 

@@ -94,6 +94,9 @@ struct tick {
 void part_set(struct part *part, enum part_state state, const struct stat_error *err);
 /* A text must come from fact_text(). */
 void part_set_fact(struct part *part, enum fact_id id, struct value value);
+/* An empty text makes it unknown. */
+void part_set_text(struct part *part, enum fact_id id, const char *text);
+struct value part_fact(const struct part *part, enum fact_id id);
 /* Appends an item to a fact that is a list, unless it has it or is full. */
 void part_list_fact(struct part *part, enum fact_id id, const char *item);
 /*

@@ -12,6 +12,9 @@
 #include "source/peer_cache.h"
 #include "source/workers.h"
 
+/* What mlx5 spends on a RoCE port's state, and again on its speed. */
+#define PORT_QUERY_COMMANDS 2
+
 /* What all readers of a source share. Only `spare_fds` changes. */
 struct read_options {
 	glob_list globs;
@@ -25,6 +28,7 @@ struct read_options {
 
 enum effort {
 	EFFORT_DUE,   /* the parts that the budget allows */
+	EFFORT_FIRST, /* the same, and all that later ticks would add: peers and causes */
 	EFFORT_ALL,   /* every part */
 	EFFORT_QUICK, /* those that took at most `quick_ns` the last time */
 };
@@ -38,6 +42,11 @@ struct read_plan {
 	int64_t totals_due_ns; /* a link's totals that were read after this time are deferred */
 	bool may_move;	       /* the device may move to another network namespace */
 };
+
+static inline bool plan_is_thorough(const struct read_plan *plan)
+{
+	return plan->effort == EFFORT_FIRST || plan->effort == EFFORT_ALL;
+}
 
 struct port_file {
 	int error; /* of the last try */
@@ -65,7 +74,8 @@ struct link_reader {
 	struct budget budget;
 	struct part_history history[PART_COUNT];
 	struct port_state state;
-	int64_t state_changed_ns;
+	uint64_t mtu;
+	int64_t changed_ns;  /* when one of those two last did */
 	bool state_is_fresh; /* it was read in this job */
 
 	const struct schema *file_names; /* of the standard counters */
@@ -79,8 +89,8 @@ struct link_reader {
 	struct bnxt_history bnxt;
 
 	struct netdev_set netdevs;
-	bool netdevs_are_fresh;		 /* they were looked up in this job */
-	struct netdev_call *netdev_call; /* or NULL */
+	bool netdevs_are_fresh;		     /* they were looked up in this job */
+	struct slow_call *calls[PART_COUNT]; /* or NULL */
 
 	const struct schema *device_names; /* of the whole device's counters */
 	bool device_is_listed;
@@ -124,10 +134,14 @@ typedef enum part_state read_function(const struct read_context *context,
 read_function read_state, read_speed, read_identity, read_settings;
 read_function read_port, read_driver, read_netdev, read_counters, read_device, read_pcie;
 
-/* Frees what read_netdev() keeps, without waiting for a read. It may be NULL. */
-void netdev_call_drop(struct netdev_call *call);
+/* One of PARTS_OF_CAUSES. It decides for itself when that is due. */
+enum part_state read_causes(const struct read_context *context, struct link_reader *reader,
+			    enum part_id id, struct part *part, struct stat_error *err);
+
+/* Frees a call without waiting for it. It may be NULL. */
+void slow_call_drop(struct slow_call *call);
 /* Makes the reader's state and netdevs those of this job. Returns false if that fails. */
-bool find_netdevs(const struct read_context *context, struct link_reader *reader, struct part *part,
+bool find_netdevs(const struct read_context *context, struct link_reader *reader,
 		  struct stat_error *err);
 /* Whether the budget allows a read of a part, or of BUCKET_THROUGHPUT, now. */
 bool part_is_due(const struct read_context *context, const struct link_reader *reader,

@@ -16,8 +16,12 @@ struct demand {
 	 */
 	int64_t totals_interval_ns;
 	bool with_peers; /* the QPs of PART_QPS and PART_COUNTERS are to have their peers */
-	bool with_netdev_traffic; /* set it before PART_NETDEV is first asked for */
-	bool with_own_memlock;	  /* PART_CONFIG is to have FACT_OWN_MEMLOCK */
+	/*
+	 * PART_NETDEV is to have all its counts of traffic. Beside PART_CONFIG it has those that
+	 * rules need anyway. Decide on both before it is first asked for.
+	 */
+	bool with_netdev_traffic;
+	bool with_own_memlock; /* PART_CONFIG is to have FACT_OWN_MEMLOCK */
 	/* If set, how long the first and the last tick wait for slow devices; with no interval, all
 	 * do. */
 	int64_t patience_ns;

@@ -20,8 +20,3 @@ int64_t realtime_ns(void)
 {
 	return clock_ns(CLOCK_REALTIME);
 }
-
-int64_t cpu_ns(void)
-{
-	return clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-}

@@ -435,12 +435,12 @@ int decode_mr(struct span span, struct mr *mr)
 	return decode_values(nest, &mr->values);
 }
 
-int decode_mr_creator(struct span span, uint32_t *mrn, struct creator *creator)
+int decode_creator(struct span span, uint16_t id_type, uint32_t *id, struct creator *creator)
 {
 	struct reader reader = { .rest = span };
 
 	*creator = (struct creator){ 0 };
 	attr_for_each(&reader)
 		get_creator(&reader, creator);
-	return decode_u32(span, RDMA_NLDEV_ATTR_RES_MRN, mrn) || reader.bad ? -EBADMSG : 0;
+	return decode_u32(span, id_type, id) || reader.bad ? -EBADMSG : 0;
 }

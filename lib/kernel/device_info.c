@@ -96,17 +96,16 @@ bool link_has_part(const struct device_traits *traits, const struct link *link, 
 {
 	const unsigned int counted = PART_BIT(PART_PORT) | PART_BIT(PART_DRIVER) |
 				     PART_BIT(PART_NETDEV) | PART_BIT(PART_DEVICE) |
-				     PART_BIT(PART_PCIE);
+				     PART_BIT(PART_PCIE) | PARTS_OF_CAUSES;
 
-	if (PARTS_OF_CAUSES & PART_BIT(id))
-		return false;
 	if (traits->is_management)
 		return !(counted & PART_BIT(id));
 	/* In switchdev mode every port answers with the PF's standard counters. */
 	if (id == PART_PORT)
 		return !traits->fails_port_files &&
 		       (!traits->uplink_count || link->port == traits->uplinks[0]);
-	return id != PART_NETDEV || !link_is_representor(traits, link);
+	return !((PART_BIT(PART_NETDEV) | PARTS_OF_CAUSES) & PART_BIT(id)) ||
+	       !link_is_representor(traits, link);
 }
 
 bool link_may_span(const struct device_traits *traits, const struct link *link)

@@ -56,11 +56,15 @@ static bool is_of_interest(const struct netdev_selection *selection, bool is_ipo
 			   const char *name)
 {
 	const struct counter_info *info = catalogue_find(FAMILY_NETDEV, name);
+	const bool is_bytes = glob_match("*_bytes_phy", name) ||
+			      glob_match("tx_prio?_bytes", name) ||
+			      glob_match("*_rdma_unicast_bytes", name);
 
 	if (selection->others.count && globs_allow(&selection->others, name))
 		return true;
 	return info && (!is_ipoib || holds_for_infiniband(name)) &&
-	       (info->class >= CLASS_CONGESTION || selection->with_traffic ||
+	       (info->class >= CLASS_CONGESTION || selection->traffic == TRAFFIC_ALL ||
+		(selection->traffic == TRAFFIC_BYTES && is_bytes) ||
 		(selection->globs.count && globs_allow(&selection->globs, name)));
 }
 

@@ -13,11 +13,6 @@
 
 #define MEGABIT UINT64_C(1000000)
 
-static void set_text(struct part *part, enum fact_id id, const char *text)
-{
-	part_set_fact(part, id, fact_text(id, text));
-}
-
 static bool has_link_layer(const struct fact_source *source, const char *wanted)
 {
 	char layer[16];
@@ -48,7 +43,7 @@ static void set_speed(struct part *part, uint64_t speed)
 		return;
 	snprintf(text, sizeof(text), "%g Gb/sec", (double)speed / 1e9);
 	part_set_fact(part, FACT_SPEED, number_value(speed));
-	set_text(part, FACT_SPEED_TEXT, text);
+	part_set_text(part, FACT_SPEED_TEXT, text);
 }
 
 /* Asking a netdev takes the RTNL and firmware commands, so it is asked only when in doubt. */
@@ -62,24 +57,10 @@ static uint64_t speed_of_netdev(const struct fact_source *source)
 	return megabits < UINT32_MAX ? megabits * MEGABIT : 0;
 }
 
-/* A bond's members have its MTU. IPoIB's has no bearing on RDMA. */
-static void read_mtu(const struct netdev_set *netdevs, struct part *part)
-{
-	const struct netdev *netdev = &netdevs->at[0];
-	uint64_t mtu;
-
-	/* The name may be another netdev's if /sys is another namespace's. */
-	if (!netdevs->count || netdevs->is_ipoib ||
-	    netdev_number(netdev->name, "ifindex") != netdev->index)
-		return;
-	mtu = netdev_number(netdev->name, "mtu");
-	if (mtu)
-		part_set_fact(part, FACT_MTU, number_value(mtu));
-}
-
 /* The port's file reads "100 Gb/sec (4X EDR)". */
 static int read_speed(const struct fact_source *source, struct part *part)
 {
+	const uint64_t mtu = netdevs_mtu(source->netdevs);
 	char text[64] = "", *width;
 	uint64_t reported, speed;
 	bool is_doubtful;
@@ -93,12 +74,13 @@ static int read_speed(const struct fact_source *source, struct part *part)
 	else
 		speed = is_doubtful ? speed_of_netdev(source) : reported;
 	set_speed(part, speed);
-	read_mtu(source->netdevs, part);
+	if (mtu)
+		part_set_fact(part, FACT_MTU, number_value(mtu));
 	width = strstr(text, " (");
 	if (reported && width && (!is_doubtful || speed == reported)) {
 		width += strlen(" (");
 		width[strcspn(width, " )")] = '\0';
-		set_text(part, FACT_WIDTH, width);
+		part_set_text(part, FACT_WIDTH, width);
 	}
 	return 0;
 }
@@ -118,7 +100,7 @@ static void read_physical_function(int device, const char *pci_address, struct p
 	if (!names.count)
 		sysfs_list(AT_FDCWD, path, &names);
 	if (names.count)
-		set_text(part, FACT_PF_DEVICE, names.at[0]);
+		part_set_text(part, FACT_PF_DEVICE, names.at[0]);
 	globs_free(&names);
 }
 
@@ -137,20 +119,20 @@ static int read_identity(const struct fact_source *source, struct part *part)
 
 	if (ret)
 		return ret;
-	set_text(part, FACT_LINK_LAYER, layer);
+	part_set_text(part, FACT_LINK_LAYER, layer);
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
 		if (files[id] && !sysfs_device_text(source->device, files[id], text, sizeof(text)))
-			set_text(part, id, text);
+			part_set_text(part, id, text);
 	if (!uname(&system))
-		set_text(part, FACT_KERNEL, system.release);
+		part_set_text(part, FACT_KERNEL, system.release);
 	device_driver_name(source->device, text, sizeof(text));
-	set_text(part, FACT_DRIVER, text);
+	part_set_text(part, FACT_DRIVER, text);
 	text[0] = '\0';
 	port_addresses_read(source->device, port, strcmp(layer, "InfiniBand") == 0, text,
 			    sizeof(text));
-	set_text(part, FACT_ADDRESSES, text);
+	part_set_text(part, FACT_ADDRESSES, text);
 	pci_address_read(source->device, pci_address, sizeof(pci_address));
-	set_text(part, FACT_PCI_ADDRESS, pci_address);
+	part_set_text(part, FACT_PCI_ADDRESS, pci_address);
 	read_physical_function(source->device, pci_address, part);
 	part_set_fact(part, FACT_IS_MANAGEMENT, flag_value(source->traits->is_management));
 	part_set_fact(part, FACT_IS_REPRESENTOR,

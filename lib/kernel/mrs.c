@@ -77,7 +77,7 @@ static int add_creator(void *context, struct span entry, uint32_t *id)
 {
 	const struct creator_lookup *lookup = context;
 	struct creator creator;
-	const int ret = decode_mr_creator(entry, id, &creator);
+	const int ret = decode_creator(entry, RDMA_NLDEV_ATTR_RES_MRN, id, &creator);
 	const struct mr *mr = ret ? NULL : vec_find(lookup->mrs, id, id_compare);
 
 	if (mr)

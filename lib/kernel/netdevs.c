@@ -13,6 +13,7 @@
 
 /* The kernel's indexes are positive ints, so one with this bit is never a netdev's. */
 #define BOND_INDEX_BIT (1U << 31)
+#define MEMBER_BYTES "tx_bytes_phy"
 
 struct path {
 	char text[384];
@@ -199,6 +200,18 @@ uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *memb
 	return known ? megabits * 1000000 : 0;
 }
 
+/* A bond's members have its MTU. The name may be another netdev's if /sys is another namespace's.
+ */
+uint64_t netdevs_mtu(const struct netdev_set *set)
+{
+	const struct netdev *netdev = &set->at[0];
+
+	return set->count && !set->is_ipoib &&
+			       netdev_number(netdev->name, "ifindex") == netdev->index
+		       ? netdev_number(netdev->name, "mtu")
+		       : 0;
+}
+
 static bool matches_rdma_counter(char *glob, const struct schema *driver)
 {
 	const glob_list alone = { &glob, 1, 1 };
@@ -213,9 +226,9 @@ static bool matches_rdma_counter(char *glob, const struct schema *driver)
 }
 
 void netdev_cache_init(struct netdev_cache *cache, const glob_list *globs,
-		       const struct schema *driver, bool with_traffic)
+		       const struct schema *driver, enum netdev_traffic traffic)
 {
-	*cache = (struct netdev_cache){ .selection.with_traffic = with_traffic };
+	*cache = (struct netdev_cache){ .selection.traffic = traffic };
 	vec_for_each(glob, globs) {
 		vec_push(&cache->selection.globs, xstrndup(*glob, strlen(*glob)));
 		if (!matches_rdma_counter(*glob, driver))
@@ -294,6 +307,27 @@ static void add_up(const struct netdev_set *set, const struct values *each, stru
 	}
 }
 
+/* A hash decides which member carries a flow, so their sum can hide that one carries all. */
+static void add_member_bytes(const struct netdev_set *set, const struct values *each,
+			     struct values *sum)
+{
+	static const char *const names[BOND_MEMBERS_MAX] = {
+		"tx_member0_bytes", "tx_member1_bytes", "tx_member2_bytes", "tx_member3_bytes",
+		"tx_member4_bytes", "tx_member5_bytes", "tx_member6_bytes", "tx_member7_bytes",
+	};
+	const size_t count = values_count(sum);
+
+	if (set->one_at_a_time || !count || schema_find(sum->schema, MEMBER_BYTES) >= count)
+		return;
+	sum->schema = schema_union(sum->schema, schema_intern(FAMILY_NETDEV, names, set->count));
+	sum->value = xreallocarray(sum->value, count + set->count, sizeof(*sum->value));
+	for (size_t i = 0; i < set->count; i++) {
+		const size_t place = each[i].schema ? schema_find(each[i].schema, MEMBER_BYTES) : 0;
+
+		sum->value[count + i] = place < values_count(&each[i]) ? each[i].value[place] : 0;
+	}
+}
+
 int netdevs_read(struct nl *nl, const struct netdev_set *set, struct netdev_cache *cache,
 		 struct values *values, struct port_state *whose)
 {
@@ -310,6 +344,7 @@ int netdevs_read(struct nl *nl, const struct netdev_set *set, struct netdev_cach
 		ret = read_one(nl, set, cache, i, &each[i]);
 	if (!ret) {
 		add_up(set, each, values);
+		add_member_bytes(set, each, values);
 		strlcpy(whose->netdev, set->bond, sizeof(whose->netdev));
 		whose->netdev_index = index_of_sum(set, each);
 	}

@@ -56,6 +56,11 @@ struct nlmsghdr *request_mr_creators(struct nl_request *request, uint32_t dev, u
 	return put_link(request, RDMA_NLDEV_CMD_RES_MR_GET, dev, port);
 }
 
+struct nlmsghdr *request_pds(struct nl_request *request, uint32_t dev, uint32_t port)
+{
+	return put_link(request, RDMA_NLDEV_CMD_RES_PD_GET, dev, port);
+}
+
 struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn)
 {
 	return with(request_qps(request, dev, port), RDMA_NLDEV_ATTR_RES_LQPN, lqpn);

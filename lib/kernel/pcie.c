@@ -10,19 +10,10 @@
 #include "base/numbers.h"
 #include "kernel/sysfs.h"
 
-#define FUNCTIONS_MAX 32
 #define LANES_MAX 32
 #define CLASS_INFINIBAND 0x020700
 #define NVSWITCH_FUNCTIONS 4
 #define NVSWITCH_MARK "SMDL=SW_MNG"
-
-/* The functions from the top of a PCI hierarchy down to a device's, each inside the one before. */
-struct chain {
-	int end; /* the folder at the end of `path`, or -1; chain_close() closes it */
-	char path[PATH_MAX];
-	size_t count;
-	const char *address[FUNCTIONS_MAX]; /* in `path`, so each ends at a slash or at its end */
-};
 
 /* One end of a link. A number is 0 if it is unknown. */
 struct link_end {
@@ -30,87 +21,83 @@ struct link_end {
 	uint32_t speed, width, max_speed, max_width;
 };
 
-static bool is_address(const char *name)
+bool pci_is_address(const char *name)
 {
 	return glob_match("[0-9a-f]*:[0-9a-f][0-9a-f]:[0-9a-f][0-9a-f].[0-7]", name);
 }
 
-static void copy_name(char *name, size_t size, const char *path)
+static int open_folder(int from, const char *path)
 {
-	snprintf(name, size, "%.*s", (int)strcspn(path, "/"), path);
+	const int fd = openat(from, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? -errno : fd;
 }
 
 /*
  * A subfunction's folder is below its PCI function's. A hierarchy can begin inside another, as with
- * Intel's VMD. A VF has no link of its own, so with `physical` its PF stands in where it is
- * visible.
+ * Intel's VMD. It goes up from the end, since another namespace's sysfs is mounted on no path.
  */
-static int chain_read(int device, bool physical, struct chain *chain)
+static int add_functions(int end, struct pci_chain *chain)
 {
-	bool after_function = false;
+	char link[32], path[PATH_MAX], up[PATH_MAX] = ".", *slash;
 	ssize_t length;
-	char path[32];
 
-	chain->count = 0;
-	chain->end = -1;
-	if (device < 0)
-		return device;
-	if (physical)
-		chain->end = openat(device, "device/physfn", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (chain->end < 0)
-		chain->end = openat(device, "device", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	/* The folder of a device that was removed is empty, but still lies in its function's. */
-	if (chain->end < 0 && errno == ENOENT && physical)
-		chain->end = openat(device, "../..", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (chain->end < 0)
-		return errno == ENOENT ? 0 : -errno;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", chain->end);
-	length = readlink(path, chain->path, sizeof(chain->path) - 1);
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", end);
+	length = readlink(link, path, sizeof(path) - 1);
 	if (length <= 0)
-		return errno == ENOENT ? 0 : -errno;
-	chain->path[length] = '\0';
-	for (const char *slash = chain->path; slash; slash = strchr(slash + 1, '/')) {
-		char name[NAME_MAX + 1];
+		return -errno;
+	path[length] = '\0';
+	while ((slash = strrchr(path, '/')) && chain->count < PCI_FUNCTIONS_MAX) {
+		if (pci_is_address(slash + 1)) {
+			const int folder = open_folder(end, up);
 
-		copy_name(name, sizeof(name), slash + 1);
-		if (!is_address(name)) {
-			after_function = false;
-			continue;
+			if (folder < 0)
+				return folder;
+			memmove(&chain->at[1], chain->at, chain->count++ * sizeof(*chain->at));
+			chain->at[0].folder = folder;
+			strlcpy(chain->at[0].address, slash + 1, sizeof(chain->at[0].address));
+		} else if (chain->count) {
+			break;
 		}
-		if (!after_function || chain->count == FUNCTIONS_MAX)
-			chain->count = 0;
-		chain->address[chain->count++] = slash + 1;
-		after_function = true;
+		*slash = '\0';
+		strlcat(up, "/..", sizeof(up));
 	}
 	return 0;
 }
 
-static void chain_close(const struct chain *chain)
+int pci_chain_open(int device, bool physical, struct pci_chain *chain)
 {
-	if (chain->end >= 0)
-		close(chain->end);
+	int end, ret;
+
+	chain->count = 0;
+	if (device < 0)
+		return device;
+	end = physical ? open_folder(device, "device/physfn") : -ENOENT;
+	if (end < 0)
+		end = open_folder(device, "device");
+	/* The folder of a device that was removed is empty, but still lies in its function's. */
+	if (end == -ENOENT && physical)
+		end = open_folder(device, "../..");
+	ret = end < 0 ? end : add_functions(end, chain);
+	if (end >= 0)
+		close(end);
+	return ret == -ENOENT && !chain->count ? 0 : ret;
+}
+
+void pci_chain_close(const struct pci_chain *chain)
+{
+	for (size_t i = 0; i < chain->count; i++)
+		close(chain->at[i].folder);
 }
 
 void pci_address_read(int device, char *address, size_t size)
 {
-	struct chain chain;
+	struct pci_chain chain;
 
 	address[0] = '\0';
-	if (!chain_read(device, false, &chain) && chain.count)
-		copy_name(address, size, chain.address[chain.count - 1]);
-	chain_close(&chain);
-}
-
-/* It goes up from the end, since another namespace's sysfs is mounted on no path. */
-static int function_open(const struct chain *chain, size_t i)
-{
-	char path[PATH_MAX] = ".";
-	int fd;
-
-	for (const char *c = chain->address[i]; (c = strchr(c, '/')); c++)
-		strlcat(path, "/..", sizeof(path));
-	fd = openat(chain->end, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
+	if (!pci_chain_open(device, false, &chain) && chain.count)
+		strlcpy(address, chain.at[chain.count - 1].address, size);
+	pci_chain_close(&chain);
 }
 
 static uint32_t read_number(int folder, const char *file, uint32_t max)
@@ -177,7 +164,7 @@ static uint32_t lower(uint32_t a, uint32_t b)
  * From the device upwards, links alternate with the insides of switches. A switch of the device's
  * own vendor just above it is part of the adapter, and the link to it has no wires.
  */
-static void add_hops(const struct chain *chain, const struct link_end *ends, pcie_path *hops)
+static void add_hops(const struct pci_chain *chain, const struct link_end *ends, pcie_path *hops)
 {
 	for (size_t below = chain->count; below >= 2; below -= 2) {
 		const struct link_end *end = &ends[below - 1], *port = end - 1;
@@ -192,8 +179,8 @@ static void add_hops(const struct chain *chain, const struct link_end *ends, pci
 		    hop.speed != port->speed || hop.width != port->width ||
 		    hop.speed > hop.max_speed || hop.width > hop.max_width)
 			continue;
-		copy_name(hop.address, sizeof(hop.address), chain->address[below - 1]);
-		copy_name(hop.upstream, sizeof(hop.upstream), chain->address[below - 2]);
+		strlcpy(hop.address, chain->at[below - 1].address, sizeof(hop.address));
+		strlcpy(hop.upstream, chain->at[below - 2].address, sizeof(hop.upstream));
 		vec_push(hops, hop);
 	}
 }
@@ -241,24 +228,19 @@ static int add_errors(int function, struct values *errors)
 
 int pcie_read(int device, pcie_path *hops, struct values *errors)
 {
-	struct link_end ends[FUNCTIONS_MAX] = { 0 };
-	struct chain chain;
-	int ret = chain_read(device, true, &chain);
+	struct link_end ends[PCI_FUNCTIONS_MAX] = { 0 };
+	struct pci_chain chain;
+	int ret = pci_chain_open(device, true, &chain);
 
 	for (size_t i = 0; !ret && i < chain.count; i++) {
-		const int function = function_open(&chain, i);
-
-		ret = function < 0 ? function : add_errors(function, errors);
-		if (function >= 0) {
-			ends[i] = end_read(function);
-			close(function);
-		}
+		ret = add_errors(chain.at[i].folder, errors);
+		ends[i] = end_read(chain.at[i].folder);
 	}
 	if (ret)
 		values_free(errors);
 	else
 		add_hops(&chain, ends, hops);
-	chain_close(&chain);
+	pci_chain_close(&chain);
 	return ret;
 }
 
@@ -278,7 +260,7 @@ bool pci_manages_nvswitches(int folder, const char *path)
 	length = readlinkat(folder, file, target, sizeof(target) - 1);
 	target[length < 0 ? 0 : length] = '\0';
 	address = basename(target);
-	if (!is_address(address))
+	if (!pci_is_address(address))
 		return false;
 	slot = (int)strlen(address) - 1;
 	snprintf(file, sizeof(file), "%s/device/../%.*s2/vpd", path, slot, address);

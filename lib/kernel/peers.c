@@ -128,8 +128,9 @@ static void add_answer(void *context, size_t i, int error, const struct nlmsghdr
 		asking->search->commands++;
 	if (!error && !decode_raw(span_of_message(reply), &raw))
 		asking->peers[place] =
-			qp_context_peer((const uint8_t *)raw.at, (size_t)(raw.end - raw.at),
-					&asking->qps->at[place]);
+			qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at),
+					    &asking->qps->at[place])
+				.peer;
 }
 
 static bool is_worth_asking(const struct peer_search *search, size_t asked)

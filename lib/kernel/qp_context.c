@@ -23,6 +23,7 @@ enum {
 	AT_REMOTE_GID = 40,
 	AT_REMOTE_MAC = 62,
 	CONTEXT_NEEDED = 68,
+	AT_RNR_TIMER = 148,
 };
 
 /* The states from RTR on: RTR, RTS, SQER, draining, ERR, SQD and suspended. */
@@ -54,9 +55,18 @@ static struct peer peer_in(const uint8_t *context)
 	return peer_of_lid(big_endian(&context[AT_REMOTE_LID], 2));
 }
 
-struct peer qp_context_peer(const uint8_t *bytes, size_t size, const struct qp *qp)
+/* InfiniBand's codes: 1 is 10 us, 2 is 20, each second one after it doubles, and 0 is last. */
+static uint32_t rnr_timer_us(unsigned int code)
 {
-	const struct peer unknown = { "" };
+	const unsigned int step = code ? code : 32;
+
+	return step == 1 ? 10 : (step % 2 ? 15U : 10U) << step / 2;
+}
+
+struct qp_settings qp_context_settings(const uint8_t *bytes, size_t size, const struct qp *qp)
+{
+	const struct qp_settings unknown = { { "" } };
+	struct qp_settings settings = unknown;
 	const uint8_t *context = NULL;
 
 	/* A remote QP number of 0 would agree with any run of zeros. */
@@ -76,7 +86,10 @@ struct peer qp_context_peer(const uint8_t *bytes, size_t size, const struct qp *
 			if (context)
 				return unknown;
 			context = &bytes[at + start];
+			settings.peer = peer_in(context);
+			if (start + AT_RNR_TIMER < length)
+				settings.rnr_timer_us = rnr_timer_us(context[AT_RNR_TIMER] & 0x1fU);
 		}
 	}
-	return context ? peer_in(context) : unknown;
+	return settings;
 }

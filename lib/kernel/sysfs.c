@@ -320,20 +320,26 @@ static void add_lids(int device, uint32_t port, peer_list *found)
 		vec_push(found, peer_of_lid(base + i));
 }
 
-void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size)
+void port_gids_read(int device, uint32_t port, peer_list *gids)
 {
-	peer_list found = { 0 };
 	char file[32], line[64];
 
-	if (has_lid)
-		add_lids(device, port, &found);
 	for (unsigned int index = 0, empty = 0; empty < EMPTY_GIDS_MAX; index++) {
 		snprintf(file, sizeof(file), "gids/%u", index);
 		if (sysfs_port_text(device, port, file, line, sizeof(line)) == -ENOENT)
 			break;
-		vec_push(&found, peer_of_text(line));
-		empty = vec_last(&found)->text[0] ? 0 : empty + 1;
+		vec_push(gids, peer_of_text(line));
+		empty = vec_last(gids)->text[0] ? 0 : empty + 1;
 	}
+}
+
+void port_addresses_read(int device, uint32_t port, bool has_lid, char *text, size_t size)
+{
+	peer_list found = { 0 };
+
+	if (has_lid)
+		add_lids(device, port, &found);
+	port_gids_read(device, port, &found);
 	/* RoCE lists each address once for each of its versions. */
 	vec_unique(&found, peer_compare);
 	text[0] = '\0';

@@ -17,9 +17,19 @@ void part_set_fact(struct part *part, enum fact_id id, struct value value)
 	part->facts[id] = value;
 }
 
+void part_set_text(struct part *part, enum fact_id id, const char *text)
+{
+	part_set_fact(part, id, fact_text(id, text));
+}
+
+struct value part_fact(const struct part *part, enum fact_id id)
+{
+	return part->facts ? part->facts[id] : UNKNOWN_VALUE;
+}
+
 void part_list_fact(struct part *part, enum fact_id id, const char *item)
 {
-	const char *list = part->facts ? value_text(part->facts[id]) : "";
+	const char *list = value_text(part_fact(part, id));
 	const size_t length = strlen(item);
 	char text[FACT_TEXT_SIZE];
 
@@ -27,7 +37,7 @@ void part_list_fact(struct part *part, enum fact_id id, const char *item)
 		if (strcspn(at, ",") == length && strncmp(at, item, length) == 0)
 			return;
 	if (snprintf(text, sizeof(text), "%s%s%s", list, *list ? "," : "", item) < FACT_TEXT_SIZE)
-		part_set_fact(part, id, fact_text(id, text));
+		part_set_text(part, id, text);
 }
 
 /* The facts that follow from a part's structures. */

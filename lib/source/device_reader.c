@@ -99,7 +99,7 @@ static bool is_put_off(const struct read_context *context, const struct link_rea
 	const int64_t rested_ns = part->began_ns - history->read_ns;
 	const bool is_recent = rested_ns < part_table[id].period_ns;
 
-	if (context->forced)
+	if (context->forced || (PARTS_OF_CAUSES & PART_BIT(id)))
 		return false;
 	if (history->retry.due_ns > part->began_ns ||
 	    (is_recent && history->state == PART_UNSUPPORTED))
@@ -127,7 +127,8 @@ static void read_part(const struct read_context *context, struct link_reader *re
 	struct part_history *history = &reader->history[id];
 	const int64_t began_ns = part->began_ns;
 	struct stat_error err;
-	const enum part_state state = functions[id](context, reader, part, &err);
+	const enum part_state state = functions[id] ? functions[id](context, reader, part, &err)
+						    : read_causes(context, reader, id, part, &err);
 	const int64_t ended_ns = monotonic_ns();
 
 	if (state == PART_READ && !part->ended_ns)
@@ -153,9 +154,8 @@ static void add_peers(const struct read_context *context, struct device_reader *
 		      enum part_id id, struct part *part)
 {
 	struct link_reader *reader = &device->links.at[link];
-	/* A command that waits for whole readings may have no later tick to learn the peers in. */
 	const struct peer_turn turn = { context->host, &reader->link, &reader->budget,
-					context->forced || device->plan.demand.patience_ns };
+					device->plan.effort != EFFORT_DUE };
 
 	if (device->plan.demand.with_peers && (id == PART_QPS || id == PART_COUNTERS) &&
 	    part->ended_ns)
@@ -271,8 +271,7 @@ static bool is_between_totals(const struct read_plan *plan, const struct link_re
 	/* Two readings cannot tell whether bnxt_re's values are stale, and more cost it little. */
 	return (TOTAL_PARTS & PART_BIT(id)) && history->state == PART_READ &&
 	       !(id == PART_DRIVER && reader->bnxt.traffic_ns) &&
-	       history->read_ns > plan->totals_due_ns &&
-	       history->read_ns > reader->state_changed_ns;
+	       history->read_ns > plan->totals_due_ns && history->read_ns > reader->changed_ns;
 }
 
 static void read_links(const struct read_context *context, struct device_reader *device,
@@ -363,7 +362,7 @@ static void run(struct job *job, struct host *host)
 {
 	struct device_reader *device = (struct device_reader *)job;
 	struct read_context context = { host, &device->plan, device->options,
-					.forced = device->plan.effort != EFFORT_DUE };
+					.forced = device->plan.effort >= EFFORT_ALL };
 	const int64_t began_ns = monotonic_ns();
 
 	link_route(host, &device->links.at[0].link);
@@ -402,12 +401,13 @@ static void device_reader_free(struct job *job)
 	struct device_reader *device = (struct device_reader *)job;
 
 	vec_for_each(reader, &device->links) {
-		for (enum part_id id = 0; id < PART_COUNT; id++)
+		for (enum part_id id = 0; id < PART_COUNT; id++) {
 			free(reader->history[id].error);
+			slow_call_drop(reader->calls[id]);
+		}
 		free(reader->files);
 		values_free(&reader->driver);
 		vec_free(&reader->empty);
-		netdev_call_drop(reader->netdev_call);
 		qp_table_free(&reader->members);
 		vec_free(&reader->holdings);
 		vec_free(&reader->sums);

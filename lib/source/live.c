@@ -126,7 +126,9 @@ static void begin_tick(struct live *live, int64_t due_ns, int64_t now_ns)
 	live->plan.demand = *demand;
 	live->plan.demand.parts &= PART_BIT(PART_COUNT) - 1;
 	live->plan.patience_ns = patience_of(live);
-	live->plan.effort = live->is_last ? EFFORT_ALL : EFFORT_DUE;
+	live->plan.effort = live->is_last      ? EFFORT_ALL
+			    : is_patient(live) ? EFFORT_FIRST
+					       : EFFORT_DUE;
 	/* Ticks keep to a grid. One that is far behind, as after a pause, starts a new grid. */
 	live->grid_ns = now_ns - due_ns < demand->interval_ns / 2 ? due_ns : now_ns;
 	if (totals_are_due(live)) {

@@ -8,9 +8,6 @@
 #include "kernel/sysfs.h"
 #include "source/link_reader.h"
 
-/* What mlx5 spends on a RoCE port's state, and again on its speed. */
-#define PORT_QUERY_COMMANDS 2
-
 bool part_is_due(const struct read_context *context, const struct link_reader *reader,
 		 size_t bucket)
 {
@@ -37,8 +34,8 @@ static int read_facts(const struct read_context *context, const struct link_read
 	return facts_read(&source, id, part);
 }
 
-enum part_state read_state(const struct read_context *context, struct link_reader *reader,
-			   struct part *part, struct stat_error *err)
+static bool ask_state(const struct read_context *context, struct link_reader *reader,
+		      struct stat_error *err)
 {
 	const uint8_t former = reader->state.state;
 	const int ret = port_state_ask(context->host, &reader->link, &reader->state);
@@ -46,18 +43,26 @@ enum part_state read_state(const struct read_context *context, struct link_reade
 	budget_spend(&reader->budget, PART_STATE, PORT_QUERY_COMMANDS);
 	reader->state_is_fresh = !ret;
 	if (ret)
-		return read_failed(context, reader, ret, "read the state of", err);
-	if (reader->state.state != former)
-		reader->state_changed_ns = monotonic_ns();
+		read_failed(context, reader, ret, "read the state of", err);
+	else if (reader->state.state != former)
+		reader->changed_ns = monotonic_ns();
+	return !ret;
+}
+
+enum part_state read_state(const struct read_context *context, struct link_reader *reader,
+			   struct part *part, struct stat_error *err)
+{
+	if (!ask_state(context, reader, err))
+		return PART_FAILED;
 	part->port_state = reader->state;
 	read_facts(context, reader, PART_STATE, part);
 	return PART_READ;
 }
 
-bool find_netdevs(const struct read_context *context, struct link_reader *reader, struct part *part,
+bool find_netdevs(const struct read_context *context, struct link_reader *reader,
 		  struct stat_error *err)
 {
-	if (!reader->state_is_fresh && read_state(context, reader, part, err) != PART_READ)
+	if (!reader->state_is_fresh && !ask_state(context, reader, err))
 		return false;
 	if (!reader->netdevs_are_fresh)
 		netdevs_find(context->sysfs, &reader->link, &context->traits, &reader->state,
@@ -69,9 +74,12 @@ bool find_netdevs(const struct read_context *context, struct link_reader *reader
 enum part_state read_speed(const struct read_context *context, struct link_reader *reader,
 			   struct part *part, struct stat_error *err)
 {
-	if (!find_netdevs(context, reader, part, err))
+	if (!find_netdevs(context, reader, err))
 		return PART_FAILED;
 	read_facts(context, reader, PART_SPEED, part);
+	if (part_fact(part, FACT_MTU).number != reader->mtu)
+		reader->changed_ns = part->began_ns;
+	reader->mtu = part_fact(part, FACT_MTU).number;
 	budget_spend(&reader->budget, PART_SPEED, PORT_QUERY_COMMANDS * (1 + part->members.count));
 	return PART_READ;
 }

@@ -8,12 +8,8 @@
 #include "base/background.h"
 #include "base/clock.h"
 
-/*
- * When the queue has not moved for this long, the jobs in it get a worker each. Time in which this
- * process computed is no waiting, unless it is so long that a driver must be spinning.
- */
-#define STALL_NS (5 * NS_PER_MS)
-#define SPIN_NS (50 * NS_PER_MS)
+/* When the queue has not moved for this long, the jobs in it get a worker each. */
+#define STALL_NS (20 * NS_PER_MS)
 #define NEW_WORKERS_MAX 32
 
 struct workers {
@@ -23,9 +19,8 @@ struct workers {
 	bool signalled;
 
 	VEC(struct job *) queue;
-	size_t taken;	      /* from the queue's front */
-	int64_t moved_ns;     /* when the queue last moved or got workers */
-	int64_t moved_cpu_ns; /* the process's CPU time then */
+	size_t taken;	  /* from the queue's front */
+	int64_t moved_ns; /* when the queue last moved or got workers */
 	size_t threads, running, awaited;
 	bool abandoned;
 
@@ -60,19 +55,6 @@ static void set_awaited(struct workers *workers, struct job *job, bool awaited)
 	job->awaited = awaited;
 }
 
-static void set_moved(struct workers *workers)
-{
-	workers->moved_ns = monotonic_ns();
-	workers->moved_cpu_ns = cpu_ns();
-}
-
-static bool is_stalled(const struct workers *workers)
-{
-	const int64_t still_ns = monotonic_ns() - workers->moved_ns;
-
-	return still_ns >= SPIN_NS || still_ns - (cpu_ns() - workers->moved_cpu_ns) >= STALL_NS;
-}
-
 /* Called with the lock, which it lets go of meanwhile. */
 static void run_next(struct workers *workers, struct host *host)
 {
@@ -81,7 +63,7 @@ static void run_next(struct workers *workers, struct host *host)
 
 	if (workers->taken == workers->queue.count)
 		workers->taken = workers->queue.count = 0;
-	set_moved(workers);
+	workers->moved_ns = monotonic_ns();
 	if (!job->dropped) {
 		workers->running++;
 		pthread_mutex_unlock(&workers->lock);
@@ -135,7 +117,7 @@ static void call_workers(struct workers *workers, size_t count)
 {
 	for (size_t i = 0; i < count && i < NEW_WORKERS_MAX; i++)
 		start_thread(workers);
-	set_moved(workers);
+	workers->moved_ns = monotonic_ns();
 	/* At the limit on threads, a slow answer is better than none. */
 	if (!workers->threads) {
 		struct host host = { 0 };
@@ -155,7 +137,7 @@ bool workers_tend(struct workers *workers, struct source_wait *wait)
 	if (workers->queue.count && !workers->moved_ns)
 		call_workers(workers, 1);
 	/* A worker that was called and has yet to run is short of CPU, which more do not cure. */
-	else if (workers->queue.count && is_stalled(workers))
+	else if (workers->queue.count && monotonic_ns() - workers->moved_ns >= STALL_NS)
 		call_workers(workers, workers->running < workers->threads
 					      ? 0
 					      : workers->queue.count - workers->taken);

@@ -32,7 +32,7 @@ static int decode_as_anything(void *context, struct span span)
 		strlen(connection.peer.text) < sizeof(connection.peer.text));
 	require(decode_raw(span, &raw) || (raw.at >= span.at && raw.end <= span.end));
 	(void)context;
-	require(decode_mr_creator(span, &mrn, &creator) ||
+	require(decode_creator(span, RDMA_NLDEV_ATTR_RES_MRN, &mrn, &creator) ||
 		strlen(creator.module) < sizeof(creator.module));
 	decode_qp_mode(span, &mode);
 	decode_resource_counts(span, &counts);

@@ -59,7 +59,7 @@ static uint8_t *make_dump(uint8_t dump[SEGMENT_BYTES], size_t start, const char 
 }
 
 #define assert_peer(dump, size, qp, wanted) \
-	assert_string_equal(qp_context_peer(dump, size, qp).text, wanted)
+	assert_string_equal(qp_context_settings(dump, size, qp).peer.text, wanted)
 
 TEST(the_path_decides_between_gid_and_lid)
 {
@@ -100,7 +100,7 @@ TEST(what_disagrees_with_the_qp_is_unknown)
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
 		make_dump(dump, 0, "::");
 		dump[changes[i].at] = changes[i].byte;
-		if (qp_context_peer(dump, SEGMENT_BYTES, &connected).text[0])
+		if (qp_context_settings(dump, SEGMENT_BYTES, &connected).peer.text[0])
 			fail_msg("%s gave a peer", changes[i].what);
 	}
 	make_dump(dump, 0, "::");

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0-or-later
+/* The settings that decide how fast a NIC reaches memory, and a GPU's above all. */
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/pci_regs.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "causes/readers.h"
+#include "kernel/pcie.h"
+#include "kernel/sysfs.h"
+#include "proc/proc_files.h"
+
+/* The bits with which a bridge sends traffic between peers upwards, as the kernel tests them. */
+#define ACS_REDIRECTS (PCI_ACS_RR | PCI_ACS_CR | PCI_ACS_EC)
+#define READ_REQUEST_MIN 128U
+#define READ_REQUEST_SHIFT 12
+/* A list of capabilities may be a circle. */
+#define CAPABILITIES_MAX 64
+#define SWITCH_DEPTH_MAX 8
+
+#define VENDOR_AMD 0x1002
+#define VENDOR_NVIDIA 0x10de
+#define CLASS_DISPLAY 0x03
+#define CLASS_BRIDGE 0x06
+#define CLASS_ACCELERATOR 0x12
+
+struct config_space {
+	uint8_t bytes[PCI_CFG_SPACE_EXP_SIZE];
+	size_t size;
+};
+
+/* Without CAP_SYS_ADMIN the file ends after the header, and gives no error. */
+static bool config_space_read(int function, struct config_space *space)
+{
+	const int fd = openat(function, "config", O_RDONLY | O_CLOEXEC);
+	const ssize_t size = fd < 0 ? 0 : read(fd, space->bytes, sizeof(space->bytes));
+
+	if (fd >= 0)
+		close(fd);
+	space->size = size > 0 ? (size_t)size : 0;
+	return space->size >= PCI_CFG_SPACE_SIZE;
+}
+
+static unsigned int word_at(const struct config_space *space, size_t at)
+{
+	return at + 2 <= space->size ? space->bytes[at] | (unsigned int)space->bytes[at + 1] << 8
+				     : 0;
+}
+
+/* Its place, or 0. */
+static size_t express_capability(const struct config_space *space)
+{
+	size_t at = word_at(space, PCI_CAPABILITY_LIST) & 0xfc;
+
+	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(space, at) >> 8 & 0xfc)
+		if ((word_at(space, at) & 0xff) == PCI_CAP_ID_EXP)
+			return at;
+	return 0;
+}
+
+static bool redirects(const struct config_space *space)
+{
+	size_t at = PCI_CFG_SPACE_SIZE;
+
+	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(space, at + 2) >> 4 & 0xffc)
+		if (word_at(space, at) == PCI_EXT_CAP_ID_ACS)
+			return word_at(space, at + PCI_ACS_CTRL) & ACS_REDIRECTS;
+	return false;
+}
+
+static void add_bridge(int bridge, const char *address, struct part *part)
+{
+	struct config_space space;
+
+	if (!config_space_read(bridge, &space)) {
+		part_list_fact(part, FACT_CONFIG_UNSEEN, "ACS");
+		part_set_fact(part, FACT_ACS_REDIRECT, UNKNOWN_VALUE);
+	} else if (redirects(&space)) {
+		part_list_fact(part, FACT_ACS_REDIRECT, address);
+	}
+}
+
+/* Searches below a bridge, but not below `except`, and adds the bridges on the way to the GPU. */
+/* NOLINTNEXTLINE(misc-no-recursion): it goes as deep as switches do */
+static bool find_gpu(int bridge, const char *except, int depth, struct part *part)
+{
+	glob_list names = { 0 };
+	bool found = false;
+
+	sysfs_list(bridge, ".", &names);
+	for (size_t i = 0; !found && i < names.count; i++) {
+		const char *name = names.at[i];
+		const int function = pci_is_address(name) && strcmp(name, except) != 0
+					     ? openat(bridge, name, O_PATH | O_CLOEXEC)
+					     : -1;
+		uint64_t class = 0, vendor = 0;
+
+		if (function < 0)
+			continue;
+		sysfs_number(function, "class", &class);
+		sysfs_number(function, "vendor", &vendor);
+		class >>= 16;
+		if (class == CLASS_BRIDGE) {
+			found = depth < SWITCH_DEPTH_MAX && find_gpu(function, "", depth + 1, part);
+			if (found)
+				add_bridge(function, name, part);
+		} else if ((class == CLASS_DISPLAY || class == CLASS_ACCELERATOR) &&
+			   (vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD)) {
+			found = true;
+			part_set_text(part, FACT_GPU, name);
+		}
+		close(function);
+	}
+	globs_free(&names);
+	return found;
+}
+
+/* The first function of a chain is the root port, and so part of no switch. */
+static void read_acs(const struct pci_chain *chain, struct part *part)
+{
+	bool found = false;
+	size_t below = chain->count - 1;
+
+	part_set_fact(part, FACT_GPU, ABSENT_VALUE);
+	part_set_fact(part, FACT_ACS_REDIRECT, ABSENT_VALUE);
+	while (!found && below >= 2) {
+		found = find_gpu(chain->at[below - 1].folder, chain->at[below].address, 0, part);
+		below -= !found;
+	}
+	for (; found && below < chain->count - 1; below++)
+		add_bridge(chain->at[below].folder, chain->at[below].address, part);
+}
+
+/* A VF has no link, and these bits of its are reserved: its PF's apply. */
+static void read_device_control(int function, struct part *part)
+{
+	struct config_space space;
+	const bool is_whole = config_space_read(function, &space);
+	const size_t express = is_whole ? express_capability(&space) : 0;
+	const unsigned int control = word_at(&space, express + PCI_EXP_DEVCTL);
+
+	if (!is_whole && space.size)
+		part_list_fact(part, FACT_CONFIG_UNSEEN, "relaxed ordering");
+	if (!express || !word_at(&space, express + PCI_EXP_LNKSTA))
+		return;
+	part_set_fact(part, FACT_RELAXED_ORDERING, flag_value(control & PCI_EXP_DEVCTL_RELAX_EN));
+	part_set_fact(part, FACT_MAX_READ_REQUEST,
+		      number_value(READ_REQUEST_MIN
+				   << ((control & PCI_EXP_DEVCTL_READRQ) >> READ_REQUEST_SHIFT)));
+}
+
+void pci_settings_read(int device, struct part *part)
+{
+	struct pci_chain chain;
+
+	if (!pci_chain_open(device, false, &chain) && chain.count) {
+		const int function = chain.at[chain.count - 1].folder;
+		char type[16] = "off";
+
+		if (!faccessat(function, "iommu_group", F_OK, 0))
+			sysfs_device_text(function, "iommu_group/type", type, sizeof(type));
+		part_set_text(part, FACT_IOMMU, type);
+		read_device_control(function, part);
+		read_acs(&chain, part);
+	}
+	pci_chain_close(&chain);
+}
+
+static bool exists(const char *root, const char *file)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s%s", root, file);
+	return access(path, F_OK) == 0;
+}
+
+/* These are the files that NCCL tests. Only NVIDIA's open module offers dma-buf. */
+void gpudirect_read(const char *root, struct part *part)
+{
+	char path[PATH_MAX], version[256];
+
+	snprintf(path, sizeof(path), "%s/proc/driver/nvidia/version", root);
+	if (!exists(root, "/sys/module/nvidia"))
+		part_set_fact(part, FACT_GPUDIRECT, ABSENT_VALUE);
+	else if (exists(root, "/sys/module/nvidia_peermem/version") ||
+		 exists(root, "/sys/kernel/mm/memory_peers/nv_mem/version") ||
+		 exists(root, "/sys/kernel/mm/memory_peers/nv_mem_nc/version"))
+		part_set_text(part, FACT_GPUDIRECT, "peermem");
+	else if (file_read(path, version, sizeof(version)))
+		part_set_text(part, FACT_GPUDIRECT, strstr(version, " Open ") ? "dmabuf" : "none");
+	else
+		part_list_fact(part, FACT_CONFIG_UNSEEN, "GPUDirect");
+}
