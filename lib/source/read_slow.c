@@ -211,10 +211,11 @@ enum part_state read_netdev(const struct read_context *context, struct link_read
 }
 
 /* Only mlx5 tells a QP's settings, so only its counters' names matter. */
-static bool has_had_retries(const struct values *driver)
+static bool may_have_retried(const struct read_context *context, const struct link_reader *reader)
 {
 	static const char *const names[] = { "local_ack_timeout_err", "out_of_buffer",
 					     "rnr_nak_retry_err" };
+	const struct values *driver = &reader->driver;
 
 	for (size_t i = 0; driver->schema && i < ARRAY_SIZE(names); i++) {
 		const size_t place = schema_find(driver->schema, names[i]);
@@ -222,7 +223,7 @@ static bool has_had_retries(const struct values *driver)
 		if (place < values_count(driver) && driver->value[place])
 			return true;
 	}
-	return false;
+	return !(context->plan->demand.parts & PART_BIT(PART_DRIVER));
 }
 
 /* Spreads the sample over the RC QPs that are known anyway. */
@@ -243,7 +244,7 @@ static bool cause_is_due(const struct read_context *context, const struct link_r
 			 const struct slow_call *call)
 {
 	/* Counts need a last reading. Settings do not, unless there is new trouble to explain. */
-	if (call->id == PART_CONFIG ? has_had_retries(&reader->driver) > call->source.with_qps
+	if (call->id == PART_CONFIG ? may_have_retried(context, reader) > call->source.with_qps
 				    : context->plan->effort == EFFORT_ALL)
 		return true;
 	return !call->began_ns || call->began_ns < reader->changed_ns ||
@@ -271,7 +272,7 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 		return state;
 	call->source.device = fcntl(context->sysfs, F_DUPFD_CLOEXEC, 0);
 	call->source.with_own_memlock = context->plan->demand.with_own_memlock;
-	call->source.with_qps = has_had_retries(&reader->driver);
+	call->source.with_qps = may_have_retried(context, reader);
 	choose_qps(reader, call->source.lqpns);
 	return make_call(reader, call, patience_ns) ? take_result(context, reader, call, part, err)
 						    : state;

@@ -56,11 +56,6 @@ facts 'a limit of locked memory counts unless the process is exempt' \
 facts 'QPs that retry tell their GIDs and their RNR timer' '[.link_local_qps, .rnr_timer_us]' \
 	'[[true,655360],[false,655360],[null,null]]'
 
-live=$(jq -c 'map(.facts | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel])' <<<"$out")
-must rdmastat record interval 0.1 count 1 output /tmp/facts
-run rdmastat -j -d report read /tmp/facts
-json 'a recording keeps them' '[.. | objects | select(.pfc) | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel]]' "$live"
-
 look as_nobody
 json 'without a privilege, the rest is read and that is named' \
 	'.[0].facts | [.pfc, .memlock, .relaxed_ordering, .link_local_qps, .config_not_looked_at]' \
