@@ -109,10 +109,11 @@ enum fact_flag {
 	FACT_ONLY_IF_SET = 1 << 1, /* it is printed only if true or above 0, so none means 0 */
 	FACT_OF_DEVICE = 1 << 2,   /* its label is on rdma_device_info, not on rdma_port_info */
 	FACT_FROM_SAMPLE = 1 << 3, /* the sample works it out, so no part holds it */
+	FACT_DETAIL = 1 << 4,	   /* -d lists it, nested, for a vendor's ticket */
 	/* It moves by itself, so a change is no event, and links that differ in it are alike. */
-	FACT_VARIES = 1 << 4,
+	FACT_VARIES = 1 << 5,
 	/* It lists, in words, what its part did not look at for lack of a privilege. */
-	FACT_UNSEEN = 1 << 5,
+	FACT_UNSEEN = 1 << 6,
 };
 
 struct fact_info {

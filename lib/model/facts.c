@@ -6,8 +6,7 @@
 #include "base/name_table.h"
 #include "model/objects.h"
 
-/* Only -d prints these. */
-#define DETAIL FACT_NOT_IN_JSON
+#define DETAIL (FACT_DETAIL | FACT_NOT_IN_JSON)
 
 /* clang-format off */
 const struct fact_info fact_table[FACT_COUNT] = {
@@ -38,12 +37,12 @@ const struct fact_info fact_table[FACT_COUNT] = {
 	[FACT_BOND_UP] = { "bond_up", "the number of members that are up", TYPE_NUMBER, PART_SPEED,
 		FACT_ONLY_IF_SET, .metric = "rdma_bond_members_up",
 		.help = "How many members of the link's bond are up, unless none is." },
-	[FACT_MTU] = { "mtu", "the MTU", TYPE_NUMBER, PART_SPEED,
+	[FACT_MTU] = { "mtu", "the MTU", TYPE_NUMBER, PART_SPEED, FACT_DETAIL,
 		.metric = "rdma_port_mtu_bytes", .help = "The MTU of the link's Ethernet netdev." },
 	[FACT_FIRMWARE] = { "firmware", "the firmware", TYPE_TEXT, PART_IDENTITY,
-		FACT_OF_DEVICE, .label = "firmware_version" },
+		FACT_OF_DEVICE | FACT_DETAIL, .label = "firmware_version" },
 	[FACT_BOARD] = { "board", "the board", TYPE_TEXT, PART_IDENTITY,
-		FACT_OF_DEVICE, .label = "board_id" },
+		FACT_OF_DEVICE | FACT_DETAIL, .label = "board_id" },
 	[FACT_MODEL] = { "model", "the model", TYPE_TEXT, PART_IDENTITY,
 		FACT_OF_DEVICE | DETAIL, .label = "hca_type" },
 	[FACT_DRIVER] = { "driver", "the driver", TYPE_TEXT, PART_IDENTITY, DETAIL },
