@@ -35,13 +35,10 @@ static int run_statistic(struct cli *cli, const struct command_line *line, size_
 	} else if (request.help) {
 		help_print(cli, &statistic_command, command);
 		status = finish(cli);
-	} else if (command->companion && command->companion(&request)) {
+	} else if (companion_of(&request)) {
 		status = companion_run(cli, &request, line, first);
-	} else if (request_prepare(cli, &request, &err)) {
-		status = cli_refuse(cli, command, &err);
 	} else {
-		cli_begin(cli, &request);
-		status = cli_end(cli, &request, command->run(cli, &request));
+		status = request_run(cli, &request, command->run);
 	}
 	request_free(&request);
 	return status;

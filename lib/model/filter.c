@@ -145,8 +145,9 @@ static void add_words(struct phrase *phrase, const char *keyword, const char *va
 {
 	const size_t used = strlen(phrase->text);
 
-	snprintf(phrase->text + used, sizeof(phrase->text) - used, "%s%s %.120s", used ? " " : "",
-		 keyword, value);
+	if (value && value[0])
+		snprintf(phrase->text + used, sizeof(phrase->text) - used, "%s%s %.120s",
+			 used ? " " : "", keyword, value);
 }
 
 static void add_ranges(struct phrase *phrase, const char *keyword, const range_list *ranges)
@@ -159,8 +160,7 @@ static void add_ranges(struct phrase *phrase, const char *keyword, const range_l
 		else
 			phrase_add(&list, "%u-%u", range->first, range->last);
 	}
-	if (ranges->count)
-		add_words(phrase, keyword, list.text);
+	add_words(phrase, keyword, list.text);
 }
 
 struct phrase qp_filter_phrase(const struct qp_filter *filter)
@@ -173,23 +173,16 @@ struct phrase qp_filter_phrase(const struct qp_filter *filter)
 		strlcpy(phrase.text, "kernel", sizeof(phrase.text));
 	add_ranges(&phrase, "lqpn", &filter->lqpn);
 	add_ranges(&phrase, "pid", &filter->pid);
-	if (filter->comm)
-		add_words(&phrase, "comm", filter->comm);
-	if (filter->cgroup)
-		add_words(&phrase, "cgroup", filter->cgroup);
-	if (filter->job)
-		add_words(&phrase, "job", filter->job);
-	if (filter->pod)
-		add_words(&phrase, "pod", filter->pod);
-	if (filter->user)
-		add_words(&phrase, "user", filter->user);
-	if (filter->peer)
-		add_words(&phrase, "peer", filter->peer);
+	add_words(&phrase, "comm", filter->comm);
+	add_words(&phrase, "cgroup", filter->cgroup);
+	add_words(&phrase, "job", filter->job);
+	add_words(&phrase, "pod", filter->pod);
+	add_words(&phrase, "user", filter->user);
+	add_words(&phrase, "peer", filter->peer);
 	add_ranges(&phrase, "rqpn", &filter->rqpn);
 	vec_for_each(type, &filter->types)
 		phrase_add(&types, "%s", qp_type_name((uint8_t)*type));
-	if (filter->types.count)
-		add_words(&phrase, "qp-type", types.text);
+	add_words(&phrase, "qp-type", types.text);
 	return phrase;
 }
 

@@ -17,10 +17,7 @@ bool netns_matches(const char *word, const struct netns_label *netns)
 
 bool netns_allowed(const glob_list *words, const struct netns_label *netns)
 {
-	vec_for_each(word, words)
-		if (netns_matches(*word, netns))
-			return true;
-	return !words->count;
+	return !words->count || vec_any(word, words, netns_matches(*word, netns));
 }
 
 bool netns_same_label(const struct netns_label *a, const struct netns_label *b)

@@ -37,10 +37,7 @@ void counters_free(counter_list *counters)
 
 bool counters_any_oversized(const counter_list *counters)
 {
-	vec_for_each(counter, counters)
-		if (counter->oversized)
-			return true;
-	return false;
+	return vec_any(counter, counters, counter->oversized);
 }
 
 static int counter_locate(const void *id, const void *counter)
@@ -100,11 +97,9 @@ static bool may_have_jumped(const struct qp_counter *was, const struct qp_counte
 {
 	if (!counter_can_jump(now))
 		return false;
-	if (!was || was->values.schema != now->values.schema)
+	if (!was || was->values.schema != now->values.schema ||
+	    vec_any(lqpn, &now->lqpns, !id_list_has(&was->lqpns, *lqpn)))
 		return true;
-	vec_for_each(lqpn, &now->lqpns)
-		if (!id_list_has(&was->lqpns, *lqpn))
-			return true;
 	for (size_t i = 0; i < values_count(&now->values); i++)
 		if (now->values.value[i] && !was->values.value[i])
 			return true;

@@ -5,12 +5,9 @@
 #include "base/stop.h"
 #include "flow/flow_words.h"
 
-static bool is_keyword(const char *word)
+static bool is_own_word(const char *word)
 {
-	for (enum keyword_id id = KW_END + 1; id < KEYWORD_COUNT; id++)
-		if (strcmp(word, keywords[id].name) == 0)
-			return true;
-	return flow_word_find(word) || strcmp(word, "--") == 0;
+	return is_keyword(word) || flow_word_find(word) || strcmp(word, "--") == 0;
 }
 
 static bool takes_text(const char *word)
@@ -94,7 +91,7 @@ int batch_run(struct cli *cli, const struct command *root, enum scope scope, lin
 	const char *path = cli->options.batch;
 	const bool is_stdin = strcmp(path, "-") == 0;
 	struct line_reader reader = { is_stdin ? stdin : fopen(path, "re"),
-				      &(const struct line_syntax){ is_keyword, takes_text } };
+				      &(const struct line_syntax){ is_own_word, takes_text } };
 	struct stat_error err;
 	int status;
 

@@ -21,7 +21,7 @@ struct completion {
 	struct cli *cli;
 	const char *partial;
 	size_t kept;	       /* the items of a list that are finished already */
-	struct request so_far; /* only its links */
+	struct request so_far; /* the words before it, up to any mistake */
 };
 
 static void offer(const struct completion *completion, const char *word, size_t length)
@@ -210,14 +210,17 @@ static int offer_value(struct completion *completion, const struct keyword *keyw
 	return COMPLETE_DONE;
 }
 
-static void offer_words(const struct completion *completion, const struct command *command,
-			bool is_first, uint64_t given)
+static void offer_words(const struct completion *completion)
 {
+	const struct request *so_far = &completion->so_far;
+	const struct command *command = so_far->command;
+	const bool is_first = !so_far->given && !so_far->words.count;
+
 	for (const struct command *child = command->children; is_first && child && child->name;
 	     child++)
 		offer_word(completion, child->name);
 	for (const uint8_t *id = command->keywords; id && *id; id++)
-		if (!(given >> *id & 1))
+		if (!request_has(so_far, *id))
 			offer_word(completion, keywords[*id].name);
 	for (size_t i = 0; (command->flags & COMMAND_MATCHES) && i < FLOW_WORD_COUNT; i++)
 		offer_word(completion, flow_words[i].name);
@@ -230,33 +233,17 @@ static void offer_words(const struct completion *completion, const struct comman
 }
 
 static int offer_statistic(struct completion *completion, const struct command *root,
-			   const struct command_line *line, size_t at)
+			   const struct command_line *line, size_t first)
 {
-	const struct command *command = root, *child;
-	const word_list *words = &line->words;
-	uint64_t given = 0;
-	size_t first;
+	struct request *so_far = &completion->so_far;
 
-	while (at < words->count && (child = command_child(command, words->at[at]))) {
-		command = child;
-		at++;
-	}
-	if ((command->flags & COMMAND_ARGV) && line->before_dashes != SIZE_MAX)
-		return line->before_dashes == words->count ? COMPLETE_COMMANDS : COMPLETE_FILES;
-	for (first = at; at < words->count; at++) {
-		const struct flow_word *match =
-			command->flags & COMMAND_MATCHES ? flow_word_find(words->at[at]) : NULL;
-		const enum keyword_id id =
-			match ? KW_END : command_keyword(command, words->at[at], given);
-
-		given |= UINT64_C(1) << id;
-		if ((match ? match->value : keywords[id].value) && ++at == words->count)
-			return offer_value(completion, &keywords[id]);
-		if (id == KW_LINK || id == KW_DEV || id == KW_EXCLUDE)
-			keywords[id].parse(&completion->so_far, words->at[at],
-					   &(struct stat_error){ 0 });
-	}
-	offer_words(completion, command, first == words->count, given);
+	request_parse(root, line, first, so_far, &(struct stat_error){ 0 });
+	if ((so_far->command->flags & COMMAND_ARGV) && line->before_dashes != SIZE_MAX)
+		return line->before_dashes == line->words.count ? COMPLETE_COMMANDS
+								: COMPLETE_FILES;
+	if (so_far->awaited)
+		return offer_value(completion, so_far->awaited);
+	offer_words(completion);
 	return COMPLETE_DONE;
 }
 

@@ -6,6 +6,14 @@ bool names_statistic(const char *word)
 	return strlen(word) > 1 && abbreviates(word, "statistic");
 }
 
+bool is_keyword(const char *word)
+{
+	for (enum keyword_id id = KW_END + 1; id < KEYWORD_COUNT; id++)
+		if (strcmp(word, keywords[id].name) == 0)
+			return true;
+	return false;
+}
+
 const struct command *command_child(const struct command *command, const char *word)
 {
 	for (const struct command *child = command->children; child && child->name; child++)

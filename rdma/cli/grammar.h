@@ -34,6 +34,16 @@ enum offer {
 	OFFER_USERS,
 };
 
+enum keyword_type {
+	READS_OTHER, /* with `parse`, if there is one */
+	READS_FLAG,
+	READS_TEXT,
+	READS_GLOBS,
+	READS_RANGES,
+	READS_NUMBER,
+	READS_SECONDS,
+};
+
 struct keyword {
 	const char *name;
 	const char *value; /* its placeholder in help; NULL if it takes none */
@@ -41,6 +51,10 @@ struct keyword {
 	int (*parse)(struct request *request, const char *value, struct stat_error *err);
 	enum offer offer;
 	const char *choices; /* separated by spaces */
+	enum keyword_type type;
+	size_t offset;	   /* in the request, of what it sets */
+	uint32_t min, max; /* for READS_SECONDS, `min` is in milliseconds */
+	bool is_single;	   /* its text must be no list */
 };
 
 enum command_flag {
@@ -69,15 +83,19 @@ struct command {
 	int (*check)(const struct request *request, struct stat_error *err);
 	/* Returns the exit status. */
 	int (*run)(struct cli *cli, const struct request *request);
-	/* Names the program that runs it instead, or gives NULL. */
-	const char *(*companion)(const struct request *request);
-	const char *manual; /* the page that describes it, if that is not the main one */
+	const char *companion; /* the program that always runs it, or NULL */
+	const char *manual;    /* the page that describes it, if that is not the main one */
 	/* Reports a bad command line and returns the exit status, where that is not the usual 1. */
 	int (*refuse)(struct cli *cli, const struct stat_error *err);
 };
 
 extern const struct keyword keywords[KEYWORD_COUNT];
 
+/* Puts the keyword's value, which is NULL if it takes none, into the request. */
+int keyword_read(const struct keyword *keyword, const char *value, struct request *request,
+		 struct stat_error *err);
+/* Whether any command has this keyword, spelt out. */
+bool is_keyword(const char *word);
 /* Whether the word abbreviates "statistic". A lone "s" is iproute2's "system". */
 bool names_statistic(const char *word);
 /* The first child that `word` abbreviates, or NULL. */

@@ -6,7 +6,7 @@
 #include "base/times.h"
 #include "cli/grammar.h"
 
-#define SECONDS_MIN 0.01
+#define INTERVAL_MIN_MS 10
 #define SECONDS_MAX 31536000.0
 #define PID_MAX 0x7fffffffU
 
@@ -26,26 +26,6 @@ static int parse_exclude(struct request *request, const char *value, struct stat
 	if (value[0] == '^')
 		return error_set(err, EINVAL, "a list that starts with ^ belongs after \"link\"");
 	return link_patterns_parse(value, &request->links.exclude, err);
-}
-
-static int parse_cntn(struct request *request, const char *value, struct stat_error *err)
-{
-	return ranges_parse(value, 0, CNTN_NEW - 1, &request->filter.cntn, err);
-}
-
-static int parse_lqpn(struct request *request, const char *value, struct stat_error *err)
-{
-	return ranges_parse(value, 0, LQPN_MAX, &request->filter.lqpn, err);
-}
-
-static int parse_pid(struct request *request, const char *value, struct stat_error *err)
-{
-	return ranges_parse(value, 0, PID_MAX, &request->filter.pid, err);
-}
-
-static int parse_mrn(struct request *request, const char *value, struct stat_error *err)
-{
-	return ranges_parse(value, 0, UINT32_MAX, &request->mrn, err);
 }
 
 static int parse_qp_type(struct request *request, const char *value, struct stat_error *err)
@@ -68,37 +48,6 @@ static int parse_qp_type(struct request *request, const char *value, struct stat
 	return ret;
 }
 
-static int parse_all_qps(struct request *request, const char *value, struct stat_error *err)
-{
-	(void)value;
-	(void)err;
-	request->filter.user_only = true;
-	return 0;
-}
-
-static int parse_counters(struct request *request, const char *value, struct stat_error *err)
-{
-	return globs_parse(value, &request->counters, err);
-}
-
-static int parse_kernel(struct request *request, const char *value, struct stat_error *err)
-{
-	(void)value;
-	(void)err;
-	request->filter.kernel_only = true;
-	return 0;
-}
-
-static int parse_rqpn(struct request *request, const char *value, struct stat_error *err)
-{
-	return ranges_parse(value, 0, LQPN_MAX, &request->filter.rqpn, err);
-}
-
-static int parse_netns(struct request *request, const char *value, struct stat_error *err)
-{
-	return globs_parse(value, &request->links.netns, err);
-}
-
 static int parse_names(struct request *request, const char *value, struct stat_error *err)
 {
 	(void)request;
@@ -111,29 +60,13 @@ static int parse_names(struct request *request, const char *value, struct stat_e
 
 static int parse_by(struct request *request, const char *value, struct stat_error *err)
 {
-	static const struct {
-		const char *word;
-		enum grouping by;
-	} groupings[] = {
-		{ "pid", BY_PROCESS }, { "job", BY_JOB },	{ "pod", BY_POD },
-		{ "user", BY_USER },   { "cgroup", BY_CGROUP }, { "peer", BY_PEER },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(groupings); i++) {
-		if (abbreviates(value, groupings[i].word)) {
-			request->by = groupings[i].by;
+	for (request->by = BY_PROCESS; request->by <= BY_PEER; request->by++)
+		if (abbreviates(value, grouping_name(request->by)))
 			return 0;
-		}
-	}
 	return error_set(
 		err, EINVAL,
 		"rows can be summed by pid, job, pod, user, cgroup or peer, not by \"%.80s\"",
 		value);
-}
-
-static int parse_optional_names(struct request *request, const char *value, struct stat_error *err)
-{
-	return globs_parse(value, &request->optional_counters, err);
 }
 
 static int parse_optional_switch(struct request *request, const char *value, struct stat_error *err)
@@ -235,10 +168,10 @@ static int parse_expected(struct request *request, const char *pair, struct stat
 		request->expected_hosts = xstrndup(number, strlen(number));
 		return 0;
 	}
-	if (strncmp(pair, "links=", strlen("links=")) == 0)
+	if (starts_with(pair, "links="))
 		return number_parse(number, strlen(number), 1, UINT16_MAX, &request->expected_links,
 				    err);
-	if (strncmp(pair, "speed=", strlen("speed=")) != 0)
+	if (!starts_with(pair, "speed="))
 		return error_set(err, EINVAL, "\"%.80s\" is neither links=N nor speed=GBITS", pair);
 	if (decimal_parse(number, strlen(number), &gigabits, err))
 		return -err->cause;
@@ -283,167 +216,156 @@ static int parse_max_size(struct request *request, const char *value, struct sta
 }
 
 /* A list, as "pid" takes one, would select nothing, and pass for a job without QPs. */
-static int parse_one_name(const char *what, const char *value, const char **name,
-			  struct stat_error *err)
+static int refuse_list(const char *what, const char *value, struct stat_error *err)
 {
-	*name = value;
-	if (!strchr(value, ','))
-		return 0;
 	error_set(err, EINVAL, "\"%.80s\" is a list, and only one %s can be selected", value, what);
 	return error_hint(err, "\"by %s\" gives a row for each", what);
 }
 
-#define PARSER(field, body)                                                  \
-	static int parse_##field(struct request *request, const char *value, \
-				 struct stat_error *err)                     \
-	{                                                                    \
-		return body;                                                 \
-	}
-#define SECONDS(field, least) PARSER(field, parse_seconds(value, least, &request->field##_ns, err))
-#define NUMBER(field, min, max) \
-	PARSER(field, number_parse(value, strlen(value), min, max, &request->field, err))
-#define TEXT(field, member) PARSER(field, ((void)err, request->member = value, 0))
+int keyword_read(const struct keyword *keyword, const char *value, struct request *request,
+		 struct stat_error *err)
+{
+	void *member = (char *)request + keyword->offset;
 
-SECONDS(interval, SECONDS_MIN)
-SECONDS(duration, SECONDS_MIN)
-SECONDS(min_age, 0)
-SECONDS(keep, 1)
-SECONDS(linger, 0)
-NUMBER(max_counters, 1, 4096)
-NUMBER(count, 1, UINT32_MAX)
-NUMBER(budget, 1, 1000000000)
-NUMBER(priority, 0, 15)
-NUMBER(max_series, 0, 100000000)
-TEXT(comm, filter.comm)
-TEXT(cgroup, filter.cgroup)
-PARSER(job, parse_one_name("job", value, &request->filter.job, err))
-PARSER(pod, parse_one_name("pod", value, &request->filter.pod, err))
-PARSER(user, parse_one_name("user", value, &request->filter.user, err))
-TEXT(peer, filter.peer)
-TEXT(prometheus, prometheus)
-TEXT(match, match)
-TEXT(output, output)
-TEXT(name, name)
-TEXT(rules, rules)
-TEXT(read, read)
-TEXT(directory, directory)
-TEXT(state, state)
+	switch (keyword->type) {
+	case READS_FLAG:
+		*(bool *)member = true;
+		return 0;
+	case READS_TEXT:
+		*(const char **)member = value;
+		return keyword->is_single && strchr(value, ',')
+			       ? refuse_list(keyword->name, value, err)
+			       : 0;
+	case READS_GLOBS:
+		return globs_parse(value, member, err);
+	case READS_RANGES:
+		return ranges_parse(value, 0, keyword->max, member, err);
+	case READS_NUMBER:
+		return number_parse(value, strlen(value), keyword->min, keyword->max, member, err);
+	case READS_SECONDS:
+		return parse_seconds(value, keyword->min / 1000.0, member, err);
+	default:
+		return keyword->parse ? keyword->parse(request, value, err) : 0;
+	}
+}
 
 /* clang-format off */
+/* The value goes into this member of the request, whose type says how it is read. */
+#define INTO(member) \
+	.offset = offsetof(struct request, member), \
+	.type = _Generic(&((struct request *)0)->member, \
+		bool *: READS_FLAG, const char **: READS_TEXT, glob_list *: READS_GLOBS, \
+		range_list *: READS_RANGES, uint64_t *: READS_NUMBER, int64_t *: READS_SECONDS)
+
 const struct keyword keywords[KEYWORD_COUNT] = {
 	[KW_LINK] = { "link", "DEV[/PORT]", "one port, every port of a device, a netdev's name, "
-		"or all", parse_link, OFFER_LINKS, NULL },
-	[KW_DEV] = { "dev", "DEV", "every port of a device", parse_link, OFFER_DEVICES, NULL },
+		"or all", parse_link, OFFER_LINKS },
+	[KW_DEV] = { "dev", "DEV", "every port of a device", parse_link, OFFER_DEVICES },
 	[KW_EXCLUDE] = { "exclude", "GLOB,...", "leave these devices or links alone",
-		parse_exclude, OFFER_LINKS, NULL },
-	[KW_CNTN] = { "cntn", "LIST", "counter ids", parse_cntn, OFFER_CNTNS, NULL },
+		parse_exclude, OFFER_LINKS },
+	[KW_CNTN] = { "cntn", "LIST", "counter ids",
+		INTO(filter.cntn), .max = CNTN_NEW - 1, .offer = OFFER_CNTNS },
 	[KW_LQPN] = { "lqpn", "LIST", "QP numbers, as in 178,180-190 or 0xb2",
-		parse_lqpn, OFFER_LQPNS, NULL },
-	[KW_PID] = { "pid", "LIST", "the QPs of these processes", parse_pid, OFFER_PIDS, NULL },
+		INTO(filter.lqpn), .max = LQPN_MAX, .offer = OFFER_LQPNS },
+	[KW_PID] = { "pid", "LIST", "the QPs of these processes",
+		INTO(filter.pid), .max = PID_MAX, .offer = OFFER_PIDS },
 	[KW_QP_TYPE] = { "qp-type", "TYPE,...", "only QPs of these types", parse_qp_type,
 		OFFER_CHOICES, "RC UC UD RAW_PACKET XRC_INI XRC_TGT SMI GSI DRIVER" },
 	[KW_COMM] = { "comm", "NAME", "the QPs of the processes with this name",
-		parse_comm, OFFER_COMMS, NULL },
+		INTO(filter.comm), .offer = OFFER_COMMS },
 	[KW_CGROUP] = { "cgroup", "PATH", "the QPs of the processes in or below this cgroup",
-		parse_cgroup, OFFER_CGROUPS, NULL },
-	[KW_ALL_QPS] = { "all", NULL, "every QP but the kernel's own",
-		parse_all_qps, OFFER_NOTHING, NULL },
-	[KW_EACH] = { "each", NULL, "a counter for each QP", NULL, OFFER_NOTHING, NULL },
-	[KW_MRN] = { "mrn", "LIST", "memory region numbers", parse_mrn, OFFER_NOTHING, NULL },
+		INTO(filter.cgroup), .offer = OFFER_CGROUPS },
+	[KW_ALL_QPS] = { "all", NULL, "every QP but the kernel's own", INTO(filter.user_only) },
+	[KW_EACH] = { "each", NULL, "a counter for each QP" },
+	[KW_MRN] = { "mrn", "LIST", "memory region numbers", INTO(mrn), .max = UINT32_MAX },
 	[KW_COUNTERS] = { "counters", "GLOB,...", "only the counters with these names",
-		parse_counters, OFFER_COUNTERS, NULL },
-	[KW_NONZERO] = { "nonzero", NULL, "leave out zeros, and rows with nothing else",
-		NULL, OFFER_NOTHING, NULL },
-	[KW_ALL_COUNTERS] = { "all", NULL, "add the standard port counters and throughput",
-		NULL, OFFER_NOTHING, NULL },
+		INTO(counters), .offer = OFFER_COUNTERS },
+	[KW_NONZERO] = { "nonzero", NULL, "leave out zeros, and rows with nothing else" },
+	[KW_ALL_COUNTERS] = { "all", NULL, "add the standard port counters and throughput" },
 	[KW_BY] = { "by", "pid|job|pod|user|cgroup|peer", "one row for each of these on each link",
 		parse_by, OFFER_CHOICES, "pid job pod user cgroup peer" },
-	[KW_SUPPORTED] = { "supported", NULL, "those that can be enabled, not those that are",
-		NULL, OFFER_NOTHING, NULL },
+	[KW_SUPPORTED] = { "supported", NULL, "those that can be enabled, not those that are" },
 	[KW_OPTIONAL_NAMES] = { "optional-counters", "NAME,...", "enable these, and no others; "
-		"\"all\" is whatever each link has", parse_optional_names, OFFER_OPTIONAL_COUNTERS, NULL },
-	[KW_OPTIONAL_ALL] = { "optional-counters", NULL, "disable all of them",
-		NULL, OFFER_NOTHING, NULL },
+		"\"all\" is whatever each link has",
+		INTO(optional_counters), .offer = OFFER_OPTIONAL_COUNTERS },
+	[KW_OPTIONAL_ALL] = { "optional-counters", NULL, "disable all of them" },
 	[KW_OPTIONAL_SWITCH] = { "optional-counters", "on|off",
 		"count the port's optional counters for QPs too (Linux 6.15)",
 		parse_optional_switch, OFFER_CHOICES, "on off" },
 	[KW_AUTO] = { "auto", "type|pid|type,pid|off", "how to group new QPs",
 		parse_auto, OFFER_CHOICES, "type pid type,pid off" },
-	[KW_ON] = { "on", NULL, "follows the grouping", NULL, OFFER_NOTHING, NULL },
+	[KW_ON] = { "on", NULL, "follows the grouping" },
 	[KW_INTERVAL] = { "interval", "SECONDS", "time between samples, from 0.01",
-		parse_interval, OFFER_NOTHING, NULL },
+		INTO(interval_ns), .min = INTERVAL_MIN_MS },
 	[KW_DURATION] = { "duration", "SECONDS", "how long to look",
-		parse_duration, OFFER_NOTHING, NULL },
-	[KW_COUNT] = { "count", "N", "stop after N samples", parse_count, OFFER_NOTHING, NULL },
+		INTO(duration_ns), .min = INTERVAL_MIN_MS },
+	[KW_COUNT] = { "count", "N", "stop after N samples",
+		INTO(count), .min = 1, .max = UINT32_MAX },
 	[KW_BUDGET] = { "budget", "N", "firmware commands a second for a link's totals, and for "
-		"a device's QP list (1000)", parse_budget, OFFER_NOTHING, NULL },
-	[KW_OUTPUT] = { "output", "FILE", "write to this file", parse_output, OFFER_FILES, NULL },
+		"a device's QP list (1000)", INTO(budget), .min = 1, .max = 1000000000 },
+	[KW_OUTPUT] = { "output", "FILE", "write to this file",
+		INTO(output), .offer = OFFER_FILES },
 	[KW_WARNING] = { "warning", "WHAT=RATE,...", "warn above RATE a second, or never if it is "
 		"\"off\"; WHAT is error, retry, congestion, pause, pause-time or a counter's name",
-		parse_warning, OFFER_NOTHING, NULL },
+		parse_warning },
 	[KW_CRITICAL] = { "critical", "WHAT=RATE,...", "as \"warning\", for critical",
-		parse_critical, OFFER_NOTHING, NULL },
-	[KW_NAME] = { "name", "NAME", "the counter's label", parse_name, OFFER_NOTHING, NULL },
+		parse_critical },
+	[KW_NAME] = { "name", "NAME", "the counter's label", INTO(name) },
 	[KW_RULES] = { "rules", "FILE", "read one \"name NAME MATCH...\" from each line",
-		parse_rules, OFFER_FILES, NULL },
+		INTO(rules), .offer = OFFER_FILES },
 	[KW_PRIORITY] = { "priority", "N", "the first steering priority to use, 0 to 15",
-		parse_priority, OFFER_NOTHING, NULL },
-	[KW_DRY_RUN] = { "dry-run", NULL, "print the flows, and install nothing",
-		NULL, OFFER_NOTHING, NULL },
+		INTO(priority), .max = 15 },
+	[KW_DRY_RUN] = { "dry-run", NULL, "print the flows, and install nothing" },
 	[KW_LISTEN] = { "listen", "[ADDR]:PORT", "serve /metrics; on loopback without ADDR",
-		parse_listen, OFFER_NOTHING, NULL },
+		parse_listen },
 	[KW_MIN_AGE] = { "min-age", "SECONDS", "serve a sample again until it is this old (1)",
-		parse_min_age, OFFER_NOTHING, NULL },
+		INTO(min_age_ns) },
 	[KW_MAX_SERIES] = { "max-series", "N", "the cap on QP, process and peer series (100000)",
-		parse_max_series, OFFER_NOTHING, NULL },
+		INTO(max_series), .max = 100000000 },
 	[KW_PARTS] = { "parts", "PART,...", "read and export only these of state, info, port, "
 		"driver, netdev, modes, qp, process and peer",
 		parse_parts, OFFER_CHOICES, "state info port driver netdev modes qp process peer" },
 	[KW_EXPECT] = { "expect", "links=N,speed=GBITS", "fewer active links, or slower ones, are critical; "
-		"in fleet, hosts=LIST must all be there",
-		parse_expect, OFFER_NOTHING, NULL },
-	[KW_PERFDATA] = { "perfdata", NULL, "add a monitoring plugin's performance data",
-		NULL, OFFER_NOTHING, NULL },
+		"in fleet, hosts=LIST must all be there", parse_expect },
+	[KW_PERFDATA] = { "perfdata", NULL, "add a monitoring plugin's performance data" },
 	[KW_STATE] = { "state", "FILE", "judge all that happened since the last run with this file",
-		parse_state, OFFER_FILES, NULL },
+		INTO(state), .offer = OFFER_FILES },
 	[KW_READ] = { "read", "PATH", "replay a recording: a file, a folder or -",
-		parse_read, OFFER_FILES, NULL },
+		INTO(read), .offer = OFFER_FILES },
 	[KW_FROM] = { "from", "TIME", "replay from 03:00, yesterday 03:00, tuesday, "
-		"2026-12-24 03:00, -10m or @SECONDS", NULL, OFFER_NOTHING, NULL },
-	[KW_TO] = { "to", "TIME", "and up to this time, or for as long as +10m", NULL, OFFER_NOTHING, NULL },
+		"2026-12-24 03:00, -10m or @SECONDS" },
+	[KW_TO] = { "to", "TIME", "and up to this time, or for as long as +10m" },
 	[KW_DIRECTORY] = { "directory", "DIR", "record into this folder, and delete old files",
-		parse_directory, OFFER_FILES, NULL },
+		INTO(directory), .offer = OFFER_FILES },
 	[KW_KEEP] = { "keep", "DURATION", "for how long the folder keeps a sample (14d)",
-		parse_keep, OFFER_NOTHING, NULL },
+		INTO(keep_ns), .min = 1000 },
 	[KW_MAX_SIZE] = { "max-size", "BYTES", "the most that the folder may hold (1G)",
-		parse_max_size, OFFER_NOTHING, NULL },
-	[KW_JOB] = { "job", "ID", "the QPs of this Slurm, PBS or LSF job", parse_job, OFFER_JOBS, NULL },
+		parse_max_size },
+	[KW_JOB] = { "job", "ID", "the QPs of this Slurm, PBS or LSF job",
+		INTO(filter.job), .is_single = true, .offer = OFFER_JOBS },
 	[KW_POD] = { "pod", "[NAMESPACE/]NAME", "the QPs of this Kubernetes pod",
-		parse_pod, OFFER_PODS, NULL },
+		INTO(filter.pod), .is_single = true, .offer = OFFER_PODS },
 	[KW_USER] = { "user", "NAME", "the QPs of this user's processes",
-		parse_user, OFFER_USERS, NULL },
+		INTO(filter.user), .is_single = true, .offer = OFFER_USERS },
 	[KW_KERNEL] = { "kernel", NULL, "the kernel's own QPs, such as those of NVMe-oF and NFS",
-		parse_kernel, OFFER_NOTHING, NULL },
+		INTO(filter.kernel_only) },
 	[KW_PEER] = { "peer", "ADDRESS", "the QPs connected to this IP address, GID or LID",
-		parse_peer, OFFER_NOTHING, NULL },
+		INTO(filter.peer) },
 	[KW_RQPN] = { "rqpn", "LIST", "the QPs connected to these remote QP numbers",
-		parse_rqpn, OFFER_NOTHING, NULL },
+		INTO(filter.rqpn), .max = LQPN_MAX },
 	[KW_NETNS] = { "netns", "all|NAME,...", "read these network namespaces",
-		parse_netns, OFFER_NAMESPACES },
-	[KW_OWNER] = { "owner", NULL, "add each region's process", NULL, OFFER_NOTHING, NULL },
+		INTO(links.netns), .offer = OFFER_NAMESPACES },
+	[KW_OWNER] = { "owner", NULL, "add each region's process" },
 	[KW_LINGER] = { "linger", "SECONDS", "keep a counter this long after its last QP (30)",
-		parse_linger, OFFER_NOTHING, NULL },
+		INTO(linger_ns) },
 	[KW_MAX_COUNTERS] = { "max-counters", "N", "the most QP counters to use on a port",
-		parse_max_counters, OFFER_NOTHING, NULL },
-	[KW_BIND] = { "bind", NULL, "count the QPs of the command and its descendants apart",
-		NULL, OFFER_NOTHING, NULL },
+		INTO(max_counters), .min = 1, .max = 4096 },
+	[KW_BIND] = { "bind", NULL, "count the QPs of the command and its descendants apart" },
 	[KW_NAMES] = { "names", "rdma_exporter", "add the names of that exporter which promtool refuses",
 		parse_names, OFFER_CHOICES, "rdma_exporter" },
-	[KW_PROMETHEUS] = { "prometheus", "URL", "ask this Prometheus server",
-		parse_prometheus, OFFER_NOTHING, NULL },
+	[KW_PROMETHEUS] = { "prometheus", "URL", "ask this Prometheus server", INTO(prometheus) },
 	[KW_MATCH] = { "match", "LABEL=\"VALUE\",...", "only the series with these labels",
-		parse_match, OFFER_NOTHING, NULL },
-	[KW_UNSAFE] = { "unsafe", NULL, "unbind QPs even where the kernel or driver makes that a risk",
-		NULL, OFFER_NOTHING, NULL },
+		INTO(match) },
+	[KW_UNSAFE] = { "unsafe", NULL, "unbind QPs even where the kernel or driver makes that a risk" },
 };
 /* clang-format on */

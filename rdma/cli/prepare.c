@@ -143,7 +143,7 @@ static int check_pod(const char *pod, struct stat_error *err)
 	return error_hint(err, "run it as root, or give the pod's UID");
 }
 
-int request_prepare(struct cli *cli, struct request *request, struct stat_error *err)
+static int prepare(struct cli *cli, struct request *request, struct stat_error *err)
 {
 	struct qp_filter *filter = &request->filter;
 	int ret;
@@ -168,4 +168,15 @@ int request_prepare(struct cli *cli, struct request *request, struct stat_error 
 	ret = check_processes(cli, request, err);
 	procs_forget(&cli->host.procs);
 	return ret;
+}
+
+int request_run(struct cli *cli, struct request *request,
+		int (*run)(struct cli *cli, const struct request *request))
+{
+	struct stat_error err;
+
+	if (prepare(cli, request, &err))
+		return cli_refuse(cli, request->command, &err);
+	cli_begin(cli, request);
+	return cli_end(cli, request, run(cli, request));
 }

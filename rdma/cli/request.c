@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "base/times.h"
 #include "cli/grammar.h"
@@ -14,11 +16,6 @@ struct suggestion {
 	size_t typos;
 };
 
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
 /* Insertions, deletions, changes and swaps of neighbours. Both are shorter than WORD_MAX. */
 static size_t typos_between(const char *a, const char *b)
 {
@@ -31,10 +28,10 @@ static size_t typos_between(const char *a, const char *b)
 				cost[i][j] = i + j;
 				continue;
 			}
-			cost[i][j] = least(least(cost[i - 1][j], cost[i][j - 1]) + 1,
-					   cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+			cost[i][j] = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+			cost[i][j] = MIN(cost[i][j], cost[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
 			if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-				cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+				cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
 		}
 	}
 	return cost[rows][columns];
@@ -72,15 +69,6 @@ static int refuse_netns(const struct command *command, struct stat_error *err)
 			  "start it there, with \"ip netns exec NAME\" or \"nsenter -n -t PID\"");
 }
 
-/* Such a word is no typo, though this command does not take it. */
-static bool is_keyword(const char *word)
-{
-	for (size_t id = KW_END + 1; id < KEYWORD_COUNT; id++)
-		if (strcmp(word, keywords[id].name) == 0)
-			return true;
-	return false;
-}
-
 static int unknown_word(const struct request *request, const char *word, struct stat_error *err)
 {
 	const struct command *command = request->command;
@@ -90,9 +78,9 @@ static int unknown_word(const struct request *request, const char *word, struct 
 	if (command->keywords && strcmp(word, keywords[KW_NETNS].name) == 0)
 		return refuse_netns(command, err);
 	if (command_keyword(command, "job", 0) && strcmp(word, keywords[KW_PEER].name) == 0) {
-		error_set(err, EINVAL, "\"peer\" does not apply: \"%s\" selects whole processes",
-			  command->name);
-		return error_hint(err, "\"qp map peer ADDRESS\" says which have QPs to it");
+		error_set(err, EINVAL, "\"%s\" cannot select by peer", command->name);
+		return error_hint(err,
+				  "\"qp map peer ADDRESS\" gives the QPs, processes and counters");
 	}
 	for (const struct command *child = children; child && child->name; child++)
 		suggest(&suggestion, child->name);
@@ -101,6 +89,7 @@ static int unknown_word(const struct request *request, const char *word, struct 
 	for (size_t i = 0; (command->flags & COMMAND_MATCHES) && i < FLOW_WORD_COUNT; i++)
 		suggest(&suggestion, flow_words[i].name);
 	error_set(err, EINVAL, "unknown %s \"%.80s\"", children ? "command" : "keyword", word);
+	/* Another command's keyword is no typo. */
 	if (suggestion.best && !(command->flags & COMMAND_ARGV) && !is_keyword(word))
 		return error_hint(err, "did you mean \"%s\"?", suggestion.best);
 	return hint_usage(command, err);
@@ -119,14 +108,13 @@ static int missing_value(const char *name, const char *placeholder, struct stat_
 static int parse_match(struct request *request, const struct flow_word *match,
 		       struct cursor *cursor, struct stat_error *err)
 {
-	vec_push(&request->words, *cursor->at);
-	cursor->at++;
-	if (!match->value)
-		return 0;
-	if (cursor->at == cursor->end)
+	vec_push(&request->words, *cursor->at++);
+	if (match->value && cursor->at == cursor->end) {
+		request->awaited = &keywords[KW_END];
 		return missing_value(match->name, match->value, err);
-	vec_push(&request->words, *cursor->at);
-	cursor->at++;
+	}
+	if (match->value)
+		vec_push(&request->words, *cursor->at++);
 	return 0;
 }
 
@@ -147,18 +135,18 @@ static int parse_keyword(struct request *request, enum keyword_id id, struct cur
 
 	if (request_has(request, id))
 		return error_set(err, EINVAL, "\"%s\" is given twice", keyword->name);
-	cursor->at++;
-	if (id == KW_LINK && cursor->at == cursor->end &&
-	    (request->command->flags & COMMAND_BARE_LINK))
+	if (++cursor->at == cursor->end && keyword->value)
+		request->awaited = keyword;
+	if (request->awaited && id == KW_LINK && (request->command->flags & COMMAND_BARE_LINK))
 		return 0;
 	request->given |= UINT64_C(1) << id;
-	if (keyword->value && (cursor->at == cursor->end || !**cursor->at))
+	if (keyword->value && (request->awaited || !**cursor->at))
 		return missing_value(keyword->name, keyword->value, err);
 	if (keyword->value)
 		value = *cursor->at++;
 	if (value && (id == KW_FROM || id == KW_TO))
 		parse_time(id == KW_FROM ? &request->from : &request->to, value, cursor);
-	if (keyword->parse && keyword->parse(request, value, err))
+	if (keyword_read(keyword, value, request, err))
 		return error_prefix(err, "%s", keyword->name);
 	return 0;
 }
@@ -266,15 +254,6 @@ static int parse_range(struct request *request, struct stat_error *err)
 	return 0;
 }
 
-/* With -resolve the word may be a host's name, which request_prepare() looks up. */
-static int parse_peer(struct qp_filter *filter, const struct options *options,
-		      struct stat_error *err)
-{
-	if (!filter->peer || options->times[OPT_RESOLVE])
-		return 0;
-	return peers_parse(filter->peer, false, &filter->peers, err);
-}
-
 static int check_request(const struct request *request, struct stat_error *err)
 {
 	const struct command *command = request->command;
@@ -321,8 +300,11 @@ int request_parse(const struct command *root, const struct command_line *line, s
 	}
 	if (request->help)
 		return 0;
-	if (check_format(root, request->command, &line->options, err) ||
-	    parse_range(request, err) || parse_peer(&request->filter, &line->options, err))
+	if (check_format(root, request->command, &line->options, err) || parse_range(request, err))
+		return -err->cause;
+	/* With -resolve it may be a host's name, which request_run() looks up. */
+	if (request->filter.peer && !line->options.times[OPT_RESOLVE] &&
+	    peers_parse(request->filter.peer, false, &request->filter.peers, err))
 		return -err->cause;
 	return check_request(request, err);
 }

@@ -83,7 +83,9 @@ _Static_assert(KEYWORD_COUNT <= 64, "a request has a bit for each keyword");
 struct request {
 	const struct command *command;
 	bool help;
-	uint64_t given; /* a bit for each enum keyword_id */
+	const struct keyword
+		*awaited; /* whose value the line ends before; KW_END's for a flow match */
+	uint64_t given;	  /* a bit for each enum keyword_id */
 
 	struct link_selector links;
 	struct qp_filter filter;

@@ -7,6 +7,22 @@
 #include "cli/spawn.h"
 #include "cmd/commands.h"
 #include "cmd/companion_find.h"
+#include "cmd/exporter.h"
+#include "recording/replay.h"
+
+/* Only companions link it, and only if its libraries were there. */
+#pragma weak replay_open
+
+const char *companion_of(const struct request *request)
+{
+	if (request->command->companion)
+		return request->command->companion;
+	if (request_has(request, KW_BIND))
+		return "rdmastat-follow";
+	if (request->command->run == cmd_export && exporter_serves(request))
+		return "rdmastat-serve";
+	return request_replays(request) || request->state ? "rdmastat-record" : NULL;
+}
 
 int companion_run(struct cli *cli, const struct request *request, const struct command_line *line,
 		  size_t first)
@@ -18,7 +34,7 @@ int companion_run(struct cli *cli, const struct request *request, const struct c
 	struct stat_error err;
 	int status;
 
-	if (companion_find(request->command->companion(request), &place, &err))
+	if (companion_find(companion_of(request), &place, &err))
 		return cli_refuse(cli, request->command, &err);
 	vec_push(&argv, (char *)cli->name);
 	if (place.selector)
@@ -34,12 +50,18 @@ int companion_run(struct cli *cli, const struct request *request, const struct c
 	return status;
 }
 
-static bool belongs_to(const char *name, const struct request *request)
+static int check_own(const char *name, const struct request *request, struct stat_error *err)
 {
-	const char *wanted =
-		request->command->companion ? request->command->companion(request) : NULL;
+	const char *wanted = companion_of(request);
 
-	return !request->help && wanted && strcmp(wanted, name) == 0;
+	if (request->help || !wanted || strcmp(wanted, name) != 0)
+		return error_set(err, EINVAL, "%s is a part of rdmastat; run that instead", name);
+	/* "fleet" takes "from" and "to" for Prometheus too. */
+	if (replay_open || !request_replays(request) ||
+	    (request->command->flags & COMMAND_RECORDED))
+		return 0;
+	error_set(err, ENOSYS, "this program was built without the means to read recordings");
+	return error_hint(err, "./configure names the libraries that it needs");
 }
 
 int companion_main(const char *name, int argc, char **argv,
@@ -54,18 +76,11 @@ int companion_main(const char *name, int argc, char **argv,
 	cli_init(&cli, argv[0]);
 	ret = command_line_split(argv + 1, argc > 1 ? (size_t)argc - 1 : 0, &line, &err);
 	cli.options = line.options;
-	if (!ret)
-		ret = request_parse(&statistic_command, &line, 0, &request, &err);
-	if (!ret && !belongs_to(name, &request))
-		ret = error_set(&err, EINVAL, "%s is a part of rdmastat; run that instead", name);
-	if (!ret)
-		ret = request_prepare(&cli, &request, &err);
-	if (ret) {
+	if (ret || request_parse(&statistic_command, &line, 0, &request, &err) ||
+	    check_own(name, &request, &err))
 		status = cli_refuse(&cli, request.command, &err);
-	} else {
-		cli_begin(&cli, &request);
-		status = cli_end(&cli, &request, run(&cli, &request));
-	}
+	else
+		status = request_run(&cli, &request, run);
 	request_free(&request);
 	vec_free(&line.words);
 	fflush(stdout);

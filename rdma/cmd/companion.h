@@ -5,6 +5,8 @@
 
 #include "cli/cli.h"
 
+/* The program that runs the request, or NULL for this one. */
+const char *companion_of(const struct request *request);
 /* Runs the request's companion on the line's words from `first` on. */
 int companion_run(struct cli *cli, const struct request *request, const struct command_line *line,
 		  size_t first);

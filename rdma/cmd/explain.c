@@ -25,36 +25,22 @@ static void put_entry(struct writer *writer, const void *result)
 	out_explanation(out, EXPLAIN_INDENT, info->meaning, info->cause, info->next);
 }
 
-struct shown_entry {
-	struct counter_info info;
-	const char *source, *kind, *unit, *class, *role;
-	uint32_t bits;
-};
-
-static const struct field entry_fields[] = {
-	{ "name", MEMBER(struct shown_entry, info.name) },
-	{ "source", MEMBER(struct shown_entry, source) },
-	{ "kind", MEMBER(struct shown_entry, kind) },
-	{ "unit", MEMBER(struct shown_entry, unit) },
-	{ "class", MEMBER(struct shown_entry, class) },
-	{ "bits", MEMBER(struct shown_entry, bits) },
-	{ "part_of", MEMBER(struct shown_entry, role) },
-	{ "meaning", MEMBER(struct shown_entry, info.meaning) },
-	{ "cause", MEMBER(struct shown_entry, info.cause) },
-	{ "next", MEMBER(struct shown_entry, info.next) },
-	{ 0 },
-};
-
 static void write_entry(struct writer *writer, const void *result)
 {
 	const struct counter_info *info = result;
 
-	write_record(writer, entry_fields,
-		     &(struct shown_entry){
-			     *info, counter_family_name(info->family),
-			     counter_kind_name(info->kind), counter_unit_name(info->unit),
-			     counter_class_name(info->class),
-			     info->role ? counter_role_name(info->role) : NULL, info->bits });
+	write_begin(writer, NULL, SHAPE_RECORD);
+	write_text(writer, "name", info->name);
+	write_text(writer, "source", counter_family_name(info->family));
+	write_text(writer, "kind", counter_kind_name(info->kind));
+	write_text(writer, "unit", counter_unit_name(info->unit));
+	write_text(writer, "class", counter_class_name(info->class));
+	write_number(writer, "bits", info->bits);
+	write_text(writer, "part_of", info->role ? counter_role_name(info->role) : NULL);
+	write_text(writer, "meaning", info->meaning);
+	write_text(writer, "cause", info->cause);
+	write_text(writer, "next", info->next);
+	write_end(writer);
 }
 
 static bool is_asked_for(const char *word, const struct counter_info *info)
@@ -130,14 +116,6 @@ static const char *explain_names(struct writer *writer, const word_list *words)
 	return unknown;
 }
 
-static bool look_like_counters(const word_list *words)
-{
-	vec_for_each(word, words)
-		if (!strchr(*word, '_') || strchr(*word, ' '))
-			return false;
-	return true;
-}
-
 static int refuse_log(struct cli *cli, const struct joblog *log, const char *what)
 {
 	struct stat_error err;
@@ -168,7 +146,7 @@ static int explain_words(struct cli *cli, const word_list *words, struct joblog 
 	if (log->first.what)
 		return EXIT_SUCCESS;
 	unknown = explain_names(NULL, words);
-	if (!unknown || look_like_counters(words))
+	if (!unknown || !vec_any(word, words, !strchr(*word, '_') || strchr(*word, ' ')))
 		explain_names(&cli->writer, words);
 	if (!unknown)
 		return EXIT_SUCCESS;

@@ -5,10 +5,8 @@
 
 static bool picks_namespaces(const struct request *request)
 {
-	vec_for_each(name, &request->links.netns)
-		if (strcmp(*name, NETNS_ALL) == 0)
-			return false;
-	return request->links.netns.count;
+	return request->links.netns.count &&
+	       !vec_any(name, &request->links.netns, strcmp(*name, NETNS_ALL) == 0);
 }
 
 struct engine engine_for(const struct request *request)
@@ -51,9 +49,8 @@ bool next_in_range(struct source *source, struct sample *sample, const struct re
 static bool was_seen(const struct engine *engine, const struct sample *sample, const char *glob)
 {
 	vec_for_each(link, &engine->links)
-		vec_for_each(counter, &(*link)->counters)
-			if (glob_match(glob, counter->name))
-				return true;
+		if (vec_any(counter, &(*link)->counters, glob_match(glob, counter->name)))
+			return true;
 	vec_for_each(link, &sample->links)
 		for (const struct counter_set *set = (*link)->sets;
 		     set < (*link)->sets + PART_COUNT; set++)

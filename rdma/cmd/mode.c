@@ -4,51 +4,36 @@
 #include "cmd/settings.h"
 #include "kernel/modes.h"
 
-struct optional_counters {
-	const struct link *link;
-	const char *key;
-	word_list names;
-};
-
 /* iproute2's text indents each name, and has no space after the last. */
-static void write_names(struct writer *writer, const char *key, const void *subject)
+static void put_names(struct writer *writer, const char *key, const statistic_list *statistics)
 {
-	const struct optional_counters *counters = subject;
-
-	(void)key;
-	if (writer->format == AS_TEXT) {
-		out_format(writer->out, "%s ", counters->key);
-		vec_for_each(name, &counters->names) {
-			out_string(writer->out, name > counters->names.at ? "," : "");
-			text_indent(writer);
-			out_text(writer->out, *name);
-		}
-		return;
+	out_format(writer->out, "%s ", key);
+	vec_for_each(statistic, statistics) {
+		out_string(writer->out, statistic > statistics->at ? "," : "");
+		text_indent(writer);
+		out_text(writer->out, statistic->name);
 	}
-	write_begin(writer, counters->key, SHAPE_LIST);
-	vec_for_each(name, &counters->names)
-		write_text(writer, NULL, *name);
-	write_end(writer);
 }
 
-static const struct field mode_fields[] = {
-	{ PART_AT(struct optional_counters, link, link_fields) },
-	{ .write = write_names },
-	{ 0 },
-};
-
 static void print_optional(struct writer *writer, const struct link *link,
-			   const statistic_list *statistics, bool supported)
+			   statistic_list *statistics, bool supported)
 {
-	struct optional_counters counters = { link, supported ? "supported optional-counters"
-							      : "optional-counters" };
+	const char *key = supported ? "supported optional-counters" : "optional-counters";
 
-	vec_for_each(statistic, statistics)
-		if (statistic->optional && (supported || statistic->enabled))
-			vec_push(&counters.names, (char *)statistic->name);
-	if (counters.names.count)
-		write_record(writer, mode_fields, &counters);
-	vec_free(&counters.names);
+	vec_keep(statistic, statistics, statistic->optional && (supported || statistic->enabled));
+	if (!statistics->count)
+		return;
+	write_begin(writer, NULL, SHAPE_RECORD);
+	write_fields(writer, link_fields, link);
+	if (writer->format == AS_TEXT) {
+		put_names(writer, key, statistics);
+	} else {
+		write_begin(writer, key, SHAPE_LIST);
+		vec_for_each(statistic, statistics)
+			write_text(writer, NULL, statistic->name);
+		write_end(writer);
+	}
+	write_end(writer);
 }
 
 int cmd_mode(struct cli *cli, const struct request *request)

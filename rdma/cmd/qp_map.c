@@ -28,10 +28,8 @@ struct qp_listing {
 
 static bool could_be_hidden(const struct qp_listing *listing, const struct qp *qp)
 {
-	vec_for_each(counter, &listing->counters)
-		if (counter->oversized && counter->port == qp->port)
-			return true;
-	return listing->counters_failed;
+	return listing->counters_failed || vec_any(counter, &listing->counters,
+						   counter->oversized && counter->port == qp->port);
 }
 
 struct mapped_qp {
@@ -54,8 +52,7 @@ static bool has_names(const void *qp)
 	return ((const struct mapped_qp *)qp)->with_names;
 }
 
-/* Text says "none", and JSON "unknown", where their usual spellings would not tell the two apart.
- */
+/* Text says "none" and JSON "unknown", since their usual spellings do not tell the two apart. */
 static void write_cntn(struct writer *writer, const char *key, const void *qp)
 {
 	const struct value cntn = ((const struct mapped_qp *)qp)->cntn;
@@ -161,23 +158,15 @@ static int read_qps(struct host *host, const struct qp_filter *filter, struct qp
 	return ret;
 }
 
-/* A peer costs a firmware command, so all other filters come first. */
-static void drop_unwanted(struct host *host, const struct qp_filter *filter,
-			  struct qp_listing *listing)
+static bool is_wanted(struct host *host, const struct qp_filter *filter,
+		      const struct qp_listing *listing, const struct qp *qp)
 {
-	size_t kept = 0;
+	const struct holding *holding = holdings_find(&listing->holdings, qp->lqpn);
 
-	vec_for_each(qp, &listing->qps) {
-		const struct holding *holding = holdings_find(&listing->holdings, qp->lqpn);
-
-		if ((!filter->cntn.count ||
-		     (holding && ranges_have(&filter->cntn, holding->cntn))) &&
-		    (!filter->rqpn.count || (qp_is_connected(qp) && qp->has_rqpn &&
-					     ranges_have(&filter->rqpn, qp->rqpn))) &&
-		    qp_filter_allows(filter, &host->procs, qp))
-			listing->qps.at[kept++] = *qp;
-	}
-	listing->qps.count = kept;
+	return (!filter->cntn.count || (holding && ranges_have(&filter->cntn, holding->cntn))) &&
+	       (!filter->rqpn.count ||
+		(qp_is_connected(qp) && qp->has_rqpn && ranges_have(&filter->rqpn, qp->rqpn))) &&
+	       qp_filter_allows(filter, &host->procs, qp);
 }
 
 /* A device is listed at once if all of its links are selected, and else link by link. */
@@ -195,7 +184,8 @@ static void read_device(const void *input, struct host *host, const struct link 
 		read_counters(host, filter, listing);
 		if (read_qps(host, filter, listing, &err))
 			vec_push(&listing->failures, err);
-		drop_unwanted(host, filter, listing);
+		/* A peer costs a firmware command, so all other filters come first. */
+		vec_keep(qp, &listing->qps, is_wanted(host, filter, listing, qp));
 		listing->peers =
 			peers_read(host, &links[i], &listing->qps, &listing->context_error);
 	}

@@ -88,11 +88,11 @@ static void read_device(const void *input, struct host *host, const struct link 
 static bool allows_kept(const struct qp_filter *filter, const follow_states *states,
 			const struct qp_table *kept, const struct qp_counter *counter)
 {
-	bool has_peer = !filter->peer;
+	const bool has_peer =
+		!filter->peer ||
+		vec_any(qp, &kept->failed,
+			qp->cntn == counter->id && qp_filter_allows_peer(filter, &qp->peer));
 
-	vec_for_each(failed, &kept->failed)
-		has_peer |=
-			failed->cntn == counter->id && qp_filter_allows_peer(filter, &failed->peer);
 	return has_peer && states->count &&
 	       kept_is_selected(states, pid_namespace(), counter->kept, filter);
 }

@@ -4,7 +4,6 @@
  * ones go last: in the lists of commands, and in each list of keywords.
  */
 #include "cmd/commands.h"
-#include "cmd/exporter.h"
 #include "cmd/fleet.h"
 
 #define KEYWORDS(...) ((const uint8_t[]){ __VA_ARGS__, KW_END })
@@ -12,56 +11,6 @@
 #define OWNER_FILTERS KW_JOB, KW_POD, KW_USER, KW_KERNEL
 #define SOME_LINKS KW_LINK, KW_DEV, KW_EXCLUDE
 #define REPLAY KW_READ, KW_FROM, KW_TO
-
-static const char *in_flow(const struct request *request)
-{
-	(void)request;
-	return "rdmastat-flow";
-}
-
-static const char *in_top(const struct request *request)
-{
-	(void)request;
-	return "rdmastat-top";
-}
-
-static const char *in_record(const struct request *request)
-{
-	(void)request;
-	return "rdmastat-record";
-}
-
-static const char *in_follow(const struct request *request)
-{
-	(void)request;
-	return "rdmastat-follow";
-}
-
-static const char *if_binding(const struct request *request)
-{
-	return request_has(request, KW_BIND) ? in_follow(request) : NULL;
-}
-
-static const char *in_fleet(const struct request *request)
-{
-	(void)request;
-	return "rdmastat-fleet";
-}
-
-static const char *if_replayed(const struct request *request)
-{
-	return request_replays(request) ? in_record(request) : NULL;
-}
-
-static const char *for_check(const struct request *request)
-{
-	return request->state ? in_record(request) : if_replayed(request);
-}
-
-static const char *in_serve(const struct request *request)
-{
-	return exporter_serves(request) ? "rdmastat-serve" : if_replayed(request);
-}
 
 /* clang-format off */
 #define SHOW \
@@ -123,13 +72,12 @@ static const struct command qp_commands[] = {
 	  "print what moves in QP counters, again and again",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL,
 		   KW_BUDGET, KW_DURATION, REPLAY, OWNER_FILTERS, KW_NETNS, KW_PEER),
-	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .run = cmd_qp_watch,
-	  .companion = if_replayed },
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .run = cmd_qp_watch },
 	{ "follow", "qp follow [link L] { all | pid LIST | comm NAME | cgroup PATH | job ID | "
 	  "pod NAME | user NAME | kernel } [linger S] [max-counters N]", "count each process's QPs as they appear, until stopped",
 	  KEYWORDS(SOME_LINKS, KW_ALL_QPS, KW_PID, KW_COMM, KW_CGROUP, KW_JOB, KW_POD, KW_USER,
 		   KW_LINGER, KW_MAX_COUNTERS, KW_BUDGET, KW_KERNEL, KW_NETNS, KW_UNSAFE),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_follow,
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = "rdmastat-follow",
 	  .manual = "rdmastat-follow" },
 	{ 0 },
 };
@@ -140,10 +88,10 @@ static const struct command flow_commands[] = {
 	  "count the incoming Ethernet frames that match, in the NIC",
 	  KEYWORDS(KW_LINK, KW_NAME, KW_RULES, KW_PRIORITY, KW_DURATION, KW_INTERVAL, KW_COUNT,
 		   KW_DRY_RUN, KW_DEV),
-	  .flags = COMMAND_CHANGES | COMMAND_OWN_OUTPUT | COMMAND_MATCHES, .companion = in_flow,
-	  .manual = "rdmastat-flow" },
+	  .flags = COMMAND_CHANGES | COMMAND_OWN_OUTPUT | COMMAND_MATCHES,
+	  .companion = "rdmastat-flow", .manual = "rdmastat-flow" },
 	{ "supported", "flow supported [link L]", "say which links can count flows, or why not",
-	  KEYWORDS(SOME_LINKS), .companion = in_flow, .manual = "rdmastat-flow" },
+	  KEYWORDS(SOME_LINKS), .companion = "rdmastat-flow", .manual = "rdmastat-flow" },
 	{ 0 },
 };
 
@@ -165,18 +113,18 @@ static const struct command commands[] = {
 	  "print each link's throughput and what else moves, again and again",
 	  KEYWORDS(SOME_LINKS, KW_COUNT, KW_COUNTERS, KW_NONZERO, KW_INTERVAL, KW_BUDGET, KW_DURATION,
 		   REPLAY, KW_NETNS),
-	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_watch, .companion = if_replayed },
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .run = cmd_watch },
 	{ "top", "top [link L] [interval S] [FILTER...] [by KEY] [REPLAY]",
 	  "show links, processes and QP counters on a full screen",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_BUDGET, REPLAY, KW_BY, KW_PID, KW_COMM, KW_CGROUP,
 		   OWNER_FILTERS, KW_NETNS, KW_PEER),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_top,
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = "rdmastat-top",
 	  .manual = "rdmastat-top" },
 	{ "run", "run [bind] [link L] [output FILE] -- COMMAND...",
 	  "run a command, and then report what moved meanwhile",
 	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_BUDGET, KW_BIND, KW_NETNS),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_ARGV,
-	  .run = cmd_run, .refuse = refuse_run, .companion = if_binding },
+	  .run = cmd_run, .refuse = refuse_run },
 	{ "check", "check [link L] [duration S] [warning WHAT=RATE,...] [critical WHAT=RATE,...] "
 	  "[expect links=N,speed=GBITS] [perfdata] [state FILE] [FILTER...] [by KEY] [REPLAY]",
 	  "say what is wrong, and exit as a monitoring plugin does",
@@ -184,7 +132,7 @@ static const struct command commands[] = {
 		   KW_EXPECT, KW_PERFDATA, KW_STATE, REPLAY, KW_BY, KW_PID, KW_COMM, KW_CGROUP,
 		   OWNER_FILTERS, KW_NETNS, KW_PEER),
 	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT, .check = check_check, .run = cmd_check,
-	  .refuse = refuse_check, .companion = for_check, .manual = "rdmastat-check" },
+	  .refuse = refuse_check, .manual = "rdmastat-check" },
 	{ "explain", "explain { [NAME | STATUS]... | LINE | - }",
 	  "say what a counter, a status, or a job's line or log means",
 	  .flags = COMMAND_NAMES, .run = cmd_explain },
@@ -194,19 +142,19 @@ static const struct command commands[] = {
 	  KEYWORDS(SOME_LINKS, KW_OUTPUT, KW_LISTEN, KW_MIN_AGE, KW_MAX_SERIES, KW_BUDGET, KW_PARTS,
 		   REPLAY, KW_NETNS, KW_NAMES),
 	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .check = check_export, .run = cmd_export,
-	  .companion = in_serve, .manual = "rdmastat-export" },
+	  .manual = "rdmastat-export" },
 	{ "report", "report [link L] [read PATH] [from TIME] [to TIME] [FILTER...] [by KEY]",
 	  "say what went wrong in a recording, when, and whose it was",
 	  KEYWORDS(QP_FILTERS, KW_EXCLUDE, KW_BY, KW_WARNING, KW_CRITICAL, REPLAY, OWNER_FILTERS,
 		   KW_NETNS, KW_PEER),
-	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_RECORDED, .companion = in_record,
+	  .flags = COMMAND_CSV | COMMAND_OWN_OUTPUT | COMMAND_RECORDED, .companion = "rdmastat-record",
 	  .manual = "rdmastat-report" },
 	{ "record", "record [link L] [interval S] [duration S | count N] { output FILE | "
 	  "directory DIR [keep DURATION] [max-size BYTES] } [REPLAY]",
 	  "store readings, to replay them later",
 	  KEYWORDS(SOME_LINKS, KW_INTERVAL, KW_DURATION, KW_COUNT, KW_OUTPUT, KW_DIRECTORY, KW_KEEP,
 		   KW_MAX_SIZE, KW_BUDGET, REPLAY, KW_NETNS),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = in_record,
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_OWNERS, .companion = "rdmastat-record",
 	  .manual = "rdmastat-record" },
 	{ "locate", "locate [link L] [counters GLOB,...] [duration S]",
 	  "find the processes, jobs, peers and QPs whose errors are growing",
@@ -216,7 +164,7 @@ static const struct command commands[] = {
 	  "[to TIME] [job ID] [peer ADDRESS] [expect hosts=LIST,links=N,speed=GBITS]",
 	  "rank the hosts that may be the cause of a fleet's trouble",
 	  KEYWORDS(KW_PROMETHEUS, REPLAY, KW_MATCH, KW_JOB, KW_EXPECT, KW_PEER),
-	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED | COMMAND_CSV, .companion = in_fleet,
+	  .flags = COMMAND_OWN_OUTPUT | COMMAND_RECORDED | COMMAND_CSV, .companion = "rdmastat-fleet",
 	  .refuse = refuse_fleet, .manual = "rdmastat-fleet" },
 	{ 0 },
 };

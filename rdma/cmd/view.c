@@ -8,35 +8,9 @@
 #include "recording/replay.h"
 #include "source/live.h"
 
-/* Only companions link these, and only if their libraries were there. */
+/* Only companions link these, and companion_of() sends each request that needs them there. */
 #pragma weak replay_open
 #pragma weak state_open
-
-static enum source_event step_of_none(struct source *source, struct tick *tick,
-				      struct source_wait *wait)
-{
-	(void)source;
-	(void)tick;
-	(void)wait;
-	return SOURCE_END;
-}
-
-static void close_none(struct source *source)
-{
-	vec_free(&source->problems);
-	free(source);
-}
-
-static struct source *open_none(void)
-{
-	struct source *none = xmemdup(&(struct source){ step_of_none, close_none }, sizeof(*none));
-	struct stat_error err;
-
-	error_set(&err, ENOSYS, "this program was built without the means to read recordings");
-	error_hint(&err, "./configure names the libraries that it needs");
-	vec_push(&none->problems, err);
-	return none;
-}
 
 struct source *view_open_recording(const struct request *request, struct demand demand)
 {
@@ -49,7 +23,7 @@ struct source *view_open_recording(const struct request *request, struct demand 
 		.follow = request->listen,
 	};
 
-	return replay_open ? replay_open(&options, demand) : open_none();
+	return replay_open(&options, demand);
 }
 
 struct source *view_open(struct cli *cli, const struct request *request, struct demand demand,
@@ -72,8 +46,7 @@ struct source *view_open(struct cli *cli, const struct request *request, struct 
 	host_close(&cli->host);
 	if (!request->state)
 		return live_open(&options, demand);
-	return state_open ? state_open(request->state, &request->links, live_open(&options, demand))
-			  : open_none();
+	return state_open(request->state, &request->links, live_open(&options, demand));
 }
 
 int view_run(struct cli *cli, const struct request *request, int64_t max_age_ns,

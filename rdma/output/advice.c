@@ -62,47 +62,29 @@ static struct phrase selection_of(const struct row *row)
 	return words;
 }
 
-/* A command that changes a link must run in the link's network namespace. */
-static struct phrase in_namespace(const struct link *link, const char *command)
-{
-	const char *name = link->netns.name;
-	struct phrase whole = { "" };
-
-	if (!name[0] || strcmp(name, "host") == 0)
-		phrase_add(&whole, "%s", command);
-	else if (is_plain(name) && name[strspn(name, "0123456789")])
-		phrase_add(&whole, "ip netns exec %s %s", name, command);
-	else
-		phrase_add(&whole, "%s # in the link's network namespace", command);
-	return whole;
-}
-
-static bool is_in_auto_mode(const struct sampled_link *link)
-{
-	return link->settings.has_mode && link->settings.mode.mode == RDMA_COUNTER_MODE_AUTO;
-}
-
 static bool has_no_counter_left(const struct sampled_link *link)
 {
 	return link->counters.count &&
 	       counter_ids_used_up(link->counters.count, vec_last(&link->counters)->counter.id);
 }
 
-/* Puts before a command that binds QPs what it needs in order to work. */
+/* A command that binds QPs needs auto mode off, and must run in the link's network namespace. */
 static struct phrase binding_command(const struct sampled_link *link, const char *command)
 {
-	struct phrase auto_off = { "" }, both = { "" };
+	const struct settings *settings = &link->settings;
+	const char *netns = link->link.netns.name;
+	const bool is_elsewhere = netns[0] && strcmp(netns, NETNS_HOST) != 0;
+	const char *remark = is_elsewhere ? " # in the link's network namespace" : "";
+	struct phrase whole = { "" };
 
-	if (!is_in_auto_mode(link))
-		return in_namespace(&link->link, command);
-	phrase_add(&auto_off, "rdma statistic qp set link " LINK_FMT " auto off",
-		   LINK_ARG(&link->link));
-	if (link->link.netns.name[0] && strcmp(link->link.netns.name, "host") != 0)
-		phrase_add(&both, "%s; %s # in the link's network namespace", auto_off.text,
-			   command);
+	if (settings->has_mode && settings->mode.mode == RDMA_COUNTER_MODE_AUTO)
+		phrase_add(&whole, "rdma statistic qp set link " LINK_FMT " auto off; %s%s",
+			   LINK_ARG(&link->link), command, remark);
+	else if (is_elsewhere && is_plain(netns) && netns[strspn(netns, "0123456789")])
+		phrase_add(&whole, "ip netns exec %s %s", netns, command);
 	else
-		phrase_add(&both, "%s; %s", auto_off.text, command);
-	return both;
+		phrase_add(&whole, "%s%s", command, remark);
+	return whole;
 }
 
 struct phrase counting_advice(const struct row *row)
@@ -136,10 +118,7 @@ struct phrase counting_advice(const struct row *row)
 /* "locate" can split the counters of "qp follow", but no others. */
 static bool has_only_kept_counters(const struct sampled_link *link)
 {
-	vec_for_each(counter, &link->counters)
-		if (!counter->counter.kept)
-			return false;
-	return link->counters.count;
+	return link->counters.count && !vec_any(counter, &link->counters, !counter->counter.kept);
 }
 
 struct phrase attribution_advice(const struct sampled_link *link, bool is_unowned, bool is_past)

@@ -37,14 +37,6 @@ static bool is_blank(struct value value)
 					  : value.type <= TYPE_FLAG && !value.number);
 }
 
-static bool has_key(const struct writer *writer, const char *key)
-{
-	vec_for_each(written, &writer->keys)
-		if (strcmp(*written, key) == 0)
-			return true;
-	return false;
-}
-
 /* The subject of a field's `write` or `fields`, or its list of ids; NULL if there is none. */
 static const void *member_of(const struct field *field, const void *subject)
 {
@@ -91,7 +83,8 @@ static void put_fields(struct writer *writer, const struct field *fields, const 
 
 		if (!member || (flags >> writer->format & 1) ||
 		    (field->when && !field->when(subject)) ||
-		    ((flags & FIELD_FALLBACK) && field->key && has_key(writer, field->key)))
+		    ((flags & FIELD_FALLBACK) && field->key &&
+		     vec_any(key, &writer->keys, strcmp(*key, field->key) == 0)))
 			continue;
 		if (field->fields)
 			put_fields(writer, field->fields, member, flags);

@@ -36,10 +36,8 @@ static bool has_globs(const struct counter_filter *filter)
 
 bool counter_filter_refuses_all(const struct counter_filter *filter)
 {
-	vec_for_each(matches, &filter->matches)
-		if (matches->wants_any)
-			return false;
-	return filter->matches.count && has_globs(filter);
+	return filter->matches.count && has_globs(filter) &&
+	       !vec_any(matches, &filter->matches, matches->wants_any);
 }
 
 void counter_filter_free(struct counter_filter *filter)
@@ -96,7 +94,7 @@ static bool is_label(const char *name)
 	return false;
 }
 
-/* In CSV, of each known value, and of the one line that a record has if it shows none. */
+/* In CSV, of the one line that a record has if it shows no value. */
 static struct value get_status(const void *subject)
 {
 	const struct shown_values *shown = subject;
@@ -449,39 +447,27 @@ static void write_object(struct writer *writer, const char *key,
 			 const struct counter_filter *filter, const struct deltas *deltas,
 			 struct value (*get)(const void *delta), bool is_optional)
 {
-	bool is_open = !is_optional;
-
-	if (is_open)
-		write_begin(writer, key, SHAPE_RECORD);
+	if (is_optional && !vec_any(delta, &deltas->list, get(delta).state != IS_ABSENT))
+		return;
+	write_begin(writer, key, SHAPE_RECORD);
 	vec_for_each(delta, &deltas->list) {
 		const struct value value = get(delta);
 
-		if (value.state == IS_ABSENT)
-			continue;
-		if (!is_open)
-			write_begin(writer, key, SHAPE_RECORD);
-		is_open = true;
-		if (is_delta_shown(filter, delta))
+		if (value.state != IS_ABSENT && is_delta_shown(filter, delta))
 			write_value(writer, delta->name, value);
 	}
-	if (is_open)
-		write_end(writer);
+	write_end(writer);
 }
 
 static void write_saturated(struct writer *writer, const struct deltas *deltas)
 {
-	bool is_open = false;
-
-	vec_for_each(delta, &deltas->list) {
-		if (!delta->info || !delta->stats->saturated)
-			continue;
-		if (!is_open)
-			write_begin(writer, "saturated", SHAPE_LIST);
-		is_open = true;
-		write_text(writer, NULL, delta->name);
-	}
-	if (is_open)
-		write_end(writer);
+	if (!vec_any(delta, &deltas->list, delta->info && delta->stats->saturated))
+		return;
+	write_begin(writer, "saturated", SHAPE_LIST);
+	vec_for_each(delta, &deltas->list)
+		if (delta->info && delta->stats->saturated)
+			write_text(writer, NULL, delta->name);
+	write_end(writer);
 }
 
 static void write_objects(struct writer *writer, const char *key, const void *subject)

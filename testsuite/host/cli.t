@@ -80,7 +80,7 @@ refuses 'a log as an argument' 'explain <*/log' rdmastat explain "$work/log"
 run rdmastat explain rank 12 lost its port
 is 'no word of an unknown line is explained' "$status:$out" 1:
 refuses 'a peer that is no address' '"node7" is not a port' rdmastat report peer node7
-refuses 'a peer where processes are selected' '"peer" does not apply' rdmastat qp follow all peer 192.0.2.7
+refuses 'a peer where processes are selected' '"follow" cannot select by peer' rdmastat qp follow all peer 192.0.2.7
 
 run rdmastat show
 if [ -d /sys/class/infiniband ]; then
