@@ -2,7 +2,7 @@
 # What the tests, the fuzzer and the benchmark of "fleet" link besides the usual.
 
 WORLD = $(call objects,testsuite/unit/world.c)
-FLEET_READERS = $(call objects,$(addprefix rdma/fleet/,lines.c watch_rows.c fact_text.c recordings.c))
+FLEET_READERS = $(call objects,$(addprefix rdma/fleet/,lines.c watch_rows.c printed.c recordings.c))
 FLEET_FUZZERS = $(addprefix $(BUILD)/testsuite/fuzz/,fleet_lines_fuzz fleet_answer_fuzz)
 
 $(BUILD)/testsuite/unit/fleet_scenarios_test: $(WORLD)

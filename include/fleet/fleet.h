@@ -72,6 +72,11 @@ static inline int64_t earlier_time(int64_t a_ns, int64_t b_ns)
 	return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
 }
 
+static inline bool is_same_port(const struct link *a, const struct link *b)
+{
+	return a->port == b->port && strcmp(a->name, b->name) == 0;
+}
+
 /* The fleet's own copy of a text. Equal texts have equal addresses. */
 const char *fleet_text(struct fleet *fleet, const char *text);
 /* Keeps the first few. */
@@ -87,8 +92,7 @@ void fleet_expect_hosts(struct fleet *fleet, const word_list *names);
 void fleet_cover(struct fleet_host *host, int64_t end_ns, int64_t length_ns);
 
 /* Finds the link's, or else adds them. NULL past FLEET_LINKS_MAX, which fails the host. */
-struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const char *device,
-			   uint32_t port);
+struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const struct link *link);
 /* Each ignores NULL QPs and an empty text. */
 void fleet_add_job(struct fleet *fleet, struct link_qps *qps, const char *job);
 void fleet_add_peer(struct fleet *fleet, struct link_qps *qps, const char *address,
@@ -96,11 +100,6 @@ void fleet_add_peer(struct fleet *fleet, struct link_qps *qps, const char *addre
 /* After the last evidence: finishes the engines, and marks the peers of the QPs that failed. */
 void fleet_finish(struct fleet *fleet);
 
-/* For inputs that have counters as they are printed: takes the flushes out of each growth. */
-void subtract_flushes(struct evidence *evidence);
-
-/* Leaves only the problems and the notes. */
-void fleet_forget_hosts(struct fleet *fleet);
 void fleet_free(struct fleet *fleet);
 
 #endif

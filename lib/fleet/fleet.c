@@ -88,13 +88,12 @@ void fleet_cover(struct fleet_host *host, int64_t end_ns, int64_t length_ns)
 	host->last_ns = end_ns;
 }
 
-struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const char *device,
-			   uint32_t port)
+struct link_qps *fleet_qps(struct fleet *fleet, struct fleet_host *host, const struct link *link)
 {
-	const struct link_qps qps = { fleet_text(fleet, device), port };
+	const struct link_qps qps = { fleet_text(fleet, link->name), link->port };
 
 	vec_for_each(known, &host->qps)
-		if ((*known)->device == qps.device && (*known)->port == port)
+		if ((*known)->device == qps.device && (*known)->port == qps.port)
 			return *known;
 	if (host->qps.count == FLEET_LINKS_MAX) {
 		fleet_fail_host(fleet, host, "it has too many links");
@@ -148,8 +147,7 @@ static void mark_failed_qps(struct fleet *fleet, struct fleet_host *host,
 			    const struct finding *finding)
 {
 	vec_for_each(qp, &finding->failed) {
-		struct link_qps *qps =
-			fleet_qps(fleet, host, finding->history->link.name, finding->link.port);
+		struct link_qps *qps = fleet_qps(fleet, host, &finding->history->link);
 
 		if (qps && qp->peer.text[0])
 			peer_of(fleet, qps, qp->peer.text)->has_failed = true;
@@ -166,21 +164,7 @@ void fleet_finish(struct fleet *fleet)
 	}
 }
 
-void subtract_flushes(struct evidence *evidence)
-{
-	vec_for_each(growth, &evidence->counters) {
-		if (!growth->info->flushes || !growth->delta)
-			continue;
-		vec_for_each(flushes, &evidence->counters)
-			if (strcmp(flushes->name, growth->info->flushes) == 0)
-				growth->flushes = MIN(growth->delta, flushes->delta);
-		growth->rate *= 1 - (double)growth->flushes / (double)growth->delta;
-		growth->level *= 1 - (double)growth->flushes / (double)growth->delta;
-		growth->delta -= growth->flushes;
-	}
-}
-
-void fleet_forget_hosts(struct fleet *fleet)
+void fleet_free(struct fleet *fleet)
 {
 	vec_for_each(host, &fleet->hosts) {
 		vec_for_each(qps, &(*host)->qps) {
@@ -197,11 +181,6 @@ void fleet_forget_hosts(struct fleet *fleet)
 	name_table_free(&fleet->host_names);
 	name_table_free(&fleet->address_names);
 	name_table_free(&fleet->job_names);
-}
-
-void fleet_free(struct fleet *fleet)
-{
-	fleet_forget_hosts(fleet);
 	vec_free(&fleet->problems);
 	vec_free(&fleet->notes);
 	name_table_free(&fleet->texts);

@@ -21,30 +21,36 @@ static json_object *parse(struct answer *answer, const struct out *text)
 			  : NULL;
 }
 
-/* A value is a time, and a number in a string. */
-static bool parse_value(json_object *pair, double *value)
+/* A point is a time, and a number in a string. */
+static bool add_point(struct series *series, json_object *pair)
 {
-	json_object *number = length_of(pair) == 2 ? json_object_array_get_idx(pair, 1) : NULL;
-	const char *text =
-		json_object_is_type(number, json_type_string) ? json_object_get_string(number) : "";
+	struct point point;
+	const char *text;
 	char *end;
 
-	*value = strtod(text, &end);
-	return *text && !*end && isfinite(*value);
+	if (length_of(pair) != 2)
+		return false;
+	text = text_at(pair, 1);
+	point = (struct point){ json_object_get_double(json_object_array_get_idx(pair, 0)),
+				strtod(text, &end) };
+	vec_push(&series->points, point);
+	return *text && !*end && isfinite(point.time_s) && isfinite(point.value);
 }
 
 static void end_series(struct answer *answer)
 {
 	json_object *parsed = parse(answer, &answer->series);
-	struct series series = { member_of(parsed, "metric", json_type_object), 0,
-				 member_of(parsed, "values", json_type_array) };
+	json_object *values = member_of(parsed, "values", json_type_array);
+	struct series series = { member_of(parsed, "metric", json_type_object) };
+	bool is_sound = series.labels && length_of(values);
 
-	if (series.labels &&
-	    (series.samples ||
-	     parse_value(member_of(parsed, "value", json_type_array), &series.value)))
+	for (size_t i = 0; is_sound && i < length_of(values); i++)
+		is_sound = add_point(&series, json_object_array_get_idx(values, i));
+	if (is_sound)
 		answer->take(answer->context, &series);
 	else
 		answer->fault = "has a series that is malformed";
+	vec_free(&series.points);
 	json_object_put(parsed);
 	answer->series.used = 0;
 	answer->after_series = true;
@@ -110,7 +116,6 @@ static int judge_frame(const struct answer *answer, json_object *frame, int stat
 {
 	json_object *data = member_of(frame, "data", json_type_object);
 	json_object *result = member_of(data, "result", json_type_array);
-	const char *type = text_of(data, "resultType");
 
 	if (status != HTTP_OK || strcmp(text_of(frame, "status"), "error") == 0)
 		return explain_refusal(frame, status, err);
@@ -120,7 +125,7 @@ static int judge_frame(const struct answer *answer, json_object *frame, int stat
 		return error_set(err, EBADMSG, "its answer is %s",
 				 answer->depth ? "cut short" : "not JSON");
 	if (strcmp(text_of(frame, "status"), "success") != 0 || !result || length_of(result) ||
-	    (strcmp(type, "vector") != 0 && strcmp(type, "matrix") != 0))
+	    strcmp(text_of(data, "resultType"), "matrix") != 0)
 		return error_set(err, EBADMSG, "its answer is not one of Prometheus's query API");
 	return 0;
 }

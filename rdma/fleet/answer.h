@@ -7,10 +7,13 @@
 #include "members.h"
 #include "output/out.h"
 
+struct point {
+	double time_s, value; /* both finite */
+};
+
 struct series {
 	json_object *labels;
-	double value;	      /* finite; 0 for a range */
-	json_object *samples; /* of a range: pairs of a time and a value; else NULL */
+	VEC(struct point) points; /* at least one */
 };
 
 /* Set the first two, and leave the rest 0. */

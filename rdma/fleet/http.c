@@ -108,7 +108,7 @@ static void set_url(CURL *curl, const char *url)
 	/* With no scheme, libcurl would guess one from the host's name. */
 	out_string(&whole, strstr(url, "://") ? "" : "http://");
 	out_bytes(&whole, url, length);
-	out_string(&whole, "/api/v1/query");
+	out_string(&whole, "/api/v1/query_range");
 	out_char(&whole, '\0');
 	curl_easy_setopt(curl, CURLOPT_URL, whole.at);
 	out_free(&whole);
@@ -174,11 +174,11 @@ int http_post(struct http *http, const struct http_query *query, struct stat_err
 
 	if (!escaped)
 		return error_set(err, ENOMEM, "out of memory");
-	/* Without these, VictoriaMetrics moves a query that is about the present 30 s back. */
-	out_string(&form, "nocache=1&latency_offset=1ms&");
+	/* With its cache, VictoriaMetrics would move the steps. */
+	out_format(&form, "nocache=1&start=%.3f&end=%.3f&step=%" PRId64 "ms",
+		   (double)query->start_ms / 1000, (double)query->end_ms / 1000, query->step_ms);
 	/* The server need not go on with a query that nobody waits for. */
-	out_format(&form, "time=%" PRId64 ".%03d&timeout=%ldms&query=", query->time_ms / 1000,
-		   (int)(query->time_ms % 1000), http->timeout_ms);
+	out_format(&form, "&timeout=%ldms&query=", http->timeout_ms);
 	out_bytes(&form, escaped, strlen(escaped) + 1);
 	curl_free(escaped);
 	curl_easy_setopt(http->curl, CURLOPT_COPYPOSTFIELDS, form.at);

@@ -9,7 +9,7 @@ struct http;
 
 struct http_query {
 	const char *query;
-	int64_t time_ms; /* since 1970 */
+	int64_t start_ms, end_ms, step_ms; /* the first two since 1970 */
 	/* Gets the answer's body piece by piece. To stop the transfer, it returns false. */
 	bool (*take)(void *context, const char *bytes, size_t size);
 	void *context;

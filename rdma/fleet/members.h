@@ -23,6 +23,14 @@ static inline const char *text_of(json_object *object, const char *key)
 	return member ? json_object_get_string(member) : "";
 }
 
+/* Of an array; the empty text unless the item is a string. */
+static inline const char *text_at(json_object *array, size_t i)
+{
+	json_object *item = json_object_array_get_idx(array, i);
+
+	return json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
+}
+
 static inline bool flag_of(json_object *object, const char *key)
 {
 	return json_object_get_boolean(member_of(object, key, json_type_boolean));

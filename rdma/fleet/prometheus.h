@@ -1,47 +1,61 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the steps of reading from Prometheus share: the hosts, their links, and the evidence. */
+/*
+ * A fleet from Prometheus. The range is cut into steps, and the server is asked what changed in
+ * each. Those changes are then played to each host's engine, a window for each step with a scrape.
+ */
 #ifndef FLEET_PROMETHEUS_H
 #define FLEET_PROMETHEUS_H
 
 #include "answer.h"
 #include "fleet/fleet.h"
 #include "http.h"
-#include "model/throughput.h"
+#include "printed.h"
 #include "promql.h"
 
-/* A fact that fell while its link was active. */
-struct fall {
-	enum fact_id fact;
-	struct value high, low;
-	int64_t time_ns;
+/* A longer range gets longer steps, so that the server's work and its answers stay bounded. */
+#define STEPS_MAX 60
+
+/* What a change says of its link, and what its text and number are. */
+enum change_kind {
+	SAYS_SCRAPED,	/* its network namespace, and when it last was */
+	SAYS_GAUGE,	/* the fact `which` has this number */
+	SAYS_LABEL,	/* the fact `which` has this text */
+	SAYS_ADDRESS,	/* it has this one */
+	SAYS_TRAFFIC,	/* its bytes are counted */
+	SAYS_DROP,	/* it left the active state and came back */
+	SAYS_PART,	/* its reading has the enum part_state `which` */
+	SAYS_GROWTH,	/* of the counter of this name; below 0 if its total fell */
+	SAYS_SATURATED, /* the counter of this name is */
+	SAYS_RESET,	/* some counter was */
+	SAYS_FAILED_QP, /* the QP `which` to this peer */
+	SAYS_JOB,	/* it has had this one's QPs */
+	SAYS_PEER,	/* it has had QPs to this one, with so many timeouts */
 };
 
-/* The series of one link, under one name and namespace and from one exporter. */
-struct scraped_link {
-	struct link link;
-	int64_t first_ns, last_ns;
-	int64_t vanished_ns;		/* when a good scrape first lacked it; or 0 */
-	struct value facts[FACT_COUNT]; /* at the end */
-	double labelled_s[2];		/* when the port's and the device's labels were scraped */
-	char *addresses;
-	VEC(struct fall) falls;
-	uint64_t drops;	 /* from the active state */
-	int64_t drop_ns; /* the first */
-	bool is_unread;
-	VEC(struct growth) counters;
-	double traffic[ROLE_END]; /* a second, in its busiest minute; negative if unknown */
+struct scraped_change {
+	uint16_t kind, link; /* the second is a place among its instance's */
+	uint32_t which;
+	const char *text;
+	double number;
+};
+
+struct step {
+	int64_t scraped_ns; /* the latest scrape up to its end, or 0 */
+	bool is_unlisted;   /* the exporter could not list the devices */
+	VEC(struct scraped_change) changes;
 };
 
 /* One exporter, by Prometheus's label "instance". */
 struct instance {
 	const char *name; /* that it gives its host; empty if it gives none */
-	int64_t first_ns, last_ns, covered_ns, gap_ns; /* as in struct fleet_host */
-	const char *failure;
-	bool hides_links;
-	double samples;
-	struct fleet_host *host;
-	VEC(struct scraped_link *) links;
+	int64_t first_ns, last_ns;
+	bool is_down, hides_links;
+	struct fleet_host *host; /* NULL if it is no target in the range */
+	link_list links;
+	struct step steps[STEPS_MAX + 1]; /* the first ends where the range begins */
 };
+
+struct question;
 
 struct prom_session {
 	struct fleet *fleet;
@@ -49,57 +63,51 @@ struct prom_session {
 	struct http *http;
 	bool has_failed; /* nothing more is asked */
 	struct promql promql;
-	int64_t to_ms;
-	int64_t since_ms; /* how far back in the range a typical host has samples */
 	struct name_table instance_names;
-	VEC(struct instance) instances; /* numbered as those names are */
-	/* Gets the series of a question about links. */
-	void (*add_of_link)(struct prom_session *session, struct scraped_link *link,
-			    const struct series *series);
+	VEC(struct instance *) instances; /* numbered as those names are */
+	struct counter_names counters;
+	/* What is being asked. */
+	const struct question *question;
+	const metric_list *metrics;
 };
 
-/* How finely a query steps through the range. */
-enum steps {
-	STEPS_NONE,
-	STEPS_OF_SCRAPES,  /* for what changes from one scrape to the next */
-	STEPS_OF_PRESENCE, /* long enough for each to have a scrape */
-	STEPS_OF_RATES,	   /* each window is a minute or more, and half of it is in the next too */
+enum asked {
+	EACH_STEP,
+	ONCE, /* at the end of the range; the answer counts from the first step on */
 };
 
 struct question {
 	const char *pattern; /* see promql.h */
-	enum steps steps;
+	enum asked asked;
 	void (*take)(struct prom_session *session, const struct series *series);
+	/* Of the changes that its series give. `label` has their text, unless a metric does. */
+	enum change_kind kind;
+	const char *label;
+	uint32_t which;
 };
 
-/* A failure becomes the fleet's problem. */
-void session_ask(struct prom_session *session, const struct question *question);
-/* For a value from timestamp() in the question being asked: when that step's window ended. */
-int64_t session_time(const struct prom_session *session, const struct series *series);
+/* `metrics` may be NULL. A failure becomes the fleet's problem. */
+void session_ask(struct prom_session *session, const struct question *question,
+		 const metric_list *metrics);
 struct instance *session_instance(struct prom_session *session, const struct series *series);
+struct step *session_step(const struct prom_session *session, struct instance *instance,
+			  const struct point *point);
+/* For the answer to SCRAPED(). */
+void add_scrapes(struct prom_session *session, const struct series *series);
 
-/* The metric that a series is of, in a question with "$(...)"; NULL if the server made it up. */
-struct metric *session_metric(const struct prom_session *session, const struct series *series);
-
-/* The steps, each in its prometheus_*.c. The first returns whether there are any hosts. */
-bool ask_hosts(struct prom_session *session);
+/* The stages, each in its prometheus_*.c. */
+void ask_hosts(struct prom_session *session);
 void ask_links(struct prom_session *session);
-void ask_counters(struct prom_session *session);
-void add_evidence(struct prom_session *session);
+void name_hosts(struct prom_session *session);
+void play_instance(struct prom_session *session, const struct instance *instance);
 
-struct link_question {
-	const char *pattern;
-	enum steps steps;
-	void (*take)(struct prom_session *session, struct scraped_link *link,
-		     const struct series *series);
-};
+/* When the series was last scraped. If it has ended within the step, that is not known exactly. */
+#define SCRAPED(series) "timestamp(" series " $O) or 0 * count_over_time(" series "[$W] $O) + $X"
 
-/* `metrics` is for "$(...)", and otherwise NULL. If it is empty, nothing is asked. */
-void ask_of_links(struct prom_session *session, const struct link_question *questions, size_t count,
-		  const metric_list *metrics);
-
-/* For patterns: a link's series of this metric, and its latest value in the range. */
-#define OF(metric) "rdma_" metric "{device!=\"\"$M}"
-#define LAST(metric) "last_over_time(" OF(metric) "[$R])"
+static inline int64_t scrape_time(double seconds)
+{
+	return seconds > 0 && seconds < SECONDS_MAX ? (int64_t)(seconds * 1000 + 0.5) * NS_PER_MS
+						    : 0;
+}
 
 #endif

@@ -1,206 +1,217 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/*
- * Makes evidence of what Prometheus has summed. Each host's engine gets a window for each time at
- * which something is known to have happened, and a link's counters with the last that has the link.
- */
+/* Plays what changed on one exporter's links to its host's engine. */
+#include <bsd/string.h>
 #include <sys/param.h>
 
-#include "fact_text.h"
 #include "prometheus.h"
 
-/* Of those at one time, in the order in which the engine is to see them. */
-enum event_kind {
-	EVENT_NONE, /* ends a window, so that the next is only one step long */
-	EVENT_START,
-	EVENT_FALL,
-	EVENT_DROP,
-	EVENT_END,
-	EVENT_GONE,
+/* What is known of a link up to the step that is being played. */
+struct played_link {
+	struct link link;
+	struct evidence evidence; /* its facts stay, and the rest is of the next window */
+	int64_t scraped_ns;
+	char *addresses;
+	bool is_there; /* as the engine knows it */
 };
 
-struct event {
-	int64_t time_ns;
-	enum event_kind kind;
-	struct scraped_link *link;
-	const struct fall *fall;
-};
-
-struct timeline {
-	struct fleet_host *host;
-	int64_t step_ns;
-	bool hides_links;
-	bool is_blind; /* the server has no counter that is judged, of any host */
-	VEC(struct scraped_link *) links; /* of all of the host's exporters */
-	VEC(struct event) events;
-};
-
-/* Whether two lists of series are of one port: in two namespaces, or under two names. */
-static bool is_same_port(const struct scraped_link *a, const struct scraped_link *b)
+static void add_growth(struct prom_session *session, struct evidence *evidence,
+		       const struct scraped_change *change, int64_t length_ns)
 {
-	const struct value address = a->facts[FACT_PCI_ADDRESS];
+	struct growth growth = growth_of_name(&session->counters, change->text);
 
-	return a->link.port == b->link.port &&
-	       (strcmp(a->link.name, b->link.name) == 0 ||
-		(value_is_known(address) && !value_compare(address, b->facts[FACT_PCI_ADDRESS]) &&
-		 (a->first_ns > b->first_ns ? a->last_ns > b->last_ns : a->last_ns < b->last_ns)));
+	if (!growth.name)
+		return;
+	if (change->kind == SAYS_SATURATED)
+		growth.is_saturated = true;
+	else if (change->kind == SAYS_RESET)
+		growth.was_reset = true;
+	else if (change->number < 0) /* The exporter or its host has started anew. */
+		growth.doubt = DOUBT_FOR_GOOD;
+	else
+		growth.delta = (uint64_t)(change->number + 0.5);
+	evidence_add_growth(evidence, &growth, length_ns);
 }
 
-static void add_event(struct timeline *timeline, struct event event)
-{
-	event.time_ns = MAX(event.time_ns, event.link->first_ns);
-	if (event.kind != EVENT_START && event.kind != EVENT_END &&
-	    event.time_ns - timeline->step_ns > event.link->first_ns)
-		vec_push(&timeline->events, (struct event){ event.time_ns - timeline->step_ns });
-	vec_push(&timeline->events, event);
-}
-
-static void add_events(struct timeline *timeline, struct scraped_link *link)
-{
-	const int64_t step_ns = timeline->step_ns;
-	bool is_alone = true, is_last = true;
-
-	vec_for_each(each, &timeline->links) {
-		const struct scraped_link *other = *each;
-
-		if (other == link || !is_same_port(link, other))
-			continue;
-		is_alone = false;
-		is_last &= other->last_ns <= link->last_ns;
-		/* A link goes down when it changes its network namespace. */
-		if (llabs(link->drop_ns - other->first_ns) <= 2 * step_ns ||
-		    llabs(link->drop_ns - other->last_ns) <= 2 * step_ns)
-			link->drops = 0;
-	}
-	add_event(timeline, (struct event){ link->first_ns, EVENT_START, link });
-	vec_for_each(fall, &link->falls)
-		add_event(timeline, (struct event){ fall->time_ns, EVENT_FALL, link, fall });
-	if (link->drops)
-		add_event(timeline,
-			  (struct event){ MIN(link->drop_ns, link->last_ns), EVENT_DROP, link });
-	add_event(timeline, (struct event){ link->last_ns, EVENT_END, link });
-	if (is_alone && link->vanished_ns && link->vanished_ns < link->last_ns)
-		add_event(timeline, (struct event){ link->vanished_ns, EVENT_GONE, link });
-	if (is_last && (link->vanished_ns > link->last_ns ||
-			timeline->host->last_ns - link->last_ns > 2 * step_ns))
-		add_event(timeline, (struct event){ link->last_ns + step_ns, EVENT_GONE, link });
-}
-
-static int event_order(const void *a, const void *b)
-{
-	const struct event *left = a, *right = b;
-
-	if (left->time_ns != right->time_ns)
-		return COMPARE(left->time_ns, right->time_ns);
-	if (left->kind != right->kind)
-		return COMPARE(left->kind, right->kind);
-	return left->link ? COMPARE(left->link->last_ns, right->link->last_ns) : 0;
-}
-
-static void add_counters(struct evidence *evidence, struct scraped_link *link, int64_t length_ns)
+static void apply(struct prom_session *session, struct fleet_host *host, struct played_link *link,
+		  const struct scraped_change *change, int64_t length_ns)
 {
 	static const struct stat_error unread = { EIO, "its exporter could not read all of it" };
-	const double packets = MAX(link->traffic[ROLE_RX_PACKETS], link->traffic[ROLE_TX_PACKETS]);
-
-	vec_copy(&evidence->counters, &link->counters);
-	vec_for_each(growth, &evidence->counters)
-		growth->span_ns = link->last_ns - link->first_ns;
-	subtract_flushes(evidence);
-	/* The engine divides the bytes by the window's length again. */
-	evidence->rx_bytes = (uint64_t)MIN(
-		MAX(link->traffic[ROLE_RX_BYTES], 0) * ns_to_seconds(length_ns), 1e18);
-	evidence->tx_bytes = (uint64_t)MIN(
-		MAX(link->traffic[ROLE_TX_BYTES], 0) * ns_to_seconds(length_ns), 1e18);
-	evidence->has_bytes = link->traffic[ROLE_RX_BYTES] >= 0;
-	evidence->packet_rate = packets >= 0 ? real_value(packets, 0) : UNKNOWN_VALUE;
-	if (link->is_unread)
-		evidence->parts[PART_DRIVER] = (struct part_evidence){ PART_FAILED, &unread };
-}
-
-static struct evidence evidence_of(const struct event *event, int64_t length_ns)
-{
-	struct scraped_link *link = event->link;
-	struct evidence evidence = { &link->link };
-
-	if (event->kind == EVENT_START || event->kind == EVENT_END)
-		memcpy(evidence.facts, link->facts, sizeof(evidence.facts));
-	if (event->kind == EVENT_START) {
-		if (link->drops || link->falls.count)
-			evidence.facts[FACT_STATE] = number_value(PORT_STATE_ACTIVE);
-		vec_for_each(fall, &link->falls)
-			evidence.facts[fall->fact] = fall->high;
-	} else if (event->kind == EVENT_FALL) {
-		evidence.facts[event->fall->fact] = event->fall->low;
-	} else if (event->kind == EVENT_DROP) {
-		evidence.facts[FACT_STATE] = link->facts[FACT_STATE];
-		evidence.drops =
-			link->drops - (link->facts[FACT_STATE].number != PORT_STATE_ACTIVE);
-	} else if (event->kind == EVENT_END) {
-		add_counters(&evidence, link, length_ns);
-	} else {
-		evidence.presence = LINK_REMOVED;
-	}
-	return evidence;
-}
-
-/* The engine knows a link by its name, so a port that was renamed goes by its last throughout. */
-static void name_links(struct timeline *timeline)
-{
-	vec_for_each(link, &timeline->links) {
-		(*link)->facts[FACT_ADDRESSES] = fact_from_text(
-			FACT_ADDRESSES, (*link)->addresses ? (*link)->addresses : "");
-		vec_for_each(other, &timeline->links)
-			if ((*other)->last_ns > (*link)->last_ns && is_same_port(*link, *other))
-				memcpy((*link)->link.name, (*other)->link.name,
-				       sizeof((*link)->link.name));
-	}
-}
-
-static void play(struct timeline *timeline)
-{
-	struct engine *engine = &timeline->host->engine;
-	struct window window = { 0 };
-
-	name_links(timeline);
-	vec_for_each(link, &timeline->links)
-		add_events(timeline, *link);
-	vec_sort(&timeline->events, event_order);
-	vec_for_each(event, &timeline->events) {
-		window.to_ns = event->time_ns;
-		window.length_ns = engine->links.count ? window.to_ns - engine->to_ns : 0;
-		window.hides_links = timeline->hides_links;
-		if (event->link) {
-			vec_push(&window.links, evidence_of(event, window.length_ns));
-			vec_last(&window.links)->is_blind = timeline->is_blind;
-		}
-		if (event < vec_last(&timeline->events) && event[1].time_ns == event->time_ns)
-			continue;
-		engine_add(engine, &window);
-		window_free(&window);
-	}
-}
-
-void add_evidence(struct prom_session *session)
-{
+	struct evidence *evidence = &link->evidence;
+	struct failed_qp qp = { .lqpn = change->which };
 	struct fleet *fleet = session->fleet;
-	struct timeline *timelines = xcalloc(fleet->hosts.count + 1, sizeof(*timelines));
 
-	vec_for_each(instance, &session->instances) {
-		struct timeline *timeline;
+	switch ((enum change_kind)change->kind) {
+	case SAYS_SCRAPED:
+		if (scrape_time(change->number) >= link->scraped_ns)
+			strlcpy(link->link.netns.name, change->text, sizeof(link->link.netns.name));
+		link->scraped_ns = MAX(link->scraped_ns, scrape_time(change->number));
+		break;
+	case SAYS_GAUGE:
+		evidence->facts[change->which] = fact_from_number(
+			change->which,
+			change->number * MAX(fact_table[change->which].metric_divisor, 1));
+		break;
+	case SAYS_LABEL:
+		evidence->facts[change->which] = fact_from_text(change->which, change->text);
+		break;
+	case SAYS_ADDRESS:
+		list_append(&link->addresses, change->text);
+		evidence->facts[FACT_ADDRESSES] = fact_text(FACT_ADDRESSES, link->addresses);
+		break;
+	case SAYS_TRAFFIC:
+		evidence->has_bytes = true;
+		break;
+	case SAYS_DROP:
+		evidence->drops++;
+		break;
+	case SAYS_PART:
+		evidence->parts[PART_DRIVER] = (struct part_evidence){ change->which, &unread };
+		break;
+	case SAYS_GROWTH:
+	case SAYS_SATURATED:
+	case SAYS_RESET:
+		if (length_ns)
+			add_growth(session, evidence, change, length_ns);
+		break;
+	case SAYS_FAILED_QP:
+		strlcpy(qp.peer.text, change->text, sizeof(qp.peer.text));
+		vec_push(&evidence->failed, qp);
+		break;
+	case SAYS_JOB:
+		fleet_add_job(fleet, fleet_qps(fleet, host, &link->link), change->text);
+		break;
+	case SAYS_PEER:
+		fleet_add_peer(fleet, fleet_qps(fleet, host, &link->link), change->text,
+			       MIN(MAX(change->number, 0), UINT32_MAX));
+		break;
+	}
+}
 
-		if (!instance->host)
+/* Moves what has happened into the window. */
+static void add_evidence(struct window *window, struct played_link *link)
+{
+	struct evidence *evidence = &link->evidence;
+
+	subtract_flushes(evidence);
+	vec_push(&window->links, *evidence);
+	*evidence = (struct evidence){ &link->link, .parts[PART_DRIVER].state = PART_READ,
+				       .has_bytes = evidence->has_bytes,
+				       .is_blind = evidence->is_blind };
+	memcpy(evidence->facts, vec_last(&window->links)->facts, sizeof(evidence->facts));
+}
+
+/* Whether another name has just appeared for the link's PCI function and port. */
+static bool was_renamed(const struct played_link *link, const struct engine *engine)
+{
+	const struct value address = link->evidence.facts[FACT_PCI_ADDRESS];
+
+	vec_for_each(other, &engine->links)
+		if ((*other)->first_ns == engine->to_ns && (*other)->link.port == link->link.port &&
+		    value_is_known(address) &&
+		    !value_compare(address, (*other)->facts[FACT_PCI_ADDRESS]))
+			return true;
+	return false;
+}
+
+/* A link that ends within a step leaves in a window of its own, after what it counted. */
+static void play_window(struct engine *engine, struct window window, struct played_link *links,
+			size_t count)
+{
+	struct window leaving = window;
+
+	for (struct played_link *link = links; link < links + count; link++) {
+		if (link->scraped_ns <= window.to_ns - MAX(window.length_ns, 1))
 			continue;
-		timeline = &timelines[name_table_add(&fleet->host_names, instance->host->name)];
-		timeline->hides_links |= instance->hides_links;
-		vec_for_each(link, &instance->links)
-			vec_push(&timeline->links, *link);
+		add_evidence(&window, link);
+		link->is_there = true;
 	}
-	for (size_t i = 0; i < fleet->hosts.count; i++) {
-		timelines[i].host = fleet->hosts.at[i];
-		timelines[i].step_ns = fleet->step_ns;
-		timelines[i].is_blind = !fleet->signals;
-		play(&timelines[i]);
-		vec_free(&timelines[i].links);
-		vec_free(&timelines[i].events);
+	engine_add(engine, &window);
+	for (struct played_link *link = links; link < links + count; link++) {
+		if (!link->is_there || link->scraped_ns >= window.to_ns || window.list_error)
+			continue;
+		vec_push(&leaving.links,
+			 (struct evidence){ &link->link, .presence = was_renamed(link, engine)
+									     ? LINK_RENAMED_AWAY
+									     : LINK_REMOVED });
+		link->is_there = false;
 	}
-	free(timelines);
+	leaving.length_ns = 0;
+	leaving.after_gap = false;
+	if (leaving.links.count)
+		engine_add(engine, &leaving);
+	window_free(&window);
+	window_free(&leaving);
+}
+
+/* How far apart its windows are while nothing is amiss. */
+static int64_t usual_interval(const struct prom_session *session, const struct instance *instance)
+{
+	int64_t usual_ns = SCRAPE_MAX_MS * NS_PER_MS, last_ns = 0;
+
+	for (const struct step *step = instance->steps; step <= instance->steps + STEPS_MAX;
+	     step++) {
+		if (step->scraped_ns > last_ns)
+			usual_ns = MIN(usual_ns, step->scraped_ns - last_ns);
+		last_ns = MAX(last_ns, step->scraped_ns);
+	}
+	return MAX(usual_ns, session->fleet->step_ns);
+}
+
+static void play_step(struct prom_session *session, const struct instance *instance,
+		      const struct step *step, struct played_link *links, int64_t usual_ns)
+{
+	static const struct stat_error unlisted = { EIO,
+						    "its exporter could not list the devices" };
+	struct fleet_host *host = instance->host;
+	const int64_t last_ns = host->engine.to_ns, since_ns = step->scraped_ns - last_ns;
+	/* What the first step counted lies before the range. */
+	const int64_t length_ns = step == instance->steps   ? 0
+				  : last_ns && since_ns > 0 ? since_ns
+							    : usual_ns;
+	const struct window window = { NULL,
+				       step->scraped_ns,
+				       length_ns,
+				       .leeway_ns = usual_ns / 2,
+				       .after_gap = length_ns > 3 * usual_ns,
+				       .hides_links = instance->hides_links,
+				       .list_error = step->is_unlisted ? &unlisted : NULL };
+
+	vec_for_each(change, &step->changes)
+		if (since_ns > 0 || change->kind != SAYS_SATURATED)
+			apply(session, host, &links[change->link], change, length_ns);
+	if (since_ns <= 0)
+		return;
+	play_window(&host->engine, window, links, instance->links.count);
+	if (last_ns)
+		fleet_cover(host, window.to_ns, window.after_gap ? usual_ns : length_ns);
+}
+
+void play_instance(struct prom_session *session, const struct instance *instance)
+{
+	const size_t count = instance->links.count;
+	const int64_t usual_ns = usual_interval(session, instance);
+	struct played_link *links = xcalloc(count + 1, sizeof(*links));
+	struct fleet_host *host = instance->host;
+
+	for (size_t i = 0; i < count; i++) {
+		links[i].link = instance->links.at[i];
+		links[i].evidence =
+			(struct evidence){ &links[i].link, .parts[PART_DRIVER].state = PART_READ,
+					   .is_blind = !session->fleet->signals };
+	}
+	for (int64_t i = 0; !instance->is_down && i <= session->promql.steps; i++)
+		play_step(session, instance, &instance->steps[i], links, usual_ns);
+	/* The instances of a host that did answer tell whether it was ever silent. */
+	if (!instance->is_down)
+		host->failure = NULL;
+	else if (!host->covered_ns)
+		fleet_fail_host(session->fleet, host, "Prometheus could not scrape it (up is 0)");
+	if (count > FLEET_LINKS_MAX)
+		fleet_fail_host(session->fleet, host, "it has too many links");
+	for (size_t i = 0; i < count; i++) {
+		vec_free(&links[i].evidence.counters);
+		vec_free(&links[i].evidence.failed);
+		free(links[i].addresses);
+	}
+	free(links);
 }

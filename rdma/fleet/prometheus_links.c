@@ -1,281 +1,282 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* What Prometheus has of each link but its counters: its times, facts, jobs and addresses. */
+/* Asks Prometheus what changed on each link. Some servers refuse a pattern for a metric's name. */
 #include <bsd/string.h>
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "fact_text.h"
+#include "metrics/names.h"
+#include "model/throughput.h"
 #include "prometheus.h"
 
-#define STATE OF("port_state_id")
-#define SUCCESS OF("scrape_link_success")
-#define THERE(offset)                                                                        \
-	"count by($L)(count_over_time(" STATE "[$W] " offset ") or count_over_time(" SUCCESS \
-	"[$W] " offset "))"
-#define LISTED "min_over_time(rdma_scrape_success{instance!=\"\"$H}[$W] $O) == 1"
-/* A step is compared with the last sample before it, so that a gap in the scrapes hides nothing. */
-#define DROPPED "((" STATE " $O != 4) and last_over_time(" STATE "[1h] $P) == 4)"
-/* A link that is down reports some speed too. */
-#define ACTIVE(offset) " and on($L) " STATE " " offset " == 4"
-#define FELL(comparison) "((" comparison ")" ACTIVE("$O") ACTIVE("$P") ")"
-#define DOWNGRADED(what) "(" LAST("pcie_link_" what) " < bool " LAST("pcie_link_max_" what) ")"
+#define DIGITS_MAX 8 /* of priorities or lanes */
 
-_Static_assert(PORT_STATE_ACTIVE == 4, "the queries spell it out");
-
-static bool is_of_device(const struct scraped_link *link, const struct link *name)
+static bool is_of_device(const struct link *link, const struct series *series)
 {
-	return strcmp(link->link.name, name->name) == 0 &&
-	       strcmp(link->link.netns.name, name->netns.name) == 0;
+	return strcmp(link->name, text_of(series->labels, "device")) == 0;
 }
 
-static struct link name_of(const struct series *series)
+static uint32_t number_of(const struct series *series, const char *label)
 {
-	struct link name = { .port = (uint32_t)strtoul(text_of(series->labels, "port"), NULL, 10) };
-
-	strlcpy(name.name, text_of(series->labels, "device"), sizeof(name.name));
-	strlcpy(name.netns.name, text_of(series->labels, "netns"), sizeof(name.netns.name));
-	return name;
+	return (uint32_t)strtoul(text_of(series->labels, label), NULL, 10);
 }
 
 /* A series of a whole device is its first link's. NULL if there is no such link. */
-static struct scraped_link *link_of(struct prom_session *session, const struct series *series)
+static const struct link *link_of(const struct instance *instance, const struct series *series)
 {
 	const bool has_port = text_of(series->labels, "port")[0];
-	const struct link name = name_of(series);
-	struct scraped_link *first = NULL;
+	const struct link *first = NULL;
 
-	vec_for_each(link, &session_instance(session, series)->links)
-		if (is_of_device(*link, &name) &&
-		    (has_port ? (*link)->link.port == name.port
-			      : !first || (*link)->link.port < first->link.port))
-			first = *link;
+	vec_for_each(link, &instance->links)
+		if (is_of_device(link, series) &&
+		    (has_port ? link->port == number_of(series, "port")
+			      : !first || link->port < first->port))
+			first = link;
 	return first;
+}
+
+/* NULL if the question is about none, or the server made it up. */
+static struct metric *metric_of(const struct prom_session *session, const struct series *series)
+{
+	const uint32_t number = number_of(series, "metric");
+
+	return session->metrics && number < session->metrics->count ? &session->metrics->at[number]
+								    : NULL;
+}
+
+static void add_points(struct prom_session *session, const struct series *series,
+		       const struct link *link, uint32_t which, const char *text)
+{
+	struct instance *instance = session_instance(session, series);
+
+	text = fleet_text(session->fleet, text);
+	vec_for_each(point, &series->points) {
+		struct step *step = session_step(session, instance, point);
+
+		vec_push(&step->changes,
+			 (struct scraped_change){ (uint16_t)session->question->kind,
+						  (uint16_t)(link - instance->links.at), which,
+						  text, MIN(point->value, COUNT_MAX) });
+	}
+}
+
+static void add_changes(struct prom_session *session, const struct series *series)
+{
+	const struct link *link = link_of(session_instance(session, series), series);
+	const struct question *question = session->question;
+	const struct metric *metric = metric_of(session, series);
+	const char *text = question->label ? text_of(series->labels, question->label)
+			   : metric	   ? metric->name
+					   : "";
+
+	if (link && (metric || !session->metrics))
+		add_points(session, series, link,
+			   question->kind == SAYS_FAILED_QP ? number_of(series, "lqpn")
+			   : metric			    ? metric->fact
+							    : question->which,
+			   text);
 }
 
 static void add_link(struct prom_session *session, const struct series *series)
 {
 	struct instance *instance = session_instance(session, series);
-	const int64_t first_ns =
-		session_time(session, series) - session->promql.grid.step_ms * NS_PER_MS;
-	const struct scraped_link link = { name_of(series), first_ns, first_ns,
-					   .traffic = { -1, -1, -1, -1, -1 } };
+	struct link link = { .port = number_of(series, "port") };
 
-	if (instance->host && instance->links.count == FLEET_LINKS_MAX)
-		fleet_fail_host(session->fleet, instance->host, "it has too many links");
-	else if (instance->host)
-		vec_push(&instance->links, xmemdup(&link, sizeof(link)));
+	strlcpy(link.name, text_of(series->labels, "device"), sizeof(link.name));
+	if (!link_of(instance, series) && instance->links.count <= FLEET_LINKS_MAX)
+		vec_push(&instance->links, link);
+	add_scrapes(session, series);
+	add_changes(session, series);
 }
 
-static void set_last(struct prom_session *session, struct scraped_link *link,
-		     const struct series *series)
+/* The question's `which` is FACT_OF_DEVICE or 0. A gauge of the same fact is the better word. */
+static void add_labels(struct prom_session *session, const struct series *series)
 {
-	link->last_ns = MAX(link->first_ns, session_time(session, series));
-}
+	const struct instance *instance = session_instance(session, series);
+	const uint32_t of_device = session->question->which;
+	const struct link *own = link_of(instance, series);
 
-static void set_vanished(struct prom_session *session, struct scraped_link *link,
-			 const struct series *series)
-{
-	link->vanished_ns = session_time(session, series);
-}
-
-static void set_drops(struct prom_session *session, struct scraped_link *link,
-		      const struct series *series)
-{
-	(void)session;
-	link->drops = (uint64_t)MIN(MAX(series->value, 0), UINT32_MAX);
-}
-
-static void set_first_drop(struct prom_session *session, struct scraped_link *link,
-			   const struct series *series)
-{
-	link->drop_ns = session_time(session, series);
-}
-
-static void set_unread(struct prom_session *session, struct scraped_link *link,
-		       const struct series *series)
-{
-	(void)session;
-	(void)series;
-	link->is_unread = true;
-}
-
-/* The value is when these labels were last scraped. A gauge of the same fact is the better word. */
-static void set_labels(struct scraped_link *link, const struct series *series, bool of_device)
-{
-	if (series->value < link->labelled_s[of_device])
-		return;
-	link->labelled_s[of_device] = series->value;
-	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
-		const struct fact_info *fact = &fact_table[id];
-
-		if (fact->label && !fact->metric && !(fact->flags & FACT_OF_DEVICE) == !of_device)
-			link->facts[id] = fact_from_text(id, text_of(series->labels, fact->label));
+	vec_for_each(link, &instance->links) {
+		if (of_device ? !is_of_device(link, series) : link != own)
+			continue;
+		for (enum fact_id id = 0; id < FACT_COUNT; id++)
+			if (fact_table[id].label && !fact_table[id].metric &&
+			    (fact_table[id].flags & FACT_OF_DEVICE) == of_device)
+				add_points(session, series, link, id,
+					   text_of(series->labels, fact_table[id].label));
 	}
 }
 
-static void set_port_labels(struct prom_session *session, struct scraped_link *link,
-			    const struct series *series)
+static void mark_changed(struct prom_session *session, const struct series *series)
 {
-	(void)session;
-	set_labels(link, series, false);
+	struct metric *metric = metric_of(session, series);
+	const struct counter_info *info =
+		metric ? growth_of_name(&session->counters, metric->name).info : NULL;
+
+	if (!info)
+		return;
+	metric->has_changed = series->points.at[0].value > 0;
+	session->fleet->signals |= info->role ? 0 : SIGNAL_MASK(info->signal);
 }
 
-static void set_device_labels(struct prom_session *session, struct scraped_link *first,
-			      const struct series *series)
+static void add_users(struct prom_session *session, const struct series *series)
 {
-	vec_for_each(link, &session_instance(session, series)->links)
-		if (is_of_device(*link, &first->link))
-			set_labels(*link, series, true);
+	struct fleet *fleet = session->fleet;
+
+	vec_push(&fleet->peer_users,
+		 (struct peer_users){
+			 fleet_text(fleet, text_of(series->labels, "peer")),
+			 fleet_text(fleet, text_of(series->labels, "device")),
+			 (uint32_t)MIN(MAX(series->points.at[0].value, 0), UINT32_MAX) });
 }
 
-static void set_pcie(struct prom_session *session, struct scraped_link *link,
-		     const struct series *series)
-{
-	(void)session;
-	link->facts[FACT_PCIE_DOWNGRADED] = flag_value(series->value > 0);
-}
+#define OF(metric) "rdma_" metric "{device!=\"\"$M}"
+#define LAST(metric) "last_over_time(" OF(metric) "[$R] $O)"
+#define STATE OF("port_state_id")
+#define SUCCESS OF("scrape_link_success")
+#define LATE "max_over_time(" OF("scrape_link_late") "[$W] $O) == 1"
+#define DOWNGRADED(what) "(" LAST("pcie_link_" what) " < bool " LAST("pcie_link_max_" what) ")"
+/* A step is compared with the last sample before it, so that a gap in the scrapes hides nothing. */
+#define GREW(labels, series)                                                                       \
+	"max by(" labels ")(last_over_time(" series "[$W] $O)) - (max by(" labels                  \
+	")(last_over_time(" series "[1h] $P)) or min by(" labels ")(min_over_time(" series "[$W] " \
+	"$O))) != 0"
+/* Of the series that differ only in what their labels say, the one that has become the latest. */
+#define RELABELLED(series)                                                                         \
+	"topk by($L)(1,timestamp(" series " $O)) unless (topk by($L)(1,timestamp(" series " $P)) " \
+	"$A)"
 
-static void add_address(struct prom_session *session, struct scraped_link *link,
-			const struct series *series)
-{
-	(void)session;
-	list_append(&link->addresses, text_of(series->labels, "address"));
-}
-
-static void add_job(struct prom_session *session, struct scraped_link *link,
-		    const struct series *series)
-{
-	struct fleet_host *host = session_instance(session, series)->host;
-
-	fleet_add_job(session->fleet,
-		      fleet_qps(session->fleet, host, link->link.name, link->link.port),
-		      text_of(series->labels, "job_id"));
-}
-
-static struct value value_of(const struct metric *metric, const struct series *series)
-{
-	return fact_from_number(metric->fact,
-				series->value * MAX(fact_table[metric->fact].metric_divisor, 1));
-}
-
-static void set_gauge(struct prom_session *session, struct scraped_link *link,
-		      const struct series *series)
-{
-	const struct metric *metric = session_metric(session, series);
-
-	if (metric)
-		link->facts[metric->fact] = value_of(metric, series);
-}
-
-static void add_fall(struct prom_session *session, struct scraped_link *link,
-		     const struct series *series)
-{
-	struct metric *metric = session_metric(session, series);
-
-	if (metric)
-		vec_push(&link->falls,
-			 (struct fall){ metric->fact, .time_ns = session_time(session, series) });
-}
-
-/* Of the two questions on a fall's values, that about the higher comes first. */
-static void set_fall(struct prom_session *session, struct scraped_link *link,
-		     const struct series *series)
-{
-	const struct metric *metric = session_metric(session, series);
-
-	vec_for_each(fall, &link->falls)
-		if (metric && fall->fact == metric->fact)
-			*(value_is_known(fall->high) ? &fall->low : &fall->high) =
-				value_of(metric, series);
-}
+_Static_assert(PORT_STATE_ACTIVE == 4, "a query spells it out");
 
 /* clang-format off */
-static const struct link_question of_links[] = {
-	{ "max_over_time(timestamp(" THERE("$O") ")$S)", STEPS_OF_PRESENCE, set_last },
-	{ "min_over_time(timestamp((" THERE("$P") " unless " THERE("$O") ") and on(instance) " LISTED ")$S)",
-	  STEPS_OF_PRESENCE, set_vanished },
-	{ "max by($L)(count_over_time(" DROPPED "$S))", STEPS_OF_SCRAPES, set_drops },
-	{ "min by($L)(min_over_time(timestamp(count by($L)" DROPPED ")$S))", STEPS_OF_SCRAPES, set_first_drop },
-	/* A slow reply hides nothing, unless no other follows it or they are many. */
-	{ "min by($L)(avg_over_time(" SUCCESS "[$R] $O)) < 0.75 or "
-	  "max by($L)(max_over_time(" SUCCESS "[$W] $O)) == 0 or "
-	  "min by($L)(min_over_time((min_over_time(" SUCCESS "[$W] $O) == 0 unless "
-	  "max_over_time(" OF("scrape_link_late") "[$W] $O) == 1)$S))", STEPS_OF_PRESENCE, set_unread },
-	{ "max_over_time(timestamp(" OF("port_info") " $O)$S)", STEPS_OF_PRESENCE, set_port_labels },
-	{ "max_over_time(timestamp(" OF("device_info") " $O)$S)", STEPS_OF_PRESENCE, set_device_labels },
-	{ "max by($L)(" DOWNGRADED("lanes") " + " DOWNGRADED("transfers_per_second") ")", STEPS_NONE, set_pcie },
-	{ "count by($L,address)(" LAST("port_address_info") ")", STEPS_NONE, add_address },
-	{ "count by($L,job_id)(" LAST("process_counted_qps") ")", STEPS_NONE, add_job },
+static const struct question of_links[] = {
+	{ "max by($L,netns)(" SCRAPED(STATE) " or " SCRAPED(SUCCESS) ")", EACH_STEP, add_link, SAYS_SCRAPED, "netns" },
+	{ RELABELLED(OF("port_info")), EACH_STEP, add_labels, SAYS_LABEL },
+	{ RELABELLED(OF("device_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = FACT_OF_DEVICE },
+	{ "max by($L)(" DOWNGRADED("lanes") " + " DOWNGRADED("transfers_per_second") ")",
+	  ONCE, add_changes, SAYS_GAUGE, .which = FACT_PCIE_DOWNGRADED },
+	{ "count by($L,address)(" LAST("port_address_info") ")", ONCE, add_changes, SAYS_ADDRESS, "address" },
+	{ "count by($L,job_id)(" LAST("process_counted_qps") ")", ONCE, add_changes, SAYS_JOB, "job_id" },
+	{ "count by($L)(" LAST("throughput_rx_bytes_total") ")", ONCE, add_changes, SAYS_TRAFFIC },
+	{ "count by($L)(min_over_time(" STATE "[$W] $O) < 4 and " STATE " $O == 4 and " STATE " $P == 4 $A)",
+	  EACH_STEP, add_changes, SAYS_DROP },
+	{ "min_over_time(" SUCCESS "[$W] $O) == 0 unless " LATE, EACH_STEP, add_changes, SAYS_PART, .which = PART_FAILED },
+	{ "max_over_time(" SUCCESS "[$W] $O) == 0 and " LATE, EACH_STEP, add_changes, SAYS_PART, .which = PART_LATE },
+	{ GREW("$L", OF("scrape_resets_total")) " > 0", EACH_STEP, add_changes, SAYS_RESET },
+	{ GREW("$L,counter", OF("scrape_unlisted_errors_total")), EACH_STEP, add_changes, SAYS_GROWTH, "counter" },
+	{ "count by($L,lqpn,peer)(" OF("qp_failed_info") " $O unless " OF("qp_failed_info") " $P)",
+	  EACH_STEP, add_changes, SAYS_FAILED_QP, "peer" },
 };
 
-static const struct link_question of_states = {
-	"min by($L,metric)($(label_replace(last_over_time($C[$R]),$N)))", STEPS_NONE, set_gauge
+static const struct question of_facts = {
+	"min by($L)($C $O) unless (min by($L)($C $O) == min by($L)($C $P) $A)", EACH_STEP, add_changes, SAYS_GAUGE
 };
-
-static const struct link_question of_other_facts[] = {
-	{ "min by($L,metric)($(label_replace(last_over_time(($C $O" ACTIVE("$O") ")$S),$N)))",
-	  STEPS_OF_SCRAPES, set_gauge },
-	{ "min by($L,metric)($(label_replace(min_over_time(timestamp(count by($L)" FELL("$C $O < $C $P") ")$S),$N)))",
-	  STEPS_OF_SCRAPES, add_fall },
+static const struct question which_changed = { "max(changes($C[$Q] $O))", ONCE, mark_changed };
+static const struct question of_counter = { GREW("$L", "$C"), EACH_STEP, add_changes, SAYS_GROWTH };
+static const struct question of_saturation = {
+	"count by($L,counter)(" OF("port_saturated") " $O)", EACH_STEP, add_changes, SAYS_SATURATED, "counter"
 };
-
-static const struct link_question of_falls[] = {
-	{ "max by($L,metric)($(label_replace(max_over_time(" FELL("$C $P > $C $O") "$S),$N)))",
-	  STEPS_OF_SCRAPES, set_fall },
-	{ "min by($L,metric)($(label_replace(min_over_time(" FELL("$C $O < $C $P") "$S),$N)))",
-	  STEPS_OF_SCRAPES, set_fall },
+/* Only the peers of links that time out matter, which keeps the answer small. */
+static const struct question of_peers = {
+	"0 * count by($L,peer)(" LAST("process_peer_info") ") and on($L) changes($C[$Q] $O) > 0",
+	ONCE, add_changes, SAYS_PEER, "peer"
+};
+/* Such a series may be born with all that it will ever count. */
+static const struct question of_peer_timeouts = {
+	"max by($L,peer)(max_over_time($C[$R] $O) - (min_over_time($C[$R] $O) and count_over_time($C[$Q] $O) > "
+	"count_over_time($C[$R] $O) or 0 * max_over_time($C[$R] $O))) > 0", ONCE, add_changes, SAYS_PEER, "peer"
+};
+static const struct question of_users = {
+	"count by(peer,device)(count by($L,peer)(" LAST("process_peer_info") "))", ONCE, add_users
 };
 /* clang-format on */
 
-static void add_of_link(struct prom_session *session, const struct series *series)
+/* Vendors may share a metric, and then the first name stands for it. */
+static void add_metric(metric_list *metrics, const char *name, const char *labels,
+		       struct metric metric)
 {
-	struct scraped_link *link = link_of(session, series);
-
-	if (link)
-		session->add_of_link(session, link, series);
+	snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name, labels);
+	vec_for_each(known, metrics)
+		if (strcmp(known->selector, metric.selector) == 0)
+			return;
+	vec_push(metrics, metric);
 }
 
-void ask_of_links(struct prom_session *session, const struct link_question *questions, size_t count,
-		  const metric_list *metrics)
+static void add_counter(metric_list *metrics, enum metric_scope scope, enum counter_family family,
+			const char *name)
 {
-	session->promql.metrics = metrics;
-	for (size_t i = 0; i < count; i++) {
-		session->add_of_link = questions[i].take;
-		session_ask(session, &(struct question){ questions[i].pattern, questions[i].steps,
-							 add_of_link });
+	const struct schema *schema = schema_intern(family, &name, 1);
+	struct metric_name *exported = metric_names(scope, schema, NULL);
+
+	add_metric(metrics, exported->text, exported->labels,
+		   (struct metric){ .name = schema->name[0].text });
+	metric_names_free(exported, 1);
+}
+
+static metric_list list_counters(void)
+{
+	metric_list metrics = { 0 };
+	char name[64];
+
+	for (const struct counter_info *info = catalogue; info < catalogue + catalogue_size;
+	     info++) {
+		const enum metric_scope scope = info->family == FAMILY_NETDEV ? METRICS_OF_NETDEV
+						: info->family == FAMILY_PCIE ? METRICS_OF_PCIE
+									      : METRICS_OF_LINK;
+		const char *digit = strchr(info->name, '#');
+
+		if (!counter_is_judged(info->name, info) && !(info->flags & COUNTER_FLUSHES))
+			continue;
+		for (int i = 0; i < (digit ? DIGITS_MAX : 1); i++) {
+			strlcpy(name, info->name, sizeof(name));
+			if (digit)
+				name[digit - info->name] = (char)('0' + i);
+			add_counter(&metrics, scope,
+				    scope == METRICS_OF_LINK ? FAMILY_UNKNOWN : info->family, name);
+		}
 	}
-	session->promql.metrics = NULL;
+	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++) {
+		snprintf(name, sizeof(name), "rdma_throughput_%s_total", counter_role_name(role));
+		add_metric(&metrics, name, "", (struct metric){ .name = counter_role_name(role) });
+	}
+	return metrics;
 }
 
-static bool has_falls(const struct prom_session *session)
+/* It asks about those alone that have changed anywhere, and singly, since each may be busy. */
+static void ask_counters(struct prom_session *session)
 {
-	vec_for_each(instance, &session->instances)
-		vec_for_each(link, &instance->links)
-			if ((*link)->falls.count)
-				return true;
-	return false;
+	metric_list all = list_counters(), timeouts = { 0 }, peer_timeouts = { 0 };
+
+	session_ask(session, &which_changed, &all);
+	vec_for_each(metric, &all) {
+		if (!metric->has_changed)
+			continue;
+		session_ask(session, &of_counter, &(metric_list){ metric, 1 });
+		if (growth_of_name(&session->counters, metric->name).info->signal != MEANS_TIMEOUT)
+			continue;
+		vec_push(&timeouts, *metric);
+		add_counter(&peer_timeouts, METRICS_OF_PEER, FAMILY_UNKNOWN, metric->name);
+	}
+	session_ask(session, &of_saturation, NULL);
+	session_ask(session, &of_peers, &timeouts);
+	session_ask(session, &of_peer_timeouts, &peer_timeouts);
+	if (timeouts.count)
+		session_ask(session, &of_users, NULL);
+	vec_free(&all);
+	vec_free(&timeouts);
+	vec_free(&peer_timeouts);
 }
 
 void ask_links(struct prom_session *session)
 {
-	metric_list states = { 0 }, others = { 0 };
+	metric_list facts = { 0 };
 
-	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
-		struct metric metric = { .fact = id };
-
-		if (!fact_table[id].metric)
-			continue;
-		snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"",
-			 fact_table[id].metric);
-		vec_push(fact_table[id].part == PART_STATE ? &states : &others, metric);
-	}
-	session_ask(session, &(struct question){ "min_over_time(timestamp(" THERE("$O") ")$S)",
-						 STEPS_OF_PRESENCE, add_link });
-	ask_of_links(session, of_links, ARRAY_SIZE(of_links), NULL);
-	ask_of_links(session, &of_states, 1, &states);
-	ask_of_links(session, of_other_facts, ARRAY_SIZE(of_other_facts), &others);
-	if (has_falls(session))
-		ask_of_links(session, of_falls, ARRAY_SIZE(of_falls), &others);
-	vec_free(&states);
-	vec_free(&others);
+	for (size_t i = 0; i < ARRAY_SIZE(of_links); i++)
+		session_ask(session, &of_links[i], NULL);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (fact_table[id].metric)
+			add_metric(&facts, fact_table[id].metric, "",
+				   (struct metric){ .name = "", .fact = id });
+	session_ask(session, &of_facts, &facts);
+	vec_free(&facts);
+	ask_counters(session);
 }

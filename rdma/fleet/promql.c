@@ -21,14 +21,6 @@ static void put_character(struct out *out, char c)
 		out_char(out, c);
 }
 
-static void put_string(struct out *out, const char *text)
-{
-	out_char(out, '"');
-	while (*text)
-		put_character(out, *text++);
-	out_char(out, '"');
-}
-
 /* Returns what follows the value, or NULL for an open quote. A shell may have eaten the quotes. */
 static const char *add_value(const char *text, struct out *out)
 {
@@ -114,81 +106,52 @@ void matchers_free(struct matchers *matchers)
 	free(matchers->of_host);
 }
 
-struct grid grid_make(int64_t range_ms, int64_t to_ms, int64_t least_ms, int64_t steps)
+static void put_variable(struct out *out, const struct promql *promql, char letter)
 {
-	const int64_t count = MAX(range_ms / MAX(least_ms, 1), 1);
-	const int64_t step_ms = MAX(range_ms / count, 1);
-
-	return (struct grid){ MIN(steps, count) * step_ms, step_ms, step_ms - to_ms % step_ms };
-}
-
-static void put_variable(struct out *out, const struct promql *promql, char letter,
-			 const struct metric *metric)
-{
-	const struct grid *grid = &promql->grid;
+	const int64_t step_ms = promql->step_ms, offset_ms = promql->offset_ms;
 
 	if (letter == 'M' || letter == 'H')
 		out_string(out, letter == 'M' ? promql->matchers.all : promql->matchers.of_host);
 	else if (letter == 'L')
-		out_string(out, "instance,device,port,netns");
-	else if (letter == 'R' || letter == 'W')
+		out_string(out, "instance,device,port");
+	else if (letter == 'R' || letter == 'Q')
 		out_format(out, "%" PRId64 "ms",
-			   letter == 'R' ? promql->range_ms : grid->window_ms);
-	else if (letter == 'Q')
-		out_format(out, "%" PRId64 "ms", promql->range_ms + 2 * promql->scrape_ms);
+			   promql->steps * step_ms + (letter == 'Q' ? SCRAPE_MAX_MS : 0));
+	else if (letter == 'W')
+		out_format(out, "%" PRId64 "ms", step_ms);
 	else if (letter == 'O' || letter == 'P')
-		out_format(out, "offset %" PRId64 "ms",
-			   grid->offset_ms + (letter == 'P' ? grid->step_ms : 0));
-	else if (letter == 'S') /* Half a step more: releases differ on whether an end counts. */
-		out_format(out, "[%" PRId64 "ms:%" PRId64 "ms]",
-			   promql->range_ms - grid->window_ms + (grid->step_ms + 1) / 2,
-			   grid->step_ms);
-	else if (letter == 'I')
-		put_string(out, promql->instance);
-	else if (letter == 'N' && metric)
-		out_format(out, "\"metric\",\"%td\",\"\",\"\"", metric - promql->metrics->at);
-	else if (letter == 'C' && metric) {
-		out_string(out, metric->selector);
-		out_string(out, promql->matchers.all);
-		out_char(out, '}');
-	}
+		out_format(out, "offset %" PRId64 "ms", offset_ms + (letter == 'P' ? step_ms : 0));
+	else if (letter == 'X')
+		out_format(out, "(time() - %" PRId64 " / 1000)", offset_ms + step_ms / 2);
+	else if (letter == 'A')
+		out_format(out, "and on() (vector(time()) > %" PRId64 " / 1000)",
+			   promql->start_ms + offset_ms + step_ms / 2);
 }
 
-/* Returns where it stops: at the pattern's end, a "$(", or a ")" that it has not opened. */
-static const char *put_plain(struct out *out, const struct promql *promql, const char *pattern,
-			     const struct metric *metric)
+static void put_pattern(struct out *out, const struct promql *promql, const char *pattern,
+			const char *selector)
 {
-	for (int depth = 0; *pattern && !(pattern[0] == '$' && pattern[1] == '('); pattern++) {
-		depth += (*pattern == '(') - (*pattern == ')');
-		if (metric && depth < 0)
-			break;
-		if (*pattern == '$')
-			put_variable(out, promql, *++pattern, metric);
-		else
+	for (; *pattern; pattern++) {
+		if (*pattern != '$')
 			out_char(out, *pattern);
+		else if (*++pattern == 'C')
+			out_format(out, "%s%s}", selector, promql->matchers.all);
+		else
+			put_variable(out, promql, *pattern);
 	}
-	return pattern;
 }
 
-/* Returns what follows the pattern's closing bracket. */
-static const char *put_each(struct out *out, struct promql *promql, const char *pattern)
-{
-	const char *end = NULL;
-
-	out_char(out, '(');
-	do {
-		out_string(out, end ? " or " : "");
-		end = put_plain(out, promql, pattern, &promql->metrics->at[promql->next_metric++]);
-	} while (promql->next_metric < promql->metrics->count && out->used < QUERY_FULL);
-	out_char(out, ')');
-	return end + 1;
-}
-
-char *promql_make(struct promql *promql, const char *pattern)
+char *promql_make(const struct promql *promql, const char *pattern, const metric_list *metrics,
+		  size_t *next)
 {
 	struct out query = { .fd = OUT_MEMORY };
 
-	while (*(pattern = put_plain(&query, promql, pattern, NULL)))
-		pattern = put_each(&query, promql, pattern + 2);
+	if (!metrics)
+		put_pattern(&query, promql, pattern, "");
+	for (; metrics && *next < metrics->count && query.used < QUERY_FULL; ++*next) {
+		out_string(&query, query.used ? " or label_replace(" : "label_replace(");
+		put_pattern(&query, promql, pattern, metrics->at[*next].selector);
+		out_format(&query, ",\"metric\",\"%zu\",\"\",\"\")", *next);
+	}
 	return text_from(&query);
 }

@@ -191,7 +191,7 @@ static double timeouts_of(const struct counter_set *set)
 
 static void add_qps(struct fleet *fleet, struct fleet_host *host, const struct sampled_link *link)
 {
-	struct link_qps *qps = fleet_qps(fleet, host, link->link.name, link->link.port);
+	struct link_qps *qps = fleet_qps(fleet, host, &link->link);
 
 	vec_for_each(account, &link->accounts[BY_JOB])
 		fleet_add_job(fleet, qps, account->group.name);

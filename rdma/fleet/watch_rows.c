@@ -4,13 +4,7 @@
 #include <bsd/string.h>
 #include <sys/param.h>
 
-#include "fact_text.h"
-
-/* Past these a number is no time or count, and sums of them could overflow. */
-#define SECONDS_MAX 4e9
 #define INTERVAL_MAX 1e7
-#define COUNT_MAX 1e18
-#define COUNTER_NAMES_MAX 10000
 
 struct watched_link {
 	struct link link;
@@ -46,14 +40,6 @@ static int64_t nanoseconds_of(json_object *row, const char *key, double max)
 	return (int64_t)(MAX(number_of(row, key, max), 0) * (double)NS_PER_S);
 }
 
-/* The empty text unless it is a string. */
-static const char *text_at(json_object *array, size_t i)
-{
-	json_object *item = json_object_array_get_idx(array, i);
-
-	return json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
-}
-
 static bool lists(json_object *array, const char *name)
 {
 	for (size_t i = 0; i < length_of(array); i++)
@@ -78,29 +64,6 @@ static struct value fact_of(enum fact_id id, json_object *value)
 	return fact;
 }
 
-/* A schema of this one name, which says what it means; NULL if there are too many names. */
-static const struct schema *counter_named(struct watch_rows *rows, const char *name)
-{
-	const uint32_t number = name_table_add(&rows->counter_names, name);
-
-	if (number == rows->counters.count && number < COUNTER_NAMES_MAX)
-		vec_push(&rows->counters, schema_intern(FAMILY_UNKNOWN, &name, 1));
-	return number < rows->counters.count ? rows->counters.at[number] : NULL;
-}
-
-static void add_traffic(struct evidence *evidence, enum counter_role role, double delta,
-			int64_t span_ns)
-{
-	if (role == ROLE_RX_BYTES || role == ROLE_TX_BYTES) {
-		*(role == ROLE_RX_BYTES ? &evidence->rx_bytes : &evidence->tx_bytes) =
-			(uint64_t)delta;
-		evidence->has_bytes = true;
-	} else {
-		evidence->packet_rate = real_value(
-			MAX(evidence->packet_rate.real, delta / ns_to_seconds(span_ns)), 0);
-	}
-}
-
 /* Returns false if a counter had to be left out. */
 static bool add_counters(struct watch_rows *rows, struct evidence *evidence, json_object *row,
 			 int64_t length_ns)
@@ -114,17 +77,14 @@ static bool add_counters(struct watch_rows *rows, struct evidence *evidence, jso
 
 	json_object_object_foreach(deltas, name, value)
 	{
-		const struct schema *counter = counter_named(rows, name);
 		const double delta = as_number(value, COUNT_MAX);
 		const double rate = delta > 0 ? number_of(rates, name, COUNT_MAX) : 0;
-		struct growth growth = { .part = PART_DRIVER,
-					 .delta = (uint64_t)MAX(delta, 0),
-					 .is_saturated = lists(saturated, name) };
+		struct growth growth = growth_of_name(&rows->counters, name);
 
-		if (!counter)
+		if (!growth.name)
 			return false;
-		growth.name = counter->name[0].text;
-		growth.info = schema_info(counter)[0];
+		growth.delta = (uint64_t)MAX(delta, 0);
+		growth.is_saturated = lists(saturated, name);
 		/* A counter that was put off for a time has all of that time in its next delta. */
 		if (rate > 0 && delta / rate > 1.5 * ns_to_seconds(length_ns))
 			growth.span_ns =
@@ -134,11 +94,7 @@ static bool add_counters(struct watch_rows *rows, struct evidence *evidence, jso
 		has_zero |= delta == 0;
 		is_judged = is_judged || counter_is_judged(name, growth.info);
 		rows->fleet->signals |= SIGNAL_MASK(growth.info->signal);
-		if (growth.info->role && delta >= 0)
-			add_traffic(evidence, growth.info->role, delta,
-				    MAX(growth.span_ns, length_ns));
-		else if (growth.info->class != CLASS_TRAFFIC && (delta != 0 || growth.is_saturated))
-			vec_push(&evidence->counters, growth);
+		evidence_add_growth(evidence, &growth, length_ns);
 	}
 	subtract_flushes(evidence);
 	evidence->is_blind = !is_judged && (has_zero || !json_object_object_length(deltas));
@@ -199,16 +155,13 @@ static struct watched_host *watched_host(struct watch_rows *rows, const struct f
 }
 
 /* NULL if the host has too many. */
-static struct watched_link *watched_link(struct watched_host *host, json_object *row, uint32_t port)
+static struct watched_link *watched_link(struct watched_host *host, const struct link *name)
 {
-	struct watched_link link = { .link.port = port };
+	const struct watched_link link = { *name };
 
-	strlcpy(link.link.name, text_of(row, "ifname"), sizeof(link.link.name));
-	strlcpy(link.link.netns.name, text_of(row, "netns"), sizeof(link.link.netns.name));
 	vec_for_each(known, &host->links)
-		if ((*known)->link.port == port &&
-		    strcmp((*known)->link.name, link.link.name) == 0 &&
-		    strcmp((*known)->link.netns.name, link.link.netns.name) == 0)
+		if (is_same_port(&(*known)->link, name) &&
+		    strcmp((*known)->link.netns.name, name->netns.name) == 0)
 			return *known;
 	if (host->links.count == FLEET_LINKS_MAX)
 		return NULL;
@@ -276,10 +229,10 @@ static void describe_link(struct evidence *evidence, json_object *row)
 
 /* Returns why the host fails, if it does. */
 static const char *add_link_row(struct watch_rows *rows, struct fleet_host *host, json_object *row,
-				uint32_t port, const struct window *interval)
+				const struct link *name, const struct window *interval)
 {
 	struct watched_host *watched = watched_host(rows, host);
-	struct watched_link *link = watched_link(watched, row, port);
+	struct watched_link *link = watched_link(watched, name);
 	struct evidence evidence = { 0 };
 	const char *refusal = "it has too many links";
 
@@ -312,9 +265,9 @@ static void add_qp_row(struct watch_rows *rows, struct link_qps *qps, json_objec
 
 	json_object_object_foreach(member_of(row, "delta", json_type_object), name, value)
 	{
-		const struct schema *counter = counter_named(rows, name);
+		const struct counter_info *info = growth_of_name(&rows->counters, name).info;
 
-		if (counter && schema_info(counter)[0]->signal == MEANS_TIMEOUT)
+		if (info && info->signal == MEANS_TIMEOUT)
 			timeouts = MAX(timeouts, as_number(value, COUNT_MAX));
 	}
 	fleet_add_job(rows->fleet, qps, text_of(row, "job"));
@@ -322,13 +275,12 @@ static void add_qp_row(struct watch_rows *rows, struct link_qps *qps, json_objec
 }
 
 /* They belong to the last row of "watch" that the link has had. */
-static void add_failed_qps(struct watched_host *host, json_object *row, uint32_t port)
+static void add_failed_qps(struct watched_host *host, json_object *row, const struct link *name)
 {
 	json_object *failed = member_of(row, "failed_qps", json_type_array);
 
 	vec_for_each(evidence, &host->pending.links) {
-		if (evidence->link->port != port ||
-		    strcmp(evidence->link->name, text_of(row, "ifname")) != 0)
+		if (!is_same_port(evidence->link, name))
 			continue;
 		for (size_t i = 0; i < length_of(failed); i++) {
 			json_object *item = json_object_array_get_idx(failed, i);
@@ -348,16 +300,23 @@ static bool is_in_range(const struct fleet *fleet, const struct window *interval
 	       (!fleet->to_ns || interval->to_ns - interval->length_ns < fleet->to_ns);
 }
 
-/* "watch" marks where a recording that it replays has a gap. */
+/* "watch" marks where a recording that it replays has a gap, or a reboot that ended every link. */
 static void add_gap(struct watch_rows *rows, struct fleet_host *host, json_object *row)
 {
 	struct window gap = { .to_ns = nanoseconds_of(row, "time", SECONDS_MAX),
-			      .after_gap = true };
+			      .after_gap = true,
+			      .rebooted = flag_of(row, "rebooted") };
+	struct watched_host *watched = watched_host(rows, host);
 
 	gap.length_ns = MAX(gap.to_ns - nanoseconds_of(row, "since", SECONDS_MAX), 0);
-	flush(rows, host, watched_host(rows, host));
+	flush(rows, host, watched);
+	vec_for_each(link, &watched->links)
+		if (gap.rebooted && rows->has_zeros)
+			vec_push(&gap.links,
+				 (struct evidence){ &(*link)->link, .presence = LINK_REMOVED });
 	if (host->engine.links.count && gap.to_ns > host->last_ns && is_in_range(rows->fleet, &gap))
 		engine_add(&host->engine, &gap);
+	window_free(&gap);
 }
 
 /* Returns why the host fails, if it does. */
@@ -366,23 +325,25 @@ static const char *add_row(struct watch_rows *rows, struct fleet_host *host, jso
 	const struct window interval = { .to_ns = nanoseconds_of(row, "time", SECONDS_MAX),
 					 .length_ns =
 						 nanoseconds_of(row, "interval", INTERVAL_MAX) };
-	const char *device = text_of(row, "ifname");
-	const double port = device[0] ? number_of(row, "port", UINT32_MAX) : -1;
+	const double port = number_of(row, "port", UINT32_MAX);
+	struct link name = { .port = (uint32_t)MAX(port, 0) };
 
+	strlcpy(name.name, text_of(row, "ifname"), sizeof(name.name));
+	strlcpy(name.netns.name, text_of(row, "netns"), sizeof(name.netns.name));
 	if (flag_of(row, "gap")) {
 		add_gap(rows, host, row);
 		return NULL;
 	}
-	if (port < 0 || interval.to_ns <= interval.length_ns || !interval.length_ns ||
-	    !member_of(row, "delta", json_type_object))
+	if (port < 0 || !name.name[0] || interval.to_ns <= interval.length_ns ||
+	    !interval.length_ns || !member_of(row, "delta", json_type_object))
 		return "its JSON is not that of \"rdmastat -j watch\"";
 	if (!is_in_range(rows->fleet, &interval))
 		return NULL;
 	if (!json_object_object_get_ex(row, "counted", NULL) &&
 	    !json_object_object_get_ex(row, "cntn", NULL))
-		return add_link_row(rows, host, row, (uint32_t)port, &interval);
-	add_qp_row(rows, fleet_qps(rows->fleet, host, device, (uint32_t)port), row);
-	add_failed_qps(watched_host(rows, host), row, (uint32_t)port);
+		return add_link_row(rows, host, row, &name, &interval);
+	add_qp_row(rows, fleet_qps(rows->fleet, host, &name), row);
+	add_failed_qps(watched_host(rows, host), row, &name);
 	return NULL;
 }
 
@@ -425,6 +386,5 @@ void watch_rows_end(struct watch_rows *rows)
 	if (!rows->has_zeros && rows->fleet->signals)
 		fleet_add_problem(rows->fleet, &omitted);
 	vec_free(&rows->hosts);
-	vec_free(&rows->counters);
-	name_table_free(&rows->counter_names);
+	counter_names_free(&rows->counters);
 }

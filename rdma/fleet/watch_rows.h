@@ -5,6 +5,7 @@
 
 #include "fleet/fleet.h"
 #include "members.h"
+#include "printed.h"
 
 /* Set `fleet`, and leave the rest 0. */
 struct watch_rows {
@@ -13,8 +14,7 @@ struct watch_rows {
 	/* private */
 	bool has_zeros; /* some counter that stood still was printed, so "nonzero" was not given */
 	VEC(struct watched_host *) hosts; /* numbered as the fleet's are; NULL if it has no rows */
-	struct name_table counter_names;
-	VEC(const struct schema *) counters; /* numbered as those names are; each holds its name */
+	struct counter_names counters;
 };
 
 /* One document of a host: a list of rows, or one row. What is neither fails the host. */

@@ -10,7 +10,9 @@
 
 static void count_series(void *context, const struct series *series)
 {
-	require(series->labels && isfinite(series->value));
+	require(series->labels && series->points.count);
+	vec_for_each(point, &series->points)
+		require(isfinite(point->time_s) && isfinite(point->value));
 	++*(long *)context;
 }
 

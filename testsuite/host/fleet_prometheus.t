@@ -64,7 +64,7 @@ for fault in "${faults[@]}"; do
 done
 
 : >queries
-prints '16 hosts' 'RDMA OK - no suspect among 16 hosts with 128 links, from 2026-01-01 00:00:00 to 00:06:00' ask "$url"
+prints '16 hosts' 'RDMA OK - no suspect among 16 hosts with 128 links, from 2025-12-31 23:59:55 to 2026-01-01 00:05:59' ask "$url"
 count=$(wc -l <queries)
 : >queries
 prints '64 hosts' 'RDMA OK - no suspect among 64 hosts with 512 links, *' ask "$url/" large
@@ -102,7 +102,7 @@ unknown 'a range with one scrape' 'fewer than two scrapes' \
 prints 'a fault after the range is not in it' 'RDMA OK*' \
 	rdmastat fleet prometheus "$url" match cluster=flaps from "@$start" to "@$((start + 180))"
 run rdmastat fleet prometheus "$url" match cluster=flaps from "@$((start - 20000))" to "@$((start + 360))"
-like 'a long range says what it blurs' "$out" '*node10 mlx5_3/1*NOTE rates are averages over 11 minutes*'
+like 'a long range says what it blurs' "$out" '*node10 mlx5_3/1*NOTE rates are averages over 5 minutes*'
 
 # Answers that are no good, about a healthy fleet.
 /usr/bin/python3 "$top/testsuite/tools/fleet_spoiler.py" "$url" >port &
@@ -149,7 +149,7 @@ tls_server_config: {cert_file: cert, key_file: key}
 basic_auth_users: {admin: '$2b$04$abcdefghijklmnopqrstuuFuhxWRTXIsURoluSTZ1N4tYaWGn9oOi'}
 YAML
 echo '{}' >guarded.yml
-serve guarded --web.config.file=web.yml --query.max-samples=14000
+serve guarded --web.config.file=web.yml --query.max-samples=60000
 unknown 'an unknown authority' 'certificate*CURL_CA_BUNDLE' ask "https://$address"
 export CURL_CA_BUNDLE=$PWD/cert
 unknown 'no password' 'status 401*.netrc' ask "https://$address"

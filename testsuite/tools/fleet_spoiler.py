@@ -25,7 +25,7 @@ class Spoiler(http.server.BaseHTTPRequestHandler):
     def do_POST(self):
         how, number = self.path.split("/")[-5:-3]
         form = self.rfile.read(int(self.headers["Content-Length"]))
-        good = direct.open(sys.argv[1] + "/api/v1/query", form).read()
+        good = direct.open(sys.argv[1] + "/api/v1/query_range", form).read()
         self.count += 1
         if how == "token":
             allowed = self.headers["Authorization"] == "Bearer opensesame"
@@ -44,7 +44,7 @@ class Spoiler(http.server.BaseHTTPRequestHandler):
                 "empty": (200, b""),
                 "html": (200, b"<html>Sign in</html>"),
                 "other": (200, b'{"status":"success","data":{}}'),
-                "nan": (200, good.replace(b'"result":[', b'"result":[{"metric":{},"value":[1,"NaN"]},')),
+                "nan": (200, good.replace(b'"result":[', b'"result":[{"metric":{},"values":[[1,"NaN"]]},')),
                 "gateway": (502, b"<html>Bad gateway</html>"),
             }[how])
 

@@ -280,7 +280,7 @@ static struct evidence observe(struct fleet *fleet, struct fleet_host *host, con
 	snprintf(link->netns.name, sizeof(link->netns.name),
 		 value_of(at, "pod", 0) > 0 ? "pod" : "host");
 	describe(fleet, at, evidence.facts);
-	add_qps(fleet, fleet_qps(fleet, host, link->name, 1), at);
+	add_qps(fleet, fleet_qps(fleet, host, link), at);
 	if (evidence.facts[FACT_STATE].number == PORT_STATE_ACTIVE)
 		evidence.rx_bytes = (uint64_t)(value_of(at, "rx_bytes", 1e10) * TICK_S);
 	if (value_of(at, "dead_qp_to", 0) > 0) {

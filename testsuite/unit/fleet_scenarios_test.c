@@ -20,8 +20,8 @@ static uint64_t setting(const char *name, uint64_t usual)
 static void add_qps(struct fleet *fleet, const struct world *world, uint32_t number, uint32_t rail)
 {
 	const struct world_host *from = &world->hosts[number];
-	struct link_qps *qps =
-		fleet_qps(fleet, fleet->hosts.at[number], link_numbered(rail).name, 1);
+	const struct link link = link_numbered(rail);
+	struct link_qps *qps = fleet_qps(fleet, fleet->hosts.at[number], &link);
 	char job[24];
 
 	snprintf(job, sizeof(job), "%u", from->job);
