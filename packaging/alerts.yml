@@ -83,6 +83,40 @@ groups:
           summary: "{{ $labels.device }}{{ with $labels.port }}/{{ . }}{{ end }} on {{ $labels.instance }} receives damaged data"
           action: Reseat, clean or replace the cable and the transceivers.
 
+      # FEC repairs up to 5e-5 of the bits on lanes of 25 Gb/s, and 2.4e-4 on faster ones.
+      - alert: RdmaBitErrors
+        expr: |
+          max without (signal, counter) (
+            link:rdma_trouble:rate5m{signal="fec_tail"} > 1
+            or link:rdma_trouble:rate5m{signal="corrected_bits"} > on (job, instance, device, port) group_left ()
+              (8e-5 * (rdma_port_rate_bytes_per_second > 0)))
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "FEC on {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has little to spare"
+          action: Clean and reseat both ends of the cable, or else replace it.
+
+      - alert: RdmaModuleWarning
+        expr: |
+          max by (job, instance, device, port, module_warning) (rdma_port_optics_info{module_warning!=""})
+          and on (job, instance, device, port) rdma_port_state_id >= 4
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The transceiver of {{ $labels.device }}/{{ $labels.port }} on {{ $labels.instance }} has {{ $labels.module_warning }}"
+          action: Clean and reseat both ends of the cable, or else replace it.
+
+      # The time of the driver's last logged fault rises with each, and falls to 0 at a reboot.
+      - alert: RdmaFirmwareFault
+        expr: |
+          group by (job, instance, device) (
+            rdma_port_health_info{firmware_failed="true"}
+            or rdma_log_fault_uptime_seconds > rdma_log_fault_uptime_seconds offset 15m)
+        labels: {severity: critical}
+        annotations:
+          summary: "The firmware of {{ $labels.device }} on {{ $labels.instance }} failed"
+          action: Drain the host, and read its kernel log.
+
       # The worst links fill a 16-bit counter within minutes, and then look perfect.
       - alert: RdmaCounterSaturated
         expr: rdma_port_saturated{counter!~"port_xmit_wait|VL15_dropped|.*_(data|packets)"}
@@ -180,7 +214,7 @@ groups:
           action: Run "rdmastat fleet", since the cause is often on another host.
 
       - alert: RdmaErrors
-        expr: link:rdma_trouble:rate5m{signal=~"error|bad_length|module_fault|pause_storm|cnp_ignored"}
+        expr: link:rdma_trouble:rate5m{signal=~"error|bad_length|module_fault|firmware_error|pause_storm|cnp_ignored"}
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.counter }} grows on {{ $labels.device }}{{ with $labels.port }}/{{ . }}{{ end }} on {{ $labels.instance }}"
@@ -249,7 +283,7 @@ groups:
       # The critical limits of the counters above.
       - alert: RdmaLinkCrippled
         expr: |
-          link:rdma_trouble:rate5m{signal=~"error|damaged|symbol_errors|discards|bad_length|module_fault"} > 100
+          link:rdma_trouble:rate5m{signal=~"error|damaged|symbol_errors|discards|bad_length|module_fault|firmware_error"} > 100
           or link:rdma_trouble:rate5m{signal=~"connection_died|failed_request"} > 100
           or link:rdma_trouble:rate5m{signal="pcie_corrected", counter="aer_correctable"} > 100
           or link:rdma_trouble:rate5m{signal=~"timeout|loss_in|loss_out|retry|pcie_corrected"} > 1000
@@ -609,7 +643,24 @@ groups:
             or label_replace(rate(rdma_netdev_illegal_bytes_nic_total[5m]) > 0, "counter", "illegal_bytes.nic", "", "")
             or label_replace(rate(rdma_netdev_rx_jabber_nic_total[5m]) > 0, "counter", "rx_jabber.nic", "", "")
             or label_replace(rate(rdma_netdev_rx_fragments_nic_total[5m]) > 0, "counter", "rx_fragments.nic", "", "")
-            or label_replace(rate(rdma_netdev_rx_undersize_nic_total[5m]) > 0, "counter", "rx_undersize.nic", "", ""))
+            or label_replace(rate(rdma_netdev_rx_undersize_nic_total[5m]) > 0, "counter", "rx_undersize.nic", "", "")
+            or label_replace(rate(rdma_netdev_fec_uncorrectable_blocks_total[5m]) > 0, "counter", "fec_uncorrectable_blocks", "", ""))
+      - record: link:rdma_trouble:rate5m
+        labels: {signal: firmware_error}
+        expr: |
+          max without (netdev, severity) (
+            label_replace(rate(rdma_firmware_errors_total[5m]) > 0, "counter", "firmware_errors", "", ""))
+      - record: link:rdma_trouble:rate5m
+        labels: {signal: device_fault}
+        expr: |
+          max without (netdev, severity) (
+            label_replace(rate(rdma_firmware_resets_total[5m]) > 0, "counter", "firmware_resets", "", "")
+            or label_replace(rate(rdma_no_completion_cmds_total[5m]) > 0, "counter", "no_completion_cmds", "", "")
+            or label_replace(rate(rdma_unrecoverable_err_total[5m]) > 0, "counter", "unrecoverable_err", "", "")
+            or label_replace(rate(rdma_general_hw_error_total[5m]) > 0, "counter", "general_hw_error", "", "")
+            or label_replace(rate(rdma_netdev_pause_storm_events_total{severity="error"}[5m]) > 0, "counter", "tx_pause_storm_error_events", "", "")
+            or label_replace(rate(rdma_pcie_aer_nonfatal_total[5m]) > 0, "counter", "aer_nonfatal", "", "")
+            or label_replace(rate(rdma_pcie_aer_fatal_total[5m]) > 0, "counter", "aer_fatal", "", ""))
       - record: link:rdma_trouble:rate5m
         labels: {signal: discards}
         expr: |
@@ -634,16 +685,6 @@ groups:
             or label_replace(rate(rdma_netdev_rx_discard_packets_cos6_total[5m]) > 0, "counter", "rx_discard_packets_cos#", "", "")
             or label_replace(rate(rdma_netdev_rx_discard_packets_cos7_total[5m]) > 0, "counter", "rx_discard_packets_cos#", "", "")
             or label_replace(rate(rdma_netdev_rx_dropped_nic_total[5m]) > 0, "counter", "rx_dropped.nic", "", ""))
-      - record: link:rdma_trouble:rate5m
-        labels: {signal: device_fault}
-        expr: |
-          max without (netdev, severity) (
-            label_replace(rate(rdma_no_completion_cmds_total[5m]) > 0, "counter", "no_completion_cmds", "", "")
-            or label_replace(rate(rdma_unrecoverable_err_total[5m]) > 0, "counter", "unrecoverable_err", "", "")
-            or label_replace(rate(rdma_general_hw_error_total[5m]) > 0, "counter", "general_hw_error", "", "")
-            or label_replace(rate(rdma_netdev_pause_storm_events_total{severity="error"}[5m]) > 0, "counter", "tx_pause_storm_error_events", "", "")
-            or label_replace(rate(rdma_pcie_aer_nonfatal_total[5m]) > 0, "counter", "aer_nonfatal", "", "")
-            or label_replace(rate(rdma_pcie_aer_fatal_total[5m]) > 0, "counter", "aer_fatal", "", ""))
       - record: link:rdma_trouble:rate5m
         labels: {signal: link_down}
         expr: |
@@ -694,12 +735,22 @@ groups:
             or label_replace(rate(rdma_netdev_module_bus_stuck_total[5m]) > 0, "counter", "module_bus_stuck", "", "")
             or label_replace(rate(rdma_netdev_module_unplug_total[5m]) > 0, "counter", "module_unplug", "", ""))
       - record: link:rdma_trouble:rate5m
+        labels: {signal: corrected_bits}
+        expr: |
+          max without (netdev, severity) (
+            label_replace(rate(rdma_phy_rx_corrected_bit_errors_total[5m]) > 0, "counter", "rx_corrected_bits_phy", "", ""))
+      - record: link:rdma_trouble:rate5m
         labels: {signal: pcie_corrected}
         expr: |
           max without (netdev, severity) (
             label_replace(rate(rdma_pcie_signal_integrity_total{direction="rx"}[5m]) > 0, "counter", "rx_pci_signal_integrity", "", "")
             or label_replace(rate(rdma_pcie_signal_integrity_total{direction="tx"}[5m]) > 0, "counter", "tx_pci_signal_integrity", "", "")
             or label_replace(rate(rdma_pcie_aer_correctable_total[5m]) > 0, "counter", "aer_correctable", "", ""))
+      - record: link:rdma_trouble:rate5m
+        labels: {signal: fec_tail}
+        expr: |
+          max without (netdev, severity) (
+            label_replace(rate(rdma_netdev_fec_marginal_blocks_total[5m]) > 0, "counter", "fec_marginal_blocks", "", ""))
       - record: process:rdma_trouble:total
         labels: {signal: no_buffer}
         expr: |

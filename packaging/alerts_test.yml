@@ -408,3 +408,59 @@ tests:
             exp_annotations:
               summary: The exporter on h cannot see devices that are inside pods
               action: Give it "netns all" and the drop-in netns.conf; see rdmastat-export(8).
+
+  - name: many corrected bits, beside few and a link of unknown speed
+    interval: 1m
+    input_series:
+      - {series: 'rdma_phy_rx_corrected_bit_errors_total{instance="h",device="bad",port="1",netdev="e0"}', values: 0+480000000x12}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="bad",port="1"}', values: 50000000000x12}
+      - {series: 'rdma_phy_rx_corrected_bit_errors_total{instance="h",device="few",port="1",netdev="e1"}', values: 0+48000000x12}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="few",port="1"}', values: 50000000000x12}
+      - {series: 'rdma_phy_rx_corrected_bit_errors_total{instance="h",device="unknown",port="1",netdev="e2"}', values: 0+60x12}
+      - {series: 'rdma_port_rate_bytes_per_second{instance="h",device="unknown",port="1"}', values: 0x12}
+    alert_rule_test:
+      - alertname: RdmaBitErrors
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", severity: warning}
+            exp_annotations:
+              summary: FEC on bad/1 on h has little to spare
+              action: Clean and reseat both ends of the cable, or else replace it.
+
+  - name: weak light, beside a sound module and the darkness of an unused port
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_optics_info{instance="h",device="bad",port="1",fec="rs",module_warning="low received power"}', values: 1x8}
+      - {series: 'rdma_port_state_id{instance="h",device="bad",port="1"}', values: 4x8}
+      - {series: 'rdma_port_optics_info{instance="h",device="good",port="1",fec="rs"}', values: 1x8}
+      - {series: 'rdma_port_state_id{instance="h",device="good",port="1"}', values: 4x8}
+      - {series: 'rdma_port_optics_info{instance="h",device="unused",port="1",module_warning="low received power"}', values: 1x8}
+      - {series: 'rdma_port_state_id{instance="h",device="unused",port="1"}', values: 1x8}
+    alert_rule_test:
+      - alertname: RdmaModuleWarning
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, port: "1", module_warning: low received power, severity: warning}
+            exp_annotations:
+              summary: The transceiver of bad/1 on h has low received power
+              action: Clean and reseat both ends of the cable, or else replace it.
+
+  - name: failed firmware and a new fault in the log, beside an old one and a reboot
+    interval: 1m
+    input_series:
+      - {series: 'rdma_port_health_info{instance="h",device="bad",port="1",firmware_failed="true"}', values: 1x22}
+      - {series: 'rdma_log_fault_uptime_seconds{instance="h",device="bad_log",port="1"}', values: 0x16 900x5}
+      - {series: 'rdma_log_fault_uptime_seconds{instance="h",device="old",port="1"}', values: 900x22}
+      - {series: 'rdma_log_fault_uptime_seconds{instance="h",device="rebooted",port="1"}', values: 900x16 0x5}
+    alert_rule_test:
+      - alertname: RdmaFirmwareFault
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: h, device: bad, severity: critical}
+            exp_annotations:
+              summary: The firmware of bad on h failed
+              action: Drain the host, and read its kernel log.
+          - exp_labels: {instance: h, device: bad_log, severity: critical}
+            exp_annotations:
+              summary: The firmware of bad_log on h failed
+              action: Drain the host, and read its kernel log.

@@ -79,7 +79,8 @@ static series_list list_series(enum metric_scope scope)
 		const char *digit = strchr(info->name, '#');
 		const bool is_of_qps =
 			(info->family == FAMILY_MLX5 || info->family == FAMILY_IONIC) &&
-			info->class >= CLASS_RETRY && !(info->flags & COUNTER_PORT_ONLY);
+			info->class >= CLASS_RETRY && !(info->flags & COUNTER_PORT_ONLY) &&
+			!starts_with(info->name, "firmware_");
 		char name[64];
 
 		/* Priorities have one digit. hfi1's hundreds of contexts are left out. */
