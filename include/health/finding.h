@@ -30,7 +30,8 @@ struct finding {
 	/* Of a fault that a setting explains: that setting's rule, and what is wrong with it. */
 	const struct rule *setting;
 	char *setting_problem;
-	bool is_hidden; /* of a setting: a fault stands for it, or it needs one; it is not kept */
+	bool is_hidden; /* of a setting: a fault stands for it, or it needs one; it will not be kept
+			 */
 
 	/* Of a counter. For a flap, `amount` is how often the link went down. */
 	const char *counter;

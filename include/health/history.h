@@ -123,6 +123,7 @@ struct history {
 	bool left_at_reboot, has_successor, is_blind, has_pause_time;
 	struct drops drops;
 	struct stretch stretch;
+	int64_t busy_ns;	  /* when it last received much RDMA; 0 if never */
 	bond_member_list members; /* of its bond, when that last had the most */
 	struct bond_member lost_member;
 	struct pcie_hop slow_hop;

@@ -2,6 +2,8 @@
 /* Joins each fault with the setting that explains it, and fits advice to the link. */
 #include "health/judges.h"
 
+#define JUST_BEFORE_NS (30 * NS_PER_S)
+
 /* What to add to the advice on a fault that no setting is known to explain. */
 static const struct {
 	enum counter_signal symptom;
@@ -27,16 +29,21 @@ static enum counter_signal symptom_of(const struct finding *fault)
 	return finding_is_death(fault) && fault->found.number ? MEANS_TIMEOUT : fault->info->signal;
 }
 
-/* A change explains only what began after it. A condition may be seen one period late. */
 static bool explains(const struct finding *setting, const struct finding *fault)
 {
 	const struct rule *rule = setting->rule;
 
-	if (setting->history != fault->history ||
+	/* A link that got only a note for differing may be meant to differ. */
+	if (setting->history != fault->history || setting->level < rule->level ||
 	    !(rule->explains & SIGNAL_MASK(symptom_of(fault))))
 		return false;
 	if (rule->test == TEST_CHANGED)
 		return fault->from_ns >= setting->from_ns;
+	/* A wrong GID or MAC address lets nothing through, so it stops no job that was running. */
+	if (symptom_of(fault) == MEANS_TIMEOUT &&
+	    fault->history->busy_ns > fault->from_ns - JUST_BEFORE_NS)
+		return false;
+	/* A setting may be read one period after it was made. */
 	return fault->to_ns + part_table[fact_table[rule->fact].part].period_ns >
 		       setting->from_ns &&
 	       fault->from_ns < setting->to_ns;
@@ -51,7 +58,10 @@ static void join_with_setting(struct engine *engine, struct finding *fault)
 			first = setting;
 	if (!first)
 		return;
-	first->is_hidden = true;
+	/* A setting that is much older than the fault, or outlasts it, is also told by itself. */
+	first->is_hidden |= fault->from_ns - first->from_ns <= FINDINGS_CLOSE_NS;
+	if (fault->setting == first->rule && !engine->facts_changed)
+		return;
 	fault->setting = first->rule;
 	finding_replace_text(&fault->setting_problem, finding_problem(first).text);
 	finding_replace_text(&fault->hint, finding_next(first));
@@ -74,11 +84,15 @@ static void add_own_values(struct finding *fault)
 
 void causes_judge(struct engine *engine)
 {
-	vec_for_each(finding, &engine->recent)
-		if (finding->window == engine->windows &&
-		    (engine->facts_changed || !finding->hint) && finding->rule->next &&
-		    strchr(finding->rule->next, '{'))
+	vec_for_each(finding, &engine->recent) {
+		const char *next = finding->rule->next;
+
+		if (finding->window != engine->windows)
+			continue;
+		finding->is_hidden = finding->rule->needs_symptom;
+		if ((engine->facts_changed || !finding->hint) && next && strchr(next, '{'))
 			finding_replace_text(&finding->hint, finding_advice(finding).text);
+	}
 	vec_for_each(fault, &engine->recent) {
 		if (!symptom_of(fault))
 			continue;

@@ -247,6 +247,9 @@ const char *finding_cause(const struct finding *finding)
 {
 	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
 
+	/* The adapter's own reason leaves nothing to guess. */
+	if (rule->id == RULE_DOWN && value_is_known(finding->found))
+		return NULL;
 	return rule->cause || !finding->info ? rule->cause : finding->info->cause;
 }
 

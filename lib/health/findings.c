@@ -298,6 +298,8 @@ void findings_end_window(struct engine *engine)
 			   llabs(engine->to_ns - finding->to_ns) <= FINDINGS_CLOSE_NS) {
 			if (finding != &engine->recent.at[kept++])
 				engine->recent.at[kept - 1] = *finding;
+		} else if (finding->is_hidden) {
+			finding_free(finding);
 		} else {
 			shares_trim(&finding->shares, SHARES_KEPT);
 			vec_push(&engine->findings, *finding);

@@ -229,6 +229,7 @@ static void add_counter(struct engine *engine, struct history *link, const struc
 	if (growth->delta)
 		add_to_level(engine, counter, growth);
 	if (!is_of_drops && (counter->rule->id != RULE_THRESHOLD || engine->settings.thresholds) &&
+	    !history_is_excused(link, counter->rule->excuses) &&
 	    (growth->delta || shares_sum(&growth->shares) || growth->shares.of_others))
 		add_to_burst(engine, link, counter, growth);
 }

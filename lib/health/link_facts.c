@@ -40,7 +40,6 @@ static void judge_condition(struct engine *engine, const struct history *link,
 		return;
 	finding = findings_show(engine,
 				&(struct finding_kind){ rule, rule->is_of_host ? NULL : link });
-	finding->is_hidden |= rule->needs_symptom;
 	finding->expected = best;
 	if (rule->test != TEST_FELL || !value_is_known(finding->found) ||
 	    value_compare(now, finding->found) < 0)
@@ -114,21 +113,22 @@ static void judge_rise(struct engine *engine, const struct history *link, const 
 		finding->expected = best;
 }
 
-/* A link of another speed, or one of several that differ alike, may be meant for other work. */
-static bool may_differ_by_design(const struct history *link, const struct rule *rule,
+/* A storage link may have the same board as the rails, but seldom all of this too. */
+static bool has_like_work(const struct history *a, const struct history *b)
+{
+	return !values_differ(a->facts[FACT_SPEED], b->facts[FACT_SPEED]) &&
+	       value_is_known(a->facts[FACT_GPU]) == value_is_known(b->facts[FACT_GPU]) &&
+	       a->has_carried >= b->has_carried;
+}
+
+/* It may if another link differs alike, or if none of the usual ones does the same work. */
+static bool may_differ_by_design(const struct history *link, enum fact_id id,
 				 const history_list *siblings, struct value usual)
 {
-	bool has_like_speed = false;
-
-	vec_for_each(each, siblings) {
-		const struct value *facts = (*each)->facts;
-
-		if (*each != link && !value_compare(facts[rule->fact], link->facts[rule->fact]))
-			return true;
-		has_like_speed |= !value_compare(facts[rule->fact], usual) &&
-				  !values_differ(facts[FACT_SPEED], link->facts[FACT_SPEED]);
-	}
-	return !has_like_speed;
+	return vec_any(each, siblings,
+		       *each != link && !value_compare((*each)->facts[id], link->facts[id])) ||
+	       !vec_any(each, siblings,
+			!value_compare((*each)->facts[id], usual) && has_like_work(link, *each));
 }
 
 static void compare_with_siblings(struct engine *engine, const struct history *link,
@@ -144,7 +144,7 @@ static void compare_with_siblings(struct engine *engine, const struct history *l
 	finding->found = link->facts[rule->fact];
 	finding->expected = usual;
 	finding->amount = votes;
-	if (rule->fact != FACT_SPEED && may_differ_by_design(link, rule, siblings, usual))
+	if (rule->fact != FACT_SPEED && may_differ_by_design(link, rule->fact, siblings, usual))
 		finding->level = HEALTH_OK;
 	finding_set_detail(finding, "siblings");
 }

@@ -236,11 +236,13 @@ static bool should_be_up(const struct engine *engine, const struct history *link
 /* The adapter's own reason may be read later than the state, and says more. */
 static void give_reason(struct finding *down, const struct history *link)
 {
-	finding_replace_text(&down->detail, finding_fill(down, ": {down_reason}").text);
+	down->found = link->facts[FACT_DOWN_REASON];
+	finding_replace_text(&down->detail, finding_fill(down, ": {found}").text);
 	if (value_is_set(link->facts[FACT_CAGE_EMPTY]))
 		finding_replace_text(&down->hint, "The cage is empty: plug the cable in.");
 	else if (value_is_set(link->facts[FACT_CABLE_FAULT]))
-		finding_replace_text(&down->hint, "A cable is plugged in and fails: replace it.");
+		finding_replace_text(&down->hint,
+				     "Reseat or replace the cable or its transceiver.");
 }
 
 static void judge_down(struct engine *engine, const struct history *link)

@@ -130,6 +130,10 @@ const struct rule rule_table[] = {
 	  .cause = "The netdev was set up unlike the others. RoCE then sends smaller packets, or "
 		   "loses its peers' larger ones.",
 	  .next = "Run `ip link set dev {netdev} mtu {expected}`.", .suspect = SUSPECT_HOST },
+	{ "smaller-mtu", .test = TEST_BELOW_MOST, .fact = FACT_VLAN_MTU, .level = WARNING,
+	  .explains = MEANS(BAD_LENGTH), WHY_UNLIKE,
+	  .problem = "its VLAN's MTU {is|was} {found}, and that of most of its {detail} {expected}",
+	  .next = "Run `ip link set dev {gid_netdev} mtu {expected}`." },
 	{ "pcie-downgraded", SLOW, .id = RULE_PCIE_DOWNGRADED, .test = TEST_IS_SET,
 	  .fact = FACT_PCIE_DOWNGRADED, .level = WARNING, .excuses = EXCUSE_AUXILIARY,
 	  .problem = "a PCIe link trained below its best{detail}",
@@ -280,10 +284,10 @@ const struct rule rule_table[] = {
 	{ "error", .test = TEST_GROWS, .signals = MEANS(SYMBOL_ERRORS),
 	  .limit = { "error", 1e-12, 100, PER_BIT, .slack = 5 } },
 	/* FEC repairs up to 5e-5 on lanes of 25 Gb/s and 2.4e-4 on faster ones, if errors are even. */
-	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(CORRECTED_BITS),
+	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(CORRECTED_BITS), IF_IN_USE,
 	  .limit = { NULL, 1e-5, NEVER, PER_BIT, .note = 0.1 },
 	  .problem = "FEC has to repair many bits{ratio}", WHY_OPTICS },
-	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(FEC_TAIL),
+	{ "bit-errors", .test = TEST_GROWS, .signals = MEANS(FEC_TAIL), IF_IN_USE,
 	  .limit = { NULL, 1, NEVER, .is_noted = true },
 	  .problem = "FEC has little to spare", WHY_OPTICS },
 	/* PCIe allows as many, which is 0.5 a second on 16 lanes at 32 GT/s. */

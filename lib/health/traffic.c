@@ -121,6 +121,8 @@ void traffic_add(struct engine *engine, struct history *link, const struct evide
 	struct stretch *stretch = &link->stretch;
 
 	stretch->length_ns += engine->length_ns;
+	if (fills(link, bits_a_second(evidence->rx_bytes, MAX(engine->length_ns, 1)), USED_SHARE))
+		link->busy_ns = engine->to_ns;
 	stretch->rx.rdma += evidence->rx_bytes;
 	stretch->tx.rdma += evidence->tx_bytes;
 	vec_for_each(growth, &evidence->counters) {

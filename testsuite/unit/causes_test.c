@@ -34,6 +34,10 @@ static const struct example examples[] = {
 	{ "two kinds of link", "*:pfc=3;01:pfc=none", "" },
 	{ "a storage NIC of another board", "*:pfc=3;*:mtu=9000;1:pfc=none;1:mtu=1500;1:board=MT_2", "" },
 	{ "or of another speed", "*:pfc=3;1:pfc=none;1:speed=800000000000", "OK pfc-differs mlx5_1" },
+	{ "or far from the GPUs", "*:pfc=3;1:pfc=none;023:gpu=0000:04:00.0", "OK pfc-differs mlx5_1" },
+	{ "or with no RDMA", "*:mtu=9000;1:mtu=1500;023:port_xmit_data=5", "OK smaller-mtu mlx5_1" },
+	{ "whose losses are not put down to that", "*:pfc=3;0:pfc=none;0:speed=800000000000;" LOSS, "WARNING retry mlx5_0, OK pfc-differs mlx5_0", "Where: Elsewhere" },
+	{ "a VLAN with a small MTU", "*:vlan_mtu=9000;1:vlan_mtu=1500;1:gid_netdev=vlan7", "WARNING smaller-mtu mlx5_1", "dev vlan7 mtu 9000" },
 	{ "a VF, which has no DCB", "023:pfc=3;1:is_vf=1", "" },
 	{ "a port that is down", "*:pfc=3;1:pfc=none;1:no_routable_gid=1;1:state=1", "" },
 	{ "another trust", "*:trust=dscp;2:trust=pcp", "WARNING trust-differs mlx5_2", "mlnx_qos -i rail2 --trust dscp" },
@@ -75,6 +79,7 @@ static const struct example examples[] = {
 	{ "one that moves", "0:gid_index=3;|;0:gid_index=5", "OK gid-moved mlx5_0", "went from 3 to 5" },
 	{ "ARP flux", "0:arp_flux=1;0:shared_subnet=rail1", "OK arp-flux mlx5_0", "(rail1) answer ARP*arp_ignore=1" },
 	{ "and timeouts", "0:arp_flux=1;" TIMEOUT, "WARNING retry mlx5_0", "answer ARP*Where: This host" },
+	{ "that end a job which was running", "0:arp_flux=1;0:port_rcv_data+2500000000;|;" TIMEOUT, "WARNING retry mlx5_0, OK arp-flux mlx5_0", "Where: Elsewhere" },
 	{ "RNR NAKs", "0:out_of_buffer+2;1:rnr_nak_retry_err+2", "WARNING retry mlx5_0, WARNING retry mlx5_1", "min_rnr_timer*min_rnr_timer" },
 	{ "under a long timer", "0:out_of_buffer+2;0:rnr_timer_us=655360", "WARNING retry mlx5_0", "wait 655ms after each RNR NAK" },
 	{ "under the usual one", "0:out_of_buffer+2;0:rnr_timer_us=640", "WARNING retry mlx5_0", "WARNING - mlx5_0/1: out_of_buffer*0.64ms" },
@@ -95,11 +100,12 @@ static const struct example examples[] = {
 	{ "a bit error ratio of 9e-7", "0:rx_corrected_bits_phy+360000", "" },
 	{ "of 2e-6", "0:rx_corrected_bits_phy+800000", "OK bit-errors mlx5_0", "2e-06" },
 	{ "of 2.4e-4, on one lane", "0:rx_corrected_bits_phy+96000000;0:rx_err_lane_0_phy+96000000", "WARNING bit-errors mlx5_0", "Where: The cable" },
+	{ "on a port that is still training", "1:state=1;1:rx_corrected_bits_phy+96000000", "" },
 	{ "weak light", "0:module_warning=low received power", "WARNING module-warning mlx5_0", "low received power" },
 	{ "and damaged frames", "0:module_warning=low received power;0:rx_crc_errors_phy+1", "WARNING error mlx5_0", "low received power: rx_crc" },
 	{ "an empty cage", "1:state=1;1:down_reason=no cable;1:cage_empty=1", "" },
 	{ "a dead cable", "1:state=1;1:down_reason=bad cable;1:cable_fault=1", "OK cabled-but-down mlx5_1", "no link: bad cable" },
-	{ "a cable that is pulled", "|;1:state=1;|;1:down_reason=no cable;1:cage_empty=1", "CRITICAL link-down mlx5_1", "is down: no cable*The cage is empty" },
+	{ "a cable that is pulled", "|;1:state=1;|;1:down_reason=no cable;1:cage_empty=1", "CRITICAL link-down mlx5_1", "is down: no cable\n    Next:  The cage is empty" },
 	{ "failed firmware", "0:firmware_failed=1", "CRITICAL firmware-failed mlx5_0" },
 	{ "a quiet log", "0:log_fault_at=0", "" },
 	{ "an old line", "0:log_fault_at=5;0:log_fault=no heartbeat", "OK old-errors mlx5_0", "logged: no heartbeat" },
@@ -230,6 +236,27 @@ TEST(a_report_with_details_has_the_facts)
 	assert_null(strstr(report("-j report read f", "0:pfc=3"), "\"facts\""));
 }
 
+/* PFC is off on one link for three minutes, and that link loses packets for a second of them. */
+static const char *report_on_loss(size_t second)
+{
+	struct scene s = scene_new(LINKS, true);
+
+	s.script->source.demand.parts = PARTS_OF_EVIDENCE;
+	for (size_t i = 0; i < LINKS; i++)
+		set_fact(&s, i, FACT_PFC, i ? "3" : "none");
+	for (size_t i = 0; i <= 180; i++) {
+		script_add(s.link[0], "packet_seq_err", i == second ? 100 : 0);
+		tick(&s);
+	}
+	return run_view(report_view, "report read f", s.script)->out;
+}
+
+TEST(a_short_fault_does_not_hide_a_lasting_setting)
+{
+	assert_true(is_like(report_on_loss(5), "*PFC is none*to the end*PFC is none*+100*"));
+	assert_true(is_like(report_on_loss(175), "*PFC is none*to the end*PFC is none*+100*"));
+}
+
 /* Its traffic is TCP for so many seconds of five minutes. */
 static const char *report_on_tcp(size_t seconds)
 {
@@ -258,6 +285,7 @@ int main(void)
 		cmocka_unit_test(each_example_gets_its_findings),
 		cmocka_unit_test(a_report_gives_a_change_its_time),
 		cmocka_unit_test(a_report_with_details_has_the_facts),
+		cmocka_unit_test(a_short_fault_does_not_hide_a_lasting_setting),
 		cmocka_unit_test(traffic_counts_only_if_it_lasts),
 	};
 
