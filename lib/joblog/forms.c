@@ -45,7 +45,7 @@ static struct form {
 	{ NCCL, MESSAGE_COMPLETION, "Got completion ",
 	  { "Got completion (from peer ([^ ]+ )?)?with (error |status=)"
 	    "(([12])[, ]|([A-Z_]+\\([0-9]+\\)|[3-9]|[0-9]{2})" END ")", { [4] = CLUE_STATUS, CLUE_STATUS } } },
-	{ NCCL, MESSAGE_COMPLETION, "Got completion ", { "Got completion (from peer|with) " } },
+	{ NCCL, MESSAGE_COMPLETION, "Got completion ", { "Got completion (from peer|with)" } },
 	{ NCCL, MESSAGE_BEFORE, "Got CQE with error (", { "Got CQE with error \\(" } },
 	{ NCCL, MESSAGE_CONNECT, "Call to ibv_",
 	  { "Call to ibv_modify_qp failed( with (error |[0-9]+ )?" WORDS ")?", { [2] = CLUE_WORDS } } },

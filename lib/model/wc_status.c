@@ -195,6 +195,9 @@ const struct wc_status *wc_status_find(const char *word)
 {
 	static const char *const prefixes[] = { "with", "status", "error", "IBV_WC_", "IB_WC_" };
 
+	/* NCCL's plug-in for libfabric puts this before a provider's own number. */
+	if (starts_with(word, "Error:"))
+		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		const char *rest = after(word, prefixes[i]);
 

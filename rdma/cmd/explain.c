@@ -146,8 +146,12 @@ static int explain_words(struct cli *cli, const word_list *words, struct joblog 
 	if (log->first.what)
 		return EXIT_SUCCESS;
 	unknown = explain_names(NULL, words);
+	/* Counters' names have an underscore, and those that are known get their answer anyway. */
 	if (!unknown || !vec_any(word, words, !strchr(*word, '_') || strchr(*word, ' ')))
 		explain_names(&cli->writer, words);
+	if (!unknown && vec_any(word, words, starts_with(*word, "0x")))
+		cli_note(cli, "note: UCX's \"synd\" and \"vend\" are no statuses; for those, give "
+			      "the whole line");
 	if (!unknown)
 		return EXIT_SUCCESS;
 	if (log->fragments || log->unread || strchr(unknown, ' '))

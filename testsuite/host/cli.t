@@ -75,6 +75,13 @@ printf '%s\r\n' "${line/=12/=5}" "[2026-12-25 12:00:00] $line" "$line" | iconv -
 run rdmastat -j explain <"$work/log"
 json 'a log, as PowerShell saves it' '.[] | [.status, .line, .failures, .flushes, .common_peer, .commands[0].command]' \
 	'[12,2,2,1,"192.0.2.7","rdmastat report link mlx5_2 from 2026-12-25T11:50:00 to +15m"]'
+printf '%s\n' 'n7:1:1 [0] NET/IB : mlx5_3:1 Got async event : port error' 'Got completion with' \
+	"${line/::ffff:192.0.2.7/fe80::7}" >"$work/log"
+prints 'with a link that went down, a line cut short and a link-local GID' \
+	'*Log:*line 3*1 more that cannot*Also:*host n7*Note:*link-local*On n7*report link mlx5_3/1*' \
+	rdmastat explain <"$work/log"
+run rdmastat explain 0x15
+like "a number that may be UCX's" "$status:$err" '0:*"synd"*no statuses*'
 refuses 'a log without a failure' 'standard input has no failure*NCCL_DEBUG=WARN' rdmastat explain - <<<'all is well'
 refuses 'a log as an argument' 'explain <*/log' rdmastat explain "$work/log"
 run rdmastat explain rank 12 lost its port

@@ -332,6 +332,22 @@ TEST(a_log_gives_its_first_failure_and_its_commonest_peer)
 	assert_rows(logs, ARRAY_SIZE(logs));
 }
 
+/* A job that is killed can leave its last line cut anywhere. */
+TEST(a_line_cut_short_gives_its_own_failure_or_none)
+{
+	for (const struct row_of_test *row = forms; row < forms + ARRAY_SIZE(forms); row++) {
+		for (size_t size = 0; size < strlen(row->log); size++) {
+			char *read = read_log(row->log, size, false);
+
+			/* Until its addresses begin, nothing shows that a line is EFA's. */
+			if (strncmp(read, row->read, strcspn(read, " ")) != 0 &&
+			    !starts_with(read, "provider-error"))
+				fail_msg("%.*s\ngave \"%s\"", (int)size, row->log, read);
+			free(read);
+		}
+	}
+}
+
 TEST(a_message_is_whole_anywhere_in_an_endless_line)
 {
 	static const char line[] = " " WARN LINE;
@@ -356,6 +372,7 @@ int main(void)
 		cmocka_unit_test(nothing_is_guessed),
 		cmocka_unit_test(launchers_and_loggers_change_nothing),
 		cmocka_unit_test(a_log_gives_its_first_failure_and_its_commonest_peer),
+		cmocka_unit_test(a_line_cut_short_gives_its_own_failure_or_none),
 		cmocka_unit_test(a_message_is_whole_anywhere_in_an_endless_line),
 	};
 

@@ -31,6 +31,7 @@ TEST(statuses_are_found_as_programs_print_them)
 		{ "Receive-no-ready retry count exceeded", 13 },
 		{ "Remote OP", 11 },
 		{ "vendor err 4", -1 },
+		{ "Error: 13", -1 },
 		{ "", -1 },
 		{ "24", -1 },
 		{ "-1", -1 },
