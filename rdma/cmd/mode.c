@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* statistic mode, set and unset: the optional counters */
+/* statistic mode and qp mode: the optional counters, and auto mode */
 #include "cmd/commands.h"
-#include "cmd/settings.h"
 #include "kernel/modes.h"
 
 /* iproute2's text indents each name, and has no space after the last. */
@@ -56,27 +55,23 @@ int cmd_mode(struct cli *cli, const struct request *request)
 	return EXIT_SUCCESS;
 }
 
-int check_set(const struct request *request, struct stat_error *err)
+int cmd_qp_mode(struct cli *cli, const struct request *request)
 {
-	if (setting_check_links(request, err))
-		return -err->cause;
-	if (!request_has(request, KW_OPTIONAL_NAMES) && !request_has(request, KW_OPTIONAL_ALL))
-		return error_set(err, EINVAL, "\"optional-counters\" is missing");
-	return 0;
-}
+	link_list links = cli_links(cli, request);
 
-static int apply_optional(struct host *host, const link_list *links, const struct request *request,
-			  struct stat_error *err)
-{
-	return optional_counters_set(host, links, &request->optional_counters, err);
-}
+	vec_for_each(link, &links) {
+		struct stat_error err;
+		struct qp_mode mode;
 
-/* "unset" is "set" with no names. */
-int cmd_set(struct cli *cli, const struct request *request)
-{
-	const glob_list *names = &request->optional_counters;
-	const bool names_none = !names->count || optional_means_all(names);
-
-	setting_apply(cli, request, (struct setting){ apply_optional, .may_skip_all = names_none });
+		if (mode_read(&cli->host, link, &mode, &err)) {
+			cli_fail_link(cli, link, &err);
+			continue;
+		}
+		write_begin(&cli->writer, NULL, SHAPE_RECORD);
+		write_fields(&cli->writer, indexed_link_fields, link);
+		write_text(&cli->writer, "mode", mode_phrase(&mode).text);
+		write_end(&cli->writer);
+	}
+	vec_free(&links);
 	return EXIT_SUCCESS;
 }
