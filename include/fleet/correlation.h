@@ -7,6 +7,8 @@
 
 /* With fewer hosts of a kind, there is no majority to compare one with. */
 #define KIND_MIN 3
+/* What is harmless by itself is odd on at most one host in so many. On more, it is meant. */
+#define ODD_AMONG 10
 /* How many times the usual rate is far more. */
 #define FAR_MORE 10
 
@@ -66,6 +68,7 @@ struct compared_host {
 	id_list jobs;
 	size_t address_count;
 	bool is_in_scope;
+	bool is_peer;  /* it has an address that was asked about */
 	bool is_stale; /* its samples are of another time, so it has no links and no findings */
 	bool is_idle;  /* it has no job and hardly any traffic, while other hosts have traffic */
 	/* Whether it fell silent or never spoke; and if it is known, when. */
@@ -74,7 +77,7 @@ struct compared_host {
 	struct fleet_suspect *suspect; /* the last that it was made */
 	struct fleet_suspect *victim_of;
 	struct fleet_victim victim;
-	size_t usual_links; /* private to compare_kind() */
+	size_t usual_links; /* private to compare_speeds() */
 };
 
 typedef VEC(struct compared_link *) compared_links;
@@ -115,7 +118,8 @@ struct fleet_address {
 
 /* One comparison of a fleet's hosts. */
 struct correlation {
-	const struct fleet *fleet;
+	struct fleet *fleet;
+	const peer_list *peers; /* the addresses that were asked about; may be empty */
 	struct fleet_verdict verdict;
 	int64_t first_end_ns, last_end_ns;   /* most hosts' samples end between these */
 	int64_t usual_ns;		     /* how much time a host with nothing wrong covers */
@@ -126,6 +130,7 @@ struct correlation {
 	VEC(struct fleet_address) addresses;
 	compared_links symptomatic; /* the links in scope that have had symptoms */
 	uint64_t objected;	    /* the symptoms of those for which "check" warns somewhere */
+	bool has_carried;	    /* some link has had RDMA traffic */
 	const struct pass *pass;    /* the one being made */
 };
 
@@ -143,5 +148,39 @@ static inline bool is_fault(const struct finding *finding)
 {
 	return finding->level == HEALTH_WARNING || finding->level == HEALTH_CRITICAL;
 }
+
+/* hosts.c: lists the hosts and links, and finds them again. */
+
+void list_hosts(struct correlation *corr);
+/* After it is known which hosts are stale. */
+void list_links(struct correlation *corr);
+struct compared_host *compared_host(const struct correlation *corr, const struct fleet_host *host);
+/* NULL for an auxiliary link, and for no history. */
+struct compared_link *compared_link(const struct compared_host *host,
+				    const struct history *history);
+
+/* rails.c: which hosts and links are compared with each other. */
+
+void find_kinds(struct correlation *corr);
+/* Whether it is in another network namespace than its host's. */
+bool is_in_pod(const struct compared_link *link);
+int compare_without_digits(const char *a, const char *b);
+/* By name, port and link layer. */
+int rail_compare(const struct compared_link *a, const struct compared_link *b);
+/* Whether the two have one port and link layer, and names that differ only in numbers. */
+bool is_alike(const struct compared_link *a, const struct compared_link *b);
+
+/* symptoms.c: which links suffer, as measured against their rail and their siblings. */
+
+void find_symptoms(struct correlation *corr);
+/* Whether a rate is at least `least`, and made of enough events to tell. */
+bool level_reaches(const struct compared_link *link, enum counter_signal signal, double least);
+bool has_lost_a_connection(const struct compared_link *link);
+/* Whether the link's timeouts are more than the stray ones that any large fleet has. */
+bool times_out_beyond_doubt(const struct compared_link *link);
+/* Whether most of the host's other busy links like it have far less. */
+bool is_above_siblings(const struct compared_link *link, enum counter_signal signal);
+/* Of these symptoms, the one that says most; NULL if the link has none of them unexplained. */
+const struct counter_history *worst_symptom(const struct compared_link *link, uint64_t among);
 
 #endif

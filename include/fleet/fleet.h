@@ -27,6 +27,7 @@ struct link_qps {
 
 struct fleet_host {
 	const char *name;
+	const char *address; /* at which it was scraped, or NULL */
 	struct engine engine;
 	VEC(struct link_qps *) qps;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* How a host, a switch or the whole fleet becomes a suspect. */
+/* How a host, a switch or the whole fleet becomes a suspect, and comes by its victims. */
 #ifndef FLEET_SUSPECTS_H
 #define FLEET_SUSPECTS_H
 
@@ -20,6 +20,9 @@ struct fault {
 
 typedef VEC(struct fault) fault_list;
 
+/* The link has another value of the rule's fact than `votes` hosts like it. */
+struct fault fault_of_difference(struct compared_link *link, const struct rule *rule,
+				 struct value usual, size_t votes);
 /* Which has the first say on victims: one in scope, then the earliest in the range, or loudest. */
 int fault_order(const void *a, const void *b);
 
@@ -45,5 +48,23 @@ void add_note(struct correlation *corr, const char *hint, const char *format, ..
 /* "120/s", or "40% of the time" */
 struct phrase signal_phrase(enum counter_signal signal, double rate);
 struct sentence sentence_of(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* How a suspect must be related to a link, to explain its symptoms. */
+enum relation {
+	RELATED_ANYHOW,	 /* the fabric spreads its effect */
+	RELATED_AS_PEER, /* by its QPs' peers, or failing those by a job */
+	RELATED_BY_RAIL, /* as a peer; if no peer confirms that, a link of its rail must suffer */
+	RELATED_SURELY,	 /* by its QPs' peers alone */
+	RELATED_LOUDLY,	 /* by rail; if no peer confirms that, timeouts must be beyond doubt */
+};
+
+/* How many hosts have some of these symptoms unexplained, that could be the suspect's doing. */
+size_t count_victims(const struct correlation *corr, const struct fleet_suspect *suspect,
+		     uint64_t symptoms, enum relation relation);
+/* Makes them its victims, which explains all of their symptoms in `symptoms | also`. */
+void explain(struct correlation *corr, struct fleet_suspect *suspect, uint64_t symptoms,
+	     uint64_t also, enum relation relation);
+/* A host is the victim of the first suspect that explains something of it. */
+void add_victim(struct fleet_suspect *suspect, const struct compared_link *link, uint64_t symptoms);
 
 #endif

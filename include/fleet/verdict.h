@@ -46,6 +46,7 @@ struct fleet_suspect {
 	double strength;  /* ranks the suspects of one pass that have no time */
 	size_t explained; /* links with symptoms */
 	bool has_member_in_scope;
+	bool has_setting;   /* its rule is that of the setting that explains it */
 	bool is_confirmed;  /* victims are known to have it as a peer */
 	bool has_recovered; /* a hard fault that happened once and is over */
 };
@@ -79,8 +80,18 @@ struct fleet_silence {
 	int64_t time_ns; /* when its samples stopped, or 0 */
 };
 
+/* Where an address is. */
+struct owner_place {
+	const char *address;
+	const struct fleet_host *host;
+	const struct link *link; /* NULL if it is the address by which the host was reached */
+};
+
+typedef VEC(struct owner_place) owner_places;
+
 struct fleet_verdict {
 	enum health level;
+	owner_places owners;		      /* of the peer that was asked for */
 	const char *job;		      /* that was asked for, or NULL */
 	size_t hosts, links;		      /* that were judged */
 	int64_t from_ns, to_ns;		      /* what most hosts' samples cover */
@@ -96,14 +107,17 @@ struct fleet_verdict {
 extern const char unexplained_cause[], unexplained_next[];
 
 /*
- * Finishes the hosts' engines, and compares the hosts. With a job, which may be NULL, it names that
- * job's hosts and the others that hurt them. Its level is never below that of a host in scope.
+ * Finishes the hosts' engines, and compares the hosts. With the filter's job, it names that job's
+ * hosts and the others that hurt them. With its peers, it keeps what concerns the hosts that have
+ * those addresses, and their notes too. Its level is never below that of a host that it is about.
  */
-struct fleet_verdict fleet_correlate(struct fleet *fleet, const char *job);
+struct fleet_verdict fleet_correlate(struct fleet *fleet, const struct qp_filter *filter);
 void fleet_verdict_free(struct fleet_verdict *verdict);
 
 /* "local_ack_timeout_err 120/s", or "rx_prio3_pause_duration 40% of the time" */
 struct phrase level_phrase(const struct counter_history *counter);
+/* "node3 mlx5_0/1, node9 mlx5_4/1" */
+struct phrase owners_phrase(const owner_places *owners);
 /* What is wrong, with the counter's name and growth if it is about one. */
 struct sentence finding_sentence(const struct finding *finding);
 /* Whether the first symptom says more than the second, which may be NULL, or is louder. */

@@ -9,8 +9,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "fleet/addresses.h"
-#include "fleet/suspects.h"
+#include "fleet/passes.h"
 #include "model/peer.h"
 
 /* Finds the address, or else adds it. `keys` are numbered as the correlation's addresses are. */
@@ -104,9 +103,9 @@ void find_addresses(struct correlation *corr)
 	name_table_free(&keys);
 }
 
-struct phrase owners_phrase(const struct correlation *corr, const char *address)
+void find_owners(const struct correlation *corr, const char *address, owner_places *owners)
 {
-	struct phrase phrase = { "" };
+	const size_t before = owners->count;
 
 	vec_for_each(host, &corr->hosts) {
 		vec_for_each(link, &host->links) {
@@ -114,9 +113,29 @@ struct phrase owners_phrase(const struct correlation *corr, const char *address)
 
 			for (struct peer own; next_address(&list, &own);)
 				if (strcmp(own.text, address) == 0)
-					phrase_add(&phrase, "%.60s " LINK_FMT, host->host->name,
-						   LINK_ARG(&link->history->link));
+					vec_push(owners,
+						 (struct owner_place){ address, host->host,
+								       &link->history->link });
 		}
 	}
+	/* NCCL names a peer by the address of its socket, which is often no RDMA link's. */
+	if (owners->count > before)
+		return;
+	vec_for_each(host, &corr->hosts)
+		if (strcmp(host->host->address ? host->host->address : host->host->name, address) ==
+		    0)
+			vec_push(owners, (struct owner_place){ address, host->host });
+}
+
+struct phrase owners_phrase(const owner_places *owners)
+{
+	struct phrase phrase = { "" };
+
+	vec_for_each(owner, owners)
+		if (owner->link)
+			phrase_add(&phrase, "%.60s " LINK_FMT, owner->host->name,
+				   LINK_ARG(owner->link));
+		else
+			phrase_add(&phrase, "%.60s", owner->host->name);
 	return phrase;
 }

@@ -2,12 +2,7 @@
 /* Makes the passes over a fleet, and ranks what they find. */
 #include <sys/param.h>
 
-#include "fleet/addresses.h"
-#include "fleet/coverage.h"
-#include "fleet/hosts.h"
 #include "fleet/passes.h"
-#include "fleet/rails.h"
-#include "fleet/symptoms.h"
 
 /* A symptom is explained by the first pass that can, so those with the best evidence go first. */
 /* clang-format off */
@@ -26,9 +21,29 @@ static const struct pass passes[] = {
 	{ "bad-rail", judge_stalled_rails },
 	{ "noisy-link", judge_lone_symptoms },
 	{ "missing-link", judge_missing_links },
-	{ NULL, judge_odd_links },
+	{ NULL, judge_settings },
+	{ "quiet-rail", judge_idle_rails },
 };
 /* clang-format on */
+
+static void find_peer(struct correlation *corr)
+{
+	struct stat_error err;
+
+	vec_for_each(peer, corr->peers)
+		find_owners(corr, peer->text, &corr->verdict.owners);
+	vec_for_each(owner, &corr->verdict.owners) {
+		struct compared_host *host = compared_host(corr, owner->host);
+
+		host->is_peer = host->is_in_scope = true;
+	}
+	if (!corr->peers->count || corr->verdict.owners.count || corr->verdict.problems.count)
+		return;
+	error_set(&err, ESRCH, "no host that answered has the address %s", corr->peers->at->text);
+	error_hint(&err, "if it is a management address, give the peer's GID or RDMA address; if "
+			 "its host is down, choose an earlier range");
+	vec_push(&corr->verdict.problems, err);
+}
 
 static void count_scope(struct correlation *corr)
 {
@@ -62,37 +77,61 @@ static void free_suspect(struct fleet_suspect *suspect)
 }
 
 /* A host that is no part of the job matters only if it hurts one that is. */
-static void drop_bystanders(struct correlation *corr)
+static bool concerns_job(const struct correlation *corr, const struct fleet_suspect *suspect)
 {
-	struct fleet_verdict *verdict = &corr->verdict;
-	size_t kept = 0;
+	return !corr->verdict.job || suspect->explained || suspect->has_member_in_scope ||
+	       (suspect->host && compared_host(corr, suspect->host)->is_in_scope);
+}
 
-	vec_for_each(each, &verdict->suspects) {
-		struct fleet_suspect *suspect = *each;
-		struct compared_host *host =
-			suspect->host ? compared_host(corr, suspect->host) : NULL;
+static bool is_peer(const struct correlation *corr, const struct fleet_host *host)
+{
+	return host && compared_host(corr, host)->is_peer;
+}
 
-		if (suspect->explained || suspect->has_member_in_scope ||
-		    (host && host->is_in_scope) || !corr->verdict.job) {
-			verdict->suspects.at[kept++] = suspect;
+static bool concerns_peer(const struct correlation *corr, const struct fleet_suspect *suspect)
+{
+	/* A host that is down tells no address, so this may be its. */
+	if (!corr->verdict.owners.count && suspect->host && !suspect->host->covered_ns)
+		return true;
+	return is_peer(corr, suspect->host) ||
+	       vec_any(member, &suspect->members, is_peer(corr, *member)) ||
+	       vec_any(victim, &suspect->victims, is_peer(corr, victim->host)) ||
+	       vec_any(peer, corr->peers, suspect->peer && !strcmp(suspect->peer, peer->text));
+}
+
+static void keep_suspects(struct correlation *corr,
+			  bool (*test)(const struct correlation *corr,
+				       const struct fleet_suspect *suspect))
+{
+	vec_for_each(each, &corr->verdict.suspects) {
+		if (test(corr, *each))
 			continue;
-		}
-		if (host && host->suspect == suspect)
-			host->suspect = NULL;
-		free_suspect(suspect);
+		if ((*each)->host && compared_host(corr, (*each)->host)->suspect == *each)
+			compared_host(corr, (*each)->host)->suspect = NULL;
+		free_suspect(*each);
+		*each = NULL;
 	}
-	verdict->suspects.count = kept;
-	kept = 0;
-	vec_for_each(silence, &verdict->silent) {
-		const struct compared_host *host = compared_host(corr, silence->host);
+	vec_keep(each, &corr->verdict.suspects, *each);
+}
 
-		/* Whether a host that did not tell all has the job is unknown too. */
-		if ((host->is_in_scope || !host->host->covered_ns || host->is_stale ||
-		     host->host->failure) &&
-		    !(host->suspect && strcmp(host->suspect->rule, "went-silent") == 0))
-			verdict->silent.at[kept++] = *silence;
-	}
-	verdict->silent.count = kept;
+/* Whether a host that did not tell all has the job, or the address, is unknown too. */
+static bool is_silence_told(const struct correlation *corr, const struct compared_host *host)
+{
+	if (host->suspect && strcmp(host->suspect->rule, "went-silent") == 0)
+		return false;
+	if (corr->verdict.owners.count)
+		return host->is_peer;
+	return host->is_in_scope || !host->host->covered_ns || host->is_stale ||
+	       host->host->failure;
+}
+
+/* All hosts are compared first, since it may be only the others that show the peer's fault. */
+static void narrow_to_peer(struct correlation *corr)
+{
+	if (!corr->peers->count)
+		return;
+	keep_suspects(corr, concerns_peer);
+	vec_keep(victim, &corr->verdict.unexplained, is_peer(corr, victim->host));
 }
 
 /*
@@ -101,11 +140,10 @@ static void drop_bystanders(struct correlation *corr)
  */
 static void find_tiers(struct fleet_verdict *verdict)
 {
-	bool has_better = false;
+	const bool has_better = vec_any(
+		each, &verdict->suspects,
+		(*each)->explained && ((*each)->tier != TIER_HARD_FAULT || (*each)->is_confirmed));
 
-	vec_for_each(each, &verdict->suspects)
-		has_better |= (*each)->explained &&
-			      ((*each)->tier != TIER_HARD_FAULT || (*each)->is_confirmed);
 	vec_for_each(each, &verdict->suspects) {
 		struct fleet_suspect *suspect = *each;
 		const bool yields = !suspect->time_ns || (suspect->has_recovered && has_better);
@@ -176,9 +214,9 @@ static void correlation_free(struct correlation *corr)
 	vec_free(&corr->symptomatic);
 }
 
-struct fleet_verdict fleet_correlate(struct fleet *fleet, const char *job)
+struct fleet_verdict fleet_correlate(struct fleet *fleet, const struct qp_filter *filter)
 {
-	struct correlation corr = { fleet, .verdict.job = job };
+	struct correlation corr = { fleet, &filter->peers, .verdict.job = filter->job };
 
 	fleet_finish(fleet);
 	vec_copy(&corr.verdict.problems, &fleet->problems);
@@ -189,14 +227,18 @@ struct fleet_verdict fleet_correlate(struct fleet *fleet, const char *job)
 	find_kinds(&corr);
 	judge_coverage(&corr);
 	count_scope(&corr);
+	find_peer(&corr);
 	find_symptoms(&corr);
 	find_addresses(&corr);
 	for (corr.pass = passes; corr.pass < passes + ARRAY_SIZE(passes); corr.pass++)
 		corr.pass->make(&corr);
 	note_unjudged(&corr);
-	drop_bystanders(&corr);
+	keep_suspects(&corr, concerns_job);
+	vec_keep(silence, &corr.verdict.silent,
+		 is_silence_told(&corr, compared_host(&corr, silence->host)));
 	list_victims_and_findings(&corr);
 	find_tiers(&corr.verdict);
+	narrow_to_peer(&corr);
 	vec_sort(&corr.verdict.suspects, suspect_order);
 	corr.verdict.level = level_of(&corr);
 	correlation_free(&corr);
@@ -210,6 +252,7 @@ void fleet_verdict_free(struct fleet_verdict *verdict)
 	vec_for_each(group, &verdict->groups)
 		vec_free(&group->hosts);
 	vec_free(&verdict->groups);
+	vec_free(&verdict->owners);
 	vec_free(&verdict->suspects);
 	vec_free(&verdict->unexplained);
 	vec_free(&verdict->silent);

@@ -1,18 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Suspects from the hosts' own findings, and from the same rules applied to a rail. */
+/* Suspects by links that are down, slow or missing. */
 #include <sys/param.h>
 
-#include "fleet/hosts.h"
 #include "fleet/passes.h"
-#include "fleet/rails.h"
-#include "fleet/suspects.h"
-#include "fleet/victims.h"
 #include "health/compare.h"
 
 #define HARD_FAULT "hard-fault"
 #define SLOW_LINK "slow-link"
-/* A harmless difference is odd on at most one host in so many. On more, an upgrade is under way. */
-#define ODD_AMONG 10
 /* Among hosts with fewer links, one that lacks some is as likely of another make. */
 #define MISSING_AMONG_MIN 4
 
@@ -175,116 +169,68 @@ void judge_idle_faults(struct correlation *corr)
 			explain(corr, *suspect, TIMEOUT_SYMPTOM, OUTAGE_SYMPTOMS, RELATED_LOUDLY);
 }
 
-static void add_fault(struct faults *faults, const struct rule *rule, const struct fault *fault)
+static void add_slower_links(const struct rail *rail, fault_list *slow)
 {
-	vec_push(rule->suspect == SUSPECT_HOST ? &faults->of_device : &faults->old, *fault);
-}
-
-/* Adds the links of the rail for which the rule holds. */
-static void compare_rail(const struct rule *rule, const struct rail *rail, fault_list *odd)
-{
-	const size_t before = odd->count, count = rail->links.count;
-	const bool is_harmless = rule->level == HEALTH_OK;
+	const struct rule *rule = rule_by_id(RULE_SLOWER_THAN_PEERS);
 	history_list peers = { 0 };
 	struct value usual;
-	size_t votes = 0;
+	size_t votes;
 
 	vec_for_each(link, &rail->links)
 		vec_push(&peers, (struct history *)(*link)->history);
 	usual = usual_value(rule, &peers, &votes);
-	vec_for_each(each, &rail->links) {
-		const struct value found = (*each)->history->facts[rule->fact];
-
-		/* Among a few hosts, a newer version is the first of an upgrade. */
-		if (!differs_from_usual(rule, (*each)->history, usual) ||
-		    (is_harmless && count < ODD_AMONG && found.type == TYPE_TEXT &&
-		     strverscmp(value_text(found), value_text(usual)) > 0))
-			continue;
-		vec_push(odd,
-			 (struct fault){ *each, rule->fleet_name ? rule->fleet_name : rule->name,
-					 MAX(rule->level, HEALTH_WARNING),
-					 sentence_of("%s is %s, and %s on %zu host%s like it",
-						     fact_table[rule->fact].words,
-						     fact_phrase(rule->fact, found).text,
-						     fact_phrase(rule->fact, usual).text, votes,
-						     plural(votes)),
-					 rule->cause, rule->next });
-	}
-	if (is_harmless && (votes < 2 || odd->count - before > MAX(1, count / ODD_AMONG)))
-		odd->count = before;
+	vec_for_each(link, &rail->links)
+		if (differs_from_usual(rule, (*link)->history, usual))
+			vec_push(slow, fault_of_difference(*link, rule, usual, votes));
 	vec_free(&peers);
 }
 
-static void compare_kind(const struct rule *rule, const struct kind *kind, struct faults *faults)
+static void compare_speeds(const struct kind *kind, fault_list *faults)
 {
-	const struct compared_host *first = kind->hosts[0];
-	fault_list odd = { 0 };
+	fault_list slow = { 0 };
 	size_t whole_hosts = 0;
 
-	for (size_t i = 0; i < first->rail_count; i++)
-		compare_rail(rule, first->links.at[i].rail, &odd);
-	for (size_t i = 0; i < kind->count; i++) {
-		kind->hosts[i]->usual_links = 0;
+	for (size_t i = 0; i < kind->hosts[0]->rail_count; i++)
+		add_slower_links(kind->hosts[0]->links.at[i].rail, &slow);
+	for (size_t i = 0; i < kind->count; i++)
 		vec_for_each(link, &kind->hosts[i]->links)
 			link->host->usual_links += link->rail && history_is_active(link->history);
-	}
-	vec_for_each(fault, &odd)
+	vec_for_each(fault, &slow)
 		whole_hosts += history_is_active(fault->link->history) &&
 			       !--fault->link->host->usual_links;
 	/* Several hosts that are slower on every link were built or cabled that way. */
-	vec_for_each(fault, &odd)
-		if (rule->fact != FACT_SPEED || whole_hosts < KIND_MIN ||
-		    fault->link->host->usual_links)
-			add_fault(faults, rule, fault);
-	vec_free(&odd);
-}
-
-static void accuse_all(struct correlation *corr, struct faults *faults, uint64_t symptoms)
-{
-	fault_list rest = accuse_shared(corr, faults, 0);
-
-	vec_for_each(fault, &rest) {
-		struct fleet_suspect *suspect = accuse(corr, fault->link->host, fault);
-
-		if (suspect)
-			explain(corr, suspect, symptoms, 0, RELATED_BY_RAIL);
-	}
-	vec_free(&rest);
+	vec_for_each(fault, &slow)
+		if (whole_hosts < KIND_MIN || fault->link->host->usual_links)
+			vec_push(faults, *fault);
+	vec_free(&slow);
 }
 
 void judge_slow_links(struct correlation *corr)
 {
 	struct faults faults = { 0 };
+	fault_list rest;
 
 	vec_for_each(host, &corr->hosts) {
 		vec_for_each(finding, &host->host->engine.findings) {
 			struct compared_link *link = compared_link(host, finding->history);
+			fault_list *list = finding->rule->suspect == SUSPECT_HOST
+						   ? &faults.of_device
+						   : &faults.old;
 
-			if (link && is_fault(finding) && is_named(finding->rule, SLOW_LINK)) {
-				const struct fault fault = fault_of(link, finding);
-
-				add_fault(&faults, finding->rule, &fault);
-			}
+			if (link && is_fault(finding) && is_named(finding->rule, SLOW_LINK))
+				vec_push(list, fault_of(link, finding));
 		}
 	}
-	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
-		if (rule_compares(rule) && is_named(rule, SLOW_LINK))
-			vec_for_each(kind, &corr->kinds)
-				compare_kind(rule, kind, &faults);
-	accuse_all(corr, &faults, HELD_BACK_SYMPTOMS);
-}
+	vec_for_each(kind, &corr->kinds)
+		compare_speeds(kind, &faults.old);
+	rest = accuse_shared(corr, &faults, 0);
+	vec_for_each(fault, &rest) {
+		struct fleet_suspect *suspect = accuse(corr, fault->link->host, fault);
 
-void judge_odd_links(struct correlation *corr)
-{
-	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++) {
-		struct faults faults = { 0 };
-
-		if (!rule_compares(rule) || is_named(rule, SLOW_LINK))
-			continue;
-		vec_for_each(kind, &corr->kinds)
-			compare_kind(rule, kind, &faults);
-		accuse_all(corr, &faults, 0);
+		if (suspect)
+			explain(corr, suspect, HELD_BACK_SYMPTOMS, 0, RELATED_BY_RAIL);
 	}
+	vec_free(&rest);
 }
 
 /* Whether the host has the other's board, and some of its links but not all. */

@@ -3,9 +3,6 @@
 #include <sys/param.h>
 
 #include "fleet/passes.h"
-#include "fleet/suspects.h"
-#include "fleet/symptoms.h"
-#include "fleet/victims.h"
 
 /* No link is paused for more than all of the time, so less is far more there. */
 #define FAR_MORE_PAUSE 4

@@ -2,11 +2,7 @@
 /* Who the timeouts are about. That host may show nothing itself. */
 #include <sys/param.h>
 
-#include "fleet/addresses.h"
 #include "fleet/passes.h"
-#include "fleet/suspects.h"
-#include "fleet/symptoms.h"
-#include "fleet/victims.h"
 
 /* With more hosts that may equally be the cause, to name them all would name none. */
 #define TIED_MAX 3
@@ -257,12 +253,14 @@ static struct sentence describe_votes(const struct correlation *corr, const stru
 					   vote->hosts, ballot->voters, plural(ballot->voters));
 
 	if (!address->link) {
-		const struct phrase owners = owners_phrase(corr, address->name);
+		owner_places owners = { 0 };
 
+		find_owners(corr, address->name, &owners);
 		sentence_add(&text, "; %s%s",
-			     owners.text[0] ? "on some fabric it is the address of "
-					    : "no host that answered has this address",
-			     owners.text);
+			     owners.count ? "on some fabric it is the address of "
+					  : "no host that answered has this address",
+			     owners_phrase(&owners).text);
+		vec_free(&owners);
 	}
 	return text;
 }

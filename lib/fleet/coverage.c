@@ -5,8 +5,7 @@
 #include <sys/param.h>
 
 #include "base/hostlist.h"
-#include "fleet/coverage.h"
-#include "fleet/suspects.h"
+#include "fleet/passes.h"
 
 /* Clocks and the ends of copies may differ by this much, in a range four times as long. */
 #define SLACK_NS (60 * NS_PER_S)

@@ -5,9 +5,7 @@
  */
 #include <sys/param.h>
 
-#include "fleet/hosts.h"
 #include "fleet/passes.h"
-#include "fleet/suspects.h"
 
 const char unexplained_cause[] =
 	"Its packets are lost or go unanswered, and no host or rail stands out as the cause. "
@@ -55,8 +53,9 @@ static bool is_symptom(const struct finding *finding)
 static bool is_of_suspect(const struct finding *finding, const struct fleet_suspect *suspect)
 {
 	const uint64_t causes = signal_rules[suspect->signal].causes;
+	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
 
-	return is_symptom(finding) || strcmp(finding->rule->name, suspect->rule) == 0 ||
+	return is_symptom(finding) || strcmp(rule->name, suspect->rule) == 0 ||
 	       (finding_is_growth(finding) && causes &&
 		signal_rules[finding->info->signal].causes == causes);
 }
@@ -69,6 +68,8 @@ static void add_findings(const struct compared_host *host, enum health *of_sympt
 		const struct compared_link *link = compared_link(host, finding->history);
 		enum health *level = is_symptom(finding) ? of_symptoms : NULL;
 
+		if (finding->level == HEALTH_OK && host->is_peer)
+			vec_push(rest, (struct host_finding){ host->host, finding });
 		if (!is_fault(finding) || makes_suspect(host, finding))
 			continue;
 		if (link && link->suspect && is_of_suspect(finding, link->suspect))
@@ -109,7 +110,8 @@ static bool is_of_group(const struct finding *finding, const struct finding_grou
 {
 	const struct finding *other = group->worst.finding;
 
-	return other->rule == finding->rule &&
+	return other->rule == finding->rule && other->setting == finding->setting &&
+	       other->fact == finding->fact &&
 	       (!finding_is_growth(finding) || strcmp(other->counter, finding->counter) == 0);
 }
 
@@ -158,7 +160,17 @@ static int group_order(const void *a, const void *b)
 		return COMPARE(right->level, left->level);
 	if (left->rule != right->rule)
 		return COMPARE(left->rule, right->rule);
+	if (left->setting != right->setting || left->fact != right->fact)
+		return left->fact != right->fact ? COMPARE(left->fact, right->fact)
+						 : COMPARE(left->setting, right->setting);
 	return finding_is_growth(left) ? strcmp(left->counter, right->counter) : 0;
+}
+
+/* Another host's finding concerns the peer if a QP to it failed. */
+static bool concerns_peer(const struct correlation *corr, const struct host_finding *each)
+{
+	return !corr->peers->count || compared_host(corr, each->host)->is_peer ||
+	       vec_any(qp, &each->finding->failed, vec_find(corr->peers, &qp->peer, peer_compare));
 }
 
 void list_victims_and_findings(struct correlation *corr)
@@ -168,6 +180,7 @@ void list_victims_and_findings(struct correlation *corr)
 	vec_for_each(host, &corr->hosts)
 		if (host->is_in_scope && !host->is_stale)
 			add_host(corr, host, &rest);
+	vec_keep(each, &rest, concerns_peer(corr, each));
 	vec_for_each(each, &rest)
 		add_to_group(&corr->verdict, each);
 	vec_for_each(group, &corr->verdict.groups)

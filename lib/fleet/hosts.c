@@ -4,8 +4,7 @@
 #include <sys/param.h>
 
 #include "base/hostlist.h"
-#include "fleet/hosts.h"
-#include "fleet/rails.h"
+#include "fleet/correlation.h"
 #include "model/workload.h"
 
 /* A host is idle below this part of the traffic of the fleet's busiest link. */
@@ -145,6 +144,7 @@ void list_links(struct correlation *corr)
 				add_link(host, *history);
 		find_rail_count(host);
 		busiest = MAX(busiest, traffic_of(host));
+		corr->has_carried |= vec_any(link, &host->links, link->history->has_carried);
 	}
 	vec_for_each(host, &corr->hosts)
 		host->is_idle = !host->jobs.count && traffic_of(host) < busiest * IDLE_HOST_SHARE;

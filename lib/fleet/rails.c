@@ -2,8 +2,7 @@
 /* Which hosts and links are compared with each other, and what is usual among them. */
 #include <sys/param.h>
 
-#include "fleet/rails.h"
-#include "fleet/suspects.h"
+#include "fleet/correlation.h"
 
 /* A link is idle below this part of the traffic of its rail's busiest. */
 #define IDLE_SHARE 0.02

@@ -6,7 +6,6 @@
 #include <sys/param.h>
 
 #include "fleet/suspects.h"
-#include "fleet/victims.h"
 
 /* By chance, a rail may be bad on this many times as many hosts as the others are. */
 #define RAIL_FACTOR 3
@@ -55,6 +54,21 @@ struct sentence finding_sentence(const struct finding *finding)
 	return sentence_of("%s%s%.60s +%" PRIu64 " (%s)", problem.text, problem.text[0] ? ": " : "",
 			   finding->counter, finding->amount,
 			   signal_phrase(finding->info->signal, finding->rate).text);
+}
+
+struct fault fault_of_difference(struct compared_link *link, const struct rule *rule,
+				 struct value usual, size_t votes)
+{
+	return (struct fault){
+		link,
+		rule->fleet_name ? rule->fleet_name : rule->name,
+		MAX(rule->level, HEALTH_WARNING),
+		sentence_of("%s is %s, and %s on %zu host%s like it", fact_table[rule->fact].words,
+			    fact_phrase(rule->fact, link->history->facts[rule->fact]).text,
+			    fact_phrase(rule->fact, usual).text, votes, plural(votes)),
+		rule->cause,
+		rule->next
+	};
 }
 
 void add_note(struct correlation *corr, const char *hint, const char *format, ...)

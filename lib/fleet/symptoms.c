@@ -2,7 +2,7 @@
 /* Which links suffer, as measured against their rail and their host's other links. */
 #include <sys/param.h>
 
-#include "fleet/symptoms.h"
+#include "fleet/correlation.h"
 
 #define PERCENT 1e4 /* microseconds a second */
 #define SEVERAL 10

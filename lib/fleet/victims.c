@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How a suspect comes by its victims. */
-#include "fleet/victims.h"
-#include "fleet/hosts.h"
-#include "fleet/symptoms.h"
+#include "fleet/suspects.h"
 
 /* Timeouts follow their cause within this time, if the retries and the clocks are allowed for. */
 #define FOLLOWS_NS (240 * NS_PER_S)

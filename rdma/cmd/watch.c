@@ -8,8 +8,8 @@
 #include "output/watch_text.h"
 #include "sample/totals.h"
 
-/* What JSON says of a link's hardware, for "fleet". Both are cached. */
-#define PARTS_OF_HARDWARE (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE))
+/* What JSON says of a link's hardware and settings, for "fleet". All are cached. */
+#define PARTS_OF_HARDWARE (PART_BIT(PART_IDENTITY) | PART_BIT(PART_PCIE) | PARTS_OF_CAUSES)
 /* A link's first answer may take this long before its missing rows are worth a note. */
 #define UNANSWERED_NOTE_NS NS_PER_S
 
@@ -56,15 +56,15 @@ static bool is_shown(struct watch *watch, const struct row *row)
 }
 
 /*
- * The PCIe errors are read only once a minute, so a row has them only if they have grown. A link
- * that has just left has no counts at all.
+ * The hardware's errors are read only once a minute, so a row has them only if they have grown. A
+ * link that has just left has no counts at all.
  */
 static void drop_unread_sets(const struct watch *watch, struct row *row)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < row->set_count; i++)
-		if (row->sets[i]->part == PART_PCIE
+		if (PARTS_OF_HARDWARE & PART_BIT(row->sets[i]->part)
 			    ? set_has_grown(row->sets[i])
 			    : row->link->presence == LINK_PRESENT || watch->merges)
 			row->sets[kept++] = row->sets[i];

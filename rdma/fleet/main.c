@@ -94,7 +94,7 @@ static int run(struct cli *cli, const struct request *request)
 		fleet.to_ns = now_ns;
 	if (fleet.hosts.count || !fleet.problems.count)
 		fleet_expect_hosts(&fleet, &expected);
-	verdict = fleet_correlate(&fleet, request->filter.job);
+	verdict = fleet_correlate(&fleet, &request->filter);
 	print(cli, &verdict);
 	health = verdict.level;
 	fleet_verdict_free(&verdict);

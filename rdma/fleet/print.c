@@ -76,6 +76,9 @@ static void write_rows(struct writer *writer, const void *result)
 {
 	const struct fleet_verdict *verdict = ((const struct result *)result)->verdict;
 
+	vec_for_each(owner, &verdict->owners)
+		write_row(writer, (struct fleet_row){ "peer", verdict->level, owner->host->name,
+						      owner->link, .peer = owner->address });
 	for (size_t i = 0; i < verdict->suspects.count; i++)
 		write_suspect(writer, verdict->suspects.at[i], i + 1);
 	for (size_t i = 0; i < verdict->suspects.count; i++)

@@ -170,13 +170,14 @@ static void put_finding(struct out *out, const struct host_finding *worst)
 	out_text(out, finding_sentence(worst->finding).text);
 }
 
-static void put_group(struct out *out, const struct finding_group *group, bool in_full)
+static void put_group(struct out *out, const struct finding_group *group, bool in_full,
+		      bool is_dated)
 {
 	const struct finding *worst = group->worst.finding;
 	host_names names = { 0 };
 
-	out_format(out, "%s %s%s on ", health_name(worst->level), worst->rule->name,
-		   group->is_fleet_wide ? ", fleet-wide," : "");
+	out_format(out, "%s %s%s on ", worst->level ? health_name(worst->level) : "NOTE",
+		   worst->rule->name, group->is_fleet_wide ? ", fleet-wide," : "");
 	if (group->hosts.count > 1) {
 		vec_for_each(each, &group->hosts)
 			vec_push(&names, each->host->name);
@@ -184,6 +185,8 @@ static void put_group(struct out *out, const struct finding_group *group, bool i
 		out_string(out, "; worst on ");
 	}
 	put_finding(out, &group->worst);
+	if (is_dated && worst->from_ns)
+		out_format(out, " (at %s)", date_and_time(worst->from_ns, 0).text);
 	out_char(out, '\n');
 	if (in_full) {
 		out_explanation(out, INDENT, NULL, finding_cause(worst), finding_next(worst));
@@ -261,13 +264,19 @@ static size_t put_summary(struct out *out, const struct fleet_verdict *verdict)
 	const bool tells_problem = verdict->level == HEALTH_UNKNOWN && verdict->problems.count;
 
 	out_format(out, "RDMA %s - ", health_name(verdict->level));
+	if (verdict->owners.count && !tells_problem) {
+		out_format(out, "%s is ", verdict->owners.at->address);
+		out_text(out, owners_phrase(&verdict->owners).text);
+		out_string(out, "; ");
+	}
 	if (tells_problem) {
 		out_text(out, verdict->problems.at[0].what);
 	} else {
 		if (suspects)
 			out_format(out, "%zu suspect%s among ", suspects, plural(suspects));
 		else
-			out_string(out, "no suspect among ");
+			out_string(out, verdict->owners.count ? "no suspect concerns it, among "
+							      : "no suspect among ");
 		put_scope(out, verdict);
 	}
 	if (suspects && !tells_problem) {
@@ -302,7 +311,7 @@ void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, en
 		put_unexplained(&text, verdict);
 		for (size_t i = 0; i < verdict->groups.count; i++)
 			put_group(&text, &verdict->groups.at[i],
-				  verdict->suspects.count + i < shown);
+				  verdict->suspects.count + i < shown, verdict->owners.count);
 		put_silent(&text, verdict, shown);
 		put_errors(&text, "NOTE", &verdict->notes, 0);
 	}

@@ -11,7 +11,8 @@ struct value fact_from_number(enum fact_id id, double number)
 	const struct fact_info *fact = &fact_table[id];
 
 	if (fact->type == TYPE_REAL)
-		return real_value(number, 3);
+		return number > -COUNT_MAX && number < COUNT_MAX ? real_value(number, 3)
+								 : UNKNOWN_VALUE;
 	if (!(number >= 0 && number <= (fact->name_of ? UINT8_MAX : COUNT_MAX)))
 		return UNKNOWN_VALUE;
 	if (fact->type == TYPE_FLAG)
@@ -36,6 +37,13 @@ struct value fact_from_text(enum fact_id id, const char *text)
 			return number_value(i);
 	number = strtod(text, &end);
 	return *end ? UNKNOWN_VALUE : fact_from_number(id, number);
+}
+
+struct value fact_unprinted(enum fact_id id)
+{
+	if (fact_table[id].flags & FACT_ONLY_IF_SET)
+		return fact_from_number(id, 0);
+	return PARTS_OF_CAUSES & PART_BIT(fact_table[id].part) ? ABSENT_VALUE : UNKNOWN_VALUE;
 }
 
 void list_append(char **list, const char *item)
@@ -79,8 +87,11 @@ void evidence_add_growth(struct evidence *evidence, const struct growth *growth,
 	} else if (role) {
 		evidence->packet_rate = real_value(
 			MAX(evidence->packet_rate.real, (double)growth->delta / seconds), 0);
-	} else if (growth->info->class != CLASS_TRAFFIC &&
-		   (growth->delta || growth->doubt || growth->is_saturated || growth->was_reset)) {
+	} else if (counts_netdev_bytes(growth->info)
+			   ? growth->delta > 0
+			   : growth->info->class != CLASS_TRAFFIC &&
+				     (growth->delta || growth->doubt || growth->is_saturated ||
+				      growth->was_reset)) {
 		vec_push(&evidence->counters, *growth);
 	}
 }

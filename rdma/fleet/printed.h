@@ -13,6 +13,8 @@
 struct value fact_from_text(enum fact_id id, const char *text);
 /* Unknown unless the fact is no text, and can have this value. */
 struct value fact_from_number(enum fact_id id, double number);
+/* What it means that a fact is not printed, although its part was read: 0, absent or unknown. */
+struct value fact_unprinted(enum fact_id id);
 /* Adds an item to a list with commas, which is NULL at first. The caller frees it. */
 void list_append(char **list, const char *item);
 

@@ -52,7 +52,9 @@ static void apply(struct prom_session *session, struct fleet_host *host, struct 
 			change->number * MAX(fact_table[change->which].metric_divisor, 1));
 		break;
 	case SAYS_LABEL:
-		evidence->facts[change->which] = fact_from_text(change->which, change->text);
+		evidence->facts[change->which] =
+			change->text[0] ? fact_from_text(change->which, change->text)
+					: fact_unprinted(change->which);
 		break;
 	case SAYS_ADDRESS:
 		list_append(&link->addresses, change->text);

@@ -101,14 +101,15 @@ static void add_claim(struct claim *claim, const struct instance *instance, int6
 	claim->last_ns = MAX(claim->last_ns, instance->last_ns);
 }
 
-static void add_without_port(struct name_table *names, const char *address)
+static const char *without_port(struct fleet *fleet, const char *address)
 {
 	const char *colon = strrchr(address, ':');
 	const bool has_port = colon && colon[1] && !colon[1 + strspn(colon + 1, "0123456789")];
 	char *bare = xstrndup(address, has_port ? (size_t)(colon - address) : strlen(address));
 
-	name_table_add(names, bare);
+	address = fleet_text(fleet, bare);
 	free(bare);
+	return address;
 }
 
 static void check_scrapes(struct prom_session *session)
@@ -153,7 +154,7 @@ void name_hosts(struct prom_session *session)
 
 		add_claim(&claims[name_table_add(&names, instance->name)], instance,
 			  session->fleet->step_ns);
-		add_without_port(&bare, addresses->at[i]);
+		name_table_add(&bare, without_port(session->fleet, addresses->at[i]));
 	}
 	for (size_t i = 0; i < addresses->count; i++) {
 		struct instance *instance = session->instances.at[i];
@@ -163,8 +164,10 @@ void name_hosts(struct prom_session *session)
 			name = bare.names.count == addresses->count ? bare.names.at[i]
 								    : addresses->at[i];
 		/* One that only an old name or an old scrape is left of is no target any more. */
-		if (instance->last_ns > session->promql.start_ms * NS_PER_MS || instance->is_down)
-			instance->host = fleet_host(session->fleet, name);
+		if (instance->last_ns <= session->promql.start_ms * NS_PER_MS && !instance->is_down)
+			continue;
+		instance->host = fleet_host(session->fleet, name);
+		instance->host->address = without_port(session->fleet, addresses->at[i]);
 	}
 	name_table_free(&names);
 	name_table_free(&bare);

@@ -88,21 +88,27 @@ static void add_link(struct prom_session *session, const struct series *series)
 	add_changes(session, series);
 }
 
-/* The question's `which` is FACT_OF_DEVICE or 0. A gauge of the same fact is the better word. */
+/* The question's `which` is the part whose series it is. A gauge of a fact is the better word. */
 static void add_labels(struct prom_session *session, const struct series *series)
 {
 	const struct instance *instance = session_instance(session, series);
-	const uint32_t of_device = session->question->which;
+	const enum part_id part = session->question->which;
 	const struct link *own = link_of(instance, series);
 
 	vec_for_each(link, &instance->links) {
-		if (of_device ? !is_of_device(link, series) : link != own)
+		if (part == PART_DEVICE ? !is_of_device(link, series) : link != own)
 			continue;
-		for (enum fact_id id = 0; id < FACT_COUNT; id++)
-			if (fact_table[id].label && !fact_table[id].metric &&
-			    (fact_table[id].flags & FACT_OF_DEVICE) == of_device)
+		for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+			const struct fact_info *fact = &fact_table[id];
+			const enum part_id home = PARTS_OF_CAUSES & PART_BIT(fact->part)
+							  ? fact->part
+						  : fact->flags & FACT_OF_DEVICE ? PART_DEVICE
+										 : PART_IDENTITY;
+
+			if (fact->label && !fact->metric && home == part)
 				add_points(session, series, link, id,
-					   text_of(series->labels, fact_table[id].label));
+					   text_of(series->labels, fact->label));
+		}
 	}
 }
 
@@ -150,8 +156,11 @@ _Static_assert(PORT_STATE_ACTIVE == 4, "a query spells it out");
 /* clang-format off */
 static const struct question of_links[] = {
 	{ "max by($L,netns)(" SCRAPED(STATE) " or " SCRAPED(SUCCESS) ")", EACH_STEP, add_link, SAYS_SCRAPED, "netns" },
-	{ RELABELLED(OF("port_info")), EACH_STEP, add_labels, SAYS_LABEL },
-	{ RELABELLED(OF("device_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = FACT_OF_DEVICE },
+	{ RELABELLED(OF("port_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = PART_IDENTITY },
+	{ RELABELLED(OF("device_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = PART_DEVICE },
+	{ RELABELLED(OF("port_config_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = PART_CONFIG },
+	{ RELABELLED(OF("port_optics_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = PART_OPTICS },
+	{ RELABELLED(OF("port_health_info")), EACH_STEP, add_labels, SAYS_LABEL, .which = PART_HEALTH },
 	{ "max by($L)(" DOWNGRADED("lanes") " + " DOWNGRADED("transfers_per_second") ")",
 	  ONCE, add_changes, SAYS_GAUGE, .which = FACT_PCIE_DOWNGRADED },
 	{ "count by($L,address)(" LAST("port_address_info") ")", ONCE, add_changes, SAYS_ADDRESS, "address" },
@@ -224,7 +233,9 @@ static metric_list list_counters(void)
 									      : METRICS_OF_LINK;
 		const char *digit = strchr(info->name, '#');
 
-		if (!counter_is_judged(info->name, info) && !(info->flags & COUNTER_FLUSHES))
+		/* Bytes by priority tell whether PFC guards the traffic. */
+		if (!counter_is_judged(info->name, info) && !(info->flags & COUNTER_FLUSHES) &&
+		    !(counts_netdev_bytes(info) && strstr(info->name, "_prio")))
 			continue;
 		for (int i = 0; i < (digit ? DIGITS_MAX : 1); i++) {
 			strlcpy(name, info->name, sizeof(name));
@@ -272,8 +283,9 @@ void ask_links(struct prom_session *session)
 
 	for (size_t i = 0; i < ARRAY_SIZE(of_links); i++)
 		session_ask(session, &of_links[i], NULL);
+	/* Light and temperature change at every step, and the module's own warnings judge them. */
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
-		if (fact_table[id].metric)
+		if (fact_table[id].metric && fact_table[id].type != TYPE_REAL)
 			add_metric(&facts, fact_table[id].metric, "",
 				   (struct metric){ .name = "", .fact = id });
 	session_ask(session, &of_facts, &facts);

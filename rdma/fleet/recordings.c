@@ -125,16 +125,23 @@ static void search(struct collection *collection, const char *path, const char *
 	} else if (!S_ISDIR(status.st_mode)) {
 		if (S_ISREG(status.st_mode) && (!is_remark(name) || holds_recordings(path)))
 			add_recording(collection, path, false);
-	} else if (depth && (!count || depth == DEPTH_MAX || is_of_a_recorder(path))) {
+	} else if (depth && (!count || depth == DEPTH_MAX)) {
 		add_recording(collection, path, true);
 	} else {
+		/* A recorder's files are one recording, and others may be in folders beside them.
+		 */
+		const bool is_recording = depth && is_of_a_recorder(path);
+
+		if (is_recording)
+			add_recording(collection, path, true);
 		for (int i = 0; i < count; i++) {
 			const size_t size = strlen(path) + strlen(entries[i]->d_name) + 2;
 			char *below = xcalloc(size, 1);
 
 			snprintf(below, size, "%s%s%s", path,
 				 path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
-			search(collection, below, entries[i]->d_name, depth + 1);
+			if (!is_recording || (!stat(below, &status) && S_ISDIR(status.st_mode)))
+				search(collection, below, entries[i]->d_name, depth + 1);
 			free(below);
 		}
 	}

@@ -205,17 +205,25 @@ static const char *check_order(struct watched_link *link, const struct evidence 
 static void describe_link(struct evidence *evidence, json_object *row)
 {
 	static const struct stat_error unread = { EIO, "\"watch\" could not read all of it" };
-	const bool is_known = text_of(row, "state")[0];
+	json_object *nested = member_of(row, "facts", json_type_object);
+	unsigned int parts = text_of(row, "state")[0] ? ~PARTS_OF_CAUSES : 0;
 	/* A merged row has only the first and the last of the speeds. */
 	const bool is_whole =
 		!text_of(row, "error")[0] && number_of(row, "speed_changes", COUNT_MAX) < 2;
 
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
-		evidence->facts[id] = fact_of(id, json_object_object_get(row, fact_table[id].key));
-		if (is_known && (fact_table[id].flags & FACT_ONLY_IF_SET) &&
-		    !value_is_known(evidence->facts[id]))
-			evidence->facts[id] = fact_from_text(id, "0");
+		const char *key = fact_table[id].key;
+		json_object *value = NULL;
+
+		if (!json_object_object_get_ex(row, key, &value))
+			json_object_object_get_ex(nested, key, &value);
+		evidence->facts[id] = fact_of(id, value);
+		if (value_is_known(evidence->facts[id]))
+			parts |= PART_BIT(fact_table[id].part);
 	}
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if ((parts & PART_BIT(fact_table[id].part)) && !value_is_known(evidence->facts[id]))
+			evidence->facts[id] = fact_unprinted(id);
 	evidence->presence = flag_of(row, "removed")   ? LINK_REMOVED
 			     : flag_of(row, "moved")   ? LINK_MOVED_AWAY
 			     : flag_of(row, "renamed") ? LINK_RENAMED_AWAY

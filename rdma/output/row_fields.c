@@ -80,6 +80,22 @@ static const struct field condition_fields[] = {
 	{ 0 },
 };
 
+/* Settings, optics and health are nested, with the PCI address that the advice on them needs. */
+static void write_causes(struct writer *writer, const struct value *facts)
+{
+	struct value causes[FACT_COUNT] = { [FACT_PCI_ADDRESS] = facts[FACT_PCI_ADDRESS] };
+	bool has_any = false;
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		if (!(PARTS_OF_CAUSES & PART_BIT(fact_table[id].part)))
+			continue;
+		causes[id] = facts[id];
+		has_any |= value_is_known(facts[id]);
+	}
+	if (has_any)
+		write_fields(writer, link_facts_fields, causes);
+}
+
 static void write_facts(struct writer *writer, const char *key, const void *subject)
 {
 	const struct value *facts = facts_of(subject);
@@ -89,6 +105,7 @@ static void write_facts(struct writer *writer, const char *key, const void *subj
 		if (!(fact_table[id].flags & FACT_NOT_IN_JSON) &&
 		    value_is_known(fact_shown(id, facts[id])))
 			write_value(writer, fact_table[id].key, fact_shown(id, facts[id]));
+	write_causes(writer, facts);
 }
 
 /* CSV has a column for it. JSON has a key such as "removed", for a link that has left. */

@@ -52,7 +52,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!file)
 		return -1;
 	read_lines(&fleet, file, "lines");
-	verdict = fleet_correlate(&fleet, job);
+	verdict = fleet_correlate(&fleet, &(struct qp_filter){ .job = job });
 	check_printing(&verdict);
 	if (verdict.level == HEALTH_OK && !job) {
 		require(fleet.hosts.count && !fleet.problems.count);

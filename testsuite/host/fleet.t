@@ -220,6 +220,43 @@ unknown 'no recordings' 'holds no recordings' rdmastat fleet read tree/node21
 unknown 'no such path' 'cannot read gone: No such' rdmastat fleet read gone
 unknown 'a recording in a pipe' 'recordings must be in a folder' rdmastat fleet read - <tree/copy
 
+recorded=$top/testsuite/pinned/recordings
+mkdir -p nested/a/b
+cp tree/rack1/node1.rdmastat nested/a/00000001-20260101T000000Z.rdmastat
+cp tree/rack1/node2.rdmastat nested/a/b
+prints "recordings below a recorder's folder" 'RDMA OK - no suspect among 2 hosts *' rdmastat fleet read nested
+for name in reboot gap; do
+	run rdmastat fleet read "$recorded/$name.rdmastat"
+	wanted=$status:$(sed -n 2p <<<"$out")
+	run rdmastat fleet read - < <(rdmastat -j watch read "$recorded/$name.rdmastat" 2>/dev/null)
+	is "a $name in lines is as in the recording" "$status:$(sed -n 2p <<<"$out")" "$wanted"
+done
+
+# Settings
+mkdir settings
+imagine recordings 8 settings settings
+run rdmastat -j fleet read settings
+settings_found 'hosts that are set up unlike the others'
+json 'and the command that mends one' '.[] | select(.host == "node2") | .next' 'Run `ip link set dev eth0 mtu 9000`.'
+run rdmastat -j fleet read - < <(for file in settings/*; do
+	rdmastat -j watch read "$file"
+	rdmastat -j qp watch by job read "$file" count 1
+done)
+settings_found 'in lines too'
+
+# A peer
+run rdmastat fleet read dead peer "::ffff:10.${link#*_}.0.10"
+like "a peer's GID gives its host, its link and what happened" "$status:$out" \
+	"2:RDMA CRITICAL - 10.${link#*_}.0.10 is node10 $link/1; 1 suspect *shared-peer, suspect node10*"
+prints "others' trouble is left out" 'RDMA OK - 10.2.0.1 is node1 mlx5_2/1; no suspect concerns it, among 16 hosts*' \
+	rdmastat fleet read dead peer 10.2.0.1
+run rdmastat -j fleet read healthy peer 10.2.0.1
+json 'JSON has a row for the owner' '.[0] | [.role, .status, .host, .ifname, .port, .peer]' '["peer","OK","node1","mlx5_2",1,"10.2.0.1"]'
+prints 'a host that goes by its address' 'RDMA OK - 192.0.2.3 is 192.0.2.3;*' \
+	rdmastat fleet read - peer 192.0.2.3 < <(sed 's/^node3:/192.0.2.3:/' healthy)
+unknown 'an address that no host has' 'no host that answered has the address 192.0.2.1' rdmastat fleet read paused peer 192.0.2.1
+unknown 'one that is none' 'node10' rdmastat fleet read paused peer node10
+
 # Words
 unknown 'no input' 'needs "prometheus URL" or "read PATH"' rdmastat fleet
 unknown 'two inputs' '' rdmastat fleet read healthy prometheus 127.0.0.1:9

@@ -13,17 +13,32 @@ recordings=(healthy errors burst slow-timeouts pause flaps no-manager siblings p
 faults=(none link-down slow-receiver dead-rank dead-host rare-crc slow-link outage)
 declare -A ends culprits
 
-# scrapes NAME: each sample's metrics, with the target's labels and the time in seconds.
+# scrapes CLUSTER FILE INSTANCE: each sample's metrics, with the target's labels and the time in seconds.
 scrapes() {
-	local file=$top/testsuite/pinned/recordings/$1.rdmastat time
-	for time in 1700000001 $(rdmastat -j watch read "$file" 2>/dev/null | jq '.[0].time'); do
-		rdmastat export read "$file" to "@$time" | sed -E "/^#/d; s/^([a-z0-9_]+) /\1{} /
-			s/\{/{cluster=\"$1\",instance=\"node17:9879\",/; s/,\}/}/; s/$/ $time/"
+	local time
+	for time in $(rdmastat -j watch read "$2" 2>/dev/null |
+		jq -s '(.[0][0] | .time - .interval | round), .[][0].time'); do
+		rdmastat export read "$2" to "@$time" | sed -E "/^#/d; s/^([a-z0-9_]+) /\1{} /
+			s/\{/{cluster=\"$1\",instance=\"$3:9879\",/; s/,\}/}/; s/$/ $time/"
 		ends[$1]=$time
 	done
 }
 
-for name in "${recordings[@]}"; do scrapes "$name"; done >recorded
+for name in "${recordings[@]}"; do
+	scrapes "$name" "$top/testsuite/pinned/recordings/$name.rdmastat" node17
+done >recorded
+mkdir settings
+imagine recordings 8 settings settings
+for i in {1..8}; do scrapes settings "settings/node$i.rdmastat" "192.0.2.$i"; done >>recorded
+# From the second minute on: a reset, an error that the catalogue lacks, and a QP that failed.
+for ((time = 0; time <= 360; time += 30)); do
+	for series in 'port_state_id{} 4' 'local_ack_timeout_err_total{} 0' "scrape_resets_total{} $((time > 60))" \
+		"scrape_unlisted_errors_total{,counter=\"new_err\"} $((time > 60 ? 50 : 0))" \
+		"req_cqe_error_total{} $((time > 60))" 'qp_failed_info{,lqpn="178",peer="10.0.0.2"} 1'; do
+		[[ $series == qp_* ]] && ((time <= 60)) && continue
+		echo "rdma_${series/\{/\{cluster=\"events\",instance=\"node1\",device=\"mlx5_0\",port=\"1\"} $((start + time))"
+	done
+done >>recorded
 for fault in "${faults[@]}"; do
 	imagine metrics 8 "$fault" "$fault"
 	culprits[$fault]=$(<culprit)
@@ -72,6 +87,17 @@ for name in "${recordings[@]}"; do
 			"$(findings "${server#* }" "cluster=$name" 1700000001 "${ends[$name]}")" "$wanted"
 	done
 done
+
+for server in "$prometheus" "$victoria"; do
+	run rdmastat -j fleet prometheus "$server" match cluster=settings "${range[@]}"
+	settings_found 'hosts that are set up unlike the others'
+	run rdmastat fleet prometheus "$server" match cluster=events "${range[@]}"
+	like 'a QP that failed' "$status:$out" '1:*(QP 178 to peer 10.0.0.2)*'
+	like 'an error that the catalogue lacks' "$out" '*new_err +50*'
+	like 'a reset' "$out" '*reset*'
+done
+run rdmastat fleet prometheus "$prometheus" match cluster=settings "${range[@]}" peer 192.0.2.2
+like "a peer's management address" "$status:$out" '1:RDMA WARNING - 192.0.2.2 is node2; 1 suspect *smaller-mtu*'
 
 for fault in "${faults[@]}"; do
 	run rdmastat -j fleet prometheus "$victoria" match "cluster=$fault" "${range[@]}"

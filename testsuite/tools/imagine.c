@@ -6,6 +6,9 @@
  * Writes an imagined cluster (unit/world.h) of hosts with 8 links, from START in seconds since
  * 1970: as clush's lines, as OpenMetrics for promtool without the last line, or as a recording for
  * each host. It says the culprit's host and link on stderr.
+ *
+ * Recordings take the FAULT "settings" too: each of the first hosts is then set up or used unlike
+ * the rest in one way.
  */
 #include <err.h>
 #include <inttypes.h>
@@ -24,6 +27,7 @@ struct scene {
 	const char *place; /* the cluster, or the folder */
 	struct recorder **recorders;
 	word_list paths;
+	bool has_settings;
 };
 
 static int64_t now_s(const struct scene *scene)
@@ -241,6 +245,28 @@ static void read_link(const struct world_host *host, uint32_t number, uint32_t r
 	read_qps(&part[PART_QPS].qps, host, rail);
 }
 
+static void set_choice(struct part *parts, enum fact_id id, const char *text)
+{
+	part_set_fact(&parts[fact_table[id].part], id,
+		      text[0] ? fact_text(id, text) : ABSENT_VALUE);
+}
+
+static void read_settings(uint32_t number, uint32_t rail, int64_t now_ns, struct part *parts)
+{
+	parts[PART_CONFIG] = parts[PART_OPTICS] = (struct part){ PART_READ, NULL, now_ns, now_ns };
+	values_reset(&parts[PART_OPTICS].values, schema_intern(FAMILY_NETDEV, NULL, 0),
+		     VALUE_KNOWN);
+	set_choice(parts, FACT_PFC, number == 0 ? "none" : "3");
+	part_set_fact(&parts[PART_SPEED], FACT_MTU, number_value(number == 1 ? 1500 : 9000));
+	part_set_fact(&parts[PART_CONFIG], FACT_GID_INDEX, number_value(number == 2 ? 5 : 3));
+	set_choice(parts, FACT_GPU, "0000:18:00.0");
+	set_choice(parts, FACT_ACS_REDIRECT, number == 3 ? "0000:15:00.0,0000:16:00.0" : "");
+	set_choice(parts, FACT_FEC, number == 4 && rail == 2 ? "none" : "rs");
+	set_choice(parts, FACT_IOMMU, number == 5 ? "DMA-FQ" : "identity");
+	if (number == 6 && rail == 4)
+		memset(parts[PART_PORT].values.value, 0, 2 * sizeof(uint64_t));
+}
+
 static void write_recordings(struct scene *scene, uint32_t number)
 {
 	const struct world_host *host = &scene->world.hosts[number];
@@ -266,6 +292,9 @@ static void write_recordings(struct scene *scene, uint32_t number)
 		vec_push(&tick.readings,
 			 (struct reading){ { xcalloc(1, sizeof(struct link_reading)), 1, 1 } });
 		read_link(host, number, rail, tick.time_ns, vec_last(&tick.readings)->links.at);
+		if (scene->has_settings)
+			read_settings(number, rail, tick.time_ns,
+				      vec_last(&tick.readings)->links.at->part);
 	}
 	if ((host->answers && recorder_add(scene->recorders[number], &tick, &error)) ||
 	    (scene->world.tick == scene->world.ticks &&
@@ -291,7 +320,8 @@ int main(int argc, char **argv)
 	world->ticks = (uint32_t)strtoul(argv[4], NULL, 10);
 	scene.start_s = strtoll(argv[5], NULL, 10);
 	scene.place = argv[7];
-	while (strcmp(world_fault_names[world->fault], argv[6]) != 0)
+	scene.has_settings = write_host == write_recordings && strcmp(argv[6], "settings") == 0;
+	while (!scene.has_settings && strcmp(world_fault_names[world->fault], argv[6]) != 0)
 		if (++world->fault == FAULT_COUNT)
 			errx(2, "there is no fault \"%s\"", argv[6]);
 	if (world->host_count < 8)

@@ -28,6 +28,7 @@ struct scene {
 	const char *verdict;
 	const char *job;
 	int hosts; /* if not HOSTS */
+	const char *peer;
 };
 
 #define PAUSES "tx_prio3_pause_duration"
@@ -127,6 +128,66 @@ static const struct scene scenes[] = {
 	{ "a job that no host has", { { 1, 6, ALL, "job", 7 } }, "UNKNOWN", "8" },
 
 	{ "a link with a smaller MTU", { { 4, 4, 2, "mtu", 1500 } }, "WARNING; smaller-mtu n4 mlx5_2" },
+
+	/* Settings. */
+	{ "a link without PFC", { { 4, 4, 2, "pfc", 1 } }, "WARNING; pfc-differs n4 mlx5_2" },
+	{ "a host without", { { 4, 4, ALL, "pfc", 1 } }, "WARNING; pfc-differs n4 mlx5_0" },
+	{ "a fleet without", { { 1, 16, ALL, "pfc", 1 } }, "OK" },
+	{ "a partition without", { { 1, 6, ALL, "pfc", 1 } }, "OK; note on PFC" },
+	{ "a rail without", { { 1, 16, 2, "pfc", 1 } }, "WARNING; fleet-wide pfc-differs on n[1-16]" },
+	{ "two hosts that differ", { { 2, 2, ALL, "mtu", 1500 } }, "OK; note on the MTU", .hosts = 2 },
+	{ "hosts that differ in other settings",
+	  { { 1, 1, ALL, "trust", 1 }, { 2, 2, ALL, "dscp_map", 1 }, { 3, 3, ALL, "global_pause", 1 },
+	    { 4, 4, ALL, "gid_index", 5 }, { 5, 5, ALL, "iommu", 1 }, { 6, 6, 1, "fec", 1 } },
+	  "WARNING; trust-differs n1 mlx5_0; dscp-map-differs n2 mlx5_0; pause-differs n3 mlx5_0; "
+	  "gid-index-differs n4 mlx5_0; iommu-differs n5 mlx5_0; fec-differs n6 mlx5_1" },
+	{ "ACS on one host", { { 7, 7, ALL, "acs_redirect", 1 } }, "WARNING; acs-redirect n7 mlx5_0" },
+	{ "or on all", { { 1, 16, ALL, "acs_redirect", 1 } }, "OK" },
+	{ "or on the only one that can tell",
+	  { { 1, 1, ALL, "acs_redirect", 1 }, { 2, 16, ALL, "config_not_looked_at", 1 } }, "OK" },
+	{ "or beside no GPU", { { 7, 7, ALL, "acs_redirect", 1 }, { 7, 7, ALL, "gpu", 1 } }, "OK" },
+	{ "a virtual machine among real ones",
+	  { { 3, 3, ALL, "virtual", 1 }, { 3, 3, ALL, "mtu", 1500 }, { 3, 3, ALL, "iommu", 1 }, { 3, 3, ALL, "pfc", 1 },
+	    { 3, 3, ALL, "acs_redirect", 1 } }, "OK" },
+	{ "VFs that others set up", { { 1, 16, ALL, "vf", 1 }, { 3, 3, ALL, "pfc", 1 }, { 4, 4, ALL, "gid_index", 7 } }, "OK" },
+	{ "but a guest loads its own modules", { { 1, 16, ALL, "virtual", 1 }, { 3, 3, ALL, "gpudirect", 1 } },
+	  "WARNING; gpudirect-differs n3 mlx5_0" },
+	{ "each pod has its own GID", { { 1, 16, 1, "pod", 1 }, { 3, 3, 1, "gid_index", 7 } }, "OK" },
+	{ "a storage NIC", { { 1, 16, 3, "board", 2 }, { 1, 16, 3, "pfc", 1 }, { 1, 16, 3, "mtu", 1500 } }, "OK" },
+	{ "that one host has in another slot",
+	  { { 2, 16, 3, "board", 2 }, { 2, 16, 3, "mtu", 1500 }, { 1, 1, 0, "board", 2 }, { 1, 1, 0, "mtu", 1500 } }, "OK" },
+	{ "a rail that RDMA does not use", { { 1, 16, 3, "rx_bytes", 0 }, { 5, 5, 3, "gid_index", 7 } }, "OK" },
+	{ "a new fleet that has used none", { { 1, 16, ALL, "rx_bytes", 0 }, { 5, 5, 3, "gid_index", 7 } },
+	  "WARNING; gid-index-differs n5 mlx5_3" },
+	{ "a setting and what it does are one suspect",
+	  { { 4, 4, ALL, "pfc", 1 }, { 4, 4, 1, "out_of_sequence", 900 }, { 5, 6, 1, "packet_seq_err", 50 } },
+	  "CRITICAL; pfc-differs n4 mlx5_1 > n[5-6]" },
+	{ "as are a missing address and the peers that wait",
+	  { { 12, 12, 1, "no_routable_gid", 1 }, { 1, 5, 1, TIMEOUTS, 50 }, { 1, 5, 1, "peer", 12 } },
+	  "CRITICAL; no-routable-gid n12 mlx5_1 > n[1-5]" },
+
+	/* Traffic. */
+	{ "a rail that one host of a job leaves idle", { { 1, 6, ALL, "job", 7 }, { 2, 2, 1, "rx_bytes", 1e6 } },
+	  "WARNING; quiet-rail n2 mlx5_1" },
+	{ "or all of them", { { 1, 6, ALL, "job", 7 }, { 1, 6, 1, "rx_bytes", 0 } }, "OK" },
+	{ "a host with half of the ranks", { { 1, 6, ALL, "job", 7 }, { 6, 6, 2, "rx_bytes", 0 }, { 6, 6, 3, "rx_bytes", 0 } }, "OK" },
+	{ "another job needs fewer rails", { { 1, 6, ALL, "job", 7 }, { 7, 7, ALL, "job", 8 }, { 7, 7, 1, "rx_bytes", 0 } }, "OK" },
+	{ "traffic that is not the job's", { { 1, 6, 0, "job", 7 }, { 2, 2, 1, "rx_bytes", 0 } }, "OK" },
+
+	/* A peer. */
+	{ "a peer with no trouble of its own", { { 8, 8, 3, "speed", 100 }, { 9, 9, 0, TIMEOUTS, 0.3 }, { 6, 6, ALL, "absent", 1 } },
+	  "OK; is n2 mlx5_1/1", .peer = "10.1.0.2" },
+	{ "one whose link fell", { { 2, 2, 1, "down", 1, 5 }, { 9, 9, 0, "down", 1, 15 } },
+	  "CRITICAL; is n2 mlx5_1/1; hard-fault n2 mlx5_1", .peer = "10.1.0.2" },
+	{ "one that only the others accuse", { { 1, 3, 0, "dead_qp_to", 12, 9, 9 }, { 1, 3, 0, TIMEOUTS, 0.133, 8, 9 } },
+	  "CRITICAL; is n12 mlx5_0/1; shared-peer n12 mlx5_0 > n[1-3]; error on n[1-3]", .peer = "10.0.0.12" },
+	{ "one that is a victim", { { 5, 5, 0, PAUSES, 2e5 }, { 6, 16, 0, PAUSED, 9e5 } },
+	  "CRITICAL; is n7 mlx5_0/1; pause-source n5 mlx5_0 > n[6-16]", .peer = "10.0.0.7" },
+	{ "its notes are told too", { { 2, 2, ALL, "gid_index", 5, 1, 8 } },
+	  "OK; is n2 mlx5_1/1; gid-moved on n2", .peer = "10.1.0.2" },
+	{ "an address that no host has", { { 8, 8, 3, "speed", 100 }, { 6, 6, ALL, "absent", 1 } },
+	  "UNKNOWN; silent n6", .peer = "10.1.0.6" },
+	{ "a LID of two fabrics", { { 1, 16, ALL, "lid", 1 } }, "OK; is n2 mlx5_0/1, n2 mlx5_3/1", .peer = "lid:2" },
 
 	/* The comparison excuses nothing. */
 	{ "every link is down", { { 1, 16, ALL, "down", 1 } }, "CRITICAL; fleet-wide > n[1-16]" },
@@ -259,6 +320,32 @@ static void describe(struct fleet *fleet, const struct place *at, struct value *
 	facts[FACT_PCIE_DOWNGRADED] = flag_value(value_of(at, "narrow", 0) > 0);
 }
 
+static void set_choice(const struct place *at, struct value *facts, enum fact_id id,
+		       const char *usual, const char *other)
+{
+	facts[id] = fact_text(id, value_of(at, fact_table[id].key, 0) > 0 ? other : usual);
+	facts[id] = value_is_known(facts[id]) ? facts[id] : ABSENT_VALUE;
+}
+
+/* A fact's key makes it differ from the usual. */
+static void describe_settings(const struct place *at, struct value *facts)
+{
+	set_choice(at, facts, FACT_PFC, "3", "none");
+	set_choice(at, facts, FACT_TRUST, "dscp", "pcp");
+	set_choice(at, facts, FACT_DSCP_MAP, "default", "26:4");
+	set_choice(at, facts, FACT_GLOBAL_PAUSE, "none", "rx,tx");
+	set_choice(at, facts, FACT_FEC, "rs", "none");
+	set_choice(at, facts, FACT_IOMMU, "identity", "DMA-FQ");
+	set_choice(at, facts, FACT_GPUDIRECT, "peermem", "none");
+	set_choice(at, facts, FACT_GPU, "0000:18:00.0", "");
+	set_choice(at, facts, FACT_ACS_REDIRECT, "", "0000:16:00.0");
+	set_choice(at, facts, FACT_CONFIG_UNSEEN, "", "ACS");
+	facts[FACT_GID_INDEX] = number_value((uint64_t)value_of(at, "gid_index", 3));
+	facts[FACT_NO_ROUTABLE_GID] = flag_value(value_of(at, "no_routable_gid", 0) > 0);
+	facts[FACT_IS_VIRTUAL] = flag_value(value_of(at, "virtual", 0) > 0);
+	facts[FACT_IS_VF] = flag_value(value_of(at, "vf", 0) > 0);
+}
+
 static void add_qps(struct fleet *fleet, struct link_qps *qps, const struct place *at)
 {
 	if (value_of(at, "job", 0) > 0)
@@ -280,6 +367,7 @@ static struct evidence observe(struct fleet *fleet, struct fleet_host *host, con
 	snprintf(link->netns.name, sizeof(link->netns.name),
 		 value_of(at, "pod", 0) > 0 ? "pod" : "host");
 	describe(fleet, at, evidence.facts);
+	describe_settings(at, evidence.facts);
 	add_qps(fleet, fleet_qps(fleet, host, link), at);
 	if (evidence.facts[FACT_STATE].number == PORT_STATE_ACTIVE)
 		evidence.rx_bytes = (uint64_t)(value_of(at, "rx_bytes", 1e10) * TICK_S);
@@ -336,6 +424,8 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 	host_names names = { 0 };
 
 	out_string(out, health_name(verdict->level));
+	if (verdict->owners.count)
+		out_format(out, "; is %s", owners_phrase(&verdict->owners).text);
 	vec_for_each(each, &verdict->suspects) {
 		const struct fleet_suspect *suspect = *each;
 
@@ -361,6 +451,10 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 	vec_for_each(silence, &verdict->silent)
 		vec_push(&names, silence->host->name);
 	put_hosts(out, "; silent", &names);
+	vec_for_each(note, &verdict->notes)
+		if (strstr(note->what, "differs between"))
+			out_format(out, "; note on %.*s",
+				   (int)(strstr(note->what, " differs") - note->what), note->what);
 	out_char(out, '\0');
 }
 
@@ -369,13 +463,19 @@ static bool is_judged_rightly(const struct scene *scene)
 	struct out said = { .fd = OUT_MEMORY };
 	struct fleet_verdict verdict;
 	struct fleet fleet = { 0 };
+	struct qp_filter filter = { .job = scene->job };
 	struct place at = { scene };
+	struct peer peer;
 	bool is_right;
 
 	for (at.host = 1; at.host <= (scene->hosts ? scene->hosts : HOSTS); at.host++)
 		for (at.tick = 1; at.tick <= TICKS; at.tick++)
 			observe_tick(&fleet, fleet_host(&fleet, spell(&fleet, "n", at.host)), at);
-	verdict = fleet_correlate(&fleet, scene->job);
+	if (scene->peer) {
+		snprintf(peer.text, sizeof(peer.text), "%s", scene->peer);
+		filter.peers = (peer_list){ &peer, 1 };
+	}
+	verdict = fleet_correlate(&fleet, &filter);
 	put_verdict(&said, &verdict);
 	is_right = strcmp(said.at, scene->verdict) == 0;
 	if (!is_right)

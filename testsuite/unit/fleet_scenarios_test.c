@@ -128,7 +128,7 @@ static void judge(uint64_t seed, uint32_t hosts, enum world_fault fault, struct 
 
 	world_start(&world);
 	observe(&fleet, &world);
-	verdict = fleet_correlate(&fleet, NULL);
+	verdict = fleet_correlate(&fleet, &(struct qp_filter){ 0 });
 	assert_no_host_is_worse(&fleet, verdict.level);
 	first = verdict.suspects.count ? verdict.suspects.at[0] : NULL;
 	score->ok += verdict.level == HEALTH_OK;
