@@ -49,7 +49,8 @@ install: all
 	install -D -m 755 $(BIN)/rdma '$(DESTDIR)$(BINDIR)/rdmastat'
 	$(if $(COMPANIONS),install -D -m 755 -t '$(DESTDIR)$(LIBEXECDIR)' $(COMPANIONS:%=$(BIN)/rdmastat-%))
 	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man5' man/*.5
-	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man8' man/*.8
+	install -D -m 644 -t '$(DESTDIR)$(MANDIR)/man8' $(shell find man -name '*.8' -type f)
+	cp -P --remove-destination -t '$(DESTDIR)$(MANDIR)/man8' $(shell find man -name '*.8' -type l)
 	install -D -m 644 packaging/completion.bash '$(DESTDIR)$(BASHDIR)/rdmastat'
 	install -D -m 644 packaging/completion.zsh '$(DESTDIR)$(ZSHDIR)/_rdmastat'
 	$(foreach name,$(DATA),$(call install_text,$(name),$(DATADIR)))
