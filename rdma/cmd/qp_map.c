@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp map */
 #include "cmd/commands.h"
-#include "cmd/peer_filter.h"
+#include "cmd/qp_notes.h"
 #include "kernel/addresses.h"
 #include "kernel/members.h"
 #include "kernel/peers.h"
@@ -10,7 +10,6 @@
 struct map_output {
 	struct cli *cli;
 	peer_names names;
-	struct peer_doubts doubts;
 };
 
 /* Some links of one device, and what was read of them. */
@@ -198,8 +197,8 @@ static void map_links(struct map_output *output, const struct qp_filter *filter,
 	struct stat_error err;
 
 	cli_fail_link_all(cli, listing->links, &listing->failures);
-	peers_select(filter, listing->links, &listing->qps, listing->peers, listing->context_error,
-		     &output->doubts);
+	peers_select(cli, filter, listing->links, &listing->qps, listing->peers,
+		     listing->context_error);
 	vec_for_each(qp, &listing->qps)
 		print_qp(output, listing, qp);
 	for (size_t i = 0; i < listing->count; i++)
@@ -232,7 +231,6 @@ int cmd_qp_map(struct cli *cli, const struct request *request)
 		     &(struct device_work){ read_device, map_device, &request->filter, &output,
 					    sizeof(struct qp_listing) });
 	vec_free(&links);
-	peer_doubts_report(cli, &output.doubts);
 	vec_free(&output.names);
 	return EXIT_SUCCESS;
 }

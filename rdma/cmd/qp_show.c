@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic qp show */
 #include "cmd/commands.h"
-#include "cmd/kernel_note.h"
-#include "cmd/peer_filter.h"
+#include "cmd/qp_notes.h"
 #include "kernel/kept.h"
 #include "kernel/members.h"
 #include "kernel/peers.h"
@@ -21,11 +20,6 @@ struct link_counters {
 	int context_error;
 	error_list failures;  /* reported before the counters */
 	error_list oversized; /* reported after them */
-};
-
-struct show_output {
-	struct cli *cli;
-	struct peer_doubts doubts;
 };
 
 /* Only a QP's own entry tells whether it is connected, whatever its counter says of it. */
@@ -97,10 +91,9 @@ static bool allows_kept(const struct qp_filter *filter, const follow_states *sta
 	       kept_is_selected(states, pid_namespace(), counter->kept, filter);
 }
 
-static void show_link(struct show_output *output, const struct qp_filter *filter,
-		      const struct link *link, struct link_counters *result)
+static void show_link(struct cli *cli, const struct qp_filter *filter, const struct link *link,
+		      struct link_counters *result)
 {
-	struct cli *cli = output->cli;
 	struct qp_table kept = { 0 };
 	follow_states states = qp_filter_facts(filter) ? follow_states_read(link->dev, true)
 						       : (follow_states){ 0 };
@@ -108,8 +101,7 @@ static void show_link(struct show_output *output, const struct qp_filter *filter
 	struct stat_error leak;
 
 	cli_fail_link_all(cli, link, &result->failures);
-	peers_select(filter, link, &result->members, result->peers, result->context_error,
-		     &output->doubts);
+	peers_select(cli, filter, link, &result->members, result->peers, result->context_error);
 	if (filter->peer)
 		kept_add_owners(&states, pid_namespace(), &result->chosen, &kept);
 	vec_for_each(counter, &result->chosen) {
@@ -132,14 +124,14 @@ static void show_link(struct show_output *output, const struct qp_filter *filter
 	follow_states_free(&states);
 }
 
-static void show_device(const void *input, void *output, const struct link *links, size_t count,
+static void show_device(const void *input, void *cli, const struct link *links, size_t count,
 			void *results)
 {
 	const struct request *request = input;
 	struct link_counters *result = results;
 
 	for (size_t i = 0; i < count; i++)
-		show_link(output, &request->filter, &links[i], &result[i]);
+		show_link(cli, &request->filter, &links[i], &result[i]);
 	for (size_t i = 0; i < count; i++)
 		counters_free(&result[i].all);
 }
@@ -167,7 +159,6 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 {
 	const enum grouping by = request->by;
 	struct sample sample = { .filter = &request->filter, .groupings = GROUPING_BIT(by) };
-	struct peer_doubts doubts = { 0 };
 	row_list rows = { 0 };
 	error_list errors;
 
@@ -186,9 +177,7 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 	vec_for_each(link, &sample.links)
 		show_accounts(cli, *link, &rows);
 	cli_check_counter_names(cli);
-	doubts.has_match = rows.count;
-	peer_doubts_add(&doubts, &sample);
-	peer_doubts_report(cli, &doubts);
+	note_unknown_peers(cli, &sample);
 	vec_free(&rows);
 	sample_free(&sample);
 	return EXIT_SUCCESS;
@@ -196,7 +185,6 @@ int qp_show_by_pid_view(struct cli *cli, const struct request *request, struct s
 
 int cmd_qp_show(struct cli *cli, const struct request *request)
 {
-	struct show_output output = { cli };
 	link_list links;
 
 	if (request_has(request, KW_BY))
@@ -204,10 +192,9 @@ int cmd_qp_show(struct cli *cli, const struct request *request)
 	write_qp_counter_header(&cli->writer);
 	links = cli_links(cli, request);
 	devices_read(&cli->host, &links,
-		     &(struct device_work){ read_device, show_device, request, &output,
+		     &(struct device_work){ read_device, show_device, request, cli,
 					    sizeof(struct link_counters) });
 	cli_check_counter_names(cli);
-	peer_doubts_report(cli, &output.doubts);
 	note_uncounted_kernel_qps(cli, request);
 	vec_free(&links);
 	return EXIT_SUCCESS;

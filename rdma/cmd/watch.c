@@ -2,8 +2,7 @@
 /* statistic watch and qp watch */
 #include "base/stop.h"
 #include "cmd/commands.h"
-#include "cmd/kernel_note.h"
-#include "cmd/peer_filter.h"
+#include "cmd/qp_notes.h"
 #include "output/units.h"
 #include "output/watch_text.h"
 #include "sample/totals.h"
@@ -32,8 +31,8 @@ struct watch {
 	bool merges; /* recorded ticks, into intervals of the length that was asked for */
 	struct totals totals;
 	uint64_t printed;
-	int64_t printed_ns;		  /* the time that the printed intervals cover */
-	bool has_rows, has_unknown_peers; /* at any time so far */
+	int64_t printed_ns; /* the time that the printed intervals cover */
+	bool has_noted_peers;
 };
 
 static bool is_shown(struct watch *watch, const struct row *row)
@@ -80,7 +79,6 @@ static void print_interval(struct watch *watch)
 		totals_rows(&watch->totals, sample, &watch->rows);
 	else
 		rows_group(sample, watch->by, &watch->rows);
-	watch->has_rows |= watch->rows.count > 0;
 	vec_for_each(row, &watch->rows) {
 		drop_unread_sets(watch, row);
 		if (is_shown(watch, row))
@@ -260,16 +258,6 @@ static void fail_unanswered(struct watch *watch)
 	}
 }
 
-static void note_unknown_peers(struct watch *watch)
-{
-	struct peer_doubts doubts = { .has_match = true };
-
-	if (!watch->has_unknown_peers)
-		peer_doubts_add(&doubts, &watch->sample);
-	watch->has_unknown_peers |= doubts.unknown.count > 0;
-	peer_doubts_report(watch->cli, &doubts);
-}
-
 static void report_tick(struct watch *watch)
 {
 	const struct sample *sample = &watch->sample;
@@ -340,12 +328,12 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	write_watch_header(&cli->writer, by);
 	stop_catch();
 	while (view_take(source, &tick) && add_tick(&watch, &tick))
-		note_unknown_peers(&watch);
+		if (!watch.has_noted_peers)
+			watch.has_noted_peers = note_unknown_peers(cli, &watch.sample);
 	if (watch.totals.interval_ns)
 		print_interval(&watch);
 	if (watch.printed)
 		fail_unanswered(&watch);
-	cli->failed |= watch.has_unknown_peers && !watch.has_rows;
 	stop_release();
 	totals_free(&watch.totals);
 	vec_free(&watch.rows);

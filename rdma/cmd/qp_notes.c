@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* A list of QP counters has no row for the kernel's QPs that lack one, so a note names those. */
-#include "cmd/kernel_note.h"
+#include "cmd/qp_notes.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "cmd/view.h"
+#include "kernel/peers.h"
 #include "output/advice.h"
 #include "source/live.h"
+
+#define MAY_LACK "the list may lack some"
 
 /* Listing QPs costs a firmware command for each, which the name of a process should not. */
 static bool names_a_module(const char *comm)
@@ -65,4 +67,42 @@ void note_uncounted_kernel_qps(struct cli *cli, const struct request *request)
 	source = live_open(&options, demand);
 	note_from(cli, request, source);
 	source->close(source);
+}
+
+bool note_unknown_peers(struct cli *cli, const struct sample *sample)
+{
+	vec_for_each(link, &sample->links)
+		if ((*link)->unknown_peers)
+			cli_note(cli,
+				 "note: " MAY_LACK ": the peer of %zu QP%s of " LINK_FMT
+				 " is unknown: %s",
+				 (*link)->unknown_peers, plural((*link)->unknown_peers),
+				 LINK_ARG(&(*link)->link),
+				 sample->is_recorded ? "the recording does not hold it"
+						     : "rdma_cm does not tell it, and only mlx5 "
+						       "can be asked, with CAP_NET_ADMIN");
+	return vec_any(link, &sample->links, (*link)->unknown_peers);
+}
+
+void peers_select(struct cli *cli, const struct qp_filter *filter, const struct link *link,
+		  qp_list *qps, struct peer *peers, int context_error)
+{
+	size_t kept = 0, unknown = 0;
+	struct stat_error err;
+
+	if (!filter->peer)
+		return;
+	for (size_t i = 0; i < qps->count; i++) {
+		unknown += qp_is_connected(&qps->at[i]) && !peers[i].text[0];
+		if (!qp_filter_allows_peer(filter, &peers[i]))
+			continue;
+		peers[kept] = peers[i];
+		qps->at[kept++] = qps->at[i];
+	}
+	qps->count = kept;
+	if (unknown) {
+		peers_unknown_error(link, unknown, context_error, &err);
+		error_prefix(&err, MAY_LACK);
+		cli_warn(cli, &err);
+	}
 }

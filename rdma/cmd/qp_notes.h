@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Notes on stderr that a list of QPs or of their counters may lack some that were selected. */
+#ifndef QP_NOTES_H
+#define QP_NOTES_H
+
+#include "cli/cli.h"
+
+/* If the request selects QPs of the kernel, says which have no counter, and so no row. */
+void note_uncounted_kernel_qps(struct cli *cli, const struct request *request);
+/* Says on which links "peer" could not judge every QP. Returns whether there are any. */
+bool note_unknown_peers(struct cli *cli, const struct sample *sample);
+/*
+ * Without a sample: drops the QPs that "peer" rules out, along with their entries in `peers`, and
+ * says how many it could not judge.
+ */
+void peers_select(struct cli *cli, const struct qp_filter *filter, const struct link *link,
+		  qp_list *qps, struct peer *peers, int context_error);
+
+#endif
