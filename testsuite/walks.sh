@@ -8,7 +8,7 @@ try() { printf '$ %s\n' "$1" && eval "$1"; }
 
 # page TITLE: that subsection of the manual, without its fonts and escapes.
 page() {
-	sed -E "/^\.SS ${1%\?}/,/^\.S[SH] /!d; /^\.(S[SH]|[IP]P)/d"'
+	sed -E "/^\.SS ${1%\?}/,/^\.S[SH] /!d; /^\.(S[SH]|R[SE]|PP)/d"'
 		s/\\f[BIR]|\\&//g; s/\\-/-/g; s/\\\(aq/'\''/g' man/rdmastat.8
 }
 
