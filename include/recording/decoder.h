@@ -12,19 +12,18 @@
 /* One part of one link. */
 struct decoded_slot {
 	struct description description;
-	number_list numbers;
-	id_list movers;
+	struct number_row row;
 	int64_t began_ns, took_ns; /* from the start of the sample */
 	/* Unless 0, the part is deferred, and the rest is its reading in the sample at this time.
 	 */
 	int64_t paused_ns;
 	size_t weight;
-	/* The filter's, which a new description clears. */
-	uint8_t *wanted; /* the states of its values, with those that nobody asked for skipped */
+	struct values wanted; /* the filter's plan for its values, which a new description clears */
 };
 
 /* All zeros is a decoder that has seen nothing. */
 struct decoder {
+	bool skims; /* set it to follow only heads and times, and leave the slots empty */
 	struct head head;
 	uint64_t blocks; /* how many it has begun */
 	int64_t time_ns, wall_ns;
@@ -35,7 +34,8 @@ struct decoder {
 	/* private */
 	VEC(enum part_id) parts; /* those that the head names; PART_COUNT for one that is unknown */
 	struct codec codec;
-	struct items in;
+	size_t weight;	 /* the bytes of memory that the head and the slots take */
+	struct items in; /* after a preview, the rest of the record */
 	struct item entries;
 	uint64_t next_slot; /* the one after the last that has moved in this record */
 	int64_t next_time_ns, next_wall_ns;

@@ -8,9 +8,15 @@
 #include "recording/format.h"
 
 struct recorded_link {
-	struct link link;
+	struct link link; /* must stay first: lists are searched with link_compare() */
 	bool renamed_away, moved_away;
 };
+
+/* Whether a device index means the same in both. */
+static inline bool same_devices(const struct origin *a, const struct origin *b)
+{
+	return strcmp(a->boot, b->boot) == 0 && a->netns == b->netns && a->core == b->core;
+}
 
 /* What holds for a whole block. It leads the block's first sample. */
 struct head {
@@ -31,7 +37,7 @@ struct listing {
 };
 
 struct names {
-	char set[32]; /* what counter_family_name() calls their source */
+	char *set; /* what counter_family_name() calls their source; NULL for a driver */
 	word_list names;
 };
 

@@ -3,14 +3,17 @@
 #ifndef FOLDER_H
 #define FOLDER_H
 
+#include <limits.h>
+
 #include "recording/format.h"
 
-#define FILE_NAME_SIZE 64
+#define FILE_NAME_SIZE (NAME_MAX + 1)
 
 struct stored_file {
 	struct start start;
 	uint64_t serial; /* 0 unless a recorder named it */
-	char *name;
+	char name[FILE_NAME_SIZE];
+	uint64_t size; /* for the caller to fill in */
 };
 
 typedef VEC(struct stored_file) file_list;

@@ -10,7 +10,6 @@ typedef VEC(uint8_t) byte_list;
 /* Makes room for `size` more bytes, and returns where they go. */
 uint8_t *bytes_reserve(byte_list *bytes, size_t size) __attribute__((returns_nonnull));
 void bytes_add(byte_list *bytes, const void *more, size_t size);
-bool bytes_equal(const byte_list *a, const byte_list *b);
 
 void put_uint(byte_list *out, uint64_t number);
 void put_int(byte_list *out, int64_t number);
@@ -67,6 +66,7 @@ bool get_more(struct items *in, struct item *container);
 /* Skips one item with all that it holds. */
 void get_skip(struct items *in);
 void get_rest(struct items *in, struct item *array);
+/* The text must not be empty. */
 bool item_is(const struct item *item, const char *text);
 
 #endif

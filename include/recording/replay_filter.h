@@ -14,7 +14,7 @@ struct picked_link {
 };
 
 struct replay_filter {
-	/* Set these, and leave the rest 0. Either may be NULL. */
+	/* Set these, and leave the rest 0. The globs may be NULL. */
 	const struct link_selector *selector;
 	const glob_list *globs;
 
@@ -30,8 +30,7 @@ void replay_filter_fill(struct replay_filter *filter, struct decoder *decoder, u
 			struct tick *tick);
 /* For when samples have been passed over, which the next may refer to. */
 void replay_filter_forget(struct replay_filter *filter);
-/* Makes the next tick the first of a new sample. */
-void replay_filter_restart(struct replay_filter *filter);
+/* It can be used again, and its next tick is then the first of a new sample. */
 void replay_filter_free(struct replay_filter *filter);
 
 #endif

@@ -12,11 +12,10 @@ struct rotation {
 	const char *path;
 	int64_t keep_ns;
 	uint64_t max_size;
+	int folder, lock; /* -1 while it is closed */
 
 	/* private */
-	int folder, lock;
 	file_list files; /* the last is being written */
-	VEC(uint64_t) sizes;
 	uint64_t serial; /* of that file, even if it has been deleted */
 	int64_t skew_ns; /* between the two clocks, when that file began */
 };

@@ -4,17 +4,25 @@
 #ifndef RECORDING_WRITER_H
 #define RECORDING_WRITER_H
 
-#include "model/reading.h"
-#include "recording/format.h"
-#include "recording/items.h"
+#include <zstd.h>
 
-struct recording_writer;
+#include "recording/encoder.h"
 
-/* See encoder_new() for `exact`. */
-struct recording_writer *recording_writer_new(bool exact);
+struct recording_writer {
+	struct encoder encoder; /* set what it asks for, and leave the rest 0 */
+
+	/* private */
+	ZSTD_CCtx *zstd;
+	struct {
+		bool in_frame;
+		size_t since_marker; /* in bytes of the file */
+	} now, before;
+	size_t plain_bytes, plain_limit; /* of the block */
+	uint32_t check;
+	byte_list body, record;
+};
+
 void recording_writer_free(struct recording_writer *writer);
-/* Call it before a file's first tick. */
-void recording_writer_set_file(struct recording_writer *writer, struct file_facts file);
 
 /*
  * Appends all that a reader needs to get this tick, whose `recorded_interval_ns` is the interval,

@@ -13,34 +13,29 @@
 
 #define PROBLEMS_MAX 20
 
-static void report(struct cursor *cursor, const struct stat_error *err)
+/* Where to put the next problem. Those beyond the limit are dropped. */
+static struct stat_error *new_problem(struct cursor *cursor)
 {
-	struct stat_error more;
+	error_list *problems = cursor->problems;
 
-	if (cursor->problems->count < PROBLEMS_MAX) {
-		vec_push(cursor->problems, *err);
-	} else if (cursor->problems->count == PROBLEMS_MAX) {
-		error_set(&more, EBADMSG, "%s has further problems", cursor->path);
-		vec_push(cursor->problems, more);
-	}
+	if (problems->count > PROBLEMS_MAX)
+		return &cursor->dropped;
+	vec_push(problems, (struct stat_error){ 0 });
+	if (problems->count <= PROBLEMS_MAX)
+		return vec_last(problems);
+	error_set(vec_last(problems), EBADMSG, "%s has further problems", cursor->path);
+	return &cursor->dropped;
 }
 
-static bool is_stdin(const struct cursor *cursor)
+static void fail_to_open(struct cursor *cursor, int cause)
 {
-	return strcmp(cursor->path, "-") == 0;
-}
+	struct stat_error *err = new_problem(cursor);
 
-static bool fail_to_open(struct cursor *cursor, int cause)
-{
-	struct stat_error err;
-
-	error_system(&err, cause, "cannot read %s", cursor->path);
+	error_system(err, cause, "cannot read %s", cursor->path);
 	if (cause == ENOENT && strcmp(cursor->path, RECORDINGS_FOLDER) == 0)
-		error_hint(&err,
+		error_hint(err,
 			   "\"systemctl enable --now rdmastat-record\" starts recording there, "
 			   "and \"read PATH\" names another recording");
-	report(cursor, &err);
-	return false;
 }
 
 static void start_file(struct cursor *cursor)
@@ -58,25 +53,25 @@ static void start_file(struct cursor *cursor)
 	cursor->is_drained = cursor->must_be_whole = false;
 }
 
-bool cursor_open(struct cursor *cursor)
+void cursor_open(struct cursor *cursor)
 {
-	const int fd = is_stdin(cursor) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-					: open(cursor->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+	const bool is_stdin = strcmp(cursor->path, "-") == 0;
+	const int fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+				: open(cursor->path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	struct stat status;
 
 	cursor->folder = cursor->fd = -1;
-	if (fd < 0)
-		return fail_to_open(cursor, errno);
-	if (!fstat(fd, &status) && S_ISDIR(status.st_mode)) {
+	cursor->path = is_stdin ? "standard input" : cursor->path;
+	if (fd < 0) {
+		fail_to_open(cursor, errno);
+	} else if (!fstat(fd, &status) && S_ISDIR(status.st_mode)) {
 		cursor->folder = fd;
 	} else {
 		cursor->fd = fd;
-		snprintf(cursor->name, sizeof(cursor->name), "%s",
-			 is_stdin(cursor) ? "standard input" : cursor->path);
+		snprintf(cursor->name, sizeof(cursor->name), "%s", cursor->path);
 		scanner_start(&cursor->scanner, fd);
 	}
 	cursor_rewind(cursor);
-	return true;
 }
 
 static void close_file(struct cursor *cursor)
@@ -147,8 +142,8 @@ static bool open_next_file(struct cursor *cursor)
 {
 	while (cursor->next_file < cursor->files.count) {
 		const struct stored_file *file = &cursor->files.at[cursor->next_file];
-		struct stat_error err;
 		struct stat status;
+		int cause;
 
 		if (!file_is_wanted(cursor, cursor->next_file++)) {
 			cursor->jumped = true;
@@ -169,11 +164,10 @@ static bool open_next_file(struct cursor *cursor)
 			start_file(cursor);
 			return true;
 		}
+		cause = errno;
 		/* The recorder deletes its oldest files at any time. */
-		if (errno != ENOENT) {
-			error_system(&err, errno, "cannot read %s", cursor->name);
-			report(cursor, &err);
-		}
+		if (cause != ENOENT)
+			error_system(new_problem(cursor), cause, "cannot read %s", cursor->name);
 		cursor->jumped = true;
 	}
 	return false;
@@ -183,21 +177,21 @@ static bool open_next_file(struct cursor *cursor)
 static void report_loss(struct cursor *cursor, int64_t next_ns)
 {
 	const int64_t last_ns = cursor->last_wall_ns;
-	struct stat_error *loss = &cursor->loss, err;
+	struct stat_error *loss = &cursor->loss;
 
 	if (loss->cause && last_ns < cursor->to_ns &&
 	    (!next_ns || next_ns > cursor->from_ns || cursor->follow)) {
+		const size_t length = strlen(loss->what);
+
 		if (last_ns && next_ns)
-			error_set(&err, loss->cause, "%s; the samples between %s and %s are lost",
-				  loss->what, time_phrase(last_ns).text, time_phrase(next_ns).text);
+			snprintf(loss->what + length, sizeof(loss->what) - length,
+				 "; the samples between %s and %s are lost",
+				 time_phrase(last_ns).text, time_phrase(next_ns).text);
 		else if (last_ns || next_ns)
-			error_set(&err, loss->cause, "%s; any samples %s %s are lost", loss->what,
-				  last_ns ? "after" : "before",
-				  time_phrase(last_ns + next_ns).text);
-		else
-			err = *loss;
-		error_hint(&err, "%s", loss->hint);
-		report(cursor, &err);
+			snprintf(loss->what + length, sizeof(loss->what) - length,
+				 "; any samples %s %s are lost", last_ns ? "after" : "before",
+				 time_phrase(last_ns + next_ns).text);
+		*new_problem(cursor) = *loss;
 	}
 	loss->cause = 0;
 }
@@ -271,13 +265,10 @@ static bool find_more(struct cursor *cursor)
 /* Returns whether there is more to read. */
 static bool leave_file(struct cursor *cursor)
 {
-	struct stat_error err;
-
 	if (cursor->loss.cause == EBADMSG && !cursor->scanner.found_marker) {
 		cursor->loss.cause = 0;
 		cursor->jumped = true;
-		error_set(&err, EBADMSG, "%s is not a recording", cursor->name);
-		report(cursor, &err);
+		error_set(new_problem(cursor), EBADMSG, "%s is not a recording", cursor->name);
 	}
 	if (cursor->must_be_whole && !cursor->loss.cause && !cursor->follow &&
 	    scanner_is_unfinished(&cursor->scanner))
@@ -334,13 +325,13 @@ static bool block_belongs(struct cursor *cursor)
 	const bool same_boot = strcmp(last->boot, head->origin.boot) == 0;
 	struct stat_error err;
 
-	if (cursor->has_origin && !same_boot && strcmp(last->host, head->origin.host) != 0) {
+	if (cursor->last_time_ns && !same_boot && strcmp(last->host, head->origin.host) != 0) {
 		error_set(&err, EINVAL, "%s has samples of %s as well as of %s, which are left out",
 			  cursor->path, last->host, head->origin.host);
 		error_hint(&err, "they begin in %s; read each host's files by themselves",
 			   cursor->name);
 		if (!cursor->told_of_other_host)
-			report(cursor, &err);
+			*new_problem(cursor) = err;
 		cursor->told_of_other_host = true;
 		return false;
 	}
@@ -356,19 +347,16 @@ static bool block_belongs(struct cursor *cursor)
 static bool is_repeat(struct cursor *cursor)
 {
 	const struct decoder *decoder = &cursor->decoder;
-	struct stat_error err;
 
 	if (!cursor->last_wall_ns || decoder->time_ns > cursor->last_time_ns ||
 	    decoder->wall_ns > cursor->last_wall_ns ||
 	    strcmp(cursor->last_origin.boot, decoder->head.origin.boot) != 0)
 		return false;
-	if (!cursor->told_of_overlap) {
+	if (!cursor->told_of_overlap)
 		error_set(
-			&err, EINVAL,
+			new_problem(cursor), EINVAL,
 			"%s overlaps the recording before it, so its samples up to %s are left out",
 			cursor->name, time_phrase(cursor->last_wall_ns).text);
-		report(cursor, &err);
-	}
 	cursor->told_of_overlap = true;
 	return true;
 }
@@ -391,7 +379,6 @@ bool cursor_advance(struct cursor *cursor)
 	report_loss(cursor, decoder->wall_ns);
 	if (decoder->is_first || cursor->told_of_overlap)
 		cursor->last_origin = decoder->head.origin;
-	cursor->has_origin = true;
 	cursor->last_time_ns = decoder->time_ns;
 	cursor->last_wall_ns = decoder->wall_ns;
 	cursor->first_ns = cursor->first_ns ? cursor->first_ns : decoder->wall_ns;

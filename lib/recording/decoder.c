@@ -2,15 +2,13 @@
 #include "recording/decoder.h"
 
 #include "base/globs.h"
-#include "recording/format.h"
 
 static void slots_free(struct decoder *decoder)
 {
 	vec_for_each(slot, &decoder->slots) {
 		part_free(&slot->description.part);
-		vec_free(&slot->numbers);
-		vec_free(&slot->movers);
-		free(slot->wanted);
+		number_row_free(&slot->row);
+		values_free(&slot->wanted);
 	}
 	vec_free(&decoder->slots);
 }
@@ -61,12 +59,12 @@ static void get_timing(struct decoder *decoder, struct item *array, struct decod
 
 static void get_movers(struct items *in, struct item *list, struct decoded_slot *slot)
 {
-	slot->movers.count = 0;
+	slot->row.movers.count = 0;
 	for (uint64_t i = 0; get_more(in, list); i++) {
 		i += get_uint(in, UINT32_MAX);
-		in->bad |= i >= slot->numbers.count;
+		in->bad |= i >= slot->row.numbers.count;
 		if (!in->bad)
-			vec_push(&slot->movers, (uint32_t)i);
+			vec_push(&slot->row.movers, (uint32_t)i);
 	}
 }
 
@@ -96,8 +94,8 @@ static void get_move(struct decoder *decoder, struct item *array)
 
 		if (item.kind == ITEM_ARRAY && !next)
 			get_movers(in, &item, slot);
-		else if (next < slot->movers.count)
-			add_growth(in, item, &slot->numbers.at[slot->movers.at[next++]]);
+		else if (next < slot->row.movers.count)
+			add_growth(in, item, &slot->row.numbers.at[slot->row.movers.at[next++]]);
 		else
 			in->bad = true;
 	}
@@ -111,58 +109,54 @@ static void get_short_move(struct decoder *decoder, struct item began)
 	struct items *in = &decoder->in;
 	struct decoded_slot *slot = NULL;
 
-	for (; !(slot && slot->movers.count) && decoder->next_slot < slots; decoder->next_slot++)
+	for (; !(slot && slot->row.movers.count) && decoder->next_slot < slots;
+	     decoder->next_slot++)
 		if (decoder->next_slot % decoder->parts.count < SHORT_MOVE_PARTS)
 			slot = slot_numbered(decoder, decoder->next_slot);
-	if (!slot || !slot->movers.count) {
+	if (!slot || !slot->row.movers.count) {
 		in->bad = true;
 		return;
 	}
 	slot->paused_ns = 0;
 	add_offset(in, began, decoder->head.unit_ns, &slot->began_ns);
 	get_offset(in, &decoder->entries, decoder->head.unit_ns, &slot->took_ns);
-	for (size_t i = 0; !in->bad && i < slot->movers.count; i++) {
+	for (size_t i = 0; !in->bad && i < slot->row.movers.count; i++) {
 		in->bad |= !get_more(in, &decoder->entries);
-		add_growth(in, get_item(in), &slot->numbers.at[slot->movers.at[i]]);
+		add_growth(in, get_item(in), &slot->row.numbers.at[slot->row.movers.at[i]]);
 	}
 }
 
 static void get_description(struct decoder *decoder)
 {
-	const size_t weight_before = decoder->codec.weight;
+	const size_t weight = decoder->weight;
 	struct description description = { 0 };
 	struct decoded_slot *slot;
-	size_t count, weight;
+	size_t count;
 
 	fields_get(&decoder->codec, description_fields, &description);
 	slot = decoder->in.bad ? NULL : slot_numbered(decoder, description.slot);
 	decoder->in.bad |= slot && !description_complete(
 					   &description,
 					   (enum part_id)((slot - decoder->slots.at) % PART_COUNT));
-	weight = decoder->codec.weight - weight_before;
-	decoder->codec.weight = weight_before;
 	if (!slot || decoder->in.bad) {
 		part_free(&description.part);
 		return;
 	}
 	count = part_count_numbers(&description.part);
-	if (count && count != slot->numbers.count) {
-		free(slot->numbers.at);
-		slot->numbers = (number_list){ xcalloc(count, sizeof(uint64_t)), count, count };
-		slot->movers.count = 0;
-	}
-	weight += count ? 0 : slot->numbers.count * sizeof(uint64_t);
-	decoder->codec.weight += weight - slot->weight;
+	number_row_fit(&slot->row, count);
+	decoder->weight -= slot->weight;
+	slot->weight = decoder->codec.weight - weight +
+		       (count ? 0 : slot->row.numbers.count * sizeof(uint64_t));
+	decoder->weight += slot->weight;
 	part_free(&slot->description.part);
-	free(slot->wanted);
+	values_free(&slot->wanted);
 	slot->description = description;
-	slot->weight = weight;
-	slot->wanted = NULL;
 }
 
 static enum counter_family source_named(const char *set)
 {
-	for (enum counter_family source = FAMILY_UNKNOWN + 1; source <= FAMILY_PCIE; source++)
+	for (enum counter_family source = FAMILY_UNKNOWN + 1; set && source <= FAMILY_PCIE;
+	     source++)
 		if (strcmp(set, counter_family_name(source)) == 0)
 			return source;
 	return FAMILY_UNKNOWN;
@@ -171,8 +165,7 @@ static enum counter_family source_named(const char *set)
 static void get_names(struct decoder *decoder)
 {
 	struct codec *codec = &decoder->codec;
-	const size_t weight = codec->weight;
-	struct names names = { "" };
+	struct names names = { 0 };
 
 	fields_get(codec, names_fields, &names);
 	decoder->in.bad |= names.names.count > NAMES_MAX || codec->schemas.count == SCHEMAS_MAX;
@@ -182,22 +175,14 @@ static void get_names(struct decoder *decoder)
 		 codec_intern(codec, source_named(names.set), (const char *const *)names.names.at,
 			      names.names.count));
 	globs_free(&names.names);
-	codec->weight = weight;
+	free(names.set);
 }
 
-static void clear_listing(struct decoder *decoder)
+static struct listing *clear_listing(struct decoder *decoder)
 {
 	vec_free(&decoder->listing.unmatched);
 	decoder->listing = (struct listing){ 0 };
-}
-
-static void get_listing(struct decoder *decoder)
-{
-	const size_t weight = decoder->codec.weight;
-
-	clear_listing(decoder);
-	fields_get(&decoder->codec, listing_fields, &decoder->listing);
-	decoder->codec.weight = weight;
+	return &decoder->listing;
 }
 
 static void get_entry(struct decoder *decoder)
@@ -212,12 +197,14 @@ static void get_entry(struct decoder *decoder)
 	while (entry.kind == ITEM_MAP && get_more(in, &entry)) {
 		const struct item type = get_kind(in, ITEM_TEXT);
 
+		/* Only a description stays, and it says itself what it adds. */
+		decoder->codec.weight = decoder->weight;
 		if (item_is(&type, "part"))
 			get_description(decoder);
 		else if (item_is(&type, "names"))
 			get_names(decoder);
 		else if (item_is(&type, "listing"))
-			get_listing(decoder);
+			fields_get(&decoder->codec, listing_fields, clear_listing(decoder));
 		else
 			get_skip(in);
 	}
@@ -246,6 +233,7 @@ static void get_head(struct decoder *decoder)
 	decoder->codec.schemas.count = decoder->codec.weight = decoder->parts.count = 0;
 	decoder->blocks++;
 	fields_get(&decoder->codec, head_fields, head);
+	decoder->weight = decoder->codec.weight;
 	decoder->in.bad |= !head_is_sound(head) || head->wall_ns != decoder->next_wall_ns;
 	if (decoder->in.bad)
 		return;
@@ -342,7 +330,7 @@ bool decoder_advance(struct decoder *decoder)
 	decoder->next_slot = 0;
 	if (decoder->is_first)
 		get_head(decoder);
-	while (get_more(&decoder->in, &decoder->entries))
+	while (!decoder->skims && get_more(&decoder->in, &decoder->entries))
 		get_entry(decoder);
 	decoder->time_ns = decoder->next_time_ns;
 	decoder->wall_ns = decoder->next_wall_ns;

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "recording/encoder.h"
 
-#include "recording/entries.h"
-#include "recording/format.h"
-#include "recording/parts.h"
+#include <sys/param.h>
 
 /* How far off a part's times may be, as a fraction of the interval. */
 #define STILL_COUNTERS_SLACK 100
@@ -19,42 +17,15 @@ struct timing {
 };
 
 /* One part of one link. */
-struct slot {
+struct encoded_slot {
 	/* As a reader of the block has them. */
 	byte_list description;
-	number_list numbers;
-	id_list movers;
+	struct number_row row;
 	bool is_paused;
 	struct timing stored;
 	struct timing actual; /* differs from `stored` while the true times are owed */
-};
-
-struct encoded_link {
-	struct recorded_link recorded;
-	struct slot slots[PART_COUNT];
 	/* What later readings only refer to. It is stored with them, for a replay to start on. */
-	struct part earlier[PART_COUNT];
-};
-
-/* Some items of an array whose length is not yet known. */
-struct entries {
-	byte_list bytes;
-	size_t count;
-};
-
-struct encoder {
-	bool exact, lost;
-	struct head head;	  /* without its lists */
-	int64_t time_ns, wall_ns; /* of the last sample, as stored */
-	VEC(struct encoded_link) links;
-	byte_list listing;
-	struct codec codec;
-	size_t schemas_stored;
-
-	struct entries owed, changes;
-	size_t next_slot; /* the one after the last that has moved in this record */
-	byte_list scratch;
-	number_list numbers;
+	struct part earlier;
 };
 
 static int64_t interval_of(const struct tick *tick)
@@ -74,63 +45,36 @@ static int64_t time_of(const struct tick *tick)
 	return tick->time_ns > step_ns ? tick->time_ns - tick->time_ns % step_ns : step_ns;
 }
 
-int64_t encoder_wall_ns(const struct tick *tick)
+static void block_free(struct encoder *encoder)
 {
-	return tick->wall_ns > 0 ? tick->wall_ns : 1;
-}
-
-struct encoder *encoder_new(bool exact)
-{
-	struct encoder *encoder = xcalloc(1, sizeof(*encoder));
-
-	encoder->exact = exact;
-	return encoder;
-}
-
-void encoder_set_file(struct encoder *encoder, struct file_facts file)
-{
-	encoder->head.file = file;
-}
-
-static void links_free(struct encoder *encoder)
-{
-	vec_for_each(link, &encoder->links) {
-		for (enum part_id id = 0; id < PART_COUNT; id++) {
-			vec_free(&link->slots[id].description);
-			vec_free(&link->slots[id].numbers);
-			vec_free(&link->slots[id].movers);
-			part_free(&link->earlier[id]);
-		}
+	vec_for_each(slot, &encoder->slots) {
+		vec_free(&slot->description);
+		number_row_free(&slot->row);
+		part_free(&slot->earlier);
 	}
-	vec_free(&encoder->links);
+	vec_free(&encoder->slots);
+	head_free(&encoder->head);
 }
 
 void encoder_free(struct encoder *encoder)
 {
-	links_free(encoder);
+	block_free(encoder);
 	codec_free(&encoder->codec);
 	vec_free(&encoder->listing);
 	vec_free(&encoder->owed.bytes);
 	vec_free(&encoder->changes.bytes);
 	vec_free(&encoder->scratch);
 	vec_free(&encoder->numbers);
-	free(encoder);
 }
 
-static bool same_devices(const struct origin *a, const struct origin *b)
-{
-	return strcmp(a->boot, b->boot) == 0 && a->netns == b->netns && a->core == b->core;
-}
-
-static bool same_links(const struct encoder *encoder, const struct tick *tick)
+static bool same_links(const struct head *head, const struct tick *tick)
 {
 	size_t next = 0;
 
 	vec_for_each(reading, &tick->readings) {
 		vec_for_each(link, &reading->links) {
 			const struct recorded_link *was =
-				next < encoder->links.count ? &encoder->links.at[next++].recorded
-							    : NULL;
+				next < head->links.count ? &head->links.at[next++] : NULL;
 
 			if (!was || link_compare(&was->link, &link->link) != 0 ||
 			    strcmp(was->link.name, link->link.name) != 0 ||
@@ -140,13 +84,13 @@ static bool same_links(const struct encoder *encoder, const struct tick *tick)
 				return false;
 		}
 	}
-	return next == encoder->links.count;
+	return next == head->links.count;
 }
 
 /* By how much the wall clock has been set since the last sample. */
 static int64_t clock_change_ns(const struct encoder *encoder, const struct tick *tick)
 {
-	return encoder_wall_ns(tick) - encoder->wall_ns - (time_of(tick) - encoder->time_ns);
+	return tick->wall_ns - encoder->wall_ns - (time_of(tick) - encoder->time_ns);
 }
 
 bool encoder_fits(const struct encoder *encoder, const struct tick *tick)
@@ -160,7 +104,7 @@ bool encoder_fits(const struct encoder *encoder, const struct tick *tick)
 	       head->origin.is_partial == tick->origin.is_partial &&
 	       time_of(tick) >= encoder->time_ns && tick->wall_ns >= encoder->wall_ns + step_ns &&
 	       tick->wall_ns + step_ns < head->wall_ns + BLOCK_SPAN_NS &&
-	       llabs(clock_change_ns(encoder, tick)) < CLOCK_STEP_NS && same_links(encoder, tick);
+	       llabs(clock_change_ns(encoder, tick)) < CLOCK_STEP_NS && same_links(head, tick);
 }
 
 static byte_list *entry_begin(struct entries *entries)
@@ -193,18 +137,14 @@ static void add_new_names(struct encoder *encoder)
 {
 	while (encoder->schemas_stored < encoder->codec.schemas.count) {
 		const struct schema *schema = encoder->codec.schemas.at[encoder->schemas_stored++];
-		struct names names = { "" };
-		byte_list bytes = { 0 };
+		struct names names = { schema->source ? (char *)counter_family_name(schema->source)
+						      : NULL };
 
-		if (schema->source)
-			strncat(names.set, counter_family_name(schema->source),
-				sizeof(names.set) - 1);
 		for (size_t i = 0; i < schema->count; i++)
 			vec_push(&names.names, (char *)schema->name[i].text);
 		add_entry(&encoder->changes, "names",
-			  encode(encoder, &bytes, names_fields, &names));
+			  encode(encoder, &encoder->scratch, names_fields, &names));
 		vec_free(&names.names);
-		vec_free(&bytes);
 	}
 }
 
@@ -212,24 +152,27 @@ static void add_new_names(struct encoder *encoder)
 static bool add_if_changed(struct encoder *encoder, const char *type,
 			   const struct codec_field *fields, const void *from, byte_list *last)
 {
-	if (bytes_equal(encode(encoder, &encoder->scratch, fields, from), last))
+	const byte_list *now = encode(encoder, &encoder->scratch, fields, from);
+
+	if (now->count == last->count && memcmp(now->at, last->at, now->count) == 0)
 		return false;
 	last->count = 0;
-	bytes_add(last, encoder->scratch.at, encoder->scratch.count);
+	bytes_add(last, now->at, now->count);
 	add_new_names(encoder);
 	add_entry(&encoder->changes, type, last);
 	return true;
 }
 
-static void put_timing(byte_list *out, struct slot *slot)
+static void put_timing(byte_list *out, struct encoded_slot *slot)
 {
 	put_int(out, slot->actual.began - slot->stored.began);
 	put_int(out, slot->actual.took - slot->stored.took);
 	slot->stored = slot->actual;
 }
 
-static void add_owed_times(struct encoder *encoder, struct slot *slot, size_t number)
+static void add_owed_times(struct encoder *encoder, size_t number)
 {
+	struct encoded_slot *slot = &encoder->slots.at[number];
 	byte_list *out;
 
 	if (slot->actual.began == slot->stored.began && slot->actual.took == slot->stored.took)
@@ -241,21 +184,21 @@ static void add_owed_times(struct encoder *encoder, struct slot *slot, size_t nu
 }
 
 /* Makes the movers cover all that moved. Returns whether that changed them. */
-static bool choose_movers(struct slot *slot, const number_list *now, size_t moved)
+static bool choose_movers(struct number_row *row, const number_list *now, size_t moved)
 {
 	size_t covered = 0;
 	bool keep;
 
-	vec_for_each(i, &slot->movers)
-		covered += now->at[*i] != slot->numbers.at[*i];
-	keep = slot->movers.count - covered <= STILL_MOVERS_MAX + covered / 2;
+	vec_for_each(i, &row->movers)
+		covered += now->at[*i] != row->numbers.at[*i];
+	keep = row->movers.count - covered <= STILL_MOVERS_MAX + covered / 2;
 	if (keep && covered == moved)
 		return false;
-	slot->movers.count = keep ? slot->movers.count : 0;
+	row->movers.count = keep ? row->movers.count : 0;
 	for (uint32_t i = 0; i < now->count; i++)
-		if (now->at[i] != slot->numbers.at[i])
-			vec_push(&slot->movers, i);
-	vec_unique(&slot->movers, id_compare);
+		if (now->at[i] != row->numbers.at[i])
+			vec_push(&row->movers, i);
+	vec_unique(&row->movers, id_compare);
 	return true;
 }
 
@@ -263,38 +206,38 @@ static bool choose_movers(struct slot *slot, const number_list *now, size_t move
 static bool is_next_to_move(const struct encoder *encoder, size_t number)
 {
 	for (size_t i = encoder->next_slot; i < number; i++)
-		if (i % PART_COUNT < SHORT_MOVE_PARTS &&
-		    encoder->links.at[i / PART_COUNT].slots[i % PART_COUNT].movers.count)
+		if (i % PART_COUNT < SHORT_MOVE_PARTS && encoder->slots.at[i].row.movers.count)
 			return false;
 	return true;
 }
 
-static void add_move(struct encoder *encoder, struct slot *slot, size_t number, size_t moved)
+static void add_move(struct encoder *encoder, size_t number, size_t moved)
 {
+	struct number_row *row = &encoder->slots.at[number].row;
 	const number_list *now = &encoder->numbers;
-	const bool lists = moved && choose_movers(slot, now, moved);
+	const bool lists = moved && choose_movers(row, now, moved);
 	const bool may_be_short = number % PART_COUNT < SHORT_MOVE_PARTS;
 	byte_list *out = entry_begin(&encoder->changes);
 
 	if (may_be_short && moved && !lists && is_next_to_move(encoder, number)) {
-		encoder->changes.count += 1 + slot->movers.count;
+		encoder->changes.count += 1 + row->movers.count;
 	} else {
-		put_array(out, 3 + lists + (moved ? slot->movers.count : 0));
+		put_array(out, 3 + lists + (moved ? row->movers.count : 0));
 		put_uint(out, number);
 	}
 	if (may_be_short)
 		encoder->next_slot = number + 1;
-	put_timing(out, slot);
+	put_timing(out, &encoder->slots.at[number]);
 	if (lists) {
-		put_array(out, slot->movers.count);
-		vec_for_each(i, &slot->movers)
-			put_uint(out, i == slot->movers.at ? *i : *i - i[-1] - 1);
+		put_array(out, row->movers.count);
+		vec_for_each(i, &row->movers)
+			put_uint(out, i == row->movers.at ? *i : *i - i[-1] - 1);
 	}
-	for (size_t each = 0; moved && each < slot->movers.count; each++) {
-		const uint32_t i = slot->movers.at[each];
+	for (size_t each = 0; moved && each < row->movers.count; each++) {
+		const uint32_t i = row->movers.at[each];
 
-		put_int(out, (int64_t)(now->at[i] - slot->numbers.at[i]));
-		slot->numbers.at[i] = now->at[i];
+		put_int(out, (int64_t)(now->at[i] - row->numbers.at[i]));
+		row->numbers.at[i] = now->at[i];
 	}
 }
 
@@ -305,46 +248,30 @@ static int64_t in_units(const struct encoder *encoder, int64_t ns)
 	return (ns + unit_ns / 2) / unit_ns - encoder->time_ns / unit_ns;
 }
 
-/* Returns how many of the part's numbers differ from those that the slot has. */
-static size_t count_moved(struct encoder *encoder, struct slot *slot, const struct part *part)
+static void add_part(struct encoder *encoder, size_t number, const struct part *part)
 {
-	const number_list *now = &encoder->numbers;
-	size_t moved = 0;
-
-	part_list_numbers(part, &encoder->numbers);
-	if (now->count && now->count != slot->numbers.count) {
-		free(slot->numbers.at);
-		slot->numbers = (number_list){ xcalloc(now->count, sizeof(*now->at)), now->count,
-					       now->count };
-		slot->movers.count = 0;
-	}
-	for (size_t i = 0; i < now->count; i++)
-		moved += now->at[i] != slot->numbers.at[i];
-	return moved;
-}
-
-static void add_part(struct encoder *encoder, size_t link, enum part_id id, const struct part *part)
-{
-	const size_t number = link * PART_COUNT + id;
 	const struct description description = { *part, (uint32_t)number, part->ended_ns != 0 };
-	struct slot *slot = &encoder->links.at[link].slots[id];
+	struct encoded_slot *slot = &encoder->slots.at[number];
 	/* A counter that appears has counted since the last list, even if that was empty. */
-	const bool has_counters = part->values.schema || id == PART_COUNTERS;
+	const bool has_counters = part->values.schema || number % PART_COUNT == PART_COUNTERS;
 	const int64_t slack =
 		encoder->exact ? 0
 			       : encoder->head.interval_ns / encoder->head.unit_ns /
 					 (has_counters ? STILL_COUNTERS_SLACK : NO_COUNTERS_SLACK);
 	struct timing now = slot->stored;
 	bool changed;
-	size_t moved;
+	size_t moved = 0;
 
 	if (part->state == PART_SKIPPED && !slot->description.count)
 		return;
 	changed = add_if_changed(encoder, "part", description_fields, &description,
 				 &slot->description);
-	moved = count_moved(encoder, slot, part);
+	part_list_numbers(part, &encoder->numbers);
+	number_row_fit(&slot->row, encoder->numbers.count);
+	for (size_t i = 0; i < encoder->numbers.count; i++)
+		moved += encoder->numbers.at[i] != slot->row.numbers.at[i];
 	if (changed || moved)
-		add_owed_times(encoder, slot, number);
+		add_owed_times(encoder, number);
 	if (part->ended_ns) {
 		now.began = in_units(encoder, part->began_ns);
 		now.took = in_units(encoder, part->ended_ns) - now.began;
@@ -353,7 +280,7 @@ static void add_part(struct encoder *encoder, size_t link, enum part_id id, cons
 	if (moved || slot->is_paused ||
 	    llabs(now.began - slot->stored.began) + llabs(now.took - slot->stored.took) >
 		    (changed && has_counters ? 0 : slack))
-		add_move(encoder, slot, number, moved);
+		add_move(encoder, number, moved);
 	else if (!has_counters)
 		slot->actual = slot->stored;
 	slot->is_paused = false;
@@ -367,96 +294,82 @@ static void remember(struct encoder *encoder, struct part *memory, const struct 
 }
 
 /* The slot keeps the last reading, and stands for a deferred part until its next move. */
-static void add_pause(struct encoder *encoder, size_t link, enum part_id id)
+static void add_pause(struct encoder *encoder, size_t number)
 {
-	struct slot *slot = &encoder->links.at[link].slots[id];
+	struct encoded_slot *slot = &encoder->slots.at[number];
 
-	if (slot->is_paused)
-		return;
 	if (slot->description.count)
-		add_owed_times(encoder, slot, link * PART_COUNT + id);
+		add_owed_times(encoder, number);
 	else
-		add_part(encoder, link, id, &encoder->links.at[link].earlier[id]);
+		add_part(encoder, number, &slot->earlier);
 	put_array(entry_begin(&encoder->changes), 1);
-	put_uint(&encoder->changes.bytes, link * PART_COUNT + id);
+	put_uint(&encoder->changes.bytes, number);
 	slot->is_paused = true;
 }
 
-static void add_link(struct encoder *encoder, size_t number, const struct link_reading *reading)
+static void add_slot(struct encoder *encoder, size_t number, struct part part)
 {
-	for (enum part_id id = 0; id < PART_COUNT; id++) {
-		struct part *earlier = &encoder->links.at[number].earlier[id];
-		const bool is_rare = part_table[id].period_ns;
-		struct part part = reading->part[id];
+	struct encoded_slot *slot = &encoder->slots.at[number];
+	const bool is_rare = part_table[number % PART_COUNT].period_ns;
 
-		if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
-		    earlier->state == PART_READ) {
-			add_pause(encoder, number, id);
-			continue;
-		}
-		if (is_rare)
-			remember(encoder, earlier, &part);
-		else if (part.counters_unchanged)
-			part.counters = earlier->counters;
-		else if (id == PART_DRIVER && part.values.schema)
-			remember(encoder, earlier, &(struct part){ .counters = part.counters });
-		add_part(encoder, number, id, &part);
+	if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
+	    slot->earlier.state == PART_READ) {
+		if (!slot->is_paused)
+			add_pause(encoder, number);
+		return;
 	}
-}
-
-static int encoded_link_compare(const void *link, const void *encoded)
-{
-	return link_compare(link, &((const struct encoded_link *)encoded)->recorded.link);
-}
-
-static void set_links(struct encoder *encoder, const struct tick *tick)
-{
-	const bool continues = same_devices(&encoder->head.origin, &tick->origin);
-	__typeof__(encoder->links) links = { 0 };
-
-	vec_for_each(reading, &tick->readings) {
-		vec_for_each(each, &reading->links) {
-			struct encoded_link link = { { each->link, reading->renamed_away,
-						       reading->moved_away } };
-			struct encoded_link *old =
-				vec_find(&encoder->links, &each->link, encoded_link_compare);
-
-			if (old && continues) {
-				memcpy(link.earlier, old->earlier, sizeof(link.earlier));
-				memset(old->earlier, 0, sizeof(old->earlier));
-			}
-			vec_push(&links, link);
-		}
-	}
-	links_free(encoder);
-	encoder->links = links;
+	if (is_rare)
+		remember(encoder, &slot->earlier, &part);
+	else if (part.counters_unchanged)
+		part.counters = slot->earlier.counters;
+	else if (number % PART_COUNT == PART_DRIVER && part.values.schema)
+		remember(encoder, &slot->earlier, &(struct part){ .counters = part.counters });
+	add_part(encoder, number, &part);
 }
 
 static void begin_block(struct encoder *encoder, const struct tick *tick, byte_list *lead)
 {
+	const bool continues = same_devices(&encoder->head.origin, &tick->origin);
 	struct head head = { .origin = tick->origin,
 			     .time_ns = time_of(tick),
-			     .wall_ns = encoder_wall_ns(tick),
+			     .wall_ns = MAX(tick->wall_ns, 1),
 			     .interval_ns = interval_of(tick),
 			     .unit_ns = unit_of(tick),
 			     .previous_ns = encoder->lost ? 0 : encoder->time_ns,
 			     .after_gap = tick->after_gap || encoder->lost,
-			     .file = encoder->head.file };
+			     .file = encoder->file };
+	__typeof__(encoder->slots) slots = { 0 };
 
-	set_links(encoder, tick);
+	vec_for_each(reading, &tick->readings)
+		vec_for_each(each, &reading->links)
+			vec_push(&head.links,
+				 (struct recorded_link){ each->link, reading->renamed_away,
+							 reading->moved_away });
+	vec_for_each(link, &head.links) {
+		const struct recorded_link *old =
+			vec_find(&encoder->head.links, link, link_compare);
+
+		for (enum part_id id = 0; id < PART_COUNT; id++) {
+			vec_push(&slots, (struct encoded_slot){ 0 });
+			if (old && continues)
+				remember(encoder, &vec_last(&slots)->earlier,
+					 &encoder->slots
+						  .at[(old - encoder->head.links.at) * PART_COUNT +
+						      id]
+						  .earlier);
+		}
+	}
+	for (enum part_id id = 0; id < PART_COUNT; id++)
+		vec_push(&head.parts, xstrndup(part_table[id].key, strlen(part_table[id].key)));
+	block_free(encoder);
+	encoder->slots = slots;
 	encoder->head = head;
 	encoder->time_ns = head.time_ns;
 	encoder->wall_ns = head.wall_ns;
 	encoder->lost = false;
 	encoder->codec.schemas.count = encoder->schemas_stored = 0;
 	encode(encoder, &encoder->listing, listing_fields, &(struct listing){ 0 });
-	vec_for_each(link, &encoder->links)
-		vec_push(&head.links, link->recorded);
-	for (enum part_id id = 0; id < PART_COUNT; id++)
-		vec_push(&head.parts, (char *)part_table[id].key);
 	encode(encoder, lead, head_fields, &head);
-	vec_free(&head.links);
-	vec_free(&head.parts);
 }
 
 /* Returns whether the sample is anything but on time. */
@@ -504,7 +417,8 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 	add_if_changed(encoder, "listing", listing_fields, &listing, &encoder->listing);
 	vec_for_each(reading, &tick->readings)
 		vec_for_each(link, &reading->links)
-			add_link(encoder, number++, link);
+			for (enum part_id id = 0; id < PART_COUNT; id++)
+				add_slot(encoder, number++, link->part[id]);
 	body->count = 0;
 	if (has_news || encoder->changes.count)
 		assemble(encoder, &lead, body);
@@ -513,19 +427,12 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 
 bool encoder_flush_times(struct encoder *encoder, byte_list *body)
 {
-	for (size_t link = 0; link < encoder->links.count; link++)
-		for (enum part_id id = 0; id < PART_COUNT; id++)
-			add_owed_times(encoder, &encoder->links.at[link].slots[id],
-				       link * PART_COUNT + id);
+	for (size_t number = 0; number < encoder->slots.count; number++)
+		add_owed_times(encoder, number);
 	body->count = encoder->scratch.count = 0;
 	if (!encoder->owed.count)
 		return false;
 	put_text(&encoder->scratch, "times");
 	assemble(encoder, &encoder->scratch, body);
 	return true;
-}
-
-void encoder_lose(struct encoder *encoder)
-{
-	encoder->lost = true;
 }

@@ -188,7 +188,7 @@ const struct codec_field listing_fields[] = {
 
 #define OF struct names
 const struct codec_field names_fields[] = {
-	TEXT("set", set), LIST("names", names, AS_STRING, NULL), { 0 },
+	FIELD("set", AS_STRING, set), LIST("names", names, AS_STRING, NULL), { 0 },
 };
 #undef OF
 /* clang-format on */

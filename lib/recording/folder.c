@@ -80,7 +80,7 @@ static void add_files(DIR *listing, bool named, file_list *files)
 		if (named ? !parse_name(entry->d_name, &file)
 			  : !read_start(dirfd(listing), entry->d_name, &file))
 			continue;
-		file.name = xstrndup(entry->d_name, strlen(entry->d_name));
+		snprintf(file.name, sizeof(file.name), "%s", entry->d_name);
 		vec_push(files, file);
 	}
 }
@@ -96,7 +96,7 @@ int folder_list(int folder, bool or_others, file_list *files)
 			close(fd);
 		return -cause;
 	}
-	files_free(files);
+	files->count = 0;
 	add_files(listing, true, files);
 	if (!files->count && or_others)
 		add_files(listing, false, files);
@@ -107,7 +107,5 @@ int folder_list(int folder, bool or_others, file_list *files)
 
 void files_free(file_list *files)
 {
-	vec_for_each(file, files)
-		free(file->name);
 	vec_free(files);
 }

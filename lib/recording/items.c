@@ -28,11 +28,6 @@ void bytes_add(byte_list *bytes, const void *more, size_t size)
 	bytes->count += size;
 }
 
-bool bytes_equal(const byte_list *a, const byte_list *b)
-{
-	return a->count == b->count && (!a->count || memcmp(a->at, b->at, a->count) == 0);
-}
-
 void put_uint(byte_list *out, uint64_t number)
 {
 	out->count += cbor_encode_uint(number, bytes_reserve(out, HEAD_SIZE), HEAD_SIZE);
@@ -251,6 +246,6 @@ void get_rest(struct items *in, struct item *array)
 
 bool item_is(const struct item *item, const char *text)
 {
-	return item->kind == ITEM_TEXT && item->number == strlen(text) &&
-	       memcmp(item->text, text, item->number) == 0;
+	return item->kind == ITEM_TEXT && item->number && *item->text == *text &&
+	       item->number == strlen(text) && memcmp(item->text, text, item->number) == 0;
 }

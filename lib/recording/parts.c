@@ -1,6 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "recording/parts.h"
 
+void number_row_free(struct number_row *row)
+{
+	vec_free(&row->numbers);
+	vec_free(&row->movers);
+}
+
+void number_row_fit(struct number_row *row, size_t count)
+{
+	if (!count || count == row->numbers.count)
+		return;
+	number_row_free(row);
+	row->numbers = (number_list){ xcalloc(count, sizeof(*row->numbers.at)), count, count };
+}
+
 size_t part_count_numbers(const struct part *part)
 {
 	size_t count = values_count(&part->values);
@@ -22,6 +36,14 @@ void part_list_numbers(const struct part *part, number_list *numbers)
 	list_values(&part->values, numbers);
 	vec_for_each(counter, &part->counters)
 		list_values(&counter->values, numbers);
+}
+
+void values_skip(struct values *values, size_t i)
+{
+	if (!values->state)
+		values->state = xcalloc(values_count(values), sizeof(*values->state));
+	values->state[i] = VALUE_SKIPPED;
+	values->value[i] = 0;
 }
 
 /* Gives values that were copied by assignment arrays of their own. Returns how many it took. */

@@ -13,14 +13,13 @@
 #define END_BYTES 1024
 
 struct recorder {
-	const char *name; /* for messages */
-	struct rotation rotation;
-	bool rotates, is_stdout, is_piece;
-	bool is_private;
-	gid_t group;
+	struct recorder_options options;
+	const char *name;	  /* for messages */
+	struct rotation rotation; /* of a folder */
+	bool is_stdout;
 	bool has_restarted;
 	bool has_no_place; /* its file or folder was deleted, and could not be made again */
-	struct recording_writer *writer;
+	struct recording_writer writer;
 	byte_list bytes;
 	int fd;	       /* -1 between a folder's files */
 	uint64_t size; /* of the whole samples in it */
@@ -30,15 +29,16 @@ struct recorder {
 
 static mode_t file_mode(const struct recorder *recorder)
 {
-	return recorder->is_private ? 0640 : 0666;
+	return recorder->options.is_private ? 0640 : 0666;
 }
 
 static void keep_private(const struct recorder *recorder, int fd)
 {
 	struct stat status;
 
-	if (recorder->is_private && !fstat(fd, &status))
-		fchmod(fd, status.st_mode & (fchown(fd, (uid_t)-1, recorder->group) ? 0600 : 0640));
+	if (recorder->options.is_private && !fstat(fd, &status))
+		fchmod(fd, status.st_mode &
+				   (fchown(fd, (uid_t)-1, recorder->options.group) ? 0600 : 0640));
 }
 
 /* Files from before the site hid its processes, or from an earlier release, tell as much. */
@@ -86,19 +86,18 @@ static int open_place(struct recorder *recorder, struct stat_error *err)
 {
 	int ret;
 
-	if (!recorder->rotates)
+	if (!recorder->rotation.path)
 		return open_output(recorder, recorder->name, err);
 	ret = rotation_open(&recorder->rotation, err);
-	if (!ret && recorder->is_private)
+	if (!ret && recorder->options.is_private)
 		keep_folder_private(recorder);
 	return ret;
 }
 
 static void recorder_free(struct recorder *recorder)
 {
-	if (recorder->rotates)
-		rotation_close(&recorder->rotation);
-	recording_writer_free(recorder->writer);
+	rotation_close(&recorder->rotation);
+	recording_writer_free(&recorder->writer);
 	vec_free(&recorder->bytes);
 	free(recorder);
 }
@@ -109,20 +108,15 @@ struct recorder *recorder_open(const struct recorder_options *options, struct st
 	const bool is_stdout = options->output && strcmp(options->output, "-") == 0;
 
 	*recorder = (struct recorder){
+		.options = *options,
 		.name = options->output ? options->output : options->directory,
 		.rotation = { options->directory, options->keep_ns ? options->keep_ns : KEEP_NS,
-			      options->max_size ? options->max_size : MAX_SIZE },
-		.rotates = !options->output,
+			      options->max_size ? options->max_size : MAX_SIZE, -1, -1 },
 		.is_stdout = is_stdout,
-		.is_piece = options->is_piece,
-		.is_private = options->is_private,
-		.group = options->group,
 		/* A pipe's reader cannot wait for the true times that come with the next sample. */
-		.writer = recording_writer_new(options->is_piece || is_stdout),
+		.writer.encoder = { options->is_piece || is_stdout, { options->is_piece } },
 		.fd = -1,
 	};
-	recording_writer_set_file(recorder->writer,
-				  (struct file_facts){ .is_whole = options->is_piece });
 	if (!open_place(recorder, err))
 		return recorder;
 	recorder_free(recorder);
@@ -163,10 +157,10 @@ static int finish_file(struct recorder *recorder, bool sync, struct stat_error *
 	int ret = 0;
 
 	recorder->bytes.count = 0;
-	recording_writer_end(recorder->writer, &recorder->bytes);
+	recording_writer_end(&recorder->writer, &recorder->bytes);
 	if (recorder->size && !recorder->is_torn)
 		ret = store(recorder, err);
-	else if (!recorder->size && recorder->rotates)
+	else if (!recorder->size && recorder->rotation.path)
 		rotation_discard(&recorder->rotation);
 	else if (!recorder->size && !recorder->is_stdout)
 		unlink(recorder->name);
@@ -185,7 +179,7 @@ static bool was_deleted(const struct recorder *recorder)
 {
 	struct stat status;
 
-	if (recorder->rotates && !rotation_is_in_place(&recorder->rotation))
+	if (recorder->rotation.path && !rotation_is_in_place(&recorder->rotation))
 		return true;
 	return !recorder->is_stdout && recorder->fd >= 0 && !fstat(recorder->fd, &status) &&
 	       !status.st_nlink;
@@ -201,8 +195,7 @@ static int restart(struct recorder *recorder, struct stat_error *err)
 	else if (recorder->fd >= 0)
 		close(recorder->fd);
 	recorder->fd = -1;
-	if (recorder->rotates)
-		rotation_close(&recorder->rotation);
+	rotation_close(&recorder->rotation);
 	ret = open_place(recorder, err);
 	recorder->has_restarted = !ret;
 	recorder->has_no_place = ret != 0;
@@ -223,9 +216,7 @@ static int choose_file(struct recorder *recorder, const struct tick *tick, struc
 	if (recorder->fd < 0)
 		return recorder->fd;
 	keep_private(recorder, recorder->fd);
-	recording_writer_set_file(
-		recorder->writer,
-		(struct file_facts){ .size_before = rotation_size_before(&recorder->rotation) });
+	recorder->writer.encoder.file.size_before = rotation_size_before(&recorder->rotation);
 	return 0;
 }
 
@@ -234,18 +225,18 @@ int recorder_add(struct recorder *recorder, const struct tick *tick, struct stat
 	int ret = 0;
 
 	recorder->has_restarted = false;
-	if (!recorder->is_piece && was_deleted(recorder))
+	if (!recorder->options.is_piece && was_deleted(recorder))
 		ret = restart(recorder, err);
-	if (!ret && recorder->rotates)
+	if (!ret && recorder->rotation.path)
 		ret = choose_file(recorder, tick, err);
 	recorder->bytes.count = 0;
-	if (ret || (ret = recording_writer_add(recorder->writer, tick, &recorder->bytes, err)))
+	if (ret || (ret = recording_writer_add(&recorder->writer, tick, &recorder->bytes, err)))
 		return ret;
-	if (recorder->rotates)
+	if (recorder->rotation.path)
 		ret = rotation_prune(&recorder->rotation, tick,
 				     recorder->size + recorder->bytes.count + END_BYTES, err);
 	if (ret || (ret = store(recorder, err))) {
-		recording_writer_undo(recorder->writer);
+		recording_writer_undo(&recorder->writer);
 		return ret;
 	}
 	if (tick->is_recorded ||
@@ -264,7 +255,7 @@ bool recorder_has_restarted(const struct recorder *recorder)
 
 bool recorder_can_resume(const struct recorder *recorder)
 {
-	return !recorder->has_no_place && (recorder->rotates || !recorder->is_torn);
+	return !recorder->has_no_place && (recorder->rotation.path || !recorder->is_torn);
 }
 
 int recorder_close(struct recorder *recorder, struct stat_error *err)

@@ -2,6 +2,8 @@
 /* Which of a recording's samples are given, and at what times. */
 #include "recording/replay.h"
 
+#include <sys/param.h>
+
 #include "base/clock.h"
 #include "base/times.h"
 #include "recording/cursor.h"
@@ -47,9 +49,7 @@ static void bridge_reboot(struct replay *replay)
 
 static bool is_overdue(const struct replay *replay, const struct tick *tick)
 {
-	const int64_t interval_ns = replay->last.interval_ns > tick->recorded_interval_ns
-					    ? replay->last.interval_ns
-					    : tick->recorded_interval_ns;
+	const int64_t interval_ns = MAX(replay->last.interval_ns, tick->recorded_interval_ns);
 	const int64_t late_ns = tick->time_ns - replay->last.time_ns - interval_ns;
 
 	return late_ns > interval_ns / 2 && late_ns > GAP_MIN_NS;
@@ -114,20 +114,19 @@ static void pass_over(struct replay *replay)
 static void explain_nothing(struct replay *replay)
 {
 	const struct cursor *cursor = &replay->cursor;
-	const char *path = strcmp(cursor->path, "-") == 0 ? "standard input" : cursor->path;
 	const bool has_from = replay->from_ns, has_to = cursor->to_ns < TIME_MAX_NS;
 	struct stat_error err;
 
 	replay->has_answered = true;
 	if (!replay->before_ns && !cursor->after_ns) {
-		error_set(&err, ENODATA, "%s holds no samples", path);
+		error_set(&err, ENODATA, "%s holds no samples", cursor->path);
 		if (!replay->source.problems.count)
 			vec_push(&replay->source.problems, err);
 		return;
 	}
-	error_set(&err, ENODATA, "%s has no samples%s%s%s%s", path, has_from ? " from " : "",
-		  has_from ? time_phrase(replay->from_ns).text : "", has_to ? " up to " : "",
-		  has_to ? time_phrase(cursor->to_ns).text : "");
+	error_set(&err, ENODATA, "%s has no samples%s%s%s%s", cursor->path,
+		  has_from ? " from " : "", has_from ? time_phrase(replay->from_ns).text : "",
+		  has_to ? " up to " : "", has_to ? time_phrase(cursor->to_ns).text : "");
 	if (!replay->before_ns)
 		error_hint(&err, "it begins at %s", time_phrase(cursor->after_ns).text);
 	else if (!cursor->after_ns)
@@ -181,13 +180,12 @@ static void replay_seek(struct source *source, int64_t wall_ns)
 	struct cursor *cursor = &replay->cursor;
 	struct stat_error err;
 
-	wall_ns = wall_ns < cursor->to_ns ? wall_ns : cursor->to_ns;
-	cursor->from_ns = wall_ns > replay->from_ns ? wall_ns : replay->from_ns;
+	cursor->from_ns = MAX(MIN(wall_ns, cursor->to_ns), replay->from_ns);
 	if (cursor_rewind(cursor)) {
 		replay->is_seeking = true;
 		replay->is_pending = replay->last.exists = false;
 		replay->shift_ns = 0;
-		replay_filter_restart(&replay->filter);
+		replay_filter_free(&replay->filter);
 		return;
 	}
 	cursor->from_ns = replay->from_ns;
@@ -210,11 +208,14 @@ static void replay_close(struct source *source)
 
 struct source *replay_open(const struct replay_options *options, struct demand demand)
 {
+	static const struct link_selector everything;
 	struct replay *replay = xcalloc(1, sizeof(*replay));
 	const bool has_end = options->to_ns && options->to_ns < TIME_MAX_NS && !options->follow;
 
 	replay->source = (struct source){ replay_step, replay_close, demand, .seek = replay_seek };
-	replay->filter = (struct replay_filter){ options->selector, options->globs };
+	replay->filter =
+		(struct replay_filter){ options->selector ? options->selector : &everything,
+					options->globs };
 	replay->from_ns = options->follow || options->from_ns < 0 ? 0 : options->from_ns;
 	replay->is_seeking = options->follow;
 	replay->cursor =
@@ -223,6 +224,6 @@ struct source *replay_open(const struct replay_options *options, struct demand d
 				 .from_ns = options->follow ? TIME_MAX_NS : replay->from_ns,
 				 .to_ns = has_end ? options->to_ns : TIME_MAX_NS,
 				 .follow = options->follow };
-	replay->has_answered = !cursor_open(&replay->cursor);
+	cursor_open(&replay->cursor);
 	return &replay->source;
 }

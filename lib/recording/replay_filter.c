@@ -11,16 +11,11 @@ void replay_filter_forget(struct replay_filter *filter)
 		link->given = 0;
 }
 
-void replay_filter_restart(struct replay_filter *filter)
-{
-	filter->block = 0;
-	filter->links.count = 0;
-}
-
 void replay_filter_free(struct replay_filter *filter)
 {
 	vec_free(&filter->links);
 	vec_free(&filter->unmatched);
+	filter->block = 0;
 }
 
 static void check_pattern(struct replay_filter *filter, const struct link_pattern *pattern,
@@ -79,8 +74,7 @@ static void check_netns(struct replay_filter *filter, const char *word, const st
 static void pick_device(const struct replay_filter *filter, const struct decoder *decoder,
 			size_t first, size_t end, picked_list *picked)
 {
-	static const struct link_selector everything;
-	const struct link_selector *selector = filter->selector ? filter->selector : &everything;
+	const struct link_selector *selector = filter->selector;
 	const struct recorded_link *links = decoder->head.links.at;
 	const bool is_elsewhere = !netns_allowed(&selector->netns, &links[first].link.netns);
 	struct device device = { links[first].link.dev, links[first].link.ports };
@@ -113,8 +107,7 @@ static void pick_links(struct replay_filter *filter, const struct decoder *decod
 	const struct head *head = &decoder->head;
 	picked_list picked = { 0 };
 
-	if (strcmp(filter->origin.boot, head->origin.boot) != 0 ||
-	    filter->origin.netns != head->origin.netns || filter->origin.core != head->origin.core)
+	if (!same_devices(&filter->origin, &head->origin))
 		filter->links.count = 0;
 	for (size_t first = 0, end = 0; first < head->links.count; first = end) {
 		while (end < head->links.count &&
@@ -132,9 +125,9 @@ static void pick_links(struct replay_filter *filter, const struct decoder *decod
 	filter->links = picked;
 	filter->block = decoder->blocks;
 	filter->origin = head->origin;
-	for (size_t i = 0; filter->selector && i < filter->selector->include.count; i++)
+	for (size_t i = 0; i < filter->selector->include.count; i++)
 		check_pattern(filter, &filter->selector->include.at[i], head);
-	for (size_t i = 0; filter->selector && i < filter->selector->netns.count; i++)
+	for (size_t i = 0; i < filter->selector->netns.count; i++)
 		check_netns(filter, filter->selector->netns.at[i], head);
 }
 
@@ -145,21 +138,13 @@ static void skip_unwanted(const glob_list *globs, struct decoded_slot *slot, enu
 	const size_t count = values->schema->count;
 	size_t wanted = 0;
 
-	if (!slot->wanted) {
-		struct values plan = { 0 };
-
-		values_plan(&plan, values->schema, globs);
-		for (size_t i = 0; i < count; i++)
-			if (plan.state[i] != VALUE_SKIPPED)
-				plan.state[i] = (uint8_t)values_state(values, i);
-		slot->wanted = plan.state;
-		free(plan.value);
-	}
-	free(values->state);
-	values->state = xmemdup(slot->wanted, count);
+	/* Matching the names takes long, so it is done once for each description. */
+	if (!slot->wanted.schema)
+		values_plan(&slot->wanted, values->schema, globs);
 	for (size_t i = 0; i < count; i++) {
-		wanted += values->state[i] != VALUE_SKIPPED;
-		values->value[i] = values->state[i] == VALUE_SKIPPED ? 0 : values->value[i];
+		if (slot->wanted.state[i] == VALUE_SKIPPED)
+			values_skip(values, i);
+		wanted += values_state(values, i) != VALUE_SKIPPED;
 	}
 	if (!wanted && id == PART_NETDEV) {
 		part_free(part);
@@ -177,7 +162,7 @@ static void fill_part(const struct decoder *decoder, const struct decoded_slot *
 		part->state = PART_DEFERRED;
 		return;
 	}
-	part_copy(part, &slot->description.part, slot->numbers.at);
+	part_copy(part, &slot->description.part, slot->row.numbers.at);
 	if (slot->description.is_timed) {
 		part->began_ns = (slot->paused_ns ? slot->paused_ns : decoder->time_ns) + shift_ns +
 				 slot->began_ns;
@@ -253,8 +238,8 @@ static void add_unmatched(const struct replay_filter *filter, const error_list *
 			  error_list *errors)
 {
 	const struct link_selector *selector = filter->selector;
-	const bool has_patterns = selector && selector->include.count;
-	bool names_netns = selector && selector->netns.count;
+	const bool has_patterns = selector->include.count;
+	bool names_netns = selector->netns.count;
 
 	for (size_t i = 0; names_netns && i < selector->netns.count; i++)
 		names_netns = strcmp(selector->netns.at[i], NETNS_ALL) != 0;

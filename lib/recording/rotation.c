@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,7 +17,6 @@ int rotation_open(struct rotation *rotation, struct stat_error *err)
 {
 	const char *path = rotation->path;
 
-	rotation->folder = rotation->lock = -1;
 	if (mkdir(path, 0777) && errno != EEXIST)
 		return error_system(err, errno, "cannot make the folder %s", path);
 	rotation->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -36,8 +36,8 @@ void rotation_close(struct rotation *rotation)
 		close(rotation->lock);
 	if (rotation->folder >= 0)
 		close(rotation->folder);
-	files_free(&rotation->files);
-	vec_free(&rotation->sizes);
+	vec_free(&rotation->files);
+	rotation->folder = rotation->lock = -1;
 }
 
 bool rotation_is_in_place(const struct rotation *rotation)
@@ -66,29 +66,23 @@ int rotation_create(struct rotation *rotation, const struct tick *tick, mode_t m
 	const int ret = folder_list(rotation->folder, false, &rotation->files);
 	struct stored_file file = { { tick->wall_ns - tick->wall_ns % NS_PER_S, FILE_SPAN_NS },
 				    rotation->serial + 1 };
-	char name[FILE_NAME_SIZE];
 	struct stat status;
 	int fd;
 
 	if (ret)
 		return error_system(err, -ret, "cannot list %s", rotation->path);
-	rotation->sizes.count = 0;
 	vec_for_each(old, &rotation->files) {
-		if (old->serial >= file.serial)
-			file.serial = old->serial + 1;
-		vec_push(&rotation->sizes,
-			 fstatat(rotation->folder, old->name, &status, AT_SYMLINK_NOFOLLOW)
-				 ? 0
-				 : (uint64_t)status.st_size);
+		file.serial = MAX(file.serial, old->serial + 1);
+		if (!fstatat(rotation->folder, old->name, &status, AT_SYMLINK_NOFOLLOW))
+			old->size = (uint64_t)status.st_size;
 	}
-	file_name_of(file.serial, tick->wall_ns, name);
-	fd = openat(rotation->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
+	file_name_of(file.serial, tick->wall_ns, file.name);
+	fd = openat(rotation->folder, file.name, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
 		    mode);
 	if (fd < 0)
 		return error_system(err, errno, "cannot make a file in %s", rotation->path);
 	if (!tick->is_recorded)
 		fsync(rotation->folder);
-	file.name = xstrndup(name, strlen(name));
 	vec_push(&rotation->files, file);
 	rotation->serial = file.serial;
 	rotation->skew_ns = tick->wall_ns - tick->time_ns;
@@ -97,7 +91,7 @@ int rotation_create(struct rotation *rotation, const struct tick *tick, mode_t m
 
 uint64_t rotation_size_before(const struct rotation *rotation)
 {
-	return rotation->sizes.count ? *vec_last(&rotation->sizes) : 0;
+	return rotation->files.count > 1 ? vec_last(&rotation->files)[-1].size : 0;
 }
 
 void rotation_discard(struct rotation *rotation)
@@ -121,44 +115,30 @@ static int64_t age_of_oldest(const struct rotation *rotation, const struct tick 
 			i + 1 < files->count ? files->at[i + 1].start.wall_ns : tick->wall_ns;
 		const int64_t span_ns = end_ns - files->at[i].start.wall_ns;
 
-		age_ns += span_ns < 0 ? 0 : span_ns < most_ns ? span_ns : most_ns;
+		age_ns += MIN(MAX(span_ns, 0), most_ns);
 	}
 	return age_ns;
-}
-
-static int delete_oldest(struct rotation *rotation, struct stat_error *err)
-{
-	file_list *files = &rotation->files;
-	char *name = files->at[0].name;
-
-	if (unlinkat(rotation->folder, name, 0) && errno != ENOENT)
-		return error_system(err, errno, "cannot delete %s/%s", rotation->path, name);
-	files->count--;
-	for (size_t i = 0; i < files->count; i++)
-		files->at[i] = files->at[i + 1];
-	memmove(rotation->sizes.at, rotation->sizes.at + 1,
-		--rotation->sizes.count * sizeof(*rotation->sizes.at));
-	free(name);
-	return 0;
 }
 
 int rotation_prune(struct rotation *rotation, const struct tick *tick, uint64_t size,
 		   struct stat_error *err)
 {
-	uint64_t total = size;
-	int ret = 0;
+	file_list *files = &rotation->files;
 
 	if (size > rotation->max_size) {
 		error_set(err, EFBIG, "\"max-size\" leaves no room for a sample in %s",
 			  rotation->path);
 		return error_hint(err, "raise it, or record fewer links");
 	}
-	vec_for_each(old, &rotation->sizes)
-		total += *old;
-	while (!ret && rotation->sizes.count && rotation->files.count > 1 &&
-	       (total > rotation->max_size || age_of_oldest(rotation, tick) > rotation->keep_ns)) {
-		total -= rotation->sizes.at[0];
-		ret = delete_oldest(rotation, err);
+	vec_for_each(old, files)
+		size += old->size;
+	while (files->count > 1 &&
+	       (size > rotation->max_size || age_of_oldest(rotation, tick) > rotation->keep_ns)) {
+		if (unlinkat(rotation->folder, files->at->name, 0) && errno != ENOENT)
+			return error_system(err, errno, "cannot delete %s/%s", rotation->path,
+					    files->at->name);
+		size -= files->at->size;
+		memmove(files->at, files->at + 1, --files->count * sizeof(*files->at));
 	}
-	return ret;
+	return 0;
 }

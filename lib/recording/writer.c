@@ -1,37 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "recording/writer.h"
 
-#include <zstd.h>
-
-#include "recording/encoder.h"
-#include "recording/format.h"
-
 #define COMPRESSION_LEVEL 5
 #define WINDOW_LOG 18
 /* Damage costs the rest of a block, and a replay decodes from a block's start. */
 #define BLOCK_BYTES (512U << 10)
 /* A block's first sample holds everything, so a large one must be followed by enough others. */
 #define FIRST_SAMPLES_PER_BLOCK 8
-
-enum block_state {
-	BLOCK_NONE,
-	BLOCK_OPEN,
-	BLOCK_ABANDONED, /* its frame is open, but the compressor has gone on without it */
-};
-
-struct position {
-	enum block_state state;
-	size_t since_marker; /* in bytes of the file */
-};
-
-struct recording_writer {
-	struct encoder *encoder;
-	ZSTD_CCtx *zstd;
-	struct position now, before;
-	size_t plain_bytes, plain_limit; /* of the block */
-	uint32_t check;
-	byte_list body, record;
-};
 
 /* With sound parameters, compressing fails only for lack of memory. */
 static void require(bool success)
@@ -40,32 +15,26 @@ static void require(bool success)
 		xreallocarray(NULL, SIZE_MAX, SIZE_MAX);
 }
 
-struct recording_writer *recording_writer_new(bool exact)
+void recording_writer_free(struct recording_writer *writer)
 {
-	struct recording_writer *writer = xcalloc(1, sizeof(*writer));
+	encoder_free(&writer->encoder);
+	ZSTD_freeCCtx(writer->zstd);
+	vec_free(&writer->body);
+	vec_free(&writer->record);
+}
 
-	writer->encoder = encoder_new(exact);
-	writer->zstd = ZSTD_createCCtx();
+static void begin_frame(struct recording_writer *writer)
+{
+	if (!writer->zstd)
+		writer->zstd = ZSTD_createCCtx();
 	require(writer->zstd);
+	ZSTD_CCtx_reset(writer->zstd, ZSTD_reset_session_only);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_windowLog, WINDOW_LOG);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_hashLog, WINDOW_LOG - 3);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_chainLog, WINDOW_LOG - 3);
-	return writer;
-}
-
-void recording_writer_free(struct recording_writer *writer)
-{
-	encoder_free(writer->encoder);
-	ZSTD_freeCCtx(writer->zstd);
-	vec_free(&writer->body);
-	vec_free(&writer->record);
-	free(writer);
-}
-
-void recording_writer_set_file(struct recording_writer *writer, struct file_facts file)
-{
-	encoder_set_file(writer->encoder, file);
+	writer->now.in_frame = true;
+	writer->plain_bytes = 0;
 }
 
 /* Flushes, so that the file is complete up to this record. */
@@ -100,13 +69,14 @@ static void end_block(struct recording_writer *writer, byte_list *out)
 	/* An empty last block ends a zstd frame after any flush (RFC 8878, section 3.1.1.2). */
 	static const uint8_t frame_end[] = { 1, 0, 0 };
 
-	if (writer->now.state == BLOCK_NONE)
+	if (!writer->now.in_frame)
 		return;
-	if (writer->now.state == BLOCK_OPEN && encoder_flush_times(writer->encoder, &writer->body))
+	/* After a lost tick, the compressor has gone on without the frame. */
+	if (!writer->encoder.lost && encoder_flush_times(&writer->encoder, &writer->body))
 		add_record(writer, out);
 	bytes_add(out, frame_end, sizeof(frame_end));
 	writer->now.since_marker += sizeof(frame_end);
-	writer->now.state = BLOCK_NONE;
+	writer->now.in_frame = false;
 }
 
 static void add_marker(struct recording_writer *writer, int64_t wall_ns, byte_list *out)
@@ -122,32 +92,28 @@ static void add_marker(struct recording_writer *writer, int64_t wall_ns, byte_li
 int recording_writer_add(struct recording_writer *writer, const struct tick *tick, byte_list *out,
 			 struct stat_error *err)
 {
-	const bool first = writer->now.state != BLOCK_OPEN ||
+	struct encoder *encoder = &writer->encoder;
+	const bool first = !writer->now.in_frame || encoder->lost ||
 			   writer->plain_bytes >= writer->plain_limit ||
-			   !encoder_fits(writer->encoder, tick);
+			   !encoder_fits(encoder, tick);
 	const size_t count_before = out->count;
-	size_t links = 0;
 
 	writer->before = writer->now;
-	if (first) {
+	if (first)
 		end_block(writer, out);
-		add_marker(writer, encoder_wall_ns(tick), out);
-		ZSTD_CCtx_reset(writer->zstd, ZSTD_reset_session_only);
-		writer->now.state = BLOCK_OPEN;
-		writer->plain_bytes = 0;
-	}
-	encoder_add(writer->encoder, tick, first, &writer->body);
-	vec_for_each(reading, &tick->readings)
-		links += reading->links.count;
-	if (writer->body.count > RECORD_BYTES_MAX || links > LINKS_MAX) {
+	encoder_add(encoder, tick, first, &writer->body);
+	if (writer->body.count > RECORD_BYTES_MAX || encoder->head.links.count > LINKS_MAX) {
 		out->count = count_before;
 		recording_writer_undo(writer);
 		error_set(err, EFBIG, "a sample has more than %u links or %u MiB", LINKS_MAX,
 			  RECORD_BYTES_MAX >> 20);
 		return error_hint(err, "record fewer links, with \"link\" or \"exclude\"");
 	}
-	if (first)
+	if (first) {
+		add_marker(writer, encoder->head.wall_ns, out);
+		begin_frame(writer);
 		writer->plain_limit = BLOCK_BYTES + writer->body.count * FIRST_SAMPLES_PER_BLOCK;
+	}
 	add_record(writer, out);
 	return 0;
 }
@@ -162,7 +128,5 @@ void recording_writer_end(struct recording_writer *writer, byte_list *out)
 void recording_writer_undo(struct recording_writer *writer)
 {
 	writer->now = writer->before;
-	if (writer->now.state == BLOCK_OPEN)
-		writer->now.state = BLOCK_ABANDONED;
-	encoder_lose(writer->encoder);
+	writer->encoder.lost = true;
 }

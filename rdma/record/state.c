@@ -36,17 +36,18 @@ struct state {
 	char draft[PATH_MAX + sizeof(".XXXXXX")]; /* its path, once it has been written */
 };
 
-/* Returns 0 or an errno. */
-static int write_whole(int file, const uint8_t *bytes, size_t size)
+static int cannot(const char *verb, const char *path, struct stat_error *err)
 {
-	for (size_t done = 0; done < size;) {
-		const ssize_t length = TEMP_FAILURE_RETRY(write(file, bytes + done, size - done));
+	return error_system(err, errno, "cannot %s the state file %.200s", verb, path);
+}
 
-		if (length < 0)
-			return errno;
-		done += (size_t)length;
-	}
-	return 0;
+static bool write_whole(int file, const uint8_t *bytes, size_t size)
+{
+	ssize_t length = 0;
+
+	for (size_t done = 0; done < size && length >= 0; done += (size_t)length)
+		length = TEMP_FAILURE_RETRY(write(file, bytes + done, size - done));
+	return length >= 0;
 }
 
 /* Fails with STATE_STARTS_AFRESH if the file is empty. */
@@ -57,7 +58,7 @@ static int read_whole(const char *path, int file, byte_list *bytes, struct stat_
 	ssize_t length;
 
 	if (fstat(file, &status))
-		return error_system(err, errno, "cannot read the state file %.200s", path);
+		return cannot("read", path, err);
 	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid()) {
 		error_set(err, EPERM,
 			  "%.200s is not a regular file of this user, so it is left alone", path);
@@ -73,35 +74,24 @@ static int read_whole(const char *path, int file, byte_list *bytes, struct stat_
 		bytes_add(bytes, piece, (size_t)length);
 	}
 	if (length)
-		return error_system(err, errno, "cannot read the state file %.200s", path);
+		return cannot("read", path, err);
 	return bytes->count ? 0 : -STATE_STARTS_AFRESH;
 }
 
-static int decode_tick(struct state *state, const uint8_t *bytes, size_t size,
-		       struct stat_error *err)
+static int decode_tick(struct state *state, int copy, struct stat_error *err)
 {
-	const int copy = memfd_create("state", MFD_CLOEXEC);
-	const int cause = copy < 0 ? errno : write_whole(copy, bytes, size);
 	struct tick tick = { 0 };
-	bool is_whole = false;
+	struct source *replay;
+	struct source_wait wait;
+	char path[32];
+	bool is_whole;
 
-	if (!cause) {
-		struct source *replay;
-		struct source_wait wait;
-		char path[32];
-
-		snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
-		replay = replay_open(&(struct replay_options){ path, .selector = state->selector },
-				     state->source.demand);
-		is_whole = replay->step(replay, &tick, &wait) == SOURCE_TICK &&
-			   !replay->problems.count;
-		replay->close(replay);
-		vec_push(&state->stored, tick);
-	}
-	if (copy >= 0)
-		close(copy);
-	if (cause)
-		return error_system(err, cause, "cannot read the state file %.200s", state->path);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", copy);
+	replay = replay_open(&(struct replay_options){ path, .selector = state->selector },
+			     state->source.demand);
+	is_whole = replay->step(replay, &tick, &wait) == SOURCE_TICK && !replay->problems.count;
+	replay->close(replay);
+	vec_push(&state->stored, tick);
 	if (is_whole)
 		return 0;
 	error_set(err, EBADMSG,
@@ -118,26 +108,26 @@ static int decode(struct state *state, const byte_list *bytes, struct stat_error
 
 	for (const uint8_t *next = bytes->at; next && !ret;) {
 		const uint8_t *start = next + SIGNATURE_BYTES;
+		const int copy = memfd_create("state", MFD_CLOEXEC);
 
+		if (copy < 0)
+			return cannot("read", state->path, err);
 		next = memmem(start, (size_t)(end - start), signature, SIGNATURE_BYTES);
-		ret = decode_tick(state, start, (size_t)((next ? next : end) - start), err);
+		ret = write_whole(copy, start, (size_t)((next ? next : end) - start))
+			      ? decode_tick(state, copy, err)
+			      : cannot("read", state->path, err);
+		close(copy);
 	}
 	return ret;
 }
 
 static void drop_narrow_traffic(struct values *values)
 {
-	const size_t count = values_count(values);
-
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < values_count(values); i++) {
 		const struct counter_info *info = schema_info(values->schema)[i];
 
-		if (info->class != CLASS_TRAFFIC || info->bits == 64)
-			continue;
-		if (!values->state)
-			values->state = xcalloc(count, sizeof(*values->state));
-		values->state[i] = VALUE_SKIPPED;
-		values->value[i] = 0;
+		if (info->class == CLASS_TRAFFIC && info->bits != 64)
+			values_skip(values, i);
 	}
 }
 
@@ -202,7 +192,7 @@ static int load(struct state *state, struct stat_error *err)
 		ret = error_set(err, ELOOP, "%.200s is a symbolic link, so it is left alone",
 				state->path);
 	else if (file < 0)
-		ret = error_system(err, errno, "cannot read the state file %.200s", state->path);
+		ret = cannot("read", state->path, err);
 	else
 		ret = read_whole(state->path, file, &bytes, err);
 	if (!ret)
@@ -227,31 +217,29 @@ static void discard_draft(struct state *state)
 
 static int write_draft(struct state *state, struct stat_error *err)
 {
-	byte_list bytes = { 0 };
-	int file, cause;
+	bool is_whole = true;
+	int file;
 
 	if (state->next.error.cause) {
 		*err = state->next.error;
 		return error_prefix(err, "cannot write the state file");
 	}
-	vec_for_each(kept, &state->next.kept) {
-		bytes_add(&bytes, (const uint8_t *)signature, SIGNATURE_BYTES);
-		bytes_add(&bytes, kept->bytes.at, kept->bytes.count);
-	}
 	snprintf(state->draft, sizeof(state->draft), "%s.XXXXXX", state->path);
 	file = mkostemp(state->draft, O_CLOEXEC);
-	cause = file < 0 ? errno : write_whole(file, bytes.at, bytes.count);
-	if (!cause && fsync(file))
-		cause = errno;
-	if (file < 0)
+	if (file < 0) {
 		state->draft[0] = '\0';
-	else if (close(file) && !cause)
-		cause = errno;
-	vec_free(&bytes);
-	if (!cause)
+		return cannot("write", state->path, err);
+	}
+	vec_for_each(kept, &state->next.kept)
+		is_whole = is_whole &&
+			   write_whole(file, (const uint8_t *)signature, SIGNATURE_BYTES) &&
+			   write_whole(file, kept->bytes.at, kept->bytes.count);
+	is_whole = is_whole && !fsync(file);
+	if (!close(file) && is_whole)
 		return 0;
+	cannot("write", state->path, err);
 	discard_draft(state);
-	return error_system(err, cause, "cannot write the state file %.200s", state->path);
+	return -err->cause;
 }
 
 int state_commit(struct source *source, struct stat_error *err)
@@ -259,7 +247,7 @@ int state_commit(struct source *source, struct stat_error *err)
 	struct state *state = (struct state *)source;
 
 	if (state->draft[0] && rename(state->draft, state->path))
-		return error_system(err, errno, "cannot write the state file %.200s", state->path);
+		return cannot("write", state->path, err);
 	state->draft[0] = '\0';
 	return 0;
 }

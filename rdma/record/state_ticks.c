@@ -12,45 +12,28 @@ enum claim_kind {
 	CLAIM_DROPS,  /* this part's count of drops stood at this value */
 };
 
-/* One thing that a tick tells of a link. */
+/* One thing that a tick tells of a link. It has no padding, so its bytes can be compared. */
 struct claim {
-	struct link_name {
-		char device[DEVICE_NAME_SIZE];
-		uint32_t port;
-	} link;
+	char device[DEVICE_NAME_SIZE];
+	uint32_t port;
 	enum claim_kind kind;
 	uint64_t which, value;
 };
 
-static int link_name_compare(const void *a, const void *b)
-{
-	const struct link_name *left = a, *right = b;
-	const int order = strcmp(left->device, right->device);
-
-	return order ? order : COMPARE(left->port, right->port);
-}
-
 static int claim_compare(const void *a, const void *b)
 {
-	const struct claim *left = a, *right = b;
-	int order = link_name_compare(&left->link, &right->link);
-
-	order = order ? order : COMPARE(left->kind, right->kind);
-	order = order ? order : COMPARE(left->which, right->which);
-	return order ? order : COMPARE(left->value, right->value);
+	return memcmp(a, b, sizeof(struct claim));
 }
 
-static struct link_name name_of(const struct link *link)
+static void add_claim(claim_list *claims, const struct link *link, enum claim_kind kind,
+		      uint64_t which, uint64_t value)
 {
-	struct link_name name = { .port = link->port };
-
-	memcpy(name.device, link->name, sizeof(name.device));
-	return name;
+	vec_push(claims, (struct claim){ "", link->port, kind, which, value });
+	memcpy(vec_last(claims)->device, link->name, strlen(link->name));
 }
 
 static void add_claims(claim_list *claims, const struct link_reading *link)
 {
-	const struct link_name name = name_of(&link->link);
 	struct value facts[FACT_COUNT] = { 0 };
 
 	for (enum part_id id = 0; id < PART_COUNT; id++) {
@@ -59,28 +42,27 @@ static void add_claims(claim_list *claims, const struct link_reading *link)
 		if (!link->part[id].ended_ns)
 			continue;
 		facts_update(facts, id, &link->part[id]);
-		vec_push(claims, (struct claim){ name, CLAIM_READ, id });
+		add_claim(claims, &link->link, CLAIM_READ, id, 0);
 		for (size_t i = 0; i < values_count(values); i++)
 			if (schema_info(values->schema)[i]->signal == MEANS_LINK_DOWN &&
 			    values_state(values, i) == VALUE_KNOWN)
-				vec_push(claims,
-					 (struct claim){ name, CLAIM_DROPS, id, values->value[i] });
+				add_claim(claims, &link->link, CLAIM_DROPS, id, values->value[i]);
 	}
 	/* VFs and their representors come and go, and are not remembered. */
 	if (facts[FACT_STATE].number == PORT_STATE_ACTIVE && link->part[PART_IDENTITY].ended_ns &&
 	    link->part[PART_SPEED].state != PART_DEFERRED && !facts_say_auxiliary(facts) &&
 	    !value_is_known(facts[FACT_PF_DEVICE]))
-		vec_push(claims, (struct claim){ name, CLAIM_ACTIVE, facts[FACT_BOND_SIZE].number,
-						 facts[FACT_SPEED].number });
+		add_claim(claims, &link->link, CLAIM_ACTIVE, facts[FACT_BOND_SIZE].number,
+			  facts[FACT_SPEED].number);
 }
 
 /* Whether the tick has the link, or with `as_left` says that it left without being removed. */
-static bool has_link(const struct tick *tick, const struct link_name *name, bool as_left)
+static bool has_link(const struct tick *tick, const struct claim *claim, bool as_left)
 {
 	vec_for_each(reading, &tick->readings)
 		vec_for_each(link, &reading->links)
-			if (reading->renamed_away == as_left && link->link.port == name->port &&
-			    strcmp(link->link.name, name->device) == 0)
+			if (reading->renamed_away == as_left && link->link.port == claim->port &&
+			    strcmp(link->link.name, claim->device) == 0)
 				return true;
 	return false;
 }
@@ -91,10 +73,10 @@ static bool still_matters(const struct claim *claim, const struct kept_tick *old
 	if (vec_find(claims, claim, claim_compare))
 		return false;
 	if (claim->kind == CLAIM_ACTIVE)
-		return !has_link(tick, &claim->link, true);
+		return !has_link(tick, claim, true);
 	if (claim->kind == CLAIM_DROPS && llabs(tick->wall_ns - old->wall_ns) > FLAPPING_NS)
 		return false;
-	return tick->list_error.cause || has_link(tick, &claim->link, false);
+	return tick->list_error.cause || has_link(tick, claim, false);
 }
 
 static void kept_tick_free(struct kept_tick *kept)
@@ -143,15 +125,15 @@ static void lend_counters(struct tick *tick, bool lend)
 
 void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
 {
-	struct recording_writer *writer = recording_writer_new(true);
+	struct recording_writer writer = { .encoder.exact = true };
 	struct kept_tick new = { .wall_ns = tick->wall_ns };
 
 	lend_counters(tick, true);
-	if (recording_writer_add(writer, tick, &new.bytes, &ticks->error)) {
+	if (recording_writer_add(&writer, tick, &new.bytes, &ticks->error)) {
 		kept_tick_free(&new);
 	} else {
 		ticks->error.cause = 0;
-		recording_writer_end(writer, &new.bytes);
+		recording_writer_end(&writer, &new.bytes);
 		vec_for_each(reading, &tick->readings)
 			vec_for_each(link, &reading->links)
 				add_claims(&new.claims, link);
@@ -160,7 +142,7 @@ void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
 		vec_push(&ticks->kept, new);
 	}
 	lend_counters(tick, false);
-	recording_writer_free(writer);
+	recording_writer_free(&writer);
 }
 
 void state_ticks_free(struct state_ticks *ticks)

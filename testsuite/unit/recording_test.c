@@ -392,18 +392,18 @@ static void save(const uint8_t *bytes, size_t size)
 /* Three blocks of four ticks. `ends` gets the size of the file after each tick. */
 static byte_list three_blocks(size_t ends[12])
 {
-	struct recording_writer *writer = recording_writer_new(false);
+	struct recording_writer writer = { 0 };
 	struct script *script = script_new();
 	byte_list bytes = { 0 };
 
 	for (size_t i = 0; i < 12; i++) {
 		script->origin.core = i / 4;
-		assert_int_equal(recording_writer_add(writer, numbered_tick(script), &bytes, &err),
+		assert_int_equal(recording_writer_add(&writer, numbered_tick(script), &bytes, &err),
 				 0);
 		ends[i] = bytes.count;
 	}
-	recording_writer_end(writer, &bytes);
-	recording_writer_free(writer);
+	recording_writer_end(&writer, &bytes);
+	recording_writer_free(&writer);
 	script_free(script);
 	return bytes;
 }
@@ -549,7 +549,7 @@ TEST(a_folder_keeps_to_its_limits_and_a_missing_file_is_reported)
 		(struct recorder_options){ .directory = FOLDER, .keep_ns = 80 * NS_PER_S });
 	struct script *script = script_new();
 	file_list files = { 0 };
-	char path[128];
+	char path[PATH_MAX];
 
 	close(open(FOLDER "/00000001-notes.rdmastat", O_CREAT | O_WRONLY, 0600));
 	add_ticks(recorder, script, 205, 0);
@@ -597,7 +597,7 @@ TEST(a_cut_or_missing_file_is_reported_across_restarts)
 	struct script *script = script_new();
 	file_list files = { 0 };
 	struct stat status;
-	char path[128];
+	char path[PATH_MAX];
 
 	for (size_t i = 0; i < 3; i++) {
 		struct recorder *recorder =
