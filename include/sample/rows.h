@@ -78,6 +78,8 @@ static inline enum part_id part_to_print(size_t place)
 	return place == PART_PORT ? PART_DRIVER : place == PART_DRIVER ? PART_PORT : place;
 }
 
+/* Does nothing for a set that was never read. */
+void row_add_set(struct row *row, const struct counter_set *set);
 /* NULL if the row has no counters of that part. A QP counter's or an account's is PART_COUNTERS. */
 const struct counter_set *row_set(const struct row *row, enum part_id part);
 
@@ -101,6 +103,8 @@ bool row_is_counted(const struct row *row);
 bool row_is_partial(const struct row *row);
 /* Whether its link has left, or a part of it failed, was late or was put off in this tick. */
 bool row_is_unread(const struct row *row);
+/* Whether one of its counters lacks something, or it is an account that never had any. */
+bool row_lacks_counts(const struct row *row);
 /* Whether a sum may lack something: a part was unread, a counter reset, or a QP not counted. */
 bool row_is_incomplete(const struct row *row);
 

@@ -30,9 +30,8 @@ struct totals {
 	int64_t interval_ns; /* from the first tick to the last, on the monotonic clock */
 
 	/* private */
-	VEC(struct total_link *) links, live_links;
-	VEC(struct total *) all;  /* sorted */
-	VEC(struct total *) live; /* those of the last tick, in the order of its rows */
+	VEC(struct total_link *) links;
+	VEC(struct total *) all; /* sorted */
 	uint64_t ticks, restart_tick, boots, link_ids;
 	row_list rows;
 };

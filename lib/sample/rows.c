@@ -57,18 +57,17 @@ static struct row row_of_link(const struct sample *sample, const struct sampled_
 	return row;
 }
 
-static void add_set(const struct sample *sample, struct row *row, const struct counter_set *set)
+void row_add_set(struct row *row, const struct counter_set *set)
 {
 	if (!set->schema)
 		return;
 	row->sets[row->set_count++] = set;
-	if (!part_table[set->part].period_ns && set->interval_ns > sample->interval_ns * 3 / 2 &&
+	if (!part_table[set->part].period_ns && set->interval_ns > row->interval_ns * 3 / 2 &&
 	    set->interval_ns > row->span_ns)
 		row->span_ns = set->interval_ns;
 }
 
-static struct row row_of_counter(const struct sample *sample, struct row row,
-				 const struct sampled_counter *counter)
+static struct row row_of_counter(struct row row, const struct sampled_counter *counter)
 {
 	row.serial = counter->serial;
 	row.generation = counter->generation;
@@ -81,12 +80,11 @@ static struct row row_of_counter(const struct sample *sample, struct row row,
 	row.failed = &counter->failed;
 	row.lacks_past = counter->counter.is_partial;
 	row.qps = counter->counter.lqpns.count;
-	add_set(sample, &row, &counter->set);
+	row_add_set(&row, &counter->set);
 	return row;
 }
 
-static struct row row_of_account(const struct sample *sample, struct row row,
-				 const struct account *account)
+static struct row row_of_account(struct row row, const struct account *account)
 {
 	row.serial = account->serial;
 	row.generation = account->generation;
@@ -108,7 +106,7 @@ static struct row row_of_account(const struct sample *sample, struct row row,
 	row.lacks_past = account->lacks_past;
 	row.ended_ns = account->ended_ns;
 	row.is_final = account->is_final;
-	add_set(sample, &row, &account->set);
+	row_add_set(&row, &account->set);
 	return row;
 }
 
@@ -120,15 +118,15 @@ void rows_group(const struct sample *sample, enum grouping by, row_list *rows)
 		struct row row = row_of_link(sample, link, by);
 
 		for (size_t i = 0; by == BY_LINK && i < PART_COUNT; i++)
-			add_set(sample, &row, &link->sets[part_to_print(i)]);
+			row_add_set(&row, &link->sets[part_to_print(i)]);
 		if (by == BY_LINK)
 			vec_push(rows, row);
 		for (size_t i = 0; by == BY_COUNTER && i < link->counters.count; i++)
 			if (link->counters.at[i].allowed)
-				vec_push(rows, row_of_counter(sample, row, &link->counters.at[i]));
+				vec_push(rows, row_of_counter(row, &link->counters.at[i]));
 		vec_for_each(account, &link->accounts[by])
 			if (account->has_row)
-				vec_push(rows, row_of_account(sample, row, account));
+				vec_push(rows, row_of_account(row, account));
 	}
 }
 
@@ -210,23 +208,25 @@ bool row_is_unread(const struct row *row)
 	return row->trouble || row->link->presence != LINK_PRESENT;
 }
 
-bool row_is_incomplete(const struct row *row)
+bool row_lacks_counts(const struct row *row)
 {
-	if (row->is_total)
-		return row->is_incomplete;
-	if (row_is_unread(row))
-		return true;
 	for (size_t each = 0; each < row->set_count; each++) {
 		const struct counter_set *set = row->sets[each];
-
 		/* A port with no performance agent lists counters that never have a value. */
-		if (set_is_of_causes(set) ||
-		    (set->part == PART_PORT &&
-		     row->link->status[PART_PORT].state == PART_UNSUPPORTED))
-			continue;
-		for (size_t i = 0; i < set_size(set); i++)
-			if (row_has(row, set, i) && stats_are_incomplete(&set->at[i]))
+		const bool may_be_empty =
+			set->part == PART_PORT &&
+			(row->is_total || row->link->status[PART_PORT].state == PART_UNSUPPORTED);
+
+		for (size_t i = 0; !set_is_of_causes(set) && i < set_size(set); i++)
+			if (row_has(row, set, i) && stats_are_incomplete(&set->at[i]) &&
+			    (set->at[i].has_total || !may_be_empty))
 				return true;
 	}
-	return row->cntns && (row->uncounted || !row->set_count);
+	return row->cntns && !row->set_count;
+}
+
+bool row_is_incomplete(const struct row *row)
+{
+	return row->is_total ? row->is_incomplete
+			     : row_is_unread(row) || row_lacks_counts(row) || row->uncounted;
 }

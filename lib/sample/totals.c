@@ -13,23 +13,17 @@ struct total_link {
 	char host[sizeof(((struct origin *)0)->host)];
 	struct sampled_link last;	 /* only its name, presence and facts */
 	const struct sampled_link *live; /* the sample's, if it was summed in the last tick */
+	uint64_t tick;			 /* the last in which it was */
 	struct change_counts changes;
 	struct congestion_counts congestion; /* in the last tick */
 };
 
-/* What tells one total from another. It points into a row or a total. */
-struct key {
-	struct total_link *link;
-	uint64_t life; /* the row's serial, where the other fields would not tell two rows apart */
-	const struct owner *owner;
-	const struct workload *workload;
-	const struct group *group;
-};
-
 /* One row over time. */
 struct total {
-	struct key key;
-	struct row row; /* its labels point at the copies below */
+	struct total_link *link;
+	uint64_t serial; /* the row's, where its labels would not tell two rows apart; else 0 */
+	uint64_t boot;	 /* of a process: after a reboot, another can have its pid and start time */
+	struct row row;	 /* its labels point at the copies below */
 	struct owner owner;
 	struct workload workload;
 	struct group group;
@@ -45,12 +39,9 @@ struct total {
 	uint64_t tick;	   /* the last that had this row */
 	bool has_gaps;	   /* the row was missing at some time */
 	bool is_uncounted; /* it had QPs without a counter of their own in that last tick */
+	bool is_unread;	   /* in that last tick */
 	uint64_t faults;   /* while folding */
 };
-
-static const struct owner nobody = { OWNER_UNKNOWN };
-static const struct workload no_workload;
-static const struct group no_group;
 
 static size_t sets_of(const struct total *total)
 {
@@ -78,42 +69,21 @@ static void mark_gap(struct total *total)
 		set_mark_lost(&total->sets[i]);
 }
 
-static bool is_link(const struct totals *totals, const struct total_link *known, const char *host,
-		    const struct sampled_link *link, const struct netns_label *netns)
+static struct total_link *find_link(const struct totals *totals, const char *host,
+				    const struct sampled_link *link,
+				    const struct netns_label *netns)
 {
-	const struct link *name = &known->last.link;
+	vec_for_each(known, &totals->links) {
+		const struct link *name = &(*known)->last.link;
 
-	if (!totals->by_name)
-		return known->last.serial == link->serial;
-	return name->port == link->link.port && strcmp(name->name, link->link.name) == 0 &&
-	       strcmp(name->netns.name, netns->name) == 0 && strcmp(known->host, host) == 0;
-}
-
-/* `place` is where the link probably was among those of the tick before. */
-static struct total_link *link_for(struct totals *totals, const char *host,
-				   const struct sampled_link *link, const struct netns_label *netns,
-				   size_t place)
-{
-	static const struct netns_label others = { NETNS_OTHERS };
-	struct total_link *known;
-
-	if (place < totals->live_links.count &&
-	    is_link(totals, totals->live_links.at[place], host, link, netns))
-		return totals->live_links.at[place];
-	vec_for_each(each, &totals->links)
-		if (is_link(totals, *each, host, link, netns))
-			return *each;
-	if (totals->by_name && totals->links.count >= LINKS_MAX && netns->name[0])
-		netns = &others;
-	vec_for_each(each, &totals->links)
-		if (netns == &others && is_link(totals, *each, host, link, netns))
-			return *each;
-	known = xcalloc(1, sizeof(*known));
-	known->id = ++totals->link_ids;
-	known->last.link.netns = *netns;
-	memcpy(known->host, host, sizeof(known->host));
-	vec_push(&totals->links, known);
-	return known;
+		if (totals->by_name ? name->port == link->link.port &&
+					      strcmp(name->name, link->link.name) == 0 &&
+					      strcmp(name->netns.name, netns->name) == 0 &&
+					      strcmp((*known)->host, host) == 0
+				    : (*known)->last.serial == link->serial)
+			return *known;
+	}
+	return NULL;
 }
 
 static void add_changes(struct change_counts *sum, const struct change_counts *now)
@@ -131,26 +101,32 @@ static void add_changes(struct change_counts *sum, const struct change_counts *n
 }
 
 /* What grew while a device changed namespace may be either one's, so it is charged to the host. */
-static struct total_link *update_link(struct totals *totals, const struct sample *sample,
-				      const struct sampled_link *link, size_t place)
+static void update_link(struct totals *totals, const char *host, const struct sampled_link *link)
 {
-	static const struct netns_label host = { NETNS_HOST };
+	static const struct netns_label of_host = { NETNS_HOST }, of_others = { NETNS_OTHERS };
 	const bool is_between = totals->by_name && totals->by == BY_LINK && link->netns_changed;
-	const struct netns_label *netns = is_between ? &host : &link->link.netns;
-	struct total_link *known = link_for(totals, sample->origin.host, link, netns, place);
-	struct sampled_link *last = &known->last;
-	const bool is_others = totals->by_name && strcmp(last->link.netns.name, netns->name) != 0;
-	const struct netns_label label = is_others ? last->link.netns : *netns;
+	const struct netns_label *netns = is_between ? &of_host : &link->link.netns;
+	struct total_link *known = find_link(totals, host, link, netns);
+	struct sampled_link *last;
 
+	if (!known && totals->by_name && totals->links.count >= LINKS_MAX && netns->name[0])
+		known = find_link(totals, host, link, netns = &of_others);
+	if (!known) {
+		known = xcalloc(1, sizeof(*known));
+		known->id = ++totals->link_ids;
+		memcpy(known->host, host, sizeof(known->host));
+		vec_push(&totals->links, known);
+	}
+	last = &known->last;
 	last->link = link->link;
-	last->link.netns = label;
+	last->link.netns = *netns;
 	last->serial = link->serial;
 	last->presence = link->presence;
 	memcpy(last->facts, link->facts, sizeof(last->facts));
 	known->live = link;
+	known->tick = totals->ticks;
 	known->congestion = congestion_of_tick(link);
 	add_changes(&known->changes, &link->changes);
-	return known;
 }
 
 /* The sample has no word for a name or a namespace that a link has given up. */
@@ -158,6 +134,7 @@ static void mark_left(struct total_link *known, const struct sample *sample)
 {
 	struct sampled_link *last = &known->last;
 
+	known->live = NULL;
 	if (strcmp(known->host, sample->origin.host) != 0 && sample->rebooted)
 		return;
 	last->facts[FACT_STATE] = UNKNOWN_VALUE;
@@ -172,93 +149,73 @@ static void mark_left(struct total_link *known, const struct sample *sample)
 	}
 }
 
-/* A link that the sample keeps after it has left may return, with deltas for its absence. */
-static bool is_summed(const struct totals *totals, const struct sampled_link *link)
-{
-	return link->presence == LINK_PRESENT || !totals->by_name;
-}
-
 static void update_links(struct totals *totals, const struct sample *sample)
 {
-	__typeof__(totals->live_links) live = { 0 };
-
-	vec_for_each(known, &totals->live_links)
-		(*known)->live = NULL;
+	/* A link that the sample keeps after it has left may return, with deltas for that time. */
 	vec_for_each(link, &sample->links)
-		if (is_summed(totals, *link))
-			vec_push(&live, update_link(totals, sample, *link, live.count));
-	vec_for_each(known, &totals->live_links)
-		if (!(*known)->live)
+		if ((*link)->presence == LINK_PRESENT || !totals->by_name)
+			update_link(totals, sample->origin.host, *link);
+	vec_for_each(known, &totals->links)
+		if ((*known)->live && (*known)->tick != totals->ticks)
 			mark_left(*known, sample);
-	vec_free(&totals->live_links);
-	totals->live_links = live;
 }
 
-static int key_compare(const struct key *a, const struct key *b)
+static int label_compare(const struct row *a, const struct row *b)
 {
-	int order = COMPARE(a->link->id, b->link->id);
+	int order = a->counter ? COMPARE(a->counter->id, b->counter->id)
+		    : a->group ? group_compare(a->group, b->group)
+		    : a->owner ? owner_compare(a->owner, b->owner)
+			       : 0;
 
-	order = order ? order : COMPARE(a->life, b->life);
-	order = order ? order : owner_compare(a->owner, b->owner);
-	order = order ? order : group_compare(a->group, b->group);
-	return order ? order : memcmp(a->workload, b->workload, sizeof(*a->workload));
+	order = order ? order : COMPARE(a->shared_cntn, b->shared_cntn);
+	if (!order && a->by == BY_PROCESS && a->owner->kind != OWNER_SHARED)
+		order = memcmp(a->workload, b->workload, sizeof(*a->workload));
+	return order;
 }
 
-static struct key key_of(const struct totals *totals, struct total_link *link,
-			 const struct row *row)
+static int total_compare(const void *a, const void *b)
 {
-	struct key key = { link, row->serial, &nobody, &no_workload, &no_group };
+	const struct total *left = *(struct total *const *)a, *right = *(struct total *const *)b;
+	int order = COMPARE(left->link->id, right->link->id);
 
-	if (!totals->by_name)
-		return key;
-	key.owner = row->owner ? row->owner : &nobody;
-	key.workload = row->workload ? row->workload : &no_workload;
-	key.group = row->group ? row->group : &no_group;
-	/* After a reboot, another process can have the same pid and start time. */
-	if (key.owner->kind != OWNER_SHARED)
-		key.life = key.owner->kind == OWNER_PROCESS ? totals->boots : 0;
-	return key;
+	order = order ? order : COMPARE(left->serial, right->serial);
+	order = order ? order : COMPARE(left->boot, right->boot);
+	return order || left->serial ? order : label_compare(&left->row, &right->row);
 }
 
-static struct total *total_new(const struct totals *totals, const struct key *key)
+static struct total *total_new(const struct total *key)
 {
-	struct total *total = xcalloc(1, sizeof(*total));
+	struct total *total = xmemdup(key, sizeof(*key));
+	const enum grouping by = key->row.by;
+	const bool has_owner = by == BY_COUNTER || by == BY_PROCESS;
 
-	total->row.by = totals->by;
+	total->row = (struct row){ .by = by,
+				   .host = key->link->host,
+				   .owner = has_owner ? &total->owner : NULL,
+				   .workload = has_owner ? &total->workload : NULL,
+				   .group = is_by_group(by) ? &total->group : NULL,
+				   .sharers = by != BY_LINK ? &total->members : NULL,
+				   .counter = by == BY_COUNTER ? &total->counter : NULL,
+				   .peers = by == BY_PROCESS ? &total->peers : NULL,
+				   .cntns = by >= BY_PROCESS ? &total->cntns : NULL,
+				   .failed = by != BY_LINK ? &total->failed : NULL,
+				   .is_total = true };
 	total->sets = xcalloc(sets_of(total), sizeof(*total->sets));
-	total->owner = *key->owner;
-	total->workload = *key->workload;
-	total->group = *key->group;
-	total->key = *key;
-	if (totals->by_name)
-		total->key = (struct key){ key->link, key->life, &total->owner, &total->workload,
-					   &total->group };
 	return total;
 }
 
-/* Finds the total, or opens it in its place. */
-static struct total *total_for(struct totals *totals, const struct key *key)
+/* Finds the total, or opens it in its place. A new one has no labels yet. */
+static struct total *total_for(struct totals *totals, const struct total *key)
 {
-	size_t low = 0, high = totals->all.count;
-	struct total *total;
+	struct total **at = vec_find(&totals->all, &key, total_compare);
 
-	while (low < high) {
-		const size_t middle = (low + high) / 2;
-		const int order = key_compare(key, &totals->all.at[middle]->key);
-
-		if (!order)
-			return totals->all.at[middle];
-		if (order < 0)
-			high = middle;
-		else
-			low = middle + 1;
-	}
-	total = total_new(totals, key);
-	vec_push(&totals->all, total);
-	memmove(&totals->all.at[low + 1], &totals->all.at[low],
-		(totals->all.count - 1 - low) * sizeof(struct total *));
-	totals->all.at[low] = total;
-	return total;
+	if (at)
+		return *at;
+	vec_push(&totals->all, NULL);
+	for (at = vec_last(&totals->all); at > totals->all.at && total_compare(at - 1, &key) > 0;
+	     at--)
+		*at = at[-1];
+	return *at = total_new(key);
 }
 
 /* Adds to a sorted list the elements of another that it lacks. */
@@ -279,11 +236,11 @@ static void copy_labels(const struct totals *totals, struct total *total, const 
 {
 	struct row *last = &total->row;
 
-	if (row->owner && !totals->by_name) {
+	if (row->owner) {
 		total->owner = *row->owner;
 		total->workload = *row->workload;
 	}
-	if (row->group && !totals->by_name)
+	if (row->group)
 		total->group = *row->group;
 	if (row->counter) {
 		vec_free(&total->counter.lqpns);
@@ -311,6 +268,9 @@ static void copy_labels(const struct totals *totals, struct total *total, const 
 	last->shared_qps = row->shared_qps;
 	last->ended_ns = row->ended_ns;
 	last->is_final = row->is_final;
+	last->trouble = totals->by_name ? NULL : row->trouble;
+	last->age_ns = totals->by_name ? 0 : row->age_ns;
+	total->is_unread = row_is_unread(row);
 }
 
 static void update_uncounted(struct total *total, const struct row *row, int64_t step_ns)
@@ -362,13 +322,13 @@ static bool stays_final(const struct total *total, const struct row *row)
 static void add_row(const struct totals *totals, struct total *total, const struct sample *sample,
 		    const struct row *row, int64_t step_ns)
 {
-	const bool is_first = !total->tick;
+	const bool is_first = !total->tick, was_missing = total->tick + 1 < totals->ticks;
 	struct row *sum = &total->row;
 
 	total->tick = totals->ticks;
 	if (totals->by_name && !is_first && stays_final(total, row))
 		return;
-	if (!is_first && sum->serial != row->serial && !sum->is_final)
+	if (!is_first && (was_missing || sum->serial != row->serial) && !sum->is_final)
 		mark_gap(total);
 	/* A process that has just come may bring deltas for the interval before. */
 	if (is_first) {
@@ -378,7 +338,7 @@ static void add_row(const struct totals *totals, struct total *total, const stru
 	sum->interval_ns += row->link->is_new ? 0 : sample->interval_ns;
 	sum->to_ns = sample->wall_ns;
 	copy_labels(totals, total, row);
-	congestion_add(&total->congestion, &total->key.link->congestion);
+	congestion_add(&total->congestion, &total->link->congestion);
 	for (size_t i = 0; i < row->set_count; i++)
 		sum_add(&total->sets[row->by == BY_LINK ? row->sets[i]->part : 0], row->sets[i]);
 	if (row->cntns && totals->by_name)
@@ -436,7 +396,10 @@ static void drop_older(struct totals *totals, uint64_t tick)
 /* Folds half of the rows that have ended. */
 static void fold(struct totals *totals)
 {
-	const struct group rest = { is_by_group(totals->by) ? totals->by : BY_LINK, GROUP_SHARED };
+	struct total key = { .serial = UINT64_MAX,
+			     .row.by = totals->by,
+			     .owner.kind = OWNER_UNKNOWN,
+			     .group = { totals->by, GROUP_SHARED } };
 	VEC(struct total *) ended = { 0 };
 
 	vec_for_each(total, &totals->all) {
@@ -447,9 +410,7 @@ static void fold(struct totals *totals)
 	vec_sort(&ended, lesser_compare);
 	ended.count /= 2;
 	vec_for_each(total, &ended) {
-		const struct key key = { (*total)->key.link, UINT64_MAX, &nobody, &no_workload,
-					 &rest };
-
+		key.link = (*total)->link;
 		fold_into(total_for(totals, &key), *total);
 	}
 	drop_older(totals, 1);
@@ -472,31 +433,22 @@ static int64_t advance(struct totals *totals, int64_t wall_ns, int64_t steady_ns
 
 static void add_rows(struct totals *totals, const struct sample *sample, int64_t step_ns)
 {
-	__typeof__(totals->live) live = { 0 };
-	struct total_link **link = totals->live_links.at;
+	struct total key = { 0 };
 
 	rows_group(sample, totals->by, &totals->rows);
 	vec_for_each(row, &totals->rows) {
-		struct total *total =
-			live.count < totals->live.count ? totals->live.at[live.count] : NULL;
+		const enum owner_kind kind = row->owner ? row->owner->kind : OWNER_UNKNOWN;
 
-		if (!is_summed(totals, row->link))
+		for (size_t i = 0;
+		     !(key.link && key.link->live == row->link) && i < totals->links.count; i++)
+			key.link = totals->links.at[i];
+		if (!key.link || key.link->live != row->link)
 			continue;
-		while ((*link)->live != row->link)
-			link++;
-		if (!total || total->row.serial != row->serial || total->key.link != *link) {
-			const struct key key = key_of(totals, *link, row);
-
-			total = total_for(totals, &key);
-		}
-		add_row(totals, total, sample, row, step_ns);
-		vec_push(&live, total);
+		key.serial = !totals->by_name || kind == OWNER_SHARED ? row->serial : 0;
+		key.boot = totals->by_name && kind == OWNER_PROCESS ? totals->boots : 0;
+		key.row = *row;
+		add_row(totals, total_for(totals, &key), sample, row, step_ns);
 	}
-	vec_for_each(total, &totals->live)
-		if ((*total)->tick != totals->ticks && !(*total)->row.is_final)
-			mark_gap(*total);
-	vec_free(&totals->live);
-	totals->live = live;
 }
 
 void totals_add(struct totals *totals, const struct sample *sample)
@@ -517,7 +469,7 @@ void totals_add(struct totals *totals, const struct sample *sample)
 		 advance(totals, sample->wall_ns, is_steady ? sample->interval_ns : -1));
 	/* Rows that are still there cannot be folded, so they do not count against the limit. */
 	if (totals->by_name && totals->by != BY_LINK &&
-	    totals->all.count > TOTALS_ROWS_MAX + totals->live.count)
+	    totals->all.count > TOTALS_ROWS_MAX + totals->rows.count)
 		fold(totals);
 }
 
@@ -525,7 +477,7 @@ void totals_finish(struct totals *totals, int64_t to_ns)
 {
 	if (to_ns > totals->to_ns)
 		advance(totals, to_ns, -1);
-	vec_for_each(total, &totals->live)
+	vec_for_each(total, &totals->all)
 		if (to_ns && !(*total)->row.is_final)
 			mark_gap(*total);
 }
@@ -542,24 +494,6 @@ void totals_trim(struct totals *totals)
 	}
 }
 
-static bool lacks_something(const struct row *row)
-{
-	for (size_t each = 0; each < row->set_count; each++) {
-		const struct counter_set *set = row->sets[each];
-
-		for (size_t i = 0; i < set_size(set); i++) {
-			const struct counter_stats *stats = &set->at[i];
-
-			/* Without a performance agent, these never have a value. */
-			if (set_is_of_causes(set) || (set->part == PART_PORT && !stats->has_total))
-				continue;
-			if (row_has(row, set, i) && stats_are_incomplete(stats))
-				return true;
-		}
-	}
-	return row->cntns && !row->set_count;
-}
-
 /* Across reboots a counter has no one value, and what is behind at the end stays missing. */
 static void drop_values(struct counter_set *set)
 {
@@ -572,77 +506,42 @@ static void drop_values(struct counter_set *set)
 	}
 }
 
-static struct row labels_of(const struct totals *totals, const struct total *total)
+static struct row row_of(const struct totals *totals, struct total *total)
 {
-	const struct total_link *link = total->key.link;
-	const enum grouping by = totals->by;
+	const struct total_link *link = total->link;
+	const bool is_live = total->tick == totals->ticks,
+		   is_open = is_live && !total->row.is_final;
 	struct row row = total->row;
 
-	row.is_total = true;
-	row.host = link->host;
 	row.link = link->live && netns_same_label(&link->live->link.netns, &link->last.link.netns)
 			   ? link->live
 			   : &link->last;
 	row.changes = link->changes;
 	row.chart = total->chart;
-	row.owner = by == BY_COUNTER || by == BY_PROCESS ? &total->owner : NULL;
-	row.workload = row.owner ? &total->workload : NULL;
-	row.group = is_by_group(by) ? &total->group : NULL;
-	row.sharers = by != BY_LINK ? &total->members : NULL;
-	row.failed = by != BY_LINK ? &total->failed : NULL;
-	row.counter = by == BY_COUNTER ? &total->counter : NULL;
-	row.peers = by == BY_PROCESS ? &total->peers : NULL;
-	row.cntns = by >= BY_PROCESS ? &total->cntns : NULL;
 	if (!totals->by_name) {
 		row.from_ns = totals->from_ns;
 		row.to_ns = totals->to_ns;
 		row.interval_ns = totals->interval_ns;
 	}
-	return row;
-}
-
-/* `now` is its row in the last tick, or NULL if it had none. */
-static struct row row_of(const struct totals *totals, const struct total *total,
-			 const struct row *now)
-{
-	struct row row = labels_of(totals, total);
-	const bool is_open = now && !row.is_final;
-
+	if (!is_live) {
+		row.trouble = NULL;
+		row.age_ns = 0;
+	}
+	if (!is_live && !row.is_final)
+		mark_gap(total);
 	for (size_t i = 0; i < sets_of(total); i++) {
 		struct counter_set *set = &total->sets[part_to_print(i)];
 
-		if (!set->schema)
-			continue;
 		sum_set_rates(set, totals->by_name || row.by == BY_COMMAND ? row.interval_ns : 0);
-		row.sets[row.set_count++] = set;
-		if (!totals->by_name && !part_table[set->part].period_ns &&
-		    set->interval_ns > row.interval_ns * 3 / 2)
-			row.span_ns = MAX(row.span_ns, set->interval_ns);
-	}
-	if (now && !totals->by_name) {
-		row.trouble = now->trouble;
-		row.age_ns = now->age_ns;
+		row_add_set(&row, set);
 	}
 	row.congestion = congestion_over(&total->congestion, row.interval_ns);
 	row.is_running = is_open && row.by != BY_LINK;
 	row.is_incomplete = total->has_gaps || row.partly_counted || !row.interval_ns ||
-			    lacks_something(&row) || (is_open && row_is_unread(now));
+			    row_lacks_counts(&row) || (is_open && total->is_unread);
 	for (size_t i = 0; totals->by_name && i < sets_of(total); i++)
 		drop_values(&total->sets[i]);
 	return row;
-}
-
-static int label_compare(const struct row *a, const struct row *b)
-{
-	int order = a->counter ? COMPARE(a->counter->id, b->counter->id)
-		    : a->group ? group_compare(a->group, b->group)
-		    : a->owner ? owner_compare(a->owner, b->owner)
-			       : 0;
-
-	order = order ? order : COMPARE(a->shared_cntn, b->shared_cntn);
-	if (!order && a->by == BY_PROCESS && a->owner->kind != OWNER_SHARED)
-		order = memcmp(a->workload, b->workload, sizeof(*a->workload));
-	return order ? order : COMPARE(a->serial, b->serial);
 }
 
 static int sample_order(const void *a, const void *b)
@@ -651,7 +550,8 @@ static int sample_order(const void *a, const void *b)
 	int order = link_compare(&left->link->link, &right->link->link);
 
 	order = order ? order : COMPARE(left->link->serial, right->link->serial);
-	return order ? order : label_compare(left, right);
+	order = order ? order : label_compare(left, right);
+	return order ? order : COMPARE(left->serial, right->serial);
 }
 
 static int name_order(const void *a, const void *b)
@@ -662,7 +562,8 @@ static int name_order(const void *a, const void *b)
 	order = order ? order : strverscmp(left->link->link.name, right->link->link.name);
 	order = order ? order : COMPARE(left->link->link.port, right->link->link.port);
 	order = order ? order : COMPARE(left->from_ns, right->from_ns);
-	return order ? order : label_compare(left, right);
+	order = order ? order : label_compare(left, right);
+	return order ? order : COMPARE(left->serial, right->serial);
 }
 
 /* Whether it is an account that the sample only remembered for all the time of the sums. */
@@ -674,23 +575,11 @@ static bool had_ended(const struct totals *totals, const struct total *total, in
 
 void totals_rows(struct totals *totals, const struct sample *sample, row_list *rows)
 {
-	size_t place = 0;
-
 	rows->count = 0;
-	rows_group(sample, totals->by, &totals->rows);
-	vec_for_each(now, &totals->rows) {
-		const struct total *total =
-			is_summed(totals, now->link) && place < totals->live.count
-				? totals->live.at[place++]
-				: NULL;
-
-		if (total && !had_ended(totals, total, sample->time_ns))
-			vec_push(rows, row_of(totals, total, now));
-	}
 	vec_for_each(total, &totals->all)
-		if ((*total)->tick != totals->ticks && (*total)->tick > totals->restart_tick &&
+		if (((*total)->tick == totals->ticks || (*total)->tick > totals->restart_tick) &&
 		    !had_ended(totals, *total, sample->time_ns))
-			vec_push(rows, row_of(totals, *total, NULL));
+			vec_push(rows, row_of(totals, *total));
 	vec_sort(rows, totals->by_name ? name_order : sample_order);
 }
 
@@ -728,9 +617,7 @@ void totals_free(struct totals *totals)
 	vec_for_each(link, &totals->links)
 		free(*link);
 	vec_free(&totals->links);
-	vec_free(&totals->live_links);
 	vec_free(&totals->all);
-	vec_free(&totals->live);
 	vec_free(&totals->rows);
 	*totals = (struct totals){ totals->by, totals->by_name, totals->whole_lives };
 }
