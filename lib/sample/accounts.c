@@ -480,6 +480,13 @@ static void update_account(const struct pass *pass, struct account *account, boo
 	update_end(pass, account);
 }
 
+/* One that never had a row may get one later, which must then say that counts were missed. */
+static bool is_worth_keeping(const struct sample *sample, const struct account *account)
+{
+	return account->has_row || account->shared || account->uncounted_ns ||
+	       (account->lost && sample->time_ns - account->ended_ns < sample->keep_ended_ns);
+}
+
 static void update_grouping(const struct pass *pass, const qp_refs *uncounted, bool inherit)
 {
 	account_vec *accounts = &pass->link->accounts[pass->by];
@@ -503,7 +510,7 @@ static void update_grouping(const struct pass *pass, const qp_refs *uncounted, b
 	}
 	vec_for_each(account, accounts) {
 		update_account(pass, account, inherit);
-		if (account->has_row || account->shared || account->uncounted_ns)
+		if (is_worth_keeping(pass->sample, account))
 			accounts->at[kept++] = *account;
 		else
 			account_free(account);
