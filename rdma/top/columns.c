@@ -80,7 +80,7 @@ static const struct column tables[VIEW_COUNT][COLUMNS_MAX] = {
 		FAULTS(COLUMN_FIRST_SORT),
 	},
 	[VIEW_DETAIL] = {
-		{ { "COUNTER", TEXT(name) },             RANK_ALWAYS,   NULL, COLUMN_LEFT | COLUMN_NAME, 16, 31, 40 },
+		{ { "NAME", TEXT(name) },                RANK_ALWAYS,   NULL, COLUMN_LEFT | COLUMN_NAME, 16, 31, 40 },
 		{ { "SOURCE", TEXT(source) },            RANK_WIDER,    NULL, COLUMN_LEFT, 6 },
 		{ { "CLASS", TEXT(class) },              RANK_WIDE,     NULL, COLUMN_LEFT, 10 },
 		{ { "TOTAL", FIGURE(TOTAL) },            RANK_ALWAYS,   NULL, COLUMN_EXACT | COLUMN_FITS, 7, 0, 20 },

@@ -15,7 +15,7 @@ enum view_id {
 	VIEW_CGROUPS,
 	VIEW_PEERS,
 	VIEW_COUNTERS,
-	VIEW_DETAIL, /* the counters of one row of another view */
+	VIEW_DETAIL, /* the counters, findings and facts of one row of another view */
 	VIEW_COUNT,
 };
 

@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* An opened row: each of its counters as a row of its own. */
+/* An opened row: each of its counters as a row of its own, and so a link's findings and facts. */
 #include "entry.h"
 
 #include "model/throughput.h"
+#include "output/finding_text.h"
 
-/* Among counters without a trouble. */
+/* Among rows without a trouble that goes on. */
 enum urgency {
 	URGENCY_ZERO,
+	URGENCY_FACT,
 	URGENCY_NONZERO,
 	URGENCY_MOVED,
 	URGENCY_MOVING,
 	URGENCY_SATURATED,
+	URGENCY_FINDING,
 };
+
+/* Each set of counters, the facts and each rule have a range of ids, so none moves another's. */
+#define ID_OF(range, place) ((uint64_t)(range) << 32 | (place))
+#define RANGE_OF_FACTS PART_COUNT
+#define RANGE_OF_RULE(rule) (RANGE_OF_FACTS + 1 + ((rule)-rule_table))
 
 #define TOTAL(unit_, text)                                                 \
 	{                                                                  \
@@ -83,7 +91,6 @@ static void add_entry(entry_list *entries, const struct entry *subject, struct c
 	vec_push(entries, entry);
 }
 
-/* Each set of counters has its own range of ids, so one that grows moves no other's. */
 static void add_set(entry_list *entries, const struct entry *subject, const struct counter_set *set)
 {
 	/* The counters of QPs are the driver's. */
@@ -100,9 +107,44 @@ static void add_set(entry_list *entries, const struct entry *subject, const stru
 		    row_throughput(&subject->step, info->role).sampled)
 			continue;
 		add_entry(entries, subject,
-			  (struct counter){ (uint64_t)part << 32 | i, name, part_table[part].key,
-					    info, set->at[i] });
+			  (struct counter){ ID_OF(part, i), name, part_table[part].key, info,
+					    set->at[i] });
 	}
+}
+
+/* A growth of which there is no more to say has its counter's row. */
+static void add_findings(entry_list *entries, const struct entry *subject, const trouble_list *list)
+{
+	vec_for_each(trouble, list) {
+		const struct finding *finding = trouble->finding;
+		const char *counter = finding->counter ? finding->counter : "";
+		const uint32_t place = hash_bytes(finding->fact, counter, strlen(counter));
+		struct entry entry =
+			entry_new(ID_OF(RANGE_OF_RULE(finding->rule), place), &subject->row);
+
+		if (!finding_problem(finding).text[0])
+			continue;
+		entry.name = (finding->setting ? finding->setting : finding->rule)->name;
+		entry.class = "finding";
+		entry.condition = level_word(finding->level);
+		vec_push(&entry.troubles, *trouble);
+		entry_rank(&entry, URGENCY_FINDING);
+		vec_push(entries, entry);
+	}
+}
+
+static void add_fact(entry_list *entries, const struct entry *subject, enum fact_id id)
+{
+	const struct value value = subject->row.link->facts[id];
+	struct entry entry = entry_new(ID_OF(RANGE_OF_FACTS, id), &subject->row);
+
+	entry.fact = &fact_table[id];
+	entry.name = entry.fact->key;
+	entry.source = part_table[entry.fact->part].key;
+	entry.class = "fact";
+	entry_rank(&entry, URGENCY_FACT);
+	if (entry.fact->flags & FACT_ONLY_IF_SET ? value_is_set(value) : value_is_known(value))
+		vec_push(entries, entry);
 }
 
 void detail_update(entry_list *entries, const struct entry *subject)
@@ -116,4 +158,10 @@ void detail_update(entry_list *entries, const struct entry *subject)
 					    row_throughput(&subject->step, role) });
 	for (size_t each = 0; each < subject->step.set_count; each++)
 		add_set(entries, subject, subject->step.sets[each]);
+	if (subject->row.by != BY_LINK)
+		return;
+	add_findings(entries, subject, &subject->troubles);
+	add_findings(entries, subject, &subject->notes);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		add_fact(entries, subject, id);
 }

@@ -90,13 +90,40 @@ static void update_history(struct entry *entry, bool was_read)
 	const bool is_known = rx.state == IS_KNOWN && tx.state == IS_KNOWN;
 	struct trail *trail = &entry->trail;
 
-	if (was_read)
-		trail_add_rate(trail,
-			       is_known ? MAX(rx.real, tx.real) / BITS_PER_BYTE : HISTORY_UNKNOWN);
+	if (was_read && (is_known || trail->history_count)) {
+		memmove(trail->history + 1, trail->history,
+			sizeof(trail->history) - sizeof(double));
+		trail->history[0] =
+			is_known ? MAX(rx.real, tx.real) / BITS_PER_BYTE : HISTORY_UNKNOWN;
+		trail->history_count += trail->history_count < HISTORY_LENGTH;
+	}
 	for (size_t i = 0; i < trail->history_count; i++)
 		if (trail->history[i] >= 0)
 			add_rate(&entry->figure[FIG_HISTORY],
 				 trail->history[i] / (double)trail->history_count, true);
+}
+
+/* NULL if the counter has not grown of late, or `name` is NULL. */
+static struct recent_growth *recent_growth(const struct trail *trail, const char *name)
+{
+	vec_for_each(growth, &trail->grown)
+		if (name && strcmp(growth->name, name) == 0)
+			return growth;
+	return NULL;
+}
+
+static void add_growth(struct trail *trail, const struct counter_set *set, int64_t now_ns)
+{
+	for (size_t i = 0; i < set_size(set); i++) {
+		const char *name = set->schema->name[i].text;
+		const uint64_t faults = set->at[i].delta ? set_faults(set, i) : 0;
+		struct recent_growth *growth = faults ? recent_growth(trail, name) : NULL;
+
+		if (growth)
+			*growth = (struct recent_growth){ name, growth->amount + faults, now_ns };
+		else if (faults)
+			vec_push(&trail->grown, (struct recent_growth){ name, faults, now_ns });
+	}
 }
 
 static struct value load_of(struct value bits, uint64_t speed)
@@ -165,18 +192,19 @@ static void find_troubles(struct entry *entry, const struct step *step,
 
 	vec_for_each(each, findings) {
 		const struct finding *finding = *each;
-		const struct recent_growth *own = trail_growth(&entry->trail, finding->counter);
+		const struct recent_growth *own = recent_growth(&entry->trail, finding->counter);
 		const int64_t last_ns = own		   ? own->last_ns
 					: finding->ongoing ? now_ns
 							   : finding->to_ns;
 		const struct trouble trouble = { finding, own ? own->amount : finding->amount,
 						 MAX(now_ns - last_ns, 0) };
+		trouble_list *list = finding->level ? &entry->troubles : &entry->notes;
 		bool is_known = false;
 
-		if (finding->history != link || (step->by != BY_LINK && !own))
+		if (finding->history != link || (step->by != BY_LINK && !(own && finding->level)))
 			continue;
 		/* A long step can hold several findings of one kind. */
-		vec_for_each(known, &entry->troubles) {
+		vec_for_each(known, list) {
 			if (finding_kind_compare(known->finding, finding) != 0)
 				continue;
 			is_known = true;
@@ -186,12 +214,12 @@ static void find_troubles(struct entry *entry, const struct step *step,
 				finding->level >= known->finding->level ? finding : known->finding;
 		}
 		if (!is_known)
-			vec_push(&entry->troubles, trouble);
+			vec_push(list, trouble);
 	}
 	vec_sort(&entry->troubles, trouble_compare);
 }
 
-/* The warnings and critical findings that are ongoing, under a minute old, or from this step. */
+/* The findings that are ongoing, under a minute old, or from this step. */
 static finding_refs findings_to_show(const struct step *step)
 {
 	const finding_list *lists[] = { &step->engine->findings, &step->engine->recent };
@@ -200,8 +228,7 @@ static finding_refs findings_to_show(const struct step *step)
 
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		vec_for_each(finding, lists[i])
-			if ((finding->level == HEALTH_WARNING ||
-			     finding->level == HEALTH_CRITICAL) &&
+			if (finding->level != HEALTH_UNKNOWN && !finding->is_hidden &&
 			    (finding->ongoing ||
 			     (finding->to_ns > from_ns && finding->to_ns <= step->sample->wall_ns)))
 				vec_push(&findings, finding);
@@ -231,6 +258,7 @@ static void entry_free(struct entry *entry)
 {
 	vec_free(&entry->trail.grown);
 	vec_free(&entry->troubles);
+	vec_free(&entry->notes);
 }
 
 static int entry_compare(const void *a, const void *b)
@@ -241,17 +269,22 @@ static int entry_compare(const void *a, const void *b)
 /* Copies what goes on from `old`, which may be NULL. */
 static void describe(struct entry *entry, const struct entry *old, const struct step *step)
 {
+	const int64_t now_ns = step->sample->wall_ns;
+
 	if (old) {
-		entry->trail = old->trail;
-		vec_copy(&entry->trail.grown, &old->trail.grown);
+		memcpy(entry->trail.history, old->trail.history, sizeof(old->trail.history));
+		entry->trail.history_count = old->trail.history_count;
+		vec_for_each(growth, &old->trail.grown)
+			if (llabs(now_ns - growth->last_ns) < TROUBLE_NS)
+				vec_push(&entry->trail.grown, *growth);
 	}
 	vec_for_each(mean, step->means)
 		if (mean->serial == entry->id)
 			entry->step = *mean;
 	add_figures(entry, step->began_late);
 	update_history(entry, step->was_read);
-	trail_add_growth(&entry->trail, row_set(&entry->step, PART_COUNTERS),
-			 step->sample->wall_ns);
+	if (step->by != BY_LINK && entry->step.set_count)
+		add_growth(&entry->trail, entry->step.sets[0], now_ns);
 	(step->by == BY_LINK ? describe_link : describe_qps)(entry);
 }
 

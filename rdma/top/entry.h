@@ -5,7 +5,11 @@
 
 #include "health/engine.h"
 #include "sample/rows.h"
-#include "trail.h"
+
+#define HISTORY_LENGTH 40
+#define HISTORY_UNKNOWN (-1.0)
+/* How long a growth or a finding stays in sight after it has ended. */
+#define TROUBLE_NS (60 * NS_PER_S)
 
 enum figure_id {
 	FIG_PID,
@@ -33,28 +37,45 @@ enum figure_id {
 	FIG_COUNT,
 };
 
-/* A warning or a critical finding of a row's link, as far as it is the row's. */
+/* A finding of a row's link, as far as it is the row's. */
 struct trouble {
 	const struct finding *finding;
 	uint64_t amount;
 	int64_t age_ns; /* 0 if it went on in this step */
 };
 
+typedef VEC(struct trouble) trouble_list;
+
+struct recent_growth {
+	const char *name; /* of a schema, so it is never freed */
+	uint64_t amount;  /* since it last stood still for TROUBLE_NS */
+	int64_t last_ns;  /* since 1970 */
+};
+
+/* What a row remembers from step to step. All zeros is that of a new row. */
+struct trail {
+	double history[HISTORY_LENGTH]; /* bytes a second in the busier direction, newest first */
+	size_t history_count;
+	VEC(struct recent_growth) grown; /* not of a link, whose findings say that themselves */
+};
+
 /* It is good until the next tick is applied. */
 struct entry {
-	uint64_t id; /* the same in every tick: the row's serial, or which of its counters it is */
+	uint64_t id; /* the same in every tick: the row's serial, or its place in an opened row */
 	struct row row;
 	struct row step; /* the same row, with the deltas and rates of all ticks of this step */
 	struct trail trail;
-	VEC(struct trouble) troubles; /* worst first */
-	enum health level;	      /* HEALTH_OK, HEALTH_WARNING or HEALTH_CRITICAL */
-	const char *condition;	      /* a few words on what is unusual, or NULL */
+	trouble_list troubles; /* warnings and critical findings, worst first */
+	trouble_list notes;    /* of a link */
+	enum health level;     /* HEALTH_OK, HEALTH_WARNING or HEALTH_CRITICAL */
+	const char *condition; /* a few words on what is unusual, or NULL */
 	struct value figure[FIG_COUNT];
 	const char *netns, *netdev, *job, *qp_type; /* each may be NULL or empty */
 
-	/* In a detail view. */
+	/* In a detail view. It is a counter, a fact, or else the one finding in `troubles`. */
 	const char *name, *source, *class;
 	const struct counter_info *info;
+	const struct fact_info *fact;
 	bool is_moving;
 };
 
@@ -85,12 +106,11 @@ static inline double real_of(struct value value)
 
 /* One whose figures are all absent. */
 struct entry entry_new(uint64_t id, const struct row *row);
-/* Sets its level from its troubles, and how urgent that makes it. Below 8, `least` ranks the rest.
- */
+/* Sets its level and its urgency from its troubles. `least`, below 8, ranks it otherwise. */
 void entry_rank(struct entry *entry, unsigned int least);
 /* Replaces the entries with one for each row, in the rows' order. */
 void entries_update(entry_list *entries, const struct step *step);
-/* Replaces the entries with one for each counter of `subject`, which may be NULL. */
+/* Replaces the entries with the findings, counters and facts of `subject`, which may be NULL. */
 void detail_update(entry_list *entries, const struct entry *subject);
 void entries_free(entry_list *entries);
 

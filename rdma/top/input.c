@@ -35,26 +35,15 @@ static void step_interval(struct top *top, bool longer)
 /* How many rows a key moves by; 0 if it is no such key. */
 static long motion_of(int key, long page)
 {
-	switch (key) {
-	case KEY_DOWN:
-	case 'j':
+	if (key == KEY_DOWN || key == 'j')
 		return 1;
-	case KEY_UP:
-	case 'k':
+	if (key == KEY_UP || key == 'k')
 		return -1;
-	case KEY_NPAGE:
-		return page;
-	case KEY_PPAGE:
-		return -page;
-	case KEY_END:
-	case 'G':
+	if (key == KEY_END || key == 'G')
 		return FAR;
-	case KEY_HOME:
-	case 'g':
+	if (key == KEY_HOME || key == 'g')
 		return -FAR;
-	default:
-		return 0;
-	}
+	return key == KEY_NPAGE ? page : key == KEY_PPAGE ? -page : 0;
 }
 
 static bool is_enter(int key)
@@ -199,7 +188,8 @@ static void command(struct top *top, int key)
 		view_sort_next(view, -1);
 		break;
 	case 'r':
-		view_reverse(view);
+		view->descending = !view->descending;
+		view_arrange(view);
 		break;
 	case '/':
 		top->typing = true;

@@ -23,12 +23,13 @@ static struct phrase facts_of(const struct entry *entry)
 	const struct value *link = entry->row.link->facts;
 	struct phrase facts = { "" };
 
-	if (entry->info) {
+	if (entry->name) {
 		if (entry->class)
 			phrase_add(&facts, "%s", entry->class);
-		if (entry->info->unit != UNIT_NONE)
+		if (entry->info && entry->info->unit != UNIT_NONE)
 			phrase_add(&facts, "%s", counter_unit_name(entry->info->unit));
-		phrase_add(&facts, "%s", entry->source);
+		if (entry->source)
+			phrase_add(&facts, "%s", entry->source);
 	} else if (entry->row.counter) {
 		phrase_add(&facts, "lqpn %s", say_lqpn(entry).text);
 	} else if (entry->row.cntns) {
@@ -50,7 +51,7 @@ static void draw_title(struct area line, const struct entry *entry)
 
 	paint_rule(area_take_columns(&line, 2));
 	paint_format(&line, STYLE_STRONG, " %s ",
-		     entry->info ? entry->name : say_identity(entry).text);
+		     entry->name ? entry->name : say_identity(entry).text);
 	if (facts.text[0])
 		paint_format(&line, STYLE_PLAIN, "(%s) ", facts.text);
 	paint_rule(line);
@@ -124,32 +125,35 @@ static void draw_locate(struct area *area, const struct entry *entry)
 					.text);
 }
 
+static struct phrase say_age(const struct trouble *trouble)
+{
+	return trouble->age_ns ? say("%s ago", duration_phrase(trouble->age_ns).text) : say("now");
+}
+
+static void draw_finding(struct area *area, const struct trouble *trouble, bool with_age)
+{
+	const enum health level = trouble->finding->level;
+	struct sentence problem = finding_problem(trouble->finding);
+
+	if (problem.text[0] && with_age && trouble->age_ns)
+		sentence_add(&problem, " (%s)", say_age(trouble).text);
+	paint_paragraph(area, style_of_level(level), level ? "Found: " : "Note:  ", problem.text);
+}
+
 static void draw_troubles(struct area *area, const struct entry *entry)
 {
 	const struct finding *worst = entry->troubles.count ? entry->troubles.at->finding : NULL;
 	struct phrase grown = { "" };
 
-	vec_for_each(trouble, &entry->troubles) {
-		const struct finding *finding = trouble->finding;
-		const struct phrase when =
-			trouble->age_ns ? say("%s ago", duration_phrase(trouble->age_ns).text)
-					: say("now");
-
-		if (finding_is_growth(finding))
-			phrase_add(&grown, "%s +%" PRIu64 " (%s)", finding->counter,
-				   trouble->amount, when.text);
+	vec_for_each(trouble, &entry->troubles)
+		if (finding_is_growth(trouble->finding))
+			phrase_add(&grown, "%s +%" PRIu64 " (%s)", trouble->finding->counter,
+				   trouble->amount, say_age(trouble).text);
 		else
-			paint_paragraph(
-				area, style_of_level(finding->level), "Found: ",
-				trouble->age_ns
-					? say("%s (%s)", finding_problem(finding).text, when.text)
-						  .text
-					: finding_problem(finding).text);
-	}
+			draw_finding(area, trouble, true);
 	paint_paragraph(area, style_of_level(entry->level), "Grew:  ", grown.text);
 	if (worst && finding_is_growth(worst))
-		paint_paragraph(area, style_of_level(worst->level),
-				"Found: ", finding_problem(worst).text);
+		draw_finding(area, entry->troubles.at, false);
 	if (worst)
 		draw_explanation(area, finding_meaning(worst), finding_cause(worst),
 				 finding_next(worst));
@@ -184,11 +188,28 @@ static const char *reassurance(const struct entry *entry)
 	const enum value_certainty errors = entry->figure[FIG_ERROR_RATE].state;
 
 	if (errors == IS_ABSENT)
-		return "It has no known error counter, so it is not judged. Enter lists every "
-		       "counter.";
-	if (errors != IS_KNOWN)
-		return "Some errors are not known just now. Enter lists every counter.";
-	return "No recent trouble seen. Enter lists every counter.";
+		return "It has no known error counter, so it is not judged.";
+	return errors == IS_KNOWN ? "No recent trouble seen."
+				  : "Some errors are not known just now.";
+}
+
+/* A row of the detail view. */
+static void draw_detail(struct area *area, const struct entry *entry)
+{
+	const struct counter_info *info = entry->info;
+
+	if (info) {
+		draw_explanation(area,
+				 info->meaning ? info->meaning
+					       : "The catalogue does not know this name.",
+				 info->cause, info->next);
+	} else if (entry->fact) {
+		paint_paragraph(area, STYLE_STRONG, "Value: ", say_status(entry).text);
+		draw_explanation(area, entry->fact->help ? entry->fact->help : entry->fact->words,
+				 NULL, NULL);
+	} else {
+		draw_troubles(area, entry);
+	}
 }
 
 void pane_draw(struct area area, const struct entry *entry, bool is_live)
@@ -197,11 +218,8 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 	const struct stat_error *problem = row->trouble ? row->trouble->error : NULL;
 
 	draw_title(area_take_lines(&area, 1), entry);
-	if (entry->info) {
-		draw_explanation(&area,
-				 entry->info->meaning ? entry->info->meaning
-						      : "The catalogue does not know this name.",
-				 entry->info->cause, entry->info->next);
+	if (entry->name) {
+		draw_detail(&area, entry);
 		return;
 	}
 	if (problem) {
@@ -222,7 +240,12 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 	if (is_live)
 		draw_locate(&area, entry);
 	draw_troubles(&area, entry);
+	vec_for_each(note, &entry->notes)
+		draw_finding(&area, note, true);
 	if (!entry->level && row->set_count && !problem)
-		paint_paragraph(&area, STYLE_FAINT, "", reassurance(entry));
+		paint_paragraph(&area, STYLE_FAINT, "",
+				say("%s Enter lists every counter%s.", reassurance(entry),
+				    row->by == BY_LINK ? " and setting" : "")
+					.text);
 	draw_belonging(&area, row);
 }

@@ -22,7 +22,7 @@ static const char *const help[][2] = {
 	{ "1 2 3  Tab", "links, processes, QP counters" },
 	{ "o  O", "sum tab 2 by process, job, pod, user, cgroup or peer" },
 	{ "Up Down  k j", "select a row; also PgUp, PgDn, Home or g, End or G" },
-	{ "Enter", "open the row: all of its counters, and what they mean" },
+	{ "Enter", "open the row: its counters, and a link's findings and facts" },
 	{ "Esc", "clear the filter, or close the row" },
 	{ "Left Right  s", "sort by another column; r reverses the order" },
 	{ "/", "filter by name, pid or status; Enter keeps it" },
@@ -122,33 +122,33 @@ static void draw_place(struct area line, const struct top *top)
 		     start.text + (same_day ? date_length : 0));
 }
 
+/* Takes a line, unless there is no text. */
+static void draw_notice(struct area *area, enum style style, const char *label, const char *text)
+{
+	struct area line = area_take_lines(area, text[0] ? 1 : 0);
+
+	paint_format(&line, style, "%s%s", label, text);
+}
+
 static void draw_replay_notices(struct area *area, const struct top *top)
 {
 	const struct playback *playback = &top->playback;
 	const struct sample *sample = &top->sample;
 	const error_list *problems = &top->source->problems;
-	struct area line;
 
-	if (sample->rebooted || sample->after_gap) {
-		line = area_take_lines(area, 1);
-		paint_format(&line, STYLE_WARNING, "%s: nothing was recorded for %s, since %s.",
-			     sample->rebooted ? "Reboot" : "Gap",
-			     duration_phrase(llabs(sample->wall_ns - playback->before_ns)).text,
-			     time_phrase(playback->before_ns).text);
-	}
-	if (problems->count) {
-		line = area_take_lines(area, 1);
-		paint_text(&line, STYLE_WARNING, vec_last(problems)->what);
-	}
-	vec_for_each(error, &sample->unmatched) {
-		line = area_take_lines(area, 1);
-		paint_text(&line, STYLE_WARNING, error->what);
-	}
-	if (playback->searching)
-		paint_paragraph(area, STYLE_STRONG, "",
-				"Looking for the next episode; any key stops.");
-	else if (playback->notice.text[0])
-		paint_paragraph(area, STYLE_STRONG, "", playback->notice.text);
+	if (sample->rebooted || sample->after_gap)
+		draw_notice(area, STYLE_WARNING, sample->rebooted ? "Reboot: " : "Gap: ",
+			    say("nothing was recorded for %s, since %s.",
+				duration_phrase(llabs(sample->wall_ns - playback->before_ns)).text,
+				time_phrase(playback->before_ns).text)
+				    .text);
+	if (problems->count)
+		draw_notice(area, STYLE_WARNING, "", vec_last(problems)->what);
+	vec_for_each(error, &sample->unmatched)
+		draw_notice(area, STYLE_WARNING, "", error->what);
+	paint_paragraph(area, STYLE_STRONG, "",
+			playback->searching ? "Looking for the next episode; any key stops."
+					    : playback->notice.text);
 }
 
 static void draw_subject(struct area line, const struct top *top)
@@ -165,7 +165,6 @@ static void draw_notices(struct area *area, const struct top *top)
 {
 	const struct stat_error *first = NULL;
 	size_t failed = 0, unknown_peers = 0;
-	struct area line;
 
 	vec_for_each(link, &top->sample.links) {
 		const struct stat_error *error = (*link)->status[PART_COUNTERS].error;
@@ -176,38 +175,25 @@ static void draw_notices(struct area *area, const struct top *top)
 			first = error;
 		unknown_peers += (*link)->unknown_peers;
 	}
-	if (top->sample.list_error.cause) {
-		line = area_take_lines(area, 1);
-		paint_text(&line, STYLE_ERROR, top->sample.list_error.what);
-	} else if (first && top->tab != VIEW_LINKS) {
-		line = area_take_lines(area, 1);
-		if (failed > 1)
-			paint_format(&line, STYLE_WARNING, "%zu links failed; ", failed);
-		paint_text(&line, STYLE_WARNING, first->what);
-	}
-	if (top->sample.filter && !top->opened) {
-		line = area_take_lines(area, 1);
-		paint_format(&line, STYLE_STRONG,
-			     top->tab == VIEW_LINKS ? "These are whole links, not only %s."
-						    : "Only %s.",
-			     qp_filter_phrase(top->sample.filter).text);
-	}
-	if (unknown_peers && top->tab != VIEW_LINKS) {
-		line = area_take_lines(area, 1);
-		paint_format(&line, STYLE_WARNING, "Left out: %zu QP%s whose peer %s.",
-			     unknown_peers, plural(unknown_peers),
-			     top->replays ? "was not recorded" : "is unknown; root can see more");
-	}
-	if (top->removed.text[0]) {
-		line = area_take_lines(area, 1);
-		paint_format(&line, STYLE_ERROR, "Removed: %s", top->removed.text);
-	}
-	if (top->replays) {
+	if (top->sample.list_error.cause)
+		draw_notice(area, STYLE_ERROR, "", top->sample.list_error.what);
+	else if (first && top->tab != VIEW_LINKS)
+		draw_notice(area, STYLE_WARNING,
+			    failed > 1 ? say("%zu links failed; ", failed).text : "", first->what);
+	if (top->sample.filter && !top->opened)
+		draw_notice(area, STYLE_STRONG,
+			    top->tab == VIEW_LINKS ? "These are whole links, not only " : "Only ",
+			    say("%s.", qp_filter_phrase(top->sample.filter).text).text);
+	if (unknown_peers && top->tab != VIEW_LINKS)
+		draw_notice(area, STYLE_WARNING, "Left out: ",
+			    say("%zu QP%s whose peer %s.", unknown_peers, plural(unknown_peers),
+				top->replays ? "was not recorded" : "is unknown; root can see more")
+				    .text);
+	draw_notice(area, STYLE_ERROR, "Removed: ", top->removed.text);
+	if (top->replays)
 		draw_replay_notices(area, top);
-	} else if (top->paused && top_is_behind(top)) {
-		line = area_take_lines(area, 1);
-		paint_text(&line, STYLE_WARNING, "This view is not up to date; Space resumes.");
-	}
+	else if (top->paused && top_is_behind(top))
+		draw_notice(area, STYLE_WARNING, "", "This view is not up to date; Space resumes.");
 }
 
 static const char *why_empty(const struct top *top, const struct view *view)

@@ -9,28 +9,26 @@
 #define PARTS_EXTRA \
 	(PART_BIT(PART_IDENTITY) | PART_BIT(PART_DEVICE) | PART_BIT(PART_PCIE) | PARTS_OF_CAUSES)
 
-#define PARTS_OF_OWNERS (PART_BIT(PART_COUNTERS) | PART_BIT(PART_QPS) | PART_BIT(PART_SETTINGS))
 #define GROUPINGS_OF_OWNERS                                                       \
 	(GROUPING_BIT(BY_PROCESS) | GROUPING_BIT(BY_JOB) | GROUPING_BIT(BY_POD) | \
 	 GROUPING_BIT(BY_USER) | GROUPING_BIT(BY_CGROUP))
 
+static const enum grouping groupings[VIEW_DETAIL] = { BY_LINK, BY_PROCESS, BY_JOB,  BY_POD,
+						      BY_USER, BY_CGROUP,  BY_PEER, BY_COUNTER };
+
+/* The part that a view's rates come from. */
+static unsigned int counters_of(enum view_id id)
+{
+	return PART_BIT(id == VIEW_LINKS ? PART_DRIVER : PART_COUNTERS);
+}
+
 /* Every QP view keeps the sums by owner going, but that of the counters needs no list of QPs. */
-static const struct {
-	enum grouping by;
-	enum part_id counters; /* the part that its rates come from */
-	unsigned int parts;
-} needs[VIEW_DETAIL] = {
-	[VIEW_LINKS] = { BY_LINK, PART_DRIVER,
-			 PARTS_OF_LINK | PART_BIT(PART_SPEED) | PART_BIT(PART_IDENTITY) |
-				 PART_BIT(PART_PCIE) | PARTS_OF_CAUSES },
-	[VIEW_PROCESSES] = { BY_PROCESS, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_JOBS] = { BY_JOB, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_PODS] = { BY_POD, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_USERS] = { BY_USER, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_CGROUPS] = { BY_CGROUP, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_PEERS] = { BY_PEER, PART_COUNTERS, PARTS_OF_OWNERS },
-	[VIEW_COUNTERS] = { BY_COUNTER, PART_COUNTERS, PART_BIT(PART_COUNTERS) },
-};
+static unsigned int parts_of(enum view_id id)
+{
+	if (id == VIEW_LINKS)
+		return PARTS_OF_EVIDENCE & ~PART_BIT(PART_COUNTERS);
+	return rows_parts(groupings[id]) | (id == VIEW_COUNTERS ? 0 : PART_BIT(PART_SETTINGS));
+}
 
 void top_init(struct top *top, struct source *source, int64_t interval_ns, bool replays,
 	      const struct qp_filter *filter, enum grouping by)
@@ -38,8 +36,8 @@ void top_init(struct top *top, struct source *source, int64_t interval_ns, bool 
 	*top = (struct top){
 		.source = source,
 		.sample = { .filter = filter,
-			    .keep_ended_ns = TROUBLE_NS,
-			    .groupings = GROUPINGS_OF_OWNERS },
+			    .groupings =
+				    GROUPINGS_OF_OWNERS | (replays ? GROUPING_BIT(BY_PEER) : 0) },
 		.owners = VIEW_PROCESSES,
 		.interval_ns = interval_ns || replays ? interval_ns : NS_PER_S,
 		.replays = replays,
@@ -48,22 +46,18 @@ void top_init(struct top *top, struct source *source, int64_t interval_ns, bool 
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
 		view_init(&top->views[id], id);
 	for (enum view_id id = 0; id < VIEW_DETAIL; id++) {
-		top->totals[id].by = needs[id].by;
-		if (needs[id].by == by)
+		top->totals[id].by = groupings[id];
+		if (groupings[id] == by)
 			top_show(top, id);
 	}
-	if (replays)
-		top->sample.groupings |= GROUPING_BIT(BY_PEER);
 	/* A recording costs the NIC nothing, so every view is kept up to date. */
-	for (enum view_id id = 0; replays && id < VIEW_DETAIL; id++)
-		source->demand.parts |= needs[id].parts;
-	source->demand.with_peers = replays;
+	if (replays)
+		source->demand.parts = PART_BIT(PART_COUNT) - 1;
 }
 
 void top_restart(struct top *top)
 {
 	const struct sample fresh = { .filter = top->sample.filter,
-				      .keep_ended_ns = TROUBLE_NS,
 				      .groupings = top->sample.groupings };
 
 	for (enum view_id id = 0; id < VIEW_COUNT; id++)
@@ -111,8 +105,8 @@ const struct entry *top_subject(const struct top *top)
 
 bool top_is_behind(const struct top *top)
 {
-	const unsigned int parts = top->replays ? PART_BIT(needs[top->tab].counters)
-						: needs[top->tab].parts & ~PARTS_EXTRA;
+	const unsigned int parts =
+		top->replays ? counters_of(top->tab) : parts_of(top->tab) & ~PARTS_EXTRA;
 
 	return (parts & ~top->parts) || (top->tab == VIEW_PEERS && !top->tabs[VIEW_PEERS].ticks);
 }
@@ -128,7 +122,7 @@ void top_demand(struct top *top)
 	const struct tab *tab = &top->tabs[top->tab];
 	const int64_t soon_ns = top->interval_ns < FIRST_WAIT_NS ? top->interval_ns : FIRST_WAIT_NS;
 	const bool resting = top->paused || top->helping, behind = top_is_behind(top);
-	const unsigned int parts = needs[top->tab].parts;
+	const unsigned int parts = parts_of(top->tab);
 	const struct qp_filter *filter = top->sample.filter;
 	/* Once peers have been shown they are read with all QP counters, to keep their sums going.
 	 */
@@ -160,6 +154,8 @@ static void add_tick(struct top *top, struct tick *tick)
 {
 	const struct sample *sample = &top->sample;
 
+	/* A process that ends early in a long step must still be there at its end. */
+	top->sample.keep_ended_ns = TROUBLE_NS + (top->is_merging ? top_step_ns(top) : 0);
 	sample_apply(&top->sample, tick);
 	engine_add_sample(&top->engine, sample);
 	for (enum view_id id = 0; top->is_merging && id < VIEW_DETAIL; id++)
@@ -177,15 +173,13 @@ void top_merge(struct top *top, struct tick *tick)
 		totals_restart(&top->totals[id]);
 	}
 	top->is_merging = true;
-	/* A process that ends early in a long step must still be there at its end. */
-	top->sample.keep_ended_ns = TROUBLE_NS + top_step_ns(top);
 	add_tick(top, tick);
 }
 
 static void update_view(struct top *top, enum view_id id, int64_t from_ns)
 {
 	const struct sample *sample = &top->sample;
-	const bool was_read = top->parts & PART_BIT(needs[id].counters);
+	const bool was_read = top->parts & counters_of(id);
 	struct tab *tab = &top->tabs[id];
 	row_list means = { 0 };
 
@@ -197,7 +191,7 @@ static void update_view(struct top *top, enum view_id id, int64_t from_ns)
 	if (top->is_merging)
 		totals_rows(&top->totals[id], sample, &means);
 	entries_update(&top->views[id].entries,
-		       &(struct step){ sample, &top->engine, needs[id].by, from_ns, &means,
+		       &(struct step){ sample, &top->engine, groupings[id], from_ns, &means,
 				       was_read, id == VIEW_PEERS && top->peers_are_late });
 	view_arrange(&top->views[id]);
 	vec_free(&means);
@@ -209,7 +203,6 @@ void top_apply(struct top *top, struct tick *tick)
 	const int64_t from_ns = top->is_merging ? top->totals[VIEW_LINKS].from_ns : tick->wall_ns;
 
 	add_tick(top, tick);
-	top->sample.keep_ended_ns = TROUBLE_NS;
 	/* The view may have changed while the tick was under way, so the tick says what it read. */
 	top->parts = sample->links.count ? 0 : ~0U;
 	vec_for_each(link, &sample->links)

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The state of "statistic top", and what it asks of its source. It knows nothing of the terminal.
- */
+/* The state of "statistic top", and what it asks of its source. It needs no terminal. */
 #ifndef TOP_TOP_H
 #define TOP_TOP_H
 

@@ -102,12 +102,6 @@ void view_sort_next(struct view *view, int step)
 	view_arrange(view);
 }
 
-void view_reverse(struct view *view)
-{
-	view->descending = !view->descending;
-	view_arrange(view);
-}
-
 void view_scroll(struct view *view, size_t page)
 {
 	view->page = page ? page : 1;

@@ -36,7 +36,6 @@ void view_move(struct view *view, long count);
 void view_select(struct view *view, uint64_t id);
 /* Sorts by the next column on the screen, to the right (1) or the left (-1). */
 void view_sort_next(struct view *view, int step);
-void view_reverse(struct view *view);
 /* Scrolls so that the selection is among `page` rows. */
 void view_scroll(struct view *view, size_t page);
 

@@ -128,18 +128,21 @@ struct phrase say_status(const struct entry *entry)
 	const struct trouble *worst = entry->troubles.count ? entry->troubles.at : NULL;
 	struct phrase status = { "" };
 
+	if (entry->fact)
+		return fact_phrase((enum fact_id)(entry->fact - fact_table),
+				   entry->row.link->facts[entry->fact - fact_table]);
 	if (entry->condition)
 		phrase_add(&status, "%s", entry->condition);
-	if (entry->row.age_ns && !entry->info)
+	if (entry->row.age_ns && !entry->name)
 		phrase_add(&status, "%s old", duration_phrase(entry->row.age_ns).text);
 	if (entry->is_moving)
 		phrase_add(&status, "growing");
 	else if (worst && worst->age_ns)
-		phrase_add(&status, "%s%s%s ago", entry->info ? "" : trouble_name(worst),
-			   entry->info ? "" : " ", duration_phrase(worst->age_ns).text);
-	else if (worst && !entry->info && worst->finding->rule->id != RULE_DOWN)
+		phrase_add(&status, "%s%s%s ago", entry->name ? "" : trouble_name(worst),
+			   entry->name ? "" : " ", duration_phrase(worst->age_ns).text);
+	else if (worst && !entry->name && worst->finding->rule->id != RULE_DOWN)
 		phrase_add(&status, "%s", trouble_name(worst));
-	if (entry->troubles.count > 1 && !entry->info)
+	if (entry->troubles.count > 1 && !entry->name)
 		phrase_add(&status, "%zu more", entry->troubles.count - 1);
 	return status;
 }
