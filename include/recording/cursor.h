@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Walks the samples of a file, a pipe or a folder in the order of recording, and notes what is
- * lost. */
+/* Walks the samples of a file, a pipe or a folder in their order, and notes what is lost. */
 #ifndef CURSOR_H
 #define CURSOR_H
 

@@ -14,8 +14,7 @@ struct decoded_slot {
 	struct description description;
 	struct number_row row;
 	int64_t began_ns, took_ns; /* from the start of the sample */
-	/* Unless 0, the part is deferred, and the rest is its reading in the sample at this time.
-	 */
+	/* Unless 0, the part is deferred, and the rest is its reading at this time. */
 	int64_t paused_ns;
 	size_t weight;
 	struct values wanted; /* the filter's plan for its values, which a new description clears */

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Makes a tick of a decoded sample, with the links, parts and counters that the live source would
- * give. */
+/* Makes a tick of a decoded sample, with only the links, parts and counters that are wanted. */
 #ifndef REPLAY_FILTER_H
 #define REPLAY_FILTER_H
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Turns ticks into the bytes of a recording: checked records, in compressed blocks. It does no I/O.
- */
+/* Turns ticks into the bytes of a recording: checked records, in compressed blocks. No I/O. */
 #ifndef RECORDING_WRITER_H
 #define RECORDING_WRITER_H
 

@@ -347,16 +347,14 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 							 reading->moved_away });
 	vec_for_each(link, &head.links) {
 		const struct recorded_link *old =
-			vec_find(&encoder->head.links, link, link_compare);
+			continues ? vec_find(&encoder->head.links, link, link_compare) : NULL;
+		const size_t first = old ? (size_t)(old - encoder->head.links.at) * PART_COUNT : 0;
 
 		for (enum part_id id = 0; id < PART_COUNT; id++) {
 			vec_push(&slots, (struct encoded_slot){ 0 });
-			if (old && continues)
+			if (old)
 				remember(encoder, &vec_last(&slots)->earlier,
-					 &encoder->slots
-						  .at[(old - encoder->head.links.at) * PART_COUNT +
-						      id]
-						  .earlier);
+					 &encoder->slots.at[first + id].earlier);
 		}
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++)

@@ -2,7 +2,6 @@
 #include "recording/entries.h"
 
 #include "base/globs.h"
-#include "recording/format.h"
 
 static const char *const part_states[] = {
 	[PART_SKIPPED] = "skipped",	    [PART_READ] = "read",
@@ -213,25 +212,16 @@ static bool counters_are_sound(const counter_list *counters)
 	return true;
 }
 
-static bool part_is_sound(const struct part *part)
+static bool table_is_sound(const struct qp_table *table)
 {
-	if ((part->state == PART_FAILED || part->state == PART_LATE) &&
-	    !(part->error && part->error->cause))
-		return false;
-	if (part->members.count > BOND_MEMBERS_MAX)
-		return false;
-	vec_for_each(statistic, &part->settings.statistics)
-		if (!statistic->name)
-			return false;
-	vec_for_each(qp, &part->qps.qps)
-		if (qp->thread >= part->qps.threads.count || qp->peer > part->qps.peers.count ||
-		    (qp > part->qps.qps.at && qp[-1].lqpn > qp->lqpn))
-			return false;
-	vec_for_each(owner, &part->qps.kept)
-		if (owner->thread >= part->qps.threads.count ||
-		    (owner > part->qps.kept.at && owner[-1].cntn > owner->cntn))
-			return false;
-	return counters_are_sound(&part->counters);
+	const size_t threads = table->threads.count;
+
+	return !vec_any(qp, &table->qps,
+			qp->thread >= threads || qp->peer > table->peers.count ||
+				(qp > table->qps.at && qp[-1].lqpn > qp->lqpn)) &&
+	       !vec_any(owner, &table->kept,
+			owner->thread >= threads ||
+				(owner > table->kept.at && owner[-1].cntn > owner->cntn));
 }
 
 bool description_complete(struct description *description, enum part_id id)
@@ -250,5 +240,10 @@ bool description_complete(struct description *description, enum part_id id)
 			  "a reading has a status that this release does not know");
 		part_set(part, PART_FAILED, &err);
 	}
-	return part_is_sound(part);
+	if ((part->state == PART_FAILED || part->state == PART_LATE) &&
+	    !(part->error && part->error->cause))
+		return false;
+	return part->members.count <= BOND_MEMBERS_MAX &&
+	       !vec_any(statistic, &part->settings.statistics, !statistic->name) &&
+	       table_is_sound(&part->qps) && counters_are_sound(&part->counters);
 }

@@ -47,9 +47,8 @@ const struct schema *codec_intern(struct codec *codec, enum counter_family sourc
 	if (codec->in->bad)
 		return NULL;
 	schema = schema_intern(source, names, count);
-	vec_for_each(seen, &codec->seen)
-		if (*seen == schema)
-			return schema;
+	if (vec_any(seen, &codec->seen, *seen == schema))
+		return schema;
 	vec_push(&codec->seen, schema);
 	for (size_t i = 0; i < count; i++)
 		codec->names_weight += sizeof(*schema->name) + schema->name[i].length;

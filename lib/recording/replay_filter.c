@@ -239,10 +239,9 @@ static void add_unmatched(const struct replay_filter *filter, const error_list *
 {
 	const struct link_selector *selector = filter->selector;
 	const bool has_patterns = selector->include.count;
-	bool names_netns = selector->netns.count;
+	const bool names_netns = selector->netns.count &&
+				 !vec_any(word, &selector->netns, strcmp(*word, NETNS_ALL) == 0);
 
-	for (size_t i = 0; names_netns && i < selector->netns.count; i++)
-		names_netns = strcmp(selector->netns.at[i], NETNS_ALL) != 0;
 	vec_for_each(error, &filter->unmatched)
 		vec_push(errors, *error);
 	if (((has_patterns && link_selector_names_each(selector)) || names_netns) &&
@@ -257,7 +256,6 @@ void replay_filter_fill(struct replay_filter *filter, struct decoder *decoder, u
 			struct tick *tick)
 {
 	picked_list *links = &filter->links;
-	size_t kept = 0;
 
 	if (filter->block != decoder->blocks)
 		pick_links(filter, decoder);
@@ -284,8 +282,5 @@ void replay_filter_fill(struct replay_filter *filter, struct decoder *decoder, u
 				  tick->time_ns, &reading.links.at[i]);
 		vec_push(&tick->readings, reading);
 	}
-	vec_for_each(link, links)
-		if (!link->recorded.renamed_away)
-			links->at[kept++] = *link;
-	links->count = kept;
+	vec_keep(link, links, !link->recorded.renamed_away);
 }

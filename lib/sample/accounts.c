@@ -27,11 +27,6 @@ void account_free(struct account *account)
 	set_free(&account->set);
 }
 
-static int workload_compare(const struct workload *a, const struct workload *b)
-{
-	return memcmp(a, b, sizeof(*a));
-}
-
 static int account_compare(const void *a, const void *b)
 {
 	const struct account *left = a, *right = b;
@@ -42,7 +37,7 @@ static int account_compare(const void *a, const void *b)
 	order = owner_compare(&left->owner, &right->owner);
 	order = order ? order : COMPARE(left->shared_cntn, right->shared_cntn);
 	order = order ? order : COMPARE(left->shared_serial, right->shared_serial);
-	return order ? order : workload_compare(&left->workload, &right->workload);
+	return order ? order : memcmp(&left->workload, &right->workload, sizeof(left->workload));
 }
 
 /* Whether nothing that a user sees tells the accounts of two processes apart. */
@@ -50,7 +45,7 @@ static bool look_alike(const struct account *a, const struct account *b)
 {
 	return a->owner.kind == b->owner.kind && a->owner.pid == b->owner.pid &&
 	       a->shared_cntn == b->shared_cntn && strcmp(a->owner.name, b->owner.name) == 0 &&
-	       workload_compare(&a->workload, &b->workload) == 0;
+	       memcmp(&a->workload, &b->workload, sizeof(a->workload)) == 0;
 }
 
 /* Finds the account that `key` describes, or opens it. Opening one moves the others. */
@@ -250,12 +245,6 @@ static void add_counter(const struct pass *pass, const struct sampled_counter *c
 	}
 }
 
-static bool is_shared(const struct pass *pass, const struct account *key)
-{
-	return pass->by == BY_PROCESS ? key->owner.kind == OWNER_SHARED
-				      : key->group.kind >= GROUP_SHARED;
-}
-
 bool filter_names_kernel_qps(const struct qp_filter *filter)
 {
 	return filter && (filter->kernel_only || filter->comm);
@@ -345,10 +334,10 @@ static uint64_t qp_faults(const struct counter_set *set)
 {
 	uint64_t faults = 0;
 
-	set_for_each_moved(i,
-			   set) if (set->info[i]->class >= CLASS_RETRY &&
-				    !(set->info[i]->flags & (COUNTER_PORT_ONLY | COUNTER_ROUTINE)))
-		faults += set_faults(set, i);
+	for (size_t i = set_next_moved(set, 0); i < set_size(set); i = set_next_moved(set, i + 1))
+		if (set->info[i]->class >= CLASS_RETRY &&
+		    !(set->info[i]->flags & (COUNTER_PORT_ONLY | COUNTER_ROUTINE)))
+			faults += set_faults(set, i);
 	return faults;
 }
 
@@ -490,7 +479,6 @@ static bool is_worth_keeping(const struct sample *sample, const struct account *
 static void update_grouping(const struct pass *pass, const qp_refs *uncounted, bool inherit)
 {
 	account_vec *accounts = &pass->link->accounts[pass->by];
-	size_t kept = 0;
 
 	vec_for_each(account, accounts) {
 		account->cntns.count = account->shared_cntns.count = 0;
@@ -505,17 +493,16 @@ static void update_grouping(const struct pass *pass, const qp_refs *uncounted, b
 	vec_for_each(counter, &pass->link->counters) {
 		const struct account charged = key_of_counter(pass, counter);
 
-		if (counter->allowed && is_shared(pass, &charged))
+		if (counter->allowed &&
+		    (charged.owner.kind == OWNER_SHARED || charged.group.kind >= GROUP_SHARED))
 			add_sharers(pass, counter, &charged);
 	}
 	vec_for_each(account, accounts) {
 		update_account(pass, account, inherit);
-		if (is_worth_keeping(pass->sample, account))
-			accounts->at[kept++] = *account;
-		else
+		if (!is_worth_keeping(pass->sample, account))
 			account_free(account);
 	}
-	accounts->count = kept;
+	vec_keep(account, accounts, is_worth_keeping(pass->sample, account));
 }
 
 void accounts_update(struct sample *sample, struct sampled_link *link,

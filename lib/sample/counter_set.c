@@ -127,35 +127,28 @@ enum verdict {
 	SET_DIPPED,
 };
 
-static enum verdict verdict_on(const struct counter_stats *stats, const struct counter_info *info,
-			       uint64_t value, const struct inclusion *included)
-{
-	uint64_t delta;
-	const enum step step = step_of(stats, info, value, included, &delta);
-
-	if (included && value < included->held)
-		return SET_DIPPED;
-	/* A fall that may be a wrap says nothing of the other values. */
-	if (step == STEP_DIPPED && !delta)
-		return SET_DIPPED_OR_RESET;
-	return step == STEP_RESET ? SET_RESET : SET_GREW;
-}
-
 static enum verdict judge_set(const struct counter_set *set, const struct values *values,
 			      const struct inclusion *included)
 {
 	enum verdict worst = SET_GREW;
 
 	for (size_t i = 0; i < set->schema->count; i++) {
-		enum verdict verdict;
+		const bool lacks_held = included && values->value[i] < included[i].held;
+		uint64_t delta;
+		enum step step;
 
-		if ((values->value[i] >= set->at[i].value &&
-		     !(included && values->value[i] < included[i].held)) ||
+		if ((values->value[i] >= set->at[i].value && !lacks_held) ||
 		    values_state(values, i) != VALUE_KNOWN || set->info[i]->kind != KIND_COUNTER)
 			continue;
-		verdict = verdict_on(&set->at[i], set->info[i], values->value[i],
-				     included ? &included[i] : NULL);
-		worst = verdict > worst ? verdict : worst;
+		if (lacks_held)
+			return SET_DIPPED;
+		step = step_of(&set->at[i], set->info[i], values->value[i],
+			       included ? &included[i] : NULL, &delta);
+		if (step == STEP_RESET)
+			worst = SET_RESET;
+		/* A fall that may be a wrap says nothing of the other values. */
+		else if (step == STEP_DIPPED && !delta && worst == SET_GREW)
+			worst = SET_DIPPED_OR_RESET;
 	}
 	return worst;
 }
@@ -347,10 +340,9 @@ void set_idle(struct counter_set *set)
 
 void set_fail(struct counter_set *set)
 {
+	set_idle(set);
 	for (size_t i = 0; i < set_size(set); i++)
 		stats_fail(&set->at[i]);
-	set->quiet = false;
-	set->interval_ns = 0;
 }
 
 void set_stand_still(struct counter_set *set)

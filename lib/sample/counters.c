@@ -9,9 +9,8 @@ struct pass {
 	struct sample *sample;
 	struct sampled_link *link;
 	const struct part *part;
-	struct workload *workloads;	      /* of the part's threads */
-	const struct sampled_counter *before; /* the link's counters at the last reading */
-	size_t before_count;
+	struct workload *workloads;				 /* of the part's threads */
+	__typeof__(((struct sampled_link *)0)->counters) before; /* at the last reading */
 };
 
 void sampled_counter_free(struct sampled_counter *counter)
@@ -82,9 +81,8 @@ static void add_owner(const struct pass *pass, const struct thread *thread,
 			? &pass->workloads[thread - pass->part->qps.threads.at]
 			: &none;
 
-	vec_for_each(owner, &counter->owners)
-		if (owner_compare(owner, &thread->owner) == 0)
-			return;
+	if (vec_any(owner, &counter->owners, owner_compare(owner, &thread->owner) == 0))
+		return;
 	counter->workload =
 		counter->owners.count ? workload_common(&counter->workload, workload) : *workload;
 	vec_push(&counter->owners, thread->owner);
@@ -254,11 +252,9 @@ static enum likeness likeness_of(const struct sampled_counter *old, const struct
 		return OTHER_COUNTER;
 	if (keeps_an_owner && ids_in_common(&was->lqpns, &now->lqpns))
 		return SAME_COUNTER;
-	/* One that is kept has never counted for any but its owners. */
-	if (now->kept && !keeps_an_owner && old->owner.kind == OWNER_PROCESS)
-		return OTHER_COUNTER;
-	if (now->creator.tid && !keeps_an_owner && old->owner.kind == OWNER_PROCESS &&
-	    owners->count && owners->at[0].kind == OWNER_PROCESS)
+	/* One that is kept, or made for a process, has never counted for any but its owners. */
+	if (!keeps_an_owner && old->owner.kind == OWNER_PROCESS &&
+	    (now->kept || (now->creator.tid && owners->count && owners->at->kind == OWNER_PROCESS)))
 		return OTHER_COUNTER;
 	return MAYBE_OTHER;
 }
@@ -291,8 +287,7 @@ static void carry_on(struct sampled_counter *counter, struct sampled_counter *ol
 		     const struct qp_counter *now)
 {
 	const size_t common = ids_in_common(&old->counter.lqpns, &now->lqpns);
-	/* It falls by what its state file carried if its follower is killed. The rest is not new.
-	 */
+	/* If its follower is killed, it falls by what the state file carried. Nothing is new. */
 	const bool lost_carried = old->counter.kept && !sums_present_qps(now) &&
 				  change_of(&old->set, &now->values) == CHANGE_RESET;
 
@@ -348,15 +343,10 @@ static bool has_same_owners(const struct sampled_counter *a, const struct sample
 static bool may_be_split_off(const struct pass *pass, const struct qp_counter *now,
 			     const owner_list *owners)
 {
-	for (size_t i = 0; i < pass->before_count; i++) {
-		const struct sampled_counter *old = &pass->before[i];
-
-		if (old->counter.kept && old->counter.id != now->id &&
-		    owners_in_common(&old->owners, owners) &&
-		    ids_in_common(&old->counter.lqpns, &now->lqpns))
-			return true;
-	}
-	return false;
+	return vec_any(old, &pass->before,
+		       old->counter.kept && old->counter.id != now->id &&
+			       owners_in_common(&old->owners, owners) &&
+			       ids_in_common(&old->counter.lqpns, &now->lqpns));
 }
 
 /* `old` is NULL unless it is the same counter. What the first reading finds failed is no news. */
@@ -386,9 +376,8 @@ static bool has_new_qps(const struct sampled_counter *old, const struct qp_count
 /* Adds the peer of more QPs. Two that are known to differ are several, whatever the rest. */
 static void merge_peer(struct counter_peer *all, const struct counter_peer *more)
 {
-	if (more->has_several ||
-	    (all->peer.text[0] && more->peer.text[0] && peer_order(&all->peer, &more->peer) != 0))
-		all->has_several = true;
+	all->has_several |= more->has_several || (all->peer.text[0] && more->peer.text[0] &&
+						  peer_order(&all->peer, &more->peer) != 0);
 	if (!all->peer.text[0])
 		all->peer = more->peer;
 	all->has_unknown |= more->has_unknown;
@@ -402,11 +391,11 @@ static struct counter_peer peer_of_qps(const struct qp_counter *counter,
 	vec_for_each(lqpn, &counter->lqpns) {
 		const struct owned_qp *qp = qp_table_find(members, *lqpn);
 		const struct peer *peer = qp ? qp_table_peer(members, qp) : NULL;
-		struct counter_peer one = { .has_unknown = !peer || !peer->text[0] };
 
-		if (peer)
-			one.peer = *peer;
-		merge_peer(&all, &one);
+		if (peer && peer->text[0])
+			merge_peer(&all, &(struct counter_peer){ *peer });
+		else
+			all.has_unknown = true;
 	}
 	return all;
 }
@@ -505,55 +494,34 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 			vec_push(&link->cut_off, *owner);
 }
 
-static void forget_old_ids(struct sampled_link *link, int64_t now_ns)
-{
-	size_t kept = 0;
-
-	vec_for_each(use, &link->id_uses)
-		if (now_ns - use->ended_ns < GENERATION_NS)
-			link->id_uses.at[kept++] = *use;
-	link->id_uses.count = kept;
-}
-
 void counters_update(struct sample *sample, struct sampled_link *link, struct part *part)
 {
-	const struct pass pass = { sample,
-				   link,
-				   part,
-				   xcalloc(part->qps.threads.count, sizeof(*pass.workloads)),
-				   link->counters.at,
-				   link->counters.count };
+	struct workload *workloads = xcalloc(part->qps.threads.count, sizeof(*workloads));
+	const struct pass pass = { sample, link, part, workloads, link->counters };
 	const bool has_oversized = counters_any_oversized(&part->counters);
-	__typeof__(link->counters) before = link->counters;
-	size_t old = 0;
 
 	link->cut_off.count = 0;
 	for (size_t i = 0; i < part->qps.threads.count; i++)
-		pass.workloads[i] = thread_workload(&part->qps.threads.at[i]);
+		workloads[i] = thread_workload(&part->qps.threads.at[i]);
 	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
 	link->counters.count = 0;
 	link->counters.room = part->counters.count;
-	vec_for_each(now, &part->counters) {
-		bool known;
-
-		while (old < before.count && before.at[old].counter.id < now->id)
-			old++;
-		known = old < before.count && before.at[old].counter.id == now->id;
+	vec_for_each(now, &part->counters)
 		if (!now->oversized)
 			vec_push(&link->counters,
-				 track(&pass, known ? &before.at[old] : NULL, now));
-	}
-	vec_for_each(counter, &before) {
+				 track(&pass, vec_find(&pass.before, &now->id, counter_locate),
+				       now));
+	vec_for_each(counter, &pass.before) {
 		if (counter->serial)
 			retire(&pass, counter);
 		sampled_counter_free(counter);
 	}
-	vec_free(&before);
+	free(pass.before.at);
 	vec_unique(&link->cut_off, owner_compare);
 	vec_for_each(failure, &link->failures)
 		failure->counter = link_counter(link, failure->qp.cntn);
-	free(pass.workloads);
-	forget_old_ids(link, sample->time_ns);
+	free(workloads);
+	vec_keep(use, &link->id_uses, sample->time_ns - use->ended_ns < GENERATION_NS);
 	link->missed_a_counter = link->had_oversized || has_oversized;
 	link->had_oversized = has_oversized;
 	link->counters_read = moment_of(part);
@@ -578,8 +546,7 @@ static void count_wraps(const struct qp_counter *was, const struct qp_counter *n
 	}
 }
 
-/* Marks the values that depend on a QP which `counter` has and `other`, which may be NULL, lacks.
- */
+/* Marks the values that depend on a QP which `counter` has and `other` (or NULL) lacks. */
 static void mark_regrouped(const struct qp_counter *counter, const struct qp_counter *other,
 			   const struct schema *port, struct inclusion *included)
 {

@@ -202,8 +202,8 @@ bool row_is_partial(const struct row *row)
 bool row_is_unread(const struct row *row)
 {
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		if ((rows_parts(row->by) & PART_BIT(id)) &&
-		    row->link->status[id].state == PART_DEFERRED)
+		if (row->link->status[id].state == PART_DEFERRED &&
+		    (rows_parts(row->by) & PART_BIT(id)))
 			return true;
 	return row->trouble || row->link->presence != LINK_PRESENT;
 }

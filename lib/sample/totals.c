@@ -383,14 +383,13 @@ static void fold_into(struct total *others, struct total *total)
 /* Frees the totals whose last tick is before this one. */
 static void drop_older(struct totals *totals, uint64_t tick)
 {
-	size_t kept = 0;
-
-	vec_for_each(total, &totals->all)
-		if ((*total)->tick < tick)
-			total_free(*total);
-		else
-			totals->all.at[kept++] = *total;
-	totals->all.count = kept;
+	vec_for_each(total, &totals->all) {
+		if ((*total)->tick >= tick)
+			continue;
+		total_free(*total);
+		*total = NULL;
+	}
+	vec_keep(total, &totals->all, *total);
 }
 
 /* Folds half of the rows that have ended. */

@@ -91,14 +91,9 @@ static void drop_outdated(struct state_ticks *ticks, const struct tick *tick,
 	size_t kept = 0;
 
 	vec_for_each(old, &ticks->kept) {
-		size_t left = 0;
-
-		vec_for_each(claim, &old->claims)
-			if (still_matters(claim, old, tick, claims))
-				old->claims.at[left++] = *claim;
-		old->claims.count = left;
+		vec_keep(claim, &old->claims, still_matters(claim, old, tick, claims));
 		/* At the limit, the oldest ticks stay: they know the links at their best. */
-		if (left && kept < TICKS_MAX - 1)
+		if (old->claims.count && kept < TICKS_MAX - 1)
 			ticks->kept.at[kept++] = *old;
 		else
 			kept_tick_free(old);

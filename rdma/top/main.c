@@ -141,14 +141,10 @@ static bool interact(struct top *top)
 /* Each pass over a damaged place finds it again. */
 static void fail_once_each(struct cli *cli, const error_list *problems)
 {
-	vec_for_each(problem, problems) {
-		const struct stat_error *first = problems->at;
-
-		while (strcmp(first->what, problem->what) != 0)
-			first++;
-		if (first == problem)
+	vec_for_each(problem, problems)
+		if (!vec_any(other, problems,
+			     other < problem && strcmp(other->what, problem->what) == 0))
 			cli_fail(cli, problem);
-	}
 }
 
 static int run(struct cli *cli, const struct request *request)

@@ -107,10 +107,8 @@ static bool can_be_located(const struct entry *entry)
 
 	if (entry->row.by == BY_LINK && family != FAMILY_MLX5 && family != FAMILY_IONIC)
 		return false;
-	vec_for_each(trouble, &entry->troubles)
-		if (trouble->finding->of_qps && trouble->finding->info->class >= CLASS_RETRY)
-			return true;
-	return false;
+	return vec_any(trouble, &entry->troubles,
+		       trouble->finding->of_qps && trouble->finding->info->class >= CLASS_RETRY);
 }
 
 static void draw_locate(struct area *area, const struct entry *entry)

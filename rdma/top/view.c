@@ -33,10 +33,9 @@ static bool matches(const struct view *view, const struct entry *entry)
 		    !(column->flags & COLUMN_STATUS) &&
 		    strcasestr(column_text(column, entry).text, view->filter))
 			return true;
-	vec_for_each(trouble, &entry->troubles)
-		if (strcasestr(trouble_name(trouble), view->filter))
-			return true;
-	return entry->condition && strcasestr(entry->condition, view->filter);
+	return vec_any(trouble, &entry->troubles,
+		       strcasestr(trouble_name(trouble), view->filter)) ||
+	       (entry->condition && strcasestr(entry->condition, view->filter));
 }
 
 static int shown_compare(const void *a, const void *b, void *context)

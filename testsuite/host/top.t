@@ -87,8 +87,12 @@ sees 'it plays to the end, and a finding stays in sight' \
 
 # An opened row.
 press Enter
-sees 'an opened row has its troubles first' "STATUS▼($N.\* [a-z_]+ $REST ago){4}$N   rx_bytes"
-press / out_of_b Enter
+sees 'an opened row has its troubles first' "STATUS▼($N.\* [a-z_-]+ $REST){5}$N   rx_bytes"
+press / connection- Enter
+sees 'a finding has a row of its own' "── connection-died \(finding\).*Found: a connection died.*Next:  Check"
+press / C-u firmware Enter
+sees 'and so has a fact' "$N>  firmware $REST 28\.[0-9.]+$N.*Value: 28.*Means: the firmware"
+press / C-u out_of_b Enter
 sees 'and explains the selected counter' \
 	"── out_of_buffer .*Means: Packets dropped.*Cause: An application.*Next:  Give"
 press / C-u rx_bytes Enter
@@ -191,6 +195,9 @@ start jobs 'job 7 by job'
 sees 'only one job' "\[2 Jobs\].*${N}Only job 7\.$N +JOB $REST$N>\* 7 $REST$N$N"
 press 1
 sees 'a link is never filtered' 'whole links, not only job 7.*mlx5_0/1'
+quit
+start jobs 'peer 10.0.0.1 by peer'
+sees 'only one peer' "${N}Only peer 10\.0\.0\.1\.$N.*PEER $REST$N>. 10\.0\.0\.1 $REST$N$N"
 quit
 start shared 'by pid'
 sees 'a process without a counter is unknown' "\(shared\).*$N.  +300 rank $REST \? not counted"

@@ -22,8 +22,13 @@ enum change_of_host {
 	GOES,
 	RETURNS,
 	RETURNS_DOWN,
+	LOSES_PFC,
+	LOGS_A_FAULT,
+	OVERHEATS,
+	COOLS,
 	REBOOTS, /* and the run comes a minute after the boot */
-	/* These three hold for that run alone. */
+	/* These four hold for that run alone. */
+	CAUSES_GO_UNREAD,
 	ERRORS_GO_UNREAD,
 	ERRORS_GO_UNWRITTEN,
 	FILE_IS_CUT,
@@ -54,6 +59,12 @@ static const struct run cases[][RUNS] = {
 	{ FIRST, { GOES_DOWN, "CRITICAL link-down" }, { REBOOTS, "UNKNOWN link-down, OK reboot" }, { NOTHING, "CRITICAL link-down" } },
 	{ FIRST, { GOES, "CRITICAL device-removed" }, { REBOOTS, "CRITICAL device-removed, OK reboot" }, { RETURNS, "" } },
 	{ FIRST, { GOES, "CRITICAL device-removed" }, { RETURNS_DOWN, "CRITICAL link-down" }, { NOTHING, "CRITICAL link-down" } },
+	{ FIRST, { LOSES_PFC, "OK setting-changed" }, { NOTHING, "" } },
+	{ FIRST, { LOGS_A_FAULT, "CRITICAL kernel-log" }, { NOTHING, "" }, { LOGS_A_FAULT, "CRITICAL kernel-log" } },
+	{ FIRST, { CAUSES_GO_UNREAD, "*" }, { LOGS_A_FAULT, "CRITICAL kernel-log" }, { CAUSES_GO_UNREAD, "*" }, { NOTHING, "" } },
+	{ FIRST, { OVERHEATS, "WARNING module-warning" }, { NOTHING, "WARNING module-warning" }, { COOLS, "" } },
+	/* The first run stays in the file, and its settings are no longer news. */
+	{ FIRST, { SLOWS, "*" }, { LOSES_PFC, "WARNING link-slowed, OK setting-changed" }, { NOTHING, "WARNING link-slowed" } },
 	{ FIRST, { FILE_IS_CUT, "UNKNOWN state-file" }, { HAS_ERRORS, "WARNING error" } },
 };
 /* clang-format on */
@@ -97,6 +108,14 @@ static void apply(struct scene *s, enum change_of_host change, int64_t *boot_ns)
 		plug(s, 0);
 	if (change == RETURNS_DOWN)
 		set_state(s, 0, STATE_DOWN);
+	if (change == LOSES_PFC)
+		set_fact(s, 0, FACT_PFC, "none");
+	if (change == LOGS_A_FAULT)
+		s->link[0]->facts[FACT_LOG_FAULT_AT] =
+			number_value((uint64_t)s->script->time_ns / 1000);
+	if (change == OVERHEATS || change == COOLS)
+		s->link[0]->facts[FACT_MODULE_WARNING] =
+			change == COOLS ? ABSENT_VALUE : fact_text(FACT_MODULE_WARNING, "too hot");
 	set_fact(s, 0, FACT_PCI_ADDRESS, "0000:03:00.0");
 	if (change == REBOOTS) {
 		s->script->origin.boot[0] = 'x';
@@ -114,11 +133,17 @@ static struct phrase findings_of(const struct run *first, const struct run *run)
 	const char *csv;
 
 	origin_read(&scene.script->origin);
+	set_fact(&scene, 0, FACT_PFC, "3");
+	scene.link[0]->facts[FACT_LOG_FAULT_AT] = number_value(0);
 	for (const struct run *each = first; each <= run; each++)
 		apply(&scene, each->change, &boot_ns);
 	for (int i = 0; i < 3; i++) {
 		if (run->change == ERRORS_GO_UNREAD)
 			scene.link[0]->outcome[PART_NETDEV] = PART_FAILED;
+		/* Only a run's first tick has these. */
+		for (enum part_id id = PART_CONFIG; id <= PART_HEALTH; id++)
+			if (i || run->change == CAUSES_GO_UNREAD)
+				scene.link[0]->outcome[id] = PART_DEFERRED;
 		tick(&scene)->wall_ns += boot_ns;
 	}
 	if (run == first || run->change == FILE_IS_CUT)

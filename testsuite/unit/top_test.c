@@ -236,6 +236,62 @@ TEST(peers_that_were_not_read_from_the_start_lack_their_past)
 	top_free(&rig.top);
 }
 
+/* The status of each row of the opened link that has this class, as "NAME STATUS, ...". */
+static struct phrase detail_of(const struct rig *rig, const char *class)
+{
+	struct phrase rows = { "" };
+
+	vec_for_each(shown, &rig->top.views[VIEW_DETAIL].shown)
+		if ((*shown)->class && strcmp((*shown)->class, class) == 0 &&
+		    (!(*shown)->fact || (PART_BIT((*shown)->fact->part) & PARTS_OF_CAUSES)))
+			phrase_add(&rows, "%s %s", (*shown)->name, say_status(*shown).text);
+	return rows;
+}
+
+TEST(an_opened_link_has_its_facts_and_findings)
+{
+	struct value *facts;
+	struct rig rig;
+
+	rig_start(&rig);
+	facts = rig.link->facts;
+	facts[FACT_PFC] = fact_text(FACT_PFC, "3");
+	facts[FACT_GPU] = ABSENT_VALUE;
+	facts[FACT_RX_POWER] = real_value(-2.5, 2);
+	facts[FACT_LOW_POWER] = flag_value(false);
+	play(&rig);
+	top_open_selected(&rig.top);
+	rig.link->outcome[PART_CONFIG] = rig.link->outcome[PART_OPTICS] = PART_DEFERRED;
+	play(&rig);
+	assert_string_equal(detail_of(&rig, "fact").text, "pfc 3, rx_power -2.5");
+	assert_string_equal(detail_of(&rig, "finding").text, "");
+
+	facts[FACT_PFC] = fact_text(FACT_PFC, "none");
+	play(&rig);
+	assert_line(&rig, VIEW_LINKS, 0, "  0 ");
+	facts[FACT_MODULE_WARNING] = fact_text(FACT_MODULE_WARNING, "too hot");
+	play(&rig);
+	assert_line(&rig, VIEW_LINKS, 0, "* 0 module-warning");
+	assert_string_equal(detail_of(&rig, "finding").text,
+			    "module-warning WARNING, setting-changed NOTE, 1s ago");
+	top_free(&rig.top);
+}
+
+TEST(a_setting_and_the_fault_that_it_explains_are_one_finding)
+{
+	struct rig rig;
+
+	rig_start(&rig);
+	rig.link->facts[FACT_LINK_LOCAL_QPS] = flag_value(true);
+	play(&rig);
+	top_open_selected(&rig.top);
+	script_add(rig.link, "local_ack_timeout_err", 1);
+	play(&rig);
+	assert_line(&rig, VIEW_LINKS, 0, "* 0 local_ack_timeout_err");
+	assert_string_equal(detail_of(&rig, "finding").text, "link-local-gid WARNING");
+	top_free(&rig.top);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -243,6 +299,8 @@ int main(void)
 		cmocka_unit_test(one_timeout_stays_in_sight_for_a_minute),
 		cmocka_unit_test(only_the_view_on_the_screen_is_read),
 		cmocka_unit_test(peers_that_were_not_read_from_the_start_lack_their_past),
+		cmocka_unit_test(an_opened_link_has_its_facts_and_findings),
+		cmocka_unit_test(a_setting_and_the_fault_that_it_explains_are_one_finding),
 		cmocka_unit_test(flushes_are_no_errors),
 		cmocka_unit_test(only_the_rows_that_had_the_errors_are_marked),
 		cmocka_unit_test(a_long_step_shows_all_that_happened_in_it),
