@@ -3,7 +3,6 @@
 #include "entry.h"
 
 #include "model/throughput.h"
-#include "output/finding_text.h"
 
 /* Among rows without a trouble that goes on. */
 enum urgency {
@@ -126,7 +125,7 @@ static void add_findings(entry_list *entries, const struct entry *subject, const
 			continue;
 		entry.name = (finding->setting ? finding->setting : finding->rule)->name;
 		entry.class = "finding";
-		entry.condition = level_word(finding->level);
+		entry.condition = finding->level ? NULL : "note";
 		vec_push(&entry.troubles, *trouble);
 		entry_rank(&entry, URGENCY_FINDING);
 		vec_push(entries, entry);

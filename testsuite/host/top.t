@@ -87,10 +87,9 @@ sees 'it plays to the end, and a finding stays in sight' \
 
 # An opened row.
 press Enter
-sees 'an opened row has its troubles first' "STATUS▼($N.\* [a-z_-]+ $REST){5}$N   rx_bytes"
-press / connection- Enter
-sees 'a finding has a row of its own' "── connection-died \(finding\).*Found: a connection died.*Next:  Check"
-press / C-u firmware Enter
+sees 'an opened row has its troubles first' "STATUS▼($N.\* [a-z_]+ $REST ago){5}$N   rx_bytes"
+sees 'a finding has a row of its own' "── error \(finding\).*Found: a connection died.*Next:  Find"
+press / firmware Enter
 sees 'and so has a fact' "$N>  firmware $REST 28\.[0-9.]+$N.*Value: 28.*Means: the firmware"
 press / C-u out_of_b Enter
 sees 'and explains the selected counter' \

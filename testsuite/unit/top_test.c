@@ -236,7 +236,7 @@ TEST(peers_that_were_not_read_from_the_start_lack_their_past)
 	top_free(&rig.top);
 }
 
-/* The status of each row of the opened link that has this class, as "NAME STATUS, ...". */
+/* The status of each row of the opened link that has this class, as "NAME (STATUS), ...". */
 static struct phrase detail_of(const struct rig *rig, const char *class)
 {
 	struct phrase rows = { "" };
@@ -244,7 +244,7 @@ static struct phrase detail_of(const struct rig *rig, const char *class)
 	vec_for_each(shown, &rig->top.views[VIEW_DETAIL].shown)
 		if ((*shown)->class && strcmp((*shown)->class, class) == 0 &&
 		    (!(*shown)->fact || (PART_BIT((*shown)->fact->part) & PARTS_OF_CAUSES)))
-			phrase_add(&rows, "%s %s", (*shown)->name, say_status(*shown).text);
+			phrase_add(&rows, "%s (%s)", (*shown)->name, say_status(*shown).text);
 	return rows;
 }
 
@@ -263,7 +263,7 @@ TEST(an_opened_link_has_its_facts_and_findings)
 	top_open_selected(&rig.top);
 	rig.link->outcome[PART_CONFIG] = rig.link->outcome[PART_OPTICS] = PART_DEFERRED;
 	play(&rig);
-	assert_string_equal(detail_of(&rig, "fact").text, "pfc 3, rx_power -2.5");
+	assert_string_equal(detail_of(&rig, "fact").text, "pfc (3), rx_power (-2.5)");
 	assert_string_equal(detail_of(&rig, "finding").text, "");
 
 	facts[FACT_PFC] = fact_text(FACT_PFC, "none");
@@ -273,7 +273,7 @@ TEST(an_opened_link_has_its_facts_and_findings)
 	play(&rig);
 	assert_line(&rig, VIEW_LINKS, 0, "* 0 module-warning");
 	assert_string_equal(detail_of(&rig, "finding").text,
-			    "module-warning WARNING, setting-changed NOTE, 1s ago");
+			    "module-warning (), setting-changed (note, 1s ago)");
 	top_free(&rig.top);
 }
 
@@ -288,7 +288,7 @@ TEST(a_setting_and_the_fault_that_it_explains_are_one_finding)
 	script_add(rig.link, "local_ack_timeout_err", 1);
 	play(&rig);
 	assert_line(&rig, VIEW_LINKS, 0, "* 0 local_ack_timeout_err");
-	assert_string_equal(detail_of(&rig, "finding").text, "link-local-gid WARNING");
+	assert_string_equal(detail_of(&rig, "finding").text, "link-local-gid ()");
 	top_free(&rig.top);
 }
 
