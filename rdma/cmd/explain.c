@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic explain */
 #include <bsd/string.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/commands.h"
 #include "output/advice.h"
 #include "output/failure_text.h"
+
+#define SILENT_WAIT_MS 5000
 
 static void put_entry(struct writer *writer, const void *result)
 {
@@ -176,6 +179,10 @@ static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
 	struct stat_error err;
 	bool is_empty = true;
 
+	/* ssh gives every command a pipe, which may never end. */
+	if (!is_asked && !poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, SILENT_WAIT_MS))
+		cli_note(cli, "note: waiting for a log on standard input; to list all counters, "
+			      "add </dev/null");
 	for (ssize_t size; (size = read(STDIN_FILENO, bytes, sizeof(bytes))); is_empty = false) {
 		if (size < 0) {
 			error_system(&err, errno, "cannot read standard input");

@@ -177,6 +177,9 @@ static void put_joblog(struct out *out, const struct joblog *log, const step_lis
 			out_format(out, "Anywhere, for %s:\n", step->why);
 		out_format(out, "%*s%s\n", EXPLAIN_INDENT, "", step->command);
 	}
+	if (!value_is_known(failure->time))
+		out_string(out, "The line has no time. Give report and fleet one, as in \"from "
+				"03:00 to +15m\".\n");
 }
 
 static const struct field failure_fields[] = {
