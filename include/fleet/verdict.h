@@ -13,6 +13,8 @@ struct fleet_victim {
 	enum health level;
 };
 
+typedef VEC(struct fleet_victim) fleet_victims;
+
 /* How suspects rank, before their level does. */
 enum suspect_tier {
 	TIER_HARD_FAULT,
@@ -33,8 +35,9 @@ struct fleet_suspect {
 	struct sentence problem;
 	const char *cause, *next;
 	VEC(const struct fleet_host *) members; /* the hosts that share the fault */
+	const char *member_range;		/* their names, folded; or NULL */
 	struct phrase common;			/* what the links that share it have in common */
-	VEC(struct fleet_victim) victims;	/* no host is a victim twice */
+	fleet_victims victims;			/* no host is a victim twice */
 
 	/* private */
 	const struct pass *by;
@@ -96,7 +99,7 @@ struct fleet_verdict {
 	size_t hosts, links;		      /* that were judged */
 	int64_t from_ns, to_ns;		      /* what most hosts' samples cover */
 	VEC(struct fleet_suspect *) suspects; /* the gravest first */
-	VEC(struct fleet_victim) unexplained; /* hosts with loud symptoms of no known cause */
+	fleet_victims unexplained;	      /* hosts with loud symptoms of no known cause */
 	VEC(struct finding_group) groups;     /* the gravest first */
 	VEC(struct fleet_silence) silent;
 	error_list problems; /* the input's, and why there is nothing to judge */

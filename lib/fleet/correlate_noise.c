@@ -210,9 +210,9 @@ static bool pauses_its_rail(const struct compared_link *link, enum counter_signa
 {
 	size_t paused = 0;
 
-	vec_for_each(other, &link->host->links)
-		if (other != link && 2 * rate_of(other, signal) > rate_of(link, signal))
-			return false;
+	if (vec_any(other, &link->host->links,
+		    other != link && 2 * rate_of(other, signal) > rate_of(link, signal)))
+		return false;
 	for (size_t i = 0; link->rail && i < link->rail->links.count && paused < KIND_MIN; i++)
 		paused += is_accusing(link->rail->links.at[i], MEANS_PAUSE_RECEIVED) &&
 			  suffers_on_one_rail(link->rail->links.at[i], MEANS_PAUSE_RECEIVED);

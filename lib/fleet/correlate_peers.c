@@ -71,8 +71,7 @@ static void accuse_silent_host(struct correlation *corr, struct compared_host *h
 						       count, plural(count), failure ? ": " : "",
 						       failure ? failure : ""),
 				.cause = "The host crashed, hung, or lost power or its devices, "
-					 "and its peers "
-					 "wait for it.",
+					 "and its peers wait for it.",
 				.next = "Look at its console and its kernel log.",
 				.time_ns = host->stopped_ns,
 				.strength = (double)count });
@@ -235,15 +234,6 @@ static struct compared_host *owner_of(const struct correlation *corr, uint32_t a
 	return link ? link->host : NULL;
 }
 
-/* Whether they are of one host. Those that no host owns are taken for one host's, one a rail. */
-static bool have_one_owner(const struct correlation *corr, const id_list *addresses)
-{
-	vec_for_each(address, addresses)
-		if (owner_of(corr, *address) != owner_of(corr, addresses->at[0]))
-			return false;
-	return true;
-}
-
 static struct sentence describe_votes(const struct correlation *corr, const struct ballot *ballot,
 				      uint32_t number)
 {
@@ -318,21 +308,15 @@ static bool find_shared_peer(struct correlation *corr, struct ballot *ballot)
 
 	count_votes(corr, ballot);
 	best = find_most_shared(corr, ballot);
-	is_clear = best.count && have_one_owner(corr, &best);
+	/* Addresses that no host owns are taken for one host's, one a rail. */
+	is_clear = best.count &&
+		   !vec_any(each, &best, owner_of(corr, *each) != owner_of(corr, best.at[0]));
 	if (is_clear)
 		accuse_peer(corr, &best, ballot);
 	else if (best.count && best.count <= TIED_MAX && !ballot->ties++)
 		note_tie(corr, &best);
 	vec_free(&best);
 	return is_clear;
-}
-
-static bool has_any_timeout(const struct compared_host *host)
-{
-	vec_for_each(link, &host->links)
-		if (link->loudest[MEANS_TIMEOUT])
-			return true;
-	return false;
 }
 
 /* The few timeouts that a large fleet has everywhere would outvote a small job's many. */
@@ -343,7 +327,8 @@ void judge_shared_peers(struct correlation *corr)
 	double loudest = 0;
 
 	vec_for_each(host, &corr->hosts)
-		ballot.timing_out += host->is_in_scope && has_any_timeout(host);
+		ballot.timing_out += host->is_in_scope &&
+				     vec_any(link, &host->links, link->loudest[MEANS_TIMEOUT]);
 	vec_for_each(link, &corr->symptomatic)
 		loudest = MAX(loudest, timeouts_of(*link));
 	for (size_t found = 0; found < TIED_MAX && ballot.least <= loudest;) {

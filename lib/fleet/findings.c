@@ -68,7 +68,9 @@ static void add_findings(const struct compared_host *host, enum health *of_sympt
 		const struct compared_link *link = compared_link(host, finding->history);
 		enum health *level = is_symptom(finding) ? of_symptoms : NULL;
 
-		if (finding->level == HEALTH_OK && host->is_peer)
+		if (finding->level == HEALTH_OK && host->is_peer &&
+		    !(link && link->suspect &&
+		      strcmp(link->suspect->rule, finding->rule->name) == 0))
 			vec_push(rest, (struct host_finding){ host->host, finding });
 		if (!is_fault(finding) || makes_suspect(host, finding))
 			continue;

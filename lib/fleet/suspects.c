@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
+#include "base/hostlist.h"
 #include "fleet/suspects.h"
 
 /* By chance, a rail may be bad on this many times as many hosts as the others are. */
@@ -140,24 +141,32 @@ struct phrase common_phrase(const history_list *links)
 {
 	struct phrase phrase = { "" };
 	const struct history *first = links->count ? links->at[0] : NULL;
-	bool has_one_name = true;
 
-	for (enum fact_id id = 0; first && id < FACT_COUNT; id++) {
-		bool is_common = (fact_table[id].flags & FACT_OF_DEVICE) || id == FACT_LINK_LAYER ||
-				 (id == FACT_STATE && !history_is_active(first));
-
-		vec_for_each(link, links)
-			is_common = is_common && value_is_known((*link)->facts[id]) &&
-				    !values_differ((*link)->facts[id], first->facts[id]);
-		if (is_common)
+	for (enum fact_id id = 0; first && id < FACT_COUNT; id++)
+		if (((fact_table[id].flags & FACT_OF_DEVICE) || id == FACT_LINK_LAYER ||
+		     (id == FACT_STATE && !history_is_active(first))) &&
+		    value_is_known(first->facts[id]) &&
+		    !vec_any(link, links, value_compare((*link)->facts[id], first->facts[id])))
 			phrase_add(&phrase, "%s is %.40s", fact_table[id].words,
 				   fact_phrase(id, first->facts[id]).text);
-	}
-	vec_for_each(link, links)
-		has_one_name &= strcmp((*link)->link.name, first->link.name) == 0;
-	if (first && has_one_name)
+	if (first && !vec_any(link, links, strcmp((*link)->link.name, first->link.name) != 0))
 		phrase_add(&phrase, "the device is %s", first->link.name);
 	return phrase;
+}
+
+static const char *fold_members(struct fleet *fleet, const struct fleet_suspect *suspect)
+{
+	host_names names = { 0 };
+	const char *kept;
+	char *text;
+
+	vec_for_each(host, &suspect->members)
+		vec_push(&names, (*host)->name);
+	text = hostlist_fold(&names);
+	kept = fleet_text(fleet, text);
+	free(text);
+	vec_free(&names);
+	return kept;
 }
 
 /* Makes the faults of the suspect's rail its own, or all if it has none. */
@@ -185,6 +194,7 @@ static void add_members(struct correlation *corr, struct fleet_suspect *suspect,
 		is_in_use |=
 			!link->host->is_idle || fault->time_ns || fault->level < HEALTH_CRITICAL;
 	}
+	suspect->member_range = fold_members(corr->fleet, suspect);
 	suspect->common = common_phrase(&links);
 	if (last_ns - suspect->time_ns <= LEVEL_WINDOW_NS + corr->fleet->step_ns)
 		phrase_add(&suspect->common, "all began together");
@@ -254,8 +264,6 @@ int fault_order(const void *a, const void *b)
 
 void accuse_switches(struct correlation *corr, fault_list *faults, uint64_t symptoms)
 {
-	size_t kept = 0;
-
 	vec_sort(faults, place_order);
 	vec_for_each(rail, &corr->rails)
 		(*rail)->bad = (*rail)->is_bad = 0;
@@ -271,10 +279,7 @@ void accuse_switches(struct correlation *corr, fault_list *faults, uint64_t symp
 			accuse_switch(corr, fault, faults, symptoms);
 		}
 	}
-	vec_for_each(fault, faults)
-		if (!fault->link->rail || !fault->link->rail->is_bad)
-			faults->at[kept++] = *fault;
-	faults->count = kept;
+	vec_keep(fault, faults, !fault->link->rail || !fault->link->rail->is_bad);
 }
 
 bool is_fleet_wide(const struct correlation *corr, size_t hosts)

@@ -7,10 +7,7 @@
 
 static bool share_a_job(const id_list *a, const id_list *b)
 {
-	vec_for_each(job, a)
-		if (id_list_has(b, *job))
-			return true;
-	return !a->count || !b->count;
+	return !a->count || !b->count || vec_any(job, a, id_list_has(b, *job));
 }
 
 enum tie {
@@ -68,12 +65,9 @@ static bool is_timely(const struct correlation *corr, const struct compared_link
 
 static bool is_on_rail(const struct compared_link *link, const struct fleet_suspect *suspect)
 {
-	const struct link *name = &link->history->link;
-
 	if (link->rail && suspect->rail && link->rail->kind == suspect->rail->kind)
 		return link->rail == suspect->rail;
-	return !suspect->link ||
-	       (name->port == suspect->link->port && strcmp(name->name, suspect->link->name) == 0);
+	return !suspect->link || is_same_port(&link->history->link, suspect->link);
 }
 
 /* The caller frees the list, in which a host's links are next to each other. */

@@ -16,17 +16,14 @@ static void write_row(struct writer *writer, struct fleet_row row)
 
 static void write_suspect(struct writer *writer, const struct fleet_suspect *suspect, size_t rank)
 {
-	char *members = fold_members(suspect);
-
-	write_row(writer, (struct fleet_row){ "suspect", suspect->level,
-					      suspect->host ? suspect->host->name : NULL,
-					      suspect->link, suspect->rule, suspect->problem.text,
-					      suspect->cause, suspect->next, suspect->time_ns, rank,
-					      suspect->victims.count, suspect->more_links,
-					      .job = suspect->job, .peer = suspect->peer,
-					      .hosts = members, .common = suspect->common.text,
-					      .is_fleet_wide = suspect_is_fleet(suspect) });
-	free(members);
+	write_row(writer,
+		  (struct fleet_row){
+			  "suspect", suspect->level, suspect->host ? suspect->host->name : NULL,
+			  suspect->link, suspect->rule, suspect->problem.text, suspect->cause,
+			  suspect->next, suspect->time_ns, rank, suspect->victims.count,
+			  suspect->more_links, .job = suspect->job, .peer = suspect->peer,
+			  .hosts = suspect->member_range, .common = suspect->common.text,
+			  .is_fleet_wide = suspect_is_fleet(suspect) });
 }
 
 /* `suspect` is NULL if none explains it. */

@@ -16,7 +16,4 @@ enum extent {
 void print_verdict(struct writer *writer, const struct fleet_verdict *verdict, enum extent extent);
 void print_verdict_text(struct out *out, const struct fleet_verdict *verdict, enum extent extent);
 
-/* The hosts that share a fault, as a range. The caller frees the text. */
-char *fold_members(const struct fleet_suspect *suspect);
-
 #endif

@@ -204,10 +204,8 @@ static void add_metric(metric_list *metrics, const char *name, const char *label
 		       struct metric metric)
 {
 	snprintf(metric.selector, sizeof(metric.selector), "%s{device!=\"\"%s", name, labels);
-	vec_for_each(known, metrics)
-		if (strcmp(known->selector, metric.selector) == 0)
-			return;
-	vec_push(metrics, metric);
+	if (!vec_any(known, metrics, strcmp(known->selector, metric.selector) == 0))
+		vec_push(metrics, metric);
 }
 
 static void add_counter(metric_list *metrics, enum metric_scope scope, enum counter_family family,

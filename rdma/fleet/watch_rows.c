@@ -195,9 +195,8 @@ static const char *check_order(struct watched_link *link, const struct evidence 
 		vec_push(&link->row_hashes, hash);
 		return NULL;
 	}
-	vec_for_each(known, &link->row_hashes)
-		if (*known == hash)
-			return "";
+	if (vec_any(known, &link->row_hashes, *known == hash))
+		return "";
 	return "some of its rows are not in the order of time, and were left out: several hosts "
 	       "have this name, or its clock was set back";
 }
