@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Binding and unbinding QPs by number, auto mode, and every way that the kernel refuses.
-# passes: asan ib
-# release-passes: 6.1 7.3
+# passes: asan
+# release-passes: ib 6.1 7.3
 # driver: mlx5
 # module: devs=1
 . testsuite/tap.sh

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# "qp follow": counters from a QP's RTS until after its process has gone.
+# "qp follow" and "run bind": counters from a QP's RTS until after its process has gone.
 # passes: 6.12
 # release-passes: asan ib 7.3 tsan
 # driver: mlx5
@@ -9,19 +9,8 @@
 . testsuite/tap.sh
 . testsuite/kernel/follow.sh
 
-# follow WORDS...: starts a follower, whose pid is $follower, and waits until it has begun.
-follow() {
-	rdmastat qp follow "$@" >/tmp/follow.out 2>/tmp/follow.err &
-	follower=$!
-	await has_state "$follower"
-}
-
-# unfollow NAME [STDERR_PATTERN]
-unfollow() {
-	kill "$follower"
-	wait "$follower"
-	like "$1" "$?:$(</tmp/follow.err)" "0:${2-}"
-}
+# ends NAME [STDERR_PATTERN]
+ends() { unfollow && like "$1" "$status:$err" "0:${2-}"; }
 
 by_pid() { run rdmastat -j qp show by pid "$@"; }
 
@@ -72,7 +61,7 @@ await kernel_has '[1,3]'
 lab_release "$early"
 by_pid pid "$early"
 json 'after kill -9 a new one takes over' 'map(.out_of_buffer)' '[5]'
-unfollow 'it ends quietly'
+ends 'it ends quietly'
 is "and leaves only the stranger's counter" "$(kernel_counters)" '[1]'
 is 'and no file' "$(find /run/rdmastat -mindepth 1)" ''
 
@@ -91,7 +80,7 @@ await kernel_has '[3,3,3]'
 by_pid link mlx5_0
 json 'at the limit the processes of a job share a counter' 'map(.pids // .pid)' "[$job,[$second,$third]]"
 fourth=$(in_job 12 holdqp mlx5_0 1 rc 1 --state rts --name train)
-await grep -q limit /tmp/follow.err
+await file_has /tmp/follow.err limit
 is 'but two jobs never do' "$(kernel_counters)" '[3,3,3]'
 lab_card_remove 0
 lab_card_add 0
@@ -99,13 +88,14 @@ lab_release "$other" "$job" "$second" "$third" "$fourth"
 job=$(holdqp mlx5_0 1 rc 2 --state rts --name train)
 await kernel_has '[1,3]' && pass 'a device that comes back is followed'
 lab_release "$job"
-unfollow 'it outlives a device' '*limit of 2 counters on mlx5_0/1*'
+ends 'it outlives a device' '*limit of 2 counters on mlx5_0/1*'
 
 # A follower's file counts only while its follower lives, and only if it is root's.
 replug devs=1
 follow all
 job=$(holdqp mlx5_0 1 rc 1 --state rts)
 await kernel_has '[2]'
+await is_frozen
 chown nobody /run/rdmastat/*/*
 run rdmastat -j qp show
 json "another user's file is not believed" 'map(.lqpn)' '[[178,179]]'
@@ -125,28 +115,94 @@ else
 	raw=$(holdqp mlx5_0 1 raw 1 --state reset)
 fi
 await kernel_has '[1,1,2]' && pass 'a raw packet or UD QP is bound as soon as it can be'
-unfollow 'the next leaves alone what was bound by hand since'
+ends 'the next leaves alone what was bound by hand since'
 is 'and that stays' "$(kernel_counters)" '[1,1]'
 lab_release "$job" "$other" "$raw"
 works 'nothing has leaked that would block auto mode' rdmastat qp set link mlx5_0/1 auto pid on
+must rdmastat qp set link mlx5_0/1 auto off
 
-replug devs=1
 must labctl kqp-create mlx5_0/1
 follow comm labctl
 await kernel_has '[1]'
-unfollow "a module's name selects its QPs"
+ends "a module's name selects its QPs"
 
 # A follower of version 0.2.0 names no protocol. Rewriting the file in place keeps its lock.
 follow all kernel
 job=$(holdqp mlx5_0 1 rc 1 --state rts)
 await kernel_has '[1,2]'
-kill -STOP "$follower"
+await is_frozen
 for file in /run/rdmastat/*/*; do sed -z /^protocol=/d "$file" >/tmp/old && cp /tmp/old "$file"; done
 refuses 'a follower of another version must be restarted' 'another version*restart rdmastat-follow' \
 	rdmastat qp bind pid "$job"
 run rdmastat -j qp show
 json 'but its file is read, and hides its anchor' 'map(.lqpn | length)' '[1,1]'
 kill -CONT "$follower"
-unfollow 'and it goes on'
+ends 'and it goes on'
 
+# A job whose process detaches itself, has 5 errors beside the 999 of QP 178, and dies of them.
+#
+# Errors in the tick in which "run" first sees the bind may be the job's from before it, and rightly
+# make its share incomplete. So "job late" lets three readings of the port pass, each of which
+# queries the congestion counters once: the first may belong to a tick that began before the bind.
+job() {
+	local pid qp
+	pid=$(holdqp mlx5_0 1 rc 1 --state rts) && qp=$(first_qp "$pid") || return
+	until is_bound "$qp"; do lab_sleep 0.05; done
+	if [ "${1:-}" = late ]; then
+		labctl hold mlx5_0 QUERY_CONG_STATISTICS 3 && labctl held && labctl release || return
+	fi
+	inject mlx5_0 "$qp" local_ack_timeout_err 5
+	inject mlx5_0 178 local_ack_timeout_err 999
+	lab_release "$pid"
+	return 3
+}
+export -f job first_qp is_bound
+replug devs=2
+must holdqp mlx5_0 1 rc 1 --state rts
+split='map([.delta.local_ack_timeout_err, .own.delta.local_ack_timeout_err, .own.incomplete])'
+
+run rdmastat -j run bind output /dev/stdout -- bash -c 'job late'
+is "it exits with the command's status" "$status:$err" 3:
+json 'a dead command gets exactly its own' "$split" '[[1004,5,null],[0,null,null]]'
+json 'with a rate, and null where it had no counter' '[.[0].own.rate.local_ack_timeout_err > 0, (.[1] | has("own"))]' '[true,true]'
+is 'nothing stays bound' "$(kernel_counters)" '[]'
+
+run rdmastat run bind -- bash -c 'job & job; wait'
+like 'the text tells all its processes from the rest' "$err" '*this command:    local_ack_timeout_err +10
+  everything else: local_ack_timeout_err +1998*'
+
+run rdmastat run bind link mlx5_0 -- bash -c 'labctl fault mlx5_0 stats; job'
+like 'which is unknown if the port is' "$err" '*this command:    local_ack_timeout_err +5
+  everything else: unknown*'
+must labctl fault mlx5_0 clear
+
+rdmastat run bind -- bash -c 'holdqp mlx5_0 1 rc 1 --state rts >/tmp/left; exec sleep 600' 2>/dev/null &
+await test -s /tmp/left
+await kernel_has '[2]'
+kill $!
+wait $!
+is 'after SIGTERM it unbinds a process that stays' "$?:$(kernel_counters)" '143:[]'
+lab_release "$(</tmp/left)"
+
+follow all linger 600
+await is_bound 178
+run as_nobody rdmastat -j run output /dev/null -- true
+is 'plain run needs no privilege' "$status:$err" 0:
+run rdmastat -csv run link mlx5_0 output /dev/stdout -- bash -c 'job late'
+like 'beside a follower, plain run gives the same split' "$out" '*,local_ack_timeout_err,1004,*,ok,5,*,ok*'
+run rdmastat -j run bind output /dev/stdout -- bash -c 'job late'
+json 'and so does "run bind"' "$split" '[[1004,5,null],[0,null,null]]'
+is "which leaves the last values to the follower's readers" "$(kernel_counters)" '[1,1,2]'
+unfollow
+
+must rdmastat qp set link mlx5_0/1 auto pid on
+# It queries QPs only after a reading has shown it a counter of the command's.
+run rdmastat -j run link mlx5_0 output /dev/stdout -- bash -c 'labctl hold mlx5_0 QUERY_QP
+	pid=$(holdqp mlx5_0 1 rc 1); labctl held; labctl release; lab_release $pid'
+json 'a counter that dies with the command is incomplete' '.[0].own.incomplete' true
+
+run as_nobody rdmastat run bind -- touch /tmp/ran
+like 'without root the command is not run' "$status:$(ls /tmp/ran 2>/dev/null):$err" '125::*only root*'
+run rdmastat run bind link nosuch -- touch /tmp/ran
+like 'nor for a link that is missing' "$status:$(ls /tmp/ran 2>/dev/null):$err" '125::*nosuch*'
 finish

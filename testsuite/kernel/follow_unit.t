@@ -10,7 +10,6 @@ shopt -s extglob
 
 main_pid() { systemctl show -P MainPID "rdmastat-$1"; }
 scraped() { out=$(curl -s 127.0.0.1:9879/metrics) && [[ $out == *$1* ]]; }
-is_stopped() { ! grep -q '^State:.[^T]' "/proc/$1/task/"*/status; }
 reported() { run rdmastat "${@:2}" && [[ $out == *$1* ]]; }
 
 # session RDMA: iproute2's commands on QPs 178 and 179, without the counters' ids.

@@ -1,75 +1,66 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
-# shellcheck shell=bash disable=SC2034,SC2154 # the variables of tap.sh
-# What the tests of locate share.
+# shellcheck shell=bash
+# What the tests of locate share. They act while it is stopped in the wait of a round, so its figures
+# are exact.
+. testsuite/kernel/follow.sh
 
-# in_job ID COMMAND...: runs it in the cgroup of that Slurm job, and leaves its output in $out.
-in_job() {
-	local cgroup=/sys/fs/cgroup/system.slice/slurmstepd.scope/job_$1
-	mkdir -p "$cgroup"
-	out=$(echo $BASHPID >"$cgroup/cgroup.procs" && "${@:2}")
+# This shell, but none of its children, runs before all else on the guest's one CPU. So it wakes in
+# each wait of locate's that is longer than its own, however long the machine stalls.
+must chrt --reset-on-fork --fifo --pid 1 $$
+
+# pause_when COMMAND...: leaves $locate stopped in its first wait in which the command succeeds.
+# Fails if it ends first.
+pause_when() {
+	while lab_sleep 0.03 && kill -STOP "$locate" 2>/dev/null; do
+		until is_stopped "$locate"; do lab_sleep 0.01; done
+		is_in_call "$locate" ppoll && "$@" && return
+		kill -CONT "$locate" 2>/dev/null
+	done
+	return 1
 }
+resume() { kill -CONT "$locate"; }
 
-# trouble DEV 'QPN NAME AMOUNT'...: those events, again and again until "calm" or the next trouble.
-trouble() {
-	calm
-	(
-		times=0
-		while [ -s /tmp/go ] || ((!times)); do
-			for event in "${@:2}"; do
-				# shellcheck disable=SC2086
-				inject "$1" $event
-			done
-			((times++)) || echo on >/tmp/go
-			lab_sleep 0.05
-		done
-	) &
-	troublemaker=$!
-	await test -s /tmp/go
-}
-
-calm() {
-	: >/tmp/go
-	[ -z "${troublemaker:-}" ] || wait "$troublemaker"
-	troublemaker=''
-}
-
-# locate_amid 'QPN NAME'... -- WORDS...: those events on mlx5_0, again and again, but only while
-# locate waits, so that its figures are exact. $beats grows by the number of times.
-# With format set to nothing, it prints text.
-locate_amid() {
+# amid 'DEV QPN NAME'... -- COMMAND...: runs a locate, with those events at least once in each round.
+# $beats grows by the number of times.
+amid() {
 	local events=() event
 	while [ "$1" != -- ]; do events+=("$1") && shift; done
-	# shellcheck disable=SC2086
-	rdmastat ${format--j} locate "${@:2}" >/tmp/found 2>/tmp/said &
+	"${@:2}" &
 	locate=$!
-	while kill -STOP $locate 2>/dev/null; do
-		until [[ ! -e /proc/$locate || $(<"/proc/$locate/stat") == *') '[TZ]* ]]; do :; done 2>/dev/null
-		if is_in_call $locate ppoll; then
-			# shellcheck disable=SC2086
-			for event in "${events[@]}"; do inject 0 $event 1; done
-			((beats++))
-		fi
-		kill -CONT $locate 2>/dev/null
-		lab_sleep 0.03
+	while pause_when true; do
+		# shellcheck disable=SC2086
+		for event in "${events[@]}"; do inject $event 1; done
+		((++beats))
+		resume
 	done
-	wait $locate
-	is 'it works' "$?:$(</tmp/said)" 0:
-	run cat /tmp/found
+	wait "$locate"
 }
 beats=0
 
-# The process in $locate sleeps, which it does only between its readings.
-is_asleep() { [[ $(<"/proc/$locate/wchan") == *poll* ]]; }
-
-# is_watching QPN [DEV]: the QP is bound, and the round has begun.
-is_watching() {
-	[[ $(/usr/bin/rdma statistic qp show link "${2:-mlx5_0}") == *[\<,]$1[,\>]* ]] && is_asleep
+# start_locate QPN DEV WORDS...: leaves it stopped in the round in which that QP is bound.
+start_locate() {
+	rdmastat -j locate link "${@:2}" >/tmp/found 2>/tmp/said &
+	locate=$!
+	must pause_when is_bound "$1" "$2"
 }
 
-# Returns when locate has read its counters afresh: a reading has begun, and has ended.
-await_polls() {
-	gate "${1:-mlx5_0}" counter
+# end_locate [SIGNAL]: lets the stopped one go on to its end, for "run".
+end_locate() {
+	local status
+	[ -z "${1:-}" ] || kill "-$1" "$locate"
+	resume
+	wait "$locate"
+	status=$?
+	echo "$(</tmp/found)"
+	[ ! -s /tmp/said ] || echo "$(</tmp/said)" >&2
+	return $status
+}
+
+# let_poll DEV: the stopped one reads its counters afresh, and is stopped again.
+let_poll() {
+	gate "$1" counter
+	resume
 	held
 	release
-	await is_asleep
+	must pause_when true
 }

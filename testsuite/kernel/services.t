@@ -6,17 +6,12 @@
 # module: devs=2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
-. testsuite/kernel/follow.sh
+. testsuite/kernel/locate.sh
 
-listens() { compgen -G '/run/rdmastat/0/.*.socket' >/dev/null; }
 shows() { run rdmastat -j "${@:2}" && [[ $out == *$1* ]]; }
 is_counted() { run rdmastat -j qp map "$@" && [[ $out == *lqpn* && $out != *'"cntn":null'* ]]; }
 
-rdmastat qp follow all max-counters 4 linger 600 2>/tmp/said &
-follower=$!
-await listens
-# It answers locate after a look at the device, so the job is not one that was there before it.
-must rdmastat locate link mlx5_0 duration 0.1
+follow all max-counters 4 linger 600
 
 job=$(in_job 4711 holdqp mlx5_0 1 rc 2 --peer 192.0.2.7,192.0.2.8 --name train)
 qp=$(first_qp "$job")
@@ -27,7 +22,7 @@ inject 0 "$qp" out_of_buffer 7
 inject 0 $((qp + 1)) out_of_buffer 100
 run rdma -j statistic qp show link mlx5_0/1 lqpn "$qp"
 json 'and counts that QP alone' 'map([.lqpn, .out_of_buffer])' "[[[$qp],7]]"
-cntn=$(jq '.[0].cntn' <<<"$out")
+is_bound "$qp" && cntn=$set
 run rdmastat -j qp show by job
 json "the job's account is whole" 'map([.job, .out_of_buffer, .incomplete])' '[["4711",1107,null]]'
 works 'a second QP can join it' rdma statistic qp bind link mlx5_0/1 lqpn $((qp + 1)) cntn "$cntn"
@@ -45,14 +40,14 @@ like "unbind leaves the follower's counters alone" "$status:$err:$(kernel_counte
 rdmastat record directory /tmp/recordings interval 1 &
 recorder=$!
 reported() { run rdmastat report job 4711 read /tmp/recordings && [[ $out == *$1* ]]; }
-await reported train
+await_recorded /tmp/recordings reported train
 inject 0 $((qp + 1)) local_ack_timeout_err 7
 labctl error mlx5_0 $((qp + 1))
 inject 0 $((qp + 1)) req_cqe_error 1
 inject 0 $((qp + 1)) req_transport_retries_exceeded 1
-await grep -rqaz '^failed=' /run/rdmastat
+await published failed
 lab_release "$job"
-await reported "QP $((qp + 1))"
+await_recorded /tmp/recordings reported "QP $((qp + 1))"
 like 'report names the failed QP and its peer, after the job has gone' "$out" "*QP $((qp + 1))*192.0.2.8*"
 kill "$recorder" && wait "$recorder"
 
@@ -70,7 +65,7 @@ gate mlx5_1 counter
 held
 holdqp_more "$job"
 await is_counted link mlx5_0 job 4712 && pass 'a device that hangs stops no other'
-await grep -q 'mlx5_1 is slow' /tmp/said && pass 'and is logged'
+await file_has /tmp/follow.err 'mlx5_1 is slow' && pass 'and is logged'
 release
 lab_release "$other"
 
@@ -83,16 +78,12 @@ await is_counted job 4712 && pass 'and afterwards the job is counted again'
 
 rdmastat qp follow link mlx5_0 kernel &
 kernel_follower=$!
-labctl kqp-create mlx5_0/1 >/dev/null
+must labctl kqp-create mlx5_0/1
 await is_counted link mlx5_0 kernel qp-type UD
-labctl kqp-create mlx5_0/1 >/dev/null
+module_qp=$(labctl kqp-create mlx5_0/1)
 await is_counted link mlx5_0 kernel qp-type UD && pass "the kernel's QPs are followed as they come"
-module_qp=$(jq '.[1].lqpn' <<<"$out")
 before=$(kernel_counters)
-touch /tmp/go
-(while [ -e /tmp/go ]; do inject 0 "$module_qp" packet_seq_err 1 && lab_sleep 0.05; done) &
-run rdmastat -j locate link mlx5_0 duration 0.5
-rm /tmp/go && wait $!
+run amid "0 $module_qp packet_seq_err" -- rdmastat -j locate link mlx5_0 duration 0.1
 json 'locate works beside that' 'map(select(.unexplained | not) | [.lqpn, .owner])' "[[[$module_qp],\"kernel\"]]"
 is 'and the follower has them back' "$status:$(kernel_counters)" "0:$before"
 kill "$kernel_follower" && wait "$kernel_follower"
@@ -127,30 +118,29 @@ await shows guest qp show netns pod by pid && pass "and its job's last values ar
 must ip netns del pod
 await test -e /sys/class/infiniband/mlx5_1 && pass "that does not keep a dead pod's namespace alive"
 
-kill "$follower"
-wait "$follower"
-is 'the follower leaves nothing' "$?:$(kernel_counters):$(find /run/rdmastat -mindepth 1)" '0:[]:'
+unfollow
+is 'the follower leaves nothing' "$status:$(kernel_counters):$(find /run/rdmastat -mindepth 1)" '0:[]:'
 
-replug devs=1
 pid=$(holdqp mlx5_0 1 rc 2 --state rts)
+qp=$(first_qp "$pid")
 for signal in USR1 PIPE XCPU SEGV RTMIN KILL; do
-	rdmastat locate duration 600 >/dev/null 2>&1 &
-	await kernel_has '[1,1]'
-	kill -$signal $!
-	wait $! 2>/dev/null
+	start_locate $((qp + 1)) mlx5_0 duration 600
+	end_locate $signal &>/dev/null
 	[ $signal = KILL ] || is "locate cleans up on SIG$signal" "$(kernel_counters)" '[]'
 done
-must rdmastat locate duration 0.1
+must rdmastat locate link mlx5_0 duration 0.1
 is 'and the next run cleans up after SIGKILL' "$(kernel_counters):$(find /run/rdmastat -mindepth 1)" '[]:'
 lab_release "$pid"
 
 for signal in XCPU RTMIN KILL; do
-	rdmastat run bind -- bash -c 'holdqp mlx5_0 1 rc 2 --state rts >/tmp/pid; echo $$ >/tmp/child; exec sleep 600' &>/dev/null &
+	: >/tmp/child
+	rdmastat run bind link mlx5_0 -- bash -c 'holdqp mlx5_0 1 rc 2 --state rts >/tmp/pid; echo $$ >/tmp/child; exec sleep 600' &>/dev/null &
+	await test -s /tmp/child
+	await published qp
 	await kernel_has '[3]'
-	await grep -rqaz '^qp=' /run/rdmastat
 	kill -$signal $!
 	wait $! 2>/dev/null
-	[ $signal != KILL ] || { kill "$(</tmp/child)" && must rdmastat locate duration 0.1; }
+	[ $signal != KILL ] || { kill "$(</tmp/child)" && must rdmastat locate link mlx5_0 duration 0.1; }
 	is "nothing of run bind stays after SIG$signal" "$(kernel_counters)" '[]'
 	lab_release "$(</tmp/pid)"
 done

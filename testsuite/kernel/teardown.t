@@ -1,25 +1,58 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Nothing that lists QPs crashes a kernel that lacks the fix for CVE-2026-92512.
+# On a kernel that lacks the fix for CVE-2026-92512, nothing unbinds QPs unasked, and nothing that
+# lists QPs crashes it.
 # passes: 6.1
 # driver: mlx5
 # module: devs=1
 . testsuite/kernel/export.sh
+. testsuite/kernel/locate.sh
 . testsuite/kernel/ticks.sh
 
 is 'this kernel lacks the fix' "$(grep -c rdma_restrack_begin_del /proc/kallsyms)" 0
+
+# An unbind in RTS is the firmware's RTS2RTS_QP.
+pid=$(holdqp mlx5_0 1 rc 2 --state rts)
+follow all
+await kernel_has '[3]'
+inject 0 178 out_of_buffer 5
+fw_tally
+run amid '0 178 packet_seq_err' -- rdmastat locate duration 0.1
+like 'locate names the followed process, and stops there' "$status:$out:$err" \
+	"1:*pid $pid *among lqpn*:*this kernel can crash*\"unsafe\"*"
+refuses 'auto mode does not make the follower unbind' 'this kernel can crash' \
+	rdmastat qp set link mlx5_0/1 auto pid on
+unfollow
+like 'a follower that stops says what it leaves' "$status:$err" '0:*QPs of mlx5_0/1 stay bound*'
+fw_tally 'mlx5_0 RTS2RTS_QP'
+is 'none of them has unbound a QP' "$tally $(kernel_counters)" '0 [2]'
+follow all unsafe
+await kernel_has '[3]'
+run rdmastat -j qp show by pid
+json 'the next follower takes the counter over' 'map(.out_of_buffer)' '[5]'
+unfollow
+is 'and with "unsafe" takes it down' "$status:$err:$(kernel_counters)" '0::[]'
+lab_release "$pid"
+
+# shellcheck disable=SC2016
+run rdmastat run bind -- bash -c '. testsuite/kernel/follow.sh
+	pid=$(holdqp mlx5_0 1 rc 1 --state rts); qp=$(first_qp $pid)
+	until is_bound $qp; do lab_sleep 0.05; done; lab_release $pid'
+unlike 'run bind has nothing to leave when its QPs have ended' "$err" '*stay bound*'
+is 'and its counter is gone' "$status:$(kernel_counters):$(find /run/rdmastat -mindepth 1)" '0:[]:'
+
 job=$(holdqp mlx5_0 1 rc 4 --state rts)
 portless=$(holdqp mlx5_0 1 rc 1 --state reset)
 rdmastat -j qp watch by pid interval 0.1 >/tmp/watch 2>/tmp/watch.err &
 watcher=$!
-await grep -q '"uncounted_qps":4' /tmp/watch
+await file_has /tmp/watch '"uncounted_qps":4'
 lab_release "$portless"
 more_lines /tmp/watch 3
 pause $watcher
 holdqp_fewer "$job"
 fw_tally
 kill -CONT $watcher
-await grep -q '"uncounted_qps":2' /tmp/watch
+await file_has /tmp/watch '"uncounted_qps":2'
 fw_tally '* QUERY_QP'
 is 'when QPs go, the others are asked for by number, and the management QP is not' "$tally" 2
 

@@ -1,63 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Unbinding on Linux's own mlx5 driver: QPs that have failed or are not in RTS, and on 6.1 a kernel
-# on which an unbind races with the QP's destruction.
-# passes: asan 6.1
+# Unbinding QPs that have failed or are not in RTS, and commands that change a device at the same time.
+# passes: ib
+# release-passes: asan
 # driver: mlx5
-# module: devs=1
+# module: devs=2
 . testsuite/tap.sh
-. testsuite/kernel/follow.sh
+. testsuite/kernel/locate.sh
 
 # hold TYPE COUNT OPTIONS...: sets $pid, and $qp to its first QP.
 hold() { pid=$(holdqp mlx5_0 1 "$@") && qp=$(first_qp "$pid"); }
-
-# stop_follower: sets $status and $err.
-stop_follower() {
-	kill "$follower"
-	wait "$follower"
-	status=$? err=$(</tmp/said)
-}
-
-start_follower() {
-	rdmastat qp follow "$@" 2>/tmp/said &
-	follower=$!
-}
-
-# Linux 6.1.170 lacks the fix. An unbind in RTS is the firmware's RTS2RTS_QP.
-if [ "$LAB_SERIES" = 6.1 ]; then
-	hold rc 2 --state rts
-	start_follower all
-	await kernel_has '[3]'
-	inject 0 "$qp" out_of_buffer 5
-	fw_tally
-	touch /tmp/began
-	(while [ -e /tmp/began ]; do inject 0 "$qp" packet_seq_err 1 && lab_sleep 0.05; done) &
-	run rdmastat locate duration 1
-	rm /tmp/began && wait $!
-	like 'locate names the followed process, and stops there' "$status:$out:$err" \
-		"1:*pid $pid *among lqpn*:*this kernel can crash*\"unsafe\"*"
-	refuses 'auto mode does not make the follower unbind' 'this kernel can crash' \
-		rdmastat qp set link mlx5_0/1 auto pid on
-	stop_follower
-	like 'a follower that stops says what it leaves' "$status:$err" '0:*QPs of mlx5_0/1 stay bound*'
-	fw_tally 'mlx5_0 RTS2RTS_QP'
-	is 'none of them has unbound a QP' "$tally $(kernel_counters)" '0 [2]'
-	start_follower all unsafe
-	await kernel_has '[3]'
-	run rdmastat -j qp show by pid
-	json 'the next follower takes the counter over' 'map(.out_of_buffer)' '[5]'
-	stop_follower
-	is 'and with "unsafe" takes it down' "$status:$err:$(kernel_counters)" '0::[]'
-	lab_release "$pid"
-
-	# shellcheck disable=SC2016
-	run rdmastat run bind -- bash -c '. testsuite/tap.sh; . testsuite/kernel/follow.sh
-		pid=$(holdqp mlx5_0 1 rc 1 --state rts); await kernel_has "[2]"; lab_release $pid'
-	unlike 'run bind has nothing to leave when its QPs have ended' "$err" '*stay bound*'
-	is 'and its counter is gone' "$status:$(kernel_counters):$(find /run/rdmastat -mindepth 1)" '0:[]:'
-	finish
-	exit
-fi
 
 # The driver believes that a QP is in RTS until something queries it, so nothing does before each
 # unbind.
@@ -73,31 +25,31 @@ labctl fault mlx5_0 clear
 lab_release "$pid"
 
 hold rc 2 --state rts
-start_follower all
+follow link mlx5_0 all
 await kernel_has '[3]'
 labctl error mlx5_0 "$qp"
-stop_follower
+unfollow
 is 'a follower unbinds it too' "$status:$err:$(kernel_counters)" '0::[]'
 lab_release "$pid"
 
 hold rc 4 --state rts
-rdmastat locate duration 600 >/dev/null 2>/tmp/said &
-await kernel_has '[1,1,1,1]'
+start_locate $((qp + 3)) mlx5_0 duration 600
 labctl error mlx5_0 "$qp"
-kill $! && wait $!
+run end_locate TERM
 is 'and so does locate' "$(kernel_counters)" '[]'
 lab_release "$pid"
 
 # shellcheck disable=SC2016
-run rdmastat run bind -- bash -c '. testsuite/tap.sh; . testsuite/kernel/follow.sh
-	pid=$(holdqp mlx5_0 1 rc 2 --state rts); qp=$(first_qp $pid); await kernel_has "[3]"
+run rdmastat run bind link mlx5_0 -- bash -c '. testsuite/kernel/follow.sh
+	pid=$(holdqp mlx5_0 1 rc 2 --state rts); qp=$(first_qp $pid)
+	until is_bound $qp && is_bound $((qp + 1)); do lab_sleep 0.05; done
 	labctl error mlx5_0 $qp; echo $pid'
 is 'and run bind' "$status:$(kernel_counters)" '0:[]'
 lab_release "$out"
 
 # The QP fails after it was queried, while its unbind waits for the firmware.
 hold rc 1 --state rts
-start_follower all
+follow link mlx5_0 all
 await kernel_has '[2]'
 gate mlx5_0 RTS2RTS_QP
 kill "$follower"
@@ -112,13 +64,12 @@ hold rc 1 --state rtr
 must rdmastat qp bind pid "$pid"
 run rdmastat -j qp watch by pid count 1 interval 0.1
 json 'a QP that is bound before RTS is not counted yet' 'map(.uncounted_qps)' '[1]'
-run rdmastat check duration 0.5 pid "$pid"
+await checks 3 link mlx5_0 duration 0.2 pid "$pid"
 like 'so its verdict is unknown' "$status:$out" '3:*UNKNOWN*RTS*'
 works 'the NIC has not heard of that bind, so it can be undone' rdmastat qp unbind pid "$pid"
 must rdmastat qp bind pid "$pid"
 lab_signal_holder HUP "$pid"
-run rdmastat check duration 0.5 pid "$pid"
-is 'in RTS it is counted' "$status" 0
+await checks 0 link mlx5_0 duration 0.2 pid "$pid" && pass 'in RTS it is counted'
 lab_release "$pid"
 
 # stays_apart NAME: the errors of $qp do not reach the next process that gets a counter.
@@ -148,5 +99,50 @@ stays_apart 'whose errors stay its own too'
 lab_signal_holder HUP "$pid"
 works 'in RTS it is unbound' rdmastat qp unbind pid "$pid"
 is 'and nothing is left' "$(kernel_counters)$(find /run/rdmastat -mindepth 1)" '[]'
+
+# The change lock.
+lab_release "$pid"
+waits() { file_has /tmp/waiter 'waiting for another rdmastat that is changing mlx5_0'; }
+must holdqp mlx5_0 1 rc 3 --state rts
+must holdqp mlx5_1 1 rc 1 --state rts
+gate mlx5_0 bind
+rdmastat qp bind link mlx5_0 all &
+holder=$!
+held
+rdmastat qp bind link mlx5_0 all 2>/tmp/waiter &
+await waits
+release
+wait $holder && wait $!
+is 'two binds at once make one counter' "$?:$(kernel_counters)" '0:[3]'
+must rdmastat qp unbind all
+is 'and leave none behind' "$(kernel_counters)" '[]'
+for file in /run/rdmastat.lock /sys/module/ib_core/uevent; do
+	run as_nobody flock -n "$file" true
+	like "no other user can lock $file" "$status:$err" '[1-9]*Permission denied*'
+done
+
+gate mlx5_0 bind
+rdmastat qp bind link mlx5_0 all &
+holder=$!
+held
+kill -STOP "$holder"
+release
+# waiter NAME COMMAND...: it waits for the holder, until Ctrl-C.
+waiter() {
+	: >/tmp/waiter
+	"${@:2}" 2>/tmp/waiter &
+	await waits
+	kill -INT $!
+	wait $!
+	like "$1" "$?:$(</tmp/waiter)" '1:*interrupted; nothing was changed'
+}
+waiter 'qp set waits, also with a /run and a /sys of its own' unshare -m bash -c \
+	'mount -t tmpfs run /run && umount -l /sys && mount -t sysfs sys /sys && exec rdmastat qp set link mlx5_0 auto off'
+waiter 'unbind waits, also in another network namespace' unshare -mn bash -c \
+	'mount -t sysfs sys /sys && exec rdmastat qp unbind all'
+works 'another device does not wait' rdmastat qp bind link mlx5_1 all
+kill -KILL "$holder"
+wait "$holder" 2>/dev/null
+works 'the lock dies with its holder' rdmastat qp unbind all
 
 finish
