@@ -25,20 +25,29 @@ struct bind_skips {
 
 struct bind {
 	/* in */
+	struct host *host;
 	const link_list *links;
-	const struct qp_filter *filter; /* with `lqpn` set, the links are of one device */
-	uint32_t cntn;			/* or CNTN_NEW */
+	const struct qp_filter *filter;
+	bool is_named; /* the filter has `lqpn`, and the links are of one device */
+	uint32_t cntn; /* or CNTN_NEW */
 	bool each, by_peer;
 	/* out */
 	VEC(struct binding) bindings; /* those of one link are adjacent */
 	struct bind_skips skipped;
-	struct stat_error unknown_peers; /* with by_peer; its cause is 0 if all are known */
+	struct stat_error unknown_peers; /* its cause is 0 if all that matter are known */
 	bool waits_for_rts;		 /* a QP is in INIT or RTR */
+	struct stat_error err;		 /* why a call has failed */
+	/* private: the counters of one device, as last read to explain a refusal */
+	uint32_t seen_dev;
+	size_t seen_counters;
+	holding_list seen;
 };
 
-int bind_plan(struct host *host, struct bind *bind, struct stat_error *err);
+int bind_plan(struct bind *bind);
 /* On an error, or a request to stop, unbinds what it bound. */
-int bind_apply(struct host *host, struct bind *bind, struct stat_error *err);
+int bind_apply(struct bind *bind);
+/* Adds one QP to a binding that needs no plan. Unless it is named, one that is taken is skipped. */
+int bind_one(struct bind *bind, struct binding *binding, uint32_t lqpn);
 void bind_free(struct bind *bind);
 
 #endif

@@ -10,8 +10,6 @@
 
 /* Gives the kernel's errno. `*cntn` may be CNTN_NEW, and then gets the new counter's id. */
 int qp_bind(struct host *host, const struct link *link, uint32_t lqpn, uint32_t *cntn);
-/* To a counter that exists. Gives the kernel's errno for each QP, in an array to be freed. */
-int *qps_bind(struct host *host, const struct link *link, uint32_t cntn, const id_list *lqpns);
 
 /*
  * mlx5 tells the NIC of an unbind only in RTS. Until then a QP that the NIC counts goes on counting
@@ -23,22 +21,14 @@ enum unbind_scope {
 };
 
 /*
- * Gives a result for each QP, in an array to be freed: 0, or -ENOENT if the kernel has confirmed
- * that the QP is gone or is not on that counter. With any other errno the QP is still bound.
+ * Leaves in `lqpns` those that stay bound, and then fails: with -EPERM if no other unbind can work
+ * either. `unbound`, which may be NULL, gets the others, except for those of which the kernel has
+ * confirmed that they are gone or were not on that counter.
  */
-int *qps_unbind(struct host *host, const struct link *link, uint32_t cntn, const id_list *lqpns,
-		enum unbind_scope scope);
-int qp_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn,
-	      enum unbind_scope scope);
-
-static inline bool stays_bound(int result)
-{
-	return result && result != -ENOENT;
-}
-
-/* Names the QPs that stay bound and says why. Returns 0 if there are none. */
-int unbind_error(const struct link *link, uint32_t cntn, const id_list *lqpns, const int *results,
-		 struct stat_error *err);
+int qps_unbind(struct host *host, const struct link *link, uint32_t cntn, id_list *lqpns,
+	       enum unbind_scope scope, id_list *unbound, struct stat_error *err);
+/* For one QP, in any state, whose failure would change nothing for the caller. */
+void qp_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn);
 
 /* Costs the firmware nothing and changes nothing. Without CAP_NET_RAW it names raw packet QPs. */
 void qps_find_missing(struct host *host, const struct link *link, const id_list *lqpns,

@@ -18,6 +18,8 @@ struct change_lock {
 struct change_lock change_lock_open(void);
 /* Takes the links' devices without waiting. Returns a link of one that another holds, or NULL. */
 const struct link *change_lock_try(const struct change_lock *lock, const link_list *links);
+/* Opens it, and waits this long for the link's device. The caller closes it even on failure. */
+bool change_lock_take(struct change_lock *lock, struct link link, int64_t wait_ns, bool heed_stop);
 void change_lock_close(struct change_lock *lock);
 
 #endif

@@ -19,7 +19,7 @@ enum follow_verb {
 	FOLLOW_CATCH_UP = 1,
 	/* Move QPs of one kept counter to a temporary one, which readers add to its parent. */
 	FOLLOW_SPLIT,
-	/* Move back all that this client has split off. Closing the connection does so too. */
+	/* Move back now what closed connections had split off, which can take long. */
 	FOLLOW_REJOIN,
 	/* Unbind these QPs for the client to bind, and take each back once it is on no counter. */
 	FOLLOW_RELEASE,
@@ -50,9 +50,6 @@ struct followers {
 
 /* Succeeds too if nothing follows the link's device. */
 int followers_open(struct followers *followers, const struct link *link, struct stat_error *err);
-/* Asks each of them. `lqpns` is for FOLLOW_RELEASE, and otherwise NULL. */
-int followers_call(struct followers *followers, enum follow_verb verb, const id_list *lqpns,
-		   struct stat_error *err);
 /*
  * `kept` is the counter's qp_counter.kept. QPs that have gone are skipped. Gives -ENOENT if none is
  * left, and -ENOSPC if the ids are used up. counters_read() hides the new counter in its parent;
@@ -60,10 +57,10 @@ int followers_call(struct followers *followers, enum follow_verb verb, const id_
  */
 int followers_split(struct followers *followers, uint64_t kept, const id_list *lqpns,
 		    uint32_t *cntn, struct stat_error *err);
-/* Needs no lock. */
+/* Ends its splits. Needs no lock. */
 void followers_close(struct followers *followers);
 
-/* One call, on a connection of its own. */
+/* Asks each follower, on a connection of its own. `lqpns` is for FOLLOW_RELEASE, or else NULL. */
 int followers_tell(const struct link *link, enum follow_verb verb, const id_list *lqpns,
 		   struct stat_error *err);
 

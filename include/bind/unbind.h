@@ -16,6 +16,7 @@ struct unbind_job {
 
 struct unbind {
 	/* in */
+	struct host *host;
 	const link_list *links;
 	const struct qp_filter *filter; /* with `lqpn` or `cntn` set, the links are of one device */
 	bool keep_values, is_unsafe;
@@ -24,16 +25,16 @@ struct unbind {
 	size_t unbound;
 	size_t followed;     /* counters of "qp follow" that were selected, and are left alone */
 	error_list problems; /* why nothing was done, or what remains bound */
+	struct stat_error unknown_peers; /* its cause is 0 if all that matter are known */
 };
 
 /* Only reads. Returns false if something that was named is wrong, so nothing may be done. */
-bool unbind_plan(struct host *host, struct unbind *unbind);
+bool unbind_plan(struct unbind *unbind);
 /* Goes on past failures. */
-void unbind_apply(struct host *host, struct unbind *unbind);
+void unbind_apply(struct unbind *unbind);
 void unbind_free(struct unbind *unbind);
 
 /* Explains the first named QP that is not in `known`, which this sorts. */
-int unbind_check_qps(struct host *host, struct unbind *unbind, id_list *known,
-		     struct stat_error *err);
+int unbind_check_qps(const struct unbind *unbind, id_list *known, struct stat_error *err);
 
 #endif

@@ -7,6 +7,8 @@
 
 /* Publishes the counters, if they have changed. Returns false on failure. */
 bool state_flush(struct followed *device, struct stat_error *err);
+/* Says nothing of a device that has gone. */
+void device_warn(const struct followed *device, const struct stat_error *err);
 /* Each kind of warning is given once, until its bit is cleared. */
 void port_warn(struct followed *device, struct followed_port *port, enum warning warning,
 	       const struct stat_error *err);
@@ -21,8 +23,11 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 int new_counter_error(const struct link *link, int ret, struct stat_error *err);
 /* Whether its entry lists its QPs, since no anchor will tell which counter it is. */
 bool counter_lists_qps(const struct followed *device, const struct kept_counter *counter);
-/* Gives what qp_unbind() does, and leaves the QP's bind_state to the caller. */
-int counter_unbind(struct followed *device, const struct seen_qp *seen);
+/*
+ * Takes the QP off its counter, and leaves its bind_state to the caller. Gives -ENOENT, with no
+ * message, if it was not there. After any other failure it still is.
+ */
+int counter_unbind(struct followed *device, const struct seen_qp *seen, struct stat_error *err);
 /* Lets go of its anchor. QPs that are still on it stay there. */
 void counter_close(struct followed *device, struct kept_counter *counter);
 /* Destroys its anchor and frees it, but leaves it in the port's list and in the published state. */

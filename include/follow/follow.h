@@ -6,16 +6,18 @@
 #ifndef FOLLOW_FOLLOW_H
 #define FOLLOW_FOLLOW_H
 
-#include "follow/ops.h"
+#include "follow/setup.h"
 
 struct followed;
 
-/* The links are those of one device. Nothing is asked or changed before the first step. */
-struct followed *follow_open(const struct follow_ops *ops, void *context,
-			     const struct follow_limits *limits, const struct link *links,
-			     size_t count);
-/* Call it every FOLLOW_POLL_NS. Returns false if the device does not answer, so may be gone. */
-bool follow_step(struct followed *device);
+/*
+ * Publishes the file of the follower with this id. The links are those of one device. Only this
+ * thread may use the result, and the host, which must reach that device.
+ */
+struct followed *follow_open(const struct follow_setup *setup, uint64_t id, struct host *host,
+			     const link_list *links);
+/* Call it every FOLLOW_POLL_NS. */
+void follow_step(struct followed *device);
 /* FOLLOW_CATCH_UP of bind/followers.h. The client holds the change lock. */
 void follow_catch_up(struct followed *device);
 /* Takes the device's name and its namespace's label from one of its links. */

@@ -3,7 +3,8 @@
 #ifndef FOLLOW_FOLLOWED_H
 #define FOLLOW_FOLLOWED_H
 
-#include "follow/ops.h"
+#include "follow/setup.h"
+#include "kernel/follow_state.h"
 #include "sample/counter_set.h"
 
 /* A thread or a kernel module, or where the kernel names neither, a protection domain. */
@@ -14,10 +15,9 @@ struct qp_creator {
 	int64_t described_ns;
 	size_t qps;
 
-	/* Numbers of its QPs, oldest first. Some may have another state or creator by now. */
-	id_list waiting, ready;
-	size_t turn;		      /* the place in `waiting` to ask about next */
-	int64_t moved_ns, ask_due_ns; /* when one of `waiting` last changed, and is next asked */
+	bool has_waiting, has_ready; /* it may have QPs in these states */
+	uint32_t turn; /* the number from which its waiting QPs are next asked about */
+	int64_t moved_ns, ask_due_ns; /* when one of those last changed, and is next asked about */
 	int64_t place_due_ns;	      /* when to try again, after there was no counter for it */
 };
 
@@ -80,16 +80,17 @@ struct followed_port {
 	int64_t audited_ns;		     /* 0 if never */
 	size_t audit_cost;
 	bool has_changed;	    /* its QPs have come or gone since the last audit */
-	bool has_held;		    /* some QP is QP_HELD */
 	int64_t alert_ns;	    /* until then a connection is likely to die */
 	int64_t retry_ns, pause_ns; /* when to try again, after a counter could not be made */
 	unsigned int warned;	    /* a bit for each enum warning */
 };
 
 struct followed {
-	const struct follow_ops *ops;
-	void *context;
-	struct follow_limits limits;
+	const struct follow_setup *setup;
+	struct host *host;
+	struct anchors *anchors;
+	struct follow_state state; /* without its entries */
+	struct state_locks state_locks;
 	VEC(struct followed_port) ports; /* they never move */
 	VEC(struct seen_qp) qps;	 /* sorted by number */
 	VEC(struct qp_creator *) creators;
@@ -106,8 +107,15 @@ struct followed {
 	uint32_t newest;		 /* new QPs are first looked for after this number */
 	id_list freed;			 /* the latest numbers to be given up */
 	bool is_unsettled;		 /* QPs have come or gone since the last sweep */
+	qp_list listed;			 /* by the last list */
 	bool list_failed;
 	int64_t counted_ns, listed_ns, swept_ns;
 };
+
+/* For requests about the whole device. */
+static inline const struct link *device_link(const struct followed *device)
+{
+	return &device->ports.at->link;
+}
 
 #endif

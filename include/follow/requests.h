@@ -10,7 +10,6 @@
 
 int follow_split(struct followed *device, uint64_t client, uint64_t kept, const id_list *lqpns,
 		 uint32_t *cntn, struct stat_error *err);
-int follow_rejoin(struct followed *device, uint64_t client, struct stat_error *err);
 int follow_release(struct followed *device, const id_list *lqpns, struct stat_error *err);
 int follow_vacate(struct followed *device, uint32_t port, struct stat_error *err);
 /* Needs no lock: the client has gone, and a later step moves back what it had split off. */
@@ -18,6 +17,6 @@ void follow_drop_client(struct followed *device, uint64_t client);
 
 /* Whether temporary counters are left whose clients have gone, and moving their QPs back. */
 bool splits_are_due(const struct followed *device);
-int splits_rejoin(struct followed *device, struct stat_error *err);
+void splits_rejoin(struct followed *device);
 
 #endif

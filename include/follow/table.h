@@ -23,12 +23,10 @@ void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bin
 void seen_requeue(struct followed *device, struct seen_qp *seen);
 /* Asks about QPs, and drops those that are gone. Returns how many are news. */
 size_t seen_ask(struct followed *device, const id_list *lqpns);
-void seen_compact(struct followed *device);
 
-/* Leaves only the numbers of the creator's QPs that are in this state. */
-void creator_prune(const struct followed *device, const struct qp_creator *creator, id_list *lqpns,
-		   enum bind_state bind_state);
+/* The sorted numbers of the creator's QPs that are in this state, to be freed. */
+id_list creator_qps(const struct followed *device, const struct qp_creator *creator,
+		    enum bind_state bind_state);
 void creators_refresh(struct followed *device);
-void creator_free(struct qp_creator *creator);
 
 #endif

@@ -34,11 +34,12 @@ struct kept_entry {
 	uint64_t kept;
 	uint64_t parent; /* of a temporary counter: the `kept` of the one that its QPs came from */
 	uint32_t port;
-	uint32_t anchor; /* 0 on a counter of the kernel's QPs, and on those of "locate" */
-	uint32_t cntn;	 /* CNTN_NEW until the kernel has chosen */
-	bool is_spent;	 /* a temporary counter whose values its parent now carries */
-	bool is_partial; /* its values lack some of its owners' events */
-	id_list lqpns;	 /* sorted; only without an anchor, or in a temporary state */
+	uint32_t anchor;  /* 0 on a counter of the kernel's QPs, and on those of "locate" */
+	uint32_t cntn;	  /* CNTN_NEW until the kernel has chosen */
+	bool is_spent;	  /* a temporary counter whose values its parent now carries */
+	bool is_partial;  /* its values lack some of its owners' events */
+	bool owner_moved; /* to another cgroup, while the counter was kept */
+	id_list lqpns;	  /* sorted; only without an anchor, or in a temporary state */
 	VEC(struct kept_thread) owners;
 	VEC(struct carried) carried;
 	VEC(struct failed_qp) failed; /* without their `cntn` */

@@ -27,11 +27,8 @@ int own_counters_add(struct host *host, const struct link *link, struct own_coun
  */
 void own_counters_publish(const struct link *link, struct own_counters *own,
 			  const id_list *planned);
-/* When a job ends, both its counter's id and its QPs' numbers may go to someone else. */
-void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
-				struct own_counters *own);
 /* Unbinds all, and leaves `own` as at first. No signal stops it. */
-int own_counters_release(struct host *host, const struct link *link, struct own_counters *own,
-			 struct stat_error *err);
+int own_counters_release(struct host *host, const struct port_watch *watch,
+			 struct own_counters *own, struct stat_error *err);
 
 #endif

@@ -24,9 +24,10 @@ struct watched_name {
 struct watched_counter {
 	struct qp_counter last; /* as the kernel has it, with its anchor */
 	id_list lqpns;		/* all that it was seen with, sorted */
-	/* For each name: its growth between the outer readings, and the inner ones, and before
-	 * those. */
-	uint64_t *delta, *inner, *early;
+	/* For each name: between the outer readings, between the inner ones, and before those. */
+	struct {
+		uint64_t outer, inner, early;
+	} * growth;
 	bool is_own;	/* it was made for this round, and no QP joins it */
 	bool is_steady; /* its QPs have not just changed */
 	bool has_ended; /* it has lost its QPs or its values */

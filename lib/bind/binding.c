@@ -15,40 +15,18 @@
 /* CNTN_NEW would not do: a request leaves that out, and the kernel refuses an unbind without. */
 #define NO_SUCH_CNTN (CNTN_MAX + 1)
 
-struct batch {
-	const struct link *link;
-	uint32_t cntn;
-	const uint32_t *lqpns;
-	struct nlmsghdr *(*build)(struct nl_request *, uint32_t, uint32_t, uint32_t, uint32_t);
-	int *errors;
+struct refusal {
+	uint32_t lqpn;
+	int error;
 };
 
-static void build_request(void *context, size_t i, struct nl_request *request)
-{
-	const struct batch *batch = context;
+typedef VEC(struct refusal) refusal_list;
 
-	batch->build(request, batch->link->dev, batch->link->port, batch->lqpns[i], batch->cntn);
-}
-
-static void keep_error(void *context, size_t i, int error, const struct nlmsghdr *reply)
-{
-	(void)reply;
-	((struct batch *)context)->errors[i] = error;
-}
-
-static int *send_all(struct host *host, struct batch batch, size_t count)
-{
-	batch.errors = xcalloc(count, sizeof(*batch.errors));
-	nl_ask_all(&host->nl, &(struct nl_batch){ count, build_request, keep_error, &batch });
-	return batch.errors;
-}
-
-static int *send_unbinds(struct host *host, const struct link *link, uint32_t cntn,
-			 const id_list *lqpns)
-{
-	return send_all(host, (struct batch){ link, cntn, lqpns->at, request_unbind },
-			lqpns->count);
-}
+struct probe {
+	const struct link *link;
+	const id_list *lqpns;
+	id_list *missing;
+};
 
 static int send_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn)
 {
@@ -67,27 +45,13 @@ int qp_bind(struct host *host, const struct link *link, uint32_t lqpn, uint32_t 
 	return ret ? ret : decode_cntn(span_of_message(reply), cntn);
 }
 
-int *qps_bind(struct host *host, const struct link *link, uint32_t cntn, const id_list *lqpns)
-{
-	return send_all(host, (struct batch){ link, cntn, lqpns->at, request_bind }, lqpns->count);
-}
-
 /* A QP in the error state counts only the flushes of its own work, which are nobody's fault. */
-static int *unbind_unless_counting(struct host *host, const struct link *link, uint32_t cntn,
-				   const id_list *lqpns)
+static bool counts_outside_rts(struct host *host, const struct link *link, uint32_t lqpn)
 {
-	int *results = xcalloc(lqpns->count, sizeof(*results));
+	struct qp qp;
 
-	for (size_t i = 0; i < lqpns->count; i++) {
-		struct qp qp;
-
-		if (!qp_ask(host, link, lqpns->at[i], &qp) && qp.state != QP_STATE_RESET &&
-		    qp.state != QP_STATE_RTS && qp.state != QP_STATE_ERROR)
-			results[i] = -EBUSY;
-		else
-			results[i] = send_unbind(host, link, cntn, lqpns->at[i]);
-	}
-	return results;
+	return !qp_ask(host, link, lqpn, &qp) && qp.state != QP_STATE_RESET &&
+	       qp.state != QP_STATE_RTS && qp.state != QP_STATE_ERROR;
 }
 
 /*
@@ -107,7 +71,7 @@ static int query_and_retry(struct host *host, const struct link *link, uint32_t 
 
 /* Only the counter's own list tells a QP that was refused from one that is not on it. */
 static void confirm_refusals(struct host *host, const struct link *link, uint32_t cntn,
-			     const id_list *lqpns, int *results)
+			     refusal_list *refusals)
 {
 	struct qp_counter asked;
 	const struct qp_counter *counter = &asked;
@@ -115,104 +79,109 @@ static void confirm_refusals(struct host *host, const struct link *link, uint32_
 	counter_list counters = { 0 };
 	struct stat_error ignored;
 	struct qp_mode mode;
-	bool is_gone, is_blind;
 
 	if (ret == -EMSGSIZE && !counters_read_with_empty(host, link, &counters, &ignored)) {
 		counter = counters_find(&counters, cntn);
 		ret = counter ? 0 : -ENOENT;
 	}
-	is_gone = ret == -ENOENT || ret == -EAGAIN || (ret && link_is_gone(host, link));
+	if (ret == -ENOENT || ret == -EAGAIN || (ret && link_is_gone(host, link)))
+		refusals->count = 0;
+	else if (!ret && !counter->oversized)
+		vec_keep(each, refusals, id_list_has(&counter->lqpns, each->lqpn));
 	/* An oversized counter has no list. Outside auto mode, no other cause of EINVAL is left. */
-	is_blind = !ret && counter->oversized && !mode_read(host, link, &mode, &ignored) &&
-		   mode.mode != RDMA_COUNTER_MODE_AUTO;
-	for (size_t i = 0; i < lqpns->count; i++)
-		if (results[i] &&
-		    (is_gone || (is_blind && (results[i] == -EINVAL || results[i] == -EXDEV)) ||
-		     (!ret && !counter->oversized && !id_list_has(&counter->lqpns, lqpns->at[i]))))
-			results[i] = -ENOENT;
+	else if (!ret && !mode_read(host, link, &mode, &ignored) &&
+		 mode.mode != RDMA_COUNTER_MODE_AUTO)
+		vec_keep(each, refusals, each->error != -EINVAL && each->error != -EXDEV);
 	qp_counter_free(&asked);
 	counters_free(&counters);
 }
 
-int *qps_unbind(struct host *host, const struct link *link, uint32_t cntn, const id_list *lqpns,
-		enum unbind_scope scope)
+static void explain(int error, struct stat_error *err)
 {
-	int *results = scope == UNBIND_ANY_STATE ? send_unbinds(host, link, cntn, lqpns)
-						 : unbind_unless_counting(host, link, cntn, lqpns);
-	bool has_refusals = false;
-
-	for (size_t i = 0; i < lqpns->count; i++) {
-		if (results[i] && results[i] != -EBUSY && results[i] != -EPERM)
-			results[i] = query_and_retry(host, link, cntn, lqpns->at[i]);
-		has_refusals |= stays_bound(results[i]) && results[i] != -EPERM;
-	}
-	if (has_refusals)
-		confirm_refusals(host, link, cntn, lqpns, results);
-	return results;
-}
-
-int qp_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn,
-	      enum unbind_scope scope)
-{
-	int *results = qps_unbind(host, link, cntn, &(id_list){ &lqpn, 1, 1 }, scope);
-	const int result = results[0];
-
-	free(results);
-	return result;
-}
-
-static void explain(int result, struct stat_error *err)
-{
-	if (result == -EACCES) {
-		error_set(err, EPERM, "a raw packet QP needs CAP_NET_RAW");
-	} else if (result == -EOPNOTSUPP) {
+	if (error == -EACCES) {
+		error_set(err, EACCES, "a raw packet QP needs CAP_NET_RAW");
+	} else if (error == -EOPNOTSUPP) {
 		error_set(err, EOPNOTSUPP,
 			  "the firmware cannot change the counter of a QP that has left RESET");
-	} else if (result == -EXDEV) {
+	} else if (error == -EXDEV) {
 		error_set(err, EINVAL,
 			  "a QP that moved to another port stays bound until it is destroyed");
-	} else if (result == -EBUSY) {
+	} else if (error == -EBUSY) {
 		error_set(err, EBUSY,
 			  "outside RTS the NIC would go on counting on that id, and charge whoever "
 			  "gets it next");
 		error_hint(err, "\"qp unbind\" works once the QP is in RTS, or with \"unsafe\"");
 	} else {
-		error_system(err, -result, "the kernel refused");
+		error_system(err, -error, "the kernel refused");
 	}
 }
 
-int unbind_error(const struct link *link, uint32_t cntn, const id_list *lqpns, const int *results,
-		 struct stat_error *err)
+int qps_unbind(struct host *host, const struct link *link, uint32_t cntn, id_list *lqpns,
+	       enum unbind_scope scope, id_list *unbound, struct stat_error *err)
 {
-	id_list stuck = { 0 };
-	int ret = 0;
+	refusal_list refusals = { 0 };
+	int ret;
 
-	for (size_t i = 0; i < lqpns->count; i++) {
-		if (!stays_bound(results[i]))
-			continue;
-		if (!stuck.count)
-			explain(results[i], err);
-		vec_push(&stuck, lqpns->at[i]);
+	vec_for_each(lqpn, lqpns) {
+		ret = scope == UNBIND_SPARE_COUNTING && counts_outside_rts(host, link, *lqpn)
+			      ? -EBUSY
+			      : send_unbind(host, link, cntn, *lqpn);
+		if (ret == -EPERM && !refusals.count)
+			return link_error(host, link, ret, "unbind QPs on", err);
+		if (ret && ret != -EBUSY)
+			ret = query_and_retry(host, link, cntn, *lqpn);
+		if (!ret && unbound)
+			vec_push(unbound, *lqpn);
+		if (ret && ret != -ENOENT)
+			vec_push(&refusals, (struct refusal){ *lqpn, ret });
 	}
-	vec_sort(&stuck, id_compare);
-	if (stuck.count)
+	if (refusals.count)
+		confirm_refusals(host, link, cntn, &refusals);
+	lqpns->count = 0;
+	vec_for_each(each, &refusals)
+		lqpns->at[lqpns->count++] = each->lqpn;
+	vec_sort(lqpns, id_compare);
+	ret = 0;
+	if (refusals.count) {
+		explain(refusals.at->error, err);
 		ret = error_prefix(err, "QP%s %s remain%s on counter %u of " LINK_FMT,
-				   plural(stuck.count), phrase_of_ids(&stuck).text,
-				   stuck.count == 1 ? "s" : "", cntn, LINK_ARG(link));
-	vec_free(&stuck);
+				   plural(lqpns->count), phrase_of_ids(lqpns).text,
+				   lqpns->count == 1 ? "s" : "", cntn, LINK_ARG(link));
+	}
+	vec_free(&refusals);
 	return ret;
 }
 
+void qp_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn)
+{
+	struct stat_error ignored;
+
+	qps_unbind(host, link, cntn, &(id_list){ &lqpn, 1, 1 }, UNBIND_ANY_STATE, NULL, &ignored);
+}
+
 /* An unbind from a counter that cannot exist never reaches the driver. */
+static void build_probe(void *context, size_t i, struct nl_request *request)
+{
+	const struct probe *probe = context;
+
+	request_unbind(request, probe->link->dev, probe->link->port, probe->lqpns->at[i],
+		       NO_SUCH_CNTN);
+}
+
+static void note_missing(void *context, size_t i, int error, const struct nlmsghdr *reply)
+{
+	const struct probe *probe = context;
+
+	(void)reply;
+	if (error == -ENOENT)
+		vec_push(probe->missing, probe->lqpns->at[i]);
+}
+
 void qps_find_missing(struct host *host, const struct link *link, const id_list *lqpns,
 		      id_list *missing)
 {
-	int *errors = send_unbinds(host, link, NO_SUCH_CNTN, lqpns);
-
-	for (size_t i = 0; i < lqpns->count; i++)
-		if (errors[i] == -ENOENT)
-			vec_push(missing, lqpns->at[i]);
-	free(errors);
+	nl_ask_all(&host->nl, &(struct nl_batch){ lqpns->count, build_probe, note_missing,
+						  &(struct probe){ link, lqpns, missing } });
 }
 
 bool binding_is_permitted(struct host *host, const struct link *link)

@@ -6,6 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/stop.h"
+
+#define RETRY_NS (10 * NS_PER_MS)
+
 /* Whoever else could open the file could hold a lock on it for ever. */
 static int open_if_private(const char *path, int flags)
 {
@@ -42,6 +46,19 @@ const struct link *change_lock_try(const struct change_lock *lock, const link_li
 		}
 	}
 	return NULL;
+}
+
+bool change_lock_take(struct change_lock *lock, struct link link, int64_t wait_ns, bool heed_stop)
+{
+	const int64_t deadline_ns = monotonic_ns() + wait_ns;
+
+	*lock = change_lock_open();
+	while (change_lock_try(lock, &(link_list){ &link, 1, 1 })) {
+		if (monotonic_ns() >= deadline_ns || (heed_stop && stop_requested()))
+			return false;
+		stop_poll(NULL, 0, monotonic_ns() + RETRY_NS, heed_stop);
+	}
+	return true;
 }
 
 void change_lock_close(struct change_lock *lock)

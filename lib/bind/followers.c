@@ -96,25 +96,6 @@ static int call(const struct link *link, int fd, struct follow_request *request,
 	return error_hint(err, "%.*s", (int)sizeof(reply.hint), reply.hint);
 }
 
-int followers_call(struct followers *followers, enum follow_verb verb, const id_list *lqpns,
-		   struct stat_error *err)
-{
-	struct follow_request request = { .verb = verb };
-	int ret = 0;
-
-	vec_for_each(fd, &followers->sockets) {
-		struct stat_error own;
-		uint32_t cntn;
-
-		if (call(&followers->link, *fd, &request, lqpns, &cntn, &own) &&
-		    own.cause != ESRCH) {
-			*err = own;
-			ret = -own.cause;
-		}
-	}
-	return ret;
-}
-
 int followers_split(struct followers *followers, uint64_t kept, const id_list *lqpns,
 		    uint32_t *cntn, struct stat_error *err)
 {
@@ -139,11 +120,19 @@ void followers_close(struct followers *followers)
 int followers_tell(const struct link *link, enum follow_verb verb, const id_list *lqpns,
 		   struct stat_error *err)
 {
+	struct follow_request request = { .verb = verb };
 	struct followers followers;
 	int ret = followers_open(&followers, link, err);
 
-	if (!ret)
-		ret = followers_call(&followers, verb, lqpns, err);
+	vec_for_each(fd, &followers.sockets) {
+		struct stat_error own;
+		uint32_t cntn;
+
+		if (call(link, *fd, &request, lqpns, &cntn, &own) && own.cause != ESRCH) {
+			*err = own;
+			ret = -own.cause;
+		}
+	}
 	followers_close(&followers);
 	return ret;
 }

@@ -8,52 +8,36 @@
 #include "kernel/counters.h"
 #include "kernel/kept.h"
 
-/* Returns false if some QP stays on the counter. */
-static bool free_counter(struct host *host, const struct link *link,
-			 const struct qp_counter *counter)
+/* The entry stays for as long as some QP of its counter does. */
+static void remove_entry(struct host *host, const struct link *link, unsigned int flags,
+			 const struct kept_entry *entry, counter_list *counters)
 {
-	int *results = qps_unbind(host, link, counter->id, &counter->lqpns, UNBIND_SPARE_COUNTING);
-	bool is_free = true;
-
-	for (size_t i = 0; i < counter->lqpns.count; i++)
-		is_free &= !stays_bound(results[i]);
-	free(results);
-	return is_free;
-}
-
-static void remove_entries(struct host *host, const struct link *link, unsigned int flags,
-			   const kept_entries *entries)
-{
-	counter_list counters = { 0 };
 	struct stat_error ignored;
-	const int ret = counters_read(host, link, &counters, &ignored);
+	bool is_done = true;
 
-	vec_for_each(entry, entries) {
-		bool is_done = !ret;
-
-		vec_for_each(counter, &counters)
-			if (!counter->is_followed && entry_lists_qps_of(entry, counter))
-				is_done &= ((flags & LEFTOVERS_UNSAFE) || unbind_is_safe()) &&
-					   free_counter(host, link, counter);
-		if (is_done)
-			follow_states_strike(link->dev, link->port, entry->cntn);
-	}
-	counters_free(&counters);
+	vec_for_each(counter, counters)
+		if (!counter->is_followed && entry_lists_qps_of(entry, counter))
+			is_done &= ((flags & LEFTOVERS_UNSAFE) || unbind_is_safe()) &&
+				   !qps_unbind(host, link, counter->id, &counter->lqpns,
+					       UNBIND_SPARE_COUNTING, NULL, &ignored);
+	if (is_done)
+		follow_states_strike(link->dev, link->port, entry->cntn);
 }
 
 void leftovers_remove(struct host *host, const struct link *link, unsigned int flags)
 {
 	follow_states states = follow_states_read(link->dev, false);
-	kept_entries entries = { 0 };
+	counter_list counters = { 0 };
+	struct stat_error ignored;
 
-	vec_for_each(state, &states)
-		vec_for_each(entry, &state->entries)
-			if (state->is_temporary && entry->port == link->port &&
-			    !((flags & LEFTOVERS_SPARE_OWNED) && entry->anchor))
-				vec_push(&entries, *entry);
-	if (entries.count)
-		remove_entries(host, link, flags, &entries);
-	vec_free(&entries);
+	if (vec_any(state, &states, state->is_temporary) &&
+	    !counters_read(host, link, &counters, &ignored))
+		vec_for_each(state, &states)
+			vec_for_each(entry, &state->entries)
+				if (state->is_temporary && entry->port == link->port &&
+				    !((flags & LEFTOVERS_SPARE_OWNED) && entry->anchor))
+					remove_entry(host, link, flags, entry, &counters);
+	counters_free(&counters);
 	follow_states_free(&states);
 }
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* Takes QPs off their counters, also off those too large to read, and reports what remains. */
+#include <sys/param.h>
+
 #include "bind/binding.h"
 #include "bind/leftovers.h"
 #include "bind/unbind.h"
@@ -10,17 +12,6 @@
  * QPs, so it cannot be freed unseen.
  */
 #define BLIND_SLICE 100
-
-/* One job while it runs. */
-struct work {
-	struct host *host;
-	const struct unbind *unbind;
-	struct unbind_job *job;
-	enum unbind_scope scope;
-	id_list unbound, stuck;
-	VEC(int) causes; /* of each that is stuck */
-	bool forbidden;	 /* no other unbind can work either */
-};
 
 /* The NIC counts a QP before RTS only if it was bound in RESET, as auto mode does with all. */
 static enum unbind_scope scope_for(const struct unbind *unbind, const struct unbind_job *job)
@@ -35,131 +26,116 @@ static enum unbind_scope scope_for(const struct unbind *unbind, const struct unb
 		       : UNBIND_ANY_STATE;
 }
 
-static void unbind_slice(struct work *work, size_t first, size_t count)
+/* Without the privilege for one unbind, no other is tried. */
+static bool is_forbidden(const struct unbind *unbind)
 {
-	const struct unbind_job *job = work->job;
-	const id_list slice = { &job->lqpns.at[first], count, count };
-	int *results = qps_unbind(work->host, &job->link, job->counter.id, &slice, work->scope);
-
-	for (size_t i = 0; i < count; i++) {
-		if (!results[i])
-			vec_push(&work->unbound, slice.at[i]);
-		if (stays_bound(results[i])) {
-			vec_push(&work->stuck, slice.at[i]);
-			vec_push(&work->causes, results[i]);
-		}
-		work->forbidden |= results[i] == -EPERM;
-	}
-	free(results);
+	return unbind->problems.count && vec_last(&unbind->problems)->cause == EPERM;
 }
 
-/* With the counter's QPs known at last, those of them that were selected are left to do. */
-static void make_ordinary(struct work *work, const struct qp_counter *counter)
+/* Takes some of the job's QPs off. Those that stay bound are left in the slice, and reported. */
+static void unbind_slice(struct unbind *unbind, const struct unbind_job *job, id_list *slice,
+			 id_list *unbound)
 {
-	const struct qp_filter *filter = work->unbind->filter;
-	const bool takes_all = !filter->lqpn.count && !qp_filter_facts(filter);
-	id_list suspects = work->job->lqpns;
+	struct stat_error err;
 
-	work->job->counter = *counter;
-	work->job->lqpns = (id_list){ 0 };
-	work->stuck.count = work->causes.count = 0;
-	vec_for_each(lqpn, &counter->lqpns)
+	if (!is_forbidden(unbind) && qps_unbind(unbind->host, &job->link, job->counter.id, slice,
+						scope_for(unbind, job), unbound, &err))
+		vec_push(&unbind->problems, err);
+}
+
+/* Once the counter's QPs are known, those of them that were selected are left to do. */
+static void shrink(struct unbind *unbind, struct unbind_job *job, id_list *unbound, id_list *found)
+{
+	const bool takes_all = !unbind->filter->lqpn.count && !qp_filter_facts(unbind->filter);
+	const size_t problems = unbind->problems.count;
+	id_list suspects = job->lqpns;
+
+	job->lqpns = (id_list){ 0 };
+	for (size_t i = 0; job->counter.oversized && i < suspects.count; i += BLIND_SLICE) {
+		const size_t count = MIN(suspects.count - i, BLIND_SLICE), before = unbound->count;
+		struct qp_counter counter;
+		id_list slice;
+
+		vec_copy(&slice, &((id_list){ &suspects.at[i], count }));
+		unbind_slice(unbind, job, &slice, unbound);
+		vec_for_each(lqpn, &slice)
+			vec_push(found, *lqpn);
+		vec_free(&slice);
+		if (unbound->count > before &&
+		    !counter_ask(unbind->host, &job->link, job->counter.id, &counter)) {
+			job->counter = counter;
+			unbind->problems.count = problems;
+		}
+	}
+	vec_for_each(lqpn, &job->counter.lqpns)
 		if (takes_all || id_list_has(&suspects, *lqpn))
-			vec_push(&work->job->lqpns, *lqpn);
-	work->scope = scope_for(work->unbind, work->job);
+			vec_push(&job->lqpns, *lqpn);
 	vec_free(&suspects);
 }
 
-static void shrink(struct work *work)
-{
-	const struct unbind_job *job = work->job;
-
-	for (size_t i = 0; job->counter.oversized && i < job->lqpns.count && !work->forbidden;
-	     i += BLIND_SLICE) {
-		const size_t left = job->lqpns.count - i, before = work->unbound.count;
-		struct qp_counter counter;
-
-		unbind_slice(work, i, left < BLIND_SLICE ? left : BLIND_SLICE);
-		if (work->unbound.count > before &&
-		    !counter_ask(work->host, &job->link, job->counter.id, &counter))
-			make_ordinary(work, &counter);
-	}
-}
-
 /* The last values are read with one QP left, so that as little as possible is missed. */
-static void unbind_members(struct work *work)
+static void unbind_members(struct unbind *unbind, struct unbind_job *job, id_list *unbound)
 {
-	struct unbind_job *job = work->job;
-	const bool frees =
-		work->unbind->keep_values && job->lqpns.count == job->counter.lqpns.count;
-	const size_t first = job->lqpns.count - (frees ? 1 : 0);
+	const bool frees = job->lqpns.count == job->counter.lqpns.count;
+	const size_t problems = unbind->problems.count, held_back = frees && unbind->keep_values;
+	uint32_t last_qp = *vec_last(&job->lqpns);
 	struct qp_counter last;
+	id_list slice;
 
-	unbind_slice(work, 0, first);
-	if (!frees)
-		return;
-	if (!counter_ask(work->host, &job->link, job->counter.id, &last)) {
-		qp_counter_free(&job->counter);
-		job->counter = last;
-	}
-	unbind_slice(work, first, 1);
-	job->has_values = work->unbound.count &&
-			  counter_ask(work->host, &job->link, job->counter.id, &last) == -ENOENT;
-	if (!job->has_values && work->unbound.count)
+	vec_copy(&slice, &job->lqpns);
+	slice.count -= held_back;
+	unbind_slice(unbind, job, &slice, unbound);
+	vec_free(&slice);
+	if (held_back) {
+		if (!counter_ask(unbind->host, &job->link, job->counter.id, &last)) {
+			qp_counter_free(&job->counter);
+			job->counter = last;
+		}
+		unbind_slice(unbind, job, &(id_list){ &last_qp, 1, 1 }, unbound);
+		job->has_values =
+			counter_ask(unbind->host, &job->link, job->counter.id, &last) == -ENOENT &&
+			unbound->count;
 		qp_counter_free(&last);
-}
-
-/* Adds the QPs that turned out to be on the counter to `found`. Returns whether to go on. */
-static bool run_job(struct host *host, struct unbind *unbind, struct unbind_job *job,
-		    id_list *found)
-{
-	struct work work = { host, unbind, job, scope_for(unbind, job) };
-	struct stat_error err;
-
-	shrink(&work);
-	if (!job->counter.oversized && job->lqpns.count)
-		unbind_members(&work);
+	}
 	/* The next counter with its id must not pass for this one. */
-	if (work.unbound.count && !work.stuck.count &&
-	    job->lqpns.count == job->counter.lqpns.count) {
+	if (frees && unbound->count && unbind->problems.count == problems) {
 		follow_states_strike(job->link.dev, job->link.port, job->counter.id);
 		reset_bind_forget(&job->link, job->counter.id);
 	}
-	if (work.forbidden
-		    ? link_error(host, &job->link, -EPERM, "unbind QPs on", &err)
-		    : unbind_error(&job->link, job->counter.id, &work.stuck, work.causes.at, &err))
-		vec_push(&unbind->problems, err);
-	unbind->unbound += work.unbound.count;
-	vec_for_each(lqpn, &work.unbound)
-		vec_push(found, *lqpn);
-	vec_for_each(lqpn, &work.stuck)
-		vec_push(found, *lqpn);
-	vec_sort(&work.unbound, id_compare);
-	vec_free(&job->counter.lqpns);
-	job->counter.lqpns = work.unbound;
-	vec_free(&work.stuck);
-	vec_free(&work.causes);
-	return !work.forbidden;
 }
 
-void unbind_apply(struct host *host, struct unbind *unbind)
+/* Adds the QPs that turn out to be on the counter to `found`. */
+static void run_job(struct unbind *unbind, struct unbind_job *job, id_list *found)
 {
-	bool was_blind = false, allowed = true;
+	id_list unbound = { 0 };
+
+	if (job->counter.oversized)
+		shrink(unbind, job, &unbound, found);
+	vec_for_each(lqpn, &job->counter.lqpns)
+		vec_push(found, *lqpn);
+	if (job->lqpns.count)
+		unbind_members(unbind, job, &unbound);
+	if (!unbound.count)
+		return;
+	unbind->unbound += unbound.count;
+	vec_for_each(lqpn, &unbound)
+		vec_push(found, *lqpn);
+	vec_sort(&unbound, id_compare);
+	vec_free(&job->counter.lqpns);
+	job->counter.lqpns = unbound;
+}
+
+void unbind_apply(struct unbind *unbind)
+{
+	const bool is_blind = vec_any(job, &unbind->jobs, job->counter.oversized);
 	struct stat_error err;
 	id_list found = { 0 };
 
-	for (size_t i = 0; allowed && i < unbind->jobs.count; i++) {
-		struct unbind_job *job = &unbind->jobs.at[i];
-
-		was_blind |= job->counter.oversized;
-		vec_for_each(lqpn, &job->counter.lqpns)
-			vec_push(&found, *lqpn);
-		if (job->lqpns.count)
-			allowed = run_job(host, unbind, job, &found);
-	}
+	vec_for_each(job, &unbind->jobs)
+		run_job(unbind, job, &found);
 	/* Beside an oversized counter, only trying shows that a named QP was not bound. */
-	if (allowed && was_blind && !unbind->filter->types.count &&
-	    unbind_check_qps(host, unbind, &found, &err))
+	if (is_blind && !is_forbidden(unbind) && !unbind->filter->types.count &&
+	    !unbind->filter->peer && unbind_check_qps(unbind, &found, &err))
 		vec_push(&unbind->problems, err);
 	vec_free(&found);
 }

@@ -5,6 +5,7 @@
  */
 #include "follow/audit.h"
 
+#include "bind/leftovers.h"
 #include "follow/counters.h"
 #include "follow/failures.h"
 #include "follow/owners.h"
@@ -31,7 +32,6 @@ struct audit {
 	struct followed_port *port;
 	counter_list counters;
 	holding_list holdings;
-	bool has_oversized;
 };
 
 bool audit_is_due(const struct followed *device, const struct followed_port *port)
@@ -43,11 +43,12 @@ bool audit_is_due(const struct followed *device, const struct followed_port *por
 
 	if (!port->audited_ns)
 		return true;
-	if ((!port->counters.count && !port->has_held) ||
-	    rested_ns < (int64_t)(port->counters.count * device->qps.count) * AUDIT_WALK_NS)
-		return false;
-	return rested_ns >= ((int64_t)port->audit_cost + 1) * pace.each_ns &&
-	       rested_ns >= pace.least_ns;
+	return rested_ns >= (int64_t)(port->counters.count * device->qps.count) * AUDIT_WALK_NS &&
+	       rested_ns >= ((int64_t)port->audit_cost + 1) * pace.each_ns &&
+	       rested_ns >= pace.least_ns &&
+	       (port->counters.count ||
+		vec_any(seen, &device->qps,
+			seen->bind_state == QP_HELD && seen->qp.port == port->link.port));
 }
 
 static struct kept_counter *own_counter(const struct followed_port *port, uint32_t cntn)
@@ -74,16 +75,6 @@ static bool is_lost(const struct audit *audit, const struct kept_counter *counte
 			return false;
 	}
 	return true;
-}
-
-/* Closing a counter closes its temporary ones too, which come after it. */
-static void close_lost(const struct audit *audit)
-{
-	struct followed_port *port = audit->port;
-
-	for (size_t i = port->counters.count; i--;)
-		if (is_lost(audit, port->counters.at[i]))
-			counter_close(audit->device, port->counters.at[i]);
 }
 
 static const struct kept_entry *owners_of(const struct follow_state *state,
@@ -118,8 +109,7 @@ static bool is_the_orphan(const struct audit *audit, const struct qp_counter *li
 	/* The threads that made the QPs may have ended, and the kernel then names nobody. */
 	for (size_t i = 0; !has_own && listed->lqpns.count && i < owners->owners.count; i++)
 		has_own = owners->owners.at[i].thread.owner.kind == OWNER_PROCESS &&
-			  audit->device->ops->refresh(audit->device->context,
-						      &owners->owners.at[i].thread);
+			  owner_refresh(audit->device, &owners->owners.at[i].thread);
 	return has_own;
 }
 
@@ -142,14 +132,6 @@ static const struct qp_creator *module_of_orphan(const struct audit *audit,
 	return module && module->owner.thread.owner.kind == OWNER_KERNEL ? module : NULL;
 }
 
-static bool selects_any(const struct followed *device, const struct kept_entry *entry)
-{
-	vec_for_each(owner, &entry->owners)
-		if (device->ops->selects(device->context, owner))
-			return true;
-	return false;
-}
-
 /* What the orphan's entry carried is dropped, as readers have had to do without it since. */
 static void take_over(const struct audit *audit, const struct follow_state *state,
 		      const struct kept_entry *orphan)
@@ -164,7 +146,9 @@ static void take_over(const struct audit *audit, const struct follow_state *stat
 	struct stat_error err;
 
 	if (listed &&
-	    (listed->oversized || (orphan->anchor ? !selects_any(device, owners) : !module)))
+	    (listed->oversized ||
+	     (orphan->anchor ? !vec_any(owner, &owners->owners, owner_is_selected(device, owner))
+			     : !module)))
 		return;
 	if (module || is_the_orphan(audit, listed, owners)) {
 		if (module)
@@ -173,6 +157,7 @@ static void take_over(const struct audit *audit, const struct follow_state *stat
 			entry_add_owner(device, &blank.entry, &owners->owners.at[i]);
 		vec_for_each(failed, &orphan->failed)
 			vec_push(&blank.entry.failed, *failed);
+		blank.entry.owner_moved = orphan->owner_moved;
 		blank.entry.is_partial = orphan->is_partial || orphan->carried.count;
 		if (!counter_open(device, blank, &err)) {
 			error_prefix(&err, "cannot take over counter %u", orphan->cntn);
@@ -180,14 +165,18 @@ static void take_over(const struct audit *audit, const struct follow_state *stat
 			return;
 		}
 	}
-	device->ops->strike_orphan(device->context, orphan->port, orphan->cntn);
+	follow_states_strike(device_link(device)->dev, orphan->port, orphan->cntn);
 }
 
+/* What a killed "locate" has left cannot be taken over, since it mixes processes. */
 static void take_over_orphans(const struct audit *audit)
 {
-	follow_states states =
-		audit->device->ops->read_orphans(audit->device->context, &audit->port->link);
+	follow_states states;
 
+	leftovers_remove(audit->device->host, &audit->port->link,
+			 LEFTOVERS_SPARE_OWNED |
+				 (audit->device->setup->is_unsafe ? LEFTOVERS_UNSAFE : 0));
+	states = follow_states_read(audit->port->link.dev, false);
 	vec_for_each(state, &states)
 		vec_for_each(entry, &state->entries)
 			if (entry->port == audit->port->link.port &&
@@ -198,7 +187,7 @@ static void take_over_orphans(const struct audit *audit)
 
 static bool may_try_again(const struct audit *audit, const struct seen_qp *seen)
 {
-	return !audit->has_oversized &&
+	return !counters_any_oversized(&audit->counters) &&
 	       (seen->refusals <= 1 ||
 		audit->device->now_ns - seen->asked_ns >= REFUSED_PAUSE_NS << seen->refusals);
 }
@@ -226,8 +215,6 @@ static void audit_qp(const struct audit *audit, struct seen_qp *seen)
 			seen_set(device, seen, QP_HELD, NULL);
 	} else if (seen->counter || (seen->bind_state == QP_HELD && may_try_again(audit, seen))) {
 		seen_requeue(device, seen);
-	} else if (seen->bind_state == QP_HELD) {
-		audit->port->has_held = true;
 	}
 }
 
@@ -242,9 +229,8 @@ static void audit_counter(const struct audit *audit, struct kept_counter *counte
 		failures_update(audit->device, counter, listed);
 	if (!counter_lists_qps(audit->device, counter))
 		return;
-	for (size_t i = 0; !audit->device->is_dirty && i < listed->lqpns.count; i++)
-		audit->device->is_dirty = listed->lqpns.at[i] != counter->entry.anchor &&
-					  !id_list_has(lqpns, listed->lqpns.at[i]);
+	audit->device->is_dirty |= vec_any(
+		lqpn, &listed->lqpns, *lqpn != counter->entry.anchor && !id_list_has(lqpns, *lqpn));
 	lqpns->count = 0;
 	vec_for_each(lqpn, &listed->lqpns)
 		if (*lqpn != counter->entry.anchor)
@@ -254,19 +240,22 @@ static void audit_counter(const struct audit *audit, struct kept_counter *counte
 bool audit_port(struct followed *device, struct followed_port *port)
 {
 	struct audit audit = { device, port };
+	struct stat_error ignored;
 	const bool is_read =
-		!device->ops->list_counters(device->context, &port->link, &audit.counters);
+		!counters_read_with_empty(device->host, &port->link, &audit.counters, &ignored);
 
 	port->audited_ns = device->now_ns;
 	port->audit_cost = counters_cost(&audit.counters);
 	device->credit -= (double)port->audit_cost;
 	if (is_read) {
-		audit.has_oversized = counters_any_oversized(&audit.counters);
 		holdings_index(&audit.counters, &audit.holdings);
-		close_lost(&audit);
-		if (!device->limits.is_temporary)
+		/* Closing a counter closes its temporary ones too, which come after it. */
+		for (size_t i = port->counters.count; i--;)
+			if (is_lost(&audit, port->counters.at[i]))
+				counter_close(device, port->counters.at[i]);
+		if (!device->setup->is_temporary)
 			take_over_orphans(&audit);
-		port->has_changed = port->has_held = false;
+		port->has_changed = false;
 		/* A QP in RESET has no port, and is bound only where the device has but one. */
 		vec_for_each(seen, &device->qps)
 			if (seen->creator && (seen->qp.port ? seen->qp.port == port->link.port

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "follow/counters.h"
 
+#include "base/clock.h"
 #include "bind/binding.h"
 #include "follow/owners.h"
 #include "follow/table.h"
+#include "kernel/counters.h"
 
 /* Creating an anchor, taking it to INIT, making a counter and reading it. */
 #define OPEN_COMMANDS 4
@@ -12,35 +14,42 @@
 
 bool state_flush(struct followed *device, struct stat_error *err)
 {
-	kept_entries entries = { 0 };
+	struct follow_state state = device->state;
 
 	if (!device->is_dirty)
 		return true;
 	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
-			vec_push(&entries, (*counter)->entry);
-	device->is_dirty = device->ops->publish(device->context, &entries, err) != 0;
-	vec_free(&entries);
+			vec_push(&state.entries, (*counter)->entry);
+	device->is_dirty =
+		follow_state_publish(device_link(device)->dev, &state, &device->state_locks, err);
+	vec_free(&state.entries);
 	return !device->is_dirty;
+}
+
+void device_warn(const struct followed *device, const struct stat_error *err)
+{
+	if (!link_is_gone(device->host, device_link(device)))
+		follow_warn(device->setup, err);
 }
 
 void port_warn(struct followed *device, struct followed_port *port, enum warning warning,
 	       const struct stat_error *err)
 {
 	if (!(port->warned & 1U << warning))
-		device->ops->warn(device->context, err);
+		device_warn(device, err);
 	port->warned |= 1U << warning;
 }
 
 bool counter_lists_qps(const struct followed *device, const struct kept_counter *counter)
 {
-	return !counter->entry.anchor || device->limits.is_temporary;
+	return !counter->entry.anchor || device->setup->is_temporary;
 }
 
 void counter_abandon(struct followed *device, struct kept_counter *counter)
 {
 	if (counter->entry.anchor)
-		device->ops->destroy_anchor(device->context, counter->entry.anchor);
+		device->setup->destroy_anchor(&device->anchors, counter->entry.anchor);
 	kept_entry_free(&counter->entry);
 	set_free(&counter->failures.values);
 	free(counter);
@@ -48,15 +57,10 @@ void counter_abandon(struct followed *device, struct kept_counter *counter)
 
 static void counter_withdraw(struct followed *device, struct kept_counter *counter)
 {
-	struct followed_port *port = counter->port;
 	struct seen_qp *anchor = seen_find(device, counter->entry.anchor);
 	struct stat_error err;
-	size_t left = 0;
 
-	vec_for_each(each, &port->counters)
-		if (*each != counter)
-			port->counters.at[left++] = *each;
-	port->counters.count = left;
+	vec_keep(each, &counter->port->counters, *each != counter);
 	device->is_dirty = true;
 	state_flush(device, &err);
 	counter_abandon(device, counter);
@@ -65,34 +69,42 @@ static void counter_withdraw(struct followed *device, struct kept_counter *count
 	device->is_unsettled = true;
 }
 
-int counter_unbind(struct followed *device, const struct seen_qp *seen)
+static int unbind_qps(struct followed *device, const struct kept_counter *counter, id_list *lqpns,
+		      id_list *unbound, struct stat_error *err)
 {
-	const struct kept_counter *counter = seen->counter;
+	device->credit -= 2 * (double)lqpns->count;
+	return qps_unbind(device->host, &counter->port->link, counter->entry.cntn, lqpns,
+			  device->setup->is_unsafe ? UNBIND_ANY_STATE : UNBIND_SPARE_COUNTING,
+			  unbound, err);
+}
 
-	device->credit -= 2;
-	return device->ops->unbind(device->context, &counter->port->link, seen->qp.lqpn,
-				   counter->entry.cntn, true);
+int counter_unbind(struct followed *device, const struct seen_qp *seen, struct stat_error *err)
+{
+	uint32_t lqpn = seen->qp.lqpn;
+	id_list unbound = { 0 };
+	int ret = unbind_qps(device, seen->counter, &(id_list){ &lqpn, 1, 1 }, &unbound, err);
+
+	if (!ret && !unbound.count)
+		ret = -ENOENT;
+	vec_free(&unbound);
+	return ret;
 }
 
 /* Takes its QPs off it. They wait to be bound again. */
 static int counter_vacate(struct followed *device, struct kept_counter *counter,
 			  struct stat_error *err)
 {
-	VEC(int) results = { 0 };
-	id_list lqpns = { 0 };
+	id_list bound = { 0 };
 	int ret;
 
-	vec_for_each(seen, &device->qps) {
-		if (seen->counter != counter)
-			continue;
-		vec_push(&lqpns, seen->qp.lqpn);
-		vec_push(&results, seen->bind_state == QP_BOUND ? counter_unbind(device, seen) : 0);
-		if (!stays_bound(*vec_last(&results)))
+	vec_for_each(seen, &device->qps)
+		if (seen->counter == counter && seen->bind_state == QP_BOUND)
+			vec_push(&bound, seen->qp.lqpn);
+	ret = unbind_qps(device, counter, &bound, NULL, err);
+	vec_for_each(seen, &device->qps)
+		if (seen->counter == counter && !id_list_has(&bound, seen->qp.lqpn))
 			seen_requeue(device, seen);
-	}
-	ret = unbind_error(&counter->port->link, counter->entry.cntn, &lqpns, results.at, err);
-	vec_free(&results);
-	vec_free(&lqpns);
+	vec_free(&bound);
 	return ret;
 }
 
@@ -102,8 +114,8 @@ static void close_one(struct followed *device, struct kept_counter *counter)
 		if (device->qps.at[i].counter == counter)
 			seen_set(device, &device->qps.at[i], QP_HELD, NULL);
 	if (counter->entry.anchor)
-		device->ops->unbind(device->context, &counter->port->link, counter->entry.anchor,
-				    counter->entry.cntn, false);
+		qp_unbind(device->host, &counter->port->link, counter->entry.cntn,
+			  counter->entry.anchor);
 	counter_withdraw(device, counter);
 }
 
@@ -151,7 +163,7 @@ static void close_namesake(struct followed *device, const struct kept_counter *c
 static struct kept_counter *counter_add(struct followed *device, struct kept_counter blank)
 {
 	if (!blank.entry.kept) {
-		const uint64_t now = (uint64_t)device->ops->now(device->context);
+		const uint64_t now = (uint64_t)monotonic_ns();
 
 		blank.entry.kept = device->last_kept =
 			now > device->last_kept ? now : device->last_kept + 1;
@@ -171,8 +183,8 @@ static struct kept_counter *open_anchored(struct followed *device, struct kept_c
 	struct qp_counter first;
 	int ret;
 
-	if (device->ops->check_mode(device->context, link, err) ||
-	    device->ops->create_anchor(device->context, link, &blank.entry.anchor, err)) {
+	if (auto_mode_error(device->host, link, err) ||
+	    device->setup->create_anchor(&device->anchors, link, &blank.entry.anchor, err)) {
 		kept_entry_free(&blank.entry);
 		return NULL;
 	}
@@ -183,14 +195,13 @@ static struct kept_counter *open_anchored(struct followed *device, struct kept_c
 		counter_withdraw(device, counter);
 		return NULL;
 	}
-	ret = device->ops->bind(device->context, link, counter->entry.anchor, &counter->entry.cntn);
+	ret = qp_bind(device->host, link, counter->entry.anchor, &counter->entry.cntn);
 	if (ret) {
 		new_counter_error(link, ret, err);
 		counter_withdraw(device, counter);
 		return NULL;
 	}
-	if (!counter->parent &&
-	    !device->ops->ask_counter(device->context, link, counter->entry.cntn, &first)) {
+	if (!counter->parent && !counter_ask(device->host, link, counter->entry.cntn, &first)) {
 		counter->ends_with_qps = sums_present_qps(&first);
 		qp_counter_free(&first);
 	}
@@ -216,55 +227,44 @@ struct kept_counter *counter_open(struct followed *device, struct kept_counter b
 
 static bool share_a_process(const struct kept_counter *a, const struct kept_counter *b)
 {
-	vec_for_each(owner, &a->entry.owners)
-		if (owner->thread.owner.kind == OWNER_PROCESS &&
-		    entry_has_process(&b->entry, &owner->thread.owner))
-			return true;
-	return false;
+	return vec_any(owner, &a->entry.owners,
+		       owner->thread.owner.kind == OWNER_PROCESS &&
+			       entry_has_process(&b->entry, &owner->thread.owner));
 }
 
 /* A process's counters end together, or else its sum would fall while it runs. */
+static bool lingers(const struct kept_counter *counter)
+{
+	return !counter->qps && !counter->parent &&
+	       !vec_any(each, &counter->port->counters,
+			(*each)->parent == counter ||
+				((*each)->qps && share_a_process(counter, *each)));
+}
+
 bool counter_has_expired(const struct followed *device, struct kept_counter *counter)
 {
 	if (counter->qps || counter->parent)
 		return false;
 	if (!counter->has_counted || counter->ends_with_qps)
 		return true;
-	if (device->now_ns - counter->idle_ns < device->limits.linger_ns)
+	if (device->now_ns - counter->idle_ns < device->setup->linger_ns || !lingers(counter))
 		return false;
-	vec_for_each(each, &counter->port->counters) {
-		const int64_t idle_ns = (*each)->qps ? device->now_ns : (*each)->idle_ns;
-
-		if ((*each)->parent == counter || ((*each)->qps && share_a_process(counter, *each)))
-			return false;
-		if (idle_ns > counter->idle_ns && share_a_process(counter, *each))
-			counter->idle_ns = idle_ns;
-	}
-	return device->now_ns - counter->idle_ns >= device->limits.linger_ns;
+	vec_for_each(each, &counter->port->counters)
+		if ((*each)->idle_ns > counter->idle_ns && share_a_process(counter, *each))
+			counter->idle_ns = (*each)->idle_ns;
+	return device->now_ns - counter->idle_ns >= device->setup->linger_ns;
 }
 
 bool port_counts_qps(const struct followed_port *port)
 {
-	vec_for_each(counter, &port->counters)
-		if ((*counter)->qps)
-			return true;
-	return false;
-}
-
-static bool lingers(const struct kept_counter *counter)
-{
-	vec_for_each(each, &counter->port->counters)
-		if ((*each)->parent == counter || ((*each)->qps && share_a_process(counter, *each)))
-			return false;
-	return !counter->qps && !counter->parent;
+	return vec_any(counter, &port->counters, (*counter)->qps);
 }
 
 static bool is_blank(struct followed *device, const struct kept_counter *counter)
 {
 	struct qp_counter now = { 0 };
 	bool is_zero = !counter->entry.carried.count &&
-		       !device->ops->ask_counter(device->context, &counter->port->link,
-						 counter->entry.cntn, &now);
+		       !counter_ask(device->host, &counter->port->link, counter->entry.cntn, &now);
 
 	device->credit--;
 	for (size_t i = 0; i < values_count(&now.values); i++)
@@ -292,7 +292,9 @@ bool port_make_room(struct followed *device, struct followed_port *port, bool is
 
 int port_clear(struct followed *device, struct followed_port *port, struct stat_error *err)
 {
-	const bool may_unbind = !port_counts_qps(port) || device->ops->may_unbind(device->context);
+	/* A device that has gone took its QPs with it, so no request will reach one. */
+	const bool may_unbind = !port_counts_qps(port) || device->setup->is_unsafe ||
+				link_is_gone(device->host, &port->link) || unbind_is_safe();
 	int ret = 0;
 
 	if (!may_unbind) {

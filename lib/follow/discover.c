@@ -6,7 +6,12 @@
  */
 #include "follow/discover.h"
 
+#include <sys/param.h>
+
+#include "bind/binding.h"
+#include "follow/counters.h"
 #include "follow/table.h"
+#include "kernel/qps.h"
 
 /* How many numbers are tried: at every step, after a hit, and when the total has more QPs. */
 #define WIDTH_IDLE 4
@@ -37,27 +42,28 @@
 #define ASK_PAUSE_SHARE 20
 #define ASK_PAUSE_MAX_NS NS_PER_S
 
-/* The other half of a step's credit is for binding. */
-static bool can_search(const struct followed *device, double reserve)
+/* Costs the firmware nothing, but the kernel walks the QPs and all other objects. */
+static int count_qps(struct followed *device, uint64_t *total)
 {
-	return device->credit > reserve;
+	struct resource_counts counts;
+	const int ret = resources_count(device->host, device_link(device), &counts);
+
+	*total = counts.qps;
+	device->others = counts.all - counts.qps;
+	return ret;
 }
 
 static int64_t list_cost_ns(const struct followed *device)
 {
-	return (int64_t)((device->qps.count + 1) * NS_PER_S / device->limits.budget);
+	return (int64_t)((device->qps.count + 1) * NS_PER_S / device->setup->budget);
 }
 
 /* Asks for those of the numbers that are unknown. Returns whether any exists. */
 static bool try_numbers(struct followed *device, id_list *lqpns)
 {
-	size_t left = 0;
 	bool has_found;
 
-	vec_for_each(lqpn, lqpns)
-		if (!seen_find(device, *lqpn))
-			lqpns->at[left++] = *lqpn;
-	lqpns->count = left;
+	vec_keep(lqpn, lqpns, !seen_find(device, *lqpn));
 	has_found = seen_ask(device, lqpns);
 	for (size_t i = 0; has_found && i < lqpns->count; i++)
 		if (seen_find(device, lqpns->at[i]))
@@ -84,7 +90,7 @@ static bool try_range(struct followed *device, uint32_t first, uint32_t width)
 /* Returns false if the credit ran out first. */
 static bool walk(struct followed *device, double reserve)
 {
-	for (uint32_t width = WIDTH_IDLE; can_search(device, reserve); width = WIDTH_BUSY)
+	for (uint32_t width = WIDTH_IDLE; device->credit > reserve; width = WIDTH_BUSY)
 		if (!try_range(device, device->newest + 1, width))
 			return true;
 	return false;
@@ -94,11 +100,10 @@ static bool walk(struct followed *device, double reserve)
 static void search_far(struct followed *device)
 {
 	const uint32_t newest = device->newest;
-	id_list freed = { 0 };
+	id_list freed;
 	bool has_found;
 
-	if (device->freed.count)
-		vec_copy(&freed, &device->freed);
+	vec_copy(&freed, &device->freed);
 	vec_unique(&freed, id_compare);
 	has_found = try_numbers(device, &freed);
 	vec_free(&freed);
@@ -114,9 +119,9 @@ void discover_gone(struct followed *device)
 	vec_for_each(seen, &device->qps)
 		if (seen->bind_state != QP_GONE)
 			vec_push(&lqpns, seen->qp.lqpn);
-	device->ops->find_missing(device->context, &lqpns, &missing);
+	qps_find_missing(device->host, device_link(device), &lqpns, &missing);
 	seen_ask(device, &missing);
-	seen_compact(device);
+	vec_keep(seen, &device->qps, seen->bind_state != QP_GONE);
 	device->swept_ns = device->now_ns;
 	device->is_unsettled = false;
 	vec_free(&lqpns);
@@ -137,13 +142,13 @@ static void list(struct followed *device)
 {
 	uint64_t before = 0, after = 0, deficit = 0, managing = 0;
 	struct stat_error err;
-	qp_list qps = { 0 };
+	const qp_list *qps = &device->listed;
 	int ret;
 
-	device->ops->count_qps(device->context, &before, &device->others);
-	ret = device->ops->list_qps(device->context, &qps, &err);
-	device->ops->count_qps(device->context, &after, &device->others);
-	vec_for_each(qp, &qps) {
+	count_qps(device, &before);
+	ret = qps_update(device->host, device_link(device), &device->listed, &err);
+	count_qps(device, &after);
+	vec_for_each(qp, qps) {
 		if (is_management_qp(qp->lqpn)) {
 			managing++;
 			continue;
@@ -152,30 +157,24 @@ static void list(struct followed *device)
 			device->newest = qp->lqpn;
 		seen_update(device, qp);
 	}
-	if (!ret && before == after && after > qps.count)
-		deficit = after - qps.count;
+	if (!ret && before == after && after > qps->count)
+		deficit = after - qps->count;
 	if (!ret)
 		device->unlisted = managing + (deficit == device->last_deficit ? deficit : 0);
 	if (ret && ret != -ENODEV && !device->list_failed)
-		device->ops->warn(device->context, &err);
+		device_warn(device, &err);
 	device->list_failed = ret;
 	device->last_deficit = deficit;
 	device->listed_ns = device->now_ns;
-	vec_free(&qps);
 }
 
 static bool has_stayed_in_reset(const struct followed *device)
 {
-	if (device->ports.at[0].link.ports > 1)
-		return false;
-	vec_for_each(lqpn, &device->unknown.waiting) {
-		const struct seen_qp *seen = seen_find(device, *lqpn);
-
-		if (seen && !qp_is_described(&seen->qp) && seen->asked_ns < device->now_ns &&
-		    seen->asked_ns > device->listed_ns)
-			return true;
-	}
-	return false;
+	return device_link(device)->ports == 1 && device->unknown.has_waiting &&
+	       vec_any(seen, &device->qps,
+		       seen->creator == &device->unknown && !qp_is_described(&seen->qp) &&
+			       seen->asked_ns < device->now_ns &&
+			       seen->asked_ns > device->listed_ns);
 }
 
 static bool list_is_due(const struct followed *device, bool lacks_some)
@@ -186,20 +185,27 @@ static bool list_is_due(const struct followed *device, bool lacks_some)
 	if (lacks_some)
 		return rested_ns >= list_cost_ns(device) &&
 		       (!device->list_failed || rested_ns >= NS_PER_S);
-	return rested_ns >= (count > LIST_IDLE_MIN ? count : LIST_IDLE_MIN) * NS_PER_S ||
+	return rested_ns >= MAX(count, LIST_IDLE_MIN) * NS_PER_S ||
 	       (rested_ns >= RESET_LIST_SHARE * list_cost_ns(device) &&
 		has_stayed_in_reset(device));
 }
 
-/* Asks about waiting QPs from a place on, until more have stayed as they were than have changed. */
-static size_t ask_from(struct followed *device, struct qp_creator *creator, size_t place,
-		       size_t misses, double reserve)
+/*
+ * Asks about the waiting QPs from a number on, until more have stayed as they were than have
+ * changed. Returns the number at which to go on.
+ */
+static uint32_t ask_from(struct followed *device, struct qp_creator *creator,
+			 const id_list *waiting, uint32_t first, size_t misses, double reserve)
 {
-	for (size_t left = creator->waiting.count; left && misses && can_search(device, reserve);
-	     left--, place++) {
-		uint32_t lqpn = creator->waiting.at[place % creator->waiting.count];
+	size_t place = 0;
+
+	while (place < waiting->count && waiting->at[place] < first)
+		place++;
+	for (size_t left = waiting->count; left && misses && device->credit > reserve; left--) {
+		uint32_t lqpn = waiting->at[place++ % waiting->count];
 		const struct seen_qp *seen = seen_find(device, lqpn);
 
+		first = lqpn + 1;
 		if (!seen || seen->bind_state != QP_WAITING || seen->asked_ns == device->now_ns)
 			continue;
 		if (seen_ask(device, &(id_list){ &lqpn, 1, 1 })) {
@@ -209,29 +215,30 @@ static size_t ask_from(struct followed *device, struct qp_creator *creator, size
 			misses--;
 		}
 	}
-	return place;
+	return first;
 }
 
 /*
  * Nothing tells of a change of state, and a QP can stay short of RTS for good. But a program
- * connects its QPs together, and mostly in order. So the oldest and a few others stand for all.
+ * connects its QPs together, and mostly in order. So the first and a few others stand for all.
  */
 static void ask_waiting(struct followed *device, struct qp_creator *creator, double reserve)
 {
 	const int64_t still_ns = device->now_ns - creator->moved_ns;
 	const int64_t halvings = still_ns / EAGER_HALF_LIFE_NS;
 	const int64_t pause_ns = still_ns / ASK_PAUSE_SHARE;
+	id_list waiting;
 
-	if (!creator->waiting.count || device->now_ns < creator->ask_due_ns)
+	if (!creator->has_waiting || device->now_ns < creator->ask_due_ns)
 		return;
-	ask_from(device, creator, 0, 1, reserve);
-	creator->turn = ask_from(device, creator, creator->turn,
+	waiting = creator_qps(device, creator, QP_WAITING);
+	creator->has_waiting = waiting.count;
+	ask_from(device, creator, &waiting, 0, 1, reserve);
+	creator->turn = ask_from(device, creator, &waiting, creator->turn,
 				 halvings < EAGER_HALVINGS ? EAGER_MISSES >> halvings : 1, reserve);
-	creator_prune(device, creator, &creator->waiting, QP_WAITING);
-	creator->turn = creator->waiting.count ? creator->turn % creator->waiting.count : 0;
 	if (creator->moved_ns != device->now_ns && pause_ns > FOLLOW_POLL_NS)
-		creator->ask_due_ns = device->now_ns +
-				      (pause_ns < ASK_PAUSE_MAX_NS ? pause_ns : ASK_PAUSE_MAX_NS);
+		creator->ask_due_ns = device->now_ns + MIN(pause_ns, ASK_PAUSE_MAX_NS);
+	vec_free(&waiting);
 }
 
 /* Returns whether the total has more QPs than could be found. */
@@ -247,10 +254,9 @@ static bool search_numbers(struct followed *device, double reserve)
 		if (!tries && sweep_is_due(device))
 			discover_gone(device);
 		else if (device->swept_ns == device->now_ns)
-			seen_compact(device);
+			vec_keep(seen, &device->qps, seen->bind_state != QP_GONE);
 		/* It is the total from before the search that must be explained. */
-		if (total <= device->qps.count + device->unlisted ||
-		    device->ops->count_qps(device->context, &total, &device->others) ||
+		if (total <= device->qps.count + device->unlisted || count_qps(device, &total) ||
 		    total <= device->qps.count + device->unlisted)
 			return false;
 	}
@@ -259,6 +265,7 @@ static bool search_numbers(struct followed *device, double reserve)
 
 bool discover_qps(struct followed *device)
 {
+	/* The other half of a step's credit is for binding. */
 	const double reserve = device->credit > 0 ? device->credit / 2 : 0;
 	bool lacks_some = false;
 	uint64_t total;
@@ -269,7 +276,7 @@ bool discover_qps(struct followed *device)
 		if (sweep_is_due(device))
 			discover_gone(device);
 	} else {
-		if (device->ops->count_qps(device->context, &total, &device->others))
+		if (count_qps(device, &total))
 			return false;
 		device->is_unsettled |= total != device->total;
 		device->total = total;

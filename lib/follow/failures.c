@@ -2,6 +2,7 @@
 #include "follow/failures.h"
 
 #include "follow/table.h"
+#include "kernel/peers.h"
 
 /* A QP times out several times before it gives up, by NCCL's default once in 4.3 s. */
 #define ALERT_NS (10 * NS_PER_S)
@@ -41,19 +42,19 @@ static bool is_suspect(const struct kept_counter *counter, const struct seen_qp 
 	return seen && seen->counter == counter && seen->error_ns > counter->failures.quiet_ns;
 }
 
-static void publish(struct followed *device, struct kept_counter *counter, const struct qp *qp)
+static void publish(struct followed *device, struct kept_counter *counter, struct qp *qp)
 {
 	struct kept_entry *entry = counter->parent ? &counter->parent->entry : &counter->entry;
+	struct peer *peer;
+	int context_error;
 
-	vec_for_each(failed, &entry->failed)
-		if (failed->lqpn == qp->lqpn)
-			return;
-	if (entry->failed.count == FAILED_MAX)
+	if (entry->failed.count == FAILED_MAX ||
+	    vec_any(old, &entry->failed, old->lqpn == qp->lqpn))
 		return;
-	vec_push(&entry->failed,
-		 (struct failed_qp){ .lqpn = qp->lqpn,
-				     .peer = device->ops->find_peer(device->context,
-								    &counter->port->link, qp) });
+	peer = peers_read(device->host, &counter->port->link, &(qp_list){ qp, 1, 1 },
+			  &context_error);
+	vec_push(&entry->failed, (struct failed_qp){ .lqpn = qp->lqpn, .peer = *peer });
+	free(peer);
 	device->credit--;
 	device->is_dirty = true;
 }
@@ -82,7 +83,7 @@ static void scan(struct followed *device, struct kept_counter *counter, const id
 	search->deaths -= suspects < search->deaths ? suspects : search->deaths;
 	search->scans = search->deaths ? search->scans - 1 : 0;
 	search->scan_due_ns = device->now_ns + (int64_t)(lqpns->count * SCAN_SHARE * NS_PER_S /
-							 device->limits.budget);
+							 device->setup->budget);
 }
 
 void failures_update(struct followed *device, struct kept_counter *counter,

@@ -2,6 +2,12 @@
 /* A follower's step on one device: look without the change lock, and take it only to act. */
 #include "follow/follow.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "bind/change_lock.h"
+#include "bind/followers.h"
 #include "follow/audit.h"
 #include "follow/counters.h"
 #include "follow/discover.h"
@@ -11,17 +17,30 @@
 
 /* How often a client's first request looks and binds, so that it need not wait for long. */
 #define CATCH_UP_ROUNDS 2
+/* Taking down goes ahead without the change lock after this long: only binds can leak a counter. */
+#define CLOSE_PATIENCE_NS (5 * NS_PER_S)
 
-struct followed *follow_open(const struct follow_ops *ops, void *context,
-			     const struct follow_limits *limits, const struct link *links,
-			     size_t count)
+struct followed *follow_open(const struct follow_setup *setup, uint64_t id, struct host *host,
+			     const link_list *links)
 {
+	const struct qp_filter *filter = setup->filter;
 	struct followed *device = xcalloc(1, sizeof(*device));
+	struct stat_error err;
 
-	*device = (struct followed){ ops, context, *limits,
-				     .unknown.owner.thread.owner.kind = OWNER_UNKNOWN };
-	for (size_t i = 0; i < count; i++)
-		vec_push(&device->ports, (struct followed_port){ .link = links[i] });
+	*device = (struct followed){
+		setup, host,
+		.state = { id, pid_namespace(), (uint32_t)syscall(SYS_gettid), FOLLOW_PROTOCOL,
+			   .is_temporary = setup->is_temporary, .is_live = true },
+		.unknown.owner.thread.owner.kind = OWNER_UNKNOWN, .is_dirty = true
+	};
+	vec_for_each(link, links) {
+		vec_push(&device->ports, (struct followed_port){ .link = *link });
+		if (filter && !filter->kernel_only && !qp_filter_asks_for_process(filter))
+			vec_push(&device->state.ports, link->port);
+	}
+	follow_states_strike(links->at->dev, 0, 0);
+	if (!state_flush(device, &err))
+		device_warn(device, &err);
 	return device;
 }
 
@@ -36,8 +55,8 @@ void follow_rename(struct followed *device, const struct link *latest)
 /* It can save up a second's commands, so that a job's first few hundred QPs need not wait. */
 static void earn(struct followed *device)
 {
-	const int64_t now_ns = device->ops->now(device->context);
-	const double budget = (double)device->limits.budget;
+	const int64_t now_ns = monotonic_ns();
+	const double budget = (double)device->setup->budget;
 
 	device->credit += device->now_ns ? ns_to_seconds(now_ns - device->now_ns) * budget : budget;
 	if (device->credit > budget)
@@ -47,24 +66,19 @@ static void earn(struct followed *device)
 
 static bool has_work(struct followed *device)
 {
-	vec_for_each(port, &device->ports) {
-		if (audit_is_due(device, port))
+	vec_for_each(port, &device->ports)
+		if (audit_is_due(device, port) ||
+		    vec_any(counter, &port->counters, counter_has_expired(device, *counter)))
 			return true;
-		vec_for_each(counter, &port->counters)
-			if (counter_has_expired(device, *counter))
-				return true;
-	}
 	return place_is_due(device) || splits_are_due(device);
 }
 
 static void act(struct followed *device)
 {
-	struct stat_error err;
-
 	vec_for_each(port, &device->ports)
 		if (audit_is_due(device, port))
 			audit_port(device, port);
-	splits_rejoin(device, &err);
+	splits_rejoin(device);
 	place_qps(device);
 	vec_for_each(port, &device->ports)
 		for (size_t i = port->counters.count; i--;)
@@ -79,18 +93,19 @@ static bool look_for_qps(struct followed *device)
 	return discover_qps(device);
 }
 
-bool follow_step(struct followed *device)
+void follow_step(struct followed *device)
 {
+	struct change_lock lock;
 	struct stat_error err;
 
 	if (!look_for_qps(device))
-		return false;
-	if (has_work(device) && device->ops->lock(device->context)) {
-		act(device);
-		device->ops->unlock(device->context);
+		return;
+	if (has_work(device)) {
+		if (change_lock_take(&lock, *device_link(device), 0, false))
+			act(device);
+		change_lock_close(&lock);
 	}
 	state_flush(device, &err);
-	return true;
 }
 
 void follow_catch_up(struct followed *device)
@@ -109,35 +124,50 @@ void follow_catch_up(struct followed *device)
 	state_flush(device, &err);
 }
 
-int follow_close(struct followed *device, struct stat_error *err)
+static int take_down(struct followed *device, struct stat_error *err)
 {
-	struct stat_error ignored;
+	const bool has_counters = vec_any(port, &device->ports, port->counters.count);
+	struct change_lock lock;
+	struct stat_error own;
 	int ret = 0;
 
+	change_lock_take(&lock, *device_link(device), has_counters ? CLOSE_PATIENCE_NS : 0, false);
 	discover_gone(device);
 	vec_for_each(port, &device->ports) {
-		struct stat_error own;
-
 		if (port_clear(device, port, &own) && (!ret || ret == -EBUSY)) {
 			*err = own;
 			ret = -own.cause;
 		}
 	}
-	state_flush(device, &ignored);
-	vec_for_each(port, &device->ports) {
+	state_flush(device, &own);
+	vec_for_each(port, &device->ports)
 		vec_for_each(counter, &port->counters)
 			counter_abandon(device, *counter);
+	if (ret)
+		follow_state_abandon(&device->state_locks);
+	else
+		follow_state_withdraw(device_link(device)->dev, device->state.id,
+				      &device->state_locks);
+	change_lock_close(&lock);
+	return ret;
+}
+
+int follow_close(struct followed *device, struct stat_error *err)
+{
+	const int ret = take_down(device, err);
+
+	vec_for_each(port, &device->ports)
 		vec_free(&port->counters);
-	}
 	vec_for_each(creator, &device->creators) {
-		creator_free(*creator);
+		kept_thread_free(&(*creator)->owner);
 		free(*creator);
 	}
-	creator_free(&device->unknown);
+	follow_state_free(&device->state);
 	vec_free(&device->creators);
 	vec_free(&device->ports);
 	vec_free(&device->qps);
 	vec_free(&device->freed);
+	vec_free(&device->listed);
 	free(device);
 	return ret;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "follow/place.h"
 
+#include "bind/binding.h"
 #include "follow/audit.h"
 #include "follow/counters.h"
 #include "follow/owners.h"
@@ -46,10 +47,9 @@ static bool is_for_creator(const struct kept_counter *counter, const struct qp_c
 
 static bool is_shared(const struct kept_counter *counter)
 {
-	vec_for_each(owner, &counter->entry.owners)
-		if (owner_compare(&owner->thread.owner, &counter->entry.owners.at[0].thread.owner))
-			return true;
-	return false;
+	return vec_any(
+		owner, &counter->entry.owners,
+		owner_compare(&owner->thread.owner, &counter->entry.owners.at->thread.owner));
 }
 
 /* Without the temporary ones. */
@@ -127,7 +127,7 @@ static struct kept_counter *open_for(struct followed *device, struct followed_po
 	}
 	port->pause_ns = 0;
 	port->warned &= ~(1U << WARN_MODE | 1U << WARN_NO_COUNTER);
-	if (counters_used(port) <= device->limits.max_counters / 2)
+	if (counters_used(port) <= device->setup->max_counters / 2)
 		port->warned &= ~(1U << WARN_LIMIT);
 	return counter;
 }
@@ -140,7 +140,7 @@ static void warn_of_limit(struct followed *device, struct followed_port *port,
 	error_set(&err, ENOSPC,
 		  "the limit of %zu counter%s on " LINK_FMT " is reached, so QPs of pid %u and "
 		  "perhaps others are not counted until one is free",
-		  device->limits.max_counters, plural(device->limits.max_counters),
+		  device->setup->max_counters, plural(device->setup->max_counters),
 		  LINK_ARG(&port->link), creator->owner.thread.owner.pid);
 	error_hint(&err, "raise \"max-counters\", or shorten \"linger\"");
 	port_warn(device, port, WARN_LIMIT, &err);
@@ -159,7 +159,7 @@ struct choice {
 static struct choice choose(struct followed *device, struct followed_port *port,
 			    const struct qp_creator *creator)
 {
-	const size_t limit = device->limits.max_counters;
+	const size_t limit = device->setup->max_counters;
 	size_t used = counters_used(port);
 	struct kept_counter *own = emptiest_own(port, creator);
 	struct choice choice = { .existing = own, .is_own = own };
@@ -178,7 +178,7 @@ static struct choice choose(struct followed *device, struct followed_port *port,
 	if (used >= (choice.existing ? limit - limit / 4 : limit) ||
 	    device->now_ns < port->retry_ns)
 		return choice;
-	choice.wants_new = !device->ops->check_mode(device->context, &port->link, &err);
+	choice.wants_new = !auto_mode_error(device->host, &port->link, &err);
 	if (!choice.wants_new)
 		pause_port(device, port, &err);
 	return choice;
@@ -219,8 +219,8 @@ static void set_bound(struct followed *device, struct seen_qp *seen, struct kept
 
 bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter *counter)
 {
-	const int ret = device->ops->bind(device->context, &counter->port->link, seen->qp.lqpn,
-					  &counter->entry.cntn);
+	const int ret =
+		qp_bind(device->host, &counter->port->link, seen->qp.lqpn, &counter->entry.cntn);
 
 	device->credit--;
 	if (ret)
@@ -233,7 +233,7 @@ bool place_on(struct followed *device, struct seen_qp *seen, struct kept_counter
 /* The kernel lets a QP in RESET have a new counter but not join one, so here the anchor joins. */
 static void place_portless(struct followed *device, struct followed_port *port, uint32_t lqpn)
 {
-	const size_t limit = device->limits.max_counters;
+	const size_t limit = device->setup->max_counters;
 	struct seen_qp *seen = seen_find(device, lqpn);
 	struct kept_counter *counter;
 	uint32_t cntn = CNTN_NEW;
@@ -242,15 +242,15 @@ static void place_portless(struct followed *device, struct followed_port *port, 
 	if (!seen)
 		return;
 	if (counters_used(port) >= limit - limit / 4 ||
-	    device->ops->check_mode(device->context, &port->link, &err) ||
-	    device->ops->bind(device->context, &port->link, lqpn, &cntn)) {
+	    auto_mode_error(device->host, &port->link, &err) ||
+	    qp_bind(device->host, &port->link, lqpn, &cntn)) {
 		set_refused(device, seen, port, -EINVAL);
 		return;
 	}
 	counter = counter_open(device, blank_for(device, port, seen->creator, cntn), &err);
 	seen = seen_find(device, lqpn);
 	if (!counter)
-		device->ops->unbind(device->context, &port->link, lqpn, cntn, false);
+		qp_unbind(device->host, &port->link, cntn, lqpn);
 	if (seen && counter)
 		set_bound(device, seen, counter);
 	else if (seen)
@@ -262,7 +262,7 @@ static bool place_first_of_module(struct followed *device, struct followed_port 
 				  struct seen_qp *seen)
 {
 	uint32_t cntn = CNTN_NEW;
-	const int ret = device->ops->bind(device->context, &port->link, seen->qp.lqpn, &cntn);
+	const int ret = qp_bind(device->host, &port->link, seen->qp.lqpn, &cntn);
 	struct kept_counter *counter;
 	struct stat_error err;
 
@@ -284,11 +284,9 @@ static bool place_first_of_module(struct followed *device, struct followed_port 
 
 static bool has_thread(const struct kept_entry *entry, const struct thread *thread)
 {
-	vec_for_each(owner, &entry->owners)
-		if (owner->thread.tid == thread->tid &&
-		    owner_compare(&owner->thread.owner, &thread->owner) == 0)
-			return true;
-	return false;
+	return vec_any(owner, &entry->owners,
+		       owner->thread.tid == thread->tid &&
+			       owner_compare(&owner->thread.owner, &thread->owner) == 0);
 }
 
 static struct seen_qp *ready_qp(const struct followed *device, const struct qp_creator *creator,
@@ -300,21 +298,16 @@ static struct seen_qp *ready_qp(const struct followed *device, const struct qp_c
 }
 
 /* Returns false if there is no counter for the QP. */
-static bool place(struct followed *device, struct qp_creator *creator, uint32_t lqpn)
+static bool place(struct followed *device, struct qp_creator *creator, uint32_t lqpn,
+		  uint32_t qp_port)
 {
 	const bool is_module = creator->owner.thread.owner.kind == OWNER_KERNEL;
-	struct seen_qp *seen = ready_qp(device, creator, lqpn);
+	struct followed_port *port = qp_port ? port_find(device, qp_port) : device->ports.at;
+	struct choice choice = choose(device, port, creator);
 	struct kept_counter *counter;
-	struct followed_port *port;
 	struct stat_error err;
-	struct choice choice;
-	uint32_t qp_port;
+	struct seen_qp *seen;
 
-	if (!seen)
-		return true;
-	qp_port = seen->qp.port;
-	port = qp_port ? port_find(device, qp_port) : device->ports.at;
-	choice = choose(device, port, creator);
 	if (!choice.wants_new && !choice.existing)
 		return false;
 	/*
@@ -354,36 +347,35 @@ static bool place(struct followed *device, struct qp_creator *creator, uint32_t 
 
 static bool creator_is_due(const struct followed *device, const struct qp_creator *creator)
 {
-	return creator->is_selected && creator->ready.count &&
+	return creator->is_selected && creator->has_ready &&
 	       device->now_ns >= creator->place_due_ns;
 }
 
 bool place_is_due(struct followed *device)
 {
-	vec_for_each(creator, &device->creators)
-		if (creator_is_due(device, *creator))
-			return device->credit > 0;
-	return false;
+	return device->credit > 0 &&
+	       vec_any(creator, &device->creators, creator_is_due(device, *creator));
 }
 
-/* A QP that gets no counter goes to the back, so that it does not hold up those of other ports. */
+/* A port that has no counter for the creator does not hold up its QPs on the others. */
 static void take_turn(struct followed *device, struct qp_creator *creator)
 {
-	size_t done = 0;
+	id_list ready = creator_qps(device, creator, QP_READY);
+	uint32_t full_port = UINT32_MAX;
+	size_t tries = 0;
 
-	for (; done < TURN_QPS && done < creator->ready.count && device->credit > 0; done++) {
-		const uint32_t lqpn = creator->ready.at[done];
+	creator->has_ready = ready.count;
+	for (size_t i = 0; i < ready.count && tries < TURN_QPS && device->credit > 0; i++) {
+		const struct seen_qp *seen = ready_qp(device, creator, ready.at[i]);
+		const uint32_t port = seen ? seen->qp.port : full_port;
 
-		if (!place(device, creator, lqpn)) {
-			vec_push(&creator->ready, lqpn);
+		tries += port != full_port;
+		if (port != full_port && !place(device, creator, ready.at[i], port)) {
+			full_port = port;
 			creator->place_due_ns = device->now_ns + NO_COUNTER_PAUSE_NS;
-			done++;
-			break;
 		}
 	}
-	creator->ready.count -= done;
-	memmove(creator->ready.at, creator->ready.at + done,
-		creator->ready.count * sizeof(*creator->ready.at));
+	vec_free(&ready);
 }
 
 void place_qps(struct followed *device)

@@ -3,11 +3,12 @@
 
 #include <bsd/string.h>
 
-#include "bind/binding.h"
+#include "base/clock.h"
 #include "follow/counters.h"
 #include "follow/discover.h"
 #include "follow/place.h"
 #include "follow/table.h"
+#include "kernel/counters.h"
 
 #define REJOIN_PAUSE_NS (10 * NS_PER_S)
 
@@ -27,16 +28,13 @@ static struct kept_counter *parent_find(const struct followed *device, uint64_t 
 static int move_qp(struct followed *device, struct seen_qp *seen, struct kept_counter *to,
 		   struct stat_error *err)
 {
-	const int ret = counter_unbind(device, seen);
+	const int ret = counter_unbind(device, seen, err);
 
-	if (stays_bound(ret))
-		return unbind_error(&to->port->link, seen->counter->entry.cntn,
-				    &(id_list){ &seen->qp.lqpn, 1, 1 }, &ret, err);
-	if (ret)
-		seen_requeue(device, seen);
-	else
+	if (!ret)
 		place_on(device, seen, to);
-	return 0;
+	else if (ret == -ENOENT)
+		seen_requeue(device, seen);
+	return ret == -ENOENT ? 0 : ret;
 }
 
 static void carry(struct kept_entry *entry, const char *name, uint64_t value)
@@ -72,8 +70,7 @@ static int rejoin(struct followed *device, struct kept_counter *split, struct st
 	if (ret)
 		return ret;
 	if (!split->entry.is_spent) {
-		ret = device->ops->ask_counter(device->context, &split->port->link,
-					       split->entry.cntn, &last);
+		ret = counter_ask(device->host, &split->port->link, split->entry.cntn, &last);
 		if (ret)
 			return error_system(err, -ret, "cannot read counter %u of " LINK_FMT,
 					    split->entry.cntn, LINK_ARG(&split->port->link));
@@ -97,16 +94,13 @@ static bool is_due(const struct followed *device, const struct kept_counter *cou
 
 bool splits_are_due(const struct followed *device)
 {
-	vec_for_each(port, &device->ports)
-		vec_for_each(counter, &port->counters)
-			if (is_due(device, *counter))
-				return true;
-	return false;
+	return vec_any(port, &device->ports,
+		       vec_any(counter, &port->counters, is_due(device, *counter)));
 }
 
-int splits_rejoin(struct followed *device, struct stat_error *err)
+void splits_rejoin(struct followed *device)
 {
-	int ret = 0;
+	struct stat_error err;
 
 	vec_for_each(port, &device->ports) {
 		for (size_t i = port->counters.count; i--;) {
@@ -115,13 +109,10 @@ int splits_rejoin(struct followed *device, struct stat_error *err)
 			if (!is_due(device, split))
 				continue;
 			split->rejoin_due_ns = device->now_ns + REJOIN_PAUSE_NS;
-			if (rejoin(device, split, err)) {
-				port_warn(device, port, WARN_REFUSED, err);
-				ret = -err->cause;
-			}
+			if (rejoin(device, split, &err))
+				port_warn(device, port, WARN_REFUSED, &err);
 		}
 	}
-	return ret;
 }
 
 void follow_drop_client(struct followed *device, uint64_t client)
@@ -132,13 +123,6 @@ void follow_drop_client(struct followed *device, uint64_t client)
 				(*counter)->client = 0;
 }
 
-int follow_rejoin(struct followed *device, uint64_t client, struct stat_error *err)
-{
-	device->now_ns = device->ops->now(device->context);
-	follow_drop_client(device, client);
-	return splits_rejoin(device, err);
-}
-
 int follow_split(struct followed *device, uint64_t client, uint64_t kept, const id_list *lqpns,
 		 uint32_t *cntn, struct stat_error *err)
 {
@@ -147,7 +131,7 @@ int follow_split(struct followed *device, uint64_t client, uint64_t kept, const 
 
 	if (!parent)
 		return error_set(err, ESRCH, "the counter is no longer followed");
-	device->now_ns = device->ops->now(device->context);
+	device->now_ns = monotonic_ns();
 	split = counter_open(device,
 			     (struct kept_counter){ .entry = { .parent = kept, .cntn = CNTN_NEW },
 						    .port = parent->port,
@@ -171,10 +155,8 @@ int follow_split(struct followed *device, uint64_t client, uint64_t kept, const 
 	if (!ret && !split->qps)
 		ret = error_set(err, ENOENT, "the QPs have left counter %u", parent->entry.cntn);
 	if (ret) {
-		struct stat_error ignored;
-
 		split->client = 0;
-		splits_rejoin(device, &ignored);
+		splits_rejoin(device);
 	}
 	return ret;
 }
@@ -183,11 +165,10 @@ static int release_qp(struct followed *device, struct seen_qp *seen, struct stat
 {
 	struct kept_counter *counter =
 		seen->counter->parent ? seen->counter->parent : seen->counter;
-	const int ret = counter_unbind(device, seen);
+	const int ret = counter_unbind(device, seen, err);
 
-	if (stays_bound(ret))
-		return unbind_error(&counter->port->link, seen->counter->entry.cntn,
-				    &(id_list){ &seen->qp.lqpn, 1, 1 }, &ret, err);
+	if (ret && ret != -ENOENT)
+		return ret;
 	if (counter->entry.anchor) {
 		seen_set(device, seen, QP_RELEASED, counter);
 		return 0;
@@ -200,7 +181,7 @@ static int release_qp(struct followed *device, struct seen_qp *seen, struct stat
 
 int follow_release(struct followed *device, const id_list *lqpns, struct stat_error *err)
 {
-	device->now_ns = device->ops->now(device->context);
+	device->now_ns = monotonic_ns();
 	vec_for_each(lqpn, lqpns) {
 		struct seen_qp *seen = seen_find(device, *lqpn);
 
@@ -214,7 +195,7 @@ int follow_vacate(struct followed *device, uint32_t port, struct stat_error *err
 {
 	struct followed_port *followed = port_find(device, port);
 
-	device->now_ns = device->ops->now(device->context);
+	device->now_ns = monotonic_ns();
 	discover_gone(device);
 	return followed ? port_clear(device, followed, err) : 0;
 }

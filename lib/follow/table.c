@@ -2,6 +2,7 @@
 #include "follow/table.h"
 
 #include "follow/owners.h"
+#include "kernel/qps.h"
 
 #define REFRESH_NS NS_PER_S
 #define FREED_MAX 1024
@@ -21,13 +22,6 @@ struct followed_port *port_find(const struct followed *device, uint32_t port)
 	return NULL;
 }
 
-void creator_free(struct qp_creator *creator)
-{
-	kept_thread_free(&creator->owner);
-	vec_free(&creator->waiting);
-	vec_free(&creator->ready);
-}
-
 /* NULL unless the module is selected. */
 static struct qp_creator *module_of(struct followed *device, const struct qp *qp)
 {
@@ -38,7 +32,7 @@ static struct qp_creator *module_of(struct followed *device, const struct qp *qp
 	vec_for_each(known, &device->creators)
 		if (owner_compare(&(*known)->owner.thread.owner, module) == 0)
 			return *known;
-	if (!device->ops->selects(device->context, &new.owner))
+	if (!owner_is_selected(device, &new.owner))
 		return NULL;
 	vec_push(&device->creators, xmemdup(&new, sizeof(new)));
 	return *vec_last(&device->creators);
@@ -60,14 +54,14 @@ static struct qp_creator *thread_creator_of(struct followed *device, const struc
 			known = device->creators.at[i];
 	if (known && (!new.tid || known->described_ns == device->now_ns))
 		return known;
-	if (new.tid && !device->ops->describe(device->context, new.tid, &new.owner))
+	if (new.tid && !owner_describe(device, new.tid, &new.owner))
 		return &device->unknown;
 	if (known && owner_compare(&known->owner.thread.owner, &new.owner.thread.owner) == 0) {
 		known->described_ns = device->now_ns;
-		creator_free(&new);
+		kept_thread_free(&new.owner);
 		return known;
 	}
-	new.is_selected = device->ops->selects(device->context, &new.owner);
+	new.is_selected = owner_is_selected(device, &new.owner);
 	vec_push(&device->creators, xmemdup(&new, sizeof(new)));
 	return *vec_last(&device->creators);
 }
@@ -94,7 +88,6 @@ static void count_qp(const struct followed *device, struct kept_counter *counter
 void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bind_state,
 	      struct kept_counter *counter)
 {
-	struct followed_port *port = port_find(device, seen->qp.port);
 	struct qp_creator *creator = seen->creator;
 
 	/* What it counted for the client ends with the client's counter. */
@@ -106,17 +99,15 @@ void seen_set(struct followed *device, struct seen_qp *seen, enum bind_state bin
 	if (creator && bind_state == QP_WAITING && seen->bind_state != QP_WAITING) {
 		/* Of those that came in this step, the first is asked about first. */
 		if (creator->moved_ns != device->now_ns)
-			creator->turn = creator->waiting.count;
-		vec_push(&creator->waiting, seen->qp.lqpn);
+			creator->turn = seen->qp.lqpn;
+		creator->has_waiting = true;
 		creator->moved_ns = device->now_ns;
 		creator->ask_due_ns = device->now_ns + 1;
 	}
 	if (creator && bind_state == QP_READY && seen->bind_state != QP_READY) {
-		vec_push(&creator->ready, seen->qp.lqpn);
+		creator->has_ready = true;
 		seen->ready_ns = device->now_ns;
 	}
-	if (port && bind_state == QP_HELD)
-		port->has_held = true;
 	if (creator && bind_state == QP_GONE) {
 		creator->qps--;
 		seen->creator = NULL;
@@ -157,7 +148,7 @@ static bool can_be_bound(const struct followed *device, const struct seen_qp *se
 	if (qp->port)
 		return qp->state == QP_STATE_RTS;
 	return qp->type == QP_TYPE_RAW_PACKET && qp->state == QP_STATE_RESET && !seen->refusals &&
-	       device->ports.at[0].link.ports == 1;
+	       device_link(device)->ports == 1;
 }
 
 /* It is asked about again before it is bound. */
@@ -233,20 +224,37 @@ static void seen_drop(struct followed *device, struct seen_qp *seen)
 	seen_set(device, seen, QP_GONE, NULL);
 }
 
+/* A QP that exists, but cannot be described on a followed port, has nothing but its number. */
+static qp_list ask(const struct followed *device, const id_list *lqpns)
+{
+	id_list undescribed = { 0 };
+	qp_list qps = { 0 };
+
+	vec_for_each(port, &device->ports)
+		qps_ask_raw(device->host, &port->link, lqpns, &qps, &undescribed);
+	vec_sort(&qps, id_compare);
+	vec_unique(&undescribed, id_compare);
+	vec_keep(lqpn, &undescribed, !qps_find(&qps, *lqpn));
+	/* A device that has gone refuses every request, which must not pass for QPs without end. */
+	if (undescribed.count && !link_is_gone(device->host, device_link(device)))
+		vec_for_each(lqpn, &undescribed)
+			vec_push(&qps, (struct qp){ .lqpn = *lqpn });
+	vec_sort(&qps, id_compare);
+	vec_free(&undescribed);
+	return qps;
+}
+
 size_t seen_ask(struct followed *device, const id_list *lqpns)
 {
-	qp_list found = { 0 };
+	qp_list found = ask(device, lqpns);
 	size_t news = 0;
 
-	if (lqpns->count)
-		device->ops->ask_qps(device->context, lqpns, &found);
 	vec_for_each(qp, &found) {
 		device->credit -= qp_is_described(qp);
 		news += seen_update(device, qp);
 	}
 	vec_for_each(lqpn, lqpns) {
-		struct seen_qp *seen =
-			vec_find(&found, lqpn, id_compare) ? NULL : seen_find(device, *lqpn);
+		struct seen_qp *seen = qps_find(&found, *lqpn) ? NULL : seen_find(device, *lqpn);
 
 		if (seen) {
 			seen_drop(device, seen);
@@ -257,99 +265,62 @@ size_t seen_ask(struct followed *device, const id_list *lqpns)
 	return news;
 }
 
-void seen_compact(struct followed *device)
+id_list creator_qps(const struct followed *device, const struct qp_creator *creator,
+		    enum bind_state bind_state)
 {
-	size_t left = 0;
+	id_list lqpns = { 0 };
 
-	for (size_t i = 0; i < device->qps.count; i++)
-		if (device->qps.at[i].bind_state != QP_GONE && left++ != i)
-			device->qps.at[left - 1] = device->qps.at[i];
-	device->qps.count = left;
-}
-
-void creator_prune(const struct followed *device, const struct qp_creator *creator, id_list *lqpns,
-		   enum bind_state bind_state)
-{
-	size_t left = 0;
-
-	vec_for_each(lqpn, lqpns) {
-		const struct seen_qp *seen = seen_find(device, *lqpn);
-
-		if (seen && seen->creator == creator && seen->bind_state == bind_state)
-			lqpns->at[left++] = *lqpn;
-	}
-	lqpns->count = left;
-}
-
-static bool look_alike(const struct thread *a, const struct thread *b)
-{
-	const struct workload left = thread_workload(a), right = thread_workload(b);
-
-	return strcmp(a->owner.name, b->owner.name) == 0 && strcmp(a->name, b->name) == 0 &&
-	       memcmp(&left, &right, sizeof(left)) == 0;
+	vec_for_each(seen, &device->qps)
+		if (seen->creator == creator && seen->bind_state == bind_state)
+			vec_push(&lqpns, seen->qp.lqpn);
+	return lqpns;
 }
 
 /* A process can take another name, or move to another cgroup, after it has made its QPs. */
 static void creator_refresh(struct followed *device, struct qp_creator *creator)
 {
 	struct thread *thread = &creator->owner.thread;
-	struct thread was = *thread;
+	const struct thread was = *thread;
+	const struct workload before = thread_workload(thread);
+	struct workload now;
 
-	was.cgroups = was.cgroups ? xstrndup(was.cgroups, strlen(was.cgroups)) : NULL;
-	creator->has_ended = !device->ops->refresh(device->context, thread);
+	creator->has_ended = !owner_refresh(device, thread);
 	device->is_unsettled |= creator->has_ended;
-	if (!creator->has_ended && !look_alike(&was, thread)) {
-		creator->is_selected = device->ops->selects(device->context, &creator->owner);
-		vec_for_each(port, &device->ports)
-			vec_for_each(counter, &port->counters)
-				if (entry_has_process(&(*counter)->entry, &thread->owner))
-					entry_add_owner(device, &(*counter)->entry,
-							&creator->owner);
-	}
-	free(was.cgroups);
-}
-
-/* The next process may have been given the numbers of one that has ended. */
-static void ask_about_ended(struct followed *device)
-{
-	id_list lqpns = { 0 };
-
-	vec_for_each(seen, &device->qps)
-		if (seen->creator && seen->creator->has_ended && seen->qp.creator.tid)
-			vec_push(&lqpns, seen->qp.lqpn);
-	seen_ask(device, &lqpns);
-	vec_free(&lqpns);
+	now = thread_workload(thread);
+	if (creator->has_ended ||
+	    (strcmp(was.owner.name, thread->owner.name) == 0 &&
+	     strcmp(was.name, thread->name) == 0 && memcmp(&before, &now, sizeof(now)) == 0))
+		return;
+	creator->is_selected = owner_is_selected(device, &creator->owner);
+	vec_for_each(port, &device->ports)
+		vec_for_each(counter, &port->counters)
+			if (entry_has_process(&(*counter)->entry, &thread->owner))
+				entry_add_owner(device, &(*counter)->entry, &creator->owner);
 }
 
 void creators_refresh(struct followed *device)
 {
+	id_list orphaned = { 0 };
 	bool has_ended = false;
-	size_t left = 0;
 
 	if (device->now_ns - device->refreshed_ns < REFRESH_NS)
 		return;
 	device->refreshed_ns = device->now_ns;
-	vec_for_each(each, &device->creators) {
-		struct qp_creator *creator = *each;
-
-		if (!creator->qps) {
-			creator_free(creator);
-			free(creator);
-			continue;
-		}
-		device->creators.at[left++] = creator;
-		/* Nothing else works off the lists of one that is not selected, or gets no counter.
-		 */
-		if (creator->waiting.count + creator->ready.count > 2 * creator->qps) {
-			creator_prune(device, creator, &creator->waiting, QP_WAITING);
-			creator_prune(device, creator, &creator->ready, QP_READY);
-		}
-		if (creator->tid && !creator->has_ended) {
-			creator_refresh(device, creator);
-			has_ended |= creator->has_ended;
+	vec_for_each(creator, &device->creators) {
+		if (!(*creator)->qps) {
+			kept_thread_free(&(*creator)->owner);
+			free(*creator);
+			*creator = NULL;
+		} else if ((*creator)->tid && !(*creator)->has_ended) {
+			creator_refresh(device, *creator);
+			has_ended |= (*creator)->has_ended;
 		}
 	}
-	device->creators.count = left;
-	if (has_ended)
-		ask_about_ended(device);
+	vec_keep(creator, &device->creators, *creator);
+	/* The next process may have been given the numbers of one that has ended. */
+	vec_for_each(seen, &device->qps)
+		if (has_ended && seen->creator && seen->creator->has_ended && seen->qp.creator.tid)
+			vec_push(&orphaned, seen->qp.lqpn);
+	seen_ask(device, &orphaned);
+	vec_free(&orphaned);
 }

@@ -109,6 +109,7 @@ static void put_entry(byte_list *bytes, const struct kept_entry *entry, bool wit
 	put_number(bytes, "cntn", entry->cntn);
 	put_number(bytes, "spent", entry->is_spent);
 	put_number(bytes, "partial", entry->is_partial);
+	put_number(bytes, "moved", entry->owner_moved);
 	vec_for_each(lqpn, &entry->lqpns)
 		put_number(bytes, "qp", *lqpn);
 	vec_for_each(carried, &entry->carried) {
@@ -202,6 +203,8 @@ static void parse_entry_field(struct kept_entry *entry, struct state_field *fiel
 		entry->is_spent = get_number(field, 1);
 	} else if (is_key(field, "partial")) {
 		entry->is_partial = get_number(field, 1);
+	} else if (is_key(field, "moved")) {
+		entry->owner_moved = get_number(field, 1);
 	} else if (is_key(field, "qp")) {
 		vec_push(&entry->lqpns, get_id(field));
 	} else if (is_key(field, "failed")) {

@@ -3,32 +3,22 @@
 
 bool kept_any_split(const follow_states *states)
 {
-	vec_for_each(state, states)
-		vec_for_each(entry, &state->entries)
-			if (entry->parent)
-				return true;
-	return false;
+	return vec_any(state, states, vec_any(entry, &state->entries, entry->parent));
 }
 
 bool entry_lists_qps_of(const struct kept_entry *entry, const struct qp_counter *counter)
 {
-	if (entry->port != counter->port || counter->automatic ||
-	    (entry->cntn != counter->id && entry->cntn != CNTN_NEW))
-		return false;
-	vec_for_each(lqpn, &counter->lqpns)
-		if (id_list_has(&entry->lqpns, *lqpn))
-			return true;
-	return false;
+	return entry->port == counter->port && !counter->automatic &&
+	       (entry->cntn == counter->id || entry->cntn == CNTN_NEW) &&
+	       vec_any(lqpn, &counter->lqpns, id_list_has(&entry->lqpns, *lqpn));
 }
 
 /* The kernel's QPs cannot share a counter with an anchor, so their counter is known by them. */
 static bool follows_kernel_qps_on(const follow_states *states, const struct qp_counter *counter)
 {
-	vec_for_each(state, states)
-		vec_for_each(entry, &state->entries)
-			if (!state->is_temporary && entry_lists_qps_of(entry, counter))
-				return true;
-	return false;
+	return vec_any(state, states,
+		       !state->is_temporary &&
+			       vec_any(entry, &state->entries, entry_lists_qps_of(entry, counter)));
 }
 
 static const struct kept_entry *entry_of(const follow_states *states,
@@ -41,16 +31,6 @@ static const struct kept_entry *entry_of(const follow_states *states,
 			    id_list_has(&counter->lqpns, entry->anchor))
 				return entry;
 	return NULL;
-}
-
-static void remove_id(id_list *ids, uint32_t id)
-{
-	size_t left = 0;
-
-	vec_for_each(each, ids)
-		if (*each != id)
-			ids->at[left++] = *each;
-	ids->count = left;
 }
 
 static void add_value(struct values *values, const char *name, uint64_t value)
@@ -103,12 +83,13 @@ void kept_mark_counters(const follow_states *before, const follow_states *after,
 
 		found[i] = (struct match){ entry ? entry : entry_of(before, counter), !entry };
 		if (found[i].entry)
-			remove_id(&counter->lqpns, found[i].entry->anchor);
+			vec_keep(lqpn, &counter->lqpns, *lqpn != found[i].entry->anchor);
 		counter->is_followed = entry || follows_kernel_qps_on(after, counter);
 		if (!entry || entry->parent)
 			continue;
 		counter->kept = entry->kept;
 		counter->is_partial = entry->is_partial;
+		counter->owner_moved = entry->owner_moved;
 		vec_for_each(carried, &entry->carried)
 			add_value(&counter->values, carried->name, carried->value);
 	}
@@ -137,55 +118,49 @@ void kept_hide_anchors(const follow_states *states, uint64_t pid_ns, qp_list *qp
 	vec_for_each(state, states) {
 		const uint32_t tid = state->pid_ns == pid_ns ? state->tid : 0;
 		id_list anchors = { 0 };
-		size_t left = 0;
 
 		vec_for_each(entry, &state->entries)
 			if (entry->anchor)
 				vec_push(&anchors, entry->anchor);
 		vec_sort(&anchors, id_compare);
-		vec_for_each(qp, qps)
-			if (tid ? qp->creator.tid != tid : !id_list_has(&anchors, qp->lqpn))
-				qps->at[left++] = *qp;
-		qps->count = left;
+		vec_keep(qp, qps, tid ? qp->creator.tid != tid : !id_list_has(&anchors, qp->lqpn));
 		vec_free(&anchors);
 	}
 }
 
 /* In another pid namespace the owners' pids would name the wrong processes. */
+static const struct kept_entry *entry_with_owners(const follow_states *states, uint64_t pid_ns,
+						  uint64_t kept)
+{
+	vec_for_each(state, states)
+		vec_for_each(entry, &state->entries)
+			if (kept && entry->kept == kept && state->pid_ns == pid_ns)
+				return entry;
+	return NULL;
+}
+
 void kept_add_owners(const follow_states *states, uint64_t pid_ns, const counter_list *counters,
 		     struct qp_table *table)
 {
 	vec_for_each(counter, counters) {
-		vec_for_each(state, states) {
-			vec_for_each(entry, &state->entries) {
-				if (!counter->kept || entry->kept != counter->kept ||
-				    state->pid_ns != pid_ns)
-					continue;
-				vec_for_each(failed, &entry->failed)
-					vec_push(&table->failed,
-						 (struct failed_qp){ counter->id, failed->lqpn,
-								     failed->peer });
-				vec_for_each(owner, &entry->owners)
-					qp_table_keep(table, counter->id, &owner->thread);
-			}
-		}
+		const struct kept_entry *entry = entry_with_owners(states, pid_ns, counter->kept);
+
+		if (!entry)
+			continue;
+		vec_for_each(failed, &entry->failed)
+			vec_push(&table->failed,
+				 (struct failed_qp){ counter->id, failed->lqpn, failed->peer });
+		vec_for_each(owner, &entry->owners)
+			qp_table_keep(table, counter->id, &owner->thread);
 	}
 }
 
+/* A follower's file holds neither the numbers, the types nor the peers of QPs. */
 bool kept_is_selected(const follow_states *states, uint64_t pid_ns, uint64_t kept,
 		      const struct qp_filter *filter)
 {
-	/* A follower's file holds neither the numbers nor the types of QPs. */
-	if (filter->lqpn.count || filter->types.count)
-		return false;
-	vec_for_each(state, states) {
-		vec_for_each(entry, &state->entries) {
-			if (!kept || entry->kept != kept || state->pid_ns != pid_ns)
-				continue;
-			vec_for_each(owner, &entry->owners)
-				if (qp_filter_passes(filter, 0, 0, &owner->thread))
-					return true;
-		}
-	}
-	return false;
+	const struct kept_entry *entry = entry_with_owners(states, pid_ns, kept);
+
+	return entry && !filter->lqpn.count && !filter->types.count && !filter->peer &&
+	       vec_any(owner, &entry->owners, qp_filter_passes(filter, 0, 0, &owner->thread));
 }

@@ -39,20 +39,15 @@ int suspects_compare(const void *a, const void *b)
 
 static bool suspects_are_open(const struct bisection *bisection, const struct suspect_qps *suspects)
 {
-	if (suspects->qps.count == 1 && !suspects->is_loose)
-		return false;
-	vec_for_each(place, &suspects->qps)
-		if (bisection->qps.at[*place].is_movable)
-			return true;
-	return false;
+	return (suspects->qps.count != 1 || suspects->is_loose) &&
+	       vec_any(place, &suspects->qps, bisection->qps.at[*place].is_movable);
 }
 
 bool bisection_is_open(const struct bisection *bisection)
 {
-	vec_for_each(suspects, &bisection->suspects)
-		if (suspects_are_open(bisection, suspects))
-			return bisection->rounds < ROUNDS_MAX;
-	return !bisection->rounds;
+	return !bisection->rounds ||
+	       (bisection->rounds < ROUNDS_MAX &&
+		vec_any(suspects, &bisection->suspects, suspects_are_open(bisection, suspects)));
 }
 
 static size_t power(size_t base, unsigned int exponent)
@@ -262,10 +257,7 @@ bool bisection_plan(const struct bisection *bisection, const struct counter_limi
 
 static bool is_within(const id_list *inner, const id_list *outer)
 {
-	vec_for_each(place, inner)
-		if (!id_list_has(outer, *place))
-			return false;
-	return true;
+	return !vec_any(place, inner, !id_list_has(outer, *place));
 }
 
 /*
@@ -276,7 +268,6 @@ static bool is_within(const id_list *inner, const id_list *outer)
 void bisection_add(struct bisection *bisection, const struct suspect_qps *suspects)
 {
 	struct suspect_qps fresh = *suspects;
-	size_t kept = 0;
 
 	vec_for_each(old, &bisection->suspects)
 		if (old->name == suspects->name && !old->is_loose &&
@@ -296,10 +287,8 @@ void bisection_add(struct bisection *bisection, const struct suspect_qps *suspec
 		if (is_repeated ||
 		    (old->name == suspects->name && is_within(&suspects->qps, &old->qps)))
 			vec_free(&old->qps);
-		else
-			bisection->suspects.at[kept++] = *old;
 	}
-	bisection->suspects.count = kept;
+	vec_keep(old, &bisection->suspects, old->qps.count);
 	vec_copy(&fresh.qps, &suspects->qps);
 	vec_push(&bisection->suspects, fresh);
 }

@@ -8,27 +8,6 @@
 /* Finding the cause of a refusal is dear, so a driver that refuses this many QPs is given up. */
 #define REFUSALS_MAX 64
 
-/* Binds all of the QPs or none, to the binding's counter or, if it has none, to a new one. */
-static int extend(struct host *host, struct binding *binding, const id_list *lqpns,
-		  struct stat_error *err)
-{
-	static const struct qp_filter any_qp;
-	struct binding step = { .link = binding->link,
-				.cntn = binding->cntn,
-				.takes_followed = binding->takes_followed,
-				.wanted = *lqpns };
-	struct bind bind = { .filter = &any_qp, .cntn = CNTN_NEW, .bindings = { &step, 1, 1 } };
-	const int ret = bind_apply(host, &bind, err);
-
-	if (step.bound.count)
-		binding->cntn = step.cntn;
-	vec_for_each(lqpn, &step.bound)
-		vec_push(&binding->bound, *lqpn);
-	vec_free(&step.bound);
-	vec_free(&step.present);
-	return ret;
-}
-
 /* Whether the error may be about one QP, rather than the device, its mode or the caller. */
 static bool is_refusal(int error)
 {
@@ -52,35 +31,28 @@ static bool is_unbindable(struct host *host, const struct own_counters *own, uin
 	return ret == -EOPNOTSUPP;
 }
 
-static int extend_one_by_one(struct host *host, struct own_counters *own, struct binding *binding,
-			     const id_list *lqpns, struct stat_error *err)
-{
-	vec_for_each(lqpn, lqpns) {
-		const int ret = extend(host, binding, &(id_list){ lqpn, 1, 1 }, err);
-
-		if (!ret)
-			continue;
-		if (!is_refusal(ret) || (ret == -ENOSPC && !is_unbindable(host, own, *lqpn)))
-			return ret;
-		own->refusal = *err;
-		if (++own->refused >= REFUSALS_MAX)
-			return ret;
-	}
-	return 0;
-}
-
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
 		     const id_list *lqpns, bool is_followed, struct stat_error *err)
 {
-	struct binding binding = { .link = *link, .cntn = CNTN_NEW, .takes_followed = is_followed };
-	int ret;
+	struct binding binding = { .link = *link, .cntn = CNTN_NEW };
+	struct bind bind = { host, .cntn = CNTN_NEW };
+	int ret = is_followed ? followers_tell(link, FOLLOW_RELEASE, lqpns, &bind.err) : 0;
 
-	binding.link.named = true; /* so that a driver which cannot bind is an error */
-	ret = extend(host, &binding, lqpns, err);
-	if (is_refusal(ret))
-		ret = extend_one_by_one(host, own, &binding, lqpns, err);
+	binding.link.named = true; /* so that a device which has gone is an error */
+	for (size_t i = 0; !ret && i < lqpns->count; i++) {
+		ret = bind_one(&bind, &binding, lqpns->at[i]);
+		if (!is_refusal(ret) || (ret == -ENOSPC && !is_unbindable(host, own, lqpns->at[i])))
+			continue;
+		own->refusal = bind.err;
+		if (++own->refused < REFUSALS_MAX)
+			ret = 0;
+	}
+	*err = bind.err;
 	if (binding.bound.count)
 		vec_push(&own->bindings, binding);
+	else
+		vec_free(&binding.bound);
+	bind_free(&bind);
 	return ret;
 }
 
@@ -111,41 +83,32 @@ void own_counters_publish(const struct link *link, struct own_counters *own, con
 	vec_free(&state.entries);
 }
 
-void own_counters_disown_reused(struct host *host, const struct port_watch *watch,
-				struct own_counters *own)
+/* When a job ends, both its counter's id and its QPs' numbers may go to someone else. */
+static bool is_anothers(const struct port_watch *watch, const counter_list *counters, uint32_t cntn)
 {
-	counter_list counters = { 0 };
-	struct stat_error ignored;
-
-	if (own->bindings.count)
-		counters_read(host, &watch->link, &counters, &ignored);
-	vec_for_each(binding, &own->bindings) {
-		const struct qp_counter *now = counters_find(&counters, binding->cntn);
-
-		if (now && now->is_followed)
-			binding->bound.count = 0;
-		vec_for_each(watched, &watch->counters)
-			if (watched->is_own && watched->is_freed &&
-			    watched->last.id == binding->cntn)
-				binding->bound.count = 0;
-	}
-	counters_free(&counters);
+	return vec_any(now, counters, now->id == cntn && now->is_followed) ||
+	       vec_any(watched, &watch->counters,
+		       watched->is_own && watched->is_freed && watched->last.id == cntn);
 }
 
-int own_counters_release(struct host *host, const struct link *link, struct own_counters *own,
-			 struct stat_error *err)
+int own_counters_release(struct host *host, const struct port_watch *watch,
+			 struct own_counters *own, struct stat_error *err)
 {
+	const struct link *link = &watch->link;
+	counter_list counters = { 0 };
+	struct stat_error ignored;
 	int ret = 0;
 
+	if (own->bindings.count)
+		counters_read(host, link, &counters, &ignored);
 	vec_for_each(binding, &own->bindings) {
-		int *results = qps_unbind(host, link, binding->cntn, &binding->bound,
-					  UNBIND_SPARE_COUNTING);
-
-		if (unbind_error(link, binding->cntn, &binding->bound, results, err))
+		if (!is_anothers(watch, &counters, binding->cntn) &&
+		    qps_unbind(host, link, binding->cntn, &binding->bound, UNBIND_SPARE_COUNTING,
+			       NULL, err))
 			ret = -err->cause;
-		free(results);
 		vec_free(&binding->bound);
 	}
+	counters_free(&counters);
 	if (ret || !own->state_id)
 		follow_state_abandon(&own->state_locks);
 	else

@@ -146,7 +146,7 @@ static void update_counter(const struct port_watch *watch, struct watched_counte
 		uint64_t delta;
 
 		growth(change, &watch->names.at[i], &delta);
-		watched->delta[i] += delta;
+		watched->growth[i].outer += delta;
 	}
 	watched->is_steady = common == now->lqpns.count;
 	remember(watched, now);
@@ -176,9 +176,7 @@ static void update_counters(struct port_watch *watch, const counter_list *counte
 		if (!counter->lqpns.count || id_list_has(&known, counter->id))
 			continue;
 		fresh.is_steady = fresh.is_own;
-		fresh.delta = xcalloc(watch->names.count, sizeof(*fresh.delta));
-		fresh.inner = xcalloc(watch->names.count, sizeof(*fresh.inner));
-		fresh.early = xcalloc(watch->names.count, sizeof(*fresh.early));
+		fresh.growth = xcalloc(watch->names.count, sizeof(*fresh.growth));
 		remember(&fresh, counter);
 		vec_push(&watch->counters, fresh);
 	}
@@ -211,7 +209,8 @@ static void set_inner(struct port_watch *watch)
 {
 	vec_for_each(watched, &watch->counters)
 		for (size_t i = 0; i < watch->names.count; i++)
-			watched->inner[i] = watched->delta[i] - watched->early[i];
+			watched->growth[i].inner =
+				watched->growth[i].outer - watched->growth[i].early;
 }
 
 /*
@@ -229,8 +228,8 @@ static int read_between_polls(struct host *host, struct port_watch *watch, struc
 
 		ret = poll_counters(host, watch, &before, err);
 		set_inner(watch);
-		vec_for_each(counter, &before)
-			has_sums |= counter->values.schema && sums_present_qps(counter);
+		has_sums = vec_any(counter, &before,
+				   counter->values.schema && sums_present_qps(counter));
 		if (!ret && !has_sums)
 			ret = read_port(host, watch, values, err);
 		if (!ret && !has_sums)
@@ -249,9 +248,7 @@ void port_watch_end(struct port_watch *watch)
 	vec_for_each(watched, &watch->counters) {
 		qp_counter_free(&watched->last);
 		vec_free(&watched->lqpns);
-		free(watched->delta);
-		free(watched->inner);
-		free(watched->early);
+		free(watched->growth);
 	}
 	vec_for_each(name, &watch->names)
 		name->is_known = false;
@@ -271,7 +268,7 @@ int port_watch_begin(struct host *host, struct port_watch *watch, const id_list 
 	ret = read_between_polls(host, watch, &watch->first, err);
 	vec_for_each(watched, &watch->counters)
 		for (size_t i = 0; i < watch->names.count; i++)
-			watched->early[i] = watched->delta[i];
+			watched->growth[i].early = watched->growth[i].outer;
 	return ret;
 }
 
@@ -288,22 +285,13 @@ int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_
 	return ret;
 }
 
-/* The most that all QP counters can have added to the port's growth. */
-static uint64_t most_explained(const struct port_watch *watch, size_t name)
-{
-	uint64_t sum = 0;
-
-	vec_for_each(watched, &watch->counters)
-		sum += watched->delta[name];
-	return sum;
-}
-
 /* A burst that came only while the port was being read must not be lost, for it may be the last. */
 uint64_t port_watch_charged(const struct port_watch *watch, const struct watched_counter *watched,
 			    size_t name)
 {
-	return watch->names.at[name].is_known && watched->inner[name] ? watched->inner[name]
-								      : watched->delta[name];
+	return watch->names.at[name].is_known && watched->growth[name].inner
+		       ? watched->growth[name].inner
+		       : watched->growth[name].outer;
 }
 
 uint64_t port_watch_total(const struct port_watch *watch, size_t name)
@@ -319,8 +307,10 @@ uint64_t port_watch_total(const struct port_watch *watch, size_t name)
 uint64_t port_watch_unexplained(const struct port_watch *watch, size_t name)
 {
 	const uint64_t port = watch->names.at[name].delta;
-	const uint64_t explained = most_explained(watch, name);
+	uint64_t explained = 0;
 
+	vec_for_each(watched, &watch->counters)
+		explained += watched->growth[name].outer;
 	return port > explained ? port - explained : 0;
 }
 

@@ -16,26 +16,9 @@
 /* The most that "qp follow" moves at once, and well within what the kernel can report. */
 #define GROUP_QPS_MAX 2000
 
-#define LOCK_RETRY_NS (10 * NS_PER_MS)
 #define LOCK_WAIT_NS (60 * NS_PER_S)
 /* Taking counters down does not wait long for another command, since it harms none. */
 #define RELEASE_WAIT_NS (5 * NS_PER_S)
-
-/* The caller closes the lock, also if it was not had. */
-static bool take_lock(const struct search *search, struct change_lock *lock, int64_t wait_ns,
-		      bool heed_stop)
-{
-	const int64_t deadline_ns = monotonic_ns() + wait_ns;
-	struct link link = search->watch.link;
-
-	*lock = change_lock_open();
-	while (change_lock_try(lock, &(link_list){ &link, 1, 1 })) {
-		if (monotonic_ns() >= deadline_ns || (heed_stop && stop_requested()))
-			return false;
-		stop_poll(NULL, 0, monotonic_ns() + LOCK_RETRY_NS, heed_stop);
-	}
-	return true;
-}
 
 int search_open(struct host *host, struct search *search, struct stat_error *err)
 {
@@ -45,14 +28,16 @@ int search_open(struct host *host, struct search *search, struct stat_error *err
 	return ret;
 }
 
-static id_list lqpns_of(const struct search *search, const id_list *group)
+static const struct candidate *candidate_at(const struct search *search, uint32_t place)
 {
-	id_list lqpns = { 0 };
+	return &search->candidates.bisection.qps.at[place];
+}
 
+static void add_lqpns(const struct search *search, const id_list *group, id_list *lqpns)
+{
 	vec_for_each(place, group)
-		vec_push(&lqpns, search->candidates.bisection.qps.at[*place].qp.lqpn);
-	vec_sort(&lqpns, id_compare);
-	return lqpns;
+		vec_push(lqpns, candidate_at(search, *place)->qp.lqpn);
+	vec_sort(lqpns, id_compare);
 }
 
 static int split_group(struct search *search, uint64_t kept, const id_list *lqpns, id_list *own,
@@ -69,51 +54,37 @@ static int split_group(struct search *search, uint64_t kept, const id_list *lqpn
 	return ret == -ENOENT ? 0 : ret;
 }
 
-static const struct candidate *first_of(const struct search *search, const id_list *group)
-{
-	return &search->candidates.bisection.qps.at[group->at[0]];
-}
-
 /* A follower splits only its counters that have an anchor. The kernel's QPs it gives up. */
 static bool is_split_by_follower(const struct candidate *candidate)
 {
 	return candidate->kept && candidate->owner.kind != OWNER_KERNEL;
 }
 
-static void publish_plan(struct search *search, const group_list *groups)
-{
-	id_list planned = { 0 };
-
-	vec_for_each(group, groups)
-		for (size_t i = 0;
-		     !is_split_by_follower(first_of(search, group)) && i < group->count; i++)
-			vec_push(&planned,
-				 search->candidates.bisection.qps.at[group->at[i]].qp.lqpn);
-	vec_sort(&planned, id_compare);
-	own_counters_publish(&search->watch.link, &search->own, &planned);
-	vec_free(&planned);
-}
-
 /* Adds the new counters' ids to `own`, also if it then runs out of ids. */
 static int bind_groups(struct host *host, struct search *search, const group_list *groups,
 		       id_list *own, struct stat_error *err)
 {
+	id_list lqpns = { 0 };
 	int ret = 0;
 
 	search->groups = groups->count;
 	search->qps = 0;
-	publish_plan(search, groups);
+	vec_for_each(group, groups)
+		if (!is_split_by_follower(candidate_at(search, *group->at)))
+			add_lqpns(search, group, &lqpns);
+	own_counters_publish(&search->watch.link, &search->own, &lqpns);
 	for (size_t i = 0; !ret && i < groups->count; i++) {
-		const struct candidate *first = first_of(search, &groups->at[i]);
-		id_list lqpns = lqpns_of(search, &groups->at[i]);
+		const struct candidate *first = candidate_at(search, *groups->at[i].at);
 
+		lqpns.count = 0;
+		add_lqpns(search, &groups->at[i], &lqpns);
 		search->qps += lqpns.count;
 		ret = is_split_by_follower(first)
 			      ? split_group(search, first->kept, &lqpns, own, err)
 			      : own_counters_add(host, &search->watch.link, &search->own, &lqpns,
 						 first->kept, err);
-		vec_free(&lqpns);
 	}
+	vec_free(&lqpns);
 	own_counters_publish(&search->watch.link, &search->own, NULL);
 	vec_for_each(binding, &search->own.bindings)
 		vec_push(own, binding->cntn);
@@ -147,6 +118,19 @@ static int count_free_ids(struct host *host, const struct search *search, size_t
 	return ret;
 }
 
+/* Needs the lock. The followers take back what was borrowed, and bind what is their own. */
+static int meet_followers(struct search *search, struct stat_error *err)
+{
+	const struct link *link = &search->watch.link;
+	const bool has_borrowed = search->followers.sockets.count;
+
+	followers_close(&search->followers);
+	if ((has_borrowed && followers_tell(link, FOLLOW_REJOIN, NULL, err)) ||
+	    followers_tell(link, FOLLOW_CATCH_UP, NULL, err))
+		return -err->cause;
+	return followers_open(&search->followers, link, err);
+}
+
 /* The kernel does not tell how many ids are free, so a plan that runs out is made again. */
 static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 			 struct stat_error *err)
@@ -173,9 +157,9 @@ static int plan_and_bind(struct host *host, struct search *search, id_list *own,
 			break;
 		limits.counters = own->count;
 		own->count = 0;
-		ret = own_counters_release(host, &search->watch.link, &search->own, err);
+		ret = own_counters_release(host, &search->watch, &search->own, err);
 		if (!ret)
-			ret = followers_call(&search->followers, FOLLOW_REJOIN, NULL, err);
+			ret = meet_followers(search, err);
 	}
 	return ret;
 }
@@ -189,7 +173,7 @@ static void count_left_out(struct search *search)
 				     !candidate->kept;
 }
 
-/* Needs the lock. The follower binds what is its own first, so what is then unbound is free. */
+/* Needs the lock. What is unbound once the followers have caught up is free. */
 static int set_up(struct host *host, struct search *search, id_list *own, struct stat_error *err)
 {
 	const struct link *link = &search->watch.link;
@@ -205,10 +189,8 @@ static int set_up(struct host *host, struct search *search, id_list *own, struct
 	if (!ret && !search->obstacle)
 		leftovers_remove(host, link, LEFTOVERS_UNSAFE);
 	if (!ret)
-		ret = followers_open(&search->followers, link, err);
+		ret = meet_followers(search, err);
 	search->is_set_up = !ret;
-	if (!ret)
-		ret = followers_call(&search->followers, FOLLOW_CATCH_UP, NULL, err);
 	if (!ret)
 		ret = counters_read(host, link, &counters, err);
 	if (!ret)
@@ -235,7 +217,7 @@ int search_begin(struct host *host, struct search *search, bool is_read_only,
 	if (!is_read_only && !search->candidates.bisection.rounds)
 		ret = candidates_list(host, &search->watch.link, &search->candidates, err);
 	if (!is_read_only && !ret) {
-		if (take_lock(search, &lock, LOCK_WAIT_NS, true))
+		if (change_lock_take(&lock, search->watch.link, LOCK_WAIT_NS, true))
 			ret = set_up(host, search, &own, err);
 		else
 			ret = error_set(err, stop_requested() ? EINTR : EBUSY,
@@ -266,7 +248,7 @@ static bool is_port_only(const struct port_watch *watch, size_t name)
 static bool has_grown(const struct port_watch *watch, const struct watched_counter *watched)
 {
 	for (size_t i = 0; i < watch->names.count; i++)
-		if (watched->delta[i])
+		if (watched->growth[i].outer)
 			return true;
 	return false;
 }
@@ -281,10 +263,7 @@ bool search_has_news(const struct search *search)
 		    (port_watch_total(watch, i) ||
 		     (search->is_read_only && !watch->names.at[i].is_known)))
 			return true;
-	vec_for_each(watched, &watch->counters)
-		if (watched->is_own && has_grown(watch, watched))
-			return true;
-	return false;
+	return vec_any(watched, &watch->counters, watched->is_own && has_grown(watch, watched));
 }
 
 static void balance(struct search *search)
@@ -374,21 +353,18 @@ int search_release(struct host *host, struct search *search, struct stat_error *
 {
 	struct change_lock lock;
 	struct stat_error ignored;
-	const bool has_bound = search->own.bindings.count;
 	bool is_locked;
 	int ret;
 
 	if (!search->is_set_up)
 		return 0;
-	is_locked = take_lock(search, &lock, RELEASE_WAIT_NS, false);
-	own_counters_disown_reused(host, &search->watch, &search->own);
-	ret = own_counters_release(host, &search->watch.link, &search->own, err);
-	/* A follower, also a new one, would do both by itself, only later. */
-	if (is_locked && !followers_call(&search->followers, FOLLOW_REJOIN, NULL, &ignored) &&
-	    has_bound)
-		followers_tell(&search->watch.link, FOLLOW_CATCH_UP, NULL, &ignored);
-	change_lock_close(&lock);
+	is_locked = change_lock_take(&lock, search->watch.link, RELEASE_WAIT_NS, false);
+	ret = own_counters_release(host, &search->watch, &search->own, err);
+	/* A follower, also a new one, would take its QPs back by itself, only later. */
+	if (is_locked)
+		meet_followers(search, &ignored);
 	followers_close(&search->followers);
+	change_lock_close(&lock);
 	search->is_set_up = false;
 	port_watch_end(&search->watch);
 	return ret;

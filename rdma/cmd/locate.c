@@ -39,15 +39,6 @@ static bool went_well(struct link_search *each, int ret, const struct stat_error
 	return !ret;
 }
 
-static bool is_watched(const struct locate *locate, const char *glob)
-{
-	vec_for_each(each, &locate->searches)
-		vec_for_each(name, &each->search.watch.names)
-			if (glob_match(glob, name->name))
-				return true;
-	return false;
-}
-
 /* One list of names may serve hosts of several vendors, so it is enough that some match. */
 static void check_names(struct locate *locate, const glob_list *globs)
 {
@@ -55,7 +46,9 @@ static void check_names(struct locate *locate, const glob_list *globs)
 	struct stat_error err;
 
 	vec_for_each(glob, globs)
-		if (!is_watched(locate, *glob))
+		if (!vec_any(each, &locate->searches,
+			     vec_any(name, &each->search.watch.names,
+				     glob_match(*glob, name->name))))
 			phrase_add(&unmatched, "\"%s\"", *glob);
 	if (unmatched.text[0])
 		error_set(&err, ENOENT, "no driver counter's name matches %s", unmatched.text);
@@ -113,10 +106,7 @@ static void begin(struct locate *locate, struct link_search *each, bool is_read_
 
 static bool any_waiting(const struct locate *locate)
 {
-	vec_for_each(each, &locate->searches)
-		if (each->is_waiting)
-			return true;
-	return false;
+	return vec_any(each, &locate->searches, each->is_waiting);
 }
 
 static void watch(struct locate *locate)

@@ -113,21 +113,15 @@ static void report_name(struct cli *cli, const struct search *search, size_t nam
 	locate_result_free(&result);
 }
 
-static bool has_groups(const struct search *search)
-{
-	vec_for_each(suspects, &search->candidates.bisection.suspects)
-		if (suspects->qps.count > 1)
-			return true;
-	return false;
-}
-
 static void report_obstacle(struct cli *cli, const struct search *search, bool has_unexplained)
 {
 	const struct link *link = &search->watch.link;
 	const struct phrase ids = phrase_of_ids(&search->foreign);
+	const bool has_groups =
+		vec_any(suspects, &search->candidates.bisection.suspects, suspects->qps.count > 1);
 	struct stat_error err;
 
-	if (search->obstacle == OBSTACLE_KERNEL && (has_unexplained || has_groups(search))) {
+	if (search->obstacle == OBSTACLE_KERNEL && (has_unexplained || has_groups)) {
 		error_set(&err, EBUSY, "stopped before binding QPs of " LINK_FMT ": " UNBIND_RISK,
 			  LINK_ARG(link));
 		error_hint(&err, "add \"unsafe\" while no job is ending, or update to a kernel "
@@ -157,29 +151,13 @@ static void report_obstacle(struct cli *cli, const struct search *search, bool h
 	cli_fail(cli, &err);
 }
 
-/* A name that grew unseen would otherwise pass for quiet. */
-static void report_unknown(struct cli *cli, const struct search *search)
-{
-	const struct link *link = &search->watch.link;
-
-	for (size_t i = 0; search->candidates.bisection.rounds && i < search->watch.names.count;
-	     i++) {
-		if (search->growths[i].is_balanced)
-			continue;
-		cli_note(cli,
-			 "note: the totals of " LINK_FMT
-			 " are unknown, so only its visible QPs were watched",
-			 LINK_ARG(link));
-		return;
-	}
-}
-
 bool report_search(struct cli *cli, struct search *search, peer_names *names)
 {
-	bool has_grown = false, has_unexplained = false;
+	bool has_grown = false, has_unexplained = false, has_unknown = false;
 
 	search_finish(search);
 	for (size_t i = 0; i < search->watch.names.count; i++) {
+		has_unknown |= !search->growths[i].is_balanced;
 		if (!search->growths[i].grown)
 			continue;
 		report_name(cli, search, i, names);
@@ -187,8 +165,12 @@ bool report_search(struct cli *cli, struct search *search, peer_names *names)
 		has_unexplained |= search->growths[i].unexplained &&
 				   !(search->watch.names.at[i].info->flags & COUNTER_PORT_ONLY);
 	}
-	if (!has_grown)
-		report_unknown(cli, search);
+	/* A name that grew unseen would otherwise pass for quiet. */
+	if (!has_grown && has_unknown && search->candidates.bisection.rounds)
+		cli_note(cli,
+			 "note: the totals of " LINK_FMT
+			 " are unknown, so only its visible QPs were watched",
+			 LINK_ARG(&search->watch.link));
 	report_obstacle(cli, search, has_unexplained);
 	return has_grown;
 }

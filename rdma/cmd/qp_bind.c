@@ -26,7 +26,7 @@ int check_qp_bind(const struct request *request, struct stat_error *err)
 				  "leave it out: \"qp show by %s\" sums the processes' counters",
 				  grouping_name(request->by));
 	}
-	if (!selections)
+	if (!selections && !request->filter.peer)
 		return error_set(
 			err, EINVAL,
 			"the QPs to bind are missing: give %slqpn, pid, comm, cgroup or all; "
@@ -118,7 +118,7 @@ static void count_skips(struct cli *cli, const struct bind_skips *skipped, size_
 		cli_note(cli, "there is no QP to bind");
 }
 
-static void report(struct cli *cli, const struct request *request, struct bind *bind)
+static void report(struct cli *cli, struct bind *bind)
 {
 	struct stat_error err;
 	size_t bound = 0;
@@ -126,9 +126,9 @@ static void report(struct cli *cli, const struct request *request, struct bind *
 	vec_for_each(binding, &bind->bindings)
 		bound += binding->bound.count;
 	warn_of_sizes(cli, bind);
-	if (bound && bind->unknown_peers.cause)
+	if (bind->unknown_peers.cause)
 		cli_warn(cli, &bind->unknown_peers);
-	if (!request_has(request, KW_LQPN))
+	if (!bind->is_named)
 		count_skips(cli, &bind->skipped, bound);
 	if (!bound && !bind->skipped.bound && bind->skipped.unsupported) {
 		error_set(&err, EOPNOTSUPP, "the driver of these QPs cannot bind them to counters");
@@ -147,29 +147,28 @@ int cmd_qp_bind(struct cli *cli, const struct request *request)
 {
 	link_list links = cli_links(cli, request);
 	struct bind bind = {
+		.host = &cli->host,
 		.links = &links,
 		.filter = &request->filter,
+		.is_named = request_has(request, KW_LQPN),
 		.cntn = request->filter.cntn.count ? request->filter.cntn.at[0].first : CNTN_NEW,
 		.each = request_has(request, KW_EACH),
 		.by_peer = request->by == BY_PEER,
 	};
 	struct change_lock lock;
-	struct stat_error err;
-	int ret;
+	bool has_failed;
 
 	if (!cli->failed && cli_lock(cli, &links, &lock)) {
 		stop_catch();
 		vec_for_each(link, &links)
 			leftovers_remove(&cli->host, link, 0);
-		ret = bind_plan(&cli->host, &bind, &err);
-		if (!ret)
-			ret = bind_apply(&cli->host, &bind, &err);
+		has_failed = bind_plan(&bind) || bind_apply(&bind);
 		stop_release();
 		change_lock_close(&lock);
-		if (ret)
-			cli_fail(cli, &err);
+		if (has_failed)
+			cli_fail(cli, &bind.err);
 		else
-			report(cli, request, &bind);
+			report(cli, &bind);
 	}
 	bind_free(&bind);
 	vec_free(&links);

@@ -10,7 +10,7 @@ int check_qp_unbind(const struct request *request, struct stat_error *err)
 
 	if (selections < 0)
 		return selections;
-	if (!selections && !request_has(request, KW_CNTN))
+	if (!selections && !request_has(request, KW_CNTN) && !request->filter.peer)
 		return error_set(
 			err, EINVAL,
 			"the QPs to unbind are missing: give cntn, lqpn, pid, comm, cgroup or all");
@@ -34,15 +34,16 @@ static void hand_back(struct cli *cli, const link_list *links)
 int cmd_qp_unbind(struct cli *cli, const struct request *request)
 {
 	link_list links = cli_links(cli, request);
-	struct unbind unbind = { .links = &links,
+	struct unbind unbind = { .host = &cli->host,
+				 .links = &links,
 				 .filter = &request->filter,
 				 .keep_values = cli_option(cli, OPT_ECHO),
 				 .is_unsafe = request_has(request, KW_UNSAFE) };
 	struct change_lock lock;
 
 	if (!cli->failed && cli_lock(cli, &links, &lock)) {
-		if (unbind_plan(&cli->host, &unbind))
-			unbind_apply(&cli->host, &unbind);
+		if (unbind_plan(&unbind))
+			unbind_apply(&unbind);
 		if (unbind.unbound)
 			hand_back(cli, &links);
 		change_lock_close(&lock);
@@ -55,6 +56,10 @@ int cmd_qp_unbind(struct cli *cli, const struct request *request)
 					 tid ? thread_name(&cli->host.procs, tid) : "");
 	}
 	cli_fail_all(cli, &unbind.problems);
+	if (unbind.unknown_peers.cause) {
+		error_prefix(&unbind.unknown_peers, "some QPs may stay bound");
+		cli_fail(cli, &unbind.unknown_peers);
+	}
 	/* A job's epilogue may run this whether or not the job still has counters. */
 	if (!cli->failed && !unbind.unbound && unbind.followed)
 		cli_note(cli, "note: only \"qp follow\" counts these QPs, and it keeps them");

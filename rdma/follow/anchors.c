@@ -5,14 +5,25 @@
 
 #include "proc/namespaces.h"
 
+/* The device is open only while there are some, as that pins its modules. */
+struct anchors {
+	uint32_t dev;
+	struct ibv_context *context;
+	struct ibv_pd *pd;
+	struct ibv_cq *cq;
+	VEC(struct ibv_qp *) qps;
+};
+
 /* Some providers fail without setting errno. */
 static int last_cause(void)
 {
 	return errno ? errno : EIO;
 }
 
-static void close_if_unused(struct anchors *anchors)
+static void close_if_unused(struct anchors **place)
 {
+	struct anchors *anchors = *place;
+
 	if (anchors->qps.count)
 		return;
 	if (anchors->cq)
@@ -22,13 +33,9 @@ static void close_if_unused(struct anchors *anchors)
 	if (anchors->context)
 		ibv_close_device(anchors->context);
 	vec_free(&anchors->qps);
-	*anchors = (struct anchors){ 0 };
+	free(anchors);
+	*place = NULL;
 }
-
-struct opening {
-	struct anchors *anchors;
-	uint32_t index;
-};
 
 /*
  * By its index, since udev renames a device just when it appears. Returns a negative errno. An open
@@ -36,12 +43,11 @@ struct opening {
  */
 static int open_here(void *context)
 {
-	struct anchors *anchors = ((struct opening *)context)->anchors;
-	const uint32_t index = ((struct opening *)context)->index;
+	struct anchors *anchors = context;
 	struct ibv_device **devices = ibv_get_device_list(NULL), **device = devices;
 	int cause = 0;
 
-	while (device && *device && ibv_get_device_index(*device) != (int)index)
+	while (device && *device && ibv_get_device_index(*device) != (int)anchors->dev)
 		device++;
 	if (!device || !*device)
 		cause = ENXIO;
@@ -52,14 +58,6 @@ static int open_here(void *context)
 	if (devices)
 		ibv_free_device_list(devices);
 	return -cause;
-}
-
-static int open_device(struct anchors *anchors, const struct link *link)
-{
-	struct opening opening = { anchors, link->dev };
-
-	return -(link->netns.id ? netns_call(&link->netns, open_here, &opening)
-				: open_here(&opening));
 }
 
 /* The kernel lets a QP join a counter once it has a port, which it gets in INIT. */
@@ -86,15 +84,20 @@ static int create_qp(struct anchors *anchors, uint32_t port)
 	return cause;
 }
 
-int anchor_create(struct anchors *anchors, const struct link *link, uint32_t *lqpn,
+int anchor_create(struct anchors **anchors, const struct link *link, uint32_t *lqpn,
 		  struct stat_error *err)
 {
-	int cause = anchors->context ? 0 : open_device(anchors, link);
+	int cause = 0;
 
+	if (!*anchors) {
+		*anchors = xmemdup(&(struct anchors){ link->dev }, sizeof(**anchors));
+		cause = -(link->netns.id ? netns_call(&link->netns, open_here, *anchors)
+					 : open_here(*anchors));
+	}
 	if (!cause)
-		cause = create_qp(anchors, link->port);
+		cause = create_qp(*anchors, link->port);
 	if (!cause) {
-		*lqpn = (*vec_last(&anchors->qps))->qp_num;
+		*lqpn = (*vec_last(&(*anchors)->qps))->qp_num;
 		return 0;
 	}
 	close_if_unused(anchors);
@@ -107,12 +110,12 @@ int anchor_create(struct anchors *anchors, const struct link *link, uint32_t *lq
 			       "provider (Debian: ibverbs-providers)");
 }
 
-void anchor_destroy(struct anchors *anchors, uint32_t lqpn)
+void anchor_destroy(struct anchors **anchors, uint32_t lqpn)
 {
-	vec_for_each(qp, &anchors->qps) {
+	vec_for_each(qp, &(*anchors)->qps) {
 		if ((*qp)->qp_num == lqpn) {
 			ibv_destroy_qp(*qp);
-			*qp = anchors->qps.at[--anchors->qps.count];
+			*qp = (*anchors)->qps.at[--(*anchors)->qps.count];
 			break;
 		}
 	}

@@ -3,19 +3,10 @@
 #ifndef ANCHORS_H
 #define ANCHORS_H
 
-#include "base/stat_error.h"
-#include "model/objects.h"
+#include "follow/setup.h"
 
-/* All zeros has none. The device is open only while there are some, as that pins its modules. */
-struct anchors {
-	struct ibv_context *context;
-	struct ibv_pd *pd;
-	struct ibv_cq *cq;
-	VEC(struct ibv_qp *) qps;
-};
-
-int anchor_create(struct anchors *anchors, const struct link *link, uint32_t *lqpn,
+int anchor_create(struct anchors **anchors, const struct link *link, uint32_t *lqpn,
 		  struct stat_error *err);
-void anchor_destroy(struct anchors *anchors, uint32_t lqpn);
+void anchor_destroy(struct anchors **anchors, uint32_t lqpn);
 
 #endif

@@ -5,18 +5,17 @@
 #include <fcntl.h>
 #include <grp.h>
 #include <poll.h>
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "base/background.h"
+#include "clients.h"
 #include "proc/broker.h"
 #include "proc/namespaces.h"
 #include "proc/workloads.h"
 
-#define BACKLOG 64
 #define REQUEST_PATIENCE_MS 1000
 
 static int or_errno(int fd)
@@ -110,29 +109,20 @@ int broker_start(struct broker *broker, struct stat_error *err)
 {
 	static const struct sockaddr_un address = { AF_UNIX, BROKER_SOCKET };
 	const struct group *group = getgrnam(BROKER_GROUP);
-	const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-	sigset_t all, usual;
-	int cause = 0;
 
-	broker->listener = fd;
 	unlink(BROKER_SOCKET);
-	if (fd < 0 || fchmod(fd, 0600) ||
-	    bind(fd, (const struct sockaddr *)&address, sizeof(address)) ||
-	    (group && (chown(BROKER_SOCKET, 0, group->gr_gid) || chmod(BROKER_SOCKET, 0660))) ||
-	    listen(fd, BACKLOG))
-		cause = errno;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &usual);
-	if (!cause)
-		cause = pthread_create(&broker->thread, NULL, serve, broker);
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
-	if (!cause)
-		return 0;
+	broker->listener = listen_for_root(&address, 0, err);
+	if (broker->listener >= 0) {
+		if (group && (chown(BROKER_SOCKET, 0, group->gr_gid) || chmod(BROKER_SOCKET, 0660)))
+			error_system(err, errno, "cannot share " BROKER_SOCKET);
+		else if (!thread_start(&broker->thread, serve, broker))
+			error_system(err, EAGAIN, "cannot start a thread");
+		else
+			return 0;
+		close(broker->listener);
+	}
 	unlink(BROKER_SOCKET);
-	if (fd >= 0)
-		close(fd);
-	return error_system(err, cause,
-			    "the other services cannot see pods' devices: " BROKER_SOCKET);
+	return error_prefix(err, "the other services cannot see pods' devices");
 }
 
 void broker_stop(struct broker *broker)

@@ -17,24 +17,30 @@ enum {
 
 #define BACKLOG 64
 
-int clients_open(struct clients *clients, uint32_t dev, uint64_t follower, int stop_fd,
-		 struct stat_error *err)
+/* The file gets the socket's mode, so it is at no time open to others. */
+int listen_for_root(const struct sockaddr_un *address, int flags, struct stat_error *err)
+{
+	const int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | flags, 0);
+
+	if (fd >= 0 && !fchmod(fd, 0600) &&
+	    !bind(fd, (const struct sockaddr *)address, sizeof(*address)) && !listen(fd, BACKLOG))
+		return fd;
+	error_system(err, errno, "cannot listen on %s", address->sun_path);
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
+bool clients_open(struct clients *clients, uint32_t dev, uint64_t follower, int stop_fd,
+		  struct stat_error *err)
 {
 	const struct sockaddr_un address = follow_socket_address(dev, follower);
-	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), ret = 0;
 
-	/* The file gets the socket's mode, so it is at no time open to others. */
-	if (fd < 0 || fchmod(fd, 0600) ||
-	    bind(fd, (const struct sockaddr *)&address, sizeof(address)) || listen(fd, BACKLOG)) {
-		ret = error_system(err, errno, "cannot listen on %s", address.sun_path);
-		if (fd >= 0)
-			close(fd);
-		fd = -1;
-	}
 	*clients = (struct clients){ 0 };
 	vec_push(&clients->fds, (struct pollfd){ stop_fd, POLLIN });
-	vec_push(&clients->fds, (struct pollfd){ fd, POLLIN });
-	return ret;
+	vec_push(&clients->fds,
+		 (struct pollfd){ listen_for_root(&address, SOCK_NONBLOCK, err), POLLIN });
+	return clients->fds.at[LISTENER].fd >= 0;
 }
 
 static int carry_out(struct followed *device, uint64_t client, const struct follow_request *request,
@@ -47,7 +53,8 @@ static int carry_out(struct followed *device, uint64_t client, const struct foll
 	case FOLLOW_SPLIT:
 		return follow_split(device, client, request->kept, lqpns, cntn, err);
 	case FOLLOW_REJOIN:
-		return follow_rejoin(device, client, err);
+		splits_rejoin(device);
+		return 0;
 	case FOLLOW_RELEASE:
 		return follow_release(device, lqpns, err);
 	case FOLLOW_VACATE:

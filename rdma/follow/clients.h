@@ -4,6 +4,7 @@
 #define FOLLOW_CLIENTS_H
 
 #include <poll.h>
+#include <sys/un.h>
 
 #include "follow/follow.h"
 
@@ -11,9 +12,12 @@ struct clients {
 	VEC(struct pollfd) fds; /* the one to stop for, the listening socket, then the clients */
 };
 
+/* Gives a socket that listens, or -1. */
+int listen_for_root(const struct sockaddr_un *address, int flags, struct stat_error *err);
+
 /* The device's folder must exist. After a failure, it still watches `stop_fd`. */
-int clients_open(struct clients *clients, uint32_t dev, uint64_t follower, int stop_fd,
-		 struct stat_error *err);
+bool clients_open(struct clients *clients, uint32_t dev, uint64_t follower, int stop_fd,
+		  struct stat_error *err);
 /* Serves what poll() has found. Returns false if the descriptor to stop for is ready. */
 bool clients_serve(struct clients *clients, struct followed *device);
 void clients_close(struct clients *clients);

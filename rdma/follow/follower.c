@@ -3,8 +3,10 @@
 
 #include <unistd.h>
 
+#include "anchors.h"
 #include "base/stop.h"
 #include "bind/binding.h"
+#include "kernel/follow_state.h"
 #include "kernel/sysfs.h"
 #include "source/live.h"
 
@@ -16,13 +18,17 @@
 /* A step spends at most a second's budget, and a client's request seldom more. */
 #define SLOW_NS (5 * NS_PER_S)
 
-struct follow_limits follow_limits_of(const struct request *request)
+struct follow_setup follow_setup_of(const struct request *request)
 {
-	return (struct follow_limits){
+	return (struct follow_setup){
+		.links = &request->links,
 		.linger_ns = request_has(request, KW_LINGER) ? request->linger_ns : USUAL_LINGER_NS,
 		.max_counters = request->max_counters ? request->max_counters : USUAL_MAX_COUNTERS,
 		.budget = request->budget ? request->budget : LIVE_BUDGET,
 		.is_temporary = request_has(request, KW_BIND),
+		.is_unsafe = request_has(request, KW_UNSAFE),
+		.create_anchor = anchor_create,
+		.destroy_anchor = anchor_destroy,
 	};
 }
 
@@ -58,14 +64,6 @@ static bool was_skipped(struct follower *follower, const struct link *link, cons
 	return is_selected;
 }
 
-static bool has_worker(const struct follower *follower, uint32_t dev)
-{
-	vec_for_each(worker, &follower->workers)
-		if ((*worker)->latest.dev == dev)
-			return true;
-	return false;
-}
-
 static void join_stopped(struct follower *follower)
 {
 	struct stat_error err;
@@ -96,7 +94,7 @@ static void set_devices(struct follower *follower, const link_list *links)
 		struct follow_worker *worker;
 
 		count = links_of_device(links, i);
-		if (has_worker(follower, links->at[i].dev))
+		if (vec_any(each, &follower->workers, (*each)->latest.dev == links->at[i].dev))
 			continue;
 		worker = worker_start(follower->setup, follower->id, follower->core,
 				      &(link_list){ &links->at[i], count, count }, &err);
@@ -188,12 +186,12 @@ static int check_alone(const struct follower *follower, const struct link *link,
  */
 static void check_links(struct follower *follower, const link_list *links, error_list *problems)
 {
-	const bool is_standing = !follower->setup->limits.is_temporary;
+	const bool is_standing = !follower->setup->is_temporary;
 	struct host *host = &follower->host;
 	link_list unhindered = { 0 };
 	error_list passing = { 0 };
-	bool has_usable = false;
 	struct stat_error err;
+	bool has_usable;
 
 	vec_for_each(link, links) {
 		int ret = link->named ? driver_error(host, link, &err) : 0;
@@ -209,8 +207,7 @@ static void check_links(struct follower *follower, const link_list *links, error
 		else if (!driver_error(host, link, &(struct stat_error){ 0 }))
 			vec_push(&passing, err);
 	}
-	for (size_t i = 0; passing.count && !has_usable && i < unhindered.count; i++)
-		has_usable = !driver_error(host, &unhindered.at[i], &err);
+	has_usable = passing.count && vec_any(link, &unhindered, !driver_error(host, link, &err));
 	vec_for_each(each, &passing) {
 		if (!has_usable && is_standing)
 			vec_push(problems, *each);
@@ -238,7 +235,7 @@ static void await_workers(struct follower *follower)
 	if (has_usable)
 		return;
 	error_set(&err, ENODEV, "no link can bind QPs to counters%s",
-		  follower->setup->limits.is_temporary ? "" : "; waiting for one to appear");
+		  follower->setup->is_temporary ? "" : "; waiting for one to appear");
 	follow_warn(follower->setup, &err);
 }
 

@@ -15,8 +15,8 @@ struct follower {
 	bool lacks_threads; /* it has said so */
 };
 
-/* The request's limits, or the usual ones. */
-struct follow_limits follow_limits_of(const struct request *request);
+/* All but whose QPs to follow, and how to warn. */
+struct follow_setup follow_setup_of(const struct request *request);
 
 /* Returns false, with the reasons in `problems`, if it cannot follow what was asked for. */
 bool follower_start(struct follower *follower, const struct follow_setup *setup,

@@ -73,20 +73,17 @@ static int cmd_qp_follow(struct cli *cli, const struct request *request)
 {
 	static const struct qp_filter any_qp;
 	struct link_selector links = request->links;
-	struct follow_setup setup = { .links = &links,
-				      .filter = selects_everything(&request->filter)
-							? &any_qp
-							: &request->filter,
-				      .limits = follow_limits_of(request),
-				      .is_unsafe = request_has(request, KW_UNSAFE),
-				      .warn = warn,
-				      .context = cli };
+	struct follow_setup setup = follow_setup_of(request);
 	error_list problems = { 0 };
 	struct follower follower;
 	struct stat_error err;
 
 	if (check_selection(request, &err))
 		return cli_fail(cli, &err);
+	setup.links = &links;
+	setup.filter = selects_everything(&request->filter) ? &any_qp : &request->filter;
+	setup.warn = warn;
+	setup.context = cli;
 	if (!links.netns.count && caller_is_host() && !netns_check_privilege(&err))
 		links.pods = PODS_ALWAYS;
 	/* Otherwise libibverbs frees nothing that belonged to a removed device. */

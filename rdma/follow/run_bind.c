@@ -2,90 +2,66 @@
 /* statistic run bind: "run", while a thread follows the command's descendants. */
 #include "run_bind.h"
 
-#include <pthread.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/background.h"
 #include "cmd/commands.h"
 #include "cmd/run.h"
 #include "follower.h"
 
-/* What the thread has to say is printed after it has ended. */
-struct background {
-	struct follow_setup setup;
+/* A follower beside the command. What it has to say is printed after it has ended. */
+struct escort {
+	struct follower follower;
 	int stop_fd;
-	sem_t started;
-	bool is_following;
 	error_list warnings, problems;
 };
 
 static void keep_warning(void *context, const struct stat_error *err)
 {
-	struct background *background = context;
+	error_list *warnings = context;
 
-	vec_for_each(warning, &background->warnings)
-		if (strcmp(warning->what, err->what) == 0)
-			return;
-	vec_push(&background->warnings, *err);
+	if (!vec_any(warning, warnings, strcmp(warning->what, err->what) == 0))
+		vec_push(warnings, *err);
 }
 
 static void *follow(void *context)
 {
-	struct background *background = context;
-	struct follower follower;
-	const bool is_following =
-		follower_start(&follower, &background->setup, &background->problems);
+	struct escort *escort = context;
 
-	background->is_following = is_following;
-	sem_post(&background->started);
-	if (is_following)
-		follower_run(&follower, background->stop_fd, &background->problems);
+	follower_run(&escort->follower, escort->stop_fd, &escort->problems);
 	return NULL;
 }
 
-/* Signals are for the thread that passes them on to the command. Returns an errno. */
-static int start(struct background *background, pthread_t *thread)
+static int run_beside(struct cli *cli, const struct request *request, struct escort *escort)
 {
-	sigset_t all, usual;
-	int cause;
-
-	background->stop_fd = eventfd(0, EFD_CLOEXEC);
-	if (background->stop_fd < 0 || sem_init(&background->started, 0, 0))
-		return errno;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &usual);
-	cause = pthread_create(thread, NULL, follow, background);
-	pthread_sigmask(SIG_SETMASK, &usual, NULL);
-	if (!cause)
-		TEMP_FAILURE_RETRY(sem_wait(&background->started));
-	return cause;
-}
-
-/* With QPs bound, a signal must not end the program before they are unbound. */
-static void stop(const struct background *background, pthread_t thread)
-{
+	pthread_t thread;
+	const bool has_thread = thread_start(&thread, follow, escort);
+	struct stat_error err;
 	sigset_t all;
+	int status;
 
+	error_system(&err, EAGAIN, "cannot start following QPs");
+	status = has_thread ? cmd_run(cli, request) : refuse_run(cli, &err);
+	/* With QPs bound, a signal must not end the program before they are unbound. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, NULL);
-	eventfd_write(background->stop_fd, 1);
-	pthread_join(thread, NULL);
-	close(background->stop_fd);
+	eventfd_write(escort->stop_fd, 1);
+	if (has_thread)
+		pthread_join(thread, NULL);
+	else
+		follow(escort);
+	return status;
 }
 
 int cmd_run_bind(struct cli *cli, const struct request *request)
 {
 	const struct process_tree tree = process_tree_from_now();
-	struct background background = { .setup = { .links = &request->links,
-						    .tree = &tree,
-						    .limits = follow_limits_of(request),
-						    .warn = keep_warning,
-						    .context = &background } };
+	struct follow_setup setup = follow_setup_of(request);
+	struct escort escort = { 0 };
+	int status = RUN_FAILED;
 	struct stat_error err;
-	pthread_t thread = { 0 };
-	int status = RUN_FAILED, cause;
 
 	if (request_has(request, KW_NETNS)) {
 		error_set(&err, EINVAL,
@@ -93,17 +69,20 @@ int cmd_run_bind(struct cli *cli, const struct request *request)
 		error_hint(&err, "start it in the command's, as with \"ip netns exec\"");
 		return refuse_run(cli, &err);
 	}
-	cause = start(&background, &thread);
-	if (cause) {
-		error_system(&err, cause, "cannot start following QPs");
+	escort.stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (escort.stop_fd < 0) {
+		error_system(&err, errno, "cannot start following QPs");
 		return refuse_run(cli, &err);
 	}
-	if (background.is_following)
-		status = cmd_run(cli, request);
-	stop(&background, thread);
-	vec_for_each(warning, &background.warnings)
+	setup.tree = &tree;
+	setup.warn = keep_warning;
+	setup.context = &escort.warnings;
+	if (follower_start(&escort.follower, &setup, &escort.problems))
+		status = run_beside(cli, request, &escort);
+	close(escort.stop_fd);
+	vec_for_each(warning, &escort.warnings)
 		cli_warn(cli, warning);
-	vec_free(&background.warnings);
-	cli_fail_all(cli, &background.problems);
+	vec_free(&escort.warnings);
+	cli_fail_all(cli, &escort.problems);
 	return status;
 }

@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "device.h"
+#include "follow/setup.h"
 
 struct follow_worker {
 	link_list links;    /* as they were selected at its start; they never change */

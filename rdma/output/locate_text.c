@@ -44,82 +44,65 @@ static double sum_of_shares(const struct locate_result *result)
 	return sum;
 }
 
-/* Each gives a culprit's name for one thing that culprits may share, or an empty one. */
-typedef struct phrase (*culprit_key)(const struct culprit *culprit);
-
-static struct phrase peer_key(const struct culprit *culprit)
-{
-	struct phrase key = { "" };
-
-	if (culprit->peer.text[0])
-		phrase_add(&key, "peer %s", culprit->peer.text);
-	return key;
-}
-
-static struct phrase job_key(const struct culprit *culprit)
-{
-	struct phrase key = { "" };
-
-	if (culprit->workload.job[0])
-		phrase_add(&key, "job %s", culprit->workload.job);
-	return key;
-}
-
-static struct phrase process_key(const struct culprit *culprit)
-{
-	struct phrase key = { "" };
-
-	if (culprit->owner.kind == OWNER_PROCESS)
-		phrase_add(&key, "pid %u", culprit->owner.pid);
-	return key;
-}
-
-struct keyed_share {
-	struct phrase key;
-	double share;
+/* What culprits may share. */
+enum trait {
+	TRAIT_PEER,
+	TRAIT_JOB,
+	TRAIT_PROCESS,
+	TRAIT_COUNT
 };
 
-static int key_compare(const void *a, const void *b)
+/* Empty if the culprit has none. */
+static struct phrase trait_of(const struct culprit *culprit, enum trait trait)
 {
-	const struct keyed_share *left = a, *right = b;
+	struct phrase words = { "" };
 
-	return strcmp(left->key.text, right->key.text);
+	if (trait == TRAIT_PEER && culprit->peer.text[0])
+		phrase_add(&words, "peer %s", culprit->peer.text);
+	else if (trait == TRAIT_JOB && culprit->workload.job[0])
+		phrase_add(&words, "job %s", culprit->workload.job);
+	else if (trait == TRAIT_PROCESS && culprit->owner.kind == OWNER_PROCESS)
+		phrase_add(&words, "pid %u", culprit->owner.pid);
+	return words;
 }
 
-/* The key whose culprits have the largest share together. */
-static struct keyed_share largest_sum(const struct locate_result *result, culprit_key key_of)
+/* The largest share that culprits with one value of the trait have together, and that value. */
+static double largest_sum(const struct locate_result *result, enum trait trait,
+			  struct phrase *words)
 {
-	VEC(struct keyed_share) shares = { 0 };
-	struct keyed_share largest = { 0 }, sum = { 0 };
+	VEC(struct phrase) values = { 0 };
+	double largest = 0;
 
 	vec_for_each(culprit, &result->culprits)
-		vec_push(&shares, (struct keyed_share){ key_of(culprit), culprit_share(culprit) });
-	vec_sort(&shares, key_compare);
-	vec_for_each(each, &shares) {
-		if (key_compare(each, &sum) != 0)
-			sum = (struct keyed_share){ each->key };
-		sum.share += each->share;
-		if (sum.key.text[0] && sum.share > largest.share)
+		vec_push(&values, trait_of(culprit, trait));
+	vec_for_each(own, &values) {
+		double sum = 0;
+
+		for (size_t i = 0; own->text[0] && i < values.count; i++)
+			if (strcmp(own->text, values.at[i].text) == 0)
+				sum += culprit_share(&result->culprits.at[i]);
+		if (sum > largest) {
 			largest = sum;
+			*words = *own;
+		}
 	}
-	vec_free(&shares);
+	vec_free(&values);
 	return largest;
 }
 
 /* A bad peer or a slow job shows as many QPs, each with a small share. */
 static void print_largest_sums(struct out *out, const struct locate_result *result)
 {
-	static const culprit_key keys[] = { peer_key, job_key, process_key };
 	bool has_any = false;
 
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		const struct keyed_share largest = largest_sum(result, keys[i]);
-		const int percent = (int)(100 * largest.share + ROUNDING);
+	for (enum trait trait = 0; trait < TRAIT_COUNT; trait++) {
+		struct phrase words = { "" };
+		const int percent = (int)(100 * largest_sum(result, trait, &words) + ROUNDING);
 
 		if (!percent)
 			continue;
 		out_string(out, has_any ? ", " : "  Most:  ");
-		out_text(out, largest.key.text);
+		out_text(out, words.text);
 		out_format(out, " (%d%%)", percent);
 		has_any = true;
 	}

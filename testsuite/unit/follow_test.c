@@ -6,9 +6,16 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/clock.h"
+#include "bind/binding.h"
+#include "bind/change_lock.h"
+#include "bind/leftovers.h"
 #include "follow/follow.h"
+#include "follow/owners.h"
 #include "follow/requests.h"
 #include "kernel/kept.h"
+#include "kernel/members.h"
+#include "kernel/peers.h"
 #include "sample/sample.h"
 #include "unit.h"
 
@@ -51,7 +58,7 @@ struct process {
 struct world {
 	uint64_t seed;
 	enum numbering numbering;
-	struct follow_limits limits;
+	struct follow_setup setup;
 	struct link link;
 	int64_t now_ns;
 	uint32_t last_qpn, pids;
@@ -236,173 +243,204 @@ static void changed(struct world *world)
 		read_tick(world);
 }
 
-static int64_t op_now(void *context)
+/* The linker sends the follower's calls of these functions to the model. */
+#define FAKE(name) __typeof__(name) fake_##name __asm__("__wrap_" #name)
+FAKE(auto_mode_error);
+FAKE(change_lock_close);
+FAKE(change_lock_take);
+FAKE(counter_ask);
+FAKE(counters_read_with_empty);
+FAKE(follow_state_publish);
+FAKE(follow_state_withdraw);
+FAKE(follow_states_read);
+FAKE(follow_states_strike);
+FAKE(leftovers_remove);
+FAKE(link_is_gone);
+FAKE(monotonic_ns);
+FAKE(owner_describe);
+FAKE(owner_is_selected);
+FAKE(owner_refresh);
+FAKE(peers_read);
+FAKE(qp_bind);
+FAKE(qp_unbind);
+FAKE(qps_ask_raw);
+FAKE(qps_find_missing);
+FAKE(qps_unbind);
+FAKE(qps_update);
+FAKE(resources_count);
+FAKE(unbind_is_safe);
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* The world that they act on. */
+static struct world *live;
+
+int64_t fake_monotonic_ns(void)
 {
-	return ((struct world *)context)->now_ns;
+	return live->now_ns;
 }
 
-static void op_warn(void *context, const struct stat_error *err)
+static void keep_warning(void *context, const struct stat_error *err)
 {
-	struct world *world = context;
-
-	world->warnings++;
-	world->warning = *err;
+	live->warnings++;
+	live->warning = *err;
 }
 
-static bool op_lock(void *context)
+bool fake_link_is_gone(struct host *host, const struct link *link)
 {
-	struct world *world = context;
-
-	return world->has_lock = !world->is_locked;
+	return false;
 }
 
-static void op_unlock(void *context)
+bool fake_change_lock_take(struct change_lock *lock, struct link link, int64_t wait_ns,
+			   bool heed_stop)
 {
-	((struct world *)context)->has_lock = false;
+	return live->has_lock = !live->is_locked;
 }
 
-static int op_count_qps(void *context, uint64_t *total, uint64_t *others)
+void fake_change_lock_close(struct change_lock *lock)
 {
-	struct world *world = context;
+	live->has_lock = false;
+}
 
-	*total = world->qps.count;
-	*others = world->mrs;
-	world->walked += *total + *others;
+int fake_resources_count(struct host *host, const struct link *link, struct resource_counts *counts)
+{
+	*counts = (struct resource_counts){ .qps = live->qps.count,
+					    .all = live->qps.count + live->mrs };
+	live->walked += counts->all;
 	return 0;
 }
 
-static void op_find_missing(void *context, const id_list *lqpns, id_list *missing)
+void fake_qps_find_missing(struct host *host, const struct link *link, const id_list *lqpns,
+			   id_list *missing)
 {
 	vec_for_each(lqpn, lqpns)
-		if (!qp_find(context, *lqpn))
+		if (!qp_find(live, *lqpn))
 			vec_push(missing, *lqpn);
 }
 
-static int op_check_mode(void *context, const struct link *link, struct stat_error *err)
+int fake_auto_mode_error(struct host *host, const struct link *link, struct stat_error *err)
 {
-	(void)link;
-	return ((struct world *)context)->is_auto ? error_set(err, EBUSY, "auto mode") : 0;
+	return live->is_auto ? error_set(err, EBUSY, "auto mode") : 0;
 }
 
-static int op_list_qps(void *context, qp_list *qps, struct stat_error *err)
+int fake_qps_update(struct host *host, const struct link *link, qp_list *qps,
+		    struct stat_error *err)
 {
-	struct world *world = context;
-
-	(void)err;
-	vec_for_each(qp, &world->qps)
+	qps->count = 0;
+	vec_for_each(qp, &live->qps)
 		vec_push(qps, qp->qp);
-	world->commands += qps->count;
-	world->lists++;
+	live->commands += qps->count;
+	live->lists++;
 	return 0;
 }
 
-static void op_ask_qps(void *context, const id_list *lqpns, qp_list *qps)
+void fake_qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpns,
+		      qp_list *qps, id_list *undescribed)
 {
-	struct world *world = context;
-
 	vec_for_each(lqpn, lqpns) {
-		const struct model_qp *qp = qp_find(world, *lqpn);
+		const struct model_qp *qp = qp_find(live, *lqpn);
 
-		if (qp)
-			vec_push(qps, qp->qp.port ? qp->qp : (struct qp){ .lqpn = *lqpn });
-		world->commands += qp && qp->qp.port;
+		if (qp && qp->qp.port)
+			vec_push(qps, qp->qp);
+		else if (qp)
+			vec_push(undescribed, *lqpn);
+		live->commands += qp && qp->qp.port;
 	}
-	vec_sort(qps, id_compare);
 }
 
-static int op_list_counters(void *context, const struct link *link, counter_list *counters)
+int fake_counters_read_with_empty(struct host *host, const struct link *link,
+				  counter_list *counters, struct stat_error *err)
 {
-	struct world *world = context;
-
-	(void)link;
-	*counters = counters_of(world);
-	world->commands += counters->count;
-	world->walked += counters->count * world->qps.count;
+	*counters = counters_of(live);
+	live->commands += counters->count;
+	live->walked += counters->count * live->qps.count;
 	return 0;
 }
 
-static int op_ask_counter(void *context, const struct link *link, uint32_t cntn,
-			  struct qp_counter *counter)
+int fake_counter_ask(struct host *host, const struct link *link, uint32_t id,
+		     struct qp_counter *counter)
 {
-	struct world *world = context;
-
-	(void)link;
-	if (!world->counters[cntn].qps)
+	if (!live->counters[id].qps)
 		return -ENOENT;
-	*counter = counter_of(world, cntn);
-	world->commands++;
+	*counter = counter_of(live, id);
+	live->commands++;
 	return 0;
 }
 
-static int op_bind(void *context, const struct link *link, uint32_t lqpn, uint32_t *cntn)
+int fake_qp_bind(struct host *host, const struct link *link, uint32_t lqpn, uint32_t *cntn)
 {
-	struct world *world = context;
-	struct model_qp *qp = qp_find(world, lqpn);
+	struct model_qp *qp = qp_find(live, lqpn);
 	int ret;
 
-	(void)link;
-	check(world, world->has_lock);
+	check(live, live->has_lock);
 	if (qp && qp->qp.creator.tid != FOLLOWER_TID)
-		check(world, qp->qp.state == QP_STATE_RTS ||
-				     (qp->qp.type == QP_TYPE_RAW_PACKET && !qp->qp.port));
-	check(world, *cntn == CNTN_NEW ? !qp || !qp->cntn : !world->counters[*cntn].is_foreign);
-	ret = join(world, qp, cntn);
-	world->commands += !ret;
-	changed(world);
+		check(live, qp->qp.state == QP_STATE_RTS ||
+				    (qp->qp.type == QP_TYPE_RAW_PACKET && !qp->qp.port));
+	check(live, *cntn == CNTN_NEW ? !qp || !qp->cntn : !live->counters[*cntn].is_foreign);
+	ret = join(live, qp, cntn);
+	live->commands += !ret;
+	changed(live);
 	return ret;
 }
 
-static int op_unbind(void *context, const struct link *link, uint32_t lqpn, uint32_t cntn,
-		     bool spares_counting)
+/* Returns whether the QP stays bound. */
+static bool refuses_unbind(uint32_t cntn, uint32_t lqpn, enum unbind_scope scope, id_list *unbound)
 {
-	struct world *world = context;
-	struct model_qp *qp = qp_find(world, lqpn);
+	struct model_qp *qp = qp_find(live, lqpn);
 
-	(void)link;
-	if (world->is_killed || !qp)
-		return -ENOENT;
-	if (qp->cntn != cntn)
-		return -ENOENT;
-	if (spares_counting && (qp->qp.state == QP_STATE_INIT || qp->qp.state == QP_STATE_RTR))
-		return -EBUSY;
-	check(world, !world->is_unfixed || qp->qp.creator.tid == FOLLOWER_TID);
-	check(world, !world->counters[cntn].is_foreign);
-	leave_counter(world, qp);
-	world->commands++;
-	changed(world);
+	if (live->is_killed || !qp || qp->cntn != cntn)
+		return false;
+	if (scope == UNBIND_SPARE_COUNTING &&
+	    (qp->qp.state == QP_STATE_INIT || qp->qp.state == QP_STATE_RTR))
+		return true;
+	check(live, !live->is_unfixed || qp->qp.creator.tid == FOLLOWER_TID);
+	check(live, !live->counters[cntn].is_foreign);
+	leave_counter(live, qp);
+	live->commands++;
+	if (unbound)
+		vec_push(unbound, lqpn);
+	changed(live);
+	return false;
+}
+
+int fake_qps_unbind(struct host *host, const struct link *link, uint32_t cntn, id_list *lqpns,
+		    enum unbind_scope scope, id_list *unbound, struct stat_error *err)
+{
+	vec_keep(lqpn, lqpns, refuses_unbind(cntn, *lqpn, scope, unbound));
+	return lqpns->count ? error_set(err, EBUSY, "outside RTS") : 0;
+}
+
+void fake_qp_unbind(struct host *host, const struct link *link, uint32_t cntn, uint32_t lqpn)
+{
+	refuses_unbind(cntn, lqpn, UNBIND_ANY_STATE, NULL);
+}
+
+bool fake_unbind_is_safe(void)
+{
+	return !live->is_unfixed;
+}
+
+struct peer *fake_peers_read(struct host *host, const struct link *link, const qp_list *qps,
+			     int *context_error)
+{
+	struct peer *peers = xcalloc(qps->count, sizeof(*peers));
+
+	for (size_t i = 0; i < qps->count; i++)
+		snprintf(peers[i].text, sizeof(peers[i].text), "lid:%u", qps->at[i].lqpn);
+	return peers;
+}
+
+static int create_anchor(struct anchors **anchors, const struct link *link, uint32_t *lqpn,
+			 struct stat_error *err)
+{
+	*lqpn = qp_create(live, FOLLOWER_TID, QP_STATE_INIT);
 	return 0;
 }
 
-static bool op_may_unbind(void *context)
+static void destroy_anchor(struct anchors **anchors, uint32_t lqpn)
 {
-	return !((struct world *)context)->is_unfixed;
-}
-
-static struct peer op_find_peer(void *context, const struct link *link, const struct qp *qp)
-{
-	struct peer peer;
-
-	(void)context;
-	(void)link;
-	snprintf(peer.text, sizeof(peer.text), "lid:%u", qp->lqpn);
-	return peer;
-}
-
-static int op_create_anchor(void *context, const struct link *link, uint32_t *lqpn,
-			    struct stat_error *err)
-{
-	(void)link;
-	(void)err;
-	*lqpn = qp_create(context, FOLLOWER_TID, QP_STATE_INIT);
-	return 0;
-}
-
-static void op_destroy_anchor(void *context, uint32_t lqpn)
-{
-	struct world *world = context;
-
-	if (!world->is_killed)
-		qp_destroy(world, qp_find(world, lqpn));
+	if (!live->is_killed)
+		qp_destroy(live, qp_find(live, lqpn));
 }
 
 static struct follow_state through_bytes(const struct follow_state *state)
@@ -416,85 +454,70 @@ static struct follow_state through_bytes(const struct follow_state *state)
 	return copy;
 }
 
-static int op_publish(void *context, const kept_entries *entries, struct stat_error *err)
+int fake_follow_state_publish(uint32_t dev, const struct follow_state *state,
+			      struct state_locks *locks, struct stat_error *err)
 {
-	struct world *world = context;
-
-	(void)err;
-	if (world->is_killed)
+	if (live->is_killed)
 		return 0;
-	follow_states_free(&world->states);
-	vec_push(&world->states,
-		 through_bytes(&(struct follow_state){ .tid = FOLLOWER_TID, .entries = *entries }));
-	changed(world);
+	follow_states_free(&live->states);
+	vec_push(&live->states, through_bytes(&(struct follow_state){ .tid = FOLLOWER_TID,
+								      .entries = state->entries }));
+	changed(live);
 	return 0;
 }
 
-static follow_states op_read_orphans(void *context, const struct link *link)
+void fake_follow_state_withdraw(uint32_t dev, uint64_t id, struct state_locks *locks)
+{
+	if (!live->is_killed)
+		follow_states_free(&live->states);
+}
+
+follow_states fake_follow_states_read(uint32_t dev, bool is_live)
 {
 	follow_states copies = { 0 };
 
-	(void)link;
-	vec_for_each(state, &((struct world *)context)->orphans)
+	vec_for_each(state, is_live ? &live->states : &live->orphans)
 		vec_push(&copies, through_bytes(state));
 	return copies;
 }
 
-static void op_strike_orphan(void *context, uint32_t port, uint32_t cntn)
+void fake_follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 {
-	vec_for_each(state, &((struct world *)context)->orphans)
+	vec_for_each(state, &live->orphans)
 		vec_for_each(entry, &state->entries)
 			if (entry->port == port && entry->cntn == cntn)
 				entry->port = 0;
 }
 
-static bool op_describe(void *context, uint32_t tid, struct kept_thread *owner)
+void fake_leftovers_remove(struct host *host, const struct link *link, unsigned int flags)
 {
-	*owner = (struct kept_thread){ thread_of_pid(context, tid) };
+}
+
+bool fake_owner_describe(const struct followed *device, uint32_t tid, struct kept_thread *owner)
+{
+	*owner = (struct kept_thread){ thread_of_pid(live, tid) };
 	return true;
 }
 
-static bool op_refresh(void *context, struct thread *thread)
+bool fake_owner_refresh(const struct followed *device, struct thread *thread)
 {
-	return process_of(context, thread->owner.pid)->is_alive;
+	const struct process *process = process_of(live, thread->owner.pid);
+
+	if (process->is_alive) {
+		free(thread->cgroups);
+		thread->cgroups = thread_of_pid(live, thread->owner.pid).cgroups;
+	}
+	return process->is_alive;
 }
 
-static bool op_selects(void *context, const struct kept_thread *owner)
+bool fake_owner_is_selected(const struct followed *device, const struct kept_thread *owner)
 {
-	(void)context;
-	(void)owner;
 	return true;
 }
-
-static const struct follow_ops ops = {
-	.now = op_now,
-	.warn = op_warn,
-	.lock = op_lock,
-	.unlock = op_unlock,
-	.count_qps = op_count_qps,
-	.find_missing = op_find_missing,
-	.check_mode = op_check_mode,
-	.list_qps = op_list_qps,
-	.ask_qps = op_ask_qps,
-	.find_peer = op_find_peer,
-	.list_counters = op_list_counters,
-	.ask_counter = op_ask_counter,
-	.bind = op_bind,
-	.unbind = op_unbind,
-	.may_unbind = op_may_unbind,
-	.create_anchor = op_create_anchor,
-	.destroy_anchor = op_destroy_anchor,
-	.publish = op_publish,
-	.read_orphans = op_read_orphans,
-	.strike_orphan = op_strike_orphan,
-	.describe = op_describe,
-	.refresh = op_refresh,
-	.selects = op_selects,
-};
 
 static void start_follower(struct world *world)
 {
-	world->follower = follow_open(&ops, world, &world->limits, &world->link, 1);
+	world->follower = follow_open(&world->setup, 1, NULL, &(link_list){ &world->link, 1, 1 });
 }
 
 static struct world *world_new(uint64_t seed, enum numbering numbering, size_t max_counters)
@@ -502,9 +525,15 @@ static struct world *world_new(uint64_t seed, enum numbering numbering, size_t m
 	struct world *world = xcalloc(1, sizeof(*world));
 
 	first_seed = seed;
+	live = world;
 	*world = (struct world){ seed,
 				 numbering,
-				 { LINGER_NS, max_counters, 1000 },
+				 { .linger_ns = LINGER_NS,
+				   .max_counters = max_counters,
+				   .budget = 1000,
+				   .warn = keep_warning,
+				   .create_anchor = create_anchor,
+				   .destroy_anchor = destroy_anchor },
 				 { .port = 1, .ports = 1, .name = "mlx5_0" },
 				 NS_PER_S,
 				 FIRST_QPN - 1,
@@ -551,7 +580,7 @@ static void pass_ms(struct world *world, int64_t ms)
 {
 	for (int64_t left_ns = ms * NS_PER_MS; left_ns > 0; left_ns -= FOLLOW_POLL_NS) {
 		world->now_ns += FOLLOW_POLL_NS;
-		assert_true(follow_step(world->follower));
+		follow_step(world->follower);
 	}
 }
 
@@ -711,7 +740,7 @@ static void check_jobs_share_nothing(struct world *world)
 	vec_for_each(state, &world->states)
 		vec_for_each(entry, &state->entries)
 			parents += !entry->parent;
-	check(world, world->orphans.count || parents <= world->limits.max_counters);
+	check(world, world->orphans.count || parents <= world->setup.max_counters);
 }
 
 static void play(uint64_t seed, bool has_kills)
@@ -741,7 +770,7 @@ static void play(uint64_t seed, bool has_kills)
 		pass_ms(world, 1000);
 	}
 	/* At the small limit a job may find every counter taken. */
-	check(world, !uncounted(world) || world->limits.max_counters < 64);
+	check(world, !uncounted(world) || world->setup.max_counters < 64);
 	for (uint32_t job = 1; job <= JOBS; job++)
 		check(world, has_kills ? job_sum(world, job) <= job_truth(world, job)
 				       : job_sum(world, job) == job_truth(world, job));
@@ -751,9 +780,9 @@ static void play(uint64_t seed, bool has_kills)
 		/* While no follower runs, nothing tells that a counter was shared within its job.
 		 */
 		check(world, process_sum(world, pid) <= truth ||
-				     (has_kills && world->limits.max_counters < 64));
+				     (has_kills && world->setup.max_counters < 64));
 		check(world, process_sum(world, pid) == truth || has_kills || pid == other ||
-				     world->limits.max_counters < 64);
+				     world->setup.max_counters < 64);
 	}
 	world->is_nosy = false;
 	stop_follower(world);
@@ -831,7 +860,7 @@ static uint64_t cost_of_opening(size_t qps)
 		const uint64_t before = world->commands;
 
 		pass_ms(world, 1000);
-		assert_in_range(world->commands - before, 1, 2 * world->limits.budget);
+		assert_in_range(world->commands - before, 1, 2 * world->setup.budget);
 	}
 	assert_int_equal(uncounted(world), 0);
 	assert_int_equal(world->lists, 1);
@@ -965,7 +994,7 @@ TEST(an_ended_job_gives_way_once_its_values_are_safe)
 	uint32_t pids[2];
 
 	stop_follower(world);
-	world->limits.linger_ns = 600 * NS_PER_S;
+	world->setup.linger_ns = 600 * NS_PER_S;
 	start_follower(world);
 	for (uint32_t i = 0; i < 2; i++)
 		pids[i] = spawn(world, i + 1, 1, QP_STATE_RTS);
@@ -1019,6 +1048,24 @@ TEST(a_job_that_was_there_before_the_follower_is_partial)
 	pass_ms(world, 100);
 	assert_true(first_entry(world)[0].is_partial);
 	assert_false(first_entry(world)[1].is_partial);
+	world_free(world);
+}
+
+TEST(readers_learn_that_an_owner_has_moved_to_another_job)
+{
+	struct world *world = world_new(1, COUNTS_UP, 8);
+	const uint32_t pid = spawn(world, 1, 1, QP_STATE_RTS);
+
+	for (uint32_t job = 1; job <= 2; job++) {
+		counter_list counters;
+
+		process_of(world, pid)->job = job;
+		pass_ms(world, 1100);
+		counters = counters_of(world);
+		kept_mark_counters(&world->states, &world->states, &counters);
+		assert_int_equal(counters.at->owner_moved, job == 2);
+		counters_free(&counters);
+	}
 	world_free(world);
 }
 
@@ -1170,6 +1217,7 @@ int main(void)
 		cmocka_unit_test(an_ended_job_gives_way_once_its_values_are_safe),
 		cmocka_unit_test(released_qps_come_back_and_their_counter_waits_for_them),
 		cmocka_unit_test(a_job_that_was_there_before_the_follower_is_partial),
+		cmocka_unit_test(readers_learn_that_an_owner_has_moved_to_another_job),
 		cmocka_unit_test(a_qp_is_named_as_failed_only_if_no_other_can_be_the_one),
 		cmocka_unit_test(a_modules_qps_share_a_counter_as_they_come_and_go),
 		cmocka_unit_test(where_unbinding_is_a_risk_it_leaves_qps_to_its_successor),

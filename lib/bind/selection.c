@@ -1,7 +1,35 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "bind/errors.h"
+#include "bind/selection.h"
 
-#include "kernel/counters.h"
+#include "kernel/peers.h"
+
+struct peer *peers_find(struct host *host, const struct link *link, const qp_list *qps,
+			struct stat_error *unknown_peers)
+{
+	int context_error;
+	struct peer *peers = peers_read(host, link, qps, &context_error);
+	size_t unknown = 0;
+
+	for (size_t i = 0; i < qps->count; i++)
+		unknown += qp_is_connected(&qps->at[i]) && !peers[i].text[0];
+	if (unknown)
+		peers_unknown_error(link, unknown, context_error, unknown_peers);
+	return peers;
+}
+
+/* A peer costs a firmware command, so all other filters come first. */
+void qps_select(struct host *host, const struct link *link, const struct qp_filter *filter,
+		qp_list *qps, struct stat_error *unknown_peers)
+{
+	struct peer *peers;
+
+	vec_keep(qp, qps, qp_filter_allows(filter, &host->procs, qp));
+	if (!filter->peer)
+		return;
+	peers = peers_find(host, link, qps, unknown_peers);
+	vec_keep(qp, qps, qp_filter_allows_peer(filter, &peers[qp - qps->at]));
+	free(peers);
+}
 
 int bind_held_error(const struct link *link, uint32_t lqpn, uint32_t cntn, struct stat_error *err)
 {
