@@ -16,7 +16,8 @@ static bool is_refusal(int error)
 
 /*
  * For a new counter, the kernel reports a QP that the firmware refuses as a lack of ids. For one
- * that exists, it tells the truth. Until there is one, the next QPs will show which it was.
+ * that exists it tells the truth, but EINVAL may only mean that one is the kernel's and the other
+ * not. Until there is one, the next QPs will show which it was.
  */
 static bool is_unbindable(struct host *host, const struct own_counters *own, uint32_t lqpn)
 {
@@ -28,7 +29,7 @@ static bool is_unbindable(struct host *host, const struct own_counters *own, uin
 	ret = qp_bind(host, &last->link, lqpn, &last->cntn);
 	if (!ret)
 		vec_push(&last->bound, lqpn);
-	return ret == -EOPNOTSUPP;
+	return ret && ret != -EINVAL;
 }
 
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
