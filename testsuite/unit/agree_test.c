@@ -12,7 +12,7 @@
 #include "scene.h"
 #include "top/top.h"
 
-#define SEEDS 60
+#define SEEDS 80
 #define STEPS 40
 #define STEP_NS (5 * NS_PER_S)
 /* A live check looks at the state this often in a step, and reads the counters once. */
@@ -24,6 +24,7 @@ enum fault_kind {
 	FAULT_SLOW,
 	FAULT_REMOVAL,
 	FAULT_SATURATION,
+	FAULT_FACT,
 };
 
 /* clang-format off */
@@ -31,6 +32,8 @@ static const struct fault_type {
 	enum fault_kind kind;
 	const char *counter;
 	uint64_t most; /* that it grows by in a step */
+	enum fact_id fact;
+	const char *good, *bad; /* its values; NULL is absent */
 } fault_types[] = {
 	{ FAULT_GROWTH, "local_ack_timeout_err", 2 },
 	{ FAULT_GROWTH, "local_ack_timeout_err", 9000 },
@@ -46,7 +49,20 @@ static const struct fault_type {
 	{ FAULT_GROWTH, "tx_pause_storm_error_events", 1 },
 	{ FAULT_GROWTH, "outbound_pci_stalled_wr_events", 3 },
 	{ FAULT_GROWTH, "link_down_events_phy", 1 },
+	{ FAULT_GROWTH, "rx_corrected_bits_phy", 30000000 },
 	{ FAULT_OUTAGE }, { FAULT_OUTAGE }, { FAULT_SLOW }, { FAULT_REMOVAL }, { FAULT_SATURATION },
+	{ FAULT_FACT, .fact = FACT_MTU, "9000", "1500" },
+	{ FAULT_FACT, .fact = FACT_PFC, "3", "none" },
+	{ FAULT_FACT, "packet_seq_err", 100, FACT_TRUST, "dscp", "pcp" },
+	{ FAULT_FACT, .fact = FACT_GID_INDEX, "3", "5" },
+	{ FAULT_FACT, .fact = FACT_ARP_FLUX, "0", "1" },
+	{ FAULT_FACT, "out_of_buffer", 100, FACT_RNR_TIMER, "640", "655360" },
+	{ FAULT_FACT, .fact = FACT_MEMLOCK, NULL, "65536" },
+	{ FAULT_FACT, "rx_crc_errors_phy", 1, FACT_MODULE_WARNING, NULL, "low received power" },
+	{ FAULT_FACT, .fact = FACT_FEC, "rs", "none" },
+	{ FAULT_FACT, .fact = FACT_MODULE_WARNING, NULL, "high temperature" },
+	{ FAULT_FACT, .fact = FACT_FIRMWARE_FAILED, "0", "1" },
+	{ FAULT_FACT, .fact = FACT_LOG_CABLE_AT, "0", "7000000" },
 };
 /* clang-format on */
 
@@ -69,6 +85,18 @@ static void add_growth(struct script_link *link, const char *counter, uint64_t a
 	}
 }
 
+static void put_fact(struct script_link *link, enum fact_id id, const char *text)
+{
+	if (!text)
+		link->facts[id] = ABSENT_VALUE;
+	else if (fact_table[id].type == TYPE_NUMBER)
+		link->facts[id] = number_value(strtoull(text, NULL, 10));
+	else if (fact_table[id].type == TYPE_FLAG)
+		link->facts[id] = flag_value(text[0] == '1');
+	else
+		link->facts[id] = fact_text(id, text);
+}
+
 static void apply(struct scene *s, const struct fault *fault, size_t step, uint64_t *seed)
 {
 	const enum fault_kind kind = fault->type->kind;
@@ -77,7 +105,9 @@ static void apply(struct scene *s, const struct fault *fault, size_t step, uint6
 
 	if (step < fault->from || step > fault->to)
 		return;
-	if (kind == FAULT_GROWTH && !ends)
+	if (kind == FAULT_FACT)
+		put_fact(link, fault->type->fact, ends ? fault->type->good : fault->type->bad);
+	if (fault->type->counter && !ends)
 		add_growth(link, fault->type->counter, draw(seed) % (fault->type->most + 1));
 	if (kind == FAULT_OUTAGE && (begins || ends)) {
 		script_add(link, "link_downed", begins && link->state.state == PORT_STATE_ACTIVE);
@@ -137,6 +167,10 @@ static struct script *play(uint64_t seed, bool is_recorded, size_t looks)
 	for (size_t i = 0; i < LINKS; i++)
 		script_bind(s.link[i], 178, script_spawn(s.script, 100 + (uint32_t)i, "rank"), 4,
 			    BIND_MANUAL);
+	for (size_t i = 0; i < LINKS * ARRAY_SIZE(fault_types); i++)
+		if (fault_types[i / LINKS].kind == FAULT_FACT)
+			put_fact(s.link[i % LINKS], fault_types[i / LINKS].fact,
+				 fault_types[i / LINKS].good);
 	tick(&s);
 	note_truth(&s);
 	for (size_t step = 0; step < STEPS; step++) {
@@ -190,7 +224,7 @@ static void add_verdict(verdict_list *verdicts, const char *rule, const char *li
 static void add_findings(verdict_list *verdicts, const finding_list *findings)
 {
 	vec_for_each(finding, findings)
-		if (finding->history)
+		if (finding->history && !finding->is_hidden)
 			add_verdict(verdicts, finding->rule->name, finding->link.name,
 				    finding->counter, finding->level,
 				    finding_is_growth(finding) ? finding->amount : 0);
@@ -395,6 +429,16 @@ TEST(every_command_and_input_gives_the_same_findings)
 		"saturated ",
 		"pcie-stalled ",
 		"slower-than-siblings ",
+		"bit-errors ",
+		"smaller-mtu ",
+		"pfc-differs ",
+		"setting-changed ",
+		"gid-moved ",
+		"arp-flux ",
+		"memlock ",
+		"module-warning ",
+		"firmware-failed ",
+		"kernel-log ",
 	};
 	size_t seen[ARRAY_SIZE(rules)] = { 0 }, healthy = 0, wrong = 0;
 

@@ -174,7 +174,8 @@ TEST(the_documented_thresholds)
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", 50000, HEALTH_OK },
 		{ FAMILY_NETDEV, "rx_prio3_pause_duration", 500001, HEALTH_CRITICAL },
 		{ FAMILY_NETDEV, "tx_pause_storm_error_events", 0.2, HEALTH_CRITICAL },
-		{ FAMILY_NETDEV, "rx_corrected_bits_phy", 1e9, HEALTH_OK },
+		{ FAMILY_NETDEV, "rx_corrected_bits_phy", 0.9e6, HEALTH_OK },
+		{ FAMILY_NETDEV, "rx_corrected_bits_phy", 1e9, HEALTH_WARNING },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
