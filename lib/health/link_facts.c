@@ -76,14 +76,14 @@ static void add_change(struct engine *engine, const struct history *link, const 
 		finding_replace_text(&finding->detail, finding_fill(finding, rule->detail).text);
 }
 
-/* The RDMA MTU follows from the MTU. */
+/* Whether it is a setting that has no row of its own, and does not follow from others. */
 static bool is_plain_setting(enum fact_id id)
 {
 	for (const struct rule *rule = rule_table; rule < rule_table + rule_count; rule++)
-		if (rule->test == TEST_CHANGED && rule->fact == id)
+		if (rule->fact == id && (rule->test == TEST_CHANGED || rule->test == TEST_IS_SET))
 			return false;
 	return (fact_table[id].flags & (FACT_DETAIL | FACT_VARIES)) == FACT_DETAIL &&
-	       id != FACT_RDMA_MTU;
+	       id != FACT_RDMA_MTU && id != FACT_SHARED_SUBNET;
 }
 
 static void judge_changes(struct engine *engine, const struct history *link,

@@ -41,7 +41,8 @@
 #define WHY_OPTICS                                                              \
 	.next = "Clean and reseat both ends of the cable, or else replace it.", \
 	.suspect = SUSPECT_LINK
-#define DIFFERS .problem = "{fact} {is|was} {found}, and on {amount} of its {detail} {expected}"
+#define DIFFERS \
+	.problem = "{fact} {is|was} {found}, where {amount} of its {detail} {have|had} {expected}"
 #define CHANGED .problem = "{fact} went from {expected} to {found}"
 #define READ_THE_LOG "Read the driver's lines with `journalctl -k -g {pci_address}`."
 #define OLD_TOTAL .problem = "{counter} had already counted {amount} since the boot"
@@ -437,7 +438,7 @@ const struct rule rule_table[] = {
 	  .detail = "{log_warning}", OLD_LINE },
 	{ "not-looked-at", .id = RULE_NOT_LOOKED_AT,
 	  .problem = "not looked at, for lack of privilege: {detail}" },
-	{ "not-looked-at", .id = RULE_CAUSES_UNREAD, .problem = "{parts} went unread: {detail}" },
+	{ "not-looked-at", .id = RULE_CAUSES_UNREAD, .problem = "not looked at: {detail}" },
 	{ "firmware-differs", .fleet_name = "odd-firmware", .test = TEST_ODD_ONE_OUT,
 	  .fact = FACT_FIRMWARE, .suspect = SUSPECT_HOST,
 	  .problem = "its firmware is {found}, and that of {amount} of its {detail} is {expected}",

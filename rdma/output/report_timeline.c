@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The report's timeline: the gravest findings that fit, in the order of time. */
+#include <bsd/string.h>
 #include <inttypes.h>
 
 #include "output/finding_text.h"
@@ -81,20 +82,29 @@ static void put_wrapped(struct out *out, const char *text, size_t column)
 	out_free(&escaped);
 }
 
+static void put_span(struct out *out, const struct report *report, const struct finding *finding)
+{
+	const struct amount start = report_time(report, finding->from_ns, true);
+	struct amount end = report_time(report, finding->to_ns, true);
+	const bool has_date = strchr(start.text, ' ');
+
+	/* An end without its own date would seem to be on the day of the start. */
+	if (has_date)
+		strlcpy(end.text, date_and_time(finding->to_ns, 0).text + strlen("YYYY-"),
+			sizeof(end.text));
+	out_format(out, "%s to %s", start.text,
+		   has_date ? without_same_date(&end, &start) : end.text);
+}
+
 static void put_item(struct out *out, const struct timeline *timeline, const struct item *item)
 {
 	const struct finding *finding = item->finding;
-	const struct amount start = report_time(timeline->report, finding->from_ns, true);
-	const struct amount end = report_time(timeline->report, finding->to_ns, true);
-	const char *date_end = strchr(end.text, ' ');
-	const size_t date_length = date_end ? (size_t)(date_end + 1 - end.text) : 0;
 	const struct sentence owners = finding_owners(finding);
 	const size_t before = out_total(out);
 	struct out text = { .fd = OUT_MEMORY };
 
-	out_format(out, "%s to %s %-8s", start.text,
-		   end.text + (strncmp(start.text, end.text, date_length) == 0 ? date_length : 0),
-		   level_word(finding->level));
+	put_span(out, timeline->report, finding);
+	out_format(out, " %-8s", level_word(finding->level));
 	if (timeline->many_hosts)
 		out_format(&text, "%s: ", finding->host);
 	if (finding->history)

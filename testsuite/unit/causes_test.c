@@ -29,7 +29,7 @@ struct example {
 static const struct example examples[] = {
 	{ "links that are alike", "*:pfc=3;*:trust=dscp;*:gid_index=3;*:mtu=9000;*:fec=rs", "" },
 	{ "no PFC anywhere", "*:pfc=none;*:" RDMA ";*:tx_prio0_bytes+10000000000", "" },
-	{ "PFC off on one", "*:pfc=3;1:pfc=none", "WARNING pfc-differs mlx5_1", "PFC is none, and on 3 of its siblings 3*dcb pfc set dev*rail1 prio-pfc all:off 3:on" },
+	{ "PFC off on one", "*:pfc=3;1:pfc=none", "WARNING pfc-differs mlx5_1", "PFC is none, where 3 of its siblings have 3*dcb pfc set dev*rail1 prio-pfc all:off 3:on" },
 	{ "on other priorities", "*:pfc=3,4;1:pfc=4", "WARNING pfc-differs mlx5_1", "all:off 3:on 4:on" },
 	{ "two kinds of link", "*:pfc=3;01:pfc=none", "" },
 	{ "a storage NIC of another board", "*:pfc=3;*:mtu=9000;1:pfc=none;1:mtu=1500;1:board=MT_2", "" },
@@ -68,6 +68,8 @@ static const struct example examples[] = {
 	{ "errors that follow it", "0:mtu=9000;|;0:mtu=1500;0:rx_oversize_pkts_phy+1", "WARNING error mlx5_0", "went from 9000 to 1500: rx_oversize*mtu 9000" },
 	{ "errors before it", "0:mtu=1500;0:rx_oversize_pkts_phy+1;|;|;0:mtu=9000", "WARNING error mlx5_0, OK setting-changed mlx5_0" },
 	{ "any other setting", "0:trust=dscp;|;0:trust=pcp", "OK setting-changed mlx5_0", "the trust mode went from dscp to pcp" },
+	{ "a neighbour that leaves", "0:shared_subnet=rail1,rail2;|;0:shared_subnet=rail2", "" },
+	{ "what has a rule of its own", "0:low_slot_power=0;|;0:low_slot_power=1", "OK low-slot-power mlx5_0" },
 	{ "what moves by itself", "0:memlock_pinned=1;|;0:memlock_pinned=2", "" },
 
 	{ "no routable GID", "1:no_routable_gid=1", "OK no-routable-gid mlx5_1", "dev rail1" },

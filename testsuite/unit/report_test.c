@@ -258,6 +258,19 @@ PLAY(job_runs_twice)
 	}
 }
 
+PLAY(job_on_an_old_fault)
+{
+	struct thread *rank = script_spawn(s->script, 100, "rank");
+
+	set_fact(s, 0, FACT_NO_ROUTABLE_GID, "set");
+	ticks(s, 2);
+	leave_gap(s, 86400);
+	script_move(s->script, rank, 7);
+	ticks(s, 2);
+	script_bind(s->link[0], 178, rank, 4, BIND_MANUAL);
+	ticks(s, 4);
+}
+
 PLAY(share_is_read_later)
 {
 	script_bind(s->link[0], 1, script_spawn(s->script, 100, "job"), 4, BIND_MANUAL);
@@ -339,6 +352,7 @@ static const struct row_of_cases cases[] = {
 	{ mild_congestion, "by job", "", "-j", "*\"rx_paused_percent\":0.1818,\"tx_paused_percent\":0,\"marked_percent\":0.0025,\"pcie_stall_seconds\":0,*" },
 	{ three_owners, "", NULL, "", "*\nCongestion: never paused, never pausing, no packet marked, no PCIe stall.\n*" },
 	{ job_runs_twice, "job 7", NULL, "", "*These are 2 runs with that id*" ERRORS " +1*owner unknown\n*rx_crc_errors_phy +1*" },
+	{ job_on_an_old_fault, "job 7", NULL, "", "*\n11-14 22:13:* to 11-15 22:1* NOTE *" },
 	{ noisy_counter, "", NULL, "", "*rx_crc_errors_phy +1*went down and came back*episodes are folded*" },
 	{ odd_names, "by pid", NULL, "", "*(@\\x1b[2J\\x0a\\xff)*" },
 	{ odd_names, "by pid", NULL, "-csv", "*,\"'=a,\"\"b\\x1b\",1,present,process,100,'@*" },
