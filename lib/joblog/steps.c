@@ -34,8 +34,6 @@ static struct phrase link_of(const struct failure *failure)
 	if (value_is_set(failure->port))
 		phrase_add(&link, " link %s/%u", failure->device,
 			   (unsigned int)failure->port.number);
-	else if (failure->device[0])
-		phrase_add(&link, " link %s", failure->device);
 	return link;
 }
 
@@ -61,16 +59,17 @@ step_list joblog_steps(const struct joblog *log)
 {
 	const struct failure *first = &log->first;
 	const struct common_peer common = joblog_common_peer(log);
-	const struct phrase range = range_of(first), link = link_of(first);
+	const struct phrase range = range_of(first);
 	const struct failure *outage = joblog_other_outage(log);
 	step_list steps = { 0 };
 
 	if (outage)
 		add_step(&steps, outage->host, "why its link went down", "report",
 			 link_of(outage).text, range_of(outage).text);
-	add_step(&steps, first->host, "what happened then, if the recorder ran", "report",
-		 link.text, range.text);
-	add_step(&steps, first->host, "what is wrong now", "check", link.text, "");
+	/* With no "link", since a wrong setting shows only beside the host's other links. */
+	add_step(&steps, first->host, "what happened then, if the recorder ran", "report", "",
+		 range.text);
+	add_step(&steps, first->host, "what is wrong now", "check", "", "");
 	add_peer(&steps, first->peer.text, first->peer_host, range.text);
 	if (strcmp(common.rail ? common.rail : "", first->peer.text) != 0)
 		add_peer(&steps, common.rail, NULL, range.text);

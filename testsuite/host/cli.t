@@ -67,14 +67,14 @@ json 'with the counters of both ends' '.[0] | [.local_counters[0], .remote_count
 refuses 'a number that is no status' 'no such completion status*0 to 23' rdmastat explain 129
 line='n1:40:51 [3] a.cc:9 NCCL WARN NET/IB: Got completion from peer 10.0.0.3<1> with status=12 opcode=0'
 line+=' len=0 vendor err 129 (Recv) localGid ::ffff:192.0.2.1 remoteGids::ffff:192.0.2.7 hca mlx5_2'
-explained='IBV_WC_RETRY_EXC_ERR*host n1, pid 40, device mlx5_2*peer 192.0.2.7*On n1*rdmastat check link mlx5_2*has no time*'
+explained='IBV_WC_RETRY_EXC_ERR*host n1, pid 40, device mlx5_2*peer 192.0.2.7*On n1*rdmastat check*has no time*'
 prints 'a line of NCCL' "$explained" rdmastat explain "$line"
 read -ra words <<<"$line -> 6"
 prints 'as loose words' "$explained" rdmastat explain "${words[@]}"
 printf '%s\r\n' "${line/=12/=5}" "[2026-12-25 12:00:00] $line" "$line" | iconv -t UTF-16 >"$work/log"
 run rdmastat -j explain <"$work/log"
 json 'a log, as PowerShell saves it' '.[] | [.status, .line, .failures, .flushes, .common_peer, .commands[0].command]' \
-	'[12,2,2,1,"192.0.2.7","rdmastat report link mlx5_2 from 2026-12-25T11:50:00 to +15m"]'
+	'[12,2,2,1,"192.0.2.7","rdmastat report from 2026-12-25T11:50:00 to +15m"]'
 printf '%s\n' 'n7:1:1 [0] NET/IB : mlx5_3:1 Got async event : port error' 'Got completion with' \
 	"${line/::ffff:192.0.2.7/fe80::7}" >"$work/log"
 prints 'with a link that went down, a line cut short and a link-local GID' \

@@ -278,8 +278,8 @@ static const struct row_of_test logs[] = {
 	{ FLUSH FLUSH FLUSH "n7:1:1 [0] NET/IB : mlx5_3:1 Got async event : port error\n" LINE FLUSH,
 	  RETRY LINE_SAYS "\n"
 	  "n7: rdmastat report link mlx5_3/1\n"
-	  ": rdmastat report link mlx5_2\n"
-	  ": rdmastat check link mlx5_2\n"
+	  ": rdmastat report\n"
+	  ": rdmastat check\n"
 	  "10.0.0.3: rdmastat report\n"
 	  "*: rdmastat fleet prometheus \"$PROMETHEUS_URL\" peer 192.0.2.7" },
 	{ RETRYING LINE, RETRY LINE_SAYS },
@@ -300,15 +300,15 @@ static const struct row_of_test logs[] = {
 	  "IBV_WC_REM_OP_ERR dev=mlx5_1 port=2 peer=lid:3 vendor=129 lqpn=178 rqpn=99 most=lid:4" },
 	{ "[2026-12-25 12:00:00] " WARN LINE NCCL_222("10.0.0.4", "12", "192.0.2.8") NCCL_222("10.0.0.4", "12", "192.0.2.8"),
 	  AT_NOON " most=192.0.2.8\n"
-	  "n1: rdmastat report link mlx5_2 from 2026-12-25T11:50:00 to +15m\n"
-	  "n1: rdmastat check link mlx5_2\n"
+	  "n1: rdmastat report from 2026-12-25T11:50:00 to +15m\n"
+	  "n1: rdmastat check\n"
 	  "10.0.0.3: rdmastat report from 2026-12-25T11:50:00 to +15m\n"
 	  "*: rdmastat fleet prometheus \"$PROMETHEUS_URL\" peer 192.0.2.7 from 2026-12-25T11:50:00 to +15m\n"
 	  "*: rdmastat fleet prometheus \"$PROMETHEUS_URL\" peer 192.0.2.8 from 2026-12-25T11:50:00 to +15m" },
 	{ "[1798196400.000001] " UCX("n2:77") UCX_HEAD("Remote OP"),
 	  "IBV_WC_REM_OP_ERR time=1798196400 host=n2 pid=77" UCX_SAYS "\n"
-	  "n2: rdmastat report link mlx5_1/2 from 2026-12-25T10:50:00Z to +15m\n"
-	  "n2: rdmastat check link mlx5_1/2" },
+	  "n2: rdmastat report from 2026-12-25T10:50:00Z to +15m\n"
+	  "n2: rdmastat check" },
 };
 /* clang-format on */
 
