@@ -80,7 +80,7 @@ static int unknown_word(const struct request *request, const char *word, struct 
 	if (command_keyword(command, "job", 0) && strcmp(word, keywords[KW_PEER].name) == 0) {
 		error_set(err, EINVAL, "\"%s\" cannot select by peer", command->name);
 		return error_hint(err,
-				  "\"qp map peer ADDRESS\" gives the QPs, processes and counters");
+				  "\"qp map peer ADDRESS\" says which processes have QPs to it");
 	}
 	for (const struct command *child = children; child && child->name; child++)
 		suggest(&suggestion, child->name);
@@ -350,5 +350,6 @@ int count_selections(const struct request *request, struct stat_error *err)
 		if (request_has(request, selections[i]))
 			first = selections[i];
 	}
-	return first != KW_END;
+	/* "peer" narrows any of them, and may also stand alone. */
+	return first != KW_END || request_has(request, KW_PEER);
 }

@@ -56,12 +56,14 @@ static const struct command qp_commands[] = {
 	  KEYWORDS(KW_LINK, KW_AUTO, KW_ON, KW_OPTIONAL_SWITCH, KW_DEV, KW_EXCLUDE),
 	  .check = check_qp_set, .run = cmd_qp_set },
 	{ "bind", "qp bind [link L] { lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
-	  "job ID | pod NAME | user NAME | kernel | all } [qp-type T] [cntn C | each | by peer]", "count these QPs, on one new counter for each process and port",
-	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, KW_EACH, OWNER_FILTERS, KW_BY),
+	  "job ID | pod NAME | user NAME | kernel | all } [qp-type T] [peer ADDRESS] "
+	  "[cntn C | each | by peer]", "count these QPs, on one new counter for each process and port",
+	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, KW_EACH, OWNER_FILTERS, KW_BY, KW_PEER),
 	  .flags = COMMAND_CHANGES, .check = check_qp_bind, .run = cmd_qp_bind },
 	{ "unbind", "qp unbind [link L] [cntn C] [lqpn LIST | pid LIST | comm NAME | cgroup PATH | "
-	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T]", "stop counting these QPs; a counter ends with its last QP",
-	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS, KW_UNSAFE),
+	  "job ID | pod NAME | user NAME | kernel | all] [qp-type T] [peer ADDRESS]",
+	  "stop counting these QPs; a counter ends with its last QP",
+	  KEYWORDS(QP_FILTERS, KW_ALL_QPS, OWNER_FILTERS, KW_UNSAFE, KW_PEER),
 	  .flags = COMMAND_CHANGES, .check = check_qp_unbind, .run = cmd_qp_unbind },
 	{ "map", "qp map [link L] [FILTER...] [rqpn LIST]",
 	  "list each QP with its process, its counter and its peer",
