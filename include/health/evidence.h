@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Evidence: what is known of one host's links over one window of time. A window is a tick of a
- * sample, the lines of "watch" for one interval, or a whole range from Prometheus. All zeros means
+ * sample, the lines of "watch" for one interval, or one step of Prometheus. All zeros means
  * unknown or nothing throughout, so a source fills in only what it has.
  */
 #ifndef HEALTH_EVIDENCE_H
@@ -31,10 +31,6 @@ struct growth {
 	uint64_t flushes;   /* the cancelled work that was taken out */
 	uint64_t old_total; /* what it held, if this was its first reading */
 	int64_t span_ns;    /* the longest time that the delta may cover; 0 for the window's */
-	/* For a long window, if the source knows them: its worst rates, and when it grew. */
-	double rate;  /* to hold against the limits */
-	double level; /* over LEVEL_WINDOW_NS */
-	int64_t from_ns, to_ns;
 	bool was_reset, is_saturated;
 	enum doubt doubt;
 

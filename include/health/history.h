@@ -20,7 +20,7 @@ struct burst {
 	int64_t from_ns, to_ns;
 	uint64_t link_amount, shares_amount;
 	double packet_rate; /* the link's highest meanwhile */
-	double known_rate, peak_rate;
+	double peak_rate;
 	bool is_open, is_reported, at_least, in_gap, is_unplaced;
 	/* What no finding has yet. */
 	uint64_t new_amount, new_flushes;

@@ -14,8 +14,6 @@
 /* The earliest time since 1970 at which a growth of the latest window may have happened. */
 static inline int64_t growth_start(const struct engine *engine, const struct growth *growth)
 {
-	if (growth->from_ns)
-		return growth->from_ns;
 	return growth->span_ns > engine->length_ns + engine->length_ns / 2
 		       ? engine->to_ns - growth->span_ns
 		       : engine->before_ns;

@@ -26,10 +26,8 @@ struct value usual_value(const struct rule *rule, const history_list *peers, siz
 		     end < values.count && !value_compare(values.at[first], values.at[end]);)
 			end++;
 		/* Of two values that are equally common, the higher is usual. */
-		if (rule->test == TEST_ODD_ONE_OUT && end - first >= *votes) {
-			usual = values.at[first];
-			*votes = end - first;
-		} else if (rule->test == TEST_MINORITY && 2 * (end - first) > values.count) {
+		if ((rule->test == TEST_ODD_ONE_OUT && end - first >= *votes) ||
+		    (rule->test == TEST_MINORITY && 2 * (end - first) > values.count)) {
 			usual = values.at[first];
 			*votes = end - first;
 		} else if (rule->test == TEST_BELOW_MOST && values.count >= MAJORITY_MIN &&

@@ -33,10 +33,7 @@ static void add_clock_step(struct engine *engine, int64_t step_ns)
 
 static bool has_error(const error_list *errors, const struct stat_error *err)
 {
-	for (size_t i = 0; errors && i < errors->count; i++)
-		if (strcmp(errors->at[i].what, err->what) == 0)
-			return true;
-	return false;
+	return errors && vec_any(each, errors, strcmp(each->what, err->what) == 0);
 }
 
 static void add_unmatched(struct engine *engine, const struct stat_error *err)
@@ -135,19 +132,6 @@ static void add_reading(struct engine *engine, struct history *link, enum part_i
 	coverage->doubted = NULL;
 }
 
-/* No verdict depends on the parts that tell causes, so what they lack is a note. */
-static void add_causes(struct engine *engine, const struct history *link, enum part_id id,
-		       const struct part_evidence *part)
-{
-	struct finding *finding;
-
-	if (engine->is_baseline || part->state != PART_FAILED || !part->error)
-		return;
-	finding = findings_event(engine, KIND(RULE_CAUSES_UNREAD, link));
-	finding->parts |= PART_BIT(id);
-	finding_set_error(finding, part->error);
-}
-
 static void add_part(struct engine *engine, struct history *link, enum part_id id,
 		     const struct part_evidence *part)
 {
@@ -158,8 +142,12 @@ static void add_part(struct engine *engine, struct history *link, enum part_id i
 		coverage->former_read_ns = coverage->read_ns;
 		coverage->read_ns = engine->to_ns;
 	}
+	/* No verdict depends on the parts that tell causes, so what they lack is a note. */
 	if (PART_BIT(id) & PARTS_OF_CAUSES) {
-		add_causes(engine, link, id, part);
+		if (!engine->is_baseline && state == PART_FAILED && part->error)
+			finding_set_error(
+				findings_event(engine, KIND(RULE_CAUSES_UNREAD, link, .key = id)),
+				part->error);
 		return;
 	}
 	if (engine->is_baseline) {

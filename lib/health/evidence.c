@@ -217,25 +217,27 @@ static bool is_blind(const struct sampled_link *link)
 	return true;
 }
 
-static void add_bytes(struct evidence *evidence, const struct counter_set *sets)
+static struct counter_stats throughput(const struct sampled_link *link, enum counter_role role)
 {
-	const struct counter_stats rx =
-		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_RX_BYTES);
-	const struct counter_stats tx =
-		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_TX_BYTES);
+	return set_throughput(&link->sets[PART_DRIVER], &link->sets[PART_PORT], role);
+}
+
+static void add_bytes(struct evidence *evidence, const struct sampled_link *link)
+{
+	const struct counter_stats rx = throughput(link, ROLE_RX_BYTES);
+	const struct counter_stats tx = throughput(link, ROLE_TX_BYTES);
 
 	evidence->has_bytes = rx.has_value && tx.has_value && (rx.has_delta || rx.behind);
 	evidence->rx_bytes = rx.delta;
 	evidence->tx_bytes = tx.delta;
 }
 
-static void add_packets(struct evidence *evidence, const struct counter_set *sets)
+static void add_packets(struct evidence *evidence, const struct sampled_link *link)
 {
-	const struct counter_stats rx =
-		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_RX_PACKETS);
-	const struct counter_stats tx =
-		set_throughput(&sets[PART_DRIVER], &sets[PART_PORT], ROLE_TX_PACKETS);
-	const int64_t span_ns = MAX(sets[PART_DRIVER].interval_ns, sets[PART_PORT].interval_ns);
+	const struct counter_stats rx = throughput(link, ROLE_RX_PACKETS);
+	const struct counter_stats tx = throughput(link, ROLE_TX_PACKETS);
+	const int64_t span_ns =
+		MAX(link->sets[PART_DRIVER].interval_ns, link->sets[PART_PORT].interval_ns);
 	double rate = MAX(rx.rate, tx.rate);
 
 	/* The rates are unknown while reads are slow, but the deltas still give their order. */
@@ -277,9 +279,9 @@ static void add_link(const struct builder *builder)
 		add_qp_counter(builder, counter);
 	vec_for_each(failure, &link->failures)
 		vec_push(&evidence->failed, failure->qp);
-	add_bytes(evidence, link->sets);
+	add_bytes(evidence, link);
 	if (evidence->counters.count)
-		add_packets(evidence, link->sets);
+		add_packets(evidence, link);
 	evidence->is_blind = !link->is_new || is_blind(link);
 	if (builder->options->of_selection)
 		evidence->selection = selection_of(link);

@@ -280,6 +280,14 @@ static struct finding *earlier_one(const struct engine *engine, size_t count,
 	return NULL;
 }
 
+static void put_away(struct engine *engine, struct finding *finding)
+{
+	if (finding->is_hidden)
+		finding_free(finding);
+	else
+		vec_push(&engine->findings, *finding);
+}
+
 void findings_end_window(struct engine *engine)
 {
 	size_t kept = 0;
@@ -298,11 +306,9 @@ void findings_end_window(struct engine *engine)
 			   llabs(engine->to_ns - finding->to_ns) <= FINDINGS_CLOSE_NS) {
 			if (finding != &engine->recent.at[kept++])
 				engine->recent.at[kept - 1] = *finding;
-		} else if (finding->is_hidden) {
-			finding_free(finding);
 		} else {
 			shares_trim(&finding->shares, SHARES_KEPT);
-			vec_push(&engine->findings, *finding);
+			put_away(engine, finding);
 		}
 	}
 	engine->recent.count = kept;
@@ -323,11 +329,10 @@ void findings_finish(struct engine *engine)
 	size_t kept = 0;
 
 	vec_for_each(finding, &engine->recent)
-		vec_push(&engine->findings, *finding);
+		put_away(engine, finding);
 	vec_free(&engine->recent);
 	vec_for_each(finding, &engine->findings)
-		if (!finding->is_hidden &&
-		    (!finding->history || engine_concerns(engine, finding->history)))
+		if (!finding->history || engine_concerns(engine, finding->history))
 			engine->findings.at[kept++] = *finding;
 		else
 			finding_free(finding);

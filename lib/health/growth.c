@@ -29,17 +29,13 @@ static uint64_t amount_of(const struct burst *burst)
 static enum health level_of(const struct counter_history *counter, const struct limits *limits,
 			    double seconds)
 {
-	const struct burst *burst = &counter->burst;
-	const double amount = (double)amount_of(burst);
+	const double amount = (double)amount_of(&counter->burst);
 
-	if (MAX(amount / seconds, burst->known_rate) > limits->critical)
+	if (amount / seconds > limits->critical)
 		return HEALTH_CRITICAL;
-	if (MAX(amount / seconds, burst->known_rate) <= limits->warning)
+	if (amount / seconds <= limits->warning)
 		return HEALTH_OK;
-	/* The rate that a source knows is that of a stretch of about LEVEL_WINDOW_NS. */
-	return MAX(counter->excess + amount - limits->warning * seconds,
-		   MIN(amount, (burst->known_rate - limits->warning) *
-				       ns_to_seconds(LEVEL_WINDOW_NS))) > (double)limits->slack
+	return counter->excess + amount - limits->warning * seconds > (double)limits->slack
 		       ? HEALTH_WARNING
 		       : HEALTH_OK;
 }
@@ -79,7 +75,7 @@ static void report_burst(struct engine *engine, const struct history *link,
 	finding->in_gap |= burst->in_gap;
 	finding->at_least |= burst->at_least;
 	finding->of_qps = counter->of_qps;
-	finding->rate = MAX(finding->rate, MAX(rate, burst->known_rate));
+	finding->rate = MAX(finding->rate, rate);
 	finding->peak_rate = MAX(finding->peak_rate, MAX(finding->rate, burst->peak_rate));
 	finding->flushes += burst->new_flushes;
 	finding_add_growth(finding, burst->new_amount, &burst->new_shares);
@@ -126,7 +122,7 @@ static void end_burst(struct engine *engine, const struct history *link,
 	if (finding && !burst->link_amount && burst->from_ns <= finding->to_ns) {
 		/* QP counters are read apart from their link, so a share can come a tick late. */
 		finding_add_growth(finding, 0, &burst->new_shares);
-	} else if (!burst->is_reported && span_ns >= AVERAGED_NS && !(burst->known_rate > 0) &&
+	} else if (!burst->is_reported && span_ns >= AVERAGED_NS &&
 		   counter->info->class >= CLASS_RETRY &&
 		   level_of(counter, &limits, ns_to_seconds(LIMIT_WINDOW_NS))) {
 		finding = findings_event(engine, KIND(RULE_POSSIBLE_BURST, link, counter->name));
@@ -166,13 +162,12 @@ static void add_to_burst(struct engine *engine, const struct history *link,
 	burst->start_ns = MIN(burst->start_ns, engine->clock_ns - span_ns);
 	burst->span_ns = engine->clock_ns - burst->start_ns;
 	burst->from_ns = MIN(burst->from_ns, growth_start(engine, growth));
-	burst->to_ns = MAX(burst->to_ns, growth->to_ns ? growth->to_ns : engine->to_ns);
+	burst->to_ns = MAX(burst->to_ns, engine->to_ns);
 	burst->link_amount += growth->delta;
 	burst->shares_amount += shares_sum(&growth->shares);
 	burst->new_amount += growth->delta;
 	burst->new_flushes += growth->flushes;
 	shares_merge(&burst->new_shares, &growth->shares);
-	burst->known_rate = MAX(burst->known_rate, growth->rate);
 	if (span_ns > 0)
 		burst->peak_rate = MAX(burst->peak_rate, (double)amount / ns_to_seconds(span_ns));
 	burst->at_least |= growth->was_reset || growth->is_saturated;
@@ -198,7 +193,7 @@ static void add_to_level(const struct engine *engine, struct counter_history *co
 	counter->level_amount += growth->delta;
 	rate = (double)counter->level_amount /
 	       ns_to_seconds(MAX(engine->clock_ns - counter->level_start_ns, LEVEL_WINDOW_NS));
-	counter->level = MAX(counter->level, MAX(rate, growth->level));
+	counter->level = MAX(counter->level, rate);
 	if (growth->delta / SURGE_FACTOR >= counter->total)
 		counter->surge_ns = growth_start(engine, growth);
 	counter->total += growth->delta;

@@ -93,14 +93,6 @@ static bool update_facts(struct history *link, const struct evidence *evidence)
 	return has_changed;
 }
 
-static bool has_member_up(const bond_member_list *members, const char *name)
-{
-	vec_for_each(member, members)
-		if (strcmp(member->name, name) == 0)
-			return member->is_up;
-	return false;
-}
-
 static void update_bond(struct history *link, const bond_member_list *members)
 {
 	if (members->count && members->count >= link->members.count) {
@@ -108,7 +100,7 @@ static void update_bond(struct history *link, const bond_member_list *members)
 		vec_copy(&link->members, members);
 	}
 	vec_for_each(member, &link->members)
-		if (!has_member_up(members, member->name))
+		if (!vec_any(now, members, now->is_up && strcmp(now->name, member->name) == 0))
 			link->lost_member = *member;
 }
 

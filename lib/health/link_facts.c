@@ -6,17 +6,6 @@
 #include "health/compare.h"
 #include "health/judges.h"
 
-static void describe_hop(struct finding *finding, const struct pcie_hop *hop)
-{
-	if (hop->speed)
-		finding_set_detail(
-			finding,
-			": %s to %s at %u.%u GT/s x%u, and both ends can do %u.%u GT/s x%u",
-			hop->address, hop->upstream, hop->speed / 1000, hop->speed % 1000 / 100,
-			hop->width, hop->max_speed / 1000, hop->max_speed % 1000 / 100,
-			hop->max_width);
-}
-
 static bool holds(const struct rule *rule, struct value now, struct value best)
 {
 	if (!value_is_known(now))
@@ -34,6 +23,7 @@ static void judge_condition(struct engine *engine, const struct history *link,
 			    const struct rule *rule)
 {
 	const struct value now = link->facts[rule->fact], best = link->best[rule->fact];
+	const struct pcie_hop *hop = &link->slow_hop;
 	struct finding *finding;
 
 	if (!holds(rule, now, best))
@@ -44,8 +34,11 @@ static void judge_condition(struct engine *engine, const struct history *link,
 	if (rule->test != TEST_FELL || !value_is_known(finding->found) ||
 	    value_compare(now, finding->found) < 0)
 		finding->found = now;
-	if (rule->fact == FACT_PCIE_DOWNGRADED)
-		describe_hop(finding, &link->slow_hop);
+	if (rule->fact == FACT_PCIE_DOWNGRADED && hop->speed)
+		finding_set_detail(
+			finding, ": %s to %s at %.1f GT/s x%u, and both ends can do %.1f GT/s x%u",
+			hop->address, hop->upstream, hop->speed / 1e3, hop->width,
+			hop->max_speed / 1e3, hop->max_width);
 	if (rule->detail)
 		finding_replace_text(
 			&finding->detail,
@@ -236,10 +229,8 @@ static struct census take_census(const struct engine *engine)
 /* Whether links that are missing or down now may yet turn out to be fine. */
 static bool may_lack_links(const struct engine *engine)
 {
-	vec_for_each(err, &engine->unmatched)
-		if (err->cause == EXDEV)
-			return true;
-	return engine->hides_links || engine->list_failed ||
+	return vec_any(err, &engine->unmatched, err->cause == EXDEV) || engine->hides_links ||
+	       engine->list_failed ||
 	       (engine->boot_ns && engine->to_ns - engine->boot_ns < BOOT_NS);
 }
 

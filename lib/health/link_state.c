@@ -55,7 +55,7 @@ void link_state_count_drops(struct engine *engine, struct history *link,
 {
 	const bool of_netdev = growth->info->family == FAMILY_NETDEV;
 	const int64_t from_ns = growth_start(engine, growth);
-	const int64_t span_ns = (growth->to_ns ? growth->to_ns : engine->to_ns) - from_ns;
+	const int64_t span_ns = engine->to_ns - from_ns;
 	struct drops *drops;
 
 	if (link->moved_ns && engine->to_ns - MAX(growth->span_ns, 0) <= link->moved_ns)

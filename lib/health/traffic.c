@@ -38,10 +38,8 @@ static struct finding *add_finding(struct engine *engine, enum rule_id id,
 /* A port's bytes include those of its VFs, which have links of their own. */
 static bool has_vfs(const struct engine *engine, const struct history *link)
 {
-	vec_for_each(other, &engine->links)
-		if (strcmp(value_text((*other)->facts[FACT_PF_DEVICE]), link->link.name) == 0)
-			return true;
-	return false;
+	return vec_any(other, &engine->links,
+		       strcmp(value_text((*other)->facts[FACT_PF_DEVICE]), link->link.name) == 0);
 }
 
 static void judge_protocol(struct engine *engine, const struct history *link)

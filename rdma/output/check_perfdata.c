@@ -39,7 +39,7 @@ static double events_of(const struct check_result *result, const struct history 
 	double sum = 0;
 
 	vec_for_each(finding, &result->engine->findings)
-		if (finding->history == link && (finding->parts & ~PARTS_OF_CAUSES))
+		if (finding->history == link && finding->parts)
 			return -1;
 	vec_for_each(counter, &link->counters)
 		sum += strcmp(counter->rule->name, rule) == 0 ? (double)counter->total : 0;

@@ -85,21 +85,9 @@ static const struct field growth_fields[] = {
 	{ 0 },
 };
 
-static struct value get_status(const void *line)
-{
-	return text_value(health_name(finding_of(line)->level));
-}
-
 static struct value get_rule(const void *line)
 {
 	return text_value(finding_of(line)->rule->name);
-}
-
-static struct value get_setting(const void *line)
-{
-	const struct rule *setting = finding_of(line)->setting;
-
-	return text_or_absent(setting ? setting->name : NULL);
 }
 
 static bool is_of_link(const void *line)
@@ -139,16 +127,6 @@ static void write_problem(struct writer *writer, const char *key, const void *li
 	write_text(writer, key, problem.text);
 }
 
-static struct value get_cause(const void *line)
-{
-	return text_or_absent(finding_cause(finding_of(line)));
-}
-
-static struct value get_next(const void *line)
-{
-	return text_or_absent(finding_next(finding_of(line)));
-}
-
 static struct value get_suspect(const void *line)
 {
 	const enum counter_suspect suspect = finding_suspect(finding_of(line));
@@ -157,17 +135,15 @@ static struct value get_suspect(const void *line)
 }
 
 static const struct field line_fields[] = {
-	{ "status", .get = get_status },
+	{ PART_AT(struct check_line, finding, finding_status_fields) },
 	{ "rule", .get = get_rule },
 	{ "host", MEMBER(struct check_line, host) },
 	{ .when = is_of_link, PART(struct check_line, link, link_fields) },
 	{ PART_AT(struct check_line, finding, finding_fields) },
 	{ .when = is_counted, .fields = growth_fields },
 	{ "problem", .write = write_problem },
-	{ "cause", .get = get_cause },
-	{ "next", .get = get_next },
+	{ PART_AT(struct check_line, finding, finding_cause_fields) },
 	{ "suspect", .get = get_suspect },
-	{ "setting", FIELD_OPTIONAL | FIELD_JSON_ONLY, .get = get_setting },
 	{ 0 },
 };
 

@@ -32,6 +32,40 @@ const struct field share_owner_fields[] = {
 	{ 0 },
 };
 
+static struct value get_status(const void *finding)
+{
+	return text_value(health_name(((const struct finding *)finding)->level));
+}
+
+const struct field finding_status_fields[] = {
+	{ "status", .get = get_status },
+	{ 0 },
+};
+
+static struct value get_cause(const void *finding)
+{
+	return text_or_absent(finding_cause(finding));
+}
+
+static struct value get_next(const void *finding)
+{
+	return text_or_absent(finding_next(finding));
+}
+
+static struct value get_setting(const void *finding)
+{
+	const struct rule *setting = ((const struct finding *)finding)->setting;
+
+	return text_or_absent(setting ? setting->name : NULL);
+}
+
+const struct field finding_cause_fields[] = {
+	{ "cause", .get = get_cause },
+	{ "next", .get = get_next },
+	{ "setting", FIELD_OPTIONAL | FIELD_JSON_ONLY, .get = get_setting },
+	{ 0 },
+};
+
 static const struct field failed_qp_fields[] = {
 	{ "lqpn", MEMBER(struct failed_qp, lqpn) },
 	{ "peer", MEMBER(struct failed_qp, peer.text) },

@@ -47,11 +47,6 @@ static struct value get_rule(const void *subject)
 	return text_value(rule->report_name ? rule->report_name : rule->name);
 }
 
-static struct value get_status(const void *subject)
-{
-	return text_value(health_name(finding_of(subject)->level));
-}
-
 static void write_problem(struct writer *writer, const char *key, const void *subject)
 {
 	write_text(writer, key, finding_story(subject).text);
@@ -67,28 +62,11 @@ static bool is_of_speed(const void *subject)
 	return finding_of(subject)->rule->fact == FACT_SPEED;
 }
 
-static struct value get_cause(const void *subject)
-{
-	return text_or_absent(finding_cause(subject));
-}
-
-static struct value get_next(const void *subject)
-{
-	return text_or_absent(finding_next(subject));
-}
-
-static struct value get_setting(const void *subject)
-{
-	const struct rule *setting = finding_of(subject)->setting;
-
-	return text_or_absent(setting ? setting->name : NULL);
-}
-
 static const struct field event_fields[] = {
 	{ "time", MEMBER(struct finding, from_ns) },
 	{ "end", MEMBER(struct finding, to_ns) },
 	{ "rule", .get = get_rule },
-	{ "status", .get = get_status },
+	{ .fields = finding_status_fields },
 	{ "problem", .write = write_problem },
 	{ "times", MEMBER(struct finding, times) },
 	{ "ongoing", FIELD_JSON_ONLY | FIELD_OPTIONAL, MEMBER(struct finding, ongoing) },
@@ -101,9 +79,7 @@ static const struct field event_fields[] = {
 	{ PART(struct finding, failed, failed_qps_fields) },
 	{ "former_speed", FIELD_JSON_ONLY, is_of_speed, MEMBER(struct finding, expected) },
 	{ "speed", FIELD_JSON_ONLY, is_of_speed, MEMBER(struct finding, found) },
-	{ "cause", FIELD_JSON_ONLY, .get = get_cause },
-	{ "next", FIELD_JSON_ONLY, .get = get_next },
-	{ "setting", FIELD_JSON_ONLY | FIELD_OPTIONAL, .get = get_setting },
+	{ NULL, FIELD_JSON_ONLY, .fields = finding_cause_fields },
 	{ 0 },
 };
 

@@ -10,10 +10,7 @@
 
 static bool is_job_running(const struct report *report)
 {
-	vec_for_each(row, &report->rows)
-		if (report->job && row->is_running)
-			return true;
-	return false;
+	return report->job && vec_any(row, &report->rows, row->is_running);
 }
 
 /* An id is used again when a job is queued anew, and after a scheduler has lost its state. */
@@ -21,16 +18,12 @@ static size_t count_runs(const struct report *report)
 {
 	size_t runs = 0;
 
-	vec_for_each(row, &report->rows) {
-		bool begins_run = report->job;
-
-		for (const struct row *other = report->rows.at;
-		     begins_run && other <= vec_last(&report->rows); other++)
-			begins_run = other->to_ns + RUNS_APART_NS < row->from_ns ||
-				     other->from_ns > row->from_ns ||
-				     (other->from_ns == row->from_ns && other >= row);
-		runs += begins_run;
-	}
+	vec_for_each(row, &report->rows)
+		runs += report->job &&
+			!vec_any(other, &report->rows,
+				 other->to_ns + RUNS_APART_NS >= row->from_ns &&
+					 (other->from_ns < row->from_ns ||
+					  (other->from_ns == row->from_ns && other < row)));
 	return runs;
 }
 

@@ -3,12 +3,11 @@
 #include <bsd/string.h>
 #include <inttypes.h>
 
+#include "output/advice.h"
 #include "output/finding_text.h"
 #include "output/report_parts.h"
 
 #define INDENT 4
-#define CAUSE "Cause: "
-#define NEXT "Next:  "
 /* That say what is left out. */
 #define FOLD_LINES 2
 
@@ -119,14 +118,9 @@ static void put_item(struct out *out, const struct timeline *timeline, const str
 	else if (finding->of_qps)
 		out_format(&text, ", owner unknown");
 	put_wrapped(out, text.at, out_total(out) - before);
-	if (item->explains) {
-		out_format(out, "%*s" CAUSE, INDENT, "");
-		out_wrapped(out, finding_cause(finding), INDENT + strlen(CAUSE));
-		if (finding->setting) {
-			out_format(out, "%*s" NEXT, INDENT, "");
-			out_wrapped(out, finding_next(finding), INDENT + strlen(NEXT));
-		}
-	}
+	if (item->explains)
+		out_explanation(out, INDENT, NULL, finding_cause(finding),
+				finding->setting ? finding_next(finding) : NULL);
 	out_free(&text);
 }
 
@@ -164,10 +158,7 @@ static size_t explain_items(struct timeline *timeline, size_t lines)
 		const char *cause = item->is_shown ? finding_cause(item->finding) : NULL;
 		size_t needed;
 
-		vec_for_each(known, &given)
-			if (cause && strcmp(*known, cause) == 0)
-				cause = NULL;
-		if (!cause)
+		if (!cause || vec_any(known, &given, strcmp(*known, cause) == 0))
 			continue;
 		needed = lines_of(timeline, &(struct item){ item->finding, .explains = true }) -
 			 lines_of(timeline, item);
@@ -226,21 +217,16 @@ static void put_folded(struct out *out, const struct timeline *timeline)
 
 static bool is_wanted(const struct report *report, const struct finding *finding)
 {
-	if (!report->filtered || (!finding->history && !report->job))
-		return true;
-	vec_for_each(row, &report->rows)
-		if (finding_concerns(finding, row))
-			return true;
-	return false;
+	return !report->filtered || (!finding->history && !report->job) ||
+	       vec_any(row, &report->rows, finding_concerns(finding, row));
 }
 
 static const char *all_quiet(const struct report *report)
 {
 	if (!report->rows.count && (report->filtered || report->totals->by == BY_LINK))
 		return "So there is nothing to judge.";
-	vec_for_each(row, &report->rows)
-		if (row_is_incomplete(row))
-			return "No episode was seen, but not everything was counted all the time.";
+	if (vec_any(row, &report->rows, row_is_incomplete(row)))
+		return "No episode was seen, but not everything was counted all the time.";
 	return "No episode: nothing that was recorded shows a fault.";
 }
 
