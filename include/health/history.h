@@ -66,6 +66,7 @@ struct drops {
 	uint64_t seen;	     /* in the state */
 	uint64_t counted[2]; /* by the port's counter and by the netdev's */
 	uint64_t apart[2];   /* of those: an hour may have lain between each and any other */
+	uint64_t excused;    /* of those: a change of a setting brought them about */
 	uint64_t reported;   /* those that are over and have a finding */
 	uint64_t earlier;    /* before these, with less than an hour between any two */
 	int64_t from_ns, to_ns;
@@ -122,6 +123,8 @@ struct history {
 	bool may_have_moved; /* it left unseen, and some namespaces are not read */
 	bool left_at_reboot, has_successor, is_blind, has_pause_time;
 	struct drops drops;
+	int64_t set_ns; /* when a setting that resets it changed, until a drop is put down to that
+			 */
 	struct stretch stretch;
 	int64_t busy_ns;	  /* when it last received much RDMA; 0 if never */
 	bond_member_list members; /* of its bond, when that last had the most */

@@ -24,6 +24,7 @@ void link_state_leave(struct engine *engine, struct history *link, const struct 
 void link_state_add(struct engine *engine, struct history *link, const struct evidence *evidence);
 void link_state_count_drops(struct engine *engine, struct history *link,
 			    const struct growth *growth);
+void link_state_excuse_drop(const struct engine *engine, struct history *link);
 /* Makes the drops so far an earlier run's, which are not reported again. */
 void link_state_end_baseline(struct history *link);
 void link_state_judge(struct engine *engine, struct history *link);

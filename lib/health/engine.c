@@ -132,6 +132,7 @@ static void add_evidence(struct engine *engine, struct history *link,
 		link, evidence, is_new || engine->is_baseline ? 0 : engine->length_ns);
 	coverage_add(engine, link, evidence);
 	growth_add(engine, link, evidence);
+	link_state_excuse_drop(engine, link);
 	if (!engine->is_baseline)
 		traffic_add(engine, link, evidence);
 }

@@ -204,6 +204,8 @@ static struct census take_census(const struct engine *engine)
 	vec_for_each(each, &engine->links) {
 		const struct history *link = *each;
 		const uint64_t speed = link->facts[FACT_SPEED].number;
+		const char *reason =
+			history_is_active(link) ? "" : value_text(link->facts[FACT_DOWN_REASON]);
 		struct phrase what = { "is unknown" };
 
 		if (!is_rail(link))
@@ -221,7 +223,8 @@ static struct census take_census(const struct engine *engine)
 				   history_is_active(link) ? speed_phrase(speed).text
 							   : port_state_name(link->state));
 		}
-		phrase_add(&census.others, LINK_FMT " %s", LINK_ARG(&link->link), what.text);
+		phrase_add(&census.others, reason[0] ? LINK_FMT " %s (%s)" : LINK_FMT " %s%s",
+			   LINK_ARG(&link->link), what.text, reason);
 	}
 	return census;
 }

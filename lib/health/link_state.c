@@ -19,9 +19,10 @@ static uint64_t drops_total(const struct drops *drops)
 	return MAX(drops->seen, MAX(drops->counted[0], drops->counted[1]));
 }
 
+/* Those that are no sign of flapping. */
 static uint64_t drops_apart(const struct drops *drops)
 {
-	return MAX(drops->apart[0], drops->apart[1]);
+	return MIN(MAX(drops->apart[0], drops->apart[1]) + drops->excused, drops_total(drops));
 }
 
 /* Makes the drops take in something that happened since `from_ns`. */
@@ -70,6 +71,19 @@ void link_state_count_drops(struct engine *engine, struct history *link,
 	drops->counter = growth->name;
 	link->was_active = true;
 	link->start_ns = 0;
+}
+
+/* A new MTU or PFC resets the link. The drop and the setting may be read in either order. */
+void link_state_excuse_drop(const struct engine *engine, struct history *link)
+{
+	if (values_differ(link->facts[FACT_MTU], link->former[FACT_MTU]) ||
+	    values_differ(link->facts[FACT_PFC], link->former[FACT_PFC]))
+		link->set_ns = engine->to_ns;
+	if (link->set_ns && llabs(link->set_ns - link->drops.to_ns) <= FINDINGS_CLOSE_NS &&
+	    drops_total(&link->drops) > drops_apart(&link->drops)) {
+		link->drops.excused++;
+		link->set_ns = 0;
+	}
 }
 
 static struct finding *ongoing(const struct engine *engine, enum rule_id id,

@@ -26,7 +26,7 @@
 #define WHY_FLAP                                                                                   \
 	.cause =                                                                                   \
 		"A cable or transceiver is loose, dirty or failing, or the port was reset at one " \
-		"end.",                                                                            \
+		"end, as by a change of its MTU or PFC.",                                          \
 	.next = "Reseat or replace the cable, and read the switch's log.", .suspect = SUSPECT_LINK
 #define WHY_SLOW                                                                                   \
 	.cause =                                                                                   \
@@ -129,7 +129,7 @@ const struct rule rule_table[] = {
 	  .explains = MEANS(BAD_LENGTH),
 	  .problem = "its MTU {is|was} {found}, and that of most of its {detail} {expected}",
 	  .cause = "The netdev was set up unlike the others. RoCE then sends smaller packets, or "
-		   "loses its peers' larger ones.",
+		   "loses its peers' larger ones. Changing it may reset the link.",
 	  .next = "Run `ip link set dev {netdev} mtu {expected}`.", .suspect = SUSPECT_HOST },
 	{ "smaller-mtu", .test = TEST_BELOW_MOST, .fact = FACT_VLAN_MTU, .level = WARNING,
 	  .explains = MEANS(BAD_LENGTH), WHY_UNLIKE,
@@ -259,7 +259,8 @@ const struct rule rule_table[] = {
 	{ "setting-changed", .test = TEST_CHANGED, .fact = FACT_MTU, .excuses = EXCUSE_AUXILIARY,
 	  .explains = MEANS(BAD_LENGTH), CHANGED,
 	  .cause = "Both ends of a connection need the same MTU.",
-	  .next = "To undo it, run `ip link set dev {netdev} mtu {expected}`.", .suspect = SUSPECT_HOST },
+	  .next = "If that was not meant, run `ip link set dev {netdev} mtu {expected}`.",
+	  .suspect = SUSPECT_HOST },
 	{ "setting-changed", .test = TEST_CHANGED, .excuses = EXCUSE_AUXILIARY, CHANGED },
 
 	/* What counters did. */

@@ -51,7 +51,11 @@ static void judge_counting(struct engine *engine, const struct history *link, co
 		return;
 	finding = findings_conclude(engine, RULE_NOT_COUNTED, link);
 	finding_set_detail(finding, "%s", what.text);
-	if (selection->is_listed)
+	if (selection->is_listed && engine->settings.selection->peer && !selection->uncounted &&
+	    shared.text[0])
+		finding_replace_text(&finding->hint, "Run \"rdmastat qp bind pid PID by peer\", "
+						     "which counts each peer's QPs apart.");
+	else if (selection->is_listed)
 		finding_replace_text(&finding->hint, remedies[selection->remedy]);
 }
 

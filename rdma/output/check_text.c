@@ -20,7 +20,8 @@ static const struct {
 			   "Elsewhere: this host is probably a victim of a peer or the network." },
 };
 
-static void put_time(struct out *out, int64_t from_ns, int64_t to_ns)
+/* `is_moment` says that it happened at some time in the range, and did not last through it. */
+static void put_time(struct out *out, int64_t from_ns, int64_t to_ns, bool is_moment)
 {
 	const struct amount from = date_and_time(from_ns, 0);
 	const struct amount to = date_and_time(to_ns, 0);
@@ -28,7 +29,8 @@ static void put_time(struct out *out, int64_t from_ns, int64_t to_ns)
 	if (strcmp(from.text, to.text) == 0)
 		out_format(out, " at %s", from.text);
 	else
-		out_format(out, " from %s to %s", from.text, without_same_date(&to, &from));
+		out_format(out, is_moment ? " between %s and %s" : " from %s to %s", from.text,
+			   without_same_date(&to, &from));
 }
 
 static void put_shares(struct writer *writer, const struct shares *shares)
@@ -49,6 +51,7 @@ static void put_headline(struct writer *writer, const struct check_result *resul
 {
 	const struct engine *engine = result->engine;
 	const struct finding *finding = line->finding;
+	const enum rule_test test = finding->rule->test;
 	const bool is_all_along =
 		finding->from_ns == engine->from_ns && !finding->amount &&
 		finding->to_ns == engine->to_ns && finding->rule->id != RULE_GAP &&
@@ -62,9 +65,10 @@ static void put_headline(struct writer *writer, const struct check_result *resul
 	}
 	out_text(out, finding_headline(finding).text);
 	put_shares(writer, line->groups.largest.count ? &line->groups : &line->processes);
-	if (engine->has_past && finding->from_ns && !is_all_along) {
+	if (engine->has_past && finding->from_ns && !is_all_along && test != TEST_OLD_TOTAL &&
+	    test != TEST_WAS_SET) {
 		out_string(out, finding->has_recovered && finding->rule->recovery ? "," : "");
-		put_time(out, finding->from_ns, finding->to_ns);
+		put_time(out, finding->from_ns, finding->to_ns, test == TEST_CHANGED);
 	}
 	if (finding_is_growth(finding) && line->count > 1)
 		out_format(out, ", the worst of %" PRIu64 " bursts (+%" PRIu64 " in all)",
@@ -100,7 +104,7 @@ static void put_all_clear(struct out *out, const struct engine *engine)
 	out_real(out, ns_to_seconds(engine->watched_ns), 1);
 	out_string(out, " s");
 	if (engine->has_past)
-		put_time(out, engine->from_ns, engine->to_ns);
+		put_time(out, engine->from_ns, engine->to_ns, false);
 	if (down)
 		out_format(out, " (%zu down)", down);
 }

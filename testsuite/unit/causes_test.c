@@ -62,6 +62,10 @@ static const struct example examples[] = {
 	{ "that idles", "0:bond=2;0:tx_member0_bytes+1000000", "" },
 
 	{ "a small MTU and long frames", "*:mtu=9000;0:mtu=1500;0:rx_oversize_pkts_phy+1", "WARNING error mlx5_0", "its MTU is 1500*ip link set dev rail0 mtu 9000*Where: This host" },
+	{ "one that gives the same RDMA MTU", "*:mtu=9000;0:mtu=4192", "" },
+	{ "or just not", "*:mtu=9000;0:mtu=4191", "WARNING smaller-mtu mlx5_0" },
+	{ "drops that come with new settings", "0:mtu=1500;0:pfc=none;|;0:state=1;|;0:state=4;0:mtu=9000;|;0:state=1;|;0:state=4;0:pfc=3", "WARNING link-flap mlx5_0, OK setting-changed mlx5_0, OK setting-changed mlx5_0" },
+	{ "and two more", "0:mtu=1500;|;0:link_down_events_phy=3;0:mtu=9000", "CRITICAL link-flapping mlx5_0, OK setting-changed mlx5_0" },
 	{ "length errors", "*:mtu=1500;*:rdma_mtu=1024;0:resp_local_length_error+1", "WARNING error mlx5_0", "MTU*rail0 is 1500,*1024" },
 	{ "an MTU that changes", "*:mtu=9000;*:rdma_mtu=4096;0:board=MT_2;|;0:mtu=1500;0:rdma_mtu=1024", "OK setting-changed mlx5_0", "the MTU went from 9000 to 1500" },
 	{ "and back", "0:mtu=9000;|;0:mtu=1500;|;0:mtu=9000", "OK setting-changed mlx5_0, OK setting-changed mlx5_0", "from 1500 to 9000" },
@@ -224,10 +228,28 @@ static const char *report(const char *words, const char *steps)
 	return run_view(report_view, words, script)->out;
 }
 
+TEST(a_missing_link_is_named_with_its_reason)
+{
+	assert_contains(run_view(check_view, "check expect links=4",
+				 play("1:state=1;1:down_reason=no cable", false))
+				->out,
+			"mlx5_1/1 is DOWN (no cable)");
+}
+
 TEST(a_report_gives_a_change_its_time)
 {
 	assert_contains(report("report read f", "0:mtu=9000;|;0:mtu=1500"),
 			"22:13:23 to 22:13:24 NOTE     mlx5_0/1: the MTU went from 9000 to 1500\n");
+}
+
+TEST(a_check_of_the_past_gives_a_change_its_time_and_an_old_total_none)
+{
+	const char *text = run_view(check_view, "check read f",
+				    play("0:rx_crc_errors_phy=5000;0:mtu=9000;|;0:mtu=1500", true))
+				   ->out;
+
+	assert_contains(text, "to 1500 between 2023-11-14 22:13:23 and 22:13:24\n");
+	assert_contains(text, "5000 since the boot\n");
 }
 
 TEST(a_report_with_details_has_the_facts)
@@ -285,7 +307,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_example_gets_its_findings),
+		cmocka_unit_test(a_missing_link_is_named_with_its_reason),
 		cmocka_unit_test(a_report_gives_a_change_its_time),
+		cmocka_unit_test(a_check_of_the_past_gives_a_change_its_time_and_an_old_total_none),
 		cmocka_unit_test(a_report_with_details_has_the_facts),
 		cmocka_unit_test(a_short_fault_does_not_hide_a_lasting_setting),
 		cmocka_unit_test(traffic_counts_only_if_it_lasts),
