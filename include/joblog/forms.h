@@ -40,6 +40,7 @@ enum message_kind {
 	MESSAGE_CONNECT,
 	MESSAGE_MEMORY,
 	MESSAGE_EVENT,
+	MESSAGE_SOCKETS, /* NCCL chose TCP */
 	/* These two are no failures, but tell more of one that the same process prints. */
 	MESSAGE_BEFORE,
 	MESSAGE_AFTER,

@@ -53,6 +53,12 @@ static const struct other_failure
 		     "A link or a QP came up, or an address or the subnet manager changed.", NULL,
 		     "Look for another line. After a change of the GID table, see that the GID "
 		     "index is still right." } },
+	over_tcp = { WEIGHT_NOTICE,
+		     { "tcp-fallback", "NCCL used TCP, and no RDMA",
+		       "Nothing failed, but between hosts the job is far slower than it could be.",
+		       "NCCL found no active link: the container lacks /dev/infiniband or "
+		       "libibverbs, NCCL_IB_HCA matches none, or NCCL_IB_DISABLE is set.",
+		       "Run \"ibv_devinfo\" inside the job, and look at those two variables." } },
 	cancelled = { WEIGHT_FLUSH,
 		      { "flushed", "a request was cancelled",
 			"The request was cancelled because its endpoint was being closed.",
@@ -229,6 +235,8 @@ static const struct other_failure *other_failure(const struct message *message,
 		return &no_connection;
 	case MESSAGE_MEMORY:
 		return &no_memory;
+	case MESSAGE_SOCKETS:
+		return &over_tcp;
 	case MESSAGE_EVENT:
 		return of_event(failure->words);
 	default:

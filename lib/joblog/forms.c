@@ -58,6 +58,7 @@ static struct form {
 	{ NCCL, MESSAGE_EVENT, "async fatal event",
 	  { "NET/IB[A-Z/]* ?: " LINK " async fatal event[^:]*: " WORDS,
 	    { CLUE_DEVICE, CLUE_PORT, CLUE_WORDS } } },
+	{ NCCL, MESSAGE_SOCKETS, "Using network Socket", { "NCCL INFO Using network Socket" } },
 	{ UCX, MESSAGE_COMPLETION, "/IB", { UCX_TEXT " on " LINK "/IB", { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT } } },
 	{ UCX, MESSAGE_COMPLETION, "/RoCE",
 	  { UCX_TEXT " on " LINK "/(RoCE)", { CLUE_STATUS, [2] = CLUE_DEVICE, CLUE_PORT, CLUE_ROCE } } },

@@ -131,8 +131,8 @@ static int refuse_log(struct cli *cli, const struct joblog *log, const char *wha
 	else
 		error_hint(
 			&err,
-			"NCCL prints them only with NCCL_DEBUG=WARN. A log must be plain text, so "
-			"unpack it first. \"rdmastat explain 12\" explains a status alone");
+			"the job may have ended for another reason. NCCL needs NCCL_DEBUG=WARN or "
+			"more to print them, and a compressed log must be unpacked first");
 	return cli_fail(cli, &err);
 }
 

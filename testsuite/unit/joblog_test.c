@@ -142,6 +142,7 @@ static const struct row_of_test forms[] = {
 	{ "Got completion with error 1, opcode 0", "IBV_WC_LOC_LEN_ERR" },
 	{ "Got completion with status=12 localGid fe80::1 remoteGidsfe80::7",
 	  RETRY "address=fe80::1 peer=fe80::7 note=yes" },
+	{ "n1:40:51 [3] NCCL INFO Using network Socket", "tcp-fallback host=n1 pid=40" },
 	{ RETRYING, "connect-failed words=Connection timed out note=yes" },
 	{ GOT "10.0.0.3<4000> with status=IBV_WC_REM_ACCESS_ERR(10) opcode=IBV_WC_SEND(0) reqSize=5 "
 	  "vendor_err=136 req_type=Send" GIDS " hca rocep1s0",
@@ -282,7 +283,7 @@ static const struct row_of_test logs[] = {
 	  ": rdmastat check\n"
 	  "10.0.0.3: rdmastat report\n"
 	  "*: rdmastat fleet prometheus \"$PROMETHEUS_URL\" peer 192.0.2.7" },
-	{ RETRYING LINE, RETRY LINE_SAYS },
+	{ "NCCL INFO Using network Socket\n" RETRYING LINE, RETRY LINE_SAYS },
 	{ UCX_HEAD("Generic") LINE, RETRY LINE_SAYS " unread=yes" },
 	{ OFI "RC: 21. Error: unknown error.\n" LINE, RETRY LINE_SAYS " unread=yes" },
 	{ GOT "10.0.0.3<4000> with sta\n" LINE, RETRY LINE_SAYS " unread=yes" },
