@@ -55,8 +55,8 @@ static const struct other_failure
 		     "index is still right." } },
 	over_tcp = { WEIGHT_NOTICE,
 		     { "tcp-fallback", "NCCL used TCP, and no RDMA",
-		       "Nothing failed, but between hosts the job is far slower than it could be.",
-		       "NCCL found no active link: the container lacks /dev/infiniband or "
+		       "That is no error, but between hosts it is far slower than RDMA.",
+		       "Mostly NCCL found no link: the container lacks /dev/infiniband or "
 		       "libibverbs, NCCL_IB_HCA matches none, or NCCL_IB_DISABLE is set.",
 		       "Run \"ibv_devinfo\" inside the job, and look at those two variables." } },
 	cancelled = { WEIGHT_FLUSH,
