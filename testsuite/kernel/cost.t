@@ -47,7 +47,9 @@ serve rdmastat export listen 127.0.0.1:0 min-age 0
 get
 costs 'a scrape' 76 scrape get "$port"
 stops 'the exporter ends'
-costs check 200 rdmastat check
+costs check 250 rdmastat check
+costs 'the recorder, which reads the settings and the optics once in eleven ticks,' \
+	$((11 * 71 + 50)) rdmastat record interval 0.2 count 10 output /tmp/recording
 
 # The netdev's counters are the last to be read, and hold the link's drops.
 gate mlx5_0 MPCNT
@@ -60,8 +62,14 @@ must labctl link mlx5_0/1 up
 wait $checker
 like 'it still sees a flap between two ticks' "$(</tmp/check)" '*"rule":"link-downed"*'
 
+# With timeouts to explain, a few QPs are asked for their settings.
+must labctl add mlx5_0/1 hw local_ack_timeout_err 1
+holders=("$(holdqp mlx5_0 1 rc 15 --state rts)")
+costs 'check, with timeouts on as many QPs as it will list,' 250 rdmastat check
+lab_release "${holders[@]}"
+holders=()
 bind_each 8
-costs 'check, with 8 QP counters,' 800 rdmastat check
+costs 'check, with 8 QP counters,' 850 rdmastat check
 lab_release "${holders[@]}"
 for _ in {1..8}; do must holdqp mlx5_0 1 rc 40 --state rts; done
 rdmastat qp follow all 2>/dev/null &
@@ -69,7 +77,7 @@ follower=$!
 is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; }
 await is_counted
 kill -STOP $follower
-costs 'check, beside 8 followed jobs of 40 QPs,' 800 rdmastat check
+costs 'check, beside 8 followed jobs of 40 QPs,' 850 rdmastat check
 
 # The follower has yet to learn of this QP, so only asking can tell that the counter is shared.
 stranger=$(holdqp mlx5_0 1 rc 1 --state rts)

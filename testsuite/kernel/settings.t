@@ -56,10 +56,34 @@ facts 'a limit of locked memory counts unless the process is exempt' \
 facts 'QPs that retry tell their GIDs and their RNR timer' '[.link_local_qps, .rnr_timer_us]' \
 	'[[true,655360],[false,655360],[null,null]]'
 
+live=$(jq -c 'map(.facts | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel])' <<<"$out")
+rdmastat record interval 0.5 output /tmp/facts &
+is_recorded() { run rdmastat -j -d report read /tmp/facts && [[ $out == *'"pfc"'*'"pfc"'*'"pfc"'* ]]; }
+await is_recorded
+kill $! && wait $!
+json 'a recording keeps them' \
+	'[.[].facts // empty | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel]]' "$live"
+
+must labctl add mlx5_0/1 prio3 tx_octets 3000
+must labctl add mlx5_0/1 802.3 a_octets_transmitted_ok 5000
+must labctl add mlx5_0/1 vport transmitted_ib_unicast.octets 2000
+run rdmastat -j show all link mlx5_0 counters 'tx_*bytes*'
+json "bytes are known by priority, and RDMA's from the port's" \
+	'.[0] | [.tx_prio0_bytes, .tx_prio3_bytes, .tx_bytes_phy, .tx_vport_rdma_unicast_bytes]' \
+	'[0,3000,5000,2000]'
+
 look as_nobody
 json 'without a privilege, the rest is read and that is named' \
 	'.[0].facts | [.pfc, .memlock, .relaxed_ordering, .link_local_qps, .config_not_looked_at]' \
 	'["3,4",4194304,null,null,["the settings of QPs","relaxed ordering"]]'
+must mount -o remount,hidepid=2 /proc
+look as_nobody
+json "under hidepid, another user's process is not named" \
+	'.[0].facts | [.memlock, .memlock_process, .memlock_pid, .config_not_looked_at[0]]' \
+	'[null,null,null,"locked memory"]'
+must mount -o remount,hidepid=0 /proc
+run as_nobody prlimit --memlock=65536 rdmastat -j check link mlx5_2 duration 0.1
+like "an unprivileged caller's own limit is told" "$out" '*from this shell may have only 64 KiB*'
 lab_release "$limited" "$exempt"
 
 must ip -batch - <<'LINES'

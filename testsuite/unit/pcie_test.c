@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* PCIe links, on sysfs trees that are shaped like real hosts'. */
+/* PCIe links and settings, GPUs and limits, on sysfs trees that are shaped like real hosts'. */
 #include "unit.h"
 
 #include <fcntl.h>
@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "causes/readers.h"
 #include "kernel/pcie.h"
 
 #define GEN1 "2.5 GT/s PCIe"
@@ -245,6 +246,203 @@ TEST(one_marked_function_marks_its_infiniband_adapter)
 	tree_free(&tree);
 }
 
+/* A PCIe capability at 0x60 after another, and ACS at 0x148 after another. */
+static void put_config(int function, uint16_t control, uint16_t link_status, uint16_t acs,
+		       size_t size)
+{
+	const uint8_t bytes[4096] = {
+		[0x34] = 0x40,
+		[0x40] = 0x01,
+		0x60,
+		[0x60] = 0x10,
+		0,
+		[0x68] = (uint8_t)control,
+		(uint8_t)(control >> 8),
+		[0x72] = (uint8_t)link_status,
+		[0x100] = 0x01,
+		0,
+		0x81,
+		0x14,
+		[0x148] = 0x0d,
+		0,
+		0x01,
+		0,
+		[0x14e] = (uint8_t)acs,
+	};
+	const int fd = openat(function, "config", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+
+	assert_int_equal(write(fd, bytes, size), size);
+	close(fd);
+}
+
+static void expect_text(const char *label, const struct part *part, enum fact_id id,
+			const char *wanted)
+{
+	const struct value value = part_fact(part, id);
+	const char *text = value.state == IS_UNKNOWN ? "?" : value_text(value);
+
+	if (strcmp(text, wanted) != 0)
+		fail_msg("%s: %s is \"%s\", not \"%s\"", label, fact_table[id].key, text, wanted);
+}
+
+/* No host has this domain, so a follower that runs beside the test knows none of these. */
+#define GPU "fff0:0a:00.0"
+#define GPU_PORT "fff0:02:08.0"
+#define NIC_PORT "fff0:02:04.0"
+
+TEST(acs_is_judged_only_between_a_nic_and_a_gpu_of_its_switch)
+{
+	/* clang-format off */
+	static const struct {
+		const char *label;
+		size_t parent; /* of the other port: the switch, or the host bridge */
+		const char *class, *vendor;
+		uint16_t gpu_acs, nic_acs;
+		size_t readable;
+		const char *gpu, *redirect, *unseen;
+	} cases[] = {
+		{ "as an IOMMU leaves it", 2, "0x030200", "0x10de", 0x1d, 0x1d, 4096, GPU, GPU_PORT "," NIC_PORT, "?" },
+		{ "off", 2, "0x030200", "0x10de", 0, 0, 4096, GPU, "", "?" },
+		{ "source validation alone", 2, "0x030200", "0x10de", 0x01, 0x11, 4096, GPU, "", "?" },
+		{ "on at the GPU", 2, "0x120000", "0x1002", 0x04, 0, 4096, GPU, GPU_PORT, "?" },
+		{ "egress control at the NIC", 2, "0x030200", "0x10de", 0, 0x20, 4096, GPU, NIC_PORT, "?" },
+		{ "no extended space", 2, "0x030200", "0x10de", 0x1d, 0x1d, 256, GPU, "", "?" },
+		{ "no privilege", 2, "0x030200", "0x10de", 0x1d, 0x1d, 64, GPU, "?", "ACS" },
+		{ "a disk", 2, "0x010802", "0x144d", 0x1d, 0x1d, 64, "", "", "?" },
+		{ "a BMC's display", 2, "0x030000", "0x1a03", 0x1d, 0x1d, 4096, "", "", "?" },
+		{ "a GPU at another root port", 0, "0x030200", "0x10de", 0x1d, 0x1d, 4096, "", "", "?" },
+	};
+	/* clang-format on */
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct tree tree = tree_make((const struct node[]){ { "fff0:00:01.0" },
+									  { "fff0:01:00.0" },
+									  { NIC_PORT },
+									  { "fff0:09:00.0" },
+									  { 0 } });
+		const int port = make_folder(tree.function[cases[i].parent], GPU_PORT);
+		const int other = make_node(port, &(struct node){ GPU, cases[i].vendor });
+		struct part part = { 0 };
+
+		put(port, "class", "0x060400");
+		put(other, "class", cases[i].class);
+		put_config(tree.function[1], 0, 0, 0x1d, cases[i].readable);
+		put_config(tree.function[3], 0, 0, cases[i].nic_acs, cases[i].readable);
+		put_config(port, 0, 0, cases[i].gpu_acs, cases[i].readable);
+		pci_settings_read(tree.rdma, &part);
+		expect_text(cases[i].label, &part, FACT_GPU, cases[i].gpu);
+		expect_text(cases[i].label, &part, FACT_ACS_REDIRECT, cases[i].redirect);
+		expect_text(cases[i].label, &part, FACT_CONFIG_UNSEEN, cases[i].unseen);
+		part_free(&part);
+		close(other);
+		close(port);
+		tree_free(&tree);
+	}
+}
+
+TEST(a_function_tells_its_iommu_and_its_own_settings)
+{
+	const struct tree tree =
+		tree_make((const struct node[]){ ROOT_PORT(FULL), { "fff0:09:00.0" }, { 0 } });
+	const int nic = tree.function[2];
+	struct part part = { 0 };
+
+	put_config(nic, 0x5010, 0x05, 0, 4096);
+	pci_settings_read(tree.rdma, &part);
+	expect_text("no group", &part, FACT_IOMMU, "off");
+	assert_true(value_is_set(part_fact(&part, FACT_RELAXED_ORDERING)));
+	assert_int_equal(part_fact(&part, FACT_MAX_READ_REQUEST).number, 4096);
+	part_free(&part);
+
+	close(make_folder(nic, "iommu_group"));
+	put_config(nic, 0, 0, 0, 4096);
+	pci_settings_read(tree.rdma, &part);
+	expect_text("a kernel that tells no type", &part, FACT_IOMMU, "?");
+	expect_text("a VF", &part, FACT_RELAXED_ORDERING, "?");
+	expect_text("a VF", &part, FACT_CONFIG_UNSEEN, "?");
+	part_free(&part);
+
+	put(nic, "iommu_group/type", "DMA-FQ");
+	put_config(nic, 0x5010, 0x05, 0, 64);
+	pci_settings_read(tree.rdma, &part);
+	expect_text("a group", &part, FACT_IOMMU, "DMA-FQ");
+	expect_text("no privilege", &part, FACT_RELAXED_ORDERING, "?");
+	expect_text("no privilege", &part, FACT_CONFIG_UNSEEN, "relaxed ordering");
+	part_free(&part);
+	tree_free(&tree);
+}
+
+/* Makes the file's folders too. */
+static void put_below(const struct tree *tree, const char *path, const char *text)
+{
+	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		char *folder = xstrndup(path, (size_t)(slash - path));
+
+		mkdirat(tree->function[0], folder, 0700);
+		free(folder);
+	}
+	put(tree->function[0], path, text);
+}
+
+TEST(gpudirect_needs_peermem_or_the_open_module)
+{
+	/* Each step adds a file. */
+	static const char *const steps[][3] = {
+		{ "sys/module/amdgpu/version", "6.8", "" },
+		{ "sys/module/nvidia/version", "550.54.15", "?" },
+		{ "proc/driver/nvidia/version", "NVRM version: NVIDIA UNIX x86_64 Kernel Module",
+		  "none" },
+		{ "proc/driver/nvidia/version", "NVRM version: NVIDIA UNIX Open Kernel Module",
+		  "dmabuf" },
+		{ "sys/module/nvidia_peermem/version", "550.54.15", "peermem" },
+	};
+	const struct tree tree = tree_make((const struct node[]){ NIC(FULL), { 0 } });
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		struct part part = { 0 };
+
+		put_below(&tree, steps[i][0], steps[i][1]);
+		gpudirect_read(tree.top, &part);
+		expect_text(steps[i][0], &part, FACT_GPUDIRECT, steps[i][2]);
+		expect_text(steps[i][0], &part, FACT_CONFIG_UNSEEN, i == 1 ? "GPUDirect" : "?");
+		part_free(&part);
+	}
+	tree_free(&tree);
+}
+
+TEST(the_lowest_limit_that_binds_is_kept)
+{
+	/* Each step adds a process. */
+	static const struct {
+		const char *name, *limit, *capabilities, *lowest;
+	} steps[] = {
+		{ "unlimited", "unlimited", "0000000000000000", "?" },
+		{ "exempt", "65536", "0000000000004000", "?" },
+		{ "first", "8388608", "000001ffffffbfff", "first" },
+		{ "higher", "8388609", "0000000000000000", "first" },
+		{ "CapEff: ffff", "0", "0000000000000000", "CapEff: ffff" },
+	};
+	const struct tree tree = tree_make((const struct node[]){ NIC(FULL), { 0 } });
+	struct part part = { 0 };
+	char text[160];
+
+	memlock_add(tree.top, 7, &part);
+	expect_text("a process that has ended", &part, FACT_MEMLOCK, "?");
+	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
+		snprintf(text, sizeof(text), "Limit\nMax locked memory  %s  unlimited  bytes",
+			 steps[i].limit);
+		put_below(&tree, "proc/7/limits", text);
+		snprintf(text, sizeof(text), "Name:\t%s\nVmPin:\t   12 kB\nCapEff:\t%s",
+			 steps[i].name, steps[i].capabilities);
+		put_below(&tree, "proc/7/status", text);
+		memlock_add(tree.top, 7, &part);
+		expect_text(steps[i].name, &part, FACT_MEMLOCK_PROCESS, steps[i].lowest);
+	}
+	assert_int_equal(part_fact(&part, FACT_MEMLOCK_PINNED).number, 12288);
+	part_free(&part);
+	tree_free(&tree);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -253,6 +451,10 @@ int main(void)
 		cmocka_unit_test(errors_are_summed_over_the_way_or_not_given),
 		cmocka_unit_test(errors_outlast_the_rdma_device),
 		cmocka_unit_test(one_marked_function_marks_its_infiniband_adapter),
+		cmocka_unit_test(acs_is_judged_only_between_a_nic_and_a_gpu_of_its_switch),
+		cmocka_unit_test(a_function_tells_its_iommu_and_its_own_settings),
+		cmocka_unit_test(gpudirect_needs_peermem_or_the_open_module),
+		cmocka_unit_test(the_lowest_limit_that_binds_is_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -78,6 +78,21 @@ TEST(the_path_decides_between_gid_and_lid)
 	}
 }
 
+TEST(the_rnr_timer_has_infinibands_codes)
+{
+	static const uint32_t cases[][2] = {
+		{ 1, 10 }, { 2, 20 },	{ 3, 30 },	{ 4, 40 },
+		{ 5, 60 }, { 12, 640 }, { 31, 491520 }, { 0, 655360 },
+	};
+	uint8_t dump[SEGMENT_BYTES];
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		make_dump(dump, 24, "::")[0x4a0 / 8] = (uint8_t)(0xe0 | cases[i][0]);
+		assert_int_equal(qp_context_settings(dump, sizeof(dump), &connected).rnr_timer_us,
+				 cases[i][1]);
+	}
+}
+
 TEST(what_disagrees_with_the_qp_is_unknown)
 {
 	static const struct {
@@ -135,6 +150,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_address_has_one_spelling),
 		cmocka_unit_test(the_path_decides_between_gid_and_lid),
+		cmocka_unit_test(the_rnr_timer_has_infinibands_codes),
 		cmocka_unit_test(what_disagrees_with_the_qp_is_unknown),
 		cmocka_unit_test(random_payloads_give_no_peer),
 	};
