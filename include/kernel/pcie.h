@@ -6,6 +6,11 @@
 #include "model/objects.h"
 
 #define PCI_FUNCTIONS_MAX 32
+/* The first byte of a function's "class". */
+#define PCI_CLASS_NETWORK 0x02
+#define PCI_CLASS_DISPLAY 0x03
+#define PCI_CLASS_BRIDGE 0x06
+#define PCI_CLASS_ACCELERATOR 0x12
 
 /* The functions from the top of a PCI hierarchy down to a device's, each inside the one before. */
 struct pci_chain {
@@ -23,6 +28,8 @@ struct pci_chain {
 int pci_chain_open(int device, bool physical, struct pci_chain *chain);
 void pci_chain_close(const struct pci_chain *chain);
 bool pci_is_address(const char *name);
+/* Opens the configuration space of a bridge or a NIC, to be read. -EPERM for any other name. */
+int pci_config_open(const char *address);
 
 /* `device` is an RDMA device's folder. The text is empty if it is on no PCI function. */
 void pci_address_read(int device, char *address, size_t size);

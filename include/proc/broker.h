@@ -2,7 +2,8 @@
 /*
  * Entering a network namespace takes nearly all of root's privilege. "qp follow all" has it, and
  * opens for the group BROKER_GROUP what the recorder and the exporter need to read a pod's device.
- * The kernel checks each use of these descriptors against the user's own privilege.
+ * The kernel checks each use of these descriptors against the user's own privilege. Reading PCIe
+ * settings takes the same privilege, so it opens those too.
  */
 #ifndef BROKER_H
 #define BROKER_H
@@ -18,8 +19,8 @@ enum broker_verb {
 	BROKER_RDMA_SOCKET, /* of the namespace */
 	BROKER_SYSFS,	    /* the root of the namespace's sysfs */
 	BROKER_HOLDERS,	    /* a file of struct broker_holder */
-	BROKER_POD_LOGS, /* the folder of the pods' logs, which can then be listed but not entered
-			  */
+	BROKER_POD_LOGS,    /* the folder of the pods' logs, to be listed but not entered */
+	BROKER_PCI_CONFIG,  /* of the bridge or NIC whose address is the label's name; read-only */
 };
 
 struct broker_request {

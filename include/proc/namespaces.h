@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finding network namespaces, and making sockets and sysfs mounts that belong to one. A thread is
- * in another namespace only for the one system call that makes such a thing. A caller
+ * in another namespace only while it makes such a thing, or reads a few settings. A caller
  * without the privilege gets the list, sockets and mounts from proc/broker.h, if it may.
  */
 #ifndef NAMESPACES_H

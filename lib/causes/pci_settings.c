@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The settings that decide how fast a NIC reaches memory, and a GPU's above all. */
+#include <bsd/string.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/pci_regs.h>
@@ -9,6 +10,7 @@
 #include "causes/readers.h"
 #include "kernel/pcie.h"
 #include "kernel/sysfs.h"
+#include "proc/broker.h"
 #include "proc/proc_files.h"
 
 /* The bits with which a bridge sends traffic between peers upwards, as the kernel tests them. */
@@ -21,64 +23,66 @@
 
 #define VENDOR_AMD 0x1002
 #define VENDOR_NVIDIA 0x10de
-#define CLASS_DISPLAY 0x03
-#define CLASS_BRIDGE 0x06
-#define CLASS_ACCELERATOR 0x12
 
-struct config_space {
-	uint8_t bytes[PCI_CFG_SPACE_EXP_SIZE];
-	size_t size;
-};
-
-/* Without CAP_SYS_ADMIN the file ends after the header, and gives no error. */
-static bool config_space_read(int function, struct config_space *space)
+/* Some devices fail when undefined registers are read, so only what a capability names is. */
+static unsigned int word_at(int config, unsigned int at)
 {
-	const int fd = openat(function, "config", O_RDONLY | O_CLOEXEC);
-	const ssize_t size = fd < 0 ? 0 : read(fd, space->bytes, sizeof(space->bytes));
+	uint8_t bytes[2];
 
-	if (fd >= 0)
-		close(fd);
-	space->size = size > 0 ? (size_t)size : 0;
-	return space->size >= PCI_CFG_SPACE_SIZE;
+	return pread(config, bytes, sizeof(bytes), at) == sizeof(bytes)
+		       ? bytes[0] | (unsigned int)bytes[1] << 8
+		       : 0;
 }
 
-static unsigned int word_at(const struct config_space *space, size_t at)
+/* Unless its opener has CAP_SYS_ADMIN, the file ends after the header. Negative on failure. */
+static int config_open(int function, const char *address)
 {
-	return at + 2 <= space->size ? space->bytes[at] | (unsigned int)space->bytes[at + 1] << 8
-				     : 0;
+	const int config = openat(function, "config", O_RDONLY | O_CLOEXEC);
+	const unsigned int first = word_at(config, PCI_CAPABILITY_LIST) & 0xfc;
+	struct netns_label label = { 0 };
+
+	if (config < 0)
+		return -errno;
+	if (!first || word_at(config, first))
+		return config;
+	close(config);
+	strlcpy(label.name, address, sizeof(label.name));
+	return broker_open(BROKER_PCI_CONFIG, &label);
 }
 
 /* Its place, or 0. */
-static size_t express_capability(const struct config_space *space)
+static unsigned int express_capability(int config)
 {
-	size_t at = word_at(space, PCI_CAPABILITY_LIST) & 0xfc;
+	unsigned int at = word_at(config, PCI_CAPABILITY_LIST) & 0xfc;
 
-	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(space, at) >> 8 & 0xfc)
-		if ((word_at(space, at) & 0xff) == PCI_CAP_ID_EXP)
+	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(config, at) >> 8 & 0xfc)
+		if ((word_at(config, at) & 0xff) == PCI_CAP_ID_EXP)
 			return at;
 	return 0;
 }
 
-static bool redirects(const struct config_space *space)
+static bool redirects(int config)
 {
-	size_t at = PCI_CFG_SPACE_SIZE;
+	unsigned int at = PCI_CFG_SPACE_SIZE;
 
-	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(space, at + 2) >> 4 & 0xffc)
-		if (word_at(space, at) == PCI_EXT_CAP_ID_ACS)
-			return word_at(space, at + PCI_ACS_CTRL) & ACS_REDIRECTS;
+	for (int i = 0; at && i < CAPABILITIES_MAX; i++, at = word_at(config, at + 2) >> 4 & 0xffc)
+		if (word_at(config, at) == PCI_EXT_CAP_ID_ACS)
+			return word_at(config, at + PCI_ACS_CTRL) & ACS_REDIRECTS;
 	return false;
 }
 
 static void add_bridge(int bridge, const char *address, struct part *part)
 {
-	struct config_space space;
+	const int config = config_open(bridge, address);
 
-	if (!config_space_read(bridge, &space)) {
+	if (config < 0) {
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "ACS");
 		part_set_fact(part, FACT_ACS_REDIRECT, UNKNOWN_VALUE);
-	} else if (redirects(&space)) {
-		part_list_fact(part, FACT_ACS_REDIRECT, address);
+		return;
 	}
+	if (redirects(config))
+		part_list_fact(part, FACT_ACS_REDIRECT, address);
+	close(config);
 }
 
 /* Searches below a bridge, but not below `except`, and adds the bridges on the way to the GPU. */
@@ -101,11 +105,11 @@ static bool find_gpu(int bridge, const char *except, int depth, struct part *par
 		sysfs_number(function, "class", &class);
 		sysfs_number(function, "vendor", &vendor);
 		class >>= 16;
-		if (class == CLASS_BRIDGE) {
+		if (class == PCI_CLASS_BRIDGE) {
 			found = depth < SWITCH_DEPTH_MAX && find_gpu(function, "", depth + 1, part);
 			if (found)
 				add_bridge(function, name, part);
-		} else if ((class == CLASS_DISPLAY || class == CLASS_ACCELERATOR) &&
+		} else if ((class == PCI_CLASS_DISPLAY || class == PCI_CLASS_ACCELERATOR) &&
 			   (vendor == VENDOR_NVIDIA || vendor == VENDOR_AMD)) {
 			found = true;
 			part_set_text(part, FACT_GPU, name);
@@ -133,21 +137,23 @@ static void read_acs(const struct pci_chain *chain, struct part *part)
 }
 
 /* A VF has no link, and these bits of its are reserved: its PF's apply. */
-static void read_device_control(int function, struct part *part)
+static void read_device_control(int function, const char *address, struct part *part)
 {
-	struct config_space space;
-	const bool is_whole = config_space_read(function, &space);
-	const size_t express = is_whole ? express_capability(&space) : 0;
-	const unsigned int control = word_at(&space, express + PCI_EXP_DEVCTL);
+	const int config = config_open(function, address);
+	const unsigned int express = express_capability(config);
 
-	if (!is_whole && space.size)
+	if (config == -EPERM)
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "relaxed ordering");
-	if (!express || !word_at(&space, express + PCI_EXP_LNKSTA))
-		return;
-	part_set_fact(part, FACT_RELAXED_ORDERING, flag_value(control & PCI_EXP_DEVCTL_RELAX_EN));
-	part_set_fact(part, FACT_MAX_READ_REQUEST,
-		      number_value(READ_REQUEST_MIN
-				   << ((control & PCI_EXP_DEVCTL_READRQ) >> READ_REQUEST_SHIFT)));
+	if (express && word_at(config, express + PCI_EXP_LNKSTA)) {
+		const unsigned int control = word_at(config, express + PCI_EXP_DEVCTL);
+		const unsigned int size = (control & PCI_EXP_DEVCTL_READRQ) >> READ_REQUEST_SHIFT;
+
+		part_set_fact(part, FACT_RELAXED_ORDERING,
+			      flag_value(control & PCI_EXP_DEVCTL_RELAX_EN));
+		part_set_fact(part, FACT_MAX_READ_REQUEST, number_value(READ_REQUEST_MIN << size));
+	}
+	if (config >= 0)
+		close(config);
 }
 
 void pci_settings_read(int device, struct part *part)
@@ -161,7 +167,7 @@ void pci_settings_read(int device, struct part *part)
 		if (!faccessat(function, "iommu_group", F_OK, 0))
 			sysfs_device_text(function, "iommu_group/type", type, sizeof(type));
 		part_set_text(part, FACT_IOMMU, type);
-		read_device_control(function, part);
+		read_device_control(function, chain.at[chain.count - 1].address, part);
 		read_acs(&chain, part);
 	}
 	pci_chain_close(&chain);

@@ -100,6 +100,22 @@ void pci_address_read(int device, char *address, size_t size)
 	pci_chain_close(&chain);
 }
 
+int pci_config_open(const char *address)
+{
+	char path[PATH_MAX];
+	uint64_t class = 0;
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/class", address);
+	if (!pci_is_address(address) || strchr(address, '/') ||
+	    sysfs_number(AT_FDCWD, path, &class) ||
+	    (class >> 16 != PCI_CLASS_BRIDGE && class >> 16 != PCI_CLASS_NETWORK))
+		return -EPERM;
+	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/config", address);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
 static uint32_t read_number(int folder, const char *file, uint32_t max)
 {
 	uint64_t number;

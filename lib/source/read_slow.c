@@ -2,8 +2,7 @@
 /*
  * The parts whose requests hold the RTNL for dozens of firmware commands: the netdev's counters and
  * PARTS_OF_CAUSES. A slow card that is asked stalls every other card's, and all network
- * configuration. So it is left alone, and a thread of its own asks, which the job need not wait
- * for.
+ * configuration, so it is left alone. A thread of its own asks, which the job need not wait for.
  */
 #include <fcntl.h>
 #include <sys/param.h>
@@ -27,6 +26,10 @@
 #define SLOW_CALL_NS (250 * NS_PER_MS)
 #define REST_FACTOR 10
 #define REST_MAX_NS (60 * NS_PER_S)
+/* With hundreds of links, more calls for causes at once would use up the descriptors. */
+#define CAUSE_CALLS_MAX 24
+
+static atomic_int cause_calls;
 
 struct slow_call {
 	struct background background;
@@ -81,6 +84,7 @@ static void run_call(struct background *background)
 
 	part->began_ns = monotonic_ns();
 	call->result = call->id == PART_NETDEV ? read_counters_of_netdevs(call) : read_cause(call);
+	cause_calls -= call->id != PART_NETDEV;
 	part->ended_ns = monotonic_ns();
 	shorter_ns = MIN(call->took_ns, part->ended_ns - part->began_ns);
 	call->took_ns = part->ended_ns - part->began_ns;
@@ -267,9 +271,11 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 		state = take_result(context, reader, call, part, err);
 	if (context->sysfs < 0 || !cause_is_due(context, reader, call) ||
 	    is_resting(context, call) || !part_is_due(context, reader, id) ||
+	    (!patience_ns && cause_calls >= CAUSE_CALLS_MAX) ||
 	    !find_netdevs(context, reader, &(struct stat_error){ 0 }) ||
 	    card_is_slow(context, reader))
 		return state;
+	cause_calls++;
 	call->source.device = fcntl(context->sysfs, F_DUPFD_CLOEXEC, 0);
 	call->source.with_own_memlock = context->plan->demand.with_own_memlock;
 	call->source.with_qps = may_have_retried(context, reader);
