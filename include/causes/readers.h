@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The readers that make up PART_CONFIG. Each gives the part its own facts. */
+/* The settings of the network and the host that bear on a link. Reading them changes nothing. */
 #ifndef CAUSES_READERS_H
 #define CAUSES_READERS_H
 
@@ -17,6 +17,14 @@ struct cause_source {
 	bool with_qps;		     /* the link has had errors that a QP's settings can explain */
 	uint32_t lqpns[SAMPLED_QPS]; /* some of its QPs, if any are known; the rest are 0 */
 };
+
+/*
+ * Fills in PART_CONFIG, and may wait for the RTNL. What it cannot tell stays unknown, and what it
+ * may not look at is named in FACT_CONFIG_UNSEEN. Returns the firmware commands that it spent.
+ */
+int config_read(const struct cause_source *source, struct part *part);
+
+/* The rest are its readers, each of which gives the part its own facts. */
 
 /* The RDMA MTU and the GIDs. Returns whether the link is RoCE v2. */
 bool gids_read(const struct cause_source *source, struct part *part);

@@ -10,11 +10,6 @@
 #include "kernel/nldev.h"
 #include "model/peer.h"
 
-/* A run of attributes: a message's payload, or a nest's. */
-struct span {
-	const char *at, *end;
-};
-
 /* What rdma_cm knows of a connection, or of a listener. */
 struct connection {
 	uint32_t lqpn; /* 0 if it has no QP */
@@ -23,8 +18,6 @@ struct connection {
 	struct creator creator;
 	struct peer peer;
 };
-
-struct span span_of_message(const struct nlmsghdr *message);
 
 int decode_device(struct span span, struct device *device);
 int decode_port_state(struct span span, struct port_state *state);
@@ -46,6 +39,9 @@ int decode_resource_counts(struct span span, struct resource_counts *counts);
 
 int decode_port_values(struct span span, struct values *values);
 int decode_statistics(struct span span, statistic_list *statistics);
+const struct schema *statistics_schema(const statistic_list *statistics);
+/* Makes their names outlive the reply or the list that they came from. */
+void statistics_keep_names(statistic_list *statistics);
 int decode_counter(struct span span, struct qp_counter *counter);
 int decode_mr(struct span span, struct mr *mr);
 /* Of any object, with its number, which is in the attribute `id_type`. */

@@ -49,7 +49,8 @@ void links_add_selected_in(const struct link_selector *selector, const struct de
 /* Makes another host's requests reach this link's device, in place of any others. */
 void link_route(struct host *host, const struct link *link);
 
-/* One request, and its errno: -EINVAL if there is no such device. */
+/* Each is one request, and gives its errno: -EINVAL if there is no such device. */
+int link_ask(struct host *host, int command, uint32_t dev, uint32_t port, struct span *reply);
 int device_ask(struct host *host, uint32_t index, struct device *device);
 bool link_is_gone(struct host *host, const struct link *link);
 /*

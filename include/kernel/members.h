@@ -13,9 +13,6 @@ bool qp_filter_allows(const struct qp_filter *filter, struct procs *procs, const
 bool qp_filter_allows_counter(const struct qp_filter *filter, struct procs *procs,
 			      const struct qp_counter *counter, const qp_list *members);
 
-/* Whether, in this mode, a counter's own type and creator tell these facts of all its QPs. */
-bool mode_tells_facts(const struct qp_mode *mode, unsigned int facts);
-
 /* The QPs of the link's counters, with at least the given facts, at the least cost. */
 int members_read(struct host *host, const struct link *link, const counter_list *counters,
 		 unsigned int facts, qp_list *members, struct stat_error *err);

@@ -21,6 +21,11 @@ struct nl_request {
 	char attributes[112];
 };
 
+/* A run of attributes: a message's payload, or a nest's. */
+struct span {
+	const char *at, *end;
+};
+
 struct nl_route {
 	uint32_t dev;
 	struct netns_label netns;
@@ -57,6 +62,9 @@ void nl_clear_routes(struct nl *nl);
 
 /* One request and its one reply; `reply` may be NULL. */
 int nl_ask(struct nl *nl, struct nlmsghdr *request, const struct nlmsghdr **reply);
+/* The same, and gives the reply's attributes. */
+int span_ask(struct nl *nl, struct nlmsghdr *request, struct span *reply);
+struct span span_of_message(const struct nlmsghdr *message);
 
 /* Many such requests, several to a system call. The callbacks must not use the socket. */
 struct nl_batch {

@@ -16,20 +16,14 @@ enum {
 	NLDEV_ATTR_STAT_OPCOUNTER_ENABLED = 104, /* Linux 6.15 */
 };
 
+/* Adds an attribute. */
+struct nlmsghdr *request_with(struct nlmsghdr *header, uint16_t type, uint32_t value);
+
 /* Each fills in `request` and returns its header. Port 0 leaves the port out. */
-struct nlmsghdr *request_devices(struct nl_request *request);
+struct nlmsghdr *request_begin(struct nl_request *request, int command);
 struct nlmsghdr *request_for(struct nl_request *request, int command, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_qp(struct nl_request *request, uint32_t dev, uint32_t port, uint32_t lqpn);
 struct nlmsghdr *request_qp_context(struct nl_request *request, uint32_t dev, uint32_t port,
 				    uint32_t lqpn);
-struct nlmsghdr *request_qps(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_connections(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_pds(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_mrs(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_mr_creators(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_counters(struct nl_request *request, uint32_t dev, uint32_t port);
-struct nlmsghdr *request_counter(struct nl_request *request, uint32_t dev, uint32_t port,
-				 uint32_t cntn);
 struct nlmsghdr *request_mode(struct nl_request *request, uint32_t dev, uint32_t port);
 struct nlmsghdr *request_set_mode(struct nl_request *request, uint32_t dev, uint32_t port,
 				  const struct qp_mode *mode);

@@ -44,12 +44,7 @@ bool glob_match(const char *glob, const char *name)
 
 bool globs_allow(const glob_list *globs, const char *name)
 {
-	if (!globs || !globs->count)
-		return true;
-	vec_for_each(glob, globs)
-		if (glob_match(*glob, name))
-			return true;
-	return false;
+	return !globs || !globs->count || vec_any(glob, globs, glob_match(*glob, name));
 }
 
 void globs_free(glob_list *globs)

@@ -4,14 +4,12 @@
  * a peer then learns another rail's MAC address, and its QPs time out.
  */
 #include <arpa/inet.h>
-#include <fcntl.h>
 #include <glob.h>
 #include <linux/rtnetlink.h>
 #include <net/if.h>
-#include <stdio.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
 
+#include "base/files.h"
 #include "causes/readers.h"
 #include "causes/rtnl.h"
 #include "kernel/sysfs.h"
@@ -35,10 +33,9 @@ static struct value setting_of(const char *netdev, const char *name)
 
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
 		uint64_t number;
-		char path[96];
 
-		snprintf(path, sizeof(path), "/proc/sys/net/ipv4/conf/%s/%s", folders[i], name);
-		if (sysfs_number(AT_FDCWD, path, &number))
+		if (sysfs_number(AT_FDCWD, PATH("/proc/sys/net/ipv4/conf/%s/%s", folders[i], name),
+				 &number))
 			return UNKNOWN_VALUE;
 		most = MAX(most, number);
 	}
@@ -89,14 +86,12 @@ static uint64_t route_from(const struct address *own, size_t local_count)
 /* Whether the netdev is, or is a VLAN or bond upon, that of another RDMA device, and is in use. */
 static bool is_other_rail(const struct cause_source *source, const char *netdev)
 {
-	char pattern[192];
-	bool is_other;
 	glob_t found;
+	bool is_other =
+		!glob(PATH("%s/class/net/%s/{,lower_*/,lower_*/lower_*/}device/infiniband/*",
+			   sysfs_root(), netdev),
+		      GLOB_BRACE | GLOB_NOSORT, NULL, &found);
 
-	snprintf(pattern, sizeof(pattern),
-		 "%s/class/net/%s/{,lower_*/,lower_*/lower_*/}device/infiniband/*", sysfs_root(),
-		 netdev);
-	is_other = !glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; is_other && i < found.gl_pathc; i++)
 		is_other = strcmp(basename(found.gl_pathv[i]), source->link.name) != 0;
 	globfree(&found);

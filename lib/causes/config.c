@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "causes/config.h"
-
 #include <fcntl.h>
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
 
+#include "causes/readers.h"
 #include "kernel/sysfs.h"
 #include "proc/namespaces.h"
 

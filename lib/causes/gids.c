@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What a RoCE link's table of GIDs and its MTU allow. The kernel answers from its cache. */
 #include <net/if.h>
-#include <stdio.h>
 
+#include "base/files.h"
 #include "causes/readers.h"
 #include "kernel/addresses.h"
 #include "kernel/sysfs.h"
@@ -24,17 +24,18 @@ enum gid_kind {
 static enum gid_kind kind_of(const struct cause_source *source, size_t index,
 			     const struct peer *gid, char netdev[IFNAMSIZ + 1])
 {
-	char file[48], type[16];
+	char type[16];
 
-	snprintf(file, sizeof(file), "gid_attrs/types/%zu", index);
 	if (!gid->text[0] ||
-	    sysfs_port_text(source->device, source->link.port, file, type, sizeof(type)) ||
+	    sysfs_port_text(source->device, source->link.port, PATH("gid_attrs/types/%zu", index),
+			    type, sizeof(type)) ||
 	    strcmp(type, "RoCE v2") != 0)
 		return GID_NONE;
 	if (peer_is_link_local(gid))
 		return GID_LINK_LOCAL;
-	snprintf(file, sizeof(file), "gid_attrs/ndevs/%zu", index);
-	if (sysfs_port_text(source->device, source->link.port, file, netdev, IFNAMSIZ + 1) ||
+
+	if (sysfs_port_text(source->device, source->link.port, PATH("gid_attrs/ndevs/%zu", index),
+			    netdev, IFNAMSIZ + 1) ||
 	    !netdev_number(netdev, "ifindex"))
 		return GID_FOREIGN;
 	return strchr(gid->text, ':') ? GID_IPV6 : GID_IPV4;

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The settings that decide how fast a NIC reaches memory, and a GPU's above all. */
 #include <bsd/string.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <linux/pci_regs.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "causes/readers.h"
 #include "kernel/pcie.h"
 #include "kernel/sysfs.h"
@@ -37,12 +35,10 @@ static unsigned int word_at(int config, unsigned int at)
 /* Unless its opener has CAP_SYS_ADMIN, the file ends after the header. Negative on failure. */
 static int config_open(int function, const char *address)
 {
-	const int config = openat(function, "config", O_RDONLY | O_CLOEXEC);
+	const int config = open_in(function, "config", O_RDONLY);
 	const unsigned int first = word_at(config, PCI_CAPABILITY_LIST) & 0xfc;
 	struct netns_label label = { 0 };
 
-	if (config < 0)
-		return -errno;
 	if (!first || word_at(config, first))
 		return config;
 	close(config);
@@ -175,25 +171,21 @@ void pci_settings_read(int device, struct part *part)
 
 static bool exists(const char *root, const char *file)
 {
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "%s%s", root, file);
-	return access(path, F_OK) == 0;
+	return access(PATH("%s%s", root, file), F_OK) == 0;
 }
 
 /* These are the files that NCCL tests. Only NVIDIA's open module offers dma-buf. */
 void gpudirect_read(const char *root, struct part *part)
 {
-	char path[PATH_MAX], version[256];
+	char version[256];
 
-	snprintf(path, sizeof(path), "%s/proc/driver/nvidia/version", root);
 	if (!exists(root, "/sys/module/nvidia"))
 		part_set_fact(part, FACT_GPUDIRECT, ABSENT_VALUE);
 	else if (exists(root, "/sys/module/nvidia_peermem/version") ||
 		 exists(root, "/sys/kernel/mm/memory_peers/nv_mem/version") ||
 		 exists(root, "/sys/kernel/mm/memory_peers/nv_mem_nc/version"))
 		part_set_text(part, FACT_GPUDIRECT, "peermem");
-	else if (file_read(path, version, sizeof(version)))
+	else if (file_read(PATH("%s/proc/driver/nvidia/version", root), version, sizeof(version)))
 		part_set_text(part, FACT_GPUDIRECT, strstr(version, " Open ") ? "dmabuf" : "none");
 	else
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "GPUDirect");

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What a device's users have set: their limits of locked memory, and their QPs' settings. */
-#include <limits.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "causes/readers.h"
 #include "kernel/addresses.h"
 #include "kernel/follow_state.h"
@@ -28,18 +28,16 @@ static const char *after(const char *text, const char *key)
 void memlock_add(const char *root, uint32_t pid, struct part *part)
 {
 	const struct value lowest = part_fact(part, FACT_MEMLOCK);
-	char path[PATH_MAX], text[8192], name[OWNER_NAME_SIZE], *end;
+	char text[8192], name[OWNER_NAME_SIZE], *end;
 	const char *field, *capabilities;
 	uint64_t limit;
 
-	snprintf(path, sizeof(path), "%s/proc/%u/limits", root, pid);
-	file_read(path, text, sizeof(text));
+	file_read(PATH("%s/proc/%u/limits", root, pid), text, sizeof(text));
 	field = after(text, "\nMax locked memory");
 	limit = strtoull(field, &end, 10);
 	if (end == field || (value_is_known(lowest) && lowest.number <= limit))
 		return;
-	snprintf(path, sizeof(path), "%s/proc/%u/status", root, pid);
-	file_read(path, text, sizeof(text));
+	file_read(PATH("%s/proc/%u/status", root, pid), text, sizeof(text));
 	capabilities = after(text, "\nCapEff:");
 	if (!capabilities[0] || (strtoull(capabilities, NULL, 16) >> CAP_IPC_LOCK & 1))
 		return;
@@ -70,7 +68,7 @@ static uint32_t pid_of(struct host *host, uint32_t tid)
 /* Every QP belongs to a PD, and listing those costs the firmware nothing. */
 static void read_limits(struct host *host, const struct link *link, struct part *part)
 {
-	static const struct table table = { request_pds, RDMA_NLDEV_ATTR_RES_PD,
+	static const struct table table = { RDMA_NLDEV_CMD_RES_PD_GET, RDMA_NLDEV_ATTR_RES_PD,
 					    .add = add_thread };
 	follow_states followers = follow_states_read(link->dev, true);
 	id_list tids = { 0 };
@@ -109,15 +107,15 @@ static bool add_qp(struct host *host, const struct link *link, const struct qp *
 		   struct part *part)
 {
 	struct qp_settings settings;
-	const struct nlmsghdr *reply;
+
 	struct nl_request request;
-	struct span raw;
-	const int ret = nl_ask(&host->nl,
-			       request_qp_context(&request, link->dev, qp->port, qp->lqpn), &reply);
+	struct span reply, raw;
+	const int ret = span_ask(
+		&host->nl, request_qp_context(&request, link->dev, qp->port, qp->lqpn), &reply);
 
 	if (ret == -EPERM)
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "the settings of QPs");
-	if (ret || decode_raw(span_of_message(reply), &raw))
+	if (ret || decode_raw(reply, &raw))
 		return ret == -ENOENT;
 	settings = qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at), qp);
 	if (settings.rnr_timer_us > part_fact(part, FACT_RNR_TIMER).number)

@@ -58,7 +58,8 @@ static int add_oversized(void *counters, uint32_t port, uint32_t id, int error)
 }
 
 static const struct table table = {
-	.request = request_counters,
+	.command = RDMA_NLDEV_CMD_STAT_GET,
+	.resource = RDMA_NLDEV_ATTR_RES_QP,
 	.type = RDMA_NLDEV_ATTR_STAT_COUNTER,
 	.id_type = RDMA_NLDEV_ATTR_STAT_COUNTER_ID,
 	.id_max = CNTN_MAX,
@@ -100,9 +101,8 @@ static int read_port(struct host *host, const struct link *link, uint32_t port,
 	if (ret != -EMSGSIZE)
 		return ret;
 	ret = probe_the_rest(host, link, port, counters);
-	vec_for_each(counter, counters)
-		if (counter->oversized && counter->port == port)
-			return ret;
+	if (vec_any(counter, counters, counter->oversized && counter->port == port))
+		return ret;
 	/* The counter that stalled the dump has gone, or its id is too far off to be found. */
 	if (!ret)
 		ret = table_dump(&host->nl, &table, link, port, counters);
@@ -120,23 +120,28 @@ static int explain(struct host *host, const struct link *link, int ret, struct s
 		LINK_ARG(link));
 }
 
+static bool has_no_qp(struct host *host, const struct link *link, uint32_t id)
+{
+	struct qp_counter counter;
+	const bool is_empty = !counter_ask(host, link, id, &counter) && !counter.lqpns.count;
+
+	qp_counter_free(&counter);
+	return is_empty;
+}
+
 /*
  * A counter is listed without QPs while it is freed, which takes a few firmware commands. Each look
  * takes one too, so slow firmware gets more time.
  */
 bool counter_has_leaked(struct host *host, const struct link *link, uint32_t id)
 {
-	for (int64_t pause_ns = NS_PER_MS;; pause_ns *= 2) {
-		struct qp_counter counter;
-		const bool is_empty =
-			!counter_ask(host, link, id, &counter) && !counter.lqpns.count;
-
-		qp_counter_free(&counter);
-		if (!is_empty || pause_ns > LEAK_PAUSE_MAX_NS)
-			return is_empty;
+	for (int64_t pause_ns = NS_PER_MS; has_no_qp(host, link, id); pause_ns *= 2) {
+		if (pause_ns > LEAK_PAUSE_MAX_NS)
+			return true;
 		if (!stop_wait_until(monotonic_ns() + pause_ns))
-			return false;
+			break;
 	}
+	return false;
 }
 
 /* The counters of one list were all empty at once, so the first to pass vouches for the wait. */
@@ -144,15 +149,11 @@ static bool stays_empty(struct host *host, const struct link *link,
 			const struct qp_counter *counter, bool *has_waited)
 {
 	struct link own = *link;
-	struct qp_counter again;
-	bool is_empty;
 
 	own.port = counter->port;
-	if (!*has_waited)
-		return *has_waited = counter_has_leaked(host, &own, counter->id);
-	is_empty = !counter_ask(host, &own, counter->id, &again) && !again.lqpns.count;
-	qp_counter_free(&again);
-	return is_empty;
+	if (*has_waited)
+		return has_no_qp(host, &own, counter->id);
+	return *has_waited = counter_has_leaked(host, &own, counter->id);
 }
 
 int counters_read_with_empty(struct host *host, const struct link *link, counter_list *counters,
@@ -300,13 +301,11 @@ int counters_leaked_error(const struct link *link, const counter_list *counters,
 
 int counter_ask(struct host *host, const struct link *link, uint32_t id, struct qp_counter *counter)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret =
-		nl_ask(&host->nl, request_counter(&request, link->dev, link->port, id), &reply);
+	struct span reply;
+	const int ret = table_get(&host->nl, &table, link, id, &reply);
 
 	*counter = (struct qp_counter){ 0 };
-	return ret ? ret : decode_counter(span_of_message(reply), counter);
+	return ret ? ret : decode_counter(reply, counter);
 }
 
 size_t counter_capacity(const struct schema *schema)

@@ -7,6 +7,8 @@
 
 #include "kernel/addresses.h"
 
+#define ATTR(name) RDMA_NLDEV_ATTR_##name
+
 /* Reads one run of attributes and remembers a fault, so that a decoder checks once at its end. */
 struct reader {
 	struct span rest;
@@ -15,7 +17,25 @@ struct reader {
 	bool bad;
 };
 
-#define attr_for_each(reader) while (attr_next(reader))
+/* Where the payload of one type of attribute goes. */
+struct slot {
+	uint16_t type;
+	bool is_required;
+	enum {
+		SLOT_BYTES,  /* of exactly that size */
+		SLOT_NAME,   /* a copy of a string, which must fit */
+		SLOT_STRING, /* a pointer to a string in the reply */
+		SLOT_NEST,   /* a span */
+	} kind;
+	void *to;
+	size_t size;
+	bool *is_present; /* may be NULL */
+};
+
+#define REQUIRED true
+#define OPTIONAL false
+#define BYTES(field) SLOT_BYTES, &(field), sizeof(field)
+#define NAME(field) SLOT_NAME, (field), sizeof(field)
 
 /* Unlike libmnl's iterators, this tells a cut attribute from the end, and costs no call. */
 static inline bool attr_next(struct reader *reader)
@@ -39,60 +59,51 @@ static inline bool attr_next(struct reader *reader)
 	return true;
 }
 
-static inline size_t payload_length(const struct reader *reader)
+static inline bool fill(const struct slot *slot, struct span payload)
 {
-	return (size_t)(reader->payload.end - reader->payload.at);
-}
+	const size_t size = (size_t)(payload.end - payload.at);
 
-/* Returns true, so that a caller can note the attribute's presence in the same breath. */
-static inline bool get_bytes(struct reader *reader, void *to, size_t size)
-{
-	if (payload_length(reader) == size)
-		memcpy(to, reader->payload.at, size);
+	if (slot->is_present)
+		*slot->is_present = true;
+	if (slot->kind == SLOT_NEST)
+		*(struct span *)slot->to = payload;
+	else if (slot->kind == SLOT_BYTES ? size != slot->size : !size || payload.end[-1] != '\0')
+		return false;
+	else if (slot->kind == SLOT_BYTES)
+		memcpy(slot->to, payload.at, size);
+	else if (slot->kind == SLOT_STRING)
+		*(const char **)slot->to = payload.at;
 	else
-		reader->bad = true;
+		return strlcpy(slot->to, payload.at, slot->size) < slot->size;
 	return true;
 }
 
-#define get(reader, to) get_bytes(reader, to, sizeof(*(to)))
-
-static inline const char *get_string(struct reader *reader)
+static inline int fill_slots(struct span span, const struct slot *slots, size_t count)
 {
-	if (payload_length(reader) && reader->payload.end[-1] == '\0')
-		return reader->payload.at;
-	reader->bad = true;
-	return "";
+	struct reader reader = { .rest = span };
+	unsigned int missing = 0;
+
+	for (size_t i = 0; i < count; i++)
+		missing |= (unsigned int)slots[i].is_required << i;
+	while (attr_next(&reader))
+		for (size_t i = 0; i < count; i++)
+			if (slots[i].type == reader.type) {
+				reader.bad = !fill(&slots[i], reader.payload);
+				missing &= ~(1U << i);
+			}
+	return reader.bad || missing ? -EBADMSG : 0;
 }
 
-static void get_name(struct reader *reader, char *to, size_t size)
-{
-	reader->bad |= strlcpy(to, get_string(reader), size) >= size;
-}
-
-static int verdict(const struct reader *reader, bool complete)
-{
-	return reader->bad || !complete ? -EBADMSG : 0;
-}
-
-struct span span_of_message(const struct nlmsghdr *message)
-{
-	const char *bytes = (const char *)message;
-
-	return (struct span){ bytes + NLMSG_HDRLEN, bytes + message->nlmsg_len };
-}
+#define decode(span, slots) fill_slots(span, slots, ARRAY_SIZE(slots))
 
 static int find_nest(struct span span, uint16_t type, struct span *nest)
 {
-	struct reader reader = { .rest = span };
-	bool found = false;
+	return fill_slots(span, &(struct slot){ type, REQUIRED, SLOT_NEST, nest }, 1);
+}
 
-	attr_for_each(&reader) {
-		if (reader.type == type) {
-			*nest = reader.payload;
-			found = true;
-		}
-	}
-	return verdict(&reader, found);
+static int decode_u32(struct span span, uint16_t type, uint32_t *value)
+{
+	return fill_slots(span, &(struct slot){ type, REQUIRED, BYTES(*value) }, 1);
 }
 
 /* In the kernel's header, each table's entry type directly follows the table's own. */
@@ -105,137 +116,106 @@ int decode_table(struct span span, uint16_t table, int (*take)(void *context, st
 	while (!ret && attr_next(&reader))
 		if (reader.type == table + 1)
 			ret = take(context, reader.payload);
-	return ret ? ret : verdict(&reader, true);
+	return reader.bad ? -EBADMSG : ret;
 }
 
 int decode_device(struct span span, struct device *device)
 {
-	struct reader reader = { .rest = span };
-	bool has_index = false;
+	const struct slot slots[] = {
+		{ ATTR(DEV_INDEX), REQUIRED, BYTES(device->index) },
+		{ ATTR(DEV_NAME), REQUIRED, NAME(device->name) },
+		{ ATTR(PORT_INDEX), OPTIONAL, BYTES(device->ports) },
+	};
 
 	*device = (struct device){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_DEV_INDEX)
-			has_index = get(&reader, &device->index);
-		else if (reader.type == RDMA_NLDEV_ATTR_DEV_NAME)
-			get_name(&reader, device->name, sizeof(device->name));
-		else if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
-			get(&reader, &device->ports);
-	}
-	return verdict(&reader, has_index && device->name[0] && device->ports <= UINT16_MAX);
+	return decode(span, slots) || !device->name[0] || device->ports > UINT16_MAX ? -EBADMSG : 0;
 }
 
 int decode_port_state(struct span span, struct port_state *state)
 {
-	struct reader reader = { .rest = span };
-	bool has_state = false;
+	const struct slot slots[] = {
+		{ ATTR(PORT_STATE), REQUIRED, BYTES(state->state) },
+		{ ATTR(PORT_PHYS_STATE), OPTIONAL, BYTES(state->physical_state) },
+		{ ATTR(NDEV_NAME), OPTIONAL, NAME(state->netdev) },
+		{ ATTR(NDEV_INDEX), OPTIONAL, BYTES(state->netdev_index) },
+	};
 
 	*state = (struct port_state){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_PORT_STATE)
-			has_state = get(&reader, &state->state);
-		else if (reader.type == RDMA_NLDEV_ATTR_PORT_PHYS_STATE)
-			get(&reader, &state->physical_state);
-		else if (reader.type == RDMA_NLDEV_ATTR_NDEV_NAME)
-			get_name(&reader, state->netdev, sizeof(state->netdev));
-		else if (reader.type == RDMA_NLDEV_ATTR_NDEV_INDEX)
-			get(&reader, &state->netdev_index);
-	}
-	return verdict(&reader, has_state);
+	return decode(span, slots);
 }
 
 int decode_qp_mode(struct span span, struct qp_mode *mode)
 {
-	struct reader reader = { .rest = span };
-	bool has_mode = false;
 	uint8_t optional = 0;
+	const struct slot slots[] = {
+		{ ATTR(STAT_MODE), REQUIRED, BYTES(mode->mode) },
+		{ ATTR(STAT_AUTO_MODE_MASK), OPTIONAL, BYTES(mode->mask) },
+		{ NLDEV_ATTR_STAT_OPCOUNTER_ENABLED, OPTIONAL, BYTES(optional),
+		  &mode->has_optional },
+	};
+	int ret;
 
 	*mode = (struct qp_mode){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_STAT_MODE)
-			has_mode = get(&reader, &mode->mode);
-		else if (reader.type == RDMA_NLDEV_ATTR_STAT_AUTO_MODE_MASK)
-			get(&reader, &mode->mask);
-		else if (reader.type == NLDEV_ATTR_STAT_OPCOUNTER_ENABLED)
-			mode->has_optional = get(&reader, &optional);
-	}
+	ret = decode(span, slots);
 	mode->optional = optional;
-	return verdict(&reader, has_mode);
+	return ret;
 }
 
-static void get_creator(struct reader *reader, struct creator *creator)
+int decode_creator(struct span span, uint16_t id_type, uint32_t *id, struct creator *creator)
 {
-	if (reader->type == RDMA_NLDEV_ATTR_RES_PID)
-		get(reader, &creator->tid);
-	else if (reader->type == RDMA_NLDEV_ATTR_RES_KERN_NAME)
-		strlcpy(creator->module, get_string(reader), sizeof(creator->module));
+	const char *module = "";
+	const struct slot slots[] = {
+		{ id_type, REQUIRED, BYTES(*id) },
+		{ ATTR(RES_PID), OPTIONAL, BYTES(creator->tid) },
+		{ ATTR(RES_KERN_NAME), OPTIONAL, SLOT_STRING, &module },
+	};
+	int ret;
+
+	*creator = (struct creator){ 0 };
+	ret = decode(span, slots);
+	strlcpy(creator->module, module, sizeof(creator->module));
+	return ret;
 }
 
 int decode_qp(struct span span, struct qp *qp)
 {
-	struct reader reader = { .rest = span };
-	bool has_lqpn = false, has_type = false, has_state = false;
+	const struct slot slots[] = {
+		{ ATTR(RES_TYPE), REQUIRED, BYTES(qp->type) },
+		{ ATTR(RES_STATE), REQUIRED, BYTES(qp->state) },
+		{ ATTR(RES_PDN), OPTIONAL, BYTES(qp->pdn) },
+		{ ATTR(RES_RQPN), OPTIONAL, BYTES(qp->rqpn), &qp->has_rqpn },
+		{ ATTR(PORT_INDEX), OPTIONAL, BYTES(qp->port) },
+	};
 
 	*qp = (struct qp){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_RES_LQPN)
-			has_lqpn = get(&reader, &qp->lqpn);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_PDN)
-			get(&reader, &qp->pdn);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_RQPN)
-			qp->has_rqpn = get(&reader, &qp->rqpn);
-		else if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
-			get(&reader, &qp->port);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_TYPE)
-			has_type = get(&reader, &qp->type);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_STATE)
-			has_state = get(&reader, &qp->state);
-		else
-			get_creator(&reader, &qp->creator);
-	}
-	return verdict(&reader, has_lqpn && has_type && has_state);
+	return decode(span, slots) ? -EBADMSG
+				   : decode_creator(span, ATTR(RES_LQPN), &qp->lqpn, &qp->creator);
 }
 
 /* An address of AF_IB has its GID where one of AF_INET6 has its IP address. */
-static struct peer get_peer(struct reader *reader)
+int decode_connection(struct span span, struct connection *connection)
 {
 	union {
 		struct sockaddr_storage any;
 		struct sockaddr_in four;
 		struct sockaddr_in6 six;
 	} address = { 0 };
-
-	get(reader, &address.any);
-	if (address.any.ss_family == AF_INET)
-		return peer_of_ipv4((const uint8_t *)&address.four.sin_addr);
-	if (address.any.ss_family == AF_INET6 || address.any.ss_family == AF_IB)
-		return peer_of_gid(address.six.sin6_addr.s6_addr);
-	return (struct peer){ "" };
-}
-
-int decode_connection(struct span span, struct connection *connection)
-{
-	struct reader reader = { .rest = span };
-	bool has_state = false;
+	const struct slot slots[] = {
+		{ ATTR(RES_STATE), REQUIRED, BYTES(connection->state) },
+		{ ATTR(RES_LQPN), OPTIONAL, BYTES(connection->lqpn) },
+		{ ATTR(PORT_INDEX), OPTIONAL, BYTES(connection->port) },
+		{ ATTR(RES_TYPE), OPTIONAL, BYTES(connection->type) },
+		{ ATTR(RES_DST_ADDR), OPTIONAL, BYTES(address.any) },
+	};
 
 	*connection = (struct connection){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_RES_LQPN)
-			get(&reader, &connection->lqpn);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_CM_IDN)
-			get(&reader, &connection->id);
-		else if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
-			get(&reader, &connection->port);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_TYPE)
-			get(&reader, &connection->type);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_STATE)
-			has_state = get(&reader, &connection->state);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_DST_ADDR)
-			connection->peer = get_peer(&reader);
-		else
-			get_creator(&reader, &connection->creator);
-	}
-	return verdict(&reader, has_state);
+	if (decode(span, slots))
+		return -EBADMSG;
+	if (address.any.ss_family == AF_INET)
+		connection->peer = peer_of_ipv4((const uint8_t *)&address.four.sin_addr);
+	else if (address.any.ss_family == AF_INET6 || address.any.ss_family == AF_IB)
+		connection->peer = peer_of_gid(address.six.sin6_addr.s6_addr);
+	return decode_creator(span, ATTR(RES_CM_IDN), &connection->id, &connection->creator);
 }
 
 int decode_raw(struct span span, struct span *raw)
@@ -243,147 +223,122 @@ int decode_raw(struct span span, struct span *raw)
 	return find_nest(span, NLDEV_ATTR_RES_RAW, raw);
 }
 
-static int decode_u32(struct span span, uint16_t type, uint32_t *value)
-{
-	struct reader reader = { .rest = span };
-	bool found = false;
-
-	attr_for_each(&reader)
-		if (reader.type == type)
-			found = get(&reader, value);
-	return verdict(&reader, found);
-}
-
 int decode_cntn(struct span span, uint32_t *cntn)
 {
-	return decode_u32(span, RDMA_NLDEV_ATTR_STAT_COUNTER_ID, cntn);
-}
-
-struct named_value {
-	const char *name;
-	uint64_t value;
-};
-
-static int decode_named_value(struct span span, uint16_t name_type, uint16_t value_type,
-			      struct named_value *pair)
-{
-	struct reader reader = { .rest = span };
-	bool has_name = false, has_value = false;
-
-	*pair = (struct named_value){ .name = "" };
-	attr_for_each(&reader) {
-		if (reader.type == name_type) {
-			pair->name = get_string(&reader);
-			has_name = true;
-		} else if (reader.type == value_type) {
-			has_value = get(&reader, &pair->value);
-		}
-	}
-	return verdict(&reader, has_name && has_value);
+	return decode_u32(span, ATTR(STAT_COUNTER_ID), cntn);
 }
 
 static int add_summary(void *context, struct span entry)
 {
 	struct resource_counts *counts = context;
-	struct named_value pair;
-	const int ret = decode_named_value(entry, RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_NAME,
-					   RDMA_NLDEV_ATTR_RES_SUMMARY_ENTRY_CURR, &pair);
+	const char *name = "";
+	uint64_t count = 0;
+	const struct slot slots[] = {
+		{ ATTR(RES_SUMMARY_ENTRY_NAME), REQUIRED, SLOT_STRING, &name },
+		{ ATTR(RES_SUMMARY_ENTRY_CURR), REQUIRED, BYTES(count) },
+	};
+	const int ret = decode(entry, slots);
 
-	if (ret)
-		return ret;
-	if (strcmp(pair.name, "qp") == 0)
-		counts->qps = pair.value;
-	counts->all += pair.value;
-	return 0;
+	if (strcmp(name, "qp") == 0)
+		counts->qps = count;
+	counts->all += count;
+	return ret;
 }
 
 int decode_resource_counts(struct span span, struct resource_counts *counts)
 {
 	*counts = (struct resource_counts){ 0 };
-	return decode_table(span, RDMA_NLDEV_ATTR_RES_SUMMARY, add_summary, counts);
+	return decode_table(span, ATTR(RES_SUMMARY), add_summary, counts);
 }
 
-static int decode_values(struct span nest, struct values *values)
-{
-	struct reader reader = { .rest = nest };
-	VEC(const char *) names = { 0 };
-	VEC(uint64_t) numbers = { 0 };
-	struct named_value pair;
+struct named_values {
+	VEC(const char *) names;
+	VEC(uint64_t) numbers;
+};
 
-	attr_for_each(&reader) {
-		if (reader.type != RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY)
-			continue;
-		reader.bad = decode_named_value(reader.payload,
-						RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME,
-						RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_VALUE, &pair);
-		if (reader.bad)
-			break;
-		vec_push(&names, pair.name);
-		vec_push(&numbers, pair.value);
-	}
-	if (reader.bad)
-		vec_free(&numbers);
-	else
-		*values = (struct values){ schema_intern(FAMILY_UNKNOWN, names.at, names.count),
-					   numbers.at };
-	vec_free(&names);
-	return verdict(&reader, true);
+static int add_value(void *context, struct span entry)
+{
+	struct named_values *found = context;
+	const char *name = "";
+	uint64_t number = 0;
+	const struct slot slots[] = {
+		{ ATTR(STAT_HWCOUNTER_ENTRY_NAME), REQUIRED, SLOT_STRING, &name },
+		{ ATTR(STAT_HWCOUNTER_ENTRY_VALUE), REQUIRED, BYTES(number) },
+	};
+	const int ret = decode(entry, slots);
+
+	vec_push(&found->names, name);
+	vec_push(&found->numbers, number);
+	return ret;
 }
 
 int decode_port_values(struct span span, struct values *values)
 {
-	struct span nest = { 0 };
-	const int ret = find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest);
+	struct named_values found = { 0 };
+	const int ret = decode_table(span, ATTR(STAT_HWCOUNTERS), add_value, &found);
 
-	*values = (struct values){ 0 };
-	return ret ? ret : decode_values(nest, values);
+	if (ret)
+		vec_free(&found.numbers);
+	*values = (struct values){
+		ret ? NULL : schema_intern(FAMILY_UNKNOWN, found.names.at, found.names.count),
+		found.numbers.at
+	};
+	vec_free(&found.names);
+	return ret;
 }
 
 static int add_statistic(void *context, struct span entry)
 {
-	struct reader reader = { .rest = entry };
 	struct statistic statistic = { 0 };
-	bool has_index = false;
 	uint8_t enabled = 1;
+	const struct slot slots[] = {
+		{ ATTR(STAT_HWCOUNTER_ENTRY_NAME), REQUIRED, SLOT_STRING, &statistic.name },
+		{ NLDEV_ATTR_STAT_HWCOUNTER_INDEX, REQUIRED, BYTES(statistic.index) },
+		{ NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC, OPTIONAL, BYTES(enabled),
+		  &statistic.optional },
+	};
+	const int ret = decode(entry, slots);
 
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_STAT_HWCOUNTER_ENTRY_NAME)
-			statistic.name = get_string(&reader);
-		else if (reader.type == NLDEV_ATTR_STAT_HWCOUNTER_INDEX)
-			has_index = get(&reader, &statistic.index);
-		else if (reader.type == NLDEV_ATTR_STAT_HWCOUNTER_DYNAMIC)
-			statistic.optional = get(&reader, &enabled);
-	}
 	statistic.enabled = enabled;
 	vec_push((statistic_list *)context, statistic);
-	return verdict(&reader, statistic.name && has_index);
+	return ret;
+}
+
+const struct schema *statistics_schema(const statistic_list *statistics)
+{
+	const char **names = xcalloc(statistics->count, sizeof(*names));
+	const struct schema *schema;
+
+	for (size_t i = 0; i < statistics->count; i++)
+		names[i] = statistics->at[i].name;
+	schema = schema_intern(FAMILY_UNKNOWN, names, statistics->count);
+	free(names);
+	return schema;
+}
+
+void statistics_keep_names(statistic_list *statistics)
+{
+	const struct schema *schema = statistics_schema(statistics);
+
+	for (size_t i = 0; i < statistics->count; i++)
+		statistics->at[i].name = schema->name[i].text;
 }
 
 int decode_statistics(struct span span, statistic_list *statistics)
 {
-	const struct schema *schema;
-	const char **names;
-
 	*statistics = (statistic_list){ 0 };
-	if (decode_table(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, add_statistic, statistics)) {
+	if (decode_table(span, ATTR(STAT_HWCOUNTERS), add_statistic, statistics)) {
 		vec_free(statistics);
 		return -EBADMSG;
 	}
-	/* The next reply overwrites these names, so a schema keeps them. */
-	names = xcalloc(statistics->count, sizeof(*names));
-	for (size_t i = 0; i < statistics->count; i++)
-		names[i] = statistics->at[i].name;
-	schema = schema_intern(FAMILY_UNKNOWN, names, statistics->count);
-	for (size_t i = 0; i < statistics->count; i++)
-		statistics->at[i].name = schema->name[i].text;
-	free(names);
+	statistics_keep_names(statistics);
 	return 0;
 }
 
 static int add_member(void *context, struct span entry)
 {
 	uint32_t lqpn = 0;
-	const int ret = decode_u32(entry, RDMA_NLDEV_ATTR_RES_LQPN, &lqpn);
+	const int ret = decode_u32(entry, ATTR(RES_LQPN), &lqpn);
 
 	vec_push((id_list *)context, lqpn);
 	return ret;
@@ -391,56 +346,35 @@ static int add_member(void *context, struct span entry)
 
 int decode_counter(struct span span, struct qp_counter *counter)
 {
-	struct reader reader = { .rest = span };
-	struct span values = { 0 };
-	bool has_id = false;
 	uint32_t mode = 0;
+	const struct slot slots[] = {
+		{ ATTR(PORT_INDEX), REQUIRED, BYTES(counter->port) },
+		{ ATTR(STAT_MODE), OPTIONAL, BYTES(mode) },
+		{ ATTR(RES_TYPE), OPTIONAL, BYTES(counter->type), &counter->has_type },
+	};
 
 	*counter = (struct qp_counter){ 0 };
-	attr_for_each(&reader) {
-		if (reader.type == RDMA_NLDEV_ATTR_PORT_INDEX)
-			get(&reader, &counter->port);
-		else if (reader.type == RDMA_NLDEV_ATTR_STAT_COUNTER_ID)
-			has_id = get(&reader, &counter->id);
-		else if (reader.type == RDMA_NLDEV_ATTR_STAT_MODE)
-			get(&reader, &mode);
-		else if (reader.type == RDMA_NLDEV_ATTR_RES_TYPE)
-			counter->has_type = get(&reader, &counter->type);
-		else if (reader.type == RDMA_NLDEV_ATTR_STAT_HWCOUNTERS)
-			values = reader.payload;
-		else
-			get_creator(&reader, &counter->creator);
-	}
-	counter->automatic = mode == RDMA_COUNTER_MODE_AUTO;
-	if (verdict(&reader, has_id && counter->port && values.at) ||
-	    decode_table(span, RDMA_NLDEV_ATTR_RES_QP, add_member, &counter->lqpns) ||
-	    decode_values(values, &counter->values)) {
+	if (decode(span, slots) || !counter->port ||
+	    decode_creator(span, ATTR(STAT_COUNTER_ID), &counter->id, &counter->creator) ||
+	    decode_table(span, ATTR(RES_QP), add_member, &counter->lqpns) ||
+	    decode_port_values(span, &counter->values)) {
 		vec_free(&counter->lqpns);
 		return -EBADMSG;
 	}
+	counter->automatic = mode == RDMA_COUNTER_MODE_AUTO;
 	vec_sort(&counter->lqpns, id_compare);
 	return 0;
 }
 
+/* Only on-demand-paging MRs have values. */
 int decode_mr(struct span span, struct mr *mr)
 {
-	struct span nest = { 0 };
+	struct span nest;
 
 	*mr = (struct mr){ 0 };
-	if (decode_u32(span, RDMA_NLDEV_ATTR_RES_MRN, &mr->mrn))
+	if (decode_u32(span, ATTR(RES_MRN), &mr->mrn))
 		return -EBADMSG;
-	/* Only on-demand-paging MRs have values. */
-	if (find_nest(span, RDMA_NLDEV_ATTR_STAT_HWCOUNTERS, &nest))
-		return 0;
-	return decode_values(nest, &mr->values);
-}
-
-int decode_creator(struct span span, uint16_t id_type, uint32_t *id, struct creator *creator)
-{
-	struct reader reader = { .rest = span };
-
-	*creator = (struct creator){ 0 };
-	attr_for_each(&reader)
-		get_creator(&reader, creator);
-	return decode_u32(span, id_type, id) || reader.bad ? -EBADMSG : 0;
+	return find_nest(span, ATTR(STAT_HWCOUNTERS), &nest)
+		       ? 0
+		       : decode_port_values(span, &mr->values);
 }

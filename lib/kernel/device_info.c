@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/device_info.h"
 
-#include <fcntl.h>
-#include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "kernel/pcie.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"
@@ -18,15 +17,15 @@ void device_driver_name(int device, char *name, size_t size)
 
 bool link_is_management(const struct link *link)
 {
-	char path[sizeof(SYSFS_DEVICES) + sizeof(link->name)];
+
 	bool is_management;
 	int device;
 
 	if (link->named)
 		return false;
-	snprintf(path, sizeof(path), SYSFS_DEVICES "%s", link->name);
+
 	if (!link->netns.id)
-		return pci_manages_nvswitches(AT_FDCWD, path);
+		return pci_manages_nvswitches(AT_FDCWD, PATH(SYSFS_DEVICES "%s", link->name));
 	device = sysfs_open_by_name(link);
 	if (device < 0)
 		return false;
@@ -41,13 +40,13 @@ static void find_uplinks(struct host *host, struct link link, struct device_trai
 	for (link.port = 1; link.port <= link.ports && traits->uplink_count < UPLINKS_MAX;
 	     link.port++) {
 		struct port_state state;
-		char path[128], name[32];
+		char name[32];
 
-		if (port_state_ask(host, &link, &state) || !state.netdev[0])
-			continue;
-		snprintf(path, sizeof(path), "%s/class/net/%s/phys_port_name", sysfs_root(),
-			 state.netdev);
-		if (!sysfs_device_text(AT_FDCWD, path, name, sizeof(name)) &&
+		if (!port_state_ask(host, &link, &state) && state.netdev[0] &&
+		    !sysfs_device_text(
+			    AT_FDCWD,
+			    PATH("%s/class/net/%s/phys_port_name", sysfs_root(), state.netdev),
+			    name, sizeof(name)) &&
 		    glob_match("p[0-9]*", name))
 			traits->uplinks[traits->uplink_count++] = link.port;
 	}

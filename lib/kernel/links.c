@@ -60,10 +60,8 @@ static void patterns_free(link_patterns *patterns)
 
 bool link_selector_names_each(const struct link_selector *selector)
 {
-	vec_for_each(pattern, &selector->include)
-		if (!glob_is_literal(pattern->device))
-			return false;
-	return selector->include.count;
+	return selector->include.count &&
+	       !vec_any(pattern, &selector->include, !glob_is_literal(pattern->device));
 }
 
 void link_selector_free(struct link_selector *selector)
@@ -73,19 +71,19 @@ void link_selector_free(struct link_selector *selector)
 	globs_free(&selector->netns);
 }
 
-int device_ask(struct host *host, uint32_t index, struct device *device)
+int link_ask(struct host *host, int command, uint32_t dev, uint32_t port, struct span *reply)
 {
-	const struct nlmsghdr *reply;
 	struct nl_request request;
-	const int ret =
-		nl_ask(&host->nl, request_for(&request, RDMA_NLDEV_CMD_GET, index, 0), &reply);
 
-	return ret ? ret : decode_device(span_of_message(reply), device);
+	return span_ask(&host->nl, request_for(&request, command, dev, port), reply);
 }
 
-static int device_compare(const void *a, const void *b)
+int device_ask(struct host *host, uint32_t index, struct device *device)
 {
-	return COMPARE(((const struct device *)a)->index, ((const struct device *)b)->index);
+	struct span reply;
+	const int ret = link_ask(host, RDMA_NLDEV_CMD_GET, index, 0, &reply);
+
+	return ret ? ret : decode_device(reply, device);
 }
 
 static bool pattern_matches(const struct link_pattern *pattern, const char *device, uint32_t port)
@@ -109,14 +107,6 @@ static const struct device *pattern_device(const struct link_pattern *pattern,
 	return found;
 }
 
-static bool devices_cover(const device_list *devices, const link_patterns *patterns)
-{
-	vec_for_each(pattern, patterns)
-		if (!pattern_device(pattern, devices))
-			return false;
-	return true;
-}
-
 static int devices_list(struct host *host, const link_patterns *include, device_list *devices)
 {
 	for (int tries = 0; tries < LISTING_TRIES; tries++) {
@@ -126,10 +116,10 @@ static int devices_list(struct host *host, const link_patterns *include, device_
 		ret = devices_dump(&host->nl, devices);
 		if (ret)
 			return ret;
-		if (devices_cover(devices, include))
+		if (!vec_any(pattern, include, !pattern_device(pattern, devices)))
 			break;
 	}
-	vec_unique(devices, device_compare);
+	vec_unique(devices, id_compare); /* the index comes first in a device */
 	return 0;
 }
 
@@ -168,9 +158,8 @@ static void select_port(const struct link_selector *selector, const struct devic
 	};
 	bool included = !selector->include.count;
 
-	vec_for_each(pattern, &selector->exclude)
-		if (pattern_matches(pattern, device->name, port))
-			return;
+	if (vec_any(pattern, &selector->exclude, pattern_matches(pattern, device->name, port)))
+		return;
 	vec_for_each(pattern, &selector->include) {
 		if (pattern_matches(pattern, device->name, port)) {
 			included = true;
@@ -207,14 +196,10 @@ static void list_with_pods(struct host *host, device_list *devices, error_list *
 	static char every_netns[] = NETNS_ALL;
 	const uint64_t own = netns_of_process(0);
 	char *words[] = { every_netns };
-	size_t left = 0;
 
 	netns_map_update(&host->netns_map, &host->nl, &(glob_list){ words, 1, 1 }, devices,
 			 problems);
-	vec_for_each(route, &host->nl.routes)
-		if (route->netns.id != own)
-			host->nl.routes.at[left++] = *route;
-	host->nl.routes.count = left;
+	vec_keep(route, &host->nl.routes, route->netns.id != own);
 }
 
 int links_select(struct host *host, const struct link_selector *selector, link_list *links,

@@ -28,7 +28,7 @@ bool qp_filter_allows_counter(const struct qp_filter *filter, struct procs *proc
 }
 
 /* Once auto mode is off, any QP can be added to the counters that it made. */
-bool mode_tells_facts(const struct qp_mode *mode, unsigned int facts)
+static bool mode_tells_facts(const struct qp_mode *mode, unsigned int facts)
 {
 	return mode->mode == RDMA_COUNTER_MODE_AUTO &&
 	       (!(facts & FACT_TYPE) || (mode->mask & AUTO_BY_TYPE)) &&

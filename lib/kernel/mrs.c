@@ -42,8 +42,12 @@ static void mrs_sort_unique(mr_list *mrs)
 int mrs_read(struct host *host, const struct link *link, const range_list *mrns, mr_list *mrs,
 	     struct stat_error *err)
 {
-	static const struct table table = { request_mrs, RDMA_NLDEV_ATTR_RES_MR,
-					    RDMA_NLDEV_ATTR_RES_MRN, UINT32_MAX, .add = add_mr };
+	static const struct table table = { RDMA_NLDEV_CMD_STAT_GET,
+					    RDMA_NLDEV_ATTR_RES_MR,
+					    RDMA_NLDEV_ATTR_RES_MRN,
+					    UINT32_MAX,
+					    .resource = RDMA_NLDEV_ATTR_RES_MR,
+					    .add = add_mr };
 	struct lookup lookup = { mrns, mrs };
 	id_list each = { 0 };
 	int ret;
@@ -88,7 +92,7 @@ static int add_creator(void *context, struct span entry, uint32_t *id)
 int mr_creators_read(struct host *host, const struct link *link, const mr_list *mrs,
 		     struct creator **creators, struct stat_error *err)
 {
-	static const struct table table = { request_mr_creators, RDMA_NLDEV_ATTR_RES_MR,
+	static const struct table table = { RDMA_NLDEV_CMD_RES_MR_GET, RDMA_NLDEV_ATTR_RES_MR,
 					    RDMA_NLDEV_ATTR_RES_MRN, .add = add_creator };
 	struct creator_lookup lookup = { mrs, xcalloc(mrs->count, sizeof(**creators)) };
 	int ret = mrs->count > ASK_EACH_MAX ? table_dump(&host->nl, &table, link, 0, &lookup) : 0;

@@ -2,12 +2,10 @@
 #include "kernel/netdevs.h"
 
 #include <bsd/string.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <net/if_arp.h>
-#include <stdio.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 
@@ -15,38 +13,20 @@
 #define BOND_INDEX_BIT (1U << 31)
 #define MEMBER_BYTES "tx_bytes_phy"
 
-struct path {
-	char text[384];
-};
-
-static struct path path_of(const char *netdev, const char *file)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), "%s/class/net/%s/%s", sysfs_root(), netdev, file);
-	return path;
-}
+#define NETDEV_PATH(netdev, file) PATH("%s/class/net/%s/%s", sysfs_root(), netdev, file)
 
 uint64_t netdev_number(const char *netdev, const char *file)
 {
-	const struct path path = path_of(netdev, file);
+
 	uint64_t number;
 
-	return sysfs_number(AT_FDCWD, path.text, &number) ? 0 : number;
+	return sysfs_number(AT_FDCWD, NETDEV_PATH(netdev, file), &number) ? 0 : number;
 }
 
 int netdev_text(const char *netdev, const char *file, char *text, size_t size)
 {
-	const struct path path = path_of(netdev, file);
 
-	return sysfs_device_text(AT_FDCWD, path.text, text, size);
-}
-
-static void link_name_of(const char *netdev, const char *file, char *name, size_t size)
-{
-	const struct path path = path_of(netdev, file);
-
-	sysfs_link_name(AT_FDCWD, path.text, name, size);
+	return sysfs_device_text(AT_FDCWD, NETDEV_PATH(netdev, file), text, size);
 }
 
 static bool reads(const char *netdev, const char *file, const char *wanted)
@@ -58,21 +38,18 @@ static bool reads(const char *netdev, const char *file, const char *wanted)
 
 static bool has_other_rdma_device(const char *netdev, int device)
 {
-	const struct path folder = path_of(netdev, "device/infiniband");
+	const struct short_path folder =
+		short_path("%s/class/net/%s/device/infiniband", sysfs_root(), netdev);
 	glob_list names = { 0 };
-	bool has = false;
-	struct stat own;
+	struct stat own, other;
+	bool has;
 
 	if (fstat(device, &own))
 		return true;
 	sysfs_list(AT_FDCWD, folder.text, &names);
-	vec_for_each(name, &names) {
-		char path[sizeof(folder.text) + DEVICE_NAME_SIZE];
-		struct stat other;
-
-		snprintf(path, sizeof(path), "%s/%s", folder.text, *name);
-		has |= !stat(path, &other) && other.st_ino != own.st_ino;
-	}
+	has = vec_any(name, &names,
+		      !stat(PATH("%s/%s", folder.text, *name), &other) &&
+			      other.st_ino != own.st_ino);
 	globs_free(&names);
 	return has;
 }
@@ -82,9 +59,10 @@ static bool is_one_device(const struct netdev_set *bond, const char *reported, i
 {
 	char driver[32], other[32];
 
-	link_name_of(reported, "device/driver", driver, sizeof(driver));
+	sysfs_link_name(AT_FDCWD, NETDEV_PATH(reported, "device/driver"), driver, sizeof(driver));
 	for (size_t i = 0; i < bond->count; i++) {
-		link_name_of(bond->at[i].name, "device/driver", other, sizeof(other));
+		sysfs_link_name(AT_FDCWD, NETDEV_PATH(bond->at[i].name, "device/driver"), other,
+				sizeof(other));
 		if (strcmp(driver, other) != 0 || has_other_rdma_device(bond->at[i].name, device))
 			return false;
 	}
@@ -117,11 +95,10 @@ static bool list_members(struct netdev_set *bond)
 /* Gives UINT64_MAX if the file of that netdev of the device's function cannot be read. */
 static uint64_t sibling_number(int device, const char *netdev, const char *file)
 {
-	char path[sizeof("device/net//") + NAME_MAX + 16];
 	uint64_t number;
 
-	snprintf(path, sizeof(path), "device/net/%s/%s", netdev, file);
-	return sysfs_number(device, path, &number) ? UINT64_MAX : number;
+	return sysfs_number(device, PATH("device/net/%s/%s", netdev, file), &number) ? UINT64_MAX
+										     : number;
 }
 
 /* A child interface, for another partition, has its parent as its "iflink" and no statistics. */
@@ -167,7 +144,8 @@ void netdevs_find(int device, const struct link *link, const struct device_trait
 	strlcpy(bond.bond, state->netdev, sizeof(bond.bond));
 	found = list_members(&bond);
 	if (!found && !bond.count && link_may_span(traits, link)) {
-		link_name_of(state->netdev, "master", bond.bond, sizeof(bond.bond));
+		sysfs_link_name(AT_FDCWD, NETDEV_PATH(state->netdev, "master"), bond.bond,
+				sizeof(bond.bond));
 		found = list_members(&bond) && is_one_device(&bond, state->netdev, device);
 	}
 	/* The name may be another netdev's if /sys is another namespace's. */
@@ -200,8 +178,7 @@ uint64_t netdevs_bond_speed(const struct netdev_set *set, bond_member_list *memb
 	return known ? megabits * 1000000 : 0;
 }
 
-/* A bond's members have its MTU. The name may be another netdev's if /sys is another namespace's.
- */
+/* A bond's members have its MTU. If /sys is another namespace's, the name may be another's. */
 uint64_t netdevs_mtu(const struct netdev_set *set)
 {
 	const struct netdev *netdev = &set->at[0];

@@ -3,6 +3,7 @@
 
 #include <libmnl/libmnl.h>
 #include <rdma/rdma_netlink.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -17,30 +18,21 @@
 
 static const struct netns_label own_netns;
 
-static int socket_make(struct nl *nl)
+static int socket_open(struct nl *nl)
 {
-	const int fd = netns_open_rdma_socket(&nl->netns);
+	int fd;
 
+	if (nl->socket)
+		return 0;
+	fd = netns_open_rdma_socket(&nl->netns);
 	if (fd < 0)
-		return fd;
+		return fd == -ENOENT ? -EINVAL : fd;
+	if (!nl->buffer)
+		nl->buffer = xreallocarray(NULL, RECEIVE_BYTES, 1);
 	nl->socket = mnl_socket_fdopen(fd);
 	if (!nl->socket)
 		close(fd);
 	return nl->socket ? 0 : -ENOMEM;
-}
-
-static int socket_open(struct nl *nl)
-{
-	int ret;
-
-	if (nl->socket)
-		return 0;
-	ret = socket_make(nl);
-	if (ret)
-		return ret == -ENOENT ? -EINVAL : ret;
-	if (!nl->buffer)
-		nl->buffer = xreallocarray(NULL, RECEIVE_BYTES, 1);
-	return 0;
 }
 
 static void socket_close(struct nl *nl)
@@ -210,6 +202,21 @@ int nl_ask(struct nl *nl, struct nlmsghdr *request, const struct nlmsghdr **repl
 	return ret ? ret : receive_reply(nl, nl->seq, reply);
 }
 
+struct span span_of_message(const struct nlmsghdr *message)
+{
+	return (struct span){ (const char *)message + NLMSG_HDRLEN,
+			      (const char *)message + message->nlmsg_len };
+}
+
+int span_ask(struct nl *nl, struct nlmsghdr *request, struct span *reply)
+{
+	const struct nlmsghdr *message = NULL;
+	const int ret = nl_ask(nl, request, &message);
+
+	*reply = message ? span_of_message(message) : (struct span){ 0 };
+	return ret;
+}
+
 /* Replies that overflow the queue are lost although their requests ran, so none may. */
 static size_t window_of(struct nl *nl)
 {
@@ -221,9 +228,7 @@ static size_t window_of(struct nl *nl)
 	if (getsockopt(nl_fd(nl), SOL_SOCKET, SO_RCVBUF, &bytes, &length) ||
 	    bytes < REPLY_QUEUE_BYTES)
 		return 1;
-	nl->window = (size_t)bytes / REPLY_QUEUE_BYTES;
-	if (nl->window > WINDOW_MAX)
-		nl->window = WINDOW_MAX;
+	nl->window = MIN((size_t)bytes / REPLY_QUEUE_BYTES, WINDOW_MAX);
 	return nl->window;
 }
 
@@ -257,11 +262,8 @@ void nl_ask_all(struct nl *nl, const struct nl_batch *batch)
 {
 	const size_t window = batch->count > 1 ? window_of(nl) : 1;
 
-	for (size_t first = 0; first < batch->count; first += window) {
-		const size_t left = batch->count - first;
-
-		ask_window(nl, batch, first, left < window ? left : window);
-	}
+	for (size_t first = 0; first < batch->count; first += window)
+		ask_window(nl, batch, first, MIN(batch->count - first, window));
 }
 
 int nl_dump(struct nl *nl, struct nlmsghdr *request,

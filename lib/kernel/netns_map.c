@@ -33,7 +33,7 @@ int devices_dump(struct nl *nl, device_list *devices)
 {
 	struct nl_request request;
 
-	return nl_dump(nl, request_devices(&request), add_device, devices);
+	return nl_dump(nl, request_begin(&request, RDMA_NLDEV_CMD_GET), add_device, devices);
 }
 
 static int read_mode(const struct nlattr *attribute, void *is_exclusive)
@@ -46,14 +46,11 @@ static int read_mode(const struct nlattr *attribute, void *is_exclusive)
 
 bool devices_are_exclusive(struct nl *nl)
 {
-	struct nl_request request = { { .nlmsg_len = NLMSG_HDRLEN,
-					.nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV,
-								       RDMA_NLDEV_CMD_SYS_GET),
-					.nlmsg_flags = NLM_F_REQUEST } };
+	struct nl_request request;
 	const struct nlmsghdr *reply;
 	bool is_exclusive = false;
 
-	if (!nl_ask(nl, &request.header, &reply))
+	if (!nl_ask(nl, request_begin(&request, RDMA_NLDEV_CMD_SYS_GET), &reply))
 		mnl_attr_parse(reply, 0, read_mode, &is_exclusive);
 	return is_exclusive;
 }
@@ -80,10 +77,7 @@ void netns_partial_note(struct stat_error *note)
 
 static bool has_word(const glob_list *words, const char *wanted)
 {
-	vec_for_each(word, words)
-		if (strcmp(*word, wanted) == 0)
-			return true;
-	return false;
+	return vec_any(word, words, strcmp(*word, wanted) == 0);
 }
 
 bool netns_scope_note(struct nl *nl, const glob_list *words, struct stat_error *note)
@@ -211,10 +205,8 @@ static void find_namespaces(struct netns_map *map, const glob_list *words, error
 /* Where devices are shared, every namespace sees all of them, and the host's has their counters. */
 static void select_host_instead(struct netns_map *map)
 {
-	bool any_selected = false;
+	const bool any_selected = vec_any(netns, &map->namespaces, netns->is_selected);
 
-	vec_for_each(netns, &map->namespaces)
-		any_selected |= netns->is_selected;
 	vec_for_each(netns, &map->namespaces)
 		netns->is_selected = any_selected && strcmp(netns->label.name, NETNS_HOST) == 0;
 }

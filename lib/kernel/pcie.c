@@ -2,11 +2,11 @@
 #include "kernel/pcie.h"
 
 #include <bsd/string.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
+#include <sys/param.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "kernel/sysfs.h"
 
@@ -28,9 +28,7 @@ bool pci_is_address(const char *name)
 
 static int open_folder(int from, const char *path)
 {
-	const int fd = openat(from, path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-
-	return fd < 0 ? -errno : fd;
+	return open_in(from, path, O_PATH | O_DIRECTORY);
 }
 
 /*
@@ -39,11 +37,9 @@ static int open_folder(int from, const char *path)
  */
 static int add_functions(int end, struct pci_chain *chain)
 {
-	char link[32], path[PATH_MAX], up[PATH_MAX] = ".", *slash;
-	ssize_t length;
+	char path[PATH_MAX], up[PATH_MAX] = ".", *slash;
+	const ssize_t length = readlink(PATH("/proc/self/fd/%d", end), path, sizeof(path) - 1);
 
-	snprintf(link, sizeof(link), "/proc/self/fd/%d", end);
-	length = readlink(link, path, sizeof(path) - 1);
 	if (length <= 0)
 		return -errno;
 	path[length] = '\0';
@@ -102,18 +98,13 @@ void pci_address_read(int device, char *address, size_t size)
 
 int pci_config_open(const char *address)
 {
-	char path[PATH_MAX];
 	uint64_t class = 0;
-	int fd;
 
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/class", address);
-	if (!pci_is_address(address) || strchr(address, '/') ||
-	    sysfs_number(AT_FDCWD, path, &class) ||
-	    (class >> 16 != PCI_CLASS_BRIDGE && class >> 16 != PCI_CLASS_NETWORK))
+	if (pci_is_address(address) && !strchr(address, '/'))
+		sysfs_number(AT_FDCWD, PATH("/sys/bus/pci/devices/%s/class", address), &class);
+	if (class >> 16 != PCI_CLASS_BRIDGE && class >> 16 != PCI_CLASS_NETWORK)
 		return -EPERM;
-	snprintf(path, sizeof(path), "/sys/bus/pci/devices/%s/config", address);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
+	return open_in(AT_FDCWD, PATH("/sys/bus/pci/devices/%s/config", address), O_RDONLY);
 }
 
 static uint32_t read_number(int folder, const char *file, uint32_t max)
@@ -171,11 +162,6 @@ static bool is_emulated(const struct link_end *port)
 	return false;
 }
 
-static uint32_t lower(uint32_t a, uint32_t b)
-{
-	return a < b ? a : b;
-}
-
 /*
  * From the device upwards, links alternate with the insides of switches. A switch of the device's
  * own vendor just above it is part of the adapter, and the link to it has no wires.
@@ -188,8 +174,8 @@ static void add_hops(const struct pci_chain *chain, const struct link_end *ends,
 			below == chain->count && below > 2 && port->vendor == end->vendor;
 		struct pcie_hop hop = { .speed = end->speed,
 					.width = end->width,
-					.max_speed = lower(end->max_speed, port->max_speed),
-					.max_width = lower(end->max_width, port->max_width) };
+					.max_speed = MIN(end->max_speed, port->max_speed),
+					.max_width = MIN(end->max_width, port->max_width) };
 
 		if (is_built_in || is_emulated(port) || !hop.speed || !hop.width ||
 		    hop.speed != port->speed || hop.width != port->width ||
@@ -201,19 +187,6 @@ static void add_hops(const struct pci_chain *chain, const struct link_end *ends,
 	}
 }
 
-/* Gives the length of what the file starts with, ended by a 0, or a negative errno. */
-static ssize_t read_start(int folder, const char *file, char *text, size_t size)
-{
-	const int fd = openat(folder, file, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-
-	text[length < 0 ? 0 : length] = '\0';
-	length = length < 0 ? -errno : length;
-	if (fd >= 0)
-		close(fd);
-	return length;
-}
-
 /* Each file has a line for each kind of error, and ends with one like "TOTAL_ERR_COR 3". */
 static int add_errors(int function, struct values *errors)
 {
@@ -223,13 +196,13 @@ static int add_errors(int function, struct values *errors)
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		char text[4096];
-		const ssize_t length = read_start(function, files[i], text, sizeof(text));
+		const int length = read_in(function, files[i], text, sizeof(text));
 		const char *total = strstr(text, "TOTAL_ERR_");
 		struct stat_error err;
 		uint64_t number;
 
 		if (length < 0)
-			return length == -ENOENT && !i ? 0 : (int)length;
+			return length == -ENOENT && !i ? 0 : length;
 		total = total ? strchr(total, ' ') : NULL;
 		if (!total ||
 		    number_parse(total + 1, strcspn(total + 1, "\n"), 0, UINT64_MAX, &number, &err))
@@ -267,27 +240,19 @@ int pcie_read(int device, pcie_path *hops, struct values *errors)
  */
 bool pci_manages_nvswitches(int folder, const char *path)
 {
-	char file[512], target[256], data[4096];
-	const char *address;
-	ssize_t length;
-	int slot;
+	char address[32], data[4096];
 
-	snprintf(file, sizeof(file), "%s/device", path);
-	length = readlinkat(folder, file, target, sizeof(target) - 1);
-	target[length < 0 ? 0 : length] = '\0';
-	address = basename(target);
+	sysfs_link_name(folder, PATH("%s/device", path), address, sizeof(address));
 	if (!pci_is_address(address))
 		return false;
-	slot = (int)strlen(address) - 1;
-	snprintf(file, sizeof(file), "%s/device/../%.*s2/vpd", path, slot, address);
-	if (faccessat(folder, file, R_OK, AT_EACCESS) != 0)
-		return false;
-	snprintf(file, sizeof(file), "%s/device/class", path);
-	if (read_number(folder, file, UINT32_MAX) != CLASS_INFINIBAND)
+	address[strlen(address) - 1] = '\0'; /* the function's number */
+	if (faccessat(folder, PATH("%s/device/../%s2/vpd", path, address), R_OK, AT_EACCESS) != 0 ||
+	    read_number(folder, PATH("%s/device/class", path), UINT32_MAX) != CLASS_INFINIBAND)
 		return false;
 	for (int i = 0; i < NVSWITCH_FUNCTIONS; i++) {
-		snprintf(file, sizeof(file), "%s/device/../%.*s%d/vpd", path, slot, address, i);
-		length = read_start(folder, file, data, sizeof(data));
+		const int length = read_in(folder, PATH("%s/device/../%s%d/vpd", path, address, i),
+					   data, sizeof(data));
+
 		if (length > 0 &&
 		    memmem(data, (size_t)length, NVSWITCH_MARK, strlen(NVSWITCH_MARK)))
 			return true;

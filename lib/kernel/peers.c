@@ -44,7 +44,7 @@ static int add_connection(void *context, struct span entry, uint32_t *id)
 /* A list that fails or misses an entry only leaves a peer unknown. */
 void peer_search_begin(struct host *host, const struct link *link, struct peer_search *search)
 {
-	static const struct table table = { request_connections, RDMA_NLDEV_ATTR_RES_CM_ID,
+	static const struct table table = { RDMA_NLDEV_CMD_RES_CM_ID_GET, RDMA_NLDEV_ATTR_RES_CM_ID,
 					    .add = add_connection };
 
 	search->connections.count = 0;
@@ -174,12 +174,10 @@ struct peer *peers_read(struct host *host, const struct link *link, const qp_lis
 			int *context_error)
 {
 	struct peer_search search = { 0 };
-	bool any_connected = false;
+
 	struct peer *peers;
 
-	vec_for_each(qp, qps)
-		any_connected |= qp_is_connected(qp);
-	if (any_connected)
+	if (vec_any(qp, qps, qp_is_connected(qp)))
 		peer_search_begin(host, link, &search);
 	peers = peer_search_run(host, link, &search, qps);
 	*context_error = search.context_error;

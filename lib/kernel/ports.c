@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/ports.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "kernel/sysfs.h"
 #include "model/throughput.h"
 
@@ -12,80 +12,50 @@
 
 int mode_peek(struct host *host, const struct link *link, struct qp_mode *mode)
 {
-	const struct nlmsghdr *reply;
 	struct nl_request request;
-	const int ret = nl_ask(&host->nl, request_mode(&request, link->dev, link->port), &reply);
+	struct span reply;
+	const int ret = span_ask(&host->nl, request_mode(&request, link->dev, link->port), &reply);
 
 	*mode = (struct qp_mode){ 0 };
-	return ret ? ret : decode_qp_mode(span_of_message(reply), mode);
+	return ret ? ret : decode_qp_mode(reply, mode);
 }
 
 int statistics_ask(struct host *host, const struct link *link, statistic_list *statistics)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(
-		&host->nl, request_for(&request, NLDEV_CMD_STAT_GET_STATUS, link->dev, link->port),
-		&reply);
+	struct span reply;
+	const int ret = link_ask(host, NLDEV_CMD_STAT_GET_STATUS, link->dev, link->port, &reply);
 
 	*statistics = (statistic_list){ 0 };
-	return ret ? ret : decode_statistics(span_of_message(reply), statistics);
+	return ret ? ret : decode_statistics(reply, statistics);
 }
 
 int statistics_names(struct host *host, const struct link *link, int device,
 		     statistic_list *statistics)
 {
 	const int ret = statistics_ask(host, link, statistics);
-	VEC(const char *) names = { 0 };
-	const struct schema *schema;
 	glob_list files = { 0 };
-	char folder[40];
 
-	snprintf(folder, sizeof(folder), "ports/%u/hw_counters", link->port);
-	if ((ret != -EINVAL && ret != -EMSGSIZE) || sysfs_list(device, folder, &files))
+	if ((ret != -EINVAL && ret != -EMSGSIZE) ||
+	    sysfs_list(device, PATH("ports/%u/hw_counters", link->port), &files))
 		return ret;
 	vec_for_each(file, &files)
 		if (strcmp(*file, "lifespan") != 0)
-			vec_push(&names, *file);
-	schema = schema_intern(FAMILY_UNKNOWN, names.at, names.count);
-	for (size_t i = 0; i < names.count; i++)
-		vec_push(statistics,
-			 (struct statistic){ .name = schema->name[i].text, .enabled = true });
-	vec_free(&names);
+			vec_push(statistics, (struct statistic){ .name = *file, .enabled = true });
+	statistics_keep_names(statistics);
 	globs_free(&files);
 	return 0;
 }
 
 enum counter_family statistics_family(const statistic_list *statistics)
 {
-	VEC(const char *) names = { 0 };
-	enum counter_family family;
-
-	vec_for_each(statistic, statistics)
-		vec_push(&names, statistic->name);
-	family = schema_family(schema_intern(FAMILY_UNKNOWN, names.at, names.count));
-	vec_free(&names);
-	return family;
+	return schema_family(statistics_schema(statistics));
 }
 
-/* Marks as unknown the names to be read, and counts them. Fails if sysfs lacks one. */
-static bool plan_files(const statistic_list *statistics, const glob_list *globs,
-		       struct values *values, size_t *needed)
+/* Drops those that are off, marks as unknown the names to be read, and counts those. */
+static size_t plan_files(statistic_list *statistics, const glob_list *globs, struct values *values)
 {
-	VEC(const char *) names = { 0 };
-	bool possible = true;
-	size_t i = 0;
-
-	vec_for_each(statistic, statistics)
-		if (statistic->enabled)
-			vec_push(&names, statistic->name);
-	*needed = values_plan(values, schema_intern(FAMILY_UNKNOWN, names.at, names.count), globs);
-	vec_free(&names);
-	vec_for_each(statistic, statistics)
-		if (statistic->enabled && values->state[i++] != VALUE_SKIPPED &&
-		    statistic->optional)
-			possible = false;
-	return possible;
+	vec_keep(statistic, statistics, statistic->enabled);
+	return values_plan(values, statistics_schema(statistics), globs);
 }
 
 /* With no QP counter on the port, one request reads every name for the price of one file. */
@@ -119,10 +89,12 @@ static bool read_files(struct host *host, const struct link *link, int device,
 		       const glob_list *globs, struct values *values)
 {
 	statistic_list statistics;
-	size_t needed = 0;
-	const bool possible = !statistics_names(host, link, device, &statistics) &&
-			      plan_files(&statistics, globs, values, &needed);
+	bool possible = !statistics_names(host, link, device, &statistics);
+	const size_t needed = possible ? plan_files(&statistics, globs, values) : 0;
 
+	/* sysfs has no files for optional counters. */
+	for (size_t i = 0; possible && i < statistics.count; i++)
+		possible = values->state[i] == VALUE_SKIPPED || !statistics.at[i].optional;
 	vec_free(&statistics);
 	if (!possible ||
 	    (needed && (needed == values_count(values) || !files_are_cheaper(host, link, device))))
@@ -136,13 +108,13 @@ static int read_all_files(struct host *host, const struct link *link, int device
 {
 	const int folder = device < 0 ? sysfs_open(host, link) : device;
 	statistic_list statistics = { 0 };
-	size_t needed;
+
 	int ret = folder < 0 ? folder : statistics_names(host, link, folder, &statistics);
 
 	vec_for_each(statistic, &statistics)
 		statistic->enabled = !statistic->optional;
 	if (!ret) {
-		plan_files(&statistics, globs, values, &needed);
+		plan_files(&statistics, globs, values);
 		ret = read_planned(link, folder, values);
 	}
 	if (ret)
@@ -159,19 +131,17 @@ static int read_all_files(struct host *host, const struct link *link, int device
 int port_read(struct host *host, const struct link *link, int device, const glob_list *globs,
 	      struct values *values)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
+	struct span reply;
 	int ret;
 
 	*values = (struct values){ 0 };
 	if (globs && globs->count && read_files(host, link, device, globs, values))
 		return 0;
 	values_free(values);
-	ret = nl_ask(&host->nl,
-		     request_for(&request, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port), &reply);
+	ret = link_ask(host, RDMA_NLDEV_CMD_STAT_GET, link->dev, link->port, &reply);
 	if (ret == -EMSGSIZE)
 		return read_all_files(host, link, device, globs, values);
-	return ret ? ret : decode_port_values(span_of_message(reply), values);
+	return ret ? ret : decode_port_values(reply, values);
 }
 
 bool port_has_statistics(struct host *host, const struct link *link)
@@ -202,11 +172,11 @@ static int port_family(struct host *host, const struct link *link, enum counter_
 {
 	struct values values = { 0 };
 	statistic_list statistics;
-	size_t needed;
+
 	int ret = statistics_ask(host, link, &statistics);
 
 	if (!ret)
-		plan_files(&statistics, NULL, &values, &needed);
+		plan_files(&statistics, NULL, &values);
 	else if (ret == -EINVAL)
 		ret = port_read(host, link, -1, NULL, &values);
 	*family = values.schema ? schema_family(values.schema) : FAMILY_UNKNOWN;
@@ -278,11 +248,8 @@ int port_error(struct host *host, const struct link *link, int ret, struct stat_
 
 int port_state_ask(struct host *host, const struct link *link, struct port_state *state)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(
-		&host->nl, request_for(&request, RDMA_NLDEV_CMD_PORT_GET, link->dev, link->port),
-		&reply);
+	struct span reply;
+	const int ret = link_ask(host, RDMA_NLDEV_CMD_PORT_GET, link->dev, link->port, &reply);
 
-	return ret ? ret : decode_port_state(span_of_message(reply), state);
+	return ret ? ret : decode_port_state(reply, state);
 }

@@ -46,7 +46,7 @@ static int add_elsewhere(void *context, uint32_t port, uint32_t lqpn, int error)
 }
 
 static const struct table table = {
-	.request = request_qps,
+	.command = RDMA_NLDEV_CMD_RES_QP_GET,
 	.type = RDMA_NLDEV_ATTR_RES_QP,
 	.id_type = RDMA_NLDEV_ATTR_RES_LQPN,
 	.id_max = LQPN_MAX,
@@ -97,10 +97,9 @@ static int confirm_registered(struct host *host, const struct link *link)
 	for (int tries = 0; ret == -ESHUTDOWN && tries < LIST_TRIES; tries++) {
 		const int error = devices_dump(&host->nl, &devices);
 
-		ret = error ? error : ret;
-		vec_for_each(device, &devices)
-			if (device->index == link->dev)
-				ret = 0;
+		ret = vec_any(device, &devices, device->index == link->dev) ? 0
+		      : error						    ? error
+									    : ret;
 	}
 	vec_free(&devices);
 	return ret;
@@ -212,24 +211,20 @@ void qps_ask_raw(struct host *host, const struct link *link, const id_list *lqpn
 
 int qp_ask(struct host *host, const struct link *link, uint32_t lqpn, struct qp *qp)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret =
-		nl_ask(&host->nl, request_qp(&request, link->dev, link->port, lqpn), &reply);
+	struct span reply;
+	const int ret = table_get(&host->nl, &table, link, lqpn, &reply);
 
 	*qp = (struct qp){ 0 };
-	return ret ? ret : decode_qp(span_of_message(reply), qp);
+	return ret ? ret : decode_qp(reply, qp);
 }
 
 int resources_count(struct host *host, const struct link *link, struct resource_counts *counts)
 {
-	const struct nlmsghdr *reply;
-	struct nl_request request;
-	const int ret = nl_ask(&host->nl,
-			       request_for(&request, RDMA_NLDEV_CMD_RES_GET, link->dev, 0), &reply);
+	struct span reply;
+	const int ret = link_ask(host, RDMA_NLDEV_CMD_RES_GET, link->dev, 0, &reply);
 
 	*counts = (struct resource_counts){ 0 };
-	return ret ? ret : decode_resource_counts(span_of_message(reply), counts);
+	return ret ? ret : decode_resource_counts(reply, counts);
 }
 
 int qps_total(struct host *host, const struct link *link, uint64_t *total)

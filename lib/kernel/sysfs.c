@@ -3,11 +3,11 @@
 
 #include <bsd/string.h>
 #include <dirent.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/numbers.h"
 #include "kernel/addresses.h"
 #include "model/throughput.h"
@@ -18,38 +18,14 @@
 /* A GID table has up to 256 entries and fills from the start, so this many empty ones end it. */
 #define EMPTY_GIDS_MAX 16
 
-struct path {
-	char text[512];
-};
-
-static struct path port_path(uint32_t port, const char *folder, const char *name)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), "ports/%u/%s%s%s", port, folder, name[0] ? "/" : "",
-		 name);
-	return path;
-}
-
-static int open_in(int folder, const char *path, int flags)
-{
-	int fd;
-
-	if (folder < 0 && folder != AT_FDCWD)
-		return folder;
-	fd = openat(folder, path, flags | O_CLOEXEC);
-	return fd < 0 ? -errno : fd;
-}
-
 int sysfs_open_by_name(const struct link *link)
 {
 	const int root = link->netns.id ? netns_open_sysfs(&link->netns) : AT_FDCWD;
-	struct path path;
-	int fd;
+	const int fd = open_in(
+		root,
+		PATH("%s%s", link->netns.id ? "class/infiniband/" : SYSFS_DEVICES, link->name),
+		O_PATH | O_DIRECTORY);
 
-	snprintf(path.text, sizeof(path.text), "%s%s",
-		 link->netns.id ? "class/infiniband/" : SYSFS_DEVICES, link->name);
-	fd = open_in(root, path.text, O_PATH | O_DIRECTORY);
 	if (root >= 0)
 		close(root);
 	return fd;
@@ -80,12 +56,10 @@ int sysfs_open(struct host *host, const struct link *link)
 enum device_place sysfs_device_place(int device, const char *name)
 {
 	struct stat own, listed;
-	struct path path;
 
 	if (device < 0)
 		return DEVICE_GONE;
-	snprintf(path.text, sizeof(path.text), "subsystem/%s", name);
-	if (!fstatat(device, path.text, &listed, 0) && !fstat(device, &own) &&
+	if (!fstatat(device, PATH("subsystem/%s", name), &listed, 0) && !fstat(device, &own) &&
 	    listed.st_ino == own.st_ino)
 		return DEVICE_HERE;
 	return faccessat(device, "subsystem", F_OK, 0) ? DEVICE_GONE : DEVICE_ELSEWHERE;
@@ -123,23 +97,15 @@ uint64_t sysfs_core_instance(void)
 
 int sysfs_device_text(int device, const char *file, char *text, size_t size)
 {
-	const int fd = open_in(device, file, O_RDONLY);
-	const ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-	const int ret = length < 0 ? -errno : 0;
+	const int length = read_in(device, file, text, size);
 
-	text[length < 0 ? 0 : length] = '\0';
 	text[strcspn(text, "\n")] = '\0';
-	if (fd < 0)
-		return fd;
-	close(fd);
-	return ret;
+	return length < 0 ? length : 0;
 }
 
 int sysfs_port_text(int device, uint32_t port, const char *file, char *text, size_t size)
 {
-	const struct path path = port_path(port, file, "");
-
-	return sysfs_device_text(device, path.text, text, size);
+	return sysfs_device_text(device, PATH("ports/%u/%s", port, file), text, size);
 }
 
 int sysfs_number(int folder, const char *file, uint64_t *number)
@@ -156,14 +122,12 @@ int sysfs_number(int folder, const char *file, uint64_t *number)
 int sysfs_port_number(int device, uint32_t port, const char *folder, const char *name,
 		      uint64_t *number)
 {
-	const struct path path = port_path(port, folder, name);
-
-	return sysfs_number(device, path.text, number);
+	return sysfs_number(device, PATH("ports/%u/%s/%s", port, folder, name), number);
 }
 
 void sysfs_link_name(int folder, const char *link, char *name, size_t size)
 {
-	struct path target;
+	struct short_path target;
 	const ssize_t length = readlinkat(folder, link, target.text, sizeof(target.text) - 1);
 
 	target.text[length < 0 ? 0 : length] = '\0';
@@ -172,9 +136,7 @@ void sysfs_link_name(int folder, const char *link, char *name, size_t size)
 
 bool sysfs_port_has(int device, uint32_t port, const char *file)
 {
-	const struct path path = port_path(port, file, "");
-
-	return device >= 0 && faccessat(device, path.text, F_OK, 0) == 0;
+	return device >= 0 && faccessat(device, PATH("ports/%u/%s", port, file), F_OK, 0) == 0;
 }
 
 uint64_t sysfs_parse_rate(const char *text)
@@ -216,9 +178,9 @@ int sysfs_list(int device, const char *folder, glob_list *names)
 
 int port_files_list(int device, uint32_t port, const struct schema **schema)
 {
-	const struct path path = port_path(port, "counters", "");
+
 	glob_list names = { 0 };
-	const int ret = sysfs_list(device, path.text, &names);
+	const int ret = sysfs_list(device, PATH("ports/%u/counters", port), &names);
 
 	*schema = names.count
 			  ? schema_intern(FAMILY_PORT, (const char *const *)names.at, names.count)
@@ -251,16 +213,12 @@ int port_files_read(int device, uint32_t port, const glob_list *globs, struct va
 /* A file whose own name has the prefix gets it twice, so taking it off always gives the file. */
 static bool needs_device_prefix(int device, const char *name)
 {
-	const struct path driver = port_path(1, "hw_counters", name);
-	const struct path standard = port_path(1, "counters", name);
-
 	for (enum counter_role role = ROLE_FIRST; role < ROLE_END; role++)
 		if (strcmp(name, counter_role_name(role)) == 0)
 			return true;
-	return strncmp(name, DEVICE_TOTAL_PREFIX, strlen(DEVICE_TOTAL_PREFIX)) == 0 ||
-	       catalogue_find(FAMILY_NETDEV, name) ||
-	       faccessat(device, driver.text, F_OK, 0) == 0 ||
-	       faccessat(device, standard.text, F_OK, 0) == 0;
+	return starts_with(name, DEVICE_TOTAL_PREFIX) || catalogue_find(FAMILY_NETDEV, name) ||
+	       sysfs_port_has(device, 1, PATH("hw_counters/%s", name)) ||
+	       sysfs_port_has(device, 1, PATH("counters/%s", name));
 }
 
 int device_files_list(int device, const struct schema **schema)
@@ -269,13 +227,11 @@ int device_files_list(int device, const struct schema **schema)
 	const int ret = sysfs_list(device, "hw_counters", &files);
 
 	vec_for_each(file, &files) {
-		struct path name;
+		const char *prefix = needs_device_prefix(device, *file) ? DEVICE_TOTAL_PREFIX : "";
 
-		if (strcmp(*file, "lifespan") == 0)
-			continue;
-		snprintf(name.text, sizeof(name.text), "%s%s",
-			 needs_device_prefix(device, *file) ? DEVICE_TOTAL_PREFIX : "", *file);
-		vec_push(&names, xstrndup(name.text, sizeof(name.text)));
+		if (strcmp(*file, "lifespan") != 0)
+			vec_push(&names,
+				 xstrndup(PATH("%s%s", prefix, *file), sizeof(struct short_path)));
 	}
 	*schema = names.count ? schema_intern(FAMILY_UNKNOWN, (const char *const *)names.at,
 					      names.count)
@@ -288,20 +244,18 @@ int device_files_list(int device, const struct schema **schema)
 int device_files_read(int device, const struct schema *schema, const glob_list *globs,
 		      struct values *values)
 {
-	const size_t prefix = strlen(DEVICE_TOTAL_PREFIX);
+
 	int ret = 0;
 
 	if (!values_plan(values, schema, globs))
 		values_free(values);
 	for (size_t i = 0; !ret && i < values_count(values); i++) {
 		const char *name = schema->name[i].text;
-		struct path path;
 
 		if (values->state[i] == VALUE_SKIPPED)
 			continue;
-		snprintf(path.text, sizeof(path.text), "hw_counters/%s",
-			 strncmp(name, DEVICE_TOTAL_PREFIX, prefix) == 0 ? name + prefix : name);
-		ret = sysfs_number(device, path.text, &values->value[i]);
+		name += starts_with(name, DEVICE_TOTAL_PREFIX) ? strlen(DEVICE_TOTAL_PREFIX) : 0;
+		ret = sysfs_number(device, PATH("hw_counters/%s", name), &values->value[i]);
 		values->state[i] = ret ? VALUE_UNKNOWN : VALUE_KNOWN;
 	}
 	return ret;
@@ -322,11 +276,11 @@ static void add_lids(int device, uint32_t port, peer_list *found)
 
 void port_gids_read(int device, uint32_t port, peer_list *gids)
 {
-	char file[32], line[64];
+	char line[64];
 
 	for (unsigned int index = 0, empty = 0; empty < EMPTY_GIDS_MAX; index++) {
-		snprintf(file, sizeof(file), "gids/%u", index);
-		if (sysfs_port_text(device, port, file, line, sizeof(line)) == -ENOENT)
+		if (sysfs_port_text(device, port, PATH("gids/%u", index), line, sizeof(line)) ==
+		    -ENOENT)
 			break;
 		vec_push(gids, peer_of_text(line));
 		empty = vec_last(gids)->text[0] ? 0 : empty + 1;

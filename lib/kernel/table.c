@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "kernel/table.h"
 
-#include <libmnl/libmnl.h>
-
 /* One empty table is harmless: a filter rejected everything, or memory was short for a moment. */
 #define EMPTY_TABLES_MAX 4
 
@@ -27,6 +25,15 @@ struct walk {
 	bool was_full; /* the last message with entries */
 	uint32_t last_id;
 };
+
+static struct nlmsghdr *request_of(struct nl_request *request, const struct table *table,
+				   uint32_t dev, uint32_t port)
+{
+	struct nlmsghdr *header = request_for(request, table->command, dev, port);
+
+	return table->resource ? request_with(header, RDMA_NLDEV_ATTR_STAT_RES, table->resource)
+			       : header;
+}
 
 static void doubt(struct walk *walk, uint64_t end, uint64_t most)
 {
@@ -75,7 +82,7 @@ int table_dump(struct nl *nl, const struct table *table, const struct link *link
 {
 	struct walk walk = { table, context };
 	struct nl_request request;
-	int ret = nl_dump(nl, table->request(&request, link->dev, port), add_message, &walk);
+	int ret = nl_dump(nl, request_of(&request, table, link->dev, port), add_message, &walk);
 
 	if (!ret && walk.was_full)
 		doubt(&walk, UINT64_MAX, TAIL_IDS_MAX);
@@ -99,8 +106,8 @@ static void build_lookup(void *context, size_t i, struct nl_request *request)
 {
 	const struct lookup *lookup = context;
 
-	mnl_attr_put_u32(lookup->table->request(request, lookup->dev, lookup->port),
-			 lookup->table->id_type, lookup->ids->at[i]);
+	request_with(request_of(request, lookup->table, lookup->dev, lookup->port),
+		     lookup->table->id_type, lookup->ids->at[i]);
 }
 
 static void answer_lookup(void *context, size_t i, int error, const struct nlmsghdr *reply)
@@ -124,4 +131,13 @@ int table_ask(struct nl *nl, const struct table *table, const struct link *link,
 
 	nl_ask_all(nl, &(struct nl_batch){ ids->count, build_lookup, answer_lookup, &lookup });
 	return lookup.error;
+}
+
+int table_get(struct nl *nl, const struct table *table, const struct link *link, uint32_t id,
+	      struct span *entry)
+{
+	struct nl_request request;
+
+	request_of(&request, table, link->dev, link->port);
+	return span_ask(nl, request_with(&request.header, table->id_type, id), entry);
 }

@@ -44,8 +44,6 @@ struct process_tree process_tree_from_now(void)
 bool process_tree_has(const struct process_tree *tree, const struct owner *process,
 		      const id_list *ancestors)
 {
-	vec_for_each(pid, ancestors)
-		if (*pid == tree->root)
-			return process->kind == OWNER_PROCESS && process->start >= tree->since;
-	return false;
+	return process->kind == OWNER_PROCESS && process->start >= tree->since &&
+	       vec_any(pid, ancestors, *pid == tree->root);
 }

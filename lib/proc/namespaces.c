@@ -2,44 +2,28 @@
 #include "proc/namespaces.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <linux/mount.h>
 #include <linux/netlink.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "proc/broker.h"
 
 #define NAMES_FOLDER "/run/netns"
 #define OWN_NETNS "/proc/thread-self/ns/net"
 
-struct path {
-	char text[sizeof(NAMES_FOLDER "/") + NAME_MAX];
-};
-
-static struct path path_of(const char *name, uint32_t pid)
-{
-	struct path path;
-
-	if (name)
-		snprintf(path.text, sizeof(path.text), NAMES_FOLDER "/%s", name);
-	else
-		snprintf(path.text, sizeof(path.text), "/proc/%u/ns/net", pid);
-	return path;
-}
-
 uint64_t netns_of_process(uint32_t pid)
 {
-	const struct path path = path_of(NULL, pid);
+
 	struct stat netns;
 
-	return stat(pid ? path.text : OWN_NETNS, &netns) ? 0 : netns.st_ino;
+	return stat(pid ? PATH("/proc/%u/ns/net", pid) : OWN_NETNS, &netns) ? 0 : netns.st_ino;
 }
 
 /* A plain file there is a name whose namespace has gone, or is yet to be mounted on it. */
@@ -73,13 +57,11 @@ static int list_names(holder_list *holders, struct stat_error *err)
 static int add_process(int proc, uint32_t pid, holder_list *holders)
 {
 	struct stat netns;
-	char path[32];
-	int failed;
+	const struct short_path path = short_path("%u/ns/net", pid);
+	int failed = fstatat(proc, path.text, &netns, 0);
 
-	snprintf(path, sizeof(path), "%u/ns/net", pid);
-	failed = fstatat(proc, path, &netns, 0);
 	if (failed && errno == EACCES)
-		failed = fstatat(proc, path, &netns, 0);
+		failed = fstatat(proc, path.text, &netns, 0);
 	if (failed)
 		return errno == ENOENT || errno == ESRCH ? 0 : errno;
 	vec_push(holders, (struct netns_holder){ .id = netns.st_ino, .pid = pid });
@@ -177,12 +159,13 @@ void netns_holders_free(holder_list *holders)
 /* Names and pids are reused, so what they lead to now may be another namespace. */
 static int open_holder(uint64_t id, const char *name, uint32_t pid)
 {
-	const struct path path = path_of(name, pid);
-	const int fd = open(path.text, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	const int fd = open_in(AT_FDCWD,
+			       name ? PATH(NAMES_FOLDER "/%s", name) : PATH("/proc/%u/ns/net", pid),
+			       O_RDONLY | O_NONBLOCK);
 	struct stat netns;
 
 	if (fd < 0)
-		return errno == EMFILE || errno == ENFILE || errno == ENOMEM ? -errno : -ENOENT;
+		return fd == -EMFILE || fd == -ENFILE || fd == -ENOMEM ? fd : -ENOENT;
 	if (!fstat(fd, &netns) && netns.st_ino == id)
 		return fd;
 	close(fd);

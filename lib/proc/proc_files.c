@@ -2,10 +2,10 @@
 #include "proc/proc_files.h"
 
 #include <bsd/string.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
+
+#include "base/files.h"
 
 /* Fields of /proc/TID/stat, counted as proc(5) does, and the kernel's PF_EXITING. */
 #define STAT_PARENT 4
@@ -18,24 +18,14 @@
 
 size_t file_read(const char *path, char *text, size_t size)
 {
-	const int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = 0;
+	const int length = read_in(AT_FDCWD, path, text, size);
 
-	if (fd >= 0) {
-		length = read(fd, text, size - 1);
-		close(fd);
-	}
-	length = length > 0 ? length : 0;
-	text[length] = '\0';
-	return (size_t)length;
+	return length < 0 ? 0 : (size_t)length;
 }
 
 size_t proc_read(uint32_t tid, const char *file, char *text, size_t size)
 {
-	char path[48];
-
-	snprintf(path, sizeof(path), "/proc/%u/%s", tid, file);
-	return file_read(path, text, size);
+	return file_read(PATH("/proc/%u/%s", tid, file), text, size);
 }
 
 char *proc_cgroups(uint32_t tid)

@@ -48,6 +48,13 @@ static void mark_unread(struct part *part, const struct link *link, enum netns_s
 	}
 }
 
+static void make_room(struct reading *reading, size_t links)
+{
+	if (!reading->links.at)
+		reading->links.at = xcalloc(links, sizeof(*reading->links.at));
+	reading->links.count = reading->links.room = links;
+}
+
 /* Takes over the part. It replaces one that was never collected, unless it has less to tell. */
 static void hand_over(struct device_reader *device, size_t link, enum part_id id, struct part *part)
 {
@@ -62,11 +69,7 @@ static void hand_over(struct device_reader *device, size_t link, enum part_id id
 		part_free(part);
 		return;
 	}
-	if (!device->ready.links.count) {
-		device->ready.links.count = device->ready.links.room = device->links.count;
-		device->ready.links.at =
-			xcalloc(device->links.count, sizeof(*device->ready.links.at));
-	}
+	make_room(&device->ready, device->links.count);
 	device->removed |= is_missing;
 	if (id == PART_PCIE && part->values.schema && !device->removed) {
 		values_reset(&device->pcie_errors, part->values.schema, VALUE_KNOWN);
@@ -484,10 +487,7 @@ bool device_reader_collect(struct device_reader *reader, const struct link *link
 		reading_free(reading);
 		return false;
 	}
-	if (!reading->links.count) {
-		reading->links.count = reading->links.room = count;
-		reading->links.at = xcalloc(count, sizeof(*reading->links.at));
-	}
+	make_room(reading, count);
 	for (size_t i = 0; i < count; i++) {
 		reading->links.at[i].link = links[i];
 		for (enum part_id id = 0; id < PART_COUNT; id++)

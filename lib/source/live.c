@@ -3,6 +3,7 @@
 #include "source/live.h"
 
 #include <bsd/string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -46,10 +47,9 @@ static int64_t patience_of(const struct live *live)
 
 	if (is_patient(live) || (demand->patience_ns && !demand->interval_ns))
 		return demand->patience_ns;
-	if (!demand->interval_ns || demand->interval_ns / 2 > LIVE_PATIENCE_NS)
+	if (!demand->interval_ns)
 		return LIVE_PATIENCE_NS;
-	return demand->interval_ns / 2 > PATIENCE_MIN_NS ? demand->interval_ns / 2
-							 : PATIENCE_MIN_NS;
+	return MIN(MAX(demand->interval_ns / 2, PATIENCE_MIN_NS), LIVE_PATIENCE_NS);
 }
 
 /*
@@ -211,10 +211,9 @@ static void end_tick(struct live *live, struct tick *tick)
 
 static bool any_answered(const struct live *live)
 {
-	vec_for_each(device, &live->selection.devices)
-		if (device->reader && !workers_have(live->selection.workers, &device->reader->job))
-			return true;
-	return false;
+	return vec_any(device, &live->selection.devices,
+		       device->reader &&
+			       !workers_have(live->selection.workers, &device->reader->job));
 }
 
 /* Only a tick that no other soon makes up for waits for a device to arrive in its namespace. */
@@ -228,7 +227,7 @@ static bool seeks(struct live *live)
 static bool must_wait(struct live *live, struct source_wait *wait)
 {
 	int64_t deadline_ns = live->time_ns + patience_of(live);
-	bool awaited, unread = false;
+	bool awaited, unread;
 
 	if (monotonic_ns() - live->listed_ns >= SEARCH_NS && seeks(live))
 		list_devices(live);
@@ -236,23 +235,19 @@ static bool must_wait(struct live *live, struct source_wait *wait)
 	nl_close(&live->selection.host.nl);
 	start_jobs(live);
 	awaited = workers_tend(live->selection.workers, wait);
-	vec_for_each(device, &live->selection.devices)
-		unread |= device->unread;
+	unread = vec_any(device, &live->selection.devices, device->unread);
 	/* The workers signal only when all are done, and a busy device may be free sooner. */
-	if (unread && wait->deadline_ns > monotonic_ns() + BUSY_POLL_NS)
-		wait->deadline_ns = monotonic_ns() + BUSY_POLL_NS;
-	if (seeks(live)) {
-		if (wait->deadline_ns > live->listed_ns + SEARCH_NS)
-			wait->deadline_ns = live->listed_ns + SEARCH_NS;
-	} else if (!awaited && !unread) {
+	if (unread)
+		wait->deadline_ns = MIN(wait->deadline_ns, monotonic_ns() + BUSY_POLL_NS);
+	if (seeks(live))
+		wait->deadline_ns = MIN(wait->deadline_ns, live->listed_ns + SEARCH_NS);
+	else if (!awaited && !unread)
 		return false;
-	}
 	/* A tick that has nothing to tell may as well wait longer. */
 	if (monotonic_ns() >= deadline_ns && !live->source.demand.patience_ns &&
 	    !any_answered(live))
 		deadline_ns = live->time_ns + LIVE_PATIENCE_NS;
-	if (deadline_ns < wait->deadline_ns)
-		wait->deadline_ns = deadline_ns;
+	wait->deadline_ns = MIN(wait->deadline_ns, deadline_ns);
 	return monotonic_ns() < deadline_ns;
 }
 
@@ -336,9 +331,7 @@ static struct read_options *options_copy(const struct live_options *from)
 	options->budget = from->budget ? from->budget : LIVE_BUDGET;
 	options->max_age_ns = from->max_age_ns;
 	if (!getrlimit(RLIMIT_NOFILE, &limit) && limit.rlim_cur > RESERVED_FDS)
-		options->spare_fds = limit.rlim_cur < INT32_MAX
-					     ? (int64_t)limit.rlim_cur - RESERVED_FDS
-					     : INT32_MAX;
+		options->spare_fds = (int64_t)MIN(limit.rlim_cur, INT32_MAX) - RESERVED_FDS;
 	return options;
 }
 

@@ -35,11 +35,10 @@ bool drop_exited_owners(struct procs *procs, struct qp_table *table)
  */
 static bool is_cheaper_by_id(const counter_list *counters)
 {
-	vec_for_each(counter, counters)
-		if (counter->oversized || counter->lqpns.count > COUNTER_QPS_SAFE ||
-		    counter->id > CNTN_8_BITS)
-			return false;
 	return counters->count > ONE_MESSAGE_COUNTERS &&
+	       !vec_any(counter, counters,
+			counter->oversized || counter->lqpns.count > COUNTER_QPS_SAFE ||
+				counter->id > CNTN_8_BITS) &&
 	       schema_family(counters->at[0].values.schema) == FAMILY_MLX5;
 }
 

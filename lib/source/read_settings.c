@@ -1,12 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* The parts that describe a link: its state, speed, identity, settings and PCIe links. */
+#include <net/if.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
 #include "base/clock.h"
-#include "kernel/fact_readers.h"
+#include "base/files.h"
 #include "kernel/follow_state.h"
 #include "kernel/modes.h"
 #include "kernel/pcie.h"
 #include "kernel/sysfs.h"
 #include "source/link_reader.h"
+
+#define MEGABIT UINT64_C(1000000)
 
 bool part_is_due(const struct read_context *context, const struct link_reader *reader,
 		 size_t bucket)
@@ -25,13 +32,129 @@ enum part_state read_failed(const struct read_context *context, const struct lin
 	return PART_FAILED;
 }
 
-static int read_facts(const struct read_context *context, const struct link_reader *reader,
-		      enum part_id id, struct part *part)
+static bool has_link_layer(const struct read_context *context, const struct link_reader *reader,
+			   const char *wanted)
 {
-	const struct fact_source source = { context->sysfs, &reader->link, &context->traits,
-					    &reader->state, &reader->netdevs };
+	char layer[16];
 
-	return facts_read(&source, id, part);
+	return !sysfs_port_text(context->sysfs, reader->link.port, "link_layer", layer,
+				sizeof(layer)) &&
+	       strcmp(layer, wanted) == 0;
+}
+
+/* The physical state cannot tell: mlx5 also says "Disabled" of a port whose cable was pulled. */
+static void add_whether_shut(const struct read_context *context, const struct link_reader *reader,
+			     struct part *part)
+{
+	char flags[16];
+
+	if (reader->state.state != PORT_STATE_ACTIVE && reader->state.netdev[0] &&
+	    has_link_layer(context, reader, "Ethernet") &&
+	    !netdev_text(reader->state.netdev, "flags", flags, sizeof(flags)))
+		part_set_fact(part, FACT_IS_SHUT, flag_value(!(strtoul(flags, NULL, 16) & IFF_UP)));
+}
+
+/* 0 leaves it unknown. */
+static void set_speed(struct part *part, uint64_t speed)
+{
+	char text[24];
+
+	if (!speed)
+		return;
+	snprintf(text, sizeof(text), "%g Gb/sec", (double)speed / 1e9);
+	part_set_fact(part, FACT_SPEED, number_value(speed));
+	part_set_text(part, FACT_SPEED_TEXT, text);
+}
+
+/* Asking a netdev takes the RTNL and firmware commands, so it is asked only when in doubt. */
+static uint64_t speed_of_netdev(const struct link_reader *reader)
+{
+	const uint64_t megabits = reader->state.state == PORT_STATE_ACTIVE && reader->netdevs.count
+					  ? netdev_number(reader->netdevs.at[0].name, "speed")
+					  : 0;
+
+	return megabits < UINT32_MAX ? megabits * MEGABIT : 0;
+}
+
+/* The port's file reads "100 Gb/sec (4X EDR)". */
+static void add_speed(const struct read_context *context, const struct link_reader *reader,
+		      struct part *part)
+{
+
+	char text[64] = "", *width;
+	uint64_t reported, speed;
+	bool is_doubtful;
+
+	sysfs_port_text(context->sysfs, reader->link.port, "rate", text, sizeof(text));
+	reported = sysfs_parse_rate(text);
+	is_doubtful = reported == context->traits.fallback_speed &&
+		      !has_link_layer(context, reader, "InfiniBand");
+	if (reader->netdevs.bond[0])
+		speed = netdevs_bond_speed(&reader->netdevs, &part->members);
+	else
+		speed = is_doubtful ? speed_of_netdev(reader) : reported;
+	set_speed(part, speed);
+
+	width = strstr(text, " (");
+	if (reported && width && (!is_doubtful || speed == reported)) {
+		width += strlen(" (");
+		width[strcspn(width, " )")] = '\0';
+		part_set_text(part, FACT_WIDTH, width);
+	}
+}
+
+static void read_physical_function(int device, const char *pci_address, struct part *part)
+{
+	const bool is_vf = faccessat(device, "device/physfn", F_OK, 0) == 0;
+	glob_list names = { 0 };
+
+	part_set_fact(part, FACT_IS_VF, flag_value(is_vf));
+	if (!is_vf)
+		return;
+	sysfs_list(device, "device/physfn/infiniband", &names);
+	/* A pod's sysfs hides the host's devices. */
+	if (!names.count)
+		sysfs_list(AT_FDCWD, PATH("/sys/bus/pci/devices/%s/physfn/infiniband", pci_address),
+			   &names);
+	if (names.count)
+		part_set_text(part, FACT_PF_DEVICE, names.at[0]);
+	globs_free(&names);
+}
+
+enum part_state read_identity(const struct read_context *context, struct link_reader *reader,
+			      struct part *part, struct stat_error *err)
+{
+	static const char *const files[FACT_COUNT] = {
+		[FACT_FIRMWARE] = "fw_ver",
+		[FACT_BOARD] = "board_id",
+		[FACT_MODEL] = "hca_type",
+		[FACT_DRIVER_VERSION] = "device/driver/module/version",
+	};
+	const uint32_t port = reader->link.port;
+	char layer[16], text[FACT_TEXT_SIZE], pci_address[32] = "";
+	const int ret = sysfs_port_text(context->sysfs, port, "link_layer", layer, sizeof(layer));
+	struct utsname system;
+
+	if (ret)
+		return read_failed(context, reader, ret, "read the sysfs folder of", err);
+	part_set_text(part, FACT_LINK_LAYER, layer);
+	for (enum fact_id id = 0; id < FACT_COUNT; id++)
+		if (files[id] && !sysfs_device_text(context->sysfs, files[id], text, sizeof(text)))
+			part_set_text(part, id, text);
+	if (!uname(&system))
+		part_set_text(part, FACT_KERNEL, system.release);
+	device_driver_name(context->sysfs, text, sizeof(text));
+	part_set_text(part, FACT_DRIVER, text);
+	port_addresses_read(context->sysfs, port, strcmp(layer, "InfiniBand") == 0, text,
+			    sizeof(text));
+	part_set_text(part, FACT_ADDRESSES, text);
+	pci_address_read(context->sysfs, pci_address, sizeof(pci_address));
+	part_set_text(part, FACT_PCI_ADDRESS, pci_address);
+	read_physical_function(context->sysfs, pci_address, part);
+	part_set_fact(part, FACT_IS_MANAGEMENT, flag_value(context->traits.is_management));
+	part_set_fact(part, FACT_IS_REPRESENTOR,
+		      flag_value(link_is_representor(&context->traits, &reader->link)));
+	return PART_READ;
 }
 
 static bool ask_state(const struct read_context *context, struct link_reader *reader,
@@ -55,7 +178,7 @@ enum part_state read_state(const struct read_context *context, struct link_reade
 	if (!ask_state(context, reader, err))
 		return PART_FAILED;
 	part->port_state = reader->state;
-	read_facts(context, reader, PART_STATE, part);
+	add_whether_shut(context, reader, part);
 	return PART_READ;
 }
 
@@ -74,22 +197,19 @@ bool find_netdevs(const struct read_context *context, struct link_reader *reader
 enum part_state read_speed(const struct read_context *context, struct link_reader *reader,
 			   struct part *part, struct stat_error *err)
 {
+	uint64_t mtu;
+
 	if (!find_netdevs(context, reader, err))
 		return PART_FAILED;
-	read_facts(context, reader, PART_SPEED, part);
-	if (part_fact(part, FACT_MTU).number != reader->mtu)
+	add_speed(context, reader, part);
+	mtu = netdevs_mtu(&reader->netdevs);
+	if (mtu)
+		part_set_fact(part, FACT_MTU, number_value(mtu));
+	if (mtu != reader->mtu)
 		reader->changed_ns = part->began_ns;
-	reader->mtu = part_fact(part, FACT_MTU).number;
+	reader->mtu = mtu;
 	budget_spend(&reader->budget, PART_SPEED, PORT_QUERY_COMMANDS * (1 + part->members.count));
 	return PART_READ;
-}
-
-enum part_state read_identity(const struct read_context *context, struct link_reader *reader,
-			      struct part *part, struct stat_error *err)
-{
-	const int ret = read_facts(context, reader, PART_IDENTITY, part);
-
-	return ret ? read_failed(context, reader, ret, "read the sysfs folder of", err) : PART_READ;
 }
 
 enum part_state read_pcie(const struct read_context *context, struct link_reader *reader,

@@ -10,9 +10,9 @@
 
 #include "base/background.h"
 #include "base/clock.h"
-#include "causes/config.h"
 #include "causes/health.h"
 #include "causes/optics.h"
+#include "causes/readers.h"
 #include "kernel/pcie.h"
 #include "kernel/ports.h"
 #include "kernel/sysfs.h"

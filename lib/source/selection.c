@@ -179,16 +179,13 @@ static void update_unfound(struct selection *selection)
 	const size_t lost = count_lost(selection);
 	const bool is_complete =
 		!selection->unmatched.count && link_selector_names_each(selection->selector);
-	size_t kept = 0;
 
 	if (is_complete || selection->host.netns_map.unfound <= lost)
 		selection->unfound_ns = 0;
 	else if (!selection->unfound_ns)
 		selection->unfound_ns = monotonic_ns();
-	vec_for_each(problem, &selection->unmatched)
-		if (problem->cause != ENODEV || (!lost && !selection->unfound_ns))
-			selection->unmatched.at[kept++] = *problem;
-	selection->unmatched.count = kept;
+	if (lost || selection->unfound_ns)
+		vec_keep(problem, &selection->unmatched, problem->cause != ENODEV);
 }
 
 void selection_update(struct selection *selection)
@@ -236,10 +233,9 @@ enum netns_state selection_netns_state(const struct selected_device *device)
 bool selection_seeks(struct selection *selection)
 {
 	update_losses(selection);
-	vec_for_each(device, &selection->devices)
-		if (selection_netns_state(device) == NETNS_SOUGHT)
-			return true;
-	return selection->unfound_ns && monotonic_ns() - selection->unfound_ns < UNFOUND_WAIT_NS;
+	return vec_any(device, &selection->devices,
+		       selection_netns_state(device) == NETNS_SOUGHT) ||
+	       (selection->unfound_ns && monotonic_ns() - selection->unfound_ns < UNFOUND_WAIT_NS);
 }
 
 void selection_problems(const struct selection *selection, bool insist, error_list *problems)
