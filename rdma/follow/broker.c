@@ -12,6 +12,7 @@
 
 #include "base/background.h"
 #include "clients.h"
+#include "kernel/pcie.h"
 #include "proc/broker.h"
 #include "proc/namespaces.h"
 #include "proc/workloads.h"
@@ -67,6 +68,8 @@ static int open_requested(struct broker_request *request)
 		return open_holders();
 	case BROKER_POD_LOGS:
 		return or_errno(open(POD_LOGS, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	case BROKER_PCI_CONFIG:
+		return pci_config_open(netns->name);
 	default:
 		return -EPERM;
 	}

@@ -55,9 +55,9 @@ must systemctl start rdmastat-{export.socket,export,record,follow}
 await scraped && pass 'beside the follower, the shipped exporter reads both too'
 like "and the host's own link keeps its labels" "$(grep '^rdma_symbol_error_total.*mlx5_0' <<<"$out")" '*{device="mlx5_0",port="1"} 0'
 await recorded && pass 'and so does the shipped recorder'
-for unit in export record; do
-	like "$unit has no capability" "$(grep CapEff "/proc/$(systemctl show -P MainPID rdmastat-$unit)/status")" '*0000000000000000'
-done
+capabilities() { grep CapEff "/proc/$(systemctl show -P MainPID "rdmastat-$1")/status"; }
+like 'the exporter has no capability' "$(capabilities export)" '*0000000000000000'
+like 'and the recorder only CAP_SYSLOG' "$(capabilities record)" '*0000000400000000'
 run as_nobody rdmastat record directory /tmp/nobody duration 0.1
 like 'other users get nothing from the follower' "$err" '*may not see everything*'
 guest=$(nsenter -t $holder -n holdqp mlx5_2 1 rc 1 --state rts --name guest)
