@@ -146,7 +146,8 @@ bool time_continues(const char *day, const char *word)
 	struct civil civil;
 	const char *rest = day_parse(day, &(struct tm){ 0 }, &civil);
 
-	return rest && !*rest && isdigit((unsigned char)word[0]);
+	/* "last tuesday" is kept together, so that it is refused as a time and not as a keyword. */
+	return strcmp(day, "last") == 0 || (rest && !*rest && isdigit((unsigned char)word[0]));
 }
 
 /* The moments that a civil time can mean, the earlier first: none or two when clocks change. */

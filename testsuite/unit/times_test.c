@@ -88,7 +88,7 @@ TEST(times_as_people_type_them)
 	}
 	assert_string_equal(time_phrase(NOON * NS_PER_S).text, "2026-12-25 12:00:00");
 	assert_true(time_continues("yesterday", "03:00") && time_continues("2026-12-24", "3:00"));
-	assert_true(time_continues("tuesday", "03:00"));
+	assert_true(time_continues("tuesday", "03:00") && time_continues("last", "tuesday"));
 	assert_false(time_continues("yesterday", "to") || time_continues("03:00", "04:00"));
 }
 
