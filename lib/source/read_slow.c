@@ -230,15 +230,17 @@ static bool may_have_retried(const struct read_context *context, const struct li
 	return !(context->plan->demand.parts & PART_BIT(PART_DRIVER));
 }
 
-/* Spreads the sample over the RC QPs that are known anyway. */
+/* Spreads the sample over the QPs that are known anyway: those listed, or else those counted. */
 static void choose_qps(const struct link_reader *reader, uint32_t lqpns[SAMPLED_QPS])
 {
-	const struct qp_table *table = reader->qps.qps.count ? &reader->qps : &reader->members;
 	id_list all = { 0 };
 
-	vec_for_each(qp, &table->qps)
-		if (!is_management_qp(qp->lqpn) && (!qp->type || qp->type == QP_TYPE_RC))
+	vec_for_each(qp, &reader->qps.qps)
+		if (qp->type == QP_TYPE_RC)
 			vec_push(&all, qp->lqpn);
+	if (!all.count)
+		vec_for_each(holding, &reader->holdings)
+			vec_push(&all, holding->lqpn);
 	for (size_t i = 0, count = MIN(all.count, SAMPLED_QPS); i < SAMPLED_QPS; i++)
 		lqpns[i] = i < count ? all.at[i * all.count / count] : 0;
 	vec_free(&all);

@@ -78,6 +78,8 @@ is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; 
 await is_counted
 kill -STOP $follower
 costs 'check, beside 8 followed jobs of 40 QPs,' 850 rdmastat check
+like 'and asks a few of those for their settings' "${tally_list-}" '*RESOURCE_DUMP=4*'
+
 
 # The follower has yet to learn of this QP, so only asking can tell that the counter is shared.
 stranger=$(holdqp mlx5_0 1 rc 1 --state rts)

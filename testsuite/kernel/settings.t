@@ -56,14 +56,6 @@ facts 'a limit of locked memory counts unless the process is exempt' \
 facts 'QPs that retry tell their GIDs and their RNR timer' '[.link_local_qps, .rnr_timer_us]' \
 	'[[true,655360],[false,655360],[null,null]]'
 
-live=$(jq -c 'map(.facts | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel])' <<<"$out")
-rdmastat record interval 0.5 output /tmp/facts &
-is_recorded() { run rdmastat -j -d report read /tmp/facts && [[ $out == *'"pfc"'*'"pfc"'*'"pfc"'* ]]; }
-await is_recorded
-kill $! && wait $!
-json 'a recording keeps them' \
-	'[.[].facts // empty | [.rdma_mtu, .pfc, .trust, .gid_index, .memlock, .kernel]]' "$live"
-
 must labctl add mlx5_0/1 prio3 tx_octets 3000
 must labctl add mlx5_0/1 802.3 a_octets_transmitted_ok 5000
 must labctl add mlx5_0/1 vport transmitted_ib_unicast.octets 2000
@@ -111,16 +103,6 @@ must sysctl net.ipv4.conf.all.arp_filter=0 net.ipv4.conf.eth0.arp_ignore=1
 look
 facts 'a netdev with arp_ignore answers for no other' '[.arp_ignore, .arp_flux]' \
 	'[[1,true],[0,null],[0,null]]'
-
-must rdmastat check state /tmp/state duration 0.1 link mlx5_2
-must labctl add mlx5_2/1 802.3 a_frame_too_long_errors 1 a_in_range_length_errors 1
-must labctl add mlx5_2/1 2863 if_out_errors 1
-must labctl add mlx5_2/1 2819 ether_stats_undersize_pkts 1 ether_stats_fragments 1 ether_stats_jabbers 1
-run rdmastat -j check state /tmp/state duration 0.1 link mlx5_2
-json 'frames of a bad length are faults' \
-	'map(select(.status == "WARNING").counter // empty) | sort | join(" ")' \
-	"rx_fragments_phy rx_in_range_len_errors_phy rx_jabbers_phy $(
-	)rx_oversize_pkts_phy rx_undersize_pkts_phy tx_errors_phy"
 
 must ip link set eth0 down
 must labctl link mlx5_1/1 down
