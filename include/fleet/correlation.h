@@ -58,6 +58,7 @@ struct compared_link {
 	id_list peers;		       /* if so, the addresses that the timeouts may be about */
 	bool has_unknown_peer;	       /* no host owns one of those */
 	struct fleet_suspect *suspect; /* the last that it was made, or made a part of */
+	struct fleet_suspect *oddity;  /* the same of those that only say how it differs */
 };
 
 struct compared_host {
@@ -74,7 +75,7 @@ struct compared_host {
 	/* Whether it fell silent or never spoke; and if it is known, when. */
 	bool has_stopped;
 	int64_t stopped_ns;
-	struct fleet_suspect *suspect; /* the last that it was made */
+	VEC(struct fleet_suspect *) suspects; /* that it has been made, one for each rule */
 	struct fleet_suspect *victim_of;
 	struct fleet_victim victim;
 	size_t usual_links; /* private to compare_speeds() */

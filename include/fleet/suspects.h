@@ -16,6 +16,7 @@ struct fault {
 	enum counter_signal signal; /* by which the link stands out, if any */
 	double strength;
 	bool has_recovered;
+	bool is_oddity; /* the link differs, which says nothing of what else it suffers from */
 };
 
 typedef VEC(struct fault) fault_list;
@@ -26,6 +27,8 @@ struct fault fault_of_difference(struct compared_link *link, const struct rule *
 /* Which has the first say on victims: one in scope, then the earliest in the range, or loudest. */
 int fault_order(const void *a, const void *b);
 
+/* NULL unless the host is a suspect under that rule. */
+struct fleet_suspect *suspect_of(const struct compared_host *host, const char *rule);
 /*
  * Makes a host, which may be NULL, a suspect. If it is one under that rule already, that only gains
  * the link and the level, and the result is NULL. The fault's link may be NULL.

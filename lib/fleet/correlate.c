@@ -106,8 +106,8 @@ static void keep_suspects(struct correlation *corr,
 	vec_for_each(each, &corr->verdict.suspects) {
 		if (test(corr, *each))
 			continue;
-		if ((*each)->host && compared_host(corr, (*each)->host)->suspect == *each)
-			compared_host(corr, (*each)->host)->suspect = NULL;
+		if ((*each)->host)
+			vec_keep(own, &compared_host(corr, (*each)->host)->suspects, *own != *each);
 		free_suspect(*each);
 		*each = NULL;
 	}
@@ -117,7 +117,7 @@ static void keep_suspects(struct correlation *corr,
 /* Whether a host that did not tell all has the job, or the address, is unknown too. */
 static bool is_silence_told(const struct correlation *corr, const struct compared_host *host)
 {
-	if (host->suspect && strcmp(host->suspect->rule, "went-silent") == 0)
+	if (suspect_of(host, "went-silent"))
 		return false;
 	if (corr->verdict.owners.count)
 		return host->is_peer;
@@ -201,6 +201,7 @@ static void correlation_free(struct correlation *corr)
 			vec_free(&link->peers);
 		vec_free(&host->links);
 		vec_free(&host->jobs);
+		vec_free(&host->suspects);
 	}
 	vec_for_each(rail, &corr->rails) {
 		vec_free(&(*rail)->links);

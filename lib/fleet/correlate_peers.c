@@ -273,7 +273,7 @@ static void accuse_peer(struct correlation *corr, const id_list *addresses,
 	struct fleet_suspect *suspect = accuse(corr, host, &fault);
 
 	if (host)
-		suspect = host->suspect;
+		suspect = suspect_of(host, corr->pass->rule);
 	if (!suspect)
 		return;
 	suspect->more_links = host ? addresses->count - 1 : 0;

@@ -68,6 +68,7 @@ static void add_odd_link(struct comparison *comparison, struct compared_link *li
 	struct fault fault = fault_of_difference(link, rule, usual, votes);
 
 	finding.detail = detail.text;
+	fault.is_oddity = true;
 	if (is_condition(rule))
 		fault.problem = sentence_of("%.500s, unlike on %zu host%s like it",
 					    finding_problem(&finding).text, votes, plural(votes));
@@ -176,7 +177,6 @@ static void join_with_suspect(const struct rule *rule, const struct fault *fault
 		sentence_of("%.300s, and %.300s", fault->problem.text, suspect->problem.text);
 	suspect->cause = fault->cause;
 	suspect->next = fault->next;
-	fault->link->host->suspect = suspect;
 }
 
 static void accuse_odd_links(struct correlation *corr, const struct rule *rule, fault_list *odd)
@@ -187,7 +187,7 @@ static void accuse_odd_links(struct correlation *corr, const struct rule *rule, 
 	vec_for_each(fault, odd) {
 		accuse(corr, fault->link->host, fault);
 		if (fault->link->symptoms & rule->explains & LOSS_SYMPTOMS)
-			explain(corr, fault->link->suspect, LOSS_SYMPTOMS, 0, RELATED_BY_RAIL);
+			explain(corr, fault->link->oddity, LOSS_SYMPTOMS, 0, RELATED_BY_RAIL);
 	}
 }
 
@@ -262,7 +262,7 @@ static void accuse_idle(struct correlation *corr, struct compared_link **links, 
 			       "The job does not use the link on this host, and its collectives "
 			       "wait for the links that carry more. That is no fault if it has "
 			       "fewer ranks here.",
-			       rule_by_id(RULE_QUIET_RAIL)->next });
+			       rule_by_id(RULE_QUIET_RAIL)->next, .is_oddity = true });
 	}
 }
 

@@ -49,15 +49,39 @@ static bool is_symptom(const struct finding *finding)
 					      finding_suspect(finding) == SUSPECT_PEER);
 }
 
-/* Whether the suspect that the finding's link is part of says enough about it. */
-static bool is_of_suspect(const struct finding *finding, const struct fleet_suspect *suspect)
+/* What is merely odd about a host does not keep it from being another's victim. */
+static bool is_grave(const struct fleet_suspect *suspect)
 {
-	const uint64_t causes = signal_rules[suspect->signal].causes;
-	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
+	return suspect->explained || suspect->level == HEALTH_CRITICAL;
+}
 
-	return is_symptom(finding) || strcmp(rule->name, suspect->rule) == 0 ||
-	       (finding_is_growth(finding) && causes &&
-		signal_rules[finding->info->signal].causes == causes);
+/* The suspect that says enough about a finding of this link, which may be NULL; or NULL. */
+static struct fleet_suspect *suspect_for(const struct compared_link *link,
+					 const struct finding *finding, bool is_victim)
+{
+	const struct rule *rule = finding->setting ? finding->setting : finding->rule;
+	struct fleet_suspect *suspect = link ? link->suspect : NULL;
+	const uint64_t causes = suspect ? signal_rules[suspect->signal].causes : 0;
+
+	if (link && link->oddity && suspect_of(link->host, rule->name))
+		return suspect_of(link->host, rule->name);
+	if (suspect && is_symptom(finding))
+		return is_grave(suspect) || suspect->signal || !is_victim ? suspect : NULL;
+	return causes && finding_is_growth(finding) &&
+			       signal_rules[finding->info->signal].causes == causes
+		       ? suspect
+		       : NULL;
+}
+
+/* Whether the finding is what a suspect's own line says. */
+static bool is_headline(const struct compared_host *host, const struct finding *finding)
+{
+	const struct sentence problem = finding_sentence(finding);
+
+	return suspect_of(host, finding->rule->name) ||
+	       vec_any(own, &host->suspects,
+		       strcmp((*own)->problem.text, problem.text) == 0 &&
+			       (!finding->history || (*own)->link == &finding->history->link));
 }
 
 /* `of_symptoms` is the level of what explains the host's symptoms, or NULL. */
@@ -65,34 +89,34 @@ static void add_findings(const struct compared_host *host, enum health *of_sympt
 			 host_findings *rest)
 {
 	vec_for_each(finding, &host->host->engine.findings) {
-		const struct compared_link *link = compared_link(host, finding->history);
-		enum health *level = is_symptom(finding) ? of_symptoms : NULL;
+		struct fleet_suspect *suspect =
+			suspect_for(compared_link(host, finding->history), finding, of_symptoms);
+		enum health *level = suspect		   ? &suspect->level
+				     : is_symptom(finding) ? of_symptoms
+							   : NULL;
+		const bool is_left = is_fault(finding) && !makes_suspect(host, finding);
 
-		if (finding->level == HEALTH_OK && host->is_peer &&
-		    !(link && link->suspect &&
-		      strcmp(link->suspect->rule, finding->rule->name) == 0))
-			vec_push(rest, (struct host_finding){ host->host, finding });
-		if (!is_fault(finding) || makes_suspect(host, finding))
-			continue;
-		if (link && link->suspect && is_of_suspect(finding, link->suspect))
-			level = &link->suspect->level;
-		if (level)
+		if (is_left && level)
 			*level = MAX(*level, finding->level);
-		/* Only the finding says which QPs failed, and to which peers. */
-		if (!level || finding->failed.count)
+		/* Only the finding says which QPs failed. Of the peer, all is told. */
+		if ((is_left && (!level || finding->failed.count)) ||
+		    (host->is_peer && finding->level != HEALTH_UNKNOWN &&
+		     !is_headline(host, finding)))
 			vec_push(rest, (struct host_finding){ host->host, finding });
 	}
 }
 
 static void add_host(struct correlation *corr, struct compared_host *host, host_findings *rest)
 {
-	struct fleet_suspect *own = host->suspect;
 	struct fleet_victim *unexplained;
 
-	/* What is merely odd about a host does not keep it from being another's victim. */
-	if (own && (own->explained || own->level == HEALTH_CRITICAL)) {
-		add_findings(host, &own->level, rest);
-	} else if (host->victim_of) {
+	vec_for_each(own, &host->suspects) {
+		if (is_grave(*own)) {
+			add_findings(host, &(*own)->level, rest);
+			return;
+		}
+	}
+	if (host->victim_of) {
 		vec_push(&host->victim_of->victims, host->victim);
 		add_findings(host, &host->victim_of->level, rest);
 	} else {

@@ -95,19 +95,37 @@ static const char *job_of(const struct correlation *corr, const struct compared_
 	return jobs->count ? corr->fleet->job_names.names.at[*vec_last(jobs)] : NULL;
 }
 
+struct fleet_suspect *suspect_of(const struct compared_host *host, const char *rule)
+{
+	vec_for_each(suspect, &host->suspects)
+		if (strcmp((*suspect)->rule, rule) == 0)
+			return *suspect;
+	return NULL;
+}
+
+static void add_link(struct fleet_suspect *suspect, const struct fault *fault)
+{
+	struct compared_link *link = fault->link;
+
+	if (!link)
+		return;
+	if (suspect->link != &link->history->link && link->suspect != suspect &&
+	    link->oddity != suspect)
+		suspect->more_links++;
+	*(fault->is_oddity ? &link->oddity : &link->suspect) = suspect;
+}
+
 struct fleet_suspect *accuse(struct correlation *corr, struct compared_host *host,
 			     const struct fault *fault)
 {
 	const char *rule = fault->rule ? fault->rule : corr->pass->rule;
-	struct fleet_suspect *suspect = host ? host->suspect : NULL;
+	struct fleet_suspect *suspect = host ? suspect_of(host, rule) : NULL;
 	struct compared_link *link = fault->link;
 
-	if (suspect && strcmp(suspect->rule, rule) == 0) {
+	if (suspect) {
 		suspect->level = MAX(suspect->level, fault->level);
 		suspect->has_recovered = false;
-		suspect->more_links += link && link->suspect != suspect;
-		if (link)
-			link->suspect = suspect;
+		add_link(suspect, fault);
 		return NULL;
 	}
 	suspect = xcalloc(1, sizeof(*suspect));
@@ -126,12 +144,12 @@ struct fleet_suspect *accuse(struct correlation *corr, struct compared_host *hos
 	if (link) {
 		suspect->link = &link->history->link;
 		suspect->rail = link->rail;
-		link->suspect = suspect;
 	}
+	add_link(suspect, fault);
 	if (host) {
 		suspect->host = host->host;
 		suspect->job = job_of(corr, host, link);
-		host->suspect = suspect;
+		vec_push(&host->suspects, suspect);
 	}
 	vec_push(&corr->verdict.suspects, suspect);
 	return suspect;

@@ -144,6 +144,6 @@ void explain(struct correlation *corr, struct fleet_suspect *suspect, uint64_t s
 	vec_free(&found);
 	if (suspect->host)
 		vec_for_each(own, &compared_host(corr, suspect->host)->links)
-			if (!suspect->link || own->suspect)
+			if (!suspect->link || own->suspect || own->oddity == suspect)
 				own->symptoms &= ~(symptoms | also);
 }

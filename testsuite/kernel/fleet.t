@@ -27,7 +27,8 @@ for n in 1 2 3 4; do
 		link set lab$((2 * n - 1))p1 netns node$n" >>/tmp/wires
 	printf 'dev set mlx5_%d netns node%d\n' $((2 * n - 2)) $n $((2 * n - 1)) $n >>/tmp/moves
 done
-# node4 has a slow link, and node1 a badly seated card.
+# node4 has a slow link, node1 a badly seated card, and node2 a small MTU on its first rail.
+must ip link set lab2p1 mtu 1280
 must labctl speed mlx5_7/1 50
 must labctl set mlx5_0/1 pci width 8
 must ip -batch /tmp/wires
@@ -104,7 +105,7 @@ finds_the_quiet_ones() {
 	is "$1: the verdict is critical, and every rule was judged" "$status:$err" 2:
 	json "$1: the suspects" \
 		'map(select(.role == "suspect") | "\(.rule) \(.host) \(.ifname)/\(.port) \(.job)") | join(", ")' \
-		'pause-source node3 mlx5_4/1 4711, shared-peer node2 mlx5_3/1 4711, slow-link node1 mlx5_0/1 4711, slow-link node4 mlx5_7/1 4711'
+		'pause-source node3 mlx5_4/1 4711, shared-peer node2 mlx5_3/1 4711, slow-link node1 mlx5_0/1 4711, slow-link node4 mlx5_7/1 4711, smaller-mtu node2 mlx5_2/1 4711'
 	json "$1: the others" 'map(select((.role == "victim" or .role == "silent") and .host) | "\(.role) \(.host)") | join(", ")' \
 		'victim node1, victim node4, silent node5'
 }
@@ -122,7 +123,10 @@ await answers "vector(time()) > $from + 18"
 each_way finds_the_quiet_ones
 run rdmastat fleet prometheus $url job 4711
 like 'a job, up to now' "$status:$out" \
-	'2:RDMA CRITICAL - 4 suspects among 4 hosts with 8 links of job 4711, *; first node3 mlx5_4/1*'
+	'2:RDMA CRITICAL - 5 suspects among 4 hosts with 8 links of job 4711, *; first node3 mlx5_4/1*'
+
+run rdmastat fleet prometheus $url peer ::ffff:10.1.0.2
+like 'a peer' "$status:$out" '2:RDMA CRITICAL - 10.1.0.2 is node2 mlx5_3/1; 2 suspects *shared-peer*WARNING smaller-mtu*'
 
 kill $trouble
 must labctl link mlx5_6/1 down

@@ -165,6 +165,17 @@ static const struct scene scenes[] = {
 	{ "as are a missing address and the peers that wait",
 	  { { 12, 12, 1, "no_routable_gid", 1 }, { 1, 5, 1, TIMEOUTS, 50 }, { 1, 5, 1, "peer", 12 } },
 	  "CRITICAL; no-routable-gid n12 mlx5_1 > n[1-5]" },
+	{ "a victim that is odd stays a victim, and a warning",
+	  { { 5, 5, 0, PAUSES, 2e5 }, { 6, 16, 0, PAUSED, 9e5 }, { 7, 7, 0, "fec", 1 }, { 8, 8, 0, "narrow", 1 },
+	    { 2, 2, 0, "narrow", 1 }, { 3, 3, 0, "mtu", 1500 } },
+	  "CRITICAL; pause-source n5 mlx5_0 > n[6-16]; slow-link n2 mlx5_0; slow-link n8 mlx5_0; "
+	  "smaller-mtu n3 mlx5_0; fec-differs n7 mlx5_0" },
+	{ "a culprit that is odd too is no victim",
+	  { { 5, 5, 0, PAUSES, 2e5 }, { 6, 9, 0, PAUSED, 9e5 }, { 1, 3, 1, TIMEOUTS, 50 }, { 1, 3, 1, "peer", 7 },
+	    { 7, 7, 2, "fec", 1 } },
+	  "CRITICAL; pause-source n5 mlx5_0 > n[6,8-9]; shared-peer n7 mlx5_1 > n[1-3]; fec-differs n7 mlx5_2" },
+	{ "two settings of one link are told once each", { { 4, 4, 2, "pfc", 1 }, { 4, 4, 2, "mtu", 1500 } },
+	  "WARNING; smaller-mtu n4 mlx5_2; pfc-differs n4 mlx5_2" },
 
 	/* Traffic. */
 	{ "a rail that one host of a job leaves idle", { { 1, 6, ALL, "job", 7 }, { 2, 2, 1, "rx_bytes", 1e6 } },
@@ -182,7 +193,9 @@ static const struct scene scenes[] = {
 	{ "one that only the others accuse", { { 1, 3, 0, "dead_qp_to", 12, 9, 9 }, { 1, 3, 0, TIMEOUTS, 0.133, 8, 9 } },
 	  "CRITICAL; is n12 mlx5_0/1; shared-peer n12 mlx5_0 > n[1-3]; error on n[1-3]", .peer = "10.0.0.12" },
 	{ "one that is a victim", { { 5, 5, 0, PAUSES, 2e5 }, { 6, 16, 0, PAUSED, 9e5 } },
-	  "CRITICAL; is n7 mlx5_0/1; pause-source n5 mlx5_0 > n[6-16]", .peer = "10.0.0.7" },
+	  "CRITICAL; is n7 mlx5_0/1; pause-source n5 mlx5_0 > n[6-16]; pause-time on n7", .peer = "10.0.0.7" },
+	{ "a link that is only a part of a suspect", { { 2, 2, 0, "down", 1, 5 }, { 2, 2, 1, "removed", 1, 9 } },
+	  "CRITICAL; is n2 mlx5_1/1; hard-fault n2 mlx5_0; device-removed on n2", .peer = "10.1.0.2" },
 	{ "its notes are told too", { { 2, 2, ALL, "gid_index", 5, 1, 8 } },
 	  "OK; is n2 mlx5_1/1; gid-moved on n2", .peer = "10.1.0.2" },
 	{ "an address that no host has", { { 8, 8, 3, "speed", 100 }, { 6, 6, ALL, "absent", 1 } },
