@@ -67,6 +67,7 @@ struct counter_set {
 	int64_t read_ns;
 	int64_t interval_ns; /* between the last two readings */
 	enum part_id part;   /* that it is read in */
+	id_list of_flow;     /* the places of the few counters of throughput and of congestion */
 	/* private */
 	bool quiet;		     /* every delta is known to be 0 */
 	const struct schema *source; /* of a sum: the names of the set that was added last */

@@ -172,6 +172,8 @@ struct sampled_link {
 	bool missed_a_counter; /* one was oversized at either end of this tick's deltas */
 	bool name_is_reused;   /* another device has had it */
 	struct qp_table qps;
+	struct qp_table last_members; /* of the QP counters, at their last reading */
+	struct workload *workloads;   /* of its threads */
 	id_list followed_qps; /* on kept counters since just before `qps` were listed; sorted */
 	owner_list cut_off;   /* the owners of counters that ended unread in this tick; sorted */
 	VEC(struct id_use) id_uses; /* sorted by id */
@@ -208,6 +210,7 @@ struct sample {
 
 	/* private */
 	uint64_t serials;
+	unsigned int parts_with_facts; /* PART_BIT()s */
 	VEC(struct former_name) former_names;
 };
 

@@ -252,13 +252,13 @@ static void get_facts(struct codec *codec, struct value **facts)
 {
 	struct item map = get_kind(codec->in, ITEM_MAP);
 
-	while (get_more(codec->in, &map)) {
+	/* They are written in the table's order, so each search goes on from the last. */
+	for (enum fact_id id = 0; get_more(codec->in, &map);) {
 		const struct item key = get_kind(codec->in, ITEM_TEXT);
-		enum fact_id id = 0;
 
-		while (id < FACT_COUNT && !item_is(&key, fact_table[id].key))
-			id++;
-		if (id < FACT_COUNT)
+		for (size_t i = 1; i < FACT_COUNT && !item_is(&key, fact_table[id].key); i++)
+			id = (id + 1) % FACT_COUNT;
+		if (item_is(&key, fact_table[id].key))
 			get_fact(codec, facts, id);
 		else
 			get_skip(codec->in);

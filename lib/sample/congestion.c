@@ -26,17 +26,17 @@ struct congestion_counts congestion_of_tick(const struct sampled_link *link)
 	struct congestion_counts counts = { 0 };
 
 	for (const struct counter_set *set = link->sets; set < link->sets + PART_COUNT; set++) {
-		for (size_t i = 0, size = set_size(set); i < size; i++) {
-			const enum counter_signal signal = set->info[i]->signal;
+		vec_for_each(i, &set->of_flow) {
+			const enum counter_signal signal = set->info[*i]->signal;
 
 			if (signal == MEANS_PAUSE_RECEIVED)
-				raise_count(&counts, COUNT_RX_PAUSED, &set->at[i]);
+				raise_count(&counts, COUNT_RX_PAUSED, &set->at[*i]);
 			else if (signal == MEANS_PAUSE_SENT)
-				raise_count(&counts, COUNT_TX_PAUSED, &set->at[i]);
+				raise_count(&counts, COUNT_TX_PAUSED, &set->at[*i]);
 			else if (signal == MEANS_CONGESTED)
-				raise_count(&counts, COUNT_MARKED, &set->at[i]);
+				raise_count(&counts, COUNT_MARKED, &set->at[*i]);
 			else if (signal == MEANS_PCIE_STALL)
-				raise_count(&counts, COUNT_PCIE_STALLS, &set->at[i]);
+				raise_count(&counts, COUNT_PCIE_STALLS, &set->at[*i]);
 		}
 	}
 	raise_count(&counts, COUNT_PACKETS, &packets);

@@ -84,6 +84,15 @@ static void adopt_schema(struct counter_set *set, const struct schema *schema)
 	set->schema = schema;
 	set->info = schema_info(schema);
 	set->quiet = false;
+	set->of_flow.count = 0;
+	for (uint32_t i = 0; i < schema->count; i++) {
+		const enum counter_signal signal = set->info[i]->signal;
+
+		if (set->info[i]->role || signal == MEANS_PAUSE_RECEIVED ||
+		    signal == MEANS_PAUSE_SENT || signal == MEANS_CONGESTED ||
+		    signal == MEANS_PCIE_STALL)
+			vec_push(&set->of_flow, i);
+	}
 }
 
 /* What a counter's new value means. */
@@ -132,7 +141,7 @@ static enum verdict judge_set(const struct counter_set *set, const struct values
 {
 	enum verdict worst = SET_GREW;
 
-	for (size_t i = 0; i < set->schema->count; i++) {
+	for (size_t i = 0, count = set->schema->count; i < count; i++) {
 		const bool lacks_held = included && values->value[i] < included[i].held;
 		uint64_t delta;
 		enum step step;
@@ -260,38 +269,43 @@ static void update_counter(struct counter_set *set, size_t i, uint64_t value, st
 void set_update(struct counter_set *set, const struct values *values, struct moment when,
 		const struct inclusion *included)
 {
-	enum verdict verdict;
+	/* A copy, which the compiler need not load again for each counter. */
+	const struct values now = *values;
 	int64_t oldest_ns = when.ns;
+	struct counter_stats *stats;
+	enum verdict verdict;
 
-	adopt_schema(set, values->schema);
+	adopt_schema(set, now.schema);
 	verdict = judge_set(set, values, included);
 	set->has_included |= included != NULL;
 	set->quiet = true;
-	for (size_t i = 0, count = set->schema->count; i < count; i++) {
-		const enum value_state state = values_state(values, i);
-		struct counter_stats *stats = &set->at[i];
+	stats = set->at;
+	for (size_t i = 0, count = now.schema->count; i < count; i++, stats++) {
+		const enum value_state state = values_state(&now, i);
 
-		if (state == VALUE_SKIPPED && !stats->sampled)
-			continue;
-		stats->partial &= stats->behind;
-		if (state == VALUE_KNOWN && stats->read_ns && stats->read_ns < oldest_ns)
-			oldest_ns = stats->read_ns;
-		if (stats->still && values->value[i] == stats->value && state == VALUE_KNOWN &&
+		if (stats->still && now.value[i] == stats->value && state == VALUE_KNOWN &&
 		    verdict == SET_GREW && !(included && included[i].regrouped)) {
+			oldest_ns = MIN(oldest_ns, stats->read_ns);
+			stats->partial = false;
 			stats->read_ns = when.ns;
 			stats->rate_from = when;
 			continue;
 		}
+		if (state == VALUE_SKIPPED && !stats->sampled)
+			continue;
+		stats->partial &= stats->behind;
+		if (state == VALUE_KNOWN && stats->read_ns)
+			oldest_ns = MIN(oldest_ns, stats->read_ns);
 		stats->sampled = state != VALUE_SKIPPED;
 		if (state == VALUE_DEFERRED)
 			stats_idle(stats);
 		else if (state != VALUE_KNOWN)
 			stats_fail(stats);
 		else if (set->info[i]->kind == KIND_GAUGE)
-			update_gauge(stats, values->value[i], when);
+			update_gauge(stats, now.value[i], when);
 		else
-			update_counter(set, i, values->value[i], when,
-				       included ? &included[i] : NULL, verdict);
+			update_counter(set, i, now.value[i], when, included ? &included[i] : NULL,
+				       verdict);
 		set->quiet &= stats->still && !stats->partial;
 	}
 	if (verdict == SET_RESET || verdict == SET_DIPPED_OR_RESET)
@@ -519,7 +533,7 @@ void sum_add(struct counter_set *sum, const struct counter_set *set)
 		for (size_t i = set_size(set); i < set_size(sum); i++)
 			sum->at[i].lost = true;
 	}
-	for (size_t i = 0; !is_settled && i < set_size(set); i++) {
+	for (size_t i = 0, count = is_settled ? 0 : set_size(set); i < count; i++) {
 		sum->at[i].read_ns = set->at[i].read_ns;
 		if (!sum->at[i].still || !set->at[i].still || set->at[i].partial)
 			stats_add_tick(&sum->at[i], &set->at[i], set);
@@ -570,6 +584,7 @@ void sum_restart(struct counter_set *sum)
 void set_free(struct counter_set *set)
 {
 	free(set->at);
+	vec_free(&set->of_flow);
 	*set = (struct counter_set){ 0 };
 }
 
@@ -581,12 +596,12 @@ struct counter_stats set_throughput(const struct counter_set *driver,
 	const struct counter_set *set = port && source != driver->schema ? port : driver;
 	struct counter_stats total = { 0 };
 
-	for (size_t i = 0; source && i < source->count; i++) {
-		if (set->info[i]->role != role)
+	vec_for_each(i, &set->of_flow) {
+		if (!source || set->info[*i]->role != role)
 			continue;
-		if (!set->at[i].sampled)
+		if (!set->at[*i].sampled)
 			return (struct counter_stats){ 0 };
-		stats_add(&total, &set->at[i], throughput_scale(set->info[i]));
+		stats_add(&total, &set->at[*i], throughput_scale(set->info[*i]));
 	}
 	return total;
 }

@@ -9,7 +9,6 @@ struct pass {
 	struct sample *sample;
 	struct sampled_link *link;
 	const struct part *part;
-	struct workload *workloads;				 /* of the part's threads */
 	__typeof__(((struct sampled_link *)0)->counters) before; /* at the last reading */
 };
 
@@ -78,7 +77,7 @@ static void add_owner(const struct pass *pass, const struct thread *thread,
 	static const struct workload none;
 	const struct workload *workload =
 		thread->owner.kind == OWNER_PROCESS
-			? &pass->workloads[thread - pass->part->qps.threads.at]
+			? &pass->link->workloads[thread - pass->part->qps.threads.at]
 			: &none;
 
 	if (vec_any(owner, &counter->owners, owner_compare(owner, &thread->owner) == 0))
@@ -200,11 +199,11 @@ static void set_owners(const struct pass *pass, const struct sampled_counter *ol
 static inline size_t place_in(const struct values *values, const struct schema *other, size_t i)
 {
 	const struct schema *schema = values->schema;
-	const size_t at = !schema	    ? SIZE_MAX
-			  : schema == other ? i
-					    : schema_find(schema, other->name[i].text);
 
-	return schema && at < schema->count ? at : SIZE_MAX;
+	if (schema == other)
+		return i;
+	i = schema ? schema_find(schema, other->name[i].text) : 0;
+	return schema && i < schema->count ? i : SIZE_MAX;
 }
 
 /* The worst change among its values. */
@@ -213,7 +212,7 @@ static enum change change_of(const struct counter_set *set, const struct values 
 	enum change worst = CHANGE_GREW;
 	uint64_t delta;
 
-	for (size_t i = 0; i < set_size(set); i++) {
+	for (size_t i = 0, count = set_size(set); i < count; i++) {
 		const size_t at = place_in(values, set->schema, i);
 		const enum change change =
 			at == SIZE_MAX || values->value[at] >= set->at[i].value
@@ -494,15 +493,32 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 			vec_push(&link->cut_off, *owner);
 }
 
+/* Reading a cgroup's path is slow, and most threads are where they were at the last reading. */
+static void update_workloads(struct sampled_link *link, const struct qp_table *members)
+{
+	const struct qp_table *last = &link->last_members;
+
+	if (members->threads.count > last->threads.count)
+		link->workloads = xreallocarray(link->workloads, members->threads.count,
+						sizeof(*link->workloads));
+	for (size_t i = 0; i < members->threads.count; i++) {
+		const struct thread *now = &members->threads.at[i];
+		const struct thread *was = i < last->threads.count ? &last->threads.at[i] : NULL;
+
+		if (!was || !was->cgroups || !now->cgroups ||
+		    strcmp(was->cgroups, now->cgroups) != 0 ||
+		    memcmp(&was->names, &now->names, sizeof(now->names)) != 0)
+			link->workloads[i] = thread_workload(now);
+	}
+}
+
 void counters_update(struct sample *sample, struct sampled_link *link, struct part *part)
 {
-	struct workload *workloads = xcalloc(part->qps.threads.count, sizeof(*workloads));
-	const struct pass pass = { sample, link, part, workloads, link->counters };
+	const struct pass pass = { sample, link, part, link->counters };
 	const bool has_oversized = counters_any_oversized(&part->counters);
 
 	link->cut_off.count = 0;
-	for (size_t i = 0; i < part->qps.threads.count; i++)
-		workloads[i] = thread_workload(&part->qps.threads.at[i]);
+	update_workloads(link, &part->qps);
 	link->counters.at = xreallocarray(NULL, part->counters.count, sizeof(*link->counters.at));
 	link->counters.count = 0;
 	link->counters.room = part->counters.count;
@@ -520,7 +536,6 @@ void counters_update(struct sample *sample, struct sampled_link *link, struct pa
 	vec_unique(&link->cut_off, owner_compare);
 	vec_for_each(failure, &link->failures)
 		failure->counter = link_counter(link, failure->qp.cntn);
-	free(workloads);
 	vec_keep(use, &link->id_uses, sample->time_ns - use->ended_ns < GENERATION_NS);
 	link->missed_a_counter = link->had_oversized || has_oversized;
 	link->had_oversized = has_oversized;
@@ -536,13 +551,13 @@ static void count_wraps(const struct qp_counter *was, const struct qp_counter *n
 	if (!now || now->values.schema != was->values.schema ||
 	    !(now->automatic || ids_in_common(&was->lqpns, &now->lqpns)))
 		return;
-	for (size_t i = 0; i < port->count; i++) {
+	for (size_t i = 0, count = port->count; i < count; i++) {
 		const size_t at = place_in(&was->values, port, i);
 
-		included[i].wraps +=
-			at != SIZE_MAX && now->values.value[at] < was->values.value[at] &&
-			counter_delta(was->values.value[at], now->values.value[at],
-				      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
+		if (at != SIZE_MAX && now->values.value[at] < was->values.value[at])
+			included[i].wraps +=
+				counter_delta(was->values.value[at], now->values.value[at],
+					      schema_info(port)[i]->bits, &delta) == CHANGE_WRAPPED;
 	}
 }
 
@@ -553,7 +568,7 @@ static void mark_regrouped(const struct qp_counter *counter, const struct qp_cou
 	if (counter->oversized || !sums_present_qps(counter) ||
 	    (other && ids_in_common(&counter->lqpns, &other->lqpns) == counter->lqpns.count))
 		return;
-	for (size_t i = 0; i < port->count; i++) {
+	for (size_t i = 0, count = port->count; i < count; i++) {
 		const size_t at = place_in(&counter->values, port, i);
 
 		included[i].regrouped |= at != SIZE_MAX && counter->values.value[at];
@@ -588,7 +603,7 @@ struct inclusion *counters_included(struct sampled_link *link, struct part *part
 	vec_for_each(counter, &link->included) {
 		const bool hides_values = counter->oversized || sums_present_qps(counter);
 
-		for (size_t i = 0; i < port->count; i++) {
+		for (size_t i = 0, count = port->count; i < count; i++) {
 			const size_t at = place_in(&counter->values, port, i);
 
 			included[i].held += at == SIZE_MAX ? 0 : counter->values.value[at];

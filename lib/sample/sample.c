@@ -42,6 +42,8 @@ static void link_free(struct sampled_link *link)
 	vec_free(&link->settings.statistics);
 	counters_free(&link->included);
 	qp_table_free(&link->qps);
+	qp_table_free(&link->last_members);
+	free(link->workloads);
 	free(link);
 }
 
@@ -68,12 +70,14 @@ static bool is_void(const struct part *part)
 	return !part->ended_ns && (part->state == PART_FAILED || part->state == PART_UNSUPPORTED);
 }
 
-static void update_descriptions(struct sampled_link *link, struct part *parts)
+static void update_descriptions(const struct sample *sample, struct sampled_link *link,
+				struct part *parts)
 {
 	struct part *part = &parts[PART_SPEED];
 
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		facts_update(link->facts, id, &parts[id]);
+		if (sample->parts_with_facts & PART_BIT(id))
+			facts_update(link->facts, id, &parts[id]);
 	if (part->ended_ns || is_void(part)) {
 		vec_free(&link->members);
 		vec_copy(&link->members, &part->members);
@@ -197,6 +201,9 @@ static void update_qps(struct sample *sample, struct sampled_link *link, struct 
 		link->unknown_peers = count_unknown_peers(
 			sample->filter, link->has_qps ? &link->qps : &counters->qps);
 	accounts_update(sample, link, &counters->qps, inherit);
+	qp_table_free(&link->last_members);
+	link->last_members = counters->qps;
+	counters->qps = (struct qp_table){ 0 };
 	link->counters_tick_ns = sample->time_ns;
 	if (is_first && sample->ticks)
 		each_qp_set(link, set_mark_lost);
@@ -335,7 +342,7 @@ static void update_link(struct sample *sample, const struct match *match)
 	link->link = match->reading->link;
 	link->presence = LINK_PRESENT;
 	claim_name(sample, link, renamed);
-	update_descriptions(link, parts);
+	update_descriptions(sample, link, parts);
 	update_changes(link, parts[PART_SPEED].state == PART_READ);
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (part_table[id].has_values)
@@ -369,6 +376,8 @@ void sample_apply(struct sample *sample, struct tick *tick)
 	const bool continues = sample->ticks && same_origin(&sample->origin, &tick->origin);
 	match_list matches = match_links(sample, tick, continues);
 
+	for (enum fact_id id = 0; !sample->ticks && id < FACT_COUNT; id++)
+		sample->parts_with_facts |= PART_BIT(fact_table[id].part);
 	sample->interval_ns = sample->ticks ? tick->time_ns - sample->time_ns : 0;
 	sample->time_ns = tick->time_ns;
 	sample->wall_ns = tick->wall_ns;
