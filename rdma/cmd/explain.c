@@ -172,6 +172,14 @@ static int explain_words(struct cli *cli, const word_list *words, struct joblog 
 	return cli_fail(cli, &err);
 }
 
+static int explain_all_instead(struct cli *cli)
+{
+	explain_counters(&cli->writer, NULL);
+	cli_note(cli, "note: no log came on standard input, so all counters are listed; "
+		      "\"explain -\" waits for one");
+	return EXIT_SUCCESS;
+}
+
 /* An input that was not asked for with "-", and is empty, is that of a script or of cron. */
 static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
 {
@@ -181,8 +189,7 @@ static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
 
 	/* ssh gives every command a pipe, which may never end. */
 	if (!is_asked && !poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1, SILENT_WAIT_MS))
-		cli_note(cli, "note: waiting for a log on standard input; to list all counters, "
-			      "add </dev/null");
+		return explain_all_instead(cli);
 	for (ssize_t size; (size = read(STDIN_FILENO, bytes, sizeof(bytes))); is_empty = false) {
 		if (size < 0) {
 			error_system(&err, errno, "cannot read standard input");
@@ -191,12 +198,10 @@ static int explain_input(struct cli *cli, bool is_asked, struct joblog *log)
 		joblog_add(log, bytes, (size_t)size);
 	}
 	joblog_add(log, "\n", 1);
-	if (is_empty && !is_asked) {
-		explain_counters(&cli->writer, NULL);
-		cli_note(cli, "note: standard input is empty, so all counters are listed");
-	} else if (!log->first.what) {
+	if (is_empty && !is_asked)
+		return explain_all_instead(cli);
+	if (!log->first.what)
 		return refuse_log(cli, log, is_empty ? "the empty input" : "standard input");
-	}
 	return EXIT_SUCCESS;
 }
 

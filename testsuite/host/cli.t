@@ -80,6 +80,9 @@ printf '%s\n' 'n7:1:1 [0] NET/IB : mlx5_3:1 Got async event : port error' 'Got c
 prints 'with a link that went down, a line cut short and a link-local GID' \
 	'*Log:*line 3*1 more that cannot*Also:*host n7*Note:*link-local*On n7*report link mlx5_3/1*' \
 	rdmastat explain <"$work/log"
+mkfifo "$work/silent"
+run rdmastat explain <>"$work/silent"
+like "a pipe that stays silent, as ssh's does" "$status:$out:$err" '0:*out_of_buffer*:*no log came*'
 run rdmastat explain 0x15
 like "a number that may be UCX's" "$status:$err" '0:*"synd"*no statuses*'
 refuses 'a log without a failure' 'standard input has no failure*NCCL_DEBUG=WARN' rdmastat explain - <<<'all is well'
