@@ -48,8 +48,9 @@ struct compared_link {
 	const struct link_qps *qps;			    /* never NULL */
 
 	/* What the host's findings say of it. */
-	uint64_t objected; /* the signals with a warning or worse */
-	int64_t onset_ns;  /* of its worst spell of timeouts */
+	uint64_t objected;   /* the signals with a warning or worse */
+	uint64_t of_setting; /* the signals that a setting of its own accounts for */
+	int64_t onset_ns;    /* of its worst spell of timeouts */
 	bool is_unread;
 	bool has_moved; /* between network namespaces, which takes a link down */
 

@@ -171,6 +171,9 @@ static void join_with_suspect(const struct rule *rule, const struct fault *fault
 	    suspect->has_setting ||
 	    !(rule->explains & SIGNAL_MASK(suspect->address ? MEANS_TIMEOUT : suspect->signal)))
 		return;
+	/* A wrong GID or MAC address lets nothing through, so it is not why a busy link stopped. */
+	if (suspect->address && fault->link->history->busy_ns)
+		return;
 	suspect->has_setting = true;
 	suspect->rule = fault->rule;
 	suspect->problem =
@@ -191,6 +194,21 @@ static void accuse_odd_links(struct correlation *corr, const struct rule *rule, 
 	}
 }
 
+/* A setting that all hosts have may still be why one of them stands out. */
+static void join_own_settings(const struct compared_host *host)
+{
+	vec_for_each(finding, &host->host->engine.findings) {
+		struct compared_link *link = compared_link(host, finding->history);
+
+		if (link && finding->setting)
+			join_with_suspect(
+				finding->setting,
+				&(struct fault){ link, finding->setting->name, finding->level,
+						 sentence_of("%s", finding->setting_problem),
+						 finding_cause(finding), finding_next(finding) });
+	}
+}
+
 void judge_settings(struct correlation *corr)
 {
 	vec_for_each(rail, &corr->rails)
@@ -205,6 +223,8 @@ void judge_settings(struct correlation *corr)
 		accuse_odd_links(corr, rule, &comparison.odd);
 		vec_free(&comparison.odd);
 	}
+	vec_for_each(host, &corr->hosts)
+		join_own_settings(host);
 }
 
 static uint32_t job_of(const struct compared_link *link)

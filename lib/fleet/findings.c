@@ -26,7 +26,8 @@ static struct fleet_victim *add_if_unexplained(struct correlation *corr,
 						     ? link->rail->spread[signal].low
 						     : 0;
 
-			if ((link->symptoms & OUTAGE_SYMPTOMS & SIGNAL_MASK(signal)) &&
+			if ((link->symptoms & ~link->of_setting & OUTAGE_SYMPTOMS &
+			     SIGNAL_MASK(signal)) &&
 			    rate_of(link, signal) >=
 				    MAX(signal_rules[signal].loud, FAR_MORE * usual) &&
 			    symptom_is_worse(link->loudest[signal], worst.symptom))
@@ -63,7 +64,7 @@ static struct fleet_suspect *suspect_for(const struct compared_link *link,
 	struct fleet_suspect *suspect = link ? link->suspect : NULL;
 	const uint64_t causes = suspect ? signal_rules[suspect->signal].causes : 0;
 
-	if (link && link->oddity && suspect_of(link->host, rule->name))
+	if (link && (link->oddity || suspect) && suspect_of(link->host, rule->name))
 		return suspect_of(link->host, rule->name);
 	if (suspect && is_symptom(finding))
 		return is_grave(suspect) || suspect->signal || !is_victim ? suspect : NULL;

@@ -69,6 +69,7 @@ static void add_findings(struct compared_link *link)
 		if (!is_fault(finding) || !finding_is_growth(finding))
 			continue;
 		link->objected |= SIGNAL_MASK(finding->info->signal);
+		link->of_setting |= finding->setting ? finding->setting->explains : 0;
 		if (timeouts && finding->info->signal == MEANS_TIMEOUT &&
 		    finding->amount > most_timeouts) {
 			most_timeouts = finding->amount;

@@ -237,7 +237,7 @@ mkdir settings
 imagine recordings 8 settings settings
 run rdmastat -j fleet read settings
 settings_found 'hosts that are set up unlike the others'
-json 'and the command that mends one' '.[] | select(.host == "node2") | .next' 'Run `ip link set dev eth0 mtu 9000`.'
+json 'and the command that mends one' '.[] | select(.host == "node2") | .next' "Run \`ip link set dev eth0 mtu 9000\`."
 run rdmastat -j fleet read - < <(for file in settings/*; do
 	rdmastat -j watch read "$file"
 	rdmastat -j qp watch by job read "$file" count 1
