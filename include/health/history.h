@@ -123,8 +123,7 @@ struct history {
 	bool may_have_moved; /* it left unseen, and some namespaces are not read */
 	bool left_at_reboot, has_successor, is_blind, has_pause_time;
 	struct drops drops;
-	int64_t set_ns; /* when a setting that resets it changed, until a drop is put down to that
-			 */
+	int64_t set_ns; /* when a setting changed that may yet explain a drop; else 0 */
 	struct stretch stretch;
 	int64_t busy_ns;	  /* when it last received much RDMA; 0 if never */
 	bond_member_list members; /* of its bond, when that last had the most */

@@ -11,6 +11,11 @@
 /* After a reboot or a driver's reload, a link has this long to come up. */
 #define BOOT_NS (300 * NS_PER_S)
 
+static inline bool is_booting(const struct engine *engine)
+{
+	return engine->boot_ns && engine->to_ns - engine->boot_ns < BOOT_NS;
+}
+
 /* The earliest time since 1970 at which a growth of the latest window may have happened. */
 static inline int64_t growth_start(const struct engine *engine, const struct growth *growth)
 {

@@ -13,7 +13,7 @@ static const struct {
 	{ MEANS_BAD_LENGTH, FACT_RDMA_MTU,
 	  "Here the MTU of {netdev} is {mtu}, which allows an RDMA MTU of {rdma_mtu}." },
 	{ MEANS_TIMEOUT, FACT_GID_INDEX, "Here the routable GID has index {gid_index}." },
-	{ MEANS_NO_BUFFER, FACT_RNR_TIMER, "Here min_rnr_timer is up to {rnr_timer_us}." },
+	{ MEANS_NO_BUFFER, FACT_RNR_TIMER, "Here QPs have a min_rnr_timer of {rnr_timer_us}." },
 	{ MEANS_FAILED_REQUEST, FACT_ACS_REDIRECT,
 	  "If the job printed status 4, suspect ACS, which is on at {acs_redirect}." },
 };
@@ -90,6 +90,9 @@ void causes_judge(struct engine *engine)
 		if (finding->window != engine->windows)
 			continue;
 		finding->is_hidden = finding->rule->needs_symptom;
+		/* A host that boots sets its links up one by one. */
+		if (finding->rule->explains && finding->rule->suspect == SUSPECT_HOST)
+			finding->is_provisional = is_booting(engine);
 		if ((engine->facts_changed || !finding->hint) && next && strchr(next, '{'))
 			finding_replace_text(&finding->hint, finding_advice(finding).text);
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/finding.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -143,15 +144,28 @@ static void add_items(struct sentence *sentence, const char *list, const char *s
 	}
 }
 
+/* A pod may name a netdev as it likes, and an admin pastes the command that holds the name. */
+static bool is_safe_in_shell(const char *name)
+{
+	const char *c = name;
+
+	while (isalnum((unsigned char)*c) || (*c && strchr("-_.", *c)))
+		c++;
+	return c > name && !*c;
+}
+
 static void add_fact(struct sentence *sentence, const struct value *facts, const char *key)
 {
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 		if (!starts_with(key, fact_table[id].key) || key[strlen(fact_table[id].key)] != '}')
 			continue;
-		sentence_add(sentence, "%s",
-			     value_is_known(facts[id]) ? fact_phrase(id, facts[id]).text
-			     : strstr(fact_table[id].key, "netdev") ? "NETDEV"
-								    : "unknown");
+		if ((id == FACT_NETDEV || id == FACT_GID_NETDEV) &&
+		    !is_safe_in_shell(value_text(facts[id])))
+			sentence_add(sentence, "NETDEV");
+		else
+			sentence_add(sentence, "%s",
+				     value_is_known(facts[id]) ? fact_phrase(id, facts[id]).text
+							       : "unknown");
 	}
 }
 

@@ -233,8 +233,7 @@ static struct census take_census(const struct engine *engine)
 static bool may_lack_links(const struct engine *engine)
 {
 	return vec_any(err, &engine->unmatched, err->cause == EXDEV) || engine->hides_links ||
-	       engine->list_failed ||
-	       (engine->boot_ns && engine->to_ns - engine->boot_ns < BOOT_NS);
+	       engine->list_failed || is_booting(engine);
 }
 
 static void judge_expected_speed(struct engine *engine, const struct history *link)

@@ -38,6 +38,7 @@ static const struct example examples[] = {
 	{ "or with no RDMA", "*:mtu=9000;1:mtu=1500;023:port_xmit_data=5", "OK smaller-mtu mlx5_1" },
 	{ "whose losses are not put down to that", "*:pfc=3;0:pfc=none;0:speed=800000000000;" LOSS, "WARNING retry mlx5_0, OK pfc-differs mlx5_0", "Where: Elsewhere" },
 	{ "a VLAN with a small MTU", "*:vlan_mtu=9000;1:vlan_mtu=1500;1:gid_netdev=vlan7", "WARNING smaller-mtu mlx5_1", "dev vlan7 mtu 9000" },
+	{ "whose name a shell would run", "*:vlan_mtu=9000;1:vlan_mtu=1500;1:gid_netdev=v$(id)", "WARNING smaller-mtu mlx5_1", "dev NETDEV mtu 9000" },
 	{ "a VF, which has no DCB", "023:pfc=3;1:is_vf=1", "" },
 	{ "a port that is down", "*:pfc=3;1:pfc=none;1:no_routable_gid=1;1:state=1", "" },
 	{ "another trust", "*:trust=dscp;2:trust=pcp", "WARNING trust-differs mlx5_2", "mlnx_qos -i rail2 --trust dscp" },
@@ -281,6 +282,28 @@ TEST(a_short_fault_does_not_hide_a_lasting_setting)
 	assert_true(is_like(report_on_loss(175), "*PFC is none*to the end*PFC is none*+100*"));
 }
 
+/* After a reboot, one link gets its PFC so many seconds later than the others. */
+static const char *report_on_boot(size_t seconds)
+{
+	struct scene s = scene_new(LINKS, true);
+
+	s.script->source.demand.parts = PARTS_OF_EVIDENCE;
+	ticks(&s, 2);
+	reboot(&s);
+	for (size_t i = 0; i < LINKS; i++)
+		set_fact(&s, i, FACT_PFC, i ? "3" : "none");
+	ticks(&s, seconds);
+	set_fact(&s, 0, FACT_PFC, "3");
+	ticks(&s, 2);
+	return run_view(report_view, "report read f", s.script)->out;
+}
+
+TEST(links_may_differ_while_a_host_boots)
+{
+	assert_null(strstr(report_on_boot(60), "WARNING"));
+	assert_contains(report_on_boot(400), "WARNING  mlx5_0/1: PFC was none");
+}
+
 /* Its traffic is TCP for so many seconds of five minutes. */
 static const char *report_on_tcp(size_t seconds)
 {
@@ -312,6 +335,7 @@ int main(void)
 		cmocka_unit_test(a_check_of_the_past_gives_a_change_its_time_and_an_old_total_none),
 		cmocka_unit_test(a_report_with_details_has_the_facts),
 		cmocka_unit_test(a_short_fault_does_not_hide_a_lasting_setting),
+		cmocka_unit_test(links_may_differ_while_a_host_boots),
 		cmocka_unit_test(traffic_counts_only_if_it_lasts),
 	};
 
