@@ -88,7 +88,7 @@ static void set_names(struct thread *thread, const struct thread *from)
 
 static bool has_moved(const struct thread *was, const struct thread *now)
 {
-	const struct workload from = thread_workload(was), to = thread_workload(now);
+	struct workload from = thread_workload(was), to = thread_workload(now);
 
 	return from.cgroup[0] && to.cgroup[0] && strcmp(from.cgroup, to.cgroup) != 0;
 }

@@ -281,8 +281,7 @@ static void creator_refresh(struct followed *device, struct qp_creator *creator)
 {
 	struct thread *thread = &creator->owner.thread;
 	const struct thread was = *thread;
-	const struct workload before = thread_workload(thread);
-	struct workload now;
+	struct workload before = thread_workload(thread), now;
 
 	creator->has_ended = !owner_refresh(device, thread);
 	device->is_unsettled |= creator->has_ended;

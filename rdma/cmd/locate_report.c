@@ -116,7 +116,7 @@ static void report_name(struct cli *cli, const struct search *search, size_t nam
 static void report_obstacle(struct cli *cli, const struct search *search, bool has_unexplained)
 {
 	const struct link *link = &search->watch.link;
-	const struct phrase ids = phrase_of_ids(&search->foreign);
+	struct phrase ids = phrase_of_ids(&search->foreign);
 	const bool has_groups =
 		vec_any(suspects, &search->candidates.bisection.suspects, suspects->qps.count > 1);
 	struct stat_error err;

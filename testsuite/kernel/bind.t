@@ -148,4 +148,16 @@ must labctl fault mlx5_0 unbind 179
 refuses 'unbind goes on past a failure' 'QP 179 remains on counter 5 of mlx5_0/1' rdmastat -je qp unbind all
 json 'echoes only what it freed' 'map(.cntn)' '[4]'
 bound 'and leaves only that QP' '5=179'
+
+replug devs=1
+must holdqp mlx5_0 1 rc 4 --peer 192.0.2.7,192.0.2.8 # 178 to 181
+refuses 'a peer that no QP has' 'no QP matches*192.0.2.9' "${bind[@]}" peer 192.0.2.9
+prints 'a peer selects its QPs' 'link mlx5_0/1 cntn 4 lqpn 178,180' "${bind[@]}" peer 192.0.2.7 -e
+must labctl fault mlx5_0 qp-context all
+refuses 'none, if peers are unknown' 'nothing was bound: the peer of 4 QPs*unknown' "${bind[@]}" peer 192.0.2.8
+refuses 'and unbind says that it may have missed some' 'some QPs may stay bound' "${unbind[@]}" peer 192.0.2.7
+must labctl fault mlx5_0 clear
+must "${bind[@]}" lqpn 179,181 cntn 4
+works 'unbind takes a peer too' "${unbind[@]}" peer 192.0.2.7
+bound "and leaves the other's QPs" '4=179,181'
 finish

@@ -24,6 +24,13 @@ is_bound() {
 		set=${BASH_REMATCH[1]} && ((set >= 4))
 }
 
+# The emulated kernel takes a second to list its symbols, in which each command that may unbind looks
+# for a fix of ib_core's. From here on the list has only that module's.
+shorten_kallsyms() {
+	grep -F '[ib_core]' /proc/kallsyms >/tmp/kallsyms || fail 'ib_core has no symbols'
+	must mount --bind /tmp/kallsyms /proc/kallsyms
+}
+
 # file_has FILE TEXT
 file_has() { [[ -e $1 && $(<"$1") == *"$2"* ]]; }
 

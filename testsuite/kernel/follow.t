@@ -8,6 +8,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/follow.sh
+shorten_kallsyms
 
 # ends NAME [STDERR_PATTERN]
 ends() { unfollow && like "$1" "$status:$err" "0:${2-}"; }

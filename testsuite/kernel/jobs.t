@@ -6,6 +6,7 @@
 # module: devs=1
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
+shorten_kallsyms
 
 ERRORS=local_ack_timeout_err
 
@@ -36,7 +37,7 @@ prints 'qp watch by user' "*user root pids $victim,$neighbour cntn 4-5 *" rdmast
 while inject mlx5_0 "$neighbour_qp" out_of_buffer 1; do lab_sleep 0.1; done &
 noise=$!
 await checks 1 by job duration 0.5
-like 'check names the job' "$status:$out" '1:RDMA WARNING - mlx5_0/1: out_of_buffer * in job 4712 (+*'
+like 'check names the job' "$status:$out" '1:RDMA WARNING - mlx5_0/1: *out_of_buffer * in job 4712 (+*'
 run rdmastat -j check job 4711 duration 0.5
 # On a busy machine the guest answers late, which the check rightly tells.
 json 'and does not blame its neighbour' 'map(select(.rule != "slow-device" and .rule != "unread"))' '[]'

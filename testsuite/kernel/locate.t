@@ -8,6 +8,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
+shorten_kallsyms
 
 trainer=$(in_job 4711 holdqp mlx5_0 1 rc 24 --name trainer --peer 192.0.2.7,192.0.2.8,192.0.2.9) # 178 to 201
 loader=$(holdqp mlx5_0 1 rc 12 --name loader --peer 2001:db8::8) # 202 to 213

@@ -7,6 +7,7 @@
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
+shorten_kallsyms
 
 shows() { run rdmastat -j "${@:2}" && [[ $out == *$1* ]]; }
 is_counted() { run rdmastat -j qp map "$@" && [[ $out == *lqpn* && $out != *'"cntn":null'* ]]; }

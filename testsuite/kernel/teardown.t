@@ -8,6 +8,7 @@
 . testsuite/kernel/export.sh
 . testsuite/kernel/locate.sh
 . testsuite/kernel/ticks.sh
+shorten_kallsyms
 
 is 'this kernel lacks the fix' "$(grep -c rdma_restrack_begin_del /proc/kallsyms)" 0
 

@@ -7,6 +7,7 @@
 # module: devs=2
 . testsuite/tap.sh
 . testsuite/kernel/locate.sh
+shorten_kallsyms
 
 # hold TYPE COUNT OPTIONS...: sets $pid, and $qp to its first QP.
 hold() { pid=$(holdqp mlx5_0 1 "$@") && qp=$(first_qp "$pid"); }
