@@ -246,7 +246,8 @@ static void read_facts(const struct request *request, struct sample *sample)
 }
 
 /* Notes the parts that could not be read. NULL if the sample lacks the link. */
-static const struct value *facts_of(const struct show_output *output, const struct link *link)
+static const struct sampled_link *sampled_of(const struct show_output *output,
+					     const struct link *link)
 {
 	vec_for_each(sampled, &output->sample.links) {
 		if (link_compare(&(*sampled)->link, link) != 0)
@@ -254,23 +255,41 @@ static const struct value *facts_of(const struct show_output *output, const stru
 		for (enum part_id id = 0; id < PART_COUNT; id++)
 			if ((*sampled)->status[id].error)
 				cli_warn(output->cli, (*sampled)->status[id].error);
-		return (*sampled)->facts;
+		return *sampled;
 	}
 	return NULL;
+}
+
+/* The counters that are read with the facts, and not without -d. */
+static struct values counts_of(const struct sampled_link *sampled, enum part_id part)
+{
+	struct values values = { 0 };
+
+	if (sampled && set_size(&sampled->sets[part]))
+		values_reset(&values, sampled->sets[part].schema, VALUE_KNOWN);
+	for (size_t i = 0; sampled && i < values_count(&values); i++)
+		values.value[i] = sampled->sets[part].at[i].value;
+	return values;
 }
 
 static void show_link(const struct show_output *output, const struct request *request,
 		      const struct link *link, struct link_values *result)
 {
+	const struct sampled_link *sampled = sampled_of(output, link);
 	struct cli *cli = output->cli;
 	enum {
 		THROUGHPUT = 2
 	};
-	struct values sets[] = { result->driver, result->port, [THROUGHPUT] = { 0 }, result->netdev,
-				 result->device };
+	struct values sets[] = { result->driver,
+				 result->port,
+				 [THROUGHPUT] = { 0 },
+				 result->netdev,
+				 result->device,
+				 counts_of(sampled, PART_OPTICS),
+				 counts_of(sampled, PART_HEALTH) };
 	const struct shown_link shown = { link,
 					  { &cli->counters, sets, ARRAY_SIZE(sets) },
-					  facts_of(output, link) };
+					  sampled ? sampled->facts : NULL };
 
 	if ((request_has(request, KW_ALL_COUNTERS) || result->beyond.count) &&
 	    (result->port.schema || result->driver.schema))
