@@ -43,8 +43,6 @@ int flow_match_parse(char *const *words, size_t count, struct flow_match *match,
 bool flow_matches_overlap(const struct flow_match *a, const struct flow_match *b);
 /* Appends flows that do not overlap, and that together match exactly the same frames. */
 void flow_match_expand(const struct flow_match *match, flow_masked_list *flows);
-/* How many flows that gives. */
-size_t flow_match_size(const struct flow_match *match);
 /* Whether it asks for RoCE v2's UDP port and no other. */
 bool flow_match_is_roce(const struct flow_match *match);
 

@@ -16,6 +16,7 @@ struct flow_rule {
 	char *name;
 	unsigned long line; /* in the file */
 	struct flow_match match;
+	flow_masked_list flows; /* what the match expands into */
 };
 
 /* All zeros is the empty set. Free it after an error too. */

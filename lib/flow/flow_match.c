@@ -39,30 +39,13 @@ bool flow_matches_overlap(const struct flow_match *a, const struct flow_match *b
 	return true;
 }
 
-/* The size of the largest block that one mask can match from `first` without passing `last`. */
-static uint32_t block_size(uint32_t first, uint32_t last)
+/* Sets a port field to the largest block that one mask can match, and returns the port after it. */
+static uint32_t set_block(uint8_t value[2], uint8_t mask[2], uint32_t first, uint32_t last)
 {
 	uint32_t size = FLOW_PORT_MAX + 1;
 
 	while ((first & (size - 1)) || size - 1 > last - first)
 		size /= 2;
-	return size;
-}
-
-static size_t block_count(struct range ports)
-{
-	size_t count = 0;
-
-	for (uint32_t port = ports.first; port <= ports.last; port += block_size(port, ports.last))
-		count++;
-	return count;
-}
-
-/* Sets a port field to the block at `first`, and returns the port after it. */
-static uint32_t set_block(uint8_t value[2], uint8_t mask[2], uint32_t first, uint32_t last)
-{
-	const uint32_t size = block_size(first, last);
-
 	flow_number_put(value, 2, first);
 	flow_number_put(mask, 2, ~(size - 1));
 	return first + size;
@@ -81,28 +64,18 @@ static void expand_ports(const struct flow_match *match, struct flow_masked flow
 	}
 }
 
-/* Only an IPv4 or an IPv6 spec can hold a type of service. TCP and UDP specs need neither. */
-static bool needs_both_versions(const struct flow_match *match)
-{
-	return match->fields.mask.tos && !(match->fields.mask.network & FLOW_IS_IPV6);
-}
-
 void flow_match_expand(const struct flow_match *match, flow_masked_list *flows)
 {
 	struct flow_masked flow = match->fields;
 
-	if (needs_both_versions(match)) {
+	/* Only an IPv4 or an IPv6 spec can hold a type of service. TCP and UDP specs need neither.
+	 */
+	if (flow.mask.tos && !(flow.mask.network & FLOW_IS_IPV6)) {
 		flow.mask.network |= FLOW_IS_IPV6;
 		expand_ports(match, flow, flows);
 		flow.value.network |= FLOW_IS_IPV6;
 	}
 	expand_ports(match, flow, flows);
-}
-
-size_t flow_match_size(const struct flow_match *match)
-{
-	return block_count(match->sport) * block_count(match->dport) *
-	       (needs_both_versions(match) ? 2 : 1);
 }
 
 bool flow_match_is_roce(const struct flow_match *match)

@@ -122,17 +122,6 @@ static int assign_levels(struct flow_plan *plan, const node_list *nodes, unsigne
 	return 0;
 }
 
-static void add_flows(struct flow_plan *plan, const struct node *node)
-{
-	flow_masked_list flows = { 0 };
-
-	flow_match_expand(&node->rule->match, &flows);
-	vec_for_each(flow, &flows)
-		vec_push(&plan->flows,
-			 (struct planned_flow){ *flow, node->rule, node->counter, node->level });
-	vec_free(&flows);
-}
-
 int flow_plan_make(const struct flow_rules *rules, unsigned int first, struct flow_plan *plan,
 		   struct stat_error *err)
 {
@@ -144,8 +133,10 @@ int flow_plan_make(const struct flow_rules *rules, unsigned int first, struct fl
 		vec_push(&nodes, (struct node){ rule, counter_for(plan, rule->name) });
 	find_groups(&nodes);
 	ret = assign_levels(plan, &nodes, first, err);
-	for (size_t i = 0; !ret && i < nodes.count; i++)
-		add_flows(plan, &nodes.at[i]);
+	vec_for_each(node, &nodes)
+		vec_for_each(flow, &node->rule->flows)
+			vec_push(&plan->flows, (struct planned_flow){ *flow, node->rule,
+								      node->counter, node->level });
 	vec_free(&nodes);
 	return ret;
 }

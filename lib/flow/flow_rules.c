@@ -46,15 +46,16 @@ int flow_rules_add(struct flow_rules *rules, const char *name, const word_list *
 		return -err->cause;
 	if (rules->list.count == FLOW_RULES_MAX)
 		return error_set(err, E2BIG, "there are more than %d rules", FLOW_RULES_MAX);
-	rules->flows += flow_match_size(&rule.match);
-	if (rules->flows > FLOW_FLOWS_MAX) {
-		error_set(err, E2BIG, "the rules expand into more than %d flows", FLOW_FLOWS_MAX);
-		return error_hint(err, "a port range takes up to 30 flows, and an aligned one such "
-				       "as 4096-8191 takes 1");
-	}
 	rule.name = name ? xstrndup(name, FLOW_NAME_MAX) : name_from_words(words);
+	flow_match_expand(&rule.match, &rule.flows);
 	vec_push(&rules->list, rule);
-	return 0;
+	rules->flows += rule.flows.count;
+	if (rules->flows <= FLOW_FLOWS_MAX)
+		return 0;
+	error_set(err, E2BIG, "the rules expand into more than %d flows", FLOW_FLOWS_MAX);
+	return error_hint(
+		err,
+		"a port range takes up to 30 flows, and an aligned one such as 4096-8191 takes 1");
 }
 
 static bool is_name_keyword(const char *word)
@@ -119,7 +120,9 @@ int flow_rules_read(struct flow_rules *rules, FILE *file, const char *label, str
 
 void flow_rules_free(struct flow_rules *rules)
 {
-	vec_for_each(rule, &rules->list)
+	vec_for_each(rule, &rules->list) {
 		free(rule->name);
+		vec_free(&rule->flows);
+	}
 	vec_free(&rules->list);
 }

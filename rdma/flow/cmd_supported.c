@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* statistic flow supported */
 #include "flow.h"
-#include "tap.h"
 
 struct support {
 	const struct link *link;

@@ -4,22 +4,14 @@
 
 #include "base/stop.h"
 #include "flow.h"
-#include "report.h"
 
 /* How often a run that prints only at its end looks whether its device is still there. */
 #define PRESENCE_CHECK_NS NS_PER_S
 
-struct counting {
-	struct cli *cli;
-	const struct request *request;
-	struct report report;
-	tap_list taps;
-};
-
 static bool install(struct counting *counting, const struct link *link)
 {
 	const struct request *request = counting->request;
-	const struct flow_plan *plan = counting->report.plan;
+	const struct flow_plan *plan = counting->plan;
 	const int first =
 		request_has(request, KW_PRIORITY) ? (int)request->priority : FLOW_ANY_PRIORITY;
 	const struct flow_rule *culprit = NULL;
@@ -43,22 +35,23 @@ static bool install(struct counting *counting, const struct link *link)
 /* Closes the taps that fail. Returns whether any is left, and the output has been written. */
 static bool sample(struct counting *counting)
 {
+	const int64_t wall_ns = counting->interval_ns ? realtime_ns() : 0;
 	struct cli *cli = counting->cli;
 	struct stat_error err;
 	bool any = false;
 
 	vec_for_each(tap, &counting->taps) {
-		const int ret = tap_read(tap);
+		const int ret = tap_read(tap, wall_ns);
 
 		if (ret) {
-			link_error(&cli->host, &tap->link, ret, "read the flow counters of", &err);
+			link_error(&cli->host, tap->link, ret, "read the flow counters of", &err);
 			cli_fail(cli, &err);
 			tap_close(tap);
 		}
 		any |= tap->context != NULL;
 	}
 	if (any)
-		report_print(&counting->report, &counting->taps);
+		report_print(counting);
 	return cli_flush(cli) && any;
 }
 
@@ -66,7 +59,7 @@ static bool sample(struct counting *counting)
 static void sample_until_end(struct counting *counting)
 {
 	const struct request *request = counting->request;
-	const int64_t interval_ns = counting->report.interval_ns, start_ns = monotonic_ns();
+	const int64_t interval_ns = counting->interval_ns, start_ns = monotonic_ns();
 	const int64_t end_ns = request->duration_ns ? start_ns + request->duration_ns : INT64_MAX;
 	uint64_t samples = 0;
 	bool last = false;
@@ -79,23 +72,23 @@ static void sample_until_end(struct counting *counting)
 		       monotonic_ns() >= end_ns || ++samples == request->count;
 		/* Every link of a run is a port of one device. */
 		if (last || interval_ns ||
-		    link_is_gone(&counting->cli->host, &counting->taps.at->link))
+		    link_is_gone(&counting->cli->host, counting->taps.at->link))
 			last |= !sample(counting);
 	}
 }
 
 void counting_run(struct cli *cli, const struct request *request, const struct flow_plan *plan)
 {
-	struct counting counting = { cli, request, { &cli->writer, plan, request->interval_ns } };
+	struct counting counting = { cli, request, plan, request->interval_ns };
 	link_list links = cli_links(cli, request);
 	bool ready = links.count && !cli->failed;
 
 	if (request->count && !request->interval_ns)
-		counting.report.interval_ns = NS_PER_S;
+		counting.interval_ns = NS_PER_S;
 	stop_catch();
 	for (size_t i = 0; ready && i < links.count; i++)
 		ready = install(&counting, &links.at[i]);
-	if (ready && !counting.report.interval_ns && !request->duration_ns && isatty(STDERR_FILENO))
+	if (ready && !counting.interval_ns && !request->duration_ns && isatty(STDERR_FILENO))
 		cli_note(cli, "counting; press Ctrl-C for the totals");
 	if (ready)
 		sample_until_end(&counting);

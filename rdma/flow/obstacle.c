@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "obstacle.h"
-
+/* The errno of a verb seldom says why a link cannot count flows, so this finds out. */
 #include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "kernel/sysfs.h"
+#include "tap.h"
 
 #define UVERBS_CLASS "/sys/class/infiniband_verbs/"
-
-struct node_path {
-	char text[64];
-};
 
 static int blame(struct obstacle *obstacle, const char *cause, const char *what, const char *hint)
 {
@@ -39,32 +34,20 @@ int obstacle_check_link_layer(const struct link *link, struct obstacle *obstacle
 			 "its link layer is %s, and flows match Ethernet frames", layer);
 }
 
-static bool file_names_device(const char *path, const struct link *link)
-{
-	char name[DEVICE_NAME_SIZE + 1] = "";
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		return false;
-	if (fgets(name, sizeof(name), file))
-		name[strcspn(name, "\n")] = '\0';
-	fclose(file);
-	return strcmp(name, link->name) == 0;
-}
-
 /* The device's file below /dev, or "" if the kernel has none for it. */
-static struct node_path find_node(const struct link *link)
+static struct phrase find_node(const struct link *link)
 {
-	struct node_path node = { "" };
+	struct phrase node = { "" };
 	glob_t found = { 0 };
 
 	glob(UVERBS_CLASS "uverbs*/ibdev", GLOB_NOSORT, NULL, &found);
 	for (size_t i = 0; i < found.gl_pathc && !node.text[0]; i++) {
 		const char *name = found.gl_pathv[i] + strlen(UVERBS_CLASS);
+		char device[DEVICE_NAME_SIZE + 1];
 
-		if (file_names_device(found.gl_pathv[i], link))
-			snprintf(node.text, sizeof(node.text), "/dev/infiniband/%.*s",
-				 (int)strcspn(name, "/"), name);
+		sysfs_device_text(AT_FDCWD, found.gl_pathv[i], device, sizeof(device));
+		if (strcmp(device, link->name) == 0)
+			phrase_add(&node, "/dev/infiniband/%.*s", (int)strcspn(name, "/"), name);
 	}
 	globfree(&found);
 	return node;
@@ -72,7 +55,7 @@ static struct node_path find_node(const struct link *link)
 
 static int check_node(const struct link *link, struct obstacle *obstacle)
 {
-	const struct node_path node = find_node(link);
+	const struct phrase node = find_node(link);
 	int fd;
 
 	if (!node.text[0])
@@ -97,11 +80,6 @@ int obstacle_of_absence(const struct link *link, struct obstacle *obstacle)
 		     "install ibverbs-providers (Fedora: libibverbs)");
 }
 
-static bool means_unsupported(int cause)
-{
-	return cause == EOPNOTSUPP || cause == EPROTONOSUPPORT || cause == ENOSYS;
-}
-
 int obstacle_of_verb(const struct link *link, enum verb verb, int cause, struct obstacle *obstacle)
 {
 	static const char *const actions[] = {
@@ -113,7 +91,8 @@ int obstacle_of_verb(const struct link *link, enum verb verb, int cause, struct 
 
 	if (verb == VERB_OPEN && check_node(link, obstacle))
 		return -obstacle->err.cause;
-	if (verb == VERB_COUNTERS && means_unsupported(cause))
+	if (verb == VERB_COUNTERS &&
+	    (cause == EOPNOTSUPP || cause == EPROTONOSUPPORT || cause == ENOSYS))
 		return blame(obstacle, "provider", "its provider has no flow counters",
 			     "they need a ConnectX NIC with the mlx5 driver");
 	if (verb >= VERB_QUEUE && cause == EPERM)

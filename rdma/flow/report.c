@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "report.h"
-
 #include <sys/param.h>
 #include <wchar.h>
 
-#include "base/clock.h"
 #include "base/utf8.h"
 #include "flow.h"
 #include "output/units.h"
@@ -25,44 +22,25 @@ static const struct {
 	[COLUMN_BIT_RATE] = { "RATE", .numeric = true, .repeating = true, .room = 9 },
 };
 
-/* One name's counts on one link. */
-struct flow_row {
-	const struct link *link;
-	const char *name;
-	int64_t time_ns; /* 0 for totals alone */
-	struct value packets, bytes, packet_rate, byte_rate;
-};
-
-struct flow_rows {
-	struct report *report;
-	VEC(struct flow_row) list;
-};
-
 static bool has_time(const void *row)
 {
-	return ((const struct flow_row *)row)->time_ns;
+	return ((const struct tap_counter *)row)->wall_ns;
 }
 
 static const struct field flow_fields[] = {
-	{ PART_AT(struct flow_row, link, link_fields) },
-	{ "name", MEMBER(struct flow_row, name) },
-	{ "packets", MEMBER(struct flow_row, packets) },
-	{ "bytes", MEMBER(struct flow_row, bytes) },
-	{ "time", .when = has_time, MEMBER(struct flow_row, time_ns) },
-	{ "packets_per_second", .when = has_time, MEMBER(struct flow_row, packet_rate) },
-	{ "bytes_per_second", .when = has_time, MEMBER(struct flow_row, byte_rate) },
+	{ PART_AT(struct tap_counter, link, link_fields) },
+	{ "name", MEMBER(struct tap_counter, name) },
+	{ "packets", MEMBER(struct tap_counter, packets) },
+	{ "bytes", MEMBER(struct tap_counter, bytes) },
+	{ "time", .when = has_time, MEMBER(struct tap_counter, wall_ns) },
+	{ "packets_per_second", .when = has_time, MEMBER(struct tap_counter, packet_rate) },
+	{ "bytes_per_second", .when = has_time, MEMBER(struct tap_counter, byte_rate) },
 	{ 0 },
 };
 
-static void write_rows(struct writer *writer, const void *rows)
-{
-	vec_for_each(row, &((const struct flow_rows *)rows)->list)
-		write_record(writer, flow_fields, row);
-}
-
 /* Leaves a string in `cell`, and returns its width on a terminal. NULL is the row of titles. */
-static size_t fill_cell(const struct report *report, const struct flow_row *row, enum column column,
-			struct out *cell)
+static size_t fill_cell(const struct counting *counting, const struct tap_counter *row,
+			enum column column, struct out *cell)
 {
 	size_t width = 0, length;
 	uint32_t code;
@@ -71,7 +49,7 @@ static size_t fill_cell(const struct report *report, const struct flow_row *row,
 	if (!row)
 		out_string(cell, columns[column].title);
 	else if (column == COLUMN_TIME)
-		out_string(cell, time_of_day(row->time_ns, report->interval_ns).text);
+		out_string(cell, time_of_day(row->wall_ns, counting->interval_ns).text);
 	else if (column == COLUMN_LINK || column == COLUMN_NAME)
 		out_text(cell, column == COLUMN_LINK ? link_phrase(row->link).text : row->name);
 	else if (!value_is_known(row->packets))
@@ -92,94 +70,77 @@ static size_t fill_cell(const struct report *report, const struct flow_row *row,
 	return width;
 }
 
-static bool is_shown(const struct report *report, enum column column)
+static bool is_shown(const struct counting *counting, enum column column)
 {
-	return report->interval_ns || !columns[column].repeating;
+	return counting->interval_ns || !columns[column].repeating;
 }
 
 /* Returns whether a column has grown, so that the titles must be printed anew. */
-static bool widen(struct report *report, const struct flow_row *row, struct out *cell)
+static bool widen(struct counting *counting, const struct tap_counter *row, struct out *cell)
 {
 	bool grown = false;
 
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
-		const size_t least = report->interval_ns ? columns[column].room : 0;
+		const size_t least = counting->interval_ns ? columns[column].room : 0;
 		const size_t width =
-			is_shown(report, column) ? fill_cell(report, row, column, cell) : 0;
+			is_shown(counting, column) ? fill_cell(counting, row, column, cell) : 0;
 
-		grown |= width > report->width[column];
-		report->width[column] = MAX(report->width[column], MAX(width, least));
+		grown |= width > counting->width[column];
+		counting->width[column] = MAX(counting->width[column], MAX(width, least));
 	}
 	return grown;
 }
 
-static void print_line(const struct report *report, const struct flow_row *row, struct out *cell)
+static void print_line(const struct counting *counting, const struct tap_counter *row,
+		       struct out *cell)
 {
 	size_t blanks = 0;
 
 	for (enum column column = 0; column < COLUMN_COUNT; column++) {
 		size_t spare;
 
-		if (!is_shown(report, column))
+		if (!is_shown(counting, column))
 			continue;
-		spare = report->width[column] - fill_cell(report, row, column, cell);
+		spare = counting->width[column] - fill_cell(counting, row, column, cell);
 		if (columns[column].numeric)
 			blanks += spare;
-		out_format(report->writer->out, "%*s%s", (int)blanks, "", cell->at);
+		out_format(&counting->cli->out, "%*s%s", (int)blanks, "", cell->at);
 		blanks = GAP + (columns[column].numeric ? 0 : spare);
 	}
-	out_char(report->writer->out, '\n');
+	out_char(&counting->cli->out, '\n');
 }
 
-static void print_table(struct writer *writer, const void *result)
+static void print_table(struct counting *counting)
 {
-	const struct flow_rows *rows = result;
 	struct out cell = { .fd = OUT_MEMORY };
-	bool needs_titles = widen(rows->report, NULL, &cell);
+	bool needs_titles = widen(counting, NULL, &cell);
 
-	(void)writer;
-	vec_for_each(row, &rows->list)
-		needs_titles |= widen(rows->report, row, &cell);
+	vec_for_each(tap, &counting->taps)
+		vec_for_each(row, &tap->counters)
+			needs_titles |= widen(counting, row, &cell);
 	if (needs_titles)
-		print_line(rows->report, NULL, &cell);
-	vec_for_each(row, &rows->list)
-		print_line(rows->report, row, &cell);
+		print_line(counting, NULL, &cell);
+	vec_for_each(tap, &counting->taps)
+		vec_for_each(row, &tap->counters)
+			print_line(counting, row, &cell);
 	out_free(&cell);
 }
 
-static void add_rows(struct flow_rows *rows, const struct tap *tap, int64_t time_ns)
+static void write_rows(struct writer *writer, const void *counting)
 {
-	const struct flow_plan *plan = rows->report->plan;
-	const size_t first = rows->list.count;
-
-	vec_for_each(counter, &tap->counters)
-		vec_push(&rows->list,
-			 (struct flow_row){ &tap->link, plan->names.at[counter - tap->counters.at],
-					    time_ns, number_value(counter->total.packets),
-					    number_value(counter->total.bytes),
-					    real_value(counter->packets_per_second, RATE_DECIMALS),
-					    real_value(counter->bytes_per_second, RATE_DECIMALS) });
-	/* RoCE probably never passes the Ethernet steering tables, so 0 does not mean that none
-	 * came. */
-	for (size_t i = 0; tap->counters.count && i < plan->flows.count; i++) {
-		struct flow_row *row = &rows->list.at[first + plan->flows.at[i].counter];
-
-		if (!row->packets.number && flow_match_is_roce(&plan->flows.at[i].rule->match))
-			row->packets = row->bytes = row->packet_rate = row->byte_rate =
-				UNKNOWN_VALUE;
-	}
+	vec_for_each(tap, &((const struct counting *)counting)->taps)
+		vec_for_each(row, &tap->counters)
+			write_record(writer, flow_fields, row);
 }
 
-void report_print(struct report *report, const tap_list *taps)
+void report_print(struct counting *counting)
 {
-	static const struct printout printout = { print_table, write_rows, flow_fields };
-	const int64_t time_ns = report->interval_ns ? realtime_ns() : 0;
-	struct flow_rows rows = { report };
+	struct writer *writer = &counting->cli->writer;
 
-	vec_for_each(tap, taps)
-		add_rows(&rows, tap, time_ns);
 	/* Each report is one line of JSON, even under -p. */
-	report->writer->pretty = false;
-	write_result(report->writer, &printout, &rows);
-	vec_free(&rows.list);
+	writer->pretty = false;
+	if (writer->format == AS_TEXT)
+		print_table(counting);
+	else
+		write_result(writer, &(struct printout){ NULL, write_rows, flow_fields }, counting);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "tap.h"
 
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/stop.h"
+#include "output/writer.h"
 #include "specs.h"
 
 enum slot {
@@ -26,12 +28,12 @@ static int open_device(struct tap *tap, struct obstacle *obstacle)
 	/* Otherwise libibverbs frees nothing that belonged to a removed device. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 0);
 	device = devices = ibv_get_device_list(NULL);
-	while (device && *device && strcmp(ibv_get_device_name(*device), tap->link.name) != 0)
+	while (device && *device && strcmp(ibv_get_device_name(*device), tap->link->name) != 0)
 		device++;
 	if (!device || !*device)
-		ret = obstacle_of_absence(&tap->link, obstacle);
+		ret = obstacle_of_absence(tap->link, obstacle);
 	else if (!(tap->context = ibv_open_device(*device)))
-		ret = obstacle_of_verb(&tap->link, VERB_OPEN, last_cause(), obstacle);
+		ret = obstacle_of_verb(tap->link, VERB_OPEN, last_cause(), obstacle);
 	if (devices)
 		ibv_free_device_list(devices);
 	return ret;
@@ -50,14 +52,14 @@ static int create_counters(const struct tap *tap, struct ibv_counters **object,
 
 	*object = ibv_create_counters(tap->context, &(struct ibv_counters_init_attr){ 0 });
 	if (!*object)
-		return obstacle_of_verb(&tap->link, VERB_COUNTERS, last_cause(), obstacle);
+		return obstacle_of_verb(tap->link, VERB_COUNTERS, last_cause(), obstacle);
 	cause = ibv_attach_counters_point_flow(*object, &packets, NULL);
 	if (!cause)
 		cause = ibv_attach_counters_point_flow(*object, &bytes, NULL);
 	if (!cause)
 		return 0;
 	ibv_destroy_counters(*object);
-	return obstacle_of_verb(&tap->link, VERB_COUNTERS, cause, obstacle);
+	return obstacle_of_verb(tap->link, VERB_COUNTERS, cause, obstacle);
 }
 
 /* A flow copies frames to its QP, so that needs a receive queue. With no buffers it drops them. */
@@ -67,7 +69,8 @@ static int create_queue(struct tap *tap)
 		.qp_type = IBV_QPT_RAW_PACKET,
 		.cap = { .max_recv_wr = 1, .max_recv_sge = 1 },
 	};
-	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = (uint8_t)tap->link.port };
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT,
+				    .port_num = (uint8_t)tap->link->port };
 
 	if (!(tap->pd = ibv_alloc_pd(tap->context)) ||
 	    !(tap->cq = ibv_create_cq(tap->context, 1, NULL, NULL, 0)))
@@ -82,7 +85,7 @@ int tap_open(struct tap *tap, const struct link *link, struct obstacle *obstacle
 	struct ibv_counters *probe;
 	int cause;
 
-	*tap = (struct tap){ .link = *link };
+	*tap = (struct tap){ .link = link };
 	/* Counters come before the QP, so that nobody is sent to get a privilege in vain. */
 	if (obstacle_check_link_layer(link, obstacle) || open_device(tap, obstacle) ||
 	    create_counters(tap, &probe, obstacle))
@@ -117,7 +120,7 @@ static struct ibv_flow *create_flow(const struct tap *tap, const struct flow_mas
 {
 	struct flow_request request;
 
-	flow_request_build(&request, fields, tap->link.port, priority, object);
+	flow_request_build(&request, fields, tap->link->port, priority, object);
 	return ibv_create_flow(tap->qp, &request.attr);
 }
 
@@ -149,7 +152,7 @@ int tap_probe(struct tap *tap, struct obstacle *obstacle)
 	if (flow)
 		ibv_destroy_flow(flow);
 	else
-		ret = obstacle_of_verb(&tap->link, VERB_PROBE, last_cause(), obstacle);
+		ret = obstacle_of_verb(tap->link, VERB_PROBE, last_cause(), obstacle);
 	ibv_destroy_counters(object);
 	return ret;
 }
@@ -173,12 +176,14 @@ static int install_flow(struct tap *tap, const struct planned_flow *planned,
 
 	/* The plan numbers its counters in the order of their first flows. */
 	if (planned->counter >= tap->counters.count) {
-		struct tap_counter counter = { .read_ns = monotonic_ns() };
+		struct tap_counter counter = { tap->link, planned->rule->name,
+					       .read_ns = monotonic_ns() };
 
 		if (create_counters(tap, &counter.object, obstacle))
 			return -obstacle->err.cause;
 		vec_push(&tap->counters, counter);
 	}
+	tap->counters.at[planned->counter].is_for_roce |= flow_match_is_roce(&planned->rule->match);
 	flow = create_flow(tap, &planned->fields, tap->claim.priority[planned->level],
 			   tap->counters.at[planned->counter].object);
 	if (!flow)
@@ -191,7 +196,7 @@ int tap_install(struct tap *tap, const struct flow_plan *plan, int first_priorit
 		const struct flow_rule **culprit, struct obstacle *obstacle)
 {
 	*culprit = NULL;
-	if (flow_claim_take(&tap->claim, &tap->link, first_priority, plan->levels, &obstacle->err))
+	if (flow_claim_take(&tap->claim, tap->link, first_priority, plan->levels, &obstacle->err))
 		return -obstacle->err.cause;
 	vec_for_each(planned, &plan->flows) {
 		if (stop_requested())
@@ -205,27 +210,30 @@ int tap_install(struct tap *tap, const struct flow_plan *plan, int first_priorit
 	return 0;
 }
 
-static void counter_update(struct tap_counter *counter, struct traffic total)
+static struct value rate_of(uint64_t now, struct value before, int64_t span_ns)
 {
-	const int64_t now_ns = monotonic_ns();
-	const int64_t span_ns = now_ns - counter->read_ns;
-	const double seconds = ns_to_seconds(span_ns > 0 ? span_ns : 1);
-
-	counter->packets_per_second = (double)(total.packets - counter->total.packets) / seconds;
-	counter->bytes_per_second = (double)(total.bytes - counter->total.bytes) / seconds;
-	counter->total = total;
-	counter->read_ns = now_ns;
+	return real_value((double)(now - before.number) / ns_to_seconds(MAX(span_ns, 1)),
+			  RATE_DECIMALS);
 }
 
-int tap_read(struct tap *tap)
+int tap_read(struct tap *tap, int64_t wall_ns)
 {
 	vec_for_each(counter, &tap->counters) {
 		uint64_t slots[SLOT_COUNT] = { 0 };
 		const int cause = ibv_read_counters(counter->object, slots, SLOT_COUNT, 0);
+		const int64_t span_ns = monotonic_ns() - counter->read_ns;
 
 		if (cause)
 			return -cause;
-		counter_update(counter, (struct traffic){ slots[SLOT_PACKETS], slots[SLOT_BYTES] });
+		counter->read_ns += span_ns;
+		counter->wall_ns = wall_ns;
+		/* RoCE probably bypasses the steering tables, so a count of 0 stays unknown. */
+		if (counter->is_for_roce && !slots[SLOT_PACKETS])
+			continue;
+		counter->packet_rate = rate_of(slots[SLOT_PACKETS], counter->packets, span_ns);
+		counter->byte_rate = rate_of(slots[SLOT_BYTES], counter->bytes, span_ns);
+		counter->packets = number_value(slots[SLOT_PACKETS]);
+		counter->bytes = number_value(slots[SLOT_BYTES]);
 	}
 	return 0;
 }

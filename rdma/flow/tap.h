@@ -5,23 +5,57 @@
 
 #include <infiniband/verbs.h>
 
-#include "flow/flow_claim.h"
-#include "obstacle.h"
+#include "flow/flow_plan.h"
+#include "kernel/links.h"
 
-struct traffic {
-	uint64_t packets, bytes;
+#define FLOW_ANY_PRIORITY (-1)
+
+/* The steering priorities that a run holds. All zeros is none. */
+struct flow_claim {
+	unsigned int count;
+	unsigned int priority[FLOW_PRIORITIES];
+	int fd[FLOW_PRIORITIES];
 };
 
-/* One name's counters object. */
+/* Takes `count` priorities from `first` on, or the lowest free. Release after a failure too. */
+int flow_claim_take(struct flow_claim *claim, const struct link *link, int first,
+		    unsigned int count, struct stat_error *err);
+void flow_claim_release(struct flow_claim *claim);
+
+/* Why a link cannot count flows. */
+struct obstacle {
+	const char *cause; /* one word for scripts; the manual lists them */
+	struct stat_error err;
+};
+
+enum verb {
+	VERB_OPEN,
+	VERB_COUNTERS,
+	VERB_QUEUE,
+	VERB_PROBE, /* a counted flow that any device with flow counters takes */
+};
+
+/* Each returns a negative errno; this one returns 0 for an Ethernet link. */
+int obstacle_check_link_layer(const struct link *link, struct obstacle *obstacle);
+/* For a device that libibverbs does not list. */
+int obstacle_of_absence(const struct link *link, struct obstacle *obstacle);
+int obstacle_of_verb(const struct link *link, enum verb verb, int cause, struct obstacle *obstacle);
+/* Replaces the obstacle if the device has been removed, which explains any failure. */
+void obstacle_check_removal(struct host *host, const struct link *link, struct obstacle *obstacle);
+
+/* One name's counts on one link. The rates are between the last two readings. */
 struct tap_counter {
+	const struct link *link;
+	const char *name;
 	struct ibv_counters *object;
-	struct traffic total;
-	int64_t read_ns;			     /* when that was the total */
-	double packets_per_second, bytes_per_second; /* between the last two readings */
+	bool is_for_roce;
+	struct value packets, bytes, packet_rate, byte_rate;
+	int64_t read_ns;
+	int64_t wall_ns; /* of that reading; 0 for totals alone */
 };
 
 struct tap {
-	struct link link;
+	const struct link *link;
 	struct ibv_context *context; /* NULL once closed */
 	struct ibv_pd *pd;
 	struct ibv_cq *cq;
@@ -31,7 +65,7 @@ struct tap {
 	VEC(struct ibv_flow *) flows;
 };
 
-/* Close it after a failure too. */
+/* It borrows the link. Close it after a failure too. */
 int tap_open(struct tap *tap, const struct link *link, struct obstacle *obstacle);
 /* Removes the flows, then their counters, and then gives up the priorities. */
 void tap_close(struct tap *tap);
@@ -42,6 +76,6 @@ int tap_probe(struct tap *tap, struct obstacle *obstacle);
 int tap_install(struct tap *tap, const struct flow_plan *plan, int first_priority,
 		const struct flow_rule **culprit, struct obstacle *obstacle);
 /* Updates every counter. Returns a negative errno. */
-int tap_read(struct tap *tap);
+int tap_read(struct tap *tap, int64_t wall_ns);
 
 #endif

@@ -65,7 +65,6 @@ static void check_cover(uint32_t first, uint32_t last)
 	uint32_t next = first;
 
 	flow_match_expand(&match, &flows);
-	assert_int_equal(flows.count, flow_match_size(&match));
 	assert_in_range(flows.count, 1, 30);
 	vec_for_each(flow, &flows) {
 		const uint32_t size = FLOW_PORT_MAX + 1 - flow_number_get(flow->mask.dport, 2);

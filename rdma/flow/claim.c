@@ -1,9 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "flow/flow_claim.h"
-
+/*
+ * Keeps two runs out of each other's steering tables. A claim on a priority is the name of an
+ * abstract unix socket: it ends with its process, however that ends, and leaves no file. Such
+ * names are seen within one network namespace only.
+ */
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
+
+#include "tap.h"
 
 #define NAME_PREFIX "rdmastat/flow/"
 #define FIND_HOLDERS "\"ss -xap | grep " NAME_PREFIX "\" lists the runs"
@@ -30,8 +35,8 @@ static int claim_priority(struct flow_claim *claim, const struct link *link, uns
 	return 0;
 }
 
-static int claim_priorities(struct flow_claim *claim, const struct link *link, int first,
-			    unsigned int count, struct stat_error *err)
+int flow_claim_take(struct flow_claim *claim, const struct link *link, int first,
+		    unsigned int count, struct stat_error *err)
 {
 	for (unsigned int priority = first < 0 ? 0 : (unsigned int)first;
 	     priority < FLOW_PRIORITIES && claim->count < count; priority++) {
@@ -51,16 +56,6 @@ static int claim_priorities(struct flow_claim *claim, const struct link *link, i
 		  "other runs leave %u of the %d priorities free, and this one needs %u",
 		  claim->count, FLOW_PRIORITIES, count);
 	return error_hint(err, FIND_HOLDERS);
-}
-
-int flow_claim_take(struct flow_claim *claim, const struct link *link, int first,
-		    unsigned int count, struct stat_error *err)
-{
-	const int ret = claim_priorities(claim, link, first, count, err);
-
-	if (ret)
-		flow_claim_release(claim);
-	return ret;
 }
 
 void flow_claim_release(struct flow_claim *claim)
