@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics/links.h"
+/* The series of links and devices. */
+#include <sys/param.h>
 
+#include "metrics/page.h"
 #include "output/label_fields.h"
 
 #define MEGA UINT64_C(1000000)
@@ -13,8 +15,7 @@ static struct label_span with_pod(struct out *labels, const struct link *link, s
 	return labels_since(labels, used);
 }
 
-void metrics_add_link(struct page *page, const struct row *row,
-		      const struct link_failures *failures)
+static void add_link(struct page *page, const struct row *row, const struct link_failures *failures)
 {
 	struct metrics_table *table = &page->metrics->table;
 	const struct sampled_link *link = row->link;
@@ -24,7 +25,7 @@ void metrics_add_link(struct page *page, const struct row *row,
 	const size_t used = label_link(text, &link->link);
 	const struct label_span labels = with_pod(text, &link->link, used);
 
-	vec_push(&page->links, (struct subject){ row, link, labels, failures, device });
+	vec_push(&page->subjects[OF_LINK], (struct subject){ row, link, labels, failures, device });
 	for (enum part_id id = 0; id < PART_COUNT; id++)
 		if (id != PART_NETDEV && id != PART_OPTICS)
 			metrics_table_add(table,
@@ -53,8 +54,7 @@ static void print_fact(struct page *page, const struct subject *subject)
 		print_number(page, subject, divisor ? value.number / divisor : value.number);
 }
 
-/* The labels of a part that tells causes change apart from the others, so they have a series too.
- */
+/* The labels of a part of causes change apart from the others, so they have their own series. */
 static enum part_id info_part(const struct fact_info *fact)
 {
 	if (PARTS_OF_CAUSES & PART_BIT(fact->part))
@@ -68,7 +68,7 @@ static void print_info(struct page *page, const struct subject *subject)
 	const bool of_device = part == PART_DEVICE;
 
 	if (!subject->link->status[of_device ? PART_IDENTITY : part].read_ns ||
-	    (of_device && subject > page->links.at &&
+	    (of_device && subject > page->subjects[OF_LINK].at &&
 	     subject[-1].link->link.dev == subject->link->link.dev))
 		return;
 	series_open(page, of_device ? subject->device_labels : subject->labels);
@@ -200,10 +200,9 @@ static void print_lifespan_ms(struct page *page, const struct subject *subject)
 static void print_driver_age(struct page *page, const struct subject *subject)
 {
 	const int64_t read_ns = subject->link->sets[PART_DRIVER].read_ns;
-	const int64_t now_ns = page->sample->time_ns;
 
 	if (read_ns)
-		print_seconds(page, subject, now_ns > read_ns ? now_ns - read_ns : 0);
+		print_seconds(page, subject, MAX(page->sample->time_ns - read_ns, 0));
 }
 
 /* A link's row leaves out its QP counters. A part with a period is meant to be old. */
@@ -396,6 +395,12 @@ static const struct family alias_families[] = {
 
 void metrics_print_links(struct page *page)
 {
+	row_list *rows = &page->rows[BY_LINK];
+
+	rows_group(page->sample, BY_LINK, rows);
+	for (size_t i = 0; i < rows->count; i++)
+		if (rows->at[i].link->presence == LINK_PRESENT)
+			add_link(page, &rows->at[i], &page->metrics->failures.at[i]);
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 		const struct fact_info *fact = &fact_table[id];
 		const struct family gauge[] = {
@@ -403,9 +408,9 @@ void metrics_print_links(struct page *page)
 			{ 0 },
 		};
 
-		print_families(page, gauge, &page->links);
+		print_families(page, gauge);
 	}
-	print_families(page, link_families, &page->links);
+	print_families(page, link_families);
 	if (page->metrics->table.with_aliases)
-		print_families(page, alias_families, &page->links);
+		print_families(page, alias_families);
 }

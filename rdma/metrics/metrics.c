@@ -1,59 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* Which rows of a sample have series, and the series about the export itself. */
-#include "metrics/links.h"
-#include "metrics/owners.h"
-
-static bool is_present(const struct row *row)
-{
-	return row->link->presence == LINK_PRESENT;
-}
-
-/* A process whose counter "qp follow" still keeps may have its last values yet to be scraped. */
-static bool is_current(const struct row *row)
-{
-	return is_present(row) && (!row->ended_ns || row->cntns->count);
-}
-
-static bool is_past(const struct row *row)
-{
-	return is_present(row) && !is_current(row);
-}
-
-/* The cap takes from the end of this order. */
-static const struct {
-	enum metrics_group group;
-	enum grouping by;
-	bool (*takes)(const struct row *row);
-	void (*add)(struct page *page, const struct row *row);
-} capped[] = {
-	{ METRICS_PROCESS, BY_PROCESS, is_current, metrics_add_process },
-	{ METRICS_QP, BY_COUNTER, is_present, metrics_add_counter },
-	{ METRICS_PROCESS, BY_PROCESS, is_past, metrics_add_process },
-	{ METRICS_PEER, BY_PROCESS, is_present, metrics_add_peer_list },
-	{ METRICS_PEER, BY_PEER, is_present, metrics_add_peer },
-};
-
-static void add_rows(struct page *page, row_list *rows)
-{
-	const struct metrics *metrics = page->metrics;
-
-	rows_group(page->sample, BY_LINK, &rows[BY_LINK]);
-	for (size_t i = 0; i < rows[BY_LINK].count; i++)
-		if (is_present(&rows[BY_LINK].at[i]))
-			metrics_add_link(page, &rows[BY_LINK].at[i], &metrics->failures.at[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(capped); i++) {
-		row_list *list = &rows[capped[i].by];
-
-		if (!(metrics->groups & capped[i].group))
-			continue;
-		/* The page points into a list, so each is made only once. */
-		if (!list->count)
-			rows_group(page->sample, capped[i].by, list);
-		vec_for_each(row, list)
-			if (capped[i].takes(row))
-				capped[i].add(page, row);
-	}
-}
+/* A whole page, and the series about the export itself. */
+#include "metrics/page.h"
 
 unsigned int metrics_parts(unsigned int groups)
 {
@@ -117,20 +64,15 @@ void metrics_print(struct metrics *metrics, const struct sample *sample, struct 
 	struct page page = {
 		metrics, sample, out, { .fd = OUT_MEMORY }, .room = metrics->max_series
 	};
-	row_list rows[GROUPING_END] = { 0 }; /* by enum grouping */
 
-	add_rows(&page, rows);
 	metrics_print_links(&page);
 	metrics_print_owners(&page);
 	metrics_table_print(&metrics->table, &page.labels, out);
 	print_own(&page);
-	vec_free(&page.links);
-	vec_free(&page.counters);
-	vec_free(&page.processes);
-	vec_free(&page.peer_lists);
-	vec_free(&page.peers);
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		vec_free(&rows[i]);
+	for (enum subject_kind kind = 0; kind < SUBJECT_KINDS; kind++)
+		vec_free(&page.subjects[kind]);
+	for (size_t by = 0; by < ARRAY_SIZE(page.rows); by++)
+		vec_free(&page.rows[by]);
 	out_free(&page.labels);
 }
 

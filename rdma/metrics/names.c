@@ -197,7 +197,7 @@ static bool is_reserved(enum metric_scope scope, const char *stem)
 	    strspn(last_word + 1, "0123456789abcdef") == HASH_DIGITS)
 		return true;
 	for (size_t i = 0; scope == METRICS_OF_LINK && i < ARRAY_SIZE(reserved_prefixes); i++)
-		if (strncmp(stem, reserved_prefixes[i], strlen(reserved_prefixes[i])) == 0)
+		if (starts_with(stem, reserved_prefixes[i]))
 			return true;
 	return false;
 }
@@ -271,6 +271,37 @@ static bool repeats_common_name(const struct counter_info *const *info, size_t i
 	return false;
 }
 
+static bool is_named(const struct metric_name *names, size_t count, const char *text)
+{
+	for (size_t i = 0; i < count; i++)
+		if (names[i].text && strcmp(names[i].text, text) == 0)
+			return true;
+	return false;
+}
+
+/* NULL if there is none, or if the name is another counter's. */
+static char *alias_of(const struct metric_name *names, size_t count, size_t index,
+		      const char *kernel, const char *stem)
+{
+	const char *ours = names[index].text, *prefix = scope_prefixes[METRICS_OF_LINK];
+	struct out alias = { .fd = OUT_MEMORY };
+
+	out_format(&alias, "%s%s_total", prefix, stem);
+	/* It differs from the kernel's name only by the x that promtool needs. */
+	if (strlen(stem) > strlen(kernel) && strcmp(alias.at, ours) == 0) {
+		alias.used = strlen(prefix);
+		while (*kernel)
+			out_char(&alias, plain_character(*kernel++));
+		out_format(&alias, "_total");
+		return alias.at;
+	}
+	out_free(&alias);
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (strcmp(aliases[i][0], ours) == 0 && !is_named(names, count, aliases[i][1]))
+			return xstrndup(aliases[i][1], strlen(aliases[i][1]));
+	return NULL;
+}
+
 struct metric_name *metric_names(enum metric_scope scope, const struct schema *schema,
 				 const struct schema *beside)
 {
@@ -291,66 +322,20 @@ struct metric_name *metric_names(enum metric_scope scope, const struct schema *s
 		if (schema_find(schema, kernel) == i)
 			names[i] = name_of(scope, info[i], kernel, stems[i], clashes);
 	}
+	for (size_t i = 0; stems[i]; i++)
+		if (names[i].text)
+			names[i].alias =
+				alias_of(names, schema->count, i, schema->name[i].text, stems[i]);
 	stems_free(stems);
 	stems_free(taken);
 	return names;
 }
 
-/* For a link's counter whose name differs from the kernel's only by the x that promtool needs. */
-static char *name_without_x(const char *kernel, const char *ours)
-{
-	struct out plain = { .fd = OUT_MEMORY }, marked = { .fd = OUT_MEMORY };
-	char *stem = stem_of(kernel), *name = NULL;
-
-	out_format(&marked, "rdma_%s_total", stem);
-	out_string(&plain, "rdma_");
-	for (const char *c = kernel; *c; c++)
-		out_char(&plain, plain_character(*c));
-	out_format(&plain, "_total");
-	if (plain.used != marked.used && strcmp(marked.at, ours) == 0)
-		name = xstrndup(plain.at, plain.used);
-	free(stem);
-	out_free(&plain);
-	out_free(&marked);
-	return name;
-}
-
-static char *alias_of(enum metric_scope scope, const char *kernel, const char *ours)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
-		if (strcmp(aliases[i][0], ours) == 0)
-			return xstrndup(aliases[i][1], strlen(aliases[i][1]));
-	return scope == METRICS_OF_LINK ? name_without_x(kernel, ours) : NULL;
-}
-
-static bool is_named(const struct metric_name *names, size_t count, const char *text)
-{
-	for (size_t i = 0; i < count; i++)
-		if (names[i].text && strcmp(names[i].text, text) == 0)
-			return true;
-	return false;
-}
-
-struct metric_name *metric_aliases(enum metric_scope scope, const struct schema *schema,
-				   const struct metric_name *names)
-{
-	struct metric_name *others = xcalloc(schema->count, sizeof(*others));
-
-	for (size_t i = 0; i < schema->count; i++) {
-		char *alias =
-			names[i].text ? alias_of(scope, schema->name[i].text, names[i].text) : NULL;
-
-		if (alias && !is_named(names, schema->count, alias))
-			others[i].text = alias;
-		else
-			free(alias);
-	}
-	return others;
-}
-
 void metric_names_free(struct metric_name *names, size_t count)
 {
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		free(names[i].text);
+		free(names[i].alias);
+	}
 	free(names);
 }

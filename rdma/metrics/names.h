@@ -16,6 +16,7 @@ enum metric_scope {
 
 struct metric_name {
 	char *text;	     /* NULL if the list has this counter twice and this is the second */
+	char *alias;	     /* what rdma_exporter or its dashboard uses, if ours had to differ */
 	char labels[48];     /* what the kernel's name says and ours does not: ,priority="3" */
 	const char *variant; /* the label value that changes its meaning, such as "rx"; or NULL */
 };
@@ -26,12 +27,6 @@ struct metric_name {
  */
 struct metric_name *metric_names(enum metric_scope scope, const struct schema *schema,
 				 const struct schema *beside);
-/*
- * Second names for the counters that have `names`: those that rdma_exporter or its dashboard uses
- * where ours had to differ. The text is NULL where there is none.
- */
-struct metric_name *metric_aliases(enum metric_scope scope, const struct schema *schema,
-				   const struct metric_name *names);
 void metric_names_free(struct metric_name *names, size_t count);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "metrics/owners.h"
-
+/* The series of QP counters, processes and peers, which the cap applies to. */
+#include "metrics/page.h"
 #include "output/label_fields.h"
 
 static void label_generation(struct out *labels, const struct row *row)
@@ -36,21 +36,33 @@ static bool admit(struct page *page, size_t series)
 	return true;
 }
 
-static size_t count_values(enum metric_scope scope, const struct row *row)
+/* Adds the row, whose labels began at `used`, if its counters and `others` series more fit. */
+static void add_subject(struct page *page, enum subject_kind kind, const struct row *row,
+			size_t used, size_t others)
 {
-	return row->set_count ? metrics_table_count(scope, row->sets[0]) : 0;
+	const enum metric_scope scope = kind == OF_COUNTER ? METRICS_OF_QP
+					: kind == OF_PEER  ? METRICS_OF_PEER
+							   : METRICS_OF_PROCESS;
+	const size_t values = row->set_count && kind != OF_PEER_LIST
+				      ? metrics_table_count(scope, row->sets[0])
+				      : 0;
+	const struct label_span labels = labels_since(&page->labels, used);
+
+	/* Only a process is worth its series without any count. */
+	if ((!values && scope != METRICS_OF_PROCESS) || !admit(page, values + others)) {
+		page->labels.used = used;
+		return;
+	}
+	vec_push(&page->subjects[kind], (struct subject){ row, row->link, labels });
+	if (values)
+		metrics_table_add(&page->metrics->table, scope, row->sets[0], NULL, labels);
 }
 
-void metrics_add_counter(struct page *page, const struct row *row)
+static void add_counter(struct page *page, const struct row *row)
 {
 	const struct qp_counter *counter = row->counter;
-	const size_t values = count_values(METRICS_OF_QP, row);
-	struct label_span labels;
-	size_t used;
+	const size_t used = label_link(&page->labels, &row->link->link);
 
-	if (!values || !admit(page, values + 1))
-		return;
-	used = label_link(&page->labels, &row->link->link);
 	metrics_label_number(&page->labels, "cntn", counter->id);
 	label_generation(&page->labels, row);
 	if (counter->has_type)
@@ -60,55 +72,56 @@ void metrics_add_counter(struct page *page, const struct row *row)
 		label_owner(&page->labels, row->owner);
 		label_workload(&page->labels, row->workload);
 	}
-	labels = labels_since(&page->labels, used);
-	vec_push(&page->counters, (struct subject){ row, row->link, labels });
-	metrics_table_add(&page->metrics->table, METRICS_OF_QP, row->sets[0], NULL, labels);
+	add_subject(page, OF_COUNTER, row, used, 1);
 }
 
-static struct subject process_subject(struct page *page, const struct row *row)
+static size_t label_process(struct out *labels, const struct row *row)
 {
-	const size_t used = label_link(&page->labels, &row->link->link);
+	const size_t used = label_link(labels, &row->link->link);
 
-	label_owner(&page->labels, row->owner);
+	label_owner(labels, row->owner);
 	if (row->owner->kind == OWNER_SHARED)
-		metrics_label_number(&page->labels, "cntn", row->shared_cntn);
-	label_generation(&page->labels, row);
-	label_workload(&page->labels, row->workload);
-	return (struct subject){ row, row->link, labels_since(&page->labels, used) };
+		metrics_label_number(labels, "cntn", row->shared_cntn);
+	label_generation(labels, row);
+	label_workload(labels, row->workload);
+	return used;
 }
 
-void metrics_add_process(struct page *page, const struct row *row)
+static void add_process(struct page *page, const struct row *row)
 {
-	const size_t values = count_values(METRICS_OF_PROCESS, row);
-
-	if (!admit(page, values + 1 + row->link->knows_uncounted))
-		return;
-	vec_push(&page->processes, process_subject(page, row));
-	if (values)
-		metrics_table_add(&page->metrics->table, METRICS_OF_PROCESS, row->sets[0], NULL,
-				  vec_last(&page->processes)->labels);
+	add_subject(page, OF_PROCESS, row, label_process(&page->labels, row),
+		    1 + row->link->knows_uncounted);
 }
 
-void metrics_add_peer_list(struct page *page, const struct row *row)
+/* A process whose counter "qp follow" still keeps may have its last values yet to be scraped. */
+static void add_current_process(struct page *page, const struct row *row)
 {
-	if (row->peers->count && admit(page, row->peers->count))
-		vec_push(&page->peer_lists, process_subject(page, row));
+	if (!row->ended_ns || row->cntns->count)
+		add_process(page, row);
 }
 
-void metrics_add_peer(struct page *page, const struct row *row)
+static void add_past_process(struct page *page, const struct row *row)
 {
-	const size_t values = count_values(METRICS_OF_PEER, row);
+	if (row->ended_ns && !row->cntns->count)
+		add_process(page, row);
+}
+
+static void add_peer_list(struct page *page, const struct row *row)
+{
+	if (row->peers->count)
+		add_subject(page, OF_PEER_LIST, row, label_process(&page->labels, row),
+			    row->peers->count);
+}
+
+static void add_peer(struct page *page, const struct row *row)
+{
 	size_t used;
 
-	if (row->group->kind != GROUP_NAMED || !values ||
-	    !admit(page, values + 1 + row->link->knows_uncounted))
+	if (row->group->kind != GROUP_NAMED)
 		return;
 	used = label_link(&page->labels, &row->link->link);
 	metrics_label(&page->labels, "peer", row->group->name);
-	vec_push(&page->peers,
-		 (struct subject){ row, row->link, labels_since(&page->labels, used) });
-	metrics_table_add(&page->metrics->table, METRICS_OF_PEER, row->sets[0], NULL,
-			  vec_last(&page->peers)->labels);
+	add_subject(page, OF_PEER, row, used, 1 + row->link->knows_uncounted);
 }
 
 static void print_peers(struct page *page, const struct subject *subject)
@@ -135,38 +148,50 @@ static void print_left_out(struct page *page, const struct subject *subject)
 }
 
 /* clang-format off */
-static const struct family counter_families[] = {
-	{ "rdma_qp_bound_qps", METRICS_QP, print_counted, "The QPs that this counter covers." },
-	{ 0 },
-};
-
-static const struct family process_families[] = {
+static const struct family families[] = {
+	{ "rdma_qp_bound_qps", METRICS_QP, print_counted,
+	  "The QPs that this counter covers.", .of = OF_COUNTER },
 	{ "rdma_process_counted_qps", METRICS_PROCESS, print_counted,
-	  "The process's QPs that its sums cover." },
+	  "The process's QPs that its sums cover.", .of = OF_PROCESS },
 	{ "rdma_process_uncounted_qps", METRICS_PROCESS, print_uncounted,
-	  "The process's QPs that no counter covers." },
-	{ 0 },
-};
-
-static const struct family peer_list_families[] = {
+	  "The process's QPs that no counter covers.", .of = OF_PROCESS },
 	{ "rdma_process_peer_info", METRICS_PEER, print_peers,
-	  "The process has a QP to this peer, or had one when it ended." },
-	{ 0 },
-};
-
-static const struct family peer_families[] = {
+	  "The process has a QP to this peer, or had one when it ended.", .of = OF_PEER_LIST },
 	{ "rdma_peer_counted_qps", METRICS_PEER, print_counted,
-	  "The QPs to this peer that its sums cover." },
+	  "The QPs to this peer that its sums cover.", .of = OF_PEER },
 	{ "rdma_peer_uncounted_qps", METRICS_PEER, print_left_out,
-	  "The QPs to this peer that its sums lack: they have no counter, or share one with others." },
+	  "The QPs to this peer that its sums lack: they have no counter, or share one with others.",
+	  .of = OF_PEER },
 	{ 0 },
 };
 /* clang-format on */
 
+/* The cap takes from the end of this order. */
+static const struct {
+	enum metrics_group group;
+	enum grouping by;
+	void (*add)(struct page *page, const struct row *row);
+} capped[] = {
+	{ METRICS_PROCESS, BY_PROCESS, add_current_process },
+	{ METRICS_QP, BY_COUNTER, add_counter },
+	{ METRICS_PROCESS, BY_PROCESS, add_past_process },
+	{ METRICS_PEER, BY_PROCESS, add_peer_list },
+	{ METRICS_PEER, BY_PEER, add_peer },
+};
+
 void metrics_print_owners(struct page *page)
 {
-	print_families(page, counter_families, &page->counters);
-	print_families(page, process_families, &page->processes);
-	print_families(page, peer_list_families, &page->peer_lists);
-	print_families(page, peer_families, &page->peers);
+	for (size_t i = 0; i < ARRAY_SIZE(capped); i++) {
+		row_list *rows = &page->rows[capped[i].by];
+
+		if (!(page->metrics->groups & capped[i].group))
+			continue;
+		/* The page points into a list, so each is made only once. */
+		if (!rows->count)
+			rows_group(page->sample, capped[i].by, rows);
+		vec_for_each(row, rows)
+			if (row->link->presence == LINK_PRESENT)
+				capped[i].add(page, row);
+	}
+	print_families(page, families);
 }

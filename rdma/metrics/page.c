@@ -66,12 +66,12 @@ void print_labelled(struct page *page, const struct subject *subject, const char
 	metrics_value(page->out, value);
 }
 
-void print_families(struct page *page, const struct family *families, const subject_list *subjects)
+void print_families(struct page *page, const struct family *families)
 {
 	for (page->family = families; page->family->name; page->family++) {
 		page->has_help = false;
 		if (page->family->groups & page->metrics->groups)
-			vec_for_each(subject, subjects)
+			vec_for_each(subject, &page->subjects[page->family->of])
 				page->family->print(page, subject);
 	}
 	page->family = NULL;

@@ -14,14 +14,22 @@ struct subject {
 	struct label_span device_labels;      /* of a link: all but the port */
 };
 
-typedef VEC(struct subject) subject_list;
+enum subject_kind {
+	OF_LINK,
+	OF_COUNTER,
+	OF_PROCESS,
+	OF_PEER_LIST, /* a process, for the list of its peers */
+	OF_PEER,
+	SUBJECT_KINDS,
+};
 
 struct page {
 	struct metrics *metrics;
 	const struct sample *sample;
 	struct out *out;
 	struct out labels; /* what every span is of */
-	subject_list links, counters, processes, peer_lists, peers;
+	VEC(struct subject) subjects[SUBJECT_KINDS];
+	row_list rows[GROUPING_END]; /* what the subjects point into */
 	uint64_t room, dropped;	     /* series, under the cap and over it */
 	const struct family *family; /* the one being printed */
 	bool has_help;
@@ -34,6 +42,7 @@ struct family {
 	void (*print)(struct page *page, const struct subject *subject);
 	const char *help;
 	unsigned int which; /* for a `print` that serves several: a role, a fact or a hop's value */
+	enum subject_kind of;
 };
 
 /* The group that has the counters of a part, and the gauges of its facts. */
@@ -52,6 +61,10 @@ void print_seconds(struct page *page, const struct subject *subject, int64_t ns)
 void print_labelled(struct page *page, const struct subject *subject, const char *label,
 		    const char *text, uint64_t value);
 /* The list ends with a family that has no name. */
-void print_families(struct page *page, const struct family *families, const subject_list *subjects);
+void print_families(struct page *page, const struct family *families);
+
+/* Each makes subjects of rows, gives their counters to the table, and prints their other series. */
+void metrics_print_links(struct page *page);
+void metrics_print_owners(struct page *page); /* QP counters, processes and peers, up to the cap */
 
 #endif

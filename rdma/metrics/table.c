@@ -10,16 +10,16 @@ struct metric_row {
 struct metric_set {
 	enum metric_scope scope;
 	const struct schema *schema, *beside;
-	struct metric_name *names, *aliases; /* the second may be NULL */
+	struct metric_name *names;
 	VEC(struct metric_row) rows;
 };
 
 struct metric_column {
 	const struct metric_set *set;
 	size_t index;
+	const char *text; /* the name's, or its alias */
 	const struct metric_name *name;
 	const struct counter_info *info;
-	size_t family_size; /* in the first of the columns with one metric name: their number */
 };
 
 /* The sums of a process or peer outlive its counters. Any other value is unknown if its last read
@@ -46,34 +46,11 @@ size_t metrics_table_count(enum metric_scope scope, const struct counter_set *co
 static int column_compare(const void *a, const void *b)
 {
 	const struct metric_column *left = a, *right = b;
-	int order = strcmp(left->name->text, right->name->text);
+	int order = strcmp(left->text, right->text);
 
 	if (!order)
 		order = COMPARE(left->info->family, right->info->family);
 	return order ? order : strcmp(left->name->labels, right->name->labels);
-}
-
-static void find_families(struct metrics_table *table)
-{
-	struct metric_column *first = NULL;
-
-	vec_sort(&table->columns, column_compare);
-	vec_for_each(column, &table->columns) {
-		column->family_size = 0;
-		if (!first || strcmp(first->name->text, column->name->text) != 0)
-			first = column;
-		first->family_size++;
-	}
-}
-
-static void add_columns(struct metrics_table *table, const struct metric_set *set,
-			const struct metric_name *names)
-{
-	for (size_t i = 0; names && i < set->schema->count; i++)
-		if (names[i].text)
-			vec_push(&table->columns,
-				 (struct metric_column){ set, i, &names[i],
-							 schema_info(set->schema)[i] });
 }
 
 static struct metric_set *set_for(struct metrics_table *table, enum metric_scope scope,
@@ -87,12 +64,16 @@ static struct metric_set *set_for(struct metrics_table *table, enum metric_scope
 			return *each;
 	set = xcalloc(1, sizeof(*set));
 	*set = (struct metric_set){ scope, schema, beside, metric_names(scope, schema, beside) };
-	if (table->with_aliases)
-		set->aliases = metric_aliases(scope, schema, set->names);
 	vec_push(&table->sets, set);
-	add_columns(table, set, set->names);
-	add_columns(table, set, set->aliases);
-	find_families(table);
+	for (size_t i = 0; i < schema->count; i++) {
+		const struct metric_name *name = &set->names[i];
+		const char *texts[] = { name->text, table->with_aliases ? name->alias : NULL };
+
+		for (size_t j = 0; j < ARRAY_SIZE(texts) && texts[j]; j++)
+			vec_push(&table->columns, (struct metric_column){ set, i, texts[j], name,
+									  schema_info(schema)[i] });
+	}
+	vec_sort(&table->columns, column_compare);
 	return set;
 }
 
@@ -152,14 +133,14 @@ static const char *remark_on(const struct metric_column *column)
 }
 
 /* One name has one help text, so where drivers or directions differ, it gives each meaning. */
-static void print_help(const struct metric_column *family, struct out *out)
+static void print_help(const struct metric_column *family, size_t size, struct out *out)
 {
 	size_t meanings = 0, printed = 0;
 
-	for (size_t i = 0; i < family->family_size; i++)
+	for (size_t i = 0; i < size; i++)
 		meanings += adds_meaning(family, i);
-	metrics_help_open(out, family->name->text);
-	for (size_t i = 0; i < family->family_size; i++) {
+	metrics_help_open(out, family->text);
+	for (size_t i = 0; i < size; i++) {
 		if (!adds_meaning(family, i))
 			continue;
 		if (printed++)
@@ -167,17 +148,17 @@ static void print_help(const struct metric_column *family, struct out *out)
 		print_meaning(&family[i], meanings > 1, out);
 	}
 	out_string(out, remark_on(family));
-	metrics_help_close(out, family->name->text);
+	metrics_help_close(out, family->text);
 }
 
-static void print_family(const struct metric_column *family, const struct out *labels,
+/* A family is the `size` columns that have one name. */
+static void print_family(const struct metric_column *family, size_t size, const struct out *labels,
 			 struct out *out)
 {
-	const size_t length = strlen(family->name->text);
+	const size_t length = strlen(family->text);
 	bool has_help = false;
 
-	for (const struct metric_column *column = family; column < family + family->family_size;
-	     column++) {
+	for (const struct metric_column *column = family; column < family + size; column++) {
 		const size_t own_labels = strlen(column->name->labels);
 
 		vec_for_each(row, &column->set->rows) {
@@ -186,9 +167,9 @@ static void print_family(const struct metric_column *family, const struct out *l
 			if (!is_known(column->set->scope, column->info, stats))
 				continue;
 			if (!has_help)
-				print_help(family, out);
+				print_help(family, size, out);
 			has_help = true;
-			out_bytes(out, family->name->text, length);
+			out_bytes(out, family->text, length);
 			out_char(out, '{');
 			out_bytes(out, labels->at + row->labels.first, row->labels.length);
 			if (own_labels)
@@ -201,9 +182,14 @@ static void print_family(const struct metric_column *family, const struct out *l
 
 void metrics_table_print(struct metrics_table *table, const struct out *labels, struct out *out)
 {
-	vec_for_each(column, &table->columns)
-		if (column->family_size)
-			print_family(column, labels, out);
+	const struct metric_column *first = table->columns.at;
+
+	vec_for_each(column, &table->columns) {
+		if (column < vec_last(&table->columns) && strcmp(column->text, column[1].text) == 0)
+			continue;
+		print_family(first, (size_t)(column + 1 - first), labels, out);
+		first = column + 1;
+	}
 	vec_for_each(set, &table->sets)
 		(*set)->rows.count = 0;
 }
@@ -212,8 +198,6 @@ void metrics_table_free(struct metrics_table *table)
 {
 	vec_for_each(set, &table->sets) {
 		metric_names_free((*set)->names, (*set)->schema->count);
-		if ((*set)->aliases)
-			metric_names_free((*set)->aliases, (*set)->schema->count);
 		vec_free(&(*set)->rows);
 		free(*set);
 	}

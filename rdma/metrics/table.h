@@ -12,7 +12,7 @@
 
 /* All zeros is the empty table. */
 struct metrics_table {
-	bool with_aliases; /* see metric_aliases() */
+	bool with_aliases; /* each name's alias has series too */
 	VEC(struct metric_set *) sets;
 	VEC(struct metric_column) columns; /* of all sets, sorted by metric name */
 };
