@@ -60,13 +60,7 @@ static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *chan
 
 static void forget(struct client *client)
 {
-	struct clients *clients = client->clients;
-	size_t kept = 0;
-
-	vec_for_each(each, &clients->all)
-		if (*each != client)
-			clients->all.at[kept++] = *each;
-	clients->all.count = kept;
+	vec_keep(each, &client->clients->all, *each != client);
 	event_free(client->deadline);
 	free(client);
 }

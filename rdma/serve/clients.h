@@ -9,8 +9,8 @@
 #include <event2/http.h>
 #include <event2/listener.h>
 
+#include "base/address.h"
 #include "cli/cli.h"
-#include "sockets.h"
 
 #define CLIENTS_MAX 64
 #define REQUEST_BYTES 8192
@@ -18,6 +18,13 @@
 #define REQUEST_SECONDS 5 /* from connecting, or from a later request's first byte */
 #define REPLY_SECONDS 20
 #define IDLE_SECONDS 20
+
+struct served_socket {
+	int fd;
+	struct phrase address; /* with the port that it got */
+};
+
+typedef VEC(struct served_socket) socket_list;
 
 struct clients {
 	struct cli *cli;
@@ -28,8 +35,7 @@ struct clients {
 	int64_t quiet_until_ns; /* another failure before then is not reported */
 };
 
-/* Has `http` accept on the sockets. evhttp_free() ends the connections; clients_free() comes after
- * it. */
+/* Has `http` accept on the sockets. Call clients_free() after evhttp_free(). */
 void clients_watch(struct clients *clients, struct cli *cli, struct event_base *base,
 		   struct evhttp *http, const socket_list *sockets);
 void clients_free(struct clients *clients);

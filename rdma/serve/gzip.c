@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "gzip.h"
-
+/* Compressed replies. */
 #include <event2/keyvalq_struct.h>
 #include <strings.h>
 #include <zlib.h>
+
+#include "server.h"
 
 #define SPACE " \t"
 #define UNLISTED (-1.0)

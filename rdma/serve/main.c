@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* rdmastat-serve: statistic export listen */
 #include <event2/event.h>
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 
 #include "cmd/companion.h"
 #include "cmd/view.h"
-#include "routes.h"
+#include "server.h"
 
 /* The source keeps counter files open as far as the limit allows. */
 static void raise_file_limit(void)
@@ -37,8 +38,7 @@ static struct event_base *base_new(void)
 	/* Running out of memory ends the program here too, so libevent's objects need no checks. */
 	event_set_mem_functions(allocate_new, allocate, free);
 	config = event_config_new();
-	/* Printing a large sample takes time, which must not count against the deadlines set after
-	 * it. */
+	/* The time that printing a large sample takes must not count against later deadlines. */
 	event_config_set_flag(config, EVENT_BASE_FLAG_NO_CACHE_TIME);
 	base = event_base_new_with_config(config);
 	event_config_free(config);
@@ -85,6 +85,11 @@ static int run(struct cli *cli, const struct request *request)
 
 	signal(SIGPIPE, SIG_IGN);
 	raise_file_limit();
+#ifdef M_ARENA_MAX
+	/* Readers' threads come and go, and each further arena would grow to hold a whole sample.
+	 */
+	mallopt(M_ARENA_MAX, 1);
+#endif
 	if (exporter_check(cli, &err) || sockets_open(&request->address, &server.sockets, &err))
 		return cli_fail(cli, &err);
 	if (request->listen && passed_socket_count())

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "routes.h"
-
+/* What the server answers, and when it asks its source for a tick. It never waits for a device. */
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/times.h"
-#include "gzip.h"
+#include "server.h"
 
 /* A 32-bit counter can be followed at up to 2^31 events in this time: 214 million a second. */
 #define BACKGROUND_SECONDS 10
@@ -186,7 +185,7 @@ static void end_tick(struct server *server, struct tick *tick)
 static struct timeval time_until(int64_t deadline_ns)
 {
 	const int64_t now_ns = monotonic_ns();
-	const int64_t left_ns = deadline_ns > now_ns ? deadline_ns - now_ns : 0;
+	const int64_t left_ns = MAX(deadline_ns - now_ns, 0);
 
 	return (struct timeval){ left_ns / NS_PER_S, left_ns % NS_PER_S / 1000 };
 }

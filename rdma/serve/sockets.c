@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "sockets.h"
-
+/* The sockets that the server listens on. */
 #include <fcntl.h>
 #include <netinet/tcp.h>
 #include <unistd.h>
+
+#include "server.h"
 
 /* Without this, the kernel takes megabytes for each client that does not read. */
 #define UNSENT_BYTES (256 << 10)

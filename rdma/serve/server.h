@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* What the server answers, and when it asks its source for a tick. It never waits for a device. */
-#ifndef SERVE_ROUTES_H
-#define SERVE_ROUTES_H
+/* The parts of rdmastat-serve. */
+#ifndef SERVE_SERVER_H
+#define SERVE_SERVER_H
 
 #include "clients.h"
 #include "cmd/exporter.h"
@@ -25,8 +25,16 @@ struct server {
 	struct event *source_due, *tick_due;
 };
 
-/* Begins the first tick. The address is announced when that has ended, or for a recording at once.
- */
+/* Takes those that socket activation has passed, or else binds `address`. */
+int sockets_open(const union address *address, socket_list *sockets, struct stat_error *err);
+void sockets_close(socket_list *sockets);
+
+/* Whether the request's Accept-Encoding allows gzip, and does not rate plain text higher. */
+bool gzip_is_wanted(struct evhttp_request *request);
+/* `zipped` must be empty, and stays so if memory runs out. */
+void gzip_compress(const struct out *text, struct out *zipped);
+
+/* Begins the first tick, and announces the address after it, or for a recording at once. */
 void routes_start(struct server *server, struct event_base *base, struct evhttp *http);
 void routes_stop(struct server *server);
 
