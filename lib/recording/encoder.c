@@ -307,10 +307,11 @@ static void add_pause(struct encoder *encoder, size_t number)
 	slot->is_paused = true;
 }
 
-static void add_slot(struct encoder *encoder, size_t number, struct part part)
+static void add_slot(struct encoder *encoder, size_t number, const struct link_reading *link)
 {
 	struct encoded_slot *slot = &encoder->slots.at[number];
 	const bool is_rare = part_table[number % PART_COUNT].period_ns;
+	struct part part = link->part[number % PART_COUNT];
 
 	if (is_rare && part.state == PART_DEFERRED && !part.ended_ns &&
 	    slot->earlier.state == PART_READ) {
@@ -318,12 +319,16 @@ static void add_slot(struct encoder *encoder, size_t number, struct part part)
 			add_pause(encoder, number);
 		return;
 	}
+	/* Where the driver's earlier list of QP counters was never seen, the link's own stands in.
+	 */
 	if (is_rare)
 		remember(encoder, &slot->earlier, &part);
 	else if (part.counters_unchanged)
-		part.counters = slot->earlier.counters;
+		part.counters = (slot->earlier.state ? &slot->earlier : &link->part[PART_COUNTERS])
+					->counters;
 	else if (number % PART_COUNT == PART_DRIVER && part.values.schema)
-		remember(encoder, &slot->earlier, &(struct part){ .counters = part.counters });
+		remember(encoder, &slot->earlier,
+			 &(struct part){ PART_READ, .counters = part.counters });
 	add_part(encoder, number, &part);
 }
 
@@ -416,7 +421,7 @@ void encoder_add(struct encoder *encoder, const struct tick *tick, bool first, b
 	vec_for_each(reading, &tick->readings)
 		vec_for_each(link, &reading->links)
 			for (enum part_id id = 0; id < PART_COUNT; id++)
-				add_slot(encoder, number++, link->part[id]);
+				add_slot(encoder, number++, link);
 	body->count = 0;
 	if (has_news || encoder->changes.count)
 		assemble(encoder, &lead, body);

@@ -101,29 +101,11 @@ static void drop_outdated(struct state_ticks *ticks, const struct tick *tick,
 	ticks->kept.count = kept;
 }
 
-/*
- * A tick need not list the QP counters that the driver's values include while those stand still,
- * but each is encoded alone. With `lend`, such parts borrow the link's own list.
- */
-static void lend_counters(struct tick *tick, bool lend)
-{
-	vec_for_each(reading, &tick->readings) {
-		vec_for_each(link, &reading->links) {
-			struct part *driver = &link->part[PART_DRIVER];
-
-			if (driver->counters_unchanged)
-				driver->counters = lend ? link->part[PART_COUNTERS].counters
-							: (counter_list){ 0 };
-		}
-	}
-}
-
-void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
+void state_ticks_add(struct state_ticks *ticks, const struct tick *tick)
 {
 	struct recording_writer writer = { .encoder.exact = true };
 	struct kept_tick new = { .wall_ns = tick->wall_ns };
 
-	lend_counters(tick, true);
 	if (recording_writer_add(&writer, tick, &new.bytes, &ticks->error)) {
 		kept_tick_free(&new);
 	} else {
@@ -136,7 +118,6 @@ void state_ticks_add(struct state_ticks *ticks, struct tick *tick)
 		drop_outdated(ticks, tick, &new.claims);
 		vec_push(&ticks->kept, new);
 	}
-	lend_counters(tick, false);
 	recording_writer_free(&writer);
 }
 

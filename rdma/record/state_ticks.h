@@ -23,8 +23,8 @@ struct state_ticks {
 	VEC(struct kept_tick) kept;
 };
 
-/* Encodes the tick, which it leaves as it was, and drops the earlier ones that it outdates. */
-void state_ticks_add(struct state_ticks *ticks, struct tick *tick);
+/* Encodes the tick, and drops the earlier ones that it outdates. */
+void state_ticks_add(struct state_ticks *ticks, const struct tick *tick);
 void state_ticks_free(struct state_ticks *ticks);
 
 #endif
