@@ -8,6 +8,12 @@
 /* How many of a link's QPs are asked for their settings. */
 #define SAMPLED_QPS 4
 
+/* Spreads the sample from the first of so many to the last. */
+static inline size_t sample_place(size_t i, size_t count)
+{
+	return count <= SAMPLED_QPS ? i : i * (count - 1) / (SAMPLED_QPS - 1);
+}
+
 struct cause_source {
 	int device; /* from sysfs_open() */
 	struct link link;

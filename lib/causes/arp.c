@@ -101,7 +101,7 @@ static bool is_other_rail(const struct cause_source *source, const char *netdev)
 /* With arp_filter, or a strict rp_filter, a netdev answers only if the reply is routed by it. */
 static struct value answers_for(const char *own, const char *other, bool has_route)
 {
-	const struct value ignore = setting_of(other, "arp_ignore");
+	struct value ignore = setting_of(other, "arp_ignore");
 
 	/* A netdev of another VRF has another master. */
 	if ((netdev_number(other, "flags") & IFF_NOARP) ||

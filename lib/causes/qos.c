@@ -130,7 +130,7 @@ int qos_read(const struct cause_source *source, struct part *part)
 		read_netdev(source->netdevs.at[i].name, strcmp(driver, "mlx5_core") == 0, &member);
 		for (const enum fact_id *id = qos_facts; id < qos_facts + ARRAY_SIZE(qos_facts);
 		     id++) {
-			const struct value value = part_fact(&member, *id);
+			struct value value = part_fact(&member, *id);
 
 			part_set_fact(part, *id,
 				      i && value_compare(value, part_fact(part, *id))

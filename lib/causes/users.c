@@ -27,7 +27,7 @@ static const char *after(const char *text, const char *key)
 
 void memlock_add(const char *root, uint32_t pid, struct part *part)
 {
-	const struct value lowest = part_fact(part, FACT_MEMLOCK);
+	struct value lowest = part_fact(part, FACT_MEMLOCK);
 	char text[8192], name[OWNER_NAME_SIZE], *end;
 	const char *field, *capabilities;
 	uint64_t limit;
@@ -102,10 +102,12 @@ static void read_own_limit(struct part *part)
 	part_free(&own);
 }
 
-/* Returns false if no other QP is worth asking about. */
-static bool add_qp(struct host *host, const struct link *link, const struct qp *qp, bool is_roce,
+/* A fact holds of every QP of the sample, lest one job be blamed for another's settings. */
+static void add_qp(struct host *host, const struct link *link, const struct qp *qp, bool is_roce,
 		   struct part *part)
 {
+	struct value timer = part_fact(part, FACT_RNR_TIMER);
+	struct value local = part_fact(part, FACT_LINK_LOCAL_QPS);
 	struct qp_settings settings;
 
 	struct nl_request request;
@@ -116,14 +118,14 @@ static bool add_qp(struct host *host, const struct link *link, const struct qp *
 	if (ret == -EPERM)
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "the settings of QPs");
 	if (ret || decode_raw(reply, &raw))
-		return ret == -ENOENT;
+		return;
 	settings = qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at), qp);
-	if (settings.rnr_timer_us > part_fact(part, FACT_RNR_TIMER).number)
+	if (settings.rnr_timer_us &&
+	    (!value_is_known(timer) || settings.rnr_timer_us < timer.number))
 		part_set_fact(part, FACT_RNR_TIMER, number_value(settings.rnr_timer_us));
-	if (is_roce && settings.peer.text[0] && !value_is_set(part_fact(part, FACT_LINK_LOCAL_QPS)))
+	if (is_roce && settings.peer.text[0] && (!value_is_known(local) || local.number))
 		part_set_fact(part, FACT_LINK_LOCAL_QPS,
 			      flag_value(peer_is_link_local(&settings.peer)));
-	return true;
 }
 
 static size_t sample_qps(struct host *host, const struct cause_source *source, bool is_roce,
@@ -132,7 +134,7 @@ static size_t sample_qps(struct host *host, const struct cause_source *source, b
 	id_list lqpns = { 0 }, elsewhere = { 0 };
 	struct stat_error err;
 	qp_list qps = { 0 };
-	size_t asked = 0;
+	size_t asked;
 	uint64_t total;
 
 	for (size_t i = 0; i < SAMPLED_QPS && source->lqpns[i]; i++)
@@ -141,14 +143,10 @@ static size_t sample_qps(struct host *host, const struct cause_source *source, b
 		qps_read_some(host, &source->link, &lqpns, &qps, &elsewhere, &err);
 	else if (!qps_total(host, &source->link, &total) && total <= LISTED_QPS_MAX)
 		qps_read(host, &source->link, &qps, &err);
-	vec_for_each(qp, &qps) {
-		if (qp->type != QP_TYPE_RC || qp->state < QP_STATE_RTR)
-			continue;
-		asked++;
-		if (!add_qp(host, &source->link, qp, is_roce, part) || asked == SAMPLED_QPS)
-			break;
-	}
-	asked += qps.count;
+	asked = qps.count;
+	vec_keep(qp, &qps, qp->type == QP_TYPE_RC && qp->state >= QP_STATE_RTR);
+	for (size_t i = 0; i < SAMPLED_QPS && i < qps.count; i++, asked++)
+		add_qp(host, &source->link, &qps.at[sample_place(i, qps.count)], is_roce, part);
 	vec_free(&qps);
 	vec_free(&lqpns);
 	vec_free(&elsewhere);

@@ -28,6 +28,9 @@
 #define REST_MAX_NS (60 * NS_PER_S)
 /* With hundreds of links, more calls for causes at once would use up the descriptors. */
 #define CAUSE_CALLS_MAX 24
+/* While QPs retry, settings are read this often, so that a job that fails is seen before it ends.
+ */
+#define RESAMPLE_NS (10 * NS_PER_S)
 
 static atomic_int cause_calls;
 
@@ -41,6 +44,7 @@ struct slow_call {
 	int result;	  /* the commands that it spent, or a negative errno */
 	struct part part; /* until it is taken */
 	int64_t began_ns, took_ns, rest_until_ns;
+	uint64_t retries; /* the link's, when it began */
 };
 
 static int read_counters_of_netdevs(struct slow_call *call)
@@ -215,46 +219,52 @@ enum part_state read_netdev(const struct read_context *context, struct link_read
 }
 
 /* Only mlx5 tells a QP's settings, so only its counters' names matter. */
-static bool may_have_retried(const struct read_context *context, const struct link_reader *reader)
+static uint64_t retries_of(const struct values *driver)
 {
 	static const char *const names[] = { "local_ack_timeout_err", "out_of_buffer",
 					     "rnr_nak_retry_err" };
-	const struct values *driver = &reader->driver;
+	uint64_t sum = 0;
 
 	for (size_t i = 0; driver->schema && i < ARRAY_SIZE(names); i++) {
 		const size_t place = schema_find(driver->schema, names[i]);
 
-		if (place < values_count(driver) && driver->value[place])
-			return true;
+		sum += place < values_count(driver) ? driver->value[place] : 0;
 	}
-	return !(context->plan->demand.parts & PART_BIT(PART_DRIVER));
+	return sum;
 }
 
-/* Spreads the sample over the QPs that are known anyway: those listed, or else those counted. */
+/* Among the QPs that are known anyway: those whose counters have errors, or else all. */
 static void choose_qps(const struct link_reader *reader, uint32_t lqpns[SAMPLED_QPS])
 {
 	id_list all = { 0 };
 
-	vec_for_each(qp, &reader->qps.qps)
-		if (qp->type == QP_TYPE_RC)
-			vec_push(&all, qp->lqpn);
-	if (!all.count)
-		vec_for_each(holding, &reader->holdings)
+	vec_for_each(holding, &reader->holdings) {
+		const struct counter_sum *sum = vec_find(&reader->sums, &holding->cntn, id_compare);
+
+		if (sum && sum->errors)
 			vec_push(&all, holding->lqpn);
-	for (size_t i = 0, count = MIN(all.count, SAMPLED_QPS); i < SAMPLED_QPS; i++)
-		lqpns[i] = i < count ? all.at[i * all.count / count] : 0;
+	}
+	if (!all.count)
+		vec_for_each(qp, &reader->qps.qps)
+			if (qp->type == QP_TYPE_RC)
+				vec_push(&all, qp->lqpn);
+	for (size_t i = 0; i < SAMPLED_QPS; i++)
+		lqpns[i] = i < all.count ? all.at[sample_place(i, all.count)] : 0;
 	vec_free(&all);
 }
 
 static bool cause_is_due(const struct read_context *context, const struct link_reader *reader,
 			 const struct slow_call *call)
 {
+	const int64_t age_ns = monotonic_ns() - call->began_ns;
+	const bool has_retried = retries_of(&reader->driver) > call->retries;
+
 	/* Counts need a last reading. Settings do not, unless there is new trouble to explain. */
-	if (call->id == PART_CONFIG ? may_have_retried(context, reader) > call->source.with_qps
+	if (call->id == PART_CONFIG ? has_retried && (!call->retries || age_ns >= RESAMPLE_NS)
 				    : context->plan->effort == EFFORT_ALL)
 		return true;
 	return !call->began_ns || call->began_ns < reader->changed_ns ||
-	       monotonic_ns() - call->began_ns >= part_table[call->id].period_ns;
+	       age_ns >= part_table[call->id].period_ns;
 }
 
 enum part_state read_causes(const struct read_context *context, struct link_reader *reader,
@@ -280,7 +290,9 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 	cause_calls++;
 	call->source.device = fcntl(context->sysfs, F_DUPFD_CLOEXEC, 0);
 	call->source.with_own_memlock = context->plan->demand.with_own_memlock;
-	call->source.with_qps = may_have_retried(context, reader);
+	call->retries = retries_of(&reader->driver);
+	call->source.with_qps =
+		call->retries || !(context->plan->demand.parts & PART_BIT(PART_DRIVER));
 	choose_qps(reader, call->source.lqpns);
 	return make_call(reader, call, patience_ns) ? take_result(context, reader, call, part, err)
 						    : state;

@@ -77,8 +77,9 @@ follower=$!
 is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; }
 await is_counted
 kill -STOP $follower
+inject mlx5_0 "$(rdmastat -j qp show | jq '.[0].lqpn[0]')" local_ack_timeout_err 1
 costs 'check, beside 8 followed jobs of 40 QPs,' 850 rdmastat check
-like 'and asks a few of those for their settings' "${tally_list-}" '*RESOURCE_DUMP=4*'
+like 'and asks a few QPs of the job that timed out for their settings' "${tally_list-}" '*RESOURCE_DUMP=4*'
 
 
 # The follower has yet to learn of this QP, so only asking can tell that the counter is shared.

@@ -38,7 +38,7 @@ must ethtool -A eth2 rx on tx off
 must labctl add mlx5_0/1 hw local_ack_timeout_err 1
 must labctl add mlx5_1/1 hw out_of_buffer 1
 limited=$(ulimit -l 4096 && without_cap ipc_lock holdqp mlx5_0 1 rc 2 --state rts --peer fe80::1:2 --name limited)
-exempt=$(ulimit -l 64 && holdqp mlx5_1 1 rc 2 --state rts --peer 192.0.2.9)
+exempt=$(ulimit -l 64 && holdqp mlx5_1 1 rc 6 --state rts --peer fe80::9,fe80::9,fe80::9,fe80::9,fe80::9,192.0.2.9)
 lacks_gid() { [ "$(cat /sys/class/infiniband/mlx5_2/ports/1/gids/{3,5} | tr -d '0:\n')" = '' ]; }
 await lacks_gid
 look
@@ -53,7 +53,7 @@ facts 'a link without an address has no routable GID' '[.no_routable_gid, .gid_i
 facts 'a limit of locked memory counts unless the process is exempt' \
 	'[.memlock, .memlock_process, .memlock_pid]' \
 	"[[4194304,\"limited\",$limited],[null,null,null],[null,null,null]]"
-facts 'QPs that retry tell their GIDs and their RNR timer' '[.link_local_qps, .rnr_timer_us]' \
+facts 'QPs tell their RNR timer, and whether all have link-local GIDs' '[.link_local_qps, .rnr_timer_us]' \
 	'[[true,655360],[false,655360],[null,null]]'
 
 must labctl add mlx5_0/1 prio3 tx_octets 3000
@@ -63,6 +63,16 @@ run rdmastat -j show all link mlx5_0 counters 'tx_*bytes*'
 json "bytes are known by priority, and RDMA's from the port's" \
 	'.[0] | [.tx_prio0_bytes, .tx_prio3_bytes, .tx_bytes_phy, .tx_vport_rdma_unicast_bytes]' \
 	'[0,3000,5000,2000]'
+
+must rdmastat qp bind link mlx5_1/1 all each
+judge() { run rdmastat -j check link mlx5_1 state /tmp/state duration 0.1; }
+judge
+inject 1 178 local_ack_timeout_err 9
+judge
+like 'the QP that times out is the one that is asked' "$out" '*link-local-gid*'
+inject 1 183 local_ack_timeout_err 9
+judge
+unlike 'and its GID does not explain the timeouts of a routable one' "$out" '*link-local-gid*'
 
 look as_nobody
 json 'without a privilege, the rest is read and that is named' \
