@@ -75,9 +75,9 @@ static void set_trust(const struct dcb_reading *reading, struct attributes table
 /* The kernel leaves out whatever the driver fails to query. */
 static int take_dcb(const struct nlmsghdr *message, void *context)
 {
-	const struct attributes ieee =
+	struct attributes ieee =
 		attributes_find(rtnl_attributes(message, sizeof(struct dcbmsg)), DCB_ATTR_IEEE);
-	const struct attributes table = attributes_find(ieee, DCB_ATTR_IEEE_APP_TABLE);
+	struct attributes table = attributes_find(ieee, DCB_ATTR_IEEE_APP_TABLE);
 	const struct dcb_reading *reading = context;
 
 	set_pfc(reading->part, attributes_find(ieee, DCB_ATTR_IEEE_PFC));

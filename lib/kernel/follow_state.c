@@ -5,49 +5,33 @@
  */
 #include "kernel/follow_state.h"
 
+#include <bsd/string.h>
 #include <dirent.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "proc/hidepid.h"
 
 /* A follower can replace its file between a reader's opening it and looking for its lock. */
 #define OPEN_TRIES 8
 
-struct state_path {
-	char text[sizeof(FOLLOW_FOLDER "/4294967295/.18446744073709551615.socket")];
-};
+#define FOLDER_PATH(dev) PATH(FOLLOW_FOLDER "/%u", dev)
 
-static struct state_path folder_path(uint32_t dev)
+static struct short_path file_path(uint32_t dev, uint64_t id, const char *kind)
 {
-	struct state_path path;
-
-	snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u", dev);
-	return path;
-}
-
-static struct state_path file_path(uint32_t dev, uint64_t id, const char *kind)
-{
-	struct state_path path;
-
-	if (kind)
-		snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/.%" PRIu64 ".%s", dev, id,
-			 kind);
-	else
-		snprintf(path.text, sizeof(path.text), FOLLOW_FOLDER "/%u/%" PRIu64, dev, id);
-	return path;
+	return kind ? short_path(FOLLOW_FOLDER "/%u/.%" PRIu64 ".%s", dev, id, kind)
+		    : short_path(FOLLOW_FOLDER "/%u/%" PRIu64, dev, id);
 }
 
 struct sockaddr_un follow_socket_address(uint32_t dev, uint64_t id)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s",
-		 file_path(dev, id, "socket").text);
+	strlcpy(address.sun_path, file_path(dev, id, "socket").text, sizeof(address.sun_path));
 	return address;
 }
 
@@ -108,7 +92,7 @@ static void read_state(uint32_t dev, uint64_t id, bool live, follow_states *stat
 
 follow_states follow_states_read(uint32_t dev, bool live)
 {
-	DIR *folder = opendir(folder_path(dev).text);
+	DIR *folder = opendir(FOLDER_PATH(dev));
 	follow_states states = { 0 };
 	const struct dirent *entry;
 	struct stat file;
@@ -139,7 +123,7 @@ int follow_state_folder_make(const uint32_t *dev, struct stat_error *err)
 {
 	const int ret = make_folder(FOLLOW_FOLDER, err);
 
-	return ret || !dev ? ret : make_folder(folder_path(*dev).text, err);
+	return ret || !dev ? ret : make_folder(FOLDER_PATH(*dev), err);
 }
 
 /* One of a state's files. */
@@ -154,7 +138,7 @@ struct copy {
 static int write_file(uint32_t dev, const struct follow_state *state, struct copy copy,
 		      struct state_locks *locks)
 {
-	const struct state_path draft = file_path(dev, state->id, "draft");
+	struct short_path draft = file_path(dev, state->id, "draft");
 	const int fd = open(draft.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 	struct flock lock = { .l_type = F_WRLCK };
 	int ret = 0;
@@ -227,7 +211,7 @@ void follow_state_withdraw(uint32_t dev, uint64_t id, struct state_locks *locks)
 	unlink(file_path(dev, id, NULL).text);
 	unlink(file_path(dev, id, "owners").text);
 	unlink(file_path(dev, id, "socket").text);
-	rmdir(folder_path(dev).text); /* unless it holds another's */
+	rmdir(FOLDER_PATH(dev)); /* unless it holds another's */
 	follow_state_abandon(locks);
 }
 
@@ -260,10 +244,8 @@ void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 bool link_is_followed(const struct link *link)
 {
 	follow_states states = follow_states_read(link->dev, true);
-	bool is_followed = false;
+	const bool is_followed = vec_any(state, &states, id_list_has(&state->ports, link->port));
 
-	vec_for_each(state, &states)
-		is_followed |= id_list_has(&state->ports, link->port);
 	follow_states_free(&states);
 	return is_followed;
 }

@@ -14,25 +14,49 @@
 
 typedef VEC(char) byte_list;
 
-struct text_field {
+/* A member that is one field: a text, or else a flag or an unsigned number, as its size tells. */
+struct member {
 	const char *key;
 	size_t offset, size;
+	bool is_text;
 };
 
-#define TEXT_FIELD(key, member)                                                            \
-	{                                                                                  \
-		key, offsetof(struct thread, member), sizeof(((struct thread *)0)->member) \
-	}
+#define MEMBER(type, name) offsetof(struct type, name), sizeof(((struct type *)0)->name)
 
-static const struct text_field thread_texts[] = {
-	TEXT_FIELD("comm", owner.name),
-	TEXT_FIELD("thread", name),
-	TEXT_FIELD("job", names.job),
-	TEXT_FIELD("pod", names.pod),
-	TEXT_FIELD("pod_namespace", names.pod_namespace),
-	TEXT_FIELD("user", names.user),
-	TEXT_FIELD("uid", names.uid),
-	TEXT_FIELD("cgroup", names.cgroup),
+static const struct member state_members[] = {
+	{ "follower", MEMBER(follow_state, id) },
+	{ "pid_ns", MEMBER(follow_state, pid_ns) },
+	{ "creator", MEMBER(follow_state, tid) },
+	{ "protocol", MEMBER(follow_state, protocol) },
+	{ "temporary", MEMBER(follow_state, is_temporary) },
+	{ NULL },
+};
+
+static const struct member entry_members[] = {
+	{ "kept", MEMBER(kept_entry, kept) },
+	{ "home", MEMBER(kept_entry, parent) },
+	{ "port", MEMBER(kept_entry, port) },
+	{ "anchor", MEMBER(kept_entry, anchor) },
+	{ "cntn", MEMBER(kept_entry, cntn) },
+	{ "spent", MEMBER(kept_entry, is_spent) },
+	{ "partial", MEMBER(kept_entry, is_partial) },
+	{ "moved", MEMBER(kept_entry, owner_moved) },
+	{ NULL },
+};
+
+static const struct member thread_members[] = {
+	{ "owner", MEMBER(thread, owner.pid) },
+	{ "start", MEMBER(thread, owner.start) },
+	{ "tid", MEMBER(thread, tid) },
+	{ "comm", MEMBER(thread, owner.name), true },
+	{ "thread", MEMBER(thread, name), true },
+	{ "job", MEMBER(thread, names.job), true },
+	{ "pod", MEMBER(thread, names.pod), true },
+	{ "pod_namespace", MEMBER(thread, names.pod_namespace), true },
+	{ "user", MEMBER(thread, names.user), true },
+	{ "uid", MEMBER(thread, names.uid), true },
+	{ "cgroup", MEMBER(thread, names.cgroup), true },
+	{ NULL },
 };
 
 void kept_thread_free(struct kept_thread *owner)
@@ -85,15 +109,27 @@ static void put_number(byte_list *bytes, const char *key, uint64_t number)
 	put_text(bytes, key, text);
 }
 
+static void put_members(byte_list *bytes, const struct member *member, const void *record)
+{
+	for (; member->key; member++) {
+		const void *at = (const char *)record + member->offset;
+
+		if (member->is_text)
+			put_text(bytes, member->key, at);
+		else if (member->size == sizeof(bool))
+			put_number(bytes, member->key, *(const bool *)at);
+		else
+			put_number(bytes, member->key,
+				   member->size == sizeof(uint32_t) ? *(const uint32_t *)at
+								    : *(const uint64_t *)at);
+	}
+}
+
 static void put_owner(byte_list *bytes, const struct kept_thread *owner)
 {
 	const struct thread *thread = &owner->thread;
 
-	put_number(bytes, "owner", thread->owner.pid);
-	put_number(bytes, "start", thread->owner.start);
-	put_number(bytes, "tid", thread->tid);
-	for (size_t i = 0; i < ARRAY_SIZE(thread_texts); i++)
-		put_text(bytes, thread_texts[i].key, (const char *)thread + thread_texts[i].offset);
+	put_members(bytes, thread_members, thread);
 	if (thread->cgroups)
 		put_text(bytes, "cgroups", thread->cgroups);
 	vec_for_each(pid, &owner->ancestors)
@@ -102,14 +138,7 @@ static void put_owner(byte_list *bytes, const struct kept_thread *owner)
 
 static void put_entry(byte_list *bytes, const struct kept_entry *entry, bool with_owners)
 {
-	put_number(bytes, "kept", entry->kept);
-	put_number(bytes, "home", entry->parent);
-	put_number(bytes, "port", entry->port);
-	put_number(bytes, "anchor", entry->anchor);
-	put_number(bytes, "cntn", entry->cntn);
-	put_number(bytes, "spent", entry->is_spent);
-	put_number(bytes, "partial", entry->is_partial);
-	put_number(bytes, "moved", entry->owner_moved);
+	put_members(bytes, entry_members, entry);
 	vec_for_each(lqpn, &entry->lqpns)
 		put_number(bytes, "qp", *lqpn);
 	vec_for_each(carried, &entry->carried) {
@@ -130,11 +159,7 @@ char *follow_state_format(const struct follow_state *state, bool with_owners, si
 {
 	byte_list bytes = { 0 };
 
-	put_number(&bytes, "follower", state->id);
-	put_number(&bytes, "pid_ns", state->pid_ns);
-	put_number(&bytes, "creator", state->tid);
-	put_number(&bytes, "protocol", state->protocol);
-	put_number(&bytes, "temporary", state->is_temporary);
+	put_members(&bytes, state_members, state);
 	vec_for_each(port, &state->ports)
 		put_number(&bytes, "all", *port);
 	vec_for_each(entry, &state->entries)
@@ -171,19 +196,30 @@ static uint32_t get_id(struct state_field *field)
 	return (uint32_t)get_number(field, UINT32_MAX);
 }
 
+static void get_member(struct state_field *field, const struct member *member, void *record)
+{
+	void *at;
+
+	while (member->key && !is_key(field, member->key))
+		member++;
+	at = (char *)record + member->offset;
+	if (member->is_text)
+		strlcpy(at, field->value, member->size);
+	else if (member->size == sizeof(bool))
+		*(bool *)at = get_number(field, 1);
+	else if (member->size == sizeof(uint32_t))
+		*(uint32_t *)at = get_id(field);
+	else if (member->size)
+		*(uint64_t *)at = get_number(field, UINT64_MAX);
+}
+
 static void parse_owner_field(struct kept_thread *owner, struct state_field *field)
 {
 	struct thread *thread = &owner->thread;
 
-	for (size_t i = 0; i < ARRAY_SIZE(thread_texts); i++)
-		if (is_key(field, thread_texts[i].key))
-			strlcpy((char *)thread + thread_texts[i].offset, field->value,
-				thread_texts[i].size);
-	if (is_key(field, "start"))
-		thread->owner.start = get_number(field, UINT64_MAX);
-	else if (is_key(field, "tid"))
-		thread->tid = get_id(field);
-	else if (is_key(field, "cgroups") && !thread->cgroups)
+	get_member(field, thread_members, thread);
+	thread->owner.kind = thread->owner.pid ? OWNER_PROCESS : OWNER_UNKNOWN;
+	if (is_key(field, "cgroups") && !thread->cgroups)
 		thread->cgroups = xstrndup(field->value, strlen(field->value));
 	else if (is_key(field, "ancestor"))
 		vec_push(&owner->ancestors, get_id(field));
@@ -191,62 +227,35 @@ static void parse_owner_field(struct kept_thread *owner, struct state_field *fie
 
 static void parse_entry_field(struct kept_entry *entry, struct state_field *field)
 {
-	if (is_key(field, "home")) {
-		entry->parent = get_number(field, UINT64_MAX);
-	} else if (is_key(field, "port")) {
-		entry->port = get_id(field);
-	} else if (is_key(field, "anchor")) {
-		entry->anchor = get_id(field);
-	} else if (is_key(field, "cntn")) {
-		entry->cntn = get_id(field);
-	} else if (is_key(field, "spent")) {
-		entry->is_spent = get_number(field, 1);
-	} else if (is_key(field, "partial")) {
-		entry->is_partial = get_number(field, 1);
-	} else if (is_key(field, "moved")) {
-		entry->owner_moved = get_number(field, 1);
-	} else if (is_key(field, "qp")) {
+	get_member(field, entry_members, entry);
+	if (is_key(field, "qp"))
 		vec_push(&entry->lqpns, get_id(field));
-	} else if (is_key(field, "failed")) {
+	else if (is_key(field, "failed"))
 		vec_push(&entry->failed, (struct failed_qp){ .lqpn = get_id(field) });
-	} else if (is_key(field, "peer") && entry->failed.count) {
+	else if (is_key(field, "peer") && entry->failed.count)
 		strlcpy(vec_last(&entry->failed)->peer.text, field->value,
 			sizeof(entry->failed.at->peer.text));
-	} else if (is_key(field, "owner")) {
-		const uint32_t pid = get_id(field);
-		const struct owner owner = { pid ? OWNER_PROCESS : OWNER_UNKNOWN, pid };
-
-		vec_push(&entry->owners, (struct kept_thread){ .thread.owner = owner });
-	} else if (is_key(field, "carried")) {
-		struct carried carried = { 0 };
-
-		strlcpy(carried.name, field->value, sizeof(carried.name));
-		vec_push(&entry->carried, carried);
-	} else if (is_key(field, "value") && entry->carried.count) {
+	else if (is_key(field, "owner"))
+		vec_push(&entry->owners, (struct kept_thread){ 0 });
+	else if (is_key(field, "value") && entry->carried.count)
 		vec_last(&entry->carried)->value = get_number(field, UINT64_MAX);
-	} else if (entry->owners.count) {
-		parse_owner_field(vec_last(&entry->owners), field);
+	if (is_key(field, "carried")) {
+		vec_push(&entry->carried, (struct carried){ "" });
+		strlcpy(vec_last(&entry->carried)->name, field->value,
+			sizeof(entry->carried.at->name));
 	}
+	if (entry->owners.count)
+		parse_owner_field(vec_last(&entry->owners), field);
 }
 
 static void parse_field(struct follow_state *state, struct state_field *field)
 {
-	if (is_key(field, "follower"))
-		state->id = get_number(field, UINT64_MAX);
-	else if (is_key(field, "pid_ns"))
-		state->pid_ns = get_number(field, UINT64_MAX);
-	else if (is_key(field, "creator"))
-		state->tid = get_id(field);
-	else if (is_key(field, "protocol"))
-		state->protocol = get_id(field);
-	else if (is_key(field, "temporary"))
-		state->is_temporary = get_number(field, 1);
-	else if (is_key(field, "all"))
+	get_member(field, state_members, state);
+	if (is_key(field, "all"))
 		vec_push(&state->ports, get_id(field));
 	else if (is_key(field, "kept"))
-		vec_push(&state->entries,
-			 (struct kept_entry){ .kept = get_number(field, UINT64_MAX) });
-	else if (state->entries.count)
+		vec_push(&state->entries, (struct kept_entry){ 0 });
+	if (state->entries.count)
 		parse_entry_field(vec_last(&state->entries), field);
 }
 

@@ -38,7 +38,7 @@ static bool reads(const char *netdev, const char *file, const char *wanted)
 
 static bool has_other_rdma_device(const char *netdev, int device)
 {
-	const struct short_path folder =
+	struct short_path folder =
 		short_path("%s/class/net/%s/device/infiniband", sysfs_root(), netdev);
 	glob_list names = { 0 };
 	struct stat own, other;

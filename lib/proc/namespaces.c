@@ -57,7 +57,7 @@ static int list_names(holder_list *holders, struct stat_error *err)
 static int add_process(int proc, uint32_t pid, holder_list *holders)
 {
 	struct stat netns;
-	const struct short_path path = short_path("%u/ns/net", pid);
+	struct short_path path = short_path("%u/ns/net", pid);
 	int failed = fstatat(proc, path.text, &netns, 0);
 
 	if (failed && errno == EACCES)
