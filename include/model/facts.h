@@ -59,8 +59,8 @@ enum fact_id {
 	FACT_GLOBAL_PAUSE, /* "rx", "tx", "rx,tx" or "none" */
 
 	/* Of a few of the link's QPs, looked at while it has timeouts or RNR NAKs: */
-	FACT_LINK_LOCAL_QPS, /* one is connected to a link-local GID, on RoCE */
-	FACT_RNR_TIMER,	     /* the longest min_rnr_timer, in microseconds */
+	FACT_LINK_LOCAL_QPS, /* all are connected to link-local GIDs, on RoCE */
+	FACT_RNR_TIMER,	     /* the shortest min_rnr_timer, in microseconds */
 
 	/* PCIe and memory: */
 	FACT_IS_VIRTUAL,   /* the host is a virtual machine */

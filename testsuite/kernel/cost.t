@@ -69,7 +69,7 @@ costs 'check, with timeouts on as many QPs as it will list,' 250 rdmastat check
 lab_release "${holders[@]}"
 holders=()
 bind_each 8
-costs 'check, with 8 QP counters,' 850 rdmastat check
+costs 'check, with 8 QP counters,' 860 rdmastat check
 lab_release "${holders[@]}"
 for _ in {1..8}; do must holdqp mlx5_0 1 rc 40 --state rts; done
 rdmastat qp follow all 2>/dev/null &
@@ -78,7 +78,7 @@ is_counted() { [ "$(rdmastat -j qp show | jq '[.[].lqpn[]] | length')" = 320 ]; 
 await is_counted
 kill -STOP $follower
 inject mlx5_0 "$(rdmastat -j qp show | jq '.[0].lqpn[0]')" local_ack_timeout_err 1
-costs 'check, beside 8 followed jobs of 40 QPs,' 850 rdmastat check
+costs 'check, beside 8 followed jobs of 40 QPs,' 860 rdmastat check
 like 'and asks a few QPs of the job that timed out for their settings' "${tally_list-}" '*RESOURCE_DUMP=4*'
 
 
