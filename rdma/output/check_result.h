@@ -32,9 +32,8 @@ struct check_result {
 
 void write_check(struct writer *writer, struct check_result *result);
 
-/* The prose, and a monitoring plugin's performance data with the bar that starts it. */
+/* The prose, with a monitoring plugin's performance data if that is wanted. */
 void check_text(struct writer *writer, const void *subject);
-void out_perfdata(struct out *out, const struct check_result *result);
 
 /* The sample's link that has this history; NULL if it has left. */
 static inline const struct sampled_link *sampled_link_of(const struct sample *sample,
