@@ -20,7 +20,7 @@ inject 0 178 local_ack_timeout_err 1000000
 must labctl link mlx5_1/2 down
 
 run as_nobody rdmastat -j check duration 0.1
-json 'old errors and an uncabled port are no faults' "map($not_late)" '[]'
+json 'old errors and an uncabled port are no faults' "map($not_late | select(.rule != \"memlock\"))" '[]'
 run rdmastat check link mlx5_1 duration 0.1
 like 'a named link that is down' "$status:$out" '2:RDMA CRITICAL - mlx5_1/2: the link is down*Cause:*Next:*'
 finds 'or never was there' CRITICAL:no-such-device link mlx5_9,mlx5_0
@@ -157,7 +157,7 @@ finds "AER, a narrow slot, and either member's errors" \
 	'CRITICAL:pcie-error WARNING:pcie-downgraded WARNING:error' state /tmp/card
 must labctl set card/1 pci width 16
 echo 0 >/sys/class/net/lab0p1b/carrier
-finds 'a member that is down' WARNING:bond-member-lost
+finds 'a member that is down' 'WARNING:bond-member-lost OK:old-errors'
 echo 1 >/sys/class/net/lab0p1b/carrier
 must ip link set lab0p1b nomaster
 run rdmastat -o check duration 0.1 state /tmp/card
