@@ -95,7 +95,8 @@ static bool concerns_peer(const struct correlation *corr, const struct fleet_sus
 		return true;
 	return is_peer(corr, suspect->host) ||
 	       vec_any(member, &suspect->members, is_peer(corr, *member)) ||
-	       vec_any(victim, &suspect->victims, is_peer(corr, victim->host)) ||
+	       vec_any(owner, &corr->verdict.owners,
+		       compared_host(corr, owner->host)->victim_of == suspect) ||
 	       vec_any(peer, corr->peers, suspect->peer && !strcmp(suspect->peer, peer->text));
 }
 

@@ -92,13 +92,15 @@ static bool is_odd(const struct rule *rule, const struct history *link, struct v
 /* Where no side is the odd one, as between two hosts, a difference is still worth knowing. */
 static void note_difference(struct comparison *comparison, const compared_links *alike)
 {
-	const enum fact_id id = comparison->rule->fact;
+	const struct rule *rule = comparison->rule;
+	const enum fact_id id = rule->fact;
 	const struct history *first = alike->at[0]->history;
 
 	vec_for_each(each, alike) {
 		const struct history *other = (*each)->history;
 
-		if (comparison->is_noted || !values_differ(first->facts[id], other->facts[id]))
+		if (comparison->is_noted || (!differs_from_usual(rule, first, other->facts[id]) &&
+					     !differs_from_usual(rule, other, first->facts[id])))
 			continue;
 		add_note(comparison->corr, "if these hosts share jobs, set them up alike",
 			 "%s differs between hosts: it is %.40s on %.60s " LINK_FMT

@@ -28,7 +28,7 @@ for n in 1 2 3 4; do
 	printf 'dev set mlx5_%d netns node%d\n' $((2 * n - 2)) $n $((2 * n - 1)) $n >>/tmp/moves
 done
 # node4 has a slow link, node1 a badly seated card, and node2 a small MTU on its first rail.
-must ip link set lab2p1 mtu 1280
+must ip link set lab2p1 mtu 1000
 must labctl speed mlx5_7/1 50
 must labctl set mlx5_0/1 pci width 8
 must ip -batch /tmp/wires
@@ -126,7 +126,7 @@ like 'a job, up to now' "$status:$out" \
 	'2:RDMA CRITICAL - 5 suspects among 4 hosts with 8 links of job 4711, *; first node3 mlx5_4/1*'
 
 run rdmastat fleet prometheus $url peer ::ffff:10.1.0.2
-like 'a peer' "$status:$out" '2:RDMA CRITICAL - 10.1.0.2 is node2 mlx5_3/1; 2 suspects *shared-peer*WARNING smaller-mtu*'
+like 'a peer' "$status:$out" '2:RDMA CRITICAL - 10.1.0.2 is node2 mlx5_3/1; 3 suspects *pause-source*shared-peer*WARNING smaller-mtu*'
 
 kill $trouble
 must labctl link mlx5_6/1 down
