@@ -57,30 +57,11 @@
 		"Check that the peer is alive and the GID routable, then look for discards and " \
 		"long pauses on the path.",                                                      \
 		BLAME(PEER)
-#define WHY_DUPLICATE                                                                            \
-	"The peer sent again because an acknowledgement was lost or came late.",                 \
-		"Look at the peer's timeout counters, and for discards on the path back to it.", \
-		BLAME(PEER)
-#define WHY_PEER_GONE                                                                          \
-	"The peer died or closed its QP, or the path to it drops everything.",                 \
-		"Check the peer's process and link first, then the GID, routes and MTU along " \
-		"the path.",                                                                   \
-		BLAME(PEER)
 #define WHY_NO_BUFFER                                                                           \
 	"An application on this host posts receive buffers more slowly than messages arrive.",  \
 		"Give the receiving process a deeper receive queue or more CPU, and check its " \
 		"min_rnr_timer.",                                                               \
 		BLAME(HOST)
-#define WHY_PEER_NO_BUFFER                                                                     \
-	"The application on the peer posts receive buffers too slowly.",                       \
-		"Look at the receiving process on the peer: its receive queue depth, its CPU " \
-		"time and its min_rnr_timer.",                                                 \
-		BLAME(PEER)
-#define WHY_RNR_EXHAUSTED                                                                \
-	"The peer posted no receive buffer for as long as the QP was set to wait.",      \
-		"Check whether the peer's process is stuck, and the QPs' rnr_retry and " \
-		"min_rnr_timer.",                                                        \
-		BLAME(PEER)
 #define WHY_BAD_KEY                                                                                \
 	"The requester used a stale or wrong rkey, or went beyond the region's bounds or rights.", \
 		"Check how the application shares rkeys, and whether it deregisters memory still " \
@@ -88,8 +69,7 @@
 #define WHY_BAD_REQUEST                                                                           \
 	"The peer's QP does not allow the operation, or the message exceeds its receive buffer.", \
 		"Compare both ends' MTU, message sizes, QP access flags and limits on "           \
-		"outstanding "                                                                    \
-		"reads."
+		"outstanding reads."
 #define WHY_TOO_LONG                                                                        \
 	"The two ends use different MTUs, or a message is larger than its receive buffer.", \
 		"Compare the MTU, and the message and buffer sizes, that the two ends use."
@@ -111,14 +91,6 @@
 	"Traffic from this host meets congestion on the way to its receivers.",                    \
 		"If throughput is low, find the receivers that see ECN marks and check the paths " \
 		"to them.",                                                                        \
-		BLAME(PEER)
-#define WHY_CNP_IGNORED                                                                \
-	"Congestion control is probably off on this adapter for the priority in use.", \
-		"Enable ECN on the adapter for the priority that carries RoCE.", BLAME(HOST)
-#define WHY_ICRC                                                                             \
-	"Packets were damaged or rewritten somewhere between the two adapters.",             \
-		"Look for CRC errors along the path, and for a device that rewrites packet " \
-		"headers.",                                                                  \
 		BLAME(PEER)
 #define WHY_BAD_SIGNAL                                                                           \
 	"The signal is poor: a bad or loose cable, a dirty connector or a failing transceiver.", \
@@ -200,10 +172,17 @@
 	"Packets dropped because no receive buffer was posted.", WHY_NO_BUFFER, MEANS(NO_BUFFER)
 #define IS_OUT_OF_SEQUENCE \
 	"Packets that arrived ahead of the one expected.", WHY_LOSS, MEANS(LOSS_IN)
-#define IS_DUPLICATE "Requests received again after they had been carried out.", WHY_DUPLICATE
-#define IS_RNR_RECEIVED                                                                       \
-	"Times a peer answered that it had no receive buffer (RNR NAK).", WHY_PEER_NO_BUFFER, \
-		MEANS(PEER_NO_BUFFER)
+#define IS_DUPLICATE                                                                             \
+	"Requests received again after they had been carried out.",                              \
+		"The peer sent again because an acknowledgement was lost or came late.",         \
+		"Look at the peer's timeout counters, and for discards on the path back to it.", \
+		BLAME(PEER)
+#define IS_RNR_RECEIVED                                                                        \
+	"Times a peer answered that it had no receive buffer (RNR NAK).",                      \
+		"The application on the peer posts receive buffers too slowly.",               \
+		"Look at the receiving process on the peer: its receive queue depth, its CPU " \
+		"time and its min_rnr_timer.",                                                 \
+		BLAME(PEER), MEANS(PEER_NO_BUFFER)
 #define IS_RNR_SENT                                                                          \
 	"Times a peer was told that no receive buffer was posted (RNR NAK).", WHY_NO_BUFFER, \
 		MEANS(NO_BUFFER)
@@ -212,11 +191,18 @@
 #define IS_IMPLIED_NAK \
 	"Times a later reply showed that an earlier response was missing.", WHY_LOSS, MEANS(LOSS_IN)
 #define IS_TIMEOUT "Times the wait for an acknowledgement ran out.", WHY_TIMEOUT, MEANS(TIMEOUT)
-#define IS_RETRIES_EXCEEDED \
-	"Requests that failed after using up their retries.", WHY_PEER_GONE, MEANS(CONNECTION_DIED)
-#define IS_RNR_EXCEEDED                                                                \
-	"Requests that failed after waiting too often for the peer's receive buffer.", \
-		WHY_RNR_EXHAUSTED, MEANS(CONNECTION_DIED)
+#define IS_RETRIES_EXCEEDED                                                                        \
+	"Requests that failed after using up their retries.",                                      \
+		"The peer died or closed its QP, or the path to it drops everything.",             \
+		"Check the peer's process and link first, then the GID, routes and MTU along the " \
+		"path.",                                                                           \
+		BLAME(PEER), MEANS(CONNECTION_DIED)
+#define IS_RNR_EXCEEDED                                                                     \
+	"Requests that failed after waiting too often for the peer's receive buffer.",      \
+		"The peer posted no receive buffer for as long as the QP was set to wait.", \
+		"Check whether the peer's process is stuck, and the QPs' rnr_retry and "    \
+		"min_rnr_timer.",                                                           \
+		BLAME(PEER), MEANS(CONNECTION_DIED)
 #define IS_REMOTE_INVALID                                                         \
 	"Requests that a peer refused as invalid.", WHY_BAD_REQUEST, BLAME(HOST), \
 		MEANS(CONNECTION_DIED)
@@ -238,12 +224,13 @@
 #define IS_CNP_HANDLED                                                       \
 	"Congestion notifications that the adapter obeyed by slowing down.", \
 		WHY_OUTBOUND_CONGESTION, MEANS(SLOWED)
-#define IS_CNP_IGNORED                                                                \
-	"Congestion notifications that the adapter did not act on.", WHY_CNP_IGNORED, \
+#define IS_CNP_IGNORED                                                                         \
+	"Congestion notifications that the adapter did not act on.",                           \
+		"Congestion control is probably off on this adapter for the priority in use.", \
+		"Enable ECN on the adapter for the priority that carries RoCE.", BLAME(HOST),  \
 		MEANS(CNP_IGNORED)
 #define IS_FAILED_REQUEST \
 	"Requests that completed with an error.", WHY_FAILED_WORK, MEANS(FAILED_REQUEST)
-#define IS_FAILED_RECEIVE "Receives that completed with an error.", WHY_FAILED_WORK
 #define IS_FLUSHED_REQUEST \
 	"Posted requests cancelled because their QP entered the error state.", WHY_FLUSH
 #define IS_FLUSHED_RECEIVE \
@@ -262,11 +249,13 @@
 		MEANS(CONNECTION_DIED)
 #define IS_BAD_RECEIVE_BUFFER \
 	"Receive buffers that the adapter could not access.", WHY_BAD_LOCAL_KEY
-#define IS_HEADER_OVERFLOW \
-	"Packets dropped because a receive context's header queue was full.", WHY_PAUSING
 #define IS_RESENT "Packets that were sent again.", WHY_LOSS, MEANS(RESENT)
-#define IS_BAD_ICRC \
-	"RoCE packets received with a wrong end-to-end checksum (ICRC).", WHY_ICRC, MEANS(DAMAGED)
+#define IS_BAD_ICRC                                                                          \
+	"RoCE packets received with a wrong end-to-end checksum (ICRC).",                    \
+		"Packets were damaged or rewritten somewhere between the two adapters.",     \
+		"Look for CRC errors along the path, and for a device that rewrites packet " \
+		"headers.",                                                                  \
+		BLAME(PEER), MEANS(DAMAGED)
 
 /* Events of an Ethernet port. */
 #define IS_PRIORITY_PAUSED                                                          \
@@ -857,8 +846,8 @@ const struct counter_info catalogue[] = {
 	 */
 	ERROR(IONIC, "req_rx_cqe_err", EVENTS, 64, 0, IS_FAILED_REQUEST,
 	      .flushes = "req_rx_cqe_flush"),
-	ERROR(IONIC, "resp_rx_cqe_err", EVENTS, 64, 0, IS_FAILED_RECEIVE,
-	      .flushes = "resp_rx_cqe_flush"),
+	ERROR(IONIC, "resp_rx_cqe_err", EVENTS, 64, 0, "Receives that completed with an error.",
+	      WHY_FAILED_WORK, .flushes = "resp_rx_cqe_flush"),
 	ERROR(IONIC, "req_rx_cqe_flush", EVENTS, 64, FLUSHES, IS_FLUSHED_REQUEST),
 	ERROR(IONIC, "resp_rx_cqe_flush", EVENTS, 64, FLUSHES, IS_FLUSHED_RECEIVE),
 	ERROR(IONIC, "req_tx_retry_excd_err", EVENTS, 64, 0, IS_RETRIES_EXCEEDED),
@@ -950,7 +939,8 @@ const struct counter_info catalogue[] = {
 	RETRY(HFI1, "RcDupRew", PACKETS, 64, 0, IS_DUPLICATE),
 	RETRY(HFI1, "RdmaSeq", EVENTS, 64, 0, IS_IMPLIED_NAK),
 	/* One for each receive context. */
-	RETRY(HFI1, "RcvHdrOvr#", PACKETS, 64, 0, IS_HEADER_OVERFLOW),
+	RETRY(HFI1, "RcvHdrOvr#", PACKETS, 64, 0,
+	      "Packets dropped because a receive context's header queue was full.", WHY_PAUSING),
 	ERROR(HFI1, "OtherNak", EVENTS, 64, 0, "Requests that a peer refused or could not finish.",
 	      WHY_FAILED_WORK, MEANS(FAILED_REQUEST)),
 	ERROR(HFI1, "PktDrop", PACKETS, 64, ROUTINE, "Incoming packets that no QP would take.",
