@@ -85,29 +85,27 @@ static int replace_file(struct out *text, const char *path, struct stat_error *e
 			       : -cause;
 }
 
-static bool collect(struct exporter *exporter, const struct request *request, struct source *source,
-		    struct out *out, error_list *problems)
-{
-	if (request_replays(request))
-		return exporter_replay(exporter, source, replay_range_end(request), out, problems);
-	return exporter_scrape(exporter, source, out, problems);
-}
-
 int cmd_export(struct cli *cli, const struct request *request)
 {
 	struct out text = { .fd = OUT_MEMORY };
+	struct out *out = request->output ? &text : &cli->out;
 	error_list problems = { 0 };
 	struct exporter exporter;
 	struct source *source;
 	struct stat_error err;
+	bool has_printed;
 
 	if (exporter_check(cli, &err) ||
 	    (request->output && check_replaceable(request->output, &err)))
 		return cli_fail(cli, &err);
 	exporter_init(&exporter, request);
 	source = view_open(cli, request, (struct demand){ .patience_ns = PATIENCE_NS }, 0);
-	if (collect(&exporter, request, source, request->output ? &text : &cli->out, &problems) &&
-	    request->output && replace_file(&text, request->output, &err))
+	if (request_replays(request))
+		has_printed = exporter_replay(&exporter, source, replay_range_end(request), out,
+					      &problems);
+	else
+		has_printed = exporter_scrape(&exporter, source, out, &problems);
+	if (has_printed && request->output && replace_file(&text, request->output, &err))
 		vec_push(&problems, err);
 	cli_fail_all(cli, &source->problems);
 	source->close(source);
