@@ -10,16 +10,30 @@
 must labctl add mlx5_0/1 phy rs_fec_uncorrectable_blocks 900
 findings 'at first all is well'
 
-must labctl fault mlx5_0 PPCNT all
+# Linux 7.3 logs a warning of its own if only the histogram's counts fail.
+if [ "$LAB_SERIES" != 7.3 ]; then
+	must labctl fault mlx5_0 PPCNT all
+	look
+	json 'counts of FEC that cannot be read are not 0' '.[0].fec_uncorrectable_blocks' null
+	must labctl fault mlx5_0 clear
+fi
 must labctl fault mlx5_1 MCIA all
 must labctl fault mlx5_2 PPLM all
 look
-json 'counts of FEC that cannot be read are not 0' '.[0].fec_uncorrectable_blocks' null
-facts 'what else fails is left out too' '[.fec, .module]' '["rs","LAB CABLE"]' '["rs",null]' '[null,null]'
-must labctl fault mlx5_0 clear
+facts 'a transceiver or a mode that cannot be read is left out' '[.fec, .module]' '["rs","LAB CABLE"]' '["rs",null]' '[null,null]'
 findings 'which is a note' 'mlx5_2 OK not-looked-at'
 for card in 1 2; do must labctl fault mlx5_$card clear; done
 findings 'and nothing has changed when it is back'
+
+must labctl eeprom mlx5_1/1 0 2 0
+must labctl eeprom mlx5_1/1 3 176 30000 500 20000 1000
+must labctl eeprom mlx5_1/1 0 34 2239 2239 2239 2239
+must rdmastat record interval 0.5 count 3 output /tmp/recording
+run rdmastat export read /tmp/recording
+has 'a recording keeps the optics and the health' \
+	'rdma_module_rx_power_dbm{device="mlx5_1",port="1"} -6.5' \
+	'rdma_netdev_fec_uncorrectable_blocks_total{device="mlx5_0",port="1",netdev="eth0"} 900' \
+	'rdma_firmware_errors_total{device="mlx5_2"} 0'
 
 must sysctl kernel.dmesg_restrict=1
 run as_nobody rdmastat -j -d show all
@@ -69,4 +83,10 @@ json 'a reset from which the driver recovered is counted and logged' \
 	'[1,"the adapter had a fatal error",null]'
 check
 json 'and is critical' 'map(select(.status == "CRITICAL") | [.ifname, .rule])' '[["mlx5_1","kernel-log"]]'
+
+must lab_load mlx5 devs=1 infiniband=1
+look
+json 'InfiniBand has health and no optics, which is no error' \
+	'.[0] | [.firmware_resets, .facts.fec, .facts.module]' '[0,null,null]'
+is 'and no note' "$status:$err" 0:
 finish

@@ -132,6 +132,9 @@ static bool is_series(const char *line, const char *end, const char *name, size_
 		at = after_labels(at);
 	if (!at || *at != ' ' || at + 1 == end || seen(line, (size_t)(at - line)))
 		return false;
+	/* Only a transceiver's power and temperature can be negative. */
+	if (at[1] == '-' && strncmp(line, "rdma_module_", 12) == 0)
+		at++;
 	while (++at < end)
 		if ((*at < '0' || *at > '9') && *at != '.')
 			return false;
