@@ -166,7 +166,6 @@ const char *counter_family_name(enum counter_family family);
 const char *counter_kind_name(enum counter_kind kind);
 const char *counter_unit_name(enum counter_unit unit);
 const char *counter_class_name(enum counter_class class);
-const char *counter_signal_name(enum counter_signal signal);	/* "timeout", "loss_in" and so on */
 const char *counter_suspect_name(enum counter_suspect suspect); /* "host", "link" or "peer" */
 const char *counter_role_name(enum counter_role role);		/* "rx_bytes" and so on */
 

@@ -209,43 +209,6 @@ const char *counter_class_name(enum counter_class class)
 	return names[class];
 }
 
-const char *counter_signal_name(enum counter_signal signal)
-{
-	static const char *const names[MEANS_COUNT] = {
-		[MEANS_NOTHING] = "nothing",
-		[MEANS_LINK_DOWN] = "link_down",
-		[MEANS_DEVICE_FAULT] = "device_fault",
-		[MEANS_MODULE_FAULT] = "module_fault",
-		[MEANS_CONNECTION_DIED] = "connection_died",
-		[MEANS_FAILED_REQUEST] = "failed_request",
-		[MEANS_TIMEOUT] = "timeout",
-		[MEANS_LOSS_IN] = "loss_in",
-		[MEANS_LOSS_OUT] = "loss_out",
-		[MEANS_RESENT] = "resent",
-		[MEANS_NO_BUFFER] = "no_buffer",
-		[MEANS_PEER_NO_BUFFER] = "peer_no_buffer",
-		[MEANS_DAMAGED] = "damaged",
-		[MEANS_SYMBOL_ERRORS] = "symbol_errors",
-		[MEANS_CORRECTED_BITS] = "corrected_bits",
-		[MEANS_BAD_LENGTH] = "bad_length",
-		[MEANS_DISCARDS] = "discards",
-		[MEANS_CONGESTED] = "congested",
-		[MEANS_SLOWED] = "slowed",
-		[MEANS_CNP_IGNORED] = "cnp_ignored",
-		[MEANS_PAUSE_SENT] = "pause_sent",
-		[MEANS_PAUSE_RECEIVED] = "pause_received",
-		[MEANS_PAUSE_FRAMES_SENT] = "pause_frames_sent",
-		[MEANS_PAUSE_FRAMES_RECEIVED] = "pause_frames_received",
-		[MEANS_PAUSE_STORM] = "pause_storm",
-		[MEANS_PCIE_STALL] = "pcie_stall",
-		[MEANS_PCIE_CORRECTED] = "pcie_corrected",
-		[MEANS_FEC_TAIL] = "fec_tail",
-		[MEANS_FIRMWARE_ERROR] = "firmware_error",
-	};
-
-	return names[signal];
-}
-
 const char *counter_suspect_name(enum counter_suspect suspect)
 {
 	static const char *const names[] = {
