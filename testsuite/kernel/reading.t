@@ -51,7 +51,8 @@ must labctl fault mlx5_0 clear
 await grep -q '"rx_discards_phy":7,' /tmp/watch
 interrupt
 sums 'and nothing is lost by that' "$link" "$(printf '%s, ' 'mlx5_0/1 local_ack_timeout_err=6' \
-	'mlx5_0/1 rx_discards_phy=7' 'mlx5_1/1 port_rcv_data=3000' 'mlx5_1/1 rx_bytes=12000')mlx5_1/1 rx_discards_phy=5"
+	'mlx5_0/1 rx_discards_phy=7' 'mlx5_1/1 port_rcv_data=3000' 'mlx5_1/1 rx_bytes=12000' \
+	'mlx5_1/1 rx_discards_phy=5')mlx5_1/1 rx_vport_rdma_unicast_bytes=12000"
 
 replug devs=1 infiniband=1
 must lab_modprobe ib_ipoib
