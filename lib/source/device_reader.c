@@ -385,10 +385,13 @@ static void run(struct job *job, struct host *host)
 		reader->state_is_fresh = reader->netdevs_are_fresh = reader->qps_are_fresh = false;
 		peer_cache_set_list(&reader->peers, &reader->link, &(qp_list){ 0 });
 	}
+	/* Firmware that hangs stops the job, and then its health and the kernel's log say why. */
+	if (device->plan.demand.parts & PART_BIT(PART_HEALTH))
+		read_links(&context, device, PART_HEALTH);
 	for (enum part_id id = 0; id < PART_COUNT && !device->was_cut_short; id++) {
 		if (device->plan.demand.parts & PART_BIT(id) & PART_BIT(PART_QPS))
 			read_qps(&context, device);
-		else if (device->plan.demand.parts & PART_BIT(id))
+		else if (device->plan.demand.parts & PART_BIT(id) & ~PART_BIT(PART_HEALTH))
 			read_links(&context, device, id);
 	}
 	sysfs_leave();

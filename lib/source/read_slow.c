@@ -283,9 +283,11 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 		state = take_result(context, reader, call, part, err);
 	if (context->sysfs < 0 || !cause_is_due(context, reader, call) ||
 	    is_resting(context, call) || !part_is_due(context, reader, id) ||
-	    (!patience_ns && cause_calls >= CAUSE_CALLS_MAX) ||
-	    !find_netdevs(context, reader, &(struct stat_error){ 0 }) ||
-	    card_is_slow(context, reader))
+	    (!patience_ns && cause_calls >= CAUSE_CALLS_MAX))
+		return state;
+	/* Health needs no answer from the firmware, and matters most when there is none. */
+	if (id != PART_HEALTH && (!find_netdevs(context, reader, &(struct stat_error){ 0 }) ||
+				  card_is_slow(context, reader)))
 		return state;
 	cause_calls++;
 	call->source.device = fcntl(context->sysfs, F_DUPFD_CLOEXEC, 0);

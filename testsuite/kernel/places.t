@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
-# Settings in a recording, on InfiniBand, in a pod and of a bond, and the faults of a wrong MTU.
+# Settings in a recording, on InfiniBand, in a pod, of a bond and beside firmware that hangs.
 # when: release
 # driver: mlx5
 # module: devs=3 infiniband=2
@@ -26,6 +26,17 @@ json 'frames of a bad length are faults' \
 	'map(select(.status == "WARNING").counter // empty) | sort | join(" ")' \
 	"rx_fragments_phy rx_in_range_len_errors_phy rx_jabbers_phy $(
 	)rx_oversize_pkts_phy rx_undersize_pkts_phy tx_errors_phy"
+
+must labctl module mlx5_2/1 bad-cable
+is_logged() { [[ $(dmesg) == *'Cable error'* ]]; }
+await is_logged
+gate mlx5_2 QUERY_NIC_VPORT_CONTEXT
+rdmastat -j check link mlx5_2 duration 0.1 >/tmp/check &
+held
+await test -s /tmp/check
+release
+wait $!
+like "the kernel's log is read though the firmware hangs" "$(</tmp/check)" '*bad or shorted*'
 
 must /usr/bin/rdma system set netns exclusive
 must ip netns add pod
