@@ -63,7 +63,7 @@ bench: all tools
 	testsuite/bench/run $(BENCHES)
 
 demo: all
-	testsuite/lab/run -p rdma -d mlx5 -m devs=3 testsuite/demo
+	testsuite/lab/run -s -p rdma -d mlx5 -m devs=3 testsuite/demo
 
 lab: all
 	testsuite/lab/run -p rdma -d mlx5 -m devs=3 -i
