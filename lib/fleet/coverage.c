@@ -125,7 +125,8 @@ static void judge_links_of(struct correlation *corr, const struct compared_host 
 			    next, "%.199s",
 			    id == RULE_UNREAD || id == RULE_GROWTH_UNKNOWN
 				    ? "a link could not be read in full"
-				    : finding_problem(finding).text)
+			    : id == RULE_GAP ? "nothing was recorded for a part of the time"
+					     : finding_problem(finding).text)
 			->link = finding->history ? &finding->link : NULL;
 		return;
 	}

@@ -152,7 +152,7 @@ spoilt 'and its faults, since its clock may only be wrong' 'silent node3: *, and
 	rows 'if .host == "node3" then .time -= 3600 | .delta.link_downed = 1 else . end'
 spoilt 'a clock that is set back' 'no suspect*silent node3: *its clock was set back' \
 	rows 'if .host == "node3" and .time > 1767225800 then .time -= 3600 else . end'
-spoilt 'a gap in rows without labels' 'silent node3: nothing was recorded' \
+spoilt 'a gap in rows without labels' 'silent node3: nothing was recorded for a part' \
 	rows '., (select(.host == "node3" and .ifname == "mlx5_7" and .time > 1767225930) |
 		{gap: true, since: .time, time: (.time + 9)})'
 lost='if .host == "node3" and .ifname == "mlx5_1" and .time > 1767225800 and .time <= 1767225830'
