@@ -4,7 +4,6 @@
 # passes: 6.12
 # release-passes: tsan
 # module: devs=8 ports=1
-# cpus: 2
 # shellcheck disable=SC2016 # jq has variables too
 . testsuite/kernel/watching.sh
 
