@@ -26,20 +26,20 @@ struct address {
 typedef VEC(struct address) address_list;
 
 /* The larger of the netdev's value and that of "all" takes effect. */
-static struct value setting_of(const char *netdev, const char *name)
+static bool read_setting(const char *netdev, const char *name, uint64_t *most)
 {
 	const char *const folders[] = { "all", netdev };
-	uint64_t most = 0;
 
+	*most = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
 		uint64_t number;
 
 		if (sysfs_number(AT_FDCWD, PATH("/proc/sys/net/ipv4/conf/%s/%s", folders[i], name),
 				 &number))
-			return UNKNOWN_VALUE;
-		most = MAX(most, number);
+			return false;
+		*most = MAX(*most, number);
 	}
-	return number_value(most);
+	return true;
 }
 
 static int take_address(const struct nlmsghdr *message, void *addresses)
@@ -101,18 +101,19 @@ static bool is_other_rail(const struct cause_source *source, const char *netdev)
 /* With arp_filter, or a strict rp_filter, a netdev answers only if the reply is routed by it. */
 static struct value answers_for(const char *own, const char *other, bool has_route)
 {
-	struct value ignore = setting_of(other, "arp_ignore");
+	uint64_t ignore, filter, rp_filter;
 
 	/* A netdev of another VRF has another master. */
 	if ((netdev_number(other, "flags") & IFF_NOARP) ||
 	    netdev_number(own, "master/ifindex") != netdev_number(other, "master/ifindex"))
 		return flag_value(false);
-	if (!value_is_known(ignore))
+	if (!read_setting(other, "arp_ignore", &ignore) ||
+	    !read_setting(other, "arp_filter", &filter) ||
+	    !read_setting(other, "rp_filter", &rp_filter))
 		return UNKNOWN_VALUE;
-	if (ignore.number < 32 && (IGNORES_OTHERS >> ignore.number & 1))
+	if (ignore < 32 && (IGNORES_OTHERS >> ignore & 1))
 		return flag_value(false);
-	return flag_value(has_route || (!setting_of(other, "arp_filter").number &&
-					setting_of(other, "rp_filter").number != RP_FILTER_STRICT));
+	return flag_value(has_route || (!filter && rp_filter != RP_FILTER_STRICT));
 }
 
 static void add_neighbours(const struct cause_source *source, const char *netdev,
@@ -146,10 +147,14 @@ void arp_read(const struct cause_source *source, struct part *part)
 	if (!netdev[0])
 		return;
 	/* The keys of these facts are the settings' names. */
-	for (enum fact_id id = FACT_ARP_IGNORE; id <= FACT_RP_FILTER; id++)
-		part_set_fact(part, id, setting_of(netdev, fact_table[id].key));
-	if (!value_is_known(part_fact(part, FACT_ARP_IGNORE)))
-		part_list_fact(part, FACT_CONFIG_UNSEEN, "ARP settings");
+	for (enum fact_id id = FACT_ARP_IGNORE; id <= FACT_RP_FILTER; id++) {
+		uint64_t number;
+
+		if (read_setting(netdev, fact_table[id].key, &number))
+			part_set_fact(part, id, number_value(number));
+		else
+			part_list_fact(part, FACT_CONFIG_UNSEEN, "ARP settings");
+	}
 	header->ifa_family = AF_INET;
 	if (!rtnl_ask(&request, take_address, &all)) {
 		const uint64_t ifindex = netdev_number(netdev, "ifindex");

@@ -25,9 +25,14 @@ static const char *after(const char *text, const char *key)
 	return found ? found + strlen(key) : "";
 }
 
+/* Whether the part has no such fact yet, or a greater one. */
+static bool is_lowest(const struct part *part, enum fact_id id, uint64_t number)
+{
+	return !part->facts || !value_is_known(part->facts[id]) || number < part->facts[id].number;
+}
+
 void memlock_add(const char *root, uint32_t pid, struct part *part)
 {
-	struct value lowest = part_fact(part, FACT_MEMLOCK);
 	char text[8192], name[OWNER_NAME_SIZE], *end;
 	const char *field, *capabilities;
 	uint64_t limit;
@@ -35,7 +40,7 @@ void memlock_add(const char *root, uint32_t pid, struct part *part)
 	file_read(PATH("%s/proc/%u/limits", root, pid), text, sizeof(text));
 	field = after(text, "\nMax locked memory");
 	limit = strtoull(field, &end, 10);
-	if (end == field || (value_is_known(lowest) && lowest.number <= limit))
+	if (end == field || !is_lowest(part, FACT_MEMLOCK, limit))
 		return;
 	file_read(PATH("%s/proc/%u/status", root, pid), text, sizeof(text));
 	capabilities = after(text, "\nCapEff:");
@@ -106,10 +111,7 @@ static void read_own_limit(struct part *part)
 static void add_qp(struct host *host, const struct link *link, const struct qp *qp, bool is_roce,
 		   struct part *part)
 {
-	struct value timer = part_fact(part, FACT_RNR_TIMER);
-	struct value local = part_fact(part, FACT_LINK_LOCAL_QPS);
 	struct qp_settings settings;
-
 	struct nl_request request;
 	struct span reply, raw;
 	const int ret = span_ask(
@@ -120,10 +122,10 @@ static void add_qp(struct host *host, const struct link *link, const struct qp *
 	if (ret || decode_raw(reply, &raw))
 		return;
 	settings = qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at), qp);
-	if (settings.rnr_timer_us &&
-	    (!value_is_known(timer) || settings.rnr_timer_us < timer.number))
+	if (settings.rnr_timer_us && is_lowest(part, FACT_RNR_TIMER, settings.rnr_timer_us))
 		part_set_fact(part, FACT_RNR_TIMER, number_value(settings.rnr_timer_us));
-	if (is_roce && settings.peer.text[0] && (!value_is_known(local) || local.number))
+	if (is_roce && settings.peer.text[0] &&
+	    is_lowest(part, FACT_LINK_LOCAL_QPS, peer_is_link_local(&settings.peer)))
 		part_set_fact(part, FACT_LINK_LOCAL_QPS,
 			      flag_value(peer_is_link_local(&settings.peer)));
 }

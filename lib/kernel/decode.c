@@ -101,6 +101,7 @@ static int find_nest(struct span span, uint16_t type, struct span *nest)
 	return fill_slots(span, &(struct slot){ type, REQUIRED, SLOT_NEST, nest }, 1);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through its slot */
 static int decode_u32(struct span span, uint16_t type, uint32_t *value)
 {
 	return fill_slots(span, &(struct slot){ type, REQUIRED, BYTES(*value) }, 1);
@@ -161,6 +162,7 @@ int decode_qp_mode(struct span span, struct qp_mode *mode)
 	return ret;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is written through its slot */
 int decode_creator(struct span span, uint16_t id_type, uint32_t *id, struct creator *creator)
 {
 	const char *module = "";

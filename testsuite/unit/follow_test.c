@@ -271,6 +271,7 @@ FAKE(resources_count);
 FAKE(unbind_is_safe);
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters): they have the parameters of the real ones */
 
 /* The world that they act on. */
 static struct world *live;
@@ -514,6 +515,7 @@ bool fake_owner_is_selected(const struct followed *device, const struct kept_thr
 {
 	return true;
 }
+/* NOLINTEND(misc-unused-parameters) */
 
 static void start_follower(struct world *world)
 {
