@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Honours PREFIX, DESTDIR, CC, CFLAGS, CPPFLAGS, LDFLAGS and V=1.
 
-VERSION = 0.2.0
+VERSION = 0.3.0
 
 # These work before the libraries are there. With "deps" first, the other goals wait for it.
 UNCONFIGURED = deps clean distclean dist deb rpm

@@ -5,7 +5,7 @@
 %bcond_with libcbor_source
 
 Name:           rdmastat
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        RDMA counters by link, queue pair, process and flow
 License:        GPL-2.0-or-later
@@ -103,5 +103,8 @@ fi
 %{_mandir}/man?/rdmastat*
 
 %changelog
+* Thu Dec 31 2026 rdmastat maintainers <maintainers@rdmastat.example> - 0.3.0-1
+- Name the cause of a fault. CHANGELOG.md has the upgrade steps.
+
 * Fri Dec 25 2026 rdmastat maintainers <maintainers@rdmastat.example> - 0.2.0-1
 - First release as an RPM.
