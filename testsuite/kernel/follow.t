@@ -158,7 +158,8 @@ job() {
 	return 3
 }
 export -f job first_qp is_bound
-replug devs=2
+# Only RoCE has those counters, so the rest runs on it in every pass.
+must lab_load mlx5 devs=2
 must holdqp mlx5_0 1 rc 1 --state rts
 split='map([.delta.local_ack_timeout_err, .own.delta.local_ack_timeout_err, .own.incomplete])'
 
