@@ -76,7 +76,7 @@ struct sentence finding_story(const struct finding *finding)
 
 	(finding_is_growth(finding) ? add_growth : add_length)(&sentence, finding);
 	if (finding->in_gap && !finding->ongoing && finding->rule->id != RULE_POSSIBLE_BURST)
-		sentence_add(&sentence, ", perhaps while nothing was recorded");
+		sentence_add(&sentence, " (perhaps while nothing was recorded)");
 	return sentence;
 }
 

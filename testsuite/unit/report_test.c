@@ -333,7 +333,7 @@ static const struct row_of_cases cases[] = {
 	{ always_put_off, "", "0-10 UNKNOWN unread: the driver's counters went unread at the start or the end\n" },
 	{ renamed, "", "", "-j", "*\"renamed\":true*" },
 	/* The errors may have come at any time while the counter was unread. */
-	{ partly_seen, "", "295-595 WARNING error: rx_crc_errors_phy +2, perhaps while nothing was recorded\n"
+	{ partly_seen, "", "295-595 WARNING error: rx_crc_errors_phy +2 (perhaps while nothing was recorded)\n"
 			   "295-595 UNKNOWN gap: nothing was recorded (for 5m)\n"
 			   "690-795 WARNING error: " ERRORS " +70 (peak 0.67/s)\n"
 			   "690-795 UNKNOWN unread: the driver's counters went unread: *\n"
