@@ -157,7 +157,7 @@ const struct rule rule_table[] = {
 	  .problem = "the driver logged a warning: {detail}", .detail = "{log_warning}",
 	  .next = READ_THE_LOG, .suspect = SUSPECT_HOST },
 	{ "module-warning", .test = TEST_IS_SET, .fact = FACT_MODULE_WARNING, .level = WARNING,
-	  IF_IN_USE, .explains = BIT_ERRORS,
+	  IF_IN_USE, .explains = BIT_ERRORS | MEANS(MODULE_FAULT),
 	  .problem = "the transceiver {is|was} past its own thresholds: {found}",
 	  .cause = "A connector is dirty, or a transceiver is too hot or dying.", WHY_OPTICS },
 	{ "uneven-lanes", .test = TEST_ABOVE, .fact = FACT_RX_SPREAD, .bound = 2, IF_IN_USE,

@@ -73,7 +73,7 @@ fi
 findings 'check names each' "${wanted[@]}" 'mlx5_0 WARNING error fec_uncorrectable_blocks' \
 	'mlx5_1 OK uneven-lanes' 'mlx5_1 WARNING module-warning' \
 	'mlx5_2 OK fec-differs' 'mlx5_2 OK setting-changed' 'mlx5_2 WARNING error module_high_temp' \
-	'mlx5_2 WARNING kernel-log' 'mlx5_2 WARNING module-warning'
+	'mlx5_2 WARNING kernel-log'
 
 must labctl down-reason mlx5_0/1 1024
 must labctl down-reason mlx5_1/1 15

@@ -110,6 +110,7 @@ static const struct example examples[] = {
 	{ "on a port that is still training", "1:state=1;1:rx_corrected_bits_phy+96000000", "" },
 	{ "weak light", "0:module_warning=low received power", "WARNING module-warning mlx5_0", "low received power" },
 	{ "and damaged frames", "0:module_warning=low received power;0:rx_crc_errors_phy+1", "WARNING error mlx5_0", "low received power: rx_crc" },
+	{ "a hot module that is also counted", "0:module_warning=high temperature;0:module_high_temp+1", "WARNING error mlx5_0", "high temperature: module_high_temp" },
 	{ "an empty cage", "1:state=1;1:down_reason=no cable;1:cage_empty=1", "" },
 	{ "a dead cable", "1:state=1;1:down_reason=bad cable;1:cable_fault=1", "OK cabled-but-down mlx5_1", "no link: bad cable" },
 	{ "a cable that is pulled", "|;1:state=1;|;1:down_reason=no cable;1:cage_empty=1", "CRITICAL link-down mlx5_1", "is down: no cable\n    Next:  The cage is empty" },

@@ -113,7 +113,7 @@ static inline void plug(struct scene *scene, size_t i)
 			   "rx_corrected_bits_phy", "rx_crc_errors_phy", "link_down_events_phy",
 			   "outbound_pci_stalled_wr_events", "rx_oversize_pkts_phy",
 			   "rx_err_lane_0_phy", "tx_bytes_phy", "tx_prio0_bytes", "tx_prio3_bytes",
-			   "tx_member0_bytes", "tx_member1_bytes"));
+			   "tx_member0_bytes", "tx_member1_bytes", "module_high_temp"));
 }
 
 static inline struct scene scene_new(size_t links, bool is_recorded)
