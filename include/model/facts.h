@@ -89,8 +89,7 @@ enum fact_id {
 	FACT_MODULE_WARNING, /* what is past the module's own thresholds */
 	FACT_OPTICS_UNSEEN,
 
-	/* The driver's last line of each kind in the kernel's log, and its microseconds since boot:
-	 */
+	/* The driver's last line of each kind in the kernel's log, and when, in us since boot: */
 	FACT_LOG_FAULT,
 	FACT_LOG_FAULT_AT,
 	FACT_LOG_CABLE,
@@ -140,6 +139,9 @@ extern const struct fact_info fact_table[FACT_COUNT];
 struct value fact_text(enum fact_id id, const char *text);
 /* For a program that meets ever new texts. No fact may be in use. */
 void fact_texts_free(void);
+
+static const enum fact_id log_time_facts[] = { FACT_LOG_FAULT_AT, FACT_LOG_CABLE_AT,
+					       FACT_LOG_WARNING_AT };
 
 /* Whether the link carries no jobs' traffic of its own. */
 static inline bool facts_say_auxiliary(const struct value facts[FACT_COUNT])

@@ -92,12 +92,17 @@ struct account {
 
 typedef VEC(struct account) account_vec;
 
-/* How often a link's state and speed have changed. A speed counts only while the link is active. */
+/*
+ * How often a link's state and speed have changed, and its driver has logged trouble. A speed
+ * counts only while the link is active.
+ */
 struct change_counts {
-	uint64_t states, speeds;
+	uint64_t states, speeds, logs;
 	uint8_t first_state, state; /* before the first change, and the last that is known */
 	uint64_t first_speed, speed;
-	uint64_t lowest_speed; /* that it fell to; 0 if it never fell */
+	uint64_t lowest_speed;	       /* that it fell to; 0 if it never fell */
+	uint64_t first_log_us, log_us; /* the time of the newest line; 0 for none */
+	bool knows_log;
 };
 
 /* A QP that has just been found in the error state. */

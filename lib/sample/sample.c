@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "sample/sample.h"
 
+#include <sys/param.h>
+
 #include "sample/accounts.h"
 #include "sample/counters.h"
 
@@ -96,6 +98,16 @@ static void update_descriptions(const struct sample *sample, struct sampled_link
 	}
 }
 
+static void update_log(struct change_counts *now, const struct change_counts *was,
+		       const struct value *facts)
+{
+	now->first_log_us = now->log_us = was->log_us;
+	now->knows_log = was->knows_log || value_is_known(facts[FACT_LOG_FAULT_AT]);
+	for (size_t i = 0; i < ARRAY_SIZE(log_time_facts); i++)
+		now->log_us = MAX(now->log_us, facts[log_time_facts[i]].number);
+	now->logs = was->knows_log && now->log_us > was->log_us;
+}
+
 static void update_changes(struct sampled_link *link, bool speed_is_fresh)
 {
 	const uint8_t state = (uint8_t)link->facts[FACT_STATE].number;
@@ -108,6 +120,7 @@ static void update_changes(struct sampled_link *link, bool speed_is_fresh)
 				       .state = was.state,
 				       .first_speed = was.speed,
 				       .speed = was.speed };
+	update_log(now, &was, link->facts);
 	if (!value_is_known(link->facts[FACT_STATE]))
 		return;
 	/* A port reports its netdev only while the two are in one namespace. */

@@ -92,12 +92,15 @@ static void add_changes(struct change_counts *sum, const struct change_counts *n
 		sum->first_state = now->first_state;
 	if (!sum->speeds)
 		sum->first_speed = now->first_speed;
+	if (!sum->logs)
+		sum->first_log_us = now->first_log_us;
 	if (now->lowest_speed && (!sum->lowest_speed || now->lowest_speed < sum->lowest_speed))
 		sum->lowest_speed = now->lowest_speed;
 	sum->state = now->state;
 	sum->speed = now->speed;
 	sum->states += now->states;
 	sum->speeds += now->speeds;
+	sum->logs += now->logs;
 }
 
 /* What grew while a device changed namespace may be either one's, so it is charged to the host. */

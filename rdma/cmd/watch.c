@@ -319,8 +319,12 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	source->demand = (struct demand){ parts_to_watch(cli, by), watch.interval_ns,
 					  request_replays(request) ? 0 : request->duration_ns,
 					  .with_peers = request_needs_peers(request) };
-	/* With one interval, no later one makes up for the QPs of a link that is slow to start. */
-	if (by != BY_LINK && request->count == 1 && !request_replays(request)) {
+	/*
+	 * With one interval, no later one makes up for the QPs of a link that is slow to start, or
+	 * for hardware that is read only once a minute.
+	 */
+	if ((by != BY_LINK || cli_option(cli, OPT_JSON)) && request->count == 1 &&
+	    !request_replays(request)) {
 		source->demand.patience_ns = SUMMING_PATIENCE_NS;
 		if (!request->duration_ns || request->duration_ns > watch.interval_ns)
 			source->demand.duration_ns = watch.interval_ns;

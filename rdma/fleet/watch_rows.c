@@ -12,7 +12,7 @@ struct watched_link {
 	bool is_known;	    /* to the engine */
 	id_list row_hashes; /* tell a row that is given twice from another host's */
 	/* At the start of the pending interval, as far as its row tells. */
-	struct value former_state, former_speed;
+	struct value former_state, former_speed, former_log_at;
 };
 
 struct watched_host {
@@ -123,6 +123,10 @@ static void add_start(struct fleet_host *host, const struct watched_host *watche
 			before.facts[FACT_STATE] = link->former_state;
 		if (value_is_known(link->former_speed))
 			before.facts[FACT_SPEED] = link->former_speed;
+		for (size_t i = 0; i < ARRAY_SIZE(log_time_facts); i++)
+			if (value_is_known(link->former_log_at) &&
+			    before.facts[log_time_facts[i]].number > link->former_log_at.number)
+				before.facts[log_time_facts[i]] = number_value(0);
 		vec_push(&start.links, before);
 	}
 	if (start.links.count)
@@ -259,6 +263,8 @@ static const char *add_link_row(struct watch_rows *rows, struct fleet_host *host
 	evidence.link = &link->link;
 	link->former_state = fact_of(FACT_STATE, json_object_object_get(row, "former_state"));
 	link->former_speed = fact_of(FACT_SPEED, json_object_object_get(row, "former_speed"));
+	link->former_log_at =
+		fact_of(FACT_LOG_FAULT_AT, json_object_object_get(row, "former_log_at"));
 	watched->pending.hides_links |= flag_of(row, "hides_links");
 	vec_push(&watched->pending.links, evidence);
 	if (interval->to_ns > host->last_ns)

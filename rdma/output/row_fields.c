@@ -58,6 +58,11 @@ static bool has_speed_changes(const void *subject)
 	return row_of(subject)->changes.speeds;
 }
 
+static bool has_logged(const void *subject)
+{
+	return row_of(subject)->changes.logs;
+}
+
 static bool has_changes(const void *subject)
 {
 	return has_state_changes(subject) || has_speed_changes(subject);
@@ -75,6 +80,7 @@ static const struct field condition_fields[] = {
 	{ "former_state", FIELD_JSON_ONLY, has_state_changes, .get = get_former_state },
 	{ "speed_changes", FIELD_JSON_ONLY, has_speed_changes, OF_ROW(changes.speeds) },
 	{ "former_speed", FIELD_JSON_ONLY, has_speed_changes, OF_ROW(changes.first_speed) },
+	{ "former_log_at", FIELD_JSON_ONLY, has_logged, OF_ROW(changes.first_log_us) },
 	{ "state_changes", FIELD_CSV_ONLY, OF_ROW(changes.states) },
 	{ "speed_changes", FIELD_CSV_ONLY, OF_ROW(changes.speeds) },
 	{ 0 },

@@ -6,6 +6,7 @@
 # driver: mlx5
 # module: devs=3
 . testsuite/kernel/optics.sh
+. testsuite/kernel/ticks.sh
 
 # QSFP28, and QSFP-DD with four of its eight lanes in use. Both warn above 70 degrees, and outside
 # -10 to 3 dBm of received power.
@@ -74,6 +75,17 @@ findings 'check names each' "${wanted[@]}" 'mlx5_0 WARNING error fec_uncorrectab
 	'mlx5_1 OK uneven-lanes' 'mlx5_1 WARNING module-warning' \
 	'mlx5_2 OK fec-differs' 'mlx5_2 OK setting-changed' 'mlx5_2 WARNING error module_high_temp' \
 	'mlx5_2 WARNING kernel-log'
+
+rdmastat -j watch link mlx5_0 count 1 interval 2 >/tmp/line &
+watcher=$!
+pause $watcher
+must labctl module mlx5_0/1 bad-cable
+await has_logged 'Bad or shorted'
+kill -CONT $watcher
+wait $watcher
+run rdmastat -j fleet read /tmp/line
+json "fleet sees a line that was logged within watch's only interval" \
+	'map(select(.problem | contains("bad or shorted")).rule)' '["hard-fault"]'
 
 must labctl down-reason mlx5_0/1 1024
 must labctl down-reason mlx5_1/1 15
