@@ -4,6 +4,7 @@
 #define BACKGROUND_H
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 
 #include "base/util.h"
@@ -16,7 +17,7 @@ struct background {
 	bool is_pending;
 
 	/* private */
-	pthread_t thread;
+	sem_t ended;
 	atomic_bool one_has_left; /* the thread or the caller, so the other may free it */
 };
 

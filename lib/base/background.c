@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "base/background.h"
 
+#include <errno.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 
@@ -30,14 +32,21 @@ static void *run_call(void *context)
 	call->run(call);
 	if (atomic_exchange(&call->one_has_left, true))
 		call->free(call);
+	else
+		sem_post(&call->ended);
 	return NULL;
 }
 
 void background_start(struct background *call)
 {
+	pthread_t thread;
+
 	call->one_has_left = false;
-	call->is_pending = thread_start(&call->thread, run_call, call);
-	if (!call->is_pending)
+	sem_init(&call->ended, 0, 0);
+	call->is_pending = thread_start(&thread, run_call, call);
+	if (call->is_pending)
+		pthread_detach(thread);
+	else
 		call->run(call);
 }
 
@@ -47,14 +56,16 @@ bool background_wait(struct background *call, int64_t ns)
 	const struct timespec deadline = { deadline_ns / NS_PER_S, deadline_ns % NS_PER_S };
 
 	if (call->is_pending)
-		call->is_pending = pthread_timedjoin_np(call->thread, NULL, &deadline) != 0;
+		call->is_pending = TEMP_FAILURE_RETRY(sem_timedwait(&call->ended, &deadline)) != 0;
 	return !call->is_pending;
 }
 
 void background_drop(struct background *call)
 {
+	if (call->is_pending && !atomic_exchange(&call->one_has_left, true))
+		return;
+	/* A thread that has left first may not have said so yet. */
 	if (call->is_pending)
-		pthread_detach(call->thread);
-	if (!call->is_pending || atomic_exchange(&call->one_has_left, true))
-		call->free(call);
+		TEMP_FAILURE_RETRY(sem_wait(&call->ended));
+	call->free(call);
 }

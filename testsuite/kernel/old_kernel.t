@@ -32,7 +32,7 @@ refuses 'another mask while a counter exists' 'while it has 1 counter' "${auto[@
 mode 'changes nothing' 'pid on'
 must "${auto[@]}" off
 refuses 'auto mode while a counter exists' 'while it has 1 counter' "${auto[@]}" pid on
-must rdmastat qp unbind all
+must rdmastat qp unbind all unsafe
 refuses 'per-QP optional counters' 'needs Linux 6.15' "${auto[@]}" type on optional-counters on
 mode 'leave the mode as it was' off
 

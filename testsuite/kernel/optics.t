@@ -83,7 +83,8 @@ must labctl module mlx5_0/1 bad-cable
 await has_logged 'Bad or shorted'
 kill -CONT $watcher
 wait $watcher
-run rdmastat -j fleet read /tmp/line
+# The driver counts the event too, which alone would make the link a suspect.
+run rdmastat -j fleet read - < <(jq -c 'del(.[].delta.module_bad_shorted)' /tmp/line)
 json "fleet sees a line that was logged within watch's only interval" \
 	'map(select(.problem | contains("bad or shorted")).rule)' '["hard-fault"]'
 

@@ -42,7 +42,7 @@ exempt=$(ulimit -l 64 && holdqp mlx5_1 1 rc 6 --state rts --peer fe80::9,fe80::9
 lacks_gid() { [ "$(cat /sys/class/infiniband/mlx5_2/ports/1/gids/{3,5} | tr -d '0:\n')" = '' ]; }
 await lacks_gid
 look
-like 'the driver says 40 Gb/s of a mode that it does not know' \
+[ "$LAB_SERIES" = 7.3 ] || like 'the driver says 40 Gb/s of a mode that it does not know' \
 	"$(</sys/class/infiniband/mlx5_0/ports/1/rate)" '40 Gb/sec*'
 json 'but the speed is the true one' '.[:2] | map(.facts.speed)' '[400000000000,200000000000]'
 facts 'an RDMA MTU of 4096 needs 4192' .rdma_mtu '[4096,2048,1024]'

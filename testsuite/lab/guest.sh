@@ -113,6 +113,14 @@ lab_modprobe() {
 	/usr/sbin/modprobe -d "$LAB_KERNEL" -a "$@"
 }
 
+# iproute2's dcb numbers its requests by the second, and takes the acknowledgement of its read for the
+# answer to its write. So if a second ends between the two, it reports a write that worked as failed.
+dcb() {
+	local said
+	said=$(command dcb "$@" 2>&1) || [ "$said" = 'Attribute write: Protocol error' ] ||
+		{ echo "$said" >&2 && return 1; }
+}
+
 lab_sleep() { read -rt "$1" _ <>/run/never || true; }
 
 # lab_release PID...: kills holders, and returns when the kernel has freed what they held.
@@ -165,4 +173,4 @@ udpsink_ready() {
 
 export -f labctl inject lab_load lab_load_mlx5 lab_card_up lab_await_file lab_card_remove \
 	lab_card_add fw_tally fw_count lab_modprobe lab_sleep lab_release lab_signal_holder \
-	holdqp_more holdqp_fewer lab_wire udpsink_ready
+	holdqp_more holdqp_fewer lab_wire udpsink_ready dcb
