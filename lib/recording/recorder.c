@@ -86,8 +86,8 @@ static int open_place(struct recorder *recorder, struct stat_error *err)
 {
 	int ret;
 
-	if (!recorder->rotation.path)
-		return open_output(recorder, recorder->name, err);
+	if (recorder->options.output)
+		return open_output(recorder, recorder->options.output, err);
 	ret = rotation_open(&recorder->rotation, err);
 	if (!ret && recorder->options.is_private)
 		keep_folder_private(recorder);

@@ -171,7 +171,7 @@ static int label_compare(const struct row *a, const struct row *b)
 			       : 0;
 
 	order = order ? order : COMPARE(a->shared_cntn, b->shared_cntn);
-	if (!order && a->by == BY_PROCESS && a->owner->kind != OWNER_SHARED)
+	if (!order && a->by == BY_PROCESS && a->owner && a->owner->kind != OWNER_SHARED)
 		order = memcmp(a->workload, b->workload, sizeof(*a->workload));
 	return order;
 }

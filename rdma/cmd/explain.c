@@ -53,13 +53,13 @@ static bool is_asked_for(const char *word, const struct counter_info *info)
 	       strcmp(word, counter_family_name(info->family)) == 0;
 }
 
-/* Returns how many rows `word` selects; NULL selects all. Without a writer it only counts. */
+/* Returns how many rows `word` selects. Without a writer it only counts. */
 static size_t explain_counters(struct writer *writer, const char *word)
 {
 	size_t found = 0;
 
 	for (size_t i = 0; i < catalogue_size; i++) {
-		if (word && !is_asked_for(word, &catalogue[i]))
+		if (!is_asked_for(word, &catalogue[i]))
 			continue;
 		if (writer)
 			write_result(writer, &(struct printout){ put_entry, write_entry },
@@ -174,7 +174,7 @@ static int explain_words(struct cli *cli, const word_list *words, struct joblog 
 
 static int explain_all_instead(struct cli *cli)
 {
-	explain_counters(&cli->writer, NULL);
+	explain_counters(&cli->writer, "*");
 	cli_note(cli, "note: no log came on standard input, so all counters are listed; "
 		      "\"explain -\" waits for one");
 	return EXIT_SUCCESS;
@@ -226,7 +226,7 @@ int cmd_explain(struct cli *cli, const struct request *request)
 	else if (words->count)
 		status = explain_words(cli, words, log);
 	else
-		explain_counters(&cli->writer, NULL);
+		explain_counters(&cli->writer, "*");
 	if (!status && log->first.what)
 		write_joblog(&cli->writer, log);
 	joblog_free(log);

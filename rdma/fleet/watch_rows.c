@@ -175,10 +175,12 @@ static struct watched_link *watched_link(struct watched_host *host, const struct
 
 static uint32_t hash_of(const struct evidence *evidence, int64_t end_ns)
 {
-	const uint64_t numbers[] = { (uint64_t)end_ns, evidence->rx_bytes, evidence->tx_bytes,
-				     evidence->drops, evidence->presence };
-	uint32_t hash = hash_bytes(HASH_START, numbers, sizeof(numbers));
+	uint32_t hash = hash_bytes(HASH_START, &end_ns, sizeof(end_ns));
 
+	hash = hash_bytes(hash, &evidence->rx_bytes, sizeof(evidence->rx_bytes));
+	hash = hash_bytes(hash, &evidence->tx_bytes, sizeof(evidence->tx_bytes));
+	hash = hash_bytes(hash, &evidence->drops, sizeof(evidence->drops));
+	hash = hash_bytes(hash, &evidence->presence, sizeof(evidence->presence));
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
 		hash = hash_bytes(hash, &evidence->facts[id].number, sizeof(uint64_t));
 	vec_for_each(growth, &evidence->counters) {

@@ -90,9 +90,9 @@ static bool has_share(const struct finding *finding, const struct row *row)
 
 static bool is_of_another_job(const struct share *share, const struct row *row)
 {
-	const char *job = row->by == BY_JOB ? row->group->name
-			  : row->workload   ? row->workload->job
-					    : "";
+	const char *job = row->by == BY_JOB && row->group ? row->group->name
+			  : row->workload		  ? row->workload->job
+							  : "";
 
 	return job[0] && share->workload.job[0] && strcmp(job, share->workload.job) != 0;
 }
