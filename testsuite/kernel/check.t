@@ -86,7 +86,11 @@ state=/tmp/check/state
 cp testsuite/pinned/recordings/check.state $state
 pid=$(holdqp mlx5_0 1 rc 1 --name trainer)
 must rdmastat qp bind all
-finds 'a state file of 0.2.0 opens' OK:reboot state $state
+run rdmastat -j check duration 0.1 state $state
+# The lab's kernel may be a later one than wrote the file.
+json 'a state file of 0.2.0 opens' \
+	"map($not_late | select(.problem | startswith(\"the kernel went\") | not) | [.status, .rule])" \
+	'[["OK","reboot"]]'
 inject 0 178 rx_write_requests 3000000000
 finds 'traffic is no fault' '' state $state
 inject 0 178 rx_write_requests 3000000000
