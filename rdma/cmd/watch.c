@@ -326,6 +326,7 @@ static int watch(struct cli *cli, const struct request *request, struct source *
 	if ((by != BY_LINK || cli_option(cli, OPT_JSON)) && request->count == 1 &&
 	    !request_replays(request)) {
 		source->demand.patience_ns = SUMMING_PATIENCE_NS;
+		source->demand.interval_ns = 0; /* so that the second tick is the last */
 		if (!request->duration_ns || request->duration_ns > watch.interval_ns)
 			source->demand.duration_ns = watch.interval_ns;
 	}
