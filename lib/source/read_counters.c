@@ -118,8 +118,9 @@ static const struct thread *presumed_owner(const struct read_context *context,
 	const struct demand *demand = &context->plan->demand;
 	const struct thread *owner = NULL;
 
-	if (!demand->interval_ns || demand->with_peers || (demand->parts & PART_BIT(PART_QPS)) ||
-	    context->options->facts || (was && was->errors != now->errors))
+	if ((!demand->interval_ns && !demand->duration_ns) || demand->with_peers ||
+	    (demand->parts & PART_BIT(PART_QPS)) || context->options->facts ||
+	    (was && was->errors != now->errors))
 		return NULL;
 	vec_for_each(kept, &members->kept) {
 		const struct thread *thread = &members->threads.at[kept->thread];
