@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Soft-RoCE: a stock driver, with real traffic.
+# when: release
 # passes: 6.12
 # release-passes: asan 7.3
 # module: devs=0

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # What "run" does with signals, and with a report that nobody reads.
+# when: release
 # module: devs=1 ports=1
 . testsuite/tap.sh
 

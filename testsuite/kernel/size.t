@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-or-later
 # Counters near and past what the kernel can report, long batches, and what reads cost.
+# when: release
 . testsuite/tap.sh
 
 sizes() { json "$1" 'map("\(.port):\(.cntn)=\(.lqpn | length)") | join(" ")' "$2"; }
