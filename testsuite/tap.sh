@@ -96,10 +96,12 @@ must() {
 
 # await COMMAND...: tries it until it succeeds, for about a minute.
 await() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 60)) await_ms=0
 	until "$@"; do
 		((SECONDS < deadline)) || { fail "waiting for: $*" && return 1; }
-		if [ -p /run/never ]; then lab_sleep 0.05; else sleep 0.05; fi
+		# A fixed pause can fall into step with a program's own, and always find it awake.
+		await_ms=$((30 + (await_ms + 7) % 41))
+		if [ -p /run/never ]; then lab_sleep 0.0$await_ms; else sleep 0.0$await_ms; fi
 	done
 }
 
