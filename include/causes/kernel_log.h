@@ -30,5 +30,7 @@ bool log_line_parse(const char *record, struct log_line *line);
  * open, so that a program reads each line once for all devices. Any thread may call it.
  */
 int kernel_log_read(const char *pci_address, struct part *part);
+/* How many lines that matter the log has had by now; 0 until kernel_log_read() has opened it. */
+uint64_t kernel_log_count(void);
 
 #endif

@@ -85,6 +85,7 @@ bool log_line_parse(const char *record, struct log_line *line)
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int log_fd = -1;
 static VEC(struct log_line) last_lines; /* of each function and kind */
+static uint64_t line_count;
 
 static struct log_line *last_line(const char *address, enum log_kind kind)
 {
@@ -116,6 +117,7 @@ static int catch_up(void)
 		record[size] = '\0';
 		if (!log_line_parse(record, &line))
 			continue;
+		line_count++;
 		last = last_line(line.address, line.kind);
 		if (last)
 			*last = line;
@@ -123,6 +125,18 @@ static int catch_up(void)
 			vec_push(&last_lines, line);
 	}
 	return -errno;
+}
+
+uint64_t kernel_log_count(void)
+{
+	uint64_t count;
+
+	pthread_mutex_lock(&lock);
+	if (log_fd >= 0)
+		catch_up();
+	count = line_count;
+	pthread_mutex_unlock(&lock);
+	return count;
 }
 
 int kernel_log_read(const char *pci_address, struct part *part)

@@ -11,6 +11,7 @@
 #include "base/background.h"
 #include "base/clock.h"
 #include "causes/health.h"
+#include "causes/kernel_log.h"
 #include "causes/optics.h"
 #include "causes/readers.h"
 #include "kernel/pcie.h"
@@ -44,7 +45,8 @@ struct slow_call {
 	int result;	  /* the commands that it spent, or a negative errno */
 	struct part part; /* until it is taken */
 	int64_t began_ns, took_ns, rest_until_ns;
-	uint64_t retries; /* the link's, when it began */
+	uint64_t retries;   /* the link's, when it began */
+	uint64_t log_lines; /* of PART_HEALTH: kernel_log_count() when it began */
 };
 
 static int read_counters_of_netdevs(struct slow_call *call)
@@ -270,10 +272,13 @@ static bool cause_is_due(const struct read_context *context, const struct link_r
 enum part_state read_causes(const struct read_context *context, struct link_reader *reader,
 			    enum part_id id, struct part *part, struct stat_error *err)
 {
+	struct slow_call *call = call_of(context, reader, id);
+	const uint64_t log_lines = id == PART_HEALTH ? kernel_log_count() : 0;
+	/* A new line belongs to this tick, which may be the last of a range that is judged. */
+	const bool has_logged = log_lines != call->log_lines;
 	/* Only a tick that no other makes up for waits. Otherwise the next one takes the result. */
 	const int64_t patience_ns =
 		plan_is_thorough(context->plan) ? context->plan->patience_ns : 0;
-	struct slow_call *call = call_of(context, reader, id);
 	enum part_state state;
 
 	if (!background_wait(&call->background, patience_ns))
@@ -281,7 +286,7 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 	state = reader->history[id].state == PART_UNSUPPORTED ? PART_UNSUPPORTED : PART_DEFERRED;
 	if (call->part.ended_ns)
 		state = take_result(context, reader, call, part, err);
-	if (context->sysfs < 0 || !cause_is_due(context, reader, call) ||
+	if (context->sysfs < 0 || !(has_logged || cause_is_due(context, reader, call)) ||
 	    is_resting(context, call) || !part_is_due(context, reader, id) ||
 	    (!patience_ns && cause_calls >= CAUSE_CALLS_MAX))
 		return state;
@@ -293,9 +298,11 @@ enum part_state read_causes(const struct read_context *context, struct link_read
 	call->source.device = fcntl(context->sysfs, F_DUPFD_CLOEXEC, 0);
 	call->source.with_own_memlock = context->plan->demand.with_own_memlock;
 	call->retries = retries_of(&reader->driver);
+	call->log_lines = log_lines;
 	call->source.with_qps =
 		call->retries || !(context->plan->demand.parts & PART_BIT(PART_DRIVER));
 	choose_qps(reader, call->source.lqpns);
-	return make_call(reader, call, patience_ns) ? take_result(context, reader, call, part, err)
-						    : state;
+	return make_call(reader, call, has_logged ? context->plan->patience_ns : patience_ns)
+		       ? take_result(context, reader, call, part, err)
+		       : state;
 }

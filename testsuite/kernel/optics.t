@@ -88,6 +88,21 @@ run rdmastat -j fleet read - < <(jq -c 'del(.[].delta.module_bad_shorted)' /tmp/
 json "fleet sees a line that was logged within watch's only interval" \
 	'map(select(.problem | contains("bad or shorted")).rule)' '["hard-fault"]'
 
+rdmastat -j watch link mlx5_1 interval 0.5 >/tmp/lines &
+watcher=$!
+await grep -q log_cable_at /tmp/lines
+pause $watcher
+before=$(wc -l </tmp/lines)
+must labctl module mlx5_1/1 bad-cable
+has_logged_twice() { [[ $(dmesg) == *'Bad or shorted'*'Bad or shorted'* ]]; }
+await has_logged_twice
+kill -CONT $watcher
+await grep -q 'bad or shorted' /tmp/lines
+kill $watcher
+wait $watcher
+holds "a line is read in the next ticks, and not in a minute's 120" \
+	"$(grep -vc 'bad or shorted' /tmp/lines) - $before < 10"
+
 must labctl down-reason mlx5_0/1 1024
 must labctl down-reason mlx5_1/1 15
 must labctl down-reason mlx5_2/1 2
