@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "causes/optics.h"
 
+#include <fcntl.h>
 #include <linux/ethtool.h>
 #include <linux/ethtool_netlink.h>
 #include <stdio.h>
 
 #include "causes/genl.h"
 #include "causes/module.h"
+#include "kernel/sysfs.h"
 
 /* From Linux 6.18: one nest for each bin of the histogram, and two of its attributes. */
 #define FEC_STAT_BIN 5
@@ -167,13 +169,22 @@ static int fetch(void *context, struct module_span span, uint8_t *bytes)
 	return 0;
 }
 
+/* The kernel logs a WARNING if mlx5's firmware gives the histogram's bins and then not its counts. */
+static bool may_panic(void)
+{
+	uint64_t panics = 0;
+
+	sysfs_number(AT_FDCWD, "/proc/sys/kernel/panic_on_warn", &panics);
+	return panics;
+}
+
 /*
  * A bond's counts of FEC are left out, since their sum would jump as members come and go. The
  * module of a port that is down is left alone: it may be missing, which mlx5 would log each time.
  */
 static int read_port(struct optics *optics, const char *member)
 {
-	int ret = read_fec(optics, !member);
+	int ret = read_fec(optics, !member && !may_panic());
 
 	/* Only a physical port has error correction, and a module. */
 	if (ret)

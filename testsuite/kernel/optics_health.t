@@ -17,6 +17,11 @@ if [ "$LAB_SERIES" != 7.3 ]; then
 	json 'counts of FEC that cannot be read are not 0' '.[0].fec_uncorrectable_blocks' null
 	must labctl fault mlx5_0 clear
 fi
+must sysctl kernel.panic_on_warn=1
+look
+json 'they are not asked for where that warning would stop the host' \
+	'.[0] | [.fec_uncorrectable_blocks, .facts.fec]' '[null,"rs"]'
+must sysctl kernel.panic_on_warn=0
 must labctl fault mlx5_1 MCIA all
 must labctl fault mlx5_2 PPLM all
 look
