@@ -59,7 +59,8 @@ int config_read(const struct cause_source *source, struct part *part)
 	const bool is_roce = gids_read(source, part);
 	int commands = users_read(source, is_roce, part);
 
-	if (is_roce)
+	/* RoCE v1 and iWARP rely on PFC too. */
+	if (is_roce || (source->netdevs.count && !source->netdevs.is_ipoib))
 		commands += read_network_inside(source, part);
 	part_set_fact(part, FACT_IS_VIRTUAL, flag_value(host_is_virtual()));
 	pci_settings_read(source->device, part);

@@ -35,6 +35,9 @@ json 'has the throughput and pauses of each vendor' \
 json "a device's counters once, under names of their own" \
 	'map(select(.ifname == "mlx4") | [.sq_num_tree, .device_sq_num_tree, .num_cqovf])' '[[3,4,6],[0,null,null]]'
 json "and nothing of qedr's files that never work" 'any(.ifname == "qedr")' false
+must labctl pfc mlx5_0/1 3
+run rdmastat -j -d show all link mlx5_0
+json 'PFC is read on Ethernet without RoCE v2 too' '.[0].facts | [.pfc, .gid_index]' '["3",null]'
 prints 'more counters than a reply holds come from sysfs' 'link hfi1/1 *RcvHdrOvr159 5 *SwLinkDown,32 1 *' \
 	rdmastat link hfi1
 prints 'counters finds a netdev counter' 'link mlx5_0/1 rx_crc_errors_phy 8 ' rdmastat counters rx_crc_errors_phy

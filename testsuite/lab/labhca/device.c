@@ -145,6 +145,17 @@ void lab_set_state(struct lab_port *port, enum ib_port_state state)
 	ib_dispatch_event(&event);
 }
 
+/* ib_core gives the type of RoCE v2 only to GIDs that it makes itself, from a netdev's addresses. */
+static void mark_as_roce_v2(struct lab_port *port, int index)
+{
+	const struct ib_gid_attr *attr = rdma_get_gid_attr(&port->dev->ib, port->num, index);
+
+	if (IS_ERR(attr))
+		return;
+	((struct ib_gid_attr *)attr)->gid_type = IB_GID_TYPE_ROCE_UDP_ENCAP;
+	rdma_put_gid_attr(attr);
+}
+
 /* Returns when ib_core, which does that in the background, has read the table again. */
 void lab_announce_gids(struct lab_port *port)
 {
@@ -164,6 +175,8 @@ void lab_announce_gids(struct lab_port *port)
 		else
 			i++;
 	}
+	for (int i = 0; port->netdev && i < LAB_GIDS; i++)
+		mark_as_roce_v2(port, i);
 }
 
 int lab_set_speed(struct lab_port *port, u32 gbps)

@@ -2,6 +2,7 @@
 /* The netdevs of an Ethernet port. They carry ethtool statistics, and no frames. */
 #include <linux/etherdevice.h>
 #include <linux/ethtool.h>
+#include <net/dcbnl.h>
 
 #include "labhca.h"
 
@@ -200,6 +201,15 @@ static const struct ethtool_ops ethtool_ops = {
 	.get_ethtool_stats = get_ethtool_stats,
 };
 
+static int get_pfc(struct net_device *netdev, struct ieee_pfc *pfc)
+{
+	pfc->pfc_cap = NUM_PRIORITIES;
+	pfc->pfc_en = port_of(netdev)->pause_priorities;
+	return 0;
+}
+
+static const struct dcbnl_rtnl_ops dcb_ops = { .ieee_getpfc = get_pfc };
+
 static netdev_tx_t discard(struct sk_buff *skb, struct net_device *netdev)
 {
 	dev_kfree_skb(skb);
@@ -256,6 +266,7 @@ static int make_netdev(struct lab_port *port, bool second, struct net_device **m
 	SET_NETDEV_DEV(netdev, port->dev->ib.dev.parent);
 	netdev->netdev_ops = &netdev_ops;
 	netdev->ethtool_ops = &ethtool_ops;
+	netdev->dcbnl_ops = &dcb_ops;
 	netdev->needs_free_netdev = true;
 	netdev->priv_flags |= IFF_NO_QUEUE;
 	eth_hw_addr_set(netdev, mac);
