@@ -14,6 +14,5 @@ bool glob_is_literal(const char *glob);
 bool glob_match(const char *glob, const char *name);
 /* As a filter, where NULL or an empty list lets everything pass. */
 bool globs_allow(const glob_list *globs, const char *name);
-void globs_free(glob_list *globs);
 
 #endif

@@ -22,11 +22,12 @@ int error_hint(struct stat_error *err, const char *format, ...) PRINTF_LIKE(2, 3
 /* Puts "TEXT: " in front of what is there. */
 int error_prefix(struct stat_error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* A list for a message, cut short with "..." when it is long. */
+/* A few words or a list for a message, cut short with "..." when it is long. */
 struct phrase {
 	char text[200];
 };
 
+struct phrase phrase_of(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Adds an item, after ", " unless it is the first. */
 void phrase_add(struct phrase *phrase, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Sorted ids in the command line's own notation, "178,180-190". */

@@ -3,15 +3,26 @@
 #ifndef UTIL_H
 #define UTIL_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* In a function that is PRINTF_LIKE: prints its arguments into an array, as much as fits. */
+#define FORMAT_INTO(buffer, format)                              \
+	do {                                                     \
+		va_list args;                                    \
+		va_start(args, format);                          \
+		vsnprintf(buffer, sizeof(buffer), format, args); \
+		va_end(args);                                    \
+	} while (0)
 
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
@@ -42,6 +53,8 @@ void *vec_grow(void *at, size_t *room, size_t size) __attribute__((returns_nonnu
 void array_sort(void *at, size_t count, size_t size, int (*compare)(const void *, const void *));
 void *array_find(const void *key, const void *at, size_t count, size_t size,
 		 int (*compare)(const void *, const void *));
+void *array_place_last(void *at, size_t count, size_t size,
+		       int (*compare)(const void *, const void *)) __attribute__((returns_nonnull));
 /* Sorts, keeps one of each run of equal elements and returns how many are left. */
 size_t array_unique(void *at, size_t count, size_t size,
 		    int (*compare)(const void *, const void *));
@@ -76,6 +89,9 @@ size_t array_unique(void *at, size_t count, size_t size,
 				(vec)->at[item##_left++] = *item; \
 		(vec)->count = item##_left;                       \
 	} while (0)
+/* Takes out the elements for which the condition holds, and runs `release` for each of them. */
+#define vec_drop(item, vec, condition, release) \
+	vec_keep(item, vec, !(condition) || ((release), false))
 #define vec_last(vec) (&(vec)->at[(vec)->count - 1])
 #define vec_sort(vec, compare) array_sort((vec)->at, (vec)->count, sizeof(*(vec)->at), compare)
 #define vec_unique(vec, compare) \
@@ -83,6 +99,13 @@ size_t array_unique(void *at, size_t count, size_t size,
 #define vec_find(vec, key, compare)                                                             \
 	((__typeof__(*(vec)->at) *)array_find(key, (vec)->at, (vec)->count, sizeof(*(vec)->at), \
 					      compare))
+/* Adds an element to a sorted list, after those that equal it. Gives its place. */
+#define vec_insert(vec, compare, ...)                                                    \
+	__extension__({                                                                  \
+		vec_push(vec, __VA_ARGS__);                                              \
+		(__typeof__(*(vec)->at) *)array_place_last((vec)->at, (vec)->count,      \
+							   sizeof(*(vec)->at), compare); \
+	})
 /* Makes `to` a list of the same elements. It must not hold any yet. */
 #define vec_copy(to, from)                                                    \
 	((to)->at = xmemdup((from)->at, (from)->count * sizeof(*(from)->at)), \
@@ -93,6 +116,8 @@ typedef VEC(uint32_t) id_list;
 typedef VEC(char *) word_list;
 
 int id_compare(const void *a, const void *b);
+/* Frees the words and the list. */
+void words_free(word_list *words);
 /* The list must be sorted. */
 bool id_list_has(const id_list *ids, uint32_t id);
 
@@ -100,6 +125,9 @@ static inline bool starts_with(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
+
+/* Moves the first item of a list with commas into `item`, as far as it fits. False at the end. */
+bool list_next(const char **list, char *item, size_t size);
 
 #define HASH_START UINT32_C(2166136261)
 

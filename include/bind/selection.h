@@ -8,9 +8,6 @@
 /* Leaves the link's QPs that pass the filter. Sets `unknown_peers` if it could not judge some. */
 void qps_select(struct host *host, const struct link *link, const struct qp_filter *filter,
 		qp_list *qps, struct stat_error *unknown_peers);
-/* As peers_read(). Sets `unknown_peers` if a connected QP has none. */
-struct peer *peers_find(struct host *host, const struct link *link, const qp_list *qps,
-			struct stat_error *unknown_peers);
 
 int bind_held_error(const struct link *link, uint32_t lqpn, uint32_t cntn, struct stat_error *err);
 /* The link has no such counter; says so if it has leaked, or is on another port. */

@@ -146,6 +146,11 @@ static inline double rate_of(const struct compared_link *link, enum counter_sign
 	return link->loudest[signal] ? link->loudest[signal]->level : 0;
 }
 
+static inline bool is_in_pod(const struct compared_link *link)
+{
+	return netns_is_foreign(&link->history->link.netns);
+}
+
 static inline bool is_fault(const struct finding *finding)
 {
 	return finding->level == HEALTH_WARNING || finding->level == HEALTH_CRITICAL;
@@ -164,8 +169,6 @@ struct compared_link *compared_link(const struct compared_host *host,
 /* rails.c: which hosts and links are compared with each other. */
 
 void find_kinds(struct correlation *corr);
-/* Whether it is in another network namespace than its host's. */
-bool is_in_pod(const struct compared_link *link);
 int compare_without_digits(const char *a, const char *b);
 /* By name, port and link layer. */
 int rail_compare(const struct compared_link *a, const struct compared_link *b);

@@ -73,11 +73,6 @@ static inline int64_t earlier_time(int64_t a_ns, int64_t b_ns)
 	return a_ns && (!b_ns || a_ns < b_ns) ? a_ns : b_ns;
 }
 
-static inline bool is_same_port(const struct link *a, const struct link *b)
-{
-	return a->port == b->port && strcmp(a->name, b->name) == 0;
-}
-
 /* The fleet's own copy of a text. Equal texts have equal addresses. */
 const char *fleet_text(struct fleet *fleet, const char *text);
 /* Keeps the first few. */

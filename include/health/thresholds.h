@@ -40,9 +40,10 @@ struct limits limits_of(const threshold_list *thresholds, const struct rule *rul
 enum health thresholds_judge(const threshold_list *thresholds, const char *name,
 			     const struct counter_info *info, double rate);
 
+/* `info` may be NULL. */
 static inline bool counts_pause_time(const struct counter_info *info)
 {
-	return info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED;
+	return info && (info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED);
 }
 
 /* The share of the time paused, from the rate of a counter of pause time. */

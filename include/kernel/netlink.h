@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * The NETLINK_RDMA socket. The kernel answers while it is being asked, so the socket never waits:
- * a reply that is not there is lost, and is reported as -ENOBUFS.
+ * A netlink socket, usually to NETLINK_RDMA. The kernel answers while it is being asked, so the
+ * socket never waits: a reply that is not there is lost, and is reported as -ENOBUFS.
  *
  * A request about a device that has a route is sent in that network namespace, on a socket that
  * replaces the last one.
@@ -26,12 +26,24 @@ struct span {
 	const char *at, *end;
 };
 
+static inline size_t span_size(struct span span)
+{
+	return (size_t)(span.end - span.at);
+}
+
+enum nl_bus {
+	BUS_RDMA,
+	BUS_ROUTE,
+	BUS_GENERIC,
+};
+
 struct nl_route {
 	uint32_t dev;
 	struct netns_label netns;
 };
 
 struct nl {
+	enum nl_bus bus;
 	struct mnl_socket *socket;
 	uint32_t seq;
 	size_t window; /* how many replies the receive queue holds */

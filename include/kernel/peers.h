@@ -30,11 +30,9 @@ struct peer *peer_search_run(struct host *host, const struct link *link, struct 
 			     const qp_list *qps);
 void peer_search_free(struct peer_search *search);
 
-/* All of that at once. */
+/* All of that at once. Sets `unknown_peers` if a connected QP has none, and else leaves it alone.
+ */
 struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
-			int *context_error);
-/* Says why `count` connected QPs have no known peer. */
-int peers_unknown_error(const struct link *link, size_t count, int context_error,
-			struct stat_error *err);
+			struct stat_error *unknown_peers);
 
 #endif

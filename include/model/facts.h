@@ -143,6 +143,14 @@ void fact_texts_free(void);
 static const enum fact_id log_time_facts[] = { FACT_LOG_FAULT_AT, FACT_LOG_CABLE_AT,
 					       FACT_LOG_WARNING_AT };
 
+/* The info series that has the fact's label. Each part of causes changes alone, and has its own. */
+static inline enum part_id fact_info_series(const struct fact_info *fact)
+{
+	if (PARTS_OF_CAUSES & PART_BIT(fact->part))
+		return fact->part;
+	return fact->flags & FACT_OF_DEVICE ? PART_DEVICE : PART_IDENTITY;
+}
+
 /* Whether the link carries no jobs' traffic of its own. */
 static inline bool facts_say_auxiliary(const struct value facts[FACT_COUNT])
 {

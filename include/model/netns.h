@@ -24,4 +24,10 @@ bool netns_allowed(const glob_list *words, const struct netns_label *netns);
 /* Whether the two are shown alike. */
 bool netns_same_label(const struct netns_label *a, const struct netns_label *b);
 
+/* Whether it is known to be another namespace than the host's. */
+static inline bool netns_is_foreign(const struct netns_label *netns)
+{
+	return netns->name[0] && strcmp(netns->name, NETNS_HOST) != 0;
+}
+
 #endif

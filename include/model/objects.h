@@ -149,6 +149,14 @@ typedef VEC(struct statistic) statistic_list;
 size_t links_of_device(const link_list *links, size_t first);
 int link_compare(const void *a, const void *b);
 
+static inline bool link_same_name(const struct link *a, const struct link *b)
+{
+	return a->port == b->port && strcmp(a->name, b->name) == 0;
+}
+
+/* The most that a RoCE packet holds on a netdev with this MTU: 256 to 4096, or else 0. */
+uint64_t rdma_mtu_for(uint64_t mtu);
+
 /* The first hop that trained below what both of its ends can do; NULL if there is none. */
 const struct pcie_hop *pcie_slow_hop(const pcie_path *hops);
 

@@ -46,10 +46,3 @@ bool globs_allow(const glob_list *globs, const char *name)
 {
 	return !globs || !globs->count || vec_any(glob, globs, glob_match(*glob, name));
 }
-
-void globs_free(glob_list *globs)
-{
-	vec_for_each(glob, globs)
-		free(*glob);
-	vec_free(globs);
-}

@@ -39,9 +39,7 @@ uint32_t name_table_add(struct name_table *table, const char *text)
 
 void name_table_free(struct name_table *table)
 {
-	vec_for_each(name, &table->names)
-		free(*name);
-	vec_free(&table->names);
+	words_free(&table->names);
 	free(table->slots);
 	*table = (struct name_table){ 0 };
 }

@@ -2,16 +2,7 @@
 #include "base/stat_error.h"
 
 #include <bsd/string.h>
-#include <stdarg.h>
 #include <stdio.h>
-
-#define FORMAT_INTO(buffer, format)                              \
-	do {                                                     \
-		va_list args;                                    \
-		va_start(args, format);                          \
-		vsnprintf(buffer, sizeof(buffer), format, args); \
-		va_end(args);                                    \
-	} while (0)
 
 int error_set(struct stat_error *err, int cause, const char *format, ...)
 {
@@ -44,6 +35,16 @@ int error_prefix(struct stat_error *err, const char *format, ...)
 	strlcat(what, err->what, sizeof(what));
 	strlcpy(err->what, what, sizeof(err->what));
 	return -err->cause;
+}
+
+struct phrase phrase_of(const char *format, ...)
+{
+	struct phrase phrase;
+
+	FORMAT_INTO(phrase.text, format);
+	if (strlen(phrase.text) == sizeof(phrase.text) - 1)
+		memcpy(phrase.text + sizeof(phrase.text) - sizeof("..."), "...", sizeof("..."));
+	return phrase;
 }
 
 static void phrase_append(struct phrase *phrase, const char *separator, const char *item)

@@ -81,6 +81,20 @@ void *array_find(const void *key, const void *at, size_t count, size_t size,
 	return count ? bsearch(key, at, count, size, compare) : NULL;
 }
 
+void *array_place_last(void *at, size_t count, size_t size,
+		       int (*compare)(const void *, const void *))
+{
+	char *last = (char *)at + (count - 1) * size, *place = last;
+	void *copy = xmemdup(last, size);
+
+	while (place > (char *)at && compare(place - size, copy) > 0)
+		place -= size;
+	memmove(place + size, place, (size_t)(last - place));
+	memcpy(place, copy, size);
+	free(copy);
+	return place;
+}
+
 size_t array_unique(void *at, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
 	char *bytes = at;
@@ -100,6 +114,24 @@ size_t array_unique(void *at, size_t count, size_t size, int (*compare)(const vo
 int id_compare(const void *a, const void *b)
 {
 	return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+void words_free(word_list *words)
+{
+	vec_for_each(word, words)
+		free(*word);
+	vec_free(words);
+}
+
+bool list_next(const char **list, char *item, size_t size)
+{
+	size_t length;
+
+	*list += strspn(*list, ",");
+	length = strcspn(*list, ",");
+	snprintf(item, size, "%.*s", (int)length, *list);
+	*list += length;
+	return length;
 }
 
 bool id_list_has(const id_list *ids, uint32_t id)

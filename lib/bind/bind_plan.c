@@ -6,6 +6,7 @@
 #include "bind/selection.h"
 #include "kernel/follow_state.h"
 #include "kernel/modes.h"
+#include "kernel/peers.h"
 
 /* A longer list is first compared with the number of QPs, so that a vast range fails at once. */
 #define LIST_UNCHECKED_MAX 4096
@@ -124,7 +125,7 @@ static int candidate_compare(const void *a, const void *b)
 /* With "by peer", a process's QPs without a known peer share one counter. */
 static void add_bindings(struct bind *bind, struct port_plan *port)
 {
-	struct peer *peers = bind->by_peer ? peers_find(bind->host, &port->binding.link,
+	struct peer *peers = bind->by_peer ? peers_read(bind->host, &port->binding.link,
 							&port->chosen, &bind->unknown_peers)
 					   : NULL;
 

@@ -3,20 +3,6 @@
 
 #include "kernel/peers.h"
 
-struct peer *peers_find(struct host *host, const struct link *link, const qp_list *qps,
-			struct stat_error *unknown_peers)
-{
-	int context_error;
-	struct peer *peers = peers_read(host, link, qps, &context_error);
-	size_t unknown = 0;
-
-	for (size_t i = 0; i < qps->count; i++)
-		unknown += qp_is_connected(&qps->at[i]) && !peers[i].text[0];
-	if (unknown)
-		peers_unknown_error(link, unknown, context_error, unknown_peers);
-	return peers;
-}
-
 /* A peer costs a firmware command, so all other filters come first. */
 void qps_select(struct host *host, const struct link *link, const struct qp_filter *filter,
 		qp_list *qps, struct stat_error *unknown_peers)
@@ -26,7 +12,7 @@ void qps_select(struct host *host, const struct link *link, const struct qp_filt
 	vec_keep(qp, qps, qp_filter_allows(filter, &host->procs, qp));
 	if (!filter->peer)
 		return;
-	peers = peers_find(host, link, qps, unknown_peers);
+	peers = peers_read(host, link, qps, unknown_peers);
 	vec_keep(qp, qps, qp_filter_allows_peer(filter, &peers[qp - qps->at]));
 	free(peers);
 }

@@ -11,7 +11,7 @@
 
 #include "base/files.h"
 #include "causes/readers.h"
-#include "causes/rtnl.h"
+#include "causes/requests.h"
 #include "kernel/sysfs.h"
 
 /* The values of arp_ignore with which a netdev answers for no other's address. */
@@ -42,27 +42,27 @@ static bool read_setting(const char *netdev, const char *name, uint64_t *most)
 	return true;
 }
 
-static int take_address(const struct nlmsghdr *message, void *addresses)
+static int take_address(void *addresses, const struct nlmsghdr *message)
 {
 	const struct ifaddrmsg *header = mnl_nlmsg_get_payload(message);
 	uint64_t ip;
 
-	if (attributes_number(rtnl_attributes(message, sizeof(*header)), IFA_LOCAL, &ip) &&
+	if (span_number(span_after_header(message, sizeof(*header)), IFA_LOCAL, &ip) &&
 	    header->ifa_prefixlen <= 32)
 		vec_push(
 			(address_list *)addresses,
 			(struct address){ header->ifa_index, ntohl((uint32_t)ip),
 					  (uint32_t)(UINT64_MAX << (32 - header->ifa_prefixlen)) });
-	return MNL_CB_OK;
+	return 0;
 }
 
-static int take_route(const struct nlmsghdr *message, void *ifindex)
+static int take_route(void *ifindex, const struct nlmsghdr *message)
 {
 	const struct rtmsg *header = mnl_nlmsg_get_payload(message);
 
 	if (header->rtm_type == RTN_UNICAST)
-		attributes_number(rtnl_attributes(message, sizeof(*header)), RTA_OIF, ifindex);
-	return MNL_CB_OK;
+		span_number(span_after_header(message, sizeof(*header)), RTA_OIF, ifindex);
+	return 0;
 }
 
 /* The netdev by which packets from this address reach its neighbours; 0 if that is unknown. */
@@ -73,7 +73,8 @@ static uint64_t route_from(const struct address *own, size_t local_count)
 	/* Some of the subnet's first addresses may be this host's. */
 	for (uint32_t host = 1; !ifindex && host <= local_count + 1 && host < ~own->mask; host++) {
 		struct nl_request request;
-		struct rtmsg *header = rtnl_begin(&request, RTM_GETROUTE, 0, sizeof(*header));
+		struct rtmsg *header =
+			request_with_header(&request, RTM_GETROUTE, 0, sizeof(*header));
 
 		*header = (struct rtmsg){ AF_INET, 32, 32 };
 		mnl_attr_put_u32(&request.header, RTA_DST, htonl((own->ip & own->mask) | host));
@@ -141,7 +142,8 @@ void arp_read(const struct cause_source *source, struct part *part)
 {
 	const char *netdev = value_text(part_fact(part, FACT_GID_NETDEV));
 	struct nl_request request;
-	struct ifaddrmsg *header = rtnl_begin(&request, RTM_GETADDR, NLM_F_DUMP, sizeof(*header));
+	struct ifaddrmsg *header =
+		request_with_header(&request, RTM_GETADDR, NLM_F_DUMP, sizeof(*header));
 	address_list all = { 0 };
 
 	if (!netdev[0])

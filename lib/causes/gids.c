@@ -7,11 +7,6 @@
 #include "kernel/addresses.h"
 #include "kernel/sysfs.h"
 
-/* What the kernel sets aside for the headers of a RoCE packet. */
-#define ROCE_HEADERS 96
-#define RDMA_MTU_MIN 256
-#define RDMA_MTU_MAX 4096
-
 /* In rising order of preference, which is NCCL's. */
 enum gid_kind {
 	GID_NONE,
@@ -33,7 +28,6 @@ static enum gid_kind kind_of(const struct cause_source *source, size_t index,
 		return GID_NONE;
 	if (peer_is_link_local(gid))
 		return GID_LINK_LOCAL;
-
 	if (sysfs_port_text(source->device, source->link.port, PATH("gid_attrs/ndevs/%zu", index),
 			    netdev, IFNAMSIZ + 1) ||
 	    !netdev_number(netdev, "ifindex"))
@@ -41,22 +35,9 @@ static enum gid_kind kind_of(const struct cause_source *source, size_t index,
 	return strchr(gid->text, ':') ? GID_IPV6 : GID_IPV4;
 }
 
-static struct value mtu_of(const char *netdev)
+static struct value unless_zero(uint64_t number)
 {
-	const uint64_t mtu = netdev_number(netdev, "mtu");
-
-	return mtu ? number_value(mtu) : UNKNOWN_VALUE;
-}
-
-/* A bond's members have its MTU. The drivers ignore a VLAN's. */
-static struct value rdma_mtu_of(const struct netdev_set *netdevs)
-{
-	const uint64_t mtu = netdevs_mtu(netdevs);
-
-	for (uint64_t size = RDMA_MTU_MAX; size >= RDMA_MTU_MIN; size /= 2)
-		if (mtu >= size + ROCE_HEADERS)
-			return number_value(size);
-	return UNKNOWN_VALUE;
+	return number ? number_value(number) : UNKNOWN_VALUE;
 }
 
 static void set_gid(struct part *part, size_t index, const char *netdev)
@@ -68,7 +49,8 @@ static void set_gid(struct part *part, size_t index, const char *netdev)
 	part_set_fact(part, FACT_GID_INDEX, number_value(index));
 	part_set_text(part, FACT_GID_NETDEV, netdev);
 	part_set_fact(part, FACT_VLAN_MTU,
-		      strcmp(type, "DEVTYPE=vlan") == 0 ? mtu_of(netdev) : ABSENT_VALUE);
+		      strcmp(type, "DEVTYPE=vlan") == 0 ? unless_zero(netdev_number(netdev, "mtu"))
+							: ABSENT_VALUE);
 }
 
 bool gids_read(const struct cause_source *source, struct part *part)
@@ -88,7 +70,9 @@ bool gids_read(const struct cause_source *source, struct part *part)
 	vec_free(&gids);
 	if (best == GID_NONE)
 		return false;
-	part_set_fact(part, FACT_RDMA_MTU, rdma_mtu_of(&source->netdevs));
+	/* The drivers ignore a VLAN's MTU. */
+	part_set_fact(part, FACT_RDMA_MTU,
+		      unless_zero(rdma_mtu_for(netdevs_mtu(&source->netdevs))));
 	/* A link that is down may have lost its addresses for that reason alone. */
 	if (best < GID_IPV6 && source->state.state != PORT_STATE_ACTIVE)
 		return true;

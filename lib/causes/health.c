@@ -5,23 +5,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "causes/genl.h"
 #include "causes/kernel_log.h"
+#include "causes/requests.h"
 
 /* A dump would wait for every device that is recovering, and this waits only for its own. */
 static bool ask_reporter(struct genl *genl, const char *pci_address, const char *name,
 			 uint64_t *errors, uint64_t *state)
 {
 	struct nlmsghdr *request = genl_request(genl, DEVLINK_CMD_HEALTH_REPORTER_GET);
-	struct attributes reply;
+	struct span reply;
 
 	mnl_attr_put_strz(request, DEVLINK_ATTR_BUS_NAME, "pci");
 	mnl_attr_put_strz(request, DEVLINK_ATTR_DEV_NAME, pci_address);
 	mnl_attr_put_strz(request, DEVLINK_ATTR_HEALTH_REPORTER_NAME, name);
 	genl_ask(genl, &reply);
-	reply = attributes_find(reply, DEVLINK_ATTR_HEALTH_REPORTER);
-	return attributes_number(reply, DEVLINK_ATTR_HEALTH_REPORTER_ERR_COUNT, errors) &&
-	       attributes_number(reply, DEVLINK_ATTR_HEALTH_REPORTER_STATE, state);
+	reply = span_find(reply, DEVLINK_ATTR_HEALTH_REPORTER);
+	return span_number(reply, DEVLINK_ATTR_HEALTH_REPORTER_ERR_COUNT, errors) &&
+	       span_number(reply, DEVLINK_ATTR_HEALTH_REPORTER_STATE, state);
 }
 
 /* "fw" has no way to recover, so its state stays bad for ever after one error, and says nothing. */
@@ -40,7 +40,7 @@ static void read_reporters(const char *pci_address, struct part *part)
 		memcpy(part->values.value, errors, sizeof(errors));
 		part_set_fact(part, FACT_FIRMWARE_FAILED, flag_value(state));
 	}
-	genl_close(&genl);
+	nl_close(&genl.nl);
 }
 
 int health_read(const char *pci_address, struct part *part)

@@ -6,8 +6,8 @@
 #include <linux/ethtool_netlink.h>
 #include <stdio.h>
 
-#include "causes/genl.h"
 #include "causes/module.h"
+#include "causes/requests.h"
 #include "kernel/sysfs.h"
 
 /* From Linux 6.18: one nest for each bin of the histogram, and two of its attributes. */
@@ -44,7 +44,7 @@ static struct nlmsghdr *request(struct optics *optics, uint8_t command, uint32_t
 	return message;
 }
 
-static void add_down_reason(struct part *part, struct attributes reply)
+static void add_down_reason(struct part *part, struct span reply)
 {
 #define STATE(name) ETHTOOL_LINK_EXT_STATE_##name
 #define SUBSTATE(name) ETHTOOL_LINK_EXT_SUBSTATE_##name
@@ -78,9 +78,9 @@ static void add_down_reason(struct part *part, struct attributes reply)
 	};
 	uint64_t state, substate = 0;
 
-	if (!attributes_number(reply, ETHTOOL_A_LINKSTATE_EXT_STATE, &state))
+	if (!span_number(reply, ETHTOOL_A_LINKSTATE_EXT_STATE, &state))
 		return;
-	attributes_number(reply, ETHTOOL_A_LINKSTATE_EXT_SUBSTATE, &substate);
+	span_number(reply, ETHTOOL_A_LINKSTATE_EXT_SUBSTATE, &substate);
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++) {
 		if (reasons[i].state != state ||
 		    (reasons[i].substate && reasons[i].substate != substate))
@@ -93,20 +93,20 @@ static void add_down_reason(struct part *part, struct attributes reply)
 	}
 }
 
-static void add_fec_counts(struct optics *optics, struct attributes stats)
+static void add_fec_counts(struct optics *optics, struct span stats)
 {
 	char bin_names[FEC_BINS][sizeof("fec_bin_15")];
 	const char *names[FEC_BINS + 3];
 	uint64_t counts[FEC_BINS + 3], marginal = 0, low, least = 0;
 	size_t used = 0;
 
-	if (attributes_number(stats, ETHTOOL_A_FEC_STAT_CORRECTED, &counts[used]))
+	if (span_number(stats, ETHTOOL_A_FEC_STAT_CORRECTED, &counts[used]))
 		names[used++] = "fec_corrected_blocks";
-	if (attributes_number(stats, ETHTOOL_A_FEC_STAT_UNCORR, &counts[used]))
+	if (span_number(stats, ETHTOOL_A_FEC_STAT_UNCORR, &counts[used]))
 		names[used++] = "fec_uncorrectable_blocks";
-	for (struct attributes bin; (bin = attributes_next(&stats, FEC_STAT_BIN)).at;) {
-		if (!attributes_number(bin, FEC_BIN_LOW, &low) || low < least || low >= FEC_BINS ||
-		    !attributes_number(bin, FEC_BIN_VALUE, &counts[used]))
+	for (struct span bin; (bin = span_next(&stats, FEC_STAT_BIN)).at;) {
+		if (!span_number(bin, FEC_BIN_LOW, &low) || low < least || low >= FEC_BINS ||
+		    !span_number(bin, FEC_BIN_VALUE, &counts[used]))
 			continue;
 		least = low + 1;
 		marginal += low >= MARGINAL_SYMBOLS ? counts[used] : 0;
@@ -126,7 +126,7 @@ static void add_fec_counts(struct optics *optics, struct attributes stats)
 
 static int read_fec(struct optics *optics, bool with_counts)
 {
-	struct attributes reply;
+	struct span reply;
 	uint64_t bit = 0;
 	int ret;
 
@@ -135,14 +135,14 @@ static int read_fec(struct optics *optics, bool with_counts)
 	if (ret)
 		return ret;
 	optics->commands += with_counts ? FEC_COMMANDS : 1;
-	attributes_number(reply, ETHTOOL_A_FEC_ACTIVE, &bit);
+	span_number(reply, ETHTOOL_A_FEC_ACTIVE, &bit);
 	part_set_fact(optics->part, FACT_FEC,
 		      fact_text(FACT_FEC, bit == ETHTOOL_LINK_MODE_FEC_NONE_BIT	   ? "none"
 					  : bit == ETHTOOL_LINK_MODE_FEC_RS_BIT	   ? "rs"
 					  : bit == ETHTOOL_LINK_MODE_FEC_BASER_BIT ? "baser"
 					  : bit == ETHTOOL_LINK_MODE_FEC_LLRS_BIT  ? "llrs"
 										   : ""));
-	add_fec_counts(optics, attributes_find(reply, ETHTOOL_A_FEC_STATS));
+	add_fec_counts(optics, span_find(reply, ETHTOOL_A_FEC_STATS));
 	return 0;
 }
 
@@ -150,7 +150,7 @@ static int fetch(void *context, struct module_span span, uint8_t *bytes)
 {
 	struct optics *optics = context;
 	struct nlmsghdr *message = request(optics, ETHTOOL_MSG_MODULE_EEPROM_GET, 0);
-	struct attributes reply;
+	struct span reply;
 	int ret;
 
 	mnl_attr_put_u32(message, ETHTOOL_A_MODULE_EEPROM_OFFSET, span.offset);
@@ -162,14 +162,15 @@ static int fetch(void *context, struct module_span span, uint8_t *bytes)
 		return ret;
 	optics->commands += PIECE_COMMANDS * ((span.length + PIECE_BYTES - 1) / PIECE_BYTES);
 	/* mlx5 tells of a failure only by giving fewer bytes. */
-	reply = attributes_find(reply, ETHTOOL_A_MODULE_EEPROM_DATA);
-	if (!reply.at || reply.size != span.length)
+	reply = span_find(reply, ETHTOOL_A_MODULE_EEPROM_DATA);
+	if (!reply.at || span_size(reply) != span.length)
 		return -EIO;
 	memcpy(bytes, reply.at, span.length);
 	return 0;
 }
 
-/* The kernel logs a WARNING if mlx5's firmware gives the histogram's bins and then not its counts. */
+/* The kernel logs a WARNING if mlx5's firmware gives the histogram's bins and then not its counts.
+ */
 static bool may_panic(void)
 {
 	uint64_t panics = 0;
@@ -212,13 +213,13 @@ int optics_read(const struct netns_label *netns, const struct netdev_set *netdev
 	for (enum fact_id id = FACT_FEC; id <= FACT_OPTICS_UNSEEN; id++)
 		part_set_fact(part, id, ABSENT_VALUE);
 	for (size_t i = 0; !ret && i < netdevs->count; i++) {
-		struct attributes reply;
+		struct span reply;
 		uint64_t has_link = 0;
 
 		optics.netdev = netdevs->at[i].index;
 		request(&optics, ETHTOOL_MSG_LINKSTATE_GET, 0);
 		ret = genl_ask(&optics.genl, &reply);
-		attributes_number(reply, ETHTOOL_A_LINKSTATE_LINK, &has_link);
+		span_number(reply, ETHTOOL_A_LINKSTATE_LINK, &has_link);
 		is_up |= has_link;
 		if (has_link) {
 			ret = read_port(&optics, netdevs->bond[0] ? netdevs->at[i].name : NULL);
@@ -230,7 +231,7 @@ int optics_read(const struct netns_label *netns, const struct netdev_set *netdev
 	/* A bond is not down while it has a member. */
 	for (enum fact_id id = FACT_DOWN_REASON; is_up && id <= FACT_CABLE_FAULT; id++)
 		part_set_fact(part, id, ABSENT_VALUE);
-	genl_close(&optics.genl);
+	nl_close(&optics.genl.nl);
 	/* To the caller, ENODEV would mean that the RDMA device is gone. */
 	return ret == -ENODEV ? -EOPNOTSUPP : ret ? ret : optics.commands;
 }

@@ -112,7 +112,7 @@ static bool find_gpu(int bridge, const char *except, int depth, struct part *par
 		}
 		close(function);
 	}
-	globs_free(&names);
+	words_free(&names);
 	return found;
 }
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "causes/readers.h"
-#include "causes/rtnl.h"
+#include "causes/requests.h"
 
 /* What mlx5 spends on the two. Most of it goes on ETS, which comes unasked. */
 #define QOS_COMMANDS 29
@@ -26,11 +26,11 @@ struct dcb_reading {
 	bool lists_if_trusted;
 };
 
-static void set_pfc(struct part *part, struct attributes payload)
+static void set_pfc(struct part *part, struct span payload)
 {
 	struct ieee_pfc pfc;
 
-	if (!payload.at || payload.size < sizeof(pfc))
+	if (!payload.at || span_size(payload) < sizeof(pfc))
 		return;
 	memcpy(&pfc, payload.at, sizeof(pfc));
 	for (char priority = 0; priority < IEEE_8021QAZ_MAX_TCS; priority++)
@@ -40,7 +40,7 @@ static void set_pfc(struct part *part, struct attributes payload)
 		part_set_text(part, FACT_PFC, "none");
 }
 
-static void set_trust(const struct dcb_reading *reading, struct attributes table)
+static void set_trust(const struct dcb_reading *reading, struct span table)
 {
 	struct part *part = reading->part;
 	uint8_t priority[DSCP_COUNT];
@@ -48,11 +48,11 @@ static void set_trust(const struct dcb_reading *reading, struct attributes table
 
 	for (size_t dscp = 0; dscp < DSCP_COUNT; dscp++)
 		priority[dscp] = (uint8_t)(dscp / DSCPS_A_PRIORITY);
-	for (struct attributes entry; (entry = attributes_next(&table, DCB_ATTR_IEEE_APP)).at;) {
-		const struct dcb_app *app = entry.at;
+	for (struct span entry; (entry = span_next(&table, DCB_ATTR_IEEE_APP)).at;) {
+		const struct dcb_app *app = (const void *)entry.at;
 
-		if (entry.size >= sizeof(*app) && app->selector == IEEE_8021QAZ_APP_SEL_DSCP &&
-		    app->protocol < DSCP_COUNT) {
+		if (span_size(entry) >= sizeof(*app) &&
+		    app->selector == IEEE_8021QAZ_APP_SEL_DSCP && app->protocol < DSCP_COUNT) {
 			priority[app->protocol] = app->priority;
 			has_dscp = true;
 		}
@@ -73,17 +73,17 @@ static void set_trust(const struct dcb_reading *reading, struct attributes table
 }
 
 /* The kernel leaves out whatever the driver fails to query. */
-static int take_dcb(const struct nlmsghdr *message, void *context)
+static int take_dcb(void *context, const struct nlmsghdr *message)
 {
-	struct attributes ieee =
-		attributes_find(rtnl_attributes(message, sizeof(struct dcbmsg)), DCB_ATTR_IEEE);
-	struct attributes table = attributes_find(ieee, DCB_ATTR_IEEE_APP_TABLE);
+	struct span ieee =
+		span_find(span_after_header(message, sizeof(struct dcbmsg)), DCB_ATTR_IEEE);
+	struct span table = span_find(ieee, DCB_ATTR_IEEE_APP_TABLE);
 	const struct dcb_reading *reading = context;
 
-	set_pfc(reading->part, attributes_find(ieee, DCB_ATTR_IEEE_PFC));
+	set_pfc(reading->part, span_find(ieee, DCB_ATTR_IEEE_PFC));
 	if (table.at)
 		set_trust(reading, table);
-	return MNL_CB_OK;
+	return 0;
 }
 
 static void read_pause(const char *netdev, struct part *part)
@@ -106,7 +106,7 @@ static void read_pause(const char *netdev, struct part *part)
 static void read_netdev(const char *netdev, bool is_mlx5, struct part *part)
 {
 	struct nl_request request;
-	struct dcbmsg *header = rtnl_begin(&request, RTM_GETDCB, 0, sizeof(*header));
+	struct dcbmsg *header = request_with_header(&request, RTM_GETDCB, 0, sizeof(*header));
 	char text[8];
 	/* NVIDIA's own driver may keep trust in that file instead. */
 	struct dcb_reading reading = { part, is_mlx5 && netdev_text(netdev, "qos/trust", text,

@@ -121,7 +121,7 @@ static void add_qp(struct host *host, const struct link *link, const struct qp *
 		part_list_fact(part, FACT_CONFIG_UNSEEN, "the settings of QPs");
 	if (ret || decode_raw(reply, &raw))
 		return;
-	settings = qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at), qp);
+	settings = qp_context_settings((const uint8_t *)raw.at, span_size(raw), qp);
 	if (settings.rnr_timer_us && is_lowest(part, FACT_RNR_TIMER, settings.rnr_timer_us))
 		part_set_fact(part, FACT_RNR_TIMER, number_value(settings.rnr_timer_us));
 	if (is_roce && settings.peer.text[0] &&

@@ -26,22 +26,12 @@ static uint32_t address_number(struct correlation *corr, struct name_table *keys
 	return number;
 }
 
-/* Takes the next address off a list with commas. False at its end. */
-static bool next_address(const char **list, struct peer *address)
-{
-	const size_t length = strcspn(*list, ",");
-
-	snprintf(address->text, sizeof(address->text), "%.*s", (int)length, *list);
-	*list += length + ((*list)[length] == ',');
-	return length;
-}
-
 static void add_own_addresses(struct correlation *corr, struct name_table *keys,
 			      struct compared_link *link)
 {
 	const char *list = value_text(link->history->facts[FACT_ADDRESSES]);
 
-	for (struct peer own; next_address(&list, &own);) {
+	for (struct peer own; list_next(&list, own.text, sizeof(own.text));) {
 		const uint32_t number =
 			address_number(corr, keys, own.text, link->history->link.name);
 		struct fleet_address *address = &corr->addresses.at[number];
@@ -111,7 +101,7 @@ void find_owners(const struct correlation *corr, const char *address, owner_plac
 		vec_for_each(link, &host->links) {
 			const char *list = value_text(link->history->facts[FACT_ADDRESSES]);
 
-			for (struct peer own; next_address(&list, &own);)
+			for (struct peer own; list_next(&list, own.text, sizeof(own.text));)
 				if (strcmp(own.text, address) == 0)
 					vec_push(owners,
 						 (struct owner_place){ address, host->host,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* What is unknown: hosts that said nothing or too little, and rules that had nothing to go by. */
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -97,11 +96,8 @@ static PRINTF_LIKE(5, 6) struct fleet_silence *add_silence(struct correlation *c
 							   const char *format, ...)
 {
 	struct fleet_silence silence = { host->host, NULL, rule, .next = next };
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(silence.problem.text, sizeof(silence.problem.text), format, args);
-	va_end(args);
+	FORMAT_INTO(silence.problem.text, format);
 	vec_push(&corr->verdict.silent, silence);
 	return vec_last(&corr->verdict.silent);
 }

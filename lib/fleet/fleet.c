@@ -110,10 +110,8 @@ void fleet_add_job(struct fleet *fleet, struct link_qps *qps, const char *job)
 	if (!qps || !job[0])
 		return;
 	number = name_table_add(&fleet->job_names, job);
-	if (id_list_has(&qps->jobs, number))
-		return;
-	vec_push(&qps->jobs, number);
-	vec_sort(&qps->jobs, id_compare);
+	if (!id_list_has(&qps->jobs, number))
+		vec_insert(&qps->jobs, id_compare, number);
 }
 
 static int address_order(const void *a, const void *b)
@@ -127,14 +125,7 @@ static struct fleet_peer *peer_of(struct fleet *fleet, struct link_qps *qps, con
 	const struct fleet_peer peer = { name_table_add(&fleet->address_names, address) };
 	struct fleet_peer *place = vec_find(&qps->peers, &peer, address_order);
 
-	if (place)
-		return place;
-	vec_push(&qps->peers, peer);
-	for (place = vec_last(&qps->peers);
-	     place > qps->peers.at && place[-1].address > peer.address; place--)
-		place[0] = place[-1];
-	*place = peer;
-	return place;
+	return place ? place : vec_insert(&qps->peers, address_order, peer);
 }
 
 void fleet_add_peer(struct fleet *fleet, struct link_qps *qps, const char *address, double timeouts)

@@ -41,13 +41,6 @@ int rail_compare(const struct compared_link *a, const struct compared_link *b)
 	return order ? order : make_compare(a->history, b->history);
 }
 
-bool is_in_pod(const struct compared_link *link)
-{
-	const char *netns = link->history->link.netns.name;
-
-	return netns[0] && strcmp(netns, NETNS_HOST) != 0;
-}
-
 static int kind_compare(const struct compared_host *a, const struct compared_host *b)
 {
 	int order = COMPARE(a->rail_count, b->rail_count);

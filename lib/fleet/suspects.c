@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* How a host, a switch or the whole fleet becomes a suspect. */
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -14,11 +13,8 @@
 struct sentence sentence_of(const char *format, ...)
 {
 	struct sentence sentence;
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(sentence.text, sizeof(sentence.text), format, args);
-	va_end(args);
+	FORMAT_INTO(sentence.text, format);
 	return sentence;
 }
 
@@ -27,23 +23,17 @@ struct phrase signal_phrase(enum counter_signal signal, double rate)
 	const bool is_time = signal == MEANS_PAUSE_SENT || signal == MEANS_PAUSE_RECEIVED;
 	const double value = is_time ? pause_percent(rate) : rate;
 	const int decimals = value >= 10 || value < 0.005 ? 0 : value >= 0.1 ? 1 : 2;
-	struct phrase phrase = { "" };
 
-	phrase_add(&phrase, "%.*f%s", decimals, value, is_time ? "% of the time" : "/s");
-	return phrase;
+	return phrase_of("%.*f%s", decimals, value, is_time ? "% of the time" : "/s");
 }
 
 struct phrase level_phrase(const struct counter_history *counter)
 {
-	struct phrase phrase = { "" };
-
 	/* A few events say more as a number than as a rate. */
 	if (counter->level < 1)
-		phrase_add(&phrase, "%.60s +%" PRIu64, counter->name, counter->total);
-	else
-		phrase_add(&phrase, "%.60s %.40s", counter->name,
-			   signal_phrase(counter->info->signal, counter->level).text);
-	return phrase;
+		return phrase_of("%.60s +%" PRIu64, counter->name, counter->total);
+	return phrase_of("%.60s %.40s", counter->name,
+			 signal_phrase(counter->info->signal, counter->level).text);
 }
 
 struct sentence finding_sentence(const struct finding *finding)
@@ -75,11 +65,8 @@ struct fault fault_of_difference(struct compared_link *link, const struct rule *
 void add_note(struct correlation *corr, const char *hint, const char *format, ...)
 {
 	struct stat_error note = { ENODATA };
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(note.what, sizeof(note.what), format, args);
-	va_end(args);
+	FORMAT_INTO(note.what, format);
 	error_hint(&note, "%s", hint);
 	vec_push(&corr->verdict.notes, note);
 }

@@ -67,7 +67,7 @@ static bool is_on_rail(const struct compared_link *link, const struct fleet_susp
 {
 	if (link->rail && suspect->rail && link->rail->kind == suspect->rail->kind)
 		return link->rail == suspect->rail;
-	return !suspect->link || is_same_port(&link->history->link, suspect->link);
+	return !suspect->link || link_same_name(&link->history->link, suspect->link);
 }
 
 /* The caller frees the list, in which a host's links are next to each other. */

@@ -46,13 +46,12 @@ static void publish(struct followed *device, struct kept_counter *counter, struc
 {
 	struct kept_entry *entry = counter->parent ? &counter->parent->entry : &counter->entry;
 	struct peer *peer;
-	int context_error;
+	struct stat_error ignored;
 
 	if (entry->failed.count == FAILED_MAX ||
 	    vec_any(old, &entry->failed, old->lqpn == qp->lqpn))
 		return;
-	peer = peers_read(device->host, &counter->port->link, &(qp_list){ qp, 1, 1 },
-			  &context_error);
+	peer = peers_read(device->host, &counter->port->link, &(qp_list){ qp, 1, 1 }, &ignored);
 	vec_push(&entry->failed, (struct failed_qp){ .lqpn = qp->lqpn, .peer = *peer });
 	free(peer);
 	device->credit--;

@@ -40,22 +40,12 @@ struct value usual_value(const struct rule *rule, const history_list *peers, siz
 	return usual;
 }
 
-/* RoCE's packets hold 256 to 4096 bytes, a power of two, and need 96 more for their headers. */
-static uint64_t rdma_mtu_for(struct value mtu)
-{
-	uint64_t size = 4096;
-
-	while (size > 256 && size + 96 > mtu.number)
-		size /= 2;
-	return size;
-}
-
 bool differs_from_usual(const struct rule *rule, const struct history *link, struct value usual)
 {
 	const struct value own = link->facts[rule->fact];
 
 	if ((rule->fact == FACT_MTU || rule->fact == FACT_VLAN_MTU) &&
-	    rdma_mtu_for(own) == rdma_mtu_for(usual))
+	    rdma_mtu_for(own.number) == rdma_mtu_for(usual.number))
 		return false;
 	return values_differ(own, usual) && !history_is_excused(link, rule->excuses) &&
 	       (rule->test != TEST_BELOW_MOST || value_compare(own, usual) < 0);

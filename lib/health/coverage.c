@@ -50,14 +50,8 @@ static void add_unmatched(struct engine *engine, const struct stat_error *err)
 /* Keeps the patterns that have matched nothing so far, and the namespaces that went unread. */
 static void update_unmatched(struct engine *engine, const error_list *now)
 {
-	size_t kept = 0;
-
-	vec_for_each(err, &engine->unmatched)
-		if (err->cause == EXDEV || has_error(now, err))
-			engine->unmatched.at[kept++] = *err;
-		else
-			add_unmatched(engine, err);
-	engine->unmatched.count = kept;
+	vec_drop(err, &engine->unmatched, err->cause != EXDEV && !has_error(now, err),
+		 add_unmatched(engine, err));
 	for (size_t i = 0; now && i < now->count; i++)
 		if ((engine->judged_windows == 1 ||
 		     (now->at[i].cause == EXDEV && engine->unmatched.count < UNMATCHED_MAX)) &&

@@ -10,17 +10,13 @@
 /* The time of day may drift from the steady clock by this much in one window, and by 0.1 %. */
 #define CLOCK_STEP_NS (2 * NS_PER_S)
 
-static bool has_name(const struct history *link, const struct link *name)
-{
-	return link->link.port == name->port && strcmp(link->link.name, name->name) == 0;
-}
-
 const struct history *engine_link(const struct engine *engine, const struct link *link)
 {
 	const struct history *found = NULL;
 
 	vec_for_each(each, &engine->links)
-		if (has_name(*each, link) && (!found || found->presence != LINK_PRESENT))
+		if (link_same_name(&(*each)->link, link) &&
+		    (!found || found->presence != LINK_PRESENT))
 			found = *each;
 	return found;
 }
@@ -32,8 +28,9 @@ static struct history *find_link(const struct engine *engine, const struct evide
 	for (size_t i = 0; i < engine->links.count; i++) {
 		struct history *link = engine->links.at[(hint + i) % engine->links.count];
 
-		if (evidence->serial ? link->serial == evidence->serial
-				     : has_name(link, evidence->link) && !link->has_successor)
+		if (evidence->serial
+			    ? link->serial == evidence->serial
+			    : link_same_name(&link->link, evidence->link) && !link->has_successor)
 			return link;
 	}
 	return NULL;
@@ -63,7 +60,7 @@ static struct history *find_former(const struct engine *engine, const struct evi
 		if (has_addresses ? values_differ(address, former)
 				  : !link->left_at_reboot || link->has_successor)
 			continue;
-		if (has_name(link, evidence->link))
+		if (link_same_name(&link->link, evidence->link))
 			return link;
 		/* A boot may name a device anew, but subfunctions share their parent's address. */
 		if (has_addresses && link->left_at_reboot)
@@ -100,7 +97,8 @@ static struct history *add_link(struct engine *engine, const struct evidence *ev
 				  .is_blind = true,
 				  .start_ns = engine->boot_ns };
 	vec_for_each(other, &engine->links)
-		if ((*other)->presence == LINK_REMOVED && has_name(*other, evidence->link))
+		if ((*other)->presence == LINK_REMOVED &&
+		    link_same_name(&(*other)->link, evidence->link))
 			may_have_been_there = (*other)->has_successor = true;
 	vec_for_each(named, &engine->settings.named_ports)
 		link->port_is_named |= named->port == link->link.port &&

@@ -39,13 +39,10 @@ void sentence_add(struct sentence *sentence, const char *format, ...)
 struct phrase speed_phrase(uint64_t bits_per_second)
 {
 	const uint64_t tenths = bits_per_second / 100000000;
-	struct phrase phrase = { "" };
 
 	if (tenths % 10)
-		phrase_add(&phrase, "%" PRIu64 ".%" PRIu64 " Gb/s", tenths / 10, tenths % 10);
-	else
-		phrase_add(&phrase, "%" PRIu64 " Gb/s", tenths / 10);
-	return phrase;
+		return phrase_of("%" PRIu64 ".%" PRIu64 " Gb/s", tenths / 10, tenths % 10);
+	return phrase_of("%" PRIu64 " Gb/s", tenths / 10);
 }
 
 struct phrase duration_phrase(int64_t ns)
@@ -55,48 +52,39 @@ struct phrase duration_phrase(int64_t ns)
 		char letter;
 	} units[] = { { 86400, 'd' }, { 3600, 'h' }, { 60, 'm' }, { 1, 's' } };
 	const int64_t seconds = ns / NS_PER_S + (ns % NS_PER_S >= NS_PER_S / 2);
-	struct phrase phrase = { "" };
 	size_t i = 0;
 
 	while (i + 1 < ARRAY_SIZE(units) && seconds < units[i].seconds)
 		i++;
 	if (ns < NS_PER_S - NS_PER_MS)
-		phrase_add(&phrase, "%" PRId64 "ms", (ns + NS_PER_MS / 2) / NS_PER_MS);
-	else if (i + 1 < ARRAY_SIZE(units) && seconds % units[i].seconds >= units[i + 1].seconds)
-		phrase_add(&phrase, "%" PRId64 "%c%" PRId64 "%c", seconds / units[i].seconds,
-			   units[i].letter, seconds % units[i].seconds / units[i + 1].seconds,
-			   units[i + 1].letter);
-	else
-		phrase_add(&phrase, "%" PRId64 "%c", seconds / units[i].seconds, units[i].letter);
-	return phrase;
+		return phrase_of("%" PRId64 "ms", (ns + NS_PER_MS / 2) / NS_PER_MS);
+	if (i + 1 < ARRAY_SIZE(units) && seconds % units[i].seconds >= units[i + 1].seconds)
+		return phrase_of("%" PRId64 "%c%" PRId64 "%c", seconds / units[i].seconds,
+				 units[i].letter, seconds % units[i].seconds / units[i + 1].seconds,
+				 units[i + 1].letter);
+	return phrase_of("%" PRId64 "%c", seconds / units[i].seconds, units[i].letter);
 }
 
 struct phrase fact_phrase(enum fact_id fact, struct value value)
 {
-	struct phrase phrase = { "" };
-
 	if (value.type == TYPE_TEXT || value.type == TYPE_LIST)
-		phrase_add(&phrase, "%s", value_text(value));
-	else if (value.type == TYPE_TIME)
-		phrase = duration_phrase(value.ns);
-	else if (value.type == TYPE_FLAG)
-		phrase_add(&phrase, "%s", value.number ? "on" : "off");
-	else if (value.type == TYPE_REAL)
-		phrase_add(&phrase, "%.1f", value.real);
-	else if (fact == FACT_RNR_TIMER)
-		phrase_add(&phrase, "%.3gms", (double)value.number / 1000);
-	else if (fact == FACT_MEMLOCK || fact == FACT_OWN_MEMLOCK)
-		phrase_add(&phrase, "%" PRIu64 " %ciB",
-			   value.number >> (value.number >> 20 ? 20 : 10),
-			   value.number >> 20 ? 'M' : 'K');
-	else if (fact == FACT_SPEED)
-		phrase = speed_phrase(value.number);
-	else if (fact < FACT_COUNT && fact_table[fact].name_of)
-		phrase_add(&phrase, "%s", fact_table[fact].name_of((uint8_t)value.number));
-	else
-		phrase_add(&phrase, "%s%" PRIu64, value.state == IS_AT_LEAST ? "at least " : "",
-			   value.number);
-	return phrase;
+		return phrase_of("%s", value_text(value));
+	if (value.type == TYPE_TIME)
+		return duration_phrase(value.ns);
+	if (value.type == TYPE_FLAG)
+		return phrase_of("%s", value.number ? "on" : "off");
+	if (value.type == TYPE_REAL)
+		return phrase_of("%.1f", value.real);
+	if (fact == FACT_RNR_TIMER)
+		return phrase_of("%.3gms", (double)value.number / 1000);
+	if (fact == FACT_MEMLOCK || fact == FACT_OWN_MEMLOCK)
+		return phrase_of("%" PRIu64 " %ciB", value.number >> (value.number >> 20 ? 20 : 10),
+				 value.number >> 20 ? 'M' : 'K');
+	if (fact == FACT_SPEED)
+		return speed_phrase(value.number);
+	if (fact < FACT_COUNT && fact_table[fact].name_of)
+		return phrase_of("%s", fact_table[fact].name_of((uint8_t)value.number));
+	return phrase_of("%s%" PRIu64, value.state == IS_AT_LEAST ? "at least " : "", value.number);
 }
 
 static struct phrase parts_phrase(unsigned int parts)
@@ -136,12 +124,8 @@ static void add_ratio(struct sentence *sentence, const struct finding *finding)
 /* Each item of a list with commas, with a space before it and `suffix` after it. */
 static void add_items(struct sentence *sentence, const char *list, const char *suffix)
 {
-	for (const char *item = list; *item; item += strspn(item, ",")) {
-		const int length = (int)strcspn(item, ",");
-
-		sentence_add(sentence, " %.*s%s", length, item, suffix);
-		item += length;
-	}
+	for (char item[FACT_TEXT_SIZE]; list_next(&list, item, sizeof(item));)
+		sentence_add(sentence, " %s%s", item, suffix);
 }
 
 /* A pod may name a netdev as it likes, and an admin pastes the command that holds the name. */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "health/findings.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -142,13 +141,10 @@ void finding_replace_text(char **text, const char *with)
 void finding_set_detail(struct finding *finding, const char *format, ...)
 {
 	struct sentence detail;
-	va_list args;
 
 	if (finding->detail)
 		return;
-	va_start(args, format);
-	vsnprintf(detail.text, sizeof(detail.text), format, args);
-	va_end(args);
+	FORMAT_INTO(detail.text, format);
 	finding_replace_text(&finding->detail, detail.text);
 }
 
@@ -326,17 +322,12 @@ static int start_compare(const void *a, const void *b)
 
 void findings_finish(struct engine *engine)
 {
-	size_t kept = 0;
-
 	vec_for_each(finding, &engine->recent)
 		put_away(engine, finding);
 	vec_free(&engine->recent);
-	vec_for_each(finding, &engine->findings)
-		if (!finding->history || engine_concerns(engine, finding->history))
-			engine->findings.at[kept++] = *finding;
-		else
-			finding_free(finding);
-	engine->findings.count = kept;
+	vec_drop(finding, &engine->findings,
+		 finding->history && !engine_concerns(engine, finding->history),
+		 finding_free(finding));
 	merge_close(&engine->findings, engine->close_ns);
 	vec_sort(&engine->findings, start_compare);
 }

@@ -218,10 +218,9 @@ static struct census take_census(const struct engine *engine)
 		} else if (!link->has_state || (history_is_active(link) && !speed)) {
 			census.doubtful++;
 		} else {
-			what.text[0] = '\0';
-			phrase_add(&what, "%s %s", history_is_active(link) ? "runs at" : "is",
-				   history_is_active(link) ? speed_phrase(speed).text
-							   : port_state_name(link->state));
+			what = history_is_active(link)
+				       ? phrase_of("runs at %s", speed_phrase(speed).text)
+				       : phrase_of("is %s", port_state_name(link->state));
 		}
 		phrase_add(&census.others, reason[0] ? LINK_FMT " %s (%s)" : LINK_FMT " %s%s",
 			   LINK_ARG(&link->link), what.text, reason);

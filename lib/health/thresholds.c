@@ -33,7 +33,7 @@ int thresholds_parse(const char *text, enum health level, threshold_list *thresh
 				 (struct threshold){ xstrndup(part, (size_t)(equals - part)), level,
 						     rate });
 	}
-	globs_free(&parts);
+	words_free(&parts);
 	return ret;
 }
 

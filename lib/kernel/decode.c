@@ -40,7 +40,7 @@ struct slot {
 /* Unlike libmnl's iterators, this tells a cut attribute from the end, and costs no call. */
 static inline bool attr_next(struct reader *reader)
 {
-	const size_t left = (size_t)(reader->rest.end - reader->rest.at);
+	const size_t left = span_size(reader->rest);
 	struct nlattr attr = { 0 };
 
 	if (!left || reader->bad)
@@ -59,9 +59,45 @@ static inline bool attr_next(struct reader *reader)
 	return true;
 }
 
+struct span span_next(struct span *rest, uint16_t type)
+{
+	struct reader reader = { .rest = *rest };
+
+	while (attr_next(&reader)) {
+		*rest = reader.rest;
+		if (reader.type == type)
+			return reader.payload;
+	}
+	return (struct span){ 0 };
+}
+
+struct span span_find(struct span all, uint16_t type)
+{
+	return span_next(&all, type);
+}
+
+bool span_number(struct span all, uint16_t type, uint64_t *number)
+{
+	const struct span payload = span_find(all, type);
+
+	if (!payload.at)
+		return false;
+	if (span_size(payload) >= sizeof(uint64_t))
+		memcpy(number, payload.at, sizeof(*number));
+	else if (span_size(payload) == sizeof(uint32_t))
+		*number = *(const uint32_t *)payload.at;
+	else if (span_size(payload) == sizeof(uint16_t))
+		*number = *(const uint16_t *)payload.at;
+	else if (span_size(payload) == sizeof(uint8_t))
+		*number = (uint8_t)*payload.at;
+	else
+		return false;
+	return true;
+}
+
 static inline bool fill(const struct slot *slot, struct span payload)
 {
-	const size_t size = (size_t)(payload.end - payload.at);
+	const size_t size = span_size(payload);
 
 	if (slot->is_present)
 		*slot->is_present = true;

@@ -17,13 +17,11 @@ void device_driver_name(int device, char *name, size_t size)
 
 bool link_is_management(const struct link *link)
 {
-
 	bool is_management;
 	int device;
 
 	if (link->named)
 		return false;
-
 	if (!link->netns.id)
 		return pci_manages_nvswitches(AT_FDCWD, PATH(SYSFS_DEVICES "%s", link->name));
 	device = sysfs_open_by_name(link);

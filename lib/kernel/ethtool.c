@@ -101,7 +101,7 @@ static int read_names(const struct ethtool *ethtool, struct netdev_counters *cou
 	if (names.count)
 		counters->schema =
 			schema_intern(FAMILY_NETDEV, (const char *const *)names.at, names.count);
-	globs_free(&names);
+	words_free(&names);
 	return 0;
 }
 

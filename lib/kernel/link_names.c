@@ -102,8 +102,8 @@ static bool find_netdev(const struct search *search, const char *netdev)
 	for (size_t i = 0; !found && i < peers.count; i++)
 		found = strcmp(card_of(netdev).text, card_of(peers.at[i]).text) == 0 &&
 			find_own(search, peers.at[i]);
-	globs_free(&stack);
-	globs_free(&peers);
+	words_free(&stack);
+	words_free(&peers);
 	return found;
 }
 

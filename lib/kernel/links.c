@@ -47,7 +47,7 @@ int link_patterns_parse(const char *text, link_patterns *patterns, struct stat_e
 		if (!ret)
 			vec_push(patterns, pattern);
 	}
-	globs_free(&parts);
+	words_free(&parts);
 	return ret;
 }
 
@@ -68,7 +68,7 @@ void link_selector_free(struct link_selector *selector)
 {
 	patterns_free(&selector->include);
 	patterns_free(&selector->exclude);
-	globs_free(&selector->netns);
+	words_free(&selector->netns);
 }
 
 int link_ask(struct host *host, int command, uint32_t dev, uint32_t port, struct span *reply)

@@ -17,7 +17,6 @@
 
 uint64_t netdev_number(const char *netdev, const char *file)
 {
-
 	uint64_t number;
 
 	return sysfs_number(AT_FDCWD, NETDEV_PATH(netdev, file), &number) ? 0 : number;
@@ -25,7 +24,6 @@ uint64_t netdev_number(const char *netdev, const char *file)
 
 int netdev_text(const char *netdev, const char *file, char *text, size_t size)
 {
-
 	return sysfs_device_text(AT_FDCWD, NETDEV_PATH(netdev, file), text, size);
 }
 
@@ -50,7 +48,7 @@ static bool has_other_rdma_device(const char *netdev, int device)
 	has = vec_any(name, &names,
 		      !stat(PATH("%s/%s", folder.text, *name), &other) &&
 			      other.st_ino != own.st_ino);
-	globs_free(&names);
+	words_free(&names);
 	return has;
 }
 
@@ -122,7 +120,7 @@ static bool find_ipoib(int device, uint32_t port, struct netdev_set *set)
 					    .is_ipoib = true };
 		strlcpy(set->at[0].name, *name, sizeof(set->at[0].name));
 	}
-	globs_free(&names);
+	words_free(&names);
 	return set->count;
 }
 
@@ -334,6 +332,6 @@ void netdev_cache_free(struct netdev_cache *cache)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(cache->at); i++)
 		netdev_counters_free(&cache->at[i].counters);
-	globs_free(&cache->selection.globs);
-	globs_free(&cache->selection.others);
+	words_free(&cache->selection.globs);
+	words_free(&cache->selection.others);
 }

@@ -18,15 +18,29 @@
 
 static const struct netns_label own_netns;
 
+static int open_bus(void *nl)
+{
+	static const int protocols[] = {
+		[BUS_ROUTE] = NETLINK_ROUTE, [BUS_GENERIC] = NETLINK_GENERIC
+	};
+	const int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK,
+			      protocols[((const struct nl *)nl)->bus]);
+
+	return fd < 0 ? -errno : fd;
+}
+
 static int socket_open(struct nl *nl)
 {
 	int fd;
 
 	if (nl->socket)
 		return 0;
-	fd = netns_open_rdma_socket(&nl->netns);
+	if (nl->bus == BUS_RDMA)
+		fd = netns_open_rdma_socket(&nl->netns);
+	else
+		fd = nl->netns.id ? netns_call(&nl->netns, open_bus, nl) : open_bus(nl);
 	if (fd < 0)
-		return fd == -ENOENT ? -EINVAL : fd;
+		return fd == -ENOENT && nl->bus == BUS_RDMA ? -EINVAL : fd;
 	if (!nl->buffer)
 		nl->buffer = xreallocarray(NULL, RECEIVE_BYTES, 1);
 	nl->socket = mnl_socket_fdopen(fd);

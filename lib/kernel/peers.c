@@ -127,10 +127,9 @@ static void add_answer(void *context, size_t i, int error, const struct nlmsghdr
 	else
 		asking->search->commands++;
 	if (!error && !decode_raw(span_of_message(reply), &raw))
-		asking->peers[place] =
-			qp_context_settings((const uint8_t *)raw.at, (size_t)(raw.end - raw.at),
-					    &asking->qps->at[place])
-				.peer;
+		asking->peers[place] = qp_context_settings((const uint8_t *)raw.at, span_size(raw),
+							   &asking->qps->at[place])
+					       .peer;
 }
 
 static bool is_worth_asking(const struct peer_search *search, size_t asked)
@@ -170,23 +169,8 @@ void peer_search_free(struct peer_search *search)
 	vec_free(&search->connections);
 }
 
-struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
-			int *context_error)
-{
-	struct peer_search search = { 0 };
-
-	struct peer *peers;
-
-	if (vec_any(qp, qps, qp_is_connected(qp)))
-		peer_search_begin(host, link, &search);
-	peers = peer_search_run(host, link, &search, qps);
-	*context_error = search.context_error;
-	peer_search_free(&search);
-	return peers;
-}
-
-int peers_unknown_error(const struct link *link, size_t count, int context_error,
-			struct stat_error *err)
+static void explain_unknown(const struct link *link, size_t count, int context_error,
+			    struct stat_error *err)
 {
 	const char *why = "the NIC's answer could not be confirmed";
 
@@ -197,5 +181,24 @@ int peers_unknown_error(const struct link *link, size_t count, int context_error
 	error_set(err, ENODATA,
 		  "the peer of %zu QP%s of %s is unknown: rdma_cm does not tell it, and %s", count,
 		  plural(count), link->name, why);
-	return context_error == -EPERM ? error_hint(err, "run it as root") : -ENODATA;
+	if (context_error == -EPERM)
+		error_hint(err, "run it as root");
+}
+
+struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
+			struct stat_error *unknown_peers)
+{
+	struct peer_search search = { 0 };
+	struct peer *peers;
+	size_t unknown = 0;
+
+	if (vec_any(qp, qps, qp_is_connected(qp)))
+		peer_search_begin(host, link, &search);
+	peers = peer_search_run(host, link, &search, qps);
+	for (size_t i = 0; i < qps->count; i++)
+		unknown += qp_is_connected(&qps->at[i]) && !peers[i].text[0];
+	if (unknown)
+		explain_unknown(link, unknown, search.context_error, unknown_peers);
+	peer_search_free(&search);
+	return peers;
 }

@@ -42,7 +42,7 @@ int statistics_names(struct host *host, const struct link *link, int device,
 		if (strcmp(*file, "lifespan") != 0)
 			vec_push(statistics, (struct statistic){ .name = *file, .enabled = true });
 	statistics_keep_names(statistics);
-	globs_free(&files);
+	words_free(&files);
 	return 0;
 }
 

@@ -178,14 +178,13 @@ int sysfs_list(int device, const char *folder, glob_list *names)
 
 int port_files_list(int device, uint32_t port, const struct schema **schema)
 {
-
 	glob_list names = { 0 };
 	const int ret = sysfs_list(device, PATH("ports/%u/counters", port), &names);
 
 	*schema = names.count
 			  ? schema_intern(FAMILY_PORT, (const char *const *)names.at, names.count)
 			  : NULL;
-	globs_free(&names);
+	words_free(&names);
 	return ret == -ENOENT && device >= 0 ? 0 : ret;
 }
 
@@ -236,15 +235,14 @@ int device_files_list(int device, const struct schema **schema)
 	*schema = names.count ? schema_intern(FAMILY_UNKNOWN, (const char *const *)names.at,
 					      names.count)
 			      : NULL;
-	globs_free(&files);
-	globs_free(&names);
+	words_free(&files);
+	words_free(&names);
 	return ret == -ENOENT && device >= 0 ? 0 : ret;
 }
 
 int device_files_read(int device, const struct schema *schema, const glob_list *globs,
 		      struct values *values)
 {
-
 	int ret = 0;
 
 	if (!values_plan(values, schema, globs))

@@ -45,7 +45,7 @@ static void doubt(struct walk *walk, uint64_t end, uint64_t most)
 
 static int add_entry(void *context, struct span entry)
 {
-	const size_t size = (size_t)(entry.end - entry.at);
+	const size_t size = span_size(entry);
 	struct walk *walk = context;
 	uint32_t id = 0;
 	const int ret = walk->table->add(walk->context, entry, &id);

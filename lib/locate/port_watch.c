@@ -61,7 +61,7 @@ int port_watch_open(struct host *host, struct port_watch *watch, struct stat_err
 void port_watch_drop(struct port_watch *watch, size_t name)
 {
 	watch->names.at[name].is_dropped = true;
-	globs_free(&watch->needed);
+	words_free(&watch->needed);
 	vec_for_each(each, &watch->names) {
 		if (each->is_dropped)
 			continue;
@@ -319,5 +319,5 @@ void port_watch_free(struct port_watch *watch)
 	port_watch_end(watch);
 	vec_free(&watch->names);
 	vec_free(&watch->empty);
-	globs_free(&watch->needed);
+	words_free(&watch->needed);
 }

@@ -145,6 +145,15 @@ int link_compare(const void *a, const void *b)
 				       : COMPARE(left->port, right->port);
 }
 
+/* It is a power of two, and the kernel sets 96 bytes aside for the headers. */
+uint64_t rdma_mtu_for(uint64_t mtu)
+{
+	for (uint64_t size = 4096; size >= 256; size /= 2)
+		if (size + 96 <= mtu)
+			return size;
+	return 0;
+}
+
 const char *qp_type_name(uint8_t type)
 {
 	return type == QP_TYPE_DRIVER ? "DRIVER" : NAME_OF(qp_types, type);

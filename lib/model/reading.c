@@ -30,11 +30,10 @@ struct value part_fact(const struct part *part, enum fact_id id)
 void part_list_fact(struct part *part, enum fact_id id, const char *item)
 {
 	const char *list = value_text(part_fact(part, id));
-	const size_t length = strlen(item);
 	char text[FACT_TEXT_SIZE];
 
-	for (const char *at = list; *at; at += strcspn(at, ","), at += *at == ',')
-		if (strcspn(at, ",") == length && strncmp(at, item, length) == 0)
+	for (const char *rest = list; list_next(&rest, text, sizeof(text));)
+		if (strcmp(text, item) == 0)
 			return;
 	if (snprintf(text, sizeof(text), "%s%s%s", list, *list ? "," : "", item) < FACT_TEXT_SIZE)
 		part_set_text(part, id, text);

@@ -20,7 +20,6 @@
 
 uint64_t netns_of_process(uint32_t pid)
 {
-
 	struct stat netns;
 
 	return stat(pid ? PATH("/proc/%u/ns/net", pid) : OWN_NETNS, &netns) ? 0 : netns.st_ino;

@@ -148,18 +148,9 @@ static int thread_locate(const void *tid, const void *thread)
 
 static void forget_ended(void)
 {
-	size_t kept = 0;
-
-	vec_for_each(each, &known) {
-		if (kill((pid_t)(*each)->tid, 0) && errno == ESRCH) {
-			free((*each)->cgroups);
-			free(*each);
-		} else {
-			known.at[kept++] = *each;
-		}
-	}
-	known.count = kept;
-	prune_at = 2 * kept + ENDED_MIN;
+	vec_drop(each, &known, kill((pid_t)(*each)->tid, 0) && errno == ESRCH,
+		 (free((*each)->cgroups), free(*each)));
+	prune_at = 2 * known.count + ENDED_MIN;
 }
 
 /* The entry for a thread's id. A new one has no owner yet. */

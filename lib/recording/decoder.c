@@ -174,7 +174,7 @@ static void get_names(struct decoder *decoder)
 	vec_push(&codec->schemas,
 		 codec_intern(codec, source_named(names.set), (const char *const *)names.names.at,
 			      names.names.count));
-	globs_free(&names.names);
+	words_free(&names.names);
 	free(names.set);
 }
 

@@ -195,7 +195,7 @@ const struct codec_field names_fields[] = {
 void head_free(struct head *head)
 {
 	vec_free(&head->links);
-	globs_free(&head->parts);
+	words_free(&head->parts);
 	*head = (struct head){ 0 };
 }
 

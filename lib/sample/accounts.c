@@ -61,11 +61,7 @@ static struct account *account_for(const struct pass *pass, const struct account
 		if (pass->by == BY_PROCESS && other->generation >= generation &&
 		    look_alike(other, key))
 			generation = other->generation + 1;
-	vec_push(accounts, *key);
-	for (account = vec_last(accounts);
-	     account > accounts->at && account_compare(account - 1, key) > 0; account--)
-		*account = account[-1];
-	*account = *key;
+	account = vec_insert(accounts, account_compare, *key);
 	account->serial = ++pass->sample->serials;
 	account->generation = generation;
 	return account;
@@ -497,12 +493,10 @@ static void update_grouping(const struct pass *pass, const qp_refs *uncounted, b
 		    (charged.owner.kind == OWNER_SHARED || charged.group.kind >= GROUP_SHARED))
 			add_sharers(pass, counter, &charged);
 	}
-	vec_for_each(account, accounts) {
+	vec_for_each(account, accounts)
 		update_account(pass, account, inherit);
-		if (!is_worth_keeping(pass->sample, account))
-			account_free(account);
-	}
-	vec_keep(account, accounts, is_worth_keeping(pass->sample, account));
+	vec_drop(account, accounts, !is_worth_keeping(pass->sample, account),
+		 account_free(account));
 }
 
 void accounts_update(struct sample *sample, struct sampled_link *link,

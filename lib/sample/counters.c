@@ -482,12 +482,10 @@ static void retire(const struct pass *pass, const struct sampled_counter *counte
 	struct sampled_link *link = pass->link;
 	struct id_use *use = vec_find(&link->id_uses, &ended.id, id_compare);
 
-	if (use) {
+	if (use)
 		*use = ended;
-	} else {
-		vec_push(&link->id_uses, ended);
-		vec_sort(&link->id_uses, id_compare);
-	}
+	else
+		vec_insert(&link->id_uses, id_compare, ended);
 	if (!counter_is_final(counter))
 		vec_for_each(owner, &counter->owners)
 			vec_push(&link->cut_off, *owner);

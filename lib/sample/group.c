@@ -72,14 +72,11 @@ const char *group_kind_name(enum group_kind kind)
 struct phrase group_phrase(const struct group *group)
 {
 	const char *word = grouping_name(group->by);
-	struct phrase phrase = { "" };
 
 	if (group->kind == GROUP_NAMED)
-		phrase_add(&phrase, "%s %s%s%.120s", word, group->pod_namespace,
-			   group->pod_namespace[0] ? "/" : "", group->name);
-	else if (group->kind == GROUP_SHARED)
-		phrase_add(&phrase, "several %ss", word);
-	else
-		phrase_add(&phrase, "%s %s", group->kind == GROUP_NONE ? "no" : "unknown", word);
-	return phrase;
+		return phrase_of("%s %s%s%.120s", word, group->pod_namespace,
+				 group->pod_namespace[0] ? "/" : "", group->name);
+	if (group->kind == GROUP_SHARED)
+		return phrase_of("several %ss", word);
+	return phrase_of("%s %s", group->kind == GROUP_NONE ? "no" : "unknown", word);
 }

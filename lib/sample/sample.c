@@ -225,7 +225,7 @@ static void update_qps(struct sample *sample, struct sampled_link *link, struct 
 static struct former_name *former_name(const struct sample *sample, const struct link *link)
 {
 	vec_for_each(former, &sample->former_names)
-		if (former->link.port == link->port && strcmp(former->link.name, link->name) == 0)
+		if (link_same_name(&former->link, link))
 			return former;
 	return NULL;
 }

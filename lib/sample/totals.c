@@ -76,8 +76,7 @@ static struct total_link *find_link(const struct totals *totals, const char *hos
 	vec_for_each(known, &totals->links) {
 		const struct link *name = &(*known)->last.link;
 
-		if (totals->by_name ? name->port == link->link.port &&
-					      strcmp(name->name, link->link.name) == 0 &&
+		if (totals->by_name ? link_same_name(name, &link->link) &&
 					      strcmp(name->netns.name, netns->name) == 0 &&
 					      strcmp((*known)->host, host) == 0
 				    : (*known)->last.serial == link->serial)
@@ -383,18 +382,6 @@ static void fold_into(struct total *others, struct total *total)
 	total->tick = 0;
 }
 
-/* Frees the totals whose last tick is before this one. */
-static void drop_older(struct totals *totals, uint64_t tick)
-{
-	vec_for_each(total, &totals->all) {
-		if ((*total)->tick >= tick)
-			continue;
-		total_free(*total);
-		*total = NULL;
-	}
-	vec_keep(total, &totals->all, *total);
-}
-
 /* Folds half of the rows that have ended. */
 static void fold(struct totals *totals)
 {
@@ -415,7 +402,7 @@ static void fold(struct totals *totals)
 		key.link = (*total)->link;
 		fold_into(total_for(totals, &key), *total);
 	}
-	drop_older(totals, 1);
+	vec_drop(total, &totals->all, !(*total)->tick, total_free(*total));
 	vec_free(&ended);
 }
 
@@ -587,9 +574,7 @@ void totals_rows(struct totals *totals, const struct sample *sample, row_list *r
 
 void totals_restart(struct totals *totals)
 {
-	size_t kept = 0;
-
-	drop_older(totals, totals->ticks);
+	vec_drop(total, &totals->all, (*total)->tick < totals->ticks, total_free(*total));
 	vec_for_each(each, &totals->all) {
 		struct total *total = *each;
 
@@ -600,14 +585,9 @@ void totals_restart(struct totals *totals)
 		total->congestion = (struct congestion_counts){ 0 };
 		total->has_gaps = false;
 	}
-	vec_for_each(link, &totals->links) {
+	vec_drop(link, &totals->links, !(*link)->live, free(*link));
+	vec_for_each(link, &totals->links)
 		(*link)->changes = (struct change_counts){ 0 };
-		if ((*link)->live)
-			totals->links.at[kept++] = *link;
-		else
-			free(*link);
-	}
-	totals->links.count = kept;
 	totals->restart_tick = totals->ticks;
 	totals->from_ns = totals->to_ns;
 	totals->interval_ns = totals->length_ns = 0;
@@ -615,7 +595,8 @@ void totals_restart(struct totals *totals)
 
 void totals_free(struct totals *totals)
 {
-	drop_older(totals, UINT64_MAX);
+	vec_for_each(total, &totals->all)
+		total_free(*total);
 	vec_for_each(link, &totals->links)
 		free(*link);
 	vec_free(&totals->links);

@@ -152,18 +152,10 @@ static int reading_compare(const void *a, const void *b)
 static void add_last_readings(struct selection *selection, struct tick *tick)
 {
 	vec_for_each(last, &selection->last_readings) {
-		size_t kept = 0;
-
-		vec_for_each(reading, &tick->readings) {
-			if (strcmp(reading->links.at[0].link.name, last->links.at[0].link.name) ==
-			    0)
-				reading_free(reading);
-			else
-				tick->readings.at[kept++] = *reading;
-		}
-		tick->readings.count = kept;
-		vec_push(&tick->readings, *last);
-		vec_sort(&tick->readings, reading_compare);
+		vec_drop(reading, &tick->readings,
+			 strcmp(reading->links.at[0].link.name, last->links.at[0].link.name) == 0,
+			 reading_free(reading));
+		vec_insert(&tick->readings, reading_compare, *last);
 	}
 	vec_free(&selection->last_readings);
 }
@@ -339,7 +331,7 @@ static void options_free(void *context)
 {
 	struct read_options *options = context;
 
-	globs_free(&options->globs);
+	words_free(&options->globs);
 	vec_free(&options->cntns);
 	vec_free(&options->lqpns);
 	free(options);

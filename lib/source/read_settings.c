@@ -80,7 +80,6 @@ static uint64_t speed_of_netdev(const struct link_reader *reader)
 static void add_speed(const struct read_context *context, const struct link_reader *reader,
 		      struct part *part)
 {
-
 	char text[64] = "", *width;
 	uint64_t reported, speed;
 	bool is_doubtful;
@@ -94,7 +93,6 @@ static void add_speed(const struct read_context *context, const struct link_read
 	else
 		speed = is_doubtful ? speed_of_netdev(reader) : reported;
 	set_speed(part, speed);
-
 	width = strstr(text, " (");
 	if (reported && width && (!is_doubtful || speed == reported)) {
 		width += strlen(" (");
@@ -118,7 +116,7 @@ static void read_physical_function(int device, const char *pci_address, struct p
 			   &names);
 	if (names.count)
 		part_set_text(part, FACT_PF_DEVICE, names.at[0]);
-	globs_free(&names);
+	words_free(&names);
 }
 
 enum part_state read_identity(const struct read_context *context, struct link_reader *reader,

@@ -111,8 +111,7 @@ static void look_for_missing(struct selection *selection, struct selected_device
 		vec_free(&device.links);
 		vec_copy(&device.links, &old->links);
 	}
-	vec_push(devices, device);
-	vec_sort(devices, device_compare);
+	vec_insert(devices, device_compare, device);
 }
 
 static void update_devices(struct selection *selection, const link_list *links)

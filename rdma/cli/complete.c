@@ -185,7 +185,7 @@ static void offer_in_use(struct completion *completion, enum offer what)
 	for (size_t i = 0; i < words.count; i++)
 		if (!i || strcmp(words.at[i], words.at[i - 1]) != 0)
 			offer_word(completion, words.at[i]);
-	globs_free(&words);
+	words_free(&words);
 	vec_free(&links);
 	vec_free(&problems);
 }

@@ -44,7 +44,7 @@ static int parse_qp_type(struct request *request, const char *value, struct stat
 		}
 	}
 	vec_unique(&request->filter.types, id_compare);
-	globs_free(&names);
+	words_free(&names);
 	return ret;
 }
 
@@ -93,7 +93,7 @@ static int parse_auto(struct request *request, const char *value, struct stat_er
 					"not by \"%.80s\"",
 					names.at[i]);
 	}
-	globs_free(&names);
+	words_free(&names);
 	return ret;
 }
 
@@ -154,7 +154,7 @@ static int parse_parts(struct request *request, const char *value, struct stat_e
 			ret = error_hint(err, "the parts are %s", choices);
 		}
 	}
-	globs_free(&names);
+	words_free(&names);
 	return ret;
 }
 

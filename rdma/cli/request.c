@@ -314,8 +314,8 @@ void request_free(struct request *request)
 	link_selector_free(&request->links);
 	qp_filter_free(&request->filter);
 	vec_free(&request->mrn);
-	globs_free(&request->counters);
-	globs_free(&request->optional_counters);
+	words_free(&request->counters);
+	words_free(&request->optional_counters);
 	thresholds_free(&request->thresholds);
 	free(request->expected_hosts);
 	vec_free(&request->words);

@@ -18,7 +18,7 @@ struct qp_listing {
 	size_t count;
 	qp_list qps;
 	struct peer *peers; /* one for each QP */
-	int context_error;
+	struct stat_error unknown_peers;
 	counter_list counters;
 	holding_list holdings;
 	error_list failures;
@@ -186,7 +186,7 @@ static void read_device(const void *input, struct host *host, const struct link 
 		/* A peer costs a firmware command, so all other filters come first. */
 		vec_keep(qp, &listing->qps, is_wanted(host, filter, listing, qp));
 		listing->peers =
-			peers_read(host, &links[i], &listing->qps, &listing->context_error);
+			peers_read(host, &links[i], &listing->qps, &listing->unknown_peers);
 	}
 }
 
@@ -197,10 +197,10 @@ static void map_links(struct map_output *output, const struct qp_filter *filter,
 	struct stat_error err;
 
 	cli_fail_link_all(cli, listing->links, &listing->failures);
-	peers_select(cli, filter, listing->links, &listing->qps, listing->peers,
-		     listing->context_error);
+	note_filtered_peers(cli, filter, &listing->unknown_peers);
 	vec_for_each(qp, &listing->qps)
-		print_qp(output, listing, qp);
+		if (qp_filter_allows_peer(filter, &listing->peers[qp - listing->qps.at]))
+			print_qp(output, listing, qp);
 	for (size_t i = 0; i < listing->count; i++)
 		if (counters_oversized_error(&listing->links[i], &listing->counters, &err))
 			cli_fail(cli, &err);

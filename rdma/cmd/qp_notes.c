@@ -84,25 +84,11 @@ bool note_unknown_peers(struct cli *cli, const struct sample *sample)
 	return vec_any(link, &sample->links, (*link)->unknown_peers);
 }
 
-void peers_select(struct cli *cli, const struct qp_filter *filter, const struct link *link,
-		  qp_list *qps, struct peer *peers, int context_error)
+void note_filtered_peers(struct cli *cli, const struct qp_filter *filter,
+			 struct stat_error *unknown_peers)
 {
-	size_t kept = 0, unknown = 0;
-	struct stat_error err;
-
-	if (!filter->peer)
+	if (!filter->peer || !unknown_peers->cause)
 		return;
-	for (size_t i = 0; i < qps->count; i++) {
-		unknown += qp_is_connected(&qps->at[i]) && !peers[i].text[0];
-		if (!qp_filter_allows_peer(filter, &peers[i]))
-			continue;
-		peers[kept] = peers[i];
-		qps->at[kept++] = qps->at[i];
-	}
-	qps->count = kept;
-	if (unknown) {
-		peers_unknown_error(link, unknown, context_error, &err);
-		error_prefix(&err, MAY_LACK);
-		cli_warn(cli, &err);
-	}
+	error_prefix(unknown_peers, MAY_LACK);
+	cli_warn(cli, unknown_peers);
 }

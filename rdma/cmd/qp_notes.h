@@ -9,11 +9,8 @@
 void note_uncounted_kernel_qps(struct cli *cli, const struct request *request);
 /* Says on which links "peer" could not judge every QP. Returns whether there are any. */
 bool note_unknown_peers(struct cli *cli, const struct sample *sample);
-/*
- * Without a sample: drops the QPs that "peer" rules out, along with their entries in `peers`, and
- * says how many it could not judge.
- */
-void peers_select(struct cli *cli, const struct qp_filter *filter, const struct link *link,
-		  qp_list *qps, struct peer *peers, int context_error);
+/* The same without a sample, from what peers_read() has said. */
+void note_filtered_peers(struct cli *cli, const struct qp_filter *filter,
+			 struct stat_error *unknown_peers);
 
 #endif

@@ -16,17 +16,18 @@ struct link_counters {
 	counter_list all;    /* one request may give a whole device's; its first link holds them */
 	counter_list chosen; /* shallow copies of this link's */
 	qp_list members;
-	struct peer *peers; /* of the members, if the filter asks for a peer */
-	int context_error;
+	struct stat_error unknown_peers;
 	error_list failures;  /* reported before the counters */
 	error_list oversized; /* reported after them */
 };
 
 /* Only a QP's own entry tells whether it is connected, whatever its counter says of it. */
-static int read_peers(struct host *host, const struct link *link, struct link_counters *result,
-		      struct stat_error *err)
+static int choose_by_peer(struct host *host, const struct qp_filter *filter,
+			  const struct link *link, struct link_counters *result,
+			  struct stat_error *err)
 {
 	id_list lqpns = { 0 };
+	struct peer *peers;
 	int ret;
 
 	vec_for_each(counter, &result->chosen)
@@ -34,7 +35,10 @@ static int read_peers(struct host *host, const struct link *link, struct link_co
 			vec_push(&lqpns, *lqpn);
 	vec_sort(&lqpns, id_compare);
 	ret = members_look_up(host, link, &lqpns, &result->members, err);
-	result->peers = peers_read(host, link, &result->members, &result->context_error);
+	peers = peers_read(host, link, &result->members, &result->unknown_peers);
+	vec_keep(qp, &result->members,
+		 qp_filter_allows_peer(filter, &peers[qp - result->members.at]));
+	free(peers);
 	vec_free(&lqpns);
 	return ret;
 }
@@ -51,7 +55,7 @@ static void choose(struct host *host, const struct qp_filter *filter, const stru
 		    (!filter->lqpn.count ||
 		     qp_filter_allows_counter(&by_number, NULL, counter, NULL)))
 			vec_push(&result->chosen, *counter);
-	if (filter->peer ? read_peers(host, link, result, &err)
+	if (filter->peer ? choose_by_peer(host, filter, link, result, &err)
 			 : members_read(host, link, &result->chosen, qp_filter_facts(filter),
 					&result->members, &err))
 		vec_push(&result->failures, err);
@@ -101,7 +105,7 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 	struct stat_error leak;
 
 	cli_fail_link_all(cli, link, &result->failures);
-	peers_select(cli, filter, link, &result->members, result->peers, result->context_error);
+	note_filtered_peers(cli, filter, &result->unknown_peers);
 	if (filter->peer)
 		kept_add_owners(&states, pid_namespace(), &result->chosen, &kept);
 	vec_for_each(counter, &result->chosen) {
@@ -119,7 +123,6 @@ static void show_link(struct cli *cli, const struct qp_filter *filter, const str
 	cli_fail_all(cli, &result->oversized);
 	vec_free(&result->chosen);
 	vec_free(&result->members);
-	free(result->peers);
 	qp_table_free(&kept);
 	follow_states_free(&states);
 }

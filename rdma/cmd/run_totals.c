@@ -54,10 +54,8 @@ static void look_up(struct run_totals *run, uint32_t dev, const struct owner *ow
 	else if (owner->kind == OWNER_PROCESS &&
 		 (lineage_read(owner, &ancestors) || lineage_recall(dev, owner, &ancestors)))
 		list = process_tree_has(&run->tree, owner, &ancestors) ? descendants : unrelated;
-	if (list) {
-		vec_push(list, *owner);
-		vec_sort(list, owner_compare);
-	}
+	if (list)
+		vec_insert(list, owner_compare, *owner);
 	vec_free(&ancestors);
 }
 

@@ -84,12 +84,9 @@ static struct stream *stream_of(struct reader *reader, const char *label)
 		is_sound = false;
 	}
 	is_sound = is_sound && has_room_for_hosts(reader, names.count);
-	vec_for_each(name, &names) {
-		if (is_sound)
-			vec_push(&stream->hosts, fleet_host(reader->fleet, *name));
-		free(*name);
-	}
-	vec_free(&names);
+	for (size_t i = 0; is_sound && i < names.count; i++)
+		vec_push(&stream->hosts, fleet_host(reader->fleet, names.at[i]));
+	words_free(&names);
 	return stream;
 }
 

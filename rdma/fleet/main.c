@@ -99,9 +99,7 @@ static int run(struct cli *cli, const struct request *request)
 	health = verdict.level;
 	fleet_verdict_free(&verdict);
 	fleet_free(&fleet);
-	vec_for_each(name, &expected)
-		free(*name);
-	vec_free(&expected);
+	words_free(&expected);
 	return (int)(cli_flush(cli) ? health : HEALTH_UNKNOWN);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* A fleet's verdict, for people. */
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/param.h>
 
@@ -16,11 +15,8 @@
 static PRINTF_LIKE(2, 3) void put(struct out *out, const char *format, ...)
 {
 	char text[4 * sizeof(struct sentence)];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	FORMAT_INTO(text, format);
 	out_text(out, text);
 }
 

@@ -100,12 +100,8 @@ static void add_labels(struct prom_session *session, const struct series *series
 			continue;
 		for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 			const struct fact_info *fact = &fact_table[id];
-			const enum part_id home = PARTS_OF_CAUSES & PART_BIT(fact->part)
-							  ? fact->part
-						  : fact->flags & FACT_OF_DEVICE ? PART_DEVICE
-										 : PART_IDENTITY;
 
-			if (fact->label && !fact->metric && home == part)
+			if (fact->label && !fact->metric && fact_info_series(fact) == part)
 				add_points(session, series, link, id,
 					   text_of(series->labels, fact->label));
 		}

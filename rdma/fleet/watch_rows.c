@@ -164,7 +164,7 @@ static struct watched_link *watched_link(struct watched_host *host, const struct
 	const struct watched_link link = { *name };
 
 	vec_for_each(known, &host->links)
-		if (is_same_port(&(*known)->link, name) &&
+		if (link_same_name(&(*known)->link, name) &&
 		    strcmp((*known)->link.netns.name, name->netns.name) == 0)
 			return *known;
 	if (host->links.count == FLEET_LINKS_MAX)
@@ -295,7 +295,7 @@ static void add_failed_qps(struct watched_host *host, json_object *row, const st
 	json_object *failed = member_of(row, "failed_qps", json_type_array);
 
 	vec_for_each(evidence, &host->pending.links) {
-		if (!is_same_port(evidence->link, name))
+		if (!link_same_name(evidence->link, name))
 			continue;
 		for (size_t i = 0; i < length_of(failed); i++) {
 			json_object *item = json_object_array_get_idx(failed, i);

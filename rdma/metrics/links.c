@@ -54,14 +54,6 @@ static void print_fact(struct page *page, const struct subject *subject)
 		print_number(page, subject, divisor ? value.number / divisor : value.number);
 }
 
-/* The labels of a part of causes change apart from the others, so they have their own series. */
-static enum part_id info_part(const struct fact_info *fact)
-{
-	if (PARTS_OF_CAUSES & PART_BIT(fact->part))
-		return fact->part;
-	return fact->flags & FACT_OF_DEVICE ? PART_DEVICE : PART_IDENTITY;
-}
-
 static void print_info(struct page *page, const struct subject *subject)
 {
 	const enum part_id part = page->family->which;
@@ -73,7 +65,7 @@ static void print_info(struct page *page, const struct subject *subject)
 		return;
 	series_open(page, of_device ? subject->device_labels : subject->labels);
 	for (enum fact_id id = 0; id < FACT_COUNT; id++)
-		if (fact_table[id].label && info_part(&fact_table[id]) == part)
+		if (fact_table[id].label && fact_info_series(&fact_table[id]) == part)
 			metrics_label_value(page->out, fact_table[id].label,
 					    fact_shown(id, subject->link->facts[id]));
 	metrics_value(page->out, 1);
@@ -81,13 +73,10 @@ static void print_info(struct page *page, const struct subject *subject)
 
 static void print_addresses(struct page *page, const struct subject *subject)
 {
-	const char *addresses = value_text(subject->link->facts[FACT_ADDRESSES]);
-	char *list = xstrndup(addresses, strlen(addresses)), *rest = list;
-	const char *address;
+	const char *list = value_text(subject->link->facts[FACT_ADDRESSES]);
 
-	while ((address = strsep(&rest, ",")) && address[0])
+	for (char address[FACT_TEXT_SIZE]; list_next(&list, address, sizeof(address));)
 		print_labelled(page, subject, "address", address, true);
-	free(list);
 }
 
 static void print_members(struct page *page, const struct subject *subject)

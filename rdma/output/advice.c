@@ -10,19 +10,12 @@
 
 struct phrase shared_phrase(const struct row *row)
 {
-	struct phrase phrase = { "" };
-
-	phrase_add(&phrase, "(%zu QP%s on shared counters)", row->shared_qps,
-		   plural(row->shared_qps));
-	return phrase;
+	return phrase_of("(%zu QP%s on shared counters)", row->shared_qps, plural(row->shared_qps));
 }
 
 struct phrase uncounted_phrase(const struct row *row)
 {
-	struct phrase phrase = { "" };
-
-	phrase_add(&phrase, "%zu QP%s not counted:", row->uncounted, plural(row->uncounted));
-	return phrase;
+	return phrase_of("%zu QP%s not counted:", row->uncounted, plural(row->uncounted));
 }
 
 /* Whether a name can go into a command as it is. */
@@ -46,20 +39,17 @@ static struct phrase selection_of(const struct row *row)
 {
 	const struct group *group = row->group;
 	const struct owner *owner = row->owner;
-	struct phrase words = { "" };
 
 	if (owner && owner->kind == OWNER_PROCESS)
-		phrase_add(&words, "pid %u", owner->pid);
-	else if (owner && owner->kind == OWNER_KERNEL && is_plain(owner->name))
-		phrase_add(&words, "comm %s", owner->name);
-	else if (is_of_kernel(row))
-		phrase_add(&words, "kernel");
-	else if (group && group->by != BY_PEER && is_plain(group->name) &&
-		 (!group->pod_namespace[0] || is_plain(group->pod_namespace)))
+		return phrase_of("pid %u", owner->pid);
+	if (owner && owner->kind == OWNER_KERNEL && is_plain(owner->name))
+		return phrase_of("comm %s", owner->name);
+	if (is_of_kernel(row))
+		return phrase_of("kernel");
+	if (group && group->by != BY_PEER && is_plain(group->name) &&
+	    (!group->pod_namespace[0] || is_plain(group->pod_namespace)))
 		return group_phrase(group);
-	else
-		phrase_add(&words, "all");
-	return words;
+	return phrase_of("all");
 }
 
 static bool has_no_counter_left(const struct sampled_link *link)
@@ -73,7 +63,7 @@ static struct phrase binding_command(const struct sampled_link *link, const char
 {
 	const struct settings *settings = &link->settings;
 	const char *netns = link->link.netns.name;
-	const bool is_elsewhere = netns[0] && strcmp(netns, NETNS_HOST) != 0;
+	const bool is_elsewhere = netns_is_foreign(&link->link.netns);
 	const char *remark = is_elsewhere ? " # in the link's network namespace" : "";
 	struct phrase whole = { "" };
 

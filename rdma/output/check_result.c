@@ -62,7 +62,7 @@ static struct value get_percent(const void *line)
 {
 	const struct finding *finding = finding_of(line);
 
-	return finding->info && counts_pause_time(finding->info)
+	return counts_pause_time(finding->info)
 		       ? real_value(pause_percent(finding->rate), RATE_DECIMALS)
 		       : ABSENT_VALUE;
 }

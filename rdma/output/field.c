@@ -117,24 +117,20 @@ static void add_columns(struct writer *writer, const struct field *fields, unsig
 			add_columns(writer, field->fields, flags, of_netns);
 		else if (field->key && !(flags & FIELD_NO_CSV) &&
 			 !(flags & FIELD_NETNS) == !of_netns)
-			csv_add_column(writer, field->key, strlen(field->key));
+			csv_add_column(writer, field->key);
 	}
 }
 
 void write_header(struct writer *writer, const struct field *fields, const char *columns)
 {
-	const bool has_promise = columns;
+	const char *rest = columns ? columns : "";
 
 	if (writer->format != AS_CSV || writer->csv)
 		return;
-	while (columns && *columns) {
-		const size_t length = strcspn(columns, ",");
-
-		csv_add_column(writer, columns, length);
-		columns += length + (columns[length] == ',');
-	}
+	for (char name[64]; list_next(&rest, name, sizeof(name));)
+		csv_add_column(writer, name);
 	/* The columns of "netns" have been promised the places right after `columns`. */
-	if (!has_promise)
+	if (!columns)
 		add_columns(writer, fields, 0, false);
 	if (writer->with_netns)
 		add_columns(writer, fields, 0, true);

@@ -82,11 +82,8 @@ struct sentence finding_story(const struct finding *finding)
 
 struct phrase short_pod_name(const struct workload *workload)
 {
-	struct phrase name = { "" };
-
-	phrase_add(&name, strcmp(workload->pod, workload->pod_uid) == 0 ? "%.8s" : "%.63s",
-		   workload->pod);
-	return name;
+	return phrase_of(strcmp(workload->pod, workload->pod_uid) == 0 ? "%.8s" : "%.63s",
+			 workload->pod);
 }
 
 static void add_owner(struct sentence *sentence, const struct share *share)

@@ -17,10 +17,8 @@ static const struct field netns_fields[] = {
 static void write_link(struct writer *writer, const char *key, const void *subject)
 {
 	const struct link *link = subject;
-	struct phrase name = { "" };
 
-	phrase_add(&name, link->port ? LINK_FMT : "%s/-", LINK_ARG(link));
-	write_text(writer, key, name.text);
+	write_text(writer, key, phrase_of(link->port ? LINK_FMT : "%s/-", LINK_ARG(link)).text);
 }
 
 const struct field link_fields[] = {
@@ -58,11 +56,10 @@ static struct value get_pid(const void *subject)
 static void write_comm(struct writer *writer, const char *key, const void *subject)
 {
 	const struct owner *owner = subject;
-	const bool in_brackets = owner->kind == OWNER_KERNEL && writer->format == AS_TEXT;
-	struct phrase name = { "" };
+	const bool in_brackets =
+		owner->kind == OWNER_KERNEL && owner->name[0] && writer->format == AS_TEXT;
 
-	phrase_add(&name, in_brackets ? "[%s]" : "%s", owner->name);
-	write_text(writer, key, owner->name[0] ? name.text : "");
+	write_text(writer, key, phrase_of(in_brackets ? "[%s]" : "%s", owner->name).text);
 }
 
 const struct field comm_fields[] = {
@@ -180,10 +177,7 @@ const struct field group_fields[] = {
 
 struct phrase group_columns(enum grouping by)
 {
-	struct phrase columns = { "" };
-
-	phrase_add(&columns, "%s,%sgroup", grouping_name(by), by == BY_POD ? "pod_namespace," : "");
-	return columns;
+	return phrase_of("%s,%sgroup", grouping_name(by), by == BY_POD ? "pod_namespace," : "");
 }
 
 static struct value get_qp_type(const void *subject)

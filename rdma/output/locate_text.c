@@ -55,15 +55,13 @@ enum trait {
 /* Empty if the culprit has none. */
 static struct phrase trait_of(const struct culprit *culprit, enum trait trait)
 {
-	struct phrase words = { "" };
-
 	if (trait == TRAIT_PEER && culprit->peer.text[0])
-		phrase_add(&words, "peer %s", culprit->peer.text);
-	else if (trait == TRAIT_JOB && culprit->workload.job[0])
-		phrase_add(&words, "job %s", culprit->workload.job);
-	else if (trait == TRAIT_PROCESS && culprit->owner.kind == OWNER_PROCESS)
-		phrase_add(&words, "pid %u", culprit->owner.pid);
-	return words;
+		return phrase_of("peer %s", culprit->peer.text);
+	if (trait == TRAIT_JOB && culprit->workload.job[0])
+		return phrase_of("job %s", culprit->workload.job);
+	if (trait == TRAIT_PROCESS && culprit->owner.kind == OWNER_PROCESS)
+		return phrase_of("pid %u", culprit->owner.pid);
+	return (struct phrase){ "" };
 }
 
 /* The largest share that culprits with one value of the trait have together, and that value. */

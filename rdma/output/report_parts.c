@@ -36,8 +36,7 @@ const struct value *report_facts(const struct report *report, const struct row *
 	const struct value *facts = NULL;
 
 	vec_for_each(link, &report->engine->links)
-		if (report->with_facts && (*link)->link.port == row->link->link.port &&
-		    strcmp((*link)->link.name, row->link->link.name) == 0 &&
+		if (report->with_facts && link_same_name(&(*link)->link, &row->link->link) &&
 		    strcmp((*link)->host, row->host) == 0)
 			facts = (*link)->facts;
 	return facts;
@@ -71,8 +70,7 @@ bool finding_is_at(const struct finding *finding, const struct row *row)
 
 	if (!finding->history)
 		return strcmp(finding->host, row->host) == 0;
-	return finding->link.port == link->port && strcmp(finding->link.name, link->name) == 0 &&
-	       strcmp(finding->host, row->host) == 0 &&
+	return link_same_name(&finding->link, link) && strcmp(finding->host, row->host) == 0 &&
 	       (!finding_is_growth(finding) ||
 		strcmp(netns_of(&finding->link), netns_of(link)) == 0);
 }

@@ -113,11 +113,8 @@ static int width_of(const char *text)
 
 static struct phrase name_of(const struct sheet *sheet, const struct row *row)
 {
-	struct phrase name = { "" };
-
-	phrase_add(&name, "%s%s%s", sheet->many_hosts ? row->host : "",
-		   sheet->many_hosts ? ":" : "", link_phrase(&row->link->link).text);
-	return name;
+	return phrase_of("%s%s%s", sheet->many_hosts ? row->host : "", sheet->many_hosts ? ":" : "",
+			 link_phrase(&row->link->link).text);
 }
 
 static double column_rate(const struct sheet *sheet, const struct line *line, int column)
@@ -286,16 +283,13 @@ static struct phrase congestion_cell(struct value value)
 {
 	const bool is_share = value.type == TYPE_REAL;
 	const double number = is_share ? value.real : (double)value.number;
-	struct phrase cell = { "" };
 
 	if (!value_is_known(value))
-		phrase_add(&cell, value.state == IS_ABSENT ? "-" : "?");
-	else if (number > 0 && number < 0.1)
-		phrase_add(&cell, "%.4f%%%s", number, value.state == IS_AT_LEAST ? "+" : "");
-	else
-		phrase_add(&cell, "%s%s%s", amount_count(number).text, is_share ? "%" : " s",
-			   value.state == IS_AT_LEAST ? "+" : "");
-	return cell;
+		return phrase_of(value.state == IS_ABSENT ? "-" : "?");
+	if (number > 0 && number < 0.1)
+		return phrase_of("%.4f%%%s", number, value.state == IS_AT_LEAST ? "+" : "");
+	return phrase_of("%s%s%s", amount_count(number).text, is_share ? "%" : " s",
+			 value.state == IS_AT_LEAST ? "+" : "");
 }
 
 /* The largest of a row's shares, with its seconds of stalls as one of them. */

@@ -62,7 +62,7 @@ struct phrase rate_phrase(const struct counter_info *info, double rate)
 	struct phrase phrase = { "" };
 
 	phrase_add(&phrase, "%s/s", rate > 0 && rate < 0.005 ? "<0.01" : amount_count(rate).text);
-	if (is_pause_time(info))
+	if (counts_pause_time(info))
 		phrase_add(&phrase, "%s%% of the time",
 			   percent > 0 && percent < 0.005 ? "<0.01" : amount_count(percent).text);
 	return phrase;
@@ -125,15 +125,12 @@ const char *presence_words(enum presence presence)
 struct phrase link_phrase(const struct link *link)
 {
 	const struct netns_label *netns = &link->netns;
-	struct phrase phrase = { "" };
 
 	if (netns->pod[0])
-		phrase_add(&phrase, LINK_FMT " (netns %s, pod %s%s%.63s)", LINK_ARG(link),
-			   netns->name, netns->pod_namespace, netns->pod_namespace[0] ? "/" : "",
-			   netns->pod);
-	else if (netns->name[0])
-		phrase_add(&phrase, LINK_FMT " (netns %s)", LINK_ARG(link), netns->name);
-	else
-		phrase_add(&phrase, LINK_FMT, LINK_ARG(link));
-	return phrase;
+		return phrase_of(LINK_FMT " (netns %s, pod %s%s%.63s)", LINK_ARG(link), netns->name,
+				 netns->pod_namespace, netns->pod_namespace[0] ? "/" : "",
+				 netns->pod);
+	if (netns->name[0])
+		return phrase_of(LINK_FMT " (netns %s)", LINK_ARG(link), netns->name);
+	return phrase_of(LINK_FMT, LINK_ARG(link));
 }

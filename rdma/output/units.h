@@ -39,9 +39,4 @@ const char *presence_words(enum presence presence);
 /* "DEV/PORT", and in brackets any namespace and its pod; not escaped. */
 struct phrase link_phrase(const struct link *link);
 
-static inline bool is_pause_time(const struct counter_info *info)
-{
-	return info && (info->signal == MEANS_PAUSE_SENT || info->signal == MEANS_PAUSE_RECEIVED);
-}
-
 #endif

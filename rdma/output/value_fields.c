@@ -348,7 +348,7 @@ static struct value get_percent(const void *subject)
 	const struct delta *delta = subject;
 	const struct value rate = get_rate(delta);
 
-	if (!is_pause_time(delta->info))
+	if (!counts_pause_time(delta->info))
 		return ABSENT_VALUE;
 	return value_is_known(rate) ? real_value(pause_percent(rate.real), RATE_DECIMALS) : rate;
 }

@@ -95,7 +95,7 @@ void text_inner_line(const struct writer *writer);
 void text_indent(const struct writer *writer);
 
 /* Adds a column to CSV, unless it has one of that name. */
-void csv_add_column(struct writer *writer, const char *name, size_t length);
+void csv_add_column(struct writer *writer, const char *name);
 void csv_write_header(struct writer *writer);
 void csv_free(struct writer *writer);
 

@@ -43,24 +43,23 @@ static void put_cell(struct out *out, const char *text, size_t length)
 		out_char(out, '"');
 }
 
-static size_t column_of(const struct csv_table *csv, const char *name, size_t length)
+static size_t column_of(const struct csv_table *csv, const char *name)
 {
 	size_t i = 0;
 
-	while (i < csv->columns.count &&
-	       (strncmp(csv->columns.at[i], name, length) != 0 || csv->columns.at[i][length]))
+	while (i < csv->columns.count && strcmp(csv->columns.at[i], name) != 0)
 		i++;
 	return i;
 }
 
-void csv_add_column(struct writer *writer, const char *name, size_t length)
+void csv_add_column(struct writer *writer, const char *name)
 {
 	if (!writer->csv) {
 		writer->csv = xcalloc(1, sizeof(*writer->csv));
 		writer->csv->text.fd = OUT_MEMORY;
 	}
-	if (column_of(writer->csv, name, length) == writer->csv->columns.count)
-		vec_push(&writer->csv->columns, xstrndup(name, length));
+	if (column_of(writer->csv, name) == writer->csv->columns.count)
+		vec_push(&writer->csv->columns, xstrndup(name, strlen(name)));
 }
 
 void csv_write_header(struct writer *writer)
@@ -76,9 +75,7 @@ void csv_free(struct writer *writer)
 
 	if (!csv)
 		return;
-	vec_for_each(column, &csv->columns)
-		free(*column);
-	vec_free(&csv->columns);
+	words_free(&csv->columns);
 	vec_free(&csv->cells);
 	out_free(&csv->text);
 	free(csv);
@@ -107,7 +104,7 @@ static void put_value(struct writer *writer, const char *key, struct value value
 {
 	struct csv_table *csv = writer->csv;
 	const char *name = key ? key : writer->list_key;
-	const size_t column = name ? column_of(csv, name, strlen(name)) : csv->columns.count;
+	const size_t column = name ? column_of(csv, name) : csv->columns.count;
 	struct cell *cell;
 
 	if (column == csv->columns.count || !has_cells(writer) || !value_is_known(value))

@@ -151,17 +151,8 @@ static void drop_what_wraps(struct tick *tick)
 /* A run without "netns" does not see what the last one read elsewhere, which is no removal. */
 static void drop_other_namespaces(struct tick *tick)
 {
-	size_t kept = 0;
-
-	vec_for_each(reading, &tick->readings) {
-		const char *name = reading->links.at[0].link.netns.name;
-
-		if (!name[0] || strcmp(name, NETNS_HOST) == 0)
-			tick->readings.at[kept++] = *reading;
-		else
-			reading_free(reading);
-	}
-	tick->readings.count = kept;
+	vec_drop(reading, &tick->readings, netns_is_foreign(&reading->links.at[0].link.netns),
+		 reading_free(reading));
 }
 
 static int check_origin(const char *path, const struct origin *then, struct stat_error *err)

@@ -175,11 +175,8 @@ void paint_text(struct area *line, enum style style, const char *text)
 void paint_format(struct area *line, enum style style, const char *format, ...)
 {
 	char text[512];
-	va_list args;
 
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
+	FORMAT_INTO(text, format);
 	paint_text(line, style, text);
 }
 

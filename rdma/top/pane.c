@@ -118,14 +118,15 @@ static void draw_locate(struct area *area, const struct entry *entry)
 
 	if (can_be_located(entry))
 		paint_paragraph(area, STYLE_PLAIN, "Whose: ",
-				say("rdmastat locate link " LINK_FMT "%s%s", LINK_ARG(link),
-				    netns[0] ? ", run in the namespace " : "", netns)
+				phrase_of("rdmastat locate link " LINK_FMT "%s%s", LINK_ARG(link),
+					  netns[0] ? ", run in the namespace " : "", netns)
 					.text);
 }
 
 static struct phrase say_age(const struct trouble *trouble)
 {
-	return trouble->age_ns ? say("%s ago", duration_phrase(trouble->age_ns).text) : say("now");
+	return trouble->age_ns ? phrase_of("%s ago", duration_phrase(trouble->age_ns).text)
+			       : phrase_of("now");
 }
 
 static void draw_finding(struct area *area, const struct trouble *trouble, bool with_age)
@@ -174,11 +175,12 @@ static void draw_pause(struct area *area, const struct entry *entry)
 	const struct value sent = entry->figure[FIG_TX_PAUSE];
 
 	if (received.real >= PAUSE_PERCENT_MIN || sent.real >= PAUSE_PERCENT_MIN)
-		paint_paragraph(
-			area, STYLE_PLAIN, "Pause: ",
-			say("received %s%% of the time (a peer's doing), sent %s%% (this host's)",
-			    say_value(received, false).text, say_value(sent, false).text)
-				.text);
+		paint_paragraph(area, STYLE_PLAIN, "Pause: ",
+				phrase_of("received %s%% of the time (a peer's doing), sent %s%% "
+					  "(this host's)",
+					  say_value(received, false).text,
+					  say_value(sent, false).text)
+					.text);
 }
 
 static const char *reassurance(const struct entry *entry)
@@ -230,11 +232,12 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 	draw_failed(&area, row);
 	draw_owners(&area, row);
 	if (row->age_ns)
-		paint_paragraph(&area, STYLE_PLAIN, "",
-				say("Some %s are %s old%s.", row->cntns ? "figures" : "counters",
-				    duration_phrase(row->age_ns).text,
-				    problem ? "" : ", to keep to the budget of firmware commands")
-					.text);
+		paint_paragraph(
+			&area, STYLE_PLAIN, "",
+			phrase_of("Some %s are %s old%s.", row->cntns ? "figures" : "counters",
+				  duration_phrase(row->age_ns).text,
+				  problem ? "" : ", to keep to the budget of firmware commands")
+				.text);
 	if (is_live)
 		draw_locate(&area, entry);
 	draw_troubles(&area, entry);
@@ -242,8 +245,8 @@ void pane_draw(struct area area, const struct entry *entry, bool is_live)
 		draw_finding(&area, note, true);
 	if (!entry->level && row->set_count && !problem)
 		paint_paragraph(&area, STYLE_FAINT, "",
-				say("%s Enter lists every counter%s.", reassurance(entry),
-				    row->by == BY_LINK ? " and setting" : "")
+				phrase_of("%s Enter lists every counter%s.", reassurance(entry),
+					  row->by == BY_LINK ? " and setting" : "")
 					.text);
 	draw_belonging(&area, row);
 }

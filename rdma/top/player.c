@@ -159,7 +159,7 @@ void player_back(struct top *top)
 	else
 		player_go_to(top, playback->before_ns);
 	if (top->sample.wall_ns == shown_ns)
-		top->playback.notice = say("There is nothing earlier to show.");
+		top->playback.notice = phrase_of("There is nothing earlier to show.");
 }
 
 static int parse_time(const char *text, int64_t shown_ns, int64_t *wall_ns, struct stat_error *err)
@@ -186,26 +186,27 @@ void player_go_to_typed(struct top *top, const char *text)
 	int64_t wall_ns = 0;
 
 	if (parse_time(text, top->sample.wall_ns, &wall_ns, &err)) {
-		top->playback.notice = say("%s", err.what);
+		top->playback.notice = phrase_of("%s", err.what);
 		return;
 	}
 	/* Ticks are never quite on time, so this is the nearest. */
 	player_go_to(top, MAX(wall_ns + slack_ns, 1));
 	if (llabs(top->sample.wall_ns - wall_ns) > top_step_ns(top) + 2 * slack_ns)
 		top->playback.notice =
-			say("There is no sample from %s.", time_phrase(wall_ns).text);
+			phrase_of("There is no sample from %s.", time_phrase(wall_ns).text);
 }
 
 static struct phrase say_finding(const struct finding *finding)
 {
-	const struct phrase link =
-		finding->history ? say(LINK_FMT ": ", LINK_ARG(&finding->link)) : say("%s", "");
+	const struct phrase link = finding->history
+					   ? phrase_of(LINK_FMT ": ", LINK_ARG(&finding->link))
+					   : phrase_of("%s", "");
 
 	/* These have a line of their own on the screen. */
 	if (finding->rule->id == RULE_GAP || finding->rule->id == RULE_REBOOT)
 		return link;
-	return say("%s%s %s", link.text, finding_headline(finding).text,
-		   finding_owners(finding).text);
+	return phrase_of("%s%s %s", link.text, finding_headline(finding).text,
+			 finding_owners(finding).text);
 }
 
 /* The gravest fault that began in the engine's latest tick, or NULL. */
@@ -225,7 +226,7 @@ void player_find_episode(struct top *top, int wake_fd)
 {
 	const int64_t shown_ns = top->sample.wall_ns;
 	struct engine engine = { 0 };
-	struct phrase notice = say("There is no later episode.");
+	struct phrase notice = phrase_of("There is no later episode.");
 	struct sample sample = { 0 };
 	struct link link = { 0 };
 	int64_t found_ns = 0;
@@ -243,7 +244,7 @@ void player_find_episode(struct top *top, int wake_fd)
 		} else if (sample.ticks % SEARCH_TICKS == 0 &&
 			   poll(&(struct pollfd){ wake_fd, POLLIN }, 1, 0)) {
 			found_ns = sample.wall_ns;
-			notice = say("The search was stopped here.");
+			notice = phrase_of("The search was stopped here.");
 		}
 	}
 	engine_free(&engine);

@@ -78,8 +78,8 @@ static void draw_title(struct area line, const struct top *top)
 	const struct tab *tab = &top->tabs[top->tab];
 	const int64_t step_ns = top_step_ns(top);
 	struct phrase pace = step_ns > 60 * NS_PER_S && top->replays
-				     ? say("every %s", duration_phrase(step_ns).text)
-				     : say("every %gs", ns_to_seconds(step_ns));
+				     ? phrase_of("every %s", duration_phrase(step_ns).text)
+				     : phrase_of("every %gs", ns_to_seconds(step_ns));
 	/* The sample's time, not the present: it stands still in a pause. */
 	const struct amount clock = time_of_day(tab->wall_ns, 0);
 	const bool roomy = line.width >= 64;
@@ -87,7 +87,7 @@ static void draw_title(struct area line, const struct top *top)
 	/* After a pause or another view, the rates are means over the whole gap. */
 	if ((tab->span_ns > step_ns * 2 && tab->span_ns > NS_PER_S) ||
 	    (top->replays && tab->span_ns && tab->span_ns < step_ns - step_ns / 4))
-		pace = say("mean of %s, %s", duration_phrase(tab->span_ns).text, pace.text);
+		pace = phrase_of("mean of %s, %s", duration_phrase(tab->span_ns).text, pace.text);
 	for (unsigned int place = 0; place < TAB_COUNT; place++) {
 		const enum view_id id = top_view_in_tab(top, place);
 
@@ -99,8 +99,9 @@ static void draw_title(struct area line, const struct top *top)
 	area_take_columns(&line, 1);
 	if (top->paused && !top->replays)
 		paint_text(&line, STYLE_ERROR, "PAUSED ");
-	paint_right(line, STYLE_PLAIN,
-		    say("%s  %s", pace.text, tab->ticks && !top->replays ? clock.text : "").text);
+	paint_right(
+		line, STYLE_PLAIN,
+		phrase_of("%s  %s", pace.text, tab->ticks && !top->replays ? clock.text : "").text);
 }
 
 static void draw_place(struct area line, const struct top *top)
@@ -137,11 +138,13 @@ static void draw_replay_notices(struct area *area, const struct top *top)
 	const error_list *problems = &top->source->problems;
 
 	if (sample->rebooted || sample->after_gap)
-		draw_notice(area, STYLE_WARNING, sample->rebooted ? "Reboot: " : "Gap: ",
-			    say("nothing was recorded for %s, since %s.",
+		draw_notice(
+			area, STYLE_WARNING, sample->rebooted ? "Reboot: " : "Gap: ",
+			phrase_of(
+				"nothing was recorded for %s, since %s.",
 				duration_phrase(llabs(sample->wall_ns - playback->before_ns)).text,
 				time_phrase(playback->before_ns).text)
-				    .text);
+				.text);
 	if (problems->count)
 		draw_notice(area, STYLE_WARNING, "", vec_last(problems)->what);
 	vec_for_each(error, &sample->unmatched)
@@ -179,15 +182,18 @@ static void draw_notices(struct area *area, const struct top *top)
 		draw_notice(area, STYLE_ERROR, "", top->sample.list_error.what);
 	else if (first && top->tab != VIEW_LINKS)
 		draw_notice(area, STYLE_WARNING,
-			    failed > 1 ? say("%zu links failed; ", failed).text : "", first->what);
+			    failed > 1 ? phrase_of("%zu links failed; ", failed).text : "",
+			    first->what);
 	if (top->sample.filter && !top->opened)
 		draw_notice(area, STYLE_STRONG,
 			    top->tab == VIEW_LINKS ? "These are whole links, not only " : "Only ",
-			    say("%s.", qp_filter_phrase(top->sample.filter).text).text);
+			    phrase_of("%s.", qp_filter_phrase(top->sample.filter).text).text);
 	if (unknown_peers && top->tab != VIEW_LINKS)
 		draw_notice(area, STYLE_WARNING, "Left out: ",
-			    say("%zu QP%s whose peer %s.", unknown_peers, plural(unknown_peers),
-				top->replays ? "was not recorded" : "is unknown; root can see more")
+			    phrase_of("%zu QP%s whose peer %s.", unknown_peers,
+				      plural(unknown_peers),
+				      top->replays ? "was not recorded"
+						   : "is unknown; root can see more")
 				    .text);
 	draw_notice(area, STYLE_ERROR, "Removed: ", top->removed.text);
 	if (top->replays)
@@ -280,7 +286,7 @@ static void draw_footer(struct area line, struct top *top)
 		return;
 	}
 	if (view->shown.count > view->page)
-		place = say(" %zu/%zu", view->cursor + 1, view->shown.count);
+		place = phrase_of(" %zu/%zu", view->cursor + 1, view->shown.count);
 	left = area_take_columns(&line, line.width - paint_width(place.text));
 	paint_text(&line, STYLE_PLAIN, place.text);
 	if (top->typing || view->filter[0]) {

@@ -2,37 +2,25 @@
 #include "wording.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "output/units.h"
 
 #define WHOLE_MAX 999999
 
-struct phrase say(const char *format, ...)
-{
-	struct phrase phrase;
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(phrase.text, sizeof(phrase.text), format, args);
-	va_end(args);
-	return phrase;
-}
-
 struct phrase say_value(struct value value, bool exact)
 {
 	const char *more = value.state == IS_AT_LEAST ? "+" : "";
 
 	if (!value_is_known(value))
-		return say("%s", value.state == IS_UNKNOWN ? "?" : "-");
+		return phrase_of("%s", value.state == IS_UNKNOWN ? "?" : "-");
 	if (value.type == TYPE_TEXT)
-		return say("%s", value.text);
+		return phrase_of("%s", value.text);
 	if (value.type == TYPE_NUMBER && (exact || value.number <= WHOLE_MAX))
-		return say("%" PRIu64 "%s", value.number, more);
+		return phrase_of("%" PRIu64 "%s", value.number, more);
 	if (real_of(value) > 0 && real_of(value) < 0.01)
-		return say("<0.01");
-	return say("%s%s", amount_count(real_of(value)).text, more);
+		return phrase_of("<0.01");
+	return phrase_of("%s%s", amount_count(real_of(value)).text, more);
 }
 
 const char *trouble_name(const struct trouble *trouble)
@@ -45,9 +33,9 @@ const char *trouble_name(const struct trouble *trouble)
 /* Long names of pods and cgroups differ at their ends, so that is the part to keep. */
 static struct phrase say_end_of(const char *text)
 {
-	const size_t room = sizeof(struct phrase) - 1, length = strlen(text);
+	const size_t room = sizeof(struct phrase) - 2, length = strlen(text);
 
-	return say("%s", length > room ? text + length - room : text);
+	return phrase_of("%s", length > room ? text + length - room : text);
 }
 
 struct phrase say_pod_of(const char *space, const char *name)
@@ -72,7 +60,7 @@ struct phrase say_owners(const owner_list *owners)
 
 struct phrase say_link(const struct entry *entry)
 {
-	return say(LINK_FMT, LINK_ARG(&entry->row.link->link));
+	return phrase_of(LINK_FMT, LINK_ARG(&entry->row.link->link));
 }
 
 struct phrase say_command(const struct entry *entry)
@@ -80,12 +68,12 @@ struct phrase say_command(const struct entry *entry)
 	const struct owner *owner = entry->row.owner;
 
 	if (!owner)
-		return say("-");
+		return phrase_of("-");
 	if (owner->kind == OWNER_KERNEL)
-		return say("[%s]", owner->name);
+		return phrase_of("[%s]", owner->name);
 	if (owner->kind == OWNER_PROCESS)
-		return say("%s", owner->name[0] ? owner->name : "?");
-	return say("(%s)", owner_kind_name(owner->kind));
+		return phrase_of("%s", owner->name[0] ? owner->name : "?");
+	return phrase_of("(%s)", owner_kind_name(owner->kind));
 }
 
 /* A link's pod is the one that has its namespace. */
@@ -96,7 +84,8 @@ struct phrase say_pod(const struct entry *entry)
 
 	if (workload && workload->pod[0])
 		return say_pod_of(workload->pod_namespace, workload->pod);
-	return !workload && netns->pod[0] ? say_pod_of(netns->pod_namespace, netns->pod) : say("-");
+	return !workload && netns->pod[0] ? say_pod_of(netns->pod_namespace, netns->pod)
+					  : phrase_of("-");
 }
 
 struct phrase say_group(const struct entry *entry)
@@ -104,9 +93,9 @@ struct phrase say_group(const struct entry *entry)
 	const struct group *group = entry->row.group;
 
 	if (!group)
-		return say("-");
+		return phrase_of("-");
 	return group->kind == GROUP_NAMED ? say_pod_of(group->pod_namespace, group->name)
-					  : say("(%s)", group_kind_name(group->kind));
+					  : phrase_of("(%s)", group_kind_name(group->kind));
 }
 
 struct phrase say_cntn(const struct entry *entry)
@@ -114,13 +103,13 @@ struct phrase say_cntn(const struct entry *entry)
 	const struct row *row = &entry->row;
 
 	if (row->counter)
-		return say("%u", row->counter->id);
-	return row->cntns && row->cntns->count ? phrase_of_ids(row->cntns) : say("-");
+		return phrase_of("%u", row->counter->id);
+	return row->cntns && row->cntns->count ? phrase_of_ids(row->cntns) : phrase_of("-");
 }
 
 struct phrase say_lqpn(const struct entry *entry)
 {
-	return entry->row.counter ? phrase_of_ids(&entry->row.counter->lqpns) : say("-");
+	return entry->row.counter ? phrase_of_ids(&entry->row.counter->lqpns) : phrase_of("-");
 }
 
 struct phrase say_status(const struct entry *entry)
@@ -154,11 +143,11 @@ struct phrase say_identity(const struct entry *entry)
 	struct phrase link = say_link(entry);
 
 	if (row->link->link.netns.name[0])
-		link = say("%s in %s", link.text, entry->netns);
+		link = phrase_of("%s in %s", link.text, entry->netns);
 	if (row->owner && row->owner->kind == OWNER_PROCESS)
-		owner = say("%s (pid %u)", owner.text, row->owner->pid);
+		owner = phrase_of("%s (pid %u)", owner.text, row->owner->pid);
 	if (row->counter)
-		return say("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
-			   link.text);
-	return row->cntns ? say("%s on %s", owner.text, link.text) : link;
+		return phrase_of("QP counter %s of %s on %s", say_cntn(entry).text, owner.text,
+				 link.text);
+	return row->cntns ? phrase_of("%s on %s", owner.text, link.text) : link;
 }

@@ -5,7 +5,6 @@
 
 #include "entry.h"
 
-struct phrase say(const char *format, ...) PRINTF_LIKE(1, 2);
 /*
  * "?" if it is unknown, "-" if there is none, and with "+" if it may be more. A real has three
  * digits and a prefix, and so has a number of more than six, unless it is to be `exact`.

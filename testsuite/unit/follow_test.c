@@ -422,7 +422,7 @@ bool fake_unbind_is_safe(void)
 }
 
 struct peer *fake_peers_read(struct host *host, const struct link *link, const qp_list *qps,
-			     int *context_error)
+			     struct stat_error *unknown_peers)
 {
 	struct peer *peers = xcalloc(qps->count, sizeof(*peers));
 

@@ -36,7 +36,7 @@ static const struct schema *schema_of_family(enum counter_family family)
 	}
 	schema = schema_intern(family >= FAMILY_PORT ? family : FAMILY_UNKNOWN,
 			       (const char *const *)names.at, names.count);
-	globs_free(&names);
+	words_free(&names);
 	return schema;
 }
 

@@ -811,7 +811,7 @@ TEST(links_are_selected_by_the_name_that_they_had)
 	tick_free(&tick);
 	source->close(source);
 	link_selector_free(&selector);
-	globs_free(&globs);
+	words_free(&globs);
 	script_free(script);
 }
 

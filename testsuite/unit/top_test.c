@@ -40,8 +40,8 @@ static struct phrase line_at(const struct rig *rig, enum view_id view, size_t pl
 {
 	const struct entry *entry = entry_at(rig, view, place);
 
-	return say("%c %s %s", " *!"[entry->level],
-		   say_value(entry->figure[FIG_ERRORS], false).text, say_status(entry).text);
+	return phrase_of("%c %s %s", " *!"[entry->level],
+			 say_value(entry->figure[FIG_ERRORS], false).text, say_status(entry).text);
 }
 
 #define assert_line(rig, view, place, line) \
