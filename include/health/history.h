@@ -148,6 +148,8 @@ bool history_lacks_member(const struct history *link);
 bool history_is_excused(const struct history *link, unsigned int excuses);
 /* Both are active, and of one kind. A fact that is unknown matches. A link is its own sibling. */
 bool history_is_sibling(const struct history *a, const struct history *b);
+/* Whether a privilege was lacking to read something of it. Adds that, unless `all` has it. */
+bool history_list_unseen(const struct history *link, struct phrase *all);
 /* Replaces the list's contents with those of `links` that are its siblings. */
 void history_siblings(const struct history *link, const history_list *links,
 		      history_list *siblings);

@@ -219,7 +219,8 @@ void judge_coverage(struct correlation *corr)
 /* What the hosts in scope have told, and who of them has nothing to be compared with. */
 struct knowledge {
 	bool has_ethernet, has_speed, has_firmware, lacks_peers;
-	host_names unlike, hiding;
+	host_names unlike, hiding, unprivileged;
+	struct phrase unseen;
 };
 
 static void learn(struct knowledge *known, const struct compared_host *host)
@@ -235,6 +236,8 @@ static void learn(struct knowledge *known, const struct compared_host *host)
 			strcmp(value_text(facts[FACT_LINK_LAYER]), "InfiniBand") != 0;
 		known->has_speed |= value_is_known(facts[FACT_SPEED]);
 		known->has_firmware |= value_is_known(facts[FACT_FIRMWARE]);
+		if (history_list_unseen(link->history, &known->unseen))
+			vec_push(&known->unprivileged, host->host->name);
 		known->lacks_peers |= !link->peers.count && (link->symptoms & TIMEOUT_SYMPTOM);
 	}
 }
@@ -266,6 +269,9 @@ void note_unjudged(struct correlation *corr)
 	note_hosts(corr, &known.unlike, "too few hosts are like these to compare them with", "");
 	note_hosts(corr, &known.hiding, "links in other network namespaces were not seen",
 		   "give the exporter or the recorder \"netns all\"");
+	note_hosts(corr, &known.unprivileged,
+		   phrase_of("not looked at, for lack of privilege (%s)", known.unseen.text).text,
+		   "run \"rdmastat check\" there as root");
 	if (!corr->verdict.links)
 		return;
 	if (known.has_ethernet && !(corr->fleet->signals & pause))

@@ -247,25 +247,12 @@ static void judge_blindness(struct engine *engine)
 				   names.text);
 }
 
-static void add_new_items(struct phrase *all, const char *list)
-{
-	for (const char *item = list; *item; item += strspn(item, ",")) {
-		const size_t length = strcspn(item, ",");
-
-		if (!memmem(all->text, strlen(all->text), item, length))
-			phrase_add(all, "%.*s", (int)length, item);
-		item += length;
-	}
-}
-
 static void judge_privileges(struct engine *engine)
 {
 	struct phrase unseen = { "" };
 
 	vec_for_each(link, &engine->links)
-		for (enum fact_id id = 0; id < FACT_COUNT; id++)
-			if (fact_table[id].flags & FACT_UNSEEN)
-				add_new_items(&unseen, value_text((*link)->facts[id]));
+		history_list_unseen(*link, &unseen);
 	if (unseen.text[0])
 		finding_set_detail(findings_conclude(engine, RULE_NOT_LOOKED_AT, NULL), "%s",
 				   unseen.text);

@@ -78,8 +78,7 @@ static bool update_facts(struct history *link, const struct evidence *evidence)
 	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
 		const struct value *fact = &evidence->facts[id];
 
-		/* Equal texts of facts have one address, so comparing the numbers serves for all.
-		 */
+		/* Equal texts of facts have one address, so this compares texts too. */
 		if (fact->state == IS_UNKNOWN || (fact->state == link->facts[id].state &&
 						  fact->number == link->facts[id].number))
 			continue;
@@ -148,6 +147,23 @@ void history_keep_facts(struct history *link)
 		    value_compare(link->facts[id], link->best[id]) > 0)
 			link->best[id] = link->facts[id];
 	}
+}
+
+bool history_list_unseen(const struct history *link, struct phrase *all)
+{
+	bool has_any = false;
+
+	for (enum fact_id id = 0; id < FACT_COUNT; id++) {
+		const char *list =
+			fact_table[id].flags & FACT_UNSEEN ? value_text(link->facts[id]) : "";
+
+		for (char item[FACT_TEXT_SIZE]; list_next(&list, item, sizeof(item));) {
+			if (!strstr(all->text, item))
+				phrase_add(all, "%s", item);
+			has_any = true;
+		}
+	}
+	return has_any;
 }
 
 struct counter_history *history_counter(struct history *link, const struct growth *growth)

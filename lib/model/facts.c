@@ -128,8 +128,7 @@ const struct fact_info fact_table[FACT_COUNT] = {
 	[FACT_OWN_MEMLOCK] = { "own_memlock", "the caller's limit of locked memory", TYPE_NUMBER,
 		PART_CONFIG, DETAIL | FACT_VARIES },
 	[FACT_CONFIG_UNSEEN] = { "config_not_looked_at", "the settings not looked at", TYPE_LIST,
-		PART_CONFIG, DETAIL | FACT_VARIES | FACT_UNSEEN,
-		.label = "not_looked_at" },
+		PART_CONFIG, DETAIL | FACT_VARIES | FACT_UNSEEN, .label = "not_looked_at" },
 
 	[FACT_FEC] = { "fec", "the FEC mode", TYPE_TEXT, PART_OPTICS, DETAIL, .label = "fec" },
 	[FACT_DOWN_REASON] = { "down_reason", "why it is down", TYPE_TEXT, PART_OPTICS,
@@ -156,7 +155,7 @@ const struct fact_info fact_table[FACT_COUNT] = {
 	[FACT_MODULE_WARNING] = { "module_warning", "the transceiver's warnings", TYPE_LIST,
 		PART_OPTICS, DETAIL | FACT_VARIES, .label = "module_warning" },
 	[FACT_OPTICS_UNSEEN] = { "optics_not_looked_at", "the optics not looked at", TYPE_LIST,
-		PART_OPTICS, DETAIL | FACT_VARIES | FACT_UNSEEN },
+		PART_OPTICS, DETAIL | FACT_VARIES | FACT_UNSEEN, .label = "not_looked_at" },
 
 	[FACT_LOG_FAULT] = { "log_fault", "the last fault in the log", TYPE_TEXT, PART_HEALTH,
 		DETAIL | FACT_VARIES },
@@ -181,7 +180,7 @@ const struct fact_info fact_table[FACT_COUNT] = {
 	[FACT_FIRMWARE_FAILED] = { "firmware_failed", "whether its firmware has failed", TYPE_FLAG,
 		PART_HEALTH, DETAIL | FACT_VARIES | FACT_ONLY_IF_SET, .label = "firmware_failed" },
 	[FACT_HEALTH_UNSEEN] = { "health_not_looked_at", "the health not looked at", TYPE_LIST,
-		PART_HEALTH, DETAIL | FACT_VARIES | FACT_UNSEEN },
+		PART_HEALTH, DETAIL | FACT_VARIES | FACT_UNSEEN, .label = "not_looked_at" },
 };
 /* clang-format on */
 

@@ -13,8 +13,7 @@
 #define TICK_S 30
 #define ALL (-1)
 
-/* Holds for some hosts' rail from one tick on. `what` is a counter, with its rate, or a word below.
- */
+/* Holds for some hosts' rail from a tick on. `what` is a counter with its rate, or a word below. */
 struct deviation {
 	int first, last, rail;
 	const char *what;
@@ -145,7 +144,11 @@ static const struct scene scenes[] = {
 	{ "ACS on one host", { { 7, 7, ALL, "acs_redirect", 1 } }, "WARNING; acs-redirect n7 mlx5_0" },
 	{ "or on all", { { 1, 16, ALL, "acs_redirect", 1 } }, "OK" },
 	{ "or on the only one that can tell",
-	  { { 1, 1, ALL, "acs_redirect", 1 }, { 2, 16, ALL, "config_not_looked_at", 1 } }, "OK" },
+	  { { 1, 1, ALL, "acs_redirect", 1 }, { 2, 16, ALL, "config_not_looked_at", 1 } },
+	  "OK; not looked at, for lack of privilege (ACS): n[2-16]" },
+	{ "hosts that may not read the log say so",
+	  { { 3, 4, ALL, "health_not_looked_at", 1 }, { 9, 9, 1, "config_not_looked_at", 1 } },
+	  "OK; not looked at, for lack of privilege (the log, ACS): n[3-4,9]" },
 	{ "or beside no GPU", { { 7, 7, ALL, "acs_redirect", 1 }, { 7, 7, ALL, "gpu", 1 } }, "OK" },
 	{ "a virtual machine among real ones",
 	  { { 3, 3, ALL, "virtual", 1 }, { 3, 3, ALL, "mtu", 1500 }, { 3, 3, ALL, "iommu", 1 }, { 3, 3, ALL, "pfc", 1 },
@@ -367,6 +370,7 @@ static void describe_settings(const struct place *at, struct value *facts)
 	set_choice(at, facts, FACT_GPU, "0000:18:00.0", "");
 	set_choice(at, facts, FACT_ACS_REDIRECT, "", "0000:16:00.0");
 	set_choice(at, facts, FACT_CONFIG_UNSEEN, "", "ACS");
+	set_choice(at, facts, FACT_HEALTH_UNSEEN, "", "the log");
 	facts[FACT_GID_INDEX] = number_value((uint64_t)value_of(at, "gid_index", 3));
 	facts[FACT_NO_ROUTABLE_GID] = flag_value(value_of(at, "no_routable_gid", 0) > 0);
 	facts[FACT_IS_VIRTUAL] = flag_value(value_of(at, "virtual", 0) > 0);
@@ -482,6 +486,8 @@ static void put_verdict(struct out *out, const struct fleet_verdict *verdict)
 		if (strstr(note->what, "differs between"))
 			out_format(out, "; note on %.*s",
 				   (int)(strstr(note->what, " differs") - note->what), note->what);
+		else if (starts_with(note->what, "not looked at"))
+			out_format(out, "; %s", note->what);
 	out_char(out, '\0');
 }
 
