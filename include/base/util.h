@@ -40,6 +40,7 @@ const struct oom_message *on_out_of_memory(const struct oom_message *message);
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xreallocarray(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 void *xmemdup(const void *bytes, size_t size) __attribute__((returns_nonnull));
+char *xstrdup(const char *text) __attribute__((returns_nonnull));
 char *xstrndup(const char *text, size_t length) __attribute__((returns_nonnull));
 
 /* A growing array. All zeros is the empty one. A push may move the elements. */

@@ -14,8 +14,7 @@
 struct span span_next(struct span *rest, uint16_t type);
 /* Of the first such attribute. */
 struct span span_find(struct span all, uint16_t type);
-/* Takes an integer of any width, or the first of an array of 64-bit ones. False if there is none.
- */
+/* Reads an integer of any width, or the first of a 64-bit array. False if there is none. */
 bool span_number(struct span all, uint16_t type, uint64_t *number);
 
 /* What rdma_cm knows of a connection, or of a listener. */

@@ -18,8 +18,7 @@ typedef VEC(struct link_pattern) link_patterns;
 struct link_selector {
 	link_patterns include, exclude;
 	glob_list netns; /* the words of "netns"; without any, the caller's own namespace */
-	/* Without those words: pods' own devices too, which alone get a label of their namespace.
-	 */
+	/* Without those words: whether to add pods' own devices, each with a netns label. */
 	enum {
 		PODS_NEVER,
 		PODS_WITH_BROKER,

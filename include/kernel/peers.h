@@ -30,8 +30,7 @@ struct peer *peer_search_run(struct host *host, const struct link *link, struct 
 			     const qp_list *qps);
 void peer_search_free(struct peer_search *search);
 
-/* All of that at once. Sets `unknown_peers` if a connected QP has none, and else leaves it alone.
- */
+/* Reads all peers. Sets `unknown_peers` only if a connected QP has none. */
 struct peer *peers_read(struct host *host, const struct link *link, const qp_list *qps,
 			struct stat_error *unknown_peers);
 

@@ -23,8 +23,7 @@ struct own_counters {
  */
 int own_counters_add(struct host *host, const struct link *link, struct own_counters *own,
 		     const id_list *lqpns, bool is_followed, struct stat_error *err);
-/* Lists the counters in /run for leftovers_remove(), and the sorted QPs that are about to get one.
- */
+/* Lists in /run, for leftovers_remove(), the counters and the sorted QPs that will get one. */
 void own_counters_publish(const struct link *link, struct own_counters *own,
 			  const id_list *planned);
 /* Unbinds all, and leaves `own` as at first. No signal stops it. */

@@ -63,8 +63,7 @@ int port_watch_measure(struct host *host, struct port_watch *watch, struct stat_
 uint64_t port_watch_charged(const struct port_watch *watch, const struct watched_counter *watched,
 			    size_t name);
 uint64_t port_watch_total(const struct port_watch *watch, size_t name);
-/* The part of port_watch_total() that surely is no QP counter's; 0 if the port's growth is unknown.
- */
+/* What of port_watch_total() surely is no QP counter's; 0 if the port's growth is unknown. */
 uint64_t port_watch_unexplained(const struct port_watch *watch, size_t name);
 /* Forgets the round. */
 void port_watch_end(struct port_watch *watch);

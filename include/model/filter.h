@@ -42,8 +42,7 @@ bool qp_filter_asks_for_process(const struct qp_filter *filter);
 struct phrase qp_filter_phrase(const struct qp_filter *filter);
 void qp_filter_free(struct qp_filter *filter);
 
-/* Whether the text of /proc/TID/cgroup is in or below the cgroup. /sys/fs/cgroup may lead `path`.
- */
+/* Whether a /proc/TID/cgroup text is in or below `path`, which may start with /sys/fs/cgroup. */
 bool cgroups_within(const char *cgroups, const char *path);
 
 #endif

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The statuses of work completions (enum ibv_wc_status), which applications print when they fail.
- */
+/* The statuses of work completions (enum ibv_wc_status), which failing applications print. */
 #ifndef WC_STATUS_H
 #define WC_STATUS_H
 

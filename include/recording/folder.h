@@ -25,6 +25,5 @@ void file_name_of(uint64_t serial, int64_t wall_ns, char name[FILE_NAME_SIZE]);
  * are none and `or_others`, it lists any other recordings by their first times. Returns -errno.
  */
 int folder_list(int folder, bool or_others, file_list *files);
-void files_free(file_list *files);
 
 #endif

@@ -22,8 +22,7 @@ struct demand {
 	 */
 	bool with_netdev_traffic;
 	bool with_own_memlock; /* PART_CONFIG is to have FACT_OWN_MEMLOCK */
-	/* If set, how long the first and the last tick wait for slow devices; with no interval, all
-	 * do. */
+	/* If set, how long the first and last tick (all, if no interval) wait for slow devices. */
 	int64_t patience_ns;
 	/* After waiting for slow devices, the first tick reads again whatever answers quickly. */
 	bool fresh_start;

@@ -31,7 +31,7 @@ uint32_t name_table_add(struct name_table *table, const char *text)
 		grow(table);
 	slot = slot_of(table, text);
 	if (!*slot) {
-		vec_push(&table->names, xstrndup(text, strlen(text)));
+		vec_push(&table->names, xstrdup(text));
 		*slot = (uint32_t)table->names.count;
 	}
 	return *slot - 1;

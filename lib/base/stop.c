@@ -47,8 +47,7 @@ static void catch_signals(sigset_t set)
 		if (sigismember(&caught, number) != 1)
 			continue;
 		sigaction(number, &action, &earlier[number]);
-		/* One that was ignored, as by nohup, stays so. A shell's "&" ignores the
-		 * keyboard's. */
+		/* A signal that was ignored, as by nohup or a shell's "&", stays ignored. */
 		if (earlier[number].sa_handler == SIG_IGN && number != SIGINT &&
 		    number != SIGQUIT && number != SIGTERM)
 			sigaction(number, &earlier[number], NULL);

@@ -51,6 +51,11 @@ void *xmemdup(const void *bytes, size_t size)
 	return size ? memcpy(copy, bytes, size) : copy;
 }
 
+char *xstrdup(const char *text)
+{
+	return or_exit(strdup(text));
+}
+
 char *xstrndup(const char *text, size_t length)
 {
 	return or_exit(strndup(text, length));

@@ -10,8 +10,7 @@
 #define RECORD_BYTES 8192
 #define DRIVER ";mlx5_core "
 
-/* As in syslog. What a process writes has a facility, which makes its priority higher than these.
- */
+/* As in syslog. A process's line has a facility, which makes its priority higher than these. */
 #define LEVEL_CRITICAL 2
 #define LEVEL_WARNING 4
 #define LEVEL_ANY 7

@@ -169,8 +169,7 @@ static int fetch(void *context, struct module_span span, uint8_t *bytes)
 	return 0;
 }
 
-/* The kernel logs a WARNING if mlx5's firmware gives the histogram's bins and then not its counts.
- */
+/* The kernel logs a WARNING if mlx5's firmware gives the histogram's bins but not its counts. */
 static bool may_panic(void)
 {
 	uint64_t panics = 0;

@@ -267,8 +267,7 @@ static void accuse_idle(struct correlation *corr, struct compared_link **links, 
 	const struct compared_link *usual = links[MIN(few, count - 1)];
 	const double speed = (double)usual->history->facts[FACT_SPEED].number;
 
-	/* Traffic on a link that has none of the job's QPs is another's, such as a file system's.
-	 */
+	/* Traffic on a link without QPs of the job is another's, such as a file system's. */
 	if (count < KIND_MIN || !usual->qps->jobs.count || 8 * usual->traffic <= BUSY_SHARE * speed)
 		return;
 	for (size_t i = 0; FAR_MORE * links[i]->traffic < usual->traffic; i++) {

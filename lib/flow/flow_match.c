@@ -68,8 +68,7 @@ void flow_match_expand(const struct flow_match *match, flow_masked_list *flows)
 {
 	struct flow_masked flow = match->fields;
 
-	/* Only an IPv4 or an IPv6 spec can hold a type of service. TCP and UDP specs need neither.
-	 */
+	/* Only an IPv4 or IPv6 spec holds a type of service. TCP and UDP specs need neither. */
 	if (flow.mask.tos && !(flow.mask.network & FLOW_IS_IPV6)) {
 		flow.mask.network |= FLOW_IS_IPV6;
 		expand_ports(match, flow, flows);

@@ -16,7 +16,9 @@ static uint64_t growth_of(const struct counter_set *set, enum counter_signal sig
 {
 	uint64_t sum = 0;
 
-	set_for_each_moved(i, set) if (set->info[i]->signal == signal) sum += set_faults(set, i);
+	set_for_each_moved(i, set)
+		if (set->info[i]->signal == signal)
+			sum += set_faults(set, i);
 	return sum;
 }
 

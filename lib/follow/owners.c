@@ -8,7 +8,7 @@
 
 static char *copy_of(const char *text)
 {
-	return text ? xstrndup(text, strlen(text)) : NULL;
+	return text ? xstrdup(text) : NULL;
 }
 
 /* The lineage is read last, so that the process's start vouches for all before it. */

@@ -119,14 +119,10 @@ static struct seen_qp *seen_insert(struct followed *device, uint32_t lqpn)
 {
 	struct seen_qp *seen = vec_find(&device->qps, &lqpn, id_compare);
 
-	if (!seen) {
-		vec_push(&device->qps, (struct seen_qp){ 0 });
-		for (seen = vec_last(&device->qps);
-		     seen > device->qps.at && seen[-1].qp.lqpn > lqpn; seen--)
-			*seen = seen[-1];
-	} else if (seen->bind_state != QP_GONE) {
+	if (!seen)
+		seen = vec_insert(&device->qps, id_compare, (struct seen_qp){ .qp.lqpn = lqpn });
+	else if (seen->bind_state != QP_GONE)
 		seen_set(device, seen, QP_GONE, NULL);
-	}
 	*seen = (struct seen_qp){ .qp.lqpn = lqpn, .bind_state = QP_IGNORED };
 	return seen;
 }

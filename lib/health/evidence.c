@@ -141,8 +141,7 @@ static void add_qp_counter(const struct builder *builder, const struct sampled_c
 	const bool of_selection = builder->options->of_selection;
 	const struct counter_set *set = &counter->set;
 
-	set_for_each_moved(i, set)
-	{
+	set_for_each_moved(i, set) {
 		const uint64_t amount = set_faults(set, i);
 		struct growth *growth;
 

@@ -135,7 +135,7 @@ void findings_remove(struct engine *engine, struct finding *finding)
 void finding_replace_text(char **text, const char *with)
 {
 	free(*text);
-	*text = xstrndup(with, strlen(with));
+	*text = xstrdup(with);
 }
 
 void finding_set_detail(struct finding *finding, const char *format, ...)

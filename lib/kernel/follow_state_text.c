@@ -220,7 +220,7 @@ static void parse_owner_field(struct kept_thread *owner, struct state_field *fie
 	get_member(field, thread_members, thread);
 	thread->owner.kind = thread->owner.pid ? OWNER_PROCESS : OWNER_UNKNOWN;
 	if (is_key(field, "cgroups") && !thread->cgroups)
-		thread->cgroups = xstrndup(field->value, strlen(field->value));
+		thread->cgroups = xstrdup(field->value);
 	else if (is_key(field, "ancestor"))
 		vec_push(&owner->ancestors, get_id(field));
 }

@@ -111,8 +111,7 @@ static bool find_netdev(const struct search *search, const char *netdev)
 static bool find_name(const struct search *search, struct link_pattern *pattern)
 {
 	const char *name = pattern->device;
-	/* "mlx5" and "mlx5_" mean "mlx5_*". A missing mlx5_1 must not pass for mlx5_10, as in NCCL.
-	 */
+	/* "mlx5" and "mlx5_" mean "mlx5_*". Unlike in NCCL, mlx5_1 never means mlx5_10. */
 	struct short_path prefix =
 		short_path("%s%s*", name, name[strlen(name) - 1] == '_' ? "" : "_");
 	char netdev[IFNAMSIZ];

@@ -205,9 +205,9 @@ void netdev_cache_init(struct netdev_cache *cache, const glob_list *globs,
 {
 	*cache = (struct netdev_cache){ .selection.traffic = traffic };
 	vec_for_each(glob, globs) {
-		vec_push(&cache->selection.globs, xstrndup(*glob, strlen(*glob)));
+		vec_push(&cache->selection.globs, xstrdup(*glob));
 		if (!matches_rdma_counter(*glob, driver))
-			vec_push(&cache->selection.others, xstrndup(*glob, strlen(*glob)));
+			vec_push(&cache->selection.others, xstrdup(*glob));
 	}
 }
 

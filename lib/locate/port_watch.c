@@ -65,9 +65,9 @@ void port_watch_drop(struct port_watch *watch, size_t name)
 	vec_for_each(each, &watch->names) {
 		if (each->is_dropped)
 			continue;
-		vec_push(&watch->needed, xstrndup(each->name, strlen(each->name)));
+		vec_push(&watch->needed, xstrdup(each->name));
 		if (each->flushes)
-			vec_push(&watch->needed, xstrndup(each->flushes, strlen(each->flushes)));
+			vec_push(&watch->needed, xstrdup(each->flushes));
 	}
 }
 
@@ -98,7 +98,9 @@ static bool growth(const struct counter_set *change, const struct watched_name *
 
 static bool has_fallen(const struct counter_set *change)
 {
-	set_for_each_moved(i, change) if (change->at[i].was_reset) return true;
+	set_for_each_moved(i, change)
+		if (change->at[i].was_reset)
+			return true;
 	return false;
 }
 

@@ -457,8 +457,7 @@ const struct counter_info catalogue[] = {
 	      "Compare the job's instances to find one that the affected connections have in "
 	      "common.",
 	      BLAME(PEER)),
-	/* Of the whole device. A refused request is its application's affair, and no fault of the
-	   link. */
+	/* Of the whole device. A refused request is the application's fault, not the link's. */
 	RESOURCE(EFA, "submitted_cmds", EVENTS, 64, 0,
 		 "Commands that the driver gave the adapter."),
 	RESOURCE(EFA, "completed_cmds", EVENTS, 64, 0, "Commands that the adapter completed."),
@@ -842,8 +841,7 @@ const struct counter_info catalogue[] = {
 	/* A threshold in events would be far too low for bytes, so the packets are judged. */
 	RETRY(IONIC, "tx_rdma_retx_bytes", BYTES, 64, ROUTINE, "Bytes that were sent again.",
 	      WHY_LOSS),
-	/* These two are taken to include the flushes, as on mlx5. A failure has its own name too.
-	 */
+	/* These two probably include the flushes, as on mlx5. A failure has its own name too. */
 	ERROR(IONIC, "req_rx_cqe_err", EVENTS, 64, 0, IS_FAILED_REQUEST,
 	      .flushes = "req_rx_cqe_flush"),
 	ERROR(IONIC, "resp_rx_cqe_err", EVENTS, 64, 0, "Receives that completed with an error.",
@@ -914,8 +912,7 @@ const struct counter_info catalogue[] = {
 	ERROR(MLX4, "rq_num_udsdprd", PACKETS, 32, 0,
 	      "UD packets dropped because no receive buffer was posted.", WHY_NO_BUFFER),
 
-	/* hfi1's throughput is in the standard counters. Most of its device's names are left out.
-	 */
+	/* hfi1's throughput is in the standard counters. Most device names are left out. */
 	TRAFFIC(HFI1, "TxPkt", PACKETS, 64, 0, "Packets sent."),
 	TRAFFIC(HFI1, "RxPkt", PACKETS, 64, 0, "Packets received."),
 	TRAFFIC(HFI1, "TxWords", WORDS, 64, 0, "Data sent, in words of 4 bytes."),

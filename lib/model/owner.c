@@ -30,7 +30,7 @@ static struct thread thread_copy(const struct thread *thread)
 	struct thread copy = *thread;
 
 	if (thread->cgroups)
-		copy.cgroups = xstrndup(thread->cgroups, strlen(thread->cgroups));
+		copy.cgroups = xstrdup(thread->cgroups);
 	return copy;
 }
 

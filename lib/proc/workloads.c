@@ -182,10 +182,10 @@ void workload_look_up(struct thread *thread, const char *cgroups)
 	    (cgroups[0] && strcmp(cgroups, entry->cgroups) != 0)) {
 		free(entry->cgroups);
 		entry->owner = thread->owner;
-		entry->cgroups = xstrndup(cgroups, strlen(cgroups));
+		entry->cgroups = xstrdup(cgroups);
 		entry->names = names_read(thread, cgroups);
 	}
-	thread->cgroups = xstrndup(entry->cgroups, strlen(entry->cgroups));
+	thread->cgroups = xstrdup(entry->cgroups);
 	thread->names = entry->names;
 	pthread_mutex_unlock(&lock);
 }

@@ -114,7 +114,7 @@ void cursor_close(struct cursor *cursor)
 	close_file(cursor);
 	if (cursor->folder >= 0)
 		close(cursor->folder);
-	files_free(&cursor->files);
+	vec_free(&cursor->files);
 	scanner_free(&cursor->scanner);
 	decoder_free(&cursor->decoder);
 }

@@ -319,8 +319,7 @@ static void add_slot(struct encoder *encoder, size_t number, const struct link_r
 			add_pause(encoder, number);
 		return;
 	}
-	/* Where the driver's earlier list of QP counters was never seen, the link's own stands in.
-	 */
+	/* If the driver's earlier list of QP counters was never seen, the link's is used. */
 	if (is_rare)
 		remember(encoder, &slot->earlier, &part);
 	else if (part.counters_unchanged)
@@ -363,7 +362,7 @@ static void begin_block(struct encoder *encoder, const struct tick *tick, byte_l
 		}
 	}
 	for (enum part_id id = 0; id < PART_COUNT; id++)
-		vec_push(&head.parts, xstrndup(part_table[id].key, strlen(part_table[id].key)));
+		vec_push(&head.parts, xstrdup(part_table[id].key));
 	block_free(encoder);
 	encoder->slots = slots;
 	encoder->head = head;

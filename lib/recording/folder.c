@@ -104,8 +104,3 @@ int folder_list(int folder, bool or_others, file_list *files)
 	vec_sort(files, file_compare);
 	return 0;
 }
-
-void files_free(file_list *files)
-{
-	vec_free(files);
-}

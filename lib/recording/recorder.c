@@ -56,7 +56,7 @@ static void keep_folder_private(const struct recorder *recorder)
 			close(fd);
 		}
 	}
-	files_free(&files);
+	vec_free(&files);
 }
 
 static int open_output(struct recorder *recorder, const char *path, struct stat_error *err)

@@ -314,7 +314,7 @@ static struct read_options *options_copy(const struct live_options *from)
 	struct rlimit limit;
 
 	for (size_t i = 0; from->globs && i < from->globs->count; i++)
-		vec_push(&options->globs, xstrndup(from->globs->at[i], strlen(from->globs->at[i])));
+		vec_push(&options->globs, xstrdup(from->globs->at[i]));
 	if (from->filter) {
 		vec_copy(&options->cntns, &from->filter->cntn);
 		vec_copy(&options->lqpns, &from->filter->lqpn);

@@ -29,8 +29,7 @@
 #define REST_MAX_NS (60 * NS_PER_S)
 /* With hundreds of links, more calls for causes at once would use up the descriptors. */
 #define CAUSE_CALLS_MAX 24
-/* While QPs retry, settings are read this often, so that a job that fails is seen before it ends.
- */
+/* While QPs retry, settings are read this often, to see a failing job before it ends. */
 #define RESAMPLE_NS (10 * NS_PER_S)
 
 static atomic_int cause_calls;

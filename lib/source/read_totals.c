@@ -218,8 +218,7 @@ enum part_state read_device(const struct read_context *context, struct link_read
 	for (size_t i = 0; i < values_count(&part->values); i++)
 		budget_spend(&reader->budget, PART_DEVICE,
 			     values_state(&part->values, i) != VALUE_SKIPPED);
-	/* A device that sysfs lacks may have no such counters; reading the standard ones reports
-	 * it. */
+	/* If sysfs lacks the device, reading the standard counters reports that. */
 	if (ret && context->sysfs != -ENOENT)
 		return read_failed(context, reader, ret, "read the device's counters of", err);
 	return part->values.schema ? PART_READ : PART_UNSUPPORTED;

@@ -64,11 +64,9 @@ static void offer_live(const struct completion *completion, enum offer what)
 	links_select(host, &(struct link_selector){ 0 }, &links, &problems);
 	vec_for_each(link, &links) {
 		statistic_list statistics = { 0 };
-		struct phrase name = { "" };
 
-		phrase_add(&name, LINK_FMT, LINK_ARG(link));
 		if (what == OFFER_LINKS)
-			offer_word(completion, name.text);
+			offer_word(completion, phrase_of(LINK_FMT, LINK_ARG(link)).text);
 		else if (what == OFFER_DEVICES && link->port == 1)
 			offer_word(completion, link->name);
 		else if (what != OFFER_DEVICES)
@@ -97,10 +95,7 @@ static void offer_namespaces(const struct completion *completion)
 
 static void add_number(glob_list *words, uint32_t number)
 {
-	struct phrase text = { "" };
-
-	phrase_add(&text, "%u", number);
-	vec_push(words, xstrndup(text.text, sizeof(text.text)));
+	vec_push(words, xstrdup(phrase_of("%u", number).text));
 }
 
 /* Each line is ID:CONTROLLERS:PATH. A cgroup selects those below it, so its parents count too. */
@@ -125,10 +120,10 @@ static void add_of_workload(glob_list *words, enum offer what, const struct thre
 	char both[sizeof(workload.pod_namespace) + sizeof(workload.pod)];
 
 	if (name[0])
-		vec_push(words, xstrndup(name, strlen(name)));
+		vec_push(words, xstrdup(name));
 	if (what == OFFER_PODS && workload.pod_namespace[0]) {
 		snprintf(both, sizeof(both), "%s/%s", workload.pod_namespace, workload.pod);
-		vec_push(words, xstrndup(both, sizeof(both)));
+		vec_push(words, xstrdup(both));
 	}
 }
 
@@ -139,7 +134,7 @@ static void add_of_qp(glob_list *words, enum offer what, struct procs *procs, co
 	if (what == OFFER_LQPNS)
 		add_number(words, qp->lqpn);
 	else if (what == OFFER_COMMS && thread.owner.name[0])
-		vec_push(words, xstrndup(thread.owner.name, sizeof(thread.owner.name)));
+		vec_push(words, xstrdup(thread.owner.name));
 	else if (thread.owner.kind != OWNER_PROCESS || !thread.owner.name[0])
 		return;
 	else if (what == OFFER_PIDS)

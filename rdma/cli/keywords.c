@@ -165,7 +165,7 @@ static int parse_expected(struct request *request, const char *pair, struct stat
 
 	if (starts_with(pair, "hosts=") && strcmp(request->command->name, "fleet") == 0) {
 		free(request->expected_hosts);
-		request->expected_hosts = xstrndup(number, strlen(number));
+		request->expected_hosts = xstrdup(number);
 		return 0;
 	}
 	if (starts_with(pair, "links="))

@@ -33,7 +33,7 @@ static int become(struct cli *cli, const char *path, const word_list *argv, cons
 	struct stat_error err;
 
 	if (variable)
-		putenv(xstrndup(variable, strlen(variable)));
+		putenv(xstrdup(variable));
 	execv(path, argv->at);
 	error_system(&err, errno, "cannot run %s", path);
 	return cli_refuse(cli, NULL, &err);

@@ -149,8 +149,7 @@ int check_view(struct cli *cli, const struct request *request, struct source *so
 		qp_filter_facts(&request->filter) ? &request->filter : NULL;
 	struct sample sample = {
 		.filter = filter,
-		/* An account is seen once more after its end, to tell whether it lacks something.
-		 */
+		/* An account is seen once more after its end, to tell if it is incomplete. */
 		.keep_ended_ns = 1,
 		/* A link that is renamed back is followed across its absence, unless for weeks. */
 		.keep_gone = !request_replays(request),

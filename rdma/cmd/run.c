@@ -248,8 +248,7 @@ static int measure(struct cli *cli, const struct request *request, struct source
 	ignore_write_signals(&run);
 	if (prepare(&run, request->output, &report)) {
 		watch_signals(&run);
-		/* A process that detaches itself is then still known to descend from the command.
-		 */
+		/* A process that detaches itself then still descends from the command. */
 		prctl(PR_SET_CHILD_SUBREAPER, 1);
 		status = run_and_report(&run, &request->words, &report);
 		prctl(PR_SET_CHILD_SUBREAPER, 0);

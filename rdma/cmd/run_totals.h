@@ -19,8 +19,7 @@ struct run_totals {
 void run_totals_init(struct run_totals *run, struct source *source);
 /* Takes over what the tick holds. */
 void run_totals_add(struct run_totals *run, struct tick *tick);
-/* Takes the last tick, and prints `report` with the rows on `out`. Returns the status to exit with.
- */
+/* Takes the last tick, and prints `report` with the rows on `out`. Returns the exit status. */
 int run_totals_report(struct run_totals *run, struct cli *cli, struct run_report report,
 		      struct out *out);
 void run_totals_free(struct run_totals *run);

@@ -83,8 +83,7 @@ static int apply(struct host *host, const link_list *links, const struct request
 		       : optional_counters_set(host, links, &request->optional_counters, err);
 }
 
-/* A request to turn something off, or to enable whatever there is, is met if every link is skipped.
- */
+/* Turning something off, or enabling whatever there is, succeeds if every link is skipped. */
 static bool may_skip_all(const struct request *request)
 {
 	const glob_list *names = &request->optional_counters;

@@ -41,8 +41,7 @@ static bool is_shown(struct watch *watch, const struct row *row)
 	const struct sampled_link *link = row->link;
 	const bool has_changed = row->by == BY_LINK && (row->changes.states || row->changes.speeds);
 
-	/* JSON says that a link has left. In a merged interval it may have counted something first.
-	 */
+	/* JSON says that a link has left. In a merged interval it may have counted first. */
 	if (link->presence != LINK_PRESENT)
 		return (row->by == BY_LINK && watch->cli->writer.format == AS_JSON) ||
 		       (watch->merges && row_has_moved(filter, row));

@@ -332,7 +332,7 @@ static void add_line(struct reader *reader, char *line)
 	reader->after_rule = is_rule && !reader->heading;
 	flush_heading(reader, is_rule);
 	if (follows_rule && may_be_heading(line))
-		reader->heading = xstrndup(line, strlen(line));
+		reader->heading = xstrdup(line);
 	else if (line[strspn(line, "-")])
 		route_line(reader, line);
 }

@@ -64,7 +64,7 @@ static const char *place_of(const struct collection *collection, const char *pat
 static void add_recording(struct collection *collection, const char *path, bool is_folder)
 {
 	struct source *source = replay_open(&(struct replay_options){ path }, (struct demand){ 0 });
-	struct recording recording = { xstrndup(path, strlen(path)), .is_folder = is_folder };
+	struct recording recording = { xstrdup(path), .is_folder = is_folder };
 	struct tick tick = { 0 };
 
 	recording.place = place_of(collection, recording.path);
@@ -92,7 +92,7 @@ static bool is_of_a_recorder(const char *path)
 	file_list files = { 0 };
 	const bool has_files = fd >= 0 && !folder_list(fd, false, &files) && files.count;
 
-	files_free(&files);
+	vec_free(&files);
 	if (fd >= 0)
 		close(fd);
 	return has_files;
@@ -128,8 +128,7 @@ static void search(struct collection *collection, const char *path, const char *
 	} else if (depth && (!count || depth == DEPTH_MAX)) {
 		add_recording(collection, path, true);
 	} else {
-		/* A recorder's files are one recording, and others may be in folders beside them.
-		 */
+		/* A recorder's files are one recording. Folders beside them may hold others. */
 		const bool is_recording = depth && is_of_a_recorder(path);
 
 		if (is_recording)
@@ -190,9 +189,9 @@ static double timeouts_of(const struct counter_set *set)
 {
 	uint64_t timeouts = 0;
 
-	set_for_each_moved(i,
-			   set) if (set->info[i]->signal == MEANS_TIMEOUT && set->at[i].has_delta)
-		timeouts = MAX(timeouts, set->at[i].delta);
+	set_for_each_moved(i, set)
+		if (set->info[i]->signal == MEANS_TIMEOUT && set->at[i].has_delta)
+			timeouts = MAX(timeouts, set->at[i].delta);
 	return (double)timeouts;
 }
 

@@ -298,7 +298,7 @@ static char *alias_of(const struct metric_name *names, size_t count, size_t inde
 	out_free(&alias);
 	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
 		if (strcmp(aliases[i][0], ours) == 0 && !is_named(names, count, aliases[i][1]))
-			return xstrndup(aliases[i][1], strlen(aliases[i][1]));
+			return xstrdup(aliases[i][1]);
 	return NULL;
 }
 

@@ -22,8 +22,7 @@ struct metric_column {
 	const struct counter_info *info;
 };
 
-/* The sums of a process or peer outlive its counters. Any other value is unknown if its last read
- * failed. */
+/* The sums of a process or peer outlive its counters. Other values need a good last read. */
 static bool is_known(enum metric_scope scope, const struct counter_info *info,
 		     const struct counter_stats *stats)
 {

@@ -39,8 +39,7 @@ static inline double culprit_share(const struct culprit *culprit)
 /* Of a struct culprit: its process, job and peer. */
 extern const struct field culprit_owner_fields[];
 
-/* Of a struct locate_result: a record for each culprit, and one for the rest unless it is nothing.
- */
+/* Of a struct locate_result: a record for each culprit, and one for any remainder. */
 void write_culprits(struct writer *writer, const void *subject);
 /* The fields of those records. */
 extern const struct field culprit_fields[];

@@ -56,8 +56,7 @@ struct field {
 	struct value (*get)(const void *subject);
 	/* For lists, inner records, and text that has to be built. `key` may be NULL. */
 	void (*write)(struct writer *writer, const char *key, const void *subject);
-	/* Another table's fields, which inherit these flags. They are of the same subject, or of a
-	 * PART() of it. */
+	/* Another table's fields, of the same subject or a PART() of it, with these flags. */
 	const struct field *fields;
 
 	const char *label; /* in metrics, if that is not the key */

@@ -7,8 +7,7 @@
 #include "output/field.h"
 #include "sample/group.h"
 
-/* Of a struct link: "ifname" and "port", or in text "link DEV/PORT", and any "netns" and its pod.
- */
+/* Of a struct link: "ifname" and "port" (in text "link DEV/PORT"), and any "netns" and pod. */
 extern const struct field link_fields[];
 /* Of a struct link: "ifindex", which iproute2 has in some commands' JSON, and its link_fields. */
 extern const struct field indexed_link_fields[];
@@ -21,8 +20,7 @@ extern const struct field comm_fields[], owner_fields[];
 extern const struct field owner_kind_fields[];
 /* Of an owner_list: "pids". */
 extern const struct field pids_fields[];
-/* Of a struct workload: "job", "pod" and "pod_namespace", and except in text "user" and "cgroup".
- */
+/* Of a struct workload: "job", "pod", "pod_namespace" and, but in text, "user" and "cgroup". */
 extern const struct field workload_fields[];
 /* Of a struct workload: all that is known of it, and no key for the rest. */
 extern const struct field known_workload_fields[];

@@ -69,8 +69,7 @@ void out_text(struct out *out, const char *text);
 void out_wrapped(struct out *out, const char *text, size_t indent);
 /* Returns 0, or the errno of any write so far. */
 int out_flush(struct out *out);
-/* Empties `from` into `to`. In a monitoring plugin's output, a bar would start the performance
- * data. */
+/* Empties `from` into `to`. In a monitoring plugin's output, a bar would start the perfdata. */
 void out_move_without_bars(struct out *to, struct out *from);
 void out_free(struct out *out);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Which counters a command shows, and the fields for their values: at one moment, or over a time.
- */
+/* Which counters a command shows, and the fields of their values, at a moment or over a time. */
 #ifndef OUTPUT_VALUE_FIELDS_H
 #define OUTPUT_VALUE_FIELDS_H
 
@@ -52,8 +51,7 @@ struct delta {
 	const struct counter_info *info; /* NULL for a throughput total */
 };
 
-/* Those that "counters" wants, in the order of printing. The list points into it: do not copy it.
- */
+/* Those that "counters" wants, in printing order. The list points into it: do not copy it. */
 struct deltas {
 	struct counter_stats throughput[ROLE_END]; /* by role; not `sampled` if it is not shown */
 	VEC(struct delta) list;			   /* the totals, then the counters */

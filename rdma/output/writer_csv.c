@@ -59,7 +59,7 @@ void csv_add_column(struct writer *writer, const char *name)
 		writer->csv->text.fd = OUT_MEMORY;
 	}
 	if (column_of(writer->csv, name) == writer->csv->columns.count)
-		vec_push(&writer->csv->columns, xstrndup(name, strlen(name)));
+		vec_push(&writer->csv->columns, xstrdup(name));
 }
 
 void csv_write_header(struct writer *writer)

@@ -86,8 +86,7 @@ static int run(struct cli *cli, const struct request *request)
 	signal(SIGPIPE, SIG_IGN);
 	raise_file_limit();
 #ifdef M_ARENA_MAX
-	/* Readers' threads come and go, and each further arena would grow to hold a whole sample.
-	 */
+	/* Readers' threads come and go, and each arena would grow to hold a whole sample. */
 	mallopt(M_ARENA_MAX, 1);
 #endif
 	if (exporter_check(cli, &err) || sockets_open(&request->address, &server.sockets, &err))

@@ -124,8 +124,7 @@ void top_demand(struct top *top)
 	const bool resting = top->paused || top->helping, behind = top_is_behind(top);
 	const unsigned int parts = parts_of(top->tab);
 	const struct qp_filter *filter = top->sample.filter;
-	/* Once peers have been shown they are read with all QP counters, to keep their sums going.
-	 */
+	/* Once shown, peers are read with all QP counters, to keep their sums going. */
 	const bool with_peers =
 		top->tab != VIEW_LINKS &&
 		((top->sample.groupings & GROUPING_BIT(BY_PEER)) || (filter && filter->peer));

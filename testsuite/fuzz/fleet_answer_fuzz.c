@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-/* An answer of Prometheus reads the same in any pieces, and a "match" gives nothing but matchers.
- */
+/* An answer of Prometheus reads the same in any pieces, and a "match" gives only matchers. */
 #include <math.h>
 #include <sys/param.h>
 

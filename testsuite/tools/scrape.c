@@ -231,7 +231,7 @@ static void time_ports(unsigned long rounds, char **ports, int count)
 		for (int i = 0; i < count; i++) {
 			long start;
 
-			/* What the one before does after its reply must not count against this one.
+			/* What the last one does after its reply must not count against this one.
 			 */
 			poll(NULL, 0, 50);
 			if (!round)

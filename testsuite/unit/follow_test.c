@@ -779,8 +779,7 @@ static void play(uint64_t seed, bool has_kills)
 	for (uint32_t pid = FIRST_PID; pid < FIRST_PID + world->pids; pid++) {
 		const uint64_t truth = process_of(world, pid)->counted;
 
-		/* While no follower runs, nothing tells that a counter was shared within its job.
-		 */
+		/* While no follower runs, nothing tells that a job's counter was shared. */
 		check(world, process_sum(world, pid) <= truth ||
 				     (has_kills && world->setup.max_counters < 64));
 		check(world, process_sum(world, pid) == truth || has_kills || pid == other ||

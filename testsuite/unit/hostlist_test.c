@@ -5,17 +5,10 @@
 #include "output/out.h"
 #include "unit.h"
 
-static void free_names(word_list *names)
-{
-	vec_for_each(name, names)
-		free(*name);
-	vec_free(names);
-}
-
 /* The caller frees the text. */
 static char *fold_words(const char *words)
 {
-	char *copy = xstrndup(words, strlen(words)), *text;
+	char *copy = xstrdup(words), *text;
 	host_names names = { 0 };
 
 	for (char *rest = copy; words[0] && rest;)
@@ -75,7 +68,7 @@ TEST(ranges_expand)
 		out_char(&words, '\0');
 		assert_string_equal(words.at, cases[i][1]);
 		out_free(&words);
-		free_names(&names);
+		words_free(&names);
 	}
 }
 
@@ -85,7 +78,7 @@ static int status_of(const char *text)
 	struct stat_error err;
 	const int ret = hostlist_expand(text, &names, &err);
 
-	free_names(&names);
+	words_free(&names);
 	return ret;
 }
 
@@ -136,7 +129,7 @@ TEST(what_is_folded_expands_to_the_same_hosts)
 		assert_int_equal(again.count, names.count);
 		for (size_t i = 0; i < again.count; i++)
 			assert_string_equal(again.at[i], names.at[i]);
-		free_names(&again);
+		words_free(&again);
 		vec_free(&names);
 		free(folded);
 	}

@@ -48,7 +48,7 @@ static void say_number(FILE *out, const char *key, struct value value)
 /* As a shell would split it, with a URL for the variable. */
 static void assert_parses(const char *command)
 {
-	char *text = xstrndup(command, strlen(command)), *rest = text;
+	char *text = xstrdup(command), *rest = text;
 	struct command_line line = { 0 };
 	struct stat_error err = { 0 };
 	struct request request;

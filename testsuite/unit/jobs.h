@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Adds jobs, pods, peers and kept counters to a scripted host. QP numbers stand for the last two.
- */
+/* Adds jobs, pods, peers and kept counters to a scripted host. QP numbers give the last two. */
 #ifndef JOBS_H
 #define JOBS_H
 
@@ -13,8 +12,7 @@
 /* A QP from here on is an anchor: it keeps its counter for its thread, and is never listed. */
 #define FIRST_ANCHOR 900000
 
-/* The process is in job `job`, pod "pod-JOB" and user "user-(JOB % 2)"; with 0, in no job or pod.
- */
+/* The process is in job `job`, pod "pod-JOB" and user "user-(JOB % 2)"; 0 is no job or pod. */
 static inline struct thread *spawn_in_job(struct script *script, uint32_t pid, uint32_t job)
 {
 	struct thread *thread = script_spawn(script, pid, "rank");

@@ -567,7 +567,7 @@ TEST(a_folder_keeps_to_its_limits_and_a_missing_file_is_reported)
 	}
 	recorder_close(recorder, &err);
 	assert_int_equal(access(FOLDER "/00000001-notes.rdmastat", F_OK), 0);
-	files_free(&files);
+	vec_free(&files);
 	script_free(script);
 }
 
@@ -614,7 +614,7 @@ TEST(a_cut_or_missing_file_is_reported_across_restarts)
 	assert_string_equal(story(FOLDER, 0, 0), "0-8|10-14!");
 	assert_int_equal(unlink(path), 0);
 	assert_string_equal(story(FOLDER, 0, 0), "0-4|10-14!");
-	files_free(&files);
+	vec_free(&files);
 	script_free(script);
 }
 

@@ -124,7 +124,7 @@ struct thread *script_thread(struct script *script, const struct thread *process
 
 	thread->tid = tid;
 	if (process->cgroups)
-		thread->cgroups = xstrndup(process->cgroups, strlen(process->cgroups));
+		thread->cgroups = xstrdup(process->cgroups);
 	vec_push(&script->threads, thread);
 	return thread;
 }
@@ -147,7 +147,7 @@ void script_move(struct script *script, const struct thread *process, uint32_t j
 		if (owner_compare(&(*thread)->owner, &process->owner) != 0)
 			continue;
 		free((*thread)->cgroups);
-		(*thread)->cgroups = xstrndup(cgroups, strlen(cgroups));
+		(*thread)->cgroups = xstrdup(cgroups);
 	}
 }
 

@@ -49,6 +49,25 @@ TEST(names_are_escaped)
 	out_free(&out);
 }
 
+TEST(a_phrase_that_is_cut_says_so)
+{
+	const struct phrase whole = phrase_of("%0*d", (int)sizeof(whole.text) - 2, 7);
+	const struct phrase cut = phrase_of("%0*d", (int)sizeof(cut.text), 7);
+
+	assert_string_equal(whole.text + sizeof(whole.text) - 5, "007");
+	assert_string_equal(cut.text + sizeof(cut.text) - 5, "0...");
+}
+
+TEST(a_list_with_commas_gives_each_item_once)
+{
+	const char *list = ",rx,,too long,tx,";
+	struct phrase items = { "" };
+
+	for (char item[4]; list_next(&list, item, sizeof(item));)
+		phrase_add(&items, "%s", item);
+	assert_string_equal(items.text, "rx, too, tx");
+}
+
 /* The C library is the judge of what is valid. */
 static void assert_harmless(const char *text)
 {
@@ -205,6 +224,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(names_are_escaped),
+		cmocka_unit_test(a_phrase_that_is_cut_says_so),
+		cmocka_unit_test(a_list_with_commas_gives_each_item_once),
 		cmocka_unit_test(any_bytes_give_harmless_utf8),
 		cmocka_unit_test(numbers_are_printed_exactly),
 		cmocka_unit_test(strings_of_any_length_are_whole),

@@ -28,7 +28,7 @@ static inline const struct printed *run_view(view_function *view, const char *wo
 					     struct script *script)
 {
 	static struct printed printed;
-	char *text = xstrndup(words, strlen(words)), *rest = text;
+	char *text = xstrdup(words), *rest = text;
 	struct command_line line = { 0 };
 	struct request request;
 	struct stat_error err;

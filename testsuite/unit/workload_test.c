@@ -116,8 +116,7 @@ TEST(long_names_that_differ_stay_apart)
 	}
 }
 
-/* Workloads are compared as bytes, so a name that replaces a longer one must leave nothing of it.
- */
+/* Workloads are compared as bytes, so a name must leave nothing of a longer one before it. */
 TEST(two_workloads_keep_what_they_share)
 {
 	const struct workload_names alice = { .job = "7", .user = "alice", .uid = "1000" };

@@ -214,8 +214,7 @@ static bool is_at_fault(const struct world *world, uint32_t host, uint32_t rail)
 		       : host == world->culprit;
 }
 
-/* Packets that never arrive show as gaps at the receiver, and as NAKs and timeouts at the sender.
- */
+/* Lost packets show as gaps at the receiver, and as NAKs and timeouts at the sender. */
 static void lose(struct world_link *from, struct world_link *to, double packets)
 {
 	to->expected[OUT_OF_SEQUENCE] += 8 * packets;

@@ -145,7 +145,7 @@ void lab_set_state(struct lab_port *port, enum ib_port_state state)
 	ib_dispatch_event(&event);
 }
 
-/* ib_core gives the type of RoCE v2 only to GIDs that it makes itself, from a netdev's addresses. */
+/* ib_core gives the type of RoCE v2 only to the GIDs that it makes of a netdev's addresses. */
 static void mark_as_roce_v2(struct lab_port *port, int index)
 {
 	const struct ib_gid_attr *attr = rdma_get_gid_attr(&port->dev->ib, port->num, index);
