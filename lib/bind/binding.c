@@ -37,12 +37,12 @@ static int send_unbind(struct host *host, const struct link *link, uint32_t cntn
 
 int qp_bind(struct host *host, const struct link *link, uint32_t lqpn, uint32_t *cntn)
 {
-	const struct nlmsghdr *reply;
 	struct nl_request request;
-	const int ret = nl_ask(&host->nl,
-			       request_bind(&request, link->dev, link->port, lqpn, *cntn), &reply);
+	struct span reply;
+	const int ret = span_ask(
+		&host->nl, request_bind(&request, link->dev, link->port, lqpn, *cntn), &reply);
 
-	return ret ? ret : decode_cntn(span_of_message(reply), cntn);
+	return ret ? ret : decode_cntn(reply, cntn);
 }
 
 /* A QP in the error state counts only the flushes of its own work, which are nobody's fault. */

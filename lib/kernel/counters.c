@@ -210,17 +210,13 @@ static void choose(struct host *host, const struct link *link, struct wish wish,
 		   counter_list *counters)
 {
 	bool has_waited = false;
-	size_t left = 0;
 
-	vec_for_each(counter, counters) {
-		if ((!wish.ids || ranges_allow(wish.ids, counter->id)) &&
-		    (!counter_is_empty(counter) ||
-		     (wish.with_leaked && stays_empty(host, link, counter, &has_waited))))
-			counters->at[left++] = *counter;
-		else
-			qp_counter_free(counter);
-	}
-	counters->count = left;
+	vec_drop(counter, counters, wish.ids && !ranges_allow(wish.ids, counter->id),
+		 qp_counter_free(counter));
+	vec_drop(counter, counters,
+		 counter_is_empty(counter) &&
+			 !(wish.with_leaked && stays_empty(host, link, counter, &has_waited)),
+		 qp_counter_free(counter));
 }
 
 static int read_wished(struct host *host, const struct link *link, struct wish wish,

@@ -222,19 +222,13 @@ void follow_states_strike(uint32_t dev, uint32_t port, uint32_t cntn)
 	vec_for_each(state, &states) {
 		const size_t count = state->entries.count;
 		struct stat_error err;
-		size_t left = 0;
 		struct state_locks locks = { 0 };
 
-		vec_for_each(entry, &state->entries) {
-			if (entry->port == port && entry->cntn == cntn)
-				kept_entry_free(entry);
-			else
-				state->entries.at[left++] = *entry;
-		}
-		state->entries.count = left;
-		if (!left)
+		vec_drop(entry, &state->entries, entry->port == port && entry->cntn == cntn,
+			 kept_entry_free(entry));
+		if (!state->entries.count)
 			follow_state_withdraw(dev, state->id, &locks);
-		else if (left < count)
+		else if (state->entries.count < count)
 			follow_state_publish(dev, state, &locks, &err);
 		follow_state_abandon(&locks);
 	}

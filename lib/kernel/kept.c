@@ -75,7 +75,6 @@ void kept_mark_counters(const follow_states *before, const follow_states *after,
 			counter_list *counters)
 {
 	struct match *found = xcalloc(counters->count, sizeof(*found));
-	size_t left = 0;
 
 	for (size_t i = 0; i < counters->count; i++) {
 		struct qp_counter *counter = &counters->at[i];
@@ -102,13 +101,8 @@ void kept_mark_counters(const follow_states *before, const follow_states *after,
 			values_free(&split->values);
 		add_to_parent(counters, found[i].entry->parent, split);
 	}
-	for (size_t i = 0; i < counters->count; i++) {
-		if (is_shown(&counters->at[i], found[i]))
-			counters->at[left++] = counters->at[i];
-		else
-			qp_counter_free(&counters->at[i]);
-	}
-	counters->count = left;
+	vec_drop(counter, counters, !is_shown(counter, found[counter - counters->at]),
+		 qp_counter_free(counter));
 	free(found);
 }
 

@@ -4,7 +4,6 @@
 #include <bsd/string.h>
 #include <glob.h>
 #include <inttypes.h>
-#include <libmnl/libmnl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -36,23 +35,14 @@ int devices_dump(struct nl *nl, device_list *devices)
 	return nl_dump(nl, request_begin(&request, RDMA_NLDEV_CMD_GET), add_device, devices);
 }
 
-static int read_mode(const struct nlattr *attribute, void *is_exclusive)
-{
-	if (mnl_attr_get_type(attribute) == RDMA_NLDEV_SYS_ATTR_NETNS_MODE &&
-	    !mnl_attr_validate(attribute, MNL_TYPE_U8))
-		*(bool *)is_exclusive = !mnl_attr_get_u8(attribute);
-	return MNL_CB_OK;
-}
-
 bool devices_are_exclusive(struct nl *nl)
 {
 	struct nl_request request;
-	const struct nlmsghdr *reply;
-	bool is_exclusive = false;
+	struct span reply;
+	uint64_t is_shared;
 
-	if (!nl_ask(nl, request_begin(&request, RDMA_NLDEV_CMD_SYS_GET), &reply))
-		mnl_attr_parse(reply, 0, read_mode, &is_exclusive);
-	return is_exclusive;
+	return !span_ask(nl, request_begin(&request, RDMA_NLDEV_CMD_SYS_GET), &reply) &&
+	       span_number(reply, RDMA_NLDEV_SYS_ATTR_NETNS_MODE, &is_shared) && !is_shared;
 }
 
 static uint64_t host_id(void)
