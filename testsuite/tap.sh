@@ -50,6 +50,12 @@ is() {
 	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "got:    ${2:0:1500}" "wanted: ${3:0:1500}"; fi
 }
 
+# run_prose COMMAND...: run, with wrapped lines joined. Where one wraps depends on its times and rates.
+run_prose() {
+	run "$@"
+	out=$(sed -z 's/\n \+/ /g' <<<"$out")
+}
+
 # like NAME GOT PATTERN, and unlike: a shell pattern for the whole text.
 like() {
 	# shellcheck disable=SC2053

@@ -6,7 +6,6 @@
 # module: devs=1
 . testsuite/kernel/systemd.sh
 . testsuite/kernel/follow.sh
-shopt -s extglob
 
 main_pid() { systemctl show -P MainPID "rdmastat-$1"; }
 scraped() { out=$(curl -s 127.0.0.1:9879/metrics) && [[ $out == *$1* ]]; }
@@ -77,9 +76,9 @@ is 'not even as a QP without a counter' "$(grep -c '^rdma_process_uncounted_qps.
 await reported train -j report job 4711
 json 'so does the recorder' 'map(select(.pid) | [.pid, .comm, .job, .user, .delta.local_ack_timeout_err])' \
 	"[[$job,\"train\",\"4711\",\"nobody\",5]]"
-run rdmastat report job 4711
-like 'report names the QP that failed, and its peer' "${out//$'\n'*( )/ }" "*QP $qp to peer 192.0.2.7*"
-run rdmastat fleet read /var/lib/rdmastat from "@$began"
+run_prose rdmastat report job 4711
+like 'report names the QP that failed, and its peer' "$out" "*QP $qp to peer 192.0.2.7*"
+run_prose rdmastat fleet read /var/lib/rdmastat from "@$began"
 like 'and so does fleet' "$out" "*QP $qp*"
 like 'with its peer' "$out" '*192.0.2.7*'
 

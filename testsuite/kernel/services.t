@@ -40,7 +40,7 @@ like "unbind leaves the follower's counters alone" "$status:$err:$(kernel_counte
 
 rdmastat record directory /tmp/recordings interval 1 &
 recorder=$!
-reported() { run rdmastat report job 4711 read /tmp/recordings && [[ $out == *$1* ]]; }
+reported() { run_prose rdmastat report job 4711 read /tmp/recordings && [[ $out == *$1* ]]; }
 await_recorded /tmp/recordings reported train
 inject 0 $((qp + 1)) local_ack_timeout_err 7
 labctl error mlx5_0 $((qp + 1))

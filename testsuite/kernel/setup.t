@@ -76,7 +76,7 @@ pid=$(holdqp later 1 rc 1 --state rts --name job)
 must rdmastat qp bind pid "$pid"
 works "the exporter's socket and the recorder start" systemctl start rdmastat-export.socket rdmastat-record
 scraped() { out=$(curl -s 127.0.0.1:9879/metrics) && [[ $out == *$1* ]]; }
-reported() { inject later 178 out_of_buffer 1 && run rdmastat report && [[ $out == *$1* ]]; }
+reported() { inject later 178 out_of_buffer 1 && run_prose rdmastat report && [[ $out == *$1* ]]; }
 await reported "out_of_buffer*pid $pid*job" && pass "the recorder names another user's process"
 await scraped "rdma_process_out_of_buffer_total{*pid=\"$pid\",comm=\"job\"" && pass 'so does the exporter'
 must systemctl stop rdmastat-export.{socket,service} rdmastat-record
