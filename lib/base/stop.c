@@ -47,7 +47,10 @@ static void catch_signals(sigset_t set)
 		if (sigismember(&caught, number) != 1)
 			continue;
 		sigaction(number, &action, &earlier[number]);
-		/* A signal that was ignored, as by nohup or a shell's "&", stays ignored. */
+		/*
+		 * A signal that was ignored, as by nohup, stays so. These three are caught anyway:
+		 * a shell's "&" ignores SIGINT and SIGQUIT without being asked to.
+		 */
 		if (earlier[number].sa_handler == SIG_IGN && number != SIGINT &&
 		    number != SIGQUIT && number != SIGTERM)
 			sigaction(number, &earlier[number], NULL);

@@ -912,7 +912,7 @@ const struct counter_info catalogue[] = {
 	ERROR(MLX4, "rq_num_udsdprd", PACKETS, 32, 0,
 	      "UD packets dropped because no receive buffer was posted.", WHY_NO_BUFFER),
 
-	/* hfi1's throughput is in the standard counters. Most device names are left out. */
+	/* hfi1's throughput is in the standard counters. Most per-device counters are left out. */
 	TRAFFIC(HFI1, "TxPkt", PACKETS, 64, 0, "Packets sent."),
 	TRAFFIC(HFI1, "RxPkt", PACKETS, 64, 0, "Packets received."),
 	TRAFFIC(HFI1, "TxWords", WORDS, 64, 0, "Data sent, in words of 4 bytes."),

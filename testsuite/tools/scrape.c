@@ -231,8 +231,7 @@ static void time_ports(unsigned long rounds, char **ports, int count)
 		for (int i = 0; i < count; i++) {
 			long start;
 
-			/* What the last one does after its reply must not count against this one.
-			 */
+			/* The previous server's work after its reply must not count here. */
 			poll(NULL, 0, 50);
 			if (!round)
 				servers[i].fd = connect_to(ports[i], 0);
